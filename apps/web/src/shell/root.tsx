@@ -4,13 +4,13 @@ import { SearchX, TriangleAlert } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useErrorBoundary } from 'preact/hooks'
 import { useApp, useStrings } from '../app/index.ts'
-import { AgentsPage } from '../features/agents/index.ts'
-import { DevicePage } from '../features/connect/index.ts'
 import { HistoryPage } from '../features/history/index.ts'
 import { Inbox, type InboxState } from '../features/inbox/index.ts'
 import { QuestionPage } from '../features/question/index.ts'
 import type { QuestionStore } from '../features/question-store/index.ts'
+import { RunsPage } from '../features/runs/index.ts'
 import { CodePage, SignInPage } from '../features/sign-in/index.ts'
+import { DevicePage } from '../features/tokens/index.ts'
 import { Button, EmptyState, LinkButton, lazy, Overlays } from '../ui/index.ts'
 import { Navigation } from './navigation.tsx'
 import { strings } from './strings.ts'
@@ -81,7 +81,7 @@ function Screen({ inbox: { value: inbox }, outdated }: RootProps): VNode | null 
   function page(state: InboxState): VNode {
     if (fromHistory) return <QuestionPage key={shown} store={state.store} id={shown} />
     if (section === 'inbox') return <Inbox inbox={state} notices={<Notices outdated={outdated.value} />} />
-    if (section === 'agents') return <AgentsPage runId={rest[0]} open={state.store.cache.open.value} />
+    if (section === 'agents') return <RunsPage runId={rest[0]} open={state.store.cache.open.value} />
     if (section === 'history') return <HistoryPage />
     if (section === 'settings') return <Settings path={rest} />
     return (

@@ -3,10 +3,10 @@ import type { VNode } from 'preact'
 import { useApp, useMe, useStrings } from '../app/index.ts'
 import { AccountPage } from '../features/account/index.ts'
 import { AdminPage } from '../features/admin/index.ts'
-import { TokensPage } from '../features/connect/index.ts'
 import { NotificationsPage } from '../features/notifications/index.ts'
-import { PreferencesPage } from '../features/preferences/index.ts'
+import { SettingsPage } from '../features/settings/index.ts'
 import { listsTeams, TeamsPage } from '../features/teams/index.ts'
+import { TokensPage } from '../features/tokens/index.ts'
 import { Icon, List, Page, Row } from '../ui/index.ts'
 import { strings } from './strings.ts'
 
@@ -15,7 +15,7 @@ export function Settings({ path: [name, ...rest] }: { path: string[] }): VNode {
   const me = useMe()
   const wide = useApp().wide.value
   const pages = [
-    { name: 'general', title: t.general, icon: SlidersHorizontal, page: <PreferencesPage /> },
+    { name: 'general', title: t.general, icon: SlidersHorizontal, page: <SettingsPage /> },
     { name: 'notifications', title: t.notifications, icon: Bell, page: <NotificationsPage /> },
     { name: 'agents', title: t.tokens, icon: Plug, page: <TokensPage /> },
     { name: 'teams', title: t.teams, icon: Users, page: <TeamsPage rest={rest} />, hidden: !listsTeams(me) },

@@ -4,8 +4,8 @@ import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import { useAction, useApp, useStrings } from '../../app/index.ts'
 import { Button, Dialog, Notice, QrCode, RelativeTime, Spinner } from '../../ui/index.ts'
-import { isLoopback } from '../connect/index.ts'
 import { ShortCode } from '../sign-in/index.ts'
+import { isLoopback } from '../tokens/index.ts'
 import { strings } from './strings.ts'
 
 type Pairing = Reply<'POST /pairings'>

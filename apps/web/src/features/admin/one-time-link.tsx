@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import { useStrings } from '../../app/index.ts'
 import { Actions, Button, Copyable, Notice } from '../../ui/index.ts'
-import { isLoopback } from '../connect/index.ts'
+import { isLoopback } from '../tokens/index.ts'
 import { strings } from './strings.ts'
 
 export function OneTimeLink({ url, help, onDone }: { url: string; help: string; onDone(): void }): VNode {

@@ -2,8 +2,8 @@ import { Check, CloudOff } from 'lucide'
 import type { VNode } from 'preact'
 import { useAction, useApp, useStrings } from '../../app/index.ts'
 import { Button, EmptyState, Spinner } from '../../ui/index.ts'
-import { ConnectPanel } from '../connect/index.ts'
 import type { Listing } from '../question-store/index.ts'
+import { ConnectPanel } from '../tokens/index.ts'
 import { strings } from './strings.ts'
 
 export function EmptyInbox({ listing, connecting }: { listing: Listing; connecting: boolean }): VNode {

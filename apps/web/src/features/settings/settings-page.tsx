@@ -1,4 +1,4 @@
-import './preferences.css'
+import './settings.css'
 import type { VNode } from 'preact'
 import { useApp, useStrings } from '../../app/index.ts'
 import { List, Page, Row, Section, Spinner, Tabs } from '../../ui/index.ts'
@@ -7,7 +7,7 @@ import { CheckIns } from './check-ins.tsx'
 import { QuickReplies } from './quick-replies.tsx'
 import { strings } from './strings.ts'
 
-export function PreferencesPage(): VNode {
+export function SettingsPage(): VNode {
   const t = useStrings(strings)
   const settings = useApp().session.settings.value
   return (

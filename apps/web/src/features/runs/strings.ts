@@ -2,7 +2,7 @@ import { defineStrings } from '../../app/index.ts'
 
 export const strings = defineStrings({
   en: {
-    agents: 'Agents',
+    pageTitle: 'Agents',
     agent: 'Agent',
     live: 'Live',
     ended: 'Ended',
@@ -42,7 +42,7 @@ export const strings = defineStrings({
     view: 'View',
   },
   'zh-CN': {
-    agents: '智能体',
+    pageTitle: '智能体',
     agent: '智能体',
     live: '运行中',
     ended: '已结束',

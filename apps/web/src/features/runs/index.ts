@@ -1,4 +1,4 @@
 import { lazy } from '../../ui/index.ts'
 
-export const AgentsPage = lazy(async () => (await import('./agents-page.tsx')).AgentsPage)
+export const RunsPage = lazy(async () => (await import('./runs-page.tsx')).RunsPage)
 export const Thread = lazy(async () => (await import('./thread.tsx')).Thread)

@@ -1,4 +1,4 @@
-import './agents.css'
+import './runs.css'
 import type { Question } from '@beckon/contract'
 import { Bot, MessagesSquare } from 'lucide'
 import type { VNode } from 'preact'
@@ -10,7 +10,7 @@ import { strings } from './strings.ts'
 import { useRuns } from './use-runs.ts'
 
 /** The runs and one run's thread: side by side on a desktop, and one at a time on a phone. */
-export function AgentsPage({ runId, open }: { runId: string | undefined; open: Question[] }): VNode {
+export function RunsPage({ runId, open }: { runId: string | undefined; open: Question[] }): VNode {
   const t = useStrings(strings)
   const wide = useApp().wide.value
   const runs = useRuns()
@@ -19,7 +19,7 @@ export function AgentsPage({ runId, open }: { runId: string | undefined; open: Q
     <>
       {(wide || !runId) && (
         <div class={wide && (hasRuns || runId) ? 'runs beside' : 'runs'}>
-          <h1>{t.agents}</h1>
+          <h1>{t.pageTitle}</h1>
           <Loaded resource={runs}>
             {(items) => (hasRuns ? <RunGroups runs={items} open={open} currentId={runId} /> : <NoRuns />)}
           </Loaded>

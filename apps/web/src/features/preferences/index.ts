@@ -1,3 +1,0 @@
-import { lazy } from '../../ui/index.ts'
-
-export const PreferencesPage = lazy(async () => (await import('./preferences-page.tsx')).PreferencesPage)

@@ -1,0 +1,3 @@
+import { lazy } from '../../ui/index.ts'
+
+export const SettingsPage = lazy(async () => (await import('./settings-page.tsx')).SettingsPage)
