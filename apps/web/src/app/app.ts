@@ -1,4 +1,4 @@
-import { type ReadonlySignal, signal } from '@preact/signals'
+import { type ReadonlySignal, type Signal, signal } from '@preact/signals'
 import { type Api, createApi } from './api.ts'
 import { type Appearance, createAppearance } from './appearance.ts'
 import { type Chime, createChime } from './chime.ts'
@@ -21,6 +21,8 @@ export type App = Appearance &
     chime: Chime
     /** Whether the latest request got through to the relay. */
     reachable: ReadonlySignal<boolean>
+    /** Which answer the user last worked on in this page, and when. */
+    lastEdit: Signal<{ questionId: string; at: number } | null>
   }
 
 export function createApp({ grant }: { grant: string | null }): App {
@@ -51,5 +53,6 @@ export function createApp({ grant }: { grant: string | null }): App {
     clock,
     chime: createChime(),
     reachable,
+    lastEdit: signal(null),
   }
 }

@@ -16,7 +16,7 @@ type OpenQuestionProps = { store: QuestionStore; question: Question; onAnswered?
 
 export function OpenQuestion({ store, question, onAnswered }: OpenQuestionProps): VNode {
   const t = useStrings(strings)
-  const { toast, language } = useApp()
+  const { toast, language, clock, lastEdit } = useApp()
   const { id, agent } = question
   const { draft, ready, update } = useDraft(id)
   const queued = store.queue.answers.value.get(id)
@@ -24,7 +24,7 @@ export function OpenQuestion({ store, question, onAnswered }: OpenQuestionProps)
 
   function change(fields: Partial<Draft>): void {
     update(fields)
-    dispatchEvent(new CustomEvent('beckon:composing', { detail: id }))
+    lastEdit.value = { questionId: id, at: clock.now() }
   }
 
   // One function for good, so that typing does not draw the message again.

@@ -31,7 +31,7 @@ type TeamActionsProps = { question: Question; onChange(question: Question): void
 
 export function TeamActions({ question, onChange }: TeamActionsProps): VNode | null {
   const t = useStrings(strings)
-  const { api, clock } = useApp()
+  const { api, clock, lastEdit } = useApp()
   const me = useMe()
   const [handing, setHanding] = useState(false)
   const { id } = question
@@ -43,19 +43,12 @@ export function TeamActions({ question, onChange }: TeamActionsProps): VNode | n
     onChange(await api.call(on ? 'PUT /questions/:id/claim' : 'DELETE /questions/:id/claim', { params: { id } })),
   )
 
+  const edit = lastEdit.value
+  const renewalDue = mine && edit?.questionId === id && claim.until - edit.at <= renewWithinMs
   useEffect(() => {
-    if (!claim || !mine) return
-    const stop = new AbortController()
-    function renew(event: Event): void {
-      if (!claim || !(event instanceof CustomEvent) || event.detail !== id) return
-      if (claim.until - clock.now() > renewWithinMs) return
-      stop.abort()
-      // If it fails the claim lapses, which the badge shows. That is no reason to interrupt the typing.
-      api.call('PUT /questions/:id/claim', { params: { id } }).then(onChange, () => {})
-    }
-    addEventListener('beckon:composing', renew, stop)
-    return () => stop.abort()
-  }, [id, mine, claim?.until])
+    // If it fails the claim lapses, which the badge shows. That is no reason to interrupt the typing.
+    if (renewalDue) api.call('PUT /questions/:id/claim', { params: { id } }).then(onChange, () => {})
+  }, [id, renewalDue])
 
   if (question.kind === 'permission') return null
   return (
