@@ -51,7 +51,7 @@ export async function obtainChromium() {
     ].find((path) => path && existsSync(path))
   // Ubuntu's package is only a pointer to a snap, so there Playwright's own download is the way.
   const debian = existsSync('/etc/debian_version') && !existsSync('/etc/lsb-release')
-  if (!find() && !(debian && aptInstall(['chromium', 'fonts-noto-cjk']))) {
+  if (!find() && !(debian && aptInstall(['chromium', 'chromium-headless-shell', 'fonts-noto-cjk']))) {
     say('downloading Chromium…')
     runOrExit(process.execPath, ['node_modules/playwright-core/cli.js', 'install', 'chromium'])
   }
