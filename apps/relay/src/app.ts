@@ -2,35 +2,32 @@ import type { RequestListener } from 'node:http'
 import { apiBase } from '@beckon/contract'
 import { getRequestListener } from '@hono/node-server'
 import { Hono } from 'hono'
-import { mountAccounts } from './features/accounts/index.ts'
 import { mountAdmin } from './features/admin/index.ts'
-import { mountAgentPackage } from './features/agent-package/index.ts'
 import { mountAttachments } from './features/attachments/index.ts'
 import { mountAudit } from './features/audit/index.ts'
-import { mountDeviceFlow } from './features/device-flow/index.ts'
+import { mountChannels } from './features/channels/index.ts'
 import { mountEvents } from './features/events/index.ts'
-import { mountHistory } from './features/history/index.ts'
-import { mountInvitations } from './features/invitations/index.ts'
+import { mountHistory, mountRetention } from './features/history/index.ts'
 import { mountMcp } from './features/mcp/index.ts'
 import { mountNotifications } from './features/notifications/index.ts'
-import { mountOperations } from './features/operations/index.ts'
 import { mountQuestions } from './features/questions/index.ts'
 import { mountQuotas } from './features/quotas/index.ts'
-import { mountRelayInfo } from './features/relay-info/index.ts'
 import { mountRouting } from './features/routing/index.ts'
 import { mountRuns } from './features/runs/index.ts'
 import { mountSettings } from './features/settings/index.ts'
-import { mountTeams } from './features/teams/index.ts'
+import { mountAnswerLinks, mountSignIn } from './features/sign-in/index.ts'
+import { mountInvitations, mountTeams } from './features/teams/index.ts'
 import { mountThreads } from './features/threads/index.ts'
-import { mountTokenRevocation } from './features/token-revocation/index.ts'
-import { mountUserData } from './features/user-data/index.ts'
-import { createWebApp } from './features/web-app/index.ts'
+import { mountDeviceFlow, mountTokens } from './features/tokens/index.ts'
 import { errorReply } from './platform/error-reply.ts'
 import { RelayError } from './platform/errors.ts'
 import { createLifecycle } from './platform/lifecycle.ts'
 import type { AppDeps, Platform } from './platform/platform.ts'
 import { assignRequestId } from './platform/request-id.ts'
 import { createRouter } from './platform/router.ts'
+import { mountOperations } from './server/operations.ts'
+import { mountAgentPackage, mountRelayInfo } from './server/relay-info-routes.ts'
+import { createWebApp } from './server/web-app/index.ts'
 
 export type App = {
   listener: RequestListener
@@ -44,28 +41,34 @@ export async function createApp(deps: AppDeps): Promise<App> {
 
   // First, since its middleware must wrap every route.
   await mountOperations(platform)
-  const accounts = await mountAccounts(platform)
-  await mountAdmin(platform)
-  mountDeviceFlow(platform, { accounts })
-  mountInvitations(platform, { accounts })
-  mountUserData(platform, { accounts })
-  mountTeams(platform)
-
-  const quotas = mountQuotas(platform)
-  const runs = mountRuns(platform, { quotas })
-  const questions = mountQuestions(platform, { quotas, runs })
-  mountAudit(platform, { questions })
-  mountTokenRevocation(platform, { questions })
-  mountThreads(platform)
-  mountAttachments(platform, { quotas })
-  mountSettings(platform, { questions })
-  mountEvents(platform, { quotas })
-  mountRouting(platform, { questions })
-  mountHistory(platform)
-  await mountNotifications(platform, { questions, runs })
-  await mountMcp(platform, { quotas })
   mountRelayInfo(platform)
   mountAgentPackage(platform)
+
+  // Each feature is given those above it that it calls. `users` and `visibility` serve nothing, and are only imported.
+  const quotas = mountQuotas(platform)
+  const settings = mountSettings(platform)
+  const signIn = await mountSignIn(platform)
+  const answerLinks = await mountAnswerLinks(platform)
+  mountAudit(platform)
+  mountEvents(platform, { quotas })
+
+  mountAttachments(platform, { quotas })
+  const runs = mountRuns(platform, { quotas })
+  const questions = mountQuestions(platform, { quotas, runs, settings })
+  const updates = mountThreads(platform, { quotas, runs })
+  await mountMcp(platform, { quotas })
+
+  mountTeams(platform)
+  mountInvitations(platform, { signIn })
+  mountRouting(platform, { questions })
+  const sender = await mountChannels(platform)
+  await mountNotifications(platform, { questions, updates, sender, answerLinks })
+
+  mountTokens(platform, { questions })
+  mountDeviceFlow(platform, { signIn })
+  mountHistory(platform)
+  mountRetention(platform)
+  mountAdmin(platform, { signIn })
 
   // No catch-all route and no standing middleware: Hono runs a lone handler directly, which is faster and holds less.
   const serveWebApp = await createWebApp(platform)

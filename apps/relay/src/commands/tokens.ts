@@ -1,7 +1,7 @@
 import { NewToken } from '@beckon/contract'
 import type { Command } from 'commander'
-import { createToken, tokenTerms } from '../features/accounts/index.ts'
 import { commandLine } from '../features/audit/index.ts'
+import { createToken, tokenTerms } from '../features/tokens/index.ts'
 import { OperatorError } from '../platform/operator-error.ts'
 import { check, namedUser } from './arguments.ts'
 import { type CommandDeps, loadCommandConfig, withDatabase } from './context.ts'

@@ -1,5 +1,6 @@
 import { asCookie, signIn } from '../../../../tests/support/api.ts'
-import { claimName, hashPassword, insertSession, insertToken, insertUser } from '../features/accounts/index.ts'
+import { hashPassword } from '../features/sign-in/index.ts'
+import { claimName, insertSession, insertToken, insertUser } from '../features/users/index.ts'
 
 export const password = 'correct horse battery'
 // Hashing is slow by design, so seeded users share one cheap hash.

@@ -1,12 +1,12 @@
 import type { User } from '@beckon/contract'
 import type { Tx } from '../../db/index.ts'
 import { accessChanged, announce } from '../../platform/announce.ts'
+import { download } from '../../platform/download.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
+import { type Act, actOf, recordAudit } from '../audit/index.ts'
+import { appUrl, clearSessionCookie, type SignIn } from '../sign-in/index.ts'
 import {
-  type Act,
-  actOf,
-  appUrl,
   deleteCodes,
   getUser,
   issueResetPath,
@@ -15,11 +15,11 @@ import {
   signOutEverywhere,
   type UserRow,
   updateUser,
-} from '../accounts/index.ts'
-import { recordAudit } from '../audit/index.ts'
-import { deleteUser } from '../user-data/index.ts'
+} from '../users/index.ts'
+import { deleteUser } from './delete-user.ts'
+import { exportUser } from './export-user.ts'
 
-export async function mountAdmin(platform: Platform): Promise<void> {
+export function mountAdmin(platform: Platform, { signIn }: { signIn: SignIn }): void {
   const { router, db, config } = platform
 
   router.handle('GET /users', async () => ({ items: (await db.read((tx) => listUsers(tx))).map(viewUser) }))
@@ -50,6 +50,24 @@ export async function mountAdmin(platform: Platform): Promise<void> {
   router.handle('DELETE /users/:id', ({ caller, params, context }) =>
     deleteUser(db, params.id, caller, actOf(context, platform, caller)),
   )
+
+  router.handle('GET /me/export', async ({ caller, context }) => {
+    const act = actOf(context, platform, caller)
+    await db.write((tx) => recordAudit(tx, { ...act, action: 'user.exported', user: caller.name }))
+    return download(context, {
+      name: 'beckon-export.json',
+      type: 'application/json',
+      chunks: exportUser(db, caller, act.now),
+      checkAccess: () => router.authenticate(context, ['user']),
+    })
+  })
+
+  router.handle('DELETE /me', async ({ caller, body, context }) => {
+    await signIn.confirmPassword(context, caller, body.password)
+    const act = actOf(context, platform, caller)
+    await deleteUser(db, caller.userId, caller, act)
+    clearSessionCookie(context, config)
+  })
 }
 
 function viewUser({ id, name, admin, disabledAt, createdAt, signedInAt }: UserRow): User {

@@ -1,12 +1,16 @@
 import { limits } from '@beckon/contract'
 import type { Platform } from '../../platform/platform.ts'
 import { readChunks } from '../../platform/request-input.ts'
+import type { Quotas } from '../quotas/index.ts'
 import { attachmentReply } from './download.ts'
-import type { Attachments } from './service.ts'
+import { createAttachments } from './service.ts'
 import { findReadableAttachment } from './store.ts'
 import { uploaderOf } from './uploads.ts'
 
-export function serveAttachments({ router, db }: Platform, attachments: Attachments): void {
+export function mountAttachments(platform: Platform, { quotas }: { quotas: Quotas }): void {
+  const { router, db } = platform
+  const attachments = createAttachments(platform, quotas)
+
   router.handle('POST /attachments', ({ caller, context }) =>
     attachments.upload(caller, readChunks(context, limits.imageBytes)),
   )

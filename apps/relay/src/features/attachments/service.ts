@@ -1,4 +1,5 @@
 import { type Attachment, type ImageHeader, readImageHeader } from '@beckon/contract'
+import pLimit from 'p-limit'
 import type { Caller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { newId } from '../../platform/ids.ts'
@@ -15,12 +16,7 @@ const chunkBytes = 256 * 1024
 
 export function createAttachments({ db, clock }: Platform, quotas: Quotas): Attachments {
   // Uploads take turns, a chunk each, so that no commit grows with their number and delays everyone else's.
-  let turn: Promise<unknown> = Promise.resolve()
-  function inTurn(write: () => Promise<void>): Promise<void> {
-    const done = turn.then(write)
-    turn = done.catch(() => {})
-    return done
-  }
+  const inTurn = pLimit(1)
 
   return {
     async upload(caller, body) {

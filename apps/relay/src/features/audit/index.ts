@@ -1,2 +1,3 @@
+export { type Act, actOf, commandLine } from './act.ts'
 export { mountAudit } from './routes.ts'
-export { type Actor, commandLine, pruneAudit, recordAudit } from './store.ts'
+export { pruneAudit, recordAudit } from './store.ts'

@@ -1,22 +1,11 @@
 import type { AuditEntry } from '@beckon/contract'
 import { stringify } from 'csv-stringify/sync'
-import type { Database, Row, Tx } from '../../db/index.ts'
+import type { Database } from '../../db/index.ts'
 import { download } from '../../platform/download.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { pageOfAudit, recordAudit } from './store.ts'
+import { pageOfAudit } from './store.ts'
 
-/** The part of the questions service that is used here. That feature depends on this one, by way of accounts. */
-type ClosingQuestions = { observe(observer: { closed(tx: Tx, question: Row<'questions'>): Promise<void> }): unknown }
-
-export function mountAudit({ router, db, clock }: Platform, { questions }: { questions: ClosingQuestions }): void {
-  questions.observe({
-    async closed(tx, { state, answeredBy, answerKind, owner, label }) {
-      if (state !== 'answered') return
-      const detail = `${label} (${answerKind})`
-      await recordAudit(tx, { action: 'question.answered', actor: answeredBy, user: owner, detail, now: clock.now() })
-    },
-  })
-
+export function mountAudit({ router, db }: Platform): void {
   router.handle('GET /audit', ({ query }) => db.read((tx) => pageOfAudit(tx, query)))
 
   router.handle('GET /audit/export', ({ query: { about, format }, context }) =>

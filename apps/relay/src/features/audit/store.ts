@@ -3,11 +3,6 @@ import { and, desc, inArray, like, lt, sql } from 'drizzle-orm'
 import { statement, type Tx } from '../../db/index.ts'
 import { newId } from '../../platform/ids.ts'
 
-/** Who acts, and from where. Both are null for an admin command. */
-export type Actor = Pick<AuditEntry, 'actor' | 'address'>
-
-export const commandLine: Actor = { actor: null, address: null }
-
 export type NewAuditEntry = { action: AuditAction; now: number } & Partial<Omit<AuditEntry, 'id' | 'at' | 'action'>>
 
 const insertEntry = statement(({ orm, tables }) =>

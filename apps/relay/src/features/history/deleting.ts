@@ -9,7 +9,7 @@ import { announceQuestion, requireQuestion } from '../questions/index.ts'
 import { liveRunIds } from '../runs/index.ts'
 import { teamIdsOf } from '../visibility/index.ts'
 import { idsOf } from './scan.ts'
-import { deleteAttachmentIfUnused, deleteQuestions, type Fate, ownQuestions } from './store.ts'
+import { deleteAttachmentIfUnused, type Fate, forgetQuestions, ownQuestions } from './store.ts'
 import { deleteEmptyRuns, deleteEntries } from './threads-store.ts'
 
 const batchSize = 100
@@ -66,7 +66,7 @@ export function createDeleting({ db, clock, lifecycle }: Platform): Deleting {
           throw new RelayError('conflict', question.state === 'open' ? open : awaited)
         }
         await announceQuestion(tx, question)
-        return deleteQuestions(tx, [id])
+        return forgetQuestions(tx, [id])
       })
       await dropAttachments(attachmentIds)
     },
@@ -83,7 +83,7 @@ export function createDeleting({ db, clock, lifecycle }: Platform): Deleting {
           total.deleted += ids.length
           total.kept += entries.length - ids.length
           cursor = next
-          return deleteQuestions(tx, ids)
+          return forgetQuestions(tx, ids)
         })
         await dropAttachments(attachmentIds)
       } while (cursor)

@@ -1,13 +1,13 @@
 import type { HistoryFilter } from '@beckon/contract'
+import pLimit from 'p-limit'
 import type { Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { fromCursor, type Position } from '../../platform/cursor.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { cutPage } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { nameKey } from '../accounts/index.ts'
 import { listQuestionKeys } from '../questions/index.ts'
-import { teamsOf } from '../teams/index.ts'
+import { nameKey, teamsOfUser } from '../users/index.ts'
 import { parseSearch } from './search.ts'
 import { loadTexts, type Texts } from './store.ts'
 
@@ -24,13 +24,13 @@ export type Scope = { caller: UserCaller; teamId: string | undefined; filter: Hi
 export type Scan = (scope: Scope, cursor?: string) => AsyncGenerator<Window>
 
 export function createScan({ db, clock, lifecycle }: Platform): Scan {
-  let queue: Promise<unknown> = Promise.resolve()
+  const inTurn = pLimit(1)
   const rest = (): Promise<void> => new Promise((resolve) => clock.after(restMs, resolve))
 
   /** However many scans are under way, other requests wait for one window at most. */
   function takeTurn(work: (tx: Tx) => Promise<Window>): Promise<Window> {
-    const window = queue.then(() => db.read(work))
-    queue = window.then(rest, rest)
+    const window = inTurn(() => db.read(work))
+    void inTurn(rest)
     return window
   }
 
@@ -64,7 +64,7 @@ function searchedTexts(row: Texts): string[] {
 
 export async function teamIdByName(tx: Tx, caller: UserCaller, name: string | undefined): Promise<string | undefined> {
   if (!name) return undefined
-  const team = (await teamsOf(tx, caller.userId)).find((candidate) => nameKey(candidate.name) === nameKey(name))
+  const team = (await teamsOfUser(tx, caller.userId)).find((candidate) => nameKey(candidate.name) === nameKey(name))
   if (!team)
     throw new RelayError('not_found', `team: you are in no team called "${name}". Leave it out, or name one of yours.`)
   return team.id

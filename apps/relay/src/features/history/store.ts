@@ -2,6 +2,7 @@ import { and, desc, eq, gt, inArray, notExists, sql } from 'drizzle-orm'
 import { type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import type { Position } from '../../platform/cursor.ts'
+import { deleteQuestions } from '../questions/index.ts'
 import { visibleTo } from '../visibility/index.ts'
 
 function pick<Key extends keyof Row<'questions'>>(
@@ -83,10 +84,10 @@ export async function ownQuestions(
 }
 
 /** Gives the ids of the attachments that they held. */
-export async function deleteQuestions({ orm, tables }: Tx, ids: string[]): Promise<string[]> {
-  const { questions, attachmentUses: uses } = tables
-  const held = await orm.selectDistinct({ id: uses.attachmentId }).from(uses).where(inArray(uses.questionId, ids))
-  await orm.delete(questions).where(inArray(questions.id, ids))
+export async function forgetQuestions(tx: Tx, ids: string[]): Promise<string[]> {
+  const uses = tx.tables.attachmentUses
+  const held = await tx.orm.selectDistinct({ id: uses.attachmentId }).from(uses).where(inArray(uses.questionId, ids))
+  await deleteQuestions(tx, ids)
   return held.map(({ id }) => id)
 }
 

@@ -1,7 +1,7 @@
 import { apiBase } from '@beckon/contract'
 import type { RelayConfig } from '../../config/index.ts'
-import type { AnswerLinks } from '../answer-links/index.ts'
 import type { Notice } from '../channels/index.ts'
+import type { AnswerLinks } from '../sign-in/index.ts'
 import type { Icons } from './icons.ts'
 import type { Subject } from './subject.ts'
 import type { Reader } from './wording.ts'

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events'
 import type { Platform } from '../../platform/platform.ts'
 import type { Rejection, Sender } from '../channels/index.ts'
-import { type Attempt, claim } from './claim.ts'
 import type { Compose } from './compose.ts'
+import { type Attempt, lease } from './lease.ts'
 import { dueBatch, findDue } from './outbox-store.ts'
 import { outboxTopic } from './queue-store.ts'
 import { release, settle } from './settle.ts'
@@ -47,22 +47,22 @@ export function startDispatcher({ db, clock, log, lifecycle }: Platform, sender:
     await db.write((tx) => settle(tx, attempt, { rejection, now: clock.now() }))
   }
 
-  /** Resolves once the delivery is claimed. Sending it goes on by itself. */
+  /** Resolves once the delivery is leased. Sending it goes on by itself. */
   function start(due: { id: string; channelId: string }): Promise<unknown> {
-    const claimed = db.write((tx) => claim(tx, due, clock.now()))
+    const leased = db.write((tx) => lease(tx, due, clock.now()))
     const attempts = underWay.get(due.channelId) ?? new Set()
-    const done: Promise<void> = claimed
-      // A failure to claim is the job's own, and is logged there.
+    const done: Promise<void> = leased
+      // A failure to lease is the job's own, and is logged there.
       .then(deliver, () => {})
       .catch((err) => log.error({ err, deliveryId: due.id }, 'delivery was interrupted'))
       .then(() => {
         const wasBusy = isBusy(due.channelId)
         attempts.delete(done)
         if (attempts.size === 0) underWay.delete(due.channelId)
-        return wasBusy ? claimed.then(dispatchSoon, () => {}) : undefined
+        return wasBusy ? leased.then(dispatchSoon, () => {}) : undefined
       })
     underWay.set(due.channelId, attempts.add(done))
-    return claimed
+    return leased
   }
 
   const dispatchSoon = lifecycle.every('deliver notifications', pollMs, async () => {

@@ -1,9 +1,9 @@
 import type { Tx } from '../../db/index.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { mountAnswerLinks } from '../answer-links/index.ts'
-import { countFailingChannels, mountChannels } from '../channels/index.ts'
+import { countFailingChannels, type Sender } from '../channels/index.ts'
 import type { Questions } from '../questions/index.ts'
-import type { Runs } from '../runs/index.ts'
+import type { AnswerLinks } from '../sign-in/index.ts'
+import type { Updates } from '../threads/index.ts'
 import { createCompose } from './compose.ts'
 import { createDirect } from './direct.ts'
 import { startDispatcher } from './dispatcher.ts'
@@ -12,21 +12,21 @@ import { outboxFigures } from './outbox-store.ts'
 import { createQueue } from './queue.ts'
 import { serveNotifications } from './routes.ts'
 
-export { addChannel, listChannels } from '../channels/index.ts'
 export { pruneDeliveries } from './outbox-store.ts'
 export { callOffUpdates } from './queue-store.ts'
 export { changeNotificationSettings } from './settings.ts'
 export { readNotificationSettings } from './settings-store.ts'
 
+type Features = { questions: Questions; updates: Updates; sender: Sender; answerLinks: AnswerLinks }
+
 export async function mountNotifications(
   platform: Platform,
-  { questions, runs }: { questions: Questions; runs: Runs },
+  { questions, updates, sender, answerLinks }: Features,
 ): Promise<void> {
-  const sender = await mountChannels(platform)
-  const compose = createCompose(platform.config, await mountAnswerLinks(platform), await mountIcons(platform))
+  const compose = createCompose(platform.config, answerLinks, await mountIcons(platform))
   const queue = createQueue(platform.clock)
   questions.observe(queue.onQuestion)
-  runs.observe(queue.onRun)
+  updates.observe(queue.onUpdate)
   serveNotifications(platform, createDirect(platform, sender, compose))
   startDispatcher(platform, sender, compose)
 }

@@ -14,9 +14,9 @@ import {
 } from '../../testing/channels.ts'
 import { answer, ask, newRun } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
-import { claim } from './claim.ts'
-import { notificationFigures, pruneDeliveries } from './index.ts'
-import { findDue } from './outbox-store.ts'
+import { notificationFigures } from './index.ts'
+import { lease } from './lease.ts'
+import { findDue, pruneDeliveries } from './outbox-store.ts'
 
 const reach = async (user, question) => (await user.agent.get(`/questions/${question.id}/reach`)).body
 
@@ -110,7 +110,7 @@ test('a delivery whose replica died holding it is sent within 30 s', async () =>
   const question = await ask(ada.agent)
   await expectDeliveries(ada, question).toMatchObject([{ reason: 'desktop' }])
   const diedAt = relay.clock.now() + 30_000
-  const taken = await relay.db.write(async (tx) => claim(tx, (await findDue(tx, diedAt, []))[0], diedAt))
+  const taken = await relay.db.write(async (tx) => lease(tx, (await findDue(tx, diedAt, []))[0], diedAt))
   expect(taken.delivery.dueAt).toBeLessThan(diedAt + 29_000)
   relay.clock.advance(60_000)
   await expectDeliveries(ada, question).toMatchObject([{ state: 'accepted', attempts: 2 }])

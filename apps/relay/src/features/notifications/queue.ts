@@ -2,15 +2,15 @@ import type { Row, Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import type { Clock } from '../../platform/clock.ts'
 import { destinationOf, findChannel } from '../channels/index.ts'
-import type { QuestionObserver } from '../questions/index.ts'
-import type { RunObserver } from '../runs/index.ts'
+import type { QuestionKey, QuestionObserver } from '../questions/index.ts'
+import type { UpdateObserver } from '../threads/index.ts'
 import { audienceOf } from '../visibility/index.ts'
 import { callOffClosed, callOffSeen, findTargets, forgetDeliveries, queueDelivery, type Target } from './queue-store.ts'
 
 type Question = Row<'questions'>
 
 /** Writes the outbox in the transaction of what it tells of. Whether and when to send is decided when each is due. */
-export function createQueue(clock: Clock): { onQuestion: QuestionObserver; onRun: RunObserver } {
+export function createQueue(clock: Clock): { onQuestion: QuestionObserver; onUpdate: UpdateObserver } {
   async function queueQuestion(tx: Tx, question: Question, recipientId: string): Promise<void> {
     const now = clock.now()
     const targets = await findTargets(tx, recipientId)
@@ -51,15 +51,13 @@ export function createQueue(clock: Clock): { onQuestion: QuestionObserver; onRun
         if (deliveries.length > 0) await announceDeliveries(tx, question)
       },
     },
-    onRun: {
-      async updated(tx, update, run) {
-        const targets = await findTargets(tx, run.userId)
-        for (const target of targets) {
-          if (target.settings.muteUpdates || isHeldInReserve(target, targets)) continue
-          const about = { channelId: target.id, updateId: update.id, runId: run.id }
-          await queueDelivery(tx, { ...about, purpose: 'update' }, clock.now())
-        }
-      },
+    async onUpdate(tx, update, run) {
+      const targets = await findTargets(tx, run.userId)
+      for (const target of targets) {
+        if (target.settings.muteUpdates || isHeldInReserve(target, targets)) continue
+        const about = { channelId: target.id, updateId: update.id, runId: run.id }
+        await queueDelivery(tx, { ...about, purpose: 'update' }, clock.now())
+      }
     },
   }
 }
@@ -92,6 +90,6 @@ export async function queueDropNotices(tx: Tx, userId: string, now: number): Pro
   }
 }
 
-export async function announceDeliveries(tx: Tx, question: Pick<Question, 'id' | 'ownerId' | 'routed'>): Promise<void> {
+export async function announceDeliveries(tx: Tx, question: QuestionKey): Promise<void> {
   for (const id of await audienceOf(tx, question)) announce(tx, id, { type: 'deliveries', id: question.id })
 }

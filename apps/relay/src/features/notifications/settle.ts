@@ -1,7 +1,7 @@
 import type { Tx } from '../../db/index.ts'
 import { type ChannelRow, type Rejection, recordOutcome } from '../channels/index.ts'
 import { findQuestionById } from '../questions/index.ts'
-import type { Attempt } from './claim.ts'
+import type { Attempt } from './lease.ts'
 import { changeHeld, failQueued, lockLeased, saveDelivery } from './outbox-store.ts'
 import { announceDeliveries, queueDropNotices, queueRetraction } from './queue.ts'
 import type { DeliveryRow } from './queue-store.ts'

@@ -2,7 +2,7 @@ import type { NewQuestion } from '@beckon/contract'
 import type { Tx } from '../../db/index.ts'
 import type { TokenCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
-import { nameKey } from '../accounts/index.ts'
+import { nameKey } from '../users/index.ts'
 import { recipientsFor, teamIdsOf } from '../visibility/index.ts'
 
 /** The id of the user or team that a new question goes to: `to`, else the token's default team, else its user. */

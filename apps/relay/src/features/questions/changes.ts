@@ -4,7 +4,7 @@ import { announce, topics } from '../../platform/announce.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { audienceOf } from '../visibility/index.ts'
 import { closeRecipients, findRecipients, upsertRecipient } from './recipient-store.ts'
-import { markRouted, type QuestionRow } from './store.ts'
+import { markRouted, type QuestionKey, type QuestionRow } from './store.ts'
 
 /** How other features follow a question. Callbacks run inside the write that made the change. */
 export type QuestionObserver = {
@@ -27,10 +27,7 @@ export type Changes = Required<Omit<QuestionObserver, 'routed'>> & {
   route(tx: Tx, questionId: string, routing: Routing): Promise<QuestionRow | undefined>
 }
 
-export async function announceQuestion(
-  tx: Tx,
-  question: Pick<QuestionRow, 'id' | 'ownerId' | 'routed'>,
-): Promise<void> {
+export async function announceQuestion(tx: Tx, question: QuestionKey): Promise<void> {
   for (const id of await audienceOf(tx, question)) announce(tx, id, { type: 'question', id: question.id })
 }
 

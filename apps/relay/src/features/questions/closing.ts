@@ -4,6 +4,7 @@ import type { LinkCaller, TokenCaller, UserCaller } from '../../platform/caller.
 import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { holdAttachments, requireAnswerImages } from '../attachments/index.ts'
+import { recordAudit } from '../audit/index.ts'
 import type { Changes } from './changes.ts'
 import { expireQuestions, type QuestionRow, type Selection, storeAnswer, withdrawQuestions } from './store.ts'
 import { requireQuestion, viewQuestion } from './view.ts'
@@ -57,6 +58,8 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
           // The update returned the options, which saves a query. A refusal undoes it.
           checkAnswer(answered, { ...body, choices })
           await holdAttachments(tx, { questionId: id }, attachments)
+          const detail = `${answered.label} (${body.kind})`
+          await recordAudit(tx, { action: 'question.answered', actor: caller.name, user: answered.owner, detail, now })
           await changes.closed(tx, answered)
           return viewQuestion(tx, caller, answered, now)
         }

@@ -1,9 +1,11 @@
-import { and, eq, gt, inArray, isNull, lte, type SQL, sql } from 'drizzle-orm'
+import { and, eq, gt, inArray, isNull, lte, type SQL, type SQLWrapper, sql } from 'drizzle-orm'
 import { placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
 import { visibleStatement } from '../visibility/index.ts'
 
 export type QuestionRow = Row<'questions'>
+/** Enough of a question to tell who sees it. */
+export type QuestionKey = Pick<QuestionRow, 'id' | 'ownerId' | 'routed'>
 
 const slot = sql.placeholder
 
@@ -146,4 +148,20 @@ export async function markSeen(
     .where(and(eq(questions.id, id), isNull(questions.seenAt)))
     .returning()
   return question
+}
+
+export async function refreshRouted(
+  { orm, tables: { recipients, questions } }: Tx,
+  id: string,
+): Promise<QuestionKey[]> {
+  return orm
+    .update(questions)
+    .set({ routed: sql`exists (select 1 from ${recipients} where ${recipients.questionId} = ${id})` })
+    .where(eq(questions.id, id))
+    .returning({ id: questions.id, ownerId: questions.ownerId, routed: questions.routed })
+}
+
+/** Takes ids, or a query for them, and says how many went. Nobody is told, so choose only closed questions. */
+export async function deleteQuestions({ orm, tables: { questions } }: Tx, ids: string[] | SQLWrapper): Promise<number> {
+  return (await orm.delete(questions).where(inArray(questions.id, ids)).returning({ id: questions.id })).length
 }

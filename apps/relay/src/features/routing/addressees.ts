@@ -1,6 +1,6 @@
 import type { Row, Tx } from '../../db/index.ts'
 import { RelayError } from '../../platform/errors.ts'
-import { nameKey } from '../accounts/index.ts'
+import { nameKey } from '../users/index.ts'
 import { recipientsFor } from '../visibility/index.ts'
 
 /** The user's teams and teammates. */

@@ -3,8 +3,7 @@ import type { Row, Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { type Questions, requireQuestion, viewQuestion } from '../questions/index.ts'
-import { type Claim, noClaim, replaceClaim } from './claim-store.ts'
+import { type Claim, noClaim, type Questions, replaceClaim, requireQuestion, viewQuestion } from '../questions/index.ts'
 
 export type Claims = Record<'claim' | 'release', (caller: UserCaller, id: string) => Promise<Question>>
 

@@ -1,9 +1,15 @@
 import { inBatches, type Row, type Tx } from '../../db/index.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { addresseesOf, findQuestionById, findRecipients, type Questions } from '../questions/index.ts'
+import {
+  addresseesOf,
+  findQuestionById,
+  findRecipients,
+  noClaim,
+  type Questions,
+  replaceClaim,
+} from '../questions/index.ts'
 import { lockTeams } from '../teams/index.ts'
 import { recipientsFor } from '../visibility/index.ts'
-import { noClaim, replaceClaim } from './claim-store.ts'
 import {
   type Cover,
   deleteEscalations,

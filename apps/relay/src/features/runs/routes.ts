@@ -3,11 +3,13 @@ import { topics } from '../../platform/announce.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { Watch } from '../../platform/watch.ts'
 import type { Quotas } from '../quotas/index.ts'
-import { type Runs, runEndedTopic } from './service.ts'
+import { createRuns, type Runs, runEndedTopic } from './service.ts'
 
-export function serveRuns(platform: Platform, runs: Runs, quotas: Quotas): void {
-  const { router } = platform
-  router.handle('POST /updates', ({ caller, body, idempotencyKey }) => runs.postUpdate(caller, body, idempotencyKey))
+export function mountRuns(platform: Platform, { quotas }: { quotas: Quotas }): Runs {
+  const { router, lifecycle } = platform
+  const runs = createRuns(platform, quotas)
+  lifecycle.every('end silent runs', 5_000, runs.endSilent)
+
   router.handle('GET /runs', async ({ caller }) => ({ items: await runs.list(caller) }))
   router.handle('GET /runs/:id', ({ caller, params }) => runs.read(caller, params.id))
   router.handle('POST /runs/:id/end', ({ caller, params }) => runs.end(caller, params.id))
@@ -32,4 +34,5 @@ export function serveRuns(platform: Platform, runs: Runs, quotas: Quotas): void 
       release()
     }
   })
+  return runs
 }

@@ -1,18 +1,16 @@
-import { limits, type NewUpdate, type Run, type RunReport, type Update } from '@beckon/contract'
+import { limits, type Run, type RunReport } from '@beckon/contract'
 import { inBatches, type Row, type Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import type { TokenCaller, UserCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
-import { excerpt } from '../../platform/excerpt.ts'
 import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { findOwnUploads, holdAttachments, requireOwnUploads } from '../attachments/index.ts'
+import { findOwnUploads, holdAttachments } from '../attachments/index.ts'
 import { type Quotas, rowBytes } from '../quotas/index.ts'
 import * as store from './store.ts'
 
 /** Callbacks run inside the write that made the change. */
 export type RunObserver = {
-  updated?(tx: Tx, update: Row<'updates'>, run: Row<'runs'>): Promise<void>
   /** The run ended, or turned out to be live after all. */
   livenessChanged?(tx: Tx, run: Row<'runs'>): Promise<void>
 }
@@ -21,7 +19,6 @@ export type Runs = {
   observe(observer: RunObserver): void
   /** Stores what a run says of itself, and counts it as live. */
   report(tx: Tx, caller: TokenCaller, report: RunReport): Promise<Row<'runs'>>
-  postUpdate(caller: TokenCaller, update: NewUpdate, idempotencyKey: string | undefined): Promise<Update>
   list(caller: UserCaller): Promise<Run[]>
   read(caller: UserCaller, id: string): Promise<Run>
   /** Gives the heartbeat's id. */
@@ -84,34 +81,6 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
     observe: (observer) => void observers.push(observer),
     report,
 
-    postUpdate: (caller, { message, title, warnings, ...body }, idempotencyKey) =>
-      db.write(async (tx) => {
-        const run = await report(tx, caller, body.run)
-        const earlier = idempotencyKey && (await store.findUpdateByKey(tx, run.id, idempotencyKey))
-        if (earlier) return viewUpdate(earlier)
-
-        const bytes = rowBytes(message, title, ...warnings)
-        await quotas.store(tx, caller, bytes)
-        const createdAt = clock.now()
-        const attachments = await requireOwnUploads(tx, caller, body.attachments)
-        const update = {
-          id: newId(createdAt),
-          runId: run.id,
-          idempotencyKey: idempotencyKey ?? null,
-          createdAt,
-          bytes,
-          title: title?.trim() || null,
-          attachments,
-          warnings,
-          message,
-        }
-        await store.insertUpdate(tx, update, excerpt(update.title ?? message))
-        await holdAttachments(tx, { runId: run.id }, attachments)
-        announce(tx, run.userId, { type: 'update', id: update.id, runId: run.id })
-        for (const observer of observers) await observer.updated?.(tx, update, run)
-        return viewUpdate(update)
-      }),
-
     list: async (caller) => (await db.read((tx) => store.listRuns(tx, caller.userId, limits.page))).map(view),
 
     async read(caller, id) {
@@ -146,8 +115,4 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
         return ended.length
       }),
   }
-}
-
-export function viewUpdate({ id, runId, title, message, attachments, warnings, createdAt }: Row<'updates'>): Update {
-  return { id, runId, title, message, attachments, warnings, createdAt }
 }

@@ -122,23 +122,6 @@ export async function listRuns({ orm, tables: { runs } }: Tx, userId: string, li
   return [...new Map([...latest, ...live].map((run) => [run.id, run])).values()]
 }
 
-export async function findUpdateByKey(
-  { orm, tables: { updates } }: Tx,
-  runId: string,
-  key: string,
-): Promise<Row<'updates'> | undefined> {
-  const [update] = await orm
-    .select()
-    .from(updates)
-    .where(and(eq(updates.runId, runId), eq(updates.idempotencyKey, key)))
-  return update
-}
-
-export async function insertUpdate(
-  { orm, tables: { updates, runs } }: Tx,
-  update: Row<'updates'>,
-  start: string,
-): Promise<void> {
-  await orm.insert(updates).values(update)
-  await orm.update(runs).set({ lastUpdate: start }).where(eq(runs.id, update.runId))
+export async function setLastUpdate({ orm, tables: { runs } }: Tx, id: string, lastUpdate: string): Promise<void> {
+  await orm.update(runs).set({ lastUpdate }).where(eq(runs.id, id))
 }

@@ -1,2 +1,2 @@
-export { mountSettings } from './routes.ts'
+export { mountSettings, type SettingsChanges } from './routes.ts'
 export { readSettings, writeSettings } from './store.ts'

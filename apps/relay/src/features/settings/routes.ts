@@ -4,16 +4,18 @@ import type { TokenCaller } from '../../platform/caller.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { readSettings, writeSettings } from './store.ts'
 
-type Features = {
-  questions: { withdrawMatching(tx: Tx, userId: string, selection: { kind: 'permission' }): Promise<unknown> }
-}
+/** Runs inside the write that made the change. */
+type SettingsObserver = (tx: Tx, userId: string, changes: Partial<Settings>) => Promise<void>
 
-export function mountSettings({ router, db }: Platform, { questions }: Features): void {
+export type SettingsChanges = { observe(observer: SettingsObserver): void }
+
+export function mountSettings({ router, db }: Platform): SettingsChanges {
+  const observers: SettingsObserver[] = []
   const read = (userId: string) => db.read((tx) => readSettings(tx, userId))
   const change = (userId: string, changes: Partial<Settings>) =>
     db.write(async (tx) => {
       await writeSettings(tx, userId, changes)
-      if (changes.remoteMode === false) await questions.withdrawMatching(tx, userId, { kind: 'permission' })
+      for (const observer of observers) await observer(tx, userId, changes)
       return readSettings(tx, userId)
     })
 
@@ -23,6 +25,7 @@ export function mountSettings({ router, db }: Platform, { questions }: Features)
   router.handle('PUT /agent/remote-mode', async ({ caller, body }) =>
     forAgent(caller, await change(caller.userId, { remoteMode: body.on })),
   )
+  return { observe: (observer) => void observers.push(observer) }
 }
 
 function forAgent(

@@ -1,4 +1,5 @@
-export { joinTeam, leaveAllTeams } from './membership.ts'
+export { mountInvitations } from './invitation-routes.ts'
+export { leaveAllTeams } from './membership.ts'
 export { listRosters, provisionTeam, type Roster } from './operator.ts'
 export { mountTeams } from './routes.ts'
-export { lockTeams, teamsOf } from './store.ts'
+export { lockTeams } from './store.ts'

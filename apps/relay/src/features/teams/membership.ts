@@ -1,8 +1,8 @@
 import type { Tx } from '../../db/index.ts'
 import { accessChanged, announce } from '../../platform/announce.ts'
 import { RelayError } from '../../platform/errors.ts'
-import { claimName } from '../accounts/index.ts'
-import { type Actor, recordAudit } from '../audit/index.ts'
+import { type Act, recordAudit } from '../audit/index.ts'
+import { claimName, teamsOfUser } from '../users/index.ts'
 import { partFromTeam } from './parting.ts'
 import {
   deleteMembership,
@@ -13,44 +13,40 @@ import {
   type MemberRow,
   membersOf,
   type Named,
-  teamsOf,
   updateRole,
 } from './store.ts'
 
-/** Who makes a change and when, for the audit log. */
-export type Change = Actor & { now: number }
-
 export const isActiveOwner = (member: MemberRow): boolean => member.owner && member.disabledAt === null
 
-export async function createTeam(tx: Tx, name: string, change: Change): Promise<Named> {
+export async function createTeam(tx: Tx, name: string, change: Act): Promise<Named> {
   const team = { id: await claimName(tx, { name, kind: 'team', now: change.now }), name: name.trim() }
   await recordAudit(tx, { ...change, action: 'team.created', team: team.name })
   return team
 }
 
 /** Does nothing if the user is a member already. */
-export async function addMember(tx: Tx, team: Named, user: Named, change: Change): Promise<void> {
+export async function addMember(tx: Tx, team: Named, user: Named, change: Act): Promise<void> {
   const values = { teamId: team.id, userId: user.id, owner: false, createdAt: change.now }
   if (!(await insertMembership(tx, values))) return
   await recordAudit(tx, { ...change, action: 'member.added', team: team.name, user: user.name })
   tellOfChange(tx, team, user)
 }
 
-export async function setRole(tx: Tx, team: Named, user: Named, owner: boolean, change: Change): Promise<void> {
+export async function setRole(tx: Tx, team: Named, user: Named, owner: boolean, change: Act): Promise<void> {
   await updateRole(tx, { teamId: team.id, userId: user.id, owner })
   const action = owner ? 'member.promoted' : 'member.demoted'
   await recordAudit(tx, { ...change, action, team: team.name, user: user.name })
   announce(tx, team.id, { type: 'resync' })
 }
 
-export async function removeMember(tx: Tx, team: Named, user: Named, change: Change): Promise<void> {
+export async function removeMember(tx: Tx, team: Named, user: Named, change: Act): Promise<void> {
   await deleteMembership(tx, team.id, user.id)
   await partFromTeam(tx, team.id, user.id, change.now)
   await recordAudit(tx, { ...change, action: 'member.removed', team: team.name, user: user.name })
   tellOfChange(tx, team, user)
 }
 
-export async function deleteTeam(tx: Tx, team: Named, change: Change): Promise<void> {
+export async function deleteTeam(tx: Tx, team: Named, change: Act): Promise<void> {
   for (const member of await membersOf(tx, [team.id])) await removeMember(tx, team, member, change)
   await deleteName(tx, team.id)
   await recordAudit(tx, { ...change, action: 'team.deleted', team: team.name })
@@ -59,7 +55,7 @@ export async function deleteTeam(tx: Tx, team: Named, change: Change): Promise<v
 type Person = { userId: string; name: string }
 type UserChange = { user: Person; actor: Pick<Person, 'name'> | null; address?: string | null; now: number }
 
-function unpack({ user, actor, address = null, now }: UserChange): { user: Named; change: Change } {
+function unpack({ user, actor, address = null, now }: UserChange): { user: Named; change: Act } {
   return { user: { id: user.userId, name: user.name }, change: { actor: actor?.name ?? null, address, now } }
 }
 
@@ -76,7 +72,7 @@ export async function joinTeam(tx: Tx, { teamId, ...request }: UserChange & { te
 export async function leaveAllTeams(tx: Tx, request: UserChange): Promise<void> {
   const { user, change } = unpack(request)
   await lockTeams(tx)
-  for (const team of await teamsOf(tx, user.id)) {
+  for (const team of await teamsOfUser(tx, user.id)) {
     await removeMember(tx, team, user, change)
     const members = await membersOf(tx, [team.id])
     const heir = members.find((member) => member.disabledAt === null) ?? members[0]

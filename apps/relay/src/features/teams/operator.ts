@@ -1,6 +1,6 @@
 import type { Tx } from '../../db/index.ts'
-import { findName } from '../accounts/index.ts'
 import { commandLine } from '../audit/index.ts'
+import { findName } from '../users/index.ts'
 import { addMember, createTeam, isActiveOwner, setRole } from './membership.ts'
 import { requireUser } from './service.ts'
 import { allTeams, lockTeams, type MemberRow, membersOf, type Named } from './store.ts'

@@ -1,7 +1,6 @@
-import { and, eq, inArray, type SQL, sql } from 'drizzle-orm'
+import { and, eq, inArray, sql } from 'drizzle-orm'
 import type { Row, Tx } from '../../db/index.ts'
-
-export type QuestionKey = Pick<Row<'questions'>, 'id' | 'ownerId' | 'routed'>
+import type { QuestionKey } from '../questions/index.ts'
 
 /** Takes the users' questions away from these recipients. Gives the rows of the open ones among them. */
 export async function deleteRecipients(
@@ -33,30 +32,6 @@ export async function scheduleReturn(
     .insert(escalations)
     .values({ questionId: id, userId: ownerId, ...set })
     .onConflictDoUpdate({ target: [escalations.questionId, escalations.userId], set })
-}
-
-export async function refreshRouted(
-  { orm, tables: { recipients, questions } }: Tx,
-  id: string,
-): Promise<QuestionKey[]> {
-  return orm
-    .update(questions)
-    .set({ routed: sql`exists (select 1 from ${recipients} where ${recipients.questionId} = ${id})` })
-    .where(eq(questions.id, id))
-    .returning({ id: questions.id, ownerId: questions.ownerId, routed: questions.routed })
-}
-
-/** Releases the user's claims on the open questions for which `visible` no longer holds. */
-export async function releaseClaims(
-  { orm, tables: { questions } }: Tx,
-  userId: string,
-  visible: SQL,
-): Promise<QuestionKey[]> {
-  return orm
-    .update(questions)
-    .set({ claimedById: null, claimedBy: null, claimedUntil: null })
-    .where(and(sql`${questions.state} = 'open'`, eq(questions.claimedById, userId), sql`not ${visible}`))
-    .returning({ id: questions.id, ownerId: questions.ownerId, routed: questions.routed })
 }
 
 /** What they had scheduled finds no cover when it falls due, and is dropped then. */

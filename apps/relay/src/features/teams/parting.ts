@@ -1,22 +1,16 @@
 import type { Tx } from '../../db/index.ts'
-import { announceQuestion } from '../questions/index.ts'
+import { announceQuestion, type QuestionKey, refreshRouted, releaseClaims } from '../questions/index.ts'
+import { teamsOfUser } from '../users/index.ts'
 import { visibleTo } from '../visibility/index.ts'
-import {
-  deleteCovers,
-  deleteRecipients,
-  type QuestionKey,
-  refreshRouted,
-  releaseClaims,
-  scheduleReturn,
-} from './parting-store.ts'
-import { membersOf, teamsOf } from './store.ts'
+import { deleteCovers, deleteRecipients, scheduleReturn } from './parting-store.ts'
+import { membersOf } from './store.ts'
 
 /**
  * Undoes what a membership that has just ended allowed, so that a question only ever waits for its owner's
  * teams and teammates. The team keeps the closed questions that were routed to it.
  */
 export async function partFromTeam(tx: Tx, teamId: string, userId: string, now: number): Promise<void> {
-  const otherTeams = (await teamsOf(tx, userId)).map((team) => team.id)
+  const otherTeams = (await teamsOfUser(tx, userId)).map((team) => team.id)
   const teammates = new Set((await membersOf(tx, otherTeams)).map((member) => member.id))
   const members = (await membersOf(tx, [teamId])).map((member) => member.id)
   const strangers = members.filter((id) => !teammates.has(id))

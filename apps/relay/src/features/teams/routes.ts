@@ -1,7 +1,7 @@
 import type { Context } from 'hono'
 import type { UserCaller } from '../../platform/caller.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { clientAddress } from '../../platform/request-origin.ts'
+import { actOf } from '../audit/index.ts'
 import {
   changeRole,
   disbandTeam,
@@ -19,7 +19,7 @@ export function mountTeams({ router, db, clock, config }: Platform): void {
     { caller, context }: { caller: UserCaller; context: Context },
     work: (edit: Edit) => Promise<Result>,
   ): Promise<Result> {
-    const change = { actor: caller.name, address: clientAddress(context, config), now: clock.now() }
+    const change = actOf(context, { config, clock }, caller)
     return db.write(async (tx) => {
       await lockTeams(tx)
       return work({ tx, caller, change })

@@ -3,24 +3,16 @@ import type { Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
-import { findName, nameKey } from '../accounts/index.ts'
-import { recordAudit } from '../audit/index.ts'
-import { addMember, type Change, createTeam, deleteTeam, isActiveOwner, removeMember, setRole } from './membership.ts'
-import {
-  deleteSomeHistory,
-  type MemberRow,
-  type Membership,
-  membersOf,
-  type Named,
-  teamsOf,
-  updateName,
-} from './store.ts'
+import { type Act, recordAudit } from '../audit/index.ts'
+import { findName, nameKey, teamsOfUser } from '../users/index.ts'
+import { addMember, createTeam, deleteTeam, isActiveOwner, removeMember, setRole } from './membership.ts'
+import { deleteSomeHistory, type MemberRow, type Membership, membersOf, type Named, updateName } from './store.ts'
 
 /** A signed-in user's change to a team, made while the teams are locked. */
-export type Edit = { tx: Tx; caller: UserCaller; change: Change }
+export type Edit = { tx: Tx; caller: UserCaller; change: Act }
 
 export async function listTeams(tx: Tx, userId: string): Promise<Team[]> {
-  const teams = await teamsOf(tx, userId)
+  const teams = await teamsOfUser(tx, userId)
   const members = await membersOf(
     tx,
     teams.map((team) => team.id),
@@ -42,7 +34,7 @@ export async function listTeams(tx: Tx, userId: string): Promise<Team[]> {
 
 export async function startTeam(edit: Edit, name: string): Promise<Team> {
   const { tx, caller, change } = edit
-  if ((await teamsOf(tx, caller.userId)).length >= maxTeamsPerUser) {
+  if ((await teamsOfUser(tx, caller.userId)).length >= maxTeamsPerUser) {
     throw new RelayError(
       'limit_exceeded',
       `You are in ${maxTeamsPerUser} teams, which is the limit. Leave or delete one.`,
@@ -117,7 +109,7 @@ async function viewTeam({ tx, caller }: Edit, teamId: string): Promise<Team> {
 }
 
 async function requireTeam({ tx, caller }: Edit, teamId: string): Promise<Membership> {
-  const team = (await teamsOf(tx, caller.userId)).find(({ id }) => id === teamId)
+  const team = (await teamsOfUser(tx, caller.userId)).find(({ id }) => id === teamId)
   if (!team) throw notFound('team')
   return team
 }

@@ -18,15 +18,6 @@ export function lockTeams(tx: Tx): Promise<void> {
   return tx.lock('teams')
 }
 
-export async function teamsOf({ orm, tables: { memberships, names } }: Tx, userId: string): Promise<Membership[]> {
-  return orm
-    .select({ id: names.id, name: names.name, owner: memberships.owner })
-    .from(memberships)
-    .innerJoin(names, eq(names.id, memberships.teamId))
-    .where(eq(memberships.userId, userId))
-    .orderBy(asc(names.key))
-}
-
 export async function allTeams({ orm, tables: { names } }: Tx): Promise<Named[]> {
   return orm
     .select({ id: names.id, name: names.name })

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { seedHistory } from '../../testing/history.ts'
 import { answer, ask, held, reread } from '../../testing/questions.ts'
 import { refusal, route, startTeamRelay } from '../../testing/teams.ts'
-import { leaveAllTeams } from './index.ts'
+import { leaveAllTeams } from './membership.ts'
 
 const membership = (team, user) => `/teams/${team.id}/members/${user.id}`
 const teamsOf = async (user) => (await user.get('/teams')).body.items

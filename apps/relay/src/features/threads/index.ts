@@ -1,16 +1,2 @@
-import type { Platform } from '../../platform/platform.ts'
-import { createThreads } from './service.ts'
-
-/** A run's thread: its questions, its updates and the notes that its user sends it. */
-export function mountThreads(platform: Platform): void {
-  const { router } = platform
-  const threads = createThreads(platform)
-  router.handle('GET /runs/:id/thread', ({ caller, params, query }) => threads.page(caller, params.id, query))
-  router.handle('POST /runs/:id/notes', ({ caller, params, body, idempotencyKey }) =>
-    threads.sendNote(caller, params.id, body, idempotencyKey),
-  )
-  router.handle('GET /runs/:id/pending', ({ caller, params }) => threads.pending(caller, params.id))
-  router.handle('POST /runs/:id/received', ({ caller, params, body }) =>
-    threads.markReceived(caller, params.id, body.notes),
-  )
-}
+export { mountThreads } from './routes.ts'
+export type { UpdateObserver, Updates } from './updates.ts'

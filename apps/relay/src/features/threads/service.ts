@@ -10,8 +10,9 @@ import { cutPage } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { holdAttachments, requireAnswerImages } from '../attachments/index.ts'
 import { loadQuestions, requireQuestion, viewQuestions } from '../questions/index.ts'
-import { findRun, isLive, viewUpdate } from '../runs/index.ts'
+import { findRun, isLive } from '../runs/index.ts'
 import * as store from './store.ts'
+import { viewUpdate } from './updates.ts'
 
 export type Threads = {
   page(

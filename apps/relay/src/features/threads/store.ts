@@ -92,3 +92,19 @@ export async function markNotesReceived(
     .set({ receivedAt: now })
     .where(and(eq(notes.runId, runId), inArray(notes.id, ids), isNull(notes.receivedAt)))
 }
+
+export async function findUpdateByKey(
+  { orm, tables: { updates } }: Tx,
+  runId: string,
+  key: string,
+): Promise<Row<'updates'> | undefined> {
+  const [update] = await orm
+    .select()
+    .from(updates)
+    .where(and(eq(updates.runId, runId), eq(updates.idempotencyKey, key)))
+  return update
+}
+
+export async function insertUpdate({ orm, tables }: Tx, update: Row<'updates'>): Promise<void> {
+  await orm.insert(tables.updates).values(update)
+}

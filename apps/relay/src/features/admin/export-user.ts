@@ -1,0 +1,74 @@
+import { limits } from '@beckon/contract'
+import type { Database } from '../../db/index.ts'
+import type { UserCaller } from '../../platform/caller.ts'
+import { fromCursor } from '../../platform/cursor.ts'
+import { listChannels } from '../channels/index.ts'
+import { readNotificationSettings } from '../notifications/index.ts'
+import { pageOfQuestions } from '../questions/index.ts'
+import { readEscalation } from '../routing/index.ts'
+import { readSettings } from '../settings/index.ts'
+import { listTokens, readMe, viewSessions } from '../users/index.ts'
+import { answersToOthers, type Batch, imageBytes, imagesOf, ownedBy, ownRuns, ownThreadEntries } from './store.ts'
+
+/** One JSON document, written piece by piece. It holds no secret: no hash, token, cookie or channel key. */
+export async function* exportUser(db: Database, caller: UserCaller, now: number): AsyncGenerator<string> {
+  const { userId } = caller
+  const head = await db.read(async (tx) => ({
+    exportedAt: now,
+    user: await readMe(tx, userId, now),
+    settings: await readSettings(tx, userId),
+    notifications: await readNotificationSettings(tx, userId),
+    escalation: await readEscalation(tx, userId),
+    channels: await listChannels(tx, userId),
+    tokens: await listTokens(tx, userId),
+    browsers: await viewSessions(tx, caller, now),
+  }))
+  const lists = {
+    questions: questions(db, caller, now),
+    answersToOthers: records(db, userId, answersToOthers),
+    runs: records(db, userId, ownRuns),
+    updates: records(db, userId, ownThreadEntries('updates')),
+    notes: records(db, userId, ownThreadEntries('notes')),
+    attachments: images(db, userId),
+  }
+
+  yield JSON.stringify(head).slice(0, -1)
+  for (const [name, items] of Object.entries(lists)) {
+    yield `,\n"${name}":[`
+    let separator = '\n'
+    for await (const item of items) {
+      yield separator + JSON.stringify(item)
+      separator = ',\n'
+    }
+    yield ']'
+  }
+  yield '}\n'
+}
+
+async function* questions(db: Database, caller: UserCaller, now: number): AsyncGenerator<object> {
+  let cursor: string | undefined
+  do {
+    const filter = { after: fromCursor(cursor), limit: limits.page }
+    const page = await db.read((tx) =>
+      pageOfQuestions(tx, caller, { ...filter, where: ownedBy(tx, caller.userId) }, now),
+    )
+    yield* page.items
+    cursor = page.next ?? undefined
+  } while (cursor)
+}
+
+async function* records(db: Database, userId: string, batch: Batch): AsyncGenerator<object> {
+  let afterId: string | undefined = ''
+  while (afterId !== undefined) {
+    const from: string = afterId
+    const rows = await db.read((tx) => batch(tx, userId, from))
+    yield* rows
+    afterId = rows.at(-1)?.id
+  }
+}
+
+async function* images(db: Database, userId: string): AsyncGenerator<object> {
+  for (const image of await db.read((tx) => imagesOf(tx, userId))) {
+    yield { ...image, base64: (await db.read((tx) => imageBytes(tx, image.id))).toString('base64') }
+  }
+}

@@ -1,0 +1,103 @@
+import { and, eq, getTableColumns, gt, inArray, ne, notExists, or, type SQL } from 'drizzle-orm'
+import type { Tx } from '../../db/index.ts'
+import { deleteQuestions, type QuestionKey } from '../questions/index.ts'
+
+/** The next few of a user's records, in the order of their ids. Batches are small, since one record may be megabytes. */
+export type Batch = (tx: Tx, userId: string, afterId: string) => Promise<{ id: string }[]>
+
+export function ownedBy({ tables: { questions } }: Tx, userId: string): SQL {
+  return eq(questions.ownerId, userId)
+}
+
+/** Without the question's text, which the user may no longer be allowed to see. */
+export const answersToOthers: Batch = async ({ orm, tables: { questions } }, userId, afterId) =>
+  orm
+    .select({
+      id: questions.id,
+      label: questions.label,
+      owner: questions.owner,
+      at: questions.closedAt,
+      kind: questions.answerKind,
+      choices: questions.answerChoices,
+      text: questions.answerText,
+      attachments: questions.answerAttachments,
+    })
+    .from(questions)
+    .where(and(eq(questions.answeredById, userId), ne(questions.ownerId, userId), gt(questions.id, afterId)))
+    .orderBy(questions.id)
+    .limit(50)
+
+export const ownRuns: Batch = async ({ orm, tables: { runs } }, userId, afterId) =>
+  orm
+    .select({ id: runs.id, startedAt: runs.startedAt, activeAt: runs.activeAt, context: runs.context })
+    .from(runs)
+    .where(and(eq(runs.userId, userId), gt(runs.id, afterId)))
+    .orderBy(runs.id)
+    .limit(200)
+
+export function ownThreadEntries(name: 'updates' | 'notes'): Batch {
+  return async ({ orm, tables }, userId, afterId) => {
+    const { runs, [name]: table } = tables
+    const { idempotencyKey: _, ...columns } = getTableColumns(table)
+    const own = orm.select({ id: runs.id }).from(runs).where(eq(runs.userId, userId))
+    return orm
+      .select(columns)
+      .from(table)
+      .where(and(inArray(table.runId, own), gt(table.id, afterId)))
+      .orderBy(table.id)
+      .limit(20)
+  }
+}
+
+/** What the user or their agents uploaded, and what others sent in answer to their questions. */
+export async function imagesOf(
+  { orm, tables: { attachments, attachmentUses, questions } }: Tx,
+  userId: string,
+): Promise<{ id: string; mediaType: string }[]> {
+  const inQuestions = orm
+    .select({ id: attachmentUses.attachmentId })
+    .from(attachmentUses)
+    .innerJoin(questions, eq(questions.id, attachmentUses.questionId))
+    .where(eq(questions.ownerId, userId))
+  return orm
+    .select({ id: attachments.id, mediaType: attachments.mediaType })
+    .from(attachments)
+    .where(or(eq(attachments.userId, userId), inArray(attachments.id, inQuestions)))
+}
+
+export async function imageBytes({ orm, tables: { attachmentChunks } }: Tx, id: string): Promise<Buffer> {
+  const chunks = await orm
+    .select()
+    .from(attachmentChunks)
+    .where(eq(attachmentChunks.attachmentId, id))
+    .orderBy(attachmentChunks.position)
+  return Buffer.concat(chunks.map(({ data }) => data))
+}
+
+export async function openSharedQuestions({ orm, tables: { questions } }: Tx, userId: string): Promise<QuestionKey[]> {
+  return orm
+    .select({ id: questions.id, ownerId: questions.ownerId, routed: questions.routed })
+    .from(questions)
+    .where(and(eq(questions.ownerId, userId), eq(questions.state, 'open'), eq(questions.routed, true)))
+}
+
+export function deleteClosedQuestions(tx: Tx, userId: string, limit: number): Promise<number> {
+  const { questions } = tx.tables
+  const closed = and(eq(questions.ownerId, userId), ne(questions.state, 'open'))
+  return deleteQuestions(tx, tx.orm.select({ id: questions.id }).from(questions).where(closed).limit(limit))
+}
+
+export async function deleteOwnImages(
+  { orm, tables: { attachments, attachmentUses, questions } }: Tx,
+  userId: string,
+  limit: number,
+): Promise<number> {
+  const inOthersQuestion = orm
+    .select({ id: questions.id })
+    .from(attachmentUses)
+    .innerJoin(questions, eq(questions.id, attachmentUses.questionId))
+    .where(and(eq(attachmentUses.attachmentId, attachments.id), ne(questions.ownerId, userId)))
+  const own = and(eq(attachments.userId, userId), notExists(inOthersQuestion))
+  const some = orm.select({ id: attachments.id }).from(attachments).where(own).limit(limit)
+  return (await orm.delete(attachments).where(inArray(attachments.id, some)).returning({ id: attachments.id })).length
+}

@@ -1,1 +1,0 @@
-export { mountDeviceFlow } from './routes.ts'

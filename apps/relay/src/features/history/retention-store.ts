@@ -1,0 +1,76 @@
+import { and, eq, gte, inArray, isNotNull, isNull, lt, notExists, or, type SQL } from 'drizzle-orm'
+import type { Tables, Tx } from '../../db/index.ts'
+import { newId } from '../../platform/ids.ts'
+import { deleteQuestions } from '../questions/index.ts'
+
+/** At most `limit` rows that ended before that time. */
+export type Batch = { before: number; limit: number }
+
+type Prunable = Tables['runs' | 'updates' | 'notes' | 'attachments']
+
+async function deleteSome(
+  { orm }: Tx,
+  table: Prunable,
+  limit: number,
+  ...conditions: (SQL | undefined)[]
+): Promise<number> {
+  const chosen = orm
+    .select({ id: table.id })
+    .from(table)
+    .where(and(...conditions))
+    .limit(limit)
+  return (await orm.delete(table).where(inArray(table.id, chosen)).returning({ id: table.id })).length
+}
+
+/** An id begins with its row's time, so the primary key finds old rows and no write pays for another index. */
+function createdBefore(table: Tables['questions' | 'updates' | 'notes'], before: number): SQL {
+  return lt(table.id, newId(before))
+}
+
+export function pruneQuestions(tx: Tx, { before, limit }: Batch): Promise<number> {
+  const { questions } = tx.tables
+  const old = and(createdBefore(questions, before), lt(questions.closedAt, before))
+  return deleteQuestions(tx, tx.orm.select({ id: questions.id }).from(questions).where(old).limit(limit))
+}
+
+export function pruneUpdates(tx: Tx, { before, limit }: Batch): Promise<number> {
+  return deleteSome(tx, tx.tables.updates, limit, createdBefore(tx.tables.updates, before))
+}
+
+/** A note stays for as long as its run could still receive it. */
+export function pruneNotes(tx: Tx, { before, limit }: Batch): Promise<number> {
+  const { notes } = tx.tables
+  return deleteSome(tx, notes, limit, createdBefore(notes, before), isNotNull(notes.receivedAt))
+}
+
+export function pruneRuns(tx: Tx, { before, limit }: Batch): Promise<number> {
+  const { runs, questions } = tx.tables
+  const itsQuestions = tx.orm.select({ id: questions.id }).from(questions).where(eq(questions.runId, runs.id))
+  const ended = or(isNull(runs.aliveUntil), lt(runs.aliveUntil, before))
+  return deleteSome(tx, runs, limit, lt(runs.activeAt, before), ended, notExists(itsQuestions))
+}
+
+/** Images that only questions which closed, and runs which ended, before that time still hold. */
+export function pruneImages(tx: Tx, { before, limit }: Batch): Promise<number> {
+  const { attachments, attachmentUses: uses, questions, runs } = tx.tables
+  const current = or(
+    eq(questions.state, 'open'),
+    gte(questions.closedAt, before),
+    gte(runs.activeAt, before),
+    gte(runs.aliveUntil, before),
+  )
+  const currentUses = tx.orm
+    .select({ id: uses.attachmentId })
+    .from(uses)
+    .leftJoin(questions, eq(questions.id, uses.questionId))
+    .leftJoin(runs, eq(runs.id, uses.runId))
+    .where(and(eq(uses.attachmentId, attachments.id), current))
+  return deleteSome(tx, attachments, limit, lt(attachments.createdAt, before), notExists(currentUses))
+}
+
+/** Uploads that were never sent, and images whose history has gone. */
+export function pruneUnusedUploads(tx: Tx, { before, limit }: Batch): Promise<number> {
+  const { attachments, attachmentUses: uses } = tx.tables
+  const itsUses = tx.orm.select({ id: uses.attachmentId }).from(uses).where(eq(uses.attachmentId, attachments.id))
+  return deleteSome(tx, attachments, limit, lt(attachments.createdAt, before), notExists(itsUses))
+}

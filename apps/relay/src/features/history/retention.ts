@@ -1,0 +1,67 @@
+import type { Tx } from '../../db/index.ts'
+import type { Platform } from '../../platform/platform.ts'
+import { pruneAudit } from '../audit/index.ts'
+import { pruneDeliveries } from '../notifications/index.ts'
+import { pruneAccounts } from '../users/index.ts'
+import {
+  type Batch,
+  pruneImages,
+  pruneNotes,
+  pruneQuestions,
+  pruneRuns,
+  pruneUnusedUploads,
+  pruneUpdates,
+} from './retention-store.ts'
+
+const hourMs = 3_600_000
+const dayMs = 24 * hourMs
+/** Each batch is a write of its own, short enough that no answer waits for it. */
+const rowsAtOnce = 200
+const imagesAtOnce = 5
+
+type Rule = { name: string; days: number; limit: number; prune(tx: Tx, batch: Batch): Promise<number> }
+
+export function mountRetention({ config, db, clock, log, lifecycle }: Platform): void {
+  const history = { days: config.keepHistoryDays, limit: rowsAtOnce }
+  const rules: Rule[] = [
+    { name: 'questions', ...history, prune: pruneQuestions },
+    { name: 'updates', ...history, prune: pruneUpdates },
+    { name: 'notes', ...history, prune: pruneNotes },
+    { name: 'runs', ...history, prune: pruneRuns },
+    { name: 'images', days: config.keepImagesDays || history.days, limit: imagesAtOnce, prune: pruneImages },
+    { name: 'uploads', days: config.keepUnusedUploadsDays, limit: imagesAtOnce, prune: pruneUnusedUploads },
+    { name: 'deliveries', days: config.keepDeliveriesDays, limit: rowsAtOnce, prune: pruneDeliveries },
+    { name: 'audit', days: config.keepAuditDays, limit: rowsAtOnce, prune: pruneAudit },
+  ].filter(({ days }) => days > 0)
+  // Expired codes and sign-ins are of no use to anyone, so no setting keeps them.
+  rules.push({
+    name: 'accounts',
+    days: 0,
+    limit: rowsAtOnce,
+    prune: (tx, { before, limit }) => pruneAccounts(tx, { now: before, limit }),
+  })
+
+  async function apply({ days, limit, prune }: Rule): Promise<number> {
+    const before = clock.now() - days * dayMs
+    let total = 0
+    while (!lifecycle.stopping) {
+      const deleted = await db.write(async (tx) => {
+        // Replicas take turns, so each row is deleted once, and what a crash leaves falls to the next.
+        await tx.lock('retention')
+        return prune(tx, { before, limit })
+      })
+      if (deleted === 0) break
+      total += deleted
+    }
+    return total
+  }
+
+  lifecycle.every('retention', hourMs, async () => {
+    const deleted: Record<string, number> = {}
+    for (const rule of rules) {
+      const count = await apply(rule)
+      if (count > 0) deleted[rule.name] = count
+    }
+    log[Object.keys(deleted).length > 0 ? 'info' : 'debug']({ deleted }, 'applied retention')
+  })
+}

@@ -1,1 +1,0 @@
-export { mountInvitations } from './routes.ts'

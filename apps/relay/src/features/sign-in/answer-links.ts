@@ -1,0 +1,60 @@
+import { apiBase } from '@beckon/contract'
+import { cors } from 'hono/cors'
+import { jwtVerify, SignJWT } from 'jose'
+import { loadKey } from '../../db/index.ts'
+import type { LinkCaller } from '../../platform/caller.ts'
+import { RelayError } from '../../platform/errors.ts'
+import { newSecret } from '../../platform/ids.ts'
+import type { Platform } from '../../platform/platform.ts'
+import { findStanding } from './answer-links-store.ts'
+
+export type AnswerLinks = {
+  /** A grant of one question to one user, which lasts only as long as the channel that carries it. */
+  issue(grant: { userId: string; channelId: string; question: { id: string; expiresAt: number } }): Promise<string>
+}
+
+/** Short names, since a notification has little room. `at` is when it was issued, in milliseconds. */
+type Claims = { sub: string; q: string; c: string; at: number }
+
+const afterClosingMs = 3_600_000
+
+export async function mountAnswerLinks({ router, http, db, clock }: Platform): Promise<AnswerLinks> {
+  const key = Buffer.from(await loadKey(db, 'answer-links', newSecret), 'base64url')
+
+  async function callerOf(grant: string): Promise<LinkCaller | undefined> {
+    const now = clock.now()
+    const options = { algorithms: ['HS256'], currentDate: new Date(now) }
+    const claims = (await jwtVerify<Claims>(grant, key, options).catch(() => undefined))?.payload
+    if (!claims) return undefined
+    const { sub: userId, q: questionId, c: channelId } = claims
+    const standing = await db.read((tx) => findStanding(tx, { userId, questionId, channelId }))
+    if (!standing) return undefined
+
+    const { name, config, closedAt, linksRevokedAt } = standing
+    const revoked = claims.at <= (linksRevokedAt ?? 0) || ('answerLinks' in config && config.answerLinks === false)
+    const lapsed = closedAt !== null && now >= closedAt + afterClosingMs
+    return revoked || lapsed ? undefined : { kind: 'link', userId, name, questionId }
+  }
+
+  router.addAuthenticator('header', async (context) => {
+    const grant = context.req.header('authorization')?.match(/^Link\s*(.*)$/i)?.[1]
+    if (grant === undefined) return undefined
+    // ntfy's web app posts a button's answer from its own origin. No cookie counts beside a grant.
+    context.header('Access-Control-Allow-Origin', '*')
+    const caller = await callerOf(grant)
+    if (caller) return caller
+    throw new RelayError('invalid_link', 'This answer link has expired or was revoked. Sign in to see the question.')
+  })
+  http.options(
+    `${apiBase}/questions/:id/answer`,
+    cors({ allowMethods: ['POST'], allowHeaders: ['Authorization', 'Content-Type'] }),
+  )
+
+  return {
+    issue({ userId, channelId, question }) {
+      const claims: Claims = { sub: userId, q: question.id, c: channelId, at: clock.now() }
+      const expiry = Math.ceil((question.expiresAt + afterClosingMs) / 1000)
+      return new SignJWT(claims).setProtectedHeader({ alg: 'HS256' }).setExpirationTime(expiry).sign(key)
+    },
+  }
+}

@@ -1,0 +1,51 @@
+import { StorageError, type Tx } from '../../db/index.ts'
+import { RelayError } from '../../platform/errors.ts'
+import { hashSecret } from '../../platform/ids.ts'
+import type { Platform } from '../../platform/platform.ts'
+import { lifetimes, sessionByHash, tokenByHash, touchSession, touchToken } from '../users/index.ts'
+import { readSessionCookie, refuseCrossOrigin } from './browser.ts'
+
+/** Each request costs one prepared query. Nothing is cached, so a revocation holds at once on every replica. */
+export function addAuthenticators({ router, db, clock, config }: Platform): void {
+  const isStale = (lastUsedAt: number | null) => (lastUsedAt ?? 0) < clock.now() - lifetimes.lastUse
+
+  async function noteUse(touch: (tx: Tx, id: string, now: number) => Promise<void>, id: string): Promise<void> {
+    try {
+      await db.write((tx) => touch(tx, id, clock.now()))
+    } catch (error) {
+      // A full disk must not stop anyone from reading.
+      if (!(error instanceof StorageError)) throw error
+    }
+  }
+
+  router.addAuthenticator('header', async (context) => {
+    const secret = context.req.header('authorization')?.match(/^Bearer\s*(.*)$/i)?.[1]
+    if (secret === undefined) return undefined
+    const hash = hashSecret(secret)
+    const [token] = await db.read((tx) => tx.run(tokenByHash, { hash }))
+    if (!token) throw invalidToken('This token is unknown or was revoked. Run `beckon login` for a new one.')
+    const { tokenId, tokenLabel, teamId, userId, name, disabledAt, expiresAt, lastUsedAt } = token
+    if (disabledAt !== null) throw invalidToken("This token's user is disabled. An admin can enable them again.")
+    if (expiresAt !== null && expiresAt <= clock.now())
+      throw invalidToken('This token has expired. Run `beckon login` for a new one.')
+    if (isStale(lastUsedAt)) await noteUse(touchToken, tokenId)
+    return { kind: 'token', tokenId, tokenLabel, teamId, userId, name }
+  })
+
+  router.addAuthenticator('cookie', async (context) => {
+    const secret = readSessionCookie(context)
+    if (!secret) return undefined
+    if (context.req.method !== 'GET' && context.req.method !== 'HEAD') refuseCrossOrigin(context, config)
+    const hash = hashSecret(secret)
+    const [session] = await db.read((tx) => tx.run(sessionByHash, { hash }))
+    if (!session) return undefined
+    const { sessionId, userId, name, admin, disabledAt, lastUsedAt } = session
+    if (disabledAt !== null || lastUsedAt <= clock.now() - lifetimes.idleSession) return undefined
+    if (isStale(lastUsedAt)) await noteUse(touchSession, sessionId)
+    return { kind: 'user', sessionId, userId, name, admin }
+  })
+}
+
+function invalidToken(message: string): RelayError {
+  return new RelayError('invalid_token', message)
+}

@@ -1,0 +1,23 @@
+import type { Platform } from '../../platform/platform.ts'
+import { addAuthenticators } from './authenticate.ts'
+import { addPairingRoutes } from './pairing-routes.ts'
+import { addPasswordRoutes } from './password-routes.ts'
+import { createSignIn, type SignIn } from './service.ts'
+import { addSessionRoutes } from './session-routes.ts'
+import { addSetupRoutes } from './setup-routes.ts'
+
+export { type AnswerLinks, mountAnswerLinks } from './answer-links.ts'
+export { appUrl, clearSessionCookie } from './browser.ts'
+export { hashPassword } from './passwords.ts'
+export type { SignIn } from './service.ts'
+export { issueSetupPath } from './setup-routes.ts'
+
+export async function mountSignIn(platform: Platform): Promise<SignIn> {
+  const signIn = await createSignIn(platform)
+  addAuthenticators(platform)
+  addSetupRoutes(platform, signIn)
+  addSessionRoutes(platform, signIn)
+  addPairingRoutes(platform, signIn)
+  addPasswordRoutes(platform, signIn)
+  return signIn
+}

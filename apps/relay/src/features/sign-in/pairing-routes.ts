@@ -1,0 +1,58 @@
+import type { Context } from 'hono'
+import { announce } from '../../platform/announce.ts'
+import { RelayError } from '../../platform/errors.ts'
+import type { Platform } from '../../platform/platform.ts'
+import { clientAddress } from '../../platform/request-origin.ts'
+import {
+  deleteCodes,
+  findCode,
+  getUser,
+  hashShortCode,
+  insertCode,
+  lifetimes,
+  newShortCode,
+  spendCode,
+} from '../users/index.ts'
+import { appUrl, refuseCrossOrigin } from './browser.ts'
+import type { SignIn } from './service.ts'
+
+function invalidPairing(): RelayError {
+  return new RelayError('invalid_code', 'This code is wrong, used or expired. Show a new one under "Add a phone".')
+}
+
+export function addPairingRoutes({ router, db, clock, config }: Platform, signIn: SignIn): void {
+  async function findOwner(context: Context, code: string): Promise<string> {
+    refuseCrossOrigin(context, config)
+    const find = () => db.read((tx) => findCode(tx, { kind: 'pairing', code, now: clock.now() }))
+    const guess = { target: 'pairing', address: clientAddress(context, config) }
+    // A link's code cannot be guessed, so it still works while short codes are held up.
+    const pairing = await (hashShortCode(code) ? signIn.throttle.guess(guess, find) : find())
+    if (!pairing?.userId) throw invalidPairing()
+    return pairing.userId
+  }
+
+  router.handle('POST /pairings', async ({ caller: { userId, sessionId }, context }) => {
+    const now = clock.now()
+    const expiresAt = now + lifetimes.pairing
+    const { shortCode, shortHash } = newShortCode()
+    const { code } = await db.write(async (tx) => {
+      await deleteCodes(tx, { kind: 'pairing', userId })
+      return insertCode(tx, { kind: 'pairing', userId, sessionId, shortHash, expiresAt, now })
+    })
+    return { url: appUrl(context, config, `/pair#${code}`), shortCode, expiresAt }
+  })
+
+  router.handle('POST /pairings/preview', async ({ body, context }) => {
+    const id = await findOwner(context, body.code)
+    return { name: (await db.read((tx) => getUser(tx, id))).name }
+  })
+
+  router.handle('POST /pairings/redeem', async ({ body: { code }, context }) => {
+    const id = await findOwner(context, code)
+    return signIn.startSession(context, 'pairing', async (tx, { now }) => {
+      if (!(await spendCode(tx, { kind: 'pairing', code, now }))) throw invalidPairing()
+      announce(tx, id, { type: 'resync' })
+      return { id }
+    })
+  })
+}

@@ -1,0 +1,118 @@
+import type { Me } from '@beckon/contract'
+import type { Context } from 'hono'
+import pLimit from 'p-limit'
+import { loadKey, type Tx } from '../../db/index.ts'
+import type { UserCaller } from '../../platform/caller.ts'
+import { RelayError } from '../../platform/errors.ts'
+import { newSecret } from '../../platform/ids.ts'
+import type { AppDeps } from '../../platform/platform.ts'
+import { clientAddress } from '../../platform/request-origin.ts'
+import { type Act, actOf, recordAudit } from '../audit/index.ts'
+import { findUser, findUserByName, insertSession, nameKey, readMe, updateActiveUser } from '../users/index.ts'
+import { browserLabel, knownBrowser, markBrowserKnown, refuseCrossOrigin, setSessionCookie } from './browser.ts'
+import { hashPassword, verifyPassword } from './passwords.ts'
+import { createThrottle, type Throttle } from './throttle.ts'
+
+/** A user who has shown who they are. If that was by password, it holds only while the password is the same. */
+export type Proof = { id: string; passwordHash?: string }
+
+export type SignIn = {
+  throttle: Throttle
+  hashPassword(password: string): Promise<string>
+  checkPassword(context: Context, credentials: { username: string; password: string }): Promise<Proof>
+  /** Asks for the password again, before a change that a borrowed browser must not be able to make. */
+  confirmPassword(context: Context, caller: UserCaller, password: string): Promise<Proof>
+  /** Signs the browser in as the user that `prove` gives. Both happen in one transaction. */
+  startSession(context: Context, how: string, prove: (tx: Tx, act: Act) => Promise<Proof>): Promise<Me>
+}
+
+/** Node has four threads for hashing, files and DNS together, and sign-ins must not take them all. */
+const hashesAtOnce = 2
+/** Past this, a browser that has never signed in is turned away. */
+const hashesWaiting = 100
+
+export async function createSignIn(deps: AppDeps): Promise<SignIn> {
+  const { db, config } = deps
+  const key = await loadKey(db, 'known-browser', newSecret)
+  const throttle = createThrottle(deps)
+  const queue = pLimit(hashesAtOnce)
+
+  function refuseWhenCrowded(): void {
+    if (queue.pendingCount < hashesWaiting) return
+    throw new RelayError('rate_limited', 'Too many people are signing in at once. Try again shortly.', {
+      retryAfterSeconds: 10,
+    })
+  }
+
+  /** The guess is counted inside its turn, so that right passwords sent together do not use up the allowance. */
+  function guessPassword(
+    context: Context,
+    guess: { name: string; password: string; browser: string | undefined },
+    user: { id: string; passwordHash: string | null } | undefined,
+  ): Promise<Proof | undefined> {
+    const { name, password, browser } = guess
+    if (!browser) refuseWhenCrowded()
+    return queue(() =>
+      throttle.guess(
+        { target: `password ${nameKey(name)}`, address: clientAddress(context, config), browser },
+        async () => {
+          const right = await verifyPassword(password, user?.passwordHash)
+          return right && user?.passwordHash ? { id: user.id, passwordHash: user.passwordHash } : undefined
+        },
+      ),
+    )
+  }
+
+  return {
+    throttle,
+    hashPassword: (password) => queue(() => hashPassword(password)),
+
+    async checkPassword(context, { username, password }) {
+      refuseCrossOrigin(context, config)
+      const user = await db.read((tx) => findUserByName(tx, username))
+      const browser = await knownBrowser(context, { userId: user?.id ?? '', key })
+      const proof = await guessPassword(
+        context,
+        { name: username, password, browser },
+        user?.disabledAt === null ? user : undefined,
+      )
+      if (proof) return proof
+      await db.write((tx) =>
+        recordAudit(tx, { ...actOf(context, deps), action: 'session.refused', user: user?.name ?? null }),
+      )
+      throw wrongCredentials()
+    },
+
+    async confirmPassword(context, { userId, name, sessionId }, password) {
+      const user = await db.read((tx) => findUser(tx, userId))
+      const proof = await guessPassword(context, { name, password, browser: sessionId }, user)
+      if (!proof) throw new RelayError('wrong_password', 'That is not your current password. Type it again.')
+      return proof
+    },
+
+    async startSession(context, how, prove) {
+      refuseCrossOrigin(context, config)
+      const act = actOf(context, deps)
+      const label = browserLabel(context)
+      const { userId, secret, me } = await db.write(async (tx) => {
+        const proof = await prove(tx, act)
+        if (!(await updateActiveUser(tx, proof, { signedInAt: act.now }))) throw wrongCredentials()
+        const secret = await insertSession(tx, { userId: proof.id, label, address: act.address, now: act.now })
+        const me = await readMe(tx, proof.id, act.now)
+        const detail = label ? `${label} (${how})` : how
+        await recordAudit(tx, { ...act, action: 'session.created', actor: me.name, user: me.name, detail })
+        return { userId: proof.id, secret, me }
+      })
+      setSessionCookie(context, config, secret)
+      await markBrowserKnown(context, config, { userId, key })
+      return me
+    },
+  }
+}
+
+function wrongCredentials(): RelayError {
+  return new RelayError(
+    'invalid_credentials',
+    'The name or the password is wrong. An admin can reset a forgotten password.',
+  )
+}

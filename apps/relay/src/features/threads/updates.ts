@@ -1,0 +1,60 @@
+import type { NewUpdate, Update } from '@beckon/contract'
+import type { Row, Tx } from '../../db/index.ts'
+import { announce } from '../../platform/announce.ts'
+import type { TokenCaller } from '../../platform/caller.ts'
+import { excerpt } from '../../platform/excerpt.ts'
+import { newId } from '../../platform/ids.ts'
+import type { Platform } from '../../platform/platform.ts'
+import { holdAttachments, requireOwnUploads } from '../attachments/index.ts'
+import { type Quotas, rowBytes } from '../quotas/index.ts'
+import { type Runs, setLastUpdate } from '../runs/index.ts'
+import { findUpdateByKey, insertUpdate } from './store.ts'
+
+/** Runs inside the write that stored the update. */
+export type UpdateObserver = (tx: Tx, update: Row<'updates'>, run: Row<'runs'>) => Promise<void>
+
+export type Updates = {
+  observe(observer: UpdateObserver): void
+  post(caller: TokenCaller, update: NewUpdate, idempotencyKey: string | undefined): Promise<Update>
+}
+
+export function createUpdates({ db, clock }: Platform, { quotas, runs }: { quotas: Quotas; runs: Runs }): Updates {
+  const observers: UpdateObserver[] = []
+
+  return {
+    observe: (observer) => void observers.push(observer),
+
+    post: (caller, { message, title, warnings, ...body }, idempotencyKey) =>
+      db.write(async (tx) => {
+        const run = await runs.report(tx, caller, body.run)
+        const earlier = idempotencyKey && (await findUpdateByKey(tx, run.id, idempotencyKey))
+        if (earlier) return viewUpdate(earlier)
+
+        const bytes = rowBytes(message, title, ...warnings)
+        await quotas.store(tx, caller, bytes)
+        const createdAt = clock.now()
+        const attachments = await requireOwnUploads(tx, caller, body.attachments)
+        const update = {
+          id: newId(createdAt),
+          runId: run.id,
+          idempotencyKey: idempotencyKey ?? null,
+          createdAt,
+          bytes,
+          title: title?.trim() || null,
+          attachments,
+          warnings,
+          message,
+        }
+        await insertUpdate(tx, update)
+        await setLastUpdate(tx, run.id, excerpt(update.title ?? message))
+        await holdAttachments(tx, { runId: run.id }, attachments)
+        announce(tx, run.userId, { type: 'update', id: update.id, runId: run.id })
+        for (const observer of observers) await observer(tx, update, run)
+        return viewUpdate(update)
+      }),
+  }
+}
+
+export function viewUpdate({ id, runId, title, message, attachments, warnings, createdAt }: Row<'updates'>): Update {
+  return { id, runId, title, message, attachments, warnings, createdAt }
+}

@@ -1,0 +1,3 @@
+export { mountDeviceFlow } from './device-routes.ts'
+export { mountTokens } from './routes.ts'
+export { createToken, tokenTerms } from './service.ts'

@@ -1,0 +1,30 @@
+export { deleteCodes, findCode, hashShortCode, insertCode, newShortCode, spendCode } from './codes-store.ts'
+export { day, lifetimes } from './lifetimes.ts'
+export { claimName, findName, nameKey } from './names-store.ts'
+export { pruneAccounts } from './prune-store.ts'
+export {
+  createUser,
+  getUser,
+  issueResetPath,
+  readMe,
+  refuseLastAdmin,
+  resetPassword,
+  signOutEverywhere,
+  teamOfUser,
+  viewSessions,
+} from './service.ts'
+export { deleteSessions, insertSession, sessionByHash, touchSession } from './sessions-store.ts'
+export {
+  activeAdminIds,
+  deleteUserRow,
+  findUser,
+  findUserByName,
+  insertUser,
+  listUsers,
+  lockAdmins,
+  teamsOfUser,
+  type UserRow,
+  updateActiveUser,
+  updateUser,
+} from './store.ts'
+export { deleteToken, insertToken, listTokens, tokenByHash, touchToken } from './tokens-store.ts'

@@ -1,0 +1,26 @@
+import { api, limits } from '@beckon/contract'
+import { expect, test } from 'vitest'
+import { startRelay } from '../testing/relay.ts'
+
+test('the OpenAPI document has every route, its limits, and no dangling reference', async () => {
+  const { body: document } = await (await startRelay()).anyone.get('/openapi.json')
+  const operations = Object.values(document.paths).flatMap(Object.values)
+  expect(new Set(operations.map((operation) => operation.operationId)).size).toBe(Object.keys(api).length)
+
+  const { requestBody, responses, security } = document.paths['/api/v1/questions'].post
+  expect(requestBody.content['application/json'].schema).toMatchObject({
+    required: ['message'],
+    properties: { message: { maxLength: limits.message }, options: { maxItems: limits.options } },
+  })
+  expect(responses[201].content['application/json'].schema).toEqual({ $ref: '#/components/schemas/Question' })
+  expect(security).toEqual([{ token: [] }])
+  const referenced = [...JSON.stringify(document).matchAll(/"\$ref":"#\/components\/schemas\/([^"]*)"/g)].map(
+    ([, name]) => name,
+  )
+  expect(new Set(referenced)).toEqual(new Set(Object.keys(document.components.schemas)))
+})
+
+test('an unknown route is a 404 in the error shape', async () => {
+  const reply = await (await startRelay()).anyone.get('/nothing')
+  expect(reply).toMatchObject({ status: 404, body: { error: { code: 'not_found' } } })
+})

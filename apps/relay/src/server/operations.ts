@@ -1,0 +1,88 @@
+import { apiBase } from '@beckon/contract'
+import { routePath } from 'hono/route'
+import { RelayError } from '../platform/errors.ts'
+import { networkMatcher } from '../platform/networks.ts'
+import type { Platform } from '../platform/platform.ts'
+import { requestIdOf } from '../platform/request-id.ts'
+import { clientAddress, isFromTrustedProxy, peerAddress } from '../platform/request-origin.ts'
+import { touchDatabase } from './store.ts'
+
+/** Whatever is switched off adds no middleware, and so costs a request nothing. */
+export async function mountOperations(platform: Platform): Promise<void> {
+  const { config, http } = platform
+  mountRequestLog(platform)
+  // Before the network rules, since a container's or a balancer's check comes from an address that nobody lists.
+  mountHealth(platform)
+  mountNetworkRules(platform)
+  if (config.metricsToken) (await import('./metrics.ts')).mountMetrics(platform, config.metricsToken)
+  else http.get('/metrics', closedMetrics)
+  mountProxyWarnings(platform)
+}
+
+function closedMetrics(): never {
+  throw new RelayError('not_found', 'Metrics are closed. Set metrics_token (BECKON_METRICS_TOKEN) to open them.')
+}
+
+function mountHealth({ http, db, lifecycle }: Platform): void {
+  http.get('/healthz', async (context) => {
+    context.header('Cache-Control', 'no-store')
+    if (lifecycle.stopping) throw new RelayError('unavailable', 'The relay is stopping.', { retryAfterSeconds: 1 })
+    await db.read(touchDatabase)
+    return context.json({ status: 'ok' })
+  })
+}
+
+function mountNetworkRules({ http, config }: Platform): void {
+  const { accessControl, allowedNetworks, blockedIps } = config
+  if (!accessControl || allowedNetworks.length + blockedIps.length === 0) return
+  const isAllowed = allowedNetworks.length > 0 ? networkMatcher(allowedNetworks) : () => true
+  const isBlocked = networkMatcher(blockedIps)
+
+  http.use((context, next) => {
+    const address = clientAddress(context, config)
+    const rule = isBlocked(address) ? 'is in blocked_ips' : !isAllowed(address) && 'is not in allowed_networks'
+    if (!rule) return next()
+    throw new RelayError('address_blocked', `Your address, ${address}, ${rule}. Ask whoever runs this relay.`)
+  })
+}
+
+/** A sign-in shows how people really reach the relay. Each warning is given once, and no stranger can cause one. */
+function mountProxyWarnings({ http, config, log }: Platform): void {
+  const given = new Set<string>()
+  function warnOnce(details: object, message: string): void {
+    if (!given.has(message)) log.warn(details, message)
+    given.add(message)
+  }
+
+  http.on('POST', [`${apiBase}/sessions`, `${apiBase}/setup`], async (context, next) => {
+    await next()
+    if (!context.res.ok) return
+    const { publicUrl } = config
+    const origin = context.req.header('origin')
+    if (publicUrl && origin && origin !== publicUrl) {
+      warnOnce(
+        { origin, publicUrl },
+        'someone signed in at an address other than public_url, which notifications link to',
+      )
+    }
+    if (context.req.header('x-forwarded-for') && !isFromTrustedProxy(context, config)) {
+      const message = 'a proxy is not in trusted_proxies, so all who come through it share its address and its limits'
+      warnOnce({ proxy: peerAddress(context) }, message)
+    }
+  })
+}
+
+function mountRequestLog({ http, log, config }: Platform): void {
+  if (!log.isLevelEnabled('debug')) return
+
+  http.use(async (context, next) => {
+    const started = performance.now()
+    const address = clientAddress(context, config)
+    await next()
+    // The pattern that served it, since the path itself may hold a code, and the query a search.
+    const request = { requestId: requestIdOf(context), method: context.req.method, route: routePath(context) }
+    const code = context.error instanceof RelayError ? context.error.code : undefined
+    const ms = Math.round(performance.now() - started)
+    log.debug({ ...request, status: context.res.status, code, ms, address }, 'request')
+  })
+}
