@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest'
+import { answerFault, answerLines, contentOf, questionSizeTexts, retryIdentity, searchedTexts } from './content.ts'
+import { NewAnswer, NewQuestion } from './questions.ts'
+
+const options = [{ label: 'Yes', description: 'At once' }, { label: 'No' }]
+const asked = NewQuestion.parse({ message: 'Ship?', title: ' Deploy ', placeholder: ' ', options, warnings: ['Lost'] })
+const stored = contentOf(asked, [])
+
+test('a request has the identity of the question that it made', () => {
+  expect(stored).toMatchObject({ title: 'Deploy', placeholder: null })
+  expect(retryIdentity(asked)).toBe(retryIdentity(stored))
+})
+
+test.each([{ message: 'Stop?' }, { title: undefined }, { options: [] }, { multiple: true }])(
+  'a request that differs in %o is no retry',
+  (change) => expect(retryIdentity({ ...asked, ...change })).not.toBe(retryIdentity(stored)),
+)
+
+test('warnings take room, but are not searched', () => {
+  expect(questionSizeTexts(asked)).toEqual(['Ship?', ' Deploy ', JSON.stringify(options), 'Lost'])
+  expect(searchedTexts(stored, { text: 'Go' })).toEqual(['Deploy', 'Ship?', 'Yes', 'At once', 'No', 'Go'])
+})
+
+test.each([
+  [{ choices: [1] }, undefined],
+  [{ attachments: ['image'] }, undefined],
+  [{ kind: 'finish' }, undefined],
+  [{ text: ' \n' }, 'empty_answer'],
+  [{ choices: [2] }, 'invalid_choice'],
+  [{ choices: [0, 1] }, 'invalid_choice'],
+  [{ kind: 'decline', choices: [0] }, 'invalid_choice'],
+])('the fault of the answer %j is %s', (answer, code) => {
+  expect(answerFault(stored, NewAnswer.parse(answer))?.code).toBe(code)
+})
+
+test('an answer in words has the chosen labels, then the text as it was typed', () => {
+  expect(answerLines(stored, { choices: [1], text: ' Later' })).toEqual(['No', ' Later'])
+})

@@ -1,0 +1,122 @@
+// What a question says and what an answer holds. Each function names every field, if only to pass over it, so a new
+// field does not compile until all have decided on it. Only types come from the schemas: the app does without zod.
+import type { NewAnswer, NewQuestion, Question } from './questions.ts'
+
+type AskedField = Exclude<keyof NewQuestion, 'kind' | 'conversation' | 'lifeSeconds' | 'run' | 'call' | 'fingerprint'>
+/** `to` is stored as recipients. */
+export type QuestionContent = Pick<Question, Exclude<AskedField, 'to'>>
+/** A question as an agent gives it, with the paths or URLs of its images. */
+export type GivenQuestion = Pick<NewQuestion, Exclude<AskedField, 'attachments' | 'warnings'>> & { images: string[] }
+/** An answer apart from its kind and images, which has one shape from the draft to the agent. */
+export type Written = Omit<NewAnswer, 'kind' | 'attachments'>
+
+type Each<Content, Value = unknown> = Record<keyof Content, Value>
+type Texts = string | null | undefined | (string | undefined)[]
+
+/** The texts that were given for the fields, without the empty ones. */
+const textsOf = <Content>(fields: Each<Content, Texts>): string[] =>
+  Object.values<Texts>(fields).flatMap((texts) => [texts].flat().flatMap((text) => text || []))
+
+const anyOf = <Content>(fields: Each<Content, unknown>): boolean => Object.values(fields).some(Boolean)
+
+export function contentOf(
+  question: Omit<NewQuestion, 'attachments'> | QuestionContent,
+  attachments: Question['attachments'],
+): QuestionContent {
+  const { message, options, multiple, warnings } = question
+  const [title, placeholder] = [question.title?.trim() || null, question.placeholder?.trim() || null]
+  return { title, message, options, multiple, placeholder, attachments, warnings }
+}
+
+/** Equal for a request and the question that it made, so that a reused Idempotency-Key can be told from a retry. */
+export function retryIdentity({ message, title, options, multiple }: NewQuestion | QuestionContent): string {
+  const ignored = { attachments: null, to: null, placeholder: null, warnings: null }
+  const fields: Record<AskedField, unknown> = { message, title: title?.trim() || null, options, multiple, ...ignored }
+  return JSON.stringify(fields)
+}
+
+/**
+ * What a fingerprint hashes. A shim must rejoin the questions of earlier releases, so the order is fixed, and a new
+ * field must be undefined unless it is used.
+ */
+export function rejoinIdentity(given: GivenQuestion, imageHashes: string[]): string {
+  const { message, title, images, options, multiple, to, placeholder } = given
+  return JSON.stringify([
+    { message, title, images, options, multiple, to, placeholder } satisfies Each<GivenQuestion>,
+    imageHashes,
+  ])
+}
+
+export function isBareMessage({ title, images, options, multiple, to }: GivenQuestion): boolean {
+  const ignored = { message: null, placeholder: null }
+  return !anyOf<GivenQuestion>({ title, images: images.length, options: options.length, multiple, to, ...ignored })
+}
+
+/** Whether its title, message and options are all that a person must see to answer it. */
+export function isPlain({ attachments, warnings }: QuestionContent): boolean {
+  const ignored = { title: null, message: null, options: null, multiple: null, placeholder: null }
+  return !anyOf<QuestionContent>({ attachments: attachments.length, warnings: warnings.length, ...ignored })
+}
+
+/** The texts that make up a question's size, for paging and quotas. Attachments are counted as they are uploaded. */
+export function questionSizeTexts({ message, title, options, warnings }: NewQuestion): string[] {
+  const ignored = { multiple: null, placeholder: null, attachments: null }
+  return textsOf<QuestionContent>({ message, title, options: JSON.stringify(options), warnings, ...ignored })
+}
+
+export const answerSizeTexts = ({ text }: Written): string[] => textsOf<Written>({ text, choices: null })
+
+export function searchedTexts(
+  { title, message, options }: Pick<QuestionContent, 'title' | 'message' | 'options'>,
+  { text }: Pick<Written, 'text'>,
+): string[] {
+  const ignored = { multiple: null, placeholder: null, attachments: null, warnings: null }
+  const offered = options.flatMap(({ label, description }) => [label, description])
+  const asked = textsOf<QuestionContent>({ title, message, options: offered, ...ignored })
+  return [...asked, ...textsOf<Written>({ text, choices: null })]
+}
+
+/** Picks an answer's own fields. One that is missing, as in a draft that an older app stored, is empty. */
+export function writtenOf({ text = '', choices = [] }: Partial<Written>): Written {
+  return { text, choices } satisfies Each<Written>
+}
+
+export function isEmptyAnswer({ text, choices }: Written, images: number): boolean {
+  return images === 0 && !anyOf<Written>({ text: text.trim(), choices: choices.length })
+}
+
+type Fault = { code: 'invalid_choice' | 'empty_answer'; message: string }
+
+/** Why the question cannot take this answer, if it cannot. Its choices hold no repeats. */
+export function answerFault({ options, multiple }: QuestionContent, answer: NewAnswer): Fault | undefined {
+  const { kind, choices, attachments } = answer
+  const wrong = choices.find((choice) => options[choice] === undefined)
+  const range = options.length > 0 ? `They run from 0 to ${options.length - 1}` : 'This question has none'
+  const [message] = textsOf<Written>({
+    text: null,
+    choices: [
+      wrong === undefined ? '' : `choices: ${wrong} is not one of the options. ${range}.`,
+      choices.length > 1 && !multiple ? 'choices: this question takes only one.' : '',
+      choices.length > 0 && kind === 'decline'
+        ? 'choices: a decline makes no decision. Leave them out, or send a reply.'
+        : '',
+    ],
+  })
+  if (message) return { code: 'invalid_choice', message }
+  if (kind !== 'reply' || !isEmptyAnswer(answer, attachments.length)) return undefined
+  return { code: 'empty_answer', message: 'The answer is empty. Choose an option, write some text or add an image.' }
+}
+
+type Offer = Pick<QuestionContent, 'options'>
+
+export function chosenLabels({ options }: Offer, { choices }: Written): string[] {
+  return choices.flatMap((index) => options[index]?.label ?? [])
+}
+
+/** An answer in words: the chosen labels, then the text. */
+export function answerLines(question: Offer, answer: Written): string[] {
+  return textsOf<Written>({ choices: chosenLabels(question, answer), text: answer.text })
+}
+
+/** Option 0 is the Yes of a confirmation and the Allow of a permission. Words never approve, whatever they say. */
+export const approves = ({ choices }: Written): boolean => choices.length === 1 && choices[0] === 0
