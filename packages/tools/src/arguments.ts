@@ -1,18 +1,12 @@
 import type { Option } from '@beckon/contract'
+import type { GivenQuestion } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
 import { ArgumentError, type Fields, firstGiven, readFlag, readList, readText, unlessNull } from './loose-values.ts'
 
 export type UpdateContent = { message: string; title: string | undefined; images: string[] }
 
-export type QuestionContent = UpdateContent & {
-  options: Option[]
-  multiple: boolean
-  to: string | undefined
-  placeholder: string | undefined
-}
-
 /** At least one of the two is there. */
-export type AskArguments = { content: QuestionContent | undefined; resume: string | undefined }
+export type AskArguments = { content: GivenQuestion | undefined; resume: string | undefined }
 
 /** Our name first, then those of the tools that Beckon replaces. Other keys, such as `timeout`, are ignored. */
 const names = {
@@ -45,7 +39,7 @@ export function readAskArguments(fields: Fields): AskArguments {
     multiple: readFlag(firstGiven(fields, names.multiple)),
     to: readText(unlessNull(fields.to), 'to', limits.label)?.trim(),
     placeholder: readText(firstGiven(fields, names.placeholder), 'placeholder', limits.title),
-  }
+  } satisfies Record<keyof GivenQuestion, unknown>
   return { content, resume }
 }
 

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto'
-import type { Client, RequestOptions } from '@beckon/client'
 import type { AgentSettings, Call, Question } from '@beckon/contract'
 import { readAskArguments } from './arguments.ts'
 import { budgetSeconds } from './budget.ts'
+import type { Carried } from './carried.ts'
 import { OutOfTime, until } from './deadline.ts'
 import { type DownloadTime, downloadImages } from './downloads.ts'
 import { createHandle, readHandle } from './handle.ts'
-import type { Host, Outcome } from './host.ts'
+import type { Host } from './host.ts'
 import { type Opening, openQuestion, unknownHandle } from './open-question.ts'
-import { composeResult, type Section } from './result.ts'
+import type { Section } from './result.ts'
 import * as say from './result-text.ts'
-import { findPending, lookUpSeconds, reportReceived, withRiders } from './riders.ts'
+import { findPending, lookUpSeconds, withRiders } from './riders.ts'
 import type { ToolRequest } from './server.ts'
 import { type Waited, waitForClose } from './wait.ts'
 
@@ -23,11 +23,10 @@ const downloadSeconds = { least: 5, most: 60 }
 const clamp = (value: number, { least, most }: { least: number; most: number }): number =>
   Math.min(most, Math.max(least, value))
 
-type Leaving = 'check_in' | 'cancelled'
 type Wait = { callId: string; question: Question; settings: AgentSettings; checkInAt: number }
 
 /** `interactive_feedback`: one call's window onto a question that lives on the relay. */
-export async function askUser(host: Host, request: ToolRequest): Promise<Outcome> {
+export async function askUser(host: Host, request: ToolRequest, carried: Carried[]): Promise<Section[]> {
   const { content, resume } = readAskArguments(request.arguments)
   const resumedId = resume && readHandle(resume)
   if (!content && !resumedId) throw unknownHandle()
@@ -39,43 +38,23 @@ export async function askUser(host: Host, request: ToolRequest): Promise<Outcome
     if (!(error instanceof OutOfTime) || content || !resumedId) throw error
     // The question was stored before the outage began, so this is only a delay.
     const handle = createHandle(resumedId)
-    const text = say.noAnswerYet({ handle, checkInText: null, outage: error.message, unreached: undefined })
-    return { result: await composeResult([{ text }], host.saveFile), settle() {} }
+    return [{ text: say.noAnswerYet({ handle, checkInText: null, outage: error.message, unreached: undefined }) }]
   }
 
   const { callId, question, checkInAt } = wait
-  const release = host.ledger.hold(question.id)
-  const leave = (reason: Leaving): void => {
-    release()
-    host.ledger.report((options) => endCall(host.client, { id: question.id, callId }, reason, options))
-  }
-  try {
-    const { signal } = request
-    const waited = await waitForClose(host, question, { at: checkInAt, signal })
-    const download = { seconds: clamp((checkInAt - host.client.clock.now()) / 1000, downloadSeconds), signal }
-    const [[status, ...rest], pending] = await Promise.all([
-      describe(host, waited, wait.settings, download),
-      findPending(host, signal),
-    ])
-    const remarks = [...(resume && question.id !== resumedId ? [say.staleHandle] : []), ...question.warnings]
-    const { result, settle } = await withRiders(
-      host,
-      [status, { text: remarks.join('\n') }, ...rest],
-      pending,
-      download,
-    )
-    return {
-      result,
-      settle(written) {
-        settle(written)
-        if (written && waited.question.answer) reportReceived(host, question.id)
-        else leave(written ? 'check_in' : 'cancelled')
-      },
-    }
-  } catch (error) {
-    leave('cancelled')
-    throw error
-  }
+  const { signal } = request
+  const own: Carried = { kind: 'no_answer', id: question.id, callId }
+  host.ledger.hold(own.id)
+  carried.push(own)
+  const waited = await waitForClose(host, question, { at: checkInAt, signal })
+  if (waited.question.answer) own.kind = 'answer'
+  const download = { seconds: clamp((checkInAt - host.client.clock.now()) / 1000, downloadSeconds), signal }
+  const [[status, ...rest], pending] = await Promise.all([
+    describe(host, waited, wait.settings, download),
+    findPending(host, signal),
+  ])
+  const remarks = [...(resume && question.id !== resumedId ? [say.staleHandle] : []), ...question.warnings]
+  return withRiders(host, [status, { text: remarks.join('\n') }, ...rest], { pending, carried, download })
 }
 
 async function beginWait(
@@ -105,22 +84,18 @@ async function beginWait(
   const leaveOnceOpen = (): void =>
     ledger.report((options) =>
       opening.then(
-        ({ id }) => endCall(client, { id, callId }, 'cancelled', options),
+        ({ id }) =>
+          client.call(
+            'POST /questions/:id/calls/:callId/end',
+            { params: { id, callId }, body: { reason: 'cancelled' } },
+            options,
+          ),
         () => undefined,
       ),
     )
   signal.addEventListener('abort', leaveOnceOpen)
   const question = await opening.finally(() => signal.removeEventListener('abort', leaveOnceOpen))
   return { callId, question, settings, checkInAt }
-}
-
-function endCall(
-  client: Client,
-  params: { id: string; callId: string },
-  reason: Leaving,
-  options: RequestOptions,
-): Promise<undefined> {
-  return client.call('POST /questions/:id/calls/:callId/end', { params, body: { reason } }, options)
 }
 
 /** The result's status, and what follows any remarks on it. */

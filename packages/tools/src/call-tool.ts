@@ -1,9 +1,10 @@
 import { setMaxListeners } from 'node:events'
 import { RequestError } from '@beckon/client'
 import { askUser } from './ask.ts'
+import { type Carried, settle } from './carried.ts'
 import type { Host, Outcome } from './host.ts'
 import { notifyUser } from './notify.ts'
-import { failure } from './result.ts'
+import { composeResult, failure } from './result.ts'
 import type { ToolRequest } from './server.ts'
 import { sendProgress } from './wait.ts'
 
@@ -13,9 +14,13 @@ export async function callTool(host: Host, request: ToolRequest): Promise<Outcom
   setMaxListeners(0, request.signal)
   const asks = request.name === 'interactive_feedback'
   const stopProgress = asks && request.progress ? sendProgress(host.client.clock, request.progress) : undefined
+  // Filled as the call goes, so that one that fails midway lets go of what it holds.
+  const carried: Carried[] = []
   try {
-    return await (asks ? askUser : notifyUser)(host, request)
+    const sections = await (asks ? askUser : notifyUser)(host, request, carried)
+    return { result: await composeResult(sections, host.saveFile), settle: (written) => settle(host, carried, written) }
   } catch (error) {
+    settle(host, carried, false)
     return failure(explain(error, host))
   } finally {
     stopProgress?.()

@@ -7,8 +7,9 @@ type Report = (options: RequestOptions) => Promise<unknown>
 export type Ledger = {
   /** Whether a call is delivering this answer or note, or has delivered it. */
   isHeld(id: string): boolean
-  /** Keeps an answer or note from riding along with another call. Returns the function that lets it go. */
-  hold(id: string): () => void
+  /** Keeps an answer or note from riding along with another call. */
+  hold(id: string): void
+  release(id: string): void
   /** Sends a report in the background, and keeps it until the relay has it. */
   report(report: Report): void
   /**
@@ -38,10 +39,8 @@ export function createLedger(stopping?: AbortSignal): Ledger {
 
   return {
     isHeld: (id) => Boolean(holders.get(id)),
-    hold(id) {
-      holders.set(id, (holders.get(id) ?? 0) + 1)
-      return () => void holders.set(id, (holders.get(id) ?? 1) - 1)
-    },
+    hold: (id) => void holders.set(id, (holders.get(id) ?? 0) + 1),
+    release: (id) => void holders.set(id, (holders.get(id) ?? 1) - 1),
     report(report) {
       owed.add(report)
       // It stays owed, for the next flush.

@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import { readNotifyArguments } from './arguments.ts'
 import { uploadImages } from './attachments.ts'
+import type { Carried } from './carried.ts'
 import { until } from './deadline.ts'
-import type { Host, Outcome } from './host.ts'
+import type { Host } from './host.ts'
 import { readImages } from './images.ts'
+import type { Section } from './result.ts'
 import * as say from './result-text.ts'
 import { findPending, withRiders } from './riders.ts'
 import type { ToolRequest } from './server.ts'
@@ -12,7 +14,11 @@ import type { ToolRequest } from './server.ts'
 const retrySeconds = 3
 const stepMs = 10_000
 
-export async function notifyUser(host: Host, { arguments: fields, signal }: ToolRequest): Promise<Outcome> {
+export async function notifyUser(
+  host: Host,
+  { arguments: fields, signal }: ToolRequest,
+  carried: Carried[],
+): Promise<Section[]> {
   const { client, run } = host
   const { clock } = client
   const { message, title, images } = readNotifyArguments(fields)
@@ -25,5 +31,6 @@ export async function notifyUser(host: Host, { arguments: fields, signal }: Tool
     client.call('POST /updates', input, { ...options, retrySeconds }),
   )
   const own = [{ text: say.updateSent }, { text: attached.warnings.join('\n') }]
-  return withRiders(host, own, await findPending(host, signal), { seconds: stepMs / 1000, signal })
+  const pending = await findPending(host, signal)
+  return withRiders(host, own, { pending, carried, download: { seconds: stepMs / 1000, signal } })
 }

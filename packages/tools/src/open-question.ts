@@ -1,7 +1,7 @@
 import { RequestError, type RequestOptions } from '@beckon/client'
 import type { Call, Question } from '@beckon/contract'
+import type { GivenQuestion } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
-import type { QuestionContent } from './arguments.ts'
 import { uploadImages } from './attachments.ts'
 import { until } from './deadline.ts'
 import { fingerprintOf, repeatsQuestion } from './fingerprint.ts'
@@ -10,7 +10,7 @@ import { readImages } from './images.ts'
 import { ArgumentError } from './loose-values.ts'
 
 export type Opening = {
-  content: QuestionContent | undefined
+  content: GivenQuestion | undefined
   /** The question that the call's handle names. */
   resumedId: string | undefined
   describeCall(): Call

@@ -1,4 +1,5 @@
 import type { AgentSettings, Answer, Note, Question } from '@beckon/contract'
+import { chosenLabels, type Written } from '@beckon/contract/content'
 import { outcomeMarks } from './outcome-marks.ts'
 import { quoteBlock, quoteInline, quoteStart } from './quoting.ts'
 
@@ -12,13 +13,14 @@ const defaultCheckInText =
 const lines = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join('\n')
 
 /** What a person chose and wrote, and no option that they did not choose. */
-function answerBody({ options }: Question, { kind, choices, text }: Answer): string {
-  const chosen = kind === 'decline' ? [] : choices.flatMap((index) => options[index]?.label ?? [])
-  return lines(
-    ...chosen.map((label) => `They chose: ${quoteInline(label)}`),
-    kind === 'reply' && options.length > 0 && chosen.length === 0 && 'They chose none of your options.',
-    text.trim() !== '' && `They wrote:\n${quoteBlock(text)}`,
-  )
+function answerBody(question: Question, answer: Answer): string {
+  const chosen = answer.kind === 'decline' ? [] : chosenLabels(question, answer)
+  const none = answer.kind === 'reply' && question.options.length > 0 && 'They chose none of your options.'
+  const parts: Record<keyof Written, string | false> = {
+    choices: lines(...chosen.map((label) => `They chose: ${quoteInline(label)}`)) || none,
+    text: answer.text.trim() !== '' && `They wrote:\n${quoteBlock(answer.text)}`,
+  }
+  return lines(...Object.values(parts))
 }
 
 export function answered(question: Question, answer: Answer): string {

@@ -1,8 +1,9 @@
 import type { Attachment, Pending } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
+import type { Carried } from './carried.ts'
 import { type DownloadTime, downloadImages } from './downloads.ts'
-import type { Host, Outcome } from './host.ts'
-import { composeResult, type Section } from './result.ts'
+import type { Host } from './host.ts'
+import type { Section } from './result.ts'
 import * as say from './result-text.ts'
 
 /** A late answer or a note, which rides along with a result that is about something else. */
@@ -21,42 +22,20 @@ export function findPending({ client, run }: Host, signal: AbortSignal): Promise
     .catch(() => ({ notes: [], questions: [] }))
 }
 
-/** A result of the call's own sections, followed by what the run has not yet received. */
+/** The call's own sections, followed by what the run has not yet received. That is held, and added to `carried`. */
 export async function withRiders(
-  host: Host,
+  { client, ledger }: Host,
   own: Section[],
-  pending: Pending,
-  download: DownloadTime,
-): Promise<Outcome> {
-  const { client, ledger, run } = host
-
+  { pending, carried, download }: { pending: Pending; carried: Carried[]; download: DownloadTime },
+): Promise<Section[]> {
   // No await between the check and the hold, or two calls could take the same one.
   const free = listRiders(pending).filter(({ id }) => !ledger.isHeld(id))
-  const held = thoseThatFit(free, own).map((rider) => ({ ...rider, release: ledger.hold(rider.id) }))
-  const riders = await Promise.all(
-    held.map(async (rider) => ({
-      ...rider,
-      downloads: await downloadImages(client, rider.attachments, download),
-    })),
-  )
-
-  return {
-    result: await composeResult([...own, ...riders], host.saveFile),
-    settle(written) {
-      for (const { id, kind, release } of riders) {
-        if (!written) release()
-        else if (kind === 'answer') reportReceived(host, id)
-        else {
-          const input = { params: { id: run.id }, body: { notes: [id] } }
-          ledger.report((options) => client.call('POST /runs/:id/received', input, options))
-        }
-      }
-    },
-  }
-}
-
-export function reportReceived({ client, ledger }: Host, id: string): void {
-  ledger.report((options) => client.call('POST /questions/:id/received', { params: { id } }, options))
+  const riders = thoseThatFit(free, own).map(async ({ kind, id, text, attachments }) => {
+    ledger.hold(id)
+    carried.push({ kind, id })
+    return { text, downloads: await downloadImages(client, attachments, download) }
+  })
+  return [...own, ...(await Promise.all(riders))]
 }
 
 /** In the order in which they were written, so that the latest word comes last. */
