@@ -1,8 +1,5 @@
-import { randomUUID } from 'node:crypto'
-import { type Client, waitUntilClosed } from '@beckon/client'
-import type { Question } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
-import { connect, keepRunLive } from '../connection/index.ts'
+import { askInTurn, connect } from '../connection/index.ts'
 import { exitCodes, UsageError } from '../exit-codes.ts'
 import { type Context, watchInterrupts } from '../terminal/index.ts'
 import { type ContentOptions, readContent, sendOptions, uploadContent } from './content.ts'
@@ -27,61 +24,37 @@ export async function ask(context: Context, argument: string | undefined, option
   const { client } = await connect(context.environment)
 
   const sending = sendOptions(context, seconds)
-  const fields = await uploadContent(context, client, content, sending)
-  const call = { id: randomUUID(), waitSeconds: seconds }
-  const body = { ...fields, options: labels.map((label) => ({ label })), multiple, to, lifeSeconds: seconds, call }
-  // An interrupt lets the attempt under way finish, so that a question that was stored can be withdrawn.
-  const interrupted = watchInterrupts()
-  const onRetry = (): void => {
-    interrupted.throwIfAborted()
-    sending.onRetry()
-  }
-  const asked = await client.call('POST /questions', { body, idempotencyKey: call.id }, { ...sending, onRetry })
-
-  const endRun = keepRunLive(client, fields.run.id)
-  try {
-    const question = await waitForPerson(context, client, asked, { seconds, interrupted })
-    const outcome = interrupted.aborted ? 'interrupted' : outcomeOf(question, confirm)
-    await printOutcome(context, client, { question, outcome, json: options.json })
-    if (question.answer && outcome !== 'interrupted') {
-      // The answer is printed, so a failure to say so must not change the exit code.
-      await client.call('POST /questions/:id/received', { params: { id: question.id } }, briefly).catch(() => {})
-    }
-    return outcome === 'replied' ? exitCodes.ok : exitCodes[outcome]
-  } finally {
-    await endRun()
-  }
-}
-
-/** Gives the question once it is closed. It is still open only if the wait ended while the relay was out of reach. */
-async function waitForPerson(
-  context: Context,
-  client: Client,
-  asked: Question,
-  { seconds, interrupted }: { seconds: number; interrupted: AbortSignal },
-): Promise<Question> {
+  const { run, ...fields } = await uploadContent(context, client, content, sending)
   const { terminal } = context
-  const { clock } = client
-  const input = { params: { id: asked.id } }
-  const startedAt = clock.now()
-  terminal.remark(`Asked ${asked.label}: ${client.url}/q/${asked.id}`)
-  const reach = await client.call('GET /questions/:id/reach', input, briefly).catch(() => undefined)
-  if (reach?.state === 'nobody') terminal.remark(`Nobody was notified: ${reach.reason ?? 'no channel works'}.`)
+  const interrupted = watchInterrupts()
+  let stopWaiting: (() => void) | undefined
+  let exitCode: number = exitCodes.ok
 
-  const stopWaiting = terminal.showWaiting(() => `Waiting for an answer, ${showElapsed(clock.now() - startedAt)}`)
-  const deadline = new AbortController()
-  const endsAt = startedAt + seconds * 1000
-  // One timer cannot span the longest timeout.
-  const timer = setInterval(() => (interrupted.aborted || clock.now() >= endsAt) && deadline.abort(), 200)
-  try {
-    return await waitUntilClosed(client, asked.id, { signal: deadline.signal, onRetry: sendOptions(context).onRetry })
-  } catch (error) {
-    if (!deadline.signal.aborted) throw error
-    if (interrupted.aborted) await client.call('POST /questions/:id/withdraw', input, briefly).catch(() => {})
-    // The relay expires the question itself, and an answer may have come in the last moment.
-    return await client.call('GET /questions/:id', { ...input, query: { wait: 2 } }, briefly).catch(() => asked)
-  } finally {
-    clearInterval(timer)
-    stopWaiting()
-  }
+  await askInTurn(client, [{ ...fields, options: labels.map((label) => ({ label })), multiple, to }], {
+    run,
+    seconds,
+    interrupted,
+    requests: { ask: sending, wait: { onRetry: sendOptions(context).onRetry }, withdraw: briefly },
+    async onAsked({ id, label }) {
+      const startedAt = client.clock.now()
+      terminal.remark(`Asked ${label}: ${client.url}/q/${id}`)
+      const reach = await client.call('GET /questions/:id/reach', { params: { id } }, briefly).catch(() => undefined)
+      if (reach?.state === 'nobody') terminal.remark(`Nobody was notified: ${reach.reason ?? 'no channel works'}.`)
+      stopWaiting = terminal.showWaiting(() => `Waiting for an answer, ${showElapsed(client.clock.now() - startedAt)}`)
+    },
+    async deliver([waited]) {
+      if (!waited) return []
+      // An answer may have come in the last moment.
+      const input = { params: { id: waited.id }, query: { wait: 2 } }
+      const question =
+        waited.state === 'open' ? await client.call('GET /questions/:id', input, briefly).catch(() => waited) : waited
+      stopWaiting?.()
+      stopWaiting = undefined
+      const outcome = interrupted.aborted ? 'interrupted' : outcomeOf(question, confirm)
+      await printOutcome(context, client, { question, outcome, json: options.json })
+      if (outcome !== 'replied') exitCode = exitCodes[outcome]
+      return question.answer && outcome !== 'interrupted' ? [question] : []
+    },
+  }).finally(() => stopWaiting?.())
+  return exitCode
 }

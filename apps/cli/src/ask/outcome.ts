@@ -1,5 +1,6 @@
 import type { Client } from '@beckon/client'
 import type { Question } from '@beckon/contract'
+import { answerLines, approves, chosenLabels } from '@beckon/contract/content'
 import { saveAnswerFile } from '../images/index.ts'
 import { type Context, printableJson } from '../terminal/index.ts'
 
@@ -10,8 +11,7 @@ export const confirmOptions = ['Yes', 'No']
 export function outcomeOf({ state, answer }: Question, confirm: boolean): Outcome {
   if (!answer) return state === 'withdrawn' ? 'withdrawn' : 'expired'
   if (answer.kind !== 'reply') return answer.kind === 'finish' ? 'finished' : 'declined'
-  const yes = answer.choices.length === 1 && answer.choices[0] === 0
-  return confirm && !yes ? 'unconfirmed' : 'replied'
+  return confirm && !approves(answer) ? 'unconfirmed' : 'replied'
 }
 
 /** Only what a person replied goes to stdout, so that a script can take it as the answer. */
@@ -22,7 +22,7 @@ export async function printOutcome(
 ): Promise<void> {
   const { terminal } = context
   const answer = outcome === 'interrupted' ? null : question.answer
-  const chosen = answer?.choices.flatMap((index) => question.options[index]?.label ?? []) ?? []
+  const chosen = answer ? chosenLabels(question, answer) : []
   const images = answer ? await saveImages(context, client, question) : []
   if (json) {
     terminal.print(printableJson({ outcome, chosen, images, ...question }))
@@ -39,7 +39,7 @@ export async function printOutcome(
   }
   terminal.remark(remarks[outcome])
   const say = answer?.kind === 'reply' ? terminal.print : terminal.remark
-  for (const line of [...chosen, answer?.text]) if (line) say(line)
+  for (const line of answer ? answerLines(question, answer) : []) say(line)
   for (const path of images) terminal.remark(`Image: ${path}`)
 }
 

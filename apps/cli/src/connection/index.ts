@@ -1,3 +1,4 @@
+export { askInTurn } from './asking.ts'
 export { type Connection, connect, findLogin, NotConnectedError, parseRelayUrl } from './connect.ts'
 export { beckonDirectory, type Environment, readEnvironment, readPositiveNumber } from './environment.ts'
 export { keepRunLive } from './heartbeat.ts'

@@ -1,3 +1,4 @@
+import { answerLines, writtenOf } from '@beckon/contract/content'
 import { askOwner, type Prompt } from './ask-owner.ts'
 import { type Hook, textOf } from './event.ts'
 
@@ -8,10 +9,9 @@ export async function answerChoices(hook: Hook): Promise<void> {
   const prompts = input.questions.map(readPrompt)
 
   await askOwner(hook, prompts, (replies) => {
-    const answers = prompts.map(({ message, options }, index) => {
-      const { choices = [], text = '' } = replies[index] ?? {}
-      const parts = [...choices.map((choice) => options[choice]?.label), text.trim()]
-      return [message, parts.filter(Boolean).join(', ')]
+    const answers = prompts.map((prompt, index) => {
+      const reply = writtenOf(replies[index] ?? {})
+      return [prompt.message, answerLines(prompt, { ...reply, text: reply.text.trim() }).join(', ')]
     })
     const updatedInput = { ...input, answers: Object.fromEntries(answers) }
     if (answers.some(([, answer]) => !answer)) throw new Error('This tool cannot take an answer that is only an image.')

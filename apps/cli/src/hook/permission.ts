@@ -1,4 +1,5 @@
 import type { Answer } from '@beckon/contract'
+import { approves } from '@beckon/contract/content'
 import { askOwner } from './ask-owner.ts'
 import { describeToolUse } from './describe-tool-use.ts'
 import type { Hook } from './event.ts'
@@ -16,8 +17,7 @@ export async function answerPermission(hook: Hook): Promise<void> {
   }))
 }
 
-/** Words never allow, whatever they say. */
 function decisionFor(reply: Answer | undefined): object {
-  if (reply?.choices.length === 1 && reply.choices[0] === 0) return { behavior: 'allow' }
+  if (reply && approves(reply)) return { behavior: 'allow' }
   return { behavior: 'deny', message: reply?.text.trim() || 'The user denied this through Beckon.' }
 }
