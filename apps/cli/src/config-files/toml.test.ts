@@ -28,6 +28,7 @@ test("an older entry is changed in place, and keeps the user's keys and comments
 
 test('a file that does not parse is refused with its line', () => {
   expect(() => withEntry('a = 1\nb = "open\n')).toThrow('is not valid TOML at line 2')
+  expect(() => withEntry('a = 1\nb = 2023-02-30\n')).toThrow('is not valid TOML at line 2')
 })
 
 const value = fc.constantFrom(

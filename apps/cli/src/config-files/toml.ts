@@ -1,60 +1,89 @@
 import { parse, TomlError } from 'smol-toml'
+import { type AST, getStaticTOMLValue, ParseError, parseTOML, traverseNodes } from 'toml-eslint-parser'
 import { type Format, isTable, type Path, startsWith, type Table, UnusableConfig, type Value } from './format.ts'
 import { appendBlock, cut, cutBlock, lineEnding, splice } from './lines.ts'
-import { outlineToml, type Pair, type Section } from './toml-outline.ts'
 
+type Pair = AST.TOMLKeyValue
+/** What holds pairs: the root, a `[header]` or an inline table. */
+type Section = Pair['parent']
+
+/** smol-toml gives the values, but not where they stand in the text. toml-eslint-parser gives that. */
 export const toml: Format = {
-  parse(text) {
-    try {
-      return parse(text, { integersAsBigInt: 'asNeeded' })
-    } catch (error) {
-      if (!(error instanceof TomlError)) throw error
-      const reason = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '')
-      throw new UnusableConfig(`is not valid TOML at line ${error.line}: ${reason}`)
-    }
-  },
+  parse: (text) => refuseInvalid(() => parse(text, { integersAsBigInt: 'asNeeded' })),
 
   set(text, path, value) {
-    const sections = outlineToml(text)
-    const present = sections.flatMap(({ pairs }) => pairs).find((pair) => isSame(pair.path, path))
-    if (present) return splice(text, present.valueStart, present.end, render(value))
+    const sections = sectionsOf(text)
+    const present = sections.flatMap(pairsOf).find((pair) => isSame(pathOf(pair), path))
+    if (present) return splice(text, ...present.value.range, render(value))
 
     const holder = sections
-      .filter((section) => startsWith(path.slice(0, -1), section.path))
-      .reduce((deepest, section) => (section.path.length > deepest.path.length ? section : deepest))
-    if (holder.kind !== 'inline' && isTable(value)) return appendBlock(text, renderSection(path, value))
-    return addPair(text, holder, `${renderKey(path.slice(holder.path.length))} = ${render(value)}`)
+      .filter((section) => startsWith(path.slice(0, -1), pathOf(section)))
+      .reduce((deepest, section) => (pathOf(section).length > pathOf(deepest).length ? section : deepest))
+    if (holder.type !== 'TOMLInlineTable' && isTable(value)) return appendBlock(text, renderSection(path, value))
+    return addPair(text, holder, `${renderKey(path.slice(pathOf(holder).length))} = ${render(value)}`)
   },
 
   remove(text, path) {
     // From the end, so that a section's pairs go before its header.
-    for (const section of outlineToml(text).reverse()) {
-      if (section.kind === 'inline' && startsWith(section.path, path)) continue
-      const pair = section.pairs.findLast((candidate) => startsWith(candidate.path, path))
-      if (pair) return toml.remove(removePair(text, section, pair), path)
-      if (section.kind === 'header' && startsWith(section.path, path)) {
-        return toml.remove(cutBlock(text, section.start, section.end), path)
-      }
+    for (const section of sectionsOf(text).reverse()) {
+      const goes = startsWith(pathOf(section), path)
+      if (goes && section.type === 'TOMLInlineTable') continue
+      const pair = pairsOf(section).findLast((candidate) => startsWith(pathOf(candidate), path))
+      if (pair) return toml.remove(removePair(text, pair), path)
+      if (goes && section.type === 'TOMLTable') return toml.remove(cutBlock(text, ...section.range), path)
     }
     return text
   },
 }
 
+function refuseInvalid<Result>(read: () => Result): Result {
+  try {
+    return read()
+  } catch (error) {
+    if (!(error instanceof TomlError || error instanceof ParseError)) throw error
+    const line = error instanceof TomlError ? error.line : error.lineNumber
+    const reason = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '')
+    throw new UnusableConfig(`is not valid TOML at line ${line}: ${reason}`)
+  }
+}
+
+function sectionsOf(text: string): Section[] {
+  const sections: Section[] = []
+  const [root] = refuseInvalid(() => parseTOML(text)).body
+  traverseNodes(root, {
+    enterNode: (node) => node.type !== 'Program' && 'body' in node && sections.push(node),
+    leaveNode() {},
+  })
+  return sections
+}
+
+function pairsOf(section: Section): Pair[] {
+  return [...section.body].filter((node) => node.type === 'TOMLKeyValue')
+}
+
+function pathOf(node: Section | Pair | AST.TOMLArray): Path {
+  if (node.type === 'TOMLTopLevelTable') return []
+  if (node.type === 'TOMLTable') return node.resolvedKey
+  const above = pathOf(node.parent)
+  if (node.type === 'TOMLKeyValue') return [...above, ...getStaticTOMLValue(node.key)]
+  return node.parent.type === 'TOMLArray' ? [...above, node.parent.elements.indexOf(node)] : above
+}
+
 function addPair(text: string, section: Section, pair: string): string {
-  const last = section.pairs.at(-1)
-  const from = last?.end ?? section.end
-  if (section.kind === 'inline') return splice(text, from, from, last ? `, ${pair}` : pair)
-  if (section.kind === 'root' && !last) return pair + lineEnding(text) + text
+  const last = pairsOf(section).at(-1)
+  const from = last?.range[1] ?? section.range[0] + 1
+  if (section.type === 'TOMLInlineTable') return splice(text, from, from, last ? `, ${pair}` : pair)
+  if (section.type === 'TOMLTopLevelTable' && !last) return pair + lineEnding(text) + text
   const lineEnd = from + text.slice(from).search(/[\r\n]|$/)
   return splice(text, lineEnd, lineEnd, lineEnding(text) + pair)
 }
 
-function removePair(text: string, section: Section, pair: Pair): string {
-  if (section.kind !== 'inline') return cut(text, pair.start, pair.end)
-  const previous = section.pairs[section.pairs.indexOf(pair) - 1]
-  if (previous && /^[\s,]*$/.test(text.slice(previous.end, pair.start))) return splice(text, previous.end, pair.end)
-  const comma = /^[ \t]*,[ \t]*/.exec(text.slice(pair.end))?.[0] ?? ''
-  return splice(text, pair.start, pair.end + comma.length)
+function removePair(text: string, { parent, range: [start, end] }: Pair): string {
+  if (parent.type !== 'TOMLInlineTable') return cut(text, start, end)
+  const previousEnd = parent.body.findLast(({ range }) => range[0] < start)?.range[1]
+  if (previousEnd && /^[\s,]*$/.test(text.slice(previousEnd, start))) return splice(text, previousEnd, end)
+  const comma = /^[ \t]*,[ \t]*/.exec(text.slice(end))?.[0] ?? ''
+  return splice(text, start, end + comma.length)
 }
 
 /** A table that holds only tables needs no header, and one for it could clash with the user's dotted keys. */
