@@ -1,7 +1,7 @@
 import { closest } from 'fastest-levenshtein'
 import { OperatorError } from '../platform/operator-error.ts'
 import { parseJsonc } from './jsonc.ts'
-import { readSetting } from './read-setting.ts'
+import { readSetting } from './kinds.ts'
 import { type SettingName, settingList } from './settings.ts'
 import { readTextFile } from './text-file.ts'
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { type Environment, userDirectories } from './environment.ts'
 import type { FileSettings } from './file.ts'
-import { readSetting } from './read-setting.ts'
+import { readSetting } from './kinds.ts'
 import { configFrom, type NamedSetting, type RelayConfig, type SettingName } from './settings.ts'
 
 export type LoadedConfig = {

@@ -11,7 +11,7 @@ import {
   secretText,
   type ValueKind,
   wholeNumber,
-} from './values.ts'
+} from './kinds.ts'
 
 export type Setting<Value = unknown> = {
   group: 'Server' | 'Storage' | 'Network rules' | 'Retention' | 'Logs and metrics'

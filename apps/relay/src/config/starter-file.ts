@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { z } from 'zod'
 import { makePrivateDirectory } from '../platform/private-directory.ts'
 import { settingList } from './settings.ts'
 
@@ -7,18 +8,14 @@ const schemaName = 'config.schema.json'
 
 /** Lets an editor complete and check `config.jsonc`. */
 export function configJsonSchema(): Record<string, unknown> {
-  const properties = settingList.map(({ name, key, kind, about, default: value }) => [
-    key,
-    { description: about, ...kind.jsonSchema, ...(value === null || name === 'dataDir' ? {} : { default: value }) },
-  ])
-  return {
-    $schema: 'http://json-schema.org/draft-07/schema#',
-    title: 'Settings of beckon-relay',
-    type: 'object',
-    allowTrailingCommas: true,
-    properties: { $schema: { type: 'string' }, ...Object.fromEntries(properties) },
-    additionalProperties: false,
-  }
+  const properties = settingList.map(({ name, key, kind, about, default: value }) => {
+    const described = kind.schema.describe(about)
+    return [key, value === null || name === 'dataDir' ? described : described.default(value)]
+  })
+  const file = z.strictObject({ $schema: z.string(), ...Object.fromEntries(properties) }).partial()
+  return file
+    .meta({ title: 'Settings of beckon-relay', allowTrailingCommas: true })
+    .toJSONSchema({ target: 'draft-07' })
 }
 
 /** Every setting, explained and commented out, so that the file pins no default. */

@@ -1,5 +1,6 @@
 import { limits, type Settings, storableText } from '@beckon/contract'
-import { bindAddress, listOf, network, onOrOff, type ValueKind } from '../../config/values.ts'
+import { z } from 'zod'
+import { bindAddress, listOf, network, onOrOff, type ValueKind } from '../../config/kinds.ts'
 import { isLoopbackHost, networkMatcher } from '../../platform/networks.ts'
 import type { OldSettings } from './old-file.ts'
 import { createReader, type Outcome, type Reader } from './reader.ts'
@@ -19,17 +20,20 @@ export type ImportPlan = {
 const text: ValueKind<string> = {
   placeholder: 'text',
   expected: `text of at most ${limits.promptText} characters`,
-  jsonSchema: { type: 'string' },
-  read: (input) => (typeof input === 'string' && input.length <= limits.promptText ? storableText(input) : undefined),
+  schema: z
+    .string()
+    .refine((input) => input.length <= limits.promptText)
+    .overwrite(storableText),
 }
 
 /** Out of range, it is brought into range, as the old tool does. */
 const volume: ValueKind<number> = {
   placeholder: 'volume',
   expected: 'a number from 0 to 100',
-  jsonSchema: { type: 'number' },
-  read: (input) =>
-    /^\s*[+-]?\d+(\.\d+)?\s*$/.test(String(input)) ? Math.min(100, Math.max(0, Math.round(Number(input)))) : undefined,
+  schema: z.coerce
+    .string()
+    .regex(/^\s*[+-]?\d+(\.\d+)?\s*$/)
+    .transform((input) => Math.min(100, Math.max(0, Math.round(Number(input))))),
 }
 
 const notNeeded: [section: string, keys: string[], reason: string][] = [

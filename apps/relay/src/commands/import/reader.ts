@@ -1,6 +1,5 @@
 import { distance } from 'fastest-levenshtein'
-import { readSetting } from '../../config/read-setting.ts'
-import type { ValueKind } from '../../config/values.ts'
+import { readSetting, type ValueKind } from '../../config/kinds.ts'
 import type { OldSettings } from './old-file.ts'
 
 export type Outcome = { key: string; carried: boolean; note: string }
