@@ -1,29 +1,48 @@
 import { posix } from 'node:path'
+import { checkWrites } from './table-writers.ts'
 
 /** Source text by its path from the repository's root. */
 export type Sources = Record<string, string>
 
-type Place = { path: string; workspace: string; feature?: string; layer?: number }
+type Place = { path: string; workspace: string; feature?: string }
 
 /** A workspace imports only those before it, and every app comes after every package. */
 const packageOrder = ['packages/contract', 'packages/client', 'packages/tools']
-/** Within a feature, a file imports only from its own layer and those after it. */
-const layers = [/routes\.ts$/, /service\.ts$/, /store\.ts$/]
 const belowFeatures = /^apps\/(relay\/src\/(db|platform|config)|web\/src\/ui)\//
 
 function locate(path: string): Place {
-  const layer = layers.findIndex((pattern) => pattern.test(path))
   return {
     path,
     workspace: path.split('/').slice(0, 2).join('/'),
     feature: /^apps\/\w+\/src\/features\/[^/]+(?=\/)/.exec(path)?.[0],
-    layer: layer === -1 ? undefined : layer,
   }
 }
 
 function specifiersIn(text: string): string[] {
   const pattern = /^(?:import|export)\s(?:[^'=;]*?\sfrom\s)?'([^']+)'|\bimport\(\s*'([^']+)'/gm
   return [...text.matchAll(pattern)].map(([, declared, dynamic]) => (declared ?? dynamic ?? '').replace(/\?.*/, ''))
+}
+
+/**
+ * Within a feature of the relay, a file imports only from its own layer and those below. Whatever is not an index,
+ * routes or a store is a service, unless it imports nothing, like a table of constants.
+ */
+function layerOf(path: string, sources: Sources): number {
+  const text = sources[path]
+  if (path === `${locate(path).feature}/index.ts`) return 3
+  if (path.endsWith('routes.ts')) return 2
+  return path.endsWith('store.ts') || (text !== undefined && specifiersIn(text).length === 0) ? 0 : 1
+}
+
+/** Keeps each route, and each write to a table, where a reader of the relay would look for it. */
+function checkRelaySource({ path, feature }: Place, text: string): string[] {
+  if (!path.startsWith('apps/relay/') || path.startsWith('apps/relay/src/db/')) return []
+  const isStore = path.endsWith('store.ts')
+  const problems = isStore ? checkWrites(feature && posix.basename(feature), text) : []
+  if (!isStore && /(?<!-)\borm\b/.test(text)) problems.push('queries the database, which is for files named *store.ts')
+  if (!path.endsWith('routes.ts') && /\.handle\(/.test(text))
+    problems.push('serves a route, which is for files named *routes.ts')
+  return problems.map((problem) => `${path} ${problem}`)
 }
 
 function checkLibrary(from: Place, specifier: string): string | undefined {
@@ -38,15 +57,16 @@ function checkLibrary(from: Place, specifier: string): string | undefined {
   return ownRank !== -1 && rank >= ownRank ? `packages depend in the order ${packageOrder.join(', ')}` : undefined
 }
 
-function checkFile(from: Place, to: Place): string | undefined {
+function checkFile(from: Place, to: Place, sources: Sources): string | undefined {
   if (to.path === 'package.json') return undefined
   if (from.workspace !== to.workspace) return 'another workspace is imported by its package name'
   if (to.feature && belowFeatures.test(from.path)) return 'features build on this folder, not it on them'
   if (to.feature && to.feature !== from.feature && !/^\/index\.tsx?$/.test(to.path.slice(to.feature.length))) {
     return 'a feature is reached through its index'
   }
-  const upwards = from.layer !== undefined && to.layer !== undefined && to.layer < from.layer
-  return upwards ? 'imports run from routes to service to store' : undefined
+  const layered = from.workspace === 'apps/relay' && from.feature && from.feature === to.feature
+  const upwards = layered && layerOf(to.path, sources) > layerOf(from.path, sources)
+  return upwards ? 'imports run from index to routes to service to store' : undefined
 }
 
 function findCycle(edges: Map<string, Set<string>>): string[] | undefined {
@@ -72,9 +92,10 @@ export function checkImports(sources: Sources): string[] {
 
   for (const [path, text] of Object.entries(sources)) {
     const from = locate(path)
+    problems.push(...checkRelaySource(from, text))
     for (const specifier of specifiersIn(text)) {
       const to = specifier.startsWith('.') ? locate(posix.join(posix.dirname(path), specifier)) : undefined
-      const problem = to ? checkFile(from, to) : checkLibrary(from, specifier)
+      const problem = to ? checkFile(from, to, sources) : checkLibrary(from, specifier)
       if (problem) problems.push(`${path} imports ${specifier}: ${problem}`)
       if (from.feature && to?.feature && from.feature !== to.feature) {
         featureEdges.set(from.feature, (featureEdges.get(from.feature) ?? new Set<string>()).add(to.feature))

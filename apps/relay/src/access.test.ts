@@ -1,6 +1,5 @@
 import { api, apiBase } from '@beckon/contract'
-import { SmartRouter } from 'hono/router/smart-router'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { planted, setScene } from './testing/access-scene.ts'
 import { apiRows, otherRows } from './testing/access-table.ts'
 import { acceptingOutbound } from './testing/accounts.ts'
@@ -87,11 +86,9 @@ test('the owner is shown all that was planted but the channel keys, so its absen
 })
 
 test('every route of the contract is served, and every route that is served has a row', async () => {
-  const add = vi.spyOn(SmartRouter.prototype, 'add')
-  onTestFinished(() => add.mockRestore())
-  await start()
+  const relay = await start()
   const shape = (route) => route.replace(/\?.*/, '').replace(/:\w+|\{\w+\}/g, ':')
-  const served = add.mock.calls.map(([method, path]) => shape(`${method} ${path}`))
+  const served = relay.routes().map(shape)
   const rows = groups.flatMap((group) => group.rows).map(([request]) => shape(request))
   const hasRow = (route) => {
     const pattern = new RegExp(`^${route.replace(/^ALL/, '\\w+').replace('*', '.*')}$`)

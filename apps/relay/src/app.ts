@@ -31,6 +31,8 @@ import { createWebApp } from './server/web-app/index.ts'
 
 export type App = {
   listener: RequestListener
+  /** All that is served, such as `GET /healthz`. */
+  routes: string[]
   /** Releases held requests and ends background work. The database stays open for requests still under way. */
   stop(): Promise<void>
 }
@@ -85,6 +87,7 @@ export async function createApp(deps: AppDeps): Promise<App> {
       assignRequestId(outgoing)
       listener(incoming, outgoing)
     },
+    routes: http.routes.map(({ method, path }) => `${method} ${path}`),
     stop: platform.lifecycle.stop,
   }
 }

@@ -1,4 +1,4 @@
-export { inBatches } from './batches.ts'
+export { deleteSome, inBatches } from './batches.ts'
 export { type Connection, type Database, type Statement, StorageError, statement, type Tx } from './database.ts'
 export { loadKey } from './keys.ts'
 export { placeholders } from './placeholders.ts'

@@ -40,6 +40,7 @@ export async function startRelay({ config: overrides = {}, clock = createTestClo
     clock,
     logs,
     db: undefined,
+    routes: () => app.routes,
     anyone: apiCaller(url),
     /** A signed-in user, with `agent`, a token of theirs. */
     async addUser(name, options?) {

@@ -1,5 +1,5 @@
 import { and, eq, getTableColumns, gt, inArray, ne, notExists, or, type SQL } from 'drizzle-orm'
-import type { Tx } from '../../db/index.ts'
+import { deleteSome, type Tx } from '../../db/index.ts'
 import { deleteQuestions, type QuestionKey } from '../questions/index.ts'
 
 /** The next few of a user's records, in the order of their ids. Batches are small, since one record may be megabytes. */
@@ -87,17 +87,12 @@ export function deleteClosedQuestions(tx: Tx, userId: string, limit: number): Pr
   return deleteQuestions(tx, tx.orm.select({ id: questions.id }).from(questions).where(closed).limit(limit))
 }
 
-export async function deleteOwnImages(
-  { orm, tables: { attachments, attachmentUses, questions } }: Tx,
-  userId: string,
-  limit: number,
-): Promise<number> {
-  const inOthersQuestion = orm
+export function deleteOwnImages(tx: Tx, userId: string, limit: number): Promise<number> {
+  const { attachments, attachmentUses, questions } = tx.tables
+  const inOthersQuestion = tx.orm
     .select({ id: questions.id })
     .from(attachmentUses)
     .innerJoin(questions, eq(questions.id, attachmentUses.questionId))
     .where(and(eq(attachmentUses.attachmentId, attachments.id), ne(questions.ownerId, userId)))
-  const own = and(eq(attachments.userId, userId), notExists(inOthersQuestion))
-  const some = orm.select({ id: attachments.id }).from(attachments).where(own).limit(limit)
-  return (await orm.delete(attachments).where(inArray(attachments.id, some)).returning({ id: attachments.id })).length
+  return deleteSome(tx, attachments, limit, eq(attachments.userId, userId), notExists(inOthersQuestion))
 }

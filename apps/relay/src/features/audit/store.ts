@@ -1,6 +1,6 @@
 import type { AuditAction, AuditEntry } from '@beckon/contract'
-import { and, desc, inArray, like, lt, sql } from 'drizzle-orm'
-import { statement, type Tx } from '../../db/index.ts'
+import { and, desc, like, lt, sql } from 'drizzle-orm'
+import { deleteSome, statement, type Tx } from '../../db/index.ts'
 import { newId } from '../../platform/ids.ts'
 
 export type NewAuditEntry = { action: AuditAction; now: number } & Partial<Omit<AuditEntry, 'id' | 'at' | 'action'>>
@@ -50,16 +50,8 @@ export async function pageOfAudit(
 }
 
 /** Deletes at most `limit` entries older than `before`, and says how many. */
-export async function pruneAudit(
-  { orm, tables: { auditEntries } }: Tx,
-  { before, limit }: { before: number; limit: number },
-): Promise<number> {
-  const { id } = auditEntries
+export function pruneAudit(tx: Tx, { before, limit }: { before: number; limit: number }): Promise<number> {
+  const { auditEntries } = tx.tables
   // Ids begin with the time, which saves every answer the upkeep of a second index.
-  const old = orm
-    .select({ id })
-    .from(auditEntries)
-    .where(lt(id, newId(before)))
-    .limit(limit)
-  return (await orm.delete(auditEntries).where(inArray(id, old)).returning({ id })).length
+  return deleteSome(tx, auditEntries, limit, lt(auditEntries.id, newId(before)))
 }

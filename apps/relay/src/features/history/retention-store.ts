@@ -1,26 +1,10 @@
-import { and, eq, gte, inArray, isNotNull, isNull, lt, notExists, or, type SQL } from 'drizzle-orm'
-import type { Tables, Tx } from '../../db/index.ts'
+import { and, eq, gte, isNotNull, isNull, lt, notExists, or, type SQL } from 'drizzle-orm'
+import { deleteSome, type Tables, type Tx } from '../../db/index.ts'
 import { newId } from '../../platform/ids.ts'
 import { deleteQuestions } from '../questions/index.ts'
 
 /** At most `limit` rows that ended before that time. */
 export type Batch = { before: number; limit: number }
-
-type Prunable = Tables['runs' | 'updates' | 'notes' | 'attachments']
-
-async function deleteSome(
-  { orm }: Tx,
-  table: Prunable,
-  limit: number,
-  ...conditions: (SQL | undefined)[]
-): Promise<number> {
-  const chosen = orm
-    .select({ id: table.id })
-    .from(table)
-    .where(and(...conditions))
-    .limit(limit)
-  return (await orm.delete(table).where(inArray(table.id, chosen)).returning({ id: table.id })).length
-}
 
 /** An id begins with its row's time, so the primary key finds old rows and no write pays for another index. */
 function createdBefore(table: Tables['questions' | 'updates' | 'notes'], before: number): SQL {

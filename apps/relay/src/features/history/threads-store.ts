@@ -12,7 +12,7 @@ const hasEnded = (runs: Tables['runs'], now: number): SQL | undefined =>
 /** Deletes some of a user's updates or notes, but no note that a live run can still receive. */
 export function deleteEntries(name: 'updates' | 'notes'): (tx: Tx, sweep: Sweep) => Promise<Swept> {
   return async ({ orm, tables }, { userId, now, limit }) => {
-    const { runs, notes, attachmentUses: uses, [name]: table } = tables
+    const { runs, updates, notes, attachmentUses: uses, [name]: table } = tables
     const settled = name === 'notes' ? or(isNotNull(notes.receivedAt), hasEnded(runs, now)) : undefined
     const some = orm
       .select({ id: table.id })
@@ -20,10 +20,11 @@ export function deleteEntries(name: 'updates' | 'notes'): (tx: Tx, sweep: Sweep)
       .innerJoin(runs, eq(runs.id, table.runId))
       .where(and(eq(runs.userId, userId), settled))
       .limit(limit)
-    const rows = await orm
-      .delete(table)
-      .where(inArray(table.id, some))
-      .returning({ runId: table.runId, attachments: table.attachments })
+    const held = { runId: table.runId, attachments: table.attachments }
+    const rows =
+      name === 'notes'
+        ? await orm.delete(notes).where(inArray(notes.id, some)).returning(held)
+        : await orm.delete(updates).where(inArray(updates.id, some)).returning(held)
     const runIds = rows.map(({ runId }) => runId)
     const attachmentIds = rows.flatMap(({ attachments }) => attachments.map(({ id }) => id))
     await orm.delete(uses).where(and(inArray(uses.runId, runIds), inArray(uses.attachmentId, attachmentIds)))

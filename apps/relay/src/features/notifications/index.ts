@@ -7,7 +7,7 @@ import type { Updates } from '../threads/index.ts'
 import { createCompose } from './compose.ts'
 import { createDirect } from './direct.ts'
 import { startDispatcher } from './dispatcher.ts'
-import { mountIcons } from './icons.ts'
+import { createIcons } from './icons.ts'
 import { outboxFigures } from './outbox-store.ts'
 import { createQueue } from './queue.ts'
 import { serveNotifications } from './routes.ts'
@@ -23,11 +23,12 @@ export async function mountNotifications(
   platform: Platform,
   { questions, updates, sender, answerLinks }: Features,
 ): Promise<void> {
-  const compose = createCompose(platform.config, answerLinks, await mountIcons(platform))
+  const icons = await createIcons(platform)
+  const compose = createCompose(platform.config, answerLinks, icons)
   const queue = createQueue(platform.clock)
   questions.observe(queue.onQuestion)
   updates.observe(queue.onUpdate)
-  serveNotifications(platform, createDirect(platform, sender, compose))
+  serveNotifications(platform, createDirect(platform, sender, compose), icons)
   startDispatcher(platform, sender, compose)
 }
 

@@ -1,5 +1,5 @@
 import { and, count, eq, gt, inArray, isNull, lt, lte, min, ne, notInArray, or, type SQL, sql } from 'drizzle-orm'
-import { type Connection, placeholders, type Row, statement, type Tx } from '../../db/index.ts'
+import { type Connection, deleteSome, placeholders, type Row, statement, type Tx } from '../../db/index.ts'
 import { visibleTo } from '../visibility/index.ts'
 import { type DeliveryRow, isQueued } from './queue-store.ts'
 
@@ -162,18 +162,11 @@ export async function findUpdate(
 }
 
 /** Deletes settled deliveries that belong to no question or update. The rest go when that does. */
-export async function pruneDeliveries(
-  { orm, tables: { deliveries } }: Tx,
-  { before, limit }: { before: number; limit: number },
-): Promise<number> {
+export function pruneDeliveries(tx: Tx, { before, limit }: { before: number; limit: number }): Promise<number> {
+  const { deliveries } = tx.tables
   const unattached = and(isNull(deliveries.questionId), isNull(deliveries.updateId))
   const over = or(ne(deliveries.state, 'queued'), lt(deliveries.deadline, before))
-  const old = orm
-    .select({ id: deliveries.id })
-    .from(deliveries)
-    .where(and(unattached, lt(deliveries.createdAt, before), over))
-    .limit(limit)
-  return (await orm.delete(deliveries).where(inArray(deliveries.id, old)).returning({ id: deliveries.id })).length
+  return deleteSome(tx, deliveries, limit, unattached, lt(deliveries.createdAt, before), over)
 }
 
 export async function outboxFigures(

@@ -11,7 +11,7 @@ import {
 } from '../../testing/channels.ts'
 import { createTestClock } from '../../testing/clock.ts'
 import { answer, ask, newCall, newRun } from '../../testing/questions.ts'
-import { quietUntil } from './quiet-hours.ts'
+import { quietUntil } from './policy.ts'
 
 const reminder = { reminder: true }
 const update = async (user, message, run = newRun()) => (await user.agent.post('/updates', { message, run })).body

@@ -1,14 +1,17 @@
 import { presenceSeconds } from '@beckon/contract'
+import { notFound } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { requestOrigin } from '../../platform/request-origin.ts'
+import { attachmentReply, findAttachment } from '../attachments/index.ts'
 import { listChannels } from '../channels/index.ts'
 import { requireQuestion } from '../questions/index.ts'
 import type { Direct } from './direct.ts'
+import type { Icons } from './icons.ts'
 import { changeNotificationSettings } from './settings.ts'
 import { readNotificationSettings, upsertSettings } from './settings-store.ts'
 import { reachOf, viewDeliveries } from './status.ts'
 
-export function serveNotifications({ router, db, clock, config }: Platform, direct: Direct): void {
+export function serveNotifications({ router, db, clock, config }: Platform, direct: Direct, icons: Icons): void {
   router.handle('GET /notifications/settings', ({ caller }) =>
     db.read((tx) => readNotificationSettings(tx, caller.userId)),
   )
@@ -24,6 +27,12 @@ export function serveNotifications({ router, db, clock, config }: Platform, dire
   router.handle('GET /notifications/page', async ({ caller, query, context }) => ({
     notification: await direct.forPage(caller, query, requestOrigin(context, config)),
   }))
+  router.handle('GET /notifications/icons/:grant', async ({ params, context }) => {
+    const id = icons.idOf(params.grant)
+    const icon = id && (await db.read((tx) => findAttachment(tx, id)))
+    if (!icon) throw notFound('icon')
+    return attachmentReply(context, db, icon)
+  })
   router.handle('POST /channels/:id/test', ({ caller, params }) => direct.sendTest(caller, params.id))
 
   router.handle('GET /questions/:id/deliveries', ({ caller, params: { id } }) =>

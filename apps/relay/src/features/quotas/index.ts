@@ -1,8 +1,7 @@
 import type { Platform } from '../../platform/platform.ts'
 import { createQuotas, type Quotas } from './service.ts'
 
-export { checkCount } from './counts.ts'
-export { type Quotas, rowBytes } from './service.ts'
+export { checkCount, type Quotas, rowBytes } from './service.ts'
 
 export function mountQuotas(platform: Platform): Quotas {
   const quotas = createQuotas(platform)

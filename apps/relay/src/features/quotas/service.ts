@@ -1,4 +1,5 @@
 import { quotas } from '@beckon/contract'
+import type { RelayConfig } from '../../config/index.ts'
 import type { Tx } from '../../db/index.ts'
 import type { Caller, TokenCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
@@ -86,4 +87,16 @@ export function createQuotas({ config, clock, lifecycle }: Platform): Quotas {
       throw new RelayError('quota_exceeded', message, { retryAfterSeconds: 60 })
     },
   }
+}
+
+const counts = {
+  tokens: { limit: quotas.tokensPerUser, fix: 'Revoke one that is no longer used.' },
+  invitations: { limit: quotas.invitationsPerUser, fix: 'Revoke one, or wait until one is used or expires.' },
+}
+
+/** `count` includes the one that is being added. */
+export function checkCount(config: RelayConfig, what: keyof typeof counts, count: number): void {
+  const { limit, fix } = counts[what]
+  if (!config.quotas || count <= limit) return
+  throw new RelayError('quota_exceeded', `The limit of ${limit} ${what} is reached. ${fix}`, { retryAfterSeconds: 600 })
 }

@@ -1,4 +1,4 @@
-import { and, inArray, lt } from 'drizzle-orm'
+import { and, inArray, lt, type SQL } from 'drizzle-orm'
 import type { Tx } from '../../db/index.ts'
 import { lifetimes } from './lifetimes.ts'
 
@@ -8,20 +8,27 @@ export async function pruneAccounts(
   { now, limit }: { now: number; limit: number },
 ): Promise<number> {
   const { codes, deviceRequests, attempts, sessions } = tables
-  const expired = [
-    [codes, lt(codes.expiresAt, now)],
-    [deviceRequests, lt(deviceRequests.expiresAt, now)],
-    [attempts, lt(attempts.expiresAt, now)],
-    [sessions, lt(sessions.lastUsedAt, now - lifetimes.idleSession)],
-  ] as const
-  let deleted = 0
-  for (const [table, condition] of expired) {
-    const batch = orm.select({ id: table.id }).from(table).where(condition).limit(limit)
-    const rows = await orm
-      .delete(table)
-      .where(and(inArray(table.id, batch), condition))
-      .returning({ id: table.id })
-    deleted += rows.length
+  function expired(table: typeof codes | typeof deviceRequests | typeof attempts | typeof sessions, condition: SQL) {
+    // Checked again, since a row may be renewed between being chosen and being deleted.
+    return and(inArray(table.id, orm.select({ id: table.id }).from(table).where(condition).limit(limit)), condition)
   }
-  return deleted
+  const idleSince = now - lifetimes.idleSession
+  return [
+    await orm
+      .delete(codes)
+      .where(expired(codes, lt(codes.expiresAt, now)))
+      .returning(),
+    await orm
+      .delete(deviceRequests)
+      .where(expired(deviceRequests, lt(deviceRequests.expiresAt, now)))
+      .returning(),
+    await orm
+      .delete(attempts)
+      .where(expired(attempts, lt(attempts.expiresAt, now)))
+      .returning(),
+    await orm
+      .delete(sessions)
+      .where(expired(sessions, lt(sessions.lastUsedAt, idleSince)))
+      .returning(),
+  ].flat().length
 }
