@@ -26,14 +26,15 @@ export default defineConfig({
     assetsInlineLimit: 0,
     modulePreload: {
       polyfill: false,
-      // Naming each part of the diagram library would make every first visit larger.
-      resolveDependencies: (_file, dependencies, { hostId }) =>
-        hostId.includes('on-demand') ? dependencies : dependencies.filter((name) => !name.includes('on-demand')),
+      // Naming the libraries here as well would make every first visit larger.
+      resolveDependencies: (_file, dependencies) => dependencies.filter((name) => !name.includes('on-demand')),
     },
     rolldownOptions: {
       input: pages.map((name) => join(root, name)),
       output: {
         chunkFileNames: chunkName,
+        assetFileNames: ({ names }) =>
+          `assets/${names.some((name) => /^(mermaid|diagram-frame)\./.test(name)) ? 'on-demand/' : ''}[name]-[hash][extname]`,
         // One file compresses better than the dozen that sharing with lazy screens would split it into.
         codeSplitting: { groups: [{ name: 'app', tags: ['$initial'] }] },
       },

@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest'
-import { expectAccessible, sizes } from '../support/browser.ts'
+import { expect, onTestFinished, test } from 'vitest'
+import { expectAccessible, lanUrl, sizes } from '../support/browser.ts'
 import { useInbox } from '../support/browser-inbox.ts'
+import { startProxy } from '../support/browser-proxy.ts'
 
 const inbox = useInbox()
 
@@ -72,6 +73,61 @@ test('the common kinds of diagram are drawn within the policy, and broken math a
   expect(await page.getByTitle('This formula could not be typeset').innerText()).toBe('$\\frac{1}{$')
   expect(await page.locator('.markdown pre').first().innerText()).toBe(broken)
   await expect.poll(() => page.locator('img.diagram').count(), { timeout: 60_000 }).toBe(diagrams.length)
+})
+
+const flow = fenced('mermaid', 'graph LR\n  cart --> pay')
+
+test('diagrams are drawn on plain HTTP behind a proxy that wants a cookie, in a sandbox cut off from both', async () => {
+  const paths = []
+  const proxy = await startProxy(inbox.relay, ({ url, headers }) => {
+    paths.push(url)
+    return headers.cookie ? undefined : 'lose'
+  })
+  onTestFinished(proxy.close)
+  const { page } = await inbox.read({ message: flow }, { origin: lanUrl(proxy) })
+  await page.locator('img.diagram').waitFor()
+
+  const sandbox = page.frames().find((frame) => frame.url() === 'about:srcdoc')
+  expect(await sandbox.evaluate(() => origin)).toBe('null')
+  // The refusal is logged as a violation, which would fail any other test.
+  page.context().removeAllListeners('console')
+  const refused = await sandbox.evaluate(
+    () =>
+      new Promise((settle) => {
+        addEventListener('securitypolicyviolation', (event) => settle(event.effectiveDirective))
+        fetch('/healthz?from=sandbox', { mode: 'no-cors' }).then(settle, () => {})
+      }),
+  )
+  expect(refused).toBe('connect-src')
+  expect(paths).not.toContain('/healthz?from=sandbox')
+})
+
+test('a diagram whose library did not arrive shows its source, and the next drawing tries again', async () => {
+  let down = true
+  const proxy = await startProxy(inbox.relay, ({ url }) => (down && url.includes('mermaid') ? 'lose' : undefined))
+  onTestFinished(proxy.close)
+  const { page } = await inbox.read({ message: flow }, { origin: proxy.url })
+  await page.getByText('This diagram could not be drawn').waitFor()
+  down = false
+  await page.emulateMedia({ colorScheme: 'dark' })
+  await page.locator('img.diagram').waitFor()
+  expect(await page.locator('iframe').count()).toBe(1)
+})
+
+test('once a diagram has been drawn, diagrams are drawn offline', async () => {
+  const proxy = await startProxy(inbox.relay)
+  onTestFinished(proxy.close)
+  await inbox.ask({ message: flow })
+  const page = await inbox.open('/', { origin: proxy.url, serviceWorkers: 'allow' })
+  await page.waitForFunction(() => navigator.serviceWorker.controller)
+  await page.locator('.question-row').click()
+  await page.locator('img.diagram').waitFor()
+
+  proxy.close()
+  await (await page.context().newCDPSession(page)).send('Network.clearBrowserCache')
+  await page.goto('/')
+  await page.locator('.question-row').click()
+  await page.locator('img.diagram').waitFor()
 })
 
 const repeatTo = (length, unit) => unit.repeat(Math.floor(length / unit.length))

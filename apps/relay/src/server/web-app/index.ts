@@ -33,7 +33,7 @@ async function send(context: Context, file: BuiltFile, extra: Record<string, str
   if (context.req.header('if-none-match')?.includes(etag)) return context.body(null, 304, headers)
   return context.body(bytes, 200, {
     ...headers,
-    ...securityHeaders(file.mediaType, context.req.header('sec-fetch-dest')),
+    ...securityHeaders(file, context.req.header('sec-fetch-dest')),
     'Content-Type': file.mediaType,
     ...(encoding === 'identity' ? {} : { 'Content-Encoding': encoding }),
   })

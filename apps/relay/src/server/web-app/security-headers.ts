@@ -1,3 +1,5 @@
+import type { BuiltFile } from './built-files.ts'
+
 /** Nothing inline and nothing from another origin, so an agent's text can neither run nor call out. */
 const policy = [
   "default-src 'none'",
@@ -7,14 +9,22 @@ const policy = [
   "font-src 'self'",
   "connect-src 'self'",
   "worker-src 'self'",
+  "frame-src 'self'",
   "manifest-src 'self'",
   "base-uri 'none'",
   "form-action 'self'",
   "frame-ancestors 'none'",
 ].join('; ')
 
-export function securityHeaders(mediaType: string, destination: string | undefined): Record<string, string> {
+/** The one page that the app may frame. It is empty, and states the rest of its policy itself. */
+const diagramFrame = /^\/assets\/on-demand\/diagram-frame-[\w-]+\.html$/
+
+export function securityHeaders(
+  { path, mediaType }: BuiltFile,
+  destination: string | undefined,
+): Record<string, string> {
   const always = { 'X-Content-Type-Options': 'nosniff' }
+  if (diagramFrame.test(path)) return { ...always, 'Content-Security-Policy': "frame-ancestors 'self'" }
   // A worker takes its policy from its own script's response. On the page's scripts it would only add weight.
   if (/javascript|svg/.test(mediaType) && destination !== 'script')
     return { ...always, 'Content-Security-Policy': policy }

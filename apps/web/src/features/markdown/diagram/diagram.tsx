@@ -1,16 +1,16 @@
 import { Code as CodeIcon } from 'lucide'
 import type { VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
-import { useApp, useStrings } from '../../app/index.ts'
-import { IconButton } from '../../ui/index.ts'
-import { CodeBlock, CodeFrame } from './code-block.tsx'
+import { useApp, useStrings } from '../../../app/index.ts'
+import { IconButton } from '../../../ui/index.ts'
+import { CodeBlock, CodeFrame } from '../code-block.tsx'
+import type { Code } from '../parse/tree.ts'
+import { Scroller } from '../scroller.tsx'
+import { strings } from '../strings.ts'
+import { useSeen } from '../use-seen.ts'
 import type { DrawnDiagram } from './draw-diagram.ts'
-import type { Code } from './parse/tree.ts'
-import { Scroller } from './scroller.tsx'
-import { strings } from './strings.ts'
-import { useSeen } from './use-seen.ts'
 
-/** Mermaid needs the page to measure text, so it cannot be stopped once it has begun. */
+/** Mermaid cannot be stopped once it has begun, and some browsers run its frame on the thread of the page. */
 const longestSource = 8_000
 /** A wide diagram shrinks to fit until its words would be too small to read. Then it scrolls. */
 const smallestScale = 0.65
