@@ -15,9 +15,11 @@ type Texts = string | null | undefined | (string | undefined)[]
 
 /** The texts that were given for the fields, without the empty ones. */
 const textsOf = <Content>(fields: Each<Content, Texts>): string[] =>
-  Object.values<Texts>(fields).flatMap((texts) => [texts].flat().flatMap((text) => text || []))
+  Object.values<Texts>(fields)
+    .flat()
+    .filter((text): text is string => Boolean(text))
 
-const anyOf = <Content>(fields: Each<Content, unknown>): boolean => Object.values(fields).some(Boolean)
+const anyOf = <Content>(fields: Each<Content>): boolean => Object.values(fields).some(Boolean)
 
 export function contentOf(
   question: Omit<NewQuestion, 'attachments'> | QuestionContent,

@@ -1,28 +1,28 @@
+import { isEmptyAnswer, type Written, writtenOf } from '@beckon/contract/content'
 import type { Storage } from './storage.ts'
 
-export type Draft = { text: string; choices: number[]; images: Blob[] }
+export type Draft = Written & { images: Blob[] }
 
-type Written = { text: string; choices: number[]; imageCount: number }
+type StoredDraft = Written & { imageCount: number }
 /** Safari cannot keep a Blob in IndexedDB in a private window, but it can keep bytes. */
 type StoredImage = { type: string; bytes: ArrayBuffer }
 
 /** An answer's draft is kept under its question's id, and a note's under this and its run's id. */
 export const noteDraftPrefix = 'note.'
 
-export const emptyDraft: Draft = { text: '', choices: [], images: [] }
+export const emptyDraft: Draft = { ...writtenOf({}), images: [] }
 
-export function isBlank({ text, choices, images }: Draft): boolean {
-  return !text.trim() && choices.length === 0 && images.length === 0
-}
+export const isBlank = (draft: Draft): boolean => isEmptyAnswer(draft, draft.images.length)
 
-export function readWritten({ small }: Storage, key: string): Written | null {
-  return small.get<Written>(`draft.${key}`)
+export function readWritten({ small }: Storage, key: string): StoredDraft {
+  const stored = small.get<StoredDraft>(`draft.${key}`)
+  return { ...writtenOf(stored ?? {}), imageCount: stored?.imageCount ?? 0 }
 }
 
 /** Whether the draft holds more than a choice of options. */
 export function hasWriting(storage: Storage, key: string): boolean {
   const written = readWritten(storage, key)
-  return written !== null && (written.text.trim() !== '' || written.imageCount > 0)
+  return !isEmptyAnswer({ ...written, choices: [] }, written.imageCount)
 }
 
 export function draftKeys({ small }: Storage): string[] {
@@ -30,13 +30,13 @@ export function draftKeys({ small }: Storage): string[] {
 }
 
 export async function readImages(storage: Storage, key: string): Promise<Blob[]> {
-  if (!readWritten(storage, key)?.imageCount) return []
+  if (!readWritten(storage, key).imageCount) return []
   const stored = await storage.large.get<StoredImage[]>(`draft.${key}`)
   return (stored ?? []).map(({ type, bytes }) => new Blob([bytes], { type }))
 }
 
-export function saveWritten({ small }: Storage, key: string, written: Written): boolean {
-  const blank = !written.text && written.choices.length === 0 && written.imageCount === 0
+export function saveWritten({ small }: Storage, key: string, written: StoredDraft): boolean {
+  const blank = !written.text && isEmptyAnswer(written, written.imageCount)
   return small.set(`draft.${key}`, blank ? null : written)
 }
 

@@ -1,3 +1,4 @@
+import { writtenOf } from '@beckon/contract/content'
 import { signal } from '@preact/signals'
 import { useMemo } from 'preact/hooks'
 import type { App } from './app.ts'
@@ -26,9 +27,9 @@ export function useDraft(key: string): DraftEditor {
 }
 
 function openDraft({ storage, toast, language }: App, key: string): { value: DraftEditor } {
-  const { text = '', choices = [], imageCount = 0 } = readWritten(storage, key) ?? {}
+  const { imageCount, ...written } = readWritten(storage, key)
   const editor = signal<DraftEditor>({
-    draft: { text, choices, images: [] },
+    draft: { ...written, images: [] },
     ready: imageCount === 0,
     update,
     clear: () => update(emptyDraft),
@@ -46,7 +47,7 @@ function openDraft({ storage, toast, language }: App, key: string): { value: Dra
     const ready = editor.value.ready || change.images !== undefined
     editor.value = { ...editor.value, draft, ready }
     const count = ready ? draft.images.length : imageCount
-    warnUnless(saveWritten(storage, key, { text: draft.text, choices: draft.choices, imageCount: count }))
+    warnUnless(saveWritten(storage, key, { ...writtenOf(draft), imageCount: count }))
     if (change.images) void keepImages()
   }
 

@@ -1,3 +1,4 @@
+import type { NewAnswer } from '@beckon/contract'
 import { and, eq, getTableColumns, gt, inArray, ne, notExists, or, type SQL } from 'drizzle-orm'
 import { deleteSome, type Tx } from '../../db/index.ts'
 import { deleteQuestions, type QuestionKey } from '../questions/index.ts'
@@ -21,7 +22,7 @@ export const answersToOthers: Batch = async ({ orm, tables: { questions } }, use
       choices: questions.answerChoices,
       text: questions.answerText,
       attachments: questions.answerAttachments,
-    })
+    } satisfies Record<keyof NewAnswer, unknown> & Record<string, unknown>)
     .from(questions)
     .where(and(eq(questions.answeredById, userId), ne(questions.ownerId, userId), gt(questions.id, afterId)))
     .orderBy(questions.id)

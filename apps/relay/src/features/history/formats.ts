@@ -1,4 +1,5 @@
 import type { Question } from '@beckon/contract'
+import { chosenLabels, type QuestionContent, type Written } from '@beckon/contract/content'
 import { stringify } from 'csv-stringify/sync'
 
 export type Format = {
@@ -22,7 +23,11 @@ export const json: Format = {
 
 const time = (at: number | null): string | null => (at === null ? null : new Date(at).toISOString())
 
-const columns: Record<string, (question: Question) => string | null | undefined> = {
+type Cell = (question: Question) => string | null | undefined
+type Unlisted = 'multiple' | 'placeholder' | 'attachments' | 'warnings'
+type ContentColumn = Exclude<keyof QuestionContent, Unlisted> | `answer_${keyof Written}`
+
+const columns: Record<string, Cell> & Record<ContentColumn, Cell> = {
   id: ({ id }) => id,
   label: ({ label }) => label,
   state: ({ state }) => state,
@@ -38,7 +43,7 @@ const columns: Record<string, (question: Question) => string | null | undefined>
   options: ({ options }) => options.map(({ label }) => label).join('\n'),
   answered_by: ({ answer }) => answer?.by,
   answer_kind: ({ answer }) => answer?.kind,
-  answer_choices: ({ answer, options }) => answer?.choices.map((index) => options[index]?.label).join('\n'),
+  answer_choices: ({ answer, options }) => answer && chosenLabels({ options }, answer).join('\n'),
   answer_text: ({ answer }) => answer?.text,
 }
 

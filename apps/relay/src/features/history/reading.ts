@@ -1,9 +1,10 @@
 import type { HistoryEntry, Question } from '@beckon/contract'
+import { answerLines } from '@beckon/contract/content'
 import type { Row, Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { cutPage } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { loadQuestions, viewQuestions } from '../questions/index.ts'
+import { loadQuestions, viewAnswer, viewQuestions } from '../questions/index.ts'
 import { teamIdsOf } from '../visibility/index.ts'
 import { createScan, idsOf, type Match, type Scope } from './scan.ts'
 import { parseSearch, type Search } from './search.ts'
@@ -61,8 +62,8 @@ export async function listProjects(tx: Tx, { userId }: UserCaller, teamId: strin
 }
 
 function viewEntry(row: Row<'questions'>, search: Search): HistoryEntry {
-  const chosen = (row.answerChoices ?? []).map((index) => row.options[index]?.label)
-  const said = [...chosen, row.answerText?.trim()].filter(Boolean).join(' · ')
+  const answer = viewAnswer(row)
+  const said = answer ? answerLines(row, { ...answer, text: answer.text.trim() }).join(' · ') : ''
   return {
     id: row.id,
     label: row.label,
@@ -72,7 +73,7 @@ function viewEntry(row: Row<'questions'>, search: Search): HistoryEntry {
     excerpt: search.excerpt(row.message),
     run: row.run,
     owner: row.owner,
-    answer: row.answerKind && { kind: row.answerKind, by: row.answeredBy ?? '', excerpt: search.excerpt(said) },
+    answer: answer && { kind: answer.kind, by: answer.by, excerpt: search.excerpt(said) },
     createdAt: row.createdAt,
   }
 }

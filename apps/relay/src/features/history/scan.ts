@@ -1,4 +1,5 @@
 import type { HistoryFilter } from '@beckon/contract'
+import { searchedTexts } from '@beckon/contract/content'
 import pLimit from 'p-limit'
 import type { Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
@@ -44,7 +45,7 @@ export function createScan({ db, clock, lifecycle }: Platform): Scan {
         const { entries, next } = cutPage(await listQuestionKeys(tx, caller.userId, selection), windowSize)
         if (!search) return { matches: entries, next }
         const rows = await loadTexts(tx, caller, idsOf(entries))
-        const found = new Set(idsOf(rows.filter((row) => search.matches(searchedTexts(row)))))
+        const found = new Set(idsOf(rows.filter((row) => search.matches(textsOf(row)))))
         return { matches: entries.filter(({ id }) => found.has(id)), next }
       })
       yield window
@@ -56,10 +57,9 @@ export function createScan({ db, clock, lifecycle }: Platform): Scan {
 
 export const idsOf = (rows: { id: string }[]): string[] => rows.map(({ id }) => id)
 
-function searchedTexts(row: Texts): string[] {
-  const options = row.options.flatMap(({ label, description }) => [label, description])
-  const texts = [row.title, row.message, ...options, row.answerText, row.answeredBy, row.owner, row.label, row.project]
-  return texts.filter((text) => typeof text === 'string')
+function textsOf(row: Texts): string[] {
+  const { answerText, answeredBy, owner, label, project } = row
+  return [...searchedTexts(row, { text: answerText ?? '' }), answeredBy ?? '', owner, label, project ?? '']
 }
 
 export async function teamIdByName(tx: Tx, caller: UserCaller, name: string | undefined): Promise<string | undefined> {

@@ -1,3 +1,4 @@
+import { isPlain } from '@beckon/contract/content'
 import { type Language, type Notice, shorten } from '../channels/index.ts'
 import type { Held } from './outbox-store.ts'
 import { oneLine, plainText } from './plain-text.ts'
@@ -68,7 +69,7 @@ function wordQuestion({ question, handOver }: QuestionSubject, readerId: string,
 
   const allShown =
     whole &&
-    question.attachments.length + question.warnings.length === 0 &&
+    isPlain(question) &&
     (!heading || Buffer.byteLength(title) <= shown.titleBytes) &&
     Buffer.byteLength(body) <= shown.bodyBytes &&
     body.split('\n').length <= shown.lines

@@ -1,4 +1,5 @@
 import { limits, type NewQuestion, type Question } from '@beckon/contract'
+import { contentOf, questionSizeTexts, retryIdentity } from '@beckon/contract/content'
 import type { Row, Tx } from '../../db/index.ts'
 import type { TokenCaller, UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
@@ -48,14 +49,8 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
       conversation: body.conversation ?? null,
       createdAt: now,
       expiresAt: now + Math.ceil((body.lifeSeconds ?? limits.questionLifeSeconds) * 1000),
-      bytes: rowBytes(body.message, body.title, JSON.stringify(body.options), ...body.warnings),
-      multiple: body.multiple,
-      title: body.title?.trim() || null,
-      placeholder: body.placeholder?.trim() || null,
-      attachments: await requireOwnUploads(tx, caller, body.attachments),
-      warnings: body.warnings,
-      options: body.options,
-      message: body.message,
+      bytes: rowBytes(...questionSizeTexts(body)),
+      ...contentOf(body, await requireOwnUploads(tx, caller, body.attachments)),
       ...callColumns(run, body.call, now),
       ...untouched,
     }
@@ -100,9 +95,7 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
 
 /** Without this, a key that is used twice would hand an old answer to a new question. */
 function requireSameContent(earlier: QuestionRow, body: NewQuestion): QuestionRow {
-  const content = ({ message, title, options, multiple }: QuestionRow | NewQuestion): string =>
-    JSON.stringify([message, title?.trim() || null, options, multiple])
-  if (content(earlier) === content(body)) return earlier
+  if (retryIdentity(earlier) === retryIdentity(body)) return earlier
   throw new RelayError(
     'idempotency_conflict',
     'This Idempotency-Key was used for a different question. Use a new key for each.',

@@ -1,4 +1,5 @@
 import type { NewAnswer, Question } from '@beckon/contract'
+import { answerFault, answerSizeTexts } from '@beckon/contract/content'
 import { inBatches, type Tx } from '../../db/index.ts'
 import type { LinkCaller, TokenCaller, UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
@@ -52,11 +53,12 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
           answerChoices: choices,
           answerAttachments: attachments,
           answerText: body.text,
-          bytes: Buffer.byteLength(body.text),
+          bytes: Buffer.byteLength(answerSizeTexts(body).join('')),
         })
         if (answered) {
           // The update returned the options, which saves a query. A refusal undoes it.
-          checkAnswer(answered, { ...body, choices })
+          const fault = answerFault(answered, { ...body, choices })
+          if (fault) throw new RelayError(fault.code, fault.message)
           await holdAttachments(tx, { questionId: id }, attachments)
           const detail = `${answered.label} (${body.kind})`
           await recordAudit(tx, { action: 'question.answered', actor: caller.name, user: answered.owner, detail, now })
@@ -83,21 +85,6 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
     withdrawMatching,
 
     expireDue: () => inBatches(db, async (tx, limit) => closed(tx, await expireQuestions(tx, clock.now(), limit))),
-  }
-}
-
-function checkAnswer({ options, multiple }: QuestionRow, { choices, ...body }: NewAnswer): void {
-  const wrong = choices.find((choice) => options[choice] === undefined)
-  if (wrong !== undefined) {
-    const range = options.length > 0 ? `They run from 0 to ${options.length - 1}` : 'This question has none'
-    throw new RelayError('invalid_choice', `choices: ${wrong} is not one of the options. ${range}.`)
-  }
-  if (choices.length > 1 && !multiple) throw new RelayError('invalid_choice', 'choices: this question takes only one.')
-  if (choices.length > 0 && body.kind === 'decline') {
-    throw new RelayError('invalid_choice', 'choices: a decline makes no decision. Leave them out, or send a reply.')
-  }
-  if (body.kind === 'reply' && choices.length + body.attachments.length === 0 && body.text.trim() === '') {
-    throw new RelayError('empty_answer', 'The answer is empty. Choose an option, write some text or add an image.')
   }
 }
 

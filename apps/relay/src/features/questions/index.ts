@@ -15,7 +15,7 @@ export { listQuestionKeys, loadQuestions } from './list-store.ts'
 export { agentPresence } from './presence.ts'
 export { findRecipients } from './recipient-store.ts'
 export { deleteQuestions, findQuestionById, type QuestionKey, refreshRouted } from './store.ts'
-export { addresseesOf, pageOfQuestions, requireQuestion, viewQuestion, viewQuestions } from './view.ts'
+export { addresseesOf, pageOfQuestions, requireQuestion, viewAnswer, viewQuestion, viewQuestions } from './view.ts'
 
 export type Questions = Pick<Changes, 'observe' | 'route' | 'changed'> & Pick<Closing, 'withdrawMatching'>
 

@@ -1,3 +1,4 @@
+import type { NewAnswer } from '@beckon/contract'
 import { and, eq, gt, inArray, isNull, lte, type SQL, type SQLWrapper, sql } from 'drizzle-orm'
 import { placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
@@ -90,7 +91,7 @@ const answer = visibleStatement(({ orm, tables: { questions } }, visible) =>
 export async function storeAnswer(
   tx: Tx,
   caller: Caller,
-  values: Pick<QuestionRow, 'id' | 'bytes' | (typeof answerColumns)[number]>,
+  values: Pick<QuestionRow, 'id' | 'bytes' | (typeof answerColumns)[number] | `answer${Capitalize<keyof NewAnswer>}`>,
 ): Promise<QuestionRow | undefined> {
   return (await answer(tx, caller, values))[0]
 }

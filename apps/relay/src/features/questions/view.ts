@@ -1,4 +1,5 @@
 import type { Answer, Question, RunContext } from '@beckon/contract'
+import { contentOf } from '@beckon/contract/content'
 import type { Row, Tx } from '../../db/index.ts'
 import type { Caller, UserCaller } from '../../platform/caller.ts'
 import { notFound } from '../../platform/errors.ts'
@@ -72,13 +73,7 @@ async function prepareView(
       label: row.label,
       state: row.state,
       kind: row.kind,
-      title: row.title,
-      message: row.message,
-      options: row.options,
-      multiple: row.multiple,
-      placeholder: row.placeholder,
-      attachments: row.attachments,
-      warnings: row.warnings,
+      ...contentOf(row, row.attachments),
       answer: viewAnswer(row),
       owner: row.owner,
       run: row.run && viewRun(row.run, caller),
@@ -108,7 +103,7 @@ function viewRun(run: RunContext, caller: Caller): RunContext {
   return caller.kind === 'link' ? { ...run, host: undefined, directory: undefined } : run
 }
 
-function viewAnswer(row: QuestionRow): Answer | null {
+export function viewAnswer(row: QuestionRow): Answer | null {
   if (row.answerKind === null) return null
   return {
     kind: row.answerKind,

@@ -1,13 +1,12 @@
 import type { AnswerKind, Question } from '@beckon/contract'
+import { type Written, writtenOf } from '@beckon/contract/content'
 import { type ReadonlySignal, signal } from '@preact/signals'
 import { ApiError, type App, type Draft, defineStrings, failedWith, randomId, readImages } from '../../app/index.ts'
 
-type QueuedAnswer = {
+type QueuedAnswer = Written & {
   /** Sent as the Idempotency-Key, so an answer whose reply was lost counts once however often it is tried. */
   key: string
   kind: AnswerKind
-  text: string
-  choices: number[]
   imageCount: number
   /** The images that are already on the relay. */
   uploaded: string[]
@@ -55,14 +54,12 @@ export function createQueue({ api, storage, language }: App, { covers, onSent, o
     answers.value = next
   }
 
-  async function deliver(
-    id: string,
-    { key, kind, text, choices, imageCount, uploaded }: QueuedAnswer,
-  ): Promise<Question> {
+  async function deliver(id: string, answer: QueuedAnswer): Promise<Question> {
+    const { key, kind, imageCount, uploaded } = answer
     const blobs = images.get(id) ?? (await readImages(storage, id))
     if (uploaded.length < imageCount && blobs.length < imageCount) throw new Error(strings[language.value].imagesLost)
     for (const blob of blobs.slice(uploaded.length, imageCount)) uploaded.push((await api.upload(blob)).id)
-    const body = { kind, text, choices, attachments: uploaded }
+    const body = { kind, ...writtenOf(answer), attachments: uploaded }
     return api.call('POST /questions/:id/answer', { params: { id }, body, idempotencyKey: key })
   }
 
@@ -99,7 +96,7 @@ export function createQueue({ api, storage, language }: App, { covers, onSent, o
     answers,
     send(id, kind, draft) {
       const choices = kind === 'decline' ? [] : draft.choices
-      const content = { kind, text: draft.text, choices, imageCount: draft.images.length }
+      const content = { kind, ...writtenOf({ ...draft, choices }), imageCount: draft.images.length }
       const answer: QueuedAnswer = { ...content, key: randomId(), uploaded: [], state: 'sending' }
       images.set(id, draft.images)
       set(id, answer)

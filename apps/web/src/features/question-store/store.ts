@@ -1,4 +1,5 @@
 import type { Question } from '@beckon/contract'
+import { isEmptyAnswer } from '@beckon/contract/content'
 import { computed, effect, type ReadonlySignal, signal, untracked } from '@preact/signals'
 import {
   type App,
@@ -104,7 +105,7 @@ export function createQuestionStore(app: App): QuestionStore {
       const question = questions.get(id)
       const closed = question ? question.state !== 'open' : isGone(id)
       if (!closed || queued.has(id) || !hasWriting(storage, id)) continue
-      found.set(id, { id, question, text: readWritten(storage, id)?.text ?? '' })
+      found.set(id, { id, question, text: readWritten(storage, id).text })
     }
     return [...found.values()]
   })
@@ -149,5 +150,5 @@ export function createQuestionStore(app: App): QuestionStore {
 /** An answer that says something, and that its run can no longer receive. */
 export function isUndelivered({ answer, agent }: Question): boolean {
   if (!answer || answer.receivedAt || !agent.runEnded) return false
-  return answer.text.trim() !== '' || answer.choices.length + answer.attachments.length > 0
+  return !isEmptyAnswer(answer, answer.attachments.length)
 }

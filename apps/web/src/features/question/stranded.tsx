@@ -1,4 +1,5 @@
 import type { Question } from '@beckon/contract'
+import { answerLines, type Written } from '@beckon/contract/content'
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
 import { defineStrings, randomId, useAction, useApp, useDraft, useResource, useStrings } from '../../app/index.ts'
@@ -119,8 +120,8 @@ function Heading({ title, help }: { title: string; help: string }): VNode {
 }
 
 /** A note has no choices, so the chosen options go into its text. */
-function noteText(question: Question | undefined, { choices, text }: { choices: number[]; text: string }): string {
-  return [...choices.map((index) => question?.options[index]?.label), text].filter(Boolean).join('\n')
+function noteText(question: Question | undefined, written: Written): string {
+  return answerLines(question ?? { options: [] }, written).join('\n')
 }
 
 type NoteSenderProps = {

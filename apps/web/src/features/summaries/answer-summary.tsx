@@ -1,5 +1,6 @@
 import './summaries.css'
 import type { AnswerKind, Question, QuestionState } from '@beckon/contract'
+import { chosenLabels } from '@beckon/contract/content'
 import { Check } from 'lucide'
 import type { VNode } from 'preact'
 import { defineStrings, useStrings } from '../../app/index.ts'
@@ -46,10 +47,10 @@ export function AnswerSummary({ question: { answer, options } }: { question: Que
   if (!answer) return null
   return (
     <div class="answer-summary">
-      {answer.choices.map((index) => (
+      {chosenLabels({ options }, answer).map((label, index) => (
         <p key={index} class="answer-choice">
           <Icon icon={Check} size={16} />
-          <span>{options[index]?.label}</span>
+          <span>{label}</span>
         </p>
       ))}
       {answer.text && <p dir="auto">{answer.text}</p>}
