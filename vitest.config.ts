@@ -1,17 +1,21 @@
-import { existsSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { defineConfig } from 'vitest/config'
 
 const suite = process.env.SUITE ?? 'default'
 const relayTests = 'apps/relay/src/**/*.test.ts'
+const unitTests = ['{packages/*,apps/cli,apps/web}/src/**/*.test.{ts,tsx}', relayTests, 'scripts/**/*.test.ts']
 
-/** `default` needs only Chromium. Any other suite is a folder of `tests/`, with a `setup.ts` if it needs programs. */
+/** `testAtSizes` groups the tests that `npm test` leaves to the suite `sizes` under this name. */
+const otherSizes = suite === 'sizes' ? 'at another size' : undefined
+const sizedTests = readdirSync('tests/browser')
+  .map((name) => `tests/browser/${name}`)
+  .filter((file) => file.endsWith('.test.ts') && readFileSync(file, 'utf8').includes('testAtSizes'))
+
+/** Any other suite is a folder of `tests/`, with a `setup.ts` if it needs programs. */
 const include = {
-  default: [
-    '{packages/*,apps/cli,apps/web}/src/**/*.test.{ts,tsx}',
-    relayTests,
-    'scripts/**/*.test.ts',
-    'tests/{e2e,browser}/**/*.test.ts',
-  ],
+  default: [...unitTests, 'tests/{e2e,browser}/**/*.test.ts'],
+  unit: unitTests,
+  sizes: sizedTests,
   postgres: [relayTests, 'tests/postgres/**/*.test.ts'],
 }[suite] ?? [`tests/${suite}/**/*.test.ts`]
 
@@ -19,8 +23,10 @@ export default defineConfig({
   test: {
     include,
     globalSetup: [`tests/${suite}/setup.ts`].filter((file) => existsSync(file)),
+    provide: { otherSizes },
+    testNamePattern: otherSizes,
     maxWorkers: 3,
-    // No source module keeps state, so files can share a worker and load the libraries once.
+    // No source module keeps state, so files can share a worker, its libraries and its browser.
     isolate: false,
     testTimeout: 90_000,
     hookTimeout: 90_000,

@@ -6,5 +6,5 @@ import { runOrExit } from './setup/shell.js'
 const [suite = 'default', ...vitestArgs] = process.argv.slice(2)
 await install()
 await build()
-if (suite === 'default') await obtainChromium()
+if (suite === 'default' || suite === 'sizes') await obtainChromium()
 runOrExit(process.execPath, ['node_modules/vitest/vitest.mjs', 'run', ...vitestArgs], { SUITE: suite })

@@ -1,12 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { apiCaller, asToken, signIn } from '../support/api.ts'
-import { expectAccessible, lanUrl, useBrowser } from '../support/browser.ts'
+import { expectAccessible, lanUrl, openPage } from '../support/browser.ts'
 import { button } from '../support/browser-inbox.ts'
 import { launchRelay, password } from '../support/relay-process.ts'
 
 // The tests follow one relay from its first start, so each builds on those before it.
-const browser = useBrowser()
 let relay: Awaited<ReturnType<typeof launchRelay>>
 let root: Awaited<ReturnType<typeof signIn>>
 beforeAll(async () => {
@@ -14,7 +13,7 @@ beforeAll(async () => {
 })
 afterAll(() => relay?.remove())
 
-const open = (options = {}) => browser.open(relay, { serviceWorkers: 'block', ...options })
+const open = (options = {}) => openPage(relay, options)
 const pathOf = (url) => url.replace(/^https?:\/\/[^/]+/, '')
 const signedInAs = (page) => page.evaluate(async () => (await (await fetch('/api/v1/me')).json()).name)
 const inApp = (page) => page.getByRole('navigation').first().waitFor()

@@ -1,13 +1,15 @@
-import { describe, expect, test } from 'vitest'
-import { expectAccessible, sizes } from '../support/browser.ts'
+import { expect, test } from 'vitest'
+import { expectAccessible, testAtSizes } from '../support/browser.ts'
 import { answerBox, attach, button, newRun, shown, useInbox } from '../support/browser-inbox.ts'
 import { png } from '../support/images.ts'
 
 const inbox = useInbox()
 const { ask, open, answerTo, reread, notesOf } = inbox
 
-describe.each(sizes)('on a %s', (size) => {
-  test('a choice and a comment reach the agent, and the status follows them', async () => {
+testAtSizes(
+  ['phone', 'desktop'],
+  'on a %s a choice and a comment reach the agent, and the status follows them',
+  async (size) => {
     await inbox.user.patch('/settings', { quickReplies: ['Add a test first'] })
     const question = await ask({
       title: 'Paging',
@@ -39,9 +41,13 @@ describe.each(sizes)('on a %s', (size) => {
     await shown(page, 'The agent has not received it yet')
     await inbox.user.agent.post(`/questions/${question.id}/received`)
     await shown(page, 'Received by the agent')
-  })
+  },
+)
 
-  test('a draft with an image survives a reload, and one whose question closes first goes as a note', async () => {
+testAtSizes(
+  ['desktop', 'phone'],
+  'on a %s a draft with an image survives a reload, and one whose question closes first goes as a note',
+  async (size) => {
     const several = await ask({ multiple: true, options: [{ label: 'A' }, { label: 'B' }, { label: 'C' }] })
     const question = await ask()
     const page = await open(`/q/${several.id}`, { size })
@@ -70,8 +76,8 @@ describe.each(sizes)('on a %s', (size) => {
     await shown(page, 'Note sent')
     expect(await notesOf(question.run)).toMatchObject([{ text: 'No\nWait for QA', about: 'Ship it?' }])
     await page.getByRole('list', { name: 'Not delivered' }).waitFor({ state: 'detached' })
-  })
-})
+  },
+)
 
 test('the second tap of a double tap does not land on the next question, which Finish or Dismiss can close', async () => {
   const [first, second] = [await ask(), await ask({ message: 'Drop the table?' })]

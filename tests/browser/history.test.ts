@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs'
 import { afterAll, expect, test } from 'vitest'
-import { expectAccessible, useBrowser } from '../support/browser.ts'
+import { expectAccessible, openPage } from '../support/browser.ts'
 import { button } from '../support/browser-inbox.ts'
 import { launchRelay } from '../support/relay-process.ts'
 
-const browser = useBrowser()
 const relay = await launchRelay()
 afterAll(() => relay.remove())
 
@@ -22,7 +21,7 @@ test('history is paged, searched, filtered, exported and deleted', async () => {
   const ada = await relay.addUser('ada')
   await settle(ada, { project: 'billing', message: '是否迁移**数据库**到新集群？', text: '先备份' })
   await Promise.all(Array.from({ length: 32 }, (_, step) => settle(ada, { message: `## Step ${step}\nMigrate?` })))
-  const page = await browser.open(relay, { user: ada, serviceWorkers: 'block', size: 'desktop', path: '/history' })
+  const page = await openPage(relay, { user: ada, size: 'desktop', path: '/history' })
 
   await expectRows(page, 30)
   expect(await page.getByLabel('Team').count()).toBe(0)
@@ -72,9 +71,8 @@ test("in Chinese, on a phone: a team's history fills as questions are answered, 
     message: '现在发布 2.4 版吗？'.repeat(9),
   })
   await settle(bo, { message: '私人问题' })
-  const page = await browser.open(relay, {
+  const page = await openPage(relay, {
     user: mei,
-    serviceWorkers: 'block',
     size: 'phone',
     locale: 'zh-CN',
     path: '/history',

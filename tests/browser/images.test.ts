@@ -1,12 +1,12 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { expectAccessible, lanUrl, sizes } from '../support/browser.ts'
+import { expectAccessible, lanUrl, testAtSizes } from '../support/browser.ts'
 import { button, useInbox } from '../support/browser-inbox.ts'
 import { drag, touch, transfer } from '../support/gestures.ts'
 import { png } from '../support/images.ts'
 import { phonePhoto, readPixels } from '../support/pixels.ts'
 import { startService } from '../support/push.ts'
 
-const inbox = useInbox({ args: ['--use-fake-ui-for-media-stream', '--use-fake-device-for-media-stream'] })
+const inbox = useInbox()
 
 const svg = Buffer.from(
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 20"><script>fetch("https://images.example")</script><rect width="40" height="20" fill="#00f"/></svg>',
@@ -27,7 +27,7 @@ async function choose(page, control, files) {
   return chooser.element()
 }
 
-test.for(sizes)("the agent's images can be turned through and zoomed on a %s", async (size) => {
+testAtSizes(['phone', 'desktop'], "the agent's images can be turned through and zoomed on a %s", async (size) => {
   const images = [png({ width: 600, height: 400 }), svg, png().subarray(0, 40)]
   const { page } = await inbox.read({ message: 'Which?', images }, { size })
   await page.getByText('This PNG image could not be shown').waitFor()

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { expectAccessible, lanUrl, sizes } from '../support/browser.ts'
+import { expectAccessible, lanUrl, testAtSizes } from '../support/browser.ts'
 import { answerBox, attach, button, rowTexts, shown, useInbox } from '../support/browser-inbox.ts'
 import { startProxy } from '../support/browser-proxy.ts'
 import { png } from '../support/images.ts'
@@ -16,23 +16,27 @@ test('a first visit to a plain question transfers at most 80 kB, with the servic
   expect(proxy.bytesSent()).toBeLessThanOrEqual(80_000)
 })
 
-test.for(sizes)('the inbox of a %s is live: the longest wait is first, and an agent that left sinks', async (size) => {
-  const page = await open('/', { size })
-  await shown(page, 'Nothing is waiting for you')
-  await shown(page, 'Notifications open https://beckon.example')
-  const [first, second] = [await ask({ message: '## First' }), await ask({ message: '**Second**' })]
-  await ask({ message: '<b>Third</b>' })
-  await expect.poll(() => rowTexts(page)).toEqual(['First', 'Second', '<b>Third</b>'])
-  await expect.poll(() => page.title()).toBe('(3) Beckon')
-  expect(await page.getByTitle(first.label).textContent()).toMatch(/shop.*main.*codex.*just now/)
+testAtSizes(
+  ['phone', 'desktop'],
+  'the inbox of a %s is live: the longest wait is first, and an agent that left sinks',
+  async (size) => {
+    const page = await open('/', { size })
+    await shown(page, 'Nothing is waiting for you')
+    await shown(page, 'Notifications open https://beckon.example')
+    const [first, second] = [await ask({ message: '## First' }), await ask({ message: '**Second**' })]
+    await ask({ message: '<b>Third</b>' })
+    await expect.poll(() => rowTexts(page)).toEqual(['First', 'Second', '<b>Third</b>'])
+    await expect.poll(() => page.title()).toBe('(3) Beckon')
+    expect(await page.getByTitle(first.label).textContent()).toMatch(/shop.*main.*codex.*just now/)
 
-  await inbox.user.agent.post(`/questions/${first.id}/calls/${first.callId}/end`, { reason: 'cancelled' })
-  await inbox.user.agent.post(`/questions/${second.id}/withdraw`)
-  await expect.poll(() => rowTexts(page)).toEqual(['<b>Third</b>', 'First'])
-  await page.getByRole('list', { name: 'Agent not waiting' }).getByText('First').waitFor()
-  await expect.poll(() => page.title()).toBe('(2) Beckon')
-  await expectAccessible(page)
-})
+    await inbox.user.agent.post(`/questions/${first.id}/calls/${first.callId}/end`, { reason: 'cancelled' })
+    await inbox.user.agent.post(`/questions/${second.id}/withdraw`)
+    await expect.poll(() => rowTexts(page)).toEqual(['<b>Third</b>', 'First'])
+    await page.getByRole('list', { name: 'Agent not waiting' }).getByText('First').waitFor()
+    await expect.poll(() => page.title()).toBe('(2) Beckon')
+    await expectAccessible(page)
+  },
+)
 
 test('on plain HTTP it says what needs HTTPS, and answering with an image still works', async () => {
   const question = await ask()

@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto'
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest'
-import { expectAccessible, lanUrl, useBrowser } from '../support/browser.ts'
+import { expectAccessible, lanUrl, openPage } from '../support/browser.ts'
 import { button, shown } from '../support/browser-inbox.ts'
 import { startPushService, startService } from '../support/push.ts'
 import { launchRelay } from '../support/relay-process.ts'
 
-const browser = useBrowser()
 const path = '/settings/notifications'
 const allowed = { permissions: ['notifications'], serviceWorkers: 'allow' }
 let relay: Awaited<ReturnType<typeof launchRelay>>
@@ -20,7 +19,7 @@ beforeEach(async () => {
 })
 afterAll(() => relay?.remove())
 
-const open = (options) => browser.open(relay, { user, serviceWorkers: 'block', ...options })
+const open = (options) => openPage(relay, { user, ...options })
 
 async function standIn(start = startService) {
   const service = await start()

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { expectAccessible, sizes } from '../support/browser.ts'
+import { expectAccessible, testAtSizes } from '../support/browser.ts'
 import { button, useInbox } from '../support/browser-inbox.ts'
 
 const inbox = useInbox()
@@ -14,7 +14,8 @@ async function startRun(project, updates = ['Started']) {
 const pendingNotes = async (run) =>
   (await inbox.user.agent.get(`/runs/${run.id}/pending`)).body.notes.map(({ text }) => text)
 
-test.for(sizes)(
+testAtSizes(
+  ['desktop', 'phone'],
   'on a %s, updates arrive live and a note shows as received only once the agent has it',
   async (size) => {
     const shim = await inbox.shim()

@@ -1,13 +1,12 @@
 import { afterAll, expect, test } from 'vitest'
-import { expectAccessible, useBrowser } from '../support/browser.ts'
+import { expectAccessible, openPage } from '../support/browser.ts'
 import { button } from '../support/browser-inbox.ts'
 import { launchRelay, password } from '../support/relay-process.ts'
 
-const browser = useBrowser()
 const relay = await launchRelay()
 afterAll(() => relay.remove())
 
-const open = (options) => browser.open(relay, { serviceWorkers: 'block', ...options })
+const open = (options) => openPage(relay, options)
 const dialog = (page) => page.getByRole('dialog')
 const ask = async (user, body) => (await user.agent.post('/questions', body)).body
 

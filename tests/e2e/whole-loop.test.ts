@@ -1,10 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { useBrowser } from '../support/browser.ts'
+import { openPage } from '../support/browser.ts'
 import { startShim } from '../support/mcp.ts'
 import { startPushService, startService } from '../support/push.ts'
 import { launchRelay } from '../support/relay-process.ts'
-
-const browser = useBrowser()
 
 test('an agent asks, a phone is notified, a person answers, and the agent gets that answer', async () => {
   const relay = await launchRelay()
@@ -19,7 +17,7 @@ test('an agent asks, a phone is notified, a person answers, and the agent gets t
   onTestFinished(agent.close)
 
   async function answerOnPhone(options, choice, text) {
-    const page = await browser.open(relay, { size: 'phone', ...options })
+    const page = await openPage(relay, { serviceWorkers: 'allow', ...options })
     await page.getByRole('radio', { name: choice }).click()
     await page.getByRole('textbox', { name: 'Your answer' }).fill(text)
     await page.getByRole('button', { name: 'Send', exact: true }).click()

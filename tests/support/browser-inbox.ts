@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { afterAll, afterEach, beforeAll, expect, onTestFinished } from 'vitest'
-import { useBrowser } from './browser.ts'
+import { openPage } from './browser.ts'
 import { startShim } from './mcp.ts'
 import { launchRelay } from './relay-process.ts'
 
@@ -13,15 +13,12 @@ export const newRun = (context = {}) => ({
   ...context,
 })
 
-/** One relay, one user and one browser for a test file. Each test starts with an empty inbox and no live run. */
-export function useInbox({ args = [], relayOptions = () => ({}) } = {}) {
-  const browser = useBrowser({ args })
+/** One relay and one user for a test file. Each test starts with an empty inbox and no live run. */
+export function useInbox({ relayOptions = () => ({}) } = {}) {
   const inbox = {
     relay: undefined,
     user: undefined,
-    /** Installing the service worker is slow, so only a test that allows it gets one. */
-    open: (path = '/', options = {}) =>
-      browser.open(inbox.relay, { user: inbox.user, path, serviceWorkers: 'block', ...options }),
+    open: (path = '/', options = {}) => openPage(inbox.relay, { user: inbox.user, path, ...options }),
     /** Asks as an agent whose call is waiting. The question comes back with that call's id. */
     async ask(fields = {}) {
       const call = { id: randomUUID(), waitSeconds: 600 }

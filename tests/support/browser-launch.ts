@@ -1,5 +1,6 @@
 import { type Browser, type BrowserContext, type BrowserContextOptions, chromium } from 'playwright-core'
 import { obtainChromium } from '../../scripts/setup/programs.js'
+import { findOnPath } from '../../scripts/setup/shell.js'
 
 /** A name for loopback that the browser does not trust, so it acts as on a LAN address over plain HTTP. */
 export const lanHost = 'relay.lan.test'
@@ -27,13 +28,18 @@ const disabledFeatures = [
   'OptimizationHints',
   'PaintHolding',
   'PreconnectToSearch',
+  'RenderDocument',
 ]
 
-export async function launchChromium(args: string[] = []): Promise<Browser> {
+/** The same engine with no browser around it, so that a page costs about a third less. CHROME_PATH overrules it. */
+export const headlessShell = process.env.CHROME_PATH ? undefined : findOnPath('chromium-headless-shell')
+
+export async function launchChromium(args: string[] = [], executablePath?: string): Promise<Browser> {
   return chromium.launch({
-    executablePath: await obtainChromium(),
+    executablePath: executablePath ?? (await obtainChromium()),
     args: [
       '--disable-gpu',
+      '--disable-software-rasterizer',
       '--disable-quic',
       `--disable-features=${disabledFeatures.join()}`,
       '--no-first-run',

@@ -1,47 +1,57 @@
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import type { Browser } from 'playwright-core'
-import { afterAll, beforeAll, expect, onTestFinished } from 'vitest'
-import { launchChromium, openContext } from './browser-launch.ts'
+import { describe, expect, inject, onTestFinished, test } from 'vitest'
+import { headlessShell, launchChromium, openContext } from './browser-launch.ts'
 
 export { lanHost, lanUrl } from './browser-launch.ts'
 
 export const sizes = ['phone', 'desktop']
 
-/**
- * One Chromium for the test file. `open(relay, options)` gives a page in a context of its own, which closes with the
- * test. The test fails on a page error, a Content-Security-Policy violation or a request to another origin.
- */
-export function useBrowser({ args = [] } = {}) {
-  let chromium: Browser
-  beforeAll(async () => {
-    chromium = await launchChromium(args)
-  })
-  afterAll(() => chromium?.close())
+/** A test at several sizes, with `%s` in its name. `npm test` runs it at the first, and `npm run test:sizes` at the rest. */
+export function testAtSizes([first, ...rest], name, body) {
+  const otherSizes = inject('otherSizes')
+  if (otherSizes) describe(otherSizes, () => test.for(rest)(name, body))
+  else test.for([first])(name, body)
+}
 
-  return {
-    /** Options: `user` (signed in by cookie), `path`, `size`, `origin`, and any of Playwright's for a context. */
-    async open(relay, { path = '/', ...options } = {}) {
-      const origin = options.origin ?? relay.url
-      const context = await openContext(chromium, { ...options, origin })
-      const problems = []
-      context.on('weberror', (error) => problems.push(`Page error: ${error.error().stack}`))
-      context.on('console', (message) => {
-        if (/Content.Security.Policy/i.test(message.text())) problems.push(message.text())
-      })
-      context.on('request', (request) => {
-        const url = new URL(request.url())
-        if (url.protocol.startsWith('http') && url.origin !== origin) problems.push(`Request to ${url}`)
-      })
-      onTestFinished(async () => {
-        await context.close()
-        expect(problems).toEqual([])
-      })
-      const page = await context.newPage()
-      await page.goto(path)
-      return page
-    },
-  }
+const fakeScreenCapture = ['--use-fake-ui-for-media-stream', '--use-fake-device-for-media-stream']
+
+/** A worker's test files share these. Playwright closes them when the worker ends. */
+const browsers = new Map<string | undefined, Promise<Browser>>()
+
+/** Only the whole browser has notifications, so it serves the pages that are granted them. */
+function browserFor({ permissions = [] }) {
+  const program = permissions.includes('notifications') ? undefined : headlessShell
+  if (!browsers.has(program)) browsers.set(program, launchChromium(fakeScreenCapture, program))
+  return browsers.get(program)
+}
+
+/**
+ * A page in a context of its own, which closes with the test. The test fails on a page error, a
+ * Content-Security-Policy violation or a request to another origin.
+ * Options: `user` (signed in by cookie), `path`, `size`, `origin`, and any of Playwright's for a context.
+ * Installing the service worker is slow, so a page gets one only with `serviceWorkers: 'allow'`.
+ */
+export async function openPage(relay, { path = '/', ...options } = {}) {
+  const origin = options.origin ?? relay.url
+  const context = await openContext(await browserFor(options), { serviceWorkers: 'block', ...options, origin })
+  const problems = []
+  context.on('weberror', (error) => problems.push(`Page error: ${error.error().stack}`))
+  context.on('console', (message) => {
+    if (/Content.Security.Policy/i.test(message.text())) problems.push(message.text())
+  })
+  context.on('request', (request) => {
+    const url = new URL(request.url())
+    if (url.protocol.startsWith('http') && url.origin !== origin) problems.push(`Request to ${url}`)
+  })
+  onTestFinished(async () => {
+    await context.close()
+    expect(problems).toEqual([])
+  })
+  const page = await context.newPage()
+  await page.goto(path)
+  return page
 }
 
 const axeSource = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8')
