@@ -23,6 +23,15 @@ const { ask, open, answerTo, notesOf } = inbox
 const installed = (page) =>
   expect.poll(() => page.evaluate(() => navigator.serviceWorker.controller?.state)).toBe('activated')
 
+/** The scripts and styles that the page has used, and that the browser would not have without the relay. */
+const filesNotKept = (page) =>
+  page.evaluate(async () => {
+    const used = performance.getEntriesByType('resource').map(({ name }) => name)
+    const missing = []
+    for (const url of used) if (/\.(js|css)$/.test(url) && !(await caches.match(url, { ignoreVary: true }))) missing.push(url)
+    return missing
+  })
+
 /** All that the app keeps in localStorage and IndexedDB, as text. */
 const storedData = (page) =>
   page.evaluate(async () => {
@@ -40,13 +49,7 @@ test('the app opens with the relay down, and an answer written then is queued an
   await attach(page, png())
   await installed(page)
   await expect.poll(() => storedData(page)).toContain('Ship it?')
-  await expect
-    .poll(() =>
-      page.evaluate(async () =>
-        (await (await caches.open((await caches.keys())[0])).keys()).map(({ url }) => url).join(),
-      ),
-    )
-    .toContain('image-tray')
+  await expect.poll(() => filesNotKept(page)).toEqual([])
   await inbox.relay.kill()
 
   await page.goto('/')
@@ -59,10 +62,12 @@ test('the app opens with the relay down, and an answer written then is queued an
   await button(page, 'Send').click()
   await shown(page, 'It will be sent once the relay is in reach')
   await expectAccessible(page)
+  await page.clock.install()
   await page.goto('/')
   await page.getByRole('list', { name: 'Queued' }).waitFor()
 
   await inbox.relay.start()
+  await page.clock.fastForward(5_000)
   expect(await answerTo(question)).toMatchObject({ text: 'From the tunnel', attachments: [{ width: 8 }] })
   await shown(page, 'Nothing is waiting for you')
 })

@@ -6,6 +6,7 @@ import { pipeline } from 'node:stream'
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest'
 import { outcomeMarks } from '../../packages/tools/src/outcome-marks.ts'
 import { answerNext, nextQuestion, runCli, startCli, variablesFor } from '../support/cli.ts'
+import { startProgramClock } from '../support/program-clock.ts'
 import { launchRelay } from '../support/relay-process.ts'
 
 const relay = await launchRelay()
@@ -115,10 +116,12 @@ describe('a permission prompt', () => {
   })
 
   test('goes back to the terminal if the relay stays down', async () => {
+  const clock = await startProgramClock()
+Object.assign(env, clock.env)
     const { done } = hook(permission)
     const question = await nextQuestion(ada)
     await relay.kill()
-    expect(await done).toEqual(silence)
+    expect(await clock.runUntil(done)).toEqual(silence)
     await relay.start()
     await ada.agent.post(`/questions/${question.id}/withdraw`)
   })
@@ -128,13 +131,15 @@ test('a bad event, a bad token and a relay that never replies each give silence'
   const mute = createServer((socket) => socket.on('error', () => {}).resume()).listen(0, '127.0.0.1')
   onTestFinished(() => void mute.close())
   await once(mute, 'listening')
+  const clock = await startProgramClock()
   const input = JSON.stringify({ session_id: 'one', ...permission })
   const runs = [
     { env, input: '{"hook_event' },
     { env: { ...env, BECKON_TOKEN: 'wrong' }, input },
-    { env: { ...env, BECKON_URL: `http://127.0.0.1:${mute.address().port}` }, input },
+    { env: { ...env, ...clock.env, BECKON_URL: `http://127.0.0.1:${mute.address().port}` }, input },
   ].map((options) => runCli(['hook', 'claude-code'], options))
-  expect(await Promise.all(runs)).toEqual([silence, silence, silence])
+  await once(mute, 'connection')
+  expect(await clock.runUntil(Promise.all(runs))).toEqual([silence, silence, silence])
 })
 
 test("Claude Code's own questions are asked in turn, and the answers go into the tool's input", async () => {

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest'
 import { png } from '../support/images.ts'
 import { useScene } from '../support/mcp-scene.ts'
 import { freePort } from '../support/ports.ts'
+import { startProgramClock } from '../support/program-clock.ts'
 
 const scene = useScene()
 
@@ -78,17 +79,20 @@ test('an answer whose receipt is delayed by an outage is not replayed for an ide
 })
 
 test('during an outage a stored question checks in, and one that was never stored is an error with the fix', async () => {
+  const clock = await startProgramClock()
   const proxy = await scene.proxy()
-  const shim = await scene.shim({ url: proxy.url, wait: 0.1 })
+  const shim = await scene.shim({ url: proxy.url, wait: 0.1, env: clock.env })
   const { handle } = await shim.ask({ message: 'Stored?' })
   proxy.meddle = () => '502'
-  const closed = await scene.shim({ url: `http://127.0.0.1:${await freePort()}`, wait: 0.1 })
-  const [resumed, asked, notified, refused] = await Promise.all([
+  const closed = await scene.shim({ url: `http://127.0.0.1:${await freePort()}`, wait: 0.1, env: clock.env })
+  const results = Promise.all([
     shim.ask({ resume: handle }),
     shim.ask({ message: 'Never stored?' }),
     shim.notify({ message: 'Never sent' }),
     closed.ask({ message: 'Never stored?' }),
   ])
+  await expect.poll(() => proxy.seen).toContain('POST /api/v1/updates')
+  const [resumed, asked, notified, refused] = await clock.runUntil(results)
 
   expect(resumed.isError).toBeUndefined()
   expect(resumed.text).toMatch(/^WAITING.*not approval.*resume=".*HTTP 502/s)
@@ -131,11 +135,13 @@ test('the shim goes through the proxy that the environment names, except for the
   await plain.close()
   proxy.seen.length = 0
 
-  const secure = await scene.shim({ url: `https://127.0.0.1:${scene.relay.port}`, env: { https_proxy: proxy.url } })
+  const clock = await startProgramClock()
+  const secure = await scene.shim({ url: `https://127.0.0.1:${scene.relay.port}`, env: { ...clock.env, https_proxy: proxy.url } })
   const direct = await scene.shim({ env: { HTTP_PROXY: proxy.url, NO_PROXY: 'example.com, 127.0.0.1' } })
   expect((await direct.notify({ message: 'Direct' })).text).toMatch(/^SENT/)
   expect(proxy.seen.join()).not.toContain(scene.relay.url)
   // The relay speaks no TLS, so the tunnel opens and the handshake then fails.
-  expect((await secure.notify({ message: 'Tunnelled' })).text).toContain('HTTPS_PROXY')
-  expect(proxy.seen).toContain(`CONNECT 127.0.0.1:${scene.relay.port}`)
+  const tunnelled = secure.notify({ message: 'Tunnelled' })
+  await expect.poll(() => proxy.seen).toContain(`CONNECT 127.0.0.1:${scene.relay.port}`)
+  expect((await clock.runUntil(tunnelled)).text).toContain('HTTPS_PROXY')
 })
