@@ -28,7 +28,8 @@ const filesNotKept = (page) =>
   page.evaluate(async () => {
     const used = performance.getEntriesByType('resource').map(({ name }) => name)
     const missing = []
-    for (const url of used) if (/\.(js|css)$/.test(url) && !(await caches.match(url, { ignoreVary: true }))) missing.push(url)
+    for (const url of used)
+      if (/\.(js|css)$/.test(url) && !(await caches.match(url, { ignoreVary: true }))) missing.push(url)
     return missing
   })
 

@@ -116,8 +116,8 @@ describe('a permission prompt', () => {
   })
 
   test('goes back to the terminal if the relay stays down', async () => {
-  const clock = await startProgramClock()
-Object.assign(env, clock.env)
+    const clock = await startProgramClock()
+    Object.assign(env, clock.env)
     const { done } = hook(permission)
     const question = await nextQuestion(ada)
     await relay.kill()

@@ -105,18 +105,23 @@ test('during an outage a stored question checks in, and one that was never store
 test('an image that the relay cannot take stops neither the question nor the answer', async () => {
   const proxy = await scene.proxy()
   proxy.meddle = (line) => line.includes('/attachments') && '502'
-  const shim = await scene.shim({ url: proxy.url, wait: 0.1 })
+  const clock = await startProgramClock()
+  const shim = await scene.shim({ url: proxy.url, wait: 0.1, env: clock.env })
   const message_images = [`data:image/png;base64,${png().toString('base64')}`]
   const { handle } = await shim.ask({ message: 'Any picture?' })
   const { id } = (await scene.ada.post('/attachments', png())).body
   await scene.answer(await scene.open('Any picture?'), { text: 'See mine', attachments: [id] })
 
-  const [answered, asked] = await Promise.all([
-    shim.ask({ resume: handle }),
-    shim.ask({ message: 'No picture?', message_images }),
-  ])
-  expect(answered.text).toMatch(/See mine.*an image that could not be fetched/s)
-  expect(asked.text).toMatch(/^WAITING.*was not attached: the upload failed/s)
+  const answered = shim.ask({ resume: handle })
+  await expect.poll(() => proxy.seen).toContain(`GET /api/v1/attachments/${id}`)
+  await clock.advance(5_000)
+  expect((await answered).text).toMatch(/See mine.*an image that could not be fetched/s)
+
+  const asked = shim.ask({ message: 'No picture?', message_images })
+  await expect.poll(() => proxy.seen).toContain('POST /api/v1/attachments')
+  // Most of the upload's 3 s. The rest of the call's time is for asking, which takes real time.
+  await clock.advance(2_000)
+  expect((await asked).text).toMatch(/^WAITING.*was not attached: the upload failed/s)
 })
 
 test('a token that is revoked while its call waits ends the call with the fix', async () => {
@@ -136,7 +141,10 @@ test('the shim goes through the proxy that the environment names, except for the
   proxy.seen.length = 0
 
   const clock = await startProgramClock()
-  const secure = await scene.shim({ url: `https://127.0.0.1:${scene.relay.port}`, env: { ...clock.env, https_proxy: proxy.url } })
+  const secure = await scene.shim({
+    url: `https://127.0.0.1:${scene.relay.port}`,
+    env: { ...clock.env, https_proxy: proxy.url },
+  })
   const direct = await scene.shim({ env: { HTTP_PROXY: proxy.url, NO_PROXY: 'example.com, 127.0.0.1' } })
   expect((await direct.notify({ message: 'Direct' })).text).toMatch(/^SENT/)
   expect(proxy.seen.join()).not.toContain(scene.relay.url)

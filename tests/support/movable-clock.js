@@ -10,17 +10,22 @@ Date.now = () => real.now() + offset
 
 globalThis.setTimeout = (callback, ms = 0, ...args) => {
   function fire() {
-    pending.delete(timer)
+    forget(timer)
     callback(...args)
   }
   const timer = real.setTimeout(fire, ms)
-  pending.set(timer, { due: Date.now() + ms, fire })
+  pending.set(timer, { due: Date.now() + ms, fire, sooner: undefined })
   return timer
 }
 
 globalThis.clearTimeout = (timer) => {
-  pending.delete(timer)
+  forget(timer)
   real.clearTimeout(timer)
+}
+
+function forget(timer) {
+  real.clearTimeout(pending.get(timer)?.sooner)
+  pending.delete(timer)
 }
 
 const test = connect(Number(new URL(import.meta.url).searchParams.get('port')), '127.0.0.1').unref()
@@ -28,10 +33,13 @@ createInterface({ input: test })
   .on('error', () => {})
   .on('line', (ms) => {
     offset += Number(ms)
-    for (const [timer, { due, fire }] of [...pending].sort(([, a], [, b]) => a.due - b.due)) {
-      if (due > Date.now() || !pending.has(timer)) continue
-      real.clearTimeout(timer)
-      fire()
+    for (const [timer, entry] of pending) {
+      real.clearTimeout(entry.sooner)
+      const fireEarly = () => {
+        real.clearTimeout(timer)
+        entry.fire()
+      }
+      entry.sooner = real.setTimeout(fireEarly, Math.max(0, entry.due - Date.now())).unref()
     }
-    test.write('moved\n')
+    real.setTimeout(() => test.write('moved\n'))
   })
