@@ -6,8 +6,6 @@ import { headlessShell, launchChromium, openContext } from './browser-launch.ts'
 
 export { lanHost, lanUrl } from './browser-launch.ts'
 
-export const sizes = ['phone', 'desktop']
-
 /** A test at several sizes, with `%s` in its name. `npm test` runs it at the first, and `npm run test:sizes` at the rest. */
 export function testAtSizes([first, ...rest], name, body) {
   const otherSizes = inject('otherSizes')
