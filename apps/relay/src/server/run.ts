@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs'
 import { type NetworkInterfaceInfo, networkInterfaces } from 'node:os'
-import { setFlagsFromString } from 'node:v8'
 import { createApp } from '../app.ts'
 import type { LoadedConfig } from '../config/index.ts'
 import { writeStarterFile } from '../config/starter-file.ts'
@@ -21,8 +20,6 @@ export type BuiltFiles = { migrations: string; assets: Assets }
 
 /** Serves until a signal comes, and resolves once everything is stored. */
 export async function runRelay(loaded: LoadedConfig, files: BuiltFiles): Promise<void> {
-  // With memory to spare, V8 lets the heap grow to four times what is live. A relay mostly waits, so it can collect sooner.
-  setFlagsFromString('--heap-growing-percent=15')
   const signal = nextStopSignal()
   const log = await openLog(loaded.config)
   // A start may wait long for another process's migration, and has acknowledged nothing yet.
