@@ -36,6 +36,8 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       /** Whether it has rows in `recipients`, which saves most questions a query. */
       routed: boolean().notNull(),
       idempotencyKey: text(),
+      /** The keys of the names in `to`, since recipients change. Null if it was stored before this was kept. */
+      askedTo: json<string[]>(),
       fingerprint: text(),
       conversation: text(),
       createdAt: integer().notNull(),
@@ -44,7 +46,8 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       closedAt: integer(),
       receivedAt: integer(),
       callId: text(),
-      callState: text().$type<'waiting' | 'between_calls' | 'gone'>(),
+      /** `cut` is a hook's call whose connection broke. It is waiting again if it polls again. */
+      callState: text().$type<'waiting' | 'between_calls' | 'gone' | 'cut'>(),
       callStartedAt: integer(),
       /** When the call will end, or did. Null once the agent is gone. */
       callEndsAt: integer(),
@@ -163,12 +166,15 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       createdAt: integer().notNull(),
       receivedAt: integer(),
       by: text().notNull(),
+      /** The question that `about` quotes. It is no foreign key, since a retry may outlive that question. */
+      questionId: text(),
       about: text(),
       attachments: json<Attachment[]>().notNull(),
       text: text().notNull(),
     },
     (t) => [
       index('notes_run').on(t.runId, t.createdAt),
+      index('notes_about').on(t.questionId, t.createdAt).where(sql`about is not null`),
       uniqueIndex('notes_idempotency').on(t.runId, t.idempotencyKey),
     ],
   )
@@ -186,6 +192,8 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       bytes: integer().notNull(),
       width: integer(),
       height: integer(),
+      /** SHA-256 of the bytes. Null if they were stored before this was kept. */
+      digest: text(),
     },
     (t) => [index('attachments_user').on(t.userId), index('attachments_created').on(t.createdAt)],
   )

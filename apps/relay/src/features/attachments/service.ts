@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto'
 import { type Attachment, type ImageHeader, readImageHeader } from '@beckon/contract'
 import pLimit from 'p-limit'
 import type { Caller } from '../../platform/caller.ts'
@@ -26,6 +27,7 @@ export function createAttachments({ db, clock }: Platform, quotas: Quotas): Atta
       let header: ImageHeader | null = null
       let position = 0
       let bytes = 0
+      const hash = createHash('sha256')
       try {
         let unstored: Buffer = Buffer.alloc(0)
         for await (const chunk of inChunks(body)) {
@@ -36,12 +38,14 @@ export function createAttachments({ db, clock }: Platform, quotas: Quotas): Atta
           if (!known && data[0] !== 0xff) break
           unstored = known ? Buffer.alloc(0) : data
           if (!known) continue
+          // Kept with each chunk, since a write of its own at the end would cost another flush to disk.
+          const digest = hash.update(data).copy().digest('base64url')
           await inTurn(() =>
             db.write(async (tx) => {
               await quotas.store(tx, caller, data.length)
               const row = { id, userId: caller.userId, uploader: uploaderOf(caller), createdAt, bytes: 0, ...known }
-              if (position === 0) await insertAttachment(tx, row)
-              await appendChunk(tx, { attachmentId: id, position, data })
+              if (position === 0) await insertAttachment(tx, { ...row, digest })
+              await appendChunk(tx, { attachmentId: id, position, data }, digest)
             }),
           )
           position++

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto'
 import type { Attachment } from '@beckon/contract'
 import { and, eq, exists, inArray, or, sql } from 'drizzle-orm'
 import { type Row, statement, type Tables, type Tx } from '../../db/index.ts'
@@ -16,12 +17,12 @@ export async function insertAttachment({ orm, tables }: Tx, row: Row<'attachment
   await orm.insert(tables.attachments).values(row)
 }
 
-export async function appendChunk({ orm, tables }: Tx, chunk: Row<'attachmentChunks'>): Promise<void> {
+export async function appendChunk({ orm, tables }: Tx, chunk: Row<'attachmentChunks'>, digest: string): Promise<void> {
   const { attachments, attachmentChunks } = tables
   await orm.insert(attachmentChunks).values(chunk)
   await orm
     .update(attachments)
-    .set({ bytes: sql`${attachments.bytes} + ${chunk.data.length}` })
+    .set({ bytes: sql`${attachments.bytes} + ${chunk.data.length}`, digest })
     .where(eq(attachments.id, chunk.attachmentId))
 }
 
@@ -38,6 +39,19 @@ const chunkAt = statement(({ orm, tables: { attachmentChunks: chunks } }) =>
 
 export async function readChunk(tx: Tx, id: string, position: number): Promise<Buffer | undefined> {
   return (await tx.run(chunkAt, { id, position }))[0]?.data
+}
+
+/** Undefined if the attachment is gone. */
+export async function findDigest(tx: Tx, id: string): Promise<string | undefined> {
+  const { attachments } = tx.tables
+  const [row] = await tx.orm.select({ digest: attachments.digest }).from(attachments).where(eq(attachments.id, id))
+  if (row?.digest !== null) return row?.digest
+  const hash = createHash('sha256')
+  for (let position = 0; ; position++) {
+    const data = await readChunk(tx, id, position)
+    if (!data) return hash.digest('base64url')
+    hash.update(data)
+  }
 }
 
 export async function findUploads(

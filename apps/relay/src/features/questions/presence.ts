@@ -20,6 +20,6 @@ export function agentPresence(question: Call, runIsLive: boolean, now: number): 
 
 function callState({ callState, callEndsAt }: Call, now: number): AgentPresence['state'] {
   if (callState === null) return 'unknown'
-  if (callEndsAt === null || now > callEndsAt + betweenCallsMs) return 'gone'
+  if (callState === 'cut' || callEndsAt === null || now > callEndsAt + betweenCallsMs) return 'gone'
   return callState === 'waiting' && now > callEndsAt + overdueMs ? 'between_calls' : callState
 }

@@ -74,6 +74,7 @@ export function createThreads({ db, clock }: Platform): Threads {
           createdAt: now,
           receivedAt: null,
           by: caller.name,
+          questionId: question?.id ?? null,
           about: question ? excerpt(question.message) : null,
           // An answer that is sent on to another run brings its images, which were checked when it was given.
           attachments: await requireAnswerImages(tx, caller, body.attachments, question?.answerAttachments ?? []),
