@@ -32,6 +32,8 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
       dropped: boolean().notNull(),
       failure: json<StoredFailure>(),
       lastAttemptAt: integer(),
+      /** Answer links that it was sent before this moment no longer open. */
+      linksRevokedAt: integer(),
       createdAt: integer().notNull(),
       /** Holds the channel's secrets. */
       config: json<NewChannel>().notNull(),
@@ -52,7 +54,8 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
       updateId: text().references(() => updates.id, cascade),
       runId: text(),
       state: text().$type<Delivery['state']>().notNull(),
-      reason: text().$type<DeliveryReason>(),
+      /** `standby` is the relay's own: the delivery goes out only if another channel fails. */
+      reason: text().$type<DeliveryReason | 'standby'>(),
       failure: json<StoredFailure>(),
       /** Also names the lease: an attempt may record its outcome only while no later one has begun. */
       attempts: integer().notNull(),
@@ -61,6 +64,10 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
       deadline: integer().notNull(),
       /** When it made a sound, until its question is seen or closed. What its run sends soon after is a burst. */
       buzzedAt: integer(),
+      /** When quiet hours or a pause last let a reminder go. */
+      releasedAt: integer(),
+      /** What the service shows it under, or a retraction clears, where that is not the question's id. */
+      tag: text(),
       seenAt: integer(),
       settledAt: integer(),
       createdAt: integer().notNull(),
@@ -85,6 +92,8 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
       hideContent: boolean().notNull(),
       muteUpdates: boolean().notNull(),
       quietHours: json<QuietHours>(),
+      /** Kept while quiet hours are off. */
+      lastQuietHours: json<QuietHours>(),
       remindAfterMinutes: integer(),
       fallbackChannelId: text().references(() => channels.id, { onDelete: 'set null' }),
       atDesktopUntil: integer(),

@@ -53,6 +53,8 @@ export async function queueDelivery(tx: Tx, delivery: NewDelivery, now: number):
     dueAt: now,
     deadline: (delivery.dueAt ?? now) + defaultLifeMs,
     buzzedAt: null,
+    releasedAt: null,
+    tag: null,
     seenAt: null,
     settledAt: null,
     createdAt: now,

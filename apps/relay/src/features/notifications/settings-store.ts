@@ -16,7 +16,7 @@ export type Person = { id: string; disabled: boolean; atDesktopUntil: number; se
 
 export function settingsOf(row: Row<'notificationSettings'> | null): NotificationSettings {
   if (!row) return defaultNotificationSettings
-  const { userId, atDesktopUntil, ...settings } = row
+  const { userId, atDesktopUntil, lastQuietHours, ...settings } = row
   return settings
 }
 

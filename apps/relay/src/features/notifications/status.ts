@@ -1,4 +1,4 @@
-import type { Delivery, DeliveryReason, Reach } from '@beckon/contract'
+import type { Delivery, Reach } from '@beckon/contract'
 import type { Row, Tx } from '../../db/index.ts'
 import { explainFailure } from '../channels/index.ts'
 import { readSettings } from '../settings/index.ts'
@@ -20,7 +20,7 @@ export async function viewDeliveries(tx: Tx, questionId: string, userId: string)
         label: mine ? channel.label : null,
         reminder: purpose === 'reminder',
         state,
-        reason,
+        reason: reason === 'standby' ? null : reason,
         problem: failure && explainFailure(mine ? failure : { code: failure.code }, language),
         attempts,
         dueAt,
@@ -30,7 +30,7 @@ export async function viewDeliveries(tx: Tx, questionId: string, userId: string)
     })
 }
 
-const obstacles: Partial<Record<DeliveryReason, string>> = {
+const obstacles: Record<string, string> = {
   paused: 'notifications are paused',
   quiet_hours: 'quiet hours are on, and a notification follows when they end',
 }
