@@ -45,6 +45,8 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       seenAt: integer(),
       closedAt: integer(),
       receivedAt: integer(),
+      /** When its answer went to another run as a note, its own run having ended. */
+      passedOnAt: integer(),
       callId: text(),
       /** `cut` is a hook's call whose connection broke. It is waiting again if it polls again. */
       callState: text().$type<'waiting' | 'between_calls' | 'gone' | 'cut'>(),
@@ -165,6 +167,8 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       idempotencyKey: text(),
       createdAt: integer().notNull(),
       receivedAt: integer(),
+      /** When it went to another run as a note, its own run having ended. */
+      passedOnAt: integer(),
       by: text().notNull(),
       /** The question that `about` quotes. It is no foreign key, since a retry may outlive that question. */
       questionId: text(),

@@ -107,6 +107,7 @@ const untouched = {
   seenAt: null,
   closedAt: null,
   receivedAt: null,
+  passedOnAt: null,
   claimedById: null,
   claimedBy: null,
   claimedUntil: null,

@@ -73,6 +73,7 @@ export function createThreads({ db, clock }: Platform): Threads {
           idempotencyKey: idempotencyKey ?? null,
           createdAt: now,
           receivedAt: null,
+          passedOnAt: null,
           by: caller.name,
           questionId: question?.id ?? null,
           about: question ? excerpt(question.message) : null,
