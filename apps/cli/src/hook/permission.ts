@@ -13,11 +13,13 @@ export async function answerPermission(hook: Hook): Promise<void> {
     placeholder: 'A reason, which the agent gets with Deny',
   }
   await askOwner(hook, [prompt], ([reply]) => ({
-    hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: decisionFor(reply) },
+    hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: decisionFor(hook, reply) },
   }))
 }
 
-function decisionFor(reply: Answer | undefined): object {
-  if (reply && approves(reply)) return { behavior: 'allow' }
+function decisionFor({ clientName, event }: Hook, reply: Answer | undefined): object {
+  // Claude Code ignores the approval of a plan unless its input comes back. Codex refuses that field.
+  const echoes = clientName === 'claude-code' && event.tool === 'ExitPlanMode'
+  if (reply && approves(reply)) return { behavior: 'allow', updatedInput: echoes ? (event.input ?? {}) : undefined }
   return { behavior: 'deny', message: reply?.text.trim() || 'The user denied this through Beckon.' }
 }
