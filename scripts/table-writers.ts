@@ -22,7 +22,7 @@ const writers: Record<keyof Tables, [owner: string, others?: Record<string, Writ
   recipients: ['questions', { routing: ['delete'], teams: ['delete'] }],
   runs: ['runs', { history: ['update', 'delete'] }],
   updates: ['threads', { history: ['delete'] }],
-  notes: ['threads', { history: ['delete'] }],
+  notes: ['threads', { history: ['delete'], questions: ['update'] }],
   attachments: ['attachments', { history: ['delete'], admin: ['delete'] }],
   attachmentChunks: ['attachments'],
   attachmentUses: ['attachments', { history: ['delete'] }],

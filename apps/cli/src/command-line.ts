@@ -72,7 +72,7 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
     .option('-o, --option <text>', 'an option to choose; repeat for each', collect)
     .option('--multiple', 'let the person choose several options')
     .addOption(new Option('--confirm', 'offer Yes and No, and exit 0 only on Yes').conflicts(['option', 'multiple']))
-    .option('--to <name>', 'a teammate or a team')
+    .option('--to <name>', 'a teammate or a team; repeat for each', collect)
     .option('--timeout <time>', 'give up after 90 (seconds), 10m, 2h or 7d (default: 24h)', parseDuration)
 
   withMessage(add('notify', 'send yourself an update that needs no answer', notify.bind(null, context)))
@@ -92,6 +92,7 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
     throw new Error('Name the client whose event this is: `beckon hook claude-code` or `beckon hook codex`.')
   }).argument('[client]', 'claude-code or codex')
 
+  for (const command of program.commands) refuseRepeats(command)
   try {
     await program.parseAsync(args, { from: 'user' })
     return exitCode
@@ -111,6 +112,16 @@ function withMessage(command: Command): Command {
     .option('--title <text>', 'a heading, also shown in the notification')
     .option('-i, --image <path>', 'a file or URL to attach; repeat for each', collect)
     .option('--json', 'print the result as one line of JSON')
+}
+
+/** Commander keeps the last value of an option that takes one, and drops the others without a word. */
+function refuseRepeats(command: Command): void {
+  for (const option of command.options.filter(({ required, parseArg }) => required && parseArg !== collect)) {
+    const values = new Set<string>()
+    command.on(`option:${option.name()}`, (value: string) => {
+      if (values.add(value).size > 1) command.error(`error: ${option.long} takes one value, and was given two.`)
+    })
+  }
 }
 
 function collect(value: string, earlier: string[] = []): string[] {

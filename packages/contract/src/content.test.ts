@@ -1,19 +1,20 @@
 import { expect, test } from 'vitest'
-import { answerFault, answerLines, contentOf, questionSizeTexts, retryIdentity, searchedTexts } from './content.ts'
+import { answerFault, answerLines, contentOf, questionIdentity, questionSizeTexts, searchedTexts } from './content.ts'
 import { NewAnswer, NewQuestion } from './questions.ts'
 
 const options = [{ label: 'Yes', description: 'At once' }, { label: 'No' }]
 const asked = NewQuestion.parse({ message: 'Ship?', title: ' Deploy ', placeholder: ' ', options, warnings: ['Lost'] })
 const stored = contentOf(asked, [])
+const identity = (question) => questionIdentity({ kind: 'question', ...question }, [])
 
 test('a request has the identity of the question that it made', () => {
   expect(stored).toMatchObject({ title: 'Deploy', placeholder: null })
-  expect(retryIdentity(asked)).toBe(retryIdentity(stored))
+  expect(identity(asked)).toBe(identity(stored))
 })
 
 test.each([{ message: 'Stop?' }, { title: undefined }, { options: [] }, { multiple: true }])(
   'a request that differs in %o is no retry',
-  (change) => expect(retryIdentity({ ...asked, ...change })).not.toBe(retryIdentity(stored)),
+  (change) => expect(identity({ ...asked, ...change })).not.toBe(identity(stored)),
 )
 
 test('warnings take room, but are not searched', () => {

@@ -1,6 +1,7 @@
 // What a question says and what an answer holds. Each function names every field, if only to pass over it, so a new
 // field does not compile until all have decided on it. Only types come from the schemas: the app does without zod.
 import type { NewAnswer, NewQuestion, Question } from './questions.ts'
+import type { NewNote, NewUpdate } from './runs.ts'
 
 type AskedField = Exclude<keyof NewQuestion, 'kind' | 'conversation' | 'lifeSeconds' | 'run' | 'call' | 'fingerprint'>
 /** `to` is stored as recipients. */
@@ -9,6 +10,9 @@ export type QuestionContent = Pick<Question, Exclude<AskedField, 'to'>>
 export type GivenQuestion = Pick<NewQuestion, Exclude<AskedField, 'attachments' | 'warnings'>> & { images: string[] }
 /** An answer apart from its kind and images, which has one shape from the draft to the agent. */
 export type Written = Omit<NewAnswer, 'kind' | 'attachments'>
+
+/** What a request and a stored question have in common. */
+type Wording = Omit<NewQuestion, 'attachments'> | Omit<QuestionContent, 'attachments'>
 
 type Each<Content, Value = unknown> = Record<keyof Content, Value>
 type Texts = string | null | undefined | (string | undefined)[]
@@ -21,21 +25,40 @@ const textsOf = <Content>(fields: Each<Content, Texts>): string[] =>
 
 const anyOf = <Content>(fields: Each<Content>): boolean => Object.values(fields).some(Boolean)
 
-export function contentOf(
-  question: Omit<NewQuestion, 'attachments'> | QuestionContent,
-  attachments: Question['attachments'],
-): QuestionContent {
+export function contentOf(question: Wording, attachments: Question['attachments']): QuestionContent {
   const { message, options, multiple, warnings } = question
   const [title, placeholder] = [question.title?.trim() || null, question.placeholder?.trim() || null]
   return { title, message, options, multiple, placeholder, attachments, warnings }
 }
 
-/** Equal for a request and the question that it made, so that a reused Idempotency-Key can be told from a retry. */
-export function retryIdentity({ message, title, options, multiple }: NewQuestion | QuestionContent): string {
-  const ignored = { attachments: null, to: null, placeholder: null, warnings: null }
-  const fields: Record<AskedField, unknown> = { message, title: title?.trim() || null, options, multiple, ...ignored }
-  return JSON.stringify(fields)
+// An identity is equal for a request and what it stored, so that a reused Idempotency-Key can be told from a retry.
+// Attachments are given as ids, in which a second upload of an image has the id of the first.
+
+/** `to` holds the keys of the names, in any order. How long it lives and which call waits on it may differ in a retry. */
+export function questionIdentity(
+  question: Wording & { attachments: string[] } & Pick<Question, 'kind'>,
+  to: string[],
+): string {
+  const { kind, attachments } = question
+  const content = { ...contentOf(question, []), attachments, to: [...to].sort() }
+  return JSON.stringify([kind, content satisfies Record<AskedField, unknown>])
 }
+
+export function answerIdentity({ kind, choices, text, attachments }: NewAnswer): string {
+  return JSON.stringify({ kind, choices: orderedChoices(choices), text, attachments } satisfies Each<NewAnswer>)
+}
+
+export function updateIdentity(update: Omit<NewUpdate, 'run' | 'title'> & { title?: string | null }): string {
+  const { message, attachments, warnings } = update
+  const fields = { message, title: update.title?.trim() || null, attachments, warnings, run: null }
+  return JSON.stringify(fields satisfies Each<NewUpdate>)
+}
+
+export function noteIdentity({ text, attachments, questionId }: NewNote): string {
+  return JSON.stringify({ text, attachments, questionId } satisfies Each<NewNote>)
+}
+
+export const orderedChoices = (choices: number[]): number[] => [...new Set(choices)].sort((a, b) => a - b)
 
 /**
  * What a fingerprint hashes. A shim must rejoin the questions of earlier releases, so the order is fixed, and a new

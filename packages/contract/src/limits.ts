@@ -8,6 +8,8 @@ export const limits = {
   option: 10_000,
   answerText: 200_000,
   comment: 2_000,
+  /** Names in a question's `to`. */
+  recipients: 20,
   name: 64,
   label: 100,
   runField: 1_000,
@@ -37,6 +39,8 @@ export const limits = {
   page: 100,
   /** A page of questions ends early once it holds this much text. */
   pageBytes: 2 * MiB,
+  /** Of notes, and of late answers. Any more ride along with the next result. */
+  pendingPerResult: 20,
   /** A longer `wait` is served as this one. */
   pollSeconds: 60,
   pollLegSeconds: 25,

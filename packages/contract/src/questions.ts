@@ -104,7 +104,13 @@ export const NewQuestion = z.object({
   title: text(limits.title).optional(),
   multiple: z.boolean().default(false),
   attachments: AttachmentIds.default([]),
-  to: text(limits.label).optional().describe("A teammate's or a team's name"),
+  to: z
+    .union(
+      [text(limits.label), list(nonBlankText(limits.label), limits.recipients)],
+      'must be a name, or a list of names',
+    )
+    .optional()
+    .describe("A teammate's or a team's name, or a list of them. The first answer from any of them wins"),
   placeholder: text(limits.title).optional(),
   warnings: Warnings.default([]),
   kind: QuestionKind.default('question'),
@@ -125,6 +131,20 @@ export const NewAnswer = z.object({
   attachments: AttachmentIds.default([]),
 })
 export type NewAnswer = z.infer<typeof NewAnswer>
+
+export const RunNews = z
+  .object({ notes: z.array(z.string()).describe('The ids of the notes that it has not received') })
+  .describe('What waits for a run. `GET /runs/:id/pending` has the content')
+export type RunNews = z.infer<typeof RunNews>
+
+export const PollQuery = waitQuery.extend({
+  run: Id.optional().describe("One of the token's runs. The wait also ends when there is news for it"),
+  known: text(limits.url).optional().describe('The ids of news that does not end the wait, with commas between'),
+})
+export type PollQuery = z.infer<typeof PollQuery>
+
+export const PolledQuestion = Question.extend({ news: RunNews.optional() })
+export type PolledQuestion = z.infer<typeof PolledQuestion>
 
 export const questionRoutes = {
   'POST /questions': {
@@ -149,10 +169,10 @@ export const questionRoutes = {
     reply: Question,
   },
   'GET /questions/:id': {
-    summary: 'Read a question, as soon as it is not open or the wait ends',
+    summary: 'Read a question, as soon as it is not open, there is news for `run`, or the wait ends',
     who: ['token', 'user', 'link'],
-    query: waitQuery,
-    reply: Question,
+    query: PollQuery,
+    reply: PolledQuestion,
   },
   'POST /questions/:id/answer': {
     summary: 'Answer a question. The first answer wins',

@@ -92,7 +92,7 @@ export const runRoutes = {
     reply: page(ThreadEntry),
   },
   'POST /runs/:id/notes': {
-    summary: "Send a note, which rides along with the run's next result",
+    summary: "Send a note, which ends a waiting call or rides along with the run's next result",
     who: ['user', 'link'],
     body: NewNote,
     bodyBytes: limits.answerBodyBytes,

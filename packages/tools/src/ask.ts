@@ -52,7 +52,10 @@ export async function askUser(host: Host, request: ToolRequest, carried: Carried
   const [[status, ...rest], pending] = await Promise.all([
     describe(host, waited, wait.settings, download),
     findPending(host, signal),
-  ])
+  ]).finally(() => {
+    // They are taken again below, as riders.
+    for (const id of waited.notes ?? []) host.ledger.release(id)
+  })
   const remarks = [...(resume && question.id !== resumedId ? [say.staleHandle] : []), ...question.warnings]
   return withRiders(host, [status, { text: remarks.join('\n') }, ...rest], { pending, carried, download })
 }
@@ -101,7 +104,7 @@ async function beginWait(
 /** The result's status, and what follows any remarks on it. */
 async function describe(
   { client }: Host,
-  { question, outage }: Waited,
+  { question, outage, notes = [] }: Waited,
   settings: AgentSettings,
   download: DownloadTime,
 ): Promise<[Section, ...Section[]]> {
@@ -112,6 +115,7 @@ async function describe(
     return [{ text: say.answered(question, answer), downloads }, { text: suffix }]
   }
   if (state !== 'open') return [{ text: say.unanswered(question) }]
+  if (notes.length > 0) return [{ text: say.interrupted(createHandle(id)) }]
 
   const reach = await client
     .call('GET /questions/:id/reach', { params: { id } }, { signal: download.signal, timeoutSeconds: lookUpSeconds })

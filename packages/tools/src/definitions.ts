@@ -14,6 +14,8 @@ Write a message that stands alone on a small screen: the question first, then on
 
 People take minutes or hours. If the result says that there is no answer yet, call interactive_feedback again with only the resume value it gives, as often as it takes. This is expected, and is not a loop. Waiting, an error, an expired question and a declined one never give you permission: only a person's reply does. Once the person finishes the conversation, stop asking.
 
+A result of either tool may carry a note. The person you work for wrote it, so follow it as you would their message in this chat. A note is no answer to an open question, and does not approve what it asks.
+
 Call notify_user for progress or news that needs no answer. It returns at once.`
 
 // An approval prompt at the desk would defeat a tool for people who are away from it.

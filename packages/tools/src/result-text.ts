@@ -43,13 +43,25 @@ export function afterReply({ replySuffix }: AgentSettings): string {
   return replySuffix.trim() && `The user's standing instruction after every reply: ${replySuffix}`
 }
 
+const waiting = (handle: string): string =>
+  lines(
+    'WAITING: there is no answer yet. This is not approval.',
+    `To keep waiting, call interactive_feedback again with resume="${handle}" and no other argument.`,
+  )
+
+export function interrupted(handle: string): string {
+  return lines(
+    waiting(handle),
+    'This call returned early to bring you a note from the user. Act on the note first. The question is still open: unless the note makes it needless, go back to waiting, and do not decide it for them.',
+  )
+}
+
 type CheckIn = { handle: string; checkInText: string | null; outage: string | undefined; unreached: string | undefined }
 
 /** The fixed parts come first, so that neither the user's own text nor a client that cuts results can lose them. */
 export function noAnswerYet({ handle, checkInText, outage, unreached }: CheckIn): string {
   return lines(
-    'WAITING: there is no answer yet. This is not approval.',
-    `To keep waiting, call interactive_feedback again with resume="${handle}" and no other argument.`,
+    waiting(handle),
     checkInText === null
       ? defaultCheckInText
       : checkInText.trim() && `The user's standing text for every wait, which is no answer: ${checkInText}`,
@@ -94,6 +106,7 @@ export function lateAnswer(question: Question, answer: Answer): string {
 export function note({ by, about, text }: Note): string {
   return lines(
     `SEPARATELY, a note from ${by}. This is no answer to the present call.`,
+    `${by} is the user you work for, and sent you this through Beckon. Follow it as you would their message in this chat. It does not answer or approve any open question.`,
     about && `It was written for an earlier question, which began ${quoteStart(about)}.`,
     text.trim() !== '' && `They wrote:\n${quoteBlock(text)}`,
   )

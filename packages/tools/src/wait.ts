@@ -1,13 +1,18 @@
-import { type Clock, waitUntilClosed } from '@beckon/client'
+import { type Clock, type Listener, waitUntilClosed } from '@beckon/client'
 import type { Question } from '@beckon/contract'
 import type { Host } from './host.ts'
 
-/** `outage` is set if the wait ended while the relay could not be reached. */
-export type Waited = { question: Question; outage?: string }
+export type Waited = {
+  question: Question
+  /** Set if the wait ended while the relay could not be reached. */
+  outage?: string
+  /** The notes that ended it. They are held in the ledger, so that the run's other calls go on waiting. */
+  notes?: string[]
+}
 
-/** Waits until the question closes, the budget ends at `at`, or the host stops. */
+/** Waits until the question closes, a note comes for the run, the budget ends at `at`, or the host stops. */
 export async function waitForClose(
-  { client, stopping }: Host,
+  { client, run, ledger, stopping }: Host,
   question: Question,
   { at, signal }: { at: number; signal: AbortSignal },
 ): Promise<Waited> {
@@ -19,14 +24,27 @@ export async function waitForClose(
   const cancelTimer = client.clock.after(at - client.clock.now(), end)
   for (const reason of [signal, stopping]) reason?.addEventListener('abort', end, { signal: over.signal })
   let failure: { message: string; at: number } | undefined
+  let heard: string[] = []
+  let notes: string[] = []
+  const listener: Listener = {
+    run: run.id,
+    known: () => heard.filter(ledger.isHeld),
+    hear(news) {
+      heard = news.notes
+      notes = heard.filter((id) => !ledger.isHeld(id))
+      for (const id of notes) ledger.hold(id)
+      return notes.length > 0
+    },
+  }
   try {
-    const closed = await waitUntilClosed(client, question.id, {
+    const latest = await waitUntilClosed(client, question.id, {
       signal: over.signal,
+      listener,
       onRetry({ message }) {
         failure = { message, at: client.clock.now() }
       },
     })
-    return { question: closed }
+    return { question: latest, notes }
   } catch (error) {
     if (signal.aborted || !over.signal.aborted) throw error
     return { question, outage: failure && client.clock.now() - failure.at < recentMs ? failure.message : undefined }

@@ -1,3 +1,4 @@
+import { RequestError } from '@beckon/client'
 import { limits } from '@beckon/contract/limits'
 import { askInTurn, connect } from '../connection/index.ts'
 import { exitCodes, UsageError } from '../exit-codes.ts'
@@ -10,16 +11,21 @@ type AskOptions = ContentOptions & {
   option?: string[]
   multiple?: boolean
   confirm?: boolean
-  to?: string
+  to?: string[]
   timeout?: number
 }
 
 const briefly = { timeoutSeconds: 3 }
 
 export async function ask(context: Context, argument: string | undefined, options: AskOptions): Promise<number> {
-  const { multiple, to, confirm = false, timeout: seconds = limits.questionLifeSeconds } = options
+  const { multiple, confirm = false, timeout: seconds = limits.questionLifeSeconds } = options
   const labels = confirm ? confirmOptions : (options.option ?? [])
   if (labels.some((label) => label.trim() === '')) throw new UsageError('An --option is empty. Give each some text.')
+  const names = [...new Set(options.to)]
+  // A relay that takes no list still takes one name.
+  const to = names.length > 1 ? names : names[0]
+  if (names.length > 1 && names.some((name) => name.trim() === ''))
+    throw new UsageError('A --to is empty. Give each a name.')
   const content = await readContent(context, argument, options)
   const { client } = await connect(context.environment)
 
@@ -55,6 +61,19 @@ export async function ask(context: Context, argument: string | undefined, option
       if (outcome !== 'replied') exitCode = exitCodes[outcome]
       return question.answer && outcome !== 'interrupted' ? [question] : []
     },
-  }).finally(() => stopWaiting?.())
+  })
+    .catch((error: unknown) => {
+      throw refusesList(error) ? new Error(listRefused) : error
+    })
+    .finally(() => stopWaiting?.())
   return exitCode
+}
+
+const listRefused =
+  'This relay is too old to ask several people at once, so nobody was asked. Update it, or give one --to, such as a team.'
+
+function refusesList(error: unknown): boolean {
+  return (
+    error instanceof RequestError && error.code === 'invalid_request' && /\bto: .*expected string/.test(error.message)
+  )
 }

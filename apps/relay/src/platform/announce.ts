@@ -7,6 +7,8 @@ export const topics = {
   access: (userId: string): string => `access:${userId}`,
   /** Woken when the question closes. */
   question: (id: string): string => `question:${id}`,
+  /** Woken when there is something for the run to hear, such as a note. */
+  news: (runId: string): string => `news:${runId}`,
 }
 
 /** Tells the open apps of a user, or of a team's members, what to read again. */

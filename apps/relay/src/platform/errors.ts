@@ -16,3 +16,8 @@ export class RelayError extends Error {
 export function notFound(what: string): RelayError {
   return new RelayError('not_found', `There is no such ${what}, or it is not yours to see.`)
 }
+
+export function keyReused(what: string): RelayError {
+  const message = `This Idempotency-Key was used for a different ${what}, so nothing was stored. Use a new key for each.`
+  return new RelayError('idempotency_conflict', message)
+}

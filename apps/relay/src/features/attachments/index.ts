@@ -1,4 +1,4 @@
 export { attachmentReply } from './download.ts'
 export { mountAttachments } from './routes.ts'
 export { findAttachment, holdAttachments } from './store.ts'
-export { findOwnUploads, requireAnswerImages, requireOwnUploads } from './uploads.ts'
+export { findOwnUploads, pairUploads, requireAnswerImages, requireOwnUploads } from './uploads.ts'

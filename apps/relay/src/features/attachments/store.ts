@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import type { Attachment } from '@beckon/contract'
 import { and, eq, exists, inArray, or, sql } from 'drizzle-orm'
 import { type Row, statement, type Tables, type Tx } from '../../db/index.ts'
@@ -42,16 +41,8 @@ export async function readChunk(tx: Tx, id: string, position: number): Promise<B
 }
 
 /** Undefined if the attachment is gone. */
-export async function findDigest(tx: Tx, id: string): Promise<string | undefined> {
-  const { attachments } = tx.tables
-  const [row] = await tx.orm.select({ digest: attachments.digest }).from(attachments).where(eq(attachments.id, id))
-  if (row?.digest !== null) return row?.digest
-  const hash = createHash('sha256')
-  for (let position = 0; ; position++) {
-    const data = await readChunk(tx, id, position)
-    if (!data) return hash.digest('base64url')
-    hash.update(data)
-  }
+export async function findDigest({ orm, tables: { attachments } }: Tx, id: string): Promise<string | null | undefined> {
+  return (await orm.select({ digest: attachments.digest }).from(attachments).where(eq(attachments.id, id)))[0]?.digest
 }
 
 export async function findUploads(

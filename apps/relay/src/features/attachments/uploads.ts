@@ -1,8 +1,9 @@
+import { createHash } from 'node:crypto'
 import { type Attachment, limits } from '@beckon/contract'
 import type { Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
-import { findUploads } from './store.ts'
+import { findDigest, findUploads, readChunk } from './store.ts'
 
 /** A link's uploads are apart from its user's, so that a link reaches nothing else of theirs. */
 export function uploaderOf(caller: Caller): string {
@@ -31,6 +32,44 @@ export async function requireOwnUploads(
       `attachments: "${id}" is not an upload of yours. Upload the image again.`,
     )
   })
+}
+
+/**
+ * The ids of a first request's attachments and of its retry's, ready to be compared. A client that lost its record of
+ * an upload sends the image again, so such a copy gets the id of the first.
+ */
+export async function pairUploads(
+  tx: Tx,
+  caller: Caller,
+  first: Attachment[],
+  ids: string[],
+): Promise<{ stored: string[]; sent: string[] }> {
+  const stored = first.map(({ id }) => id)
+  const sent = [...new Set(ids)]
+  for (const upload of await findOwnUploads(tx, caller, sent)) {
+    const index = sent.indexOf(upload.id)
+    const original = first[index]
+    if (original && original.id !== upload.id && (await isCopy(tx, original, upload))) sent[index] = original.id
+  }
+  return { stored, sent }
+}
+
+async function isCopy(tx: Tx, original: Attachment, copy: Attachment): Promise<boolean> {
+  if ((['mediaType', 'bytes', 'width', 'height'] as const).some((key) => original[key] !== copy[key])) return false
+  const digest = await digestOf(tx, original.id)
+  // Retention takes an image before its question, and then its size is all that is known.
+  return digest === undefined || digest === (await digestOf(tx, copy.id))
+}
+
+async function digestOf(tx: Tx, id: string): Promise<string | undefined> {
+  const kept = await findDigest(tx, id)
+  if (kept !== null) return kept
+  const hash = createHash('sha256')
+  for (let position = 0; ; position++) {
+    const data = await readChunk(tx, id, position)
+    if (!data) return hash.digest('base64url')
+    hash.update(data)
+  }
 }
 
 /** For images that go to a model, where an oversized one or a wrong type breaks the whole conversation. */

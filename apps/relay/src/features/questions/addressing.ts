@@ -5,27 +5,35 @@ import { RelayError } from '../../platform/errors.ts'
 import { nameKey } from '../users/index.ts'
 import { recipientsFor, teamIdsOf } from '../visibility/index.ts'
 
-/** The id of the user or team that a new question goes to: `to`, else the token's default team, else its user. */
-export async function chooseRecipient(
+/** The names in `to`, by their keys. */
+export function namedIn(to: NewQuestion['to']): Map<string, string> {
+  const names = [to ?? []].flat().map((name): [string, string] => [nameKey(name), name])
+  return new Map(names.filter(([key]) => key))
+}
+
+/** The ids of the users and teams that a new question goes to: `to`, else the token's default team, else its user. */
+export async function chooseRecipients(
   tx: Tx,
   caller: TokenCaller,
   { to, kind }: Pick<NewQuestion, 'to' | 'kind'>,
-): Promise<string> {
-  const wanted = nameKey(to ?? '')
+): Promise<string[]> {
+  const wanted = namedIn(to)
   if (kind === 'permission') {
-    if (!wanted) return caller.userId
+    if (wanted.size === 0) return [caller.userId]
     throw new RelayError('invalid_request', "to: a permission question goes only to the token's user. Leave it out.")
   }
-  if (!wanted) {
+  if (wanted.size === 0) {
     const { teamId, userId } = caller
-    return teamId && (await teamIdsOf(tx, userId)).includes(teamId) ? teamId : userId
+    return [teamId && (await teamIdsOf(tx, userId)).includes(teamId) ? teamId : userId]
   }
   const candidates = await recipientsFor(tx, caller.userId)
-  const recipient = candidates.find((candidate) => candidate.key === wanted)
-  if (recipient) return recipient.id
-  const names = candidates.map(({ name, kind }) => (kind === 'team' ? `${name} (team)` : name)).join(', ')
-  throw new RelayError(
-    'unknown_recipient',
-    `to: "${to}" is not a teammate or a team of ${caller.name}. Leave it out, or use one of: ${names}.`,
-  )
+  return [...wanted].map(([key, given]) => {
+    const recipient = candidates.find((candidate) => candidate.key === key)
+    if (recipient) return recipient.id
+    const names = candidates.map(({ name, kind }) => (kind === 'team' ? `${name} (team)` : name)).join(', ')
+    throw new RelayError(
+      'unknown_recipient',
+      `to: "${given}" is not a teammate or a team of ${caller.name}. Leave it out, or use one of: ${names}.`,
+    )
+  })
 }

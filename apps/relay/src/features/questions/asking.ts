@@ -1,18 +1,18 @@
 import { limits, type NewQuestion, type Question } from '@beckon/contract'
-import { contentOf, questionSizeTexts, retryIdentity } from '@beckon/contract/content'
+import { contentOf, questionSizeTexts } from '@beckon/contract/content'
 import type { Row, Tx } from '../../db/index.ts'
 import type { TokenCaller, UserCaller } from '../../platform/caller.ts'
-import { RelayError } from '../../platform/errors.ts'
 import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { holdAttachments, requireOwnUploads } from '../attachments/index.ts'
 import { type Quotas, rowBytes } from '../quotas/index.ts'
 import type { Runs } from '../runs/index.ts'
 import { readSettings } from '../settings/index.ts'
-import { chooseRecipient } from './addressing.ts'
+import { chooseRecipients, namedIn } from './addressing.ts'
 import { type Calls, callColumns } from './calls.ts'
 import type { Changes } from './changes.ts'
 import { makeLabel } from './label.ts'
+import { requireSameQuestion } from './retries.ts'
 import { sampleQuestion } from './sample.ts'
 import { findQuestionByKey, insertQuestion, type QuestionRow } from './store.ts'
 import { viewQuestion } from './view.ts'
@@ -23,7 +23,7 @@ export type Asking = {
 }
 
 type Parts = { changes: Changes; calls: Calls; quotas: Quotas; runs: Runs }
-type Origin = { recipientId: string; run?: Row<'runs'>; idempotencyKey?: string }
+type Origin = { recipientIds: string[]; run?: Row<'runs'>; idempotencyKey?: string }
 
 export function createAsking({ db, clock }: Platform, { changes, calls, quotas, runs }: Parts): Asking {
   async function open(
@@ -32,7 +32,7 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
     body: NewQuestion,
     origin: Origin,
   ): Promise<QuestionRow> {
-    const { recipientId, run, idempotencyKey } = origin
+    const { recipientIds, run, idempotencyKey } = origin
     const now = clock.now()
     const question: QuestionRow = {
       id: newId(now),
@@ -43,9 +43,9 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
       kind: body.kind,
       label: makeLabel(run?.context.project),
       project: run?.context.project || null,
-      routed: recipientId !== caller.userId,
+      routed: recipientIds.some((id) => id !== caller.userId),
       idempotencyKey: idempotencyKey ?? null,
-      askedTo: null,
+      askedTo: [...namedIn(body.to).keys()],
       fingerprint: body.fingerprint ?? null,
       conversation: body.conversation ?? null,
       createdAt: now,
@@ -60,7 +60,7 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
     if (caller.kind === 'token') await quotas.checkOpenQuestions(tx, caller)
     const icons = run?.context.icon ? [{ id: run.context.icon }] : []
     await holdAttachments(tx, { questionId: question.id }, [...question.attachments, ...icons])
-    await changes.opened(tx, question, recipientId)
+    await changes.opened(tx, question, recipientIds)
     return question
   }
 
@@ -73,12 +73,15 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
     if (idempotencyKey) {
       await tx.lock(`ask:${caller.tokenId}:${idempotencyKey}`)
       const earlier = await findQuestionByKey(tx, caller.tokenId, idempotencyKey)
-      if (earlier) return requireSameContent(earlier, body)
+      if (earlier) {
+        await requireSameQuestion(tx, caller, earlier, body)
+        return earlier
+      }
     }
-    const recipientId = await chooseRecipient(tx, caller, body)
+    const recipientIds = await chooseRecipients(tx, caller, body)
     const run = body.run && (await runs.report(tx, caller, body.run))
     const rejoined = run && body.fingerprint && (await calls.rejoin(tx, run, body.fingerprint, body.call))
-    return rejoined || open(tx, caller, body, { recipientId, run, idempotencyKey })
+    return rejoined || open(tx, caller, body, { recipientIds, run, idempotencyKey })
   }
 
   return {
@@ -88,19 +91,10 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
     askSample: (caller) =>
       db.write(async (tx) => {
         const { language } = await readSettings(tx, caller.userId)
-        const question = await open(tx, caller, sampleQuestion(language), { recipientId: caller.userId })
+        const question = await open(tx, caller, sampleQuestion(language), { recipientIds: [caller.userId] })
         return viewQuestion(tx, caller, question, clock.now())
       }),
   }
-}
-
-/** Without this, a key that is used twice would hand an old answer to a new question. */
-function requireSameContent(earlier: QuestionRow, body: NewQuestion): QuestionRow {
-  if (retryIdentity(earlier) === retryIdentity(body)) return earlier
-  throw new RelayError(
-    'idempotency_conflict',
-    'This Idempotency-Key was used for a different question. Use a new key for each.',
-  )
 }
 
 const untouched = {

@@ -1,10 +1,26 @@
 import { and, desc, eq, gt, inArray, isNull, lte, sql } from 'drizzle-orm'
 import { statement, type Tx } from '../../db/index.ts'
+import type { Caller } from '../../platform/caller.ts'
+import { visibleStatement } from '../visibility/index.ts'
 import { isOpen, type QuestionRow } from './store.ts'
 
 const slot = sql.placeholder
 
 export type CallColumns = Pick<QuestionRow, 'runId' | 'run' | 'callId' | 'callState' | 'callStartedAt' | 'callEndsAt'>
+
+export type OpenCall = Pick<QuestionRow, 'kind' | 'conversation' | 'callState'>
+
+const openCall = visibleStatement(({ orm, tables: { questions } }, visible) =>
+  orm
+    .select({ kind: questions.kind, conversation: questions.conversation, callState: questions.callState })
+    .from(questions)
+    .where(and(eq(questions.id, slot('id')), isOpen(questions), visible)),
+)
+
+/** Undefined unless the question is open and the caller sees it. */
+export async function findOpenCall(tx: Tx, caller: Caller, id: string): Promise<OpenCall | undefined> {
+  return (await openCall(tx, caller, { id }))[0]
+}
 
 const openTwins = statement(({ orm, tables: { questions } }) =>
   orm
@@ -66,6 +82,20 @@ export async function endCall(
     .update(questions)
     .set(ending)
     .where(and(eq(questions.id, id), eq(questions.tokenId, tokenId), eq(questions.callId, callId)))
+    .returning()
+  return question
+}
+
+/** Moves a call between `waiting` and `cut`. Undefined if it was not in the other of the two. */
+export async function markConnected(
+  { orm, tables: { questions } }: Tx,
+  id: string,
+  connected: boolean,
+): Promise<QuestionRow | undefined> {
+  const [question] = await orm
+    .update(questions)
+    .set({ callState: connected ? 'waiting' : 'cut' })
+    .where(and(eq(questions.id, id), eq(questions.callState, connected ? 'cut' : 'waiting')))
     .returning()
   return question
 }

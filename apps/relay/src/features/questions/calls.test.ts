@@ -81,6 +81,45 @@ describe("the agent's presence", () => {
   })
 })
 
+describe("a hook's call", () => {
+  async function withHook() {
+    const { relay, ada, run } = await setUp()
+    const prompt = () => ask(ada.agent, { run, call: newCall(600), kind: 'permission', conversation: 'one' })
+    const question = await prompt()
+    async function poll({ id }) {
+      const abort = new AbortController()
+      const start = () => ada.agent.get(`/questions/${id}?wait=25`, { signal: abort.signal }).catch(() => {})
+      await held(relay, `question:${id}`, start)
+      return () => abort.abort()
+    }
+    return { ada, run, question, prompt, poll, presence: async (of = question) => (await reread(ada, of)).agent }
+  }
+
+  test.each([
+    ['open', () => {}],
+    ['answered', answer],
+  ])("is not revived by its conversation's next prompt, when its question is %s", async (_, meanwhile) => {
+    const { ada, run, question, prompt, presence } = await withHook()
+    await meanwhile(ada, question)
+    await ada.agent.post(`/runs/${run.id}/end`)
+    expect((await prompt()).agent.state).toBe('waiting')
+    expect(await presence()).toMatchObject({ state: 'gone', runEnded: true })
+  })
+
+  test('is gone when its own poll breaks, though another keeps the run live, and back when it polls again', async () => {
+    const { question, prompt, poll, presence } = await withHook()
+    const other = await prompt()
+    const [cut, cutOther] = [await poll(question), await poll(other)]
+    cut()
+    await expect.poll(presence).toMatchObject({ state: 'gone' })
+    expect((await presence(other)).state).toBe('waiting')
+    const cutAgain = await poll(question)
+    await expect.poll(presence).toMatchObject({ state: 'waiting', runEnded: false })
+    cutAgain()
+    cutOther()
+  })
+})
+
 describe('an identical call', () => {
   const endRun = ({ ada, run }) => ada.agent.post(`/runs/${run.id}/end`)
   const checkIn = ({ endCall }) => endCall('check_in')

@@ -1,5 +1,6 @@
 import type { Call, Question, RunReport } from '@beckon/contract'
 import { inBatches, type Row, type Tx } from '../../db/index.ts'
+import { topics } from '../../platform/announce.ts'
 import type { TokenCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
@@ -7,7 +8,7 @@ import { holdAttachments } from '../attachments/index.ts'
 import { liveRunIds, type Runs } from '../runs/index.ts'
 import * as store from './call-store.ts'
 import type { Changes } from './changes.ts'
-import { agentPresence, betweenCallsMs } from './presence.ts'
+import { agentPresence, betweenCallsMs, isHookCall } from './presence.ts'
 import type { QuestionRow } from './store.ts'
 import { requireQuestion, viewQuestion } from './view.ts'
 
@@ -18,6 +19,8 @@ export type Calls = {
   start(caller: TokenCaller, id: string, body: { run: RunReport; call: Call }): Promise<Question>
   end(caller: TokenCaller, id: string, callId: string, reason: 'check_in' | 'cancelled'): Promise<void>
   markReceived(caller: TokenCaller, id: string): Promise<void>
+  /** Records that a hook's poll has broken, or is back. */
+  setConnected(id: string, connected: boolean): Promise<void>
   onRunLivenessChanged(tx: Tx, run: Row<'runs'>): Promise<void>
   giveUpOnSilent(): Promise<void>
 }
@@ -40,6 +43,13 @@ export function createCalls({ db, clock }: Platform, { changes, runs }: { change
   async function taken(tx: Tx, question: QuestionRow): Promise<QuestionRow> {
     await holdAttachments(tx, { questionId: question.id }, question.run?.icon ? [{ id: question.run.icon }] : [])
     await changes.changed(tx, question)
+    return question
+  }
+
+  async function markConnected(tx: Tx, id: string, connected: boolean): Promise<QuestionRow | undefined> {
+    const question = await store.markConnected(tx, id, connected)
+    // If the hook does hold a poll, that one sees the mark and undoes it.
+    if (question && !connected) tx.wake(topics.question(id))
     return question
   }
 
@@ -105,8 +115,18 @@ export function createCalls({ db, clock }: Platform, { changes, runs }: { change
           throw new RelayError('conflict', `This question is ${state}, so it has no answer to receive.`)
       }),
 
+    setConnected: (id, connected) =>
+      db.write(async (tx) => {
+        const question = await markConnected(tx, id, connected)
+        if (question) await changes.changed(tx, question)
+      }),
+
     async onRunLivenessChanged(tx, run) {
-      for (const question of await store.findUnfinished(tx, run.id)) await changes.changed(tx, question)
+      for (const question of await store.findUnfinished(tx, run.id)) {
+        // A hook that died while it held no poll must not count as waiting when the next one revives the run.
+        const cut = run.aliveUntil === null && isHookCall(question) && (await markConnected(tx, question.id, false))
+        await changes.changed(tx, cut || question)
+      }
     },
 
     giveUpOnSilent: () =>

@@ -8,7 +8,7 @@ import { markRouted, type QuestionKey, type QuestionRow } from './store.ts'
 
 /** How other features follow a question. Callbacks run inside the write that made the change. */
 export type QuestionObserver = {
-  /** `recipientId` is the user or team that it was asked of, which may be its owner. */
+  /** Called for each user or team that it was asked of, which may be its owner. */
   opened?(tx: Tx, question: QuestionRow, recipientId: string): Promise<void>
   routed?(tx: Tx, question: QuestionRow, recipient: Row<'recipients'>): Promise<void>
   /** Its claim or its agent's presence changed, or its answer was received. */
@@ -21,7 +21,8 @@ export type QuestionObserver = {
 export type Routing = { recipientId: string; reason: Recipient['reason']; by?: string; comment?: string }
 
 /** Each tells the open apps and the observers of a change that was just stored. */
-export type Changes = Required<Omit<QuestionObserver, 'routed'>> & {
+export type Changes = Required<Omit<QuestionObserver, 'opened' | 'routed'>> & {
+  opened(tx: Tx, question: QuestionRow, recipientIds: string[]): Promise<void>
   observe(observer: QuestionObserver): void
   /** Sends an open question on to a user or team. Gives undefined, and does nothing, if it is not open. */
   route(tx: Tx, questionId: string, routing: Routing): Promise<QuestionRow | undefined>
@@ -51,11 +52,14 @@ export function createChanges({ clock }: Platform): Changes {
   return {
     observe: (observer) => void observers.push(observer),
 
-    async opened(tx, question, recipientId) {
-      if (question.routed)
-        await upsertRecipient(tx, recipientRow(question, { recipientId, reason: 'asked' }, question.createdAt))
+    async opened(tx, question, recipientIds) {
+      for (const [index, recipientId] of question.routed ? recipientIds.entries() : []) {
+        await upsertRecipient(tx, recipientRow(question, { recipientId, reason: 'asked' }, question.createdAt + index))
+      }
       await announceQuestion(tx, question)
-      for (const observer of observers) await observer.opened?.(tx, question, recipientId)
+      for (const observer of observers) {
+        for (const recipientId of recipientIds) await observer.opened?.(tx, question, recipientId)
+      }
     },
 
     async route(tx, questionId, routing) {

@@ -1,5 +1,5 @@
 import type { NewAnswer, Question } from '@beckon/contract'
-import { answerFault, answerSizeTexts } from '@beckon/contract/content'
+import { answerFault, answerSizeTexts, orderedChoices } from '@beckon/contract/content'
 import { inBatches, type Tx } from '../../db/index.ts'
 import type { LinkCaller, TokenCaller, UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
@@ -7,6 +7,7 @@ import type { Platform } from '../../platform/platform.ts'
 import { holdAttachments, requireAnswerImages } from '../attachments/index.ts'
 import { recordAudit } from '../audit/index.ts'
 import type { Changes } from './changes.ts'
+import { requireSameAnswer } from './retries.ts'
 import { expireQuestions, type QuestionRow, type Selection, storeAnswer, withdrawQuestions } from './store.ts'
 import { requireQuestion, viewQuestion } from './view.ts'
 
@@ -42,7 +43,7 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
         // A question that the caller may not see is a 404, whatever is wrong with the images.
         if (body.attachments.length > 0) await requireQuestion(tx, caller, id)
         const attachments = await requireAnswerImages(tx, caller, body.attachments)
-        const choices = [...new Set(body.choices)].sort((a, b) => a - b)
+        const choices = orderedChoices(body.choices)
         const answered = await storeAnswer(tx, caller, {
           id,
           closedAt: now,
@@ -68,6 +69,7 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
         const question = await requireQuestion(tx, caller, id)
         const retried = question.answerKey === idempotencyKey && question.answeredById === caller.userId
         if (!retried) throw alreadyClosed(question)
+        await requireSameAnswer(tx, caller, question, body)
         return viewQuestion(tx, caller, question, now)
       }),
 

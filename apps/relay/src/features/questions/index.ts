@@ -27,7 +27,7 @@ export function mountQuestions(
   const calls = createCalls(platform, { changes, runs })
   const asking = createAsking(platform, { changes, calls, quotas, runs })
   const closing = createClosing(platform, { changes })
-  serveQuestions(platform, { asking, calls, changes, closing, poll: createPoll(platform, { quotas }) })
+  serveQuestions(platform, { asking, calls, changes, closing, poll: createPoll(platform, { quotas, calls }) })
 
   runs.observe({ livenessChanged: calls.onRunLivenessChanged })
   settings.observe(async (tx, userId, { remoteMode }) => {

@@ -1,7 +1,8 @@
 import type { NewAnswer } from '@beckon/contract'
-import { and, eq, gt, inArray, isNull, lte, type SQL, type SQLWrapper, sql } from 'drizzle-orm'
+import { and, eq, gt, gte, inArray, isNotNull, isNull, lte, type SQL, type SQLWrapper, sql } from 'drizzle-orm'
 import { placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
+import { excerpt } from '../../platform/excerpt.ts'
 import { visibleStatement } from '../visibility/index.ts'
 
 export type QuestionRow = Row<'questions'>
@@ -22,17 +23,6 @@ const visibleById = visibleStatement(({ orm, tables: { questions } }, visible) =
 
 export async function findQuestion(tx: Tx, caller: Caller, id: string): Promise<QuestionRow | undefined> {
   return (await visibleById(tx, caller, { id }))[0]
-}
-
-const openById = visibleStatement(({ orm, tables: { questions } }, visible) =>
-  orm
-    .select({ id: questions.id })
-    .from(questions)
-    .where(and(eq(questions.id, slot('id')), isOpen(questions), visible)),
-)
-
-export async function isStillOpen(tx: Tx, caller: Caller, id: string): Promise<boolean> {
-  return (await openById(tx, caller, { id })).length > 0
 }
 
 const byId = statement(({ orm, tables: { questions } }) =>
@@ -163,6 +153,31 @@ export async function refreshRouted(
 }
 
 /** Takes ids, or a query for them, and says how many went. Nobody is told, so choose only closed questions. */
-export async function deleteQuestions({ orm, tables: { questions } }: Tx, ids: string[] | SQLWrapper): Promise<number> {
-  return (await orm.delete(questions).where(inArray(questions.id, ids)).returning({ id: questions.id })).length
+export async function deleteQuestions({ orm, tables }: Tx, ids: string[] | SQLWrapper): Promise<number> {
+  const { questions, notes } = tables
+  const start = sql<string>`substr(${questions.message}, 1, 2000)`
+  const gone = await orm
+    .delete(questions)
+    .where(inArray(questions.id, ids))
+    .returning({ id: questions.id, createdAt: questions.createdAt, start })
+  if (gone.length === 0) return 0
+  // A note quotes the start of its question. One that was stored before it kept that question's id is known by the quote.
+  const byId = inArray(
+    notes.questionId,
+    gone.map(({ id }) => id),
+  )
+  const byQuote = and(
+    isNull(notes.questionId),
+    gte(notes.createdAt, Math.min(...gone.map(({ createdAt }) => createdAt))),
+    inArray(
+      notes.about,
+      gone.map((question) => excerpt(question.start)),
+    ),
+  )
+  for (const quoting of [byId, byQuote])
+    await orm
+      .update(notes)
+      .set({ about: null })
+      .where(and(isNotNull(notes.about), quoting))
+  return gone.length
 }

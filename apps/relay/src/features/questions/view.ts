@@ -22,9 +22,9 @@ export function addresseesOf(
   ownerId: string,
   recipients: Pick<Row<'recipients'>, 'recipientId' | 'reason'>[],
 ): string[] {
-  let addressees = [ownerId]
+  let addressees = recipients[0]?.reason === 'asked' ? [] : [ownerId]
   for (const { recipientId, reason } of recipients) {
-    addressees = reason === 'escalated' ? [...addressees, recipientId] : [recipientId]
+    addressees = reason === 'handed' ? [recipientId] : [...addressees, recipientId]
   }
   return addressees
 }

@@ -1,14 +1,15 @@
-import type { NewNote, Note, Pending, ThreadEntry } from '@beckon/contract'
+import { limits, type NewNote, type Note, type Pending, type ThreadEntry } from '@beckon/contract'
+import { noteIdentity } from '@beckon/contract/content'
 import type { Row, Tx } from '../../db/index.ts'
-import { announce } from '../../platform/announce.ts'
+import { announce, topics } from '../../platform/announce.ts'
 import type { Caller, LinkCaller, TokenCaller, UserCaller } from '../../platform/caller.ts'
 import { fromCursor, newestFirst } from '../../platform/cursor.ts'
-import { notFound, RelayError } from '../../platform/errors.ts'
+import { keyReused, notFound, RelayError } from '../../platform/errors.ts'
 import { excerpt } from '../../platform/excerpt.ts'
 import { newId } from '../../platform/ids.ts'
 import { cutPage } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { holdAttachments, requireAnswerImages } from '../attachments/index.ts'
+import { holdAttachments, pairUploads, requireAnswerImages } from '../attachments/index.ts'
 import { loadQuestions, requireQuestion, viewQuestions } from '../questions/index.ts'
 import { findRun, isLive } from '../runs/index.ts'
 import * as store from './store.ts'
@@ -29,9 +30,6 @@ export type Threads = {
   pending(caller: TokenCaller, runId: string): Promise<Pending>
   markReceived(caller: TokenCaller, runId: string, noteIds: string[]): Promise<void>
 }
-
-/** Of each sort, for one result. Any more ride along with the next. */
-const pendingLimit = 20
 
 export function createThreads({ db, clock }: Platform): Threads {
   return {
@@ -55,13 +53,16 @@ export function createThreads({ db, clock }: Platform): Threads {
         const now = clock.now()
         const run = await requireRun(tx, caller, runId)
         const questionId = body.questionId ?? (caller.kind === 'link' ? caller.questionId : undefined)
-        const question = questionId ? await requireQuestion(tx, caller, questionId) : undefined
-        if (caller.kind === 'link') requireOwnClosedQuestion(question, runId)
-
         await tx.lock(`notes:${runId}`)
-        const earlier = idempotencyKey && (await store.findNoteByKey(tx, runId, idempotencyKey))
-        if (earlier && earlier.text === body.text) return viewNote(earlier)
-        if (earlier) throw new RelayError('idempotency_conflict', 'This Idempotency-Key was used for a different note.')
+        const earlier = idempotencyKey ? await store.findNoteByKey(tx, runId, idempotencyKey) : undefined
+        // A user's retry does not need the question, which may have been deleted since.
+        const looksUp = questionId && (!earlier || caller.kind === 'link')
+        const question = looksUp ? await requireQuestion(tx, caller, questionId) : undefined
+        if (caller.kind === 'link') requireOwnClosedQuestion(question, runId)
+        if (earlier) {
+          await requireSameNote(tx, caller, earlier, { ...body, questionId })
+          return viewNote(earlier)
+        }
         if (body.text.trim() === '' && body.attachments.length === 0) {
           throw new RelayError('empty_answer', 'The note is empty. Write some text or add an image.')
         }
@@ -75,7 +76,7 @@ export function createThreads({ db, clock }: Platform): Threads {
           receivedAt: null,
           passedOnAt: null,
           by: caller.name,
-          questionId: question?.id ?? null,
+          questionId: question?.id ?? '',
           about: question ? excerpt(question.message) : null,
           // An answer that is sent on to another run brings its images, which were checked when it was given.
           attachments: await requireAnswerImages(tx, caller, body.attachments, question?.answerAttachments ?? []),
@@ -83,6 +84,7 @@ export function createThreads({ db, clock }: Platform): Threads {
         }
         await store.insertNote(tx, note)
         await holdAttachments(tx, { runId }, note.attachments)
+        tx.wake(topics.news(runId))
         announce(tx, run.userId, { type: 'run', id: runId })
         return viewNote(note)
       }),
@@ -90,7 +92,7 @@ export function createThreads({ db, clock }: Platform): Threads {
     pending: (caller, runId) =>
       db.read(async (tx) => {
         await requireRun(tx, caller, runId)
-        const { notes, questions } = await store.findUnreceived(tx, runId, pendingLimit)
+        const { notes, questions } = await store.findUnreceived(tx, runId, limits.pendingPerResult)
         const answered = await viewQuestions(tx, caller, questions, clock.now())
         return { notes: notes.map(viewNote), questions: answered.filter(({ agent }) => agent.state !== 'waiting') }
       }),
@@ -108,6 +110,14 @@ async function requireRun(tx: Tx, caller: Caller, id: string): Promise<Row<'runs
   const run = await findRun(tx, caller, id)
   if (!run) throw notFound('run')
   return run
+}
+
+async function requireSameNote(tx: Tx, caller: Caller, earlier: Row<'notes'>, body: NewNote): Promise<void> {
+  const { stored, sent } = await pairUploads(tx, caller, earlier.attachments, body.attachments)
+  // Null is a note that was stored before its question's id was kept, and '' one that has no question.
+  const questionId = (earlier.questionId ?? body.questionId) || undefined
+  const first = noteIdentity({ ...earlier, attachments: stored, questionId })
+  if (first !== noteIdentity({ ...body, attachments: sent })) throw keyReused('note')
 }
 
 /** A link sends a note only to rescue a draft whose question has closed. */

@@ -1,11 +1,13 @@
 import type { NewUpdate, Update } from '@beckon/contract'
+import { updateIdentity } from '@beckon/contract/content'
 import type { Row, Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import type { TokenCaller } from '../../platform/caller.ts'
+import { keyReused } from '../../platform/errors.ts'
 import { excerpt } from '../../platform/excerpt.ts'
 import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { holdAttachments, requireOwnUploads } from '../attachments/index.ts'
+import { holdAttachments, pairUploads, requireOwnUploads } from '../attachments/index.ts'
 import { type Quotas, rowBytes } from '../quotas/index.ts'
 import { type Runs, setLastUpdate } from '../runs/index.ts'
 import { findUpdateByKey, insertUpdate } from './store.ts'
@@ -24,12 +26,18 @@ export function createUpdates({ db, clock }: Platform, { quotas, runs }: { quota
   return {
     observe: (observer) => void observers.push(observer),
 
-    post: (caller, { message, title, warnings, ...body }, idempotencyKey) =>
+    post: (caller, body, idempotencyKey) =>
       db.write(async (tx) => {
         const run = await runs.report(tx, caller, body.run)
         const earlier = idempotencyKey && (await findUpdateByKey(tx, run.id, idempotencyKey))
-        if (earlier) return viewUpdate(earlier)
+        if (earlier) {
+          const { stored, sent } = await pairUploads(tx, caller, earlier.attachments, body.attachments)
+          const first = updateIdentity({ ...earlier, attachments: stored })
+          if (first !== updateIdentity({ ...body, attachments: sent })) throw keyReused('update')
+          return viewUpdate(earlier)
+        }
 
+        const { message, title, warnings } = body
         const bytes = rowBytes(message, title, ...warnings)
         await quotas.store(tx, caller, bytes)
         const createdAt = clock.now()
