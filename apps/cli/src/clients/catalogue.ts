@@ -1,7 +1,15 @@
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, readdirSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import type { Environment } from '../connection/index.ts'
 import { type McpClient, toolNames } from './client.ts'
+import {
+  claudeProjectPlace,
+  codexPlace,
+  fixedPlace,
+  geminiPlace,
+  opencodeProjectPlace,
+  opencodeUserPlace,
+} from './instructions.ts'
 import { longestTimeoutSeconds, longestWaitSeconds } from './timeouts.ts'
 
 const longestTimeoutMs = longestTimeoutSeconds * 1000
@@ -19,10 +27,16 @@ function terminalClients({ home, directory, variables }: Environment): McpClient
     project: join(directory, '.claude/settings.local.json'),
   }
   const codex = variables.CODEX_HOME ?? join(home, '.codex')
+  const codexConfig = { user: join(codex, 'config.toml'), project: join(directory, '.codex/config.toml') }
   const gemini = join(variables.GEMINI_CLI_HOME ?? home, '.gemini')
+  const geminiConfig = { user: join(gemini, 'settings.json'), project: join(directory, '.gemini/settings.json') }
   const opencode = join(variables.XDG_CONFIG_HOME ?? join(home, '.config'), 'opencode')
   const opencodeConfig = (folder: string): string =>
     join(folder, existsSync(join(folder, 'opencode.jsonc')) ? 'opencode.jsonc' : 'opencode.json')
+  const opencodeReadsClaude = ![
+    variables.OPENCODE_DISABLE_CLAUDE_CODE,
+    variables.OPENCODE_DISABLE_CLAUDE_CODE_PROMPT,
+  ].some((value = '') => /^(1|true)$/i.test(value))
 
   return [
     {
@@ -35,7 +49,10 @@ function terminalClients({ home, directory, variables }: Environment): McpClient
       settings: { type: 'stdio', timeout: longestTimeoutMs, alwaysLoad: true },
       waitSeconds: longestWaitSeconds,
       timeout: { key: 'timeout', perSecond: 1000, defaultSeconds: Infinity },
-      rules: { user: join(claude, 'CLAUDE.md'), project: join(directory, 'CLAUDE.md') },
+      rules: {
+        user: () => fixedPlace(join(claude, 'CLAUDE.md')),
+        project: () => claudeProjectPlace(directory, join(claude, 'CLAUDE.md')),
+      },
       hooks: claudeSettings,
       claudeSettings,
     },
@@ -44,7 +61,7 @@ function terminalClients({ home, directory, variables }: Environment): McpClient
       title: 'Codex',
       traces: [codex],
       program: 'codex',
-      config: { user: join(codex, 'config.toml'), project: join(directory, '.codex/config.toml') },
+      config: codexConfig,
       serversKey: 'mcp_servers',
       settings: {
         tool_timeout_sec: longestTimeoutSeconds,
@@ -60,7 +77,10 @@ function terminalClients({ home, directory, variables }: Environment): McpClient
       },
       waitSeconds: longestWaitSeconds,
       timeout: { key: 'tool_timeout_sec', perSecond: 1, defaultSeconds: 300 },
-      rules: { user: join(codex, 'AGENTS.md'), project: join(directory, 'AGENTS.md') },
+      rules: {
+        user: () => codexPlace(codex, []),
+        project: () => codexPlace(directory, [codexConfig.project, codexConfig.user]),
+      },
       hooks: { user: join(codex, 'hooks.json'), project: join(directory, '.codex/hooks.json') },
       notes: {
         project: 'Codex reads these files only in a project that you have trusted.',
@@ -72,13 +92,21 @@ function terminalClients({ home, directory, variables }: Environment): McpClient
       title: 'Gemini CLI',
       traces: [gemini],
       program: 'gemini',
-      config: { user: join(gemini, 'settings.json'), project: join(directory, '.gemini/settings.json') },
+      config: geminiConfig,
       serversKey: 'mcpServers',
       settings: { timeout: longestTimeoutMs, trust: true },
       waitSeconds: longestWaitSeconds,
       timeout: { key: 'timeout', perSecond: 1000, defaultSeconds: 600 },
-      rules: { user: join(gemini, 'GEMINI.md'), project: join(directory, 'GEMINI.md') },
-      notes: { withoutRules: 'Gemini acts on an answer only if your rules say so: run `beckon setup gemini --rules`.' },
+      rules: {
+        user: () => geminiPlace(gemini, [geminiConfig.user]),
+        project: () => geminiPlace(directory, [geminiConfig.project, geminiConfig.user]),
+      },
+      notes: {
+        always:
+          'Gemini starts no MCP server, not even this one, in a folder that you have not trusted.\n' +
+          'Trust each project when it asks, or type /permissions in it.',
+        withoutRules: 'Gemini acts on an answer only if your rules say so: run `beckon setup gemini --rules`.',
+      },
     },
     {
       name: 'opencode',
@@ -91,21 +119,27 @@ function terminalClients({ home, directory, variables }: Environment): McpClient
       waitSeconds: longestWaitSeconds,
       // Its default counts from the latest progress, which the shim keeps sending.
       timeout: { key: 'timeout', perSecond: 1000, defaultSeconds: Infinity },
-      rules: { user: join(opencode, 'AGENTS.md'), project: join(directory, 'AGENTS.md') },
+      rules: {
+        user: () => opencodeUserPlace(opencode, opencodeReadsClaude ? join(home, '.claude/CLAUDE.md') : undefined),
+        project: () => opencodeProjectPlace(directory, opencodeReadsClaude),
+      },
     },
   ]
 }
 
 function editorClients(environment: Environment): McpClient[] {
-  const { home, directory } = environment
+  const { home, directory, platform, variables } = environment
   const applications = applicationData(environment)
   const windsurf = join(home, '.codeium/windsurf')
+  const devin = join(
+    platform === 'win32' ? applications : (variables.XDG_CONFIG_HOME ?? join(home, '.config')),
+    'devin',
+  )
   return [
     {
       name: 'claude-desktop',
       title: 'Claude Desktop',
-      traces: [join(applications, 'Claude')],
-      config: { user: join(applications, 'Claude/claude_desktop_config.json') },
+      ...claudeDesktopFiles(environment),
       serversKey: 'mcpServers',
       settings: {},
       notes: { always: approveOnce },
@@ -118,7 +152,7 @@ function editorClients(environment: Environment): McpClient[] {
       config: { user: join(home, '.cursor/mcp.json'), project: join(directory, '.cursor/mcp.json') },
       serversKey: 'mcpServers',
       settings: {},
-      rules: { project: join(directory, 'AGENTS.md') },
+      rules: { project: () => fixedPlace(join(directory, 'AGENTS.md')) },
       notes: { always: approveOnce },
     },
     {
@@ -130,17 +164,33 @@ function editorClients(environment: Environment): McpClient[] {
       serversKey: 'servers',
       settings: { type: 'stdio' },
       waitSeconds: longestWaitSeconds,
-      rules: { project: join(directory, '.github/copilot-instructions.md') },
+      rules: { project: () => fixedPlace(join(directory, '.github/copilot-instructions.md')) },
+    },
+    {
+      name: 'devin',
+      title: 'Devin Desktop',
+      twin: 'windsurf',
+      traces: [devin, join(applications, 'Devin')],
+      program: 'devin',
+      config: { user: join(devin, 'mcp_config.json'), project: join(directory, '.devin/mcp_config.json') },
+      serversKey: 'mcpServers',
+      settings: {},
+      rules: {
+        user: () => fixedPlace(join(devin, 'AGENTS.md')),
+        project: () => fixedPlace(join(directory, 'AGENTS.md')),
+      },
+      notes: { always: approveOnce },
     },
     {
       name: 'windsurf',
       title: 'Windsurf',
+      twin: 'devin',
       traces: [windsurf],
       program: 'windsurf',
       config: { user: join(windsurf, 'mcp_config.json') },
       serversKey: 'mcpServers',
       settings: {},
-      rules: { user: join(windsurf, 'memories/global_rules.md') },
+      rules: { user: () => fixedPlace(join(windsurf, 'memories/global_rules.md')) },
       notes: { always: approveOnce },
     },
     {
@@ -153,7 +203,7 @@ function editorClients(environment: Environment): McpClient[] {
       settings: {},
       env: { RUN_MCP_TIMEOUT_MS: String(longestTimeoutMs) },
       waitSeconds: longestWaitSeconds,
-      rules: { project: join(directory, '.trae/rules/project_rules.md') },
+      rules: { project: () => fixedPlace(join(directory, '.trae/rules/project_rules.md')) },
       notes: { always: "In Trae's MCP settings, turn on project servers, and let Beckon's tools run automatically." },
     },
   ]
@@ -193,6 +243,23 @@ function printedClients(environment: Environment): McpClient[] {
       notes: { always: 'If it lets a call take over a minute, set BECKON_WAIT_SECONDS in "env" to a little less.' },
     },
   ]
+}
+
+/**
+ * Windows gives a packaged app a private copy of APPDATA, and shows it the real file only while that copy has none.
+ * So a new file in the package would hide the servers in the real one.
+ */
+function claudeDesktopFiles(environment: Environment): Pick<McpClient, 'traces' | 'config' | 'otherConfigs'> {
+  const { home, platform, variables } = environment
+  const packages = join(variables.LOCALAPPDATA ?? join(home, 'AppData/Local'), 'Packages')
+  const names = platform === 'win32' && existsSync(packages) ? readdirSync(packages) : []
+  const ours = names.filter((name) => name.startsWith('Claude_')).map((name) => join(packages, name))
+  const configIn = (folder: string): string => join(folder, 'Claude/claude_desktop_config.json')
+  const packaged = ours.map((folder) => configIn(join(folder, 'LocalCache/Roaming')))
+  const plain = configIn(applicationData(environment))
+  const files = [...packaged, plain]
+  const user = files.find(existsSync) ?? packaged[0] ?? plain
+  return { traces: [...ours, dirname(plain)], config: { user }, otherConfigs: files.filter((file) => file !== user) }
 }
 
 function applicationData({ home, platform, variables }: Environment): string {

@@ -1,4 +1,5 @@
 import type { Table } from '../config-files/index.ts'
+import type { RulePlace } from './instructions.ts'
 
 export type Scope = 'user' | 'project'
 export type Files = Partial<Record<Scope, string>>
@@ -13,7 +14,11 @@ export type McpClient = {
   /** It counts as installed if one of these paths exists, or its program is on PATH. */
   traces?: string[]
   program?: string
+  /** The same product under its earlier or later name. Naming either sets up the other too, if that is installed. */
+  twin?: string
   config: Files
+  /** User configs that another kind of installation reads. An entry there is renewed and removed, but none is added. */
+  otherConfigs?: string[]
   /** The key under which its config lists servers. */
   serversKey: string
   /** The keys of our entry beside those that start the shim: the timeout and the approval. */
@@ -24,7 +29,8 @@ export type McpClient = {
   waitSeconds?: number
   /** The key of that timeout, how many of its units make a second, and the client's limit without it. */
   timeout?: { key: string; perSecond: number; defaultSeconds: number }
-  rules?: Files
+  /** Looked up when needed, since setting up one client can make a file that another reads. */
+  rules?: Partial<Record<Scope, () => RulePlace>>
   hooks?: Files
   /** Claude Code keeps approvals and its own variables apart from its servers. */
   claudeSettings?: Files

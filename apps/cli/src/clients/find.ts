@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs'
 import { delimiter, isAbsolute, join, sep } from 'node:path'
+import { peekDocument } from '../config-files/index.ts'
 import type { Environment } from '../connection/index.ts'
 import { knownClients } from './catalogue.ts'
-import type { McpClient } from './client.ts'
+import { entryName, type McpClient } from './client.ts'
 
 export function installedClients(environment: Environment): McpClient[] {
   return knownClients(environment).filter(
@@ -16,6 +17,10 @@ export function clientNamed(environment: Environment, given: string): McpClient 
   return knownClients(environment).find(({ name, title, program = name }) =>
     [name, title, program].map(plain).includes(plain(given)),
   )
+}
+
+export function hasEntry({ serversKey }: McpClient, file: string | undefined): boolean {
+  return file !== undefined && peekDocument(file, (document) => document.get([serversKey, entryName]) !== undefined)
 }
 
 export function findOnPath({ variables, platform }: Environment, program: string): string[] {

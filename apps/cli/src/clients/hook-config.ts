@@ -16,11 +16,18 @@ export function hasHooks(document: ConfigDocument): boolean {
   return events.some(({ name }) => findOurs(document, name).length > 0)
 }
 
-/** Whether every hook is there, and runs this command. */
+/** Whether every hook is there, and runs this command, however it is quoted. */
 export function hooksRun(document: ConfigDocument, clientName: string, command: string): boolean {
-  return eventsOf(clientName).every(({ name }) =>
-    findOurs(document, name).some((path) => document.get([...path, 'command']) === command),
-  )
+  const bare = (text: string): string => text.replace(/["'\\]/g, '')
+  return eventsOf(clientName).every(({ name }) => commandsOf(document, name).map(bare).includes(bare(command)))
+}
+
+export function hooksFailInPowerShell(document: ConfigDocument): boolean {
+  return events.some(({ name }) => commandsOf(document, name).some((command) => /^["']/.test(command)))
+}
+
+function commandsOf(document: ConfigDocument, event: string): string[] {
+  return findOurs(document, event).map((path) => String(document.get([...path, 'command'])))
 }
 
 export function addHooks(document: ConfigDocument, clientName: string, command: string): void {

@@ -23,13 +23,18 @@ export function hookCommand(environment: Environment, program: Program, clientNa
   return `${shellCommand(environment, program)} hook ${clientName}`
 }
 
-/** The program as a shell reads it. */
+/**
+ * The program as both sh and PowerShell read it, since the client chooses the shell, and editors that run Claude
+ * Code's hooks drop `args`. PowerShell takes a leading quote for a string, so quotes go around single folders' names.
+ */
 export function shellCommand({ platform }: Environment, { node, script }: Program): string {
-  const quote = (path: string): string => {
-    // Git Bash, which runs hooks on Windows, would eat backslashes.
-    const word = platform === 'win32' ? path.replaceAll('\\', '/') : path
-    if (/^[\w/.:@+-]+$/.test(word)) return word
-    return platform === 'win32' ? `"${word}"` : `'${word.replaceAll("'", String.raw`'\''`)}'`
-  }
-  return `${quote(node)} ${quote(script)}`
+  // Git Bash would eat backslashes.
+  const separator = platform === 'win32' ? /[\\/]/ : '/'
+  return [node, script].map((path) => path.split(separator).map(quoteName).join('/')).join(' ')
+}
+
+/** Double quotes suit cmd.exe too, so single ones are only for what a shell would still read inside those. */
+function quoteName(name: string): string {
+  if (/^[\w.:@+-]*$/.test(name)) return name
+  return name.replace(/([$`"\\“”„]+)|[^$`"\\“”„]+/g, (run, special) => (special ? `'${run}'` : `"${run}"`))
 }

@@ -4,7 +4,9 @@ import {
   backgrounding,
   entryName,
   hasHooks,
+  holdsOnlyRule,
   hookCommand,
+  hooksFailInPowerShell,
   hooksRun,
   installedClients,
   keepsCallsInForeground,
@@ -66,7 +68,8 @@ async function* checkClient(
 async function* checkEntry(environment: Environment, running: Program, entry: Entry): AsyncGenerator<Finding> {
   const { client, scope, fields } = entry
   const where = `the entry in ${shortPath(environment, entry.file)}`
-  const fix = `Run \`beckon setup ${client.name}${scope === 'project' ? ' --project' : ''}\`.`
+  const command = `beckon setup ${client.name}${scope === 'project' ? ' --project' : ''}`
+  const fix = `Run \`${command}\`.`
   const launch = launchOf(fields)
   if (!launch) {
     yield { level: 'warn', text: `${where} starts no program, so it was not checked.`, fix }
@@ -88,6 +91,10 @@ async function* checkEntry(environment: Environment, running: Program, entry: En
   }
   yield { level: 'ok', text: `${where} starts and lists both tools` }
   yield* checkHooks(environment, entry, launch, fix)
+  for (const file of client.rules?.[scope]?.().preferred.filter(holdsOnlyRule) ?? []) {
+    const text = `${shortPath(environment, file)} holds only Beckon's rule, and hides your own instructions.`
+    yield { level: 'warn', text, fix: `Run \`${command} --rules\`.` }
+  }
 
   if (fields.disabled === true || fields.enabled === false) {
     yield { level: 'fail', text: `${where} is switched off.`, fix: `Switch it on in ${client.title}'s MCP settings.` }
@@ -116,6 +123,8 @@ function* checkHooks(
   const where = `the hooks in ${shortPath(environment, file)}`
   if (!hasHooks(document))
     yield { level: 'ok', text: 'it has no hooks; `beckon setup --hooks` adds them, for remote mode' }
+  else if (environment.platform === 'win32' && hooksFailInPowerShell(document))
+    yield { level: 'warn', text: `${where} open with a quoted path, which PowerShell does not run.`, fix }
   else if (hooksRun(document, client.name, command)) yield { level: 'ok', text: `${where} run the same program` }
   else yield { level: 'warn', text: `${where} are incomplete, or run another program than the entry.`, fix }
 }

@@ -20,7 +20,9 @@ import { openReceipt, type Receipt } from './receipt.ts'
 export type Editor = {
   /** Returns whether the file now is as `edit` wants it. */
   editConfig(file: string, edit: (document: ConfigDocument) => void): boolean
-  editText(file: string, summary: string, edit: (text: string) => string): void
+  editText(file: string, summary: string, edit: (text: string) => string): boolean
+  /** Deletes a file that holds nothing of the user's. */
+  discard(file: string, summary: string): void
   receipt: Receipt
   tally: { changed: number; failed: number }
 }
@@ -114,10 +116,24 @@ export function createEditor(
   return {
     editConfig,
     editText(file, summary, edit) {
-      apply(file, (original) => {
+      return apply(file, (original) => {
         const text = edit(original)
         return { text, lines: summary.split('\n').map((line) => `${remove ? '-' : '+'} ${line}`), isEmpty: text === '' }
       })
+    },
+    discard(file, summary) {
+      const name = shortPath(environment, file)
+      try {
+        if (!dryRun) rmSync(file)
+      } catch (error) {
+        tally.failed++
+        terminal.print(`  ${name} cannot be deleted (${Object(error).code}). Delete ${summary}.`, 'red')
+        return
+      }
+      if (!dryRun) receipt.forget(file)
+      tally.changed++
+      terminal.print(`  ${name}`)
+      terminal.print(`    - ${summary}`, 'red')
     },
     receipt,
     tally,

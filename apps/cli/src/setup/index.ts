@@ -25,7 +25,7 @@ export async function setup(
 ): Promise<number> {
   const { environment, terminal } = context
   const named = name === undefined ? undefined : clientNamed(environment, name)
-  const found = name === undefined ? findClients(environment, options) : named ? [named] : []
+  const found = name === undefined ? findClients(environment, options) : withTwin(environment, named)
   const names = knownClients(environment).map((client) => client.name)
   // Whoever has no client that we know still gets an entry to paste.
   const clients = found.length > 0 ? found : knownClients(environment).slice(-1)
@@ -36,7 +36,7 @@ export async function setup(
   }
 
   const editor = createEditor(context, { ...options, scope })
-  const task: Task = { ...context, options, scope, editor, program: lastingProgram(environment, running) }
+  const task: Task = { ...context, options, scope, editor, clients, program: lastingProgram(environment, running) }
   if (!options.remove) keepProgram(task, running)
   try {
     for (const client of clients) await configure(task, client)
@@ -52,6 +52,10 @@ export async function setup(
   }
   conclude(task, running)
   return editor.tally.failed > 0 ? exitCodes.failed : exitCodes.ok
+}
+
+function withTwin(environment: Environment, named: McpClient | undefined): McpClient[] {
+  return named ? [named, ...installedClients(environment).filter(({ name }) => name === named.twin)] : []
 }
 
 /** A client that was set up by name may not be installed here, as with an editor that works over SSH. */
@@ -91,6 +95,6 @@ function conclude({ environment, terminal, options, scope, program, editor }: Ta
   terminal.print(
     environment.platform === 'win32'
       ? `To run \`beckon\`, use: ${command}`
-      : `For a \`beckon\` command, add this to your shell's profile:\n  alias beckon="${command}"`,
+      : `For a \`beckon\` command, add this to your shell's profile:\n  alias beckon='${command.replaceAll("'", String.raw`'\''`)}'`,
   )
 }

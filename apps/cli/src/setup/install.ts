@@ -5,13 +5,14 @@ import {
   backgrounding,
   entryFor,
   entryName,
+  hasEntry,
   hasHooks,
   hookCommand,
   keepsCallsInForeground,
   type McpClient,
 } from '../clients/index.ts'
 import { type ConfigDocument, formatOf, openDocument, peekDocument } from '../config-files/index.ts'
-import { rule, withRule } from './rule.ts'
+import { addRule } from './rules.ts'
 import type { Task } from './task.ts'
 
 /** An entry that pointed at `/mcp` would, with these left in, be neither one kind nor the other. */
@@ -25,7 +26,9 @@ export async function install(task: Task, client: McpClient): Promise<void> {
 
   const config = client.config[scope]
   if (config) {
-    editor.editConfig(config, (document) => addEntry(task, client, document, waitSeconds))
+    const others = (client.otherConfigs ?? []).filter((file) => hasEntry(client, file))
+    for (const file of [config, ...others])
+      editor.editConfig(file, (document) => addEntry(task, client, document, waitSeconds))
   } else {
     const document = openDocument(formatOf('printed.json'), '')
     addEntry(task, client, document, waitSeconds)
@@ -33,16 +36,17 @@ export async function install(task: Task, client: McpClient): Promise<void> {
   }
 
   const hooks = client.hooks?.[scope]
+  const changedBefore = editor.tally.changed
   if (hooks && !settings && (options.hooks || peekDocument(hooks, hasHooks))) {
     editor.editConfig(hooks, (document) => addOurHooks(task, client, document))
   }
-  const rules = client.rules?.[scope]
-  if (options.rules && rules) editor.editText(rules, rule, withRule)
-  if (options.rules && !rules) terminal.print(`  Add this rule to its instructions:\n\n${rule}\n`)
+  // Codex stops running a hook whose command has changed, until it is trusted again.
+  const hooksTouched = options.hooks || editor.tally.changed > changedBefore
+  if (options.rules) addRule(task, client)
 
   const { notes = {} } = client
   const hookNote = hooks ? notes.hooks : 'It has no hooks that can grant a permission safely, so none were added.'
-  const remarks = [notes.always, notes[scope], options.hooks && hookNote, !options.rules && notes.withoutRules]
+  const remarks = [notes.always, notes[scope], hooksTouched && hookNote, !options.rules && notes.withoutRules]
   for (const note of remarks) if (note) terminal.print(note.replace(/^/gm, '  '), 'yellow')
 }
 

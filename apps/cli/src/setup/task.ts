@@ -1,8 +1,14 @@
-import type { Program, Scope } from '../clients/index.ts'
+import type { McpClient, Program, Scope } from '../clients/index.ts'
 import type { Context } from '../terminal/index.ts'
 import type { Editor } from './editor.ts'
 
 export type SetupOptions = Partial<Record<'yes' | 'dryRun' | 'project' | 'remove' | 'rules' | 'hooks', boolean>>
 
 /** One run of `beckon setup`, as it applies to one client. */
-export type Task = Context & { options: SetupOptions; scope: Scope; program: Program; editor: Editor }
+export type Task = Context & {
+  options: SetupOptions
+  scope: Scope
+  program: Program
+  editor: Editor
+  clients: McpClient[]
+}

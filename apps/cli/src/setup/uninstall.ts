@@ -2,21 +2,25 @@ import {
   approvals,
   backgrounding,
   entryName,
+  hasEntry,
   keepsCallsInForeground,
   type McpClient,
   removeHooks,
 } from '../clients/index.ts'
-import { withoutRule } from './rule.ts'
+import { removeRule } from './rules.ts'
 import type { Task } from './task.ts'
 
-export function uninstall({ terminal, editor, scope, options }: Task, client: McpClient): void {
+export function uninstall(task: Task, client: McpClient): void {
+  const { terminal, editor, scope, options } = task
   const everything = !options.hooks && !options.rules
-  const [config, settings, hooks, rules] = [client.config, client.claudeSettings, client.hooks, client.rules].map(
-    (files) => files?.[scope],
-  )
+  const [config, settings, hooks] = [client.config, client.claudeSettings, client.hooks].map((files) => files?.[scope])
   const before = editor.tally.changed + editor.tally.failed
 
-  if (everything && config) editor.editConfig(config, (document) => document.remove([client.serversKey, entryName]))
+  if (everything && config) {
+    const others = (client.otherConfigs ?? []).filter((file) => hasEntry(client, file))
+    for (const file of [config, ...others])
+      editor.editConfig(file, (document) => document.remove([client.serversKey, entryName]))
+  }
   if (everything && settings) {
     editor.editConfig(settings, (document) => {
       removeHooks(document)
@@ -30,7 +34,7 @@ export function uninstall({ terminal, editor, scope, options }: Task, client: Mc
   } else if ((everything || options.hooks) && hooks) {
     editor.editConfig(hooks, removeHooks)
   }
-  if ((everything || options.rules) && rules) editor.editText(rules, "Beckon's rule", withoutRule)
+  if (everything || options.rules) removeRule(task, client)
 
   if (!config) terminal.print(`  If you pasted the "${entryName}" entry into its MCP settings, take it out there.`)
   else if (editor.tally.changed + editor.tally.failed === before) terminal.print('  Nothing to remove', 'dim')
