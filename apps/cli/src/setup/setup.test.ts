@@ -234,3 +234,58 @@ test('a hook follows the program when it moves, and a shell can run it from an a
   expect(PermissionRequest).toMatchObject([{ hooks: [{ type: 'command', timeout: 86_400 }] }])
   expect(execFileSync('sh', ['-c', PermissionRequest[0].hooks[0].command], { encoding: 'utf8' })).toBe('hook,codex\n')
 })
+
+test('hooks that open with a quoted path are rewritten in place, and removed', async () => {
+  const hooks = [{ type: 'command', command: '"C:/Program Files/nodejs/node.exe" "C:/A B/beckon.js" hook codex' }]
+  const machine = createMachine(
+    { '.codex/hooks.json': JSON.stringify({ hooks: { Stop: [{ hooks }] } }) },
+    { platform: 'win32' },
+  )
+  await setup(machine, { node: 'C:\\Program Files\\nodejs\\node.exe', script: 'C:\\A B\\beckon.js' }, 'codex', {})
+  expect(machine.json('.codex/hooks.json').hooks.Stop).toMatchObject([
+    { hooks: [{ command: 'C:/"Program Files"/nodejs/node.exe C:/"A B"/beckon.js hook codex' }] },
+  ])
+  expect(machine.output).toContain('type /hooks')
+  await run(machine, 'codex', { remove: true })
+  expect(machine.read('.codex/hooks.json')).not.toContain('beckon')
+})
+
+describe('Claude Desktop on Windows', () => {
+  const folder = 'AppData/Local/Packages/Claude_pzs8sxrjxfjjc'
+  const packaged = `${folder}/LocalCache/Roaming/Claude/claude_desktop_config.json`
+  const plain = 'AppData/Roaming/Claude/claude_desktop_config.json'
+  const withEntry = (machine) =>
+    Object.keys(machine.files()).filter((name) => machine.read(name).includes(program.script))
+
+  test.each([
+    [{ [`${folder}/Settings/settings.dat`]: '' }, packaged],
+    [{ [packaged]: '{}', [plain]: '{}' }, packaged],
+    [{ [`${folder}/Settings/settings.dat`]: '', [plain]: '{}' }, plain],
+  ])('with %j gets its entry in %s', async (files, expected) => {
+    const machine = createMachine(files, { platform: 'win32' })
+    await run(machine)
+    expect(withEntry(machine)).toEqual([expected])
+  })
+
+  test('has an entry outside its package renewed and removed too', async () => {
+    const old = JSON.stringify({ mcpServers: { beckon: { command: 'node', args: ['gone.js', 'mcp'] } } })
+    const machine = createMachine({ [packaged]: '{}', [plain]: old }, { platform: 'win32' })
+    await run(machine)
+    expect(withEntry(machine).sort()).toEqual([packaged, plain])
+    await run(machine, undefined, { remove: true })
+    expect(withEntry(machine)).toEqual([])
+  })
+})
+
+test.each([
+  ['linux', '.config/devin/mcp_config.json'],
+  ['darwin', '.config/devin/mcp_config.json'],
+  ['win32', 'AppData/Roaming/devin/mcp_config.json'],
+])('on %s the name windsurf also sets up Devin Desktop, and devin removes both', async (platform, file) => {
+  const machine = createMachine({ [file]: '{}' }, { platform })
+  await run(machine, 'windsurf')
+  for (const name of [file, '.codeium/windsurf/mcp_config.json'])
+    expect(machine.json(name).mcpServers.beckon).toEqual(start)
+  await run(machine, 'devin', { remove: true })
+  expect(machine.files()).toEqual({ [file]: '{}' })
+})
