@@ -9,17 +9,25 @@ async function loadSdk(sdk) {
     return {
       ...(await import('@modelcontextprotocol/sdk/client/index.js')),
       ...(await import('@modelcontextprotocol/sdk/client/stdio.js')),
+      ...(await import('@modelcontextprotocol/sdk/types.js')),
       ...(await import('@modelcontextprotocol/sdk/client/streamableHttp.js')),
     }
   }
   return { ...(await import('@modelcontextprotocol/client')), ...(await import('@modelcontextprotocol/client/stdio')) }
 }
 
-async function connectAgent({ Client }, transport, { sdk, name }) {
+async function connectAgent({ Client, ListRootsRequestSchema }, transport, { sdk, name, roots = undefined }) {
   const client = new Client(
     { name, version: '1.0.0' },
-    sdk === 2 ? { versionNegotiation: { mode: { pin: '2026-07-28' } } } : {},
+    {
+      ...(sdk === 2 && { versionNegotiation: { mode: { pin: '2026-07-28' } } }),
+      ...(roots && { capabilities: { roots: { listChanged: true } } }),
+    },
   )
+  if (roots) {
+    const list = async () => ({ roots: (await roots()).map((uri) => ({ uri })) })
+    client.setRequestHandler(ListRootsRequestSchema ?? 'roots/list', list)
+  }
   await client.connect(transport)
 
   /** Gives the result, with its `text`, its `images`, and the `handle` of a "no answer yet". */
@@ -41,7 +49,7 @@ async function connectAgent({ Client }, transport, { sdk, name }) {
 
 /**
  * The built shim under a real MCP client, with a temporary HOME and, unless `cwd` is given, a directory in it called
- * `shop`. Call `close()` when done.
+ * `shop`. `roots` gives the URIs of the client's roots. Call `close()` when done.
  */
 export async function startShim({
   url = undefined,
@@ -52,6 +60,7 @@ export async function startShim({
   sdk = 1,
   name = 'test-client',
   program = cliProgram,
+  roots = undefined,
 } = {}) {
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'beckon-shim-')))
   const directory = cwd ?? join(home, 'shop')
@@ -66,7 +75,7 @@ export async function startShim({
   })
   let stderr = ''
   transport.stderr.on('data', (text) => (stderr += text))
-  const agent = await connectAgent(library, transport, { sdk, name })
+  const agent = await connectAgent(library, transport, { sdk, name, roots })
   const exited = new Promise((resolve) => (agent.client.onclose = resolve))
 
   return {

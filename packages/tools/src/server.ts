@@ -2,6 +2,7 @@ import { version } from '@beckon/contract/version'
 import {
   type CallToolResult,
   CLIENT_INFO_META_KEY,
+  type InputRequiredResult,
   ProtocolError,
   ProtocolErrorCode,
   type RequestId,
@@ -25,33 +26,40 @@ export type ToolRequest = {
 type ToolServerOptions = {
   /** What `message_images` may hold. */
   images: string
-  call(request: ToolRequest): Promise<CallToolResult>
+  /** Arguments that both tools list here, beside their own. */
+  moreArguments?: Record<string, { type: string; description: string }>
+  call(request: ToolRequest, context: ServerContext): Promise<CallToolResult | InputRequiredResult>
 }
 
 /**
  * The MCP face of the tools. It imports nothing that a call needs, so the shim can list them before it loads the rest.
  * It is built on the SDK's plain `Server`, which leaves arguments alone: we accept far more than we advertise.
  */
-export function createToolServer({ images, call }: ToolServerOptions): Server {
+export function createToolServer({ images, moreArguments, call }: ToolServerOptions): Server {
   const server = new Server({ name: 'beckon', title: 'Beckon', version }, { capabilities: { tools: {} }, instructions })
   const tools = listTools(images)
+  for (const { inputSchema } of tools) inputSchema.properties = { ...inputSchema.properties, ...moreArguments }
 
   server.setRequestHandler('tools/list', () => ({ tools }))
-  server.setRequestHandler('tools/call', ({ params }, { mcpReq }) => {
+  server.setRequestHandler('tools/call', ({ params }, context) => {
+    const { mcpReq } = context
     if (!tools.some((tool) => tool.name === params.name)) {
       const names = tools.map((tool) => tool.name).join(' and ')
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no such tool. Beckon has ${names}.`)
     }
     // The current revision names the client in each request, and older ones once, at the start.
     const client: unknown = Object(mcpReq.envelope)[CLIENT_INFO_META_KEY]?.name ?? server.getClientVersion()?.name
-    return call({
-      id: mcpReq.id,
-      name: params.name,
-      arguments: params.arguments ?? {},
-      client: typeof client === 'string' ? client : undefined,
-      signal: mcpReq.signal,
-      progress: progressSender(mcpReq),
-    })
+    return call(
+      {
+        id: mcpReq.id,
+        name: params.name,
+        arguments: params.arguments ?? {},
+        client: typeof client === 'string' ? client : undefined,
+        signal: mcpReq.signal,
+        progress: progressSender(mcpReq),
+      },
+      context,
+    )
   })
   return server
 }

@@ -2,6 +2,7 @@ import { createToolServer } from '@beckon/tools/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import type { Run } from './run.ts'
 import { ShimTransport } from './shim-transport.ts'
+import { directoryArgument, type FindProject, projectFinder, startedOutsideProject } from './workspace.ts'
 
 const images = 'paths, or file:, http(s): or data: URLs'
 
@@ -20,16 +21,23 @@ export async function serveShim(args: string[]): Promise<void> {
   // A client that has gone takes stderr with it, and the error would end the process before its farewell.
   process.stderr.on('error', () => {})
 
-  const createServer = () =>
-    createToolServer({
+  const createServer = () => {
+    const outside = startedOutsideProject()
+    const server = createToolServer({
       images,
-      async call(request) {
+      moreArguments: outside ? directoryArgument : {},
+      async call(request, context) {
+        const directory = outside ? await findProject(request.arguments.project_directory, context) : process.cwd()
+        if (typeof directory !== 'string') return directory
         run ??= import('./run.ts').then(({ startRun }) => startRun(loginFile))
-        const { result, settle } = await (await run).call(request)
+        const { result, settle } = await (await run).call(request, directory)
         transport.whenAnswered(request, settle)
         return result
       },
     })
+    const findProject: FindProject = projectFinder(server)
+    return server
+  }
   serveStdio(createServer, { transport, onerror: (error) => console.error(`beckon: ${error.message.slice(0, 500)}`) })
 }
 

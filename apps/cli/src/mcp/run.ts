@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { describeCause, pause, systemClock } from '@beckon/client'
 import { callTool, createLedger, failure, type Ledger, type Outcome, type ToolRequest } from '@beckon/tools'
+import type { ImageReader } from '@beckon/tools/images'
 import {
   type Connection,
   connect,
@@ -13,7 +14,8 @@ import { createImageReader, saveAnswerFile } from '../images/index.ts'
 import { iconUploader } from './icon.ts'
 
 export type Run = {
-  call(request: ToolRequest): Promise<Outcome>
+  /** `directory` is the project's, against which relative paths are read. */
+  call(request: ToolRequest, directory: string): Promise<Outcome>
   /** Takes 0.3 s at most, since some clients kill their servers half a second after asking them to stop. */
   end(): Promise<void>
 }
@@ -30,10 +32,16 @@ const farewellMs = 300
 
 export function startRun(loginFile: string | undefined): Run {
   const environment = readEnvironment()
-  const readImage = createImageReader(environment)
   const waitSeconds = readPositiveNumber(environment, 'BECKON_WAIT_SECONDS')
   const lifeSeconds = readPositiveNumber(environment, 'INTERACTIVE_FEEDBACK_TIMEOUT_SEC')
   const registrations = new Map<string, Registration>()
+  const readers = new Map<string, ImageReader>()
+
+  function readerIn(directory: string): ImageReader {
+    const reader = readers.get(directory) ?? createImageReader({ ...environment, directory })
+    readers.set(directory, reader)
+    return reader
+  }
 
   /** The login is read for each call, so that `beckon login` takes effect without restarting the client. */
   async function register(): Promise<Registration> {
@@ -43,14 +51,18 @@ export function startRun(loginFile: string | undefined): Run {
       ...connection,
       id: randomUUID(),
       ledger: createLedger(),
-      icon: iconUploader(connection.client, environment.variables.INTERACTIVE_FEEDBACK_ICON, readImage),
+      icon: iconUploader(
+        connection.client,
+        environment.variables.INTERACTIVE_FEEDBACK_ICON,
+        readerIn(environment.directory),
+      ),
     }
     registrations.set(key, registration)
     return registration
   }
 
   return {
-    async call(request) {
+    async call(request, directory) {
       let registration: Registration
       try {
         registration = await register()
@@ -58,14 +70,14 @@ export function startRun(loginFile: string | undefined): Run {
         return failure(describeCause(error))
       }
       const { id, client, ledger } = registration
-      const context = await describeRun({ id, client: request.client, directory: environment.directory })
+      const context = await describeRun({ id, client: request.client, directory })
       // Before the first question, so that there is no moment at which a kill would go unseen.
       registration.endRun ??= keepRunLive(client, id, context)
       const host = {
         client,
         run: { ...context, icon: await registration.icon() },
         ledger,
-        readImage,
+        readImage: readerIn(directory),
         waitSeconds,
         lifeSeconds,
         saveFile: (name: string, content: Uint8Array | string) => saveAnswerFile(environment, name, content),

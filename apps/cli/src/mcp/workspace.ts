@@ -1,0 +1,92 @@
+import { realpathSync, statSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { dirname, isAbsolute, relative } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { fileURLToPath } from 'node:url'
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type InputRequiredResult,
+  inputRequired,
+  inputResponse,
+  type Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server'
+
+/** The project's directory, or the result that asks the client for its roots and to call again. */
+export type FindProject = (given: unknown, context: ServerContext) => Promise<string | InputRequiredResult>
+
+/** For a client with neither roots nor a variable, such as Cline, only the model knows the project. */
+export const directoryArgument = {
+  project_directory: { type: 'string', description: 'The absolute path of the project that you are working in.' },
+}
+
+const patienceMs = 2000
+
+/** Editors start their servers in the home folder or in `/`. Any other directory was chosen, by the client or the user. */
+export function startedOutsideProject(): boolean {
+  const directory = process.cwd()
+  return (
+    directory === dirname(directory) || (isDirectory(homedir()) && relative(realpathSync(homedir()), directory) === '')
+  )
+}
+
+/** Roots are asked for at the first call, and once, so a client that never answers delays only that call. */
+export function projectFinder(server: Server): FindProject {
+  let named: string | undefined
+  let root: string | undefined
+  let asked: Promise<void> | undefined
+  let answered = (): void => {}
+
+  function startAsking(): void {
+    const answer = new Promise<void>((resolve) => {
+      answered = resolve
+    })
+    asked = Promise.race([answer, sleep(patienceMs, undefined, { ref: false })])
+  }
+  function take({ roots }: { roots: { uri: string }[] }): void {
+    root = roots.map(pathOf).find(isDirectory)
+    answered()
+  }
+  server.setNotificationHandler('notifications/roots/list_changed', () => {
+    asked = undefined
+    named = undefined
+  })
+
+  return async (given, { mcpReq }) => {
+    // A call that resumes a question does not repeat the directory.
+    if (isDirectory(given)) named = given
+    if (named) return named
+
+    const response = inputResponse(mcpReq.inputResponses, 'roots')
+    if (response.kind === 'roots') take(response)
+    if (!asked && Object(mcpReq.envelope)[CLIENT_CAPABILITIES_META_KEY]?.roots) {
+      // In the current revision a server sends no requests.
+      startAsking()
+      return inputRequired({ inputRequests: { roots: inputRequired.listRoots() } })
+    }
+    if (!asked && server.getClientCapabilities()?.roots) {
+      startAsking()
+      server.listRoots().then(take, answered)
+    }
+    await asked
+    // Cursor sets this variable to its window's folders.
+    return root ?? process.env.WORKSPACE_FOLDER_PATHS?.split(',').find(isDirectory) ?? process.cwd()
+  }
+}
+
+function pathOf(root: { uri: string }): string | undefined {
+  try {
+    return fileURLToPath(root.uri)
+  } catch {
+    // A folder on another machine.
+    return undefined
+  }
+}
+
+function isDirectory(path: unknown): path is string {
+  try {
+    return typeof path === 'string' && isAbsolute(path) && statSync(path).isDirectory()
+  } catch {
+    return false
+  }
+}
