@@ -22,7 +22,7 @@ Example:
   setup: `
 Clients:
   written   claude-code, claude-desktop, codex, cursor, vscode, gemini,
-            opencode, windsurf, trae
+            opencode, devin, windsurf, trae
   printed   cline, roo, zed, augment, other
 
 Examples:

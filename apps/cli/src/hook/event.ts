@@ -37,6 +37,10 @@ export function readEvent(text: string, clientName: HookClient): HookEvent {
   const name = textOf(fields.hook_event_name)
   const session = textOf(fields.session_id)
   if (!name || !session) throw new Error('This is not a hook event.')
+  // VS Code and Cursor also run the hooks in Claude Code's settings. Each adds a field that Claude Code never sends.
+  if (clientName === 'claude-code' && ('timestamp' in fields || 'cursor_version' in fields)) {
+    throw new Error("This event is not Claude Code's.")
+  }
   return {
     name,
     conversation: shortHash(`${clientName} ${session}`),
