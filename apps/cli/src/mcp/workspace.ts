@@ -69,8 +69,9 @@ export function projectFinder(server: Server): FindProject {
       server.listRoots().then(take, answered)
     }
     await asked
+    const { variables, directory } = (await import('../connection/index.ts')).readEnvironment()
     // Cursor sets this variable to its window's folders.
-    return root ?? process.env.WORKSPACE_FOLDER_PATHS?.split(',').find(isDirectory) ?? process.cwd()
+    return root ?? variables.WORKSPACE_FOLDER_PATHS?.split(',').find(isDirectory) ?? directory
   }
 }
 
