@@ -50,17 +50,15 @@ trust_level = "trusted"
 `,
     },
   }),
-  gemini: (url) => ({
+  gemini: (url, flags, cwd) => ({
     command: [
       process.execPath,
       installed('@google/gemini-cli/bundle/gemini.js'),
-      '-m',
-      'gemini-2.5-flash',
-      '-p',
-      prompt,
+      ...(flags.length > 0 ? flags : ['-m', 'gemini-2.5-flash', '-p', prompt]),
     ],
-    env: { GEMINI_API_KEY: key, GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+    env: { GEMINI_API_KEY: key, GOOGLE_GEMINI_BASE_URL: url },
     files: {
+      '.gemini/trustedFolders.json': JSON.stringify({ [cwd]: 'TRUST_FOLDER' }),
       '.gemini/settings.json': JSON.stringify({
         security: { auth: { selectedType: 'gemini-api-key' } },
         privacy: { usageStatisticsEnabled: false },
@@ -95,14 +93,14 @@ trust_level = "trusted"
 export const clientNames = Object.keys(clients)
 
 /** Sets Beckon up in a fresh HOME, and starts the client on a script. `finished` resolves once it has exited well. */
-export async function startClient(name, { relay, user, steps, setupFlags = [], flags = [] }) {
+export async function startClient(name, { relay, user, steps, setupFlags = [], flags = [], files = {}, afterSetup }) {
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'beckon-client-')))
   onTestFinished(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }))
   const cwd = join(home, 'shop')
   mkdirSync(cwd)
   const model = await startModel(steps)
-  const { command, env, files = {} } = clients[name](model.url, flags, cwd)
-  for (const [path, content] of Object.entries(files)) {
+  const { command, env, files: settings } = clients[name](model.url, flags, cwd)
+  for (const [path, content] of Object.entries({ ...settings, ...files })) {
     mkdirSync(dirname(join(home, path)), { recursive: true })
     writeFileSync(join(home, path), content)
   }
@@ -110,6 +108,7 @@ export async function startClient(name, { relay, user, steps, setupFlags = [], f
   const login = { HOME: home, BECKON_URL: relay.url, BECKON_TOKEN: user.agent.token }
   const setup = await runProgram(cliProgram, ['setup', name, '--yes', ...setupFlags], { env: login, cwd })
   expect(setup.status, setup.stdout + setup.stderr).toBe(0)
+  afterSetup?.(home)
 
   const options = { ports: [model.port, relay.port], env: { HOME: home, PATH: '/usr/bin:/bin', ...env }, cwd }
   const finished = runIsolated(command, options).then(({ status, output }) => {
@@ -123,5 +122,5 @@ export async function startClient(name, { relay, user, steps, setupFlags = [], f
     const ended = finished.then((output) => Promise.reject(new Error(`${name} ended without asking:\n${output}`)))
     return Promise.race([asked, ended])
   }
-  return { cwd, turns: model.turns, finished, nextQuestion }
+  return { cwd, setupOutput: setup.stdout, turns: model.turns, finished, nextQuestion }
 }
