@@ -22,6 +22,7 @@ export const NewPassword = text(limits.password)
 
 export const Me = z
   .object({
+    id: z.string().describe('Unlike the name, it never goes to another user'),
     name: z.string(),
     admin: z.boolean(),
     teams: z.array(z.object({ id: z.string(), name: z.string(), owner: z.boolean() })),

@@ -34,6 +34,7 @@ export const Answer = z
     by: z.string().describe('The name of the user who answered'),
     at: Timestamp,
     receivedAt: Timestamp.nullable().describe('When the agent reported that it had the answer'),
+    passedOnAt: Timestamp.nullable().describe('When it went to another run as a note'),
   })
   .meta({ id: 'Answer' })
 export type Answer = z.infer<typeof Answer>

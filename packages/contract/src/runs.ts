@@ -29,6 +29,7 @@ export const Note = z
     by: z.string(),
     createdAt: Timestamp,
     receivedAt: Timestamp.nullable(),
+    passedOnAt: Timestamp.nullable().describe('When it went to another run'),
   })
   .meta({ id: 'Note' })
 export type Note = z.infer<typeof Note>
@@ -64,6 +65,9 @@ export const NewNote = z.object({
   text: text(limits.answerText).default(''),
   attachments: AttachmentIds.default([]),
   questionId: Id.optional().describe('The question that the text was written for; the agent sees its start'),
+  passOn: Id.optional().describe(
+    'The unreceived note that this one carries on, or `questionId` again for its answer. Each is passed on once',
+  ),
 })
 export type NewNote = z.infer<typeof NewNote>
 

@@ -115,6 +115,21 @@ export async function markReceived(
   return question
 }
 
+/** Gives undefined unless the question has an answer that was neither received nor passed on. */
+export async function markAnswerPassedOn(
+  { orm, tables: { questions } }: Tx,
+  id: string,
+  now: number,
+): Promise<QuestionRow | undefined> {
+  const undelivered = and(eq(questions.state, 'answered'), isNull(questions.receivedAt), isNull(questions.passedOnAt))
+  const [question] = await orm
+    .update(questions)
+    .set({ passedOnAt: now })
+    .where(and(eq(questions.id, id), undelivered))
+    .returning()
+  return question
+}
+
 const giveUp = statement(({ orm, tables: { questions } }) => {
   const silent = and(isOpen(questions), lte(questions.callEndsAt, slot('endedBefore')))
   const batch = orm.select({ id: questions.id }).from(questions).where(silent).limit(slot('limit'))

@@ -9,6 +9,7 @@ import { type Closing, createClosing } from './closing.ts'
 import { createPoll } from './polling.ts'
 import { serveQuestions } from './routes.ts'
 
+export { markAnswerPassedOn } from './call-store.ts'
 export { announceQuestion, type QuestionObserver } from './changes.ts'
 export { type Claim, noClaim, releaseClaims, replaceClaim } from './claim-store.ts'
 export { listQuestionKeys, loadQuestions } from './list-store.ts'

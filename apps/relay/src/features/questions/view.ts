@@ -113,5 +113,6 @@ export function viewAnswer(row: QuestionRow): Answer | null {
     by: row.answeredBy ?? '',
     at: row.closedAt ?? row.createdAt,
     receivedAt: row.receivedAt,
+    passedOnAt: row.passedOnAt,
   }
 }

@@ -10,7 +10,13 @@ import { newId } from '../../platform/ids.ts'
 import { cutPage } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { holdAttachments, pairUploads, requireAnswerImages } from '../attachments/index.ts'
-import { loadQuestions, requireQuestion, viewQuestions } from '../questions/index.ts'
+import {
+  announceQuestion,
+  loadQuestions,
+  markAnswerPassedOn,
+  requireQuestion,
+  viewQuestions,
+} from '../questions/index.ts'
 import { findRun, isLive } from '../runs/index.ts'
 import * as store from './store.ts'
 import { viewUpdate } from './updates.ts'
@@ -67,6 +73,7 @@ export function createThreads({ db, clock }: Platform): Threads {
           throw new RelayError('empty_answer', 'The note is empty. Write some text or add an image.')
         }
         if (!isLive(run, now)) throw new RelayError('run_ended', 'This run has ended. Send the note to a live run.')
+        if (body.passOn) await passOn(tx, caller, body.passOn, question, now)
 
         const note = {
           id: newId(now),
@@ -120,12 +127,33 @@ async function requireSameNote(tx: Tx, caller: Caller, earlier: Row<'notes'>, bo
   if (first !== noteIdentity({ ...body, attachments: sent })) throw keyReused('note')
 }
 
+/** Records that the question's answer, or else the note with this id, has gone to another run. */
+async function passOn(
+  tx: Tx,
+  caller: UserCaller | LinkCaller,
+  id: string,
+  question: Row<'questions'> | undefined,
+  now: number,
+): Promise<void> {
+  if (caller.kind === 'link') throw new RelayError('forbidden', 'Sign in to pass something on to another run.')
+  if (id === question?.id) {
+    const passed = await markAnswerPassedOn(tx, id, now)
+    if (passed) return announceQuestion(tx, passed)
+  } else {
+    const [note] = (await store.loadUpdatesAndNotes(tx, [id])).notes
+    if (!note || !(await findRun(tx, caller, note.runId))) throw notFound('note')
+    if (await store.markNotePassedOn(tx, id, now)) return announce(tx, caller.userId, { type: 'run', id: note.runId })
+  }
+  throw new RelayError('conflict', 'An agent has received this, or it was already passed on. Nothing was sent.')
+}
+
 /** A link sends a note only to rescue a draft whose question has closed. */
 function requireOwnClosedQuestion(question: Row<'questions'> | undefined, runId: string): void {
   if (question?.runId !== runId) throw notFound('run')
   if (question.state === 'open') throw new RelayError('forbidden', 'The question is still open. Answer it instead.')
 }
 
-function viewNote({ id, runId, text, attachments, about, by, createdAt, receivedAt }: Row<'notes'>): Note {
-  return { id, runId, text, attachments, about, by, createdAt, receivedAt }
+function viewNote(note: Row<'notes'>): Note {
+  const { id, runId, text, attachments, about, by, createdAt, receivedAt, passedOnAt } = note
+  return { id, runId, text, attachments, about, by, createdAt, receivedAt, passedOnAt }
 }

@@ -93,6 +93,20 @@ export async function markNotesReceived(
     .where(and(eq(notes.runId, runId), inArray(notes.id, ids), isNull(notes.receivedAt)))
 }
 
+/** Gives undefined if the note was received or passed on. */
+export async function markNotePassedOn(
+  { orm, tables: { notes } }: Tx,
+  id: string,
+  now: number,
+): Promise<Row<'notes'> | undefined> {
+  const [note] = await orm
+    .update(notes)
+    .set({ passedOnAt: now })
+    .where(and(eq(notes.id, id), isNull(notes.receivedAt), isNull(notes.passedOnAt)))
+    .returning()
+  return note
+}
+
 export async function findUpdateByKey(
   { orm, tables: { updates } }: Tx,
   runId: string,

@@ -20,6 +20,7 @@ export async function getUser(tx: Tx, id: string): Promise<UserRow> {
 export async function readMe(tx: Tx, userId: string, now: number): Promise<Me> {
   const { name, admin, resets } = await getUser(tx, userId)
   return {
+    id: userId,
     name,
     admin,
     teams: await teamsOfUser(tx, userId),
