@@ -62,7 +62,7 @@ export async function createApp(deps: AppDeps): Promise<App> {
 
   mountTeams(platform)
   mountInvitations(platform, { signIn })
-  mountRouting(platform, { questions })
+  const reviews = mountRouting(platform, { questions })
   const sender = await mountChannels(platform)
   await mountNotifications(platform, { questions, updates, sender, answerLinks })
 
@@ -70,7 +70,7 @@ export async function createApp(deps: AppDeps): Promise<App> {
   mountDeviceFlow(platform, { signIn })
   mountHistory(platform)
   mountRetention(platform)
-  mountAdmin(platform, { signIn })
+  mountAdmin(platform, { signIn, questions, reviews })
 
   // No catch-all route and no standing middleware: Hono runs a lone handler directly, which is faster and holds less.
   const serveWebApp = await createWebApp(platform)

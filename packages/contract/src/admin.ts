@@ -56,6 +56,9 @@ export const auditActions = [
   'member.promoted',
   'member.demoted',
   'question.answered',
+  'question.claimed',
+  'question.released',
+  'question.handed',
 ] as const
 export type AuditAction = (typeof auditActions)[number]
 

@@ -21,6 +21,7 @@ export const errorStatus = {
   invalid_credentials: 401,
   forbidden: 403,
   wrong_password: 403,
+  account_disabled: 403,
   cross_origin: 403,
   address_blocked: 403,
   not_found: 404,

@@ -14,6 +14,8 @@ export type RelayEvent =
   /** A question's deliveries changed. */
   | { type: 'deliveries'; id: string }
   | { type: 'channels' | 'settings' }
+  /** For admins: the audit log has a new entry, so users and invitations may have changed too. */
+  | { type: 'audit' }
   /** Events may have been missed, or the user's account or teams changed: read everything again. */
   | { type: 'resync' }
 

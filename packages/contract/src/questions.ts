@@ -57,6 +57,11 @@ export const Recipient = z.object({
   reason: z.enum(['asked', 'escalated', 'handed']),
   by: z.string().nullable().describe('Who handed it over'),
   comment: z.string().nullable(),
+  returned: z
+    .object({ from: z.string(), cause: z.enum(['gone', 'away']) })
+    .nullable()
+    .describe('Set if it escalated to its owner because `from` can no longer answer, or is away with no cover for it'),
+  waiting: z.boolean().describe('Whether the question waits for this recipient now'),
   at: Timestamp,
 })
 export type Recipient = z.infer<typeof Recipient>

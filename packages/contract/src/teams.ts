@@ -49,6 +49,18 @@ export const Escalation = z
   .meta({ id: 'Escalation' })
 export type Escalation = z.infer<typeof Escalation>
 
+export const StayReason = z.enum(['cover_disabled', 'cover_stranger', 'claimed', 'permission'])
+export type StayReason = z.infer<typeof StayReason>
+
+export const Staying = z.object({
+  coverDisabled: z.boolean(),
+  count: z.number(),
+  items: z
+    .array(z.object({ id: z.string(), label: z.string(), owner: z.string(), reason: StayReason }))
+    .describe('The oldest 20'),
+})
+export type Staying = z.infer<typeof Staying>
+
 export const teamRoutes = {
   'GET /teams': { summary: "List the user's teams, with their members", who: ['user'], reply: items(Team) },
   'POST /teams': {
@@ -81,6 +93,11 @@ export const teamRoutes = {
   'DELETE /teams/:id/members/:userId': { summary: 'Leave a team, or remove a member as its owner', who: ['user'] },
 
   'GET /escalation': { summary: "Read the user's cover, and whether they are away", who: ['user'], reply: Escalation },
+  'GET /escalation/staying': {
+    summary: 'List the questions that do not go to the cover although the user is away',
+    who: ['user'],
+    reply: Staying,
+  },
   'PATCH /escalation': {
     summary: 'Change the fields that are named. It applies to open questions too',
     who: ['user'],

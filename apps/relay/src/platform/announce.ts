@@ -11,6 +11,9 @@ export const topics = {
   news: (runId: string): string => `news:${runId}`,
 }
 
+/** Stands for all admins, where `announce` takes the id of a team. */
+export const adminsId = 'admins'
+
 /** Tells the open apps of a user, or of a team's members, what to read again. */
 export function announce(tx: Tx, userOrTeamId: string, event: RelayEvent): void {
   tx.wake(topics.events(userOrTeamId), JSON.stringify(event))

@@ -125,6 +125,7 @@ export const apiRows = {
     ['DELETE /teams/{team}/members/{teammate}', theTeam(204)],
     ['DELETE /teams/{team}/members/{owner}', teamOwner(409)],
     ['GET /escalation', anyUser(200)],
+    ['GET /escalation/staying', anyUser(200)],
     harmless('PATCH /escalation', anyUser(400, { owner: 200, teammate: 200 }), { cover: '{teamName}' }),
     ['PUT /questions/{own}/claim', theOwner(200)],
     ['PUT /questions/{shared}/claim', theTeam(200)],

@@ -40,6 +40,14 @@ export const signedInBy = (relay, reply) => asCookie(relay.url, reply.headers.ge
 /** Signs a seeded user in on one more browser. */
 export const anotherBrowser = (relay, user) => signIn(relay.url, user.name, user.password)
 
+/** The same, without the cost of checking a password. */
+export async function signInAgain({ db, clock, url }, user) {
+  const secret = await db.write((tx) =>
+    insertSession(tx, { userId: user.id, label: '', address: null, now: clock.now() }),
+  )
+  return asCookie(url, `beckon_session=${secret}`)
+}
+
 /** The code of a one-time link. */
 export const codeOf = (url) => url.split('#')[1]
 

@@ -25,6 +25,7 @@ const texts: Partial<Record<FailureCode, [english: string | null, chinese: strin
   invalid_credentials: [null, '用户名或密码不正确。'],
   forbidden: [null, '你没有执行此操作的权限。'],
   wrong_password: [null, '密码不正确。'],
+  account_disabled: [null, '此账户已停用。请联系管理员启用。'],
   cross_origin: [null, '中继拒绝了来自此地址的请求。请使用中继的公开网址打开应用。'],
   address_blocked: [null, '中继不接受来自你所在网络的访问。请联系管理员。'],
   not_found: [null, '内容不存在，或你无权查看。'],

@@ -18,6 +18,7 @@ const eventTypes: Record<RelayEvent['type'], true> = {
   deliveries: true,
   channels: true,
   settings: true,
+  audit: true,
   resync: true,
 }
 

@@ -33,7 +33,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       kind: text().$type<QuestionKind>().notNull(),
       label: text().notNull(),
       project: text(),
-      /** Whether it has rows in `recipients`, which saves most questions a query. */
+      /** Whether it ever had rows in `recipients`, which saves most questions a query. */
       routed: boolean().notNull(),
       idempotencyKey: text(),
       /** The keys of the names in `to`, since recipients change. Null if it was stored before this was kept. */
@@ -106,6 +106,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       by: text(),
       comment: text(),
       createdAt: integer().notNull(),
+      returned: json<NonNullable<Recipient['returned']>>(),
     },
     (t) => [
       primaryKey({ columns: [t.questionId, t.recipientId] }),
@@ -114,6 +115,26 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
         .where(sql`project is not null`),
       index('recipients_recipient').on(t.recipientId, t.open, t.questionCreatedAt, t.questionId),
     ],
+  )
+
+  /** The rest of a question's trail: each row of `recipients` that was replaced, or whose recipient has left. */
+  const formerRecipients = table(
+    'former_recipients',
+    {
+      questionId: text()
+        .notNull()
+        .references(() => questions.id, cascade),
+      /** No foreign key, since the trail outlives users and teams. */
+      recipientId: text().notNull(),
+      createdAt: integer().notNull(),
+      name: text().notNull(),
+      kind: text().$type<Recipient['kind']>().notNull(),
+      reason: text().$type<Recipient['reason']>().notNull(),
+      by: text(),
+      returned: json<NonNullable<Recipient['returned']>>(),
+      comment: text(),
+    },
+    (t) => [primaryKey({ columns: [t.questionId, t.createdAt, t.recipientId] })],
   )
 
   const runs = table(
@@ -235,7 +256,19 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
   /** An upper bound on the bytes that a user stores. It only grows, and is counted afresh when it meets the quota. */
   const usage = table('usage', { userId: userId().primaryKey(), bytes: integer().notNull() })
 
-  return { usage, questions, recipients, runs, updates, notes, attachments, attachmentChunks, attachmentUses, settings }
+  return {
+    usage,
+    questions,
+    recipients,
+    formerRecipients,
+    runs,
+    updates,
+    notes,
+    attachments,
+    attachmentChunks,
+    attachmentUses,
+    settings,
+  }
 }
 
 export type QuestionTables = ReturnType<typeof questionTables>

@@ -17,16 +17,18 @@ export function routingTables(kit: Kit, { names, users, questions }: AccountTabl
     (t) => [index('covers_cover').on(t.coverId)],
   )
 
-  /** When a question goes on from one user to their cover. */
+  /** When routing looks at a question again for one user's sake, and whether it has gone on to their cover. */
   const escalations = table(
     'escalations',
     {
       questionId: belongsTo(questions),
       userId: belongsTo(users),
-      /** Null once it has fired. The row stays, so that it cannot be scheduled again. */
+      /** Null if it has fired, and nothing else is due. The row stays, so that the timer does not start again. */
       dueAt: integer(),
-      /** It goes to this user, its owner, and not to their cover: whoever it waited for has left. */
+      /** Only databases of format 1 set it: whoever the question waited for has left, and no trail says so. */
       toOwner: boolean().notNull().default(false),
+      /** Remembers that it has fired while `dueAt` is set again. */
+      fired: boolean().notNull().default(false),
     },
     (t) => [
       primaryKey({ columns: [t.questionId, t.userId] }),

@@ -14,9 +14,9 @@ async function startWithAdmin() {
 const signIn = (relay, { name, password }) => relay.anyone.post('/sessions', { username: name, password })
 
 test.each([
-  ['Disabling', (root, id) => root.patch(`/users/${id}`, { disabled: true })],
-  ['Deleting', (root, id) => root.delete(`/users/${id}`)],
-])('%s a user ends their stream and long-poll at once, and they cannot come back', async (_, remove) => {
+  ['Disabling', (root, id) => root.patch(`/users/${id}`, { disabled: true }), '403 account_disabled'],
+  ['Deleting', (root, id) => root.delete(`/users/${id}`), '401 invalid_credentials'],
+])('%s a user ends their stream and long-poll at once, and they cannot come back', async (_, remove, refusal) => {
   const { relay, root, ada } = await startWithAdmin()
   const { id } = await ask(ada.agent)
   const stream = await ada.events()
@@ -28,7 +28,8 @@ test.each([
   expect(outcome(await poll.reply)).toBeOneOf(['401 invalid_token', '404 not_found'])
   await expect.poll(() => stream.ended).toBe(true)
   expect(outcome(await ada.get('/me'))).toBe('401 unauthenticated')
-  expect(outcome(await signIn(relay, ada))).toBe('401 invalid_credentials')
+  expect(outcome(await signIn(relay, ada))).toBe(refusal)
+  expect(outcome(await signIn(relay, { ...ada, password: 'wrong' }))).toBe('401 invalid_credentials')
   expect(outcome(await relay.anyone.post('/pairings/redeem', { code: codeOf(url) }))).toBe('400 invalid_code')
 })
 

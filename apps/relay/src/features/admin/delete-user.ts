@@ -1,21 +1,28 @@
-import { type Database, inBatches } from '../../db/index.ts'
-import { accessChanged } from '../../platform/announce.ts'
+import { type Database, inBatches, type Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { type Act, recordAudit } from '../audit/index.ts'
-import { announceQuestion } from '../questions/index.ts'
+import { announceQuestion, changeOwner, closedOf, deleteQuestions, findBatch } from '../questions/index.ts'
 import { leaveAllTeams } from '../teams/index.ts'
-import { deleteUserRow, getUser, refuseLastAdmin, updateUser } from '../users/index.ts'
-import { deleteClosedQuestions, deleteOwnImages, openSharedQuestions } from './store.ts'
+import { deletedUsersId, deleteUserRow, getUser, insertDeletedUsers, refuseLastAdmin } from '../users/index.ts'
+import { type Aftermath, setDisabled, settleQuestions } from './disable-user.ts'
+import { deleteOwnImages, openSharedQuestions, unshareWithPeople } from './store.ts'
 
-/** Their answers to other people's questions stay, since those are part of someone else's history. */
-export async function deleteUser(db: Database, userId: string, actor: UserCaller, act: Act): Promise<void> {
+/** What is part of someone else's history stays: their answers to other people, and their questions to a team. */
+export async function deleteUser(
+  { db, ...aftermath }: { db: Database } & Aftermath,
+  userId: string,
+  actor: UserCaller,
+  act: Act,
+): Promise<void> {
   // A long history takes many writes. If the relay stops between them, an admin finds a disabled user to delete again.
   await db.write(async (tx) => {
     await refuseLastAdmin(tx, userId)
-    await updateUser(tx, userId, { disabledAt: act.now })
-    accessChanged(tx, userId)
+    await getUser(tx, userId)
+    await setDisabled(tx, userId, true, act)
   })
-  await inBatches(db, (tx, limit) => deleteClosedQuestions(tx, userId, limit))
+  await settleQuestions(aftermath)
+  await inBatches(db, (tx, limit) => leaveToTeams(tx, userId, limit))
+  await forgetUnshared(db, userId)
   await inBatches(db, (tx, limit) => deleteOwnImages(tx, userId, limit))
   await db.write(async (tx) => {
     // An admin may have enabled them meanwhile.
@@ -25,5 +32,25 @@ export async function deleteUser(db: Database, userId: string, actor: UserCaller
     await leaveAllTeams(tx, { user: { userId, name }, actor, address: act.address, now: act.now })
     await deleteUserRow(tx, userId)
     await recordAudit(tx, { ...act, action: 'user.deleted', user: name })
+  })
+  // A team of which they were the last member went with them.
+  await forgetUnshared(db, deletedUsersId)
+}
+
+async function leaveToTeams(tx: Tx, userId: string, limit: number): Promise<number> {
+  const { ids, more } = await findBatch(tx, closedOf(tx, userId, { inTeam: true }), limit)
+  if (ids.length === 0) return 0
+  await insertDeletedUsers(tx)
+  await changeOwner(tx, ids, deletedUsersId)
+  await unshareWithPeople(tx, ids)
+  return more ? limit : 0
+}
+
+/** Deletes an owner's closed questions that are in no team's history. */
+export function forgetUnshared(db: Database, ownerId: string): Promise<void> {
+  return inBatches(db, async (tx, limit) => {
+    const { ids, more } = await findBatch(tx, closedOf(tx, ownerId, { inTeam: false }), limit)
+    await deleteQuestions(tx, ids)
+    return more ? limit : 0
   })
 }

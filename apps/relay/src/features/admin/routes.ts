@@ -8,31 +8,38 @@ import { type Act, actOf, recordAudit } from '../audit/index.ts'
 import { appUrl, clearSessionCookie, type SignIn } from '../sign-in/index.ts'
 import {
   deleteCodes,
+  deletedUsersId,
   getUser,
   issueResetPath,
   listUsers,
   refuseLastAdmin,
-  signOutEverywhere,
   type UserRow,
   updateUser,
 } from '../users/index.ts'
-import { deleteUser } from './delete-user.ts'
+import { deleteUser, forgetUnshared } from './delete-user.ts'
+import { type Aftermath, setDisabled, settleQuestions } from './disable-user.ts'
 import { exportUser } from './export-user.ts'
 
-export function mountAdmin(platform: Platform, { signIn }: { signIn: SignIn }): void {
-  const { router, db, config } = platform
+export function mountAdmin(platform: Platform, { signIn, ...aftermath }: { signIn: SignIn } & Aftermath): void {
+  const { router, db, config, lifecycle } = platform
+  lifecycle.every('forget questions of deleted users and teams', 3_600_000, () => forgetUnshared(db, deletedUsersId))
 
   router.handle('GET /users', async () => ({ items: (await db.read((tx) => listUsers(tx))).map(viewUser) }))
 
-  router.handle('PATCH /users/:id', ({ caller, params: { id }, body: { admin, disabled }, context }) => {
+  router.handle('PATCH /users/:id', async ({ caller, params: { id }, body: { admin, disabled }, context }) => {
     const act = actOf(context, platform, caller)
-    return db.write(async (tx) => {
+    const changed = await db.write(async (tx) => {
       if (admin === false || disabled) await refuseLastAdmin(tx, id)
       const user = await getUser(tx, id)
       if (admin !== undefined && admin !== user.admin) await setAdmin(tx, user, admin, act)
-      if (disabled !== undefined && disabled !== (user.disabledAt !== null)) await setDisabled(tx, user, disabled, act)
+      if (disabled !== undefined && disabled !== (user.disabledAt !== null)) {
+        await recordAudit(tx, { ...act, action: disabled ? 'user.disabled' : 'user.enabled', user: user.name })
+        await setDisabled(tx, id, disabled, act)
+      }
       return viewUser(await getUser(tx, id))
     })
+    await settleQuestions(aftermath)
+    return changed
   })
 
   router.handle('POST /users/:id/reset', async ({ caller, params, context }) => {
@@ -48,7 +55,7 @@ export function mountAdmin(platform: Platform, { signIn }: { signIn: SignIn }): 
   })
 
   router.handle('DELETE /users/:id', ({ caller, params, context }) =>
-    deleteUser(db, params.id, caller, actOf(context, platform, caller)),
+    deleteUser({ db, ...aftermath }, params.id, caller, actOf(context, platform, caller)),
   )
 
   router.handle('GET /me/export', async ({ caller, context }) => {
@@ -65,7 +72,7 @@ export function mountAdmin(platform: Platform, { signIn }: { signIn: SignIn }): 
   router.handle('DELETE /me', async ({ caller, body, context }) => {
     await signIn.confirmPassword(context, caller, body.password)
     const act = actOf(context, platform, caller)
-    await deleteUser(db, caller.userId, caller, act)
+    await deleteUser({ db, ...aftermath }, caller.userId, caller, act)
     clearSessionCookie(context, config)
   })
 }
@@ -81,13 +88,4 @@ async function setAdmin(tx: Tx, { id, name }: UserRow, admin: boolean, act: Act)
   await recordAudit(tx, { ...act, action: admin ? 'user.promoted' : 'user.demoted', user: name })
   accessChanged(tx, id)
   announce(tx, id, { type: 'resync' })
-}
-
-async function setDisabled(tx: Tx, { id, name }: UserRow, disabled: boolean, act: Act): Promise<void> {
-  await updateUser(tx, id, { disabledAt: disabled ? act.now : null })
-  if (disabled) {
-    await signOutEverywhere(tx, id, { now: act.now })
-    await deleteCodes(tx, { kind: 'invitation', userId: id })
-  }
-  await recordAudit(tx, { ...act, action: disabled ? 'user.disabled' : 'user.enabled', user: name })
 }

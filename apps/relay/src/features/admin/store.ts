@@ -1,7 +1,7 @@
 import type { NewAnswer } from '@beckon/contract'
 import { and, eq, getTableColumns, gt, inArray, ne, notExists, or, type SQL } from 'drizzle-orm'
 import { deleteSome, type Tx } from '../../db/index.ts'
-import { deleteQuestions, type QuestionKey } from '../questions/index.ts'
+import { type QuestionKey, retireRecipients } from '../questions/index.ts'
 
 /** The next few of a user's records, in the order of their ids. Batches are small, since one record may be megabytes. */
 export type Batch = (tx: Tx, userId: string, afterId: string) => Promise<{ id: string }[]>
@@ -82,10 +82,11 @@ export async function openSharedQuestions({ orm, tables: { questions } }: Tx, us
     .where(and(eq(questions.ownerId, userId), eq(questions.state, 'open'), eq(questions.routed, true)))
 }
 
-export function deleteClosedQuestions(tx: Tx, userId: string, limit: number): Promise<number> {
-  const { questions } = tx.tables
-  const closed = and(eq(questions.ownerId, userId), ne(questions.state, 'open'))
-  return deleteQuestions(tx, tx.orm.select({ id: questions.id }).from(questions).where(closed).limit(limit))
+/** Leaves these questions to their teams alone, so that whoever leaves a team loses sight of them. */
+export function unshareWithPeople(tx: Tx, questionIds: string[]): Promise<void> {
+  const { recipients, users } = tx.tables
+  const people = tx.orm.select({ id: users.id }).from(users)
+  return retireRecipients(tx, and(inArray(recipients.questionId, questionIds), inArray(recipients.recipientId, people)))
 }
 
 export function deleteOwnImages(tx: Tx, userId: string, limit: number): Promise<number> {

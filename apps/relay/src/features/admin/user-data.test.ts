@@ -103,3 +103,34 @@ test("a deleted user's open question leaves their teammate's inbox at once, and 
   const namesake = await relay.addUser('ada')
   expect((await namesake.get('/me/export')).body).toMatchObject({ questions: [], answersToOthers: [], attachments: [] })
 })
+
+test("a team keeps a deleted user's questions with their images, for as long as the team lasts", async () => {
+  const relay = await startRelay()
+  const [ada, bob, cyd] = [
+    await relay.addUser('ada', { admin: true }),
+    await relay.addUser('bob'),
+    await relay.addUser('cyd'),
+  ]
+  const team = await relay.addTeam('ops', [ada, bob, cyd])
+  const image = await upload(bob.agent, png())
+  const decision = await ask(bob.agent, { message: 'DECISION', to: 'ops', attachments: [image], run: newRun() })
+  await ada.post(`/questions/${decision.id}/hand-over`, { to: 'cyd', comment: 'Yours' })
+  await answer(cyd, decision)
+  await answer(ada, await ask(bob.agent, { message: 'PRIVATE', to: 'ada' }))
+
+  expect(outcome(await ada.delete(`/users/${bob.id}`))).toBe('204')
+
+  expect((await ada.get('/questions')).body.items).toMatchObject([
+    { message: 'DECISION', owner: 'bob', answer: { by: 'cyd' }, recipients: [{ name: 'ops' }, { comment: 'Yours' }] },
+  ])
+  expect(outcome(await ada.get(`/attachments/${image}`))).toBe('200')
+  expect((await ada.get('/users')).body.items.map(({ name }) => name)).toEqual(['ada', 'cyd'])
+  expect(await dumpDatabase(relay)).not.toContain('PRIVATE')
+  expect((await (await relay.addUser('bob')).get('/questions')).body.items).toEqual([])
+  await cyd.delete(`/teams/${team.id}/members/${cyd.id}`)
+  expect(outcome(await cyd.get(`/questions/${decision.id}`))).toBe('404 not_found')
+
+  await ada.delete(`/teams/${team.id}`)
+  relay.clock.advance(3_600_000)
+  await expect.poll(async () => (await dumpDatabase(relay)).includes('DECISION')).toBe(false)
+})

@@ -1,6 +1,7 @@
 import type { AuditAction, AuditEntry } from '@beckon/contract'
 import { and, desc, like, lt, sql } from 'drizzle-orm'
 import { deleteSome, statement, type Tx } from '../../db/index.ts'
+import { adminsId, announce } from '../../platform/announce.ts'
 import { newId } from '../../platform/ids.ts'
 
 export type NewAuditEntry = { action: AuditAction; now: number } & Partial<Omit<AuditEntry, 'id' | 'at' | 'action'>>
@@ -28,6 +29,7 @@ function orderedId(now: number): string {
 export async function recordAudit(tx: Tx, entry: NewAuditEntry): Promise<void> {
   const { now, action, actor = null, user = null, team = null, detail = null, address = null } = entry
   await tx.run(insertEntry, { id: orderedId(now), at: now, action, actor, user, team, detail, address })
+  announce(tx, adminsId, { type: 'audit' })
 }
 
 export async function pageOfAudit(

@@ -1,12 +1,13 @@
 import { pingSeconds, type RelayEvent } from '@beckon/contract'
-import { topics } from '../../platform/announce.ts'
+import { adminsId, topics } from '../../platform/announce.ts'
+import type { Caller } from '../../platform/caller.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { teamIdsOf } from '../visibility/index.ts'
 
 type Follower = {
   userId: string
   /** Throws once the user's sign-in no longer holds. */
-  checkAccess(): Promise<unknown>
+  checkAccess(): Promise<Caller>
   send(event: RelayEvent): Promise<void>
   signal: AbortSignal
 }
@@ -45,9 +46,10 @@ export async function followEvents({ db, clock, lifecycle }: Platform, follower:
   async function refresh(type: 'hello' | 'ping' | 'resync'): Promise<void> {
     due = undefined
     // Also at each ping, since an admin command runs in another process and wakes nobody.
-    const [teamIds] = await Promise.all([db.read((tx) => teamIdsOf(tx, userId)), follower.checkAccess()])
+    const [teamIds, caller] = await Promise.all([db.read((tx) => teamIdsOf(tx, userId)), follower.checkAccess()])
     for (const cancel of teamCancels) cancel()
-    teamCancels = teamIds.map((id) => db.wakeups.subscribe(topics.events(id), onWakeup))
+    const groups = caller.kind === 'user' && caller.admin ? [...teamIds, adminsId] : teamIds
+    teamCancels = groups.map((id) => db.wakeups.subscribe(topics.events(id), onWakeup))
     await send(type === 'resync' ? { type } : { type, now: clock.now() })
   }
 

@@ -1,17 +1,15 @@
-import type { Row, Tx } from '../../db/index.ts'
+import type { Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import type { Clock } from '../../platform/clock.ts'
 import { destinationOf, findChannel } from '../channels/index.ts'
-import type { QuestionKey, QuestionObserver } from '../questions/index.ts'
+import type { QuestionHead, QuestionKey, QuestionObserver } from '../questions/index.ts'
 import type { UpdateObserver } from '../threads/index.ts'
 import { audienceOf } from '../visibility/index.ts'
 import { callOffClosed, callOffSeen, findTargets, forgetDeliveries, queueDelivery, type Target } from './queue-store.ts'
 
-type Question = Row<'questions'>
-
 /** Writes the outbox in the transaction of what it tells of. Whether and when to send is decided when each is due. */
 export function createQueue(clock: Clock): { onQuestion: QuestionObserver; onUpdate: UpdateObserver } {
-  async function queueQuestion(tx: Tx, question: Question, recipientId: string): Promise<void> {
+  async function queueQuestion(tx: Tx, question: QuestionHead, recipientId: string): Promise<void> {
     const now = clock.now()
     const targets = await findTargets(tx, recipientId)
     for (const target of targets) {
@@ -32,9 +30,9 @@ export function createQueue(clock: Clock): { onQuestion: QuestionObserver; onUpd
   return {
     onQuestion: {
       opened: queueQuestion,
-      async routed(tx, question, { recipientId, reason }) {
-        // Whoever is handed a question is told so, even if they were told of it before.
-        if (reason === 'handed') await forgetDeliveries(tx, question.id, recipientId)
+      async routed(tx, question, { recipientId, afresh }) {
+        // Whoever gets a question back is told so, even if they were told of it before.
+        if (afresh) await forgetDeliveries(tx, question.id, recipientId)
         await queueQuestion(tx, question, recipientId)
       },
       async seen(tx, question, userId) {

@@ -11,7 +11,7 @@ import { findPerson } from './settings-store.ts'
 export type QuestionSubject = {
   type: 'question' | 'reminder'
   question: Row<'questions'>
-  handOver?: Row<'recipients'>
+  handOver?: Pick<Row<'recipients'>, 'by' | 'comment'>
 }
 
 /** What a notification is about. */

@@ -1,8 +1,9 @@
 import { and, desc, eq, gt, inArray, isNull, lte, sql } from 'drizzle-orm'
-import { statement, type Tx } from '../../db/index.ts'
+import { statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
 import { visibleStatement } from '../visibility/index.ts'
-import { isOpen, type QuestionRow } from './store.ts'
+import { findBatch } from './bulk-store.ts'
+import { headColumns, isOpen, type QuestionHead, type QuestionRow } from './store.ts'
 
 const slot = sql.placeholder
 
@@ -22,9 +23,16 @@ export async function findOpenCall(tx: Tx, caller: Caller, id: string): Promise<
   return (await openCall(tx, caller, { id }))[0]
 }
 
+export type Twin = QuestionHead & Omit<CallColumns, 'run'>
+
+function twinColumns(questions: Tables['questions']) {
+  const { callId, callStartedAt, callEndsAt } = questions
+  return { ...headColumns(questions), callId, callStartedAt, callEndsAt }
+}
+
 const openTwins = statement(({ orm, tables: { questions } }) =>
   orm
-    .select()
+    .select(twinColumns(questions))
     .from(questions)
     .where(
       and(isOpen(questions), eq(questions.tokenId, slot('tokenId')), eq(questions.fingerprint, slot('fingerprint'))),
@@ -33,7 +41,7 @@ const openTwins = statement(({ orm, tables: { questions } }) =>
 
 const answeredTwins = statement(({ orm, tables: { questions } }) =>
   orm
-    .select()
+    .select(twinColumns(questions))
     .from(questions)
     .where(
       and(
@@ -50,7 +58,7 @@ const answeredTwins = statement(({ orm, tables: { questions } }) =>
 export async function findTwins(
   tx: Tx,
   match: { tokenId: string; runId: string; fingerprint: string; answeredAfter: number },
-): Promise<QuestionRow[]> {
+): Promise<Twin[]> {
   // Open ones are read first, so that one which is answered between the two reads is not missed.
   const open = await tx.run(openTwins, match)
   return [...(await tx.run(answeredTwins, match)), ...open]
@@ -59,7 +67,7 @@ export async function findTwins(
 /** Undefined if `unlessChangedFrom` is given and another call has taken the question since. */
 export async function storeCall(
   { orm, tables: { questions } }: Tx,
-  { id, tokenId, unlessChangedFrom: seen }: { id: string; tokenId: string; unlessChangedFrom?: QuestionRow },
+  { id, tokenId, unlessChangedFrom: seen }: { id: string; tokenId: string; unlessChangedFrom?: Twin },
   call: CallColumns,
 ): Promise<QuestionRow | undefined> {
   const sameCall = seen?.callId ? eq(questions.callId, seen.callId) : isNull(questions.callId)
@@ -91,12 +99,12 @@ export async function markConnected(
   { orm, tables: { questions } }: Tx,
   id: string,
   connected: boolean,
-): Promise<QuestionRow | undefined> {
+): Promise<QuestionHead | undefined> {
   const [question] = await orm
     .update(questions)
     .set({ callState: connected ? 'waiting' : 'cut' })
     .where(and(eq(questions.id, id), eq(questions.callState, connected ? 'cut' : 'waiting')))
-    .returning()
+    .returning(headColumns(questions))
   return question
 }
 
@@ -130,24 +138,28 @@ export async function markAnswerPassedOn(
   return question
 }
 
-const giveUp = statement(({ orm, tables: { questions } }) => {
-  const silent = and(isOpen(questions), lte(questions.callEndsAt, slot('endedBefore')))
-  const batch = orm.select({ id: questions.id }).from(questions).where(silent).limit(slot('limit'))
-  return orm
+/** Gives up on a batch of the calls that ended before that time, and says whether more are left. */
+export async function giveUpOnCalls(
+  tx: Tx,
+  endedBefore: number,
+  limit: number,
+): Promise<{ questions: QuestionHead[]; more: boolean }> {
+  const { questions } = tx.tables
+  const silent = and(isOpen(questions), lte(questions.callEndsAt, endedBefore))
+  const { ids, more } = await findBatch(tx, silent, limit)
+  if (ids.length === 0) return { questions: [], more }
+  const changed = await tx.orm
     .update(questions)
     .set({ callState: 'gone', callEndsAt: null })
-    .where(and(inArray(questions.id, batch), silent))
-    .returning()
-})
-
-export function giveUpOnCalls(tx: Tx, endedBefore: number, limit: number): PromiseLike<QuestionRow[]> {
-  return tx.run(giveUp, { endedBefore, limit })
+    .where(and(inArray(questions.id, ids), silent))
+    .returning(headColumns(questions))
+  return { questions: changed, more }
 }
 
 /** The run's questions whose status depends on whether it is live: open ones, and those with an unreceived answer. */
-export function findUnfinished({ orm, tables: { questions } }: Tx, runId: string): PromiseLike<QuestionRow[]> {
+export function findUnfinished({ orm, tables: { questions } }: Tx, runId: string): PromiseLike<QuestionHead[]> {
   return orm
-    .select()
+    .select(headColumns(questions))
     .from(questions)
     .where(
       and(eq(questions.runId, runId), inArray(questions.state, ['open', 'answered']), isNull(questions.receivedAt)),

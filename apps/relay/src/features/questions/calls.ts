@@ -9,7 +9,7 @@ import { liveRunIds, type Runs } from '../runs/index.ts'
 import * as store from './call-store.ts'
 import type { Changes } from './changes.ts'
 import { agentPresence, betweenCallsMs, isHookCall } from './presence.ts'
-import type { QuestionRow } from './store.ts'
+import { findQuestionById, type QuestionHead, type QuestionRow } from './store.ts'
 import { requireQuestion, viewQuestion } from './view.ts'
 
 /** What the relay knows of the tool calls that wait on a question. */
@@ -46,7 +46,7 @@ export function createCalls({ db, clock }: Platform, { changes, runs }: { change
     return question
   }
 
-  async function markConnected(tx: Tx, id: string, connected: boolean): Promise<QuestionRow | undefined> {
+  async function markConnected(tx: Tx, id: string, connected: boolean): Promise<QuestionHead | undefined> {
     const question = await store.markConnected(tx, id, connected)
     // If the hook does hold a poll, that one sees the mark and undoes it.
     if (question && !connected) tx.wake(topics.question(id))
@@ -70,7 +70,7 @@ export function createCalls({ db, clock }: Platform, { changes, runs }: { change
       )
       // A call whose reply was lost finds the question that it took the first time.
       const retried = twins.find((twin) => twin.runId === run.id && twin.callId === call?.id)
-      if (retried) return retried
+      if (retried) return findQuestionById(tx, retried.id)
       for (const twin of twins) {
         const { state, runEnded } = agentPresence(twin, liveRuns.has(twin.runId ?? ''), now)
         const free = twin.runId === run.id ? state !== 'waiting' : runEnded
@@ -131,9 +131,9 @@ export function createCalls({ db, clock }: Platform, { changes, runs }: { change
 
     giveUpOnSilent: () =>
       inBatches(db, async (tx, limit) => {
-        const questions = await store.giveUpOnCalls(tx, clock.now() - betweenCallsMs, limit)
+        const { questions, more } = await store.giveUpOnCalls(tx, clock.now() - betweenCallsMs, limit)
         for (const question of questions) await changes.changed(tx, question)
-        return questions.length
+        return more ? limit : 0
       }),
   }
 }

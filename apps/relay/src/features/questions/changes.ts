@@ -1,31 +1,33 @@
-import type { Recipient } from '@beckon/contract'
 import type { Row, Tx } from '../../db/index.ts'
 import { announce, topics } from '../../platform/announce.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { audienceOf } from '../visibility/index.ts'
-import { closeRecipients, findRecipients, upsertRecipient } from './recipient-store.ts'
-import { markRouted, type QuestionKey, type QuestionRow } from './store.ts'
+import { closeRecipients, findRecipients, insertRecipient, retireRecipient } from './recipient-store.ts'
+import { markRouted, type QuestionHead, type QuestionKey, type QuestionRow } from './store.ts'
+import { whoWaits } from './waiting.ts'
 
 /** How other features follow a question. Callbacks run inside the write that made the change. */
 export type QuestionObserver = {
   /** Called for each user or team that it was asked of, which may be its owner. */
   opened?(tx: Tx, question: QuestionRow, recipientId: string): Promise<void>
-  routed?(tx: Tx, question: QuestionRow, recipient: Row<'recipients'>): Promise<void>
+  /** `afresh` says that they are to be told of it, even if they were before. */
+  routed?(tx: Tx, question: QuestionHead, recipient: Row<'recipients'> & { afresh: boolean }): Promise<void>
   /** Its claim or its agent's presence changed, or its answer was received. */
-  changed?(tx: Tx, question: QuestionRow): Promise<void>
+  changed?(tx: Tx, question: QuestionHead): Promise<void>
   /** Called each time a person opens it. */
   seen?(tx: Tx, question: QuestionRow, userId: string): Promise<void>
-  closed?(tx: Tx, question: QuestionRow): Promise<void>
+  closed?(tx: Tx, question: QuestionHead): Promise<void>
 }
 
-export type Routing = { recipientId: string; reason: Recipient['reason']; by?: string; comment?: string }
+export type Routing = Pick<Row<'recipients'>, 'recipientId' | 'reason'> &
+  Partial<Pick<Row<'recipients'>, 'by' | 'comment' | 'returned'>>
 
 /** Each tells the open apps and the observers of a change that was just stored. */
 export type Changes = Required<Omit<QuestionObserver, 'opened' | 'routed'>> & {
   opened(tx: Tx, question: QuestionRow, recipientIds: string[]): Promise<void>
   observe(observer: QuestionObserver): void
   /** Sends an open question on to a user or team. Gives undefined, and does nothing, if it is not open. */
-  route(tx: Tx, questionId: string, routing: Routing): Promise<QuestionRow | undefined>
+  route(tx: Tx, questionId: string, routing: Routing): Promise<QuestionHead | undefined>
 }
 
 export async function announceQuestion(tx: Tx, question: QuestionKey): Promise<void> {
@@ -33,8 +35,8 @@ export async function announceQuestion(tx: Tx, question: QuestionKey): Promise<v
 }
 
 function recipientRow(
-  question: QuestionRow,
-  { by, comment, ...routing }: Routing,
+  question: QuestionHead,
+  { by, comment, returned, ...routing }: Routing,
   createdAt: number,
 ): Row<'recipients'> {
   const copies = {
@@ -43,7 +45,7 @@ function recipientRow(
     questionCreatedAt: question.createdAt,
     project: question.project,
   }
-  return { ...routing, ...copies, by: by ?? null, comment: comment || null, createdAt }
+  return { ...routing, ...copies, by: by ?? null, comment: comment || null, returned: returned ?? null, createdAt }
 }
 
 export function createChanges({ clock }: Platform): Changes {
@@ -54,7 +56,7 @@ export function createChanges({ clock }: Platform): Changes {
 
     async opened(tx, question, recipientIds) {
       for (const [index, recipientId] of question.routed ? recipientIds.entries() : []) {
-        await upsertRecipient(tx, recipientRow(question, { recipientId, reason: 'asked' }, question.createdAt + index))
+        await insertRecipient(tx, recipientRow(question, { recipientId, reason: 'asked' }, question.createdAt + index))
       }
       await announceQuestion(tx, question)
       for (const observer of observers) {
@@ -65,12 +67,17 @@ export function createChanges({ clock }: Platform): Changes {
     async route(tx, questionId, routing) {
       const question = await markRouted(tx, questionId)
       if (!question) return undefined
+      const trail = await findRecipients(tx, [questionId])
       // Their order decides whom the question waits for, so no two share a millisecond.
-      const latest = (await findRecipients(tx, [questionId])).at(-1) ?? question
+      const latest = trail.at(-1) ?? question
       const recipient = recipientRow(question, routing, Math.max(clock.now(), latest.createdAt + 1))
-      await upsertRecipient(tx, recipient)
+      await retireRecipient(tx, questionId, routing.recipientId)
+      await insertRecipient(tx, recipient)
       await announceQuestion(tx, question)
-      for (const observer of observers) await observer.routed?.(tx, question, recipient)
+      // Whoever it escalates to may be waiting for it already, as a member of a team.
+      const afresh =
+        routing.reason === 'handed' || whoWaits(question.ownerId, trail).steps.every(({ kind }) => kind === 'user')
+      for (const observer of observers) await observer.routed?.(tx, question, { ...recipient, afresh })
       return question
     },
 

@@ -1,4 +1,4 @@
-import { and, eq, gt, isNull, lte, or, type SQL, sql } from 'drizzle-orm'
+import { and, eq, gt, inArray, isNull, lte, or, type SQL, sql } from 'drizzle-orm'
 import type { Row, Tx } from '../../db/index.ts'
 import { isOpen, type QuestionKey } from './store.ts'
 
@@ -28,15 +28,24 @@ export async function replaceClaim(
   return question
 }
 
-/** Releases the user's claims on the open questions for which `visible` no longer holds. */
+/** Releases the user's claims on open questions. With `visible`, only on those for which it does not hold. */
 export async function releaseClaims(
   { orm, tables: { questions } }: Tx,
   userId: string,
-  visible: SQL,
+  visible?: SQL,
 ): Promise<QuestionKey[]> {
   return orm
     .update(questions)
     .set(noClaim)
-    .where(and(isOpen(questions), eq(questions.claimedById, userId), sql`not ${visible}`))
+    .where(and(isOpen(questions), eq(questions.claimedById, userId), visible && sql`not ${visible}`))
     .returning({ id: questions.id, ownerId: questions.ownerId, routed: questions.routed })
+}
+
+/** Those of the users who hold a claim. */
+export async function claimantsAmong({ orm, tables: { questions } }: Tx, userIds: string[]): Promise<string[]> {
+  const rows = await orm
+    .selectDistinct({ id: questions.claimedById })
+    .from(questions)
+    .where(and(isOpen(questions), inArray(questions.claimedById, userIds)))
+  return rows.flatMap(({ id }) => id ?? [])
 }

@@ -1,14 +1,23 @@
 import type { NewAnswer, Question } from '@beckon/contract'
 import { answerFault, answerSizeTexts, orderedChoices } from '@beckon/contract/content'
-import { inBatches, type Tx } from '../../db/index.ts'
+import type { Tx } from '../../db/index.ts'
 import type { LinkCaller, TokenCaller, UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { holdAttachments, requireAnswerImages } from '../attachments/index.ts'
 import { recordAudit } from '../audit/index.ts'
+import {
+  closeQuestions,
+  type Ending,
+  findBatch,
+  orphaned,
+  pastTheirTime,
+  type Selection,
+  selected,
+} from './bulk-store.ts'
 import type { Changes } from './changes.ts'
 import { requireSameAnswer } from './retries.ts'
-import { expireQuestions, type QuestionRow, type Selection, storeAnswer, withdrawQuestions } from './store.ts'
+import { type QuestionRow, storeAnswer } from './store.ts'
 import { requireQuestion, viewQuestion } from './view.ts'
 
 /** The three ways out of `open`. */
@@ -21,19 +30,41 @@ export type Closing = {
   ): Promise<Question>
   withdraw(caller: TokenCaller, id: string): Promise<Question>
   withdrawConversation(caller: TokenCaller, conversation: string): Promise<number>
-  /** Withdraws the user's open questions that match every field of the selection, and gives their number. */
-  withdrawMatching(tx: Tx, userId: string, selection: Selection): Promise<number>
+  /** Withdraws all that match in the caller's write, for a change that must not be seen half made. */
+  withdrawMatching(tx: Tx, selection: Selection): Promise<void>
+  /** It finds them by the state of their token and user, so whatever a crash leaves is found the next time. */
+  withdrawOrphans(): Promise<void>
   expireDue(): Promise<void>
 }
 
+const batchSize = 50
+
 export function createClosing({ db, clock }: Platform, { changes }: { changes: Changes }): Closing {
-  async function closed(tx: Tx, questions: QuestionRow[]): Promise<number> {
+  async function close(tx: Tx, ids: string[], ending: Ending): Promise<number> {
+    const questions = await closeQuestions(tx, ids, ending)
     for (const question of questions) await changes.closed(tx, question)
     return questions.length
   }
 
-  async function withdrawMatching(tx: Tx, userId: string, selection: Selection): Promise<number> {
-    return closed(tx, await withdrawQuestions(tx, userId, selection, clock.now()))
+  const withdrawal = (): Ending => ({ state: 'withdrawn', now: clock.now() })
+
+  async function withdrawMatching(tx: Tx, selection: Selection): Promise<void> {
+    for (let more = true; more; ) {
+      const batch = await findBatch(tx, selected(tx, selection), batchSize)
+      await close(tx, batch.ids, withdrawal())
+      more = batch.more
+    }
+  }
+
+  /** Closes them in many short writes, and gives their number. It looks first, since a job seldom finds any. */
+  async function closeAll(which: (tx: Tx) => Parameters<typeof findBatch>[1], ending: Ending): Promise<number> {
+    let count = 0
+    for (let more = true; more; ) {
+      const batch = await db.read((tx) => findBatch(tx, which(tx), batchSize))
+      if (batch.ids.length > 0) count += await db.write((tx) => close(tx, batch.ids, ending))
+      more = batch.more
+    }
+    return count
   }
 
   return {
@@ -75,18 +106,20 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
 
     withdraw: (caller, id) =>
       db.write(async (tx) => {
-        await withdrawMatching(tx, caller.userId, { id, tokenId: caller.tokenId })
+        await withdrawMatching(tx, { ownerId: caller.userId, id, tokenId: caller.tokenId })
         const question = await requireQuestion(tx, caller, id)
         if (question.state !== 'withdrawn') throw alreadyClosed(question)
         return viewQuestion(tx, caller, question, clock.now())
       }),
 
     withdrawConversation: ({ userId, tokenId }, conversation) =>
-      db.write((tx) => withdrawMatching(tx, userId, { tokenId, conversation })),
+      closeAll((tx) => selected(tx, { ownerId: userId, tokenId, conversation }), withdrawal()),
 
     withdrawMatching,
 
-    expireDue: () => inBatches(db, async (tx, limit) => closed(tx, await expireQuestions(tx, clock.now(), limit))),
+    withdrawOrphans: async () => void (await closeAll((tx) => orphaned(tx, clock.now()), withdrawal())),
+
+    expireDue: async () => void (await closeAll((tx) => pastTheirTime(tx, clock.now()), { state: 'expired' })),
   }
 }
 

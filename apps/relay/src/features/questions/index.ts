@@ -9,16 +9,18 @@ import { type Closing, createClosing } from './closing.ts'
 import { createPoll } from './polling.ts'
 import { serveQuestions } from './routes.ts'
 
+export { changeOwner, closedOf, findBatch } from './bulk-store.ts'
 export { markAnswerPassedOn } from './call-store.ts'
-export { announceQuestion, type QuestionObserver } from './changes.ts'
-export { type Claim, noClaim, releaseClaims, replaceClaim } from './claim-store.ts'
+export { announceQuestion, type QuestionObserver, type Routing } from './changes.ts'
+export { type Claim, claimantsAmong, noClaim, releaseClaims, replaceClaim } from './claim-store.ts'
 export { listQuestionKeys, loadQuestions } from './list-store.ts'
 export { agentPresence } from './presence.ts'
-export { findRecipients } from './recipient-store.ts'
-export { deleteQuestions, findQuestionById, type QuestionKey, refreshRouted } from './store.ts'
-export { addresseesOf, pageOfQuestions, requireQuestion, viewAnswer, viewQuestion, viewQuestions } from './view.ts'
+export { findRecipients, retireRecipients, type Step } from './recipient-store.ts'
+export { deleteQuestions, findHeads, findQuestionById, type QuestionHead, type QuestionKey } from './store.ts'
+export { pageOfQuestions, requireQuestion, viewAnswer, viewQuestion, viewQuestions } from './view.ts'
+export { addresseesOf, whoWaits } from './waiting.ts'
 
-export type Questions = Pick<Changes, 'observe' | 'route' | 'changed'> & Pick<Closing, 'withdrawMatching'>
+export type Questions = Pick<Changes, 'observe' | 'route' | 'changed'> & Pick<Closing, 'withdrawOrphans'>
 
 export function mountQuestions(
   platform: Platform,
@@ -32,11 +34,12 @@ export function mountQuestions(
 
   runs.observe({ livenessChanged: calls.onRunLivenessChanged })
   settings.observe(async (tx, userId, { remoteMode }) => {
-    if (remoteMode === false) await closing.withdrawMatching(tx, userId, { kind: 'permission' })
+    if (remoteMode === false) await closing.withdrawMatching(tx, { ownerId: userId, kind: 'permission' })
   })
   platform.lifecycle.every('expire questions', 1_000, closing.expireDue)
+  platform.lifecycle.every('withdraw orphaned questions', 5_000, closing.withdrawOrphans)
   platform.lifecycle.every('give up on silent calls', 5_000, calls.giveUpOnSilent)
 
   const { observe, route, changed } = changes
-  return { observe, route, changed, withdrawMatching: closing.withdrawMatching }
+  return { observe, route, changed, withdrawOrphans: closing.withdrawOrphans }
 }

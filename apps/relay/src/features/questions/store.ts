@@ -1,5 +1,5 @@
 import type { NewAnswer } from '@beckon/contract'
-import { and, eq, gt, gte, inArray, isNotNull, isNull, lte, type SQL, type SQLWrapper, sql } from 'drizzle-orm'
+import { and, eq, gt, gte, inArray, isNotNull, isNull, type SQL, type SQLWrapper, sql } from 'drizzle-orm'
 import { placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
 import { excerpt } from '../../platform/excerpt.ts'
@@ -8,6 +8,33 @@ import { visibleStatement } from '../visibility/index.ts'
 export type QuestionRow = Row<'questions'>
 /** Enough of a question to tell who sees it. */
 export type QuestionKey = Pick<QuestionRow, 'id' | 'ownerId' | 'routed'>
+
+const headNames = [
+  'id',
+  'ownerId',
+  'owner',
+  'routed',
+  'kind',
+  'state',
+  'label',
+  'project',
+  'runId',
+  'createdAt',
+  'expiresAt',
+  'claimedById',
+  'claimedUntil',
+  'conversation',
+  'callState',
+] as const
+
+/** A question without its texts, which may be megabytes. Whatever handles many questions at once reads only this. */
+export type QuestionHead = Pick<QuestionRow, (typeof headNames)[number]>
+type HeadColumns = Pick<Tables['questions'], keyof QuestionHead>
+
+export function headColumns(questions: Tables['questions']): HeadColumns {
+  // `fromEntries` forgets the keys' types.
+  return Object.fromEntries(headNames.map((name) => [name, questions[name]])) as HeadColumns
+}
 
 const slot = sql.placeholder
 
@@ -35,6 +62,10 @@ const byId = statement(({ orm, tables: { questions } }) =>
 /** For the relay's own background work. Whatever is done for a caller uses `findQuestion`. */
 export async function findQuestionById(tx: Tx, id: string): Promise<QuestionRow | undefined> {
   return (await tx.run(byId, { id }))[0]
+}
+
+export async function findHeads({ orm, tables: { questions } }: Tx, ids: string[]): Promise<QuestionHead[]> {
+  return orm.select(headColumns(questions)).from(questions).where(inArray(questions.id, ids)).orderBy(questions.id)
 }
 
 const byKey = statement(({ orm, tables: { questions } }) =>
@@ -86,44 +117,12 @@ export async function storeAnswer(
   return (await answer(tx, caller, values))[0]
 }
 
-export type Selection = Partial<Record<'id' | 'tokenId' | 'conversation', string>> & Partial<Pick<QuestionRow, 'kind'>>
-
-export function withdrawQuestions(
-  { orm, tables: { questions } }: Tx,
-  ownerId: string,
-  selection: Selection,
-  now: number,
-): PromiseLike<QuestionRow[]> {
-  const matches = (['id', 'tokenId', 'conversation', 'kind'] as const).map((name) =>
-    selection[name] === undefined ? undefined : eq(questions[name], selection[name]),
-  )
-  return orm
-    .update(questions)
-    .set({ state: 'withdrawn', closedAt: now })
-    .where(and(eq(questions.ownerId, ownerId), isOpen(questions), ...matches))
-    .returning()
-}
-
-const expire = statement(({ orm, tables: { questions } }) => {
-  const due = and(isOpen(questions), lte(questions.expiresAt, slot('now')))
-  const batch = orm.select({ id: questions.id }).from(questions).where(due).limit(slot('limit'))
-  return orm
-    .update(questions)
-    .set({ state: 'expired', closedAt: sql`${questions.expiresAt}` })
-    .where(and(inArray(questions.id, batch), isOpen(questions)))
-    .returning()
-})
-
-export function expireQuestions(tx: Tx, now: number, limit: number): PromiseLike<QuestionRow[]> {
-  return tx.run(expire, { now, limit })
-}
-
-export async function markRouted({ orm, tables: { questions } }: Tx, id: string): Promise<QuestionRow | undefined> {
+export async function markRouted({ orm, tables: { questions } }: Tx, id: string): Promise<QuestionHead | undefined> {
   const [question] = await orm
     .update(questions)
     .set({ routed: true })
     .where(and(eq(questions.id, id), isOpen(questions)))
-    .returning()
+    .returning(headColumns(questions))
   return question
 }
 
@@ -139,17 +138,6 @@ export async function markSeen(
     .where(and(eq(questions.id, id), isNull(questions.seenAt)))
     .returning()
   return question
-}
-
-export async function refreshRouted(
-  { orm, tables: { recipients, questions } }: Tx,
-  id: string,
-): Promise<QuestionKey[]> {
-  return orm
-    .update(questions)
-    .set({ routed: sql`exists (select 1 from ${recipients} where ${recipients.questionId} = ${id})` })
-    .where(eq(questions.id, id))
-    .returning({ id: questions.id, ownerId: questions.ownerId, routed: questions.routed })
 }
 
 /** Takes ids, or a query for them, and says how many went. Nobody is told, so choose only closed questions. */

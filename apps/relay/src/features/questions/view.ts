@@ -1,6 +1,6 @@
-import type { Answer, Question, RunContext } from '@beckon/contract'
+import type { Answer, Question, Recipient, RunContext } from '@beckon/contract'
 import { contentOf } from '@beckon/contract/content'
-import type { Row, Tx } from '../../db/index.ts'
+import type { Tx } from '../../db/index.ts'
 import type { Caller, UserCaller } from '../../platform/caller.ts'
 import { notFound } from '../../platform/errors.ts'
 import { cutPage } from '../../platform/page.ts'
@@ -8,25 +8,14 @@ import { liveRunIds } from '../runs/index.ts'
 import { teamIdsOf } from '../visibility/index.ts'
 import { listQuestionKeys, loadQuestions, type QuestionFilter } from './list-store.ts'
 import { agentPresence } from './presence.ts'
-import { findRecipients, type NamedRecipient } from './recipient-store.ts'
+import { findRecipients, type Step } from './recipient-store.ts'
 import { findQuestion, type QuestionRow } from './store.ts'
+import { whoWaits } from './waiting.ts'
 
 export async function requireQuestion(tx: Tx, caller: Caller, id: string): Promise<QuestionRow> {
   const question = await findQuestion(tx, caller, id)
   if (!question) throw notFound('question')
   return question
-}
-
-/** The users and teams that a question waits for. An escalation adds to them, and a hand-over replaces them. */
-export function addresseesOf(
-  ownerId: string,
-  recipients: Pick<Row<'recipients'>, 'recipientId' | 'reason'>[],
-): string[] {
-  let addressees = recipients[0]?.reason === 'asked' ? [] : [ownerId]
-  for (const { recipientId, reason } of recipients) {
-    addressees = reason === 'handed' ? [recipientId] : [...addressees, recipientId]
-  }
-  return addressees
 }
 
 export async function viewQuestion(tx: Tx, caller: Caller, row: QuestionRow, now: number): Promise<Question> {
@@ -61,11 +50,12 @@ async function prepareView(
 ): Promise<(row: QuestionRow) => Question> {
   const routedIds = rows.filter((row) => row.routed).map((row) => row.id)
   const liveRuns = await liveRunIds(tx, [...new Set(rows.flatMap((row) => row.runId ?? []))], now)
-  const allRecipients: NamedRecipient[] = routedIds.length > 0 ? await findRecipients(tx, routedIds) : []
+  const allRecipients: Step[] = routedIds.length > 0 ? await findRecipients(tx, routedIds) : []
   const myIds = [caller.userId, ...(routedIds.length > 0 ? await teamIdsOf(tx, caller.userId) : [])]
 
   return (row) => {
-    const recipients = allRecipients.filter((recipient) => recipient.questionId === row.id)
+    const trail = allRecipients.filter((step) => step.questionId === row.id)
+    const { addressees, steps } = whoWaits(row.ownerId, trail)
     const { claimedBy, claimedUntil } = row
     const claimed = row.state === 'open' && claimedBy !== null && claimedUntil !== null && claimedUntil > now
     return {
@@ -78,16 +68,8 @@ async function prepareView(
       owner: row.owner,
       run: row.run && viewRun(row.run, caller),
       agent: agentPresence(row, row.runId !== null && liveRuns.has(row.runId), now),
-      recipients: recipients.map(({ name, kind, reason, by, comment, createdAt }) => ({
-        name,
-        kind,
-        reason,
-        by,
-        // A comment is from one person to another.
-        comment: caller.kind === 'token' ? null : comment,
-        at: createdAt,
-      })),
-      forMe: addresseesOf(row.ownerId, recipients).some((id) => myIds.includes(id)),
+      recipients: viewTrail(trail, row.state === 'open' ? steps : [], caller),
+      forMe: addressees.some((id) => myIds.includes(id)),
       claim: claimed ? { by: claimedBy, until: claimedUntil } : null,
       fingerprint: caller.kind === 'token' ? row.fingerprint : null,
       createdAt: row.createdAt,
@@ -96,6 +78,23 @@ async function prepareView(
       closedAt: row.closedAt,
     }
   }
+}
+
+/** Of those who have lost the question, only a hand-over is still shown, since a person made it and may have said why. */
+function viewTrail(trail: Step[], waiting: Step[], caller: Caller): Recipient[] {
+  return trail
+    .filter(({ unable, reason }) => unable !== 'left' || reason === 'handed')
+    .map((step) => ({
+      name: step.name,
+      kind: step.kind,
+      reason: step.reason,
+      by: step.by,
+      // A comment is from one person to another.
+      comment: caller.kind === 'token' ? null : step.comment,
+      returned: step.returned,
+      waiting: waiting.includes(step),
+      at: step.createdAt,
+    }))
 }
 
 /** An answer link passes through a push service, so it does not tell where the agent runs. */

@@ -3,28 +3,37 @@ import type { Row, Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
+import { type Act, recordAudit } from '../audit/index.ts'
 import { type Claim, noClaim, type Questions, replaceClaim, requireQuestion, viewQuestion } from '../questions/index.ts'
+import { lockTeams } from '../teams/index.ts'
+import type { Escalations } from './escalation.ts'
 
-export type Claims = Record<'claim' | 'release', (caller: UserCaller, id: string) => Promise<Question>>
+export type Claims = Record<'claim' | 'release', (caller: UserCaller, id: string, act: Act) => Promise<Question>>
 
-export function createClaims({ db, clock }: Platform, questions: Questions): Claims {
-  function change(caller: UserCaller, id: string, claim: Claim): Promise<Question> {
+export function createClaims({ db, clock }: Platform, questions: Questions, escalations: Escalations): Claims {
+  function change(caller: UserCaller, id: string, claim: Claim, act: Act): Promise<Question> {
     return db.write(async (tx) => {
-      await requireQuestion(tx, caller, id)
+      await lockTeams(tx)
+      const before = await requireQuestion(tx, caller, id)
       const question = await setClaim(tx, caller, id, claim, clock.now())
       await questions.changed(tx, question)
-      return viewQuestion(tx, caller, question, clock.now())
+      const held = before.claimedById === caller.userId && (before.claimedUntil ?? 0) > act.now
+      // Typing renews a claim every few minutes, which is not worth an entry.
+      if (held !== (claim !== noClaim)) {
+        const action = held ? 'question.released' : 'question.claimed'
+        await recordAudit(tx, { ...act, action, user: question.owner, detail: question.label })
+      }
+      const moved = claim === noClaim && (await escalations.review(tx, id))
+      return viewQuestion(tx, caller, moved ? await requireQuestion(tx, caller, id) : question, clock.now())
     })
   }
 
   return {
-    claim: (caller, id) =>
-      change(caller, id, {
-        claimedById: caller.userId,
-        claimedBy: caller.name,
-        claimedUntil: clock.now() + claimMinutes * 60_000,
-      }),
-    release: (caller, id) => change(caller, id, noClaim),
+    claim(caller, id, act) {
+      const claimedUntil = act.now + claimMinutes * 60_000
+      return change(caller, id, { claimedById: caller.userId, claimedBy: caller.name, claimedUntil }, act)
+    },
+    release: (caller, id, act) => change(caller, id, noClaim, act),
   }
 }
 

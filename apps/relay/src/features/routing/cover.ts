@@ -1,13 +1,15 @@
-import type { Escalation } from '@beckon/contract'
-import type { Tx } from '../../db/index.ts'
+import type { Escalation, Staying } from '@beckon/contract'
+import type { Database, Row, Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
-import { lockTeams } from '../teams/index.ts'
+import { findHeads } from '../questions/index.ts'
+import { dropClaims, lockTeams, scheduleReview } from '../teams/index.ts'
 import { teamIdsOf } from '../visibility/index.ts'
 import { othersReachedBy, pickAddressee } from './addressees.ts'
-import { dueTime } from './escalation.ts'
-import { type Cover, findCover, insertEscalation, nameOf, openQuestionsOf, replaceCover } from './escalation-store.ts'
+import { findCover, findCovers, nameOf, openQuestionIdsOf, replaceCover } from './escalation-store.ts'
+import { readFacts } from './facts.ts'
+import { outlookOf } from './outlook.ts'
 
 export async function readEscalation(tx: Tx, userId: string): Promise<Escalation> {
   const cover = await findCover(tx, userId)
@@ -23,12 +25,15 @@ export async function changeEscalation(
   tx: Tx,
   { userId }: UserCaller,
   patch: Partial<Escalation>,
+  now: number,
 ): Promise<Escalation> {
   await lockTeams(tx)
   const earlier = await findCover(tx, userId)
   const cover = await patchCover(tx, userId, earlier, patch)
   await replaceCover(tx, userId, cover)
-  if (cover) await scheduleOpenQuestions(tx, cover)
+  // A claim says that its holder is on the question, and pauses everyone else's reminders.
+  if (cover?.away && !earlier?.away) await dropClaims(tx, userId)
+  if (cover) await scheduleReview(tx, [userId], now)
   const teammatesSeeIt = Boolean(earlier?.away) !== Boolean(cover?.away)
   for (const id of teammatesSeeIt ? await teamIdsOf(tx, userId) : [userId]) announce(tx, id, { type: 'resync' })
   return readEscalation(tx, userId)
@@ -37,9 +42,9 @@ export async function changeEscalation(
 async function patchCover(
   tx: Tx,
   userId: string,
-  earlier: Cover | undefined,
+  earlier: Row<'covers'> | undefined,
   { cover, afterMinutes, away }: Partial<Escalation>,
-): Promise<Cover | undefined> {
+): Promise<Row<'covers'> | undefined> {
   const kept = cover === undefined ? earlier?.coverId : undefined
   const coverId = cover ? pickAddressee('cover', cover, await othersReachedBy(tx, userId)).id : kept
   if (!coverId) {
@@ -50,9 +55,21 @@ async function patchCover(
   return { userId, coverId, afterMs: afterMs ?? null, away: away ?? earlier?.away ?? false }
 }
 
-async function scheduleOpenQuestions(tx: Tx, cover: Cover): Promise<void> {
-  for (const { id, since } of await openQuestionsOf(tx, cover.userId)) {
-    const dueAt = dueTime(cover, since)
-    if (dueAt !== null) await insertEscalation(tx, { questionId: id, userId: cover.userId, dueAt })
+const stayingShown = 20
+
+/** Which questions an absent user's cover does not get. It reads a few at a time, since there may be thousands. */
+export async function readStaying(db: Database, userId: string, now: number): Promise<Staying> {
+  const [cover] = await db.read((tx) => findCovers(tx, [userId]))
+  const staying: Staying = { coverDisabled: cover?.coverDisabled ?? false, count: 0, items: [] }
+  const ids = cover?.away ? await db.read((tx) => openQuestionIdsOf(tx, userId, now)) : []
+  while (ids.length > 0) {
+    await db.read(async (tx) => {
+      for (const question of await findHeads(tx, ids.splice(0, stayingShown))) {
+        const stay = outlookOf(await readFacts(tx, question), now).stays.find((each) => each.userId === userId)
+        const { id, label, owner } = question
+        if (stay && staying.count++ < stayingShown) staying.items.push({ id, label, owner, reason: stay.reason })
+      }
+    })
   }
+  return staying
 }

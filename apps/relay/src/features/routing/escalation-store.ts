@@ -1,8 +1,7 @@
-import { and, eq, inArray, isNotNull, isNull, lte, or, sql } from 'drizzle-orm'
+import { and, eq, getTableColumns, gt, inArray, isNotNull, lte, or, sql } from 'drizzle-orm'
 import { type Row, statement, type Tx } from '../../db/index.ts'
 
-export type Cover = Row<'covers'>
-export type EscalationKey = { questionId: string; userId: string }
+export type Cover = Row<'covers'> & { coverDisabled: boolean }
 
 const coverOfUser = statement(({ orm, tables: { covers } }) =>
   orm
@@ -11,99 +10,109 @@ const coverOfUser = statement(({ orm, tables: { covers } }) =>
     .where(eq(covers.userId, sql.placeholder('userId'))),
 )
 
-export async function findCover(tx: Tx, userId: string): Promise<Cover | undefined> {
+export async function findCover(tx: Tx, userId: string): Promise<Row<'covers'> | undefined> {
   return (await tx.run(coverOfUser, { userId }))[0]
+}
+
+export async function findCovers({ orm, tables: { covers, users } }: Tx, userIds: string[]): Promise<Cover[]> {
+  const rows = await orm
+    .select({ ...getTableColumns(covers), disabledAt: users.disabledAt })
+    .from(covers)
+    .leftJoin(users, eq(users.id, covers.coverId))
+    .where(inArray(covers.userId, userIds))
+    .orderBy(covers.userId)
+  return rows.map(({ disabledAt, ...cover }) => ({ ...cover, coverDisabled: disabledAt !== null }))
 }
 
 export async function nameOf({ orm, tables: { names } }: Tx, id: string): Promise<string | undefined> {
   return (await orm.select().from(names).where(eq(names.id, id)))[0]?.name
 }
 
-export async function awayUserIds({ orm, tables: { covers } }: Tx, userIds: string[]): Promise<string[]> {
+/** The users who are away or disabled. */
+export async function absentUserIds({ orm, tables: { users, covers } }: Tx): Promise<string[]> {
   const rows = await orm
-    .select()
-    .from(covers)
-    .where(and(inArray(covers.userId, userIds), eq(covers.away, true)))
-  return rows.map((row) => row.userId)
+    .select({ id: users.id })
+    .from(users)
+    .leftJoin(covers, eq(covers.userId, users.id))
+    .where(or(isNotNull(users.disabledAt), eq(covers.away, true)))
+  return rows.map(({ id }) => id)
 }
 
-/** Also drops the escalations that the earlier cover had scheduled. */
-export async function replaceCover({ orm, tables }: Tx, userId: string, cover: Cover | undefined): Promise<void> {
-  const { covers, escalations } = tables
+export async function replaceCover(
+  { orm, tables: { covers } }: Tx,
+  userId: string,
+  cover: Row<'covers'> | undefined,
+): Promise<void> {
   await orm.delete(covers).where(eq(covers.userId, userId))
-  await orm
-    .delete(escalations)
-    .where(and(eq(escalations.userId, userId), isNotNull(escalations.dueAt), eq(escalations.toOwner, false)))
   if (cover) await orm.insert(covers).values(cover)
 }
 
-/** The open questions that are the user's own or were routed to them by name, and since when. */
-export async function openQuestionsOf(
+/** The ids of the open questions that are the user's own or were sent to them by name, oldest first. */
+export async function openQuestionIdsOf(
   { orm, tables: { questions, recipients } }: Tx,
   userId: string,
-): Promise<{ id: string; since: number }[]> {
-  const routed = await orm
-    .select({ id: recipients.questionId, since: recipients.createdAt })
+  now: number,
+): Promise<string[]> {
+  const sent = await orm
+    .select({ id: recipients.questionId })
     .from(recipients)
     .where(and(eq(recipients.recipientId, userId), eq(recipients.open, true)))
   const own = await orm
-    .select({ id: questions.id, since: questions.createdAt })
+    .select({ id: questions.id })
     .from(questions)
-    .where(and(eq(questions.ownerId, userId), sql`${questions.state} = 'open'`, eq(questions.kind, 'question')))
-  return [...routed, ...own]
+    .where(and(eq(questions.ownerId, userId), sql`${questions.state} = 'open'`, gt(questions.expiresAt, now)))
+  return [...new Set([...sent, ...own].map(({ id }) => id))].sort()
 }
 
-/** The first to be scheduled for a question and a user stands. */
-export async function insertEscalation({ orm, tables }: Tx, row: EscalationKey & { dueAt: number }): Promise<void> {
-  await orm.insert(tables.escalations).values(row).onConflictDoNothing()
-}
-
-const due = statement(({ orm, tables: { escalations, questions } }) => {
-  const now = sql.placeholder('now')
-  return orm
-    .select({ questionId: escalations.questionId, userId: escalations.userId })
+const due = statement(({ orm, tables: { escalations, questions } }) =>
+  orm
+    .select({ id: questions.id, createdAt: questions.createdAt, bytes: questions.bytes, toOwner: escalations.toOwner })
     .from(escalations)
     .innerJoin(questions, eq(questions.id, escalations.questionId))
-    .where(and(lte(escalations.dueAt, now), or(isNull(questions.claimedUntil), lte(questions.claimedUntil, now))))
+    .where(lte(escalations.dueAt, sql.placeholder('now')))
     .orderBy(escalations.dueAt)
-    .limit(sql.placeholder('limit'))
-})
+    .limit(sql.placeholder('limit')),
+)
 
-/** Leaves out those that a claim holds back. */
-export function dueEscalations(tx: Tx, now: number, limit: number): PromiseLike<EscalationKey[]> {
+type Due = Pick<Row<'questions'>, 'id' | 'createdAt' | 'bytes'> & Pick<Row<'escalations'>, 'toOwner'>
+
+/** The questions that are to be looked at. */
+export function dueQuestions(tx: Tx, now: number, limit: number): PromiseLike<Due[]> {
   return tx.run(due, { now, limit })
 }
 
-/** Gives the row to exactly one caller, once it is due. */
-export async function markFired(
-  { orm, tables: { escalations } }: Tx,
-  { questionId, userId }: EscalationKey,
-  now: number,
-): Promise<Row<'escalations'> | undefined> {
-  const [fired] = await orm
-    .update(escalations)
-    .set({ dueAt: null })
-    .where(and(eq(escalations.questionId, questionId), eq(escalations.userId, userId), lte(escalations.dueAt, now)))
-    .returning()
-  return fired
+export function findEscalations({ orm, tables: { escalations } }: Tx, id: string): PromiseLike<Row<'escalations'>[]> {
+  return orm.select().from(escalations).where(eq(escalations.questionId, id))
 }
 
-/** Those of one user, or of all. */
-export async function deleteEscalations(
+export async function markEscalated(
   { orm, tables: { escalations } }: Tx,
-  { questionId, userId }: { questionId: string; userId?: string },
-): Promise<void> {
-  await orm
-    .delete(escalations)
-    .where(and(eq(escalations.questionId, questionId), userId ? eq(escalations.userId, userId) : undefined))
-}
-
-export async function deleteRecipient(
-  { orm, tables: { recipients } }: Tx,
   questionId: string,
-  recipientId: string,
+  userId: string,
 ): Promise<void> {
   await orm
-    .delete(recipients)
-    .where(and(eq(recipients.questionId, questionId), eq(recipients.recipientId, recipientId)))
+    .insert(escalations)
+    .values({ questionId, userId, fired: true })
+    .onConflictDoUpdate({ target: [escalations.questionId, escalations.userId], set: { fired: true } })
+}
+
+/** Replaces the times at which a question is looked at again. */
+export async function setTimers(
+  { orm, tables: { escalations } }: Tx,
+  questionId: string,
+  timers: { userId: string; dueAt: number }[],
+): Promise<void> {
+  const pending = and(eq(escalations.questionId, questionId), isNotNull(escalations.dueAt))
+  await orm.delete(escalations).where(and(pending, eq(escalations.fired, false)))
+  await orm.update(escalations).set({ dueAt: null, toOwner: false }).where(pending)
+  for (const { userId, dueAt } of timers) {
+    await orm
+      .insert(escalations)
+      .values({ questionId, userId, dueAt })
+      .onConflictDoUpdate({ target: [escalations.questionId, escalations.userId], set: { dueAt, fired: true } })
+  }
+}
+
+export async function deleteEscalations({ orm, tables: { escalations } }: Tx, questionId: string): Promise<void> {
+  await orm.delete(escalations).where(eq(escalations.questionId, questionId))
 }

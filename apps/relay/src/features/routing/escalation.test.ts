@@ -100,7 +100,7 @@ test("a question never goes to a cover who is a stranger to the question's owner
   const { relay, ada, bob, eve } = await startTeamRelay()
   await relay.addTeam('other', [bob, eve])
   await bob.patch('/escalation', { cover: 'eve', away: true })
-  expect(route(await ask(ada.agent, { to: 'bob' }))).toEqual(['asked bob'])
+  expect(route(await ask(ada.agent, { to: 'bob' }))).toEqual(['asked bob', 'escalated ada'])
 })
 
 test('a claim holds the escalation back until it lapses', async () => {

@@ -1,94 +1,81 @@
-import { inBatches, type Row, type Tx } from '../../db/index.ts'
+import { inBatches, type Tx } from '../../db/index.ts'
+import { cutPage } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'
+import { findHeads, noClaim, type QuestionHead, type Questions, replaceClaim } from '../questions/index.ts'
+import { findTeam, lockTeams, scheduleReview } from '../teams/index.ts'
 import {
-  addresseesOf,
-  findQuestionById,
-  findRecipients,
-  noClaim,
-  type Questions,
-  replaceClaim,
-} from '../questions/index.ts'
-import { lockTeams } from '../teams/index.ts'
-import { recipientsFor } from '../visibility/index.ts'
-import {
-  type Cover,
+  absentUserIds,
   deleteEscalations,
-  deleteRecipient,
-  dueEscalations,
-  type EscalationKey,
+  dueQuestions,
   findCover,
-  insertEscalation,
-  markFired,
+  markEscalated,
+  setTimers,
 } from './escalation-store.ts'
-
-type QuestionRow = Row<'questions'>
+import { readFacts } from './facts.ts'
+import { outlookOf } from './outlook.ts'
 
 export type Escalations = {
-  /** A question has begun to wait for this user or team. If they are away it goes on, and `question` is updated. */
-  arrived(tx: Tx, question: QuestionRow, recipientId: string): Promise<void>
-  fireDue(): Promise<void>
-}
-
-/** When a question that has waited for a user since `since` goes on to their cover, if ever. */
-export function dueTime({ away, afterMs }: Cover, since: number): number | null {
-  if (away) return since
-  return afterMs === null ? null : since + afterMs
+  /** A new question waits for this user or team. If it goes on at once, `question` is updated. */
+  opened(tx: Tx, question: QuestionHead, recipientId: string): Promise<void>
+  /** Takes every step that is due for a question, and sets its timers. Gives whether it took any. */
+  review(tx: Tx, id: string): Promise<boolean>
+  /** Reviews the questions whose time has come, or that `scheduleReview` has marked. */
+  reviewDue(): Promise<void>
+  /** Marks what waits for absent users, since a database from another release may hold questions parked on them. */
+  markParked(): Promise<void>
 }
 
 export function createEscalations({ db, clock }: Platform, questions: Questions): Escalations {
-  /** The user's cover, if the question still waits for the user, and not yet for the cover, and may go there. */
-  async function nextRecipient(tx: Tx, question: QuestionRow, userId: string): Promise<string | undefined> {
-    const cover = await findCover(tx, userId)
-    const addressees = addresseesOf(question.ownerId, await findRecipients(tx, [question.id]))
-    // This also ends the round between two people who cover for each other.
-    if (!cover || !addressees.includes(userId) || addressees.includes(cover.coverId)) return undefined
-    // A cover who is a stranger to the question's owner must not see the question.
-    return (await recipientsFor(tx, question.ownerId)).find(({ id }) => id === cover.coverId)?.id
-  }
-
-  async function fire(tx: Tx, key: EscalationKey): Promise<QuestionRow | undefined> {
-    const now = clock.now()
+  async function review(tx: Tx, id: string): Promise<boolean> {
     await lockTeams(tx)
-    const question = await replaceClaim(tx, { id: key.questionId, now }, noClaim)
-    if (!question) {
-      const held = await findQuestionById(tx, key.questionId)
-      if (held?.state !== 'open' || held.expiresAt <= now) await deleteEscalations(tx, key)
-      return undefined
+    for (let moved = false; ; moved = true) {
+      const now = clock.now()
+      const [question] = await findHeads(tx, [id])
+      if (question?.state !== 'open' || question.expiresAt <= now) {
+        await deleteEscalations(tx, id)
+        return moved
+      }
+      const { next, timers } = outlookOf(await readFacts(tx, question), now)
+      if (!next) {
+        await setTimers(tx, id, timers)
+        return moved
+      }
+      const { fromId, ...routing } = next
+      if (fromId) await markEscalated(tx, id, fromId)
+      if (fromId === question.claimedById) await replaceClaim(tx, { id, holderId: fromId, now }, noClaim)
+      await questions.route(tx, id, routing)
     }
-    const fired = await markFired(tx, key, now)
-    if (!fired) return undefined
-    if (fired.toOwner) {
-      await deleteEscalations(tx, key)
-      return questions.route(tx, question.id, { recipientId: question.ownerId, reason: 'escalated' })
-    }
-    const recipientId = await nextRecipient(tx, question, key.userId)
-    if (!recipientId) {
-      await deleteEscalations(tx, key)
-      return undefined
-    }
-    // A cover who had the question before it was handed on has a row already, which no longer makes it theirs.
-    await deleteRecipient(tx, question.id, recipientId)
-    return questions.route(tx, question.id, { recipientId, reason: 'escalated' })
   }
 
   return {
-    async arrived(tx, question, userId) {
-      const cover = question.kind === 'question' && (await findCover(tx, userId))
-      const dueAt = cover ? dueTime(cover, clock.now()) : null
-      if (!cover || dueAt === null) return
-      const key = { questionId: question.id, userId }
-      await insertEscalation(tx, { ...key, dueAt })
-      if (cover.away) Object.assign(question, await fire(tx, key))
+    review,
+
+    async opened(tx, question, recipientId) {
+      if (question.kind === 'permission') return
+      // A teammate may be disabled at this very moment, which only the review's lock rules out.
+      const mayMove =
+        recipientId === question.ownerId ? await findCover(tx, recipientId) : !(await findTeam(tx, recipientId))
+      if (mayMove && (await review(tx, question.id))) question.routed = true
     },
 
-    async fireDue() {
+    async reviewDue() {
       // Nearly every tick finds nothing, and should not cost a write.
-      if ((await db.read((tx) => dueEscalations(tx, clock.now(), 1))).length === 0) return
+      if ((await db.read((tx) => dueQuestions(tx, clock.now(), 1))).length === 0) return
       await inBatches(db, async (tx, limit) => {
-        const due = await dueEscalations(tx, clock.now(), limit)
-        for (const key of due) await fire(tx, key)
-        return due.length
+        await lockTeams(tx)
+        const { entries, next } = cutPage(await dueQuestions(tx, clock.now(), limit + 1), limit)
+        for (const { id, toOwner } of entries) {
+          const [returning] = toOwner ? await findHeads(tx, [id]) : []
+          if (returning) await questions.route(tx, id, { recipientId: returning.ownerId, reason: 'escalated' })
+          await review(tx, id)
+        }
+        return next ? limit : 0
       })
+    },
+
+    async markParked() {
+      const userIds = await db.read(absentUserIds)
+      if (userIds.length > 0) await db.write((tx) => scheduleReview(tx, userIds, clock.now()))
     },
   }
 }

@@ -82,6 +82,6 @@ test('a question handed to someone who is away goes to their cover, even one who
   const { ada, bob, cyd } = await startTeamRelay()
   await bob.patch('/escalation', { cover: 'platform', away: true })
   const question = await ask(ada.agent, { to: 'platform' })
-  expect(route((await hand(ada, question, 'bob')).body)).toEqual(['handed bob', 'escalated platform'])
+  expect(route((await hand(ada, question, 'bob')).body)).toEqual(['asked platform', 'handed bob', 'escalated platform'])
   expect((await reread(cyd, question)).forMe).toBe(true)
 })

@@ -3,31 +3,37 @@ import type { Row, Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { noClaim, type Questions, requireQuestion, viewQuestion } from '../questions/index.ts'
+import { type Act, recordAudit } from '../audit/index.ts'
+import { findRecipients, noClaim, type Questions, requireQuestion, viewQuestion } from '../questions/index.ts'
 import { lockTeams } from '../teams/index.ts'
 import { recipientsFor } from '../visibility/index.ts'
 import { othersReachedBy, pickAddressee } from './addressees.ts'
 import { setClaim } from './claims.ts'
-import { awayUserIds, deleteEscalations } from './escalation-store.ts'
+import type { Escalations } from './escalation.ts'
+import { deleteEscalations, findCovers } from './escalation-store.ts'
 
 export type HandOver = {
   candidates(caller: UserCaller, id: string): Promise<Addressee[]>
-  hand(caller: UserCaller, id: string, body: { to: string; comment?: string }): Promise<Question>
+  hand(caller: UserCaller, id: string, body: { to: string; comment?: string }, act: Act): Promise<Question>
 }
 
-export function createHandOver({ db, clock }: Platform, questions: Questions): HandOver {
+/** Each is kept with its comment, and read with the question. */
+const maxHandOvers = 50
+
+export function createHandOver({ db, clock }: Platform, questions: Questions, escalations: Escalations): HandOver {
   return {
     candidates: (caller, id) =>
       db.read(async (tx) => {
         const candidates = await candidatesFor(tx, caller, await requireQuestion(tx, caller, id))
-        const away = await awayUserIds(
+        const covers = await findCovers(
           tx,
           candidates.map((candidate) => candidate.id),
         )
+        const away = covers.filter((cover) => cover.away).map((cover) => cover.userId)
         return candidates.map(({ id, name, kind }) => ({ name, kind, away: away.includes(id) }))
       }),
 
-    hand: (caller, id, { to, comment }) =>
+    hand: (caller, id, { to, comment }, act) =>
       db.write(async (tx) => {
         await lockTeams(tx)
         const question = await requireQuestion(tx, caller, id)
@@ -37,12 +43,24 @@ export function createHandOver({ db, clock }: Platform, questions: Questions): H
             "A permission question stays with its agent's user. Answer it yourself.",
           )
         }
-        const recipientId = pickAddressee('to', to, await candidatesFor(tx, caller, question)).id
+        const recipient = pickAddressee('to', to, await candidatesFor(tx, caller, question))
+        if ((await findRecipients(tx, [id])).filter(({ reason }) => reason === 'handed').length >= maxHandOvers) {
+          const message = `This question was handed over ${maxHandOvers} times, which is the limit. Answer or dismiss it.`
+          throw new RelayError('limit_exceeded', message)
+        }
         const released = await setClaim(tx, caller, id, noClaim, clock.now())
         if (question.claimedById) await questions.changed(tx, released)
-        await deleteEscalations(tx, { questionId: id })
-        const routing = { recipientId, reason: 'handed', by: caller.name, comment: comment?.trim() } as const
-        return viewQuestion(tx, caller, (await questions.route(tx, id, routing)) ?? released, clock.now())
+        await deleteEscalations(tx, id)
+        await questions.route(tx, id, {
+          recipientId: recipient.id,
+          reason: 'handed',
+          by: caller.name,
+          comment: comment?.trim(),
+        })
+        const detail = `${question.label} → ${recipient.name}`
+        await recordAudit(tx, { ...act, action: 'question.handed', user: question.owner, detail })
+        await escalations.review(tx, id)
+        return viewQuestion(tx, caller, { ...released, routed: true }, clock.now())
       }),
   }
 }

@@ -1,2 +1,2 @@
 export { readEscalation } from './cover.ts'
-export { mountRouting } from './routes.ts'
+export { mountRouting, type Reviews } from './routes.ts'

@@ -1,3 +1,3 @@
 export { mountRuns } from './routes.ts'
 export type { Runs } from './service.ts'
-export { findNews, findRun, isLive, liveRunIds, setLastUpdate } from './store.ts'
+export { findNews, findRun, isLive, lapseRuns, liveRunIds, setLastUpdate } from './store.ts'

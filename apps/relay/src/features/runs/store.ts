@@ -73,6 +73,17 @@ export async function endRun(
   return run
 }
 
+/** Makes a user's runs, or one token's, count as ended at once. The job that ends silent runs does the rest. */
+export async function lapseRuns(
+  { orm, tables: { runs } }: Tx,
+  { userId, tokenId, now }: { userId: string; tokenId?: string; now: number },
+): Promise<void> {
+  await orm
+    .update(runs)
+    .set({ aliveUntil: now })
+    .where(and(eq(runs.userId, userId), tokenId ? eq(runs.tokenId, tokenId) : undefined, gt(runs.aliveUntil, now)))
+}
+
 const endLapsed = statement(({ orm, tables: { runs } }) => {
   const lapsed = lte(runs.aliveUntil, slot('now'))
   const batch = orm.select({ id: runs.id }).from(runs).where(lapsed).limit(slot('limit'))

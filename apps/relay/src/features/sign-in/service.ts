@@ -52,14 +52,13 @@ export async function createSignIn(deps: AppDeps): Promise<SignIn> {
   ): Promise<Proof | undefined> {
     const { name, password, browser } = guess
     if (!browser) refuseWhenCrowded()
+    // Guesses count against one password, so a reset or a change lifts the lock.
+    const target = `password ${nameKey(name)} ${user?.passwordHash ?? ''}`
     return queue(() =>
-      throttle.guess(
-        { target: `password ${nameKey(name)}`, address: clientAddress(context, config), browser },
-        async () => {
-          const right = await verifyPassword(password, user?.passwordHash)
-          return right && user?.passwordHash ? { id: user.id, passwordHash: user.passwordHash } : undefined
-        },
-      ),
+      throttle.guess({ target, address: clientAddress(context, config), browser }, async () => {
+        const right = await verifyPassword(password, user?.passwordHash)
+        return right && user?.passwordHash ? { id: user.id, passwordHash: user.passwordHash } : undefined
+      }),
     )
   }
 
@@ -71,16 +70,15 @@ export async function createSignIn(deps: AppDeps): Promise<SignIn> {
       refuseCrossOrigin(context, config)
       const user = await db.read((tx) => findUserByName(tx, username))
       const browser = await knownBrowser(context, { userId: user?.id ?? '', key })
-      const proof = await guessPassword(
-        context,
-        { name: username, password, browser },
-        user?.disabledAt === null ? user : undefined,
-      )
-      if (proof) return proof
+      const proof = await guessPassword(context, { name: username, password, browser }, user)
+      if (proof && user?.disabledAt === null) return proof
       await db.write((tx) =>
         recordAudit(tx, { ...actOf(context, deps), action: 'session.refused', user: user?.name ?? null }),
       )
-      throw wrongCredentials()
+      // Only someone who knows the password learns that the account is disabled.
+      throw proof
+        ? new RelayError('account_disabled', 'This account is disabled. Ask an admin to enable it.')
+        : wrongCredentials()
     },
 
     async confirmPassword(context, { userId, name, sessionId }, password) {

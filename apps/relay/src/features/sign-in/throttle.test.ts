@@ -87,3 +87,15 @@ test('with quotas off nothing is limited', async () => {
   await relay.addUser('ada')
   expect(await tally(times(60, () => guess(relay, 'ada')))).toEqual({ '401 invalid_credentials': 60 })
 })
+
+test('a password reset lifts the lock on signing in', async () => {
+  const relay = await startRelay()
+  const [root, ada] = [await relay.addUser('root', { admin: true }), await relay.addUser('ada')]
+  await tally(times(10, () => guess(relay, 'ada')))
+  expect(outcome(await signIn(relay, ada))).toBe('429 rate_limited')
+
+  const code = (await root.post(`/users/${ada.id}/reset`)).body.url.split('#')[1]
+  await relay.anyone.post('/resets/redeem', { code, password: 'a new password' })
+
+  expect(outcome(await signIn(relay, { name: 'ada', password: 'a new password' }))).toBe('201')
+})

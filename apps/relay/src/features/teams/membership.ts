@@ -3,7 +3,8 @@ import { accessChanged, announce } from '../../platform/announce.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { type Act, recordAudit } from '../audit/index.ts'
 import { claimName, teamsOfUser } from '../users/index.ts'
-import { partFromTeam } from './parting.ts'
+import { dropClaims, partFromTeam } from './parting.ts'
+import { scheduleReview } from './parting-store.ts'
 import {
   deleteMembership,
   deleteName,
@@ -29,6 +30,8 @@ export async function addMember(tx: Tx, team: Named, user: Named, change: Act): 
   const values = { teamId: team.id, userId: user.id, owner: false, createdAt: change.now }
   if (!(await insertMembership(tx, values))) return
   await recordAudit(tx, { ...change, action: 'member.added', team: team.name, user: user.name })
+  // A cover who was a stranger to a question's owner may have become their teammate.
+  await reviewTeam(tx, team, change.now)
   tellOfChange(tx, team, user)
 }
 
@@ -74,11 +77,36 @@ export async function leaveAllTeams(tx: Tx, request: UserChange): Promise<void> 
   await lockTeams(tx)
   for (const team of await teamsOfUser(tx, user.id)) {
     await removeMember(tx, team, user, change)
-    const members = await membersOf(tx, [team.id])
-    const heir = members.find((member) => member.disabledAt === null) ?? members[0]
-    if (!heir) await deleteTeam(tx, team, change)
-    else if (!heir.owner && !members.some(isActiveOwner)) await setRole(tx, team, heir, true, change)
+    if ((await membersOf(tx, [team.id])).length === 0) await deleteTeam(tx, team, change)
+    else await keepOwner(tx, team, change)
   }
+}
+
+/** For a user who was just disabled or enabled, which changes who can answer, cover and manage in their teams. */
+export async function memberAbilityChanged(tx: Tx, userId: string, change: Act): Promise<void> {
+  await lockTeams(tx)
+  await dropClaims(tx, userId)
+  for (const team of await teamsOfUser(tx, userId)) {
+    await keepOwner(tx, team, change)
+    await reviewTeam(tx, team, change.now)
+    announce(tx, team.id, { type: 'resync' })
+  }
+}
+
+/** If no owner can sign in, the longest-standing member who can becomes one. */
+async function keepOwner(tx: Tx, team: Named, change: Act): Promise<void> {
+  const members = await membersOf(tx, [team.id])
+  const heir = members.find((member) => member.disabledAt === null)
+  if (heir && !members.some(isActiveOwner)) await setRole(tx, team, heir, true, change)
+}
+
+async function reviewTeam(tx: Tx, team: Named, now: number): Promise<void> {
+  const members = await membersOf(tx, [team.id])
+  await scheduleReview(
+    tx,
+    members.map(({ id }) => id),
+    now,
+  )
 }
 
 function tellOfChange(tx: Tx, team: Named, user: Named): void {

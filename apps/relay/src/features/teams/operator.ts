@@ -9,7 +9,7 @@ export type Roster = Named & { members: MemberRow[] }
 
 /**
  * Makes the team unless it exists, and adds the users to it. If it then has no owner who can sign in, the first
- * of them becomes one: that is also how an operator rescues a team whose owner was disabled.
+ * of them becomes one.
  */
 export async function provisionTeam(tx: Tx, name: string, memberNames: string[], now: number): Promise<Roster> {
   const change = { ...commandLine, now }

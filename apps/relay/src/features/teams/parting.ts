@@ -1,8 +1,8 @@
 import type { Tx } from '../../db/index.ts'
-import { announceQuestion, type QuestionKey, refreshRouted, releaseClaims } from '../questions/index.ts'
+import { announceQuestion, claimantsAmong, releaseClaims } from '../questions/index.ts'
 import { teamsOfUser } from '../users/index.ts'
 import { visibleTo } from '../visibility/index.ts'
-import { deleteCovers, deleteRecipients, scheduleReturn } from './parting-store.ts'
+import { deleteCovers, hurryEscalations, scheduleReview, takeBack } from './parting-store.ts'
 import { membersOf } from './store.ts'
 
 /**
@@ -18,21 +18,19 @@ export async function partFromTeam(tx: Tx, teamId: string, userId: string, now: 
   await deleteCovers(tx, { userIds: [userId], coverIds: [teamId, ...strangers] })
   await deleteCovers(tx, { userIds: strangers, coverIds: [userId] })
 
-  const removed = [
-    ...(await deleteRecipients(tx, { ownerIds: [userId], recipientIds: [teamId], onlyOpen: true })),
-    ...(await deleteRecipients(tx, { ownerIds: [userId], recipientIds: strangers })),
-    ...(await deleteRecipients(tx, { ownerIds: strangers, recipientIds: [userId] })),
-  ]
-  const changed: QuestionKey[] = []
-  for (const { questionId, reason } of removed) {
-    for (const question of await refreshRouted(tx, questionId)) {
-      changed.push(question)
-      // An escalation never took it away from its owner.
-      if (!question.routed && reason !== 'escalated') await scheduleReturn(tx, question, now)
-    }
+  await takeBack(tx, { ownerIds: [userId], recipientIds: [teamId], onlyOpen: true })
+  await takeBack(tx, { ownerIds: [userId], recipientIds: strangers })
+  await takeBack(tx, { ownerIds: strangers, recipientIds: [userId] })
+  await scheduleReview(tx, [userId, ...members], now)
+  for (const claimant of await claimantsAmong(tx, [userId, ...members])) {
+    await dropClaims(tx, claimant, visibleTo(tx, { kind: 'user', userId: claimant }))
   }
-  for (const claimant of removed.length > 0 ? [userId, ...members] : [userId]) {
-    changed.push(...(await releaseClaims(tx, claimant, visibleTo(tx, { kind: 'user', userId: claimant }))))
+}
+
+/** Releases the user's claims, but for those on questions that meet the condition. */
+export async function dropClaims(tx: Tx, userId: string, except?: ReturnType<typeof visibleTo>): Promise<void> {
+  for (const question of await releaseClaims(tx, userId, except)) {
+    await announceQuestion(tx, question)
+    await hurryEscalations(tx, question.id)
   }
-  for (const question of changed) await announceQuestion(tx, question)
 }

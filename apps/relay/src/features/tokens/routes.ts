@@ -7,6 +7,7 @@ import { actOf, recordAudit } from '../audit/index.ts'
 import { callOffUpdates } from '../notifications/index.ts'
 import type { Questions } from '../questions/index.ts'
 import { checkCount } from '../quotas/index.ts'
+import { lapseRuns } from '../runs/index.ts'
 import { deleteToken, listTokens } from '../users/index.ts'
 import { createToken, tokenTerms } from './service.ts'
 
@@ -14,18 +15,19 @@ export function mountTokens(platform: Platform, { questions }: { questions: Ques
   const { router, db } = platform
 
   /** No other token can receive the answers to a revoked one's questions, so nobody is left to answer them in vain. */
-  function revoke(context: Context, caller: Caller, tokenId: string): Promise<void> {
+  async function revoke(context: Context, caller: Caller, tokenId: string): Promise<void> {
     const { userId, name } = caller
     const act = actOf(context, platform, caller)
-    return db.write(async (tx) => {
+    await db.write(async (tx) => {
       const token = await deleteToken(tx, userId, tokenId)
       if (!token) throw notFound('token')
-      await questions.withdrawMatching(tx, userId, { tokenId })
+      await lapseRuns(tx, { userId, tokenId, now: act.now })
       await callOffUpdates(tx, { userId, tokenId, now: act.now })
       await recordAudit(tx, { ...act, action: 'token.revoked', user: name, detail: token.label })
       accessChanged(tx, userId)
       announce(tx, userId, { type: 'resync' })
     })
+    await questions.withdrawOrphans()
   }
 
   router.handle('GET /tokens', async ({ caller }) => ({ items: await db.read((tx) => listTokens(tx, caller.userId)) }))

@@ -16,9 +16,11 @@ export {
 export { deleteSessions, insertSession, sessionByHash, touchSession } from './sessions-store.ts'
 export {
   activeAdminIds,
+  deletedUsersId,
   deleteUserRow,
   findUser,
   findUserByName,
+  insertDeletedUsers,
   insertUser,
   listUsers,
   lockAdmins,

@@ -1,5 +1,5 @@
 import type { Me } from '@beckon/contract'
-import { and, eq, getTableColumns, isNull, type SQL } from 'drizzle-orm'
+import { and, eq, getTableColumns, isNull, ne, type SQL } from 'drizzle-orm'
 import type { Row, Tx } from '../../db/index.ts'
 import { claimName, nameKey } from './names-store.ts'
 
@@ -14,12 +14,22 @@ export async function insertUser(
   return id
 }
 
+/** The stand-in owner of the questions that teams keep from deleted users. It is in no list, and cannot sign in. */
+export const deletedUsersId = 'deleted-users'
+
+export async function insertDeletedUsers({ orm, tables: { names, users } }: Tx): Promise<void> {
+  const id = deletedUsersId
+  // No name folds to a key in upper case, so none is taken up and none finds it.
+  await orm.insert(names).values({ id, key: 'DELETED', name: 'deleted users', kind: 'user' }).onConflictDoNothing()
+  await orm.insert(users).values({ id, admin: false, createdAt: 0, disabledAt: 0 }).onConflictDoNothing()
+}
+
 export async function listUsers({ orm, tables: { users, names } }: Tx, where?: SQL): Promise<UserRow[]> {
   return orm
     .select({ ...getTableColumns(users), name: names.name })
     .from(users)
     .innerJoin(names, eq(names.id, users.id))
-    .where(where)
+    .where(and(ne(users.id, deletedUsersId), where))
     .orderBy(names.key)
 }
 

@@ -3,9 +3,12 @@ import { locate } from '@beckon/contract/locate'
 import { Download } from 'lucide'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { dateTimeText, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
+import { dateTimeText, type Resource, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import { Button, LinkButton, List, Loaded, Row, Section, Select } from '../../ui/index.ts'
 import { auditStrings } from './audit-strings.ts'
+import { adminViewIsStale } from './stale.ts'
+
+type Page = Reply<'GET /audit'>
 
 const subjects = ['all', 'session', 'token', 'password', 'user', 'invitation', 'team', 'member', 'question'] as const
 
@@ -14,8 +17,11 @@ export function AuditLog(): VNode {
   const { api } = useApp()
   const [subject, setSubject] = useState<(typeof subjects)[number]>('all')
   const query = { about: subject === 'all' ? undefined : subject }
-  const log = useResource(() => api.call('GET /audit', { query }), { keys: [subject] })
-  const more = useAction(async ({ items, next }: Reply<'GET /audit'>) => {
+  const log: Resource<Page> = useResource(async () => withOlder(await api.call('GET /audit', { query }), log.data), {
+    keys: [subject],
+    reloadOn: adminViewIsStale,
+  })
+  const more = useAction(async ({ items, next }: Page) => {
     const older = await api.call('GET /audit', { query: { ...query, cursor: next ?? undefined } })
     log.set({ items: [...items, ...older.items], next: older.next })
   })
@@ -58,11 +64,17 @@ export function AuditLog(): VNode {
   )
 }
 
+/** Keeps the older entries that are on screen, so that a new one does not take them away from their reader. */
+function withOlder(newest: Page, shown: Page | undefined): Page {
+  const joint = shown?.items.findIndex(({ id }) => id === newest.items.at(-1)?.id) ?? -1
+  return shown && joint >= 0 ? { items: [...newest.items, ...shown.items.slice(joint + 1)], next: shown.next } : newest
+}
+
 /** The relay ends some details with a term of its own, alone or in brackets. The other details are a person's label. */
 function detailParts(action: AuditEntry['action'], detail: string | null, t: typeof auditStrings.en): string[] {
   if (detail === null) return []
   if (action === 'team.renamed') return [t.formerly(detail)]
-  if (/^(token|invitation)\./.test(action)) return [detail]
+  if (/^(token|invitation)\./.test(action) || action === 'question.handed') return [detail]
   const [, label = '', term = detail] = /^(.*) \(([^()]+)\)$/s.exec(detail) ?? []
   const words = Object.entries(t.terms).find(([known]) => known === term)?.[1]
   return words ? [label, words] : [detail]
@@ -71,14 +83,14 @@ function detailParts(action: AuditEntry['action'], detail: string | null, t: typ
 function EntryRow({ at, action, actor, user, team, detail, address }: AuditEntry): VNode {
   const t = useStrings(auditStrings)
   const when = dateTimeText(at, useApp().language.value)
-  const by = actor === null ? address === null && t.command : actor !== user && t.by(actor)
+  // An entry about a question is headed by who acted on it, and any other by whose account it concerns.
+  const [subject, other, role] = action.startsWith('question.') ? [actor, user, t.askedBy] : [user, actor, t.by]
+  const by = other === null ? address === null && t.command : other !== subject && role(other)
+  const heading = action === 'member.removed' && actor !== user ? t.removed : (t.actions[action] ?? action)
   // Each part is isolated, so that a label with a right-to-left mark cannot reorder its neighbours.
   const line = (...parts: (string | false | null)[]) =>
     parts.filter(Boolean).flatMap((part, index) => [index > 0 && ' · ', <bdi key={index}>{part}</bdi>])
   return (
-    <Row
-      title={line(t.actions[action] ?? action, user, team)}
-      detail={line(when, by, ...detailParts(action, detail, t), address)}
-    />
+    <Row title={line(heading, subject, team)} detail={line(when, by, ...detailParts(action, detail, t), address)} />
   )
 }

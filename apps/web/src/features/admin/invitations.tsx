@@ -17,6 +17,7 @@ import {
   TextField,
 } from '../../ui/index.ts'
 import { OneTimeLink } from './one-time-link.tsx'
+import { adminViewIsStale } from './stale.ts'
 import { strings } from './strings.ts'
 
 type Scope = { team?: { name: string } }
@@ -28,7 +29,7 @@ export function Invitations({ team }: Scope): VNode {
   const [making, setMaking] = useState(false)
   const invitations = useResource(
     async () => (await api.call('GET /invitations')).items.filter((each) => !team || each.team === team.name),
-    { keys: [team?.name] },
+    { keys: [team?.name], reloadOn: adminViewIsStale },
   )
   const revoke = useAction((id: string) =>
     api.call('DELETE /invitations/:id', { params: { id } }).finally(invitations.reload),

@@ -14,7 +14,8 @@ export const strings = defineStrings({
     signedIn: 'Last signed in',
     neverSignedIn: 'Has not signed in',
     adminHint: 'Can invite and manage users, and read the audit log.',
-    disabledHint: 'Signs them out and stops their tokens. Their data stays.',
+    disabledHint:
+      'Signs them out, stops their tokens and withdraws their open questions. Questions that wait for them return to whoever asked. Their data stays.',
     reset: 'Reset password',
     resetNamed: (name: string): string => `Reset the password of ${name}`,
     resetHelp:
@@ -23,7 +24,8 @@ export const strings = defineStrings({
       `Send this link to ${name}. It works once, within 24 hours, and is not shown again.`,
     delete: 'Delete user',
     deleteNamed: (name: string): string => `Delete ${name}`,
-    deleteHelp: 'Their questions, images, tokens, channels and settings are deleted for good.',
+    deleteHelp:
+      'Their questions, images, tokens, channels and settings are deleted for good. Questions that went to a team stay in its history, and their answers to other people’s questions stay with those.',
     invitations: 'Invitations',
     invitationsHelp: 'Each link lets one person in.',
     makeInvitation: 'Invite',
@@ -58,14 +60,15 @@ export const strings = defineStrings({
     signedIn: '上次登录',
     neverSignedIn: '尚未登录过',
     adminHint: '可以邀请和管理用户，并查看审计日志。',
-    disabledHint: '使其退出登录并停用其令牌。数据会保留。',
+    disabledHint: '使其退出登录、停用其令牌并撤回其未回答的问题。等其回答的问题会退回提问者。数据会保留。',
     reset: '重置密码',
     resetNamed: (name) => `重置 ${name} 的密码`,
     resetHelp: '原密码将失效，其浏览器会退出登录。你会得到一个链接，供对方设置新密码。对方会看到是你做的重置。',
     sendLink: (name) => `请把这个链接发给 ${name}。它在 24 小时内可用一次，之后不会再显示。`,
     delete: '删除用户',
     deleteNamed: (name) => `删除 ${name}`,
-    deleteHelp: '其问题、图片、令牌、通知渠道和设置将被永久删除。',
+    deleteHelp:
+      '其问题、图片、令牌、通知渠道和设置将被永久删除。发给团队的问题会保留在团队历史中，其对他人问题的回答也会保留。',
     invitations: '邀请',
     invitationsHelp: '每个链接只能让一个人加入。',
     makeInvitation: '邀请',

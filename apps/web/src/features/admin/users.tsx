@@ -18,12 +18,13 @@ import {
   SwitchRow,
 } from '../../ui/index.ts'
 import { OneTimeLink } from './one-time-link.tsx'
+import { adminViewIsStale } from './stale.ts'
 import { strings } from './strings.ts'
 
 export function Users(): VNode {
   const t = useStrings(strings)
   const me = useMe()
-  const users = useResource(async (api) => (await api.call('GET /users')).items)
+  const users = useResource(async (api) => (await api.call('GET /users')).items, { reloadOn: adminViewIsStale })
   const [openId, setOpenId] = useState<string | null>(null)
   const open = users.data?.find(({ id }) => id === openId)
   const signedIn = (at: number | null) =>

@@ -25,12 +25,16 @@ export function EscalationSection({ teams }: { teams: Team[] }): VNode {
       })
   }
 
+  const members = teams.flatMap((team) => team.members)
+  const isDisabled = (name: string): boolean => members.some((member) => member.name === name && member.disabled)
+
   function coverOptions(cover: string | null): { value: string; label: string }[] {
-    const members = teams.flatMap((team) => team.members)
     const able = members.filter(({ name, disabled }) => name !== me.name && (!disabled || name === cover))
     return [
       { value: '', label: t.nobody },
-      ...[...new Set(able.map(({ name }) => name))].sort().map((name) => ({ value: name, label: name })),
+      ...[...new Set(able.map(({ name }) => name))]
+        .sort()
+        .map((name) => ({ value: name, label: isDisabled(name) ? t.isDisabled(name) : name })),
       ...teams.map(({ name }) => ({ value: name, label: t.team(name) })),
     ]
   }
@@ -61,7 +65,7 @@ export function EscalationSection({ teams }: { teams: Team[] }): VNode {
             <List>
               <SwitchRow
                 label={t.iAmAway}
-                hint={cover ? t.awayHint(cover) : t.awayNeedsCover}
+                hint={cover ? (isDisabled(cover) ? t.coverDisabled : t.awayHint)(cover) : t.awayNeedsCover}
                 value={away}
                 disabled={!cover}
                 onValue={(on) => save({ away: on })}

@@ -38,7 +38,8 @@ export const strings = defineStrings({
     leaveBody: 'You lose its questions and history at once. Your own open questions return to you.',
     delete: 'Delete team',
     deleteTitle: (team: string): string => `Delete ${team}?`,
-    deleteBody: 'Its channels and shared history go. Each question stays with the user whose agent asked it.',
+    deleteBody:
+      'Its channels and shared history go. Each question stays with the user whose agent asked it, and those of deleted users are erased.',
     escalation: 'Away and escalation',
     escalationAbout: 'Questions that wait for you also go to your cover. Permission prompts never do.',
     cover: 'Your cover',
@@ -49,7 +50,11 @@ export const strings = defineStrings({
     afterMinutes: (minutes: number): string =>
       minutes % 60 === 0 ? `After ${minutes / 60} h unanswered` : `After ${minutes} min unanswered`,
     iAmAway: 'I am away',
-    awayHint: (cover: string): string => `Your questions go to ${cover} at once, the open ones too.`,
+    awayHint: (cover: string): string =>
+      `Your questions go to ${cover} at once, the open ones too. The inbox lists any that cannot.`,
+    coverDisabled: (cover: string): string =>
+      `${cover} is disabled, so your questions stay with you. Choose another cover.`,
+    isDisabled: (name: string): string => `${name} (disabled)`,
     awayNeedsCover: 'Choose a cover first.',
     handOverTitle: 'Hand over this question',
     handTo: 'To',
@@ -96,7 +101,7 @@ export const strings = defineStrings({
     leaveBody: '你将立即无法查看它的问题和历史。你自己尚未回答的问题会回到你这里。',
     delete: '删除团队',
     deleteTitle: (team: string): string => `删除 ${team}？`,
-    deleteBody: '团队的通知渠道和共享历史将被删除。每个问题仍归提问智能体的用户所有。',
+    deleteBody: '团队的通知渠道和共享历史将被删除。每个问题仍归提问智能体的用户所有，已删除用户的问题将被清除。',
     escalation: '离开与升级',
     escalationAbout: '等你回答的问题也会发给你的代班人。权限请求不会转发。',
     cover: '我的代班人',
@@ -107,7 +112,9 @@ export const strings = defineStrings({
     afterMinutes: (minutes: number): string =>
       minutes % 60 === 0 ? `${minutes / 60} 小时未回答后` : `${minutes} 分钟未回答后`,
     iAmAway: '我已离开',
-    awayHint: (cover: string): string => `你的问题会立即发给 ${cover}，包括尚未回答的问题。`,
+    awayHint: (cover: string): string => `你的问题会立即发给 ${cover}，包括尚未回答的问题。无法转发的会列在收件箱中。`,
+    coverDisabled: (cover: string): string => `${cover} 已停用，问题仍会留在你这里。请另选代班人。`,
+    isDisabled: (name: string): string => `${name}（已停用）`,
     awayNeedsCover: '请先选择代班人。',
     handOverTitle: '转交这个问题',
     handTo: '转交给',
