@@ -79,11 +79,24 @@ test('a question to a team outlives a kill -9 of the relay', async () => {
   expect(await done).toMatchObject({ status: 0, stdout: 'Yes, now\n', stderr: expect.stringContaining('bob replied') })
 })
 
+test('each --to is asked', async () => {
+  const [cyd, dee] = [await relay.addUser('cyd'), await relay.addUser('dee')]
+  await relay.command(['team', 'add', 'web', '--member', 'ada', '--member', 'cyd', '--member', 'dee'])
+  const { done } = start(['ask', 'Merge?', '--to', 'cyd', '--to', 'dee'])
+  const question = await nextQuestion(dee)
+  await dee.post(`/questions/${question.id}/answer`, { text: 'Yes' })
+  expect((await done).status).toBe(0)
+  expect((await cyd.get(`/questions/${question.id}`)).body.recipients).toMatchObject([{ name: 'cyd' }, { name: 'dee' }])
+})
+
 test.each([
   [['ask'], 2, 'The message is empty'],
   [['ask', 'Hi', '--image', 'missing.png'], 2, 'missing.png'],
   [['ask', 'Hi', '--confirm', '-o', 'Maybe'], 2, 'cannot be used with'],
   [['ask', 'Hi', '--to', 'nobody'], 1, 'nobody'],
+  [['ask', 'Hi', '--to', 'ada', '--to', ''], 2, 'A --to is empty'],
+  [['ask', 'Hi', '--timeout', '0.1', '--timeout', '0.2'], 2, '--timeout takes one value'],
+  [['notify', 'Hi', '--title', 'One', '--title=Two'], 2, '--title takes one value'],
   [['remote', 'maybe'], 2, '"on" or "off"'],
   [['asl'], 2, 'Did you mean ask?'],
 ])('%j exits %d with the cause, and asks nobody', async (args, status, cause) => {

@@ -44,6 +44,31 @@ describe('a permission prompt', () => {
     expect(JSON.parse(stdout)).toEqual({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } })
   })
 
+  test.each([
+    ['claude-code', { behavior: 'allow', updatedInput: { plan: '# Plan', planFilePath: '/plan.md' } }],
+    ['codex', { behavior: 'allow' }],
+  ])('for a plan, allowed in %s, gives %j', async (client, decision) => {
+    const tool_input = { plan: '# Plan', planFilePath: '/plan.md' }
+    const { done } = hook({ ...permission, tool_name: 'ExitPlanMode', tool_input }, client)
+    await answerNext(ada, { choices: [0] })
+    expect(JSON.parse((await done).stdout).hookSpecificOutput.decision).toEqual(decision)
+  })
+
+  test("of a killed hook is not waiting at its conversation's next prompt", async () => {
+    const killed = hook(permission)
+    const { id } = await nextQuestion(ada)
+    const open = async () => (await ada.get('/questions?state=open')).body.items
+    const states = async () => (await open()).map(({ agent }) => agent.state)
+    onTestFinished(async () => {
+      for (const question of await open()) await ada.agent.post(`/questions/${question.id}/withdraw`)
+    })
+    killed.child.kill('SIGKILL')
+    await killed.done
+    hook(permission)
+    await expect.poll(states).toEqual(['gone', 'waiting'])
+    expect(await stateOf({ id })).toBe('open')
+  })
+
   test.each([{ kind: 'decline' }, { kind: 'finish', choices: [0] }])('gives no decision on %j', async (answer) => {
     const { done } = hook(permission)
     await answerNext(ada, answer)

@@ -7,7 +7,7 @@ import { png } from '../support/images.ts'
 import { openQuestion } from '../support/mcp.ts'
 import { released, today } from './build.ts'
 import { startRelayOf } from './programs.ts'
-import { answer, expectReceived, reread, startBeckonOf, startShimOf } from './scene.ts'
+import { answer, expectReceived, reread, startBeckonOf, startShimOf, startUpgradable } from './scene.ts'
 import { releases } from './surface/snapshot.ts'
 
 const pairs = releases.flatMap((commit) => [
@@ -87,6 +87,15 @@ describe.each(pairs)('%s', (_, agentBuild, relayBuild) => {
     expect((await shim.notify({ message: 'Done' })).text).not.toContain('Use tabs')
   })
 
+  test('keeps a call waiting when a note comes, and gives the note with the answer', async () => {
+    const shim = await shimWith()
+    const result = shim.ask({ message: 'Noted?' })
+    const question = await openQuestion(ada, 'Noted?')
+    await ada.post(`/runs/${question.run.id}/notes`, { text: 'Use tabs' })
+    await answer(ada, question, { text: 'Go on' })
+    expect((await result).text).toMatch(/^ANSWERED.*Go on.*Use tabs/s)
+  })
+
   test('asks from a script, with the same JSON and exit codes', async () => {
     const asking = beckon(['ask', 'Which region?', '-o', 'eu', '-o', 'us', '--json'])
     const question = await answerNext(ada, { choices: [1], text: 'Closer' })
@@ -131,4 +140,40 @@ describe.each(pairs)('%s', (_, agentBuild, relayBuild) => {
     expect(await done).toEqual({ status: 0, stdout: '', stderr: '' })
     expect((await reread(ada, question)).state).toBe('withdrawn')
   })
+})
+
+test("today's beckon asks nobody, and says why, when the relay of 262e14e cannot ask several people", async () => {
+  const { relay, ada } = await startUpgradable(released('262e14e'))
+  const env = variablesFor(relay, ada)
+  const refused = await startBeckonOf(today, ['ask', 'Both?', '--to', 'ada', '--to', 'bob'], { env }).done
+  expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('too old to ask several people') })
+  expect((await ada.get('/questions')).body.items).toEqual([])
+
+  const { done } = startBeckonOf(today, ['ask', 'One?', '--to', 'ada'], { env })
+  await answerNext(ada, { text: 'Yes' })
+  expect((await done).status).toBe(0)
+})
+
+test('what 262e14e stored under a key takes its retry after an upgrade, with the image uploaded again', async () => {
+  const { ada, upgrade } = await startUpgradable(released('262e14e'))
+  const run = { id: 'one', aliveSeconds: 600 }
+  async function sendAll(colour, id?) {
+    async function send(caller, path, body) {
+      const attachments = [(await caller.post('/attachments', png({ colour, bytes: 400 }))).body.id]
+      return caller.post(path, { ...body, attachments }, { headers: { 'idempotency-key': 'once' } })
+    }
+    const question = await send(ada.agent, '/questions', { message: 'Go?', to: 'ada', run })
+    const questionId = id ?? question.body.id
+    const replies = [
+      question,
+      await send(ada, `/questions/${questionId}/answer`, { text: 'Go' }),
+      await send(ada.agent, '/updates', { message: 'Done', run }),
+      await send(ada, '/runs/one/notes', { text: 'More', questionId }),
+    ]
+    return replies.map(({ body }) => body.id ?? body.error.code)
+  }
+  const first = await sendAll([1, 2, 3])
+  await upgrade()
+  expect(await sendAll([1, 2, 3])).toEqual(first)
+  expect(await sendAll([3, 2, 1], first[0])).toEqual(Array(4).fill('idempotency_conflict'))
 })
