@@ -143,12 +143,19 @@ test('the keyboard does everything, and the Enter that confirms IME input sends 
     await answerBox(page).dispatchEvent('keydown', { key: 'Enter', ctrlKey: true, ...composing })
   }
   await keyboard.type('\nmore')
+  await page.clock.install()
+  await page.clock.pauseAt(Date.now() + 30_000)
   await keyboard.press('Control+Enter')
   expect(await answerTo(first)).toMatchObject({ choices: [1], text: 'jk 1\nmore' })
 
   await page.getByRole('article').getByText('Second').waitFor()
+  await keyboard.press('Control+Shift+X')
+  expect(await answerBox(page).isEnabled(), 'a key is guarded as a second tap is').toBe(true)
+  await page.clock.resume()
+  await page.locator('.tap-guard').waitFor({ state: 'detached' })
   await keyboard.press('Control+Shift+Enter')
   await page.getByRole('article').getByText('Third').waitFor()
+  await page.locator('.tap-guard').waitFor({ state: 'detached' })
   await keyboard.press('Control+Shift+X')
   expect([(await answerTo(second)).kind, (await answerTo(third)).kind]).toEqual(['finish', 'decline'])
 })
@@ -173,7 +180,7 @@ test('nothing is sent when the countdown reaches zero, nor when the answer is to
   expect((await reread(question)).state).toBe('open')
 })
 
-test('an answer whose run has ended shows as not delivered, and can go to another run', async () => {
+test('an answer whose run has ended shows as not delivered, and goes once to the run that was chosen', async () => {
   const question = await ask()
   const other = newRun({ project: 'billing' })
   await inbox.user.agent.post('/updates', { message: 'Started', run: other })
@@ -184,8 +191,25 @@ test('an answer whose run has ended shows as not delivered, and can go to anothe
   await button(page, 'Send').click()
 
   await shown(page, 'Not delivered')
+  const picker = page.getByRole('combobox', { name: 'Run' })
+  expect(await picker.inputValue(), 'another project is no default').toBe('')
+  expect(await button(page, 'Send as a note').isDisabled()).toBe(true)
+
+  const successor = newRun()
+  await inbox.user.agent.post('/updates', { message: 'Started', run: successor })
+  await expect.poll(() => picker.locator('option').count()).toBe(3)
+  expect(await picker.inputValue(), 'a run that starts is not chosen by itself').toBe('')
+  await page.reload()
+  await expect.poll(() => picker.inputValue()).toBe(successor.id)
+  await inbox.user.agent.post(`/runs/${successor.id}/end`)
+  await expect.poll(() => picker.inputValue()).toBe('')
+
+  await picker.selectOption(other.id)
   await button(page, 'Send as a note').click()
   await shown(page, 'Note sent')
+  await page.reload()
+  await shown(page, 'Passed on')
+  expect(await page.getByText(/Not delivered|Send as a note/).count()).toBe(0)
   expect(await notesOf(other)).toMatchObject([{ text: 'Use the cache' }])
 })
 

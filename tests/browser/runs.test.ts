@@ -60,10 +60,10 @@ test('a note outlives a reload, the network and a lost reply, can be found again
   }
   await page.route('**/notes', loseReply, { times: 1 })
   await button(page, 'Send').click()
-  await page.getByRole('alert').getByText('cannot be reached').waitFor()
-  expect(await noteBox(page).inputValue()).toBe('Use the sandbox key')
+  await page.getByText('Not confirmed yet').waitFor()
+  expect(await button(page, 'Edit').count()).toBe(0)
 
-  await button(page, 'Send').click()
+  await page.reload()
   await expect.poll(() => noteBox(page).inputValue()).toBe('')
   expect(await pendingNotes(run)).toEqual(['Use the sandbox key'])
 })
@@ -76,12 +76,15 @@ test('when a run ends, its unreceived note and its draft can go to another run',
   await inbox.user.agent.post(`/runs/${first.id}/end`)
   await page.getByText('Not delivered: the run ended').waitFor()
 
-  for (const position of [0, 1]) {
-    await button(page, 'Send to another run').nth(position).click()
+  for (const left of [1, 0]) {
+    await button(page, 'Send to another run').first().click()
     await page.getByRole('dialog').getByRole('button', { name: 'indexer' }).click()
-    await page.getByRole('dialog').waitFor({ state: 'detached' })
+    await expect.poll(() => button(page, 'Send to another run').count()).toBe(left)
   }
   expect(await pendingNotes(second)).toEqual(['Sent too late', 'Never sent'])
+  await page.reload()
+  await page.getByText('Passed on to another run').waitFor()
+  expect(await button(page, 'Send to another run').count()).toBe(0)
   await noteBox(page).waitFor({ state: 'detached' })
 })
 

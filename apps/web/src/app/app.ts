@@ -3,11 +3,13 @@ import { type Api, createApi } from './api.ts'
 import { type Appearance, createAppearance } from './appearance.ts'
 import { type Chime, createChime } from './chime.ts'
 import { type Clock, createClock } from './clock.ts'
+import { createDrafts, type Drafts } from './drafts/drafts.ts'
 import { createLive, type Live } from './live.ts'
 import { createOverlays, type Overlays } from './overlays.ts'
 import { createRouter, type Router } from './router.ts'
 import { createSession, type Session } from './session.ts'
 import { createStorage, type Storage } from './storage.ts'
+import { defineStrings } from './strings.ts'
 
 /** All that the app's features share. There is one per page, made in `main.tsx`. */
 export type App = Appearance &
@@ -17,6 +19,7 @@ export type App = Appearance &
     session: Session
     live: Live
     storage: Storage
+    drafts: Drafts
     clock: Clock
     chime: Chime
     /** Whether the latest request got through to the relay. */
@@ -24,6 +27,11 @@ export type App = Appearance &
     /** Which answer the user last worked on in this page, and when. */
     lastEdit: Signal<{ questionId: string; at: number } | null>
   }
+
+const strings = defineStrings({
+  en: { notKept: 'This browser could not save your draft. Send it before you leave the page.' },
+  'zh-CN': { notKept: '浏览器无法保存草稿。请在离开页面前发送。' },
+})
 
 export function createApp({ grant }: { grant: string | null }): App {
   const storage = createStorage()
@@ -35,7 +43,14 @@ export function createApp({ grant }: { grant: string | null }): App {
     },
     onSignedOut: () => session.lost(),
   })
-  const session = createSession({ api, storage })
+  const appearance = createAppearance(storage.small)
+  const overlays = createOverlays()
+  const drafts = createDrafts(storage, () =>
+    overlays.toast(strings[appearance.language.peek()].notKept, { tone: 'danger' }),
+  )
+  // A page that was frozen, or in the back-forward cache, has missed the storage events.
+  for (const type of ['storage', 'focus', 'pageshow']) addEventListener(type, drafts.refresh)
+  const session = createSession({ api, storage, onCleared: drafts.reset })
   const clock = createClock()
   const live = createLive()
   live.subscribe((event) => {
@@ -43,13 +58,14 @@ export function createApp({ grant }: { grant: string | null }): App {
     if (event.type === 'resync' || event.type === 'settings') void session.refresh()
   })
   return {
-    ...createAppearance(storage.small),
-    ...createOverlays(),
+    ...appearance,
+    ...overlays,
     api,
     router: createRouter(),
     session,
     live,
     storage,
+    drafts,
     clock,
     chime: createChime(),
     reachable,

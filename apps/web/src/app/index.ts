@@ -1,16 +1,18 @@
 export { type Api, ApiError, failedWith } from './api.ts'
 export { type App, createApp } from './app.ts'
 export { AppContext, useApp, useErrorText, useMe, useStrings } from './context.ts'
+export { notePrefix, passPrefix } from './drafts/drafts.ts'
 export {
+  canSend,
+  type Destination,
   type Draft,
-  deleteDraft,
-  draftKeys,
-  hasWriting,
+  type DraftImage,
   isBlank,
-  noteDraftPrefix,
-  readImages,
-  readWritten,
-} from './drafts.ts'
+  isWorthKeeping,
+  type Outgoing,
+  type Phase,
+  phaseOf,
+} from './drafts/machine.ts'
 export { errorText } from './error-text.ts'
 export { isComposing, isSendKey } from './keys.ts'
 export { oneAtATime } from './one-at-a-time.ts'
@@ -19,6 +21,5 @@ export { defineStrings, type Language } from './strings.ts'
 export { dateTimeText, relativeText, spanText } from './time-text.ts'
 export { type Action, useAction } from './use-action.ts'
 export { useAttachmentUrl } from './use-attachment-url.ts'
-export { useDraft } from './use-draft.ts'
 export { type Resource, useResource } from './use-resource.ts'
 export { useConfirmSignOut } from './use-sign-out.ts'

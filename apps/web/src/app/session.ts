@@ -10,6 +10,8 @@ export type Session = {
   turn: ReadonlySignal<number | null>
   /** Null until loaded, and on an answer link. */
   settings: ReadonlySignal<Settings | null>
+  /** The name of the user whose drafts this device holds, even if their sign-in has lapsed. */
+  owner(): string | null
   /** Call with the reply of any route that signs in. */
   signedIn(me: Me): void
   /** Reads the user and their settings again. It never fails. */
@@ -23,7 +25,9 @@ export type Session = {
   lost(): void
 }
 
-export function createSession({ api, storage }: { api: Api; storage: Storage }): Session {
+type SessionOptions = { api: Api; storage: Storage; onCleared(): void }
+
+export function createSession({ api, storage, onCleared }: SessionOptions): Session {
   const { small } = storage
   const me = signal(api.byLink ? null : (small.get<Me>('me') ?? undefined))
   const settings = signal(api.byLink ? null : small.get<Settings>('settings'))
@@ -37,13 +41,23 @@ export function createSession({ api, storage }: { api: Api; storage: Storage }):
     small.set(key, value)
     target.value = value
   }
+  const owner = (): string | null => small.get<string>('owner')
+  function clear(): Promise<void> {
+    const cleared = storage.clearPrivate()
+    onCleared()
+    return cleared
+  }
   function setUser(user: Me): void {
-    const previous = small.get<string>('owner')
-    const another = previous !== null && previous !== user.name
-    if (another) void storage.clearPrivate()
+    // A deleted user's name can be taken again. The first release stored only the name.
+    const anotherOwner = (owner() ?? user.name) !== user.name || (small.get('ownerId') ?? user.id) !== user.id
+    // Another tab may have signed someone else in, and cleared the storage already.
+    const anotherShown = (me.peek()?.id ?? user.id) !== user.id
+    if (anotherOwner) void clear()
+    else if (anotherShown) onCleared()
     small.set('owner', user.name)
+    small.set('ownerId', user.id)
     batch(() => {
-      if (another) users.value++
+      if (anotherOwner || anotherShown) users.value++
       keep('me', me, user)
     })
   }
@@ -65,6 +79,7 @@ export function createSession({ api, storage }: { api: Api; storage: Storage }):
     me,
     turn: computed(() => (me.value === null ? null : users.value)),
     settings,
+    owner,
     refresh,
     lost,
     signedIn(user) {
@@ -84,7 +99,7 @@ export function createSession({ api, storage }: { api: Api; storage: Storage }):
         if (!failedWith(error, 'unauthenticated')) throw error
       })
       lost()
-      await storage.clearPrivate()
+      await clear()
     },
   }
 }

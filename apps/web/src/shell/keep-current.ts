@@ -3,7 +3,7 @@ import type { App } from '../app/index.ts'
 
 /**
  * Installs the service worker and watches for a new release. Gives whether this page is an old one.
- * An old page reloads when nothing on it can be lost: drafts are stored, but a half-drawn annotation is not.
+ * An old page reloads when that interrupts nothing: drafts are stored, but a half-filled form is not.
  */
 export function keepCurrent(app: App): ReadonlySignal<boolean> {
   const outdated = signal(false)

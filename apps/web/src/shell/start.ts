@@ -1,3 +1,4 @@
+import type { Me } from '@beckon/contract'
 import { computed, effect, type ReadonlySignal, signal, untracked } from '@preact/signals'
 import type { App } from '../app/index.ts'
 import { type InboxState, openInbox } from '../features/inbox/index.ts'
@@ -25,8 +26,11 @@ export function startSession(app: App): ReadonlySignal<InboxState | null> {
   signedInLanguage.subscribe((language) => {
     if (language && language !== session.settings.peek()?.language) session.saveSettings({ language }).catch(() => {})
   })
-  // A sign-out in one tab clears the storage that all of them share.
-  addEventListener('storage', () => session.me.value && !app.storage.small.get('me') && void session.refresh())
+  // A sign-out or another user's sign-in in one tab changes the storage that all of them share.
+  addEventListener('storage', () => {
+    const me = session.me.value
+    if (me && app.storage.small.get<Me>('me')?.id !== me.id) void session.refresh()
+  })
 
   return inbox
 }

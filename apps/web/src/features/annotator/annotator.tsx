@@ -1,30 +1,32 @@
 import './annotator.css'
-import { limits } from '@beckon/contract/limits'
 import { Redo2, Undo2 } from 'lucide'
 import type { VNode } from 'preact'
-import { useState } from 'preact/hooks'
-import { isSendKey, useAction, useApp, useStrings } from '../../app/index.ts'
-import { Button, IconButton, Notice } from '../../ui/index.ts'
-import { blankDrawing, type Drawing, type Tool, withLabel } from './drawing.ts'
+import { useLayoutEffect, useState } from 'preact/hooks'
+import { isSendKey, useApp, useStrings } from '../../app/index.ts'
+import { Button, IconButton } from '../../ui/index.ts'
+import { type Drawing, type Tool, withLabel } from './drawing.ts'
 import { FullScreen } from './full-screen.tsx'
 import { record, redo, startHistory, undo } from './history.ts'
-import { type Picture, paint } from './paint.ts'
+import type { Picture } from './paint.ts'
 import { strings } from './strings.ts'
 import { Surface, type Typing } from './surface.tsx'
 import { palette, Toolbar } from './toolbar.tsx'
 
 type AnnotatorProps = {
   picture: Picture
+  start: Drawing
   /** Starts with the crop tool, to choose a region of a captured screen. */
   selectRegion?: boolean
-  onDone(annotated: Picture): Promise<void>
-  onClose(): void
+  /** Hears of every mark as it is made, and of a label as it is typed. */
+  onChange(drawing: Drawing): void
+  onAttach(drawing: Drawing): void
+  onDiscard(): void
 }
 
-export function Annotator({ picture, selectRegion, onDone, onClose }: AnnotatorProps): VNode {
+export function Annotator({ picture, start, selectRegion, onChange, onAttach, onDiscard }: AnnotatorProps): VNode {
   const t = useStrings(strings)
   const { confirm } = useApp()
-  const [history, setHistory] = useState(() => startHistory(blankDrawing(picture)))
+  const [history, setHistory] = useState(() => startHistory(start))
   const [tool, setTool] = useState<Tool>(selectRegion ? 'crop' : 'rectangle')
   const [colour, setColour] = useState(palette.red)
   const [typing, setTyping] = useState<Typing | null>(null)
@@ -39,21 +41,16 @@ export function Annotator({ picture, selectRegion, onDone, onClose }: AnnotatorP
     goTo(record(current, drawing))
     if (drawing.crop !== current.present.crop) setTool('rectangle')
   }
-  const attach = useAction(
-    async () => {
-      const canvas = document.createElement('canvas')
-      paint(canvas, picture, current.present, limits.answerImagePixels)
-      await onDone({ source: canvas, width: canvas.width, height: canvas.height })
-      onClose()
-    },
-    { inline: true },
-  )
+  useLayoutEffect(() => {
+    if (typing || history.past.length + history.future.length > 0) onChange(current.present)
+  }, [history, typing, colour])
+  const attach = (): void => onAttach(current.present)
   async function close(): Promise<void> {
     if (current.past.length === 0 || (await confirm({ title: t.discardTitle, action: t.discard, danger: true })))
-      onClose()
+      onDiscard()
   }
   function onKey(event: KeyboardEvent): void {
-    if (isSendKey(event)) return void attach.run()
+    if (isSendKey(event)) attach()
     const key = event.key.toLowerCase()
     if (typing || !(event.ctrlKey || event.metaKey) || (key !== 'z' && key !== 'y')) return
     event.preventDefault()
@@ -74,7 +71,7 @@ export function Annotator({ picture, selectRegion, onDone, onClose }: AnnotatorP
         aria-disabled={current.future.length === 0}
         onClick={() => goTo(redo(current))}
       />
-      <Button variant="primary" busy={attach.busy} onClick={() => attach.run()}>
+      <Button variant="primary" onClick={attach}>
         {t.attach}
       </Button>
     </>
@@ -86,7 +83,6 @@ export function Annotator({ picture, selectRegion, onDone, onClose }: AnnotatorP
       onClose={close}
       onKey={onKey}
     >
-      {attach.error && <Notice tone="danger">{attach.error}</Notice>}
       <Surface {...{ picture, tool, colour, typing }} drawing={current.present} onDraw={draw} onTyping={setTyping} />
       <Toolbar
         tool={tool}

@@ -1,4 +1,4 @@
 export { Annotator } from './annotator.tsx'
-export type { Point, Size } from './drawing.ts'
+export { blankDrawing, type Drawing, type Point, type Size } from './drawing.ts'
 export { FullScreen, preventFling } from './full-screen.tsx'
-export type { Picture } from './paint.ts'
+export { type Picture, paint } from './paint.ts'

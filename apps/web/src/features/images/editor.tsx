@@ -1,10 +1,58 @@
 import type { VNode } from 'preact'
-import { Annotator, type Picture } from '../annotator/index.ts'
-import { shrink } from './shrink.ts'
+import { useRef } from 'preact/hooks'
+import { type DraftImage, randomId, useApp } from '../../app/index.ts'
+import { Annotator, blankDrawing, type Drawing, type Picture, paint, type Size } from '../annotator/index.ts'
 
-type EditorProps = { picture: Picture; selectRegion?: boolean; onImage(image: Blob): void; onClose(): void }
+type EditorProps = {
+  draftKey: string
+  picture: Picture
+  /** One of the draft's images, or the bytes of a picture that joins it with the first mark. */
+  source: DraftImage | Blob
+  selectRegion?: boolean
+  onClose(): void
+}
 
-/** The annotator, with its result made fit for an answer. */
-export function Editor({ onImage, ...annotator }: EditorProps): VNode {
-  return <Annotator {...annotator} onDone={async (annotated) => onImage(await shrink(annotated))} />
+// A draft stores marks without reading them, and only `Editor` gives it any.
+const drawingOf = (picture: Picture, marks: object | undefined): Drawing =>
+  (marks as Drawing | undefined) ?? blankDrawing(picture)
+
+/** The annotator, with each mark stored in the draft as it is made. So leaving the page by any way loses none. */
+export function Editor({ draftKey, picture, source, selectRegion, onClose }: EditorProps): VNode {
+  const { drafts, clock } = useApp()
+  const original = source instanceof Blob ? undefined : source
+  const { current: id } = useRef(original?.id ?? randomId())
+
+  function keep(marks: Drawing): void {
+    const added = drafts.get(draftKey).images.some((image) => image.id === id)
+    if (source instanceof Blob && !added) drafts.addImage(draftKey, { id, addedAt: clock.now(), marks }, source)
+    else drafts.dispatch(draftKey, { type: 'mark', id, marks })
+  }
+  function attach(marks: Drawing): void {
+    keep(marks)
+    onClose()
+  }
+  function discard(): void {
+    drafts.dispatch(draftKey, original ? { type: 'mark', id, marks: original.marks } : { type: 'remove', id })
+    onClose()
+  }
+  return (
+    <Annotator
+      picture={picture}
+      start={drawingOf(picture, original?.marks)}
+      selectRegion={selectRegion}
+      onChange={keep}
+      onAttach={attach}
+      onDiscard={discard}
+    />
+  )
+}
+
+export function withMarks(
+  picture: Picture,
+  marks: object | undefined,
+  maxSide: number,
+): Size & { source: HTMLCanvasElement } {
+  const source = document.createElement('canvas')
+  paint(source, picture, drawingOf(picture, marks), maxSide)
+  return { source, width: source.width, height: source.height }
 }

@@ -9,11 +9,11 @@ import { Viewer } from './viewer.tsx'
 
 type GalleryProps = {
   attachments: Attachment[]
-  /** With this, an image can be annotated. The copy that it is given is ready to upload. */
-  onAnnotated?(image: Blob): void
+  /** With this, an image can be annotated, and joins that draft. */
+  draftKey?: string
 }
 
-export function Gallery({ attachments, onAnnotated }: GalleryProps): VNode {
+export function Gallery({ attachments, draftKey }: GalleryProps): VNode {
   const t = useStrings(strings)
   const [viewed, setViewed] = useState<number | null>(null)
   return (
@@ -31,7 +31,7 @@ export function Gallery({ attachments, onAnnotated }: GalleryProps): VNode {
           </li>
         ))}
       </ul>
-      {viewed !== null && <Viewer {...{ attachments, onAnnotated }} first={viewed} onClose={() => setViewed(null)} />}
+      {viewed !== null && <Viewer {...{ attachments, draftKey }} first={viewed} onClose={() => setViewed(null)} />}
     </>
   )
 }

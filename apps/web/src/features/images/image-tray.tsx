@@ -1,59 +1,82 @@
 import './image-tray.css'
-import { Pencil, X } from 'lucide'
+import { LoaderCircle, Pencil, X } from 'lucide'
 import type { VNode } from 'preact'
-import { useEffect, useMemo, useState } from 'preact/hooks'
-import { useAction, useStrings } from '../../app/index.ts'
+import { useEffect, useState } from 'preact/hooks'
+import { type DraftImage, useAction, useApp, useStrings } from '../../app/index.ts'
 import { Icon } from '../../ui/index.ts'
 import type { Picture } from '../annotator/index.ts'
 import { decode } from './decode.ts'
-import { Editor } from './editor.tsx'
+import { Editor, withMarks } from './editor.tsx'
 import { strings } from './strings.ts'
-import type { DraftImages } from './use-add-images.ts'
 
 /** A draft's images. Each opens in the annotator. */
-export function ImageTray({ images, onChange }: DraftImages): VNode {
+export function ImageTray({ draftKey }: { draftKey: string }): VNode {
   const t = useStrings(strings)
-  const [editing, setEditing] = useState<{ original: Blob; picture: Picture } | null>(null)
-  const edit = useAction(async (original: Blob) => setEditing({ original, picture: await decode(original) }))
+  const { drafts } = useApp()
+  const [editing, setEditing] = useState<{ source: DraftImage; picture: Picture } | null>(null)
+  const edit = useAction(async (source: DraftImage) => {
+    const bytes = await drafts.bytesOf(draftKey, source)
+    if (!bytes) throw new Error(t.lost)
+    setEditing({ source, picture: await decode(bytes) })
+  })
   return (
     <>
       <ul class="image-tray">
-        {images.map((image, index) => (
-          <li key={image}>
-            <button
-              type="button"
-              class="thumbnail"
-              aria-label={t.annotateImage(index + 1)}
-              title={t.annotate}
-              onClick={() => edit.run(image)}
-            >
-              <Preview image={image} />
-              <Icon icon={Pencil} size={12} />
-            </button>
+        {drafts.get(draftKey).images.map((image, index) => (
+          <li key={image.id}>
+            {image.raw === undefined ? (
+              <button
+                type="button"
+                class="thumbnail"
+                aria-label={t.annotateImage(index + 1)}
+                title={t.annotate}
+                onClick={() => edit.run(image)}
+              >
+                <Preview draftKey={draftKey} image={image} />
+                <Icon icon={Pencil} size={12} />
+              </button>
+            ) : (
+              <div class="thumbnail preparing" role="img" aria-label={t.preparing(index + 1)}>
+                <Icon icon={LoaderCircle} class="spin" />
+              </div>
+            )}
             <button
               type="button"
               class="remove"
               aria-label={t.removeImage(index + 1)}
-              onClick={() => onChange(images.filter((other) => other !== image))}
+              onClick={() => drafts.dispatch(draftKey, { type: 'remove', id: image.id })}
             >
               <Icon icon={X} size={12} />
             </button>
           </li>
         ))}
       </ul>
-      {editing && (
-        <Editor
-          picture={editing.picture}
-          onImage={(annotated) => onChange(images.map((image) => (image === editing.original ? annotated : image)))}
-          onClose={() => setEditing(null)}
-        />
-      )}
+      {editing && <Editor draftKey={draftKey} {...editing} onClose={() => setEditing(null)} />}
     </>
   )
 }
 
-function Preview({ image }: { image: Blob }): VNode {
-  const url = useMemo(() => URL.createObjectURL(image), [image])
-  useEffect(() => () => URL.revokeObjectURL(url), [url])
-  return <img src={url} alt="" draggable={false} />
+const previewPixels = 256
+/** Another tab adds an image a moment before it has stored the bytes. */
+const rereadMs = 1000
+
+function Preview({ draftKey, image }: { draftKey: string; image: DraftImage }): VNode | null {
+  const { drafts } = useApp()
+  const [picture, setPicture] = useState<Picture>()
+  const [url, setUrl] = useState<string>()
+  useEffect(() => {
+    if (picture) return
+    const read = async (): Promise<void> => {
+      const bytes = await drafts.bytesOf(draftKey, image)
+      if (bytes) setPicture(await decode(bytes).catch(() => undefined))
+    }
+    void read()
+    const timer = setInterval(read, rereadMs)
+    return () => clearInterval(timer)
+  }, [picture])
+  useEffect(
+    () => setUrl(picture && withMarks(picture, image.marks, previewPixels).source.toDataURL()),
+    [picture, JSON.stringify(image.marks)],
+  )
+  return url ? <img src={url} alt="" draggable={false} /> : null
 }

@@ -1,7 +1,17 @@
-// Every question needs these few rules, and a request of their own would weigh more than they do.
-import './drop-target.css'
+import type { App, DraftImage } from '../../app/index.ts'
 import { lazy } from '../../ui/index.ts'
+import { strings } from './strings.ts'
+
+// Every question needs these, and a request of their own would weigh more than they do.
+export { ImageButtons } from './image-buttons.tsx'
 
 export const Gallery = lazy(async () => (await import('./gallery.tsx')).Gallery)
 export const ImageTray = lazy(async () => (await import('./image-tray.tsx')).ImageTray)
-export const ImageButtons = lazy(async () => (await import('./image-buttons.tsx')).ImageButtons, { optional: true })
+
+export function prepareImage({ language }: App): (bytes: Blob, image: DraftImage) => Promise<Blob> {
+  return async (bytes, image) => {
+    const loaded = await import('./prepare.ts').catch(() => null)
+    if (!loaded) throw new Error(strings[language.peek()].notLoaded)
+    return loaded.prepare(bytes, image, language.peek())
+  }
+}

@@ -1,5 +1,6 @@
 import './viewer.css'
 import type { Attachment } from '@beckon/contract'
+import { limits } from '@beckon/contract/limits'
 import { ChevronLeft, ChevronRight, Pencil, ZoomIn, ZoomOut } from 'lucide'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
@@ -12,18 +13,20 @@ import { Editor } from './editor.tsx'
 import { strings } from './strings.ts'
 import { useZoom } from './use-zoom.ts'
 
-type ViewerProps = { attachments: Attachment[]; first: number; onAnnotated?(image: Blob): void; onClose(): void }
+type ViewerProps = { attachments: Attachment[]; first: number; draftKey?: string; onClose(): void }
 
-export function Viewer({ attachments, first, onAnnotated, onClose }: ViewerProps): VNode | null {
+export function Viewer({ attachments, first, draftKey, onClose }: ViewerProps): VNode | null {
   const t = useStrings(strings)
-  const { api } = useApp()
+  const { api, drafts } = useApp()
   const [index, setIndex] = useState(first)
-  const [picture, setPicture] = useState<Picture | null>(null)
+  const [editing, setEditing] = useState<{ picture: Picture; source: Blob } | null>(null)
   const { zoom, stage, zoomBy, reset } = useZoom({ onSwipe: turn })
   const annotate = useAction(
     async (shown: Attachment) => {
-      const blob = await api.download('GET /attachments/:id', { params: { id: shown.id } })
-      setPicture(await decode(blob).catch(() => Promise.reject(new Error(t.notShown(formatOf(shown))))))
+      if (draftKey && drafts.get(draftKey).images.length >= limits.images) throw new Error(t.tooMany(limits.images))
+      const source = await api.download('GET /attachments/:id', { params: { id: shown.id } })
+      const picture = await decode(source).catch(() => Promise.reject(new Error(t.notShown(formatOf(shown)))))
+      setEditing({ picture, source })
     },
     { inline: true },
   )
@@ -39,7 +42,7 @@ export function Viewer({ attachments, first, onAnnotated, onClose }: ViewerProps
 
   const attachment = attachments[index]
   if (!attachment) return null
-  if (picture && onAnnotated) return <Editor picture={picture} onImage={onAnnotated} onClose={onClose} />
+  if (editing && draftKey) return <Editor draftKey={draftKey} {...editing} onClose={onClose} />
   const title = t.position(index + 1, attachments.length)
   const several = attachments.length > 1
   return (
@@ -58,7 +61,7 @@ export function Viewer({ attachments, first, onAnnotated, onClose }: ViewerProps
         {several && <IconButton icon={ChevronRight} label={t.next} onClick={() => turn(1)} />}
         <IconButton icon={ZoomOut} label={t.zoomOut} onClick={() => zoomBy(0.5)} />
         <IconButton icon={ZoomIn} label={t.zoomIn} onClick={() => zoomBy(2)} />
-        {onAnnotated && (
+        {draftKey && (
           <Button icon={Pencil} busy={annotate.busy} onClick={() => annotate.run(attachment)}>
             {t.annotate}
           </Button>

@@ -2,7 +2,7 @@ import type { Question } from '@beckon/contract'
 import { PenLine, ShieldQuestion } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks'
-import { draftKeys, useApp, useStrings } from '../../app/index.ts'
+import { useApp, useStrings } from '../../app/index.ts'
 import { Badge, RelativeTime } from '../../ui/index.ts'
 import { CountdownRing } from '../question/index.ts'
 import type { Stranded } from '../question-store/index.ts'
@@ -15,11 +15,10 @@ export const groupOrder = ['waiting', 'idle', 'queued', 'withOthers'] as const
 
 export function QuestionList({ inbox: { store, groups: latest } }: { inbox: InboxState }): VNode {
   const t = useStrings(strings)
-  const { storage } = useApp()
+  const drafts = useApp().drafts.phases.value
   const list = useRef<HTMLDivElement>(null)
   const { groups, stranded } = useSteady({ groups: latest.value, stranded: store.stranded.value }, list)
   const shown = store.shown.value
-  const drafts = new Set(draftKeys(storage))
 
   useLayoutEffect(() => list.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest' }), [shown])
 

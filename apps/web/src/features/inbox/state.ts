@@ -23,7 +23,7 @@ export type InboxState = {
 export function openInbox(app: App): InboxState {
   const store = createQuestionStore(app)
   const { listing, stop } = followRelay(app, store)
-  const groups = computed(() => groupQuestions(store.cache.open.value, store.queue.answers.value))
+  const groups = computed(() => groupQuestions(store.cache.open.value, app.drafts.phases.value))
   const count = computed(() => groups.value.waiting.length + groups.value.idle.length)
   const stopAttention = drawAttention(app, { open: store.cache.open, listing, count })
   return {

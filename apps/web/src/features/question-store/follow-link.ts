@@ -6,7 +6,7 @@ const receiptPollMs = 1000
 const longestPauseMs = 15_000
 
 /** An answer link has no event stream, so its question is long-polled, and then polled until the agent has the answer. */
-export async function followLink({ cache, queue }: QuestionStore, id: string): Promise<void> {
+export async function followLink({ cache, retry }: QuestionStore, id: string): Promise<void> {
   let pause = receiptPollMs
   // Each read names a wait, so that no browser takes it for the one that it preloaded with a cookie.
   await cache.load(id, 0)
@@ -16,7 +16,7 @@ export async function followLink({ cache, queue }: QuestionStore, id: string): P
     if (failedWith(failure, 'invalid_link', 'not_found', 'forbidden')) return
     if (!failure && question?.state === 'open') {
       pause = receiptPollMs
-      queue.retry()
+      retry()
       await cache.load(id, legSeconds)
       continue
     }

@@ -1,4 +1,5 @@
 import type { Question } from '@beckon/contract'
+import type { Phase } from '../../app/index.ts'
 
 /** Open questions, each group with the longest wait first. */
 export type Groups = {
@@ -11,10 +12,11 @@ export type Groups = {
   withOthers: Question[]
 }
 
-export function groupQuestions(open: Question[], queued: ReadonlyMap<string, { state: string }>): Groups {
+export function groupQuestions(open: Question[], phases: ReadonlyMap<string, Phase>): Groups {
   const groups: Groups = { waiting: [], idle: [], queued: [], withOthers: [] }
   for (const question of [...open].sort((a, b) => a.createdAt - b.createdAt || (a.id < b.id ? -1 : 1))) {
-    if (queued.get(question.id)?.state === 'queued') groups.queued.push(question)
+    const phase = phases.get(question.id)
+    if (phase === 'queued' || phase === 'unconfirmed') groups.queued.push(question)
     else if (!question.forMe) groups.withOthers.push(question)
     else groups[question.agent.state === 'gone' ? 'idle' : 'waiting'].push(question)
   }

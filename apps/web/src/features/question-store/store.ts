@@ -1,19 +1,19 @@
-import type { Question } from '@beckon/contract'
+import type { AnswerKind, Question } from '@beckon/contract'
 import { isEmptyAnswer } from '@beckon/contract/content'
 import { computed, effect, type ReadonlySignal, signal, untracked } from '@preact/signals'
 import {
   type App,
   defineStrings,
-  deleteDraft,
-  draftKeys,
   errorText,
   failedWith,
-  hasWriting,
-  noteDraftPrefix,
-  readWritten,
+  isWorthKeeping,
+  notePrefix,
+  passPrefix,
+  randomId,
 } from '../../app/index.ts'
+import { prepareImage } from '../images/index.ts'
+import { type CourierOptions, startCourier } from '../outbox/index.ts'
 import { createQuestionCache, type QuestionCache } from './cache.ts'
-import { createQueue, type Queue } from './queue.ts'
 
 /** Something a person wrote that no agent has got: a draft whose question closed, or an answer whose run ended. */
 export type Stranded = { id: string; question: Question | undefined; text: string }
@@ -21,78 +21,116 @@ export type Stranded = { id: string; question: Question | undefined; text: strin
 /** The questions before one person, and the answers that they are giving. */
 export type QuestionStore = {
   cache: QuestionCache
-  queue: Queue
   stranded: ReadonlySignal<Stranded[]>
   /** The question on screen. */
   shown: ReadonlySignal<string | undefined>
+  /** Sends the question's draft, and tells what became of the first try. */
+  send(id: string, kind: AnswerKind): Promise<'sent' | 'queued' | 'refused'>
+  /** Tries again all that is held up. */
+  retry(): void
   /** The questions to keep current even once they are closed. */
   watched(): Set<string>
-  /** Whether this page gave the question's answer, or is giving it. */
-  answeredHere(id: string): boolean
+  /** Whether this device gave the question's answer. Undefined while the relay may have one and has not said. */
+  answeredHere(id: string): boolean | undefined
   /** Reports on a question that the user has moved on from. It is named, or the words would seem to be about the next. */
   tell(id: string, text: string): void
-  /** Stops listing a question as stranded, and discards its draft. */
-  settle(id: string): void
+  /** Stops listing an undelivered answer. */
+  leave(id: string): void
   stop(): void
 }
 
 const strings = defineStrings({
   en: {
     sent: 'Sent',
+    noteSent: 'Note sent',
     received: 'Received by the agent',
-    tooLate: 'The question closed before your answer got there. What you wrote is kept.',
+    tooLate: 'The question closed before your answer got there.',
+    kept: ' Your draft is kept.',
     view: 'View',
   },
   'zh-CN': {
     sent: '已发送',
+    noteSent: '留言已发送',
     received: '智能体已收到',
-    tooLate: '回答送达前问题已关闭。你写的内容已保留。',
+    tooLate: '回答送达前问题已关闭。',
+    kept: '草稿已保留。',
     view: '查看',
   },
 })
 
 const retryMs = 5000
-const mostAwaited = 20
+const mostListed = 20
 
-export function createQuestionStore(app: App): QuestionStore {
-  const { storage, api, router } = app
+export function createQuestionStore(app: App, prepare: CourierOptions['prepare'] = prepareImage(app)): QuestionStore {
+  const { storage, api, router, drafts } = app
   const cache = createQuestionCache(api)
   const shown = computed(() => router.place.value.path.match(/^\/q\/([\w-]+)$/)?.[1])
-  const covers = (id: string): boolean => !api.byLink || id === shown.peek()
-  /** Answers given here that their agent has yet to receive. */
-  const awaited = signal(api.byLink ? [] : (storage.small.get<string[]>('awaited') ?? []))
-  const draftIds = (): string[] => draftKeys(storage).filter((key) => !key.startsWith(noteDraftPrefix) && covers(key))
+  const covers = (key: string): boolean => !api.byLink || key === shown.peek()
+  const isAnswer = (key: string): boolean => !key.startsWith(notePrefix) && !key.startsWith(passPrefix)
+  const draftIds = (): string[] => [...drafts.phases.value.keys()].filter((key) => isAnswer(key) && covers(key))
+  const words = () => strings[app.language.peek()]
 
-  function setAwaited(ids: string[]): void {
-    awaited.value = ids.slice(-mostAwaited)
-    if (!api.byLink) storage.small.set('awaited', ids.length > 0 ? awaited.peek() : null)
+  /** The latest answers given on this device, and those of them that their agent has yet to receive. */
+  const lists = { answered: signal<string[]>([]), awaited: signal<string[]>([]) }
+  const { answered, awaited } = lists
+  let storable = true
+  function relist(name: keyof typeof lists, change = (ids: string[]) => ids): void {
+    const held = lists[name].peek()
+    const stored = storable ? (storage.small.get<string[]>(name) ?? []) : held
+    const ids = change(stored).slice(-mostListed)
+    if (ids.join() !== stored.join()) storable &&= storage.small.set(name, ids.length > 0 ? ids : null)
+    if (ids.join() !== held.join()) lists[name].value = ids
   }
+  const leave = (id: string): void => relist('awaited', (ids) => ids.filter((other) => other !== id))
+  // Another tab lists an answer before it clears the draft, so neither is ever seen without the other.
+  const stopRelisting = effect(() => {
+    void [drafts.phases.value, drafts.refreshes.value]
+    relist('answered')
+    if (!api.byLink) relist('awaited')
+  })
+
   function tell(id: string, text: string, tone?: 'danger'): void {
-    const link = { label: strings[app.language.value].view, href: `/q/${id}` }
     const question = cache.questions.peek().get(id)
     const source = question?.run?.project || question?.label
+    const link = { label: words().view, href: `/q/${id}` }
     if (shown.peek() !== id) app.toast(source ? `${source}: ${text}` : text, { tone, link })
   }
+  function tellOfNote(runId: string, text: string, tone?: 'danger'): void {
+    const href = `/agents/${runId}`
+    const there = router.place.peek().path === href
+    if (tone || !there) app.toast(text, { tone, link: there || api.byLink ? undefined : { label: words().view, href } })
+  }
 
-  const sentIds = new Set<string>()
-  const queue = createQueue(app, {
+  const courier = startCourier(app, {
     covers,
-    onSent(question) {
-      sentIds.add(question.id)
-      deleteDraft(storage, question.id)
-      if (question.run) setAwaited([...awaited.peek(), question.id])
-      cache.put([question])
-      tell(question.id, strings[app.language.value].sent)
+    prepare,
+    onDelivered(key, to, question) {
+      if (to.kind === 'note') return tellOfNote(to.runId, words().noteSent)
+      relist('answered', (ids) => [...ids, key])
+      if (question?.run !== null && !api.byLink) relist('awaited', (ids) => [...ids, key])
+      if (question) cache.put([question])
+      else void cache.load(key)
+      tell(key, words().sent)
     },
-    async onRefused(id, error) {
-      await cache.load(id)
-      if (failedWith(error, 'question_closed')) tell(id, strings[app.language.value].tooLate, 'danger')
-      else if (shown.peek() === id) app.toast(errorText(error, app.language.value), { tone: 'danger' })
-      else tell(id, errorText(error, app.language.value), 'danger')
+    beforeRefusal: async (key) => (isAnswer(key) ? cache.load(key) : undefined),
+    onFailed(key, error) {
+      const text = errorText(error, app.language.peek())
+      if (key.startsWith(notePrefix)) tellOfNote(key.slice(notePrefix.length), text, 'danger')
+      else if (failedWith(error, 'question_closed'))
+        tell(key, words().tooLate + (drafts.get(key).kept ? words().kept : ''), 'danger')
+      else if (shown.peek() === key || !isAnswer(key)) app.toast(text, { tone: 'danger' })
+      else tell(key, text, 'danger')
     },
   })
 
   const isGone = (id: string): boolean => failedWith(cache.failures.value.get(id), 'not_found')
+  const isClosed = (id: string): boolean => isGone(id) || (cache.questions.value.get(id)?.state ?? 'open') !== 'open'
+  function answeredHere(id: string): boolean | undefined {
+    const { outgoing } = drafts.get(id)
+    if (answered.value.includes(id)) return true
+    return outgoing?.posts && outgoing.to.kind !== 'note' ? undefined : false
+  }
+
   const stranded = computed(() => {
     const questions = cache.questions.value
     const found = new Map<string, Stranded>()
@@ -100,55 +138,58 @@ export function createQuestionStore(app: App): QuestionStore {
       const question = questions.get(id)
       if (question && isUndelivered(question)) found.set(id, { id, question, text: question.answer?.text ?? '' })
     }
-    const queued = queue.answers.value
-    for (const id of draftIds()) {
-      const question = questions.get(id)
-      const closed = question ? question.state !== 'open' : isGone(id)
-      if (!closed || queued.has(id) || !hasWriting(storage, id)) continue
-      found.set(id, { id, question, text: readWritten(storage, id).text })
+    for (const id of draftIds().filter(isClosed)) {
+      const draft = drafts.get(id)
+      const answering = draft.outgoing && draft.outgoing.to.kind !== 'note'
+      if (isWorthKeeping(draft) && !answering) found.set(id, { id, question: questions.get(id), text: draft.text })
     }
     return [...found.values()]
   })
 
   const stopTidying = effect(() => {
-    const questions = cache.questions.value
-    const received = awaited.value.filter((id) => questions.get(id)?.answer?.receivedAt)
-    const left = awaited.value.filter((id) => !received.includes(id) && !isGone(id))
-    const keep = [shown.value, ...stranded.value.map(({ id }) => id), ...queue.answers.value.keys()]
+    const answers = awaited.value.map((id) => ({ id, answer: cache.questions.value.get(id)?.answer, gone: isGone(id) }))
+    const closed = draftIds().filter(isClosed)
     untracked(() => {
-      for (const id of received) tell(id, strings[app.language.value].received)
-      if (left.length < awaited.value.length) setAwaited(left)
-      // A bare choice means nothing once its question has closed.
-      const closed = (id: string): boolean => isGone(id) || (questions.get(id)?.state ?? 'open') !== 'open'
-      for (const id of draftIds()) if (closed(id) && !keep.includes(id)) deleteDraft(storage, id)
+      for (const { id, answer, gone } of answers) {
+        if (answer?.receivedAt) tell(id, words().received)
+        if (answer?.receivedAt || answer?.passedOnAt || gone) leave(id)
+      }
+      for (const id of closed) drafts.dispatch(id, { type: 'closed' })
     })
   })
-  const retrying = setInterval(queue.retry, retryMs)
-  const stopListening = app.live.subscribe((event) => event.type === 'resync' && queue.retry())
-  queue.retry()
+  const retrying = setInterval(courier.retry, retryMs)
+  const stopListening = app.live.subscribe((event) => event.type === 'resync' && courier.retry())
+  courier.retry()
 
   return {
     cache,
-    queue,
     stranded,
     shown,
-    watched: () => new Set([shown.peek() ?? [], awaited.peek(), draftIds(), [...queue.answers.peek().keys()]].flat()),
-    answeredHere: (id) => queue.answers.value.has(id) || sentIds.has(id),
-    tell,
-    settle(id) {
-      deleteDraft(storage, id)
-      setAwaited(awaited.peek().filter((other) => other !== id))
+    async send(id, kind) {
+      if (!drafts.dispatch(id, { type: 'send', key: randomId(), to: { kind } })) return 'refused'
+      await new Promise<void>((resolve) => {
+        const stop = effect(() => {
+          if (drafts.phases.value.get(id) === 'sending') return
+          resolve()
+          queueMicrotask(() => stop())
+        })
+      })
+      return answeredHere(id) ? 'sent' : drafts.get(id).outgoing ? 'queued' : 'refused'
     },
+    retry: courier.retry,
+    watched: () => new Set([shown.peek() ?? [], awaited.peek(), draftIds()].flat()),
+    answeredHere,
+    tell,
+    leave,
     stop() {
       clearInterval(retrying)
-      stopListening()
-      stopTidying()
+      for (const stop of [stopListening, stopTidying, stopRelisting, courier.stop]) stop()
     },
   }
 }
 
-/** An answer that says something, and that its run can no longer receive. */
+/** An answer that says something, that its run can no longer receive, and that no other run was given. */
 export function isUndelivered({ answer, agent }: Question): boolean {
-  if (!answer || answer.receivedAt || !agent.runEnded) return false
+  if (!answer || answer.receivedAt || answer.passedOnAt || !agent.runEnded) return false
   return !isEmptyAnswer(answer, answer.attachments.length)
 }

@@ -1,9 +1,10 @@
 import type { Question } from '@beckon/contract'
-import { Check, CheckCheck, CircleAlert, Hourglass, type IconNode, Info, Undo2 } from 'lucide'
+import { Check, CheckCheck, CircleAlert, Forward, Hourglass, type IconNode, Info, Undo2 } from 'lucide'
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
-import { hasWriting, useApp, useStrings } from '../../app/index.ts'
+import { isWorthKeeping, useApp, useStrings } from '../../app/index.ts'
 import { LinkButton, Notice, RelativeTime, type Tone } from '../../ui/index.ts'
+import { OutgoingNotice } from '../outbox/index.ts'
 import { isUndelivered, type QuestionStore } from '../question-store/index.ts'
 import { AnswerSummary } from '../summaries/index.ts'
 import { Message } from './message.tsx'
@@ -20,14 +21,16 @@ type ClosedQuestionProps = {
 
 export function ClosedQuestion({ store, question, justClosed }: ClosedQuestionProps): VNode {
   const t = useStrings(strings)
-  const { api, storage, wide, router } = useApp()
+  const { api, drafts, wide, router } = useApp()
   const { id, answer } = question
-  // The stream can report our own answer before its request returns.
-  const ownInFlight = store.queue.answers.value.has(id)
-  const stranded = store.stranded.value.some((entry) => entry.id === id) && hasWriting(storage, id)
+  const draft = drafts.get(id)
+  const answering = draft.outgoing !== null && draft.outgoing.to.kind !== 'note'
+  const stranded = !answering && isWorthKeeping(draft)
+  // The stream can report our own answer before its request returns, or when its reply was cut.
+  const own = store.answeredHere(id)
 
   // "Sent" beside someone else's answer would read as if it were this person's.
-  const elsewhere = answer && (stranded || (justClosed && !store.answeredHere(id)))
+  const elsewhere = answer && own === false && (stranded || answering || justClosed)
   const { tone, icon, title, help }: Status = elsewhere
     ? {
         tone: 'neutral',
@@ -60,11 +63,14 @@ export function ClosedQuestion({ store, question, justClosed }: ClosedQuestionPr
               <AnswerSummary question={question} />
             </section>
           )}
-          <Notice tone={tone} icon={icon} title={title}>
-            {help}
-          </Notice>
-          {stranded && <StrandedDraft store={store} id={id} question={question} takesFocus={justClosed} />}
-          {!stranded && !ownInFlight && !api.byLink && question.kind === 'question' && isUndelivered(question) && (
+          {(!answer || own !== undefined) && (
+            <Notice tone={tone} icon={icon} title={title}>
+              {help}
+            </Notice>
+          )}
+          {answering && (draft.outgoing?.stalled ? <OutgoingNotice draftKey={id} /> : <Notice title={t.sending} />)}
+          {stranded && <StrandedDraft id={id} question={question} takesFocus={justClosed} />}
+          {!stranded && !answering && !api.byLink && question.kind === 'question' && isUndelivered(question) && (
             <UndeliveredAnswer store={store} question={question} />
           )}
           {!wide.value && !api.byLink && !router.place.value.query.has('from') && (
@@ -82,6 +88,7 @@ function statusOf({ state, answer, agent }: Question, t: typeof strings.en): Sta
   if (state === 'withdrawn') return { tone: 'neutral', icon: Undo2, title: t.withdrawn, help: t.withdrawnHelp }
   if (!answer) return { tone: 'warning', icon: Hourglass, title: t.expired, help: t.expiredHelp }
   if (answer.receivedAt) return { tone: 'success', icon: CheckCheck, title: t.received }
+  if (answer.passedOnAt) return { tone: 'accent', icon: Forward, title: t.passedOn, help: t.passedOnHelp }
   if (agent.runEnded) return { tone: 'warning', icon: CircleAlert, title: t.notDelivered, help: t.notDeliveredHelp }
   // A caller that reports no calls may never report a receipt either.
   const help = { gone: t.ridesAlong, waiting: t.sentHelp, between_calls: t.sentHelp, unknown: undefined }[agent.state]

@@ -1,5 +1,6 @@
 import './composer.css'
 import type { AnswerKind, Question } from '@beckon/contract'
+import type { Written } from '@beckon/contract/content'
 import { ArrowUp } from 'lucide'
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
@@ -11,21 +12,18 @@ import { strings } from './strings.ts'
 type ComposerProps = {
   question: Question
   draft: Draft
-  ready: boolean
-  /** The kind of the answer that is being sent. */
-  sending: AnswerKind | undefined
-  onChange(change: Partial<Draft>): void
+  onChange(change: Partial<Written>): void
   onSend(kind: AnswerKind): void
 }
 
-export function Composer({ question, draft, ready, sending, onChange, onSend }: ComposerProps): VNode {
+export function Composer({ question, draft, onChange, onSend }: ComposerProps): VNode {
   const t = useStrings(strings)
   const { session } = useApp()
   const box = useRef<HTMLTextAreaElement>(null)
   const permission = question.kind === 'permission'
   const quickReplies = permission ? [] : (session.settings.value?.quickReplies ?? [])
   const hint = permission ? t.writeReason : question.options.length > 0 ? t.writeMore : t.write
-  const images = { images: draft.images, onChange: (changed: Blob[]) => onChange({ images: changed }) }
+  const sending = draft.outgoing?.to.kind
 
   useLayoutEffect(() => {
     const { current } = box
@@ -39,7 +37,8 @@ export function Composer({ question, draft, ready, sending, onChange, onSend }: 
       const kind = kindOfKey(event)
       if (!kind || (permission && kind === 'finish') || document.querySelector('dialog[open]')) return
       event.preventDefault()
-      if (!event.repeat) onSend(kind)
+      // The second press of a double press must not close the next question, any more than a second tap does.
+      if (!event.repeat && !document.querySelector('.tap-guard')) onSend(kind)
     }
     addEventListener('keydown', onKeyDown)
     return () => removeEventListener('keydown', onKeyDown)
@@ -61,7 +60,7 @@ export function Composer({ question, draft, ready, sending, onChange, onSend }: 
         </fieldset>
       )}
       <div class="composer-box">
-        {draft.images.length > 0 && <ImageTray {...images} />}
+        {draft.images.length > 0 && <ImageTray draftKey={question.id} />}
         <textarea
           ref={box}
           rows={1}
@@ -73,7 +72,7 @@ export function Composer({ question, draft, ready, sending, onChange, onSend }: 
           onInput={(event) => onChange({ text: event.currentTarget.value })}
         />
         <div class="composer-tools">
-          <div class="composer-attach">{!permission && ready && <ImageButtons {...images} />}</div>
+          <div class="composer-attach">{!permission && <ImageButtons draftKey={question.id} />}</div>
           <Button variant="ghost" title={t.dismissHelp} busy={sending === 'decline'} onClick={() => onSend('decline')}>
             {t.dismiss}
           </Button>
@@ -86,7 +85,7 @@ export function Composer({ question, draft, ready, sending, onChange, onSend }: 
             variant="primary"
             icon={ArrowUp}
             busy={sending === 'reply'}
-            disabled={!ready || isBlank(draft)}
+            disabled={isBlank(draft)}
             onClick={() => onSend('reply')}
           >
             {sending === 'reply' ? t.sending : t.send}

@@ -11,10 +11,10 @@ import { TeamActions } from '../teams/index.ts'
 import { Presence } from './presence.tsx'
 import { strings } from './strings.ts'
 
-type MessageProps = { store: QuestionStore; question: Question; onAnnotated?(image: Blob): void }
+type MessageProps = { store: QuestionStore; question: Question; draftKey?: string }
 
 /** All that the agent said, under a line about its wait. */
-export function Message({ store, question, onAnnotated }: MessageProps): VNode {
+export function Message({ store, question, draftKey }: MessageProps): VNode {
   const t = useStrings(strings)
   const me = useApp().session.me.value
   const { title, attachments, warnings, recipients, claim } = question
@@ -53,7 +53,7 @@ export function Message({ store, question, onAnnotated }: MessageProps): VNode {
         {title || t.question}
       </h1>
       <Markdown text={question.message} wrapCode={permission} />
-      {attachments.length > 0 && <Gallery attachments={attachments} onAnnotated={onAnnotated} />}
+      {attachments.length > 0 && <Gallery attachments={attachments} draftKey={draftKey} />}
       {warnings.length > 0 && (
         <Notice tone="warning" title={t.warnings}>
           {warnings.map((warning) => (

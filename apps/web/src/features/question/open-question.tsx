@@ -1,10 +1,11 @@
 import type { AnswerKind, Question } from '@beckon/contract'
+import { chosenLabels, type Written } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
-import { CloudOff } from 'lucide'
 import type { VNode } from 'preact'
-import { useCallback, useRef } from 'preact/hooks'
-import { type Draft, isBlank, useApp, useDraft, useStrings } from '../../app/index.ts'
-import { Button, Notice } from '../../ui/index.ts'
+import { useRef } from 'preact/hooks'
+import { phaseOf, useApp, useStrings } from '../../app/index.ts'
+import { Notice } from '../../ui/index.ts'
+import { OutgoingNotice } from '../outbox/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
 import { Composer } from './composer.tsx'
 import { JumpToOptions } from './jump-to-options.tsx'
@@ -16,70 +17,44 @@ type OpenQuestionProps = { store: QuestionStore; question: Question; onAnswered?
 
 export function OpenQuestion({ store, question, onAnswered }: OpenQuestionProps): VNode {
   const t = useStrings(strings)
-  const { toast, language, clock, lastEdit } = useApp()
+  const { drafts, toast, language, clock, lastEdit } = useApp()
   const { id, agent } = question
-  const { draft, ready, update } = useDraft(id)
-  const queued = store.queue.answers.value.get(id)
+  const draft = drafts.get(id)
+  const phase = phaseOf(draft)
+  const writing = phase === 'writing'
   const body = useRef<HTMLDivElement>(null)
 
-  function change(fields: Partial<Draft>): void {
-    update(fields)
+  function write(change: Partial<Written>): void {
+    drafts.dispatch(id, { type: 'write', change })
     lastEdit.value = { questionId: id, at: clock.now() }
   }
-
-  // One function for good, so that typing does not draw the message again.
-  const addImage = useRef<(image: Blob) => void>(undefined)
-  addImage.current = (image) => {
-    if (draft.images.length < limits.images) change({ images: [...draft.images, image] })
-    else toast(t.tooManyImages(limits.images), { tone: 'danger' })
-  }
-  const onAnnotated = useCallback((image: Blob) => addImage.current?.(image), [])
-
   async function send(kind: AnswerKind): Promise<void> {
-    if (!ready || store.queue.answers.peek().has(id) || (kind === 'reply' && isBlank(draft))) return
     if (draft.text.length > limits.answerText && [...draft.text].length > limits.answerText) {
       return toast(t.tooLong(limits.answerText.toLocaleString(language.value)), { tone: 'danger' })
     }
-    const outcome = await store.queue.send(id, kind, draft)
+    const outcome = await store.send(id, kind)
     if (outcome !== 'refused') onAnswered?.(outcome)
   }
+  const kind = draft.outgoing?.to.kind
+  const decision = kind === 'decline' ? [t.dismiss] : [kind === 'finish' && t.finish, ...chosenLabels(question, draft)]
 
   return (
     <div class="question-body" ref={body}>
       <div class="question-column">
-        <Message store={store} question={question} onAnnotated={queued || !ready ? undefined : onAnnotated} />
+        <Message store={store} question={question} draftKey={writing ? id : undefined} />
         {agent.state === 'gone' && <Notice>{agent.runEnded ? t.runEndedHelp : t.notWaitingHelp}</Notice>}
         <Options
           question={question}
           choices={draft.choices}
-          onChange={queued ? undefined : (choices) => change({ choices })}
+          onChange={writing ? (choices) => write({ choices }) : undefined}
         />
       </div>
       <div class="question-dock">
-        {!queued && <JumpToOptions count={question.options.length} body={body} />}
-        {queued?.state === 'queued' ? (
-          <Notice
-            tone="warning"
-            icon={CloudOff}
-            title={t.queued}
-            actions={<Button onClick={() => store.queue.cancel(id)}>{t.edit}</Button>}
-          >
-            {t.queuedHelp}
-            <p class="queued-text">
-              {[queued.kind === 'finish' && t.finish, queued.kind === 'decline' && t.dismiss, queued.text]
-                .filter(Boolean)
-                .join(' · ')}
-            </p>
-          </Notice>
+        {writing && <JumpToOptions count={question.options.length} body={body} />}
+        {writing || phase === 'sending' ? (
+          <Composer question={question} draft={draft} onChange={write} onSend={send} />
         ) : (
-          <Composer
-            question={question}
-            draft={draft}
-            ready={ready}
-            sending={queued?.kind}
-            onChange={change}
-            onSend={send}
-          />
+          <OutgoingNotice draftKey={id} label={decision.filter(Boolean).join(' · ')} />
         )}
       </div>
     </div>

@@ -2,7 +2,7 @@ import './question.css'
 import { CloudOff, SearchX } from 'lucide'
 import type { VNode } from 'preact'
 import { useEffect, useRef } from 'preact/hooks'
-import { failedWith, hasWriting, useApp, useErrorText, useStrings } from '../../app/index.ts'
+import { failedWith, isWorthKeeping, useApp, useErrorText, useStrings } from '../../app/index.ts'
 import { EmptyState, LinkButton, Spinner } from '../../ui/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
 import { ClosedQuestion } from './closed-question.tsx'
@@ -59,7 +59,7 @@ function useSeen(id: string | undefined): void {
 function Unavailable({ store, id }: { store: QuestionStore; id: string }): VNode {
   const t = useStrings(strings)
   const errorText = useErrorText()
-  const { api, storage } = useApp()
+  const { api, drafts } = useApp()
   const failure = store.cache.failures.value.get(id)
   if (!failure) return <Spinner />
   const missing = failedWith(failure, 'not_found')
@@ -72,7 +72,7 @@ function Unavailable({ store, id }: { store: QuestionStore; id: string }): VNode
         <EmptyState icon={passing ? CloudOff : SearchX} title={missing ? t.missing : t.notLoaded} actions={way}>
           {missing ? t.missingHelp : errorText(failure)}
         </EmptyState>
-        {!passing && hasWriting(storage, id) && <StrandedDraft store={store} id={id} question={undefined} />}
+        {!passing && isWorthKeeping(drafts.get(id)) && <StrandedDraft id={id} question={undefined} />}
       </div>
     </div>
   )

@@ -1,10 +1,20 @@
-import type { Question } from '@beckon/contract'
-import { answerLines, type Written } from '@beckon/contract/content'
+import type { Question, Run } from '@beckon/contract'
+import { answerLines, chosenLabels } from '@beckon/contract/content'
 import type { ComponentChildren, VNode } from 'preact'
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
-import { defineStrings, randomId, useAction, useApp, useDraft, useResource, useStrings } from '../../app/index.ts'
-import { Actions, Button, CopyButton, Notice, Select, TextArea } from '../../ui/index.ts'
+import { useLayoutEffect, useRef, useState } from 'preact/hooks'
+import {
+  canSend,
+  type Destination,
+  defineStrings,
+  passPrefix,
+  randomId,
+  useApp,
+  useResource,
+  useStrings,
+} from '../../app/index.ts'
+import { Actions, Button, CopyButton, Select, TextArea } from '../../ui/index.ts'
 import { ImageTray } from '../images/index.ts'
+import { OutgoingNotice } from '../outbox/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
 
 const strings = defineStrings({
@@ -19,7 +29,8 @@ const strings = defineStrings({
     sameRun: 'the run that asked',
     noRun: 'No run is live. Start an agent and it will be offered here, or copy the text.',
     send: 'Send as a note',
-    sent: 'Note sent',
+    chooseRun: 'Choose a run',
+    chosen: 'Your choice, which goes with the note',
     discard: 'Discard',
     discardTitle: 'Discard this draft?',
     leave: 'Leave it',
@@ -34,20 +45,23 @@ const strings = defineStrings({
     sameRun: '提问的运行',
     noRun: '当前没有活动的运行。启动智能体后会显示在这里，你也可以复制文字。',
     send: '作为留言发送',
-    sent: '留言已发送',
+    chooseRun: '选择一个运行',
+    chosen: '你的选择，会随留言一起发送',
     discard: '丢弃',
     discardTitle: '丢弃这份草稿？',
     leave: '不再处理',
   },
 })
 
-type StrandedDraftProps = { store: QuestionStore; id: string; question: Question | undefined; takesFocus?: boolean }
+type StrandedDraftProps = { id: string; question: Question | undefined; takesFocus?: boolean }
 
-export function StrandedDraft({ store, id, question, takesFocus }: StrandedDraftProps): VNode | null {
+export function StrandedDraft({ id, question, takesFocus }: StrandedDraftProps): VNode {
   const t = useStrings(strings)
-  const { confirm, touch } = useApp()
-  const { draft, ready, update } = useDraft(id)
-  const [settled, setSettled] = useState(false)
+  const { drafts, confirm, touch } = useApp()
+  const draft = drafts.get(id)
+  // An option that is unticked stays in the list, so that it can be ticked again.
+  const listed = useRef<number[]>([])
+  listed.current = [...new Set([...listed.current, ...draft.choices])].sort((a, b) => a - b)
   const card = useRef<HTMLElement>(null)
   // Whoever was typing when the question closed carries on here, and their keys do not turn into shortcuts.
   useLayoutEffect(() => {
@@ -55,54 +69,70 @@ export function StrandedDraft({ store, id, question, takesFocus }: StrandedDraft
     if (takesFocus && !touch.value) card.current?.querySelector('textarea')?.focus()
   }, [])
 
-  function settle(): void {
-    setSettled(true)
-    store.settle(id)
+  function toggle(toggled: number): void {
+    const choices = listed.current.filter((choice) => draft.choices.includes(choice) !== (choice === toggled))
+    drafts.dispatch(id, { type: 'write', change: { choices } })
   }
   async function discard(): Promise<void> {
-    if (await confirm({ title: t.discardTitle, action: t.discard, danger: true })) settle()
+    if (await confirm({ title: t.discardTitle, action: t.discard, danger: true }))
+      drafts.dispatch(id, { type: 'discard' })
   }
 
-  if (settled) return null
+  if (draft.outgoing?.stalled) return <OutgoingNotice draftKey={id} />
   return (
-    <section class="card stack" ref={card}>
-      <Heading title={t.draft} help={t.draftHelp} />
-      <TextArea label={t.text} hideLabel value={draft.text} onValue={(text) => update({ text })} />
-      {draft.images.length > 0 && <ImageTray images={draft.images} onChange={(images) => update({ images })} />}
-      {ready && (
-        <NoteSender
-          question={question}
-          text={noteText(question, draft)}
-          images={async () => draft.images}
-          onSent={settle}
-        >
+    <section class="card" ref={card}>
+      <fieldset class="stack" disabled={draft.outgoing !== null}>
+        <Heading title={t.draft} help={t.draftHelp} />
+        {question && listed.current.length > 0 && (
+          <fieldset class="options">
+            <legend>{t.chosen}</legend>
+            {listed.current.map((choice) => (
+              <label key={choice} class="option">
+                <input type="checkbox" checked={draft.choices.includes(choice)} onChange={() => toggle(choice)} />
+                <span class="option-text" dir="auto">
+                  {question.options[choice]?.label}
+                </span>
+              </label>
+            ))}
+          </fieldset>
+        )}
+        <TextArea
+          label={t.text}
+          hideLabel
+          value={draft.text}
+          onValue={(text) => drafts.dispatch(id, { type: 'write', change: { text } })}
+        />
+        {draft.images.length > 0 && <ImageTray draftKey={id} />}
+        <NoteSender draftKey={id} question={question} note={{ lines: question ? chosenLabels(question, draft) : [] }}>
           <Button variant="ghost" onClick={discard}>
             {t.discard}
           </Button>
         </NoteSender>
-      )}
+      </fieldset>
     </section>
   )
 }
 
 export function UndeliveredAnswer({ store, question }: { store: QuestionStore; question: Question }): VNode | null {
   const t = useStrings(strings)
-  const { api } = useApp()
-  const [settled, setSettled] = useState(false)
+  const { drafts } = useApp()
+  const [left, setLeft] = useState(false)
   const { id, answer } = question
-  if (settled || !answer) return null
+  const key = passPrefix + id
+  if (left || !answer) return null
+  if (drafts.get(key).outgoing?.stalled) return <OutgoingNotice draftKey={key} />
 
-  function settle(): void {
-    setSettled(true)
-    store.settle(id)
+  function leave(): void {
+    setLeft(true)
+    store.leave(id)
   }
-  const images = (): Promise<Blob[]> =>
-    Promise.all(answer.attachments.map((image) => api.download('GET /attachments/:id', { params: { id: image.id } })))
+  const attachments = answer.attachments.map((image) => image.id)
+  const note = { lines: answerLines(question, answer), attachments, passOn: id }
   return (
     <section class="card stack">
       <Heading title={t.answer} help={t.answerHelp} />
-      <NoteSender question={question} text={noteText(question, answer)} images={images} onSent={settle}>
-        <Button variant="ghost" onClick={settle}>
+      <NoteSender draftKey={key} question={question} note={note}>
+        <Button variant="ghost" onClick={leave}>
           {t.leave}
         </Button>
       </NoteSender>
@@ -119,59 +149,62 @@ function Heading({ title, help }: { title: string; help: string }): VNode {
   )
 }
 
-/** A note has no choices, so the chosen options go into its text. */
-function noteText(question: Question | undefined, written: Written): string {
-  return answerLines(question ?? { options: [] }, written).join('\n')
-}
-
 type NoteSenderProps = {
+  draftKey: string
   question: Question | undefined
-  text: string
-  images(): Promise<Blob[]>
-  onSent(): void
+  note: { lines: string[]; attachments?: string[]; passOn?: string }
   children: ComponentChildren
 }
 
-function NoteSender({ question, text, images, onSent, children }: NoteSenderProps): VNode {
+function NoteSender({ draftKey, question, note, children }: NoteSenderProps): VNode {
   const t = useStrings(strings)
-  const { api, toast } = useApp()
-  const others = useResource(async () => (api.byLink ? [] : (await api.call('GET /runs')).items), {
+  const { api, drafts } = useApp()
+  const draft = drafts.get(draftKey)
+  const listed = useResource(async () => (api.byLink ? [] : (await api.call('GET /runs')).items), {
     reloadOn: (event) => event.type === 'run',
   })
   const own = question?.agent.runEnded ? null : question?.run
-  const runs = [...(own ? [own] : []), ...(others.data ?? []).filter((run) => run.live && run.id !== own?.id)]
-  const [picked, setPicked] = useState('')
-  const runId = (runs.find((run) => run.id === picked) ?? runs[0])?.id
-  // Trying the same note again keeps its key, in case the first try got through.
-  const idempotencyKey = useMemo(randomId, [text, runId])
+  const others = (listed.data ?? [])
+    .filter((run) => run.live && run.id !== own?.id)
+    .sort((first, second) => first.startedAt - second.startedAt)
+  const runs = [...(own ? [own] : []), ...others]
 
-  const send = useAction(
-    async (id: string) => {
-      const attachments = await Promise.all((await images()).map(async (image) => (await api.upload(image)).id))
-      const body = { text, attachments, questionId: question?.id }
-      await api.call('POST /runs/:id/notes', { params: { id }, body, idempotencyKey })
-      toast(t.sent)
-      onSent()
-    },
-    { inline: true },
-  )
+  // The first run to be offered stays chosen. If it ends, none is: a note must not go where nobody pointed it.
+  const offered = useRef<string>(undefined)
+  offered.current ??= own?.id ?? (listed.data && soleSuccessor(question, others))
+  const [picked, setPicked] = useState<string>()
+  const runId = runs.find((run) => run.id === (picked ?? offered.current))?.id ?? ''
+  const to: Destination = { kind: 'note', runId, questionId: question?.id, ...note }
+
   const options = runs.map((run) => ({
     value: run.id,
-    label: [run.project, run.branch, run.client, run === own && t.sameRun].filter(Boolean).join(' · ') || run.id,
+    label:
+      [run.project, run.branch, run.client, run.host, run === own && t.sameRun].filter(Boolean).join(' · ') || run.id,
   }))
+  if (!runId) options.unshift({ value: '', label: t.chooseRun })
 
   return (
     <>
-      {runId && <Select label={t.run} value={runId} onValue={setPicked} options={options} />}
-      {!runId && others.data && <p class="muted small">{t.noRun}</p>}
-      {send.error && <Notice tone="danger">{send.error}</Notice>}
+      {runs.length > 0 && <Select label={t.run} value={runId} onValue={setPicked} options={options} />}
+      {runs.length === 0 && listed.data && <p class="muted small">{t.noRun}</p>}
       <Actions>
-        <CopyButton text={text} />
+        <CopyButton text={[...note.lines, draft.text].filter(Boolean).join('\n')} />
         {children}
-        <Button variant="primary" busy={send.busy} disabled={!runId} onClick={() => runId && send.run(runId)}>
+        <Button
+          variant="primary"
+          busy={draft.outgoing !== null}
+          disabled={!runId || !canSend(draft, to)}
+          onClick={() => drafts.dispatch(draftKey, { type: 'send', key: randomId(), to })}
+        >
           {t.send}
         </Button>
       </Actions>
     </>
   )
+}
+
+/** The id of the one live run in the question's project, or an empty one. */
+function soleSuccessor(question: Question | undefined, live: Run[]): string {
+  const [first, second] = live.filter(({ project }) => project && project === question?.run?.project)
+  return first && !second ? first.id : ''
 }

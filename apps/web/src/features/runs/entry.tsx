@@ -1,11 +1,12 @@
 import type { Answer, Note, Question, Run, ThreadEntry, Update } from '@beckon/contract'
-import { Check, CheckCheck, CircleHelp, type IconNode, Megaphone, TriangleAlert } from 'lucide'
+import { Check, CheckCheck, CircleHelp, Forward, type IconNode, Megaphone, TriangleAlert } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { useStrings } from '../../app/index.ts'
+import { passPrefix, useApp, useStrings } from '../../app/index.ts'
 import { Button, Icon, LinkButton, Notice, RelativeTime } from '../../ui/index.ts'
 import { Gallery } from '../images/index.ts'
 import { Markdown } from '../markdown/index.ts'
+import { OutgoingNotice } from '../outbox/index.ts'
 import { AnswerSummary, excerpt, StateBadge } from '../summaries/index.ts'
 import { SendElsewhere } from './send-elsewhere.tsx'
 import { strings } from './strings.ts'
@@ -58,7 +59,9 @@ function QuestionEntry({ question, run }: { question: Question; run: Run }): VNo
 
 function NoteEntry({ note, run }: { note: Note; run: Run }): VNode {
   const t = useStrings(strings)
-  const again = async () => ({ text: note.text, attachments: note.attachments.map(({ id }) => id) })
+  const key = passPrefix + note.id
+  const heldUp = useApp().drafts.get(key).outgoing?.stalled
+  const undelivered = !note.receivedAt && !note.passedOnAt && !run.live
   return (
     <Card caption={t.noteBy(note.by)} at={note.createdAt}>
       {note.about && <p class="muted small truncate">{t.about(excerpt(note.about))}</p>}
@@ -69,7 +72,7 @@ function NoteEntry({ note, run }: { note: Note; run: Run }): VNode {
       )}
       {note.attachments.length > 0 && <Gallery attachments={note.attachments} />}
       <Receipt sent={note} run={run} />
-      {note.receivedAt === null && !run.live && <SendElsewhere note={again} />}
+      {undelivered && (heldUp ? <OutgoingNotice draftKey={key} /> : <SendElsewhere draftKey={key} note={note} />)}
     </Card>
   )
 }
@@ -100,9 +103,11 @@ function Receipt({ sent, run }: { sent: Note | Answer; run: Run }): VNode {
   const [tone, icon, text] =
     sent.receivedAt !== null
       ? ['success', CheckCheck, t.received]
-      : run.live
-        ? ['neutral', Check, t.notYetReceived]
-        : ['warning', TriangleAlert, t.notDelivered]
+      : sent.passedOnAt
+        ? ['neutral', Forward, t.passedOn]
+        : run.live
+          ? ['neutral', Check, t.notYetReceived]
+          : ['warning', TriangleAlert, t.notDelivered]
   return (
     <p class="thread-receipt" data-tone={tone}>
       <Icon icon={icon} size={14} /> {text}

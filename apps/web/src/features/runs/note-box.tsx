@@ -1,63 +1,47 @@
-import type { NewNote } from '@beckon/contract'
 import { ArrowUp } from 'lucide'
 import type { VNode } from 'preact'
-import { useMemo, useRef } from 'preact/hooks'
-import {
-  isBlank,
-  isSendKey,
-  noteDraftPrefix,
-  randomId,
-  useAction,
-  useApp,
-  useDraft,
-  useStrings,
-} from '../../app/index.ts'
+import { useEffect } from 'preact/hooks'
+import { isBlank, isSendKey, notePrefix, phaseOf, randomId, useApp, useStrings } from '../../app/index.ts'
 import { Button, Notice } from '../../ui/index.ts'
 import { ImageButtons, ImageTray } from '../images/index.ts'
+import { OutgoingNotice } from '../outbox/index.ts'
 import { SendElsewhere } from './send-elsewhere.tsx'
 import { strings } from './strings.ts'
 
 type NoteBoxProps = {
   runId: string
   ended: boolean
-  onSent(): void
+  /** The note has reached the relay, or has come back. */
+  onSettled(): void
 }
 
-/** The draft is cleared only once the relay has the note, so a failure or an ended run loses nothing. */
-export function NoteBox({ runId, ended, onSent }: NoteBoxProps): VNode {
+export function NoteBox({ runId, ended, onSettled }: NoteBoxProps): VNode {
   const t = useStrings(strings)
-  const { api } = useApp()
-  const { draft, ready, update, clear } = useDraft(noteDraftPrefix + runId)
-  const latest = useRef(draft)
-  latest.current = draft
-  // The same draft keeps its key, so sending again after a lost reply makes no second note.
-  const idempotencyKey = useMemo(randomId, [draft])
-  const sendable = ready && !ended && !isBlank(draft)
+  const { drafts } = useApp()
+  const key = notePrefix + runId
+  const draft = drafts.get(key)
+  const phase = phaseOf(draft)
+  const sending = phase === 'sending'
+  const onItsWay = phase !== 'writing'
+  const send = (): boolean => drafts.dispatch(key, { type: 'send', key: randomId(), to: { kind: 'note', runId } })
+  useEffect(() => (onItsWay ? () => void onSettled() : undefined), [onItsWay])
 
-  async function upload(): Promise<NewNote> {
-    const uploads = await Promise.all(draft.images.map((image) => api.upload(image)))
-    return { text: draft.text, attachments: uploads.map(({ id }) => id) }
+  if (onItsWay && !sending) {
+    return (
+      <div class="note-box">
+        <OutgoingNotice draftKey={key} />
+      </div>
+    )
   }
-  const send = useAction(
-    async () => {
-      await api.call('POST /runs/:id/notes', { params: { id: runId }, body: await upload(), idempotencyKey })
-      update({ text: '', images: latest.current.images.filter((image) => !draft.images.includes(image)) })
-      onSent()
-    },
-    { inline: true },
-  )
-  const images = { images: draft.images, onChange: (changed: Blob[]) => update({ images: changed }) }
-
-  if (ended && isBlank(draft)) return <p class="note-box muted small">{t.runEnded}</p>
+  if (ended && !drafts.phases.value.has(key)) return <p class="note-box muted small">{t.runEnded}</p>
   return (
     <div class="note-box">
       {ended && <Notice tone="warning">{t.runEnded}</Notice>}
-      {!ended && send.error && (
-        <Notice tone="danger" title={t.noteKept}>
-          {send.error}
-        </Notice>
+      {draft.images.length > 0 && (
+        <fieldset disabled={sending}>
+          <ImageTray draftKey={key} />
+        </fieldset>
       )}
-      {draft.images.length > 0 && <ImageTray {...images} />}
       <textarea
         class="input"
         rows={2}
@@ -65,21 +49,21 @@ export function NoteBox({ runId, ended, onSent }: NoteBoxProps): VNode {
         aria-label={t.note}
         placeholder={t.notePlaceholder}
         value={draft.text}
-        readOnly={send.busy}
-        onInput={(event) => update({ text: event.currentTarget.value })}
-        onKeyDown={(event) => isSendKey(event) && sendable && send.run()}
+        readOnly={sending}
+        onInput={(event) => drafts.dispatch(key, { type: 'write', change: { text: event.currentTarget.value } })}
+        onKeyDown={(event) => isSendKey(event) && !ended && send()}
       />
-      <div class="note-actions">
-        {ready && <ImageButtons {...images} />}
+      <fieldset class="note-actions" disabled={sending}>
+        <ImageButtons draftKey={key} />
         <p class="muted">{!ended && t.noteHint}</p>
         {ended ? (
-          <SendElsewhere note={upload} onSent={clear} />
+          <SendElsewhere draftKey={key} />
         ) : (
-          <Button variant="primary" icon={ArrowUp} busy={send.busy} disabled={!sendable} onClick={() => send.run()}>
+          <Button variant="primary" icon={ArrowUp} busy={sending} disabled={isBlank(draft)} onClick={send}>
             {t.send}
           </Button>
         )}
-      </div>
+      </fieldset>
     </div>
   )
 }

@@ -1,17 +1,16 @@
 import type { Question, Run } from '@beckon/contract'
 import { PenLine } from 'lucide'
 import type { VNode } from 'preact'
-import { useApp, useStrings } from '../../app/index.ts'
+import { type Draft, isWorthKeeping, notePrefix, useApp, useStrings } from '../../app/index.ts'
 import { Badge, RelativeTime } from '../../ui/index.ts'
 import { excerpt, RunLine } from '../summaries/index.ts'
-import { unsentNotes } from './note-drafts.ts'
 import { strings } from './strings.ts'
 
 type ListProps = { runs: Run[]; currentId: string | undefined }
 
 export function RunGroups({ runs, open, currentId }: ListProps & { open: Question[] }): VNode {
   const t = useStrings(strings)
-  const notes = unsentNotes(useApp().storage)
+  const notes = useUnsentNotes()
   // Live runs stand in the order they began, so that an update does not move a row from under a finger.
   const live = runs.filter((run) => run.live).sort((first, second) => first.startedAt - second.startedAt)
   const ended = runs.filter((run) => !run.live)
@@ -23,7 +22,7 @@ export function RunGroups({ runs, open, currentId }: ListProps & { open: Questio
           run={run}
           current={run.id === currentId}
           asking={open.filter((question) => question.run?.id === run.id)}
-          hasNote={run.id !== currentId && notes.has(run.id)}
+          note={run.id === currentId ? undefined : notes.get(run.id)}
         />
       ))}
     </ul>
@@ -38,9 +37,9 @@ export function RunGroups({ runs, open, currentId }: ListProps & { open: Questio
   )
 }
 
-type RunRowProps = { run: Run; current: boolean; asking: Question[]; hasNote: boolean }
+type RunRowProps = { run: Run; current: boolean; asking: Question[]; note: Draft | undefined }
 
-function RunRow({ run, current, asking, hasNote }: RunRowProps): VNode {
+function RunRow({ run, current, asking, note }: RunRowProps): VNode {
   const t = useStrings(strings)
   const said = asking[0]?.title || asking[0]?.message || run.lastUpdate
   return (
@@ -53,7 +52,7 @@ function RunRow({ run, current, asking, hasNote }: RunRowProps): VNode {
         </span>
         <span class="cluster">
           {asking.length > 0 && <Badge tone="accent">{t.openQuestions(asking.length)}</Badge>}
-          {hasNote && <Badge icon={PenLine}>{t.unsentNote}</Badge>}
+          {note && <Badge icon={PenLine}>{note.outgoing ? t.queuedNote : t.unsentNote}</Badge>}
         </span>
       </a>
     </li>
@@ -63,13 +62,13 @@ function RunRow({ run, current, asking, hasNote }: RunRowProps): VNode {
 /** Unsent notes that no run's row leads to: the relay is out of reach, or lists their run no longer. */
 export function UnlistedNotes({ runs, currentId }: ListProps): VNode | null {
   const t = useStrings(strings)
-  const notes = [...unsentNotes(useApp().storage)].filter(([id]) => !runs.some((run) => run.id === id))
+  const notes = [...useUnsentNotes()].filter(([id]) => !runs.some((run) => run.id === id))
   if (notes.length === 0) return null
   return (
     <>
       <h2>{t.unsentNotes}</h2>
       <ul aria-label={t.unsentNotes}>
-        {notes.map(([id, text]) => (
+        {notes.map(([id, { text }]) => (
           <li key={id}>
             <a class="run-row" href={`/agents/${id}`} aria-current={id === currentId ? 'page' : undefined}>
               <span class="run-latest" dir="auto">
@@ -81,4 +80,12 @@ export function UnlistedNotes({ runs, currentId }: ListProps): VNode | null {
       </ul>
     </>
   )
+}
+
+/** Each note that was written and has not reached the relay, by its run's id. */
+function useUnsentNotes(): Map<string, Draft> {
+  const { drafts } = useApp()
+  const keys = [...drafts.phases.value.keys()].filter((key) => key.startsWith(notePrefix))
+  const notes = keys.map((key) => [key.slice(notePrefix.length), drafts.get(key)] as const)
+  return new Map(notes.filter(([, draft]) => isWorthKeeping(draft)))
 }

@@ -32,7 +32,7 @@ export function RunView({ runId }: { runId: string }): VNode {
       <NoteBox
         runId={runId}
         ended={run?.live === false || failedWith(thread.error, 'not_found')}
-        onSent={thread.reload}
+        onSettled={thread.reload}
       />
     </div>
   )

@@ -1,21 +1,29 @@
-import type { NewNote, Run } from '@beckon/contract'
+import type { Note, Run } from '@beckon/contract'
 import { Forward } from 'lucide'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { randomId, useAction, useApp, useStrings } from '../../app/index.ts'
-import { Button, Dialog, List, Loaded, Notice, Row } from '../../ui/index.ts'
+import { randomId, useApp, useStrings } from '../../app/index.ts'
+import { Button, Dialog, List, Loaded, Row } from '../../ui/index.ts'
 import { RunLine } from '../summaries/index.ts'
 import { strings } from './strings.ts'
 import { useRuns } from './use-runs.ts'
 
-type SendElsewhereProps = { note(): Promise<NewNote>; onSent?(): void }
+type SendElsewhereProps = {
+  draftKey: string
+  /** An undelivered note to pass on. Without it, the draft goes. */
+  note?: Note
+}
 
 /** Gives a note whose run has ended to a live one. */
 export function SendElsewhere(props: SendElsewhereProps): VNode {
   const [choosing, setChoosing] = useState(false)
   return (
     <>
-      <Button icon={Forward} onClick={() => setChoosing(true)}>
+      <Button
+        icon={Forward}
+        busy={useApp().drafts.get(props.draftKey).outgoing !== null}
+        onClick={() => setChoosing(true)}
+      >
         {useStrings(strings).sendElsewhere}
       </Button>
       {choosing && <RunChooser {...props} onClose={() => setChoosing(false)} />}
@@ -23,20 +31,15 @@ export function SendElsewhere(props: SendElsewhereProps): VNode {
   )
 }
 
-function RunChooser({ note, onSent, onClose }: SendElsewhereProps & { onClose(): void }): VNode {
+function RunChooser({ draftKey, note, onClose }: SendElsewhereProps & { onClose(): void }): VNode {
   const t = useStrings(strings)
-  const { api, toast } = useApp()
+  const { drafts } = useApp()
   const runs = useRuns()
-  const [idempotencyKey] = useState(randomId)
-  const send = useAction(
-    async ({ id }: Run) => {
-      await api.call('POST /runs/:id/notes', { params: { id }, body: await note(), idempotencyKey })
-      toast(t.sentElsewhere, { link: { label: t.view, href: `/agents/${id}` } })
-      onClose()
-      onSent?.()
-    },
-    { inline: true },
-  )
+  function send({ id: runId }: Run): void {
+    const passed = note && { lines: [note.text], attachments: note.attachments.map(({ id }) => id), passOn: note.id }
+    drafts.dispatch(draftKey, { type: 'send', key: randomId(), to: { kind: 'note', runId, ...passed } })
+    onClose()
+  }
   const choices = (live: Run[]): VNode =>
     live.length === 0 ? (
       <p class="muted">{t.noOtherRun}</p>
@@ -47,15 +50,16 @@ function RunChooser({ note, onSent, onClose }: SendElsewhereProps & { onClose():
             key={run.id}
             title={<RunLine run={run} fallback={t.agent} />}
             detail={run.directory}
-            onClick={() => send.run(run)}
+            onClick={() => send(run)}
           />
         ))}
       </List>
     )
   return (
     <Dialog title={t.sendElsewhere} onClose={onClose}>
-      {send.error && <Notice tone="danger">{send.error}</Notice>}
-      <Loaded resource={runs}>{(all) => choices(all.filter((run) => run.live))}</Loaded>
+      <Loaded resource={runs}>
+        {(all) => choices(all.filter((run) => run.live).sort((a, b) => a.startedAt - b.startedAt))}
+      </Loaded>
     </Dialog>
   )
 }

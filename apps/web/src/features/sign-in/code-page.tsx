@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { useAction, useApp, useResource, useStrings } from '../../app/index.ts'
+import { useAction, useApp, useConfirmSignOut, useResource, useStrings } from '../../app/index.ts'
 import { Button, Form, SoloPage } from '../../ui/index.ts'
 import { CredentialsForm, useEnter } from './credentials-form.tsx'
 import { InvitationPage } from './invitation-page.tsx'
@@ -37,11 +37,16 @@ function PairingPage({ code }: { code: string }): VNode {
   const { api } = useApp()
   const enter = useEnter()
   const preview = useResource(() => api.call('POST /pairings/preview', { body: { code } }))
-  const redeem = useAction(() => api.call('POST /pairings/redeem', { body: { code } }).then(enter), { inline: true })
+  const mayReplace = useConfirmSignOut()
+  const redeem = useAction(
+    async (name: string) =>
+      (await mayReplace(name)) && enter(await api.call('POST /pairings/redeem', { body: { code } })),
+    { inline: true },
+  )
   return (
     <LinkPage title={t.pairTitle} preview={preview}>
       {({ name }) => (
-        <Form onSubmit={redeem.run} error={redeem.error}>
+        <Form onSubmit={() => redeem.run(name)} error={redeem.error}>
           <p class="muted">{t.pairHelp}</p>
           <Button type="submit" variant="primary" busy={redeem.busy}>
             {t.signInAs(name)}

@@ -2,7 +2,7 @@ import type { Me } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { useAction, useApp, useStrings } from '../../app/index.ts'
+import { useAction, useApp, useConfirmSignOut, useStrings } from '../../app/index.ts'
 import { Button, Form, TextField } from '../../ui/index.ts'
 import { strings } from './strings.ts'
 
@@ -17,7 +17,10 @@ export function CredentialsForm({ purpose, fixedName, onSubmit }: CredentialsFor
   const t = useStrings(strings)
   const [username, setUsername] = useState(fixedName ?? '')
   const [password, setPassword] = useState('')
-  const submit = useAction(() => onSubmit({ username, password }), { inline: true })
+  const mayReplace = useConfirmSignOut()
+  const submit = useAction(async () => (await mayReplace(username)) && onSubmit({ username, password }), {
+    inline: true,
+  })
   const passwordRules =
     purpose === 'sign-in'
       ? { autocomplete: 'current-password' }

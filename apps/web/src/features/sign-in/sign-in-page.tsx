@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { useApp, useResource, useStrings } from '../../app/index.ts'
+import { useApp, useConfirmSignOut, useResource, useStrings } from '../../app/index.ts'
 import { Button, Notice, SoloPage } from '../../ui/index.ts'
 import { CodeForm } from './code-form.tsx'
 import { PasswordSignIn } from './credentials-form.tsx'
@@ -11,7 +11,11 @@ export function SignInPage(): VNode {
   const { api, session } = useApp()
   const [byCode, setByCode] = useState(false)
   const setup = useResource(() => api.call('GET /setup'))
-  const redeem = (code: string) => api.call('POST /pairings/redeem', { body: { code } }).then(session.signedIn)
+  const mayReplace = useConfirmSignOut()
+  async function redeem(code: string): Promise<void> {
+    const { name } = await api.call('POST /pairings/preview', { body: { code } })
+    if (await mayReplace(name)) session.signedIn(await api.call('POST /pairings/redeem', { body: { code } }))
+  }
 
   return (
     <SoloPage title={t.signInTitle}>

@@ -1,0 +1,142 @@
+import { batch, type ReadonlySignal, type Signal, signal } from '@preact/signals'
+import type { Storage } from '../storage.ts'
+import { advance, type Draft, type DraftEvent, type DraftImage, emptyDraft, type Phase, phaseOf } from './machine.ts'
+import { bytesKey, isVoid, readDraft, storedKeys, writeDraft } from './stored.ts'
+
+/** An answer's draft has its question's id as its key. A note's has this and its run's id. */
+export const notePrefix = 'note.'
+/** With the id of an undelivered answer or note, the key under which it goes to another run. */
+export const passPrefix = 'pass.'
+
+/**
+ * This device's drafts. Storage holds the one copy that all tabs share: each event is applied to what is stored, and
+ * written back in the same turn. It takes no lock, since plain HTTP has none.
+ */
+export type Drafts = {
+  /** Reading it in a component or a computed signal subscribes to that draft alone. */
+  get(key: string): Draft
+  /** Of every draft there is. It does not change as someone types. */
+  phases: ReadonlySignal<ReadonlyMap<string, Phase>>
+  /** Tells whether the event applied. */
+  dispatch(key: string, event: DraftEvent): boolean
+  /** Adds an image at once, and stores its bytes after. False if the draft is full. */
+  addImage(key: string, image: DraftImage, bytes: Blob): boolean
+  /** Replaces a file with its prepared copy. */
+  putPrepared(key: string, image: DraftImage, bytes: Blob): Promise<void>
+  bytesOf(key: string, image: DraftImage): Promise<Blob | undefined>
+  /** Hears of the changes that this tab makes. Gives the function that stops listening. */
+  onChange(listener: (key: string) => void): () => void
+  /** Takes up what other tabs have stored. */
+  refresh(): void
+  /** Counts those times, for whatever else tabs share. */
+  refreshes: ReadonlySignal<number>
+  /** Forgets what could not be stored too. For when the storage has been cleared. */
+  reset(): void
+}
+
+/** Safari cannot keep a Blob in IndexedDB in a private window, but it can keep bytes. */
+type StoredImage = { type: string; bytes: ArrayBuffer }
+
+export function createDrafts({ small, large }: Storage, onUnsaved: () => void): Drafts {
+  const shown = new Map<string, Signal<Draft>>()
+  const phases = signal(new Map<string, Phase>())
+  const refreshes = signal(0)
+  const listeners = new Set<(key: string) => void>()
+  /** What the browser refused to store, or is still storing. */
+  const unsaved = new Map<string, Draft>()
+  const unsavedBytes = new Map<string, Blob>()
+
+  const read = (key: string): Draft => unsaved.get(key) ?? readDraft(small, key)
+  const bytesKeys = (key: string, { images }: Draft): string[] => images.map((image) => bytesKey(key, image))
+
+  function signalOf(key: string): Signal<Draft> {
+    const held = shown.get(key) ?? signal(emptyDraft)
+    shown.set(key, held)
+    return held
+  }
+  function show(key: string, draft: Draft): void {
+    const held = signalOf(key)
+    const phase = isVoid(draft) ? undefined : phaseOf(draft)
+    batch(() => {
+      if (JSON.stringify(draft) !== JSON.stringify(held.peek())) held.value = draft
+      if (phase === phases.peek().get(key)) return
+      const next = new Map(phases.peek())
+      if (phase) next.set(key, phase)
+      else next.delete(key)
+      phases.value = next
+    })
+  }
+  function dropUnused(key: string, names: string[]): void {
+    const used = bytesKeys(key, read(key))
+    for (const name of names.filter((other) => !used.includes(other))) {
+      unsavedBytes.delete(name)
+      void large.set(name, null)
+    }
+  }
+  function dispatch(key: string, event: DraftEvent): boolean {
+    const before = read(key)
+    const after = advance(before, event, signalOf(key).peek())
+    if (after === before) {
+      show(key, before)
+      return false
+    }
+    if (writeDraft(small, key, after)) unsaved.delete(key)
+    else {
+      if (!unsaved.has(key)) onUnsaved()
+      unsaved.set(key, after)
+    }
+    dropUnused(key, bytesKeys(key, before))
+    show(key, after)
+    for (const listener of listeners) listener(key)
+    return true
+  }
+  async function storeBytes(name: string, blob: Blob): Promise<void> {
+    unsavedBytes.set(name, blob)
+    // A dropped folder has no bytes to read, which preparing it reports.
+    const bytes = await blob.arrayBuffer().catch(() => null)
+    if (!bytes) return
+    if (await large.set(name, [{ type: blob.type, bytes }])) unsavedBytes.delete(name)
+    else onUnsaved()
+  }
+  function refresh(): void {
+    batch(() => {
+      refreshes.value = refreshes.peek() + 1
+      for (const key of new Set([...phases.peek().keys(), ...storedKeys(small)])) show(key, read(key))
+    })
+  }
+
+  refresh()
+  return {
+    get: (key) => signalOf(key).value,
+    phases,
+    dispatch,
+    addImage(key, image, blob) {
+      const name = bytesKey(key, image)
+      void storeBytes(name, blob).then(() => dropUnused(key, [name]))
+      return dispatch(key, { type: 'add', image })
+    },
+    async putPrepared(key, image, blob) {
+      const name = bytesKey(key, { ...image, raw: undefined })
+      await storeBytes(name, blob)
+      dispatch(key, { type: 'prepared', id: image.id })
+      dropUnused(key, [name])
+    },
+    async bytesOf(key, image) {
+      const name = bytesKey(key, image)
+      if (unsavedBytes.has(name)) return unsavedBytes.get(name)
+      const stored = (await large.get<StoredImage[]>(name))?.[image.slot ?? 0]
+      return stored && new Blob([stored.bytes], { type: stored.type })
+    },
+    onChange(listener) {
+      listeners.add(listener)
+      return () => listeners.delete(listener)
+    },
+    refresh,
+    refreshes,
+    reset() {
+      unsaved.clear()
+      unsavedBytes.clear()
+      refresh()
+    },
+  }
+}

@@ -1,0 +1,161 @@
+// The life of one draft: an answer to a question, or a note to a run. Nothing else changes a draft.
+//
+//   writing ── send ──► sending ── stalled ──► queued ── posting ──► unconfirmed
+//      ▲                                         │
+//      └──────────────── edit ───────────────────┘
+//
+// Each of the last three ends with `delivered`, or goes back to `writing` with `refused` or `unreadable`.
+import type { AnswerKind, NewNote } from '@beckon/contract'
+import { isEmptyAnswer, type Written, writtenOf } from '@beckon/contract/content'
+import { limits } from '@beckon/contract/limits'
+
+export type DraftImage = {
+  id: string
+  addedAt: number
+  /** The name of the file, until it has been made fit to send. */
+  raw?: string
+  /** The annotator's drawing. It is painted on at the upload, so it can be changed until then. */
+  marks?: object
+  /** Its place among the images that the first release stored together, under the draft's key. */
+  slot?: number
+}
+
+/** A note has no choices, so `lines` may go before its text. */
+type NoteDestination = { kind: 'note'; runId: string; lines?: string[] } & Partial<Omit<NewNote, 'text'>>
+export type Destination = { kind: AnswerKind } | NoteDestination
+
+/** What was on screen at Send. */
+export type Outgoing = {
+  /** The Idempotency-Key, so that it counts once however many tabs try it, and however often. */
+  key: string
+  to: Destination
+  written: Written
+  images: { id: string; attachment?: string }[]
+  /** How many requests may have stored it on the relay. */
+  posts: number
+  stalled: boolean
+}
+
+export type Draft = Written & {
+  images: DraftImage[]
+  /** Its question has closed, and it stays until it is sent on or discarded, even if it is emptied. */
+  kept: boolean
+  outgoing: Outgoing | null
+}
+
+export type Phase = 'writing' | 'sending' | 'queued' | 'unconfirmed'
+
+export type DraftEvent =
+  | { type: 'write'; change: Partial<Written> }
+  | { type: 'add'; image: DraftImage }
+  | { type: 'mark'; id: string; marks: object | undefined }
+  | { type: 'remove'; id: string }
+  | { type: 'prepared'; id: string }
+  | { type: 'unreadable'; id: string; raw?: string }
+  | { type: 'send'; key: string; to: Destination }
+  | { type: 'edit' | 'discard' | 'closed' }
+  | ({ key: string } & Progress)
+
+/** What became of one try at sending. */
+type Progress =
+  | { type: 'uploaded'; id: string; attachment: string }
+  | { type: 'posting' | 'delivered' }
+  | { type: 'stalled'; turnedAway: boolean }
+  | { type: 'refused'; closed: boolean }
+
+export const emptyDraft: Draft = { ...writtenOf({}), images: [], kept: false, outgoing: null }
+
+export function phaseOf({ outgoing }: Draft): Phase {
+  if (!outgoing) return 'writing'
+  if (!outgoing.stalled) return 'sending'
+  return outgoing.posts > 0 ? 'unconfirmed' : 'queued'
+}
+
+export const isBlank = (draft: Draft): boolean => isEmptyAnswer(draft, draft.images.length)
+
+/** Whether it holds more than a choice of options that was never sent. */
+export const isWorthKeeping = (draft: Draft): boolean =>
+  draft.kept || draft.outgoing !== null || !isBlank({ ...draft, choices: [] })
+
+export function canSend(draft: Draft, to: Destination): boolean {
+  if (draft.outgoing) return false
+  if (to.kind === 'note') return Boolean(to.lines?.length || to.passOn) || !isBlank({ ...draft, choices: [] })
+  return to.kind !== 'reply' || !isBlank(draft)
+}
+
+/**
+ * Gives the draft itself if the event does not apply.
+ * `seen` is the draft as the event's own tab last showed it, which another tab may have changed since.
+ */
+export function advance(draft: Draft, event: DraftEvent, seen: Draft): Draft {
+  const { outgoing, images } = draft
+  const withImage = (id: string, change: Partial<DraftImage>): Draft => ({
+    ...draft,
+    images: images.map((image) => (image.id === id ? { ...image, ...change } : image)),
+  })
+  const without = (id: string): Draft => ({ ...draft, images: images.filter((image) => image.id !== id) })
+  const isOutgoing = (id: string): boolean => Boolean(outgoing?.images.some((image) => image.id === id))
+
+  switch (event.type) {
+    case 'write': {
+      const { text = draft.text } = event.change
+      const unseen = draft.text !== seen.text && !text.includes(draft.text)
+      return { ...draft, ...event.change, text: unseen ? `${draft.text}\n${text}` : text }
+    }
+    case 'add':
+      return images.length < limits.images ? { ...draft, images: [...images, event.image] } : draft
+    case 'mark':
+      return isOutgoing(event.id) ? draft : withImage(event.id, { marks: event.marks })
+    case 'remove':
+      return isOutgoing(event.id) ? draft : without(event.id)
+    case 'prepared':
+      return withImage(event.id, { raw: undefined })
+    case 'unreadable':
+      // Another tab may have prepared it meanwhile. If not, nothing goes without the image that was shown with it.
+      if (!images.some(({ id, raw }) => id === event.id && raw === event.raw)) return draft
+      return { ...without(event.id), outgoing: isOutgoing(event.id) ? null : outgoing }
+    case 'send': {
+      const { key, to } = event
+      if (!canSend(draft, to) || looks(draft) !== looks(seen)) return draft
+      const content = { written: writtenOf(draft), images: images.map(({ id }) => ({ id })) }
+      return { ...draft, outgoing: { key, to, ...content, posts: 0, stalled: false } }
+    }
+    case 'edit':
+      return phaseOf(draft) === 'queued' ? { ...draft, outgoing: null } : draft
+    case 'discard':
+      return outgoing || looks(draft) !== looks(seen) ? draft : emptyDraft
+    case 'closed':
+      if (outgoing || draft.kept) return draft
+      return isWorthKeeping(draft) ? { ...draft, kept: true } : emptyDraft
+    default:
+      // News of an earlier Send, which was taken back or has ended, says nothing of this one.
+      return outgoing?.key === event.key ? progress(draft, outgoing, event) : draft
+  }
+}
+
+function progress(draft: Draft, outgoing: Outgoing, event: Progress): Draft {
+  const next = (change: Partial<Outgoing>): Draft => ({ ...draft, outgoing: { ...outgoing, ...change } })
+  switch (event.type) {
+    case 'uploaded': {
+      // The first upload stands, so that every tab posts the same body under the key.
+      const { id, attachment } = event
+      return next({ images: outgoing.images.map((image) => (image.id === id ? { attachment, ...image } : image)) })
+    }
+    case 'posting':
+      return next({ posts: outgoing.posts + 1 })
+    case 'stalled':
+      return next({ stalled: true, posts: outgoing.posts - Number(event.turnedAway) })
+    case 'refused':
+      return { ...draft, outgoing: null, kept: draft.kept || (event.closed && !isBlank(draft)) }
+    case 'delivered':
+      // A tab that had not heard of the Send may have added to the draft.
+      return {
+        ...emptyDraft,
+        text: draft.text === outgoing.written.text ? '' : draft.text,
+        images: draft.images.filter((image) => !outgoing.images.some(({ id }) => id === image.id)),
+      }
+  }
+}
+
+const looks = (draft: Draft): string =>
+  JSON.stringify([writtenOf(draft), draft.images.map(({ id, marks }) => [id, marks])])

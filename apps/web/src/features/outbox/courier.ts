@@ -1,0 +1,129 @@
+import type { Question } from '@beckon/contract'
+import {
+  ApiError,
+  type App,
+  type Destination,
+  type DraftImage,
+  defineStrings,
+  failedWith,
+  type Outgoing,
+} from '../../app/index.ts'
+
+export type CourierOptions = {
+  /** Which drafts this page may send. */
+  covers(key: string): boolean
+  /** Makes a file, or an image with marks, fit to send. Its failure is worded for the user. */
+  prepare(bytes: Blob, image: DraftImage): Promise<Blob>
+  /** Called just before the draft goes. An answer comes with its question. */
+  onDelivered(key: string, to: Destination, question: Question | undefined): void
+  /** The draft is back in the person's hands, or one of its images could not be used. */
+  onFailed(key: string, error: unknown): void
+  /** Called before a refused draft is handed back, to learn why. */
+  beforeRefusal(key: string): Promise<void>
+}
+
+export type Courier = { retry(): void; stop(): void }
+
+const strings = defineStrings({
+  en: { imageLost: 'This browser lost an image of the draft, so nothing was sent. Add it again.' },
+  'zh-CN': { imageLost: '浏览器丢失了草稿中的一张图片，因此没有发送。请重新添加。' },
+})
+
+/** For so long after an image was added, another tab may still be storing its bytes. */
+const storingMs = 15_000
+
+/**
+ * Does the slow work that drafts call for, preparing images and sending, and reports each step as an event. Every tab
+ * has one, and any may do the same work at once: the draft's machine takes the first result, and the relay one post.
+ */
+export function startCourier({ api, drafts, clock, language }: App, options: CourierOptions): Courier {
+  const underWay = new Set<string>()
+  /** One file at a time, since a phone has no memory for ten photographs at once. */
+  let preparing = Promise.resolve()
+
+  function once(name: string, task: () => Promise<void>): void {
+    if (underWay.has(name)) return
+    underWay.add(name)
+    void task().finally(() => underWay.delete(name))
+  }
+  function giveUp(key: string, { id, raw }: DraftImage, error: unknown): void {
+    if (drafts.dispatch(key, { type: 'unreadable', id, raw })) options.onFailed(key, error)
+  }
+  async function bytesOf(key: string, image: DraftImage): Promise<Blob | undefined> {
+    const bytes = await drafts.bytesOf(key, image)
+    if (!bytes && clock.now() - image.addedAt > storingMs)
+      giveUp(key, image, new Error(strings[language.peek()].imageLost))
+    return bytes
+  }
+  async function prepareFile(key: string, image: DraftImage): Promise<void> {
+    try {
+      const bytes = await bytesOf(key, image)
+      if (bytes) await drafts.putPrepared(key, image, await options.prepare(bytes, image))
+    } catch (error) {
+      giveUp(key, image, error)
+    }
+  }
+
+  async function post(id: string, { key, to, written, images }: Outgoing): Promise<Question | undefined> {
+    const attachments = images.flatMap(({ attachment }) => attachment ?? [])
+    if (to.kind !== 'note') {
+      const body = { ...written, ...to, ...(to.kind === 'decline' && { choices: [] }), attachments }
+      return api.call('POST /questions/:id/answer', { params: { id }, body, idempotencyKey: key })
+    }
+    const { kind, runId, lines = [], ...note } = to
+    const text = [...lines, written.text].filter(Boolean).join('\n')
+    const body = { attachments, ...note, text }
+    await api.call('POST /runs/:id/notes', { params: { id: runId }, body, idempotencyKey: key })
+  }
+
+  async function deliver(draftKey: string, { key, to, images }: Outgoing): Promise<void> {
+    let posted = false
+    let question: Question | undefined
+    try {
+      // A post that fails may have arrived, and then cannot be taken back. So none is made to a relay out of reach.
+      await api.call('GET /relay')
+      for (const image of drafts.get(draftKey).images) {
+        if (!images.some(({ id, attachment }) => id === image.id && !attachment)) continue
+        const bytes = await bytesOf(draftKey, image)
+        if (!bytes) return
+        const { id: attachment } = await api.upload(image.marks ? await options.prepare(bytes, image) : bytes)
+        if (!drafts.dispatch(draftKey, { type: 'uploaded', key, id: image.id, attachment })) return
+      }
+      posted = drafts.dispatch(draftKey, { type: 'posting', key })
+      const { outgoing } = drafts.get(draftKey)
+      if (!posted || !outgoing) return
+      question = await post(draftKey, outgoing)
+    } catch (error) {
+      const turnedAway = failedWith(error, 'rate_limited', 'unauthenticated')
+      if (turnedAway || failedWith(error, 'unreachable', 'unavailable') || isRelayFault(error))
+        return void drafts.dispatch(draftKey, { type: 'stalled', key, turnedAway: turnedAway && posted })
+      // The key is this Send's alone, so a conflict means that the relay has it, with other uploads of its images.
+      if (!failedWith(error, 'idempotency_conflict')) {
+        await options.beforeRefusal(draftKey)
+        const closed = failedWith(error, 'question_closed')
+        if (drafts.dispatch(draftKey, { type: 'refused', key, closed })) options.onFailed(draftKey, error)
+        return
+      }
+    }
+    // A sign-out may have cleared it, and then nothing more may be stored.
+    if (drafts.get(draftKey).outgoing?.key === key) options.onDelivered(draftKey, to, question)
+    drafts.dispatch(draftKey, { type: 'delivered', key })
+  }
+
+  function work(key: string): void {
+    if (!options.covers(key)) return
+    const { images, outgoing } = drafts.get(key)
+    const files = images.filter(({ raw }) => raw !== undefined)
+    for (const file of files) once(file.id, () => (preparing = preparing.then(() => prepareFile(key, file))))
+    if (outgoing && files.length === 0) once(outgoing.key, () => deliver(key, outgoing))
+  }
+
+  return {
+    retry() {
+      for (const key of drafts.phases.peek().keys()) work(key)
+    },
+    stop: drafts.onChange(work),
+  }
+}
+
+const isRelayFault = (error: unknown): boolean => error instanceof ApiError && error.status === 500

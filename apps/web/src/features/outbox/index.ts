@@ -1,0 +1,2 @@
+export { type CourierOptions, startCourier } from './courier.ts'
+export { OutgoingNotice } from './outgoing-notice.tsx'
