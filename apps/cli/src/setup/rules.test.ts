@@ -82,3 +82,10 @@ test('a rule that two clients share stays until the last of them is removed', as
   await run(machine, 'codex', { remove: true, project: true })
   expect(machine.files()).toEqual({ 'shop/AGENTS.md': mine })
 })
+
+test('a file that was saved as UTF-16 is reported, and no other is made in its place', async () => {
+  const machine = createMachine({ 'shop/AGENTS.md': Buffer.from(withRule(mine), 'utf16le') })
+  expect(await run(machine, 'claude-code', inProject)).toBe(1)
+  expect(ruled(machine)).toEqual([])
+  expect(await run(machine, 'claude-code', { remove: true, project: true })).toBe(1)
+})

@@ -49,9 +49,10 @@ export function removeRule({ environment, terminal, editor, scope, options, clie
     (other) =>
       !options.rules && !clients.some(({ name }) => name === other.name) && hasEntry(other, other.config[scope]),
   )
-  for (const file of client.rules?.[scope]?.().all ?? []) {
-    if (!holdsRule(file)) continue
-    const reader = others.find((other) => other.rules?.[scope]?.().file === file)
+  const place = client.rules?.[scope]?.()
+  // The file in use is always tried, so that one which cannot be read is reported.
+  for (const file of place?.all.filter((file) => file === place.file || holdsRule(file)) ?? []) {
+    const reader = holdsRule(file) && others.find((other) => other.rules?.[scope]?.().file === file)
     if (reader) terminal.print(`  The rule stays in ${shortPath(environment, file)}, for ${reader.title}.`, 'dim')
     else editor.editText(file, "Beckon's rule", withoutRule)
   }

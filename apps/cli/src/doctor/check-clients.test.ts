@@ -1,0 +1,37 @@
+import { expect, test, vi } from 'vitest'
+import { toolNames, withRule } from '../clients/index.ts'
+import { setup } from '../setup/index.ts'
+import { createMachine } from '../testing/machine.ts'
+import { checkClients } from './check-clients.ts'
+
+// Starting an entry has its own tests, with the built program.
+vi.mock('./list-tools.ts', () => ({ listTools: async () => toolNames }))
+
+const program = { node: '/Program Files/node', script: '/opt/beckon.js' }
+
+async function warnings(machine) {
+  const found = []
+  for await (const { level, text } of checkClients(machine.environment, program)) if (level !== 'ok') found.push(text)
+  return found
+}
+
+test.each([
+  ['linux', "'/Program Files/node'", []],
+  ['win32', '"/Program Files/node"', [expect.stringContaining('PowerShell does not run')]],
+])('on %s, hooks that open with %s give %j', async (platform, quoted, expected) => {
+  const machine = createMachine({}, { platform })
+  await setup(machine, program, 'codex', { hooks: true })
+  expect(await warnings(machine)).toEqual([])
+  const { hooks } = machine.json('.codex/hooks.json')
+  for (const [group] of Object.values(hooks)) group.hooks[0].command = `${quoted} /opt/beckon.js hook codex`
+  machine.write('.codex/hooks.json', JSON.stringify({ hooks }))
+  expect(await warnings(machine)).toEqual(expected)
+})
+
+test("a file with only the rule is reported once it hides the user's", async () => {
+  const machine = createMachine({ 'shop/CLAUDE.md': withRule('') })
+  await setup(machine, program, 'claude-code', { project: true, yes: true })
+  expect(await warnings(machine)).toEqual([])
+  machine.write('shop/AGENTS.md', 'Use tabs.')
+  expect(await warnings(machine)).toEqual([expect.stringContaining("CLAUDE.md holds only Beckon's rule")])
+})
