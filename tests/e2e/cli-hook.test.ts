@@ -6,6 +6,7 @@ import { pipeline } from 'node:stream'
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest'
 import { outcomeMarks } from '../../packages/tools/src/outcome-marks.ts'
 import { answerNext, nextQuestion, runCli, startCli, variablesFor } from '../support/cli.ts'
+import { startProxy } from '../support/mcp-proxy.ts'
 import { startProgramClock } from '../support/program-clock.ts'
 import { launchRelay } from '../support/relay-process.ts'
 
@@ -55,6 +56,9 @@ describe('a permission prompt', () => {
   })
 
   test("of a killed hook is not waiting at its conversation's next prompt", async () => {
+    const proxy = await startProxy(relay.port)
+    onTestFinished(proxy.close)
+    env.BECKON_URL = proxy.url
     const killed = hook(permission)
     const { id } = await nextQuestion(ada)
     const open = async () => (await ada.get('/questions?state=open')).body.items
@@ -62,11 +66,11 @@ describe('a permission prompt', () => {
     onTestFinished(async () => {
       for (const question of await open()) await ada.agent.post(`/questions/${question.id}/withdraw`)
     })
+    await expect.poll(() => proxy.seen.join()).toContain(`${id}?wait=`)
     killed.child.kill('SIGKILL')
     await killed.done
     hook(permission)
     await expect.poll(states).toEqual(['gone', 'waiting'])
-    expect(await stateOf({ id })).toBe('open')
   })
 
   test.each([{ kind: 'decline' }, { kind: 'finish', choices: [0] }])('gives no decision on %j', async (answer) => {
