@@ -22,6 +22,7 @@ const writers: Record<keyof Tables, [owner: string, others?: Record<string, Writ
   recipients: ['questions', { teams: ['delete'] }],
   formerRecipients: ['questions'],
   runs: ['runs', { history: ['update', 'delete'] }],
+  steps: ['runs'],
   updates: ['threads', { history: ['delete'] }],
   notes: ['threads', { history: ['delete'], questions: ['update'] }],
   attachments: ['attachments', { history: ['delete'], admin: ['delete'] }],

@@ -55,9 +55,9 @@ export async function createApp(deps: AppDeps): Promise<App> {
   mountEvents(platform, { quotas })
 
   mountAttachments(platform, { quotas })
-  const runs = mountRuns(platform, { quotas })
+  const { runs, steering } = mountRuns(platform, { quotas, settings })
   const questions = mountQuestions(platform, { quotas, runs, settings })
-  const updates = mountThreads(platform, { quotas, runs })
+  const updates = mountThreads(platform, { quotas, runs, steering })
   await mountMcp(platform, { quotas })
 
   mountTeams(platform)

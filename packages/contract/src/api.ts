@@ -10,6 +10,7 @@ import { questionRoutes } from './questions.ts'
 import { relayInfoRoutes } from './relay-info.ts'
 import { runRoutes } from './runs.ts'
 import { settingsRoutes } from './settings.ts'
+import { steeringRoutes } from './steering.ts'
 import { teamRoutes } from './teams.ts'
 
 /** Every route under `/api/v1`. The relay's validation, its OpenAPI document and the clients' types come from here. */
@@ -17,6 +18,7 @@ export const api = {
   ...questionRoutes,
   ...attachmentRoutes,
   ...runRoutes,
+  ...steeringRoutes,
   ...historyRoutes,
   ...eventRoutes,
   ...settingsRoutes,

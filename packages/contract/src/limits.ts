@@ -15,6 +15,11 @@ export const limits = {
   runField: 1_000,
   /** It is indexed, and an entry of PostgreSQL's holds 2,704 bytes. A directory's name is never longer. */
   project: 255,
+  task: 300,
+  step: 200,
+  /** How many of a run's steps are kept. */
+  steps: 50,
+  stall: 10_000,
   promptText: 10_000,
   quickReplies: 50,
   url: 4_000,
@@ -35,6 +40,7 @@ export const limits = {
   /** Room for the longest text of a route when every character is written as a pair of JSON escapes. */
   questionBodyBytes: 24 * MiB,
   answerBodyBytes: 3 * MiB,
+  progressBodyBytes: 512 * 1024,
 
   page: 100,
   /** A page of questions ends early once it holds this much text. */

@@ -13,12 +13,18 @@ const context = {
   icon: Id.optional().describe("The attachment that holds the agent's icon"),
 }
 
-export const RunContext = z.object({ id: z.string(), ...context }).meta({ id: 'RunContext' })
+export const RunContext = z
+  .object({
+    id: z.string(),
+    ...context,
+    task: z.string().nullish().describe('In a question, the task that it came from'),
+  })
+  .meta({ id: 'RunContext' })
 export type RunContext = z.infer<typeof RunContext>
 
 export const RunReport = z
   .object({
-    id: Id.describe('Random, and made up by the shim when it starts'),
+    id: Id.describe('Hard to guess, and the same for all that report one conversation'),
     ...context,
     aliveSeconds: z
       .number()

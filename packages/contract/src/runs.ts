@@ -6,6 +6,17 @@ import { items, page, pageQuery, type Routes, waitQuery } from './route.ts'
 import { RunContext, RunReport } from './run-context.ts'
 import { Id, list, nonBlankText, Timestamp, text } from './text.ts'
 
+export const StallKind = z
+  .enum(['turn_ended', 'error', 'terminal', 'lost'])
+  .describe('`terminal` is a prompt that only the terminal can answer, and `lost` a run that ended in mid-turn')
+export type StallKind = z.infer<typeof StallKind>
+
+export const ControlAction = z.enum(['pause', 'resume', 'stop'])
+export type ControlAction = z.infer<typeof ControlAction>
+
+export const Control = z.object({ action: ControlAction, confirmed: z.boolean() })
+export type Control = z.infer<typeof Control>
+
 export const Update = z
   .object({
     id: z.string(),
@@ -14,6 +25,7 @@ export const Update = z
     message: z.string().describe('Markdown, and untrusted'),
     attachments: z.array(Attachment),
     warnings: z.array(z.string()),
+    stall: StallKind.nullable().describe('Set if it tells that the agent has stopped, and not from the agent itself'),
     createdAt: Timestamp,
   })
   .meta({ id: 'Update' })
@@ -38,8 +50,17 @@ export const Run = z
   .object({
     ...RunContext.shape,
     live: z.boolean(),
+    state: z
+      .enum(['working', 'asking', 'idle', 'stuck', 'paused', 'ended', 'unknown'])
+      .describe('`unknown` without hooks, or with remote mode off'),
+    since: Timestamp.nullable().describe('When it last began to work, became idle or got stuck'),
+    task: z.string().nullable().describe("The start of the user's latest prompt"),
+    activity: z.string().nullable().describe('One line on its latest step'),
+    stall: StallKind.nullable().describe('Why it is not working, if it said so. `lastUpdate` has the words'),
+    controls: z.array(ControlAction).describe('Those that its client supports'),
+    control: Control.nullable(),
     startedAt: Timestamp,
-    activeAt: Timestamp.describe('When it last asked or sent an update'),
+    activeAt: Timestamp.describe('When it last asked, or reported anything'),
     lastUpdate: z.string().nullable().describe('The start of its latest update'),
   })
   .meta({ id: 'Run' })

@@ -5,6 +5,7 @@ import type { Tx } from '../db/index.ts'
 export const topics = {
   events: (userOrTeamId: string): string => `events:${userOrTeamId}`,
   access: (userId: string): string => `access:${userId}`,
+  remoteMode: (userId: string): string => `remote-mode:${userId}`,
   /** Woken when the question closes. */
   question: (id: string): string => `question:${id}`,
   /** Woken when there is something for the run to hear, such as a note. */

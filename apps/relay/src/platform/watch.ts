@@ -41,6 +41,10 @@ export class Watch {
     })
   }
 
+  wake(): void {
+    this.#wake(undefined)
+  }
+
   close(): void {
     for (const cancel of this.#cancels) cancel()
   }

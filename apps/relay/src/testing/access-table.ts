@@ -67,6 +67,12 @@ export const apiRows = {
     // An answer link may send a note only once its question has closed.
     harmless('POST /runs/{run}/notes', theOwner(201, { link: 403 }), { text: 'Also' }),
     harmless('POST /runs/{run}/heartbeat', theToken(204)),
+    ['GET /runs/{run}/steps', theOwner(200)],
+    // The scene's run has no hooks.
+    harmless('POST /runs/{run}/control', theOwner(409), { action: 'stop' }),
+    harmless('POST /runs/{run}/progress', anyToken(200), { run: { id: '{run}' }, sequence: 1 }),
+    // To another token, the run is one that has not started.
+    harmless('POST /runs/{run}/watch', anyToken(200), { watcher: { id: 'one', sequence: 1 } }),
     ['POST /runs/{run}/end', theToken(204)],
     ['GET /runs/{run}/pending', theToken(200)],
     ['POST /runs/{run}/received', theToken(204), { notes: ['{note}'] }],

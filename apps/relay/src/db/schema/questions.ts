@@ -1,15 +1,30 @@
 import type {
   AnswerKind,
   Attachment,
+  Control,
+  ControlAction,
   Option,
   QuestionKind,
   QuestionState,
   Recipient,
   RunContext,
+  StallKind,
+  Step,
 } from '@beckon/contract'
 import { sql } from 'drizzle-orm'
 import type { AccountTables } from './accounts.ts'
 import type { Kit } from './kit.ts'
+
+/** What a run's hooks last reported. */
+type RunProgress = {
+  sequence: number
+  state: 'working' | 'idle' | 'stuck'
+  since: number
+  task: string | null
+  activity: string | null
+  stall: StallKind | null
+  controls: ControlAction[]
+}
 
 const cascade = { onDelete: 'cascade' } as const
 
@@ -150,8 +165,13 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       heartbeatId: text(),
       context: json<RunContext>().notNull(),
       lastUpdate: text(),
+      progress: json<RunProgress>(),
+      control: json<Control & { id: string }>(),
+      /** When to tell its user that it ended in mid-turn, unless it is back by then. */
+      lostAt: integer(),
     },
     (t) => [
+      index('runs_lost').on(t.lostAt).where(sql`lost_at is not null`),
       index('runs_user').on(t.userId, t.activeAt),
       index('runs_alive').on(t.aliveUntil).where(sql`alive_until is not null`),
     ],
@@ -161,6 +181,12 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       .notNull()
       .references(() => runs.id, cascade)
 
+  const steps = table(
+    'steps',
+    { runId: runId().primaryKey(), updatedAt: integer().notNull(), lines: json<Step[]>().notNull() },
+    (t) => [index('steps_updated').on(t.updatedAt)],
+  )
+
   const updates = table(
     'updates',
     {
@@ -169,6 +195,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       idempotencyKey: text(),
       createdAt: integer().notNull(),
       bytes: integer().notNull(),
+      stall: text().$type<StallKind>(),
       title: text(),
       attachments: json<Attachment[]>().notNull(),
       warnings: json<string[]>().notNull(),
@@ -262,6 +289,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
     recipients,
     formerRecipients,
     runs,
+    steps,
     updates,
     notes,
     attachments,

@@ -31,7 +31,7 @@ const rejoinAnsweredMs = 10 * 60_000
 export function callColumns(run: Row<'runs'> | undefined, call: Call | undefined, now: number): store.CallColumns {
   return {
     runId: run?.id ?? null,
-    run: run?.context ?? null,
+    run: run ? { ...run.context, task: run.progress?.task } : null,
     callId: call?.id ?? null,
     callState: call ? 'waiting' : null,
     callStartedAt: call ? now : null,

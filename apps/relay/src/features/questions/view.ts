@@ -97,9 +97,9 @@ function viewTrail(trail: Step[], waiting: Step[], caller: Caller): Recipient[] 
     }))
 }
 
-/** An answer link passes through a push service, so it does not tell where the agent runs. */
+/** An answer link passes through a push service, so it does not tell where the agent runs, or its task. */
 function viewRun(run: RunContext, caller: Caller): RunContext {
-  return caller.kind === 'link' ? { ...run, host: undefined, directory: undefined } : run
+  return caller.kind === 'link' ? { ...run, host: undefined, directory: undefined, task: undefined } : run
 }
 
 export function viewAnswer(row: QuestionRow): Answer | null {

@@ -7,6 +7,8 @@ import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { findOwnUploads, holdAttachments } from '../attachments/index.ts'
 import { type Quotas, rowBytes } from '../quotas/index.ts'
+import { stateOf } from './status.ts'
+import { askingRunIds, setLostAt } from './steering-store.ts'
 import * as store from './store.ts'
 
 /** Callbacks run inside the write that made the change. */
@@ -21,8 +23,8 @@ export type Runs = {
   report(tx: Tx, caller: TokenCaller, report: RunReport): Promise<Row<'runs'>>
   list(caller: UserCaller): Promise<Run[]>
   read(caller: UserCaller, id: string): Promise<Run>
-  /** Gives the heartbeat's id. */
-  heartbeat(caller: TokenCaller, id: string, first: RunReport | undefined): Promise<string>
+  /** Keeps the run live for one more held request, and gives that heartbeat's id. Undefined if there is no such run. */
+  renew(tx: Tx, caller: TokenCaller, id: string, first: RunReport | undefined): Promise<string | undefined>
   /** With a heartbeat's id, it ends the run only if no later heartbeat has come. */
   end(caller: TokenCaller, id: string, heartbeatId?: string): Promise<void>
   endSilent(): Promise<void>
@@ -30,6 +32,8 @@ export type Runs = {
 
 /** How long a run stays live after its heartbeat should have been renewed, or before it sends its first. */
 const graceSeconds = 30
+/** A broken connection is usually made again within this, and is then no news. */
+const comeBackMs = 10_000
 
 export const runEndedTopic = (id: string): string => `run-ended:${id}`
 
@@ -37,6 +41,8 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
   const observers: RunObserver[] = []
 
   async function livenessChanged(tx: Tx, run: Row<'runs'>): Promise<void> {
+    const lost = run.aliveUntil === null && run.progress?.state === 'working'
+    if (lost || run.lostAt !== null) await setLostAt(tx, run.id, lost ? clock.now() + comeBackMs : null)
     announce(tx, run.userId, { type: 'run', id: run.id })
     for (const observer of observers) await observer.livenessChanged?.(tx, run)
   }
@@ -61,6 +67,9 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
       heartbeatId: null,
       context: { ...context, icon: icons[0]?.id },
       lastUpdate: null,
+      progress: null,
+      control: null,
+      lostAt: null,
     })
     if (!run) throw new RelayError('conflict', 'run.id: belongs to another token. Make up a random one for each run.')
     if (run.startedAt === now) await quotas.store(tx, caller, rowBytes())
@@ -69,35 +78,51 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
     return run
   }
 
-  const view = (run: Row<'runs'>): Run => ({
-    ...run.context,
-    live: store.isLive(run, clock.now()),
-    startedAt: run.startedAt,
-    activeAt: run.activeAt,
-    lastUpdate: run.lastUpdate,
-  })
+  async function view(tx: Tx, userId: string, rows: Row<'runs'>[]): Promise<Run[]> {
+    const asking = await askingRunIds(tx, userId)
+    return rows.map((run) => {
+      const { progress, control, startedAt, activeAt, lastUpdate } = run
+      const live = store.isLive(run, clock.now())
+      const lost = !live && progress?.state === 'working'
+      return {
+        ...run.context,
+        live,
+        state: stateOf(run, { live, asking: asking.has(run.id) }),
+        since: progress?.since ?? null,
+        task: progress?.task ?? null,
+        activity: progress?.activity ?? null,
+        stall: lost ? 'lost' : (progress?.stall ?? null),
+        controls: (live && progress?.controls) || [],
+        control: control && { action: control.action, confirmed: control.confirmed },
+        startedAt,
+        activeAt,
+        lastUpdate,
+      }
+    })
+  }
 
   return {
     observe: (observer) => void observers.push(observer),
     report,
 
-    list: async (caller) => (await db.read((tx) => store.listRuns(tx, caller.userId, limits.page))).map(view),
+    list: ({ userId }) => db.read(async (tx) => view(tx, userId, await store.listRuns(tx, userId, limits.page))),
 
-    async read(caller, id) {
-      const run = await db.read((tx) => store.findRun(tx, caller, id))
-      if (!run) throw notFound('run')
-      return view(run)
-    },
-
-    heartbeat: (caller, id, first) =>
-      db.write(async (tx) => {
-        const heartbeatId = newId(clock.now())
-        const aliveUntil = clock.now() + (limits.pollSeconds + graceSeconds) * 1000
-        if (first && !(await store.findRun(tx, caller, id))) await report(tx, caller, { ...first, id })
-        await revive(tx, caller, id)
-        if (!(await store.renewRun(tx, { id, tokenId: caller.tokenId, heartbeatId, aliveUntil }))) throw notFound('run')
-        return heartbeatId
+    read: (caller, id) =>
+      db.read(async (tx) => {
+        const row = await store.findRun(tx, caller, id)
+        const [run] = row ? await view(tx, caller.userId, [row]) : []
+        if (!run) throw notFound('run')
+        return run
       }),
+
+    async renew(tx, caller, id, first) {
+      const heartbeatId = newId(clock.now())
+      const aliveUntil = clock.now() + (limits.pollSeconds + graceSeconds) * 1000
+      if (first && !(await store.findRun(tx, caller, id))) await report(tx, caller, { ...first, id })
+      await revive(tx, caller, id)
+      const renewed = await store.renewRun(tx, { id, tokenId: caller.tokenId, heartbeatId, aliveUntil })
+      return renewed ? heartbeatId : undefined
+    },
 
     end: (caller, id, heartbeatId) =>
       db.write(async (tx) => {

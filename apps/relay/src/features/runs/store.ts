@@ -80,7 +80,7 @@ export async function lapseRuns(
 ): Promise<void> {
   await orm
     .update(runs)
-    .set({ aliveUntil: now })
+    .set({ aliveUntil: now, progress: null, control: null })
     .where(and(eq(runs.userId, userId), tokenId ? eq(runs.tokenId, tokenId) : undefined, gt(runs.aliveUntil, now)))
 }
 

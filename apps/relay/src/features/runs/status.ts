@@ -1,0 +1,58 @@
+// What is known of a run from its hooks, and the control that its user has asked for: the states and their transitions.
+import type { ControlAction, Progress, Run } from '@beckon/contract'
+import type { Row } from '../../db/index.ts'
+
+export type Status = Pick<Row<'runs'>, 'progress' | 'control'>
+
+type Report = Omit<Progress, 'run'>
+
+/** A report that was overtaken by a later one still confirms its control, which it names. */
+export const isFresh = ({ progress }: Status, { sequence }: Report): boolean =>
+  !progress || sequence > progress.sequence
+
+export function afterReport(status: Status, report: Report, now: number): Status {
+  const before = status.progress
+  let { control } = status
+  if (control && control.id === report.confirms) control = { ...control, confirmed: true }
+  if (control && control.id === report.lifts) control = null
+  if (!isFresh(status, report)) return { progress: before, control }
+
+  const state = report.state ?? before?.state ?? 'idle'
+  const startsTurn = state === 'working' && before?.state === 'idle'
+  // A stop or a resume is over once the next turn starts. A pause lasts until it is lifted.
+  if (startsTurn && status.control?.confirmed && control?.action !== 'pause') control = null
+  const progress = {
+    sequence: report.sequence,
+    state,
+    since: state === before?.state ? before.since : now,
+    task: report.task ?? before?.task ?? null,
+    activity: report.steps.at(-1) ?? (startsTurn ? null : (before?.activity ?? null)),
+    stall: state === 'working' ? null : (report.stall?.kind ?? (state === before?.state ? before.stall : null)),
+    controls: report.controls ?? before?.controls ?? [],
+  }
+  return { progress, control }
+}
+
+/** The status after the request, which is the same one if it asks for what already holds, or why it is refused. */
+export function afterRequest(status: Status, action: ControlAction, id: string): Status | { refusal: string } {
+  const { progress, control } = status
+  if (!progress) {
+    return {
+      refusal: 'This run has no hooks that report to Beckon. Turn remote mode on, and run `beckon setup --hooks`.',
+    }
+  }
+  if (!progress.controls.includes(action)) return { refusal: `This run's client has no way to ${action} it.` }
+  const stopping = control?.action === 'stop' && !control.confirmed
+  if (stopping && action !== 'stop') return { refusal: 'This run is being stopped. Send it a note to start it again.' }
+  const holds = { pause: control?.action === 'pause', resume: control?.action !== 'pause', stop: stopping }
+  return holds[action] ? status : { progress, control: { id, action, confirmed: false } }
+}
+
+export function stateOf({ progress, control }: Status, run: { live: boolean; asking: boolean }): Run['state'] {
+  if (!run.live) return 'ended'
+  if (run.asking) return 'asking'
+  if (control?.action === 'pause' && control.confirmed) return 'paused'
+  // Until the machine has heard of the resume, it still holds the agent.
+  if (control?.action === 'resume' && !control.confirmed) return 'paused'
+  return progress?.state ?? 'unknown'
+}

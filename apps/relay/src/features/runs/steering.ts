@@ -1,0 +1,72 @@
+import { type ControlAction, limits, type Progress, type Step } from '@beckon/contract'
+import { inBatches, type Row, type Tx } from '../../db/index.ts'
+import { announce, topics } from '../../platform/announce.ts'
+import type { TokenCaller, UserCaller } from '../../platform/caller.ts'
+import { notFound, RelayError } from '../../platform/errors.ts'
+import { newId } from '../../platform/ids.ts'
+import type { Platform } from '../../platform/platform.ts'
+import type { Runs } from './service.ts'
+import { afterReport, afterRequest, isFresh } from './status.ts'
+import * as store from './steering-store.ts'
+import { findRun, isLive } from './store.ts'
+
+export type Steering = {
+  /** Stores what the run's hooks have seen, and counts it as live. */
+  record(tx: Tx, caller: TokenCaller, progress: Progress): Promise<Row<'runs'>>
+  control(caller: UserCaller, id: string, action: ControlAction): Promise<void>
+  steps(caller: UserCaller, id: string): Promise<Step[]>
+  /** For when remote mode goes off: no task, step or control of the user's runs stays. */
+  forget(tx: Tx, userId: string): Promise<void>
+  dropOldSteps(): Promise<void>
+}
+
+const stepsKeptMs = 24 * 3600 * 1000
+
+/** Every change of a status reads it first, and so takes this. It is the user's, so that remote mode can share it. */
+export const lockSteering = (tx: Tx, userId: string): PromiseLike<unknown> => tx.lock(`steering:${userId}`)
+
+export function createSteering({ db, clock }: Platform, runs: Runs): Steering {
+  async function requireRun(tx: Tx, caller: UserCaller, id: string): Promise<Row<'runs'>> {
+    const run = await findRun(tx, caller, id)
+    if (!run) throw notFound('run')
+    return run
+  }
+
+  return {
+    async record(tx, caller, report) {
+      const now = clock.now()
+      const run = await runs.report(tx, caller, report.run)
+      const status = afterReport(run, report, now)
+      await store.storeStatus(tx, run.id, status)
+      if (isFresh(run, report) && report.steps.length > 0) {
+        const added = report.steps.map((text) => ({ text, at: now }))
+        const lines = [...(await store.findSteps(tx, run.id)), ...added].slice(-limits.steps)
+        await store.storeSteps(tx, { runId: run.id, updatedAt: now, lines })
+      }
+      if (status.control?.id !== run.control?.id) tx.wake(topics.news(run.id))
+      return { ...run, ...status }
+    },
+
+    control: (caller, id, action) =>
+      db.write(async (tx) => {
+        await lockSteering(tx, caller.userId)
+        const run = await requireRun(tx, caller, id)
+        if (!isLive(run, clock.now())) throw new RelayError('run_ended', 'This run has ended.')
+        const status = afterRequest(run, action, newId(clock.now()))
+        if ('refusal' in status) throw new RelayError('conflict', status.refusal)
+        await store.storeStatus(tx, id, status)
+        tx.wake(topics.news(id))
+        announce(tx, caller.userId, { type: 'run', id })
+      }),
+
+    steps: (caller, id) => db.read(async (tx) => store.findSteps(tx, (await requireRun(tx, caller, id)).id)),
+
+    async forget(tx, userId) {
+      await lockSteering(tx, userId)
+      await store.forgetSteering(tx, userId)
+      announce(tx, userId, { type: 'resync' })
+    },
+
+    dropOldSteps: () => inBatches(db, (tx, limit) => store.deleteStepsBefore(tx, clock.now() - stepsKeptMs, limit)),
+  }
+}

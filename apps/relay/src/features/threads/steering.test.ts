@@ -1,0 +1,154 @@
+import { expect, test } from 'vitest'
+import { answer, ask, held, newCall, newRun } from '../../testing/questions.ts'
+import { startRelay } from '../../testing/relay.ts'
+
+const everyControl = ['pause', 'resume', 'stop']
+
+async function setUp() {
+  const relay = await startRelay()
+  const ada = await relay.addUser('ada')
+  await ada.patch('/settings', { remoteMode: true })
+  const run = newRun()
+  const path = `/runs/${run.id}`
+  let sequence = 0
+  const report = (progress) => ada.agent.post(`${path}/progress`, { run, sequence: ++sequence, ...progress })
+  const watch = (body = {}, wait = 50, options = {}) => {
+    const watching = { watcher: { id: 'shim', sequence: ++sequence }, known: { remoteMode: true }, ...body }
+    return ada.agent.post(`${path}/watch?wait=${wait}`, watching, options)
+  }
+  await report({ state: 'working', task: 'Fix the cart', steps: ['Read cart.ts'], controls: everyControl })
+  return {
+    relay,
+    ada,
+    run,
+    path,
+    report,
+    watch,
+    hold: (...args) => held(relay, `news:${run.id}`, () => watch(...args)),
+    read: async () => (await ada.get(path)).body,
+    control: (action) => ada.post(`${path}/control`, { action }),
+    heard: async () => (await watch({ known: {} })).body,
+    stalls: async () => (await ada.get(`${path}/thread`)).body.items.flatMap(({ update }) => update?.stall ?? []),
+  }
+}
+
+test('a run shows its task, state and latest steps, and a question the task that it came from', async () => {
+  const { ada, run, path, report, read } = await setUp()
+  expect(await read()).toMatchObject({ state: 'working', task: 'Fix the cart', activity: 'Read cart.ts' })
+  await report({ steps: Array.from({ length: 50 }, (_, step) => `Step ${step}`) })
+  await report({ sequence: 1, state: 'idle', steps: ['A report that came twice'] })
+  const steps = (await ada.get(`${path}/steps`)).body.items.map(({ text }) => text)
+  expect([steps.length, steps[0], steps.at(-1)]).toEqual([50, 'Step 0', 'Step 49'])
+
+  const question = await ask(ada.agent, { run, call: newCall() })
+  expect(question.run.task).toBe('Fix the cart')
+  expect((await read()).state).toBe('asking')
+  await answer(ada, question)
+  expect((await read()).state).toBe('working')
+})
+
+test('steps are dropped after a day', async () => {
+  const { relay, ada, path } = await setUp()
+  relay.clock.advance(25 * 3600_000)
+  await expect.poll(async () => (await ada.get(`${path}/steps`)).body.items).toEqual([])
+})
+
+test('with remote mode off, no task, step or control is kept or taken', async () => {
+  const { ada, path, report, read, control, hold } = await setUp()
+  const { reply } = await hold()
+  await ada.patch('/settings', { remoteMode: false })
+  expect((await reply).body.remoteMode).toBe(false)
+  expect((await report({ task: 'Private', steps: ['Private'] })).body).toEqual({ remoteMode: false })
+  expect(await read()).toMatchObject({ state: 'unknown', task: null, activity: null, controls: [], control: null })
+  expect((await ada.get(`${path}/steps`)).body.items).toEqual([])
+  expect((await control('stop')).status).toBe(409)
+})
+
+test('a control is requested until the machine confirms that very one', async () => {
+  const { report, read, control, hold, heard } = await setUp()
+  const { reply } = await hold()
+  expect((await control('pause')).body).toMatchObject({ state: 'working', control: { confirmed: false } })
+  const pause = (await reply).body.control
+  await control('pause')
+  await report({ confirms: pause.id })
+  expect(await read()).toMatchObject({ state: 'paused', control: { action: 'pause', confirmed: true } })
+
+  await control('stop')
+  await report({ confirms: pause.id })
+  expect((await read()).control).toEqual({ action: 'stop', confirmed: false })
+  expect((await control('resume')).status).toBe(409)
+  await report({ state: 'idle', confirms: (await heard()).control.id })
+  expect(await read()).toMatchObject({ state: 'idle', control: { action: 'stop', confirmed: true } })
+  await report({ state: 'working' })
+  expect((await read()).control).toBeNull()
+})
+
+test('a pause outlasts a turn, and ends by a resume or on the machine', async () => {
+  const { report, read, control, heard } = await setUp()
+  await control('pause')
+  await report({ state: 'idle', confirms: (await heard()).control.id })
+  await report({ state: 'working' })
+  expect((await control('resume')).body.state).toBe('paused')
+  await report({ confirms: (await heard()).control.id })
+  expect((await read()).state).toBe('working')
+  await control('pause')
+  await report({ lifts: (await heard()).control.id })
+  expect(await read()).toMatchObject({ state: 'working', control: null })
+})
+
+test('a control that the client lacks, or for a run that has ended, is refused', async () => {
+  const { ada, path, report, control } = await setUp()
+  await report({ controls: ['stop'] })
+  expect((await control('pause')).body.error.message).toContain('no way to pause')
+  await ada.agent.post(`${path}/end`)
+  expect((await control('stop')).body.error.code).toBe('run_ended')
+})
+
+test('one held request returns for a note, for a question that closes, and for its successor', async () => {
+  const { ada, run, path, hold, watch, read } = await setUp()
+  const first = await hold()
+  const question = await ask(ada.agent, { run, call: newCall() })
+  const second = await hold({ questions: [question.id] })
+  expect((await first.reply).body).toMatchObject({ notes: [], closed: [] })
+
+  const note = (await ada.post(`${path}/notes`, { text: 'Use Redis' })).body
+  expect((await second.reply).body.notes).toEqual([note.id])
+  const third = await hold({ questions: [question.id], known: { remoteMode: true, notes: [note.id] } })
+  await answer(ada, question)
+  expect((await third.reply).body.closed).toMatchObject([{ id: question.id, answer: { choices: [0] } }])
+  expect((await watch({ questions: ['gone'] })).body.missing).toEqual(['gone'])
+  expect((await read()).live).toBe(true)
+})
+
+test("a watch tells another token nothing of a run's notes, control or questions", async () => {
+  const { relay, ada, run, path, control } = await setUp()
+  const question = await answer(ada, await ask(ada.agent, { run }))
+  await ada.post(`${path}/notes`, { text: 'Use Redis' })
+  await control('stop')
+  const other = await relay.addToken(ada)
+  const { body } = await other.post(`${path}/watch`, { watcher: { id: 'a', sequence: 1 }, questions: [question.id] })
+  expect(body).toEqual({ remoteMode: true, control: null, notes: [], closed: [], missing: [question.id] })
+  expect((await other.post(`${path}/progress`, { run, sequence: 99, state: 'idle' })).status).toBe(409)
+})
+
+test('a stall is stored once, however often it is reported', async () => {
+  const { report, read, stalls } = await setUp()
+  const stall = { id: 'turn-1', kind: 'turn_ended', message: 'All tests pass.' }
+  await Promise.all([report({ state: 'idle', stall }), report({ state: 'idle', stall })])
+  expect(await stalls()).toEqual(['turn_ended'])
+  expect(await read()).toMatchObject({ state: 'idle', stall: 'turn_ended', lastUpdate: 'All tests pass.' })
+})
+
+test('a run that ends in mid-turn is a stall, unless it is back at once', async () => {
+  const { relay, ada, path, watch, read, stalls } = await setUp()
+  await ada.agent.post(`${path}/end`)
+  await watch({ known: {} })
+  relay.clock.advance(20_000)
+  await relay.db.write(async () => {})
+  expect(await stalls()).toEqual([])
+
+  await ada.agent.post(`${path}/end`)
+  relay.clock.advance(20_000)
+  await expect.poll(stalls).toEqual(['lost'])
+  expect(await read()).toMatchObject({ state: 'ended', stall: 'lost' })
+})

@@ -1,0 +1,80 @@
+import { limits, type Watched, type Watching } from '@beckon/contract'
+import type { Context } from 'hono'
+import type { Tx } from '../../db/index.ts'
+import { topics } from '../../platform/announce.ts'
+import type { TokenCaller } from '../../platform/caller.ts'
+import type { Platform } from '../../platform/platform.ts'
+import { Watch } from '../../platform/watch.ts'
+import { requireQuestion, viewQuestion } from '../questions/index.ts'
+import type { Quotas } from '../quotas/index.ts'
+import { findNews, findRun, type Runs, runEndedTopic } from '../runs/index.ts'
+import { readSettings } from '../settings/index.ts'
+import { findQuestionStates } from './store.ts'
+
+/** The one request that a run holds: it keeps the run live, and returns when there is something new to hear. */
+export type WatchRun = (
+  caller: TokenCaller,
+  runId: string,
+  watching: Watching,
+  wait: { seconds: number; context: Context },
+) => Promise<Watched>
+
+function isNews({ remoteMode, control, notes, closed, missing }: Watched, { known }: Watching): boolean {
+  const newNote = notes.some((id) => !known.notes.includes(id))
+  const changed = remoteMode !== known.remoteMode || (control?.id ?? null) !== known.control
+  return newNote || changed || closed.length + missing.length > 0
+}
+
+export function createWatchRun(platform: Platform, { quotas, runs }: { quotas: Quotas; runs: Runs }): WatchRun {
+  const { db, clock, router } = platform
+
+  async function look(tx: Tx, caller: TokenCaller, runId: string, questionIds: string[]): Promise<Watched> {
+    const states = await findQuestionStates(tx, caller.tokenId, questionIds)
+    // One at a time, since each can be megabytes.
+    const closedId = states.find(({ state }) => state !== 'open')?.id
+    const closed =
+      closedId && (await viewQuestion(tx, caller, await requireQuestion(tx, caller, closedId), clock.now()))
+    return {
+      remoteMode: (await readSettings(tx, caller.userId)).remoteMode,
+      control: (await findRun(tx, caller, runId))?.control ?? null,
+      notes: (await findNews(tx, caller.tokenId, runId, []))?.notes ?? [],
+      closed: closed ? [closed] : [],
+      missing: questionIds.filter((id) => !states.some((found) => found.id === id)),
+    }
+  }
+
+  return async (caller, runId, watching, { seconds, context }) => {
+    const release = quotas.hold(caller)
+    const replaced = `watcher:${caller.tokenId}:${watching.watcher.id}`
+    const watched = [topics.access(caller.userId), topics.remoteMode(caller.userId), topics.news(runId)]
+    // Subscribed before the first read, so that nothing between the two is missed.
+    const watch = new Watch(platform, {
+      context,
+      topics: [...watched, runEndedTopic(runId), ...watching.questions.map(topics.question)],
+      seconds: Math.min(seconds, limits.pollSeconds),
+    })
+    const { sequence } = watching.watcher
+    const unsubscribe = db.wakeups.subscribe(replaced, (by) => Number(by) > sequence && watch.wake())
+    try {
+      const { heartbeatId, found } = await db.write(async (tx) => {
+        const heartbeatId = await runs.renew(tx, caller, runId, watching.run)
+        tx.wake(replaced, String(sequence))
+        return { heartbeatId, found: await look(tx, caller, runId, watching.questions) }
+      })
+      if (isNews(found, watching)) return found
+      // Any wake-up ends the hold. If another holder ended the run, the caller's next request revives it.
+      await watch.next()
+      if (watch.ended === 'disconnected') {
+        if (heartbeatId) await runs.end(caller, runId, heartbeatId)
+        return found
+      }
+      // The credential may have been revoked meanwhile, by a command that wakes nobody.
+      const reading = db.read((tx) => look(tx, caller, runId, watching.questions))
+      return (await Promise.all([reading, router.authenticate(context, ['token'])]))[0]
+    } finally {
+      unsubscribe()
+      watch.close()
+      release()
+    }
+  }
+}

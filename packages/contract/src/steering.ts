@@ -1,0 +1,82 @@
+import { z } from 'zod'
+import { limits } from './limits.ts'
+import { Question } from './questions.ts'
+import { items, type Routes, waitQuery } from './route.ts'
+import { RunReport } from './run-context.ts'
+import { Control, ControlAction, Run, StallKind } from './runs.ts'
+import { Id, list, nonBlankText, Timestamp, text } from './text.ts'
+
+export const Step = z.object({ text: z.string().describe('One line of plain text, and untrusted'), at: Timestamp })
+export type Step = z.infer<typeof Step>
+
+/** What a run's hooks have seen since its last report. A field that is left out stays as it was. */
+export const Progress = z.object({
+  run: RunReport,
+  sequence: z
+    .number()
+    .describe("Grows with each report, as the machine's clock does. One that comes late or twice changes no state"),
+  state: z.enum(['working', 'idle', 'stuck']).optional(),
+  task: text(limits.task).optional(),
+  steps: list(nonBlankText(limits.step), limits.steps).default([]).describe('Oldest first'),
+  controls: list(ControlAction, 3).optional(),
+  stall: z
+    .object({
+      id: Id.describe('Each id makes one notification'),
+      kind: StallKind.exclude(['lost']),
+      message: text(limits.stall).describe("Markdown: the agent's last words, the error or the prompt"),
+    })
+    .optional(),
+  confirms: Id.optional().describe('The control that has taken effect'),
+  lifts: Id.optional().describe('The pause that was lifted on the machine itself'),
+})
+export type Progress = z.infer<typeof Progress>
+
+export const Watching = z.object({
+  watcher: z
+    .object({ id: Id, sequence: z.number() })
+    .describe("Made up by the caller. A request with a higher `sequence` makes the same watcher's earlier ones return"),
+  run: RunReport.optional().describe('Starts the run. Without it, a run that has not started stays unknown'),
+  questions: list(Id, limits.page).default([]).describe('The questions that the caller waits on'),
+  known: z
+    .object({
+      remoteMode: z.boolean().optional(),
+      control: Id.nullable().default(null),
+      notes: list(Id, limits.page).default([]),
+    })
+    .prefault({})
+    .describe('What the caller has heard already'),
+})
+export type Watching = z.infer<typeof Watching>
+
+export const Watched = z.object({
+  remoteMode: z.boolean(),
+  control: Control.extend({ id: z.string() }).nullable(),
+  notes: z.array(z.string()).describe('The ids of notes that it has not received. `GET /runs/:id/pending` has them'),
+  closed: z.array(Question).describe('The first of `questions` to be no longer open, if one is'),
+  missing: z.array(z.string()).describe('Those of `questions` that do not exist'),
+})
+export type Watched = z.infer<typeof Watched>
+
+export const steeringRoutes = {
+  'POST /runs/:id/progress': {
+    summary: "Report what a run's hooks have seen. With remote mode off, nothing is stored",
+    who: ['token'],
+    body: Progress,
+    bodyBytes: limits.progressBodyBytes,
+    reply: z.object({ remoteMode: z.boolean() }),
+  },
+  'POST /runs/:id/watch': {
+    summary: 'A heartbeat that also returns for a note, a control, a change of remote mode or a question that closes',
+    who: ['token'],
+    query: waitQuery,
+    body: Watching,
+    reply: Watched,
+  },
+  'GET /runs/:id/steps': { summary: "List a run's recent steps, oldest first", who: ['user'], reply: items(Step) },
+  'POST /runs/:id/control': {
+    summary: 'Ask a run to pause, resume or stop. It stays requested until its machine confirms it',
+    who: ['user'],
+    body: z.object({ action: ControlAction }),
+    reply: Run,
+  },
+} as const satisfies Routes
