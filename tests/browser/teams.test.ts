@@ -161,3 +161,66 @@ test('an owner renames a team, passes it on and leaves, and the new owner remove
   await confirm(joes, 'Delete team')
   await joes.getByText('You are in no team').waitFor()
 })
+
+/** The texts that reach past the screen, or past a box around them that does not cut them short with an ellipsis. */
+function overflowingTexts(name) {
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT)
+  const found = []
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    if (!node.textContent.includes(name) || !node.parentElement.checkVisibility()) continue
+    const range = document.createRange()
+    range.selectNode(node)
+    const { left, right } = range.getBoundingClientRect()
+    for (let box = node.parentElement; box; box = box.parentElement) {
+      const { textOverflow, display } = getComputedStyle(box)
+      const edge = box.getBoundingClientRect()
+      if (textOverflow === 'ellipsis' && edge.right <= innerWidth) break
+      if (display === 'contents' || edge.width <= 1 || (right <= edge.right + 1 && left >= edge.left - 1)) continue
+      found.push(`${box.tagName}.${box.className}: ${node.textContent.replace(name, '…')}`)
+      break
+    }
+  }
+  return found
+}
+
+test('names of 64 characters fit on a phone, the away notice leads the inbox, and the Admin page keeps up', async () => {
+  const long = 'W'.repeat(63)
+  const [root, mate] = [await relay.addUser(`${long}1`, { admin: true }), await relay.addUser(`${long}2`)]
+  const teamId = await addTeam(`${long}3`, [root, mate])
+  const handed = await ask(mate, { message: 'Handed?' })
+  await mate.post(`/questions/${handed.id}/hand-over`, { to: root.name, comment: 'Yours' })
+  await mate.put(`/questions/${handed.id}/claim`)
+  const answered = await ask(mate, { message: 'Answered?', to: `${long}3` })
+  await mate.post(`/questions/${answered.id}/answer`, { text: 'Yes' })
+  await root.post('/tokens', { team: `${long}3` })
+  await root.post('/invitations', { team: `${long}3` })
+  await root.patch('/escalation', { cover: `${long}3`, away: true })
+
+  const page = await open({ user: root })
+  async function expectFits(path, lastToLoad) {
+    if (path) await page.goto(path)
+    await lastToLoad.first().waitFor()
+    expect.soft(await page.evaluate(overflowingTexts, long), path).toEqual([])
+  }
+  await page.getByText('Which ones').click()
+  await expectFits(undefined, page.getByText('someone else has claimed it'))
+  const topOf = async (text) => (await page.getByText(text).boundingBox()).y
+  expect(await topOf('but 1 stays with you')).toBeLessThan(await topOf('Handed?'))
+  await page.getByRole('link', { name: `From ${mate.name} · Yours` }).waitFor()
+  await expectAccessible(page)
+  await expectFits(`/q/${handed.id}`, button(page, 'Hand over'))
+  await expectFits(`/q/${answered.id}`, page.getByText('Answered by'))
+  await expectFits('/history', page.getByText('Answered?'))
+  await expectFits('/settings/account', page.getByText(long))
+  await expectFits('/settings/agents', page.getByText(long))
+  await expectFits('/settings/teams', page.getByRole('switch'))
+  await expectFits(`/settings/teams/${teamId}`, button(page, 'Revoke'))
+
+  await expectFits('/settings/admin', page.getByRole('button', { name: mate.name }))
+  await root.patch(`/users/${mate.id}`, { disabled: true })
+  await page.getByRole('button', { name: mate.name }).getByText('Disabled').click()
+  await expectFits(undefined, dialog(page))
+  await expectFits('/settings/admin/audit', page.getByText(`Question answered · ${mate.name}`))
+  await root.delete(`/teams/${teamId}/members/${mate.id}`)
+  await page.getByText(`Removed from a team · ${mate.name}`).waitFor()
+})

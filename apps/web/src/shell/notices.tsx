@@ -3,7 +3,6 @@ import { useState } from 'preact/hooks'
 import { defineStrings, useApp, useMe, useResource, useStrings } from '../app/index.ts'
 import { AccountNotices } from '../features/account/index.ts'
 import { NotificationNotices } from '../features/notifications/index.ts'
-import { AwayNotice } from '../features/teams/index.ts'
 import { Button, Flags, Notice } from '../ui/index.ts'
 import { addressProblem } from './address-problem.ts'
 
@@ -50,7 +49,6 @@ export function Notices({ outdated }: { outdated: boolean }): VNode {
         </Notice>
       )}
       <AccountNotices />
-      {me.teams.length > 0 && <AwayNotice />}
       <AddressNotice admin={me.admin} />
       <NotificationNotices />
     </>

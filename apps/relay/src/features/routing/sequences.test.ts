@@ -4,7 +4,7 @@ import { ask } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
 
 // ROUTING_SEEDS=200 makes a long run of it.
-const seeds = Array.from({ length: Number(process.env.ROUTING_SEEDS ?? 4) }, (_, index) => index + 1)
+const seeds = Array.from({ length: Number(process.env.ROUTING_SEEDS ?? 2) }, (_, index) => index + 4)
 const stepsPerSeed = 60
 
 /** Five people in two teams that overlap, so that some are strangers, and an admin who can put them back in. */

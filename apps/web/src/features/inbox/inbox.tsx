@@ -5,6 +5,7 @@ import { useCallback, useEffect, useRef, useState } from 'preact/hooks'
 import { useApp, useMe, useStrings } from '../../app/index.ts'
 import { Dialog, EmptyState, IconButton, lazy } from '../../ui/index.ts'
 import { QuestionPage } from '../question/index.ts'
+import { AwayNotice } from '../teams/index.ts'
 import { EmptyInbox } from './empty-inbox.tsx'
 import { QuestionList } from './question-list.tsx'
 import type { InboxState } from './state.ts'
@@ -20,12 +21,13 @@ const tapGuardMs = 500
 export function Inbox({ inbox, notices }: { inbox: InboxState; notices: ComponentChildren }): VNode {
   const t = useStrings(strings)
   const { router, wide } = useApp()
+  const me = useMe()
   const { store, groups } = inbox
   const id = store.shown.value
   const [help, setHelp] = useState(false)
   const [guarded, setGuarded] = useState(false)
   // The panel shows a new token's secret, so it stays once that token exists.
-  const [connecting] = useState(!useMe().hasTokens)
+  const [connecting] = useState(!me.hasTokens)
   const empty = store.cache.open.value.length + store.stranded.value.length === 0
 
   const listed = wide.value || !id
@@ -66,6 +68,7 @@ export function Inbox({ inbox, notices }: { inbox: InboxState; notices: Componen
             {wide.value && <IconButton icon={Keyboard} label={t.keys} onClick={() => setHelp(true)} />}
           </div>
           <div class="inbox-scroller" ref={keepPlace}>
+            {me.teams.length > 0 && <AwayNotice />}
             <QuestionList inbox={inbox} />
             {empty && !wide.value && emptyInbox}
             {empty && wide.value && inbox.listing.value === 'current' && <p class="inbox-blank">{t.blank}</p>}

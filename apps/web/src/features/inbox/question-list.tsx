@@ -2,7 +2,7 @@ import type { Question } from '@beckon/contract'
 import { PenLine, ShieldQuestion } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks'
-import { useApp, useStrings } from '../../app/index.ts'
+import { useApp, useMe, useStrings } from '../../app/index.ts'
 import { Badge, RelativeTime } from '../../ui/index.ts'
 import { CountdownRing } from '../question/index.ts'
 import type { Stranded } from '../question-store/index.ts'
@@ -62,7 +62,10 @@ function QuestionRow({ question, current, hasDraft }: QuestionRowProps): VNode {
   const { clock } = useApp()
   const { title, message, claim, label } = question
   const start = useMemo(() => excerpt(message), [message])
-  const recipient = question.recipients.at(-1)
+  const waitsFor = question.recipients.filter(({ waiting }) => waiting).map(({ name }) => name)
+  const handOver = question.recipients.findLast(({ reason }) => reason === 'handed')
+  const sender = handOver?.by ?? question.owner
+  const sentByOther = sender !== useMe().name
   return (
     <li>
       <a class="question-row" href={`/q/${question.id}`} title={label} aria-current={current ? 'page' : undefined}>
@@ -75,13 +78,24 @@ function QuestionRow({ question, current, hasDraft }: QuestionRowProps): VNode {
           {title && <strong>{title} </strong>}
           {start}
         </span>
+        {(sentByOther || handOver?.comment) && (
+          <span class="question-row-sender">
+            <bdi>{t.from(sender)}</bdi>
+            {handOver?.comment && (
+              <>
+                {' '}
+                · <bdi>{handOver.comment}</bdi>
+              </>
+            )}
+          </span>
+        )}
         <span class="cluster">
           {question.kind === 'permission' && (
             <Badge tone="warning" icon={ShieldQuestion}>
               {t.permission}
             </Badge>
           )}
-          {recipient && <Badge>{t.to(recipient.name)}</Badge>}
+          {waitsFor.length > 0 && <Badge>{t.to(waitsFor.join(', '))}</Badge>}
           {claim && claim.until > clock.tenSeconds.value && <Badge tone="accent">{t.claimedBy(claim.by)}</Badge>}
           {hasDraft && <Badge icon={PenLine}>{t.draft}</Badge>}
         </span>

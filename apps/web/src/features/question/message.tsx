@@ -65,11 +65,11 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
   )
 }
 
-function Routing({ recipient: { name, reason, by, comment } }: { recipient: Recipient }): VNode {
+function Routing({ recipient: { name, reason, by, comment, returned } }: { recipient: Recipient }): VNode {
   const t = useStrings(strings)
   const words = {
     asked: t.sentTo(name),
-    escalated: t.escalatedTo(name),
+    escalated: returned ? t.returnedTo[returned.cause](name, returned.from) : t.escalatedTo(name),
     handed: by ? t.handedTo(name, by) : t.sentTo(name),
   }
   return (

@@ -19,6 +19,11 @@ export const strings = defineStrings({
     warnings: 'The agent could not attach everything',
     sentTo: (name: string): string => `Sent to ${name}`,
     escalatedTo: (name: string): string => `Escalated to ${name}`,
+    returnedTo: {
+      gone: (name: string, from: string): string => `Returned to ${name}, since ${from} can no longer answer it`,
+      away: (name: string, from: string): string =>
+        `Sent to ${name} too, since ${from} is away and their cover cannot take it`,
+    },
     handedTo: (name: string, by: string): string => `${by} handed it to ${name}`,
     claimedBy: (name: string): string => `Claimed by ${name}`,
     options: 'Options',
@@ -76,6 +81,10 @@ export const strings = defineStrings({
     warnings: '智能体有部分附件未能添加',
     sentTo: (name) => `已发给 ${name}`,
     escalatedTo: (name) => `已升级给 ${name}`,
+    returnedTo: {
+      gone: (name, from) => `${from} 已无法回答，已退回给 ${name}`,
+      away: (name, from) => `${from} 已离开且其代班人无法接手，已同时发给 ${name}`,
+    },
     handedTo: (name, by) => `${by} 转交给了 ${name}`,
     claimedBy: (name) => `${name} 已认领`,
     options: '选项',
