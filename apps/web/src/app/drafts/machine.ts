@@ -139,10 +139,12 @@ function progress(draft: Draft, outgoing: Outgoing, event: Progress): Draft {
     case 'uploaded': {
       // The first upload stands, so that every tab posts the same body under the key.
       const { id, attachment } = event
-      return next({ images: outgoing.images.map((image) => (image.id === id ? { attachment, ...image } : image)) })
+      return next({
+        images: outgoing.images.map((image) => (image.id === id && !image.attachment ? { id, attachment } : image)),
+      })
     }
     case 'posting':
-      return next({ posts: outgoing.posts + 1 })
+      return outgoing.images.every(({ attachment }) => attachment) ? next({ posts: outgoing.posts + 1 }) : draft
     case 'stalled':
       return next({ stalled: true, posts: outgoing.posts - Number(event.turnedAway) })
     case 'refused':
