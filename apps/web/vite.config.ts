@@ -36,7 +36,13 @@ export default defineConfig({
         assetFileNames: ({ names }) =>
           `assets/${names.some((name) => /^(mermaid|diagram-frame)\./.test(name)) ? 'on-demand/' : ''}[name]-[hash][extname]`,
         // One file compresses better than the dozen that sharing with lazy screens would split it into.
-        codeSplitting: { groups: [{ name: 'app', tags: ['$initial'] }] },
+        codeSplitting: {
+          groups: [
+            { name: 'app', tags: ['$initial'] },
+            // Every visit loads these, and each is smaller than the headers of a request.
+            { name: 'background', test: /notifications\/(background|presence|push-support|subscription)\.ts/ },
+          ],
+        },
       },
     },
   },

@@ -72,9 +72,10 @@ test('when a run ends, its unreceived note and its draft can go to another run',
   const [first, second] = [await startRun('search'), await startRun('indexer')]
   await inbox.user.post(`/runs/${first.id}/notes`, { text: 'Sent too late' })
   const page = await inbox.open(`/agents/${first.id}`)
-  await noteBox(page).fill('Never sent')
+  await noteBox(page).fill('To be rewritten')
   await inbox.user.agent.post(`/runs/${first.id}/end`)
   await page.getByText('Not delivered: the run ended').waitFor()
+  for (const text of ['', 'Never sent']) await noteBox(page).fill(text)
 
   for (const left of [1, 0]) {
     await button(page, 'Send to another run').first().click()

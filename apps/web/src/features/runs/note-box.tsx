@@ -1,6 +1,6 @@
 import { ArrowUp } from 'lucide'
 import type { VNode } from 'preact'
-import { useEffect } from 'preact/hooks'
+import { useEffect, useRef } from 'preact/hooks'
 import { isBlank, isSendKey, notePrefix, phaseOf, randomId, useApp, useStrings } from '../../app/index.ts'
 import { Button, Notice } from '../../ui/index.ts'
 import { ImageButtons, ImageTray } from '../images/index.ts'
@@ -25,6 +25,9 @@ export function NoteBox({ runId, ended, onSettled }: NoteBoxProps): VNode {
   const onItsWay = phase !== 'writing'
   const send = (): boolean => drafts.dispatch(key, { type: 'send', key: randomId(), to: { kind: 'note', runId } })
   useEffect(() => (onItsWay ? () => void onSettled() : undefined), [onItsWay])
+  // Once its run has ended the box stays only for a draft, and must not vanish while that is being rewritten.
+  const rewriting = useRef(false)
+  rewriting.current = !onItsWay && (rewriting.current || !isBlank(draft))
 
   if (onItsWay && !sending) {
     return (
@@ -33,7 +36,7 @@ export function NoteBox({ runId, ended, onSettled }: NoteBoxProps): VNode {
       </div>
     )
   }
-  if (ended && !drafts.phases.value.has(key)) return <p class="note-box muted small">{t.runEnded}</p>
+  if (ended && !sending && !rewriting.current) return <p class="note-box muted small">{t.runEnded}</p>
   return (
     <div class="note-box">
       {ended && <Notice tone="warning">{t.runEnded}</Notice>}

@@ -2,7 +2,7 @@ import type { Note, Run } from '@beckon/contract'
 import { Forward } from 'lucide'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { randomId, useApp, useStrings } from '../../app/index.ts'
+import { isBlank, randomId, useApp, useStrings } from '../../app/index.ts'
 import { Button, Dialog, List, Loaded, Row } from '../../ui/index.ts'
 import { RunLine } from '../summaries/index.ts'
 import { strings } from './strings.ts'
@@ -16,12 +16,14 @@ type SendElsewhereProps = {
 
 /** Gives a note whose run has ended to a live one. */
 export function SendElsewhere(props: SendElsewhereProps): VNode {
+  const draft = useApp().drafts.get(props.draftKey)
   const [choosing, setChoosing] = useState(false)
   return (
     <>
       <Button
         icon={Forward}
-        busy={useApp().drafts.get(props.draftKey).outgoing !== null}
+        busy={draft.outgoing !== null}
+        disabled={!props.note && isBlank(draft)}
         onClick={() => setChoosing(true)}
       >
         {useStrings(strings).sendElsewhere}
