@@ -285,6 +285,8 @@ describe('teams', () => {
     await bob.patch(`/users/${ada.id}`, { disabled: true })
     relay.clock.advance(minutes(15))
     await expectDeliveries(bob, question, reminder).toEqual([])
-    expect(bobs.requests).toHaveLength(1)
+    // The question was withdrawn, so all that follows is the clearing of its notification.
+    expect((await bobs.request(1)).json).toMatchObject({ delete: '1' })
+    expect(bobs.requests).toHaveLength(2)
   })
 })

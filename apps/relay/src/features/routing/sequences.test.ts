@@ -3,7 +3,7 @@ import { signInAgain } from '../../testing/accounts.ts'
 import { ask } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
 
-// ROUTING_SEEDS=200 makes a long run of it.
+// ROUTING_SEEDS=50 makes a long run of it.
 const seeds = Array.from({ length: Number(process.env.ROUTING_SEEDS ?? 2) }, (_, index) => index + 4)
 const stepsPerSeed = 60
 
