@@ -2,11 +2,12 @@
 import { connect } from 'node:net'
 import { createInterface } from 'node:readline'
 
-const real = { now: Date.now, setTimeout, clearTimeout }
+const real = { now: Date.now, monotonic: performance.now.bind(performance), setTimeout, clearTimeout }
 const pending = new Map()
 let offset = 0
 
 Date.now = () => real.now() + offset
+performance.now = () => real.monotonic() + offset
 
 globalThis.setTimeout = (callback, ms = 0, ...args) => {
   function fire() {

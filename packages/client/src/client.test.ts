@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
-import { expect, onTestFinished, test } from 'vitest'
-import { createClient, waitUntilClosed } from './index.ts'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { createClient, systemClock, waitUntilClosed } from './index.ts'
 
 const json =
   (status, body, headers = {}) =>
@@ -70,7 +70,8 @@ test.each([
   ['seconds', '9'],
   ['a date', 'Thu, 01 Jan 2026 00:00:09 GMT'],
 ])('Retry-After is obeyed when given as %s', async (_, value) => {
-  const { client, pauses } = await scripted(refusal(429, 'rate_limited', { 'retry-after': value }), json(201, {}))
+  const headers = { 'retry-after': value, date: 'Thu, 01 Jan 2026 00:00:00 GMT' }
+  const { client, pauses } = await scripted(refusal(429, 'rate_limited', headers), json(201, {}))
   await ask(client, { retrySeconds: 60 })
   expect(pauses).toEqual([9_000])
 })
@@ -125,4 +126,11 @@ test('an https URL for a relay that serves plain HTTP names the fix', async () =
   const { url } = (await scripted(cut)).client
   const client = createClient({ url: url.replace('http:', 'https:') })
   await expect(client.call('GET /relay', {})).rejects.toThrow('(it does not speak HTTPS; try http://)')
+})
+
+test('deadlines take no notice of a change in the time of day', () => {
+  const before = systemClock.now()
+  vi.setSystemTime(before - 3_600_000)
+  onTestFinished(() => void vi.useRealTimers())
+  expect(systemClock.now()).toBeGreaterThanOrEqual(before)
 })

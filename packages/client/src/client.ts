@@ -58,7 +58,7 @@ export function createClient({ url, token, transport = fetch, clock = systemCloc
       const startedAt = clock.now()
       try {
         const reply = await within({ clock, ms, signal }, (attempt) =>
-          send({ url, transport, now: clock.now() }, { ...outgoing, signal: attempt }),
+          send({ url, transport }, { ...outgoing, signal: attempt }),
         )
         // The relay builds its replies from the same contract, and checking them here would load every schema.
         return reply as Result

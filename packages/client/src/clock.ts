@@ -1,4 +1,5 @@
 export type Clock = {
+  /** For deadlines and durations. It starts at the time of day, and takes no notice when that is changed. */
   now(): number
   /** Calls back once after `ms`. Returns the function that cancels it. */
   after(ms: number, callback: () => void): () => void
@@ -8,7 +9,7 @@ export type Clock = {
 const longestTimerMs = 2 ** 31 - 1
 
 export const systemClock: Clock = {
-  now: () => Date.now(),
+  now: () => Math.floor(performance.timeOrigin + performance.now()),
   after(ms, callback) {
     const timer = setTimeout(callback, Math.min(ms, longestTimerMs))
     return () => clearTimeout(timer)

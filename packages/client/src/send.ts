@@ -12,11 +12,11 @@ type Outgoing = {
 /** The part of `fetch` that we use. */
 export type Transport = (url: string, request: Outgoing) => Promise<Response>
 
-type Destination = { url: string; transport: Transport; now: number }
+type Destination = { url: string; transport: Transport }
 
 /** One attempt. Gives the reply's JSON, or its bytes if an image is expected. Every failure is a `RequestError`. */
 export async function send(
-  { url, transport, now }: Destination,
+  { url, transport }: Destination,
   { path, expects, ...request }: Omit<Outgoing, 'redirect'> & { path: string; expects: 'json' | 'image' },
 ): Promise<unknown> {
   let response: Response
@@ -36,7 +36,7 @@ export async function send(
   const json = parseObject(bytes)
   if (ok && expects === 'json' && json) return json
 
-  const retryAfterMs = readRetryAfter(headers.get('retry-after'), now)
+  const retryAfterMs = readRetryAfter(headers)
   if (!isErrorBody(json)) {
     // A proxy's 502 or 404 while the relay restarts, or a captive portal's 200.
     throw new RequestError('unreachable', describeStranger(url, response), {
@@ -65,16 +65,22 @@ function isErrorBody(json: object | undefined): json is ErrorBody {
   return typeof error.code === 'string' && typeof error.message === 'string'
 }
 
-function readRetryAfter(header: string | null, now: number): number | undefined {
+function readRetryAfter(headers: Headers): number | undefined {
+  const header = headers.get('retry-after')
   if (!header) return undefined
+  // A date is by the server's clock, which may not agree with this machine's.
+  const now = Date.parse(headers.get('date') ?? '') || Date.now()
   const ms = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now
   return ms > 0 ? ms : undefined
 }
 
+const signInFix = 'To pass a proxy that has its own sign-in, use `beckon login --header` or BECKON_HEADERS.'
+
 function describeStranger(url: string, { status, headers }: Response): string {
   const location = headers.get('location')
-  if (location)
-    return `${url} redirects to ${location.split('?')[0]}. Use the relay's final URL, with no sign-in page before it.`
+  if (location) return `${url} redirects to ${location.split('?')[0]}. Use the relay's final URL. ${signInFix}`
+  if (status === 401 || status === 403)
+    return `A proxy in front of ${url} refused the request (HTTP ${status}). ${signInFix}`
   if (status === 413)
     return `A proxy in front of ${url} refused the request as too large (HTTP 413). Raise its body limit.`
   if (status >= 500)

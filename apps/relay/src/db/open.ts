@@ -17,13 +17,13 @@ export async function openDatabase({ config, migrations, log }: OpenOptions): Pr
   }
   const file = ensureDatabaseFile(config.dataDir)
   const { openSqlite } = await import('./sqlite.ts')
-  const giveUpAt = Date.now() + busyPatienceMs
+  const giveUpAt = performance.now() + busyPatienceMs
   for (;;) {
     try {
       return await openSqlite({ file, migrations, log })
     } catch (error) {
       // When two processes switch a new file to WAL together, SQLite fails one at once instead of making it wait.
-      if (!errorCode(error).startsWith('SQLITE_BUSY') || Date.now() > giveUpAt) throw explain(error, file)
+      if (!errorCode(error).startsWith('SQLITE_BUSY') || performance.now() > giveUpAt) throw explain(error, file)
       await setTimeout(20 + Math.random() * 80)
     }
   }

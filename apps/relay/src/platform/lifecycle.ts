@@ -43,11 +43,11 @@ export function createLifecycle({ clock, log }: { clock: Clock; log: Log }): Lif
         again = running !== undefined
         if (again || stopping) return
         cancel()
-        const due = clock.now() + ms
+        const due = clock.monotonic() + ms
         running = runOnce().then(() => {
           running = undefined
           if (again) start()
-          else if (!stopping) cancel = clock.after(Math.max(0, due - clock.now()), start)
+          else if (!stopping) cancel = clock.after(Math.max(0, due - clock.monotonic()), start)
         })
       }
       callbacks.add(() => {

@@ -2,23 +2,29 @@
 export function createTestClock(start = Date.now()) {
   let offset = start - Date.now()
   const timers = new Set<{ due: number; callback: () => void; handle?: NodeJS.Timeout }>()
-  const now = () => Date.now() + offset
+  let setBack = 0
+  const monotonic = () => Date.now() + offset
 
   function arm(timer) {
     clearTimeout(timer.handle)
-    timer.handle = setTimeout(() => timers.delete(timer) && timer.callback(), Math.max(0, timer.due - now()))
+    timer.handle = setTimeout(() => timers.delete(timer) && timer.callback(), Math.max(0, timer.due - monotonic()))
   }
 
   return {
-    now,
+    now: () => monotonic() - setBack,
+    monotonic,
     after(ms, callback) {
-      const timer = { due: now() + ms, callback, handle: undefined }
+      const timer = { due: monotonic() + ms, callback, handle: undefined }
       timers.add(timer)
       arm(timer)
       return () => {
         timers.delete(timer)
         clearTimeout(timer.handle)
       }
+    },
+    /** Changes the time of day alone, as an operator or NTP does. */
+    setBack(ms) {
+      setBack += ms
     },
     advance(ms) {
       offset += ms

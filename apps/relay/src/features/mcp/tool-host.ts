@@ -35,7 +35,7 @@ export function createToolHost({
   const ledgers = new Map<string, { ledger: Ledger; calls: number; idleSince: number }>()
   lifecycle.every('forget idle /mcp runs', ledgerMs, async () => {
     for (const [id, { calls, idleSince }] of ledgers)
-      if (calls === 0 && idleSince < clock.now() - ledgerMs) ledgers.delete(id)
+      if (calls === 0 && idleSince < clock.monotonic() - ledgerMs) ledgers.delete(id)
   })
 
   return async ({ tokenId, token, origin, waitSeconds }, request) => {
@@ -51,7 +51,7 @@ export function createToolHost({
     entry.calls++
     try {
       const host = {
-        client: createClient({ url: origin, token, transport, clock }),
+        client: createClient({ url: origin, token, transport, clock: { ...clock, now: clock.monotonic } }),
         run: { id, client, aliveSeconds },
         ledger: entry.ledger,
         readImage: readInlineImage,
@@ -61,7 +61,7 @@ export function createToolHost({
       return await callTool(host, request)
     } finally {
       entry.calls--
-      entry.idleSince = clock.now()
+      entry.idleSince = clock.monotonic()
     }
   }
 }

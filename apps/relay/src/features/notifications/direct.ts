@@ -26,9 +26,10 @@ export type Direct = {
 const minuteMs = 60_000
 
 export function createDirect({ db, clock, config }: Platform, sender: Sender, compose: Compose): Direct {
-  const tests = { since: 0, byUser: new Map<string, number>() }
+  const tests = { since: -Infinity, byUser: new Map<string, number>() }
 
-  function countTest(userId: string, now: number): void {
+  function countTest(userId: string): void {
+    const now = clock.monotonic()
     if (now >= tests.since + minuteMs) Object.assign(tests, { since: now, byUser: new Map() })
     const count = (tests.byUser.get(userId) ?? 0) + 1
     tests.byUser.set(userId, count)
@@ -56,7 +57,7 @@ export function createDirect({ db, clock, config }: Platform, sender: Sender, co
         ...(await readSettings(tx, userId)),
       }))
       if (channel.dropped) return viewChannel(channel, { language, sessionId })
-      countTest(userId, now)
+      countTest(userId)
       const { ownerId, origin } = channel
       const reader = { ownerId, language, hideContent: false }
       const notice = await compose({

@@ -35,13 +35,14 @@ export function createQuotas({ config, clock, lifecycle }: Platform): Quotas {
   /** Counting is slow, so a user who is at the quota is not counted again before this time. */
   const recountAt = new Map<string, number>()
   lifecycle.every('forget idle quotas', 60_000, async () => {
-    for (const times of [refilledAt, recountAt]) for (const [id, at] of times) if (at < clock.now()) times.delete(id)
+    for (const times of [refilledAt, recountAt])
+      for (const [id, at] of times) if (at < clock.monotonic()) times.delete(id)
   })
 
   return {
     countRequest(caller) {
       if (caller.kind !== 'token') return
-      const now = clock.now()
+      const now = clock.monotonic()
       const interval = 1000 / quotas.requestsPerSecondPerToken
       const next = Math.max(refilledAt.get(caller.tokenId) ?? 0, now) + interval
       if (next - now > quotas.requestBurstPerToken * interval) {
@@ -73,9 +74,9 @@ export function createQuotas({ config, clock, lifecycle }: Platform): Quotas {
       // People get a tenth more, so that a runaway agent cannot stop its user from answering with an image.
       const limit = quotas.storedBytesPerUser * (kind === 'token' ? 1 : 1.1)
       if ((await addUsage(tx, userId, bytes)) <= limit) return
-      if ((recountAt.get(userId) ?? 0) <= clock.now()) {
+      if ((recountAt.get(userId) ?? 0) <= clock.monotonic()) {
         if ((await recountUsage(tx, userId, bytes)) <= limit) return
-        recountAt.set(userId, clock.now() + recountMs)
+        recountAt.set(userId, clock.monotonic() + recountMs)
       }
       const message = `This user is at the limit of ${describeBytes(quotas.storedBytesPerUser)} stored. Delete history in the app to make room.`
       throw new RelayError('quota_exceeded', message, { retryAfterSeconds: 600 })

@@ -50,7 +50,9 @@ export async function markPolled(
   id: string,
   { now, gap }: { now: number; gap: number },
 ): Promise<boolean> {
-  const rested = or(isNull(deviceRequests.polledAt), lte(deviceRequests.polledAt, now - gap))
+  const { polledAt } = deviceRequests
+  // A poll that lies in the future was made before the clock was set back.
+  const rested = or(isNull(polledAt), lte(polledAt, now - gap), gt(polledAt, now + gap))
   return (
     (
       await orm
