@@ -18,23 +18,33 @@ import { withPlan } from './sqlite-statements.ts'
 import { SqliteTx } from './sqlite-tx.ts'
 import { createWakeups, type Wakeup } from './wakeups.ts'
 
-type Job = { work: Work<unknown>; resolve(result: unknown): void; reject(error: unknown): void }
+type Job = { work: Work<unknown>; lockedOutAt?: number; resolve(result: unknown): void; reject(error: unknown): void }
 type Outcome = { job: Job; failed: boolean; value: unknown; wakeups: Wakeup[] }
 
-export type SqliteOptions = { file: string; migrations: string; log?: Log }
+export type SqliteOptions = {
+  file: string
+  migrations: string
+  log?: Log
+  /** How long a write waits while another program holds the write lock. */
+  lockPatienceMs?: number
+}
+
+const lockRetryMs = 25
 
 /**
  * Jobs queue up and run in a turn of the event loop of their own. The writes of one turn share a transaction,
  * and so one flush to disk, each inside its own savepoint. No caller resumes before its turn has committed.
  */
-export async function openSqlite({ file, migrations, log }: SqliteOptions): Promise<Database> {
-  const client = new Sqlite(file, { timeout: 10_000 })
+export async function openSqlite({ file, migrations, log, lockPatienceMs = 10_000 }: SqliteOptions): Promise<Database> {
+  const client = new Sqlite(file, { timeout: lockPatienceMs })
   try {
     client.pragma('journal_mode = WAL')
     client.pragma('synchronous = FULL')
     client.pragma(`journal_size_limit = ${64 * 1024 * 1024}`)
     await migrateSqlite(client, migrations, log)
     client.pragma('foreign_keys = ON')
+    // SQLite waits for a lock by sleeping, which stops the whole process. A longer wait is spent in the queue.
+    client.pragma('busy_timeout = 1')
   } catch (error) {
     client.close()
     throw error
@@ -99,10 +109,20 @@ export async function openSqlite({ file, migrations, log }: SqliteOptions): Prom
     }
   }
 
+  /** A job that met another program's lock has stored nothing, since the lock is taken before any work. */
+  function mayWaitForLock({ job, value }: Outcome): boolean {
+    if (!errorCode(driverError(value)).startsWith('SQLITE_BUSY')) return false
+    job.lockedOutAt ??= performance.now()
+    return performance.now() - job.lockedOutAt < lockPatienceMs
+  }
+
   let turns: Promise<void> = Promise.resolve()
 
   function queue({ writes }: { writes: boolean }) {
     let waiting: Job[] = []
+    function askForTurn(): void {
+      turns = turns.then(takeTurn)
+    }
     async function takeTurn(): Promise<void> {
       const jobs = waiting
       waiting = []
@@ -112,34 +132,36 @@ export async function openSqlite({ file, migrations, log }: SqliteOptions): Prom
       })
       const outcomes = await runTogether(jobs, writes)
       clearImmediate(watchdog)
-      for (const { job, failed, value, wakeups: raised } of outcomes) {
-        if (failed) job.reject(explain(value))
-        else {
+      for (const outcome of outcomes) {
+        const { job, failed, value, wakeups: raised } = outcome
+        if (!failed) {
           wakeups.deliver(raised)
           job.resolve(value)
-        }
+        } else if (!mayWaitForLock(outcome)) job.reject(explain(value))
+        else if (waiting.push(job) === 1) setTimeout(askForTurn, lockRetryMs)
       }
     }
-    return <Result>(work: Work<Result>): Promise<Result> =>
-      new Promise((resolve, reject) => {
-        if (running) throw nestingError()
-        if (!client.open) throw new StorageError('unavailable', new Error('The database is closed.'))
-        if (waiting.push({ work, resolve, reject }) > 1) return
-        setImmediate(() => {
-          turns = turns.then(takeTurn)
-        })
-      })
+    return {
+      isEmpty: () => waiting.length === 0,
+      add: <Result>(work: Work<Result>): Promise<Result> =>
+        new Promise((resolve, reject) => {
+          if (running) throw nestingError()
+          if (!client.open) throw new StorageError('unavailable', new Error('The database is closed.'))
+          if (waiting.push({ work, resolve, reject }) === 1) setImmediate(askForTurn)
+        }),
+    }
   }
 
-  const write = queue({ writes: true })
+  const reads = queue({ writes: false })
+  const writes = queue({ writes: true })
   return {
     dialect: 'sqlite',
-    read: queue({ writes: false }),
-    write,
+    read: reads.add,
+    write: writes.add,
     wakeups,
     async close() {
-      // Whatever was queued before this has run by the time it resolves.
-      await write(async () => {}).catch(() => {})
+      // Whatever was queued before this has run by the time it resolves. With nothing to write, it needs no lock.
+      await (writes.isEmpty() ? reads : writes).add(async () => {}).catch(() => {})
       client.close()
     },
   }

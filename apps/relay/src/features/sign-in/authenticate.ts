@@ -5,17 +5,28 @@ import type { Platform } from '../../platform/platform.ts'
 import { lifetimes, sessionByHash, tokenByHash, touchSession, touchToken } from '../users/index.ts'
 import { readSessionCookie, refuseCrossOrigin } from './browser.ts'
 
+/** How long a request waits for its use to be noted, before it goes on without that. */
+const notingMs = 100
+
 /** Each request costs one prepared query. Nothing is cached, so a revocation holds at once on every replica. */
 export function addAuthenticators({ router, db, clock, config }: Platform): void {
   const isStale = (lastUsedAt: number | null) => (lastUsedAt ?? 0) < clock.now() - lifetimes.lastUse
 
+  const beingNoted = new Set<string>()
+
+  /** Neither a full disk nor a locked database may stop anyone from reading. */
   async function noteUse(touch: (tx: Tx, id: string, now: number) => Promise<void>, id: string): Promise<void> {
-    try {
-      await db.write((tx) => touch(tx, id, clock.now()))
-    } catch (error) {
-      // A full disk must not stop anyone from reading.
-      if (!(error instanceof StorageError)) throw error
-    }
+    if (beingNoted.has(id)) return
+    beingNoted.add(id)
+    await new Promise<void>((resolve, reject) => {
+      const cancel = clock.after(notingMs, resolve)
+      db.write((tx) => touch(tx, id, clock.now()))
+        .then(resolve, (error) => (error instanceof StorageError ? resolve() : reject(error)))
+        .finally(() => {
+          cancel()
+          beingNoted.delete(id)
+        })
+    })
   }
 
   router.addAuthenticator('header', async (context) => {

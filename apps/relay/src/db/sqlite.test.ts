@@ -1,0 +1,35 @@
+import { join } from 'node:path'
+import Sqlite from 'better-sqlite3'
+import { expect, onTestFinished, test } from 'vitest'
+import { createTestStorage } from '../testing/database.ts'
+import { startRelay } from '../testing/relay.ts'
+import { openSqlite } from './sqlite.ts'
+
+function holdWriteLock(dataDir) {
+  const other = new Sqlite(join(dataDir, 'beckon.db')).exec('begin immediate')
+  onTestFinished(() => void other.close())
+  return () => other.exec('commit')
+}
+
+test('while another program holds the write lock, reads are served, and writes land once it lets go', async () => {
+  const relay = await startRelay({ config: { databaseUrl: null } })
+  const ada = await relay.addUser('ada')
+  // Both credentials are then due to have their use noted, which is a write.
+  relay.clock.advance(3_600_000)
+  const letGo = holdWriteLock(relay.config.dataDir)
+  const asked = ada.agent.post('/questions', { message: 'Ship it?' })
+  expect((await ada.agent.get('/agent')).status).toBe(200)
+  expect((await ada.get('/questions?state=open')).body.items).toEqual([])
+  letGo()
+  expect((await asked).status).toBe(201)
+  expect((await ada.get('/questions?state=open')).body.items).toHaveLength(1)
+})
+
+test('a write gives up on a lock that is never released, and closing waits for it', async () => {
+  const { dataDir } = await createTestStorage()
+  const db = await openSqlite({ file: join(dataDir, 'beckon.db'), migrations: 'drizzle', lockPatienceMs: 50 })
+  holdWriteLock(dataDir)
+  const outcome = db.write(async () => {}).catch((error) => error)
+  await db.close()
+  expect(await outcome).toMatchObject({ reason: 'unavailable', cause: { code: 'SQLITE_BUSY' } })
+})
