@@ -28,9 +28,9 @@ export function addImportCommand(program: Command): void {
 }
 
 function report({ outcomes, relay, warnings }: ImportPlan, { file, sources }: LoadedConfig): string {
-  const rows = outcomes.map(({ key, carried, note }) => [
+  const rows = outcomes.map(({ key, carried, mistyped, note }) => [
     key.replace(/\p{Cc}/gu, '?'),
-    carried ? 'carried over' : 'not needed',
+    mistyped ? 'not understood' : carried ? 'carried over' : 'not needed',
     note,
   ])
   const written = Object.entries(relay).flatMap(([key, value]) => (value === undefined ? [] : key))

@@ -60,6 +60,12 @@ test('every key is reported, with no secret, and the warnings name mobile data',
   )
 })
 
+test('a mistyped key is not called needless, and an action that the old tool accepts is no mistake', () => {
+  expect(outcome(toml.replace('bark_action', 'bark_acton'), 'notification.bark_acton').mistyped).toBe(true)
+  const actionOf = (value) => plan(toml.replace('action = "url"', `action = "${value}"`)).bark.action
+  expect([' Copy', 'none', 'https://example.com/', ''].map(actionOf)).toEqual(['copy', 'url', 'url', 'url'])
+})
+
 test('what was switched off stays off, and an empty allow list does not open the relay to all', () => {
   const off = plan(
     toml.replace('bark_enabled = true', 'bark_enabled = false').replace('\nenabled = true', '\nenabled = false'),
@@ -72,6 +78,13 @@ test.each([
   ['an unknown user', toml, 'nobody', /no user "nobody"/],
   ['a bad network', toml.replace('10.0.0.9', '10.0.0'), 'ada', /blocked_ips has "10.0.0"/],
   ['a bad Bark server', toml.replace('https://bark.test', 'bark'), 'ada', /Bark|URL/],
+  [
+    'a mistyped action',
+    toml.replace('action = "url"', 'action = "coppy"'),
+    'ada',
+    /bark_action is "coppy".*none, url or copy/,
+  ],
+  ['a mistyped language', '[web_ui]\nlanguage = "englsh"', 'ada', /language is "englsh"/],
   ['broken TOML', toml.replace('0042"', '0042'), 'ada', /^old:10: This is not valid TOML(?!.*DeviceKey)/s],
   ['another file', '{"port": 1}', 'ada', /none of ai-intervention-agent's settings/],
 ])('%s stops the import with nothing changed', async (_, text, userName, message) => {

@@ -36,6 +36,25 @@ const volume: ValueKind<number> = {
     .transform((input) => Math.min(100, Math.max(0, Math.round(Number(input))))),
 }
 
+/** The old tool also opens a link that is given as the action. */
+const barkAction: ValueKind<string> = {
+  placeholder: 'action',
+  expected: 'none, url or copy',
+  schema: z
+    .string()
+    .overwrite((input) => input.normalize('NFKC').trim().toLowerCase())
+    .regex(/^(none|url|copy|https?:\/\/.+|)$/),
+}
+
+const languageTag: ValueKind<string> = {
+  placeholder: 'language',
+  expected: 'auto, or a language such as en or zh-CN',
+  schema: z
+    .string()
+    .overwrite((input) => input.trim().toLowerCase().replace('_', '-'))
+    .regex(/^(auto|[a-z]{2}(-[a-z]{2,4})?|)$/),
+}
+
 const notNeeded: [section: string, keys: string[], reason: string][] = [
   ['feedback', ['auto_resubmit_timeout', 'frontend_countdown'], 'not applied: a countdown would only cost model turns'],
   ['feedback', ['timeout', 'backend_max_wait'], 'a question outlives any timeout'],
@@ -84,8 +103,8 @@ function planNetwork({ take, leave }: Reader): ImportPlan['relay'] {
 function planSettings({ take, leave }: Reader): Partial<Settings> {
   const enabled = take('notification.sound_enabled', onOrOff, 'sound on or off')
   const muted = take('notification.sound_mute', onOrOff, 'sound on or off')
-  const written = take('web_ui.language', text, 'the language of notifications')
-  const language = written === 'en' || written === 'zh-CN' ? written : undefined
+  const written = take('web_ui.language', languageTag, 'the language of notifications')
+  const language = (['en', 'zh-CN'] as const).find((known) => known.toLowerCase() === written)
   if (!language) leave(['web_ui.language'], 'the app follows the browser')
   return {
     language,
@@ -100,12 +119,12 @@ function planSettings({ take, leave }: Reader): Partial<Settings> {
 function planBark({ take, leave }: Reader): BarkPlan | undefined {
   const names = ['url', 'device_key', 'icon', 'action'].map((name) => `notification.bark_${name}`)
   const enabled = take('notification.bark_enabled', onOrOff, 'a Bark channel')
-  const [url, key, icon, written] = names.map((name) => take(name, text, 'a Bark channel')?.trim() || undefined)
+  const [url, key, icon] = names.map((name) => take(name, text, 'a Bark channel')?.trim() || undefined)
   if (!enabled || !key) {
     leave(['notification.bark_enabled', ...names], enabled ? 'Bark had no device key' : 'Bark was off')
     return undefined
   }
-  const action = written?.normalize('NFKC').toLowerCase()
+  const action = take('notification.bark_action', barkAction, 'a Bark channel')
   if (action !== 'copy' && action !== 'url') leave(['notification.bark_action'], 'a tap opens the question')
   return { url: url ?? 'https://api.day.app/push', key, icon, action: action === 'copy' ? 'copy' : 'url' }
 }

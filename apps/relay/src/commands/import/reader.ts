@@ -2,7 +2,7 @@ import { distance } from 'fastest-levenshtein'
 import { readSetting, type ValueKind } from '../../config/kinds.ts'
 import type { OldSettings } from './old-file.ts'
 
-export type Outcome = { key: string; carried: boolean; note: string }
+export type Outcome = { key: string; carried: boolean; note: string; mistyped?: true }
 
 export type Reader = {
   /** The key's value, if it has one, which then counts as carried over to `target`. */
@@ -19,8 +19,8 @@ export function createReader(old: OldSettings, file: string): Reader {
 
   function unknown(key: string): Outcome {
     const meant = [...understood].find((known) => !old.has(known) && distance(known, key.toLowerCase()) <= 2)
-    const note = meant ? `no such key: if you meant ${meant}, correct it and import again` : 'Beckon has no use for it'
-    return { key, carried: false, note }
+    if (!meant) return { key, carried: false, note: 'Beckon has no use for it' }
+    return { key, carried: false, mistyped: true, note: `if you meant ${meant}, correct it and import again` }
   }
 
   return {
