@@ -35,12 +35,21 @@ services:
       - 80:80
       - 443:443
       - 443:443/udp
+    networks: [arrivals, default]
     environment:
       BECKON_DOMAIN: ${BECKON_DOMAIN:-localhost}
       BECKON_UPSTREAMS: relay:7337
     volumes:
       - ./deploy/Caddyfile:/etc/caddy/Caddyfile:ro
       - certificates:/data
+
+networks:
+  # Without IPv6 here, Docker hands Caddy every IPv6 visitor from one address, and they share one limit on sign-ins.
+  arrivals:
+    enable_ipv6: true
+    ipam:
+      config:
+        - subnet: fd6b:3c1e:7337:1::/64
 
 volumes:
   data:

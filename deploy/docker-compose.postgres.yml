@@ -56,12 +56,21 @@ services:
       - 80:80
       - 443:443
       - 443:443/udp
+    networks: [arrivals, default]
     environment:
       BECKON_DOMAIN: ${BECKON_DOMAIN}
       BECKON_UPSTREAMS: relay-1:7337 relay-2:7337
     volumes:
       - ./Caddyfile:/etc/caddy/Caddyfile:ro
       - certificates:/data
+
+networks:
+  # Without IPv6 here, Docker hands Caddy every IPv6 visitor from one address, and they share one limit on sign-ins.
+  arrivals:
+    enable_ipv6: true
+    ipam:
+      config:
+        - subnet: fd6b:3c1e:7337:2::/64
 
 volumes:
   files:

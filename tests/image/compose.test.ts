@@ -8,10 +8,11 @@ import { run } from '../support/deployment.ts'
 const home = mkdtempSync(join(tmpdir(), 'beckon-compose-'))
 afterAll(() => rmSync(home, { recursive: true }))
 
-async function services(args, variables = {}) {
+async function project(args, variables = {}) {
   const command = ['--env-file', '/dev/null', ...args, 'config', '--format', 'json']
-  return JSON.parse(await run(inject('compose'), command, { env: { HOME: home, ...variables } })).services
+  return JSON.parse(await run(inject('compose'), command, { env: { HOME: home, ...variables } }))
 }
+const services = async (args, variables?) => (await project(args, variables)).services
 const configOf = async ({ environment }) =>
   (await loadConfig({}, { variables: environment, home, cwd: home, platform: 'linux' })).config
 const validateCaddy = ({ environment, volumes }) =>
@@ -39,3 +40,12 @@ test('the PostgreSQL file runs two equal relays behind Caddy, and has no default
   expect((await configOf(all['relay-1'])).databaseUrl).toContain('@postgres:5432')
   await validateCaddy(all.caddy)
 })
+
+test.each(['docker-compose.yml', 'deploy/docker-compose.postgres.yml'])(
+  'in %s Caddy has an IPv6 network',
+  async (file) => {
+    const variables = { BECKON_DOMAIN: 'beckon.example', POSTGRES_PASSWORD: 'password' }
+    const { services, networks } = await project(['--file', file, '--profile', 'https'], variables)
+    expect(Object.keys(services.caddy.networks).map((name) => networks[name].enable_ipv6)).toEqual([true, undefined])
+  },
+)

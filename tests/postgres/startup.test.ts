@@ -1,8 +1,11 @@
+import { chmodSync, chownSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import pg from 'pg'
 import { expect, inject, test } from 'vitest'
+import { run } from '../support/deployment.ts'
 import { freePort } from '../support/ports.ts'
-import { startPostgres } from '../support/postgres.ts'
+import { startPostgres, unprivilegedUser } from '../support/postgres.ts'
 import { relayProgram, runProgram } from '../support/relay-process.ts'
 
 const secret = 'hunter2hunter2'
@@ -49,4 +52,34 @@ test('a database from a newer release is refused', async () => {
   await query(server, 'create database newer template migrated')
   await query(url, "insert into __drizzle_migrations values ('later', 9999999999999)")
   await expectRefusal(url, 'newer release')
+})
+
+test('a certificate of a private authority is refused by naming sslrootcert, which then lets it in', async ({
+  onTestFinished,
+}) => {
+  const directory = mkdtempSync(join(tmpdir(), 'beckon-tls-'))
+  onTestFinished(() => rmSync(directory, { recursive: true }))
+  const [cert, key] = ['cert.pem', 'key.pem'].map((name) => join(directory, name))
+  await run('openssl', [
+    ...'req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost'.split(' '),
+    '-out',
+    cert,
+    '-keyout',
+    key,
+  ])
+  chmodSync(directory, 0o755)
+  const user = unprivilegedUser()
+  if (user) chownSync(key, user.uid, user.gid)
+  const server = await startPostgres({
+    durable: false,
+    settings: { ssl: 'on', ssl_cert_file: cert, ssl_key_file: key },
+  })
+  onTestFinished(() => server.remove())
+
+  const url = `postgres://postgres@localhost:${server.port}/postgres?sslmode=require`
+  const list = (BECKON_DATABASE_URL) =>
+    runProgram(relayProgram, ['user', 'list'], { env: { HOME: directory, BECKON_DATABASE_URL }, cwd: directory })
+  expect((await list(url)).stderr).toMatch(/^beckon-relay: .*self-signed.* add sslrootcert=/m)
+  expect((await list(`${url}&sslrootcert=${cert}.gone`)).stderr).toContain('Check the path in sslrootcert')
+  expect((await list(`${url}&sslrootcert=${cert}`)).status).toBe(0)
 })

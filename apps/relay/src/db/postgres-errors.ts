@@ -21,7 +21,16 @@ export function explainFailure(error: unknown, { connecting = false } = {}): unk
 
 const makeOwner = 'Make this user the owner of the database: ALTER DATABASE <database> OWNER TO <user>.'
 
+const nameAuthority =
+  "Even sslmode=require checks the server's certificate. For a private authority, add sslrootcert=/path/to/ca.pem to the database URL."
+
 const fixes: Record<string, string> = {
+  DEPTH_ZERO_SELF_SIGNED_CERT: nameAuthority,
+  SELF_SIGNED_CERT_IN_CHAIN: nameAuthority,
+  UNABLE_TO_GET_ISSUER_CERT: nameAuthority,
+  UNABLE_TO_GET_ISSUER_CERT_LOCALLY: nameAuthority,
+  UNABLE_TO_VERIFY_LEAF_SIGNATURE: nameAuthority,
+  ERR_TLS_CERT_ALTNAME_INVALID: "Use the host name that the server's certificate has in the database URL.",
   '28P01': 'Check the user and password in the database URL.',
   '28000': "Check the user in the database URL, and the server's pg_hba.conf.",
   '3D000': 'Create it with CREATE DATABASE, or correct its name in the database URL.',
@@ -45,6 +54,9 @@ export function explainStartFailure(thrown: unknown, url: string): OperatorError
   const { hostname, port } = URL.canParse(url) ? new URL(url) : { hostname: '', port: '' }
   if (!place.startsWith(port ? `${hostname}:${port}` : hostname)) return explainStartFailure(new URIError(), url)
   const reason = error instanceof Error && error.message ? error.message : code
-  const fix = fixes[code] ?? 'Check the database URL, and that the server is running.'
+  const fix =
+    Object(error).syscall === 'open' && /[?&]ssl(rootcert|cert|key)=/.test(url)
+      ? 'Check the path in sslrootcert, sslcert or sslkey, and that this user may read it.'
+      : (fixes[code] ?? 'Check the database URL, and that the server is running.')
   return new OperatorError(`Cannot use PostgreSQL at ${place}: ${reason}. ${fix}`)
 }
