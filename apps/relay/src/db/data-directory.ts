@@ -1,4 +1,4 @@
-import { accessSync, constants, statSync, writeFileSync } from 'node:fs'
+import { accessSync, constants, readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { OperatorError, reasonOf } from '../platform/operator-error.ts'
 import { makePrivateDirectory } from '../platform/private-directory.ts'
@@ -36,6 +36,7 @@ export function ensureDataDirectory(dataDir: string): void {
 /** The file holds keys, so it is its owner's alone even in a directory that others can read. */
 export function ensureDatabaseFile(dataDir: string): string {
   ensureDataDirectory(dataDir)
+  refuseUnfinishedRestore(dataDir)
   const file = databaseFile(dataDir)
   try {
     createUnlessThere(file)
@@ -47,12 +48,27 @@ export function ensureDatabaseFile(dataDir: string): string {
   return file
 }
 
-/** It never opens a file that exists: closing that would drop the locks that SQLite holds on it in this process. */
-function createUnlessThere(file: string): void {
+/** Starting empty where data was on its way in would offer whoever comes first the admin's account. */
+function refuseUnfinishedRestore(dataDir: string): void {
+  const draft = readdirSync(dataDir).find((name) => /^beckon\.db\..+\.partial$/.test(name))
+  if (!draft || hasDatabaseFile(dataDir)) return
+  throw new OperatorError(
+    `A restore into ${dataDir} has not finished, and there is no database. Run \`beckon-relay restore\` again, ` +
+      `or delete ${join(dataDir, draft)} to start empty.`,
+  )
+}
+
+/**
+ * Says whether it made the file. It never opens one that exists: closing that would drop the locks that SQLite holds
+ * on it in this process.
+ */
+export function createUnlessThere(file: string): boolean {
   try {
     writeFileSync(file, '', { flag: 'wx', mode: 0o600 })
+    return true
   } catch (error) {
     if (errorCode(error) !== 'EEXIST') throw error
+    return false
   }
 }
 

@@ -70,7 +70,7 @@ test('the older release refuses an upgraded database untouched, and the automati
   expect(readFileSync(file).equals(upgraded)).toBe(true)
 
   const backup = join(config.dataDir, 'backups', `before-migration-${readJournal('sqlite').entries.length}.db`)
-  const kept = await restore(backup, { config, migrations: 'drizzle', log })
+  const { kept } = await restore(backup, { config, migrations: 'drizzle', log })
   await open()
   expect(sql('select name from names')).toEqual(['ada'])
   await expect(restore(kept, { config, migrations: 'drizzle', log })).rejects.toThrow(/from a newer release/)

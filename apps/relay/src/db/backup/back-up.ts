@@ -3,7 +3,8 @@ import { OperatorError } from '../../platform/operator-error.ts'
 import { databaseFile, hasDatabaseFile, noDatabaseIn } from '../data-directory.ts'
 import { readSqliteMigrations } from '../migrate-sqlite.ts'
 import type { OpenOptions } from '../open.ts'
-import { copyDatabase } from './file.ts'
+import { removeAbandonedDrafts } from './draft.ts'
+import { copyDatabase, tidyDataDirectory } from './file.ts'
 import { kindOfFile } from './seal.ts'
 
 /** It neither creates nor migrates the database, so it is safe to run with a new release, before the upgrade. */
@@ -11,10 +12,10 @@ export async function backUp(destination: string, { config, migrations }: OpenOp
   if (existsSync(destination) && !isReplaceable(destination)) {
     throw new OperatorError(`${destination} exists and is not an earlier backup. Give the name of a new file.`)
   }
-  if (!config.databaseUrl) {
-    if (!hasDatabaseFile(config.dataDir)) throw noDatabaseIn(config.dataDir)
-    return copyDatabase(databaseFile(config.dataDir), destination)
-  }
+  if (!config.databaseUrl && !hasDatabaseFile(config.dataDir)) throw noDatabaseIn(config.dataDir)
+  removeAbandonedDrafts(destination)
+  tidyDataDirectory(config.dataDir)
+  if (!config.databaseUrl) return copyDatabase(databaseFile(config.dataDir), destination)
   const { copyFromPostgres, countMigrations, withPostgres } = await import('./postgres.ts')
   await withPostgres(config.databaseUrl, async (server) => {
     if ((await countMigrations(server)) === 0) {

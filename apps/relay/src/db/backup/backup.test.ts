@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import Sqlite from 'better-sqlite3'
+import { eq, ne } from 'drizzle-orm'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { png } from '../../../../../tests/support/images.ts'
@@ -9,7 +10,9 @@ import { createTestStorage } from '../../testing/database.ts'
 import { answer, ask, newRun } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
 import { openDatabase } from '../open.ts'
+import { becomeSoleRelay } from '../sole-relay.ts'
 import { backUp } from './back-up.ts'
+import { createDraft } from './draft.ts'
 import { restore } from './restore.ts'
 
 const on = (config) => ({ config, migrations: 'drizzle', log: createLog({ level: 'silent' }) })
@@ -67,7 +70,7 @@ test('what a restore replaces is kept, and can be restored in turn', async () =>
   const target = await createTestStorage()
   await restore(one.file, on(target))
   const rows = await everyRow(target)
-  const kept = await restore(other.file, on(target))
+  const { kept } = await restore(other.file, on(target))
   expect(await everyRow(target)).not.toEqual(rows)
   await restore(kept, on(target))
   expect(await everyRow(target)).toEqual(rows)
@@ -77,7 +80,7 @@ test('a backup replaces a live database that is damaged', async () => {
   const { file } = await backedUpRelay()
   const target = await sqliteStorage()
   writeFileSync(join(target.dataDir, 'beckon.db'), 'no longer a database')
-  expect(readFileSync(await restore(file, on(target)), 'utf8')).toBe('no longer a database')
+  expect(readFileSync((await restore(file, on(target))).kept, 'utf8')).toBe('no longer a database')
   expect((await everyRow(target)).users).toHaveLength(2)
 })
 
@@ -118,4 +121,59 @@ test('a backup replaces no file but an earlier backup, and is never of a databas
 
   await expect(backUp(`${file}.2`, on(await sqliteStorage()))).rejects.toThrow(/There is no database in/)
   expect(existsSync(`${file}.2`)).toBe(false)
+})
+
+test('a restore names the tokens, devices, users and questions that it brings back', async () => {
+  const { relay, ada, file } = await backedUpRelay({ questions: 2 })
+  const target = await createTestStorage()
+  await answer(ada, (await ada.get('/questions?state=open')).body.items[0])
+  await relay.db.write(async ({ orm, tables: { tokens, sessions, users } }) => {
+    await orm.delete(tokens).where(ne(tokens.userId, ada.id))
+    await orm.delete(sessions).where(eq(sessions.userId, ada.id))
+    await orm.update(users).set({ disabledAt: 1 }).where(ne(users.id, ada.id))
+  })
+  await backUp(`${file}.later`, on(relay.config))
+  await restore(`${file}.later`, on(target))
+  expect((await restore(file, on(target))).undone).toEqual({
+    revivedTokens: [expect.stringMatching(/^林: ./)],
+    revivedSessions: [expect.stringMatching(/^ada: ./)],
+    changedUsers: ['林'],
+    reopenedQuestions: 1,
+  })
+})
+
+test("a backup deletes abandoned drafts beside it, but neither one being written nor another program's", async () => {
+  const { relay, file } = await backedUpRelay()
+  const abandoned = [
+    'monday.db.beckon-0123abcd.partial',
+    'monday.db.beckon-0123abcd.partial-journal',
+    'backup.db.0123abcd.partial',
+  ]
+  for (const name of [...abandoned, 'film.0123abcd.partial']) writeFileSync(join(dirname(file), name), '')
+  const underWay = createDraft(`${file}.other`)
+  await backUp(file, on(relay.config))
+  underWay.publish()
+  underWay.discard()
+  expect(readdirSync(dirname(file)).sort()).toEqual(['backup.db', 'backup.db.other', 'film.0123abcd.partial'])
+})
+
+test('after a restore that left no database, nothing starts empty until a restore has finished', async () => {
+  const { file } = await backedUpRelay()
+  const target = await sqliteStorage()
+  writeFileSync(join(target.dataDir, 'beckon.db.0123abcd.partial'), '')
+  await expect(restore(`${file}.missing`, on(target))).rejects.toThrow(/no such file/)
+  await expect(openDatabase(on(target))).rejects.toThrow(/A restore into .* has not finished/)
+  await restore(file, on(target))
+  expect((await everyRow(target)).users).toHaveLength(2)
+  expect(readdirSync(target.dataDir).join()).not.toContain('partial')
+})
+
+test('a start drops the second name that a killed restore gave the live file', async () => {
+  const { dataDir } = await sqliteStorage()
+  await (await openDatabase(on({ dataDir }))).close()
+  mkdirSync(join(dataDir, 'backups'))
+  linkSync(join(dataDir, 'beckon.db'), join(dataDir, 'backups/replaced-2.db'))
+  writeFileSync(join(dataDir, 'backups/replaced-1.db'), '')
+  becomeSoleRelay(dataDir).release()
+  expect(readdirSync(join(dataDir, 'backups'))).toEqual(['replaced-1.db'])
 })

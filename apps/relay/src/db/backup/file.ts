@@ -1,12 +1,11 @@
-import { randomBytes } from 'node:crypto'
-import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs'
+import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { giveToOwnerOf } from '../../platform/file-owner.ts'
 import { OperatorError, reasonOf } from '../../platform/operator-error.ts'
+import { databaseFile } from '../data-directory.ts'
+import { createDraft, type Draft, removeAbandonedDrafts } from './draft.ts'
 import { seal } from './seal.ts'
-
-export const companionSuffixes = ['-wal', '-shm', '-journal']
 
 /** Where backups go that the relay makes of its own accord. */
 export function backupsDirectory(dataDir: string): string {
@@ -15,23 +14,16 @@ export function backupsDirectory(dataDir: string): string {
   return directory
 }
 
-/** A private, empty file beside its destination, which has that name only once it is whole. */
-export type Draft = { path: string; publish(): void; discard(): void }
-
-export function createDraft(destination: string): Draft {
-  const path = `${destination}.${randomBytes(4).toString('hex')}.partial`
-  writeFileSync(path, '', { flag: 'wx', mode: 0o600 })
-  return {
-    path,
-    publish() {
-      flush(path, 'r+')
-      renameSync(path, destination)
-      // Windows cannot open a directory.
-      if (process.platform !== 'win32') flush(dirname(destination), 'r')
-    },
-    discard() {
-      for (const suffix of ['', ...companionSuffixes]) rmSync(path + suffix, { force: true })
-    },
+/** Deletes what killed backups and restores left in the data directory. */
+export function tidyDataDirectory(dataDir: string): void {
+  removeAbandonedDrafts(databaseFile(dataDir))
+  removeAbandonedDrafts(join(dataDir, 'backups', 'beckon.db'))
+  // A restore that was killed just after `setAside` left a second name for the live file, which is no backup of it.
+  const live = statSync(databaseFile(dataDir), { throwIfNoEntry: false, bigint: true })
+  if (!live || live.nlink < 2 || !existsSync(join(dataDir, 'backups'))) return
+  for (const name of readdirSync(join(dataDir, 'backups')).filter((each) => each.startsWith('replaced-'))) {
+    const file = join(dataDir, 'backups', name)
+    if (statSync(file, { bigint: true }).ino === live.ino) rmSync(file)
   }
 }
 
@@ -56,10 +48,4 @@ export function copyDatabase(source: string, destination: string): void {
 export function backupFailure(destination: string, cause: unknown): OperatorError {
   const fix = 'Check that the directory exists, that this user may write there, and that it has room.'
   return new OperatorError(`Cannot make the backup ${destination}: ${reasonOf(cause)}. ${fix}`, { cause })
-}
-
-function flush(path: string, flags: string): void {
-  const fd = openSync(path, flags)
-  fsyncSync(fd)
-  closeSync(fd)
 }

@@ -5,14 +5,19 @@ import { pipeline } from 'node:stream/promises'
 import { giveToOwnerOf } from '../../platform/file-owner.ts'
 import { OperatorError, reasonOf } from '../../platform/operator-error.ts'
 import { databaseFile, ensureDataDirectory } from '../data-directory.ts'
+import { tryLockDataDirectory } from '../file-lock.ts'
 import { readSqliteMigrations } from '../migrate-sqlite.ts'
 import { type OpenOptions, openDatabase } from '../open.ts'
-import { backupsDirectory, createDraft, type Draft } from './file.ts'
-import { isInUse, moveDatabase } from './sqlite.ts'
+import { createDraft, type Draft } from './draft.ts'
+import { backupsDirectory, tidyDataDirectory } from './file.ts'
+import { isInUse, moveCompanions, setAside } from './sqlite.ts'
+import { findUndone, type Undone } from './undone.ts'
 import { findFault } from './verify.ts'
 
-/** Gives the file in which the data that was replaced is kept, or null if there was none. */
-export async function restore(source: string | Readable, options: OpenOptions): Promise<string | null> {
+/** `kept` is the file that holds the data that was replaced, if there was any. */
+export type Restored = { kept?: string; undone?: Undone | undefined }
+
+export async function restore(source: string | Readable, options: OpenOptions): Promise<Restored> {
   const { dataDir, databaseUrl } = options.config
   const isFile = typeof source === 'string'
   const name = isFile ? source : 'the input'
@@ -29,25 +34,34 @@ export async function restore(source: string | Readable, options: OpenOptions): 
     })
     const fault = findFault(draft.path, readSqliteMigrations(options.migrations))
     if (fault) throw refusal(fault)
-    return databaseUrl ? await replacePostgres(draft, databaseUrl, options) : replaceSqlite(draft, dataDir)
+    const restored = databaseUrl ? await replacePostgres(draft, databaseUrl, options) : replaceSqlite(draft, dataDir)
+    // Only now, since until a restore succeeds an earlier draft is what keeps the relay from starting empty.
+    tidyDataDirectory(dataDir)
+    return restored
   } finally {
     draft.discard()
   }
 }
 
 /** The backup is not migrated here, so that it can also serve a return to the release that made it. */
-function replaceSqlite(draft: Draft, dataDir: string): string | null {
+function replaceSqlite(draft: Draft, dataDir: string): Restored {
   const live = databaseFile(dataDir)
-  if (isInUse(live)) throw stillRunning(dataDir)
-  const existed = existsSync(live)
-  const kept = placeForReplaced(dataDir)
-  giveToOwnerOf(dataDir, draft.path)
-  moveDatabase(live, kept)
-  draft.publish()
-  return existed ? kept : null
+  const lock = tryLockDataDirectory(dataDir)
+  try {
+    if (!lock || isInUse(live)) throw stillRunning(dataDir)
+    const kept = placeForReplaced(dataDir)
+    const restored = existsSync(live) ? { kept, undone: findUndone(draft.path, live) } : {}
+    giveToOwnerOf(dataDir, draft.path)
+    if (restored.kept) setAside(live, kept)
+    moveCompanions(live, kept)
+    draft.publish()
+    return restored
+  } finally {
+    lock?.release()
+  }
 }
 
-async function replacePostgres(draft: Draft, url: string, options: OpenOptions): Promise<string | null> {
+async function replacePostgres(draft: Draft, url: string, options: OpenOptions): Promise<Restored> {
   const postgres = await import('./postgres.ts')
   const known = readSqliteMigrations(options.migrations)
   return postgres.withPostgres(url, async (server) => {
@@ -56,7 +70,7 @@ async function replacePostgres(draft: Draft, url: string, options: OpenOptions):
     if (kept) await postgres.copyFromPostgres(server, kept, known)
     await (await openDatabase(options)).close()
     await postgres.copyToPostgres(draft.path, server, known)
-    return kept
+    return kept ? { kept, undone: findUndone(draft.path, kept) } : {}
   })
 }
 
