@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { getDefaultAutoSelectFamilyAttemptTimeout, setDefaultAutoSelectFamilyAttemptTimeout } from 'node:net'
 import { version } from '@beckon/contract'
 import { Command } from 'commander'
 import { addBackupCommands } from './commands/backup.ts'
@@ -21,6 +22,9 @@ Examples:
 
 // A log on a full disk, or a pipe that was closed, must not bring the relay down.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
+
+// Node gives up on each address of a host but the last after 250 ms, less than a distant one needs (nodejs/node#54359).
+setDefaultAutoSelectFamilyAttemptTimeout(Math.max(2_000, getDefaultAutoSelectFamilyAttemptTimeout()))
 
 const program = new Command('beckon-relay')
   .description('The relay between agents that ask and people who answer.')

@@ -121,3 +121,9 @@ export const postgresUrl = kind(
   'a URL such as postgres://user:password@host:5432/database',
   textThat((text) => /^postgres(ql)?:\/\//i.test(text)),
 )
+
+export const proxyUrl = kind(
+  'url',
+  'an http, https or socks5 URL with no path, such as http://127.0.0.1:7890, and with any password percent-encoded',
+  textThat((text) => /^(https?|socks5h?):\/\/(([^/?#%]|%[\da-f]{2})+@)?[^/?#@]+\/?$/i.test(text) && URL.canParse(text)),
+)

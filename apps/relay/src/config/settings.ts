@@ -8,6 +8,7 @@ import {
   origin,
   outboundHost,
   postgresUrl,
+  proxyUrl,
   secretText,
   type ValueKind,
   wholeNumber,
@@ -107,6 +108,14 @@ export const settings = {
     default: [],
     example: ['ntfy.internal'],
     about: 'Hosts that channels may reach although they are private, plain HTTP or no known push service.',
+  }),
+  outboundProxy: optional({
+    group: 'Network rules',
+    kind: proxyUrl,
+    example: 'http://127.0.0.1:7890',
+    secret: true,
+    about:
+      'An HTTP, HTTPS or SOCKS5 proxy for notifications, where a push service is blocked. HTTPS_PROXY is not read.',
   }),
 
   keepHistoryDays: setting({

@@ -1,4 +1,7 @@
+import { createServer } from 'node:net'
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { freePort } from '../../../../tests/support/ports.ts'
+import { listenForTest, startHttpProxy, startSocksProxy } from '../../../../tests/support/proxies.ts'
 import { startService } from '../../../../tests/support/push.ts'
 import { createOutbound } from './outbound.ts'
 
@@ -120,5 +123,62 @@ describe('sending', () => {
       .send(post(`${url}/secret-key`))
       .catch((thrown) => thrown)
     expect(error).toMatchObject({ code: 'unreachable', message: 'unreachable: ECONNREFUSED' })
+  })
+})
+
+describe('through a proxy', () => {
+  const unresolved = () => Promise.reject(new Error('ENOTFOUND'))
+
+  test.each([
+    ['an HTTP', startHttpProxy, unresolved],
+    ['a SOCKS', startSocksProxy, () => new Promise(() => {})],
+  ])('%s proxy carries a request to a name that only it can resolve', async (_, startProxy, resolve) => {
+    const { port, requests } = await service()
+    const proxy = await startProxy({ to: Number(port) })
+    const outbound = createOutbound({ allow: ['push.test'], proxy: proxy.url, resolve, deadlineMs: 2_500 })
+    expect((await outbound.send(post('http://ada:p%40ss@push.test/a?b'))).status).toBe(200)
+    expect(proxy.seen).toHaveLength(1)
+    const headers = { host: 'push.test', 'content-length': '5', authorization: `Basic ${btoa('ada:p@ss')}` }
+    expect(requests).toMatchObject([{ headers }])
+  })
+
+  test.each([
+    ['https://127.0.0.1/', unresolved, 'private_address'],
+    ['https://push.test/', resolvingTo('10.0.0.1'), 'private_address'],
+    ['https://nas/', unresolved, 'private_address'],
+    ['https://wiki.internal./', unresolved, 'private_address'],
+    ['http://push.test/', unresolved, 'plain_http'],
+  ])('%s is still refused, and the proxy is not asked', async (url, resolve, code) => {
+    const proxy = await startHttpProxy({ refuse: () => 502 })
+    const outbound = createOutbound({ allow: [], proxy: proxy.url, resolve })
+    await expect(outbound.check(url)).rejects.toMatchObject({ code })
+    await expect(outbound.send(post(url))).rejects.toMatchObject({ code })
+    expect(proxy.seen).toEqual([])
+  })
+
+  test('an allowed host on a private address is reached directly', async () => {
+    const proxy = await startHttpProxy({ refuse: () => 502 })
+    const outbound = createOutbound({ allow: ['127.0.0.1'], proxy: proxy.url })
+    expect((await outbound.send(post((await service()).url))).status).toBe(200)
+  })
+
+  test('a proxy that refuses, is down or hangs is named by its setting alone', async () => {
+    const refusing = await startHttpProxy({ refuse: () => 407 })
+    const failure = (proxy, deadlineMs?) =>
+      createOutbound({ allow: [], proxy, deadlineMs, resolve: unresolved })
+        .send(post('https://push.test/secret-key'))
+        .catch((error) => error.message)
+    expect(await failure(refusing.url.replace('//', '//ada:p%40ss@'))).toBe(
+      'unreachable: HTTP 407, through outbound_proxy',
+    )
+    expect(refusing.seen).toMatchObject([
+      { target: 'push.test:443', headers: { 'proxy-authorization': `Basic ${btoa('ada:p@ss')}` } },
+    ])
+    expect(await failure(`http://127.0.0.1:${await freePort()}`)).toBe(
+      'unreachable: ECONNREFUSED, through outbound_proxy',
+    )
+    const silent = `127.0.0.1:${await listenForTest(createServer())}`
+    for (const scheme of ['http', 'socks5'])
+      expect(await failure(`${scheme}://${silent}`, 100)).toBe('timeout: push.test, through outbound_proxy')
   })
 })

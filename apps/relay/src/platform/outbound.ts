@@ -1,8 +1,10 @@
 import type { LookupAddress } from 'node:dns'
 import { lookup } from 'node:dns/promises'
-import { type IncomingHttpHeaders, type IncomingMessage, request as plainRequest } from 'node:http'
+import { type IncomingHttpHeaders, request as plainRequest } from 'node:http'
 import { request as secureRequest } from 'node:https'
 import { isIP } from 'node:net'
+import type { Readable } from 'node:stream'
+import { urlToHttpOptions } from 'node:url'
 import ipaddr from 'ipaddr.js'
 
 export type OutboundRequest = {
@@ -25,13 +27,19 @@ export type Outbound = {
 export type OutboundOptions = {
   /** Each is `host` or `host:port`. */
   allow: string[]
+  /** The URL of a proxy that carries every request, except to an allowed host on a private address. */
+  proxy?: string | null
   resolve?: (hostname: string) => Promise<LookupAddress[]>
   deadlineMs?: number
 }
 
+type Reply = { status: number; headers: IncomingHttpHeaders; body: Readable }
+
 export const outboundDeadlineMs = 10_000
 const checkDeadlineMs = 2_000
 const maxResponseBytes = 16 * 1024
+/** Names that only a private network can resolve. */
+const privateName = /^[^.]+\.?$|\.(localhost|localdomain|local|internal|intranet|lan|home|corp|home\.arpa)\.?$/
 
 /** Holds no part of the URL but its host, since the rest is often the secret. */
 export class OutboundError extends Error {
@@ -49,43 +57,59 @@ export class OutboundError extends Error {
 /** The relay's one way out. Users name the destinations, so it must not become their way into its network. */
 export function createOutbound({
   allow,
+  proxy,
   resolve = (hostname) => lookup(hostname, { all: true }),
   deadlineMs = outboundDeadlineMs,
 }: OutboundOptions): Outbound {
   const allowed = new Set(allow.map(normalizeEntry))
   const allows = (url: URL): boolean => allowed.has(url.hostname) || allowed.has(`${url.hostname}:${portOf(url)}`)
 
-  async function admittedAddresses(url: URL, signal: AbortSignal): Promise<LookupAddress[]> {
+  /** The addresses to connect to, or the proxy to hand the name to. */
+  async function admit(url: URL, signal: AbortSignal): Promise<{ addresses: LookupAddress[] } | { proxy: string }> {
     const trusted = allows(url)
     if (!trusted && url.protocol !== 'https:') throw new OutboundError('plain_http', url.host)
     const name = url.hostname.replace(/^\[|\]$/g, '')
     const family = isIP(name)
-    const addresses = family ? [{ address: name, family }] : await Promise.race([resolve(name), rejectOnAbort(signal)])
-    if (trusted || addresses.every(({ address }) => isPublic(address))) return addresses
-    throw new OutboundError('private_address', url.host)
+    const addresses = family ? [{ address: name, family }] : await addressesOf(name, signal)
+    const isPrivate =
+      addresses.length > 0 ? addresses.some(({ address }) => !isPublic(address)) : privateName.test(name)
+    if (isPrivate && !trusted) throw new OutboundError('private_address', url.host)
+    return proxy && !(isPrivate && addresses.length > 0) ? { proxy } : { addresses }
+  }
+
+  function addressesOf(name: string, signal: AbortSignal): Promise<LookupAddress[]> {
+    const found = Promise.race([resolve(name), rejectOnAbort(signal)])
+    if (!proxy) return found
+    // Where a service is blocked, often only the proxy can resolve its name.
+    return Promise.race([found, rejectOnAbort(AbortSignal.timeout(deadlineMs / 5))]).catch(() => [])
   }
 
   return {
     allows,
     async check(url) {
-      await admittedAddresses(new URL(url), AbortSignal.timeout(checkDeadlineMs)).catch((error) => {
+      await admit(new URL(url), AbortSignal.timeout(checkDeadlineMs)).catch((error) => {
         if (error instanceof OutboundError) throw error
       })
     },
-    async send(request, outerSignal) {
+    async send({ headers, ...given }, outerSignal) {
+      const request = { ...given, headers: { 'user-agent': 'Beckon', ...headers } }
       const abort = new AbortController()
       const stop = (): void => abort.abort()
       const timer = setTimeout(stop, deadlineMs)
       outerSignal?.addEventListener('abort', stop)
       if (outerSignal?.aborted) stop()
       const url = new URL(request.url)
+      let way = ''
       try {
-        const addresses = await admittedAddresses(url, abort.signal)
-        return await readCapped(await exchange(request, addresses, abort.signal))
+        const route = await admit(url, abort.signal)
+        if ('addresses' in route) return await readCapped(await exchange(request, route.addresses, abort.signal))
+        // Users read this, and the proxy's address is the operator's business.
+        way = ', through outbound_proxy'
+        return await exchangeThrough(route.proxy, request, abort.signal)
       } catch (error) {
         if (error instanceof OutboundError) throw error
-        if (abort.signal.aborted) throw new OutboundError('timeout', url.host)
-        throw new OutboundError('unreachable', error instanceof Error && 'code' in error ? String(error.code) : 'error')
+        if (abort.signal.aborted) throw new OutboundError('timeout', url.host + way)
+        throw new OutboundError('unreachable', codeOf(error) + way)
       } finally {
         clearTimeout(timer)
         outerSignal?.removeEventListener('abort', stop)
@@ -94,13 +118,12 @@ export function createOutbound({
   }
 }
 
-function exchange(request: OutboundRequest, addresses: LookupAddress[], signal: AbortSignal): Promise<IncomingMessage> {
+function exchange(request: OutboundRequest, addresses: LookupAddress[], signal: AbortSignal): Promise<Reply> {
   return new Promise((resolve, reject) => {
     const open = request.url.startsWith('https:') ? secureRequest : plainRequest
-    const headers = { 'user-agent': 'Beckon', ...request.headers }
     open(request.url, {
       method: request.method,
-      headers,
+      headers: request.headers,
       signal,
       agent: false,
       // Connects to the addresses that were checked. A second look-up could be answered differently.
@@ -109,22 +132,59 @@ function exchange(request: OutboundRequest, addresses: LookupAddress[], signal: 
         setImmediate(() => (all ? callback(null, addresses) : callback(null, address, family)))
       },
     })
-      .on('response', resolve)
+      .on('response', (body) => resolve({ status: body.statusCode ?? 0, headers: body.headers, body }))
       .on('error', reject)
       .end(request.body)
   })
 }
 
-async function readCapped(response: IncomingMessage): Promise<OutboundResponse> {
+async function exchangeThrough(
+  proxy: string,
+  request: OutboundRequest,
+  signal: AbortSignal,
+): Promise<OutboundResponse> {
+  const { openProxy } = await import('./outbound-proxy.ts')
+  const agent = openProxy(proxy)
+  const { origin, pathname, search } = new URL(request.url)
+  // Node's own client sends a URL's user and password like this.
+  const { auth } = urlToHttpOptions(new URL(request.url))
+  const headers = {
+    ...(auth && { authorization: `Basic ${Buffer.from(auth).toString('base64')}` }),
+    ...request.headers,
+  }
+  try {
+    const sent = agent.request({
+      origin,
+      path: pathname + search,
+      method: request.method,
+      headers,
+      body: request.body,
+      signal,
+    })
+    // The library heeds the signal only once it is connected.
+    const { statusCode, ...reply } = await Promise.race([sent, rejectOnAbort(signal)])
+    return await readCapped({ status: statusCode, ...reply })
+  } finally {
+    void agent.destroy()
+  }
+}
+
+function codeOf(error: unknown): string {
+  if (!(error instanceof Error)) return 'error'
+  const refusal = /^Proxy .*\((\d{3})\)/.exec(error.message)
+  if (refusal) return `HTTP ${refusal[1]}`
+  return 'code' in error ? String(error.code) : 'error'
+}
+
+async function readCapped({ status, headers, body }: Reply): Promise<OutboundResponse> {
   const chunks: Buffer[] = []
   let bytes = 0
-  for await (const chunk of response) {
+  for await (const chunk of body) {
     chunks.push(chunk)
     bytes += chunk.length
     if (bytes >= maxResponseBytes) break
   }
-  const body = Buffer.concat(chunks).toString('utf8', 0, maxResponseBytes)
-  return { status: response.statusCode ?? 0, headers: response.headers, body }
+  return { status, headers, body: Buffer.concat(chunks).toString('utf8', 0, maxResponseBytes) }
 }
 
 function rejectOnAbort(signal: AbortSignal): Promise<never> {

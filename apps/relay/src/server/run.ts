@@ -38,8 +38,10 @@ async function start(
   // The port comes first: a second relay, perhaps a newer one, must fail before it migrates the first one's data.
   const server = await listen(wanted)
   const config = { ...wanted, port: server.port }
+  // Replicas share PostgreSQL by design.
+  const sole = config.databaseUrl ? undefined : (await import('../db/sole-relay.ts')).becomeSoleRelay(config.dataDir)
   const db = await openDatabase({ config, log, migrations })
-  const outbound = createOutbound({ allow: config.outboundAllow })
+  const outbound = createOutbound({ allow: config.outboundAllow, proxy: config.outboundProxy })
   const app = await createApp({ config, db, clock, log, outbound, assets })
   const setupPath = await issueSetupPath({ db, clock })
   const configFile = file.exists || tryWritingStarterFile(file.path, log) ? file.path : null
@@ -50,6 +52,7 @@ async function start(
   return async () => {
     await Promise.all([server.close(requestGraceMs), app.stop()])
     await db.close()
+    sole?.release()
   }
 }
 
