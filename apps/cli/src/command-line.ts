@@ -6,7 +6,7 @@ import { readEnvironment } from './connection/index.ts'
 import { doctor } from './doctor/index.ts'
 import { exitCodeOf, exitCodes } from './exit-codes.ts'
 import { helpEndings } from './help.ts'
-import { login, logout } from './login/index.ts'
+import { type LoginOptions, login, logout } from './login/index.ts'
 import { remote } from './remote.ts'
 import { setup } from './setup/index.ts'
 import { openTerminal } from './terminal/index.ts'
@@ -44,12 +44,13 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
       })
   }
 
-  add('login', 'connect this machine to a relay', async (url: string, options: { label?: string; setup?: true }) => {
+  add('login', 'connect this machine to a relay', async (url: string, options: LoginOptions) => {
     await login(context, url, options)
     return options.setup ? setup(context, running, undefined, {}) : exitCodes.ok
   })
     .argument('<url>', "the relay's address, or any page of its app")
     .option('--label <text>', "the token's name in the app (default: this machine's name)")
+    .option('--header <header>', '"NAME: VALUE" for a proxy that has its own sign-in; repeat for each', collect)
     .option('--setup', 'then configure the clients that are installed')
 
   add('logout', "revoke this machine's token and forget it", logout.bind(null, context)).option(

@@ -6,12 +6,15 @@ Examples:
   beckon ask "Deploy to production?" --confirm && ./deploy.sh
   beckon doctor
 
-BECKON_URL and BECKON_TOKEN serve every command, and override what login stored.`,
+BECKON_URL, BECKON_TOKEN and BECKON_HEADERS ("NAME: VALUE" on each line) serve
+every command, and override what login stored.`,
 
   login: `
 Examples:
   beckon login https://beckon.example
   beckon login 192.168.1.20:7337 --label "build box" --setup
+  beckon login https://beckon.example --header "CF-Access-Client-Id: $ID" \\
+    --header "CF-Access-Client-Secret: $SECRET"
 
 You approve in the app, on any device, so this works over SSH.`,
 

@@ -1,5 +1,6 @@
 import { type Client, createClient } from '@beckon/client'
 import type { Environment } from './environment.ts'
+import { headersFromVariable, type ProxyHeaders } from './proxy-headers.ts'
 import { defaultLoginFile, type Login, readLogin } from './stored-login.ts'
 import { createTransport } from './transport.ts'
 
@@ -11,16 +12,40 @@ export class NotConnectedError extends Error {}
 
 export async function connect(environment: Environment, loginFile?: string): Promise<Connection> {
   const login = await findLogin(environment, loginFile)
-  return { ...login, client: createClient({ ...login, transport: createTransport(environment) }) }
+  return { ...login, client: clientFor(environment, login) }
 }
 
-/** `BECKON_URL` and `BECKON_TOKEN`, each over what `beckon login` stored. */
+/** Only this client carries the proxy's headers. It calls nothing but the relay, and follows no redirect. */
+export function clientFor(
+  environment: Environment,
+  { url, token, headers }: Omit<Login, 'token'> & Partial<Login>,
+): Client {
+  const transport = createTransport(environment)
+  return createClient({
+    url,
+    token,
+    transport: (target, request) => transport(target, { ...request, headers: { ...headers, ...request.headers } }),
+  })
+}
+
+/** `BECKON_HEADERS`, over those that were stored for this very relay. */
+export function headersFor(environment: Environment, url: string, stored: Login | undefined): ProxyHeaders {
+  return {
+    ...(stored && originOf(stored.url) === originOf(url) && stored.headers),
+    ...headersFromVariable(environment),
+  }
+}
+
+/** `BECKON_URL`, `BECKON_TOKEN` and `BECKON_HEADERS`, each over what `beckon login` stored. */
 export async function findLogin(
   environment: Environment,
   loginFile = defaultLoginFile(environment),
 ): Promise<Login & { source: string }> {
   const { BECKON_URL, BECKON_TOKEN } = environment.variables
-  const stored = BECKON_URL && BECKON_TOKEN ? undefined : await readLogin(loginFile)
+  const stored = await readLogin(loginFile).catch((error) => {
+    if (!(BECKON_URL && BECKON_TOKEN)) throw error
+    return undefined
+  })
   const given = BECKON_URL ?? stored?.url
   if (!given) {
     throw new NotConnectedError(
@@ -29,7 +54,7 @@ export async function findLogin(
   }
   const url = parseRelayUrl(given)
   // A stored token goes only to the relay that issued it.
-  const token = BECKON_TOKEN ?? (stored && parseRelayUrl(stored.url) === url ? stored.token : undefined)
+  const token = BECKON_TOKEN ?? (stored && originOf(stored.url) === url ? stored.token : undefined)
   if (!token) {
     throw new NotConnectedError(`Beckon has no token for ${url}. Run \`beckon login ${url}\`, or set BECKON_TOKEN.`)
   }
@@ -37,17 +62,22 @@ export async function findLogin(
   if (!/^[!-~]+$/.test(token)) {
     throw new NotConnectedError(`The token in ${source} holds a space or a character that no token has. Copy it again.`)
   }
-  return { url, token, source }
+  return { url, token, headers: headersFor(environment, url, stored), source }
 }
 
 /** The origin of a relay, from its address as people paste it: with no scheme, a trailing slash, or a page of the app. */
 export function parseRelayUrl(text: string): string {
+  const origin = originOf(text)
+  if (origin) return origin
+  throw new NotConnectedError(
+    `${JSON.stringify(text)} is not a relay's URL. One looks like https://beckon.example or http://127.0.0.1:7337.`,
+  )
+}
+
+export function originOf(text: string): string | undefined {
   const given = text.trim()
   const local = /^(localhost|[\d.]+|\[[\da-f:]+\]|[^.:/]+)([:/]|$)/i.test(given)
   const full = given.includes('://') ? given : `${local ? 'http' : 'https'}://${given}`
   const url = URL.canParse(full) ? new URL(full) : undefined
-  if (url?.protocol === 'http:' || url?.protocol === 'https:') return url.origin
-  throw new NotConnectedError(
-    `${JSON.stringify(text)} is not a relay's URL. One looks like https://beckon.example or http://127.0.0.1:7337.`,
-  )
+  return url?.protocol === 'http:' || url?.protocol === 'https:' ? url.origin : undefined
 }

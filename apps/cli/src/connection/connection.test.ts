@@ -28,11 +28,12 @@ test('a login is readable only by its user, even where a file that others could 
 
 test('the variables override the stored login', async () => {
   const { file, find } = await loggedIn()
-  expect(await find()).toEqual({ url: 'https://beckon.example', token: 'stored', source: file })
+  expect(await find()).toEqual({ url: 'https://beckon.example', token: 'stored', headers: {}, source: file })
   expect(await find({ BECKON_TOKEN: 'given' })).toMatchObject({ url: 'https://beckon.example', token: 'given' })
   expect(await find({ BECKON_URL: 'other.example', BECKON_TOKEN: 'given' })).toEqual({
     url: 'https://other.example',
     token: 'given',
+    headers: {},
     source: 'BECKON_TOKEN',
   })
 })
@@ -41,6 +42,33 @@ test('a stored token is never sent to another relay', async () => {
   const { find } = await loggedIn()
   expect(await find({ BECKON_URL: 'https://beckon.example/' })).toMatchObject({ token: 'stored' })
   await expect(find({ BECKON_URL: 'https://other.example' })).rejects.toThrow('beckon login https://other.example')
+})
+
+test('stored headers go only to their own relay, and BECKON_HEADERS overrides them by name', async () => {
+  const { file, find } = await loggedIn()
+  await writeLogin(file, { url: 'https://beckon.example', token: 'stored', headers: { 'x-id': 'a', 'x-secret': 'b' } })
+  const headersWith = async (variables) => (await find(variables)).headers
+  expect(await headersWith({ BECKON_HEADERS: 'X-Secret:c: d\r\n\r\nCookie: e=1; f=2, g' })).toEqual({
+    'x-id': 'a',
+    'x-secret': 'c: d',
+    cookie: 'e=1; f=2, g',
+  })
+  expect(await headersWith({ BECKON_URL: 'beckon.example', BECKON_TOKEN: 'given' })).toHaveProperty('x-id')
+  expect(await headersWith({ BECKON_URL: 'other.example', BECKON_TOKEN: 'given' })).toEqual({})
+})
+
+test.each([
+  'hunter2',
+  'X-Id=hunter2',
+  'X Id: hunter2',
+  'X-Id: hunter2é',
+  'X-Id: hunter2\rX: 1',
+  'X-Id:',
+  'Authorization: hunter2',
+])('the header %j is refused without being quoted', async (BECKON_HEADERS) => {
+  const { message } = await (await loggedIn()).find({ BECKON_HEADERS }).catch((error) => error)
+  expect(message).toContain('BECKON_HEADERS')
+  expect(message).not.toContain('hunter2')
 })
 
 test('a login saved with a BOM is read, and a broken one is named without quoting its token', async () => {

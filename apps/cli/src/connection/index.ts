@@ -1,7 +1,17 @@
 export { askInTurn } from './asking.ts'
-export { type Connection, connect, findLogin, NotConnectedError, parseRelayUrl } from './connect.ts'
+export {
+  type Connection,
+  clientFor,
+  connect,
+  findLogin,
+  headersFor,
+  NotConnectedError,
+  originOf,
+  parseRelayUrl,
+} from './connect.ts'
 export { beckonDirectory, type Environment, readEnvironment, readPositiveNumber } from './environment.ts'
 export { keepRunLive } from './heartbeat.ts'
+export { parseHeaders } from './proxy-headers.ts'
 export { describeRun } from './run-context.ts'
 export { defaultLoginFile, type Login, readLogin, removeLogin, writeLogin } from './stored-login.ts'
 export { createTransport } from './transport.ts'

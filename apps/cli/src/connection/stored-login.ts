@@ -3,8 +3,9 @@ import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { describeCause } from '@beckon/client'
 import { beckonDirectory, type Environment } from './environment.ts'
+import { type ProxyHeaders, parseHeaders } from './proxy-headers.ts'
 
-export type Login = { url: string; token: string }
+export type Login = { url: string; token: string; headers?: ProxyHeaders }
 
 export function defaultLoginFile(environment: Environment): string {
   return join(beckonDirectory(environment), 'login.json')
@@ -29,13 +30,15 @@ export async function readLogin(file: string): Promise<Login | undefined> {
     // The parser's own message would quote the token.
     throw unusable('is not valid JSON')
   }
-  const { url, token } = stored
+  const { url, token, headers = {} } = stored
   if (typeof url !== 'string' || typeof token !== 'string') throw unusable('needs a "url" and a "token"')
-  return { url: url.trim(), token: token.trim() }
+  const lines = Object.entries(Object(headers)).map(([name, value]) => `${name}: ${value}`)
+  return { url: url.trim(), token: token.trim(), headers: parseHeaders(lines, file) }
 }
 
 /** Replaces the file in one step, so that it is never half written or readable by others. */
-export async function writeLogin(file: string, login: Login): Promise<void> {
+export async function writeLogin(file: string, { url, token, headers = {} }: Login): Promise<void> {
+  const login = Object.keys(headers).length > 0 ? { url, token, headers } : { url, token }
   await mkdir(dirname(file), { recursive: true, mode: 0o700 })
   const draft = `${file}.${randomUUID()}`
   await writeFile(draft, `${JSON.stringify(login, null, 2)}\n`, { mode: 0o600 })

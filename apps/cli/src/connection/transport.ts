@@ -1,31 +1,23 @@
-import { describeCause, type Transport } from '@beckon/client'
+import { getDefaultAutoSelectFamilyAttemptTimeout, setDefaultAutoSelectFamilyAttemptTimeout } from 'node:net'
+import type { Transport } from '@beckon/client'
 import type { Environment } from './environment.ts'
+import { chooseProxy } from './proxy-choice.ts'
 
-/** `fetch`, through the proxy that `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` name. Node's own ignores them. */
-export function createTransport({ variables }: Environment): Transport {
-  const read = (name: string): string => variables[name.toLowerCase()] ?? variables[name] ?? ''
-  const withScheme = (proxy: string): string => (proxy === '' || proxy.includes('://') ? proxy : `http://${proxy}`)
-  const httpProxy = withScheme(read('HTTP_PROXY'))
-  const httpsProxy = withScheme(read('HTTPS_PROXY'))
-  if (!httpProxy && !httpsProxy) return fetch
+/** `fetch`, through the proxy that the variables name for each URL. */
+export function createTransport(environment: Environment): Transport {
+  // Node gives up on each address of a host but the last after 250 ms, less than a distant one needs (nodejs/node#54359).
+  setDefaultAutoSelectFamilyAttemptTimeout(Math.max(2_000, getDefaultAutoSelectFamilyAttemptTimeout()))
+  const { variables } = environment
+  if (!(variables.https_proxy ?? variables.HTTPS_PROXY ?? variables.http_proxy ?? variables.HTTP_PROXY)) return fetch
 
+  // Told to, Node's own fetch reads the same variables, and sends loopback to the proxy too.
+  const fetchIsDirect = !variables.NODE_USE_ENV_PROXY && !variables.NODE_OPTIONS?.includes('--use-env-proxy')
   let proxied: Promise<Transport> | undefined
   return async (url, request) => {
-    proxied ??= loadProxied({ httpProxy, httpsProxy, noProxy: read('NO_PROXY') })
-    try {
-      return await (await proxied)(url, request)
-    } catch (error) {
-      throw new Error(
-        `${describeCause(error)}; HTTPS_PROXY or HTTP_PROXY is set, and NO_PROXY lists hosts to reach directly`,
-      )
-    }
+    // A redirect may lead to a host that needs the proxy.
+    const direct = request.redirect === 'manual' && !chooseProxy(environment, new URL(url))
+    if (direct && fetchIsDirect) return fetch(url, request)
+    proxied ??= import('./proxied-transport.ts').then((loaded) => loaded.createProxiedTransport(environment))
+    return (await proxied)(url, request)
   }
-}
-
-async function loadProxied(proxies: { httpProxy: string; httpsProxy: string; noProxy: string }): Promise<Transport> {
-  const { EnvHttpProxyAgent, fetch: proxiedFetch } = await import('./undici.ts')
-  // Many proxies allow CONNECT to port 443 only, so plain HTTP is forwarded and not tunnelled.
-  const dispatcher = new EnvHttpProxyAgent({ ...proxies, proxyTunnel: false })
-  // The library's Response is the class that Node's own is built from, but is declared apart.
-  return (url, request) => proxiedFetch(url, { ...request, dispatcher }) as unknown as Promise<Response>
 }

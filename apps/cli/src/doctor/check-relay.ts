@@ -27,6 +27,7 @@ export async function* checkRelay(environment: Environment): AsyncGenerator<Find
     const { user, tokenLabel, remoteMode } = await client.call('GET /agent', {}, patience)
     yield { level: 'ok', text: `Token: "${tokenLabel}" of ${user}, from ${shortPath(environment, source)}` }
     yield* checkStorage(environment, connection)
+    yield* checkHeaders(environment, connection)
     yield { level: 'ok', text: `Remote mode: ${remoteMode ? 'on' : 'off'}` }
     yield* checkChannels(client)
   } catch (error) {
@@ -45,6 +46,18 @@ async function* checkStorage(environment: Environment, { source }: Connection): 
     yield { level: 'warn', text, fix: 'Run `beckon setup`, which stores it.' }
   } else if (environment.platform !== 'win32' && statSync(file).mode & 0o077) {
     yield { level: 'warn', text: 'Token: other users of this machine may read its file.', fix: `chmod 600 ${file}` }
+  }
+}
+
+async function* checkHeaders(environment: Environment, { url, headers = {} }: Connection): AsyncGenerator<Finding> {
+  const names = Object.keys(headers)
+  if (names.length === 0) return
+  const stored = await readLogin(defaultLoginFile(environment)).catch(() => undefined)
+  const text = `Headers for a proxy: ${names.join(', ')}`
+  if (names.every((name) => stored?.headers?.[name] === headers[name])) yield { level: 'ok', text }
+  else {
+    const fix = `Run \`beckon login ${url}\`, which stores them.`
+    yield { level: 'warn', text: `${text}, from BECKON_HEADERS, which some clients hide from their servers.`, fix }
   }
 }
 

@@ -1,2 +1,2 @@
-export { login } from './login.ts'
+export { type LoginOptions, login } from './login.ts'
 export { logout } from './logout.ts'

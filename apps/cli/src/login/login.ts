@@ -1,20 +1,36 @@
 import { hostname } from 'node:os'
-import { createClient } from '@beckon/client'
 import { limits } from '@beckon/contract/limits'
 import { shortPath } from '../clients/index.ts'
-import { createTransport, defaultLoginFile, parseRelayUrl, readLogin, writeLogin } from '../connection/index.ts'
+import {
+  clientFor,
+  defaultLoginFile,
+  headersFor,
+  parseHeaders,
+  parseRelayUrl,
+  readLogin,
+  writeLogin,
+} from '../connection/index.ts'
 import type { Context } from '../terminal/index.ts'
 import { waitForToken } from './device-flow.ts'
 import { showLink } from './show-link.ts'
 
+export type LoginOptions = { label?: string; setup?: boolean; header?: string[] }
+
 export async function login(
   { environment, terminal }: Context,
   address: string,
-  { label = hostname().slice(0, limits.label), setup = false }: { label?: string; setup?: boolean },
+  { label = hostname().slice(0, limits.label), setup = false, header }: LoginOptions,
 ): Promise<void> {
   const url = parseRelayUrl(address)
-  const transport = createTransport(environment)
-  const anyone = createClient({ url, transport })
+  const file = defaultLoginFile(environment)
+  // Logging in is how a damaged file is mended.
+  const earlier = await readLogin(file).catch(() => undefined)
+  // A new token needs the same way in as the old one, unless another is given.
+  const headers = {
+    ...headersFor(environment, url, header ? undefined : earlier),
+    ...parseHeaders(header ?? [], '--header'),
+  }
+  const anyone = clientFor(environment, { url, headers })
   const grant = await anyone.call('POST /device/code', { body: { label } })
 
   showLink(terminal, grant.verification_uri_complete)
@@ -23,12 +39,11 @@ export async function login(
   const stopWaiting = terminal.showWaiting(() => 'Waiting for your approval')
   const token = await waitForToken(anyone, grant).finally(stopWaiting)
 
-  const file = defaultLoginFile(environment)
-  // Logging in is how a damaged file is mended.
-  const earlier = await readLogin(file).catch(() => undefined)
-  await writeLogin(file, { url, token })
-  const { user } = await createClient({ url, token, transport }).call('GET /agent', {}, { retrySeconds: 10 })
+  await writeLogin(file, { url, token, headers })
+  const { user } = await clientFor(environment, { url, token, headers }).call('GET /agent', {}, { retrySeconds: 10 })
   terminal.print(`Logged in to ${url} as ${user}. The token is in ${shortPath(environment, file)}.`, 'green')
+  const names = Object.keys(headers).join(', ')
+  if (names) terminal.print(`These headers are stored with it, and go to this relay alone: ${names}.`)
   if (earlier) terminal.print(`The token that it replaces is still valid, until you revoke it at ${earlier.url}.`)
   if (environment.variables.BECKON_URL || environment.variables.BECKON_TOKEN) {
     terminal.remark('BECKON_URL or BECKON_TOKEN is set here, and overrides this login. Unset it to use the login.')

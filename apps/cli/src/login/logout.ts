@@ -1,5 +1,5 @@
-import { createClient, RequestError } from '@beckon/client'
-import { createTransport, defaultLoginFile, readLogin, removeLogin } from '../connection/index.ts'
+import { RequestError } from '@beckon/client'
+import { clientFor, defaultLoginFile, headersFor, originOf, readLogin, removeLogin } from '../connection/index.ts'
 import { exitCodes } from '../exit-codes.ts'
 import type { Context } from '../terminal/index.ts'
 
@@ -15,9 +15,13 @@ export async function logout({ environment, terminal }: Context, { force }: { fo
     return exitCodes.ok
   }
 
+  // BECKON_HEADERS is meant for the relay in BECKON_URL, which may be another.
+  const { BECKON_URL = stored.url } = environment.variables
+  const headers =
+    originOf(BECKON_URL) === originOf(stored.url) ? headersFor(environment, stored.url, stored) : stored.headers
   let outcome = 'The token is revoked.'
   try {
-    await createClient({ ...stored, transport: createTransport(environment) }).call('DELETE /tokens/current', {})
+    await clientFor(environment, { ...stored, headers }).call('DELETE /tokens/current', {})
   } catch (error) {
     if (!(error instanceof RequestError)) throw error
     if (error.code === 'invalid_token') outcome = 'The token was already revoked.'

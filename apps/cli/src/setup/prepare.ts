@@ -24,7 +24,7 @@ export async function keepLogin({ environment, terminal, options }: Task): Promi
   if (!given && !stored) {
     terminal.print("You are not logged in yet: run `beckon login URL` with your relay's address.", 'yellow')
   } else if (given && !stored) {
-    if (!options.dryRun) await writeLogin(file, { url: given.url, token: given.token })
+    if (!options.dryRun) await writeLogin(file, given)
     terminal.print(`BECKON_URL and BECKON_TOKEN are kept in ${name}, since clients may not pass them on.`)
   } else if (given?.token !== stored?.token) {
     terminal.print(`Clients that drop BECKON_URL or BECKON_TOKEN will use the other login in ${name}.`, 'yellow')
