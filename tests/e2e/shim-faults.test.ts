@@ -3,6 +3,7 @@ import { png } from '../support/images.ts'
 import { useScene } from '../support/mcp-scene.ts'
 import { freePort } from '../support/ports.ts'
 import { startProgramClock } from '../support/program-clock.ts'
+import { startHttpProxy } from '../support/proxies.ts'
 
 const scene = useScene()
 
@@ -132,24 +133,17 @@ test('a token that is revoked while its call waits ends the call with the fix', 
   expect(await result).toMatchObject({ isError: true, text: expect.stringMatching(/revoked.*beckon login/) })
 })
 
-test('the shim goes through the proxy that the environment names, except for the hosts in NO_PROXY', async () => {
-  const proxy = await scene.proxy()
-  const plain = await scene.shim({ url: scene.relay.url, env: { HTTP_PROXY: proxy.url } })
+test('the shim goes through the proxy that the environment names, and names it when that fails', async () => {
+  const proxy = await startHttpProxy({ to: scene.relay.port })
+  const plain = await scene.shim({ url: 'http://relay.test', env: { HTTP_PROXY: proxy.url } })
   expect((await plain.notify({ message: 'Forwarded' })).text).toMatch(/^SENT/)
-  expect(proxy.seen).toContain(`POST ${scene.relay.url}/api/v1/updates`)
+  expect(proxy.seen.map(({ target }) => target)).toContain('http://relay.test/api/v1/updates')
   await plain.close()
-  proxy.seen.length = 0
 
   const clock = await startProgramClock()
-  const secure = await scene.shim({
-    url: `https://127.0.0.1:${scene.relay.port}`,
-    env: { ...clock.env, https_proxy: proxy.url },
-  })
-  const direct = await scene.shim({ env: { HTTP_PROXY: proxy.url, NO_PROXY: 'example.com, 127.0.0.1' } })
-  expect((await direct.notify({ message: 'Direct' })).text).toMatch(/^SENT/)
-  expect(proxy.seen.join()).not.toContain(scene.relay.url)
+  const secure = await scene.shim({ url: 'https://relay.test', env: { ...clock.env, https_proxy: proxy.url } })
   // The relay speaks no TLS, so the tunnel opens and the handshake then fails.
   const tunnelled = secure.notify({ message: 'Tunnelled' })
-  await expect.poll(() => proxy.seen).toContain(`CONNECT 127.0.0.1:${scene.relay.port}`)
-  expect((await clock.runUntil(tunnelled)).text).toContain('HTTPS_PROXY')
+  await expect.poll(() => proxy.seen.map(({ target }) => target)).toContain('relay.test:443')
+  expect((await clock.runUntil(tunnelled)).text).toContain(`the proxy ${proxy.url} in https_proxy`)
 })

@@ -12,6 +12,7 @@ function createHeldClock() {
   const clock = {
     rests: 0,
     now: () => start,
+    monotonic: () => start,
     after(ms, callback) {
       if (ms === 0 || ms >= 1_000) return () => {}
       clock.rests++

@@ -25,7 +25,7 @@ function stoppedClock() {
     now += ms
     timers.advance(ms)
   }
-  return { now: () => now, after: timers.after, advance }
+  return { now: () => now, monotonic: () => now, after: timers.after, advance }
 }
 
 async function startTeam() {

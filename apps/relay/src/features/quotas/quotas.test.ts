@@ -46,7 +46,7 @@ test('switching quotas off lifts that', async () => {
 
 test('a token that spends its burst is slowed down, alone, until time passes', async () => {
   let now = Date.now()
-  const { ada, otherAgent } = await setUp({ clock: { ...createTestClock(), now: () => now } })
+  const { ada, otherAgent } = await setUp({ clock: { ...createTestClock(), monotonic: () => now } })
   for (let round = 0; round < 20; round++) await times(quotas.requestBurstPerToken / 20, () => ada.agent.get('/agent'))
   expectRefusal(await ada.agent.get('/agent'), 'rate_limited', 'requests a second')
   expect((await otherAgent.get('/agent')).status).toBe(200)
