@@ -1,11 +1,7 @@
 import { once } from 'node:events'
 import { createServer, request as forward } from 'node:http'
-import { connect } from 'node:net'
 
-/**
- * A loopback proxy in front of one loopback port, and of nothing else, whatever host a request names. It serves as a
- * reverse proxy or as an HTTP proxy. While the port is closed it answers as nginx does.
- */
+/** A reverse proxy in front of one loopback port. While the port is closed it answers as nginx does. */
 export async function startProxy(port, { headers = {} } = {}) {
   const sockets = new Set()
   const proxy = {
@@ -26,11 +22,10 @@ export async function startProxy(port, { headers = {} } = {}) {
     const badGateway = () => response.writeHead(502, { 'content-type': 'text/html' }).end('<h1>502 Bad Gateway</h1>')
     const fault = await proxy.meddle(line)
     if (fault === '502') return badGateway()
-    const path = request.url.replace(/^http:\/\/[^/]+/, '')
     const options = {
       host: '127.0.0.1',
       port,
-      path,
+      path: request.url,
       method: request.method,
       headers: { ...request.headers, ...headers },
     }
@@ -44,13 +39,6 @@ export async function startProxy(port, { headers = {} } = {}) {
     request.pipe(upstream)
   })
   server.on('connection', (socket) => sockets.add(socket))
-  server.on('connect', (request, socket) => {
-    proxy.seen.push(`CONNECT ${request.url}`)
-    const upstream = connect(port, '127.0.0.1', () => socket.write('HTTP/1.1 200 OK\r\n\r\n'))
-    upstream.on('error', () => socket.destroy())
-    socket.on('error', () => {}).on('close', () => upstream.destroy())
-    socket.pipe(upstream).pipe(socket)
-  })
   await once(server.listen(0, '127.0.0.1'), 'listening')
   proxy.url = `http://127.0.0.1:${server.address().port}`
   return proxy
