@@ -1,9 +1,11 @@
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { connect } from 'node:net'
 import { limits } from '@beckon/contract'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
+import { runCli, variablesFor } from '../support/cli.ts'
 import { png } from '../support/images.ts'
-import { launchRelay } from '../support/relay-process.ts'
+import { cliProgram, launchRelay } from '../support/relay-process.ts'
 
 const scene = {}
 
@@ -57,6 +59,7 @@ test('with a 96 MB heap, ten times each limit is refused with the limit named', 
     [() => ada.post(`/questions/${id}/answer`, { text: 'a'.repeat(limits.answerText * 10) }), '200,000'],
     [() => ask(Buffer.from(`{"options":[${'{},'.repeat(7_000_000)}{}]}`)), 'JSON values'],
     [() => ask(Buffer.alloc(20_000_000, '[')), 'JSON values'],
+    [() => ask({ ['k'.repeat(20_000)]: 1 }), 'key longer'],
   ]
   for (const [send, limit] of cases) {
     expect((await send()).body.error).toEqual({ code: 'limit_exceeded', message: expect.stringContaining(limit) })
@@ -83,4 +86,30 @@ test('a body that comes a byte at a time is read whole, and one that is cut off 
 test('brackets, commas and escaped quotes inside a long text do not count as values', async () => {
   const message = '[{\\",'.repeat(limits.bodyValues)
   expect((await scene.ada.agent.post('/questions', { message })).body.message).toBe(message)
+})
+
+test('too much on stdin is a usage error that names the limit', async () => {
+  const input = Buffer.alloc(limits.questionBodyBytes + 1, 'a')
+  expect(await runCli(['notify'], { env: variablesFor(scene.relay, scene.ada), input })).toEqual({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringContaining('1,000,000 characters. Nothing was sent.'),
+  })
+})
+
+test('the shim refuses an oversized line, and goes on serving', async () => {
+  const child = spawn(process.execPath, [cliProgram, 'mcp'], { env: variablesFor(scene.relay, scene.ada) })
+  onTestFinished(() => void child.kill('SIGKILL'))
+  let output = ''
+  child.stdout.on('data', (text) => (output += text))
+  const mebibyte = Buffer.alloc(2 ** 20, 'a')
+  child.stdin.write('{"method":"tools/call","params":{"name":"notify_user","arguments":{"message":"')
+  for (let count = 0; count < 161; count++) child.stdin.write(mebibyte)
+  child.stdin.write('"}},"jsonrpc":"2.0","id":1}\n{"jsonrpc":"2.0","id":2,"method":"ping"}\n')
+
+  await expect.poll(() => output.split('\n')).toHaveLength(3)
+  expect(output.split('\n', 2).map((line) => JSON.parse(line))).toMatchObject([
+    { id: 1, error: { message: expect.stringContaining('160 MiB') } },
+    { id: 2, result: {} },
+  ])
 })

@@ -39,7 +39,7 @@ export type App = {
 
 export async function createApp(deps: AppDeps): Promise<App> {
   const http = new Hono()
-  const platform: Platform = { ...deps, http, router: createRouter(http), lifecycle: createLifecycle(deps) }
+  const platform: Platform = { ...deps, http, router: createRouter(http, deps), lifecycle: createLifecycle(deps) }
 
   // First, since its middleware must wrap every route.
   await mountOperations(platform)

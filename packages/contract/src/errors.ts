@@ -25,6 +25,7 @@ export const errorStatus = {
   cross_origin: 403,
   address_blocked: 403,
   not_found: 404,
+  request_timeout: 408,
   question_closed: 409,
   already_claimed: 409,
   run_ended: 409,

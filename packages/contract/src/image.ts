@@ -15,7 +15,8 @@ export function readImageHeader(bytes: Uint8Array): ImageHeader | null {
   const mediaType = Object.entries(rasterSignatures).find(([, signature]) => signature.test(start))?.[0]
   if (!mediaType) return isSvg(bytes) ? { mediaType: 'image/svg+xml', width: null, height: null } : null
   const size = imageDimensionsFromData(bytes)
-  if (!size || !isPlausibleSide(size.width) || !isPlausibleSide(size.height)) return null
+  if (!size || `image/${size.type}` !== mediaType || !isPlausibleSide(size.width) || !isPlausibleSide(size.height))
+    return null
   return { mediaType, width: size.width, height: size.height }
 }
 

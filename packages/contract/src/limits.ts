@@ -37,10 +37,13 @@ export const limits = {
 
   bodyBytes: 64 * 1024,
   bodyValues: 10_000,
+  bodyKey: 1_000,
   /** Room for the longest text of a route when every character is written as a pair of JSON escapes. */
   questionBodyBytes: 24 * MiB,
   answerBodyBytes: 3 * MiB,
   progressBodyBytes: 512 * 1024,
+  /** A body that stops coming, or a large reply that is not read, is cut off after this long. */
+  stallSeconds: 30,
 
   page: 100,
   /** A page of questions ends early once it holds this much text. */
@@ -52,6 +55,25 @@ export const limits = {
   pollLegSeconds: 25,
   questionLifeSeconds: 24 * 3600,
   questionLifeMaxSeconds: 30 * 24 * 3600,
+} as const
+
+/**
+ * The bodies and replies that may be in memory at once. Text can take twice its bytes, and the relay's whole must fit
+ * a heap of 256 MiB beside the one body that is being parsed. The first three are quotas.
+ */
+export const inFlightBytes = {
+  token: 32 * MiB,
+  /** With all their tokens. It leaves everyone else room for the largest body. */
+  user: 40 * MiB,
+  /** Of a caller who is not signed in. */
+  address: 2 * MiB,
+  /** All who are not signed in. */
+  strangers: 8 * MiB,
+  relay: 64 * MiB,
+  /** What a person may take beyond `user` and `relay`. */
+  reservedForPeople: 8 * MiB,
+  /** A request of this size holds no more than its connection does, and is never refused. */
+  uncounted: 16 * 1024,
 } as const
 
 /** Rate and count limits. `BECKON_QUOTAS=off` lifts them. */

@@ -38,3 +38,13 @@ test('a warning leaves out the password and the query of a URL', () => {
     'The image "https://cdn.example/a.png" was not attached: it is gone.',
   )
 })
+
+test('a data: URL is read up to the limit, however it is written, and refused past it', () => {
+  const most = 10 * 2 ** 20
+  expect(readDataUrl(`data:,${'%41'.repeat(most)}`).length).toBe(most)
+  const wrapped = Buffer.alloc(most).toString('base64').replace(/.{64}/g, '$&\r\n')
+  expect(readDataUrl(`data:;base64,${wrapped}`).length).toBe(most)
+  for (const data of ['%41'.repeat(most + 1), '%'.repeat(most + 1), 'a'.repeat(most + 1)]) {
+    expect(() => readDataUrl(`data:,${data}`)).toThrow('10 MiB')
+  }
+})

@@ -47,9 +47,34 @@ export function tooLarge(maxBytes: number): Error {
 export function readDataUrl(url: string): Uint8Array {
   const comma = url.indexOf(',')
   if (comma < 0) throw new Error('a data: URL needs a comma before its data')
-  // Not decodeURIComponent: models write SVG with a bare "100%", and the escapes stand for bytes.
-  const data = Buffer.from(url.slice(comma + 1))
-    .toString('latin1')
-    .replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)))
-  return Buffer.from(data, /;\s*base64\s*$/i.test(url.slice(0, comma)) ? 'base64' : 'latin1')
+  const base64 = /;\s*base64\s*$/i.test(url.slice(0, comma))
+  // Base64 may be broken into lines. An escape is the longest way to write a byte.
+  const most = base64 ? 1.5 * limits.imageBytes : limits.imageBytes
+  if (url.length - comma - 1 > 3 * most) throw tooLarge(limits.imageBytes)
+  const data = unescapeBytes(Buffer.from(url.slice(comma + 1)), most)
+  return base64 ? Buffer.from(data.toString('latin1'), 'base64') : data
+}
+
+const percent = 0x25
+const hexValues = Int8Array.from({ length: 256 }, (_, byte) =>
+  '0123456789abcdef'.indexOf(String.fromCharCode(byte).toLowerCase()),
+)
+
+/** In place. Not decodeURIComponent: models write SVG with a bare "100%", and the escapes stand for bytes. */
+function unescapeBytes(bytes: Buffer, most: number): Buffer {
+  let length = bytes.includes(percent) ? 0 : bytes.length
+  for (let at = length; at < bytes.length && length <= most; at++) {
+    let byte = bytes[at] ?? 0
+    if (byte === percent) {
+      // Negative unless both are digits.
+      const escaped = ((hexValues[bytes[at + 1] ?? 0] ?? -1) << 4) | (hexValues[bytes[at + 2] ?? 0] ?? -1)
+      if (escaped >= 0) {
+        byte = escaped
+        at += 2
+      }
+    }
+    bytes[length++] = byte
+  }
+  if (length > most) throw tooLarge(limits.imageBytes)
+  return bytes.subarray(0, length)
 }

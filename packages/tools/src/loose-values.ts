@@ -1,4 +1,5 @@
 import { longerThan, storableText } from '@beckon/contract/characters'
+import { jsonExcess } from '@beckon/contract/json-size'
 
 /** A call that cannot be served as it stands. The message names the argument and the fix. */
 export class ArgumentError extends Error {}
@@ -40,15 +41,22 @@ export function readFlag(value: unknown): boolean {
 
 /** A list, a list sent as a string, or one value where a list belongs. */
 export function readList(value: unknown, name: string): unknown[] {
-  const parsed = typeof value === 'string' ? parseList(value.trim()) : unlessNull(value)
+  const parsed = typeof value === 'string' ? parseList(value.trim(), name) : unlessNull(value)
   const items: unknown[] = Array.isArray(parsed) ? parsed.flat() : [parsed]
   // Blank and repeated items do not count towards a list's own limit, but sifting millions would stall a relay.
   if (items.length > longestList) throw new ArgumentError(`${name} has more than the limit of ${longestList} items.`)
   return items.filter((item) => !isBlank(item))
 }
 
-function parseList(text: string): unknown {
+function parseList(text: string, name: string): unknown {
   if (!/^[[{]/.test(text)) return unlessNull(text)
+  const excess = jsonExcess(text)
+  if (excess) {
+    // Within single quotes, the commas of a drawing are no values.
+    const items = parseQuotedItems(text)
+    if (!items) throw new ArgumentError(`${name} ${excess}. Send a shorter list.`)
+    return items
+  }
   try {
     return JSON.parse(text)
   } catch {
@@ -65,6 +73,7 @@ function parseQuotedItems(text: string): string[] | undefined {
   item.lastIndex = end
   for (let match = item.exec(text); match; match = item.exec(text)) {
     items.push(match[1] ?? match[2] ?? '')
+    if (items.length > longestList) return items
     end = item.lastIndex
   }
   return text.slice(end).trim() === ']' ? items : undefined

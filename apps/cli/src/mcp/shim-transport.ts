@@ -1,9 +1,11 @@
+import { pipeline } from 'node:stream'
 import type { ToolRequest } from '@beckon/tools'
-import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/server'
+import { type JSONRPCMessage, ProtocolErrorCode, type RequestId } from '@modelcontextprotocol/server'
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio'
+import { boundedLines } from './bounded-lines.ts'
 
-/** Room for ten images as data: URLs. Past its buffer the SDK closes the connection, where a refusal is wanted. */
-const maxBufferSize = 160 * 1024 * 1024
+/** Room for ten images as data: URLs. */
+const lineMiB = 160
 
 /** The SDK's transport, which also tells whether a call's result was written, and when the client has gone. */
 export class ShimTransport extends StdioServerTransport {
@@ -11,7 +13,11 @@ export class ShimTransport extends StdioServerTransport {
   #onGone: (() => void) | undefined
 
   constructor(onGone: () => void) {
-    super(process.stdin, process.stdout, { maxBufferSize })
+    // Past its own limit the SDK closes the connection, with every call that waits on it, where a refusal is wanted.
+    const lines = boundedLines(lineMiB * 2 ** 20, (id) => this.#refuse(id))
+    super(lines, process.stdout, { maxBufferSize: Infinity })
+    // The SDK hears of an error or an end from `lines`.
+    pipeline(process.stdin, lines, () => {})
     this.#onGone = onGone
   }
 
@@ -43,6 +49,13 @@ export class ShimTransport extends StdioServerTransport {
     this.#onGone = undefined
     await super.close()
     onGone?.()
+  }
+
+  #refuse(id: RequestId | undefined): void {
+    const message = `The message is larger than the limit of ${lineMiB} MiB, so nothing was sent. Shorten it, and give images by their paths.`
+    this.onerror?.(new Error(message))
+    // If stdout has broken, the SDK closes the transport.
+    this.send({ jsonrpc: '2.0', id, error: { code: ProtocolErrorCode.InvalidRequest, message } }).catch(() => {})
   }
 
   #take(id: RequestId): ((written: boolean) => void) | undefined {

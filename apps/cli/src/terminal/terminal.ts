@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline'
-import { buffer } from 'node:stream/consumers'
+import { limits } from '@beckon/contract/limits'
 import type { Environment } from '../connection/index.ts'
+import { UsageError } from '../exit-codes.ts'
 import { printable } from './printable.ts'
 
 const styles = { bold: '1', dim: '2', red: '31', green: '32', yellow: '33', whiteOnBlack: '97;40' }
@@ -22,6 +23,8 @@ export type Terminal = {
 
 /** What a command works with. */
 export type Context = { environment: Environment; terminal: Terminal }
+
+const tooMuchInput = `Stdin holds more than ${limits.questionBodyBytes / 2 ** 20} MiB, and the limit of a message is ${limits.message.toLocaleString('en')} characters. Nothing was sent. Shorten it, for example with "tail".`
 
 const frames = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'
 const clearLine = '\r\x1b[K'
@@ -67,7 +70,14 @@ export function openTerminal({ variables }: Environment): Terminal {
       return Boolean(stdin.isTTY)
     },
     async readStdin() {
-      const bytes = await buffer(stdin)
+      const chunks: Buffer[] = []
+      let length = 0
+      for await (const chunk of stdin) {
+        length += chunk.length
+        if (length > limits.questionBodyBytes) throw new UsageError(tooMuchInput)
+        chunks.push(chunk)
+      }
+      const bytes = Buffer.concat(chunks)
       // Windows PowerShell writes files as UTF-16. The decoder drops a byte order mark.
       const marked = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)]
       return new TextDecoder(marked ?? 'utf-8').decode(bytes)

@@ -1,5 +1,7 @@
+import { limits } from '@beckon/contract'
 import type { Context } from 'hono'
 import { RelayError } from './errors.ts'
+import { shareOf } from './in-flight.ts'
 
 type Download = {
   name: string
@@ -11,12 +13,17 @@ type Download = {
 
 /** A file for the browser to save. Each chunk is made only when the last was sent, so its size costs no memory. */
 export function download(context: Context, { name, type, chunks, checkAccess }: Download): Response {
+  // One page is being sent while the next is made.
+  const share = shareOf(context)
+  share.cover(2 * limits.pageBytes)
   const body = new ReadableStream<Uint8Array>({
     async pull(controller) {
       try {
         const [next] = await Promise.all([chunks.next(), checkAccess()])
-        if (next.done) controller.close()
-        else controller.enqueue(Buffer.from(next.value))
+        if (next.done) return controller.close()
+        const chunk = Buffer.from(next.value)
+        share.cover(limits.pageBytes + chunk.length)
+        controller.enqueue(chunk)
       } catch (error) {
         // The server prints the stack of a stream that fails, and a refusal is no fault.
         if (error instanceof RelayError) context.env.outgoing.destroy()

@@ -21,3 +21,8 @@ export function keyReused(what: string): RelayError {
   const message = `This Idempotency-Key was used for a different ${what}, so nothing was stored. Use a new key for each.`
   return new RelayError('idempotency_conflict', message)
 }
+
+export function describeBytes(bytes: number): string {
+  const exact = `${bytes.toLocaleString('en')} bytes`
+  return bytes % 2 ** 20 === 0 ? `${bytes / 2 ** 20} MiB (${exact})` : exact
+}

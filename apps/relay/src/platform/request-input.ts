@@ -1,51 +1,116 @@
 import type { IncomingMessage } from 'node:http'
 import { limits } from '@beckon/contract'
+import { jsonExcess } from '@beckon/contract/json-size'
 import type { Context } from 'hono'
 import type { z } from 'zod'
-import { RelayError } from './errors.ts'
+import type { Clock } from './clock.ts'
+import { describeBytes, RelayError } from './errors.ts'
+import { type Share, shareOf } from './in-flight.ts'
 
-/** The body's chunks, refused as soon as they are known to pass `maxBytes`. */
-export async function* readChunks(context: Context, maxBytes: number): AsyncGenerator<Uint8Array> {
-  const tooLarge = () =>
-    new RelayError('body_too_large', `The body is larger than the limit of ${describeBytes(maxBytes)}.`)
-  if (Number(context.req.header('content-length')) > maxBytes) throw tooLarge()
-  // Node's own stream is several times cheaper than the web stream around it. In-process requests have only the latter.
-  const incoming: IncomingMessage | undefined = context.env?.incoming
-  const chunks: AsyncIterable<Uint8Array> | Uint8Array[] =
-    incoming?.iterator({ destroyOnReturn: false }) ?? context.req.raw.body ?? []
-  let total = 0
-  try {
-    for await (const chunk of chunks) {
-      total += chunk.byteLength
-      if (total > maxBytes) break
-      yield chunk
-    }
-  } catch (cause) {
-    throw new RelayError('invalid_request', 'The body was cut off. Send the request again.', { cause })
-  }
-  if (total > maxBytes) throw tooLarge()
+/** The body's length as its caller gave it, or 0. */
+function declaredLength(context: Context, maxBytes: number): number {
+  const length = Number(context.req.header('content-length')) || 0
+  if (length > maxBytes) throw tooLarge(maxBytes)
+  return length
 }
 
-async function readBody(context: Context, maxBytes: number): Promise<Buffer> {
-  const chunks: Uint8Array[] = []
-  for await (const chunk of readChunks(context, maxBytes)) chunks.push(chunk)
-  return Buffer.concat(chunks)
+const tooLarge = (maxBytes: number): RelayError =>
+  new RelayError('body_too_large', `The body is larger than the limit of ${describeBytes(maxBytes)}.`)
+
+/** The body's chunks, refused as soon as they are known to pass `maxBytes`, or when they stop coming. */
+export async function* readChunks(context: Context, clock: Clock, maxBytes: number): AsyncGenerator<Uint8Array> {
+  declaredLength(context, maxBytes)
+  // Node's own stream is several times cheaper than the web stream around it. In-process requests have only the latter.
+  const incoming: IncomingMessage | undefined = context.env?.incoming
+  const chunks: AsyncIterator<Uint8Array> | undefined =
+    incoming?.iterator({ destroyOnReturn: false }) ?? context.req.raw.body?.values()
+  if (!chunks) return
+
+  const next = (): Promise<IteratorResult<Uint8Array>> =>
+    new Promise((resolve, reject) => {
+      const cancel = clock.after(limits.stallSeconds * 1000, () => {
+        context.header('Connection', 'close')
+        const message = `No more of the body came for ${limits.stallSeconds} s. Send the request again.`
+        reject(new RelayError('request_timeout', message))
+      })
+      const cutOff = (cause: unknown): void =>
+        reject(new RelayError('invalid_request', 'The body was cut off. Send the request again.', { cause }))
+      void chunks.next().then(resolve, cutOff).then(cancel)
+    })
+
+  let total = 0
+  try {
+    for (let chunk = await next(); !chunk.done; chunk = await next()) {
+      total += chunk.value.byteLength
+      if (total > maxBytes) throw tooLarge(maxBytes)
+      yield chunk.value
+    }
+  } finally {
+    // Not awaited: after a stall it waits for the read that never ended.
+    chunks.return?.().catch(() => {})
+  }
+}
+
+/** A body's chunks, copied together as they come: a list of chunks of a byte each would take a hundred times more. */
+export class Gathered {
+  #room = Buffer.alloc(0)
+  #length = 0
+  readonly #share: Share
+  readonly #maxBytes: number
+
+  constructor(share: Share, maxBytes: number) {
+    this.#share = share
+    this.#maxBytes = maxBytes
+  }
+
+  get bytes(): Buffer {
+    return this.#room.subarray(0, this.#length)
+  }
+
+  reserve(size: number): void {
+    this.#share.cover(size)
+    const room = Buffer.allocUnsafe(size)
+    room.set(this.bytes)
+    this.#room = room
+  }
+
+  add(chunk: Uint8Array): void {
+    const length = this.#length + chunk.length
+    if (length > this.#room.length) this.reserve(Math.max(length, Math.min(this.#maxBytes, 2 * this.#length)))
+    this.#room.set(chunk, this.#length)
+    this.#length = length
+  }
+
+  /** Gives the bytes, and begins again with none. */
+  take(): Buffer {
+    const { bytes } = this
+    this.#room = Buffer.alloc(0)
+    this.#length = 0
+    return bytes
+  }
+}
+
+async function readBody(context: Context, clock: Clock, maxBytes: number): Promise<Buffer> {
+  const body = new Gathered(shareOf(context), maxBytes)
+  // Refused before any of it is read, so that bodies cannot fill the room between them and all fail halfway.
+  body.reserve(declaredLength(context, maxBytes))
+  for await (const chunk of readChunks(context, clock, maxBytes)) body.add(chunk)
+  return body.take()
 }
 
 /** A small body has usually arrived by the time its caller is known. Skipping the stream saves 6% of the CPU time. */
 function bodyIfArrived(context: Context, maxBytes: number): Buffer | undefined {
   const incoming: IncomingMessage | undefined = context.env?.incoming
   if (!incoming?.complete || incoming.destroyed || incoming.readableLength > maxBytes) return undefined
+  shareOf(context).cover(incoming.readableLength)
   return incoming.read() ?? Buffer.alloc(0)
 }
 
-export async function readJson(context: Context, maxBytes: number): Promise<unknown> {
-  const bytes = bodyIfArrived(context, maxBytes) ?? (await readBody(context, maxBytes))
-  if (hasTooManyValues(bytes)) {
-    const limit = limits.bodyValues.toLocaleString('en')
-    throw new RelayError('limit_exceeded', `The body holds more than the limit of ${limit} JSON values.`)
-  }
+export async function readJson(context: Context, clock: Clock, maxBytes: number): Promise<unknown> {
+  const bytes = bodyIfArrived(context, maxBytes) ?? (await readBody(context, clock, maxBytes))
   const text = bytes.toString().replace(/^\uFEFF/, '')
+  const excess = jsonExcess(text)
+  if (excess) throw new RelayError('limit_exceeded', `The body ${excess}.`)
   try {
     return text === '' ? {} : JSON.parse(text)
   } catch (cause) {
@@ -56,22 +121,6 @@ export async function readJson(context: Context, maxBytes: number): Promise<unkn
   }
 }
 
-const [quote, backslash, comma, bracket, brace] = Buffer.from('"\\,[{')
-
-/** Checked before parsing: a few megabytes of `[{},{},…` would take a hundred times that in memory, and seconds. */
-function hasTooManyValues(json: Buffer): boolean {
-  if (json.length <= limits.bodyValues) return false
-  let values = 0
-  let inString = false
-  for (let at = 0; at < json.length && values <= limits.bodyValues; at++) {
-    const byte = json[at]
-    if (byte === quote) inString = !inString
-    else if (inString) at += byte === backslash ? 1 : 0
-    else if (byte === comma || byte === bracket || byte === brace) values++
-  }
-  return values > limits.bodyValues
-}
-
 export function parseInput(schema: z.ZodType, input: unknown): unknown {
   const result = schema.safeParse(input)
   if (result.success) return result.data
@@ -79,9 +128,4 @@ export function parseInput(schema: z.ZodType, input: unknown): unknown {
   const causes = issues.slice(0, 3).map((issue) => `${issue.path.join('.') || 'body'}: ${issue.message}`)
   const code = issues.some((issue) => issue.code === 'too_big') ? 'limit_exceeded' : 'invalid_request'
   throw new RelayError(code, `${causes.join('; ')}.`)
-}
-
-export function describeBytes(bytes: number): string {
-  const exact = `${bytes.toLocaleString('en')} bytes`
-  return bytes % 2 ** 20 === 0 ? `${bytes / 2 ** 20} MiB (${exact})` : exact
 }

@@ -12,8 +12,11 @@ import {
 } from '@beckon/contract'
 import type { Context, Hono } from 'hono'
 import type { z } from 'zod'
+import type { RelayConfig } from '../config/index.ts'
 import type { Authenticator, Caller, CallerOf } from './caller.ts'
+import type { Clock } from './clock.ts'
 import { RelayError } from './errors.ts'
+import { createInFlight, shareOf } from './in-flight.ts'
 import { parseInput, readJson } from './request-input.ts'
 
 type Parsed<Spec, Part extends string> = Spec extends Record<Part, infer Schema> ? z.output<Schema> : undefined
@@ -46,6 +49,8 @@ export type Router = {
   /** The first authenticator to find a caller decides, so those of the Authorization header come before the cookie's. */
   addAuthenticator(source: 'header' | 'cookie', authenticator: Authenticator): void
   addGuard(guard: Guard): void
+  /** Runs the guards, and gives the request its share of the bytes in flight. For a route outside the contract. */
+  admit(context: Context, caller: Caller | undefined): void
   /** The request's caller, read afresh. Held requests call it again, to notice that access was revoked. */
   authenticate<Kind extends Exclude<CallerKind, 'anyone'>>(
     context: Context,
@@ -53,9 +58,15 @@ export type Router = {
   ): Promise<CallerOf<Kind>>
 }
 
-export function createRouter(app: Hono): Router {
+export function createRouter(app: Hono, { config, clock }: { config: RelayConfig; clock: Clock }): Router {
   const authenticators: Record<'header' | 'cookie', Authenticator[]> = { header: [], cookie: [] }
   const guards: Guard[] = []
+  const openShare = createInFlight(config)
+
+  function admit(context: Context, caller: Caller | undefined): void {
+    if (caller) for (const guard of guards) guard(caller, context)
+    openShare(context, caller)
+  }
 
   async function authenticate(context: Context, who: readonly CallerKind[]): Promise<Caller> {
     const header = context.req.header('authorization') ?? ''
@@ -74,6 +85,7 @@ export function createRouter(app: Hono): Router {
   return {
     addAuthenticator: (source, authenticator) => void authenticators[source].push(authenticator),
     addGuard: (guard) => void guards.push(guard),
+    admit,
     // `authenticate` returns only a caller of a kind in `who`.
     authenticate: authenticate as Router['authenticate'],
     handle<Key extends RouteKey>(key: Key, handler: (request: RouteRequest<Key>) => unknown) {
@@ -82,24 +94,36 @@ export function createRouter(app: Hono): Router {
       const paramNames = path.match(/(?<=:)\w+/g) ?? []
       app.on(method, apiBase + path, async (context) => {
         const caller = spec.who.includes('anyone') ? undefined : await authenticate(context, spec.who)
-        if (caller) for (const guard of guards) guard(caller, context)
+        admit(context, caller)
         const params: Record<string, string> = {}
         for (const name of paramNames) params[name] = storableText(context.req.param(name) ?? '')
         const request = {
           caller,
           params,
           query: spec.query && parseInput(spec.query, context.req.query()),
-          body: spec.body && parseInput(spec.body, await readJson(context, spec.bodyBytes ?? limits.bodyBytes)),
+          body: spec.body && parseInput(spec.body, await readJson(context, clock, spec.bodyBytes ?? limits.bodyBytes)),
           idempotencyKey: spec.idempotent ? readIdempotencyKey(context) : undefined,
           context,
         }
         // Each part was parsed by the schema that its type comes from.
         const reply = await handler(request as RouteRequest<Key>)
         if (spec.produces && reply instanceof Response) return reply
-        return spec.reply ? context.json(reply, spec.status ?? 200) : context.body(null, 204)
+        return spec.reply ? jsonReply(context, reply, spec.status ?? 200) : context.body(null, 204)
       })
     },
   }
+}
+
+function jsonReply(context: Context, reply: unknown, status: 200 | 201): Response {
+  const text = JSON.stringify(reply)
+  try {
+    shareOf(context).cover(Buffer.byteLength(text))
+  } catch (error) {
+    // A refusal would say that a write was not made. A lost reply says nothing, and callers know to try again.
+    if (context.req.method !== 'GET') context.env?.outgoing?.destroy()
+    throw error
+  }
+  return context.body(text, status, { 'Content-Type': 'application/json' })
 }
 
 function refusal(caller: Caller, who: readonly CallerKind[]): string {

@@ -43,3 +43,16 @@ test('closing waits for a request under way, but only for its grace', async () =
   await closed
   expect((await replies).map((reply) => reply.includes('answered')).sort()).toEqual([false, true])
 })
+
+test("a connection's pipelined requests are served one at a time, and too many close it", async () => {
+  const { server, held, send } = await start()
+  const replies = send(poll.repeat(3))
+  for (const count of [1, 2, 3]) {
+    await expect.poll(() => held.length).toBe(count)
+    held[count - 1].end(`reply ${count}`)
+  }
+  expect(await send(poll.repeat(100)).catch(() => '')).toBe('')
+  expect(held.length).toBeLessThan(5)
+  await server.close(0)
+  expect((await replies).match(/reply \d/g)).toEqual(['reply 1', 'reply 2', 'reply 3'])
+})

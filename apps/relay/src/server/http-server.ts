@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { createServer, type RequestListener, type Server } from 'node:http'
+import type { Socket } from 'node:net'
 import { OperatorError, reasonOf } from '../platform/operator-error.ts'
 
 /** These limit how long a request takes to arrive. None limits the reply, so long-polls and streams live on. */
@@ -28,7 +29,10 @@ export async function listen(
   let handle: RequestListener = (...exchange) => void early.push(exchange)
   // TCP keep-alive finds the peers that vanished while a stream was open.
   const options = { ...timeouts, keepAlive: true, keepAliveInitialDelay: 60_000 }
-  const server = createServer(options, (request, response) => handle(request, response))
+  const server = createServer(
+    options,
+    inTurn((request, response) => handle(request, response)),
+  )
   // After a restart every waiting agent connects again at once.
   await once(server.listen({ host, port, backlog: 8192 }), 'listening').catch((cause) => {
     throw new OperatorError(explainListenFailure(cause, host, port), { cause })
@@ -41,6 +45,31 @@ export async function listen(
       for (const exchange of early.splice(0)) listener(...exchange)
     },
     close: (graceMs) => drain(server, graceMs),
+  }
+}
+
+const mostPipelined = 32
+
+/**
+ * Serves a connection's requests one at a time. Node would start all that were pipelined at once, keep their replies,
+ * and never tell those still in line that the connection had closed, so nothing that they held would be released.
+ */
+function inTurn(listener: RequestListener): RequestListener {
+  const waiting = new WeakMap<Socket, number>()
+  const count = (socket: Socket, change: number): number => {
+    const total = (waiting.get(socket) ?? 0) + change
+    waiting.set(socket, total)
+    return total
+  }
+  return (request, response) => {
+    if (response.socket) return listener(request, response)
+    const { socket } = request
+    if (count(socket, 1) > mostPipelined) socket.destroy()
+    response.once('socket', () => {
+      count(socket, -1)
+      // Node is still handing the connection over.
+      process.nextTick(listener, request, response)
+    })
   }
 }
 

@@ -78,7 +78,7 @@ export async function setScene(relay, suffix) {
   await Promise.all([closed, teamClosed].map(({ id }) => made(agent.post(`/questions/${id}/received`))))
   await made(owner.delete(`/teams/${team.id}/members/${former.id}`))
 
-  const links = await mountAnswerLinks({ ...relay, http: new Hono(), router: createRouter(new Hono()) })
+  const links = await mountAnswerLinks({ ...relay, http: new Hono(), router: createRouter(new Hono(), relay) })
   const grant = await links.issue({ userId: owner.id, channelId: channel.id, question: shared })
   const callers = {
     anonymous: {},

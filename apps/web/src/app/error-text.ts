@@ -29,6 +29,7 @@ const texts: Partial<Record<FailureCode, [english: string | null, chinese: strin
   cross_origin: [null, '中继拒绝了来自此地址的请求。请使用中继的公开网址打开应用。'],
   address_blocked: [null, '中继不接受来自你所在网络的访问。请联系管理员。'],
   not_found: [null, '内容不存在，或你无权查看。'],
+  request_timeout: [null, '发送途中连接停顿了，请重试。'],
   question_closed: ['This question is already closed.', '这个问题已经关闭。'],
   already_claimed: [null, '已有其他人认领了这个问题。'],
   run_ended: ['That run has ended. Choose another.', '该运行已结束，请另选一个。'],

@@ -2,11 +2,15 @@ import type { Attachment } from '@beckon/contract'
 import type { Context } from 'hono'
 import type { Database } from '../../db/index.ts'
 import { notFound } from '../../platform/errors.ts'
-import { readChunk } from './store.ts'
+import { shareOf } from '../../platform/in-flight.ts'
+import { chunkBytes, readChunk } from './store.ts'
 
 /** Streams an attachment that the caller has been found to be allowed to read. */
 export function attachmentReply(context: Context, db: Database, attachment: Attachment | undefined): Response {
   if (!attachment) throw notFound('attachment')
+  const share = shareOf(context)
+  // A call on `/mcp` keeps each image whole, where a connection holds one chunk.
+  share.cover(context.env?.share ? share.bytes + attachment.bytes : Math.min(attachment.bytes, chunkBytes))
   let position = 0
   let sent = 0
   const content = new ReadableStream<Uint8Array>({

@@ -1,4 +1,5 @@
 import { limits } from '@beckon/contract'
+import { shareOf } from '../../platform/in-flight.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { readChunks } from '../../platform/request-input.ts'
 import type { Quotas } from '../quotas/index.ts'
@@ -8,11 +9,11 @@ import { findReadableAttachment } from './store.ts'
 import { uploaderOf } from './uploads.ts'
 
 export function mountAttachments(platform: Platform, { quotas }: { quotas: Quotas }): void {
-  const { router, db } = platform
+  const { router, db, clock } = platform
   const attachments = createAttachments(platform, quotas)
 
   router.handle('POST /attachments', ({ caller, context }) =>
-    attachments.upload(caller, readChunks(context, limits.imageBytes)),
+    attachments.upload(caller, readChunks(context, clock, limits.imageBytes), shareOf(context)),
   )
   router.handle('GET /attachments/:id', async ({ caller, params, context }) => {
     const attachment = await db.read((tx) => findReadableAttachment(tx, caller, uploaderOf(caller), params.id))

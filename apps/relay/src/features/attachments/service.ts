@@ -1,26 +1,26 @@
 import { createHash } from 'node:crypto'
-import { type Attachment, type ImageHeader, readImageHeader } from '@beckon/contract'
+import { type Attachment, type ImageHeader, limits, readImageHeader } from '@beckon/contract'
 import pLimit from 'p-limit'
 import type { Caller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { newId } from '../../platform/ids.ts'
+import type { Share } from '../../platform/in-flight.ts'
 import type { Platform } from '../../platform/platform.ts'
+import { Gathered } from '../../platform/request-input.ts'
 import type { Quotas } from '../quotas/index.ts'
-import { appendChunk, deleteAttachment, insertAttachment } from './store.ts'
+import { appendChunk, chunkBytes, deleteAttachment, insertAttachment } from './store.ts'
 import { uploaderOf } from './uploads.ts'
 
 export type Attachments = {
-  upload(caller: Caller, body: AsyncIterable<Uint8Array>): Promise<Attachment>
+  upload(caller: Caller, body: AsyncIterable<Uint8Array>, share: Share): Promise<Attachment>
 }
-
-const chunkBytes = 256 * 1024
 
 export function createAttachments({ db, clock }: Platform, quotas: Quotas): Attachments {
   // Uploads take turns, a chunk each, so that no commit grows with their number and delays everyone else's.
   const inTurn = pLimit(1)
 
   return {
-    async upload(caller, body) {
+    async upload(caller, body, share) {
       const release = quotas.hold(caller)
       const createdAt = clock.now()
       const id = newId(createdAt)
@@ -29,15 +29,9 @@ export function createAttachments({ db, clock }: Platform, quotas: Quotas): Atta
       let bytes = 0
       const hash = createHash('sha256')
       try {
-        let unstored: Buffer = Buffer.alloc(0)
-        for await (const chunk of inChunks(body)) {
-          const data = unstored.length > 0 ? Buffer.concat([unstored, chunk]) : chunk
-          header ??= readImageHeader(data)
-          const known = header
-          // Only a JPEG can have so much metadata that its size comes after the first chunk.
-          if (!known && data[0] !== 0xff) break
-          unstored = known ? Buffer.alloc(0) : data
-          if (!known) continue
+        for await (const { data, header: known } of inChunks(body, share)) {
+          header = known
+          if (!known) break
           // Kept with each chunk, since a write of its own at the end would cost another flush to disk.
           const digest = hash.update(data).copy().digest('base64url')
           await inTurn(() =>
@@ -67,16 +61,22 @@ export function createAttachments({ db, clock }: Platform, quotas: Quotas): Atta
   }
 }
 
-async function* inChunks(body: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
-  let pieces: Uint8Array[] = []
-  let size = 0
+/** The first chunk is as long as it takes to hold the header, which only a JPEG's metadata can put far in. */
+async function* inChunks(
+  body: AsyncIterable<Uint8Array>,
+  share: Share,
+): AsyncGenerator<{ data: Buffer; header: ImageHeader | null }> {
+  let header: ImageHeader | null = null
+  let wanted = chunkBytes
+  const unstored = new Gathered(share, limits.imageBytes)
   for await (const piece of body) {
-    pieces.push(piece)
-    size += piece.length
-    if (size < chunkBytes) continue
-    yield Buffer.concat(pieces)
-    pieces = []
-    size = 0
+    unstored.add(piece)
+    if (unstored.bytes.length < wanted) continue
+    header ??= readImageHeader(unstored.bytes)
+    // Each look reads from the start, so they grow further apart.
+    wanted = header || unstored.bytes[0] !== 0xff ? chunkBytes : 4 * wanted
+    if (wanted === chunkBytes) yield { data: unstored.take(), header }
   }
-  if (size > 0) yield Buffer.concat(pieces)
+  const data = unstored.take()
+  if (data.length > 0) yield { data, header: header ?? readImageHeader(data) }
 }

@@ -4,6 +4,8 @@ import { type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
 import { visibleTo } from '../visibility/index.ts'
 
+export const chunkBytes = 256 * 1024
+
 const publicColumns = ({ id, mediaType, bytes, width, height }: Tables['attachments']) => ({
   id,
   mediaType,

@@ -6,6 +6,7 @@ import type { Context } from 'hono'
 import { z } from 'zod'
 import type { TokenCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
+import { shareOf } from '../../platform/in-flight.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { parseInput, readJson } from '../../platform/request-input.ts'
 import { requestOrigin } from '../../platform/request-origin.ts'
@@ -28,7 +29,7 @@ const Cancel = z.object({
 })
 
 export function createExchange(platform: Platform, quotas: Quotas): Exchange {
-  const { db, config, log, lifecycle } = platform
+  const { db, clock, config, log, lifecycle } = platform
   const callAs = createToolHost(platform)
 
   return async (context, caller) => {
@@ -40,7 +41,7 @@ export function createExchange(platform: Platform, quotas: Quotas): Exchange {
     const { wait } = parseInput(Query, req.query()) as z.infer<typeof Query>
     let message: unknown
     try {
-      message = await readJson(context, limits.questionBodyBytes)
+      message = await readJson(context, clock, limits.questionBodyBytes)
     } catch (error) {
       if (!(error instanceof RelayError) || error.code !== 'invalid_json') throw error
       return context.json(protocolError(ProtocolErrorCode.ParseError, error.message), 400)
@@ -64,7 +65,13 @@ export function createExchange(platform: Platform, quotas: Quotas): Exchange {
 
     async function call(request: ToolRequest): Promise<CallToolResult> {
       const token = req.header('authorization')?.replace(/^Bearer\s*/i, '') ?? ''
-      const agent = { tokenId, token, origin: requestOrigin(context, config), waitSeconds: wait }
+      const agent = {
+        tokenId,
+        token,
+        origin: requestOrigin(context, config),
+        waitSeconds: wait,
+        share: shareOf(context),
+      }
       const stopListening = sessionId
         ? onCancel(db, { tokenId, sessionId, requestId: request.id }, () => ended.abort())
         : undefined

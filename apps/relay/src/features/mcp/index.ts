@@ -17,7 +17,7 @@ export async function mountMcp(platform: Platform, { quotas }: { quotas: Quotas 
       context.header('WWW-Authenticate', 'Bearer realm="Beckon"')
       throw error
     })
-    quotas.countRequest(caller)
+    router.admit(context, caller)
     // Most relays never serve this route, and the SDK is a good part of an idle one's memory.
     exchange ??= import('./exchange.ts').then(({ createExchange }) => createExchange(platform, quotas))
     return (await exchange)(context, caller)

@@ -4,9 +4,10 @@ import { createClient } from '@beckon/client'
 import { limits } from '@beckon/contract'
 import { callTool, createLedger, type Ledger, type Outcome, type ToolRequest } from '@beckon/tools'
 import { readDataUrl } from '@beckon/tools/images'
+import type { Share } from '../../platform/in-flight.ts'
 import type { Platform } from '../../platform/platform.ts'
 
-export type Agent = { tokenId: string; token: string; origin: string; waitSeconds: number | undefined }
+export type Agent = { tokenId: string; token: string; origin: string; waitSeconds: number | undefined; share: Share }
 
 /** A run here sends no heartbeats. It counts as live for this long after a call, so that it can still be sent a note. */
 const lingerSeconds = 2 * 3600
@@ -38,7 +39,7 @@ export function createToolHost({
       if (calls === 0 && idleSince < clock.monotonic() - ledgerMs) ledgers.delete(id)
   })
 
-  return async ({ tokenId, token, origin, waitSeconds }, request) => {
+  return async ({ tokenId, token, origin, waitSeconds, share }, request) => {
     const client = request.client?.slice(0, limits.label) || undefined
     const id = createHash('sha256')
       .update(`${tokenId}:${client ?? ''}`)
@@ -46,7 +47,8 @@ export function createToolHost({
     const entry = ledgers.get(id) ?? { ledger: createLedger(stopping.signal), calls: 0, idleSince: 0 }
     ledgers.set(id, entry)
     const aliveSeconds = Math.min((waitSeconds ?? 0) + lingerSeconds, limits.questionLifeMaxSeconds)
-    const transport = async (url: string, init: RequestInit): Promise<Response> => http.fetch(new Request(url, init))
+    const transport = async (url: string, init: RequestInit): Promise<Response> =>
+      http.fetch(new Request(url, init), { share })
 
     entry.calls++
     try {

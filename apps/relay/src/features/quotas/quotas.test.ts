@@ -5,6 +5,7 @@ import { seedToken } from '../../testing/accounts.ts'
 import { createTestClock } from '../../testing/clock.ts'
 import { answer, ask } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
+import { recountUsage } from './store.ts'
 
 async function setUp(options?) {
   const relay = await startRelay(options)
@@ -95,4 +96,34 @@ test('a user has only so many tokens and invitations', async () => {
 
   await times(quotas.invitationsPerUser, () => ada.post('/invitations', {}))
   expectRefusal(await ada.post('/invitations', {}), 'quota_exceeded', 'invitations')
+})
+
+test('notes and what runs say of themselves count as stored, as they come and when counted afresh', async () => {
+  const { relay, ada } = await setUp()
+  const used = async () => (await relay.db.read(({ orm, tables }) => orm.select().from(tables.usage)))[0].bytes
+  const note = () => ada.post('/runs/run/notes', { text: '长'.repeat(10_000) })
+  await ask(ada.agent, { run: { id: 'run' } })
+  await ask(ada.agent, { run: { id: 'run', host: '长'.repeat(1_000), branch: '长'.repeat(1_000) } })
+  expect((await note()).status).toBe(201)
+  // Four rows, the long context in the run and in a question, and the note.
+  const least = 4 * 1_000 + 2 * 6_000 + 30_000
+  expect(await used()).toBeGreaterThan(least)
+  expect(await relay.db.write((tx) => recountUsage(tx, ada.id, 0))).toBeGreaterThan(least)
+
+  await relay.db.write(async ({ orm, tables }) => {
+    await orm.update(tables.questions).set({ bytes: quotas.storedBytesPerUser * 0.6 })
+    await orm.update(tables.usage).set({ bytes: quotas.storedBytesPerUser * 1.2 })
+  })
+  expectRefusal(await note(), 'quota_exceeded', 'stored')
+})
+
+test('late answers to large questions are listed a page at a time', async () => {
+  const { ada } = await setUp()
+  const large = { message: '长'.repeat(800_000), run: { id: 'run' } }
+  const questions = [await ask(ada.agent, large), await ask(ada.agent, large)]
+  for (const question of questions) await answer(ada, question, { text: 'Yes' })
+  for (const { id } of questions) {
+    expect((await ada.agent.get('/runs/run/pending')).body.questions.map((question) => question.id)).toEqual([id])
+    await ada.agent.post(`/questions/${id}/received`)
+  }
 })

@@ -2,9 +2,8 @@ import { quotas } from '@beckon/contract'
 import type { RelayConfig } from '../../config/index.ts'
 import type { Tx } from '../../db/index.ts'
 import type { Caller, TokenCaller } from '../../platform/caller.ts'
-import { RelayError } from '../../platform/errors.ts'
+import { describeBytes, RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { describeBytes } from '../../platform/request-input.ts'
 import { addUsage, countOpenQuestions, emptyRowBytes, recountUsage } from './store.ts'
 
 /** Each throws a 429 past its quota. Rates and connections protect this process, so each replica counts its own. */

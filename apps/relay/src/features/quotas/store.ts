@@ -20,15 +20,17 @@ export async function addUsage(tx: Tx, userId: string, bytes: number): Promise<n
 
 /** Replaces the running total with what is really stored, plus the bytes about to be. */
 export async function recountUsage({ orm, tables }: Tx, userId: string, extra: number): Promise<number> {
-  const { usage, questions, attachments, updates, runs } = tables
+  const { usage, questions, attachments, updates, notes, runs } = tables
+  const ownRuns = sql`select ${runs.id} from ${runs} where ${eq(runs.userId, userId)}`
+  const row = sql.raw(String(emptyRowBytes))
   const stored = sql`${extra}
     + (select coalesce(sum(${questions.bytes}), 0) from ${questions} where ${eq(questions.ownerId, userId)})
     + (select coalesce(sum(${attachments.bytes}), 0) from ${attachments} where ${eq(attachments.userId, userId)})
-    + (select count(*) * ${sql.raw(String(emptyRowBytes))} from ${runs} where ${eq(runs.userId, userId)})
-    + (select coalesce(sum(${updates.bytes}), 0) from ${updates}
-        where ${updates.runId} in (select ${runs.id} from ${runs} where ${eq(runs.userId, userId)}))`
-  const [row] = await orm.update(usage).set({ bytes: stored }).where(eq(usage.userId, userId)).returning()
-  return row?.bytes ?? 0
+    + (select coalesce(sum(${row} + octet_length(${runs.context})), 0) from ${runs} where ${eq(runs.userId, userId)})
+    + (select coalesce(sum(${updates.bytes}), 0) from ${updates} where ${updates.runId} in (${ownRuns}))
+    + (select coalesce(sum(${row} + octet_length(${notes.text})), 0) from ${notes} where ${notes.runId} in (${ownRuns}))`
+  const [total] = await orm.update(usage).set({ bytes: stored }).where(eq(usage.userId, userId)).returning()
+  return total?.bytes ?? 0
 }
 
 const openQuestionsOfToken = statement(({ orm, tables: { questions } }) =>

@@ -56,6 +56,10 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
     const now = clock.now()
     // An icon that has gone is no reason to refuse a question.
     const icons = await findOwnUploads(tx, caller, context.icon ? [context.icon] : [])
+    const bytes = rowBytes(JSON.stringify(context))
+    // Only a large context is worth a query to learn how much it grew.
+    const before = bytes > 2 * rowBytes() ? await store.findRun(tx, caller, context.id) : undefined
+    const growth = before ? bytes - rowBytes(JSON.stringify(before.context)) : 0
     await revive(tx, caller, context.id)
     const run = await store.upsertRun(tx, {
       id: context.id,
@@ -72,7 +76,7 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
       lostAt: null,
     })
     if (!run) throw new RelayError('conflict', 'run.id: belongs to another token. Make up a random one for each run.')
-    if (run.startedAt === now) await quotas.store(tx, caller, rowBytes())
+    if (growth > 0 || run.startedAt === now) await quotas.store(tx, caller, before ? growth : bytes)
     await holdAttachments(tx, { runId: run.id }, icons)
     announce(tx, run.userId, { type: 'run', id: run.id })
     return run

@@ -12,7 +12,7 @@ export function mountThreads(
   features: { quotas: Quotas; runs: Runs; steering: Steering },
 ): Updates {
   const { router } = platform
-  const threads = createThreads(platform)
+  const threads = createThreads(platform, features.quotas)
   const updates = createUpdates(platform, features)
   const stalls = createStalls(platform, { steering: features.steering, updates })
   const watchRun = createWatchRun(platform, features)

@@ -17,6 +17,7 @@ import {
   requireQuestion,
   viewQuestions,
 } from '../questions/index.ts'
+import { type Quotas, rowBytes } from '../quotas/index.ts'
 import { findRun, isLive } from '../runs/index.ts'
 import * as store from './store.ts'
 import { viewUpdate } from './updates.ts'
@@ -37,7 +38,7 @@ export type Threads = {
   markReceived(caller: TokenCaller, runId: string, noteIds: string[]): Promise<void>
 }
 
-export function createThreads({ db, clock }: Platform): Threads {
+export function createThreads({ db, clock }: Platform, quotas: Quotas): Threads {
   return {
     page: (caller, runId, { cursor, limit }) =>
       db.read(async (tx) => {
@@ -89,6 +90,7 @@ export function createThreads({ db, clock }: Platform): Threads {
           attachments: await requireAnswerImages(tx, caller, body.attachments, question?.answerAttachments ?? []),
           text: body.text,
         }
+        await quotas.store(tx, caller, rowBytes(note.text))
         await store.insertNote(tx, note)
         await holdAttachments(tx, { runId }, note.attachments)
         tx.wake(topics.news(runId))
@@ -99,7 +101,10 @@ export function createThreads({ db, clock }: Platform): Threads {
     pending: (caller, runId) =>
       db.read(async (tx) => {
         await requireRun(tx, caller, runId)
-        const { notes, questions } = await store.findUnreceived(tx, runId, limits.pendingPerResult)
+        const { notes, answers } = await store.findUnreceived(tx, runId, limits.pendingPerResult)
+        // Answers to large questions come a page at a time: the rest ride along with later results.
+        const ids = cutPage(answers, limits.pendingPerResult).entries.map(({ id }) => id)
+        const questions = await loadQuestions(tx, caller, ids)
         const answered = await viewQuestions(tx, caller, questions, clock.now())
         return { notes: notes.map(viewNote), questions: answered.filter(({ agent }) => agent.state !== 'waiting') }
       }),

@@ -63,7 +63,7 @@ const unreceivedNotes = statement(({ orm, tables: { notes } }) =>
 
 const unreceivedAnswers = statement(({ orm, tables: { questions } }) =>
   orm
-    .select()
+    .select({ id: questions.id, createdAt: questions.createdAt, bytes: questions.bytes })
     .from(questions)
     .where(and(eq(questions.runId, slot('runId')), eq(questions.state, 'answered'), isNull(questions.receivedAt)))
     .orderBy(questions.createdAt)
@@ -74,10 +74,10 @@ export async function findUnreceived(
   tx: Tx,
   runId: string,
   limit: number,
-): Promise<{ notes: Row<'notes'>[]; questions: Row<'questions'>[] }> {
+): Promise<{ notes: Row<'notes'>[]; answers: (Position & { bytes: number })[] }> {
   return {
     notes: await tx.run(unreceivedNotes, { runId, limit }),
-    questions: await tx.run(unreceivedAnswers, { runId, limit }),
+    answers: await tx.run(unreceivedAnswers, { runId, limit }),
   }
 }
 
