@@ -127,9 +127,10 @@ test('a restore names the tokens, devices, users and questions that it brings ba
   const { relay, ada, file } = await backedUpRelay({ questions: 2 })
   const target = await createTestStorage()
   await answer(ada, (await ada.get('/questions?state=open')).body.items[0])
-  await relay.db.write(async ({ orm, tables: { tokens, sessions, users } }) => {
+  await relay.db.write(async ({ orm, tables: { tokens, sessions, users, memberships } }) => {
     await orm.delete(tokens).where(ne(tokens.userId, ada.id))
     await orm.delete(sessions).where(eq(sessions.userId, ada.id))
+    await orm.delete(memberships).where(eq(memberships.userId, ada.id))
     await orm.update(users).set({ disabledAt: 1 }).where(ne(users.id, ada.id))
   })
   await backUp(`${file}.later`, on(relay.config))
@@ -137,7 +138,7 @@ test('a restore names the tokens, devices, users and questions that it brings ba
   expect((await restore(file, on(target))).undone).toEqual({
     revivedTokens: [expect.stringMatching(/^林: ./)],
     revivedSessions: [expect.stringMatching(/^ada: ./)],
-    changedUsers: ['林'],
+    changedUsers: ['ada', '林'],
     reopenedQuestions: 1,
   })
 })

@@ -5,7 +5,7 @@ import { errorCode } from '../database.ts'
 export type Undone = {
   revivedTokens: string[]
   revivedSessions: string[]
-  /** Users who were removed or disabled, or whose password or admin right had changed. */
+  /** Users who were removed or disabled, or who had changed their password, or lost a right or a team. */
   changedUsers: string[]
   reopenedQuestions: number
 }
@@ -27,7 +27,10 @@ export function findUndone(backup: string, replaced: string): Undone | undefined
       changedUsers: list(`
         select name from main.users as old join main.names using (id) left join replaced.users as new using (id)
         where old.disabled_at is null and (new.id is null or new.disabled_at is not null
-          or new.password_hash is not old.password_hash or new.admin < old.admin) order by 1`),
+          or new.password_hash is not old.password_hash or new.admin < old.admin
+          or old.id in (select user_id from (
+            select user_id, team_id, owner from main.memberships
+            except select user_id, team_id, owner from replaced.memberships))) order by 1`),
       reopenedQuestions: list(`
         select id from main.questions
         where state = 'open' and id not in (select id from replaced.questions where state = 'open')`).length,
