@@ -5,6 +5,7 @@ const benchmarks = {
   memory: 'Memory',
   shim: 'The shim',
   history: 'A million stored questions',
+  hostile: 'One caller at the limits',
   push: 'Notifications',
   app: 'The app',
   replicas: 'PostgreSQL and replicas',
