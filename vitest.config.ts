@@ -13,7 +13,7 @@ const sizedTests = readdirSync('tests/browser')
 
 /** Any other suite is a folder of `tests/`, with a `setup.ts` if it needs programs. */
 const include = {
-  default: [...unitTests, 'tests/{e2e,browser}/**/*.test.ts'],
+  default: [...unitTests, 'tests/{e2e,browser,fuzz}/**/*.test.ts'],
   unit: unitTests,
   sizes: sizedTests,
   postgres: [relayTests, 'tests/postgres/**/*.test.ts'],

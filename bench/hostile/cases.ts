@@ -53,7 +53,13 @@ const endingCase = (name: string, end) => ({
   name,
   async prepare({ user, scale, hostile }) {
     const ids = []
-    const body = Buffer.from(JSON.stringify({ message: prose(1e6), call: { id: 'call', waitSeconds: 600 }, run: { id: user.id, aliveSeconds: 600 } }))
+    const body = Buffer.from(
+      JSON.stringify({
+        message: prose(1e6),
+        call: { id: 'call', waitSeconds: 600 },
+        run: { id: user.id, aliveSeconds: 600 },
+      }),
+    )
     while (ids.length < 20 * scale) ids.push((await user.agent.post('/questions', body)).body.id)
     return async () => {
       if (hostile) return String((await end(user)).status)

@@ -113,3 +113,11 @@ test('the shim refuses an oversized line, and goes on serving', async () => {
     { id: 2, result: {} },
   ])
 })
+
+test('with that heap, forty reads at once of the largest message are each served or refused', async () => {
+  const { agent } = await scene.relay.addUser('reader')
+  const { id } = (await agent.post('/questions', { message: '🚩'.repeat(limits.message) })).body
+  const replies = await Promise.all(Array.from({ length: 40 }, () => agent.get(`/questions/${id}`)))
+  expect(replies.filter(({ status }) => status !== 200 && status !== 429)).toEqual([])
+  await expectStillServing()
+})

@@ -5,7 +5,30 @@ import { readAskArguments } from '../../packages/tools/src/arguments.ts'
 import { ArgumentError, readList } from '../../packages/tools/src/loose-values.ts'
 import { fuzz, textFrom } from './support.ts'
 
-const text = textFrom(['[', ']', '{', '}', '"', "'", ',', ':', ' ', '\\', '\\n', '\n', 'a', '"label"', 'None', 'true', '\0', '\ud800', '\u0085'], 12)
+const text = textFrom(
+  [
+    '[',
+    ']',
+    '{',
+    '}',
+    '"',
+    "'",
+    ',',
+    ':',
+    ' ',
+    '\\',
+    '\\n',
+    '\n',
+    'a',
+    '"label"',
+    'None',
+    'true',
+    '\0',
+    '\ud800',
+    '\u0085',
+  ],
+  12,
+)
 const itemKey = fc.constantFrom('label', 'text', 'description', 'recommended', 'path', 'data', 'toString', '__proto__')
 const { value } = fc.letrec((tie) => ({
   value: fc.oneof(
@@ -17,7 +40,19 @@ const { value } = fc.letrec((tie) => ({
     tie('value').map((inner) => JSON.stringify(inner)),
   ),
 }))
-const name = fc.constantFrom('message', 'summary', 'predefined_options', 'predefined_options_defaults', 'choices', 'message_images', 'title', 'multiple', 'to', 'resume', 'placeholder')
+const name = fc.constantFrom(
+  'message',
+  'summary',
+  'predefined_options',
+  'predefined_options_defaults',
+  'choices',
+  'message_images',
+  'title',
+  'multiple',
+  'to',
+  'resume',
+  'placeholder',
+)
 
 fuzz(
   'any arguments make a question that the relay takes, or an error for the model',

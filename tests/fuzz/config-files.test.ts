@@ -9,13 +9,44 @@ const key = some('"servers"', '"beckon"', '"other"', '"a\\"}"')
 const between = (open, close, member) =>
   fc
     .tuple(fc.array(fc.tuple(gap, member, gap), { maxLength: 3 }), some('', ','), gap)
-    .map(([members, comma, end]) => open + members.map((parts) => parts.join('')).join(',') + (members.length ? comma : '') + end + close)
+    .map(
+      ([members, comma, end]) =>
+        open + members.map((parts) => parts.join('')).join(',') + (members.length ? comma : '') + end + close,
+    )
 const json = fc.letrec((tie) => ({
-  object: between('{', '}', fc.tuple(key, gap, some(':', ': '), tie('value')).map((parts) => parts.join(''))),
-  value: fc.oneof({ maxDepth: 3 }, some('1', 'null', '"// }"'), tie('object'), tie('object'), between('[', ']', tie('value'))),
+  object: between(
+    '{',
+    '}',
+    fc.tuple(key, gap, some(':', ': '), tie('value')).map((parts) => parts.join('')),
+  ),
+  value: fc.oneof(
+    { maxDepth: 3 },
+    some('1', 'null', '"// }"'),
+    tie('object'),
+    tie('object'),
+    between('[', ']', tie('value')),
+  ),
 })).object
 
-const tomlLine = some('', '# [servers.beckon]', '[servers]', '[servers.beckon]', '[ "servers" . other ] # c', '[servers.beckon.env]', '[[list]]', '[other]', 'a = 1 # c', 'b = """\n[servers.beckon]\n"""', 'command = "old"', 'servers.other.a = 1', 'beckon.command = "old"', 'beckon = { a = 1, command = "old" }', 'servers = { other = { a = 1 } }', 'servers = {}', 'c = [\n1, # c\n]')
+const tomlLine = some(
+  '',
+  '# [servers.beckon]',
+  '[servers]',
+  '[servers.beckon]',
+  '[ "servers" . other ] # c',
+  '[servers.beckon.env]',
+  '[[list]]',
+  '[other]',
+  'a = 1 # c',
+  'b = """\n[servers.beckon]\n"""',
+  'command = "old"',
+  'servers.other.a = 1',
+  'beckon.command = "old"',
+  'beckon = { a = 1, command = "old" }',
+  'servers = { other = { a = 1 } }',
+  'servers = {}',
+  'c = [\n1, # c\n]',
+)
 const toml = fc
   .tuple(fc.array(tomlLine, { maxLength: 6 }), some('\n', '\r\n'), fc.boolean())
   .map(([lines, eol, ended]) => lines.join(eol) + (ended ? eol : ''))

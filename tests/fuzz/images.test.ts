@@ -10,7 +10,9 @@ const samples = [
   png(),
   Buffer.from('ffd8ffe000044a46ffc0000b080010002001011100ffda', 'hex'),
   bytesOf('GIF89a\x10\0\x20\0\0\0\0'),
-  ...['VP8 ', 'VP8L', 'VP8X'].map((kind) => bytesOf(`RIFF\x20\0\0\0WEBP${kind}\x0a\0\0\0\x2f\0\0\x9d\x01\x2a\x10\0\x10\0\0\0`)),
+  ...['VP8 ', 'VP8L', 'VP8X'].map((kind) =>
+    bytesOf(`RIFF\x20\0\0\0WEBP${kind}\x0a\0\0\0\x2f\0\0\x9d\x01\x2a\x10\0\x10\0\0\0`),
+  ),
   bytesOf('\xff\xd8\xff\x10ftypavif\0\0\0\0\0\0\0\x10meta\0\0\0\0'),
   bytesOf('<?xml version="1.0"?><!-- a --><!DOCTYPE svg [<!ENTITY a "b">]><svg/>'),
 ]
@@ -18,15 +20,21 @@ const change = fc.tuple(fc.nat(), fc.oneof(fc.constantFrom(0, 0x7f, 0x80, 0xff),
 
 fuzz(
   'a damaged image has a usable header or none',
-  fc.property(fc.constantFrom(...samples), fc.array(change, { maxLength: 5 }), fc.nat(80), (sample, changes, length) => {
-    const bytes = Buffer.from(sample)
-    for (const [at, byte] of changes) bytes[at % bytes.length] = byte
-    const header = readImageHeader(bytes.subarray(0, length))
-    if (!header || header.mediaType === 'image/svg+xml') return
-    for (const side of [header.width, header.height]) expect(Number.isInteger(side) && side > 0 && side < 2 ** 31).toBe(true)
-    // An upload is judged by its first chunk.
-    expect(readImageHeader(bytes)).toEqual(header)
-  }),
+  fc.property(
+    fc.constantFrom(...samples),
+    fc.array(change, { maxLength: 5 }),
+    fc.nat(80),
+    (sample, changes, length) => {
+      const bytes = Buffer.from(sample)
+      for (const [at, byte] of changes) bytes[at % bytes.length] = byte
+      const header = readImageHeader(bytes.subarray(0, length))
+      if (!header || header.mediaType === 'image/svg+xml') return
+      for (const side of [header.width, header.height])
+        expect(Number.isInteger(side) && side > 0 && side < 2 ** 31).toBe(true)
+      // An upload is judged by its first chunk.
+      expect(readImageHeader(bytes)).toEqual(header)
+    },
+  ),
 )
 
 fuzz(

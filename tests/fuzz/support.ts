@@ -13,6 +13,9 @@ export function fuzz(name, property) {
 
 /** Texts made of a syntax's own pieces, which reach far more of a parser than random characters do. */
 export function textFrom(pieces, maxLength = 30) {
-  const piece = fc.oneof({ arbitrary: fc.constantFrom(...pieces), weight: 12 }, fc.string({ unit: 'binary', maxLength: 2 }))
+  const piece = fc.oneof(
+    { arbitrary: fc.constantFrom(...pieces), weight: 12 },
+    fc.string({ unit: 'binary', maxLength: 2 }),
+  )
   return fc.array(piece, { maxLength, size: 'max' }).map((chosen) => chosen.join(''))
 }

@@ -48,7 +48,7 @@ export async function send(
   const { code, message } = json.error
   // A read's only quota is on held connections, which frees itself. A write's needs someone to act.
   const busy = code === 'rate_limited' || (code === 'quota_exceeded' && request.method === 'GET')
-  throw new RequestError(code, message, { transient: busy || status >= 500, status, retryAfterMs })
+  throw new RequestError(code, message, { transient: busy || status === 408 || status >= 500, status, retryAfterMs })
 }
 
 function parseObject(bytes: Uint8Array): object | undefined {

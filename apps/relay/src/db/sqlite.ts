@@ -21,6 +21,9 @@ import { createWakeups, type Wakeup } from './wakeups.ts'
 type Job = { work: Work<unknown>; lockedOutAt?: number; resolve(result: unknown): void; reject(error: unknown): void }
 type Outcome = { job: Job; failed: boolean; value: unknown; wakeups: Wakeup[] }
 
+/** A turn's results are all in memory until it ends, and hundreds of large questions would fill the heap. */
+const turnMs = 25
+
 export type SqliteOptions = {
   file: string
   migrations: string
@@ -89,6 +92,7 @@ export async function openSqlite({ file, migrations, log, lockPatienceMs = 10_00
   /** Reads share a transaction too, since without one each query locks and unlocks the file. */
   async function runTogether(jobs: Job[], writes: boolean): Promise<Outcome[]> {
     const outcomes: Outcome[] = []
+    const endsAt = performance.now() + turnMs
     try {
       if (writes) beginWriting()
       else beginReading()
@@ -100,6 +104,7 @@ export async function openSqlite({ file, migrations, log, lockPatienceMs = 10_00
         if (writes && outcome.failed) rollbackToSavepoint()
         if (writes) release()
         outcomes.push(outcome)
+        if (performance.now() > endsAt) break
       }
       commit()
       return outcomes
@@ -132,6 +137,10 @@ export async function openSqlite({ file, migrations, log, lockPatienceMs = 10_00
       })
       const outcomes = await runTogether(jobs, writes)
       clearImmediate(watchdog)
+      if (outcomes.length < jobs.length) {
+        if (waiting.length === 0) setImmediate(askForTurn)
+        waiting = [...jobs.slice(outcomes.length), ...waiting]
+      }
       for (const outcome of outcomes) {
         const { job, failed, value, wakeups: raised } = outcome
         if (!failed) {

@@ -94,7 +94,7 @@ export function startCourier({ api, drafts, clock, language }: App, options: Cou
       if (!posted || !outgoing) return
       question = await post(draftKey, outgoing)
     } catch (error) {
-      const turnedAway = failedWith(error, 'rate_limited', 'unauthenticated')
+      const turnedAway = failedWith(error, 'rate_limited', 'request_timeout', 'unauthenticated')
       if (turnedAway || failedWith(error, 'unreachable', 'unavailable') || isRelayFault(error))
         return void drafts.dispatch(draftKey, { type: 'stalled', key, turnedAway: turnedAway && posted })
       // The key is this Send's alone, so a conflict means that the relay has it, with other uploads of its images.
