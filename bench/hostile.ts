@@ -29,6 +29,11 @@ const bystander = `
     }
   })()`
 
+async function giveUp(): Promise<never> {
+  await sleep(30_000, undefined, { ref: false })
+  throw new Error('no end in 30 s')
+}
+
 /** Gives each case a relay of its own, with its quotas on. */
 async function measure({ name, prepare, requests = 0 }): Promise<(string | number)[][]> {
   const relay = await launchRelay({ env: smallHeap })
@@ -45,7 +50,7 @@ async function measure({ name, prepare, requests = 0 }): Promise<(string | numbe
     // Resets the peak.
     writeFileSync(`/proc/${pid}/clear_refs`, '5')
     const before = cpuMs(pid)
-    const outcome = await send()
+    const outcome = await Promise.race([send(), giveUp()])
     const cpu = cpuMs(pid) - before
     await sleep(50)
     return { outcome, cpu, peak: peakMiB(pid), wait: await longestWait() }
