@@ -122,6 +122,17 @@ test('a call on /mcp holds its room for as long as it waits', async () => {
   expect(await call.text()).toContain('Very')
 })
 
+test.each([
+  ['one wide character doubles', `长${'a'.repeat(17 * MiB)}`],
+  ['a list in a string doubles again', `["长${'a'.repeat(9 * MiB)}"]`],
+])('a message on /mcp counts as the memory that it takes, which %s', async (_, images) => {
+  const { relay, ada } = await setUp()
+  const params = { name: 'notify_user', arguments: { message: 'Big', message_images: images } }
+  const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params })
+  const reply = await fetch(`${relay.url}/mcp`, { method: 'POST', headers: ada.agent.headers, body })
+  expect((await reply.json()).error).toEqual({ code: 'limit_exceeded', message: expect.stringContaining('32 MiB') })
+})
+
 test('a large reply that nobody reads is cut off, and a request that is only held is not', async () => {
   const openShare = createInFlight(defaultConfig, 20)
   const closed = []

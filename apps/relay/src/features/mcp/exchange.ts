@@ -14,6 +14,7 @@ import type { Quotas } from '../quotas/index.ts'
 import { announceCancel, onCancel } from './cancels.ts'
 import { clientOfSession, createSessionId, sessionHeader } from './session.ts'
 import { createToolHost, imageSources } from './tool-host.ts'
+import { coverMessage } from './weight.ts'
 
 /** Serves one HTTP request to `/mcp`. Nothing is kept for the next, which another replica may get. */
 export type Exchange = (context: Context, caller: TokenCaller) => Promise<Response>
@@ -46,6 +47,8 @@ export function createExchange(platform: Platform, quotas: Quotas): Exchange {
       if (!(error instanceof RelayError) || error.code !== 'invalid_json') throw error
       return context.json(protocolError(ProtocolErrorCode.ParseError, error.message), 400)
     }
+
+    coverMessage(shareOf(context), message)
 
     const { tokenId } = caller
     const sessionId = req.header(sessionHeader)
