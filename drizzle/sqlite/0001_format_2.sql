@@ -1,0 +1,39 @@
+CREATE TABLE `former_recipients` (
+	`question_id` text NOT NULL,
+	`recipient_id` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`name` text NOT NULL,
+	`kind` text NOT NULL,
+	`reason` text NOT NULL,
+	`by` text,
+	`returned` text,
+	`comment` text,
+	PRIMARY KEY(`question_id`, `created_at`, `recipient_id`),
+	FOREIGN KEY (`question_id`) REFERENCES `questions`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `steps` (
+	`run_id` text PRIMARY KEY NOT NULL,
+	`updated_at` integer NOT NULL,
+	`lines` text NOT NULL,
+	FOREIGN KEY (`run_id`) REFERENCES `runs`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `steps_updated` ON `steps` (`updated_at`);--> statement-breakpoint
+ALTER TABLE `questions` ADD `asked_to` text;--> statement-breakpoint
+ALTER TABLE `questions` ADD `passed_on_at` integer;--> statement-breakpoint
+ALTER TABLE `recipients` ADD `returned` text;--> statement-breakpoint
+ALTER TABLE `runs` ADD `progress` text;--> statement-breakpoint
+ALTER TABLE `runs` ADD `control` text;--> statement-breakpoint
+ALTER TABLE `runs` ADD `lost_at` integer;--> statement-breakpoint
+CREATE INDEX `runs_lost` ON `runs` (`lost_at`) WHERE lost_at is not null;--> statement-breakpoint
+ALTER TABLE `updates` ADD `stall` text;--> statement-breakpoint
+ALTER TABLE `notes` ADD `passed_on_at` integer;--> statement-breakpoint
+ALTER TABLE `notes` ADD `question_id` text;--> statement-breakpoint
+CREATE INDEX `notes_about` ON `notes` (`question_id`,`created_at`) WHERE about is not null;--> statement-breakpoint
+ALTER TABLE `attachments` ADD `digest` text;--> statement-breakpoint
+ALTER TABLE `channels` ADD `links_revoked_at` integer;--> statement-breakpoint
+ALTER TABLE `deliveries` ADD `released_at` integer;--> statement-breakpoint
+ALTER TABLE `deliveries` ADD `tag` text;--> statement-breakpoint
+ALTER TABLE `notification_settings` ADD `last_quiet_hours` text;--> statement-breakpoint
+ALTER TABLE `escalations` ADD `fired` integer DEFAULT false NOT NULL;
