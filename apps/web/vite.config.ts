@@ -9,7 +9,7 @@ const pages = readdirSync(root).filter((name) => name.endsWith('.html'))
 /** Diagrams, math and highlighting are megabytes that most people never need, so they are stored only once used. */
 function chunkName({ moduleIds, isEntry }: Rolldown.PreRenderedChunk): string {
   const ours = moduleIds.some((id) =>
-    /apps\/web\/src\/|packages\/contract\/|\/(lucide|uqr)\/|rolldown\/runtime/.test(id),
+    /apps\/web\/src\/|packages\/(contract|markdown)\/|\/(lucide|uqr)\/|rolldown\/runtime/.test(id),
   )
   const heavy = moduleIds.some((id) => /node_modules\/(mermaid|temml|highlight\.js)\//.test(id))
   return `assets/${isEntry || (ours && !heavy) ? '' : 'on-demand/'}[name]-[hash].js`

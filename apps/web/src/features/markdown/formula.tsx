@@ -1,7 +1,7 @@
+import type { Formula } from '@beckon/markdown/tree'
 import type { VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
-import type { Formula } from './parse/tree.ts'
 import { strings } from './strings.ts'
 
 /** Shows the formula's source until it is typeset, and for good if it cannot be. */

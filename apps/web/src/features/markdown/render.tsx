@@ -1,10 +1,10 @@
+import { type Branch, type Tree, textOf } from '@beckon/markdown/tree'
 import { Image } from 'lucide'
 import { type ComponentChild, h } from 'preact'
 import { Icon } from '../../ui/index.ts'
 import { CodeBlock } from './code-block.tsx'
 import { Diagram } from './diagram/diagram.tsx'
 import { FormulaView } from './formula.tsx'
-import { type Branch, type Tree, textOf } from './parse/tree.ts'
 import { Scroller } from './scroller.tsx'
 import type { strings } from './strings.ts'
 

@@ -1,7 +1,7 @@
+import { parse, unformatted } from '@beckon/markdown/parse'
+import type { Tree } from '@beckon/markdown/tree'
 import { useEffect, useMemo, useState } from 'preact/hooks'
-import { paginate } from './parse/pages.ts'
-import { parse, unformatted } from './parse/parse.ts'
-import type { Tree } from './parse/tree.ts'
+import { paginate } from './pages.ts'
 
 /** A page that came from the worker is still JSON. */
 export type Page = Tree[] | string
@@ -34,7 +34,7 @@ export function usePages(source: string): Pages {
 }
 
 function parseInWorker(source: string, show: (pages: Pages) => void): () => void {
-  const worker = new Worker(new URL('./parse/worker.ts', import.meta.url), { type: 'module' })
+  const worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' })
   const plain = paginate(unformatted(source))
   const finish = (pages: Pages): void => {
     stop()

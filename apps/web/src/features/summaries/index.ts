@@ -1,3 +1,3 @@
+export { excerpt } from '@beckon/markdown/plain-text'
 export { AnswerSummary, StateBadge } from './answer-summary.tsx'
-export { excerpt } from './excerpt.ts'
 export { RunLine } from './run-line.tsx'

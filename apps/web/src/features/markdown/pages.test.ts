@@ -1,8 +1,8 @@
+import { parse } from '@beckon/markdown/parse'
+import { textOf } from '@beckon/markdown/tree'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { paginate, splitText } from './pages.ts'
-import { parse } from './parse.ts'
-import { textOf } from './tree.ts'
 
 test('text is cut into whole characters, and none is lost', () => {
   const text = fc.string({ unit: fc.constantFrom('a', ' ', '\n', '中', '😀'), maxLength: 200, size: 'max' })

@@ -1,4 +1,4 @@
-import { type Branch, isBranch, type Tree } from './tree.ts'
+import { type Branch, isBranch, type Tree } from '@beckon/markdown/tree'
 
 /** About as much as a slow phone lays out between two frames. A character weighs 1. */
 export const pageWeight = 16_000

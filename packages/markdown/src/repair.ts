@@ -1,5 +1,10 @@
-// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code begins with the escape character
-const colourCode = /\u001b\[[\d;:]*m/g
+/** ECMA-48: colour and cursor sequences, titles and links up to their terminator, and the choice of a character set. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these sequences are made of control characters
+const terminalEscape = /\u001b(?:\[[0-?]*[ -/]?[@-~]|\][^\u0007\u001b\n]*(?:\u0007|\u001b\\)|[()][0-2AB]|[78=>McDE])/g
+
+export function withoutTerminalEscapes(text: string): string {
+  return text.replace(terminalEscape, '')
+}
 
 const codeSpan = /(?<!`)`[^`]{1,500}`(?!`)/
 /** A path ends where a paragraph break or a list item plainly begins. */
@@ -13,7 +18,7 @@ const escapes: Record<string, string> = { '\\r\\n': '\n', '\\n': '\n', '\\t': '\
 
 /** Undoes what happens to a message on its way out of a terminal or through one JSON encoding too many. */
 export function repair(message: string): string {
-  const text = message.replace(colourCode, '')
+  const text = withoutTerminalEscapes(message)
   if (!text.includes('\\n') || text.trimEnd().includes('\n')) return text
   const decoded = text.replace(verbatimOrEscape, (match, sequence?: string) => {
     if (sequence) return escapes[sequence] ?? match

@@ -1,5 +1,5 @@
+import { parse } from '@beckon/markdown/parse'
 import { paginate } from './pages.ts'
-import { parse } from './parse.ts'
 
 // Pages travel as JSON, so that the page pays for each one as it shows it and not for all of them at once.
 addEventListener('message', ({ data }: MessageEvent<string>) => {
