@@ -90,6 +90,17 @@ export const NewChannel = z.discriminatedUnion('kind', [
 ])
 export type NewChannel = z.infer<typeof NewChannel>
 
+const address = { kind: true, url: true } as const
+
+export const ChannelAddress = z
+  .discriminatedUnion('kind', [
+    NewBarkChannel.pick({ ...address, key: true, encryption: true }),
+    NewNtfyChannel.pick({ ...address, token: true, username: true, password: true }),
+    NewWebhookChannel.pick({ ...address, format: true, secret: true, chatId: true }),
+  ])
+  .describe('Where a channel sends, with all of its secrets')
+export type ChannelAddress = z.infer<typeof ChannelAddress>
+
 export const ChannelState = z.enum(['untested', 'working', 'failing'])
 export type ChannelState = z.infer<typeof ChannelState>
 
@@ -101,6 +112,9 @@ export const Channel = z
     service: z.string().describe('Such as `Bark` or `Slack`'),
     host: z.string(),
     options: ChannelOptions,
+    form: z
+      .object({ encryption: z.enum(['cbc', 'gcm']).optional(), format: WebhookFormat.optional() })
+      .describe('The parts of its address that are no secret'),
     current: z.boolean().describe("Whether it is the calling browser's own subscription"),
     state: ChannelState.describe('`working` means that the service accepted the last notification'),
     dropped: z.boolean().describe('The push service ended the subscription, and nothing more is sent to it'),
@@ -127,7 +141,7 @@ export const channelRoutes = {
     reply: items(Channel).extend({ pushKey: z.string().describe("The relay's VAPID public key") }),
   },
   'POST /channels': {
-    summary: 'Add a channel. Adding the same destination again replaces its settings',
+    summary: 'Add a channel. Adding the same destination again changes only what is named',
     who: ['user'],
     body: NewChannel,
     status: 201,
@@ -137,6 +151,12 @@ export const channelRoutes = {
     summary: "Change a channel's label or options",
     who: ['user'],
     body: ChannelOptions.extend({ label: nonBlankText(limits.label).optional() }),
+    reply: Channel,
+  },
+  'PUT /channels/:id/address': {
+    summary: "Correct a channel's address and secrets. Answer links sent to another address end",
+    who: ['user'],
+    body: ChannelAddress,
     reply: Channel,
   },
   'PUT /channels/:id/subscription': {

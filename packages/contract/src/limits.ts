@@ -86,6 +86,7 @@ export const quotas = {
   storedBytesPerUser: 1024 * MiB,
   tokensPerUser: 500,
   invitationsPerUser: 200,
+  channelsPerUser: 100,
   channelTestsPerMinute: 30,
   failedSignInsPerAccountAndAddress: 10,
   failedSignInsPerAccount: 50,

@@ -1,3 +1,6 @@
+/** The language of the screen that makes a request, in which advice about channels is worded. */
+export const languageHeader = 'beckon-language'
+
 export const apiBase = '/api/v1'
 
 type Place = { params?: Record<string, string>; query?: Record<string, unknown> }

@@ -37,6 +37,11 @@ export const NotificationSettings = z
   .meta({ id: 'NotificationSettings' })
 export type NotificationSettings = z.infer<typeof NotificationSettings>
 
+export const SavedNotificationSettings = NotificationSettings.extend({
+  lastQuietHours: QuietHours.nullable().describe('The latest quiet hours, also while they are off'),
+})
+export type SavedNotificationSettings = z.infer<typeof SavedNotificationSettings>
+
 export const DeliveryReason = z.enum([
   'desktop',
   'quiet_hours',
@@ -109,13 +114,13 @@ export const notificationRoutes = {
   'GET /notifications/settings': {
     summary: 'Read when and how the user is notified',
     who: ['user'],
-    reply: NotificationSettings,
+    reply: SavedNotificationSettings,
   },
   'PATCH /notifications/settings': {
     summary: 'Change the notification settings that are named',
     who: ['user'],
     body: NotificationSettings.partial(),
-    reply: NotificationSettings,
+    reply: SavedNotificationSettings,
   },
   'PUT /notifications/presence': {
     summary: `Report that the user is using the desktop app. It holds for ${presenceSeconds} seconds`,

@@ -105,6 +105,10 @@ export const apiRows = {
     harmless('POST /channels', teamOwner(201), { ...bark, team: '{teamName}' }),
     ['PATCH /channels/{channel}', theOwner(200), { label: 'Phone' }],
     ['PATCH /channels/{teamChannel}', teamOwner(200), { label: 'Chat' }],
+    harmless('PUT /channels/{channel}/address', theOwner(200), {
+      kind: 'bark',
+      url: 'https://bark.example/CHANNELKEY',
+    }),
     harmless('PUT /channels/{push}/subscription', theOwner(200), pushSubscription('{suffix}-renewed')),
     harmless('POST /channels/{channel}/test', theOwner(200)),
     harmless('POST /channels/{teamChannel}/test', teamOwner(200)),

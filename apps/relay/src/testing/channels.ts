@@ -1,5 +1,7 @@
 import { expect, onTestFinished } from 'vitest'
 import { startPushService, startService } from '../../../../tests/support/push.ts'
+import { leaseMs } from '../features/notifications/lease.ts'
+import { createTestClock } from './clock.ts'
 import { startRelay } from './relay.ts'
 
 export const barkKey = 'ExampleDeviceKey123456'
@@ -49,3 +51,24 @@ export function expectDeliveries(user, question, { reminder = false } = {}) {
 }
 
 export const minutes = (count) => count * 60_000
+
+/** A clock that stands still until it is moved, for rules whose window a slow machine could outlast. */
+export function stoppedClock(start = Date.now()) {
+  let now = start
+  const timers = createTestClock()
+  const advance = (ms) => {
+    now += ms
+    timers.advance(ms)
+  }
+  return { ...timers, now: () => now, monotonic: () => now, advance }
+}
+
+/** Waits until nothing is due or under way, on a relay whose clock is stopped. */
+export async function settled(relay) {
+  const now = relay.clock.now()
+  const busy = async () => {
+    const rows = await relay.db.read(async ({ orm, tables }) => orm.select().from(tables.deliveries))
+    return rows.filter(({ dueAt }) => dueAt !== null && (dueAt <= now || dueAt === now + leaseMs))
+  }
+  await expect.poll(busy, { interval: 2 }).toEqual([])
+}

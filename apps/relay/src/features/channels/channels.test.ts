@@ -1,8 +1,16 @@
 import { expect, test } from 'vitest'
-import { signIn } from '../../../../../tests/support/api.ts'
+import { apiCaller, signIn } from '../../../../../tests/support/api.ts'
 import { createSubscriber } from '../../../../../tests/support/push.ts'
 import { createOutbound } from '../../platform/outbound.ts'
-import { addBark, addSlack, addWebPush, barkKey, expectDeliveries, startWithBark } from '../../testing/channels.ts'
+import {
+  addBark,
+  addNtfy,
+  addSlack,
+  addWebPush,
+  barkKey,
+  expectDeliveries,
+  startWithBark,
+} from '../../testing/channels.ts'
 import { ask } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
 
@@ -13,6 +21,7 @@ test('a channel that cannot work, or may not be reached, is refused with its fix
   const resolve = async () => [{ address: '192.168.1.20', family: 4 }]
   const relay = await startRelay({ outbound: createOutbound({ allow: [], resolve }) })
   const ada = await relay.addUser('ada')
+  const onChineseScreen = apiCaller(relay.url, { ...ada.headers, 'beckon-language': 'zh-CN' })
   const badKeys = { endpoint: 'https://fcm.googleapis.com/a', keys: { p256dh: 'B'.repeat(87), auth: 'a'.repeat(22) } }
   const cases = [
     [{ kind: 'pigeon', url: 'x' }, 'invalid_request', 'kind'],
@@ -38,6 +47,10 @@ test('a channel that cannot work, or may not be reached, is refused with its fix
     const { status, body } = await ada.post('/channels', channel)
     expect([status, body.error]).toEqual([400, { code, message: expect.stringContaining(words) }])
     expect(body.error.message).not.toContain(barkKey)
+    if (code === 'invalid_request') continue
+    const { message } = (await onChineseScreen.post('/channels', channel)).body.error
+    expect(message).toMatch(/请|必须|需要/)
+    expect(message).not.toMatch(/[a-z]+ [a-z]+ [a-z]+/)
   }
   expect(await listed(ada)).toEqual([])
 })
@@ -78,6 +91,63 @@ test('a destination that is added twice is one channel, whose options can be cha
   expect(await listed(ada)).toMatchObject([{ label: 'Phone', options: { sound: 'bell', level: 'critical' } }])
   await ask(ada.agent)
   expect((await bark.request()).json).toMatchObject({ device_key: barkKey, sound: 'bell', level: 'critical' })
+})
+
+test('adding a channel again keeps all that is not named', async () => {
+  const ada = await (await startRelay()).addUser('ada')
+  const encryption = { mode: 'gcm', key: '1234567890123456' }
+  const bark = await addBark(ada, { label: 'Phone', answerLinks: false, sound: 'bell', encryption })
+  await ada.post(`/channels/${bark.id}/test`)
+  const again = await ada.post('/channels', { kind: 'bark', url: `${bark.url}/${barkKey}?group=work`, label: '' })
+  const options = { answerLinks: false, sound: 'bell', group: 'work' }
+  expect(again.body).toMatchObject({ id: bark.id, label: 'Phone', options, form: { encryption: 'gcm' } })
+
+  const ntfy = await addNtfy(ada, { token: 'tk_old' })
+  const signsInAs = async (extra) => {
+    await ada.post('/channels', { kind: 'ntfy', url: `${ntfy.url}/topic`, ...extra })
+    await ada.post(`/channels/${ntfy.id}/test`)
+    return ntfy.requests.at(-1).headers.authorization
+  }
+  expect(await signsInAs({ token: '' })).toBe('Bearer tk_old')
+  expect(await signsInAs({ username: 'me', password: 'pw' })).toBe(`Basic ${btoa('me:pw')}`)
+})
+
+test("a failing channel's address is corrected in place, as its advice says", async () => {
+  const { ada, bark } = await startWithBark()
+  const [path, other] = [`/channels/${bark.id}`, await addBark(ada)]
+  await ada.patch(path, { label: 'Phone', answerLinks: false, sound: 'bell' })
+  await ada.patch('/notifications/settings', { fallbackChannelId: bark.id })
+  bark.replies.push({ status: 400, body: { code: 400, message: 'failed to get device token' } })
+  expect((await ada.post(`${path}/test`)).body.problem.message).toContain("correct the channel's address")
+
+  const correct = async (address) => (await ada.put(`${path}/address`, address)).body
+  expect((await correct({ kind: 'ntfy', url: `${bark.url}/topic` })).error.message).toContain('keeps its kind')
+  expect((await correct({ kind: 'bark', url: `${other.url}/${barkKey}` })).error.message).toContain('Another channel')
+  expect((await correct({ kind: 'bark', url: 'http://nas.lan/key' })).error.code).toBe('destination_refused')
+  expect(await correct({ kind: 'bark', url: `${bark.url}/RightKey` })).toMatchObject({
+    id: bark.id,
+    label: 'Phone',
+    state: 'untested',
+    options: { answerLinks: false },
+  })
+  await ada.post(`${path}/test`)
+  expect(bark.requests[1].json).toMatchObject({ device_key: 'RightKey', sound: 'bell' })
+  expect((await ada.get('/notifications/settings')).body.fallbackChannelId).toBe(bark.id)
+})
+
+test('a user may add 100 channels, and keeps any that they already have beyond that', async () => {
+  const { relay, ada, bark } = await startWithBark()
+  const add = async (key) => (await ada.post('/channels', { kind: 'bark', url: bark.url, key: `key${key}` })).body
+  const replies = await Promise.all(Array.from({ length: 101 }, (_, index) => add(index)))
+  const refusal = { code: 'quota_exceeded', message: expect.stringContaining('100 channels') }
+  expect(replies.flatMap(({ error }) => error ?? [])).toEqual([refusal, refusal])
+
+  relay.config.quotas = false
+  const { id } = await add('beyond')
+  relay.config.quotas = true
+  expect([(await add('beyond')).id, (await add('new')).error]).toEqual([id, refusal])
+  await ask(ada.agent)
+  await bark.request(100)
 })
 
 test("a user cannot see, change, test or remove another's channel", async () => {

@@ -1,5 +1,4 @@
-import type { ChannelOptions, Settings } from '@beckon/contract'
-import { RelayError } from '../../platform/errors.ts'
+import type { Channel, ChannelOptions, Settings } from '@beckon/contract'
 import type { OutboundRequest, OutboundResponse } from '../../platform/outbound.ts'
 import type { Failure } from './failures.ts'
 import type { Vapid } from './vapid.ts'
@@ -52,8 +51,12 @@ export type Destination = {
   /** Struck from whatever the service says before that is stored. */
   secrets: (string | undefined)[]
   options: ChannelOptions
+  /** What the form of its address can show again, since it is no secret. */
+  form?: Channel['form']
   /** Whether a notification can arrive without a sound. */
   canBeSilent: boolean
+  /** True if a notice makes no sound while another with its tag is showing. */
+  replacesSilently?: boolean
   /** Whether a tap opens outside the app, on the user's own device, and so should carry an answer link. */
   wantsAnswerLink: boolean
   /** False if the host must be named in `BECKON_OUTBOUND_ALLOW` even though it is public. */
@@ -63,8 +66,4 @@ export type Destination = {
   retraction?(tag: string): OutboundRequest
   /** Gives undefined if the service accepted the request. */
   read(response: OutboundResponse): Rejection | undefined
-}
-
-export function invalidChannel(message: string): RelayError {
-  return new RelayError('invalid_channel', message)
 }

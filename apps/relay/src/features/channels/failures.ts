@@ -25,16 +25,16 @@ const explanations = {
     'zh-CN': '中继无法连接该服务。请检查地址、证书和中继的网络。',
   },
   redirected: {
-    en: 'The service answered with a redirect, which the relay does not follow. Add the channel with its final address.',
-    'zh-CN': '服务返回了重定向，而中继不会跟随。请用最终地址重新添加渠道。',
+    en: "The service answered with a redirect, which the relay does not follow. Correct the channel's address to the final one.",
+    'zh-CN': '服务返回了重定向，而中继不会跟随。请将渠道的地址更正为最终地址。',
   },
   unauthorized: {
-    en: 'The service refused the credentials. Add the channel again with the right token, password or secret.',
-    'zh-CN': '服务拒绝了凭据。请用正确的令牌、密码或密钥重新添加渠道。',
+    en: "The service refused the credentials. Correct the channel's address, with the right token, password or secret.",
+    'zh-CN': '服务拒绝了凭据。请更正渠道的地址，并填写正确的令牌、密码或密钥。',
   },
   unknown_destination: {
-    en: 'The service does not know this address. Copy it again, and add the channel anew.',
-    'zh-CN': '服务不认识这个地址。请重新复制并添加渠道。',
+    en: "The service does not know this address. Copy it again, and correct the channel's address.",
+    'zh-CN': '服务不认识这个地址。请重新复制，并更正渠道的地址。',
   },
   too_large: {
     en: "The service found even a short notification too large. Check its size limit, and any proxy's before it.",
@@ -73,12 +73,12 @@ const explanations = {
     'zh-CN': '推送服务拒绝了中继的签名。请检查中继的时钟，并确认 BECKON_PUBLIC_URL 是真实的 https:// 地址。',
   },
   bark_key_unknown: {
-    en: 'The Bark server does not know this key, or its phone. Open Bark, copy its URL and add the channel again.',
-    'zh-CN': 'Bark 服务器不认识此密钥或对应的手机。请打开 Bark，复制其 URL 并重新添加渠道。',
+    en: "The Bark server does not know this key, or its phone. Open Bark, copy its URL and correct the channel's address.",
+    'zh-CN': 'Bark 服务器不认识此密钥或对应的手机。请打开 Bark，复制其网址，并更正渠道的地址。',
   },
   bark_needs_password: {
-    en: 'The Bark server wants a name and password. Add the channel as https://name:password@host/key.',
-    'zh-CN': 'Bark 服务器需要用户名和密码。请以 https://name:password@host/key 的形式添加渠道。',
+    en: "The Bark server wants a name and password. Correct the channel's address to https://name:password@host/key.",
+    'zh-CN': 'Bark 服务器需要用户名和密码。请将渠道的地址更正为 https://name:password@host/key 的形式。',
   },
   bot_security: {
     en: "The bot's security settings refused the message. Check its signing secret and IP list, or make Beckon its keyword.",

@@ -11,6 +11,11 @@ export function postJson(url: URL, body: string, headers: Record<string, string>
   }
 }
 
+/** Bark's and ntfy's servers write a payload again with Go's escapes, and that is the size that APNs sees. */
+export function asGoWrites(value: unknown): string {
+  return JSON.stringify(value).replace(/[<>&]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`)
+}
+
 export function withoutCredentials({ origin, pathname, search }: URL): string {
   return origin + pathname + search
 }

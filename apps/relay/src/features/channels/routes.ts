@@ -1,15 +1,18 @@
-import type { Channel } from '@beckon/contract'
+import { type Channel, type NewChannel, quotas } from '@beckon/contract'
+import type { Context } from 'hono'
 import type { Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { notFound } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { requestOrigin } from '../../platform/request-origin.ts'
-import { readSettings } from '../settings/index.ts'
 import { findName } from '../users/index.ts'
 import { destinationOf } from './kinds/index.ts'
+import { forReader } from './reader.ts'
 import type { Sender } from './sender.ts'
 import * as service from './service.ts'
-import { type ChannelRow, findMembership } from './store.ts'
+import { type ChannelRow, findMembership, lockChannels } from './store.ts'
+
+type Change = { caller: UserCaller; context: Context; params: { id: string } }
 
 export function serveChannels({ router, db, clock, config }: Platform, sender: Sender, pushKey: string): void {
   async function ownerIdOf(tx: Tx, { userId }: UserCaller, team: string | undefined): Promise<string> {
@@ -19,46 +22,58 @@ export function serveChannels({ router, db, clock, config }: Platform, sender: S
     return name.id
   }
 
+  /** `target` is where the channel is to send from now on, if that changes. */
   function change(
-    caller: UserCaller,
-    id: string,
+    request: Change,
+    target: NewChannel | undefined,
     work: (tx: Tx, row: ChannelRow) => Promise<ChannelRow>,
   ): Promise<Channel> {
-    return db.write(async (tx) => {
-      await tx.lock(`channel:${id}`)
-      const row = await work(tx, await service.requireChannel(tx, caller.userId, id))
-      const { language } = await readSettings(tx, caller.userId)
-      return service.viewChannel(row, { language, sessionId: caller.sessionId })
+    const find = (tx: Tx): Promise<ChannelRow> => service.requireChannel(tx, request.caller.userId, request.params.id)
+    return forReader(db, request, async (reader) => {
+      const { ownerId } = await db.read(find)
+      if (target) await sender.admit(destinationOf(target))
+      return db.write(async (tx) => {
+        await lockChannels(tx, ownerId)
+        return service.viewChannel(await work(tx, await find(tx)), reader)
+      })
     })
   }
 
-  router.handle('GET /channels', ({ caller, query }) =>
-    db.read(async (tx) => {
-      const { language } = await readSettings(tx, caller.userId)
-      const ownerId = await ownerIdOf(tx, caller, query.team)
-      return { items: await service.listChannels(tx, ownerId, { language, sessionId: caller.sessionId }), pushKey }
+  router.handle('GET /channels', ({ caller, query, context }) =>
+    forReader(db, { caller, context }, (reader) =>
+      db.read(async (tx) => ({
+        items: await service.listChannels(tx, await ownerIdOf(tx, caller, query.team), reader),
+        pushKey,
+      })),
+    ),
+  )
+
+  router.handle('POST /channels', ({ caller, body: channel, context }) =>
+    forReader(db, { caller, context }, async (reader) => {
+      await sender.admit(destinationOf(channel))
+      const from = { sessionId: caller.sessionId, origin: requestOrigin(context, config) }
+      const limit = config.quotas ? quotas.channelsPerUser : undefined
+      return db.write(async (tx) => {
+        const ownerId = await ownerIdOf(tx, caller, 'team' in channel ? channel.team : undefined)
+        await service.requireManager(tx, caller.userId, ownerId, 'team')
+        const row = await service.addChannel(tx, { ownerId, channel, now: clock.now(), limit, ...from })
+        return service.viewChannel(row, reader)
+      })
     }),
   )
 
-  router.handle('POST /channels', async ({ caller, body: channel, context }) => {
-    await sender.admit(destinationOf(channel))
-    const origin = requestOrigin(context, config)
-    return db.write(async (tx) => {
-      const ownerId = await ownerIdOf(tx, caller, 'team' in channel ? channel.team : undefined)
-      await service.requireManager(tx, caller.userId, ownerId, 'team')
-      const { sessionId } = caller
-      return service.addChannel(tx, { ownerId, channel, now: clock.now(), sessionId, origin })
-    })
-  })
-
-  router.handle('PATCH /channels/:id', ({ caller, params, body }) =>
-    change(caller, params.id, (tx, row) => service.changeChannel(tx, row, body)),
+  router.handle('PATCH /channels/:id', (request) =>
+    change(request, undefined, (tx, row) => service.changeChannel(tx, row, request.body, clock.now())),
   )
 
-  router.handle('PUT /channels/:id/subscription', async ({ caller, params, body: subscription }) => {
-    await sender.admit(destinationOf({ kind: 'webpush', subscription }))
-    const { sessionId } = caller
-    return change(caller, params.id, (tx, row) => service.resubscribe(tx, row, { subscription, sessionId }))
+  router.handle('PUT /channels/:id/address', (request) =>
+    change(request, request.body, (tx, row) => service.correctAddress(tx, row, request.body, clock.now())),
+  )
+
+  router.handle('PUT /channels/:id/subscription', (request) => {
+    const renewal = { subscription: request.body, sessionId: request.caller.sessionId }
+    const target = { kind: 'webpush', subscription: request.body } as const
+    return change(request, target, (tx, row) => service.resubscribe(tx, row, renewal))
   })
 
   router.handle('DELETE /channels/:id', ({ caller, params }) =>

@@ -1,10 +1,10 @@
 import { storableText } from '@beckon/contract'
 import type { Clock } from '../../platform/clock.ts'
-import { RelayError } from '../../platform/errors.ts'
 import { type Outbound, OutboundError, type OutboundRequest } from '../../platform/outbound.ts'
 import type { Destination, Notice, Rejection } from './destination.ts'
 import { explainFailure, type Failure } from './failures.ts'
 import { retryAfterSeconds } from './http.ts'
+import { ChannelRefusal } from './refusals.ts'
 import { shorten } from './shorten.ts'
 import type { Vapid } from './vapid.ts'
 
@@ -55,7 +55,9 @@ export function createSender({ outbound, clock, vapid }: { outbound: Outbound; c
         if (!(error instanceof OutboundError)) throw error
         refusal = error
       }
-      if (refusal) throw new RelayError('destination_refused', explainFailure(refusal, 'en').message)
+      if (!refusal) return
+      const advice = { en: explainFailure(refusal, 'en').message, 'zh-CN': explainFailure(refusal, 'zh-CN').message }
+      throw new ChannelRefusal('destination_refused', advice)
     },
     async send(destination, notice, signal) {
       const attempt = async (version: Notice): Promise<Rejection | undefined> =>

@@ -1,22 +1,39 @@
-import { type Channel, type ChannelOptions, NewChannel, type PushSubscription } from '@beckon/contract'
+import { isDeepStrictEqual } from 'node:util'
+import {
+  type Channel,
+  type ChannelAddress,
+  type ChannelOptions,
+  NewChannel,
+  type PushSubscription,
+  parseWebUrl,
+} from '@beckon/contract'
 import type { Tx } from '../../db/index.ts'
 import { accessChanged, announce } from '../../platform/announce.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
 import { hashSecret, newId } from '../../platform/ids.ts'
-import { invalidChannel, type Language, type Rejection } from './destination.ts'
+import type { Rejection } from './destination.ts'
 import { explainFailure } from './failures.ts'
 import { destinationOf } from './kinds/index.ts'
+import type { Reader } from './reader.ts'
+import { invalidChannel } from './refusals.ts'
 import * as store from './store.ts'
 
-type Reader = { language: Language; sessionId?: string }
-type Addition = { ownerId: string; channel: NewChannel; now: number; sessionId?: string; origin?: string }
+type Addition = {
+  ownerId: string
+  channel: NewChannel
+  now: number
+  sessionId?: string
+  origin?: string
+  /** How many channels the owner may have. Any that they have beyond it are kept. */
+  limit?: number
+}
 
 const untested = { state: 'untested', dropped: false, failure: null, lastAttemptAt: null } as const
 
 const addressOf = (channel: NewChannel): string => hashSecret(`${channel.kind} ${destinationOf(channel).identity}`)
 
 export function viewChannel(row: store.ChannelRow, { language, sessionId }: Reader): Channel {
-  const { service, url, options } = destinationOf(row.config)
+  const { service, url, options, form = {} } = destinationOf(row.config)
   return {
     id: row.id,
     kind: row.config.kind,
@@ -24,6 +41,7 @@ export function viewChannel(row: store.ChannelRow, { language, sessionId }: Read
     service,
     host: url.host,
     options,
+    form,
     current: row.sessionId === sessionId,
     state: row.state,
     dropped: row.dropped,
@@ -38,20 +56,35 @@ export async function listChannels(tx: Tx, ownerId: string, reader: Reader = { l
 }
 
 /** Whether the relay may reach the destination is not checked here, but at each sending. */
-export async function addChannel(tx: Tx, { ownerId, channel, now, sessionId, origin }: Addition): Promise<Channel> {
-  const row = await store.upsertChannel(tx, {
-    id: newId(now),
-    ownerId,
-    sessionId: channel.kind === 'webpush' ? sessionId : null,
-    address: addressOf(channel),
-    label: channel.label?.trim() || destinationOf(channel).service,
-    origin,
-    createdAt: now,
-    config: channel,
-    ...untested,
-  })
+export async function addChannel(tx: Tx, addition: Addition): Promise<store.ChannelRow> {
+  const { ownerId, channel, now, origin, limit = Number.POSITIVE_INFINITY } = addition
+  const address = addressOf(channel)
+  const sessionId = channel.kind === 'webpush' ? addition.sessionId : null
+  await store.lockChannels(tx, ownerId)
+  const twin = await store.findByAddress(tx, ownerId, address)
+  const label = channel.label?.trim() || twin?.label || destinationOf(channel).service
+  if (twin) {
+    const config = addedAgain(twin.config, channel)
+    const health = channel.kind === 'webpush' || !isDeepStrictEqual(config, twin.config) ? untested : {}
+    return reconfigure(tx, twin, { config, label, sessionId, origin, ...health }, now)
+  }
+  if ((await store.countChannels(tx, ownerId)) >= limit) throw invalidChannel('too_many')
   announce(tx, ownerId, { type: 'channels' })
-  return viewChannel(row, { language: 'en', sessionId })
+  const row = { id: newId(now), ownerId, sessionId, address, label, origin, createdAt: now, config: channel }
+  return store.insertChannel(tx, { ...row, ...untested })
+}
+
+const named = (fields: object): object =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined && value !== ''))
+
+/** What is left out or blank stays as it was. Bark's options are named through its destination, since a URL can hold them. */
+function addedAgain(stored: NewChannel, given: NewChannel): NewChannel {
+  // An ntfy token that stayed would win over a new password.
+  const signsIn = given.kind === 'ntfy' && (given.token || given.password || parseWebUrl(given.url)?.password)
+  const replaced = signsIn ? ['key', 'token', 'username', 'password'] : ['key']
+  const kept = Object.fromEntries(Object.entries(stored).filter(([name]) => !replaced.includes(name)))
+  const options = { ...named(destinationOf(stored).options), ...named(destinationOf(given).options) }
+  return NewChannel.parse({ ...kept, ...named(given), ...options })
 }
 
 /** A user manages their own channels, and those of the teams that they own. */
@@ -76,14 +109,41 @@ async function update(tx: Tx, row: store.ChannelRow, changes: Partial<store.Chan
   return updated
 }
 
+/** A link that was sent to another address, or before links were last turned on, never opens again. */
+function reconfigure(
+  tx: Tx,
+  row: store.ChannelRow,
+  changes: Partial<store.ChannelRow> & { config: NewChannel },
+  now: number,
+): Promise<store.ChannelRow> {
+  const address = addressOf(changes.config)
+  const switched = destinationOf(row.config).wantsAnswerLink !== destinationOf(changes.config).wantsAnswerLink
+  const endsLinks = switched || address !== row.address
+  if (endsLinks) accessChanged(tx, row.ownerId)
+  return update(tx, row, { ...changes, address, linksRevokedAt: endsLinks ? now : row.linksRevokedAt })
+}
+
 export function changeChannel(
   tx: Tx,
   row: store.ChannelRow,
   { label = row.label, ...options }: ChannelOptions & { label?: string },
+  now: number,
 ): Promise<store.ChannelRow> {
-  const config = NewChannel.parse({ ...row.config, ...options })
-  if (options.answerLinks === false) accessChanged(tx, row.ownerId)
-  return update(tx, row, { label: label.trim(), config, address: addressOf(config) })
+  return reconfigure(tx, row, { label: label.trim(), config: NewChannel.parse({ ...row.config, ...options }) }, now)
+}
+
+/** Replaces the address and every secret. The label, the options and what is queued stay. */
+export async function correctAddress(
+  tx: Tx,
+  row: store.ChannelRow,
+  address: ChannelAddress,
+  now: number,
+): Promise<store.ChannelRow> {
+  if (address.kind !== row.config.kind) throw invalidChannel('other_kind')
+  const config = NewChannel.parse({ ...destinationOf(row.config).options, ...address })
+  const twin = await store.findByAddress(tx, row.ownerId, addressOf(config))
+  if (twin && twin.id !== row.id) throw invalidChannel('address_taken')
+  return reconfigure(tx, row, { config, ...untested }, now)
 }
 
 /** The same subscription again keeps the channel's health, so that a dead one is not taken for a fresh one. */
@@ -92,7 +152,7 @@ export async function resubscribe(
   row: store.ChannelRow,
   { subscription, sessionId }: { subscription: PushSubscription; sessionId: string },
 ): Promise<store.ChannelRow> {
-  if (row.config.kind !== 'webpush') throw invalidChannel('Only a Web Push channel has a subscription.')
+  if (row.config.kind !== 'webpush') throw invalidChannel('not_web_push')
   if (JSON.stringify(row.config.subscription) === JSON.stringify(subscription) && row.sessionId === sessionId)
     return row
   const config = { ...row.config, subscription }
@@ -102,6 +162,7 @@ export async function resubscribe(
 }
 
 export async function removeChannel(tx: Tx, row: store.ChannelRow): Promise<void> {
+  await store.lockChannels(tx, row.ownerId)
   await store.deleteChannel(tx, row.id)
   announce(tx, row.ownerId, { type: 'channels' })
   accessChanged(tx, row.ownerId)

@@ -20,13 +20,26 @@ export async function channelsOf({ orm, tables: { channels } }: Tx, ownerId: str
   return orm.select().from(channels).where(eq(channels.ownerId, ownerId)).orderBy(channels.createdAt, channels.id)
 }
 
-export async function upsertChannel({ orm, tables: { channels } }: Tx, row: NewRow<'channels'>): Promise<ChannelRow> {
-  const { id, createdAt, ...set } = row
-  const [stored] = await orm
-    .insert(channels)
-    .values(row)
-    .onConflictDoUpdate({ target: [channels.ownerId, channels.address], set })
-    .returning()
+/** Held by whatever changes an owner's channels, or decides what is sent to them. */
+export function lockChannels(tx: Tx, ownerId: string): Promise<void> {
+  return tx.lock(`channels:${ownerId}`)
+}
+
+export async function findByAddress(
+  { orm, tables: { channels } }: Tx,
+  ownerId: string,
+  address: string,
+): Promise<ChannelRow | undefined> {
+  const where = and(eq(channels.ownerId, ownerId), eq(channels.address, address))
+  return (await orm.select().from(channels).where(where))[0]
+}
+
+export async function countChannels({ orm, tables: { channels } }: Tx, ownerId: string): Promise<number> {
+  return (await orm.select({ n: count() }).from(channels).where(eq(channels.ownerId, ownerId)))[0]?.n ?? 0
+}
+
+export async function insertChannel({ orm, tables: { channels } }: Tx, row: NewRow<'channels'>): Promise<ChannelRow> {
+  const [stored] = await orm.insert(channels).values(row).returning()
   if (!stored) throw new Error('The channel was not stored.')
   return stored
 }

@@ -4,12 +4,14 @@ import type { Notice } from '../channels/index.ts'
 import type { AnswerLinks } from '../sign-in/index.ts'
 import type { Icons } from './icons.ts'
 import type { Subject } from './subject.ts'
-import type { Reader } from './wording.ts'
+import type { Reader, Word } from './wording.ts'
 
 /** All that was read from the database for one notification. */
 export type Draft = Reader &
   Pick<Notice, 'id' | 'silent' | 'expiresAt' | 'badge'> & {
     subject: Subject
+    /** In place of the question's id. */
+    tag?: string | null
     /** Where the app was open when the channel was added. */
     origin: string | null
     /** The channel, if its notifications carry an answer link. */
@@ -19,9 +21,11 @@ export type Draft = Reader &
 export type Compose = (draft: Draft) => Promise<Notice>
 
 export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, icons: Icons): Compose {
+  let wording: Promise<Word> | undefined
   return async (draft) => {
     // It brings a Markdown parser, which a relay with no channels never needs.
-    const { word } = await import('./wording.ts')
+    wording ??= import('./wording.ts').then(({ createWording }) => createWording())
+    const word = await wording
     const { id, subject, language, silent, expiresAt, badge, linkChannelId } = draft
     const origin = config.publicUrl ?? draft.origin ?? `http://localhost:${config.port}`
     const notice = { id, tag: id, type: subject.type, language, silent, expiresAt, badge, ...word(subject, draft) }
@@ -37,7 +41,13 @@ export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, ico
 
     const { question } = subject
     const url = `${origin}/q/${question.id}`
-    const plain = { ...notice, tag: question.id, questionId: question.id, url, icon: iconUrl(question.run?.icon) }
+    const plain = {
+      ...notice,
+      tag: draft.tag ?? question.id,
+      questionId: question.id,
+      url,
+      icon: iconUrl(question.run?.icon),
+    }
     if (!linkChannelId || question.kind === 'permission') return plain
 
     const grant = await answerLinks.issue({ userId: draft.ownerId, channelId: linkChannelId, question })

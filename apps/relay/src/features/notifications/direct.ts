@@ -4,21 +4,29 @@ import type { UserCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
 import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { destinationOf, requireChannel, type Sender, viewChannel, webNotification } from '../channels/index.ts'
+import {
+  destinationOf,
+  lockChannels,
+  type Reader,
+  requireChannel,
+  type Sender,
+  viewChannel,
+  webNotification,
+} from '../channels/index.ts'
 import { requireQuestion } from '../questions/index.ts'
 import { readSettings } from '../settings/index.ts'
 import type { Compose } from './compose.ts'
-import { findUpdate } from './outbox-store.ts'
 import { decide } from './policy.ts'
 import { findPerson } from './settings-store.ts'
 import { recordHealth } from './settle.ts'
 import { howReached, type Subject } from './subject.ts'
+import { findUpdate } from './subject-store.ts'
 
 type About = { about: 'question' | 'update'; id: string }
 
 /** The two notifications that do not pass through the outbox. */
 export type Direct = {
-  sendTest(caller: UserCaller, channelId: string): Promise<Channel>
+  sendTest(userId: string, channelId: string, reader: Reader): Promise<Channel>
   /** What an open page raises in place of a push, or null if the user's settings hold it back. */
   forPage(caller: UserCaller, about: About, origin: string): Promise<WebNotification | null>
 }
@@ -50,12 +58,9 @@ export function createDirect({ db, clock, config }: Platform, sender: Sender, co
   }
 
   return {
-    async sendTest({ userId, sessionId }, channelId) {
+    async sendTest(userId, channelId, { language, sessionId }) {
       const now = clock.now()
-      const { channel, language } = await db.read(async (tx) => ({
-        channel: await requireChannel(tx, userId, channelId),
-        ...(await readSettings(tx, userId)),
-      }))
+      const channel = await db.read((tx) => requireChannel(tx, userId, channelId))
       if (channel.dropped) return viewChannel(channel, { language, sessionId })
       countTest(userId)
       const { ownerId, origin } = channel
@@ -69,7 +74,10 @@ export function createDirect({ db, clock, config }: Platform, sender: Sender, co
         ...reader,
       })
       const rejection = await sender.send(destinationOf(channel.config), notice)
-      const tested = await db.write((tx) => recordHealth(tx, channel, { rejection, now: clock.now() }))
+      const tested = await db.write(async (tx) => {
+        await lockChannels(tx, ownerId)
+        return recordHealth(tx, channel, { rejection, now: clock.now() })
+      })
       return viewChannel(tested, { language, sessionId })
     },
 

@@ -3,7 +3,7 @@ import type { Platform } from '../../platform/platform.ts'
 import type { Rejection, Sender } from '../channels/index.ts'
 import type { Compose } from './compose.ts'
 import { type Attempt, lease } from './lease.ts'
-import { dueBatch, findDue } from './outbox-store.ts'
+import { type Due, dueBatch, findDue } from './outbox-store.ts'
 import { outboxTopic } from './queue-store.ts'
 import { release, settle } from './settle.ts'
 
@@ -23,7 +23,7 @@ export function startDispatcher({ db, clock, log, lifecycle }: Platform, sender:
   async function send({ delivery, destination, draft }: Attempt): Promise<Rejection | undefined> {
     try {
       if (draft) return await sender.send(destination, await compose(draft), signal)
-      return await sender.retract(destination, delivery.questionId ?? '', signal)
+      return await sender.retract(destination, delivery.tag ?? delivery.questionId ?? '', signal)
     } catch (err) {
       // Recorded like any failure, so that it is shown, backs off and ends.
       log.error({ err, deliveryId: delivery.id }, 'could not prepare a notification')
@@ -48,7 +48,7 @@ export function startDispatcher({ db, clock, log, lifecycle }: Platform, sender:
   }
 
   /** Resolves once the delivery is leased. Sending it goes on by itself. */
-  function start(due: { id: string; channelId: string }): Promise<unknown> {
+  function start(due: Due): Promise<unknown> {
     const leased = db.write((tx) => lease(tx, due, clock.now()))
     const attempts = underWay.get(due.channelId) ?? new Set()
     const done: Promise<void> = leased

@@ -1,28 +1,54 @@
-import type { Row, Tx } from '../../db/index.ts'
+import type { Tx } from '../../db/index.ts'
 import { outboundDeadlineMs } from '../../platform/outbound.ts'
-import { type ChannelRow, type Destination, destinationOf, findChannel } from '../channels/index.ts'
+import { type ChannelRow, type Destination, destinationOf, findChannel, lockChannels } from '../channels/index.ts'
 import { agentPresence, listQuestionKeys } from '../questions/index.ts'
 import { liveRunIds } from '../runs/index.ts'
 import { readSettings } from '../settings/index.ts'
 import type { Draft } from './compose.ts'
-import { changeHeld, findBuzz, hasUnsentSummary, leaseDelivery, saveDelivery } from './outbox-store.ts'
-import { burstMs, type Decision, decide, type Situation } from './policy.ts'
+import {
+  changeHeld,
+  type Due,
+  findBuzz,
+  findSiblings,
+  type Held,
+  lacksSummary,
+  leaseDelivery,
+  saveDelivery,
+} from './outbox-store.ts'
+import {
+  burstMs,
+  type Decision,
+  decide,
+  type Elsewhere,
+  howItWentElsewhere,
+  lastToldAt,
+  type Situation,
+  standsBy,
+} from './policy.ts'
 import { announceDeliveries } from './queue.ts'
-import { type DeliveryRow, outboxTopic, queueDelivery } from './queue-store.ts'
-import { findPerson } from './settings-store.ts'
+import { type DeliveryRow, defaultLifeMs, outboxTopic, queueDelivery } from './queue-store.ts'
+import { findPerson, type Person } from './settings-store.ts'
 import { loadSubject, type Subject } from './subject.ts'
+import type { QuestionStart } from './subject-store.ts'
 
 /** A delivery that this replica is to send now. A retraction has no draft. */
-export type Attempt = { delivery: DeliveryRow; channel: ChannelRow; destination: Destination; draft?: Draft }
+export type Attempt = {
+  delivery: DeliveryRow
+  channel: ChannelRow
+  destination: Destination
+  draft?: Draft
+  /** Whether another of the person's channels may be standing by for the outcome. */
+  watched?: boolean
+}
 
 /** Outlasts two requests, since one that is too large is sent again shorter. After a crash, it is the wait for the retry. */
-const leaseMs = 2 * outboundDeadlineMs + 5_000
+export const leaseMs = 2 * outboundDeadlineMs + 5_000
 const maxBadge = 99
 
 /** Leases a due delivery, and either gives it to be sent or stores why it is not. */
-export async function lease(tx: Tx, due: { id: string; channelId: string }, now: number): Promise<Attempt | undefined> {
-  // Bursts and summaries are rules over all of a channel's deliveries.
-  await tx.lock(`channel:${due.channelId}`)
+export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | undefined> {
+  // Bursts, summaries and standing by are rules over many deliveries, and over settings that may be changing.
+  await lockChannels(tx, due.ownerId)
   const delivery = await leaseDelivery(tx, { id: due.id, now, until: now + leaseMs })
   const channel = delivery && (await findChannel(tx, delivery.channelId))
   if (!delivery || !channel) return undefined
@@ -33,8 +59,12 @@ export async function lease(tx: Tx, due: { id: string; channelId: string }, now:
   const subject = await loadSubject(tx, delivery, { id: channel.ownerId, isUser: person !== undefined }, now)
   if (typeof subject === 'string') return putOff(tx, delivery, { action: 'skip', reason: subject }, now)
 
+  if (subject.type === 'summary' && person?.settings.muteUpdates) {
+    await dropFromSummary(tx, subject, ({ purpose }) => purpose === 'update', { reason: 'muted', settledAt: now })
+  }
+  const others = person && (await otherChannelFacts(tx, { delivery, subject, person }, now))
   const question = 'question' in subject ? subject.question : undefined
-  const canBurst = delivery.runId !== null && delivery.purpose !== 'reminder'
+  const canBurst = delivery.runId !== null || delivery.purpose === 'reminder'
   const decision = decide({
     now,
     delivery,
@@ -43,6 +73,7 @@ export async function lease(tx: Tx, due: { id: string; channelId: string }, now:
       desktop: 'desktop' in channel.config && channel.config.desktop === true,
       canBeSilent: destination.canBeSilent,
     },
+    ...others,
     buzzedAt: canBurst ? await findBuzz(tx, delivery, now - burstMs) : undefined,
     ...(subject.type === 'reminder' && (await reminderFacts(tx, subject.question, channel.ownerId, now))),
   })
@@ -57,7 +88,15 @@ export async function lease(tx: Tx, due: { id: string; channelId: string }, now:
     return putOff(tx, delivery, { action: 'skip', reason: 'not_needed' }, now)
 
   const { silent } = decision
-  await saveDelivery(tx, { ...delivery, reason: silent ? 'burst' : null, buzzedAt: canBurst && !silent ? now : null })
+  // A reminder, or a question that can come back to someone, may follow a notification that is still showing.
+  const mayFollow = subject.type === 'reminder' || question?.routed
+  const tag = mayFollow && destination.replacesSilently ? delivery.id : null
+  await saveDelivery(tx, {
+    ...delivery,
+    tag,
+    reason: silent ? 'burst' : null,
+    buzzedAt: canBurst && !silent ? now : null,
+  })
   const { language } = await readSettings(tx, person?.id ?? question?.ownerId ?? channel.ownerId)
   const waiting =
     channel.config.kind === 'webpush'
@@ -65,6 +104,7 @@ export async function lease(tx: Tx, due: { id: string; channelId: string }, now:
       : undefined
   const draft: Draft = {
     id: delivery.id,
+    tag,
     subject,
     ownerId: channel.ownerId,
     origin: channel.origin,
@@ -75,12 +115,40 @@ export async function lease(tx: Tx, due: { id: string; channelId: string }, now:
     expiresAt: delivery.deadline,
     badge: waiting?.length,
   }
-  return { delivery, channel, destination, draft }
+  return { delivery, channel, destination, draft, watched: Boolean(person?.settings.fallbackChannelId) }
+}
+
+/** A summary stands by as its parts do: those that arrived elsewhere leave it, and it waits for the outcome of the rest. */
+async function otherChannelFacts(
+  tx: Tx,
+  { delivery, subject, person: { id, settings } }: { delivery: DeliveryRow; subject: Subject; person: Person },
+  now: number,
+): Promise<Pick<Situation, 'elsewhere' | 'toldAt'>> {
+  const parts = subject.type === 'summary' ? subject.held : [delivery]
+  if (delivery.purpose !== 'reminder' && !parts.some((part) => standsBy(part, settings))) return {}
+  const siblings = await findSiblings(tx, id, parts)
+  const siblingsOf = (part: Held | DeliveryRow) => siblings.get(part.questionId ?? part.updateId) ?? []
+  const went = (part: Held | DeliveryRow): Elsewhere => howItWentElsewhere(part, siblingsOf(part), settings)
+  if (subject.type !== 'summary') {
+    return { elsewhere: went(delivery), toldAt: lastToldAt(delivery, siblingsOf(delivery), now) }
+  }
+  await dropFromSummary(tx, subject, (part) => went(part) === 'accepted', { reason: 'standby', settledAt: now })
+  return { elsewhere: subject.held.some((part) => went(part) === 'under_way') ? 'under_way' : 'nowhere' }
+}
+
+async function dropFromSummary(
+  tx: Tx,
+  summary: { held: Held[] },
+  isDropped: (part: Held) => boolean,
+  outcome: Pick<DeliveryRow, 'reason' | 'settledAt'>,
+): Promise<void> {
+  await changeHeld(tx, summary.held.filter(isDropped), { state: 'skipped', ...outcome })
+  summary.held = summary.held.filter((part) => !isDropped(part))
 }
 
 async function reminderFacts(
   tx: Tx,
-  question: Row<'questions'>,
+  question: QuestionStart,
   userId: string,
   now: number,
 ): Promise<Pick<Situation, 'agentGone' | 'claimedUntil'>> {
@@ -106,14 +174,24 @@ async function putOff(
   decision: Exclude<Decision, { action: 'send' }>,
   now: number,
 ): Promise<undefined> {
-  const { channelId } = delivery
-  const { reason } = decision
-  const unsent = { ...delivery, reason, attempts: delivery.attempts - 1, dueAt: null }
-  if (decision.action === 'skip') await saveDelivery(tx, { ...unsent, state: 'skipped', settledAt: now })
-  else if (decision.action === 'wait') await saveDelivery(tx, { ...unsent, dueAt: decision.until })
-  else {
+  const unsent = { ...delivery, reason: decision.reason, attempts: delivery.attempts - 1, dueAt: null }
+  if (decision.action === 'skip') {
+    await saveDelivery(tx, { ...unsent, state: 'skipped', settledAt: now })
+  } else if (decision.action === 'wait') {
+    const { until, releasedAt = delivery.releasedAt } = decision
+    const deadline = delivery.questionId ? delivery.deadline : until + defaultLifeMs
+    await saveDelivery(tx, { ...unsent, dueAt: until, deadline, releasedAt })
+  } else {
     await saveDelivery(tx, unsent)
-    if (await hasUnsentSummary(tx, channelId)) return
-    await queueDelivery(tx, { channelId, purpose: 'summary', reason, dueAt: decision.until }, now)
+    await queueSummary(tx, { channelId: delivery.channelId, reason: decision.reason, dueAt: decision.until }, now)
   }
+}
+
+/** A channel has one summary at a time, or two would tell of the same deliveries. */
+export async function queueSummary(
+  tx: Tx,
+  summary: Pick<DeliveryRow, 'channelId' | 'reason' | 'dueAt'>,
+  now: number,
+): Promise<void> {
+  if (await lacksSummary(tx, summary.channelId)) await queueDelivery(tx, { ...summary, purpose: 'summary' }, now)
 }

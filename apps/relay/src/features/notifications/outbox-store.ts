@@ -1,5 +1,5 @@
 import { and, count, eq, gt, inArray, isNull, lt, lte, min, ne, notInArray, or, type SQL, sql } from 'drizzle-orm'
-import { type Connection, deleteSome, placeholders, type Row, statement, type Tx } from '../../db/index.ts'
+import { type Connection, deleteSome, placeholders, statement, type Tables, type Tx } from '../../db/index.ts'
 import { visibleTo } from '../visibility/index.ts'
 import { type DeliveryRow, isQueued } from './queue-store.ts'
 
@@ -7,10 +7,13 @@ const slot = sql.placeholder
 
 export const dueBatch = 100
 
-function selectDue({ orm, tables: { deliveries } }: Connection, where: SQL | undefined) {
+export type Due = { id: string; channelId: string; ownerId: string }
+
+function selectDue({ orm, tables: { deliveries, channels } }: Connection, where: SQL | undefined) {
   return orm
-    .select({ id: deliveries.id, channelId: deliveries.channelId })
+    .select({ id: deliveries.id, channelId: deliveries.channelId, ownerId: channels.ownerId })
     .from(deliveries)
+    .innerJoin(channels, eq(channels.id, deliveries.channelId))
     .where(where)
     .orderBy(deliveries.dueAt)
     .limit(dueBatch)
@@ -18,11 +21,7 @@ function selectDue({ orm, tables: { deliveries } }: Connection, where: SQL | und
 
 const due = statement((connection) => selectDue(connection, lte(connection.tables.deliveries.dueAt, slot('now'))))
 
-export async function findDue(
-  tx: Tx,
-  now: number,
-  busyChannels: string[],
-): Promise<{ id: string; channelId: string }[]> {
+export async function findDue(tx: Tx, now: number, busyChannels: string[]): Promise<Due[]> {
   if (busyChannels.length === 0) return tx.run(due, { now })
   const { deliveries } = tx.tables
   return selectDue(tx, and(lte(deliveries.dueAt, now), notInArray(deliveries.channelId, busyChannels)))
@@ -60,7 +59,20 @@ export async function lockLeased(tx: Tx, { id, attempts }: DeliveryRow): Promise
 const saving = statement(({ orm, tables: { deliveries } }) =>
   orm
     .update(deliveries)
-    .set(placeholders(deliveries, ['state', 'reason', 'failure', 'attempts', 'dueAt', 'buzzedAt', 'settledAt']))
+    .set(
+      placeholders(deliveries, [
+        'state',
+        'reason',
+        'failure',
+        'attempts',
+        'dueAt',
+        'deadline',
+        'buzzedAt',
+        'releasedAt',
+        'tag',
+        'settledAt',
+      ]),
+    )
     .where(eq(deliveries.id, slot('id'))),
 )
 
@@ -69,44 +81,71 @@ export async function saveDelivery(tx: Tx, row: DeliveryRow): Promise<void> {
   await tx.run(saving, row)
 }
 
-const buzz = statement(({ orm, tables: { deliveries } }) =>
-  orm
-    .select({ at: deliveries.buzzedAt })
-    .from(deliveries)
-    .where(
-      and(
-        eq(deliveries.channelId, slot('channelId')),
-        gt(deliveries.buzzedAt, slot('since')),
-        eq(deliveries.runId, slot('runId')),
-        ne(deliveries.id, slot('id')),
-      ),
-    )
-    .limit(1),
-)
+const buzzing = (sameBurst: (deliveries: Tables['deliveries']) => SQL | undefined) =>
+  statement(({ orm, tables: { deliveries } }) =>
+    orm
+      .select({ at: deliveries.buzzedAt })
+      .from(deliveries)
+      .where(
+        and(
+          eq(deliveries.channelId, slot('channelId')),
+          gt(deliveries.buzzedAt, slot('since')),
+          sameBurst(deliveries),
+          ne(deliveries.id, slot('id')),
+        ),
+      )
+      .limit(1),
+  )
+const runBuzz = buzzing(({ runId, purpose }) => and(eq(runId, slot('runId')), ne(purpose, 'reminder')))
+const reminderBuzz = buzzing(({ purpose }) => eq(purpose, 'reminder'))
 
-/** When another notification of the same run made a sound on the same channel, if one has since `since`. */
+/** When the same run, or for a reminder another reminder, made a sound on the same channel, if since `since`. */
 export async function findBuzz(
   tx: Tx,
-  { id, channelId, runId }: DeliveryRow,
+  { id, channelId, runId, purpose }: DeliveryRow,
   since: number,
 ): Promise<number | undefined> {
-  return (await tx.run(buzz, { id, channelId, runId, since }))[0]?.at ?? undefined
-}
-
-export async function hasUnsentSummary({ orm, tables: { deliveries } }: Tx, channelId: string): Promise<boolean> {
-  const unsent = and(isQueued(deliveries), eq(deliveries.purpose, 'summary'), eq(deliveries.attempts, 0))
   return (
-    (
-      await orm
-        .select({ id: deliveries.id })
-        .from(deliveries)
-        .where(and(eq(deliveries.channelId, channelId), unsent))
-    ).length > 0
+    (await tx.run(purpose === 'reminder' ? reminderBuzz : runBuzz, { id, channelId, runId, since }))[0]?.at ?? undefined
   )
 }
 
+/** A delivery of the same question or update, on any of the same person's channels. */
+export type Sibling = Pick<DeliveryRow, 'channelId' | 'purpose' | 'state' | 'settledAt'> & { failing: boolean }
+
+type About = Pick<DeliveryRow, 'questionId' | 'updateId'>
+
+/** The deliveries of these questions and updates on all of an owner's channels, by the question's or update's id. */
+export async function findSiblings(tx: Tx, ownerId: string, about: About[]): Promise<Map<string | null, Sibling[]>> {
+  const { deliveries, channels } = tx.tables
+  const { questionId, updateId, channelId, purpose, state, settledAt } = deliveries
+  const ids = (key: keyof About): string[] => about.flatMap((each) => each[key] ?? [])
+  const rows = await tx.orm
+    .select({ questionId, updateId, channelId, purpose, state, settledAt, health: channels.state })
+    .from(deliveries)
+    .innerJoin(channels, and(eq(channels.id, channelId), eq(channels.ownerId, ownerId)))
+    .where(or(inArray(questionId, ids('questionId')), inArray(updateId, ids('updateId'))))
+  const siblings = new Map<string | null, Sibling[]>()
+  for (const row of rows) {
+    const key = row.questionId ?? row.updateId
+    const group = siblings.get(key) ?? []
+    group.push({ ...row, failing: row.health === 'failing' })
+    siblings.set(key, group)
+  }
+  return siblings
+}
+
+/** Whether any of a channel's deliveries is left to a summary, and no summary is queued or under way. */
+export async function lacksSummary({ orm, tables: { deliveries } }: Tx, channelId: string): Promise<boolean> {
+  const any = async (which: SQL): Promise<boolean> => {
+    const where = and(eq(deliveries.channelId, channelId), isQueued(deliveries), which)
+    return (await orm.select({ id: deliveries.id }).from(deliveries).where(where).limit(1)).length > 0
+  }
+  return !(await any(eq(deliveries.purpose, 'summary'))) && any(isNull(deliveries.dueAt))
+}
+
 /** `message` is only its start, and null for an update. */
-export type Held = Pick<DeliveryRow, 'id' | 'questionId'> & {
+export type Held = Pick<DeliveryRow, 'id' | 'channelId' | 'purpose' | 'deadline' | 'questionId' | 'updateId'> & {
   visible: boolean
   project: string | null
   title: string | null
@@ -117,10 +156,10 @@ export type Held = Pick<DeliveryRow, 'id' | 'questionId'> & {
 export async function findHeld(tx: Tx, channelId: string, userId: string | undefined): Promise<Held[]> {
   const { deliveries, questions } = tx.tables
   const visible = userId ? visibleTo(tx, { kind: 'user', userId }) : undefined
+  const { id, purpose, deadline, questionId, updateId } = deliveries
   const rows = await tx.orm
     .select({
-      id: deliveries.id,
-      questionId: deliveries.questionId,
+      ...{ id, purpose, deadline, questionId, updateId },
       project: questions.project,
       title: questions.title,
       message: sql<string | null>`substr(${questions.message}, 1, 300)`,
@@ -130,7 +169,7 @@ export async function findHeld(tx: Tx, channelId: string, userId: string | undef
     .where(and(eq(deliveries.channelId, channelId), isQueued(deliveries), isNull(deliveries.dueAt)))
     .orderBy(deliveries.createdAt)
     .limit(10_000)
-  return rows.map((row) => ({ ...row, visible: row.questionId === null || row.message !== null }))
+  return rows.map((row) => ({ ...row, channelId, visible: row.questionId === null || row.message !== null }))
 }
 
 export async function changeHeld(
@@ -144,21 +183,6 @@ export async function changeHeld(
     .update(deliveries)
     .set(changes)
     .where(and(inArray(deliveries.id, ids), isQueued(deliveries)))
-}
-
-export type RunUpdate = { update: Row<'updates'>; run: Row<'runs'> }
-
-export async function findUpdate(
-  { orm, tables: { updates, runs } }: Tx,
-  id: string,
-  userId: string,
-): Promise<RunUpdate | undefined> {
-  const [found] = await orm
-    .select({ update: updates, run: runs })
-    .from(updates)
-    .innerJoin(runs, eq(runs.id, updates.runId))
-    .where(and(eq(updates.id, id), eq(runs.userId, userId)))
-  return found
 }
 
 /** Deletes settled deliveries that belong to no question or update. The rest go when that does. */

@@ -21,7 +21,7 @@ import { findDue, pruneDeliveries } from './outbox-store.ts'
 const reach = async (user, question) => (await user.agent.get(`/questions/${question.id}/reach`)).body
 
 test('a question goes out on every channel without any timer firing', async () => {
-  const relay = await startRelay({ clock: { now: Date.now, after: () => () => {} } })
+  const relay = await startRelay({ clock: { now: Date.now, monotonic: Date.now, after: () => () => {} } })
   const ada = await relay.addUser('ada')
   const [bark, push] = [await addBark(ada), await addWebPush(ada)]
   const question = await ask(ada.agent, { message: '**Ship** it?', run: newRun() })
@@ -32,6 +32,13 @@ test('a question goes out on every channel without any timer firing', async () =
     notification: { ...text, navigate: `${relay.url}/q/${question.id}` },
   })
   expect(Number(push.requests[0].headers.ttl)).toBeGreaterThan(86_000)
+})
+
+test('the longest question is notified by its start', async () => {
+  const { ada, bark } = await startWithBark()
+  const options = Array.from({ length: 50 }, (_, index) => ({ label: `${index}`.padEnd(10_000, 'x') }))
+  await ask(ada.agent, { message: '问'.repeat(1_000_000), options })
+  expect((await bark.request()).json.body).toMatch(/^问+…$/)
 })
 
 test('the status tells queued, accepted and seen apart', async () => {

@@ -7,7 +7,9 @@ import {
   expectDeliveries,
   minutes,
   setNotifications,
+  settled,
   startWithBark,
+  stoppedClock,
 } from '../../testing/channels.ts'
 import { createTestClock } from '../../testing/clock.ts'
 import { answer, ask, newCall, newRun } from '../../testing/questions.ts'
@@ -17,19 +19,8 @@ const reminder = { reminder: true }
 const update = async (user, message, run = newRun()) => (await user.agent.post('/updates', { message, run })).body
 const bodies = (service) => service.requests.map(({ json }) => json.body?.split('\n')[0])
 
-/** A clock that stands still until it is moved, for rules whose window a slow machine could outlast. */
-function stoppedClock() {
-  let now = Date.now()
-  const timers = createTestClock()
-  const advance = (ms) => {
-    now += ms
-    timers.advance(ms)
-  }
-  return { now: () => now, monotonic: () => now, after: timers.after, advance }
-}
-
-async function startTeam() {
-  const { relay, ada, bark } = await startWithBark()
+async function startTeam(options?) {
+  const { relay, ada, bark } = await startWithBark(options)
   const bob = await relay.addUser('bob', { admin: true })
   const team = await relay.addTeam('core', [bob, ada])
   const [adas, bobs] = [bark, await addBark(bob, { label: 'Private name' })]
@@ -177,6 +168,55 @@ describe('quiet hours', () => {
     expect((await bark.request()).json.id).toBe(question.id)
   })
 
+  test.each([
+    ['are turned off', ({ ada }) => setNotifications(ada, { quietHours: null })],
+    ['are shortened', ({ ada }) => setNotifications(ada, { quietHours: { ...night, end: '00:30' } })],
+    [
+      'pass while the relay is down',
+      ({ relay }) => Promise.all([relay.restart(), relay.clock.advance(minutes(10 * 60))]),
+    ],
+  ])('when they %s, the reminders follow the summary by a whole interval, with one sound', async (_how, end) => {
+    const { relay, ada, bark } = await startWithBark({ clock: stoppedClock(Date.parse('2027-01-10T16:00:00Z')) })
+    const sentAfter = async (count) => {
+      relay.clock.advance(minutes(count))
+      await settled(relay)
+      return bark.requests.splice(0).map(({ json }) => `${json.title}: ${json.level ?? 'sound'}`)
+    }
+    await setNotifications(ada, { quietHours: night })
+    for (const message of ['One', 'Two', 'Three']) await ask(ada.agent, { message })
+    expect(await sentAfter(60)).toEqual([])
+    await end({ relay, ada })
+    expect(await sentAfter(0)).toEqual(['3 questions waiting: sound'])
+    await setNotifications(ada, { remindAfterMinutes: 15 })
+    expect(await sentAfter(14)).toEqual([])
+    expect((await sentAfter(1)).sort()).toEqual(
+      ['passive', 'passive', 'sound'].map((how) => `Still waiting: Beckon: ${how}`),
+    )
+  })
+
+  test('a summary that is retried into the next quiet hours tells of each question once', async () => {
+    const { relay, ada, bark } = await startWithBark({ clock: stoppedClock(Date.parse('2027-01-10T16:00:00Z')) })
+    const hold = async () => {
+      await setNotifications(ada, { quietHours: night, remindAfterMinutes: null })
+      await Promise.all([ask(ada.agent), ask(ada.agent)])
+      relay.clock.advance(minutes(1))
+      await settled(relay)
+      await setNotifications(ada, { quietHours: null })
+      await settled(relay)
+    }
+    bark.replies.push({ status: 503 })
+    await hold()
+    await hold()
+    expect(bark.requests.map(({ json }) => json.title)).toEqual(['2 questions waiting', '4 questions waiting'])
+  })
+
+  test('their times are remembered while they are off', async () => {
+    const { ada } = await startAtMidnight()
+    for (const change of [{ quietHours: null }, { quietHours: null }, { paused: true }])
+      await setNotifications(ada, change)
+    expect((await ada.get('/notifications/settings')).body).toMatchObject({ quietHours: null, lastQuietHours: night })
+  })
+
   test('a wrong time or zone is refused', async () => {
     const { ada } = await startAtMidnight()
     for (const wrong of [{ start: '24:00' }, { end: '22:00' }, { timeZone: 'Mars/Olympus' }]) {
@@ -196,7 +236,9 @@ describe('reminders', () => {
     await ada.post(`/questions/${seen.id}/seen`)
     relay.clock.advance(minutes(5))
     await expectDeliveries(ada, unseen, reminder).toMatchObject([{ kind: 'ntfy', state: 'accepted' }])
-    expect(fallback.requests).toMatchObject([{ json: { title: 'Still waiting: Beckon', sequence_id: unseen.id } }])
+    expect(fallback.requests).toMatchObject([
+      { json: { title: 'Still waiting: Beckon', sequence_id: expect.any(String) } },
+    ])
     expect(bark.requests).toHaveLength(2)
   })
 
@@ -209,10 +251,59 @@ describe('reminders', () => {
     await expectDeliveries(ada, await ask(ada.agent)).toMatchObject([{ state: 'failed' }, { state: 'accepted' }])
   })
 
+  test.each([400, 503])('the fallback is told of the very question or update that fails with %i', async (status) => {
+    const { ada, bark } = await startWithBark()
+    const fallback = await addNtfy(ada)
+    await setNotifications(ada, { fallbackChannelId: fallback.id })
+    bark.always = { status }
+    await ask(ada.agent)
+    expect((await fallback.request()).json.message).toContain('Ship it?')
+    bark.replies.push({ status: 200 })
+    await ada.post(`/channels/${bark.id}/test`)
+    await update(ada, 'Built')
+    expect((await fallback.request(1)).json.message).toBe('Built')
+  })
+
+  test.each([
+    ['fails', ({ fallback }) => Object.assign(fallback, { always: { status: 400 } })],
+    ['is removed', ({ ada, fallback }) => ada.delete(`/channels/${fallback.id}`)],
+  ])('the other channels get the reminder if the fallback %s', async (_what, lose) => {
+    const { relay, ada, bark } = await startWithBark({ clock: stoppedClock() })
+    const fallback = await addNtfy(ada)
+    await setNotifications(ada, { fallbackChannelId: fallback.id })
+    await ask(ada.agent)
+    await settled(relay)
+    await lose({ ada, fallback })
+    relay.clock.advance(minutes(15))
+    expect((await bark.request(1)).json.title).toBe('Still waiting: Beckon')
+  })
+
+  test('ntfy is given a new id each time that it must sound again, and each of them is cleared', async () => {
+    const { relay, ada, bob } = await startTeam({ clock: stoppedClock() })
+    const ntfy = await addNtfy(ada)
+    const question = await ask(ada.agent)
+    const path = `/questions/${question.id}`
+    for (const step of [
+      () => relay.clock.advance(minutes(15)),
+      () => ada.post(`${path}/hand-over`, { to: 'bob' }),
+      () => bob.post(`${path}/hand-over`, { to: 'ada' }),
+      () => answer(ada, question),
+    ]) {
+      await settled(relay)
+      await step()
+    }
+    await settled(relay)
+    const shown = ntfy.requests.flatMap(({ json }) => json?.sequence_id ?? [])
+    const cleared = ntfy.requests.flatMap(({ path }) => path.match(/^\/topic\/(.+)\/clear$/)?.[1] ?? [])
+    expect(new Set(shown).size).toBe(3)
+    expect(cleared.sort()).toEqual(shown.sort())
+  })
+
   test('there is none while the agent is gone', async () => {
     const { relay, ada } = await startWithBark()
     const [run, call] = [newRun({ aliveSeconds: 86_400 }), newCall(86_400)]
     const question = await ask(ada.agent, { run, call })
+    await expectDeliveries(ada, question).toMatchObject([{ state: 'accepted' }])
     await ada.agent.post(`/runs/${run.id}/end`)
     relay.clock.advance(minutes(15))
     await expectDeliveries(ada, question, reminder).toMatchObject([{ state: 'queued', reason: 'agent_gone' }])
@@ -228,6 +319,7 @@ describe('reminders', () => {
     const { relay, ada, bob } = await startTeam()
     await setNotifications(ada, { remindAfterMinutes: 1 })
     const question = await ask(ada.agent, { to: 'core' })
+    await expectDeliveries(ada, question).toMatchObject(Array(2).fill({ state: 'accepted' }))
     await bob.post(`/questions/${question.id}/seen`)
     const { claim } = (await bob.put(`/questions/${question.id}/claim`)).body
     relay.clock.advance(minutes(1))
@@ -259,6 +351,7 @@ describe('teams', () => {
     })
     await bob.post(`/questions/${question.id}/hand-over`, { to: 'ada' })
     expect((await adas.request(1)).json.id).toBe(question.id)
+    await expectDeliveries(ada, question).toContainEqual(expect.objectContaining({ to: 'ada', state: 'accepted' }))
     relay.clock.advance(minutes(15))
     await expectDeliveries(ada, question, reminder).toMatchObject([{ to: 'ada', state: 'accepted' }])
   })
@@ -279,11 +372,13 @@ describe('teams', () => {
   })
 
   test("teammates are not reminded of a disabled user's question", async () => {
-    const { relay, ada, bob, bobs } = await startTeam()
+    const { relay, ada, bob, bobs } = await startTeam({ clock: stoppedClock() })
     const question = await ask(ada.agent, { to: 'bob' })
-    await bobs.request()
+    await settled(relay)
     await bob.patch(`/users/${ada.id}`, { disabled: true })
+    await settled(relay)
     relay.clock.advance(minutes(15))
+    await settled(relay)
     await expectDeliveries(bob, question, reminder).toEqual([])
     // The question was withdrawn, so all that follows is the clearing of its notification.
     expect((await bobs.request(1)).json).toMatchObject({ delete: '1' })

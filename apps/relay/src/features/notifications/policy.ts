@@ -1,21 +1,36 @@
-import type { DeliveryReason, QuietHours } from '@beckon/contract'
+import type { NotificationSettings, QuietHours } from '@beckon/contract'
+import type { Sibling } from './outbox-store.ts'
 import type { DeliveryRow } from './queue-store.ts'
 import type { Person } from './settings-store.ts'
 
+/*
+ * The model of what is sent when. A question queues a delivery and a reminder on every channel, and an update a delivery.
+ * Nothing is decided until one is due, and then `decide` reads the settings and the channels' health as they stand. So
+ * waking a delivery early is always safe, and one that is late, because the relay was down, keeps the same rules.
+ */
+
+export type Reason = NonNullable<DeliveryRow['reason']>
+
 export type Decision =
   | { action: 'send'; silent: boolean }
-  | { action: 'skip'; reason: DeliveryReason }
+  | { action: 'skip'; reason: Reason }
   /** With `summarize`, it is left to one summary that is sent at `until`. */
-  | { action: 'wait' | 'summarize'; reason: DeliveryReason; until: number }
+  | { action: 'wait' | 'summarize'; reason: Reason | null; until: number; releasedAt?: number }
+
+/** What has become of it on the channels that go before this one. */
+export type Elsewhere = 'accepted' | 'under_way' | 'nowhere'
 
 export type Situation = {
   now: number
-  delivery: Pick<DeliveryRow, 'purpose' | 'createdAt'>
+  delivery: Pick<DeliveryRow, 'purpose' | 'createdAt'> & Partial<Pick<DeliveryRow, 'reason' | 'releasedAt'>>
   /** Undefined for a team's channel, to which no one's settings apply. */
   person: Person | undefined
   channel: { desktop: boolean; canBeSilent: boolean }
-  /** When the same run last made a sound on this channel, if that was within `burstMs`. */
+  elsewhere?: Elsewhere
+  /** When the same run, or for a reminder another reminder, last made a sound on this channel, if within `burstMs`. */
   buzzedAt?: number
+  /** For a reminder: when the person was last told of the question, which is now while that is under way. */
+  toldAt?: number
   /** The end of someone else's claim. */
   claimedUntil?: number
   agentGone?: boolean
@@ -23,13 +38,17 @@ export type Situation = {
 
 export const burstMs = 10_000
 const desktopHeadStartMs = 30_000
+/** The outcome on another channel wakes a standby. This is for when that channel is removed instead. */
+const standbyMs = 60_000
 
 /** Whether a delivery that is due goes out now. */
 export function decide(situation: Situation): Decision {
-  const { delivery, person, channel, buzzedAt } = situation
+  const { now, delivery, person, channel, elsewhere, buzzedAt } = situation
   if (person?.disabled) return { action: 'skip', reason: 'no_access' }
+  if (elsewhere === 'accepted') return { action: 'skip', reason: 'standby' }
   const personal = person && (delivery.purpose === 'reminder' ? forReminder : forNews)(situation, person)
   if (personal) return personal
+  if (elsewhere === 'under_way') return { action: 'wait', reason: 'standby', until: now + standbyMs }
   if (buzzedAt === undefined) return { action: 'send', silent: false }
   if (channel.canBeSilent) return { action: 'send', silent: true }
   return { action: 'summarize', reason: 'burst', until: buzzedAt + burstMs }
@@ -37,28 +56,59 @@ export function decide(situation: Situation): Decision {
 
 function forNews({ now, delivery, channel }: Situation, { settings, atDesktopUntil }: Person): Decision | undefined {
   const { purpose, createdAt } = delivery
+  const quietEnd = quietUntil(settings.quietHours, now)
+  // A pause that is lifted before the morning does not cost the night's summary.
+  if (quietEnd && purpose === 'summary') return { action: 'wait', reason: 'quiet_hours', until: quietEnd }
   if (settings.paused) return { action: 'skip', reason: 'paused' }
   if (purpose === 'update' && settings.muteUpdates) return { action: 'skip', reason: 'muted' }
-
-  const quietEnd = quietUntil(settings.quietHours, now)
-  const action = purpose === 'question' || purpose === 'update' ? 'summarize' : 'wait'
-  if (quietEnd) return { action, reason: 'quiet_hours', until: quietEnd }
+  if (quietEnd)
+    return { action: purpose === 'drop_notice' ? 'wait' : 'summarize', reason: 'quiet_hours', until: quietEnd }
 
   const until = createdAt + desktopHeadStartMs
   const desktopFirst = purpose === 'question' && !channel.desktop && atDesktopUntil > now && until > now
   return desktopFirst ? { action: 'wait', reason: 'desktop', until } : undefined
 }
 
-/** What holds a reminder back can pass, so it is looked at again later. */
-function forReminder({ now, claimedUntil, agentGone }: Situation, { settings }: Person): Decision | undefined {
+/** A reminder comes a whole interval after the person was told, and after quiet hours or a pause have let it go. */
+function forReminder(situation: Situation, { settings }: Person): Decision | undefined {
+  const { now, delivery, toldAt = 0, claimedUntil, agentGone } = situation
   if (settings.remindAfterMinutes === null) return { action: 'skip', reason: 'muted' }
   const intervalMs = settings.remindAfterMinutes * 60_000
   const later = now + intervalMs
-  if (settings.paused) return { action: 'wait', reason: 'paused', until: later }
-  if (agentGone) return { action: 'wait', reason: 'agent_gone', until: later }
-  if (claimedUntil) return { action: 'wait', reason: 'claimed', until: Math.min(claimedUntil, later) }
+
   const quietEnd = quietUntil(settings.quietHours, now)
-  return quietEnd ? { action: 'wait', reason: 'quiet_hours', until: quietEnd + intervalMs } : undefined
+  if (quietEnd) return { action: 'wait', reason: 'quiet_hours', until: quietEnd }
+  if (settings.paused) return { action: 'wait', reason: 'paused', until: later }
+  if (delivery.reason === 'quiet_hours' || delivery.reason === 'paused') {
+    return { action: 'wait', reason: null, until: later, releasedAt: now }
+  }
+  const until = Math.max(delivery.createdAt, delivery.releasedAt ?? 0, toldAt) + intervalMs
+  if (until > now) return { action: 'wait', reason: null, until }
+  if (agentGone) return { action: 'wait', reason: 'agent_gone', until: later }
+  return claimedUntil ? { action: 'wait', reason: 'claimed', until: Math.min(claimedUntil, later) } : undefined
+}
+
+type Placed = Pick<DeliveryRow, 'channelId' | 'purpose'>
+
+/** With a fallback channel, news goes first to the others and a reminder first to it. The rest stand by. */
+export function standsBy({ channelId, purpose }: Placed, settings: NotificationSettings): boolean {
+  if (settings.fallbackChannelId === null || settings.remindAfterMinutes === null) return false
+  const onFallback = channelId === settings.fallbackChannelId
+  return purpose === 'reminder' ? !onFallback : onFallback && (purpose === 'question' || purpose === 'update')
+}
+
+export function howItWentElsewhere(delivery: Placed, siblings: Sibling[], settings: NotificationSettings): Elsewhere {
+  if (!standsBy(delivery, settings)) return 'nowhere'
+  const ahead = siblings.filter((each) => each.purpose === delivery.purpose && !standsBy(each, settings))
+  if (ahead.some(({ state }) => state === 'accepted')) return 'accepted'
+  return ahead.some(({ state, failing }) => state === 'queued' && !failing) ? 'under_way' : 'nowhere'
+}
+
+/** Retries on a failing channel hold back only that channel's own reminder. */
+export function lastToldAt({ channelId }: Placed, siblings: Sibling[], now: number): number {
+  const news = siblings.filter(({ purpose }) => purpose === 'question')
+  if (news.some((each) => each.state === 'queued' && (!each.failing || each.channelId === channelId))) return now
+  return Math.max(0, ...news.map(({ state, settledAt }) => (state === 'accepted' ? (settledAt ?? 0) : 0)))
 }
 
 const minute = 60_000

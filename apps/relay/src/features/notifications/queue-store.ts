@@ -1,5 +1,5 @@
 import type { NotificationSettings } from '@beckon/contract'
-import { and, eq, inArray, isNotNull, isNull, type SQL, sql } from 'drizzle-orm'
+import { and, eq, inArray, isNotNull, isNull, or, type SQL, sql } from 'drizzle-orm'
 import { placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import { newId } from '../../platform/ids.ts'
 import { settingsOf } from './settings-store.ts'
@@ -11,7 +11,7 @@ export type NewDelivery = Pick<DeliveryRow, 'channelId' | 'purpose'> & Partial<D
 export const outboxTopic = 'outbox'
 
 const slot = sql.placeholder
-const defaultLifeMs = 24 * 3_600_000
+export const defaultLifeMs = 24 * 3_600_000
 
 /** A literal, or the planners cannot tell that the index of queued deliveries applies. */
 export const isQueued = (deliveries: Tables['deliveries']): SQL => sql`${deliveries.state} = 'queued'`
@@ -20,7 +20,7 @@ const reachable = statement(({ orm, tables: { channels, memberships, users, noti
   const members = sql`select ${memberships.userId} from ${memberships} where ${memberships.teamId} = ${slot('id')}`
   const owned = sql`${channels.ownerId} in (select cast(${slot('id')} as text) union all ${members})`
   return orm
-    .select({ id: channels.id, state: channels.state, userId: users.id, row: notificationSettings })
+    .select({ id: channels.id, userId: users.id, row: notificationSettings })
     .from(channels)
     .leftJoin(users, eq(users.id, channels.ownerId))
     .leftJoin(notificationSettings, eq(notificationSettings.userId, channels.ownerId))
@@ -28,7 +28,7 @@ const reachable = statement(({ orm, tables: { channels, memberships, users, noti
 })
 
 /** `userId` is null for a team's shared channel. */
-export type Target = Pick<Row<'channels'>, 'id' | 'state'> & { userId: string | null; settings: NotificationSettings }
+export type Target = { id: string; userId: string | null; settings: NotificationSettings }
 
 /** The channels of a user, or of a team and each of its members. */
 export async function findTargets(tx: Tx, id: string): Promise<Target[]> {
@@ -86,13 +86,12 @@ const closing = statement(({ orm, tables: { deliveries } }) =>
     .update(deliveries)
     .set(callOff(deliveries, 'closed'))
     .where(eq(deliveries.questionId, slot('questionId')))
-    .returning({ channelId: deliveries.channelId, state: deliveries.state }),
+    .returning({ channelId: deliveries.channelId, state: deliveries.state, tag: deliveries.tag }),
 )
 
-export async function callOffClosed(
-  tx: Tx,
-  values: { questionId: string; now: number },
-): Promise<Pick<DeliveryRow, 'channelId' | 'state'>[]> {
+export type Ended = Pick<DeliveryRow, 'channelId' | 'state' | 'tag'>
+
+export async function callOffClosed(tx: Tx, values: { questionId: string; now: number }): Promise<Ended[]> {
   return tx.run(closing, values)
 }
 
@@ -128,16 +127,31 @@ export async function callOffUpdates(
     .where(and(isQueued(deliveries), eq(deliveries.purpose, 'update'), inArray(deliveries.runId, itsRuns)))
 }
 
-export async function forgetDeliveries({ orm, tables }: Tx, questionId: string, ownerId: string): Promise<void> {
-  await orm.delete(tables.deliveries).where(and(eq(tables.deliveries.questionId, questionId), ownedBy(tables, ownerId)))
+export async function forgetDeliveries({ orm, tables }: Tx, questionId: string, ownerId: string): Promise<Ended[]> {
+  const { deliveries } = tables
+  return orm
+    .delete(deliveries)
+    .where(and(eq(deliveries.questionId, questionId), ownedBy(tables, ownerId)))
+    .returning({ channelId: deliveries.channelId, state: deliveries.state, tag: deliveries.tag })
 }
 
-/** Makes what waits for the end of a user's quiet hours due, so that their new hours are applied to it. */
-export async function reconsiderWaiting({ orm, tables }: Tx, userId: string): Promise<void> {
-  const { deliveries } = tables
-  const waiting = and(isQueued(deliveries), eq(deliveries.reason, 'quiet_hours'), isNotNull(deliveries.dueAt))
-  await orm
+async function makeDue(tx: Tx, ownerId: string, which: SQL | undefined): Promise<void> {
+  const { deliveries } = tx.tables
+  const woken = await tx.orm
     .update(deliveries)
     .set({ dueAt: sql`${deliveries.createdAt}` })
-    .where(and(waiting, ownedBy(tables, userId)))
+    .where(and(isQueued(deliveries), isNotNull(deliveries.dueAt), which, ownedBy(tx.tables, ownerId)))
+    .returning({ id: deliveries.id })
+  if (woken.length > 0) tx.wake(outboxTopic)
+}
+
+/** Has all that waits on a user's settings decided again. None of it is under way, or backing off after a failure. */
+export function reconsiderWaiting(tx: Tx, userId: string): Promise<void> {
+  const { reason, purpose, attempts } = tx.tables.deliveries
+  const untriedReminder = and(eq(purpose, 'reminder'), eq(attempts, 0))
+  return makeDue(tx, userId, or(inArray(reason, ['quiet_hours', 'paused', 'standby']), untriedReminder))
+}
+
+export function reconsiderStandby(tx: Tx, userId: string): Promise<void> {
+  return makeDue(tx, userId, eq(tx.tables.deliveries.reason, 'standby'))
 }

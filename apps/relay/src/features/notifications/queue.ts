@@ -5,23 +5,22 @@ import { destinationOf, findChannel } from '../channels/index.ts'
 import type { QuestionHead, QuestionKey, QuestionObserver } from '../questions/index.ts'
 import type { UpdateObserver } from '../threads/index.ts'
 import { audienceOf } from '../visibility/index.ts'
-import { callOffClosed, callOffSeen, findTargets, forgetDeliveries, queueDelivery, type Target } from './queue-store.ts'
+import { callOffClosed, callOffSeen, type Ended, findTargets, forgetDeliveries, queueDelivery } from './queue-store.ts'
 
 /** Writes the outbox in the transaction of what it tells of. Whether and when to send is decided when each is due. */
 export function createQueue(clock: Clock): { onQuestion: QuestionObserver; onUpdate: UpdateObserver } {
   async function queueQuestion(tx: Tx, question: QuestionHead, recipientId: string): Promise<void> {
     const now = clock.now()
-    const targets = await findTargets(tx, recipientId)
-    for (const target of targets) {
+    for (const target of await findTargets(tx, recipientId)) {
       const about = {
         channelId: target.id,
         questionId: question.id,
         runId: question.runId,
         deadline: question.expiresAt,
       }
-      if (!isHeldInReserve(target, targets)) await queueDelivery(tx, { ...about, purpose: 'question' }, now)
+      await queueDelivery(tx, { ...about, purpose: 'question' }, now)
       const minutes = target.settings.remindAfterMinutes
-      if (minutes !== null && takesReminders(target, targets)) {
+      if (minutes !== null && target.userId !== null) {
         await queueDelivery(tx, { ...about, purpose: 'reminder', dueAt: now + minutes * 60_000 }, now)
       }
     }
@@ -32,7 +31,9 @@ export function createQueue(clock: Clock): { onQuestion: QuestionObserver; onUpd
       opened: queueQuestion,
       async routed(tx, question, { recipientId, afresh }) {
         // Whoever gets a question back is told so, even if they were told of it before.
-        if (afresh) await forgetDeliveries(tx, question.id, recipientId)
+        if (afresh) {
+          await retractReplaced(tx, question.id, await forgetDeliveries(tx, question.id, recipientId), clock.now())
+        }
         await queueQuestion(tx, question, recipientId)
       },
       async seen(tx, question, userId) {
@@ -42,17 +43,13 @@ export function createQueue(clock: Clock): { onQuestion: QuestionObserver; onUpd
       async closed(tx, question) {
         const now = clock.now()
         const deliveries = await callOffClosed(tx, { questionId: question.id, now })
-        const shownOn = new Set(
-          deliveries.filter(({ state }) => state === 'accepted').map(({ channelId }) => channelId),
-        )
-        for (const channelId of shownOn) await queueRetraction(tx, { channelId, questionId: question.id }, now)
+        await queueRetractions(tx, question.id, deliveries, now)
         if (deliveries.length > 0) await announceDeliveries(tx, question)
       },
     },
     async onUpdate(tx, update, run) {
-      const targets = await findTargets(tx, run.userId)
-      for (const target of targets) {
-        if (target.settings.muteUpdates || isHeldInReserve(target, targets)) continue
+      for (const target of await findTargets(tx, run.userId)) {
+        if (target.settings.muteUpdates) continue
         const about = { channelId: target.id, updateId: update.id, runId: run.id }
         await queueDelivery(tx, { ...about, purpose: 'update' }, clock.now())
       }
@@ -60,25 +57,27 @@ export function createQueue(clock: Clock): { onQuestion: QuestionObserver; onUpd
   }
 }
 
-/** A fallback channel is kept for reminders, unless there are none or the user has no other that works. */
-function isHeldInReserve({ id, userId, settings }: Target, targets: Target[]): boolean {
-  if (id !== settings.fallbackChannelId || settings.remindAfterMinutes === null) return false
-  return targets.some((other) => other.userId === userId && other.id !== id && other.state !== 'failing')
+/** Where the next notification gets a tag of its own, it does not replace the earlier ones, so they are cleared. */
+async function retractReplaced(tx: Tx, questionId: string, forgotten: Ended[], now: number): Promise<void> {
+  for (const each of forgotten) {
+    const channel = await findChannel(tx, each.channelId)
+    if (!channel || !destinationOf(channel.config).replacesSilently) continue
+    await queueRetractions(tx, questionId, [{ ...each, tag: each.tag ?? questionId }], now)
+  }
 }
 
-function takesReminders({ id, userId, settings }: Target, targets: Target[]): boolean {
-  const fallback = targets.find((other) => other.id === settings.fallbackChannelId)
-  return userId !== null && (!fallback || fallback.id === id || fallback.state === 'failing')
-}
-
-export async function queueRetraction(
-  tx: Tx,
-  about: { channelId: string; questionId: string },
-  now: number,
-): Promise<void> {
-  const channel = await findChannel(tx, about.channelId)
-  if (!channel || !destinationOf(channel.config).retraction) return
-  await queueDelivery(tx, { ...about, purpose: 'retraction', deadline: now + 3_600_000 }, now)
+/** Clears those of a question's notifications that were accepted. */
+export async function queueRetractions(tx: Tx, questionId: string, ended: Ended[], now: number): Promise<void> {
+  const shown = ended.filter(({ state }) => state === 'accepted')
+  for (const channelId of new Set(shown.map((each) => each.channelId))) {
+    const channel = await findChannel(tx, channelId)
+    if (!channel || !destinationOf(channel.config).retraction) continue
+    const tags = shown.filter((each) => each.channelId === channelId).map(({ tag }) => tag)
+    for (const tag of new Set(tags)) {
+      const about = tag === null ? { questionId } : { tag }
+      await queueDelivery(tx, { channelId, ...about, purpose: 'retraction', deadline: now + 3_600_000 }, now)
+    }
+  }
 }
 
 /** Tells a user, on their other channels, that a subscription has ended. */

@@ -3,7 +3,7 @@ import { notFound } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { requestOrigin } from '../../platform/request-origin.ts'
 import { attachmentReply, findAttachment } from '../attachments/index.ts'
-import { listChannels } from '../channels/index.ts'
+import { forReader, listChannels } from '../channels/index.ts'
 import { requireQuestion } from '../questions/index.ts'
 import type { Direct } from './direct.ts'
 import type { Icons } from './icons.ts'
@@ -15,8 +15,8 @@ export function serveNotifications({ router, db, clock, config }: Platform, dire
   router.handle('GET /notifications/settings', ({ caller }) =>
     db.read((tx) => readNotificationSettings(tx, caller.userId)),
   )
-  router.handle('PATCH /notifications/settings', ({ caller, body }) =>
-    db.write((tx) => changeNotificationSettings(tx, caller.userId, body)),
+  router.handle('PATCH /notifications/settings', ({ caller, body, context }) =>
+    forReader(db, { caller, context }, () => db.write((tx) => changeNotificationSettings(tx, caller.userId, body))),
   )
 
   router.handle('PUT /notifications/presence', ({ caller, body }) => {
@@ -33,13 +33,17 @@ export function serveNotifications({ router, db, clock, config }: Platform, dire
     if (!icon) throw notFound('icon')
     return attachmentReply(context, db, icon)
   })
-  router.handle('POST /channels/:id/test', ({ caller, params }) => direct.sendTest(caller, params.id))
+  router.handle('POST /channels/:id/test', ({ caller, params, context }) =>
+    forReader(db, { caller, context }, (reader) => direct.sendTest(caller.userId, params.id, reader)),
+  )
 
-  router.handle('GET /questions/:id/deliveries', ({ caller, params: { id } }) =>
-    db.read(async (tx) => {
-      await requireQuestion(tx, caller, id)
-      return { items: await viewDeliveries(tx, id, caller.userId) }
-    }),
+  router.handle('GET /questions/:id/deliveries', ({ caller, params: { id }, context }) =>
+    forReader(db, { caller, context }, ({ language }) =>
+      db.read(async (tx) => {
+        await requireQuestion(tx, caller, id)
+        return { items: await viewDeliveries(tx, id, { userId: caller.userId, language }) }
+      }),
+    ),
   )
   router.handle('GET /questions/:id/reach', ({ caller, params }) =>
     db.read(async (tx) => reachOf(tx, await requireQuestion(tx, caller, params.id))),

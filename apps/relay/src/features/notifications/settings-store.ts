@@ -1,4 +1,4 @@
-import type { NotificationSettings } from '@beckon/contract'
+import type { NotificationSettings, SavedNotificationSettings } from '@beckon/contract'
 import { eq, sql } from 'drizzle-orm'
 import { type Row, statement, type Tx } from '../../db/index.ts'
 
@@ -36,8 +36,9 @@ export async function findPerson(tx: Tx, id: string): Promise<Person | undefined
   return { id, disabled: disabledAt !== null, atDesktopUntil: row?.atDesktopUntil ?? 0, settings: settingsOf(row) }
 }
 
-export async function readNotificationSettings(tx: Tx, userId: string): Promise<NotificationSettings> {
-  return (await findPerson(tx, userId))?.settings ?? defaultNotificationSettings
+export async function readNotificationSettings(tx: Tx, userId: string): Promise<SavedNotificationSettings> {
+  const row = (await tx.run(person, { id: userId }))[0]?.row ?? null
+  return { ...settingsOf(row), lastQuietHours: row?.quietHours ?? row?.lastQuietHours ?? null }
 }
 
 export async function upsertSettings(

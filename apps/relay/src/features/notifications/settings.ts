@@ -1,25 +1,24 @@
-import type { NotificationSettings } from '@beckon/contract'
+import type { NotificationSettings, SavedNotificationSettings } from '@beckon/contract'
 import type { Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
-import { RelayError } from '../../platform/errors.ts'
-import { findChannel } from '../channels/index.ts'
-import { outboxTopic, reconsiderWaiting } from './queue-store.ts'
+import { findChannel, invalidChannel, lockChannels } from '../channels/index.ts'
+import { reconsiderWaiting } from './queue-store.ts'
 import { readNotificationSettings, upsertSettings } from './settings-store.ts'
 
 export async function changeNotificationSettings(
   tx: Tx,
   userId: string,
   changes: Partial<NotificationSettings>,
-): Promise<NotificationSettings> {
-  const { fallbackChannelId, quietHours } = changes
+): Promise<SavedNotificationSettings> {
+  const { fallbackChannelId, quietHours, paused, remindAfterMinutes } = changes
+  await lockChannels(tx, userId)
   if (fallbackChannelId && (await findChannel(tx, fallbackChannelId))?.ownerId !== userId) {
-    throw new RelayError('invalid_channel', 'fallbackChannelId: is not one of your channels. GET /channels lists them.')
+    throw invalidChannel('not_own_fallback')
   }
-  await upsertSettings(tx, userId, changes)
-  if (quietHours !== undefined) {
-    await reconsiderWaiting(tx, userId)
-    tx.wake(outboxTopic)
-  }
+  const { lastQuietHours } = await readNotificationSettings(tx, userId)
+  await upsertSettings(tx, userId, { ...changes, lastQuietHours })
+  const timing = [quietHours, paused, remindAfterMinutes, fallbackChannelId]
+  if (timing.some((value) => value !== undefined)) await reconsiderWaiting(tx, userId)
   announce(tx, userId, { type: 'channels' })
   return readNotificationSettings(tx, userId)
 }

@@ -1,10 +1,11 @@
 import type { Tx } from '../../db/index.ts'
-import { type ChannelRow, type Rejection, recordOutcome } from '../channels/index.ts'
-import { findQuestionById } from '../questions/index.ts'
-import type { Attempt } from './lease.ts'
+import { type ChannelRow, lockChannels, type Rejection, recordOutcome } from '../channels/index.ts'
+import { type Attempt, queueSummary } from './lease.ts'
 import { changeHeld, failQueued, lockLeased, saveDelivery } from './outbox-store.ts'
-import { announceDeliveries, queueDropNotices, queueRetraction } from './queue.ts'
-import type { DeliveryRow } from './queue-store.ts'
+import { burstMs } from './policy.ts'
+import { announceDeliveries, queueDropNotices, queueRetractions } from './queue.ts'
+import { type DeliveryRow, reconsiderStandby } from './queue-store.ts'
+import { findQuestionStart } from './subject-store.ts'
 
 type Outcome = { rejection: Rejection | undefined; now: number }
 
@@ -12,10 +13,11 @@ const backoffSeconds = [2, 10, 30, 60, 120, 300]
 const longestBackoffSeconds = 900
 
 /** Stores what came of an attempt. */
-export async function settle(tx: Tx, { delivery, channel, draft }: Attempt, outcome: Outcome): Promise<void> {
-  await tx.lock(`channel:${channel.id}`)
+export async function settle(tx: Tx, { delivery, channel, draft, watched }: Attempt, outcome: Outcome): Promise<void> {
+  await lockChannels(tx, channel.ownerId)
   // Older servers cannot retract, which says nothing of whether notifications arrive.
   if (draft) await recordHealth(tx, channel, outcome)
+  if (watched) await reconsiderStandby(tx, channel.ownerId)
   const current = await lockLeased(tx, delivery)
   if (!current) return
   const next = afterAttempt(current, outcome)
@@ -23,13 +25,13 @@ export async function settle(tx: Tx, { delivery, channel, draft }: Attempt, outc
 
   if (draft?.subject.type === 'summary' && next.state !== 'queued') {
     await changeHeld(tx, draft.subject.held, { state: next.state, failure: next.failure, settledAt: outcome.now })
+    // For what was held while this one was under way.
+    await queueSummary(tx, { channelId: channel.id, reason: null, dueAt: outcome.now + burstMs }, outcome.now)
   }
-  const question = draft && delivery.questionId && (await findQuestionById(tx, delivery.questionId))
+  const question = draft && delivery.questionId && (await findQuestionStart(tx, delivery.questionId))
   if (!question) return
   await announceDeliveries(tx, question)
-  if (question.state !== 'open' && next.state === 'accepted') {
-    await queueRetraction(tx, { channelId: channel.id, questionId: question.id }, outcome.now)
-  }
+  if (question.state !== 'open') await queueRetractions(tx, question.id, [next], outcome.now)
 }
 
 /** Gives the channel as it now is. */

@@ -1,16 +1,20 @@
 import type { Delivery, Reach } from '@beckon/contract'
 import type { Row, Tx } from '../../db/index.ts'
-import { explainFailure } from '../channels/index.ts'
-import { readSettings } from '../settings/index.ts'
+import { explainFailure, type Language } from '../channels/index.ts'
 import { teamIdsOf } from '../visibility/index.ts'
+import { standsBy } from './policy.ts'
+import { settingsOf } from './settings-store.ts'
 import { type DeliveryOnChannel, deliveriesOf } from './status-store.ts'
 
 /** A teammate's channel shows its kind and its outcome, but not its label, its host or what its service said. */
-export async function viewDeliveries(tx: Tx, questionId: string, userId: string): Promise<Delivery[]> {
-  const { language } = await readSettings(tx, userId)
+export async function viewDeliveries(
+  tx: Tx,
+  questionId: string,
+  { userId, language }: { userId: string; language: Language },
+): Promise<Delivery[]> {
   const myIds = [userId, ...(await teamIdsOf(tx, userId))]
   return (await deliveriesOf(tx, questionId))
-    .filter(({ delivery }) => delivery.purpose === 'question' || delivery.state !== 'skipped')
+    .filter(isWorthShowing)
     .map(({ delivery: { id, purpose, state, reason, failure, attempts, dueAt, settledAt, seenAt }, channel, to }) => {
       const mine = myIds.includes(channel.ownerId)
       return {
@@ -28,6 +32,14 @@ export async function viewDeliveries(tx: Tx, questionId: string, userId: string)
         seenAt,
       }
     })
+}
+
+/** One that only stands by is no notification to expect, until it is tried. */
+function isWorthShowing({ delivery, settings }: DeliveryOnChannel): boolean {
+  const { purpose, state, reason, attempts } = delivery
+  if (state === 'accepted' || state === 'failed') return true
+  if (attempts === 0 && (reason === 'standby' || standsBy(delivery, settingsOf(settings)))) return false
+  return purpose === 'question' || state === 'queued'
 }
 
 const obstacles: Record<string, string> = {

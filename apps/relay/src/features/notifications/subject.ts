@@ -1,16 +1,17 @@
 import type { DeliveryReason } from '@beckon/contract'
 import type { Row, Tx } from '../../db/index.ts'
 import { channelsOf } from '../channels/index.ts'
-import { addresseesOf, findQuestionById, findRecipients } from '../questions/index.ts'
+import { addresseesOf, findRecipients } from '../questions/index.ts'
 import { teamIdsOf } from '../visibility/index.ts'
-import { changeHeld, findHeld, findUpdate, type Held, type RunUpdate } from './outbox-store.ts'
+import { changeHeld, findHeld, type Held } from './outbox-store.ts'
 import type { DeliveryRow } from './queue-store.ts'
 import { findPerson } from './settings-store.ts'
+import { findQuestionStart, findUpdate, type QuestionStart, type RunUpdate } from './subject-store.ts'
 
 /** `handOver` is there if a person passed the question to this reader. */
 export type QuestionSubject = {
   type: 'question' | 'reminder'
-  question: Row<'questions'>
+  question: QuestionStart
   handOver?: Pick<Row<'recipients'>, 'by' | 'comment'>
 }
 
@@ -32,7 +33,7 @@ export async function loadSubject(
   now: number,
 ): Promise<Subject | DeliveryReason> {
   if (questionId) {
-    const question = await findQuestionById(tx, questionId)
+    const question = await findQuestionStart(tx, questionId)
     if (question?.state !== 'open' || question.expiresAt <= now) return 'closed'
     const reached = await howReached(tx, question, owner)
     return reached ? { type: purpose === 'reminder' ? purpose : 'question', question, ...reached } : 'no_access'
@@ -48,14 +49,18 @@ export async function loadSubject(
   const all = await findHeld(tx, channelId, owner.isUser ? owner.id : undefined)
   const hidden = all.filter(({ visible }) => !visible)
   await changeHeld(tx, hidden, { state: 'skipped', reason: 'no_access', settledAt: now })
-  const held = all.filter(({ visible }) => visible)
+  // After the relay was down, the summary can be due before expired questions are closed.
+  const expired = all.filter(({ questionId, deadline }) => questionId !== null && deadline <= now)
+  await changeHeld(tx, expired, { state: 'skipped', reason: 'closed', settledAt: now })
+  const gone = new Set([...hidden, ...expired])
+  const held = all.filter((each) => !gone.has(each))
   return held.length > 0 ? { type: 'summary', held } : 'not_needed'
 }
 
 /** Undefined once the question was handed to others, the user has left the team that it went to, or its owner is disabled. */
 export async function howReached(
   tx: Tx,
-  question: Row<'questions'>,
+  question: QuestionStart,
   { id, isUser }: ChannelOwner,
 ): Promise<Pick<QuestionSubject, 'handOver'> | undefined> {
   if (!question.routed) return question.ownerId === id ? {} : undefined

@@ -1,10 +1,10 @@
 import fc from 'fast-check'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { shorten } from '../channels/index.ts'
 import { plainText } from './plain-text.ts'
-import { word } from './wording.ts'
+import { createWording } from './wording.ts'
 
-function wordQuestion(changes) {
+function wordQuestion(changes, word = createWording()) {
   const options = [{ label: 'Yes' }, { label: 'No' }]
   const base = { ownerId: 'u', kind: 'question', project: 'shop', title: null, message: 'Ship it?', multiple: false }
   const question = { ...base, options, attachments: [], warnings: [], ...changes }
@@ -30,6 +30,14 @@ test('Markdown that is nested too deeply to parse is still notified of', () => {
   expect(wordQuestion({ message: `${'>'.repeat(3_900)} Ship it?` }).body).toContain('Ship it?')
 })
 
+test('a message is parsed once for all of its channels, and only up to a bound', () => {
+  const parse = vi.fn(plainText)
+  const word = createWording(parse)
+  const worded = Array.from({ length: 100 }, () => wordQuestion({ message: '*a* **'.repeat(700) }, word))
+  expect(parse.mock.calls.map(([source]) => source.length)).toEqual([600])
+  expect(worded[99].body).toMatch(/^a.*…\n1\. Yes/)
+})
+
 test('a short question offers its options as buttons', () => {
   expect(wordQuestion({ title: 'Release\nnow' })).toMatchObject({
     title: 'shop: Release now',
@@ -46,6 +54,7 @@ test.each([
   ['a link that hides its address', { message: 'Run [this](https://example.com/x.sh)?' }],
   ['a diagram', { message: '```mermaid\ngraph TD\n```' }],
   ['a long description', { options: [{ label: 'Yes', description: 'word '.repeat(60) }] }],
+  ['options that are too long to read', { options: null }],
   ['text after much white space', { message: `Ship?${' '.repeat(5_000)}And drop the table` }],
 ])('a question with %s cannot be answered from a notification', (_what, changes) => {
   expect(wordQuestion(changes).answer).toBeUndefined()

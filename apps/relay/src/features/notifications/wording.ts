@@ -1,13 +1,17 @@
 import { isPlain } from '@beckon/contract/content'
 import { type Language, type Notice, shorten } from '../channels/index.ts'
 import type { Held } from './outbox-store.ts'
-import { oneLine, plainText } from './plain-text.ts'
+import { oneLine, type PlainText, plainText } from './plain-text.ts'
 import { strings } from './strings.ts'
 import type { QuestionSubject, Subject } from './subject.ts'
+import { maxSourceLength } from './subject-store.ts'
 
 export type Wording = Pick<Notice, 'title' | 'body' | 'project' | 'answer'>
 export type Reader = { ownerId: string; language: Language; hideContent: boolean }
 
+export type Word = (subject: Subject, reader: Reader) => Wording
+
+type Read = (markdown: string) => PlainText
 type Strings = (typeof strings)[Language]
 
 const appName = 'Beckon'
@@ -19,12 +23,32 @@ const summaryLines = 5
 /** What an expanded notification shows without cutting. Bytes stand in for width: a CJK character counts as three. */
 const shown = { titleBytes: 50, bodyBytes: 200, lines: 5, buttonBytes: 24 }
 
-export function word(subject: Subject, { ownerId, language, hideContent }: Reader): Wording {
+/** A parser's work can grow with the square of the marks that may open a span, so it is given only so many. */
+const untilTooManyMarks = /^(?:[^*_~[<]*[*_~[<]){0,400}[^*_~[<]*/
+const messagesKept = 200
+
+/** A message is parsed once, however many channels are told of it. */
+export function createWording(parse: Read = plainText): Word {
+  const parsed = new Map<string, PlainText>()
+
+  function read(markdown: string): PlainText {
+    const start = untilTooManyMarks.exec(markdown.slice(0, maxSourceLength))?.[0] ?? ''
+    // A copy, since a slice would keep the whole of a long message in memory.
+    const source = Buffer.from(start).toString()
+    const plain = parsed.get(source) ?? parse(source)
+    if (parsed.size >= messagesKept) parsed.clear()
+    parsed.set(source, plain)
+    return start.length === markdown.length ? plain : { text: `${plain.text}…`, whole: false }
+  }
+  return (subject, reader) => word(subject, reader, read)
+}
+
+function word(subject: Subject, { ownerId, language, hideContent }: Reader, read: Read): Wording {
   const t = strings[language]
   switch (subject.type) {
     case 'question':
     case 'reminder': {
-      const wording = hideContent ? { title: appName, body: t.hiddenQuestion } : wordQuestion(subject, ownerId, t)
+      const wording = hideContent ? { title: appName, body: t.hiddenQuestion } : wordQuestion(subject, ownerId, t, read)
       return subject.type === 'reminder' ? { ...wording, title: t.reminder(wording.title) } : wording
     }
     case 'update': {
@@ -33,13 +57,13 @@ export function word(subject: Subject, { ownerId, language, hideContent }: Reade
       const title = `${project ?? appName}: ${oneLine(subject.update.title ?? t.update)}`
       return {
         title: shorten(title, maxTitleBytes),
-        body: plainText(subject.update.message).text || t.hiddenUpdate,
+        body: read(subject.update.message).text || t.hiddenUpdate,
         project,
       }
     }
     case 'summary': {
       const questions = subject.held.filter(({ questionId }) => questionId !== null)
-      const lines = hideContent ? [] : questions.slice(0, summaryLines).map(summaryLine)
+      const lines = hideContent ? [] : questions.slice(0, summaryLines).map((held) => summaryLine(held, read))
       const title = t.summary(questions.length, subject.held.length - questions.length)
       return { title, body: lines.join('\n') || t.openApp }
     }
@@ -50,15 +74,16 @@ export function word(subject: Subject, { ownerId, language, hideContent }: Reade
   }
 }
 
-function wordQuestion({ question, handOver }: QuestionSubject, readerId: string, t: Strings): Wording {
+function wordQuestion({ question, handOver }: QuestionSubject, readerId: string, t: Strings, read: Read): Wording {
   const project = projectName(question.project)
   const source = `${project ?? appName}${question.ownerId === readerId ? '' : ` (${question.owner})`}`
   const heading = question.title ?? (question.kind === 'permission' ? t.permission : '')
   const title = heading ? `${source}: ${oneLine(heading)}` : source
 
-  const { text, whole } = plainText(question.message)
-  const labels = question.options.map(({ label }) => oneLine(label))
-  const options = question.options.map(
+  const { text, whole } = read(question.message)
+  const offered = question.options ?? []
+  const labels = offered.map(({ label }) => oneLine(label))
+  const options = offered.map(
     ({ description }, index) => `${index + 1}. ${labels[index]}${description ? ` (${oneLine(description)})` : ''}`,
   )
   const handed = handOver?.by
@@ -69,7 +94,8 @@ function wordQuestion({ question, handOver }: QuestionSubject, readerId: string,
 
   const allShown =
     whole &&
-    isPlain(question) &&
+    question.options !== null &&
+    isPlain({ ...question, options: offered }) &&
     (!heading || Buffer.byteLength(title) <= shown.titleBytes) &&
     Buffer.byteLength(body) <= shown.bodyBytes &&
     body.split('\n').length <= shown.lines
@@ -79,8 +105,8 @@ function wordQuestion({ question, handOver }: QuestionSubject, readerId: string,
   return { ...wording, answer: { buttons: suitButtons ? labels : [], reply: t.reply, failed: t.answerFailed } }
 }
 
-function summaryLine({ project, title, message }: Held): string {
-  const text = oneLine(title ?? plainText(message ?? '').text)
+function summaryLine({ project, title, message }: Held, read: Read): string {
+  const text = oneLine(title ?? read(message ?? '').text)
   return shorten(`• ${[projectName(project), text].filter(Boolean).join(': ')}`, 120)
 }
 

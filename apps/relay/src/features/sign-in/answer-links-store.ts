@@ -6,7 +6,7 @@ type Grant = { userId: string; questionId: string; channelId: string }
 type Standing = Pick<Row<'names'>, 'name'> &
   Pick<Row<'users'>, 'linksRevokedAt'> &
   Pick<Row<'channels'>, 'config'> &
-  Pick<Row<'questions'>, 'closedAt'>
+  Pick<Row<'questions'>, 'closedAt'> & { channelLinksRevokedAt: number | null }
 
 const standing = statement((connection) => {
   const { users, names, channels, questions } = connection.tables
@@ -15,6 +15,7 @@ const standing = statement((connection) => {
     .select({
       name: names.name,
       linksRevokedAt: users.linksRevokedAt,
+      channelLinksRevokedAt: channels.linksRevokedAt,
       config: channels.config,
       closedAt: questions.closedAt,
     })

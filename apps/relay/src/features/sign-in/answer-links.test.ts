@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
-import { apiCaller } from '../../../../../tests/support/api.ts'
+import { apiCaller, signIn } from '../../../../../tests/support/api.ts'
 import { png } from '../../../../../tests/support/images.ts'
 import { linkCredential } from '../../../../../tests/support/push.ts'
-import { addBark, addNtfy, addWebPush, minutes, startWithBark } from '../../testing/channels.ts'
+import { addBark, addNtfy, addWebPush, barkKey, minutes, startWithBark } from '../../testing/channels.ts'
 import { answer, ask, newRun } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
 
@@ -63,6 +63,29 @@ test.each([
   ['removes the channel', ({ bob, bark }) => bob.delete(`/channels/${bark.id}`)],
   ["turns off the channel's links", ({ bob, bark }) => bob.patch(`/channels/${bark.id}`, { answerLinks: false })],
   ['signs out every other browser', ({ bob }) => bob.delete('/sessions')],
+  [
+    'turns them off and on again',
+    async ({ bob, bark }) => {
+      await bob.patch(`/channels/${bark.id}`, { answerLinks: false })
+      return bob.patch(`/channels/${bark.id}`, { answerLinks: true })
+    },
+  ],
+  [
+    "corrects the channel's address",
+    ({ bob, bark }) => bob.put(`/channels/${bark.id}/address`, { kind: 'bark', url: `${bark.url}/NewKey` }),
+  ],
+  [
+    'signs another browser out',
+    async ({ relay, bob }) => {
+      await signIn(relay.url, 'bob', bob.password)
+      const lost = (await bob.get('/sessions')).body.items.find(({ current }) => !current)
+      return bob.delete(`/sessions/${lost.id}`)
+    },
+  ],
+  [
+    'changes their password',
+    ({ bob }) => bob.put('/me/password', { currentPassword: bob.password, password: 'another one' }),
+  ],
   ['is disabled', ({ ada, bob }) => ada.patch(`/users/${bob.id}`, { disabled: true })],
   ['leaves the team', ({ bob, team }) => bob.delete(`/teams/${team.id}/members/${bob.id}`)],
 ])('a link stops working when its user %s', async (_what, revoke) => {
@@ -73,8 +96,31 @@ test.each([
   const question = await ask(ada.agent, { to: 'core' })
   const link = await holderOf(relay, bark)
   expect((await link.get(`/questions/${question.id}`)).status).toBe(200)
-  expect((await revoke({ team, ada, bob, bark })).status).toBeLessThan(300)
+  expect((await revoke({ relay, team, ada, bob, bark })).status).toBeLessThan(300)
   expect((await link.post(`/questions/${question.id}/answer`, { choices: [0] })).status).toBe(401)
+})
+
+test('a link outlasts a new name, adding its channel again, and signing oneself out', async () => {
+  const { relay, ada, bark } = await startWithBark()
+  const question = await ask(ada.agent)
+  const link = await holderOf(relay, bark)
+  await ada.patch(`/channels/${bark.id}`, { label: 'Phone', answerLinks: true })
+  await ada.post('/channels', { kind: 'bark', url: `${bark.url}/${barkKey}` })
+  await ada.delete('/sessions/current')
+  await answer(link, question)
+})
+
+test('links that were off when the relay was upgraded stay dead, and new ones work', async () => {
+  const { relay, ada, bark } = await startWithBark()
+  const earlier = await ask(ada.agent)
+  const old = await holderOf(relay, bark)
+  await ada.patch(`/channels/${bark.id}`, { answerLinks: false })
+  await relay.db.write(async ({ orm, tables }) => orm.update(tables.channels).set({ linksRevokedAt: null }))
+  await ada.patch(`/channels/${bark.id}`, { answerLinks: true })
+  relay.clock.advance(1)
+  const later = await ask(ada.agent)
+  await answer(await holderOf(relay, bark, 1), later)
+  expect((await old.get(`/questions/${earlier.id}`)).status).toBe(401)
 })
 
 test("an ntfy button answers by itself, from ntfy's own origin too", async () => {

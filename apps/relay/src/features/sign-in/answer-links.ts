@@ -30,8 +30,9 @@ export async function mountAnswerLinks({ router, http, db, clock }: Platform): P
     const standing = await db.read((tx) => findStanding(tx, { userId, questionId, channelId }))
     if (!standing) return undefined
 
-    const { name, config, closedAt, linksRevokedAt } = standing
-    const revoked = claims.at <= (linksRevokedAt ?? 0) || ('answerLinks' in config && config.answerLinks === false)
+    const { name, config, closedAt, linksRevokedAt, channelLinksRevokedAt } = standing
+    const revokedAt = Math.max(linksRevokedAt ?? 0, channelLinksRevokedAt ?? 0)
+    const revoked = claims.at <= revokedAt || ('answerLinks' in config && config.answerLinks === false)
     const lapsed = closedAt !== null && now >= closedAt + afterClosingMs
     return revoked || lapsed ? undefined : { kind: 'link', userId, name, questionId }
   }

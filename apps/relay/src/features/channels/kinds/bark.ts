@@ -1,8 +1,9 @@
 import { createCipheriv, randomBytes } from 'node:crypto'
 import { ChannelOptions, type NewBarkChannel, parseBarkUrl, parseWebUrl } from '@beckon/contract'
 import type { OutboundRequest, OutboundResponse } from '../../../platform/outbound.ts'
-import { type Destination, invalidChannel, type Notice, type Rejection } from '../destination.ts'
-import { membersOf, postJson, readStatus, secretsOf } from '../http.ts'
+import type { Destination, Notice, Rejection } from '../destination.ts'
+import { asGoWrites, membersOf, postJson, readStatus, secretsOf } from '../http.ts'
+import { invalidChannel } from '../refusals.ts'
 import { shorten } from '../shorten.ts'
 
 type Encryption = NonNullable<NewBarkChannel['encryption']>
@@ -14,18 +15,16 @@ const maxIconLength = 500
 export function bark(channel: NewBarkChannel): Destination {
   const address = parseBarkUrl(channel.url, channel.key)
   if (!address) {
-    throw invalidChannel(
-      'There is no Bark key in that. Paste the URL that Bark shows, such as https://api.day.app/KEY.',
-    )
+    throw invalidChannel('no_bark_key')
   }
   const { encryption } = channel
   if (encryption && ![16, 24, 32].includes(Buffer.byteLength(encryption.key))) {
-    throw invalidChannel('The encryption key must be the 16, 24 or 32 characters that are set in the Bark app.')
+    throw invalidChannel('encryption_key')
   }
   const pasted = ChannelOptions.omit({ action: true }).safeParse(Object.fromEntries(address.query)).data
   const options = ChannelOptions.parse({ ...pasted, ...channel })
   if (options.icon && (!parseWebUrl(options.icon) || options.icon.length > maxIconLength)) {
-    throw invalidChannel(`The icon must be an image's URL of at most ${maxIconLength} characters.`)
+    throw invalidChannel('icon')
   }
 
   const url = new URL(`${address.server}/push`)
@@ -38,6 +37,7 @@ export function bark(channel: NewBarkChannel): Destination {
     identity: `${url.host}${url.pathname} ${address.key}`,
     secrets: [address.key, encryption?.key, ...secretsOf(url)],
     options,
+    form: { encryption: encryption?.mode },
     canBeSilent: true,
     wantsAnswerLink: options.answerLinks !== false,
     request(notice) {
@@ -65,11 +65,6 @@ function fieldsOf(notice: Notice, { action = 'url', icon, sound, level, group }:
     ...(notice.silent ? { level: 'passive' } : { level, sound: sound || undefined }),
     ...tap,
   }
-}
-
-/** bark-server writes the payload again with Go's escapes, and that is the size that APNs sees. */
-function asGoWrites(fields: object): string {
-  return JSON.stringify(fields).replace(/[<>&]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`)
 }
 
 /** The app takes the key and the IV as the bytes of their text, and GCM's tag after the ciphertext. */

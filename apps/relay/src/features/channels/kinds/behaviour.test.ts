@@ -59,7 +59,7 @@ const kinds = {
   },
   ntfy: {
     accepted: { body: { id: 'abc', event: 'message' } },
-    maxBytes: 4_096,
+    maxBytes: 1_000,
     open: (url) => ({
       channel: { kind: 'ntfy', url: `${url}/${secret}` },
       shown: ({ json }) => [json.title, json.message, json.click].join('\n'),
@@ -113,6 +113,7 @@ const kinds = {
     failures: [
       [200, { errcode: 310000, errmsg: 'sign not match' }, 'bot_security'],
       [200, { errcode: 130101, errmsg: 'send too fast' }, 'throttled', true, 600],
+      [200, { errcode: 410100, errmsg: 'send too fast' }, 'throttled', true, 600],
       [200, { errcode: 300001, errmsg: 'token is not exist' }, 'rejected'],
       [200, 'hello', 'unexpected_reply'],
     ],

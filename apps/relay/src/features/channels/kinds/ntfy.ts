@@ -1,11 +1,15 @@
 import { type NewNtfyChannel, parseWebUrl } from '@beckon/contract'
-import { type Destination, invalidChannel, type Notice } from '../destination.ts'
-import { basicAuthorization, credentialsOf, membersOf, postJson, readStatus, secretsOf } from '../http.ts'
+import type { Destination, Notice } from '../destination.ts'
+import { asGoWrites, basicAuthorization, credentialsOf, membersOf, postJson, readStatus, secretsOf } from '../http.ts'
+import { invalidChannel } from '../refusals.ts'
 import { shorten } from '../shorten.ts'
 
-/** A longer message becomes an attachment. */
-const maxMessageBytes = 4_000
-const maxRequestBytes = 8_000
+/**
+ * ntfy.sh hands iOS the whole message in one payload, and APNs discards a payload of over 4,096 bytes. It repeats the
+ * title and 100 bytes of the text, and adds fields of its own, for which this leaves room.
+ */
+const maxPayloadBytes = 3_200
+const maxMessageBytes = 1_000
 const maxActions = 3
 
 export function ntfy(channel: NewNtfyChannel): Destination {
@@ -13,9 +17,7 @@ export function ntfy(channel: NewNtfyChannel): Destination {
   const segments = pasted?.pathname.split('/').filter(Boolean) ?? []
   const topic = segments.pop()
   if (!pasted || !topic || !/^[\w-]{1,64}$/.test(topic)) {
-    throw invalidChannel(
-      "Give the topic's URL, such as https://ntfy.sh/TOPIC. A topic is up to 64 letters, digits, _ and -.",
-    )
+    throw invalidChannel('no_topic')
   }
   // JSON is published to the server's root, not to the topic.
   const url = new URL(`${[pasted.origin, ...segments].join('/')}/${pasted.search}`)
@@ -29,20 +31,19 @@ export function ntfy(channel: NewNtfyChannel): Destination {
     options: { answerLinks: channel.answerLinks },
     canBeSilent: true,
     wantsAnswerLink: channel.answerLinks !== false,
+    replacesSilently: true,
     request(notice) {
-      const body = shorten(shorten(notice.body, maxMessageBytes), maxRequestBytes, (message) =>
-        JSON.stringify({
-          topic,
-          sequence_id: notice.tag,
-          title: notice.title,
-          message,
-          priority: notice.silent ? 2 : notice.type === 'update' ? 3 : 4,
-          click: notice.url,
-          icon: notice.icon,
-          actions: message === notice.body ? actionsOf(notice) : undefined,
-        }),
-      )
-      return postJson(url, body, headers)
+      const { tag, title, icon, type, silent } = notice
+      const priority = silent ? 2 : type === 'update' ? 3 : 4
+      const fields = { topic, sequence_id: tag, title, priority, click: notice.url, icon }
+      const actions = actionsOf(notice)
+      // There the actions are JSON within JSON.
+      const size = Buffer.byteLength(asGoWrites([fields, title, notice.body, asGoWrites(actions ?? [])]))
+      if (actions && size <= maxPayloadBytes) {
+        return postJson(url, JSON.stringify({ ...fields, message: notice.body, actions }), headers)
+      }
+      const message: string = JSON.parse(shorten(notice.body, maxMessageBytes, asGoWrites))
+      return postJson(url, JSON.stringify({ ...fields, message }), headers)
     },
     retraction: (tag) => ({ url: new URL(`${topic}/${tag}/clear${url.search}`, url).href, method: 'PUT', headers }),
     read(response) {
@@ -53,10 +54,9 @@ export function ntfy(channel: NewNtfyChannel): Destination {
 }
 
 function authorization({ token, username, password }: NewNtfyChannel, pasted: URL): Record<string, string> {
-  if (token && !/^[!-~]+$/.test(token.trim()))
-    throw invalidChannel('The token has a character that no token has. Copy it again.')
+  if (token && !/^[!-~]+$/.test(token.trim())) throw invalidChannel('token')
   if (token) return { authorization: `Bearer ${token.trim()}` }
-  if (Boolean(username) !== Boolean(password)) throw invalidChannel('Give both a username and a password, or a token.')
+  if (Boolean(username) !== Boolean(password)) throw invalidChannel('half_credentials')
   return username && password ? { authorization: basicAuthorization(username, password) } : credentialsOf(pasted)
 }
 

@@ -3,6 +3,7 @@ import { parseBarkUrl } from '@beckon/contract'
 import { decodeJwt, jwtVerify } from 'jose'
 import { describe, expect, test } from 'vitest'
 import { createSubscriber, decryptPush } from '../../../../../../tests/support/push.ts'
+import { asGoWrites } from '../http.ts'
 import { createVapid, newVapidKey } from '../vapid.ts'
 import { encryptForBark } from './bark.ts'
 import { destinationOf } from './index.ts'
@@ -191,6 +192,28 @@ describe('ntfy', () => {
     const url = 'https://ntfy.example/base/alerts/q1/clear'
     expect(destinationOf(channel).retraction('q1')).toEqual({ method: 'PUT', url, headers })
   })
+
+  const grant = 'g'.repeat(260)
+  const request = {
+    url: `https://${'h'.repeat(40)}.example/api/v1/questions/q1/answer`,
+    authorization: `Link ${grant}`,
+  }
+  const answer = { buttons: ['Yes', 'No', 'Later'], request }
+  test.each([
+    ['a long text', { body: '问'.repeat(4_000) }, 0],
+    ['a text that Go escapes', { body: '<&>'.repeat(2_000), title: '<'.repeat(100) }, 0],
+    ['three buttons', { body: '问'.repeat(60), answer }, 3],
+    ['three buttons and such a text', { body: '<'.repeat(200), title: '<'.repeat(50), answer }, 0],
+  ])('with %s, what ntfy.sh makes of it for iOS fits in 4,096 bytes', async (_what, changes, buttons) => {
+    const channel = { kind: 'ntfy', url: `https://ntfy.sh/${'t'.repeat(64)}` }
+    const { json } = await requestOf(channel, { url: `${notice.url}#link=${grant}`, ...changes })
+    const own = { id: 'x'.repeat(12), time: '1800000000', event: 'message', tags: '', content_type: '', encoding: '' }
+    const aps = { 'mutable-content': 1, alert: { title: json.title, body: json.message.slice(0, 100) } }
+    expect(
+      Buffer.byteLength(asGoWrites({ ...json, ...own, actions: asGoWrites(json.actions ?? []), aps })),
+    ).toBeLessThan(4_000)
+    expect(json.actions?.length ?? 0).toBe(buttons)
+  })
 })
 
 describe('webhooks', () => {
@@ -209,6 +232,11 @@ describe('webhooks', () => {
   ])('%s is told to be %s, and mentions nobody', async (url, service, mention) => {
     expect(destinationOf(hook(url)).service).toBe(service)
     expect((await requestOf(hook(url), hostile)).body.replace('"parse":[]', '')).not.toMatch(mention)
+  })
+
+  test('Slack is asked to leave the text as it is', async () => {
+    const { json } = await requestOf(hook('https://hooks.slack.com/services/T/B/x'), { body: '5 *1024* _a_' })
+    expect(json).toMatchObject({ mrkdwn: false, text: expect.stringContaining('5 *1024* _a_') })
   })
 
   test('Discord is asked to report the outcome and to ping nobody', async () => {

@@ -79,7 +79,7 @@ export const formats: Record<WebhookFormat, Format> = {
     canBeSilent: false,
     request(notice, { url }) {
       const text = chatText(notice, (raw) => raw.replace(/&/g, '&amp;').replace(/</g, '&lt;').replace(/>/g, '&gt;'))
-      return postJson(url, JSON.stringify({ text, unfurl_links: false, unfurl_media: false }))
+      return postJson(url, JSON.stringify({ text, mrkdwn: false, unfurl_links: false, unfurl_media: false }))
     },
     read: (response) =>
       readStatus(response) ??
@@ -164,6 +164,7 @@ export const formats: Record<WebhookFormat, Format> = {
         [-1]: { code: 'service_error', retry: true },
         // Past 20 messages a minute, the bot is blocked for ten minutes.
         130101: { code: 'throttled', retry: true, retryAfterSeconds: 600 },
+        410100: { code: 'throttled', retry: true, retryAfterSeconds: 600 },
         310000: { code: 'bot_security' },
       })
     },

@@ -1,8 +1,9 @@
 import { createHash, ECDH } from 'node:crypto'
 import { type NewWebPushChannel, type PushSubscription, parseWebUrl, type WebNotification } from '@beckon/contract'
 import type { OutboundResponse } from '../../../platform/outbound.ts'
-import { type Destination, invalidChannel, type Notice, type Rejection } from '../destination.ts'
+import type { Destination, Notice, Rejection } from '../destination.ts'
 import { membersOf, readStatus, secretsOf, withoutCredentials } from '../http.ts'
+import { invalidChannel } from '../refusals.ts'
 import { shorten } from '../shorten.ts'
 
 /** Well under 4,096, since Mozilla's bridge to Android carries only 2,744 bytes. */
@@ -63,6 +64,7 @@ export function webNotification({ title, body, url, language, tag, icon, silent,
   return { title, body, navigate: url, lang: language, tag, icon, silent, data }
 }
 
+/** It is not `mutable`, so Safari shows it without waking the worker, and no fault of the worker's can lose it. */
 function declarativePayload(notice: Notice): string {
   return shorten(notice.body, maxPayloadBytes, (body) => {
     const notification = webNotification({ ...notice, body, answer: body === notice.body ? notice.answer : undefined })
@@ -86,12 +88,12 @@ function read(response: OutboundResponse): Rejection | undefined {
 
 function readEndpoint({ endpoint, keys }: PushSubscription): URL {
   const url = parseWebUrl(endpoint)
-  if (!url) throw invalidChannel("subscription.endpoint is not a URL. Send what the browser's subscription gives.")
+  if (!url) throw invalidChannel('no_endpoint')
   if (url.hostname.endsWith('permanently-removed.invalid')) {
-    throw invalidChannel('This browser has no working push service. Use another one, such as Chrome or Firefox.')
+    throw invalidChannel('no_push_service')
   }
   if (!isCurvePoint(Buffer.from(keys.p256dh, 'base64url')) || Buffer.from(keys.auth, 'base64url').length !== 16) {
-    throw invalidChannel('subscription.keys needs p256dh, a P-256 point of 65 bytes, and auth, 16 bytes, in base64url.')
+    throw invalidChannel('push_keys')
   }
   return url
 }
