@@ -117,6 +117,7 @@ test('a phone signs in with the short code, and is signed out at once from the d
   await desktop.getByText('The new device is signed in.').waitFor()
   await expectAccessible(desktop)
   await button(desktop, 'Sign out Chrome, Android').click()
+  await button(desktop.getByRole('dialog'), 'Sign out').click()
   await phone.getByRole('heading', { name: 'Sign in to Beckon' }).waitFor()
 })
 

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest'
+import { signIn } from '../support/api.ts'
 import { expectAccessible, lanUrl, openPage } from '../support/browser.ts'
 import { button, shown } from '../support/browser-inbox.ts'
 import { startPushService, startService } from '../support/push.ts'
@@ -98,22 +99,83 @@ describe('the settings screen', () => {
     await shown(page, 'Notifications are not getting through to Bark.')
 
     await page.getByRole('link', { name: 'See how to fix it' }).click()
+    await button(page, 'Correct the address').click()
+    await page.getByLabel('Bark URL or key').fill(`${bark.url}/ThirdKey`)
+    await expectAccessible(page)
+    bark.always = { status: 200 }
+    await button(page, 'Save and test').click()
+    await shown(page, 'Working')
+    expect(bark.requests.at(-1).json).toMatchObject({ device_key: 'ThirdKey', sound: 'bell' })
+
+    await button(page, 'Add').click()
+    await page.getByLabel('Bark URL or key').fill(`${bark.url}/ThirdKey`)
+    await button(page, 'Add and test').click()
+    await shown(page, 'You already had this channel')
+    expect(await channels()).toMatchObject([{ options: { sound: 'bell' } }])
     await button(page, 'Change Bark').click()
     await button(page, 'Remove').click()
     await button(page.getByRole('dialog', { name: 'Remove Bark?' }), 'Remove').click()
     await shown(page, 'None yet')
   })
 
-  test("quiet hours are saved in the browser's time zone, and a pause shows in the inbox until it is lifted", async () => {
+  test("quiet hours are saved when asked, in the browser's time zone, and kept while off, and a pause shows in the inbox until it is lifted", async () => {
     const page = await open({ path, size: 'desktop', timezoneId: 'Asia/Tokyo' })
     const settings = async () => (await user.get('/notifications/settings')).body
     await page.getByRole('switch', { name: 'Quiet hours' }).click()
-    await page.getByLabel('Until').fill('08:30')
+    await expect.poll(settings).toMatchObject({ quietHours: { end: '07:00' } })
+    const [from, until] = [page.getByLabel('From'), page.getByLabel('Until')]
+    await until.press('1')
+    await shown(page, 'Not saved yet. Quiet hours are still 22:00 to 07:00.')
+    await until.fill('08:30')
+    const { quietHours } = await settings()
+    expect(quietHours.end).toBe('07:00')
+    await user.patch('/notifications/settings', { quietHours: { ...quietHours, start: '23:00' } })
+    await expect.poll(() => from.inputValue()).toBe('23:00')
+    await button(page, 'Save times').click()
+    await page.getByText('Not saved yet').waitFor({ state: 'detached' })
+    await page.getByRole('switch', { name: 'Quiet hours' }).click()
+    await expect.poll(settings).toMatchObject({ quietHours: null })
+    await page.reload()
+    await page.getByRole('switch', { name: 'Quiet hours' }).click()
     await page.getByRole('switch', { name: 'Pause all' }).click()
-    await expect.poll(settings).toMatchObject({ paused: true, quietHours: { end: '08:30', timeZone: 'Asia/Tokyo' } })
+    await expect
+      .poll(settings)
+      .toMatchObject({ paused: true, quietHours: { start: '23:00', end: '08:30', timeZone: 'Asia/Tokyo' } })
     await page.getByRole('link', { name: 'Inbox' }).click()
     await button(page, 'Resume').click()
     await expect.poll(settings).toMatchObject({ paused: false })
+  })
+
+  test('advice on adding a channel is in Chinese, even after another device was used in English', async () => {
+    const page = await open({ path, locale: 'zh-CN' })
+    await button(page, '添加').click()
+    await expect.poll(async () => (await user.get('/settings')).body.language).toBe('zh-CN')
+    await user.patch('/settings', { language: 'en' })
+    await page.getByLabel('Bark 网址或密钥').fill('http://nas.lan.test:8080/ExampleDeviceKey123456')
+    await button(page, '添加并测试').click()
+    await page.getByText(/^中继只通过 HTTPS 发送。.*并重启。$/).waitFor()
+  })
+
+  test('signing another browser out and changing the password each offer to remove the channels of a lost phone', async () => {
+    const { url } = await standIn()
+    for (const label of ['Lost', 'Old', 'Mine']) await user.post('/channels', { kind: 'bark', url, key: label, label })
+    await signIn(relay.url, user.name, user.password)
+    const page = await open({ path: '/settings/account' })
+    const dialog = page.getByRole('dialog')
+    await button(page, 'Sign out Another program').click()
+    await dialog.getByRole('switch', { name: 'Remove Lost' }).check()
+    await expectAccessible(page)
+    await button(dialog, 'Sign out').click()
+    await dialog.waitFor({ state: 'detached' })
+    expect((await user.get('/sessions')).body.items).toHaveLength(1)
+
+    await button(page, 'Change password').click()
+    await dialog.getByLabel('Current password').fill(user.password)
+    await dialog.getByLabel('New password').fill('another password')
+    await dialog.getByRole('switch', { name: 'Remove Old' }).check()
+    await button(dialog, 'Change password').click()
+    await shown(page, 'Your password is changed.')
+    expect(await channels()).toMatchObject([{ label: 'Mine' }])
   })
 
   test('each thing that stands in the way of push has its steps', async () => {

@@ -50,7 +50,7 @@ test('the theme and the language apply at once and outlive a reload, and a switc
   await expect.poll(() => vibrate.isChecked()).toBe(true)
 })
 
-test('the check-in settings shape what an agent is told', async () => {
+test('edits to the check-in settings outlast leaving the page, and shape what an agent is told', async () => {
   const page = await inbox.open('/settings/general')
   const interval = page.getByLabel('Seconds between check-ins')
   await interval.fill('5 min')
@@ -59,7 +59,11 @@ test('the check-in settings shape what an agent is told', async () => {
   await page.getByRole('group', { name: 'Text at a check-in' }).getByRole('radio', { name: 'My own' }).check()
   await page.getByRole('textbox', { name: 'Text at a check-in' }).fill('Tidy the tests meanwhile')
   await page.getByRole('group', { name: 'Text after each reply' }).getByRole('radio', { name: 'None' }).check()
+  await page.goto('/')
+  await page.goBack()
+  await page.getByText('Not saved yet').waitFor()
   await button(page, 'Save').click()
+  await page.getByText('Not saved yet').waitFor({ state: 'detached' })
   await expect.poll(saved).toMatchObject({ checkInSeconds: 1, replySuffix: '' })
 
   const { text } = await (await inbox.shim()).ask({ message: 'Deploy?' })

@@ -1,5 +1,5 @@
 import type { Attachment, ErrorBody, ErrorCode, Reply, RouteInput, RouteKey } from '@beckon/contract'
-import { locate } from '@beckon/contract/locate'
+import { languageHeader, locate } from '@beckon/contract/locate'
 
 /** The relay's codes, and `unreachable` for a request that no relay answered. */
 export type FailureCode = ErrorCode | 'unreachable'
@@ -80,7 +80,7 @@ export function createApi({ grant, onReachable, onSignedOut }: ApiOptions): Api 
 }
 
 function encode({ body, idempotencyKey }: AnyInput, grant: string | null): RequestInit {
-  const headers: Record<string, string> = {}
+  const headers: Record<string, string> = { [languageHeader]: document.documentElement.lang }
   if (grant) headers.authorization = `Link ${grant}`
   if (idempotencyKey) headers['idempotency-key'] = idempotencyKey
   if (body === undefined) return { headers }

@@ -1,7 +1,10 @@
 import { ApiError, type FailureCode } from './api.ts'
 import type { Language } from './strings.ts'
 
-/** Where the English is null, the relay's own message names the cause more exactly than a fixed one could. */
+/**
+ * Where the English is null, the relay's own message names the cause more exactly than a fixed one could.
+ * Advice about channels is missing here, since the relay words that in the screen's language.
+ */
 const texts: Partial<Record<FailureCode, [english: string | null, chinese: string]>> = {
   unreachable: [
     'The relay cannot be reached. Check your connection and try again.',
@@ -15,8 +18,6 @@ const texts: Partial<Record<FailureCode, [english: string | null, chinese: strin
   invalid_image: [null, '无法使用这张图片，请换一张。'],
   unknown_attachment: ['An image is no longer on the relay. Add it again.', '中继上已没有这张图片，请重新添加。'],
   unknown_recipient: [null, '找不到这个用户或团队，请检查名称。'],
-  invalid_channel: [null, '通知渠道的设置有误，请检查后重试。'],
-  destination_refused: [null, '中继不允许访问这个地址。'],
   invalid_code: [null, '代码有误、已使用或已过期，请获取新的代码。'],
   access_denied: [null, '请求已被拒绝。'],
   expired_token: [null, '代码已过期，请获取新的代码。'],
@@ -50,15 +51,7 @@ const texts: Partial<Record<FailureCode, [english: string | null, chinese: strin
 }
 
 /** Codes with many causes, for which the Chinese text is followed by the relay's message. */
-const detailed: FailureCode[] = [
-  'invalid_request',
-  'limit_exceeded',
-  'invalid_image',
-  'invalid_channel',
-  'destination_refused',
-  'conflict',
-  'quota_exceeded',
-]
+const detailed: FailureCode[] = ['invalid_request', 'limit_exceeded', 'invalid_image', 'conflict', 'quota_exceeded']
 
 export function errorText(error: unknown, language: Language): string {
   if (!(error instanceof ApiError)) return error instanceof Error ? error.message : String(error)

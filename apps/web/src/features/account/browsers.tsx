@@ -3,15 +3,17 @@ import { Monitor, Smartphone } from 'lucide'
 import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import { useAction, useApp, useResource, useStrings } from '../../app/index.ts'
-import { Actions, Badge, Button, List, Loaded, RelativeTime, Row, Section } from '../../ui/index.ts'
+import { Actions, Badge, Button, Dialog, Form, List, Loaded, RelativeTime, Row, Section } from '../../ui/index.ts'
 import { PairingDialog } from './pairing-dialog.tsx'
+import { unlessGone, usePhoneChannels } from './phone-channels.tsx'
 import { strings } from './strings.ts'
 
 export function Browsers(): VNode {
   const t = useStrings(strings)
-  const { api, confirm, toast } = useApp()
-  const sessions = useResource(async () => (await api.call('GET /sessions')).items)
+  const { toast } = useApp()
+  const sessions = useResource(async (api) => (await api.call('GET /sessions')).items)
   const [pairingSince, setPairingSince] = useState<number | null>(null)
+  const [signingOut, setSigningOut] = useState<Session | 'others' | null>(null)
   const newest = sessions.data?.[0]?.createdAt ?? 0
 
   useEffect(() => {
@@ -20,11 +22,6 @@ export function Browsers(): VNode {
     toast(t.paired)
   }, [newest])
 
-  const signOut = useAction((id: string) => api.call('DELETE /sessions/:id', { params: { id } }).then(sessions.reload))
-  const signOutOthers = useAction(async () => {
-    const sure = await confirm({ title: t.signOutOthers, body: t.signOutOthersHelp, action: t.signOut, danger: true })
-    if (sure) await api.call('DELETE /sessions').then(sessions.reload)
-  })
   const addPhone = (
     <Button variant="primary" icon={Smartphone} disabled={!sessions.data} onClick={() => setPairingSince(newest)}>
       {t.addPhone}
@@ -38,12 +35,12 @@ export function Browsers(): VNode {
           <>
             <List>
               {items.map((session) => (
-                <BrowserRow key={session.id} session={session} onSignOut={() => signOut.run(session.id)} />
+                <BrowserRow key={session.id} session={session} onSignOut={() => setSigningOut(session)} />
               ))}
             </List>
             {items.length > 1 && (
               <Actions>
-                <Button variant="ghost" onClick={signOutOthers.run}>
+                <Button variant="ghost" onClick={() => setSigningOut('others')}>
                   {t.signOutOthers}
                 </Button>
               </Actions>
@@ -52,7 +49,41 @@ export function Browsers(): VNode {
         )}
       </Loaded>
       {pairingSince !== null && <PairingDialog onClose={() => setPairingSince(null)} />}
+      {signingOut && <SignOutDialog which={signingOut} onDone={sessions.reload} onClose={() => setSigningOut(null)} />}
     </Section>
+  )
+}
+
+type SignOutProps = { which: Session | 'others'; onDone(): Promise<void>; onClose(): void }
+
+function SignOutDialog({ which, onDone, onClose }: SignOutProps): VNode {
+  const t = useStrings(strings)
+  const { api } = useApp()
+  const { offer, removeChosen } = usePhoneChannels()
+  const signOut = useAction(
+    async () => {
+      if (which === 'others') await api.call('DELETE /sessions')
+      else await api.call('DELETE /sessions/:id', { params: { id: which.id } }).catch(unlessGone)
+      await removeChosen().finally(onDone)
+      onClose()
+    },
+    { inline: true },
+  )
+  return (
+    <Dialog
+      title={which === 'others' ? t.signOutOthers : t.signOutNamed(which.label || t.otherProgram)}
+      onClose={onClose}
+    >
+      <Form onSubmit={signOut.run} error={signOut.error}>
+        <p class="muted">{t.linksEnd}</p>
+        {offer}
+        <Actions>
+          <Button type="submit" variant="danger" busy={signOut.busy}>
+            {t.signOut}
+          </Button>
+        </Actions>
+      </Form>
+    </Dialog>
   )
 }
 

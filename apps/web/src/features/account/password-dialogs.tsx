@@ -1,8 +1,9 @@
 import { limits } from '@beckon/contract/limits'
 import type { VNode } from 'preact'
-import { useState } from 'preact/hooks'
+import { useRef, useState } from 'preact/hooks'
 import { useAction, useApp, useMe, useStrings } from '../../app/index.ts'
 import { Actions, Button, Dialog, Form, TextField } from '../../ui/index.ts'
+import { usePhoneChannels } from './phone-channels.tsx'
 import { strings } from './strings.ts'
 
 function CurrentPassword(props: { value: string; onValue(value: string): void }): VNode {
@@ -26,9 +27,14 @@ export function ChangePasswordDialog({ onClose }: { onClose(): void }): VNode {
   const { api, toast } = useApp()
   const [currentPassword, setCurrentPassword] = useState('')
   const [password, setPassword] = useState('')
+  const { offer, removeChosen } = usePhoneChannels()
+  // If removing a channel fails, the next try must not offer the old password again.
+  const changedTo = useRef<string | null>(null)
   const change = useAction(
     async () => {
-      await api.call('PUT /me/password', { body: { currentPassword, password } })
+      await api.call('PUT /me/password', { body: { currentPassword: changedTo.current ?? currentPassword, password } })
+      changedTo.current = password
+      await removeChosen()
       onClose()
       toast(t.passwordChanged)
     },
@@ -49,6 +55,7 @@ export function ChangePasswordDialog({ onClose }: { onClose(): void }): VNode {
           value={password}
           onValue={setPassword}
         />
+        {offer}
         <Actions>
           <Button type="submit" variant="primary" busy={change.busy}>
             {t.changePassword}

@@ -34,18 +34,20 @@ export function AddChannelDialog({ team, channels, onAdded, onClose }: Props): V
   const earlierIds = useRef(channels.map(({ id }) => id)).current
   const lastTried = useRef<string | undefined>(undefined)
 
-  // A destination cannot be edited later, so the form stays open after a failed test, and a correction replaces it.
+  // The form stays open after a failed test, and a correction replaces what it added.
   const add = useAction(
     async () => {
       const body = { ...{ bark, ntfy, webhook }[kind], ...options, label, team }
-      const { id } = await api.call('POST /channels', { body })
       const replaced = lastTried.current
-      lastTried.current = earlierIds.includes(id) ? undefined : id
-      if (replaced && replaced !== id) await api.call('DELETE /channels/:id', { params: { id: replaced } })
+      lastTried.current = undefined
+      if (replaced) await api.call('DELETE /channels/:id', { params: { id: replaced } })
+      const { id, label: name } = await api.call('POST /channels', { body })
+      const existed = earlierIds.includes(id)
+      if (!existed) lastTried.current = id
       const { problem } = await api.call('POST /channels/:id/test', { params: { id } }).finally(onAdded)
       if (problem) throw new Error(t.addedButFailed(problem.message))
       onClose()
-      toast(t.testAccepted)
+      toast(existed ? t.alreadyAdded(name) : t.testAccepted)
     },
     { inline: true },
   )

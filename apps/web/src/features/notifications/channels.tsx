@@ -5,6 +5,7 @@ import { useState } from 'preact/hooks'
 import { useAction, useApp, useStrings } from '../../app/index.ts'
 import { Badge, Button, Icon, IconButton, List, Loaded, RelativeTime, Section } from '../../ui/index.ts'
 import { AddChannelDialog } from './add-channel-dialog.tsx'
+import { AddressDialog } from './address-dialog.tsx'
 import { channelStrings } from './channel-strings.ts'
 import { EditChannelDialog } from './edit-channel-dialog.tsx'
 import { useChannels } from './resources.ts'
@@ -61,8 +62,11 @@ export function ChannelSection({
 function ChannelRow({ channel, shared, canManage, onChange }: Managed & { channel: Channel; shared: boolean }): VNode {
   const t = useStrings(channelStrings)
   const { api, toast } = useApp()
-  const [editing, setEditing] = useState(false)
+  const [dialog, setDialog] = useState<'options' | 'address' | null>(null)
+  const close = (): void => setDialog(null)
   const { id, kind, label, service, host, state, problem, lastAttemptAt, current, dropped } = channel
+
+  const correct = canManage && kind !== 'webpush' ? () => setDialog('address') : undefined
 
   const test = useAction(async () => {
     const tested = await api.call('POST /channels/:id/test', { params: { id } })
@@ -94,13 +98,19 @@ function ChannelRow({ channel, shared, canManage, onChange }: Managed & { channe
               {t.test}
             </Button>
           )}
-          <IconButton icon={Settings2} label={t.editNamed(label)} onClick={() => setEditing(true)} />
+          <IconButton icon={Settings2} label={t.editNamed(label)} onClick={() => setDialog('options')} />
         </div>
       )}
-      {problem && <p class="channel-problem small">{problem.message}</p>}
-      {editing && (
-        <EditChannelDialog channel={channel} shared={shared} onChange={onChange} onClose={() => setEditing(false)} />
+      {problem && (
+        <div class="channel-problem">
+          <p class="small">{problem.message}</p>
+          {correct && <Button onClick={correct}>{t.correct}</Button>}
+        </div>
       )}
+      {dialog === 'options' && (
+        <EditChannelDialog {...{ channel, shared, onChange }} onCorrect={correct} onClose={close} />
+      )}
+      {dialog === 'address' && kind !== 'webpush' && <AddressDialog {...{ channel, kind, onChange }} onClose={close} />}
     </li>
   )
 }

@@ -3,23 +3,32 @@ import { limits } from '@beckon/contract/limits'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { useAction, useApp, useStrings } from '../../app/index.ts'
-import { Actions, Button, Dialog, Form, TextField } from '../../ui/index.ts'
+import { Actions, Button, Dialog, Form, List, Row, TextField } from '../../ui/index.ts'
 import { channelStrings } from './channel-strings.ts'
 import { OptionFields } from './option-fields.tsx'
 import { unsubscribe } from './subscription.ts'
 
-type Props = { channel: Channel; shared: boolean; onChange(): Promise<void>; onClose(): void }
+type Props = {
+  channel: Channel
+  shared: boolean
+  onChange(): Promise<void>
+  onCorrect: (() => void) | undefined
+  onClose(): void
+}
 
-export function EditChannelDialog({ channel, shared, onChange, onClose }: Props): VNode {
+export function EditChannelDialog({ channel, shared, onChange, onCorrect, onClose }: Props): VNode {
   const t = useStrings(channelStrings)
   const { api, confirm } = useApp()
   const [label, setLabel] = useState(channel.label)
-  const [options, setOptions] = useState(channel.options)
+  const [opened] = useState(channel.options)
+  const [options, setOptions] = useState(opened)
   const params = { id: channel.id }
 
   const save = useAction(
     async () => {
-      await api.call('PATCH /channels/:id', { params, body: { label, ...options } })
+      // Only what was changed here, or a dialog left open would turn on links that another device has turned off.
+      const changes = Object.entries(options).filter(([name, value]) => value !== Reflect.get(opened, name))
+      await api.call('PATCH /channels/:id', { params, body: { label, ...Object.fromEntries(changes) } })
       await onChange()
       onClose()
     },
@@ -38,6 +47,11 @@ export function EditChannelDialog({ channel, shared, onChange, onClose }: Props)
       <Form onSubmit={save.run} error={save.error}>
         <TextField label={t.label} required maxLength={limits.label} value={label} onValue={setLabel} />
         <OptionFields kind={channel.kind} shared={shared} options={options} onChange={setOptions} />
+        {onCorrect && (
+          <List>
+            <Row title={t.correct} detail={channel.host} onClick={onCorrect} />
+          </List>
+        )}
         <Actions>
           <Button variant="danger" busy={remove.busy} onClick={remove.run}>
             {t.remove}

@@ -1,4 +1,4 @@
-import type { NotificationSettings, Reply } from '@beckon/contract'
+import type { Reply, SavedNotificationSettings } from '@beckon/contract'
 import { type Resource, useResource } from '../../app/index.ts'
 
 export type Channels = Resource<Reply<'GET /channels'>>
@@ -10,6 +10,6 @@ export function useChannels(team?: string): Channels {
   })
 }
 
-export function useNotificationSettings(): Resource<NotificationSettings> {
+export function useNotificationSettings(): Resource<SavedNotificationSettings> {
   return useResource((api) => api.call('GET /notifications/settings'), { reloadOn: ({ type }) => type === 'channels' })
 }

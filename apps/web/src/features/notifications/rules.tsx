@@ -1,31 +1,40 @@
-import type { Channel, NotificationSettings, QuietHours } from '@beckon/contract'
+import type { Channel, NotificationSettings, SavedNotificationSettings } from '@beckon/contract'
 import type { VNode } from 'preact'
-import { useRef, useState } from 'preact/hooks'
+import { useRef } from 'preact/hooks'
 import { useApp, useErrorText, useStrings } from '../../app/index.ts'
-import { Button, List, Row, Section, Select, SwitchRow, TextField } from '../../ui/index.ts'
+import { List, Row, Section, Select, SwitchRow } from '../../ui/index.ts'
+import { QuietHoursRows } from './quiet-hours.tsx'
 import { strings } from './strings.ts'
 
-type Props = { settings: NotificationSettings; channels: Channel[]; onSaved(settings: NotificationSettings): void }
+type Props = {
+  settings: SavedNotificationSettings
+  channels: Channel[]
+  onSaved(settings: SavedNotificationSettings): void
+}
 
 const reminderMinutes = [2, 5, 15, 30, 60]
-const localTimeZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone
 
 export function Rules({ settings, channels, onSaved }: Props): VNode {
   const t = useStrings(strings)
   const { api, toast } = useApp()
   const errorText = useErrorText()
   const saving = useRef(Promise.resolve())
-  const { paused, hideContent, muteUpdates, quietHours, remindAfterMinutes, fallbackChannelId } = settings
+  const { paused, hideContent, muteUpdates, remindAfterMinutes, fallbackChannelId } = settings
 
-  /** Shown at once, and sent in order, so that a quick second change is neither lost nor overtaken. */
+  /** Sent in order, so that a quick second change is neither lost nor overtaken. */
+  function send(body: Partial<NotificationSettings>): Promise<void> {
+    const sent = saving.current.then(() => api.call('PATCH /notifications/settings', { body })).then(onSaved)
+    saving.current = sent.catch(() => {})
+    return sent
+  }
+
+  /** Shown at once, and taken back if it fails. */
   function save(body: Partial<NotificationSettings>): void {
     onSaved({ ...settings, ...body })
-    saving.current = saving.current
-      .then(() => api.call('PATCH /notifications/settings', { body }))
-      .then(onSaved, (error) => {
-        onSaved(settings)
-        toast(errorText(error), { tone: 'danger' })
-      })
+    send(body).catch((error) => {
+      onSaved(settings)
+      toast(errorText(error), { tone: 'danger' })
+    })
   }
 
   const minutes = [...new Set([...reminderMinutes, remindAfterMinutes ?? 15])].sort((a, b) => a - b)
@@ -40,15 +49,11 @@ export function Rules({ settings, channels, onSaved }: Props): VNode {
           onValue={(on) => save({ muteUpdates: !on })}
         />
         <SwitchRow label={t.hide} hint={t.hideHelp} value={hideContent} onValue={(on) => save({ hideContent: on })} />
-        <SwitchRow
-          label={t.quiet}
-          hint={t.quietHelp}
-          value={quietHours !== null}
-          onValue={(on) =>
-            save({ quietHours: on ? { start: '22:00', end: '07:00', timeZone: localTimeZone() } : null })
-          }
+        <QuietHoursRows
+          settings={settings}
+          onSwitch={(quietHours) => save({ quietHours })}
+          save={(quietHours) => send({ quietHours })}
         />
-        {quietHours && <QuietHoursRows hours={quietHours} onChange={(hours) => save({ quietHours: hours })} />}
         <Row title={t.remind} detail={t.remindHelp}>
           <Select
             label={t.remind}
@@ -74,37 +79,5 @@ export function Rules({ settings, channels, onSaved }: Props): VNode {
         )}
       </List>
     </Section>
-  )
-}
-
-function QuietHoursRows({ hours, onChange }: { hours: QuietHours; onChange(hours: QuietHours): void }): VNode {
-  const t = useStrings(strings)
-  const [{ start, end }, setTimes] = useState({ start: hours.start, end: hours.end })
-  const here = localTimeZone()
-
-  function edit(times: { start: string; end: string }): void {
-    setTimes(times)
-    if (times.start && times.end && times.start !== times.end) onChange({ ...hours, ...times })
-  }
-  return (
-    <>
-      <li class="row">
-        <div class="field-pair">
-          <TextField type="time" label={t.from} value={start} onValue={(value) => edit({ start: value, end })} />
-          <TextField
-            type="time"
-            label={t.until}
-            value={end}
-            error={start === end ? t.sameTime : null}
-            onValue={(value) => edit({ start, end: value })}
-          />
-        </div>
-      </li>
-      <Row title={t.timeZone} detail={hours.timeZone}>
-        {hours.timeZone !== here && (
-          <Button onClick={() => onChange({ ...hours, timeZone: here })}>{t.useZone(here)}</Button>
-        )}
-      </Row>
-    </>
   )
 }

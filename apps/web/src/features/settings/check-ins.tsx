@@ -1,8 +1,7 @@
 import type { Settings } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import type { VNode } from 'preact'
-import { useState } from 'preact/hooks'
-import { useAction, useApp, useStrings } from '../../app/index.ts'
+import { useAction, useApp, useKeptEdits, useStrings } from '../../app/index.ts'
 import { Actions, Button, Form, Section, Tabs, TextArea, TextField } from '../../ui/index.ts'
 import { strings } from './strings.ts'
 
@@ -19,13 +18,11 @@ const toSetting = ({ choice, text }: Prompt): string | null => ({ standard: null
 export function CheckIns({ settings }: { settings: Settings }): VNode {
   const t = useStrings(strings)
   const { session, toast } = useApp()
-  const [edits, setEdits] = useState<Fields | null>(null)
-  const fields = edits ?? {
+  const { fields, changed, edit, discard, settle } = useKeptEdits<Fields>('checkIns', {
     interval: String(settings.checkInSeconds ?? ''),
     checkInText: toPrompt(settings.checkInText),
     replySuffix: toPrompt(settings.replySuffix),
-  }
-  const edit = (change: Partial<Fields>): void => setEdits({ ...fields, ...change })
+  })
   // A Chinese keyboard may type full-width digits.
   const typed = fields.interval.normalize('NFKC').trim()
   const seconds = typed ? Number(typed) : null
@@ -38,7 +35,7 @@ export function CheckIns({ settings }: { settings: Settings }): VNode {
         checkInText: toSetting(fields.checkInText),
         replySuffix: toSetting(fields.replySuffix),
       })
-      setEdits((now) => (now === edits ? null : now))
+      settle()
       toast(t.saved)
     },
     { inline: true },
@@ -69,8 +66,14 @@ export function CheckIns({ settings }: { settings: Settings }): VNode {
             prompt={fields.replySuffix}
             onPrompt={(replySuffix) => edit({ replySuffix })}
           />
+          {changed.length > 0 && (
+            <p class="small" role="status">
+              {t.notSaved}
+            </p>
+          )}
           <Actions>
-            <Button type="submit" variant="primary" busy={save.busy} disabled={!edits || !valid}>
+            {changed.length > 0 && <Button onClick={discard}>{t.discard}</Button>}
+            <Button type="submit" variant="primary" busy={save.busy} disabled={changed.length === 0 || !valid}>
               {t.save}
             </Button>
           </Actions>

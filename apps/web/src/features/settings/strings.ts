@@ -29,6 +29,8 @@ export const strings = defineStrings({
     delete: 'Delete',
     save: 'Save',
     saved: 'Saved',
+    notSaved: 'Not saved yet. Your edits are kept on this device until you save or discard them.',
+    discard: 'Discard',
     checkIns: 'Check-ins',
     checkInsHint:
       'A client lets an agent wait only so long. The agent then checks in: it is told that there is no answer yet, and waits again. Nothing is answered for you.',
@@ -75,6 +77,8 @@ export const strings = defineStrings({
     delete: '删除',
     save: '保存',
     saved: '已保存',
+    notSaved: '尚未保存。在你保存或放弃之前，修改会保留在这台设备上。',
+    discard: '放弃',
     checkIns: '回访',
     checkInsHint: '客户端只允许智能体等待一段时间。到时智能体会回访：得知还没有回答，然后继续等待。系统不会替你作答。',
     interval: '回访间隔（秒）',
