@@ -49,7 +49,9 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
       channelId: text()
         .notNull()
         .references(() => channels.id, cascade),
-      purpose: text().$type<'question' | 'reminder' | 'update' | 'summary' | 'retraction' | 'drop_notice'>().notNull(),
+      purpose: text()
+        .$type<'question' | 'reminder' | 'update' | 'stall' | 'summary' | 'retraction' | 'drop_notice'>()
+        .notNull(),
       questionId: text().references(() => questions.id, cascade),
       updateId: text().references(() => updates.id, cascade),
       runId: text(),

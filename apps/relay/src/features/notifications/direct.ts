@@ -19,8 +19,7 @@ import type { Compose } from './compose.ts'
 import { decide } from './policy.ts'
 import { findPerson } from './settings-store.ts'
 import { recordHealth } from './settle.ts'
-import { howReached, type Subject } from './subject.ts'
-import { findUpdate } from './subject-store.ts'
+import { howReached, type Subject, updateSubject } from './subject.ts'
 
 type About = { about: 'question' | 'update'; id: string }
 
@@ -48,9 +47,9 @@ export function createDirect({ db, clock, config }: Platform, sender: Sender, co
 
   async function pageSubject(tx: Tx, caller: UserCaller, { about, id }: About): Promise<Subject | undefined> {
     if (about === 'update') {
-      const found = await findUpdate(tx, id, caller.userId)
+      const found = await updateSubject(tx, id, caller.userId)
       if (!found) throw notFound('update')
-      return { type: about, ...found }
+      return found
     }
     const question = await requireQuestion(tx, caller, id)
     const reached = question.state === 'open' && (await howReached(tx, question, { id: caller.userId, isUser: true }))
@@ -88,7 +87,7 @@ export function createDirect({ db, clock, config }: Platform, sender: Sender, co
         person: await findPerson(tx, caller.userId),
         ...(await readSettings(tx, caller.userId)),
       }))
-      const delivery = { purpose: about.about, createdAt: now }
+      const delivery = { purpose: subject?.type === 'stall' ? subject.type : about.about, createdAt: now }
       const { action } = decide({ now, delivery, person, channel: { desktop: true, canBeSilent: true } })
       if (!subject || !person || action !== 'send') return null
       const reader = { ownerId: person.id, language, hideContent: person.settings.hideContent }

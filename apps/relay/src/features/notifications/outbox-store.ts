@@ -145,7 +145,10 @@ export async function lacksSummary({ orm, tables: { deliveries } }: Tx, channelI
 }
 
 /** `message` is only its start, and null for an update. */
-export type Held = Pick<DeliveryRow, 'id' | 'channelId' | 'purpose' | 'deadline' | 'questionId' | 'updateId'> & {
+export type Held = Pick<
+  DeliveryRow,
+  'id' | 'channelId' | 'purpose' | 'deadline' | 'questionId' | 'updateId' | 'runId'
+> & {
   visible: boolean
   project: string | null
   title: string | null
@@ -156,10 +159,10 @@ export type Held = Pick<DeliveryRow, 'id' | 'channelId' | 'purpose' | 'deadline'
 export async function findHeld(tx: Tx, channelId: string, userId: string | undefined): Promise<Held[]> {
   const { deliveries, questions } = tx.tables
   const visible = userId ? visibleTo(tx, { kind: 'user', userId }) : undefined
-  const { id, purpose, deadline, questionId, updateId } = deliveries
+  const { id, purpose, deadline, questionId, updateId, runId } = deliveries
   const rows = await tx.orm
     .select({
-      ...{ id, purpose, deadline, questionId, updateId },
+      ...{ id, purpose, deadline, questionId, updateId, runId },
       project: questions.project,
       title: questions.title,
       message: sql<string | null>`substr(${questions.message}, 1, 300)`,

@@ -4,9 +4,9 @@ import type { DeliveryRow } from './queue-store.ts'
 import type { Person } from './settings-store.ts'
 
 /*
- * The model of what is sent when. A question queues a delivery and a reminder on every channel, and an update a delivery.
- * Nothing is decided until one is due, and then `decide` reads the settings and the channels' health as they stand. So
- * waking a delivery early is always safe, and one that is late, because the relay was down, keeps the same rules.
+ * The model of what is sent when. A question queues a delivery and a reminder on every channel, and an update or a stall
+ * a delivery. Nothing is decided until one is due, and then `decide` reads the settings and the channels' health as they
+ * stand. So waking a delivery early is always safe, and one that is late, because the relay was down, keeps the same rules.
  */
 
 export type Reason = NonNullable<DeliveryRow['reason']>
@@ -94,7 +94,7 @@ type Placed = Pick<DeliveryRow, 'channelId' | 'purpose'>
 export function standsBy({ channelId, purpose }: Placed, settings: NotificationSettings): boolean {
   if (settings.fallbackChannelId === null || settings.remindAfterMinutes === null) return false
   const onFallback = channelId === settings.fallbackChannelId
-  return purpose === 'reminder' ? !onFallback : onFallback && (purpose === 'question' || purpose === 'update')
+  return purpose === 'reminder' ? !onFallback : onFallback && ['question', 'update', 'stall'].includes(purpose)
 }
 
 export function howItWentElsewhere(delivery: Placed, siblings: Sibling[], settings: NotificationSettings): Elsewhere {

@@ -124,7 +124,7 @@ export async function callOffUpdates(
   await orm
     .update(deliveries)
     .set({ state: 'skipped', reason: 'not_needed', dueAt: null, settledAt: now })
-    .where(and(isQueued(deliveries), eq(deliveries.purpose, 'update'), inArray(deliveries.runId, itsRuns)))
+    .where(and(isQueued(deliveries), isNotNull(deliveries.updateId), inArray(deliveries.runId, itsRuns)))
 }
 
 export async function forgetDeliveries({ orm, tables }: Tx, questionId: string, ownerId: string): Promise<Ended[]> {

@@ -48,10 +48,11 @@ export function createQueue(clock: Clock): { onQuestion: QuestionObserver; onUpd
       },
     },
     async onUpdate(tx, update, run) {
+      const purpose = update.stall ? 'stall' : 'update'
       for (const target of await findTargets(tx, run.userId)) {
-        if (target.settings.muteUpdates) continue
+        if (purpose === 'update' && target.settings.muteUpdates) continue
         const about = { channelId: target.id, updateId: update.id, runId: run.id }
-        await queueDelivery(tx, { ...about, purpose: 'update' }, clock.now())
+        await queueDelivery(tx, { ...about, purpose }, clock.now())
       }
     },
   }

@@ -30,7 +30,7 @@ export async function findQuestionStart(tx: Tx, id: string): Promise<QuestionSta
 }
 
 /** The update's `message` is only its start. */
-export type RunUpdate = { update: Pick<Row<'updates'>, 'id' | 'title' | 'message'>; run: Row<'runs'> }
+export type RunUpdate = { update: Pick<Row<'updates'>, 'id' | 'title' | 'message' | 'stall'>; run: Row<'runs'> }
 
 export async function findUpdate(
   { orm, tables: { updates, runs } }: Tx,
@@ -39,7 +39,7 @@ export async function findUpdate(
 ): Promise<RunUpdate | undefined> {
   const message = sql<string>`substr(${updates.message}, 1, ${readLength})`
   const [found] = await orm
-    .select({ update: { id: updates.id, title: updates.title, message }, run: runs })
+    .select({ update: { id: updates.id, title: updates.title, stall: updates.stall, message }, run: runs })
     .from(updates)
     .innerJoin(runs, eq(runs.id, updates.runId))
     .where(and(eq(updates.id, id), eq(runs.userId, userId)))

@@ -18,7 +18,7 @@ export type QuestionSubject = {
 /** What a notification is about. */
 export type Subject =
   | QuestionSubject
-  | ({ type: 'update' } & RunUpdate)
+  | ({ type: 'update' | 'stall' } & RunUpdate)
   | { type: 'summary'; held: Held[] }
   | { type: 'drop_notice'; labels: string[] }
   | { type: 'test' }
@@ -38,10 +38,7 @@ export async function loadSubject(
     const reached = await howReached(tx, question, owner)
     return reached ? { type: purpose === 'reminder' ? purpose : 'question', question, ...reached } : 'no_access'
   }
-  if (updateId) {
-    const found = await findUpdate(tx, updateId, owner.id)
-    return found ? { type: 'update', ...found } : 'not_needed'
-  }
+  if (updateId) return (await updateSubject(tx, updateId, owner.id)) ?? 'not_needed'
   if (purpose === 'drop_notice') {
     const labels = (await channelsOf(tx, owner.id)).filter(({ dropped }) => dropped).map(({ label }) => label)
     return labels.length > 0 ? { type: purpose, labels } : 'not_needed'
@@ -55,6 +52,11 @@ export async function loadSubject(
   const gone = new Set([...hidden, ...expired])
   const held = all.filter((each) => !gone.has(each))
   return held.length > 0 ? { type: 'summary', held } : 'not_needed'
+}
+
+export async function updateSubject(tx: Tx, id: string, userId: string): Promise<Subject | undefined> {
+  const found = await findUpdate(tx, id, userId)
+  return found && { type: found.update.stall ? 'stall' : 'update', ...found }
 }
 
 /** Undefined once the question was handed to others, the user has left the team that it went to, or its owner is disabled. */

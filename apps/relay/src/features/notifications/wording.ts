@@ -51,20 +51,23 @@ function word(subject: Subject, { ownerId, language, hideContent }: Reader, read
       const wording = hideContent ? { title: appName, body: t.hiddenQuestion } : wordQuestion(subject, ownerId, t, read)
       return subject.type === 'reminder' ? { ...wording, title: t.reminder(wording.title) } : wording
     }
-    case 'update': {
-      if (hideContent) return { title: appName, body: t.hiddenUpdate }
+    case 'update':
+    case 'stall': {
+      const hidden = subject.type === 'stall' ? t.hiddenStall : t.hiddenUpdate
+      if (hideContent) return { title: appName, body: hidden }
+      const { title, message, stall } = subject.update
       const project = projectName(subject.run.context.project)
-      const title = `${project ?? appName}: ${oneLine(subject.update.title ?? t.update)}`
-      return {
-        title: shorten(title, maxTitleBytes),
-        body: read(subject.update.message).text || t.hiddenUpdate,
-        project,
-      }
+      const heading = stall ? t.stall[stall] : oneLine(title ?? t.update)
+      // A lost run left no words, only its last step, which is not Markdown.
+      const body = stall === 'lost' ? t.lost(oneLine(message)) : read(message).text || hidden
+      return { title: shorten(`${project ?? appName}: ${heading}`, maxTitleBytes), body, project }
     }
     case 'summary': {
       const questions = subject.held.filter(({ questionId }) => questionId !== null)
       const lines = hideContent ? [] : questions.slice(0, summaryLines).map((held) => summaryLine(held, read))
-      const title = t.summary(questions.length, subject.held.length - questions.length)
+      const stalled = new Set(subject.held.filter(({ purpose }) => purpose === 'stall').map(({ runId }) => runId))
+      const updates = subject.held.filter(({ purpose }) => purpose === 'update')
+      const title = t.summary(questions.length, stalled.size, updates.length)
       return { title, body: lines.join('\n') || t.openApp }
     }
     case 'drop_notice':
