@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs'
 import { launchChromium, openContext } from '../support/browser-launch.ts'
 import { launchRelay } from '../support/relay-process.ts'
-import { stageInbox } from './scene.ts'
+import { stageAgents, stageInbox } from './scene.ts'
 
 const directory = 'docs/images'
 const relay = await launchRelay()
@@ -10,7 +10,10 @@ const browser = await launchChromium()
 try {
   const user = await relay.addUser('ada')
   const [question] = await stageInbox(user)
+  const busy = await relay.addUser('lin')
+  await stageAgents(busy)
   const pictures = [
+    { name: 'phone-agents', size: 'phone', path: '/agents', user: busy },
     { name: 'desktop', size: 'desktop', path: `/q/${question.id}` },
     { name: 'desktop-dark', size: 'desktop', path: `/q/${question.id}`, colorScheme: 'dark' },
     { name: 'phone-inbox', size: 'phone', path: '/' },
@@ -19,14 +22,14 @@ try {
 
   mkdirSync(directory, { recursive: true })
   for (const { name, path, ...options } of pictures) {
-    const context = await openContext(browser, { ...options, origin: relay.url, user, deviceScaleFactor: 2 })
+    const context = await openContext(browser, { user, ...options, origin: relay.url, deviceScaleFactor: 2 })
     const page = await context.newPage()
     await page.goto(path)
     await page
-      .locator(path === '/' || options.size === 'desktop' ? '.question-row' : '.option')
+      .locator(path.startsWith('/q/') && options.size === 'phone' ? '.option' : '.question-row, .run-row')
       .last()
       .waitFor()
-    if (path !== '/') {
+    if (path.startsWith('/q/')) {
       await page.getByRole('radio').first().click()
       await page.locator('.composer-attach button').first().waitFor()
     }

@@ -73,3 +73,59 @@ export async function stageInbox(user) {
   }
   return asked
 }
+
+const controls = ['pause', 'resume', 'stop']
+const stalled = (kind, message) => ({
+  state: kind === 'turn_ended' ? 'idle' : 'stuck',
+  stall: { id: kind, kind, message },
+})
+
+const agents = [
+  [
+    run('storefront', 'fix/checkout-retry', 'claude-code'),
+    'Find out why checkouts time out',
+    ['Read src/checkout/charge.ts'],
+  ],
+  [
+    run('docs-site', 'search', 'codex'),
+    'Make search work offline',
+    ['Run npm test'],
+    stalled('turn_ended', 'Search works offline, and all 214 tests pass.'),
+  ],
+  [
+    run('infra', 'bump-postgres', 'gemini'),
+    'Upgrade staging to PostgreSQL 17',
+    [],
+    stalled('error', 'The API’s rate limit was reached.'),
+  ],
+  [
+    run('billing-api', 'invoices-v2', 'codex'),
+    'Backfill the invoice tables',
+    ['Read db/schema.sql', 'Edit db/backfill.sql', 'Run make migrate-dry-run'],
+  ],
+  [run('mobile-app', 'release/4.2', 'claude-code'), 'Prepare the 4.2 release notes', ['Edit CHANGELOG.md']],
+  [run('design-system', 'tokens', 'opencode'), 'Move the colours to tokens', ['Search for #[0-9a-f]{6}']],
+  [run('search', 'reindex', 'claude-code'), 'Speed up the nightly reindex', ['Run ./bench.sh --rows 1e6']],
+  [run('auth', 'passkeys', 'codex'), 'Add passkeys to sign-in', ['Edit src/sign-in/passkey.ts']],
+  [run('ledger', 'rounding', 'claude-code'), 'Fix rounding of refunds', ['Run cargo test refunds']],
+  [run('website', 'pricing', 'gemini'), 'Translate the pricing page', ['Write locales/de/pricing.json']],
+]
+
+/** Gives a user ten made-up agents in remote mode, through the API that their hooks use. Returns their runs. */
+export async function stageAgents(user) {
+  await user.patch('/settings', { remoteMode: true })
+  for (const [run, task, steps, more] of agents) {
+    await user.agent.post(`/runs/${run.id}/progress`, {
+      run,
+      sequence: 1,
+      state: 'working',
+      task,
+      steps,
+      controls,
+      ...more,
+    })
+  }
+  const { waitSeconds, ...question } = questions[0]
+  await user.agent.post('/questions', { ...question, run: agents[0][0], call: { id: randomUUID(), waitSeconds } })
+  return agents.map(([run]) => run)
+}

@@ -5,6 +5,7 @@ import { useCallback, useEffect, useRef, useState } from 'preact/hooks'
 import { useApp, useMe, useStrings } from '../../app/index.ts'
 import { Dialog, EmptyState, IconButton, lazy } from '../../ui/index.ts'
 import { QuestionPage } from '../question/index.ts'
+import { RemoteSwitch } from '../runs/index.ts'
 import { AwayNotice } from '../teams/index.ts'
 import { EmptyInbox } from './empty-inbox.tsx'
 import { QuestionList } from './question-list.tsx'
@@ -65,6 +66,7 @@ export function Inbox({ inbox, notices }: { inbox: InboxState; notices: Componen
         <section class="inbox" aria-label={t.inbox}>
           <div class="inbox-header">
             <Heading>{t.inbox}</Heading>
+            {me.hasTokens && <RemoteSwitch />}
             {wide.value && <IconButton icon={Keyboard} label={t.keys} onClick={() => setHelp(true)} />}
           </div>
           <div class="inbox-scroller" ref={keepPlace}>

@@ -2,14 +2,13 @@ import type { Question } from '@beckon/contract'
 import { PenLine, ShieldQuestion } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks'
-import { useApp, useMe, useStrings } from '../../app/index.ts'
+import { useApp, useMe, useSteady, useStrings } from '../../app/index.ts'
 import { Badge, RelativeTime } from '../../ui/index.ts'
 import { CountdownRing } from '../question/index.ts'
 import type { Stranded } from '../question-store/index.ts'
 import { excerpt, RunLine } from '../summaries/index.ts'
 import type { InboxState } from './state.ts'
 import { strings } from './strings.ts'
-import { useSteady } from './use-steady.ts'
 
 export const groupOrder = ['waiting', 'idle', 'queued', 'withOthers'] as const
 

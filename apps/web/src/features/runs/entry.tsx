@@ -9,6 +9,7 @@ import { Markdown } from '../markdown/index.ts'
 import { OutgoingNotice } from '../outbox/index.ts'
 import { AnswerSummary, excerpt, StateBadge } from '../summaries/index.ts'
 import { SendElsewhere } from './send-elsewhere.tsx'
+import { stallIcons } from './state.tsx'
 import { strings } from './strings.ts'
 
 /** A longer message starts folded, so that one report does not bury the rest of the thread. */
@@ -18,9 +19,11 @@ export function Entry({ entry, run }: { entry: ThreadEntry; run: Run }): VNode {
   const t = useStrings(strings)
   if (entry.type === 'note') return <NoteEntry note={entry.note} run={run} />
   if (entry.type === 'question') return <QuestionEntry question={entry.question} run={run} />
+  const { stall, createdAt } = entry.update
   return (
-    <Card icon={Megaphone} caption={t.update} at={entry.update.createdAt}>
-      <AgentText from={entry.update} />
+    <Card icon={stall ? stallIcons[stall] : Megaphone} caption={stall ? t.standing[stall] : t.update} at={createdAt}>
+      {stall === 'lost' ? <p>{t.lostHelp}</p> : <AgentText from={entry.update} />}
+      {stall === 'terminal' && <p class="muted small">{t.terminalHelp}</p>}
     </Card>
   )
 }

@@ -11,11 +11,13 @@ import { strings } from './strings.ts'
 type NoteBoxProps = {
   runId: string
   ended: boolean
+  /** When the agent will get a note that is sent now. */
+  hint: string
   /** The note has reached the relay, or has come back. */
   onSettled(): void
 }
 
-export function NoteBox({ runId, ended, onSettled }: NoteBoxProps): VNode {
+export function NoteBox({ runId, ended, hint, onSettled }: NoteBoxProps): VNode {
   const t = useStrings(strings)
   const { drafts } = useApp()
   const key = notePrefix + runId
@@ -58,7 +60,7 @@ export function NoteBox({ runId, ended, onSettled }: NoteBoxProps): VNode {
       />
       <fieldset class="note-actions" disabled={sending}>
         <ImageButtons draftKey={key} />
-        <p class="muted">{!ended && t.noteHint}</p>
+        <p class="muted">{!ended && hint}</p>
         {ended ? (
           <SendElsewhere draftKey={key} />
         ) : (

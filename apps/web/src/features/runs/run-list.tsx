@@ -1,57 +1,90 @@
 import type { Question, Run } from '@beckon/contract'
 import { PenLine } from 'lucide'
 import type { VNode } from 'preact'
-import { type Draft, isWorthKeeping, notePrefix, useApp, useStrings } from '../../app/index.ts'
+import { useRef } from 'preact/hooks'
+import { type Draft, isWorthKeeping, notePrefix, useApp, useSteady, useStrings } from '../../app/index.ts'
 import { Badge, RelativeTime } from '../../ui/index.ts'
 import { excerpt, RunLine } from '../summaries/index.ts'
+import { StopAll } from './controls.tsx'
+import { needsUser, RunState } from './state.tsx'
 import { strings } from './strings.ts'
 
 type ListProps = { runs: Run[]; currentId: string | undefined }
 
-export function RunGroups({ runs, open, currentId }: ListProps & { open: Question[] }): VNode {
+type GroupsProps = ListProps & { open: Question[]; onChange(): Promise<void> }
+
+/** Who needs the user, longest wait first, and then what the others are doing. */
+export function RunGroups({ runs: latest, open, currentId, onChange }: GroupsProps): VNode {
   const t = useStrings(strings)
   const notes = useUnsentNotes()
-  // Live runs stand in the order they began, so that an update does not move a row from under a finger.
-  const live = runs.filter((run) => run.live).sort((first, second) => first.startedAt - second.startedAt)
-  const ended = runs.filter((run) => !run.live)
-  const rows = (group: Run[]): VNode => (
-    <ul>
-      {group.map((run) => (
-        <RunRow
-          key={run.id}
-          run={run}
-          current={run.id === currentId}
-          asking={open.filter((question) => question.run?.id === run.id)}
-          note={run.id === currentId ? undefined : notes.get(run.id)}
-        />
-      ))}
-    </ul>
-  )
+  const list = useRef<HTMLDivElement>(null)
+  const runs = useSteady(latest, list)
+  const questionsOf = (run: Run): Question[] => open.filter((question) => question.run?.id === run.id)
+  const waitingSince = (run: Run): number => questionsOf(run)[0]?.createdAt ?? run.since ?? run.activeAt
+  const needy = runs.filter(needsUser).sort((first, second) => waitingSince(first) - waitingSince(second))
+  // These stand in the order they began, so that a step does not move a row.
+  const others = runs.filter((run) => run.live && !needsUser(run))
+  others.sort((first, second) => first.startedAt - second.startedAt)
+  const groups = [
+    { title: t.needsYou, runs: needy },
+    { title: t.live, runs: others },
+    { title: t.ended, runs: runs.filter((run) => !run.live) },
+  ].filter((group) => group.runs.length > 0)
+
   return (
-    <>
-      <h2>{t.live}</h2>
-      {live.length > 0 ? rows(live) : <p class="muted small">{t.noneLive}</p>}
-      {ended.length > 0 && <h2>{t.ended}</h2>}
-      {ended.length > 0 && rows(ended)}
-    </>
+    <div class="run-groups" ref={list}>
+      {needy.length + others.length === 0 && <p class="muted small">{t.noneLive}</p>}
+      {groups.map((group, index) => (
+        <section key={group.title} aria-label={group.title}>
+          <div class="run-group-title">
+            <h2>
+              {group.title} · {group.runs.length}
+            </h2>
+            {index === 0 && <StopAll runs={latest} onChange={onChange} />}
+          </div>
+          <ul>
+            {group.runs.map((run) => (
+              <RunRow
+                key={run.id}
+                run={run}
+                at={group.runs === needy ? waitingSince(run) : run.activeAt}
+                current={run.id === currentId}
+                asking={questionsOf(run)}
+                note={run.id === currentId ? undefined : notes.get(run.id)}
+              />
+            ))}
+          </ul>
+        </section>
+      ))}
+    </div>
   )
 }
 
-type RunRowProps = { run: Run; current: boolean; asking: Question[]; note: Draft | undefined }
+type RunRowProps = { run: Run; at: number; current: boolean; asking: Question[]; note: Draft | undefined }
 
-function RunRow({ run, current, asking, note }: RunRowProps): VNode {
+function RunRow({ run, at, current, asking, note }: RunRowProps): VNode {
   const t = useStrings(strings)
-  const said = asking[0]?.title || asking[0]?.message || run.lastUpdate
+  const [question] = asking
+  // A step is plain text, and what an agent says is Markdown.
+  const step = run.live && !question && !run.stall ? run.activity : null
+  const said = question?.title || question?.message || run.lastUpdate
+  const latest = step ?? (said ? excerpt(said) : run.task ? null : (run.directory ?? run.host))
   return (
     <li>
       <a class="run-row" href={`/agents/${run.id}`} aria-current={current ? 'page' : undefined}>
         <RunLine run={run} fallback={t.agent} />
-        <RelativeTime at={run.activeAt} brief />
-        <span class={said ? 'run-latest' : 'run-latest muted'} dir="auto">
-          {said ? excerpt(said) : (run.directory ?? run.host)}
+        <RelativeTime at={at} brief />
+        <span class="run-latest truncate" dir="auto">
+          {run.task ?? latest}
+        </span>
+        <RunState run={run} />
+        <span class="run-step truncate" dir="auto">
+          {run.task ? latest : null}
         </span>
         <span class="cluster">
-          {asking.length > 0 && <Badge tone="accent">{t.openQuestions(asking.length)}</Badge>}
+          {asking.length > (run.state === 'asking' ? 1 : 0) && (
+            <Badge tone="accent">{t.openQuestions(asking.length)}</Badge>
+          )}
           {note && <Badge icon={PenLine}>{note.outgoing ? t.queuedNote : t.unsentNote}</Badge>}
         </span>
       </a>
@@ -71,7 +104,7 @@ export function UnlistedNotes({ runs, currentId }: ListProps): VNode | null {
         {notes.map(([id, { text }]) => (
           <li key={id}>
             <a class="run-row" href={`/agents/${id}`} aria-current={id === currentId ? 'page' : undefined}>
-              <span class="run-latest" dir="auto">
+              <span class="run-latest truncate" dir="auto">
                 {excerpt(text) || t.note}
               </span>
             </a>

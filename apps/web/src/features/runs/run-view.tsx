@@ -1,9 +1,11 @@
 import type { Run } from '@beckon/contract'
 import type { VNode } from 'preact'
 import { failedWith, useApp, useStrings } from '../../app/index.ts'
-import { BackLink, Badge, Loaded, RelativeTime } from '../../ui/index.ts'
+import { BackLink, Loaded, RelativeTime } from '../../ui/index.ts'
 import { RunLine } from '../summaries/index.ts'
+import { Controls } from './controls.tsx'
 import { NoteBox } from './note-box.tsx'
+import { RunState } from './state.tsx'
 import { strings } from './strings.ts'
 import { Entries } from './thread.tsx'
 import { useRunThread } from './use-runs.ts'
@@ -24,13 +26,20 @@ export function RunView({ runId }: { runId: string }): VNode {
           </Heading>
           {run && <Whereabouts run={run} />}
         </div>
-        {run && <Badge tone={run.live ? 'success' : 'neutral'}>{run.live ? t.live : t.ended}</Badge>}
+        {run && <RunState run={run} />}
       </header>
+      {run?.task && (
+        <p class="run-task" dir="auto">
+          <span class="muted">{t.task}</span> {run.task}
+        </p>
+      )}
       <div class="run-thread">
         <Loaded resource={thread}>{(data) => <Entries thread={data} onEarlier={thread.showEarlier} />}</Loaded>
       </div>
+      {run?.live && <Controls run={run} onChange={thread.reload} />}
       <NoteBox
         runId={runId}
+        hint={t.noteHint[run?.since ? run.state : 'unknown']}
         ended={run?.live === false || failedWith(thread.error, 'not_found')}
         onSettled={thread.reload}
       />

@@ -4,6 +4,7 @@ import { Bot, MessagesSquare } from 'lucide'
 import type { VNode } from 'preact'
 import { useApp, useStrings } from '../../app/index.ts'
 import { EmptyState, LinkButton, Loaded } from '../../ui/index.ts'
+import { RemoteSwitch } from './remote-switch.tsx'
 import { RunGroups, UnlistedNotes } from './run-list.tsx'
 import { RunView } from './run-view.tsx'
 import { strings } from './strings.ts'
@@ -19,9 +20,14 @@ export function RunsPage({ runId, open }: { runId: string | undefined; open: Que
     <>
       {(wide || !runId) && (
         <div class={wide && (hasRuns || runId) ? 'runs beside' : 'runs'}>
-          <h1>{t.pageTitle}</h1>
+          <header>
+            <h1>{t.pageTitle}</h1>
+            <RemoteSwitch />
+          </header>
           <Loaded resource={runs}>
-            {(items) => (hasRuns ? <RunGroups runs={items} open={open} currentId={runId} /> : <NoRuns />)}
+            {(items) =>
+              hasRuns ? <RunGroups runs={items} open={open} currentId={runId} onChange={runs.reload} /> : <NoRuns />
+            }
           </Loaded>
           {Boolean(runs.data || runs.error) && <UnlistedNotes runs={runs.data ?? []} currentId={runId} />}
         </div>

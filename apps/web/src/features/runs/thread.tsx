@@ -1,10 +1,11 @@
 import './thread.css'
-import type { VNode } from 'preact'
+import type { Step } from '@beckon/contract'
+import { Fragment, type VNode } from 'preact'
 import { useAction, useStrings } from '../../app/index.ts'
-import { Button, Loaded } from '../../ui/index.ts'
+import { Button, Loaded, RelativeTime } from '../../ui/index.ts'
 import { Entry } from './entry.tsx'
 import { strings } from './strings.ts'
-import { idOf, type RunThread, useRunThread } from './use-runs.ts'
+import { itemOf, type RunThread, useRunThread } from './use-runs.ts'
 
 /** A run's questions, answers, updates and notes, for showing beside one of its questions. */
 export function Thread({ runId, exceptQuestionId }: { runId: string; exceptQuestionId?: string }): VNode {
@@ -13,7 +14,7 @@ export function Thread({ runId, exceptQuestionId }: { runId: string; exceptQuest
     <Loaded resource={thread}>
       {(data) => (
         <Entries
-          thread={{ ...data, entries: data.entries.filter((entry) => idOf(entry) !== exceptQuestionId) }}
+          thread={{ ...data, entries: data.entries.filter((entry) => itemOf(entry).id !== exceptQuestionId) }}
           onEarlier={thread.showEarlier}
         />
       )}
@@ -25,6 +26,10 @@ export function Thread({ runId, exceptQuestionId }: { runId: string; exceptQuest
 export function Entries({ thread, onEarlier }: { thread: RunThread; onEarlier(): Promise<void> }): VNode {
   const t = useStrings(strings)
   const earlier = useAction(onEarlier)
+  const entries = thread.entries.toReversed()
+  const times = entries.map((entry) => itemOf(entry).createdAt)
+  const stepsBefore = (index: number): Step[] =>
+    thread.steps.filter(({ at }) => at > (times[index - 1] ?? 0) && at <= (times[index] ?? Infinity))
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard can only scroll what it can focus
     <section class="thread" aria-label={t.thread} tabIndex={0}>
@@ -34,11 +39,30 @@ export function Entries({ thread, onEarlier }: { thread: RunThread; onEarlier():
             {t.earlier}
           </Button>
         )}
-        {thread.entries.length === 0 && <p class="muted">{t.emptyThread}</p>}
-        {thread.entries.toReversed().map((entry) => (
-          <Entry key={idOf(entry)} entry={entry} run={thread.run} />
+        {entries.length + thread.steps.length === 0 && <p class="muted">{t.emptyThread}</p>}
+        {entries.map((entry, index) => (
+          <Fragment key={itemOf(entry).id}>
+            <Steps steps={stepsBefore(index)} />
+            <Entry entry={entry} run={thread.run} />
+          </Fragment>
         ))}
+        <Steps steps={stepsBefore(entries.length)} />
       </div>
     </section>
+  )
+}
+
+function Steps({ steps }: { steps: Step[] }): VNode | null {
+  const t = useStrings(strings)
+  if (steps.length === 0) return null
+  return (
+    <ol class="thread-steps" aria-label={t.steps}>
+      {steps.map(({ text, at }, index) => (
+        <li key={index}>
+          <span dir="auto">{text}</span>
+          <RelativeTime at={at} brief />
+        </li>
+      ))}
+    </ol>
   )
 }

@@ -1,4 +1,4 @@
-import type { RelayEvent, Run, ThreadEntry } from '@beckon/contract'
+import type { RelayEvent, Run, Step, ThreadEntry } from '@beckon/contract'
 import { useRef } from 'preact/hooks'
 import { type Api, type Resource, useResource } from '../../app/index.ts'
 
@@ -7,13 +7,15 @@ export type RunThread = {
   /** Newest first. */
   entries: ThreadEntry[]
   hasEarlier: boolean
+  /** Oldest first. */
+  steps: Step[]
 }
 
 const pageSize = 20
 
 export function useRuns(): Resource<Run[]> {
   return useResource(async (api) => (await api.call('GET /runs')).items, {
-    reloadOn: ({ type }) => type === 'run' || type === 'update',
+    reloadOn: ({ type }) => type === 'run' || type === 'update' || type === 'question',
   })
 }
 
@@ -34,16 +36,16 @@ export function useRunThread(runId: string): Resource<RunThread> & { showEarlier
 }
 
 function concerns(event: RelayEvent, runId: string, entries: ThreadEntry[]): boolean {
-  if (event.type === 'question') return entries.some((entry) => idOf(entry) === event.id)
+  if (event.type === 'question') return entries.some((entry) => itemOf(entry).id === event.id)
   return (event.type === 'run' && event.id === runId) || (event.type === 'update' && event.runId === runId)
 }
 
-export function idOf(entry: ThreadEntry): string {
-  return (entry.type === 'question' ? entry.question : entry.type === 'update' ? entry.update : entry.note).id
+export function itemOf(entry: ThreadEntry): { id: string; createdAt: number } {
+  return entry.type === 'question' ? entry.question : entry.type === 'update' ? entry.update : entry.note
 }
 
 async function readThread(api: Api, id: string, pages: number): Promise<RunThread> {
-  async function readEntries(): Promise<Omit<RunThread, 'run'>> {
+  async function readEntries(): Promise<Pick<RunThread, 'entries' | 'hasEarlier'>> {
     const entries: ThreadEntry[] = []
     let cursor: string | undefined
     do {
@@ -53,6 +55,10 @@ async function readThread(api: Api, id: string, pages: number): Promise<RunThrea
     } while (cursor && --pages > 0)
     return { entries, hasEarlier: cursor !== undefined }
   }
-  const [run, thread] = await Promise.all([api.call('GET /runs/:id', { params: { id } }), readEntries()])
-  return { run, ...thread }
+  const [run, steps, thread] = await Promise.all([
+    api.call('GET /runs/:id', { params: { id } }),
+    api.call('GET /runs/:id/steps', { params: { id } }),
+    readEntries(),
+  ])
+  return { run, steps: steps.items, ...thread }
 }

@@ -14,7 +14,8 @@ export const strings = defineStrings({
     byHand: 'Make a token by hand',
     install: 'To keep the beckon command for scripts and for beckon doctor:',
     remoteMode: 'Remote mode',
-    remoteModeHint: 'Your agents’ permission prompts come to you here. It needs beckon setup --hooks on their machine.',
+    remoteModeHint:
+      'Your agents’ prompts, steps and stalls come to you here. It needs beckon setup --hooks on their machine.',
     tokens: 'Tokens',
     tokensHelp: 'A token lets an agent ask you. It can never answer.',
     noTokens: 'No agent is connected yet.',
@@ -63,7 +64,7 @@ export const strings = defineStrings({
     byHand: '手动创建令牌',
     install: '若要保留 beckon 命令，供脚本和 beckon doctor 使用：',
     remoteMode: '远程模式',
-    remoteModeHint: '智能体的权限请求会发到这里。需要先在其电脑上运行 beckon setup --hooks。',
+    remoteModeHint: '智能体的提示、步骤和停顿会发到这里。需要先在其电脑上运行 beckon setup --hooks。',
     tokens: '令牌',
     tokensHelp: '智能体凭令牌向你提问。令牌永远不能用来回答。',
     noTokens: '还没有连接任何智能体。',

@@ -1,0 +1,49 @@
+import type { Run, StallKind } from '@beckon/contract'
+import { CircleHelp, CirclePause, CircleStop, Flag, type IconNode, SquareTerminal, TriangleAlert, Unplug } from 'lucide'
+import type { VNode } from 'preact'
+import { useStrings } from '../../app/index.ts'
+import { Badge, type Tone } from '../../ui/index.ts'
+import { strings } from './strings.ts'
+
+/** The one word for a run: its state, why it has stalled, or the control that its machine has yet to confirm. */
+type Standing = Run['state'] | StallKind | 'stopped' | `${NonNullable<Run['control']>['action']}Requested`
+
+export function standingOf({ state, stall, control, live }: Run): Standing {
+  if (live && control && !control.confirmed) return `${control.action}Requested`
+  if (state === 'asking' || state === 'paused') return state
+  if (state === 'ended') return stall === 'lost' ? stall : state
+  if (state === 'idle' && control?.action === 'stop') return 'stopped'
+  return stall ?? state
+}
+
+export const needsUser = ({ state, stall }: Run): boolean =>
+  state === 'asking' || state === 'stuck' || (state === 'idle' && stall !== null)
+
+export const stallIcons: Record<StallKind, IconNode> = {
+  turn_ended: Flag,
+  error: TriangleAlert,
+  terminal: SquareTerminal,
+  lost: Unplug,
+}
+
+const looks: Partial<Record<Standing, [Tone, IconNode?]>> = {
+  asking: ['accent', CircleHelp],
+  turn_ended: ['accent', stallIcons.turn_ended],
+  error: ['danger', stallIcons.error],
+  lost: ['danger', stallIcons.lost],
+  terminal: ['warning', stallIcons.terminal],
+  stuck: ['warning', TriangleAlert],
+  working: ['success'],
+  paused: ['warning', CirclePause],
+  stopped: ['neutral', CircleStop],
+}
+
+export function RunState({ run }: { run: Run }): VNode {
+  const standing = standingOf(run)
+  const [tone, icon] = looks[standing] ?? []
+  return (
+    <Badge tone={tone} icon={icon}>
+      {useStrings(strings).standing[standing]}
+    </Badge>
+  )
+}
