@@ -112,5 +112,5 @@ test("a question opens its run's thread, which goes back to the start, and shows
   await button(page, 'Close').click()
   await page.getByRole('link', { name: 'Back' }).click()
   await page.getByRole('link', { name: 'Agents' }).click()
-  await page.getByRole('link', { name: /docs.*Publish now\?.*1 open question/ }).waitFor()
+  await page.getByRole('link', { name: /docs.*Publish now\?.*Asking/ }).waitFor()
 })

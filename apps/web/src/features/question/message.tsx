@@ -39,6 +39,11 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
         </span>
         {open && <Presence agent={question.agent} />}
       </div>
+      {question.run?.task && (
+        <p class="muted small truncate" dir="auto" title={question.run.task}>
+          {t.task(question.run.task)}
+        </p>
+      )}
       {recipients.length > 0 && (
         <ul class="recipients">
           {recipients.map((recipient) => (

@@ -3,6 +3,7 @@ import { defineStrings } from '../../app/index.ts'
 export const strings = defineStrings({
   en: {
     question: 'Question',
+    task: (task: string): string => `Task: ${task}`,
     permission: 'Permission request',
     thread: 'Thread',
     details: 'Details',
@@ -66,6 +67,7 @@ export const strings = defineStrings({
   },
   'zh-CN': {
     question: '问题',
+    task: (task) => `任务：${task}`,
     permission: '权限请求',
     thread: '对话记录',
     details: '详情',

@@ -1,5 +1,5 @@
 import type { ControlAction, Run } from '@beckon/contract'
-import { Pause, Play, Square } from 'lucide'
+import { CircleStop, Pause, Play } from 'lucide'
 import type { VNode } from 'preact'
 import { failedWith, useAction, useApp, useStrings } from '../../app/index.ts'
 import { Button, Flags } from '../../ui/index.ts'
@@ -44,7 +44,7 @@ export function Controls({ run, onChange }: { run: Run; onChange(): Promise<void
         </Button>
       )}
       {controls.includes('stop') && (
-        <Button icon={Square} disabled={request.busy || !canStop(run)} onClick={() => request.run('stop')}>
+        <Button icon={CircleStop} disabled={request.busy || !canStop(run)} onClick={() => request.run('stop')}>
           {t.stop}
         </Button>
       )}
@@ -70,7 +70,7 @@ export function StopAll({ runs, onChange }: { runs: Run[]; onChange(): Promise<v
   })
   if (stoppable.length === 0) return null
   return (
-    <Button variant="ghost" icon={Square} disabled={stopAll.busy} onClick={() => stopAll.run()}>
+    <Button variant="ghost" icon={CircleStop} disabled={stopAll.busy} onClick={() => stopAll.run()}>
       {t.stopAll}
     </Button>
   )

@@ -1,0 +1,89 @@
+import { expect, test } from 'vitest'
+import { expectAccessible } from '../support/browser.ts'
+import { button, useInbox } from '../support/browser-inbox.ts'
+
+const inbox = useInbox()
+const controls = ['pause', 'resume', 'stop']
+let sequence = 0
+
+async function report(project, progress) {
+  const run = { id: project, project, aliveSeconds: 3600 }
+  const reply = await inbox.user.agent.post(`/runs/${run.id}/progress`, { run, sequence: ++sequence, ...progress })
+  expect(reply.status).toBe(200)
+  return run
+}
+
+/** The control that the run's machine would hear of. */
+async function requested(project) {
+  const watcher = { id: project, sequence: ++sequence }
+  return (await inbox.user.agent.post(`/runs/${project}/watch?wait=0`, { watcher })).body.control
+}
+
+test('the switch turns remote mode on, and those who need the user then stand above the others', async () => {
+  const page = await inbox.open('/')
+  await page.getByRole('switch', { name: 'Remote mode' }).click()
+  await expect.poll(async () => (await inbox.user.get('/settings')).body.remoteMode).toBe(true)
+  await page.getByRole('link', { name: 'Agents' }).click()
+  expect(await page.getByRole('switch', { name: 'Remote mode' }).isChecked()).toBe(true)
+
+  const run = await report('ledger', { state: 'working', task: 'Fix rounding', steps: ['Run cargo test'], controls })
+  await report('infra', { state: 'stuck', stall: { id: 'a', kind: 'error', message: 'Rate limit reached' } })
+  const group = (name) => page.getByRole('region', { name })
+  await group('Running')
+    .getByRole('link', { name: /ledger.*Fix rounding.*Working.*Run cargo test/ })
+    .waitFor()
+  await group('Needs you')
+    .getByRole('link', { name: /infra.*Rate limit reached.*Error/ })
+    .waitFor()
+  await expectAccessible(page)
+
+  const asked = await inbox.user.agent.post('/questions', {
+    message: 'Round half up?',
+    run,
+    call: { id: 'a', waitSeconds: 600 },
+  })
+  await group('Needs you')
+    .getByRole('link', { name: /ledger.*Asking.*Round half up/ })
+    .waitFor()
+  await page.goto(`/q/${asked.body.id}`)
+  await page.getByText('Task: Fix rounding').waitFor()
+})
+
+test('a control shows as requested until the machine confirms it, and a client without it says so', async () => {
+  await inbox.user.patch('/settings', { remoteMode: true })
+  await report('search', { state: 'working', steps: ['Read index.ts'], controls })
+  await report('website', { state: 'working', controls: ['stop'] })
+  const page = await inbox.open('/agents/search')
+  await page.getByRole('list', { name: 'Steps' }).getByText('Read index.ts').waitFor()
+
+  await button(page, 'Pause').click()
+  await page.getByText('Pause requested').waitFor()
+  await report('search', { confirms: (await requested('search')).id })
+  await page.getByText('Held before its next tool. A running command may finish.').waitFor()
+  await expectAccessible(page)
+  await button(page, 'Resume').click()
+  await page.getByText('Resume requested').waitFor()
+  expect(await requested('search')).toMatchObject({ action: 'resume', confirmed: false })
+
+  await page.goto('/agents/website')
+  await page.getByText('gives Beckon no way to pause it').waitFor()
+  expect(await button(page, 'Pause').count()).toBe(0)
+})
+
+test('Stop all asks first, and stops each agent that is at work and can be stopped', async () => {
+  await inbox.user.patch('/settings', { remoteMode: true })
+  await report('auth', { state: 'working', controls })
+  await report('billing', { state: 'working', controls })
+  await report('docs', { state: 'idle', controls })
+  await report('legacy', { state: 'working', controls: [] })
+  const page = await inbox.open('/agents')
+  await page.getByRole('link', { name: /legacy/ }).waitFor()
+  await button(page, 'Stop all').click()
+  await page.getByRole('dialog').getByText('Beckon has no way to stop 1 more').waitFor()
+  await button(page.getByRole('dialog'), 'Stop all').click()
+
+  for (const name of [/auth.*Stop requested/, /billing.*Stop requested/])
+    await page.getByRole('link', { name }).waitFor()
+  const heard = await Promise.all(['auth', 'billing', 'docs', 'legacy'].map(requested))
+  expect(heard.map((control) => control?.action)).toEqual(['stop', 'stop', undefined, undefined])
+})
