@@ -57,7 +57,7 @@ export async function createApp(deps: AppDeps): Promise<App> {
   mountAttachments(platform, { quotas })
   const { runs, steering } = mountRuns(platform, { quotas, settings })
   const questions = mountQuestions(platform, { quotas, runs, settings })
-  const updates = mountThreads(platform, { quotas, runs, steering })
+  const updates = mountThreads(platform, { quotas, runs, steering, questions })
   await mountMcp(platform, { quotas })
 
   mountTeams(platform)

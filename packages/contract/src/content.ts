@@ -3,11 +3,16 @@
 import type { NewAnswer, NewQuestion, Question } from './questions.ts'
 import type { NewNote, NewUpdate } from './runs.ts'
 
-type AskedField = Exclude<keyof NewQuestion, 'kind' | 'conversation' | 'lifeSeconds' | 'run' | 'call' | 'fingerprint'>
+type AskedField = Exclude<
+  keyof NewQuestion,
+  'kind' | 'fromClient' | 'conversation' | 'lifeSeconds' | 'run' | 'call' | 'fingerprint'
+>
 /** `to` is stored as recipients. */
 export type QuestionContent = Pick<Question, Exclude<AskedField, 'to'>>
 /** A question as an agent gives it, with the paths or URLs of its images. */
-export type GivenQuestion = Pick<NewQuestion, Exclude<AskedField, 'attachments' | 'warnings'>> & { images: string[] }
+export type GivenQuestion = Pick<NewQuestion, Exclude<AskedField, 'attachments' | 'warnings' | 'permission'>> & {
+  images: string[]
+}
 /** An answer apart from its kind and images, which has one shape from the draft to the agent. */
 export type Written = Omit<NewAnswer, 'kind' | 'attachments'>
 
@@ -28,7 +33,8 @@ const anyOf = <Content>(fields: Each<Content>): boolean => Object.values(fields)
 export function contentOf(question: Wording, attachments: Question['attachments']): QuestionContent {
   const { message, options, multiple, warnings } = question
   const [title, placeholder] = [question.title?.trim() || null, question.placeholder?.trim() || null]
-  return { title, message, options, multiple, placeholder, attachments, warnings }
+  const permission = question.permission ?? null
+  return { title, message, options, multiple, placeholder, attachments, warnings, permission }
 }
 
 // An identity is equal for a request and what it stored, so that a reused Idempotency-Key can be told from a retry.
@@ -36,7 +42,7 @@ export function contentOf(question: Wording, attachments: Question['attachments'
 
 /** `to` holds the keys of the names, in any order. How long it lives and which call waits on it may differ in a retry. */
 export function questionIdentity(
-  question: Wording & { attachments: string[] } & Pick<Question, 'kind'>,
+  question: Wording & { attachments: string[] } & { kind: string },
   to: string[],
 ): string {
   const { kind, attachments } = question
@@ -78,15 +84,23 @@ export function isBareMessage({ title, images, options, multiple, to }: GivenQue
 }
 
 /** Whether its title, message and options are all that a person must see to answer it. */
-export function isPlain({ attachments, warnings }: QuestionContent): boolean {
+export function isPlain({ attachments, warnings, permission }: QuestionContent): boolean {
   const ignored = { title: null, message: null, options: null, multiple: null, placeholder: null }
-  return !anyOf<QuestionContent>({ attachments: attachments.length, warnings: warnings.length, ...ignored })
+  return !anyOf<QuestionContent>({ attachments: attachments.length, warnings: warnings.length, permission, ...ignored })
 }
 
 /** The texts that make up a question's size, for paging and quotas. Attachments are counted as they are uploaded. */
-export function questionSizeTexts({ message, title, options, warnings }: NewQuestion): string[] {
+export function questionSizeTexts({ message, title, options, warnings, permission: use }: NewQuestion): string[] {
+  const permission = use && JSON.stringify(use)
   const ignored = { multiple: null, placeholder: null, attachments: null }
-  return textsOf<QuestionContent>({ message, title, options: JSON.stringify(options), warnings, ...ignored })
+  return textsOf<QuestionContent>({
+    message,
+    title,
+    options: JSON.stringify(options),
+    warnings,
+    permission,
+    ...ignored,
+  })
 }
 
 export const answerSizeTexts = ({ text }: Written): string[] => textsOf<Written>({ text, choices: null })
@@ -95,7 +109,7 @@ export function searchedTexts(
   { title, message, options }: Pick<QuestionContent, 'title' | 'message' | 'options'>,
   { text }: Pick<Written, 'text'>,
 ): string[] {
-  const ignored = { multiple: null, placeholder: null, attachments: null, warnings: null }
+  const ignored = { multiple: null, placeholder: null, attachments: null, warnings: null, permission: null }
   const offered = options.flatMap(({ label, description }) => [label, description])
   const asked = textsOf<QuestionContent>({ title, message, options: offered, ...ignored })
   return [...asked, ...textsOf<Written>({ text, choices: null })]

@@ -15,6 +15,8 @@ export const limits = {
   runField: 1_000,
   /** It is indexed, and an entry of PostgreSQL's holds 2,704 bytes. A directory's name is never longer. */
   project: 255,
+  /** How deep the input of a permission may nest. */
+  permissionDepth: 32,
   task: 300,
   step: 200,
   /** How many of a run's steps are kept. */

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { Attachment, AttachmentIds } from './attachments.ts'
 import { limits } from './limits.ts'
+import { inputExcess } from './permission.ts'
 import { page, pageQuery, type Routes, waitQuery } from './route.ts'
 import { RunContext, RunReport } from './run-context.ts'
 import { Id, list, nonBlankText, Timestamp, text } from './text.ts'
@@ -24,6 +25,27 @@ export const Option = z
   })
   .meta({ id: 'Option' })
 export type Option = z.infer<typeof Option>
+
+export const Permission = z
+  .object({
+    tool: nonBlankText(limits.title),
+    input: z
+      .unknown()
+      .check((context) => {
+        const message = inputExcess(context.value)
+        if (message) context.issues.push({ code: 'custom', input: context.value, message })
+      })
+      .optional(),
+  })
+  .describe('The use of a tool that a `permission` asks for. Option 0 allows it once, and option 1 denies it')
+  .meta({ id: 'Permission' })
+export type Permission = z.infer<typeof Permission>
+
+const FromClient = z
+  .boolean()
+  .describe(
+    "A client's own prompt, as every `permission` is. It goes only to the token's user, who must be signed in, and is withdrawn when remote mode goes off",
+  )
 
 export const Answer = z
   .object({
@@ -72,6 +94,8 @@ export const Question = z
     label: z.string(),
     state: QuestionState,
     kind: QuestionKind,
+    fromClient: FromClient,
+    permission: Permission.nullable(),
     title: z.string().nullable(),
     message: z.string().describe('Markdown, and untrusted'),
     options: z.array(Option),
@@ -120,6 +144,8 @@ export const NewQuestion = z.object({
   placeholder: text(limits.title).optional(),
   warnings: Warnings.default([]),
   kind: QuestionKind.default('question'),
+  fromClient: FromClient.optional(),
+  permission: Permission.optional(),
   conversation: text(limits.runField).optional().describe('Groups questions that become moot together'),
   lifeSeconds: seconds.optional().describe('When it expires; 24 hours by default'),
   run: RunReport.optional(),

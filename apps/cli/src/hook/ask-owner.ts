@@ -3,7 +3,10 @@ import { longestWaitSeconds } from '../clients/timeouts.ts'
 import { askInTurn, describeRun } from '../connection/index.ts'
 import { type Hook, quickly } from './event.ts'
 
-export type Prompt = Pick<NewQuestion, 'title' | 'message' | 'options' | 'placeholder'> & { multiple?: boolean }
+export type Prompt = Pick<
+  NewQuestion,
+  'title' | 'message' | 'options' | 'placeholder' | 'permission' | 'fromClient'
+> & { multiple?: boolean }
 
 /** Rides out a restart of the relay. In a longer outage the prompt goes back to the terminal. */
 const outageSeconds = 8
@@ -17,7 +20,7 @@ export async function askOwner(hook: Hook, prompts: Prompt[], decide: (replies: 
   const directory = event.directory ?? environment.directory
   const contents = prompts.map((prompt) => ({
     ...prompt,
-    kind: 'permission' as const,
+    kind: prompt.fromClient ? ('question' as const) : ('permission' as const),
     conversation: event.conversation,
   }))
   await askInTurn(client, contents, {

@@ -12,6 +12,7 @@ export type HookEvent = {
   transcript: string | undefined
   tool: string | undefined
   input: unknown
+  suggestions: unknown
   /** Whether the agent is at work only because a Stop hook told it to go on. */
   continued: boolean
 }
@@ -48,6 +49,7 @@ export function readEvent(text: string, clientName: HookClient): HookEvent {
     transcript: textOf(fields.transcript_path),
     tool: textOf(fields.tool_name),
     input: fields.tool_input,
+    suggestions: fields.permission_suggestions,
     continued: fields.stop_hook_active === true,
   }
 }

@@ -4,6 +4,7 @@ import type {
   Control,
   ControlAction,
   Option,
+  Permission,
   QuestionKind,
   QuestionState,
   Recipient,
@@ -45,7 +46,8 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       tokenId: text(),
       runId: text(),
       state: text().$type<QuestionState>().notNull(),
-      kind: text().$type<QuestionKind>().notNull(),
+      /** A `prompt` is a client's own question: no permission, but its owner's alone like one. */
+      kind: text().$type<QuestionKind | 'prompt'>().notNull(),
       label: text().notNull(),
       project: text(),
       /** Whether it ever had rows in `recipients`, which saves most questions a query. */
@@ -90,6 +92,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       options: json<Option[]>().notNull(),
       answerText: text(),
       message: text().notNull(),
+      permission: json<Permission>(),
     },
     (t) => [
       index('questions_owner').on(t.ownerId, t.createdAt, t.id, t.bytes),

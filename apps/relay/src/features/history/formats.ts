@@ -24,7 +24,7 @@ export const json: Format = {
 const time = (at: number | null): string | null => (at === null ? null : new Date(at).toISOString())
 
 type Cell = (question: Question) => string | null | undefined
-type Unlisted = 'multiple' | 'placeholder' | 'attachments' | 'warnings'
+type Unlisted = 'multiple' | 'placeholder' | 'attachments' | 'warnings' | 'permission'
 type ContentColumn = Exclude<keyof QuestionContent, Unlisted> | `answer_${keyof Written}`
 
 const columns: Record<string, Cell> & Record<ContentColumn, Cell> = {

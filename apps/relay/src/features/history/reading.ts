@@ -4,7 +4,7 @@ import type { Row, Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { cutPage } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { loadQuestions, viewAnswer, viewQuestions } from '../questions/index.ts'
+import { loadQuestions, viewAnswer, viewKind, viewQuestions } from '../questions/index.ts'
 import { teamIdsOf } from '../visibility/index.ts'
 import { createScan, idsOf, type Match, type Scope } from './scan.ts'
 import { parseSearch, type Search } from './search.ts'
@@ -68,7 +68,7 @@ function viewEntry(row: Row<'questions'>, search: Search): HistoryEntry {
     id: row.id,
     label: row.label,
     state: row.state,
-    kind: row.kind,
+    kind: viewKind(row).kind,
     title: row.title,
     excerpt: search.excerpt(row.message),
     run: row.run,

@@ -48,7 +48,7 @@ export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, ico
       url,
       icon: iconUrl(question.run?.icon),
     }
-    if (!linkChannelId || question.kind === 'permission') return plain
+    if (!linkChannelId || question.kind !== 'question') return plain
 
     const grant = await answerLinks.issue({ userId: draft.ownerId, channelId: linkChannelId, question })
     const request = { url: `${origin}${apiBase}/questions/${question.id}/answer`, authorization: `Link ${grant}` }

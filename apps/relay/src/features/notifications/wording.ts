@@ -102,7 +102,7 @@ function wordQuestion({ question, handOver }: QuestionSubject, readerId: string,
     (!heading || Buffer.byteLength(title) <= shown.titleBytes) &&
     Buffer.byteLength(body) <= shown.bodyBytes &&
     body.split('\n').length <= shown.lines
-  if (!allShown || question.kind === 'permission') return wording
+  if (!allShown || question.kind !== 'question') return wording
   const suitButtons =
     !question.multiple && labels.every((label) => label && Buffer.byteLength(label) <= shown.buttonBytes)
   return { ...wording, answer: { buttons: suitButtons ? labels : [], reply: t.reply, failed: t.answerFailed } }

@@ -4,6 +4,7 @@ import type { TokenCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { nameKey } from '../users/index.ts'
 import { recipientsFor, teamIdsOf } from '../visibility/index.ts'
+import { storedKind } from './kind.ts'
 
 /** The names in `to`, by their keys. */
 export function namedIn(to: NewQuestion['to']): Map<string, string> {
@@ -12,15 +13,12 @@ export function namedIn(to: NewQuestion['to']): Map<string, string> {
 }
 
 /** The ids of the users and teams that a new question goes to: `to`, else the token's default team, else its user. */
-export async function chooseRecipients(
-  tx: Tx,
-  caller: TokenCaller,
-  { to, kind }: Pick<NewQuestion, 'to' | 'kind'>,
-): Promise<string[]> {
-  const wanted = namedIn(to)
-  if (kind === 'permission') {
+export async function chooseRecipients(tx: Tx, caller: TokenCaller, body: NewQuestion): Promise<string[]> {
+  const wanted = namedIn(body.to)
+  if (storedKind(body) !== 'question') {
     if (wanted.size === 0) return [caller.userId]
-    throw new RelayError('invalid_request', "to: a permission question goes only to the token's user. Leave it out.")
+    const what = body.kind === 'permission' ? 'a permission question' : "a client's own question"
+    throw new RelayError('invalid_request', `to: ${what} goes only to the token's user. Leave it out.`)
   }
   if (wanted.size === 0) {
     const { teamId, userId } = caller

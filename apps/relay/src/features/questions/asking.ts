@@ -11,6 +11,7 @@ import { readSettings } from '../settings/index.ts'
 import { chooseRecipients, namedIn } from './addressing.ts'
 import { type Calls, callColumns } from './calls.ts'
 import type { Changes } from './changes.ts'
+import { storedKind } from './kind.ts'
 import { makeLabel } from './label.ts'
 import { requireSameQuestion } from './retries.ts'
 import { sampleQuestion } from './sample.ts'
@@ -40,7 +41,7 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
       owner: caller.name,
       tokenId: caller.kind === 'token' ? caller.tokenId : null,
       state: 'open',
-      kind: body.kind,
+      kind: storedKind(body),
       label: makeLabel(run?.context.project),
       project: run?.context.project || null,
       routed: recipientIds.some((id) => id !== caller.userId),

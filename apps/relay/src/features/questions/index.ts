@@ -13,6 +13,7 @@ export { changeOwner, closedOf, findBatch } from './bulk-store.ts'
 export { markAnswerPassedOn } from './call-store.ts'
 export { announceQuestion, type QuestionObserver, type Routing } from './changes.ts'
 export { type Claim, claimantsAmong, noClaim, releaseClaims, replaceClaim } from './claim-store.ts'
+export { viewKind } from './kind.ts'
 export { listQuestionKeys, loadQuestions } from './list-store.ts'
 export { agentPresence } from './presence.ts'
 export { findRecipients, retireRecipients, type Step } from './recipient-store.ts'
@@ -34,7 +35,8 @@ export function mountQuestions(
 
   runs.observe({ livenessChanged: calls.onRunLivenessChanged })
   settings.observe(async (tx, userId, { remoteMode }) => {
-    if (remoteMode === false) await closing.withdrawMatching(tx, { ownerId: userId, kind: 'permission' })
+    if (remoteMode !== false) return
+    for (const kind of ['permission', 'prompt'] as const) await closing.withdrawMatching(tx, { ownerId: userId, kind })
   })
   platform.lifecycle.every('expire questions', 1_000, closing.expireDue)
   platform.lifecycle.every('withdraw orphaned questions', 5_000, closing.withdrawOrphans)

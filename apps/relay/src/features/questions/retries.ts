@@ -7,6 +7,7 @@ import { pairUploads } from '../attachments/index.ts'
 import { nameKey } from '../users/index.ts'
 import { recipientsFor } from '../visibility/index.ts'
 import { namedIn } from './addressing.ts'
+import { storedKind } from './kind.ts'
 import { findRecipients } from './recipient-store.ts'
 import type { QuestionRow } from './store.ts'
 
@@ -21,7 +22,8 @@ export async function requireSameQuestion(
   const to = [...namedIn(body.to).keys()]
   const askedTo = earlier.askedTo ?? ((await mayHaveBeenAskedOf(tx, earlier, to)) ? to : undefined)
   const first = askedTo && questionIdentity({ ...earlier, attachments: stored }, askedTo)
-  if (first !== questionIdentity({ ...body, attachments: sent }, to)) throw keyReused('question')
+  if (first !== questionIdentity({ ...body, kind: storedKind(body), attachments: sent }, to))
+    throw keyReused('question')
 }
 
 /** Without this, a second answer would be dropped while its sender is told that it was stored. */

@@ -6,6 +6,7 @@ import { notFound } from '../../platform/errors.ts'
 import { cutPage } from '../../platform/page.ts'
 import { liveRunIds } from '../runs/index.ts'
 import { teamIdsOf } from '../visibility/index.ts'
+import { viewKind } from './kind.ts'
 import { listQuestionKeys, loadQuestions, type QuestionFilter } from './list-store.ts'
 import { agentPresence } from './presence.ts'
 import { findRecipients, type Step } from './recipient-store.ts'
@@ -62,7 +63,7 @@ async function prepareView(
       id: row.id,
       label: row.label,
       state: row.state,
-      kind: row.kind,
+      ...viewKind(row),
       ...contentOf(row, row.attachments),
       answer: viewAnswer(row),
       owner: row.owner,

@@ -51,7 +51,7 @@ export function createEscalations({ db, clock }: Platform, questions: Questions)
     review,
 
     async opened(tx, question, recipientId) {
-      if (question.kind === 'permission') return
+      if (question.kind !== 'question') return
       // A teammate may be disabled at this very moment, which only the review's lock rules out.
       const mayMove =
         recipientId === question.ownerId ? await findCover(tx, recipientId) : !(await findTeam(tx, recipientId))

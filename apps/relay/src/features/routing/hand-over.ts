@@ -37,10 +37,10 @@ export function createHandOver({ db, clock }: Platform, questions: Questions, es
       db.write(async (tx) => {
         await lockTeams(tx)
         const question = await requireQuestion(tx, caller, id)
-        if (question.kind === 'permission') {
+        if (question.kind !== 'question') {
           throw new RelayError(
             'invalid_request',
-            "A permission question stays with its agent's user. Answer it yourself.",
+            "A permission or a client's own question stays with its agent's user. Answer it yourself.",
           )
         }
         const recipient = pickAddressee('to', to, await candidatesFor(tx, caller, question))
@@ -67,7 +67,7 @@ export function createHandOver({ db, clock }: Platform, questions: Questions, es
 
 /** Both must know the new recipient: the owner, whose question it shows, and the caller, who is told the names. */
 async function candidatesFor(tx: Tx, caller: UserCaller, question: Row<'questions'>): Promise<Row<'names'>[]> {
-  if (question.kind === 'permission') return []
+  if (question.kind !== 'question') return []
   const ownerReaches = new Set((await recipientsFor(tx, question.ownerId)).map(({ id }) => id))
   return (await othersReachedBy(tx, caller.userId)).filter(({ id }) => ownerReaches.has(id))
 }

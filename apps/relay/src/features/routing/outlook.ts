@@ -64,7 +64,7 @@ export function outlookOf(facts: Facts, now: number): Outlook {
 }
 
 function obstacleTo({ coverId, coverDisabled }: Cover, { question, reach }: Facts): StayReason | undefined {
-  if (question.kind === 'permission') return 'permission'
+  if (question.kind !== 'question') return 'permission'
   if (coverDisabled) return 'cover_disabled'
   return reach.has(coverId) ? undefined : 'cover_stranger'
 }

@@ -141,11 +141,11 @@ test("an ntfy button answers by itself, from ntfy's own origin too", async () =>
   expect([label, (await reply.json()).answer.choices]).toEqual(['No', [1]])
 })
 
-test('a permission question has no answer link and no buttons', async () => {
+test.each([{ kind: 'permission' }, { fromClient: true }])('%j has no answer link and no buttons', async (asked) => {
   const { relay, ada, bark } = await startWithBark()
   const [ntfy, push] = [await addNtfy(ada), await addWebPush(ada)]
   await ada.patch('/settings', { remoteMode: true })
-  const question = await ask(ada.agent, { kind: 'permission' })
+  const question = await ask(ada.agent, asked)
   const plain = `${relay.url}/q/${question.id}`
   expect((await bark.request()).json.url).toBe(plain)
   expect((await ntfy.request()).json.click).toBe(plain)

@@ -1,6 +1,8 @@
 import type { Platform } from '../../platform/platform.ts'
+import type { Questions } from '../questions/index.ts'
 import type { Quotas } from '../quotas/index.ts'
 import type { Runs, Steering } from '../runs/index.ts'
+import { remarksAsNotes } from './remarks.ts'
 import { createThreads } from './service.ts'
 import { createStalls } from './stalls.ts'
 import { createUpdates, type Updates } from './updates.ts'
@@ -9,13 +11,14 @@ import { createWatchRun } from './watching.ts'
 /** A run's thread: its questions, its updates and the notes that its user sends it. */
 export function mountThreads(
   platform: Platform,
-  features: { quotas: Quotas; runs: Runs; steering: Steering },
+  features: { quotas: Quotas; runs: Runs; steering: Steering; questions: Questions },
 ): Updates {
   const { router } = platform
   const threads = createThreads(platform, features.quotas)
   const updates = createUpdates(platform, features)
   const stalls = createStalls(platform, { steering: features.steering, updates })
   const watchRun = createWatchRun(platform, features)
+  features.questions.observe(remarksAsNotes)
   platform.lifecycle.every('tell of lost runs', 5_000, stalls.tellOfLostRuns)
 
   router.handle('POST /updates', ({ caller, body, idempotencyKey }) => updates.post(caller, body, idempotencyKey))

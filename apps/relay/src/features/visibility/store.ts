@@ -18,7 +18,7 @@ export function visibleTo({ tables }: Connection, viewer: Viewer<string | Placeh
     select 1 from ${recipients} where ${recipients.questionId} = ${questions.id}
     and (${recipients.recipientId} = ${userId} or ${recipients.recipientId} in (${teams})) limit 1 offset 0))`
   if (viewer.kind === 'user') return toUser
-  return sql`(${questions.id} = ${viewer.questionId} and ${questions.kind} <> 'permission' and ${toUser})`
+  return sql`(${questions.id} = ${viewer.questionId} and ${questions.kind} = 'question' and ${toUser})`
 }
 
 /** A hot query that is limited by `visibleTo`, prepared once for each kind of viewer. */

@@ -50,7 +50,7 @@ export function TeamActions({ question, onChange }: TeamActionsProps): VNode | n
     if (renewalDue) api.call('PUT /questions/:id/claim', { params: { id } }).then(onChange, () => {})
   }, [id, renewalDue])
 
-  if (question.kind === 'permission') return null
+  if (question.fromClient) return null
   return (
     // The row keeps its height whoever claims, so that nothing moves under a finger.
     <div class="cluster">

@@ -1,17 +1,19 @@
 import fc from 'fast-check'
 import { marked } from 'marked'
 import { expect, test } from 'vitest'
-import { describeToolUse } from './describe-tool-use.ts'
+import { reveal } from './reveal.ts'
+import { messageOf, partsOf } from './tool-use.ts'
 
+const message = (tool, input) => messageOf(partsOf({ tool, input }))
 const blocks = (tool, input) =>
   marked
-    .lexer(describeToolUse(tool, input).message)
+    .lexer(message(tool, input))
     .filter(({ type }) => type === 'code')
     .map(({ text }) => text)
 
 test('a command comes first, and no other field is left out', () => {
   const input = { description: 'Tidy up', command: 'rm -rf build', dangerouslyDisableSandbox: true }
-  expect(describeToolUse('Bash', input).title).toBe('Allow Bash?')
+  expect(partsOf({ tool: 'Bash', input }).map(({ kind }) => kind)).toEqual(['command', 'purpose', 'field'])
   expect(blocks('Bash', input)).toEqual(['rm -rf build', 'Tidy up', 'true'])
 })
 
@@ -36,7 +38,19 @@ test('no command can break out of its code block', () => {
   const property = fc.property(fc.array(piece, { maxLength: 12 }), (pieces) => {
     const command = `x${pieces.join('')}x`
     expect(blocks('Bash', { command, [command]: 1 })[0]).toBe(command)
-    expect(marked.parse(describeToolUse('Bash', { command, [command]: 1 }).message)).not.toMatch(/<(h1|img|!--)/)
+    expect(marked.parse(message('Bash', { command, [command]: 1 }))).not.toMatch(/<(h1|img|!--)/)
   })
   fc.assert(property, { seed: 7, numRuns: 300 })
+})
+
+test("a description that is no command's is a field like any other", () => {
+  expect(partsOf({ tool: 'mcp__tracker__create_issue', input: { description: 'It crashes' } })).toEqual([
+    { kind: 'field', name: 'description', text: 'It crashes' },
+  ])
+})
+
+test('a plan stays Markdown, with its emoji whole and its direction marks shown', () => {
+  const plan = '# Plan \u26A0\uFE0F\n\n- Ask \u{1F469}\u200D\u{1F4BB}\u202E\uFE0F'
+  expect(message('ExitPlanMode', { plan })).toBe(plan.replace('\u202E\uFE0F', '⟨U+202E⟩⟨U+FE0F⟩'))
+  expect(reveal('\u26A0\uFE0F')).toBe('\u26A0⟨U+FE0F⟩')
 })

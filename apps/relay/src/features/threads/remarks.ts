@@ -1,0 +1,29 @@
+import { isEmptyAnswer } from '@beckon/contract/content'
+import { allows } from '@beckon/contract/permission'
+import { announce, topics } from '../../platform/announce.ts'
+import { excerpt } from '../../platform/excerpt.ts'
+import { newId } from '../../platform/ids.ts'
+import { holdAttachments } from '../attachments/index.ts'
+import { findQuestionById, type QuestionObserver, viewAnswer } from '../questions/index.ts'
+import { liveRunIds } from '../runs/index.ts'
+import { insertNote } from './store.ts'
+
+/** A client takes words only with a denial, so what a person adds to an Allow goes on to the run as a note. */
+export const remarksAsNotes: QuestionObserver = {
+  async closed(tx, { id, kind, state, runId, ownerId }) {
+    if (kind !== 'permission' || state !== 'answered' || !runId) return
+    const question = await findQuestionById(tx, id)
+    const answer = question && viewAnswer(question)
+    if (!question || answer?.kind !== 'reply' || !allows(question, answer)) return
+    const { text, attachments, by, at } = answer
+    if (isEmptyAnswer({ ...answer, choices: [] }, attachments.length)) return
+    if (!(await liveRunIds(tx, [runId], at)).has(runId)) return
+
+    const unsent = { idempotencyKey: null, receivedAt: null, passedOnAt: null }
+    const quoting = { questionId: id, about: excerpt(question.message) }
+    await insertNote(tx, { id: newId(at), runId, createdAt: at, by, text, attachments, ...quoting, ...unsent })
+    await holdAttachments(tx, { runId }, attachments)
+    tx.wake(topics.news(runId))
+    announce(tx, ownerId, { type: 'run', id: runId })
+  },
+}

@@ -1,0 +1,52 @@
+// What the options of a permission mean, and what its data may be. The hook, the relay and the app all go by this.
+import { longerThan } from './characters.ts'
+import { approves, type Written } from './content.ts'
+import { jsonExcess } from './json-size.ts'
+import { limits } from './limits.ts'
+import type { Option, Permission } from './questions.ts'
+
+/** The labels that hooks give their options. The app translates these, and shows any other as it is. */
+export const verdictLabels = {
+  allow: 'Allow',
+  deny: 'Deny',
+  allowForSession: 'Allow for this session',
+  denyAndStop: 'Deny and stop',
+  approve: 'Approve',
+  requestChanges: 'Request changes',
+  approveAndAcceptEdits: 'Approve and accept edits',
+} as const
+
+export type Verdict = keyof typeof verdictLabels
+
+export function verdictOf(option: Option | undefined): Verdict | undefined {
+  // `keys` forgets the keys' type.
+  return (Object.keys(verdictLabels) as Verdict[]).find((verdict) => verdictLabels[verdict] === option?.label)
+}
+
+/** Whether the answer lets the tool run. Option 0 always does, option 1 never, and words alone never. */
+export function allows({ options }: { options: Option[] }, answer: Written): boolean {
+  const [choice = 1, ...others] = answer.choices
+  const verdict = choice > 1 && others.length === 0 ? verdictOf(options[choice]) : undefined
+  return approves(answer) || verdict === 'allowForSession' || verdict === 'approveAndAcceptEdits'
+}
+
+export function planOf({ tool, input }: Permission): string | undefined {
+  const { plan } = Object(input)
+  return tool === 'ExitPlanMode' && typeof plan === 'string' && plan.trim() ? plan : undefined
+}
+
+/** Why a tool's input cannot be sent as data, as the end of a sentence about it. */
+export function inputExcess(input: unknown): string | undefined {
+  if (deeperThan(input, limits.permissionDepth)) return `is nested more than ${limits.permissionDepth} deep`
+  const json = JSON.stringify(input ?? null)
+  if (longerThan(json, limits.message)) {
+    return `is longer than the limit of ${limits.message.toLocaleString('en')} characters of JSON`
+  }
+  // The rest of the request counts towards the same limit of values.
+  return jsonExcess(`${'['.repeat(1_000)}${json}`)
+}
+
+function deeperThan(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false
+  return depth === 0 || Object.values(value).some((inner) => deeperThan(inner, depth - 1))
+}
