@@ -19,6 +19,7 @@ CREATE TABLE "steps" (
 --> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "asked_to" text;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "passed_on_at" bigint;--> statement-breakpoint
+ALTER TABLE "questions" ADD COLUMN "permission" text;--> statement-breakpoint
 ALTER TABLE "recipients" ADD COLUMN "returned" text;--> statement-breakpoint
 ALTER TABLE "runs" ADD COLUMN "progress" text;--> statement-breakpoint
 ALTER TABLE "runs" ADD COLUMN "control" text;--> statement-breakpoint

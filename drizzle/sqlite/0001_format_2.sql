@@ -22,6 +22,7 @@ CREATE TABLE `steps` (
 CREATE INDEX `steps_updated` ON `steps` (`updated_at`);--> statement-breakpoint
 ALTER TABLE `questions` ADD `asked_to` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `passed_on_at` integer;--> statement-breakpoint
+ALTER TABLE `questions` ADD `permission` text;--> statement-breakpoint
 ALTER TABLE `recipients` ADD `returned` text;--> statement-breakpoint
 ALTER TABLE `runs` ADD `progress` text;--> statement-breakpoint
 ALTER TABLE `runs` ADD `control` text;--> statement-breakpoint
