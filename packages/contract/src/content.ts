@@ -17,7 +17,7 @@ export type GivenQuestion = Pick<NewQuestion, Exclude<AskedField, 'attachments' 
 export type Written = Omit<NewAnswer, 'kind' | 'attachments'>
 
 /** What a request and a stored question have in common. */
-type Wording = Omit<NewQuestion, 'attachments'> | Omit<QuestionContent, 'attachments'>
+type Wording = Omit<NewQuestion, 'attachments' | 'kind'> | Omit<QuestionContent, 'attachments'>
 
 type Each<Content, Value = unknown> = Record<keyof Content, Value>
 type Texts = string | null | undefined | (string | undefined)[]
