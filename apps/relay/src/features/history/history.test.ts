@@ -60,6 +60,7 @@ test('search ignores case and width, finds Chinese, and takes % and _ as they ar
   const other = await ask(ada.agent, {
     message: 'other',
     title: 'Billing',
+    run: { id: 'one', branch: 'fix/rounding', host: 'build-7' },
     options: [{ label: 'A', description: 'Cheap' }],
   })
   await answer(ada, other, { text: '先备份' })
@@ -78,6 +79,7 @@ test('search ignores case and width, finds Chinese, and takes % and _ as they ar
     ['οδοσ \\', [messages[4]]],
     ['billing cheap 备份', ['other']],
     [other.label, ['other']],
+    ['fix/round build-7', ['other']],
     ['description', []],
   ]) {
     expect(await excerpts(ada, { search }), search).toEqual(expected)

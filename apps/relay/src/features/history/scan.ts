@@ -58,8 +58,9 @@ export function createScan({ db, clock, lifecycle }: Platform): Scan {
 export const idsOf = (rows: { id: string }[]): string[] => rows.map(({ id }) => id)
 
 function textsOf(row: Texts): string[] {
-  const { answerText, answeredBy, owner, label, project } = row
-  return [...searchedTexts(row, { text: answerText ?? '' }), answeredBy ?? '', owner, label, project ?? '']
+  const { answerText, answeredBy, owner, label, project, run } = row
+  const names = [answeredBy, owner, label, project, run?.branch, run?.host].map((name) => name ?? '')
+  return [...searchedTexts(row, { text: answerText ?? '' }), ...names]
 }
 
 export async function teamIdByName(tx: Tx, caller: UserCaller, name: string | undefined): Promise<string | undefined> {

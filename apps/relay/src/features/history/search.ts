@@ -1,3 +1,5 @@
+import { createFinder } from './finder.ts'
+
 const excerptLength = 400
 /** How much text an excerpt shows before a match. */
 const lead = 30
@@ -9,24 +11,46 @@ export type Search = {
   excerpt(text: string): string
 }
 
-/** Also makes the full-width letters of a Chinese keyboard, and accents typed apart, equal to their plain forms. */
-const fold = (text: string): string => text.normalize('NFKC').toLowerCase().replaceAll('ς', 'σ')
+/** The last two are half-width marks, which become combining ones. */
+const stackOfMarks = /[\p{M}\uff9e\uff9f]{2,30}/gu
+
+/**
+ * Makes the full-width letters of a Chinese keyboard, and accents typed apart, equal to their plain forms. `normalize`
+ * is quadratic in a stack of marks, so an invisible joiner breaks one that no language needs, as UAX #15 advises.
+ */
+const normalise = (text: string): string =>
+  text.replace(stackOfMarks, (stack) => (stack.length < 30 ? stack : `${stack}\u034f`)).normalize('NFKC')
+
+const lower = (text: string): string => text.toLowerCase().replaceAll('ς', 'σ')
+
+/** Emphasis, code marks, escapes and a link's brackets and address. No part can scan a stretch of text twice. */
+const markup = /\]\([^()\s]*\)|[*`~[]+|\\(?=[!-/:-@[-`{-~])|_(?<![\p{L}\p{N}\\]_)_*|_(?![\p{L}\p{N}])/gu
+
+/** About what the person read, so that a phrase is found across Markdown and line breaks. */
+const asRead = (text: string): string => text.replace(markup, '').replace(/\s{2,}|[^\S ]/g, ' ')
 
 /** Reads words that must all occur, and "quoted phrases". A word may occur inside another, which Chinese needs. */
 export function parseSearch(query = ''): Search {
-  const terms = [...fold(query).matchAll(/["“]([^"“”]+)["”]|\S+/gu)].map(([word, phrase]) => phrase ?? word)
+  const given = [...lower(normalise(query)).matchAll(/["“]([^"“”]+)["”]|\S+/gu)]
+  const terms = given.map(([word, phrase]) => phrase ?? word)
+  const find = createFinder(terms)
+  const firstIn = (text: string): number | undefined => find(lower(text)).find((index) => index >= 0)
   return {
     matches(texts) {
-      const folded = terms.length > 0 ? fold(texts.join('\0')) : ''
-      return terms.every((term) => folded.includes(term))
+      const written = lower(normalise(texts.join('\0')))
+      const places = find(written)
+      if (!places.includes(-1)) return true
+      const read = asRead(written)
+      return read !== written && find(read).every((place, index) => place >= 0 || places[index] !== -1)
     },
     excerpt(text) {
-      const folded = terms.length > 0 ? fold(text) : ''
-      const found = terms.map((term) => folded.indexOf(term)).find((index) => index >= 0) ?? 0
+      if (terms.length === 0) return cut(text, 0)
+      const written = normalise(text)
+      const source = firstIn(written) === undefined ? asRead(written) : written
+      const found = firstIn(source) ?? 0
       if (found <= 2 * lead) return cut(text, 0)
-      // Folding can change a text's length, and then only the normalised text has the match near that place.
-      const source = folded.length === text.length ? text : text.normalize('NFKC')
-      return cut(source, found - lead)
+      // Normalising can change a text's length, and then only its result has the match near that place.
+      return cut(source.length === text.length ? text : source, found - lead)
     },
   }
 }

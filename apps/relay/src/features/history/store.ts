@@ -19,6 +19,7 @@ const textColumns = [
   'label',
   'project',
   'owner',
+  'run',
   'answeredBy',
   'title',
   'options',
