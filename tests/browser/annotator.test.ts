@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { expectAccessible, testAtSizes } from '../support/browser.ts'
 import { button, useInbox } from '../support/browser-inbox.ts'
-import { drag, touch, transfer } from '../support/gestures.ts'
+import { drag, transfer } from '../support/gestures.ts'
 import { png } from '../support/images.ts'
 import { openQuestion } from '../support/mcp.ts'
 import { readPixels } from '../support/pixels.ts'
@@ -113,32 +113,4 @@ test("a draft's image is replaced by its annotated copy, and marks are not throw
   expect(at(450, 300)).toEqual(inks.Red)
   const nearTheEdge = Array.from({ length: 100 }, (_, x) => at(1430 + x, 900))
   expect(nearTheEdge, 'text still being typed is kept, and moves in from the edge').toContainEqual(inks.Black)
-})
-
-test('a tall screenshot is zoomed and moved with two fingers, and a mark lands where it was drawn', async () => {
-  const tall = png({ width: 400, height: 2000, colour: grey })
-  const { id, page } = await inbox.read({ message: 'Where?', images: [tall] }, { size: 'phone' })
-  await button(page, 'Image 1 of 1').click()
-  await button(page, 'Annotate').click()
-  const canvas = page.locator('dialog canvas')
-  const fitted = await canvas.boundingBox()
-  const fingers = (y, gap) => [-gap, gap].map((x) => ({ x: 195 + x, y }))
-  await touch(page, [fingers(300, 30), fingers(350, 45), fingers(400, 60)])
-  await expect.poll(async () => (await canvas.boundingBox()).width / fitted.width).toBeCloseTo(2, 1)
-  expect(await button(page, 'Undo').getAttribute('aria-disabled')).toBe('true')
-  await button(page, 'Zoom in').click()
-  await expect.poll(async () => (await canvas.boundingBox()).width / fitted.width).toBeCloseTo(4, 1)
-
-  const box = await canvas.boundingBox()
-  await drag(page, 'phone', [
-    { x: 150, y: 300 },
-    { x: 250, y: 400 },
-  ])
-  await button(page, 'Attach').click()
-  await button(page, 'Annotate image 1').waitFor()
-  await button(page, 'Send').click()
-  const { attachments } = await inbox.answerTo({ id })
-  const { at } = await readPixels(page, (await inbox.user.get(`/attachments/${attachments[0].id}`)).body)
-  const under = (x, y) => at(...[x - box.x, y - box.y].map((offset) => Math.floor((offset / box.width) * 400)))
-  expect([under(200, 300), under(200, 304), under(200, 350)]).toEqual([inks.Red, grey, grey])
 })

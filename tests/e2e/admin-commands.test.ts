@@ -69,3 +69,12 @@ test.each([
   const { status, stdout, stderr } = await relay.command(command.split(' '), input)
   expect([status, stdout, stderr.trimEnd().split('\n')]).toEqual([1, '', [expect.stringContaining(cause)]])
 })
+
+test('a repeated flag adds to a list, and is refused if it takes one value', async () => {
+  const [list, single] = await Promise.all([
+    relay.command(['config', '--blocked-ips', '203.0.113.7', '--blocked-ips', '203.0.113.8']),
+    relay.command(['token', 'create', '--user', 'ada', '--team', 'ops', '--team', 'web']),
+  ])
+  expect(list.stdout).toMatch(/blocked_ips +203\.0\.113\.7,203\.0\.113\.8 /)
+  expect(single).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining('--team takes one value') })
+})

@@ -7,7 +7,7 @@ import { addConfigCommand } from './commands/config.ts'
 import { describeFailure } from './commands/failure.ts'
 import { addImportCommand } from './commands/import/command.ts'
 import { addServeCommand } from './commands/serve.ts'
-import { addCommonFlags } from './commands/setting-flags.ts'
+import { addCommonFlags, refuseRepeats } from './commands/setting-flags.ts'
 import { addTeamCommands } from './commands/teams.ts'
 import { addTokenCommands } from './commands/tokens.ts'
 import { addUserCommands } from './commands/users.ts'
@@ -40,6 +40,7 @@ addTeamCommands(program)
 addBackupCommands(program)
 addImportCommand(program)
 addConfigCommand(program)
+refuseRepeats(program)
 
 try {
   await program.parseAsync()

@@ -19,7 +19,20 @@ export function addSettingFlags(command: Command): Command {
 /** The default is only described: one given to commander would beat the variable and the file. */
 function flagFor({ name, flag, kind, about, default: value }: NamedSetting): Option {
   const shown = name === 'dataDir' ? '' : showValue(value)
-  return new Option(`${flag} <${kind.placeholder}>`, shown ? `${about} (default: ${shown})` : about)
+  const option = new Option(`${flag} <${kind.placeholder}>`, shown ? `${about} (default: ${shown})` : about)
+  return kind.entry ? option.argParser((more, earlier?: string) => (earlier ? `${earlier},${more}` : more)) : option
+}
+
+/** Commander keeps only the last value of a repeated flag, unless the flag has a parser that gathers them. */
+export function refuseRepeats(command: Command): void {
+  for (const option of command.options.filter(({ required, parseArg }) => required && !parseArg)) {
+    let first: string | undefined
+    command.on(`option:${option.name()}`, (value: string) => {
+      first ??= value
+      if (value !== first) command.error(`error: ${option.long} takes one value, and was given two.`)
+    })
+  }
+  command.commands.forEach(refuseRepeats)
 }
 
 /** A value as a flag or a variable would give it. */

@@ -79,10 +79,10 @@ function Screen({ inbox: { value: inbox }, outdated }: RootProps): VNode | null 
   const section = fromHistory ? 'history' : shown || first === '' ? 'inbox' : first
 
   function page(state: InboxState): VNode {
-    if (fromHistory) return <QuestionPage key={shown} store={state.store} id={shown} />
     if (section === 'inbox') return <Inbox inbox={state} notices={<Notices outdated={outdated.value} />} />
     if (section === 'agents') return <RunsPage runId={rest[0]} open={state.store.cache.open.value} />
-    if (section === 'history') return <HistoryPage />
+    if (section === 'history')
+      return <HistoryPage question={fromHistory ? <QuestionPage key={shown} store={state.store} id={shown} /> : null} />
     if (section === 'settings') return <Settings path={rest} />
     return (
       <>

@@ -5,7 +5,7 @@ export { Badge, EmptyState, Loaded, Notice, Spinner, type Tone } from './feedbac
 export { Form, Select, SwitchRow, Tabs, TextArea, TextField } from './fields.tsx'
 export { Flags } from './flags.tsx'
 export { Icon, Logo } from './icon.tsx'
-export { BackLink, List, Page, Row, Section, SoloPage } from './layout.tsx'
+export { BackLink, List, Page, Row, Section, SoloPage, useKeptPlace } from './layout.tsx'
 export { lazy } from './lazy.tsx'
 export { Overlays } from './overlays.tsx'
 export { QrCode } from './qr-code.tsx'

@@ -1,5 +1,6 @@
 import { ChevronLeft, ChevronRight, type IconNode } from 'lucide'
-import type { ComponentChildren, VNode } from 'preact'
+import type { ComponentChildren, RefCallback, VNode } from 'preact'
+import { useCallback, useRef } from 'preact/hooks'
 import { useStrings } from '../app/index.ts'
 import { Icon, Logo } from './icon.tsx'
 import { strings } from './strings.ts'
@@ -19,10 +20,23 @@ export function BackLink({ href }: { href: string }): VNode {
   )
 }
 
+/** The ref of a scrolling list that gives way to a question, and comes back where it was. */
+export function useKeptPlace(): RefCallback<HTMLDivElement> {
+  const scrolled = useRef(0)
+  return useCallback((list) => {
+    if (scrolled.current > 0) list?.scrollTo(0, scrolled.current)
+    return () => {
+      scrolled.current = list?.scrollTop ?? 0
+    }
+  }, [])
+}
+
+type PageProps = Headed & { back?: string; scroller?: RefCallback<HTMLDivElement> }
+
 /** A screen inside the shell: one scrolling column under a heading. */
-export function Page({ title, description, actions, back, children }: Headed & { back?: string }): VNode {
+export function Page({ title, description, actions, back, scroller, children }: PageProps): VNode {
   return (
-    <div class="page">
+    <div class="page" ref={scroller}>
       <div class="page-column">
         <header class="page-header">
           {back && <BackLink href={back} />}

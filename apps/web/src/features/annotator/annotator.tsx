@@ -11,6 +11,8 @@ import type { Picture } from './paint.ts'
 import { strings } from './strings.ts'
 import { Surface, type Typing } from './surface.tsx'
 import { palette, Toolbar } from './toolbar.tsx'
+import { useZoom } from './use-zoom.ts'
+import { ZoomButtons } from './zoom-buttons.tsx'
 
 type AnnotatorProps = {
   picture: Picture
@@ -30,6 +32,7 @@ export function Annotator({ picture, start, selectRegion, onChange, onAttach, on
   const [tool, setTool] = useState<Tool>(selectRegion ? 'crop' : 'rectangle')
   const [colour, setColour] = useState(palette.red)
   const [typing, setTyping] = useState<Typing | null>(null)
+  const zooming = useZoom({ drawing: true })
   // Text that is still being typed counts, so nothing that the person does next can lose it.
   const current = typing ? record(history, withLabel(history.present, colour, typing.at, typing.text)) : history
 
@@ -83,7 +86,12 @@ export function Annotator({ picture, start, selectRegion, onChange, onAttach, on
       onClose={close}
       onKey={onKey}
     >
-      <Surface {...{ picture, tool, colour, typing }} drawing={current.present} onDraw={draw} onTyping={setTyping} />
+      <Surface
+        {...{ picture, tool, colour, typing, zooming }}
+        drawing={current.present}
+        onDraw={draw}
+        onTyping={setTyping}
+      />
       <Toolbar
         tool={tool}
         colour={colour}
@@ -92,7 +100,9 @@ export function Annotator({ picture, start, selectRegion, onChange, onAttach, on
           goTo(current)
           setTool(chosen)
         }}
-      />
+      >
+        <ZoomButtons zoomBy={zooming.zoomBy} />
+      </Toolbar>
     </FullScreen>
   )
 }

@@ -2,11 +2,14 @@ import type { TargetedKeyboardEvent, TargetedMouseEvent, TargetedPointerEvent, V
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { isComposing, useStrings } from '../../app/index.ts'
 import { afterDrag, type Box, boxOf, clampTo, type Drawing, type Point, type Tool } from './drawing.ts'
-import { preventFling } from './full-screen.tsx'
 import { type Picture, paint, paintSelection } from './paint.ts'
 import { strings } from './strings.ts'
+import type { Zooming } from './use-zoom.ts'
+import { transformOf } from './zoom.ts'
 
 export type Typing = { at: Point; text: string }
+
+type Pointing = TargetedPointerEvent<HTMLDivElement>
 
 type SurfaceProps = {
   picture: Picture
@@ -14,36 +17,51 @@ type SurfaceProps = {
   tool: Tool
   colour: string
   typing: Typing | null
+  zooming: Zooming
   onDraw(drawing: Drawing): void
   onTyping(typing: Typing | null): void
 }
 
 /** The picture and its marks, which takes drags and taps from a mouse, a finger or a pen. */
-export function Surface({ picture, drawing, tool, colour, typing, onDraw, onTyping }: SurfaceProps): VNode {
+export function Surface({ picture, drawing, tool, colour, typing, zooming, onDraw, onTyping }: SurfaceProps): VNode {
   const t = useStrings(strings)
   const canvas = useRef<HTMLCanvasElement>(null)
   const field = useRef<HTMLInputElement>(null)
   const [drag, setDrag] = useState<Point[] | null>(null)
   const { crop } = drawing
+  const { zoom, stage } = zooming
+  // In steps, so that a pinch does not paint the picture again at every move.
+  const detail = 2 ** Math.ceil(Math.log2(zoom.scale))
 
   useLayoutEffect(() => {
     if (!canvas.current) return
     const marking = drag && tool !== 'crop' && tool !== 'text'
-    const screenSide = Math.max(innerWidth, innerHeight) * Math.min(devicePixelRatio, 2)
+    const screenSide = Math.max(innerWidth, innerHeight) * Math.min(devicePixelRatio, 2) * detail
     paint(canvas.current, picture, marking ? afterDrag(drawing, tool, colour, drag) : drawing, screenSide)
     if (drag && tool === 'crop') paintSelection(canvas.current, crop, boxOf(drag))
-  }, [picture, drawing, crop, drag, tool, colour])
+  }, [picture, drawing, crop, drag, tool, colour, detail])
+  useLayoutEffect(zooming.reset, [crop])
   useLayoutEffect(() => field.current?.focus(), [typing?.at])
 
   const locate = (event: MouseEvent): Point => pointIn(crop, canvas.current?.getBoundingClientRect() ?? crop, event)
 
-  function start(event: TargetedPointerEvent<HTMLElement>): void {
+  function start(event: Pointing): void {
+    stage.onPointerDown(event)
     if (tool === 'text' || event.button !== 0) return
     event.currentTarget.setPointerCapture(event.pointerId)
     // A second finger means a pinch or a resting hand, and neither should leave a mark.
     setDrag(event.isPrimary ? [locate(event)] : null)
   }
-  function finish(event: PointerEvent): void {
+  function move(event: Pointing): void {
+    stage.onPointerMove(event)
+    if (drag) setDrag([...drag, locate(event)])
+  }
+  function cancel(event: Pointing): void {
+    stage.onPointerCancel(event)
+    setDrag(null)
+  }
+  function finish(event: Pointing): void {
+    stage.onPointerUp(event)
     if (drag && tool !== 'text') onDraw(afterDrag(drawing, tool, colour, [...drag, locate(event)]))
     setDrag(null)
   }
@@ -64,17 +82,17 @@ export function Surface({ picture, drawing, tool, colour, typing, onDraw, onTypi
   return (
     <div
       class={`full-screen-stage surface ${tool}`}
+      {...stage}
       onPointerDown={start}
-      onPointerMove={(event) => drag && setDrag([...drag, locate(event)])}
-      onTouchMove={(event) => drag && preventFling(event)}
+      onPointerMove={move}
       onPointerUp={finish}
-      onPointerCancel={() => setDrag(null)}
+      onPointerCancel={cancel}
     >
       <canvas
         ref={canvas}
         role="img"
         aria-label={t.canvas}
-        style={{ '--ratio': crop.width / crop.height }}
+        style={{ '--ratio': crop.width / crop.height, transform: transformOf(zoom) }}
         onClick={placeText}
       />
       {typing && (

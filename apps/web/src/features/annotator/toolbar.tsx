@@ -1,5 +1,5 @@
 import { Circle, Crop, type IconNode, MoveUpRight, Pencil, Square, Type } from 'lucide'
-import type { VNode } from 'preact'
+import type { ComponentChildren, VNode } from 'preact'
 import { useStrings } from '../../app/index.ts'
 import { Icon } from '../../ui/index.ts'
 import type { Tool } from './drawing.ts'
@@ -25,9 +25,15 @@ const tools: [Tool, IconNode][] = [
   ['crop', Crop],
 ]
 
-type ToolbarProps = { tool: Tool; colour: string; onTool(tool: Tool): void; onColour(colour: string): void }
+type ToolbarProps = {
+  tool: Tool
+  colour: string
+  onTool(tool: Tool): void
+  onColour(colour: string): void
+  children: ComponentChildren
+}
 
-export function Toolbar({ tool, colour, onTool, onColour }: ToolbarProps): VNode {
+export function Toolbar({ tool, colour, onTool, onColour, children }: ToolbarProps): VNode {
   const t = useStrings(strings)
   return (
     <div class="full-screen-bar annotator-toolbar">
@@ -61,6 +67,7 @@ export function Toolbar({ tool, colour, onTool, onColour }: ToolbarProps): VNode
           </label>
         ))}
       </fieldset>
+      <div>{children}</div>
     </div>
   )
 }

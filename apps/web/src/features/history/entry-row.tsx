@@ -6,9 +6,9 @@ import { Icon, IconButton, RelativeTime } from '../../ui/index.ts'
 import { excerpt, RunLine, StateBadge } from '../summaries/index.ts'
 import { strings } from './strings.ts'
 
-type EntryRowProps = { entry: HistoryEntry; href: string; onDeleted(): void }
+type EntryRowProps = { entry: HistoryEntry; href: string; withHost: boolean; onDeleted(): void }
 
-export function EntryRow({ entry, href, onDeleted }: EntryRowProps): VNode {
+export function EntryRow({ entry, href, withHost, onDeleted }: EntryRowProps): VNode {
   const t = useStrings(strings)
   const { api, confirm } = useApp()
   const me = useMe()
@@ -24,7 +24,7 @@ export function EntryRow({ entry, href, onDeleted }: EntryRowProps): VNode {
     <li class="history-entry">
       <a href={href}>
         <div class="history-context small muted">
-          <RunLine run={entry.run} fallback={label} />
+          <RunLine run={entry.run} fallback={label} withHost={withHost} />
           <RelativeTime at={entry.createdAt} />
         </div>
         <p class="history-excerpt" dir="auto">

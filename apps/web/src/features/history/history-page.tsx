@@ -4,7 +4,8 @@ import { History, SearchX } from 'lucide'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { useApp, useErrorText, useStrings } from '../../app/index.ts'
-import { Button, EmptyState, List, Notice, Page, Spinner } from '../../ui/index.ts'
+import { Button, EmptyState, List, Notice, Page, Spinner, useKeptPlace } from '../../ui/index.ts'
+import { needsHostAmong } from '../summaries/index.ts'
 import { EntryRow } from './entry-row.tsx'
 import { Filters } from './filters.tsx'
 import { ManageDialog } from './manage-dialog.tsx'
@@ -16,12 +17,16 @@ function readFilter(query: URLSearchParams): Record<string, string> {
   return Object.fromEntries([...query].filter(([name, value]) => value && ['search', 'project', 'team'].includes(name)))
 }
 
-export function HistoryPage(): VNode {
+/** A `question` that was opened from the list takes its place, and the list keeps what it has read meanwhile. */
+export function HistoryPage({ question }: { question: VNode | null }): VNode {
   const t = useStrings(strings)
   const { router } = useApp()
   const filter = readFilter(router.place.value.query)
   const entries = useEntries(filter)
   const [managing, setManaging] = useState(false)
+  const scroller = useKeptPlace()
+  if (question) return question
+  const needsHost = needsHostAmong(entries.items.map(({ run }) => run))
 
   function setFilter(next: HistoryFilter): void {
     const query = new URLSearchParams(readFilter(new URLSearchParams(next))).toString()
@@ -29,7 +34,7 @@ export function HistoryPage(): VNode {
   }
 
   return (
-    <Page title={t.history} actions={<Button onClick={() => setManaging(true)}>{t.manage}</Button>}>
+    <Page title={t.history} scroller={scroller} actions={<Button onClick={() => setManaging(true)}>{t.manage}</Button>}>
       <div class="stack">
         <Filters filter={filter} onChange={setFilter} />
         {entries.items.length > 0 && (
@@ -39,6 +44,7 @@ export function HistoryPage(): VNode {
                 key={entry.id}
                 entry={entry}
                 href={`/q/${entry.id}?${new URLSearchParams({ from: 'history', ...filter })}`}
+                withHost={needsHost(entry.run)}
                 onDeleted={() => entries.drop(entry.id)}
               />
             ))}

@@ -1,7 +1,8 @@
 import type { HistoryEntry, HistoryFilter } from '@beckon/contract'
+import { answerLines } from '@beckon/contract/content'
 import { signal } from '@preact/signals'
 import { useEffect, useMemo } from 'preact/hooks'
-import { type Api, oneAtATime, useApp } from '../../app/index.ts'
+import { type Api, failedWith, oneAtATime, useApp } from '../../app/index.ts'
 
 const pageSize = 30
 
@@ -15,7 +16,9 @@ export function useEntries(filter: HistoryFilter): Entries {
 
   useEffect(() => {
     void pager.restart()
-    const unsubscribe = live.subscribe(({ type }) => {
+    const unsubscribe = live.subscribe((event) => {
+      const { type } = event
+      if (type === 'question') void pager.reread(event.id)
       // A search is too much work to repeat at each event.
       if (!filter.search && (type === 'question' || type === 'resync')) void pager.refresh()
     })
@@ -63,12 +66,34 @@ function createPager(api: Api, filter: HistoryFilter) {
     if (page && state.value === before) change({ ...page, error: undefined })
   })
 
+  const drop = (id: string): void => change({ items: state.value.items.filter((item) => item.id !== id) })
+
+  /** Brings one open entry up to date where it stands, which `refresh` cannot do in a search or past the first page. */
+  async function reread(id: string): Promise<void> {
+    const { items } = state.value
+    if (!filter.search && items.length <= pageSize) return
+    if (!items.some((item) => item.id === id && item.state === 'open')) return
+    try {
+      const question = await api.call('GET /questions/:id', { params: { id }, signal: abort.signal })
+      if (question.state === 'open') return
+      const answer = question.answer && {
+        ...question.answer,
+        excerpt: answerLines(question, question.answer).join(' · '),
+      }
+      const closed = { state: question.state, answer }
+      change({ items: state.value.items.map((item) => (item.id === id ? { ...item, ...closed } : item)) })
+    } catch (error) {
+      if (failedWith(error, 'not_found')) drop(id)
+    }
+  }
+
   return {
     state,
     more,
     refresh,
+    reread,
     stop: (): void => abort.abort(),
-    drop: (id: string): void => change({ items: state.value.items.filter((item) => item.id !== id) }),
+    drop,
     restart(): Promise<void> {
       abort.abort()
       abort = new AbortController()

@@ -22,8 +22,6 @@ export const strings = defineStrings({
     annotate: 'Annotate',
     previous: 'Previous image',
     next: 'Next image',
-    zoomIn: 'Zoom in',
-    zoomOut: 'Zoom out',
   },
   'zh-CN': {
     add: '添加图片',
@@ -46,7 +44,5 @@ export const strings = defineStrings({
     annotate: '标注',
     previous: '上一张',
     next: '下一张',
-    zoomIn: '放大',
-    zoomOut: '缩小',
   },
 })

@@ -1,17 +1,16 @@
 import './viewer.css'
 import type { Attachment } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
-import { ChevronLeft, ChevronRight, Pencil, ZoomIn, ZoomOut } from 'lucide'
+import { ChevronLeft, ChevronRight, Pencil } from 'lucide'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { useAction, useApp, useStrings } from '../../app/index.ts'
 import { Button, IconButton, Notice } from '../../ui/index.ts'
-import { FullScreen, type Picture } from '../annotator/index.ts'
+import { FullScreen, type Picture, transformOf, useZoom, ZoomButtons } from '../annotator/index.ts'
 import { AttachmentImage, formatOf } from './attachment-image.tsx'
 import { decode } from './decode.ts'
 import { Editor } from './editor.tsx'
 import { strings } from './strings.ts'
-import { useZoom } from './use-zoom.ts'
 
 type ViewerProps = { attachments: Attachment[]; first: number; draftKey?: string; onClose(): void }
 
@@ -53,14 +52,13 @@ export function Viewer({ attachments, first, draftKey, onClose }: ViewerProps): 
           key={attachment.id}
           attachment={attachment}
           alt={title}
-          style={{ transform: `translate(${zoom.x}px, ${zoom.y}px) scale(${zoom.scale})` }}
+          style={{ transform: transformOf(zoom) }}
         />
       </div>
       <div class="full-screen-bar">
         {several && <IconButton icon={ChevronLeft} label={t.previous} onClick={() => turn(-1)} />}
         {several && <IconButton icon={ChevronRight} label={t.next} onClick={() => turn(1)} />}
-        <IconButton icon={ZoomOut} label={t.zoomOut} onClick={() => zoomBy(0.5)} />
-        <IconButton icon={ZoomIn} label={t.zoomIn} onClick={() => zoomBy(2)} />
+        <ZoomButtons zoomBy={zoomBy} />
         {draftKey && (
           <Button icon={Pencil} busy={annotate.busy} onClick={() => annotate.run(attachment)}>
             {t.annotate}

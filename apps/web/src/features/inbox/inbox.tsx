@@ -1,9 +1,9 @@
 import './inbox.css'
 import { Keyboard, MessageSquare } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
-import { useCallback, useEffect, useRef, useState } from 'preact/hooks'
+import { useEffect, useState } from 'preact/hooks'
 import { useApp, useMe, useStrings } from '../../app/index.ts'
-import { Dialog, EmptyState, IconButton, lazy } from '../../ui/index.ts'
+import { Dialog, EmptyState, IconButton, lazy, useKeptPlace } from '../../ui/index.ts'
 import { QuestionPage } from '../question/index.ts'
 import { RemoteSwitch } from '../runs/index.ts'
 import { AwayNotice } from '../teams/index.ts'
@@ -32,14 +32,7 @@ export function Inbox({ inbox, notices }: { inbox: InboxState; notices: Componen
   const empty = store.cache.open.value.length + store.stranded.value.length === 0
 
   const listed = wide.value || !id
-  const scrolled = useRef(0)
-  // On a phone the list gives way to a question, and comes back where it was.
-  const keepPlace = useCallback((list: HTMLDivElement | null) => {
-    if (scrolled.current > 0) list?.scrollTo(0, scrolled.current)
-    return () => {
-      scrolled.current = list?.scrollTop ?? 0
-    }
-  }, [])
+  const keepPlace = useKeptPlace()
 
   useShortcuts(inbox, () => setHelp(true))
   useEffect(() => {

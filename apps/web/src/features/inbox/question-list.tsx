@@ -6,7 +6,7 @@ import { useApp, useMe, useSteady, useStrings } from '../../app/index.ts'
 import { Badge, RelativeTime } from '../../ui/index.ts'
 import { CountdownRing } from '../question/index.ts'
 import type { Stranded } from '../question-store/index.ts'
-import { excerpt, RunLine } from '../summaries/index.ts'
+import { excerpt, needsHostAmong, RunLine } from '../summaries/index.ts'
 import type { InboxState } from './state.ts'
 import { strings } from './strings.ts'
 
@@ -18,6 +18,7 @@ export function QuestionList({ inbox: { store, groups: latest } }: { inbox: Inbo
   const list = useRef<HTMLDivElement>(null)
   const { groups, stranded } = useSteady({ groups: latest.value, stranded: store.stranded.value }, list)
   const shown = store.shown.value
+  const needsHost = needsHostAmong(groupOrder.flatMap((name) => groups[name].map(({ run }) => run)))
 
   useLayoutEffect(() => list.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest' }), [shown])
 
@@ -30,6 +31,7 @@ export function QuestionList({ inbox: { store, groups: latest } }: { inbox: Inbo
               key={question.id}
               question={question}
               current={question.id === shown}
+              withHost={needsHost(question.run)}
               hasDraft={name !== 'queued' && question.id !== shown && drafts.has(question.id)}
             />
           ))}
@@ -54,9 +56,9 @@ function Group({ title, children }: { title: string | undefined; children: Compo
   )
 }
 
-type QuestionRowProps = { question: Question; current: boolean; hasDraft: boolean }
+type QuestionRowProps = { question: Question; current: boolean; withHost: boolean; hasDraft: boolean }
 
-function QuestionRow({ question, current, hasDraft }: QuestionRowProps): VNode {
+function QuestionRow({ question, current, withHost, hasDraft }: QuestionRowProps): VNode {
   const t = useStrings(strings)
   const { clock } = useApp()
   const { title, message, claim, label } = question
@@ -69,7 +71,7 @@ function QuestionRow({ question, current, hasDraft }: QuestionRowProps): VNode {
     <li>
       <a class="question-row" href={`/q/${question.id}`} title={label} aria-current={current ? 'page' : undefined}>
         <span class="question-row-top">
-          <RunLine run={question.run} fallback={label} />
+          <RunLine run={question.run} fallback={label} withHost={withHost} />
           <RelativeTime at={question.createdAt} brief />
           <CountdownRing agent={question.agent} />
         </span>

@@ -1,4 +1,4 @@
-import { useLayoutEffect } from 'preact/hooks'
+import { useLayoutEffect, useRef } from 'preact/hooks'
 import { isComposing, useApp } from '../../app/index.ts'
 import { groupOrder } from './question-list.tsx'
 import type { InboxState } from './state.ts'
@@ -6,12 +6,20 @@ import type { InboxState } from './state.ts'
 /** `j`, `k`, `?` and Escape. Any other key works the control that names it in `data-key`. */
 export function useShortcuts({ store, groups }: InboxState, showHelp: () => void): void {
   const { router } = useApp()
+  const stepped = useRef(false)
+
+  // The browser scrolls what has the focus, and PageDown or an arrow after `j` is meant for the question.
+  useLayoutEffect(() => {
+    if (stepped.current) document.querySelector<HTMLElement>('.question-body')?.focus()
+    stepped.current = false
+  }, [store.shown.value])
 
   useLayoutEffect(() => {
     function step(by: 1 | -1): void {
       const ids = [...groupOrder.flatMap((name) => groups.value[name]), ...store.stranded.value].map(({ id }) => id)
       const at = ids.indexOf(store.shown.value ?? '')
       const next = ids[at < 0 ? 0 : at + by]
+      stepped.current = Boolean(next)
       if (next) router.go(`/q/${next}`, { replace: store.shown.value !== undefined })
     }
 

@@ -45,7 +45,7 @@ export function ClosedQuestion({ store, question, justClosed }: ClosedQuestionPr
   }, [])
 
   return (
-    <div class="question-body">
+    <div class="question-body" tabIndex={-1}>
       <div class="question-column">
         <Message store={store} question={question} />
         {question.options.length > 0 && (

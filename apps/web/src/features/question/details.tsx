@@ -2,6 +2,7 @@ import type { Question } from '@beckon/contract'
 import type { VNode } from 'preact'
 import { dateTimeText, defineStrings, useApp, useStrings } from '../../app/index.ts'
 import { Deliveries } from '../notifications/index.ts'
+import { clientName } from '../summaries/index.ts'
 import { strings as questionStrings } from './strings.ts'
 
 const strings = defineStrings({
@@ -46,7 +47,7 @@ export function Details({ question }: { question: Question }): VNode {
     [t.owner, question.recipients.length > 0 && question.owner],
     [t.project, run?.project],
     [t.branch, run?.branch],
-    [t.client, run?.client],
+    [t.client, clientName(run?.client)],
     [t.host, run?.host],
     [t.directory, run?.directory],
     [t.asked, when(question.createdAt)],

@@ -5,7 +5,7 @@ import { useState } from 'preact/hooks'
 import { useApp, useStrings } from '../../app/index.ts'
 import { BackLink, Dialog, IconButton, Logo } from '../../ui/index.ts'
 import { Thread } from '../runs/index.ts'
-import { RunLine } from '../summaries/index.ts'
+import { clientName, RunLine } from '../summaries/index.ts'
 import { Details } from './on-demand.ts'
 import { strings } from './strings.ts'
 
@@ -31,7 +31,7 @@ export function QuestionHeader({ question }: { question: Question }): VNode {
       <div class="question-source">
         <RunLine run={run && { ...run, client: undefined }} fallback={t.question} />
         <span class="question-label truncate" title={label}>
-          {run?.client && `${run.client} · `}
+          {run?.client && `${clientName(run.client)} · `}
           {label}
         </span>
       </div>

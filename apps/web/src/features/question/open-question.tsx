@@ -39,7 +39,7 @@ export function OpenQuestion({ store, question, onAnswered }: OpenQuestionProps)
   const decision = kind === 'decline' ? [t.dismiss] : [kind === 'finish' && t.finish, ...chosenLabels(question, draft)]
 
   return (
-    <div class="question-body" ref={body}>
+    <div class="question-body" tabIndex={-1} ref={body}>
       <div class="question-column">
         <Message store={store} question={question} draftKey={writing ? id : undefined} />
         {agent.state === 'gone' && <Notice>{agent.runEnded ? t.runEndedHelp : t.notWaitingHelp}</Notice>}

@@ -16,6 +16,7 @@ import { Actions, Button, CopyButton, Select, TextArea } from '../../ui/index.ts
 import { ImageTray } from '../images/index.ts'
 import { OutgoingNotice } from '../outbox/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
+import { clientName } from '../summaries/index.ts'
 
 const strings = defineStrings({
   en: {
@@ -179,7 +180,9 @@ function NoteSender({ draftKey, question, note, children }: NoteSenderProps): VN
   const options = runs.map((run) => ({
     value: run.id,
     label:
-      [run.project, run.branch, run.client, run.host, run === own && t.sameRun].filter(Boolean).join(' · ') || run.id,
+      [run.project, run.branch, clientName(run.client), run.host, run === own && t.sameRun]
+        .filter(Boolean)
+        .join(' · ') || run.id,
   }))
   if (!runId) options.unshift({ value: '', label: t.chooseRun })
 

@@ -4,7 +4,7 @@ import type { VNode } from 'preact'
 import { useRef } from 'preact/hooks'
 import { type Draft, isWorthKeeping, notePrefix, useApp, useSteady, useStrings } from '../../app/index.ts'
 import { Badge, RelativeTime } from '../../ui/index.ts'
-import { excerpt, RunLine } from '../summaries/index.ts'
+import { excerpt, needsHostAmong, RunLine } from '../summaries/index.ts'
 import { StopAll } from './controls.tsx'
 import { needsUser, RunState } from './state.tsx'
 import { strings } from './strings.ts'
@@ -19,6 +19,7 @@ export function RunGroups({ runs: latest, open, currentId, onChange }: GroupsPro
   const notes = useUnsentNotes()
   const list = useRef<HTMLDivElement>(null)
   const runs = useSteady(latest, list)
+  const needsHost = needsHostAmong(runs)
   const questionsOf = (run: Run): Question[] => open.filter((question) => question.run?.id === run.id)
   const waitingSince = (run: Run): number => questionsOf(run)[0]?.createdAt ?? run.since ?? run.activeAt
   const needy = runs.filter(needsUser).sort((first, second) => waitingSince(first) - waitingSince(second))
@@ -49,6 +50,7 @@ export function RunGroups({ runs: latest, open, currentId, onChange }: GroupsPro
                 run={run}
                 at={group.runs === needy ? waitingSince(run) : run.activeAt}
                 current={run.id === currentId}
+                withHost={needsHost(run)}
                 asking={questionsOf(run)}
                 note={run.id === currentId ? undefined : notes.get(run.id)}
               />
@@ -60,9 +62,16 @@ export function RunGroups({ runs: latest, open, currentId, onChange }: GroupsPro
   )
 }
 
-type RunRowProps = { run: Run; at: number; current: boolean; asking: Question[]; note: Draft | undefined }
+type RunRowProps = {
+  run: Run
+  at: number
+  current: boolean
+  withHost: boolean
+  asking: Question[]
+  note: Draft | undefined
+}
 
-function RunRow({ run, at, current, asking, note }: RunRowProps): VNode {
+function RunRow({ run, at, current, withHost, asking, note }: RunRowProps): VNode {
   const t = useStrings(strings)
   const [question] = asking
   // A step is plain text, and what an agent says is Markdown.
@@ -72,7 +81,7 @@ function RunRow({ run, at, current, asking, note }: RunRowProps): VNode {
   return (
     <li>
       <a class="run-row" href={`/agents/${run.id}`} aria-current={current ? 'page' : undefined}>
-        <RunLine run={run} fallback={t.agent} />
+        <RunLine run={run} fallback={t.agent} withHost={withHost} />
         <RelativeTime at={at} brief />
         <span class="run-latest truncate" dir="auto">
           {run.task ?? latest}

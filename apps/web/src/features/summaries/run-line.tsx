@@ -1,12 +1,37 @@
 import './summaries.css'
 import type { RunContext } from '@beckon/contract'
-import { GitBranch } from 'lucide'
+import { GitBranch, Monitor } from 'lucide'
 import type { VNode } from 'preact'
 import { useAttachmentUrl } from '../../app/index.ts'
 import { Icon } from '../../ui/index.ts'
 
+/** By the name that a client gives in MCP's handshake, or to its hooks. */
+const clientNames = new Map([
+  ['claude-code', 'Claude Code'],
+  ['claude-ai', 'Claude'],
+  ['codex', 'Codex'],
+  ['codex-mcp-client', 'Codex'],
+  ['gemini', 'Gemini CLI'],
+  ['gemini-cli-mcp-client', 'Gemini CLI'],
+  ['cursor-vscode', 'Cursor'],
+  ['Visual Studio Code', 'VS Code'],
+  ['@cline/core', 'Cline'],
+])
+
+export const clientName = (given = ''): string => clientNames.get(given) ?? given
+
+type Shown = RunContext | null
+
+/** For a list of runs, tells of each whether only its host sets it apart from another. */
+export function needsHostAmong(runs: Shown[]): (run: Shown) => boolean {
+  const look = (run: Shown): string => [run?.project, run?.branch, clientName(run?.client)].join('\n')
+  const hosts = new Map(runs.map((run) => [look(run), run?.host]))
+  const alike = new Set(runs.filter((run) => hosts.get(look(run)) !== run?.host).map(look))
+  return (run) => alike.has(look(run))
+}
+
 /** Project, branch and client on one line. `fallback` stands in for a missing project. */
-export function RunLine({ run, fallback }: { run: RunContext | null; fallback: string }): VNode {
+export function RunLine({ run, fallback, withHost }: { run: Shown; fallback: string; withHost?: boolean }): VNode {
   return (
     <span class="run-line">
       {run?.icon && <AgentIcon id={run.icon} />}
@@ -16,7 +41,12 @@ export function RunLine({ run, fallback }: { run: RunContext | null; fallback: s
           <Icon icon={GitBranch} size={12} /> {run.branch}
         </span>
       )}
-      {run?.client && <span class="run-client truncate">{run.client}</span>}
+      {run?.client && <span class="truncate">{clientName(run.client)}</span>}
+      {withHost && run?.host && (
+        <span class="truncate">
+          <Icon icon={Monitor} size={12} /> {run.host}
+        </span>
+      )}
     </span>
   )
 }

@@ -1,4 +1,4 @@
-import type { Point, Size } from '../annotator/index.ts'
+import type { Point, Size } from './drawing.ts'
 
 /** An image's scale, and how far its centre is from the stage's. Points are measured from the stage's centre too. */
 export type Zoom = Point & { scale: number }
@@ -7,6 +7,8 @@ export const fitted: Zoom = { scale: 1, x: 0, y: 0 }
 
 /** Enough to read a full-page screenshot that was fitted to a phone. */
 const maxScale = 16
+
+export const transformOf = ({ x, y, scale }: Zoom): string => `translate(${x}px, ${y}px) scale(${scale})`
 
 /** Scales by `factor`, and carries the spot of the image that was under `from` to `to`. */
 export function moved(zoom: Zoom, from: Point, to: Point, factor: number): Zoom {
