@@ -91,5 +91,5 @@ test('a tall screenshot is zoomed and moved with two fingers, and a mark lands w
   const { attachments } = await inbox.answerTo({ id })
   const { at } = await readPixels(page, (await inbox.user.get(`/attachments/${attachments[0].id}`)).body)
   const under = (x, y) => at(...[x - box.x, y - box.y].map((offset) => Math.floor((offset / box.width) * 400)))
-  expect([under(200, 300), under(200, 315), under(200, 350)]).toEqual([red, grey, grey])
+  expect([under(200, 300), under(200, 304), under(200, 350)]).toEqual([red, grey, grey])
 })

@@ -34,7 +34,9 @@ export function Annotator({ picture, start, selectRegion, onChange, onAttach, on
   const [typing, setTyping] = useState<Typing | null>(null)
   const zooming = useZoom({ drawing: true })
   // Text that is still being typed counts, so nothing that the person does next can lose it.
-  const current = typing ? record(history, withLabel(history.present, colour, typing.at, typing.text)) : history
+  const current = typing
+    ? record(history, withLabel(history.present, colour, typing.at, typing.text, zooming.zoom.scale))
+    : history
 
   function goTo(next: typeof history): void {
     setHistory(next)

@@ -20,8 +20,8 @@ export function blankDrawing({ width, height }: Size): Drawing {
 }
 
 /** Marks are sized by what is in view, so they look alike on an icon and on a photograph. */
-function markSizes({ width, height }: Size): { thickness: number; fontSize: number } {
-  const side = Math.max(width, height)
+function markSizes({ width, height }: Size, zoom: number): { thickness: number; fontSize: number } {
+  const side = Math.max(width, height) / zoom
   return { thickness: Math.max(2, side / 180), fontSize: Math.max(12, side / 30) }
 }
 
@@ -46,16 +46,22 @@ export function boxOf(points: Point[]): Box {
 }
 
 /** The drawing after a drag, or the same drawing if the drag was only a slip of the finger. */
-export function afterDrag(drawing: Drawing, tool: Exclude<Tool, 'text'>, colour: string, points: Point[]): Drawing {
-  const { thickness } = markSizes(drawing.crop)
+export function afterDrag(
+  drawing: Drawing,
+  tool: Exclude<Tool, 'text'>,
+  colour: string,
+  points: Point[],
+  zoom = 1,
+): Drawing {
+  const { thickness } = markSizes(drawing.crop, zoom)
   const box = boxOf(points)
   if (tool === 'crop') return Math.min(box.width, box.height) < thickness * 2 ? drawing : { ...drawing, crop: box }
   if (tool !== 'pen' && Math.max(box.width, box.height) < thickness * 2) return drawing
   return { ...drawing, marks: [...drawing.marks, { kind: tool, colour, thickness, points }] }
 }
 
-export function withLabel(drawing: Drawing, colour: string, at: Point, text: string): Drawing {
+export function withLabel(drawing: Drawing, colour: string, at: Point, text: string, zoom = 1): Drawing {
   if (!text.trim()) return drawing
-  const { fontSize } = markSizes(drawing.crop)
+  const { fontSize } = markSizes(drawing.crop, zoom)
   return { ...drawing, marks: [...drawing.marks, { kind: 'text', colour, fontSize, at, text: text.trim() }] }
 }

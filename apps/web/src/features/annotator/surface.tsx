@@ -37,7 +37,7 @@ export function Surface({ picture, drawing, tool, colour, typing, zooming, onDra
     if (!canvas.current) return
     const marking = drag && tool !== 'crop' && tool !== 'text'
     const screenSide = Math.max(innerWidth, innerHeight) * Math.min(devicePixelRatio, 2) * detail
-    paint(canvas.current, picture, marking ? afterDrag(drawing, tool, colour, drag) : drawing, screenSide)
+    paint(canvas.current, picture, marking ? afterDrag(drawing, tool, colour, drag, zoom.scale) : drawing, screenSide)
     if (drag && tool === 'crop') paintSelection(canvas.current, crop, boxOf(drag))
   }, [picture, drawing, crop, drag, tool, colour, detail])
   useLayoutEffect(zooming.reset, [crop])
@@ -62,7 +62,7 @@ export function Surface({ picture, drawing, tool, colour, typing, zooming, onDra
   }
   function finish(event: Pointing): void {
     stage.onPointerUp(event)
-    if (drag && tool !== 'text') onDraw(afterDrag(drawing, tool, colour, [...drag, locate(event)]))
+    if (drag && tool !== 'text') onDraw(afterDrag(drawing, tool, colour, [...drag, locate(event)], zoom.scale))
     setDrag(null)
   }
   function placeText(event: TargetedMouseEvent<HTMLElement>): void {
