@@ -27,7 +27,7 @@ testAtSizes(
     await ask({ message: '<b>Third</b>' })
     await expect.poll(() => rowTexts(page)).toEqual(['First', 'Second', '<b>Third</b>'])
     await expect.poll(() => page.title()).toBe('(3) Beckon')
-    expect(await page.getByTitle(first.label).textContent()).toMatch(/shop.*main.*codex.*just now/)
+    expect(await page.getByTitle(first.label).textContent()).toMatch(/shop.*main.*Codex.*just now/)
 
     await inbox.user.agent.post(`/questions/${first.id}/calls/${first.callId}/end`, { reason: 'cancelled' })
     await inbox.user.agent.post(`/questions/${second.id}/withdraw`)
