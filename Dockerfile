@@ -5,7 +5,7 @@ FROM ${BASE} AS build
 WORKDIR /src
 COPY . .
 # No install script runs: the build does not need SQLite, and its driver for this Node comes ready built.
-RUN npm ci --ignore-scripts --no-audit --no-fund \
+RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund \
  && for part in cli relay web; do NODE_ENV=production node "apps/$part/build.js" || exit 1; done \
  && npm pack --ignore-scripts --loglevel=warn \
  && npm install --global --prefix /out --ignore-scripts --no-audit --no-fund ./beckon-*.tgz \

@@ -63,6 +63,11 @@ services:
     volumes:
       - ./Caddyfile:/etc/caddy/Caddyfile:ro
       - certificates:/data
+    read_only: true
+    tmpfs: [/config, /tmp]
+    cap_drop: [ALL]
+    cap_add: [NET_BIND_SERVICE]
+    security_opt: [no-new-privileges:true]
 
 networks:
   # Without IPv6 here, Docker hands Caddy every IPv6 visitor from one address, and they share one limit on sign-ins.

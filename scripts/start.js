@@ -1,7 +1,7 @@
 import { build } from './setup/build.js'
 import { install } from './setup/install.js'
 
-await install()
+await install({ tools: false })
 await build()
 
 // The relay runs in this very process, so that signals reach it and its exit status is ours.

@@ -1,7 +1,6 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { defineConfig, type Rolldown } from 'vite'
-import { VitePWA } from 'vite-plugin-pwa'
 
 const root = import.meta.dirname
 const pages = readdirSync(root).filter((name) => name.endsWith('.html'))
@@ -11,7 +10,7 @@ function chunkName({ moduleIds, isEntry }: Rolldown.PreRenderedChunk): string {
   const ours = moduleIds.some((id) =>
     /apps\/web\/src\/|packages\/(contract|markdown)\/|\/(lucide|uqr)\/|rolldown\/runtime/.test(id),
   )
-  const heavy = moduleIds.some((id) => /node_modules\/(mermaid|temml|highlight\.js)\//.test(id))
+  const heavy = moduleIds.some((id) => /node_modules\/(@mermaid-js|temml|highlight\.js)\//.test(id))
   return `assets/${isEntry || (ours && !heavy) ? '' : 'on-demand/'}[name]-[hash].js`
 }
 
@@ -46,29 +45,4 @@ export default defineConfig({
       },
     },
   },
-  plugins: [
-    VitePWA({
-      strategies: 'injectManifest',
-      srcDir: 'src/worker',
-      filename: 'sw.ts',
-      injectRegister: false,
-      includeManifestIcons: false,
-      injectManifest: { rollupFormat: 'iife', globPatterns: ['index.html', 'assets/*.{js,css}'] },
-      manifest: {
-        id: '/',
-        name: 'Beckon',
-        short_name: 'Beckon',
-        description: 'Answer your agents from anywhere.',
-        display: 'standalone',
-        background_color: '#ffffff',
-        theme_color: '#ffffff',
-        icons: [
-          { src: '/icon.svg', sizes: 'any', type: 'image/svg+xml' },
-          { src: '/icon-192.png', sizes: '192x192', type: 'image/png' },
-          { src: '/icon-512.png', sizes: '512x512', type: 'image/png' },
-          { src: '/icon-maskable.png', sizes: '512x512', type: 'image/png', purpose: 'maskable' },
-        ],
-      },
-    }),
-  ],
 })

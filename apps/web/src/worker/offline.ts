@@ -1,4 +1,5 @@
-type BuiltFile = { url: string; revision: string | null }
+/** What the build tells the worker. `assets` leaves out the large libraries, which are stored only once used. */
+export type BuiltApp = { revision: string; assets: string[] }
 
 /** Paths that the relay answers itself. */
 const notAPage = /^\/(api|mcp|healthz|metrics|\.well-known)(\/|$)|\.\w+$/
@@ -7,9 +8,8 @@ const notAPage = /^\/(api|mcp|healthz|metrics|\.well-known)(\/|$)|\.\w+$/
  * Serves the app from a cache, so that it opens at once and offline. The cache holds only the app's own files.
  * Installing stores just what the first page needs, all of which the browser has already downloaded.
  */
-export function serveOffline(worker: ServiceWorkerGlobalScope, files: BuiltFile[]): void {
-  // The page names the entry script by its hash, and that script names every other.
-  const name = `beckon-${files.find(({ url }) => url === 'index.html')?.revision}`
+export function serveOffline(worker: ServiceWorkerGlobalScope, { revision, assets }: BuiltApp): void {
+  const name = `beckon-${revision}`
   const isAsset = (url: URL): boolean => url.origin === location.origin && /^\/(assets\/|icon\.svg$)/.test(url.pathname)
 
   async function cached(path: string): Promise<Response> {
@@ -50,7 +50,7 @@ export function serveOffline(worker: ServiceWorkerGlobalScope, files: BuiltFile[
   worker.addEventListener('activate', (event) => event.waitUntil(activate()))
   worker.addEventListener('message', (event) => {
     if (event.data?.type === 'keep') event.waitUntil(keep(event.data.urls))
-    if (event.data?.type === 'keep-all') event.waitUntil(keep(files.map(({ url }) => url)))
+    if (event.data?.type === 'keep-all') event.waitUntil(keep(assets))
   })
   worker.addEventListener('fetch', (event) => {
     const url = new URL(event.request.url)

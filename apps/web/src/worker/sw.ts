@@ -1,7 +1,8 @@
-import { serveOffline } from './offline.ts'
+import { type BuiltApp, serveOffline } from './offline.ts'
 import { handlePush } from './push.ts'
 
-declare const self: ServiceWorkerGlobalScope & { __WB_MANIFEST: { url: string; revision: string | null }[] }
+declare const self: ServiceWorkerGlobalScope
+declare const BUILT_APP: BuiltApp
 
-serveOffline(self, self.__WB_MANIFEST)
+serveOffline(self, BUILT_APP)
 handlePush(self)

@@ -1,12 +1,18 @@
-import type { MermaidConfig } from 'mermaid'
-import libraryUrl from 'mermaid/dist/mermaid.min.js?url'
+import libraryUrl from '@mermaid-js/tiny/dist/mermaid.tiny.js?url'
 import frameUrl from './diagram-frame.html?url'
 import sandboxScript from './sandbox.js?raw'
 
 export type DrawnDiagram = { url: string; width: number; height: number }
-export type SandboxRequest = { library: Blob } | { source: string; config: MermaidConfig }
+export type SandboxRequest = { library: Blob } | { source: string; config: object }
 
-const config: MermaidConfig = {
+/** What we use of Mermaid's small build, which comes with no types. The full one would add half to the install. */
+export type Mermaid = {
+  startOnLoad: boolean
+  initialize(config: object): void
+  render(id: string, source: string): Promise<{ svg: string }>
+}
+
+const config = {
   startOnLoad: false,
   suppressErrorRendering: true,
   fontFamily: 'system-ui, sans-serif',

@@ -1,6 +1,6 @@
 // Runs in the sandbox exactly as written here, so it is plain JavaScript and imports nothing.
 
-/** @returns {import('mermaid').Mermaid} */
+/** @returns {import('./draw-diagram.ts').Mermaid} */
 const library = () => Reflect.get(window, 'mermaid')
 
 /** @param {import('./draw-diagram.ts').SandboxRequest} request */
