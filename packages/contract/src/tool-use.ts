@@ -79,6 +79,9 @@ function fieldPart([name, value]: [string, unknown]): Part {
   return { kind: 'field', name, text: typeof value === 'string' ? value : JSON.stringify(value ?? null, null, 2) }
 }
 
+export const titleOf = (permission: Permission): string =>
+  planOf(permission) ? 'Approve this plan?' : `Allow ${reveal(permission.tool)}?`
+
 /**
  * The whole request as a question's message, for notifications, search, and apps and relays that do not know its data.
  * All but a plan is inside code blocks, so that nothing the agent wrote can be hidden by Markdown or pass for our words.

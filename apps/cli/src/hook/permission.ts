@@ -1,8 +1,7 @@
 import type { Answer, Permission } from '@beckon/contract'
 import { answerLines } from '@beckon/contract/content'
 import { allows, inputExcess, planOf, type Verdict, verdictLabels } from '@beckon/contract/permission'
-import { reveal } from '@beckon/contract/reveal'
-import { messageOf, partsOf } from '@beckon/contract/tool-use'
+import { messageOf, partsOf, titleOf } from '@beckon/contract/tool-use'
 import { askOwner, type Prompt } from './ask-owner.ts'
 import type { Hook } from './event.ts'
 import { acceptEdits, sessionGrant } from './session-grant.ts'
@@ -44,7 +43,7 @@ export function permissionPrompt(
   const isPlan = planOf(permission) !== undefined
   const offers = isPlan ? planOffers(abilities) : toolOffers(suggestions, abilities)
   const prompt = {
-    title: isPlan ? 'Approve this plan?' : `Allow ${reveal(tool)}?`,
+    title: titleOf(permission),
     message: messageOf(partsOf(permission)),
     options: offers.map(({ verdict, description }) => ({ label: verdictLabels[verdict], description })),
     placeholder: isPlan ? 'What should change?' : 'A reason, which the agent gets with Deny',

@@ -1,1 +1,2 @@
 export { Markdown } from './markdown.tsx'
+export { useGradual } from './use-gradual.ts'

@@ -5,6 +5,7 @@ import { useApp, useStrings } from '../../app/index.ts'
 import { Badge, Icon, Notice, RelativeTime } from '../../ui/index.ts'
 import { Gallery } from '../images/index.ts'
 import { Markdown } from '../markdown/index.ts'
+import { PermissionRequest } from '../permission/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
 import { StateBadge } from '../summaries/index.ts'
 import { TeamActions } from '../teams/index.ts'
@@ -21,6 +22,7 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
   const open = question.state === 'open'
   const permission = question.kind === 'permission'
   const inTeam = Boolean(me?.teams.length)
+  const said = <Markdown text={question.message} wrapCode={permission} />
 
   return (
     <>
@@ -51,13 +53,21 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
           ))}
         </ul>
       )}
-      {open && inTeam && !permission && (
+      {open && inTeam && !question.fromClient && (
         <TeamActions question={question} onChange={(changed) => store.cache.put([changed])} />
       )}
-      <h1 class={title ? 'question-title' : 'visually-hidden'} dir="auto">
-        {title || t.question}
-      </h1>
-      <Markdown text={question.message} wrapCode={permission} />
+      {question.permission ? (
+        <PermissionRequest question={question} permission={question.permission}>
+          {said}
+        </PermissionRequest>
+      ) : (
+        <>
+          <h1 class={title ? 'question-title' : 'visually-hidden'} dir="auto">
+            {title || t.question}
+          </h1>
+          {said}
+        </>
+      )}
       {attachments.length > 0 && <Gallery attachments={attachments} draftKey={draftKey} />}
       {warnings.length > 0 && (
         <Notice tone="warning" title={t.warnings}>

@@ -6,6 +6,7 @@ import { useRef } from 'preact/hooks'
 import { phaseOf, useApp, useStrings } from '../../app/index.ts'
 import { Notice } from '../../ui/index.ts'
 import { OutgoingNotice } from '../outbox/index.ts'
+import { FurtherVerdicts, VerdictDock } from '../permission/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
 import { Composer } from './composer.tsx'
 import { JumpToOptions } from './jump-to-options.tsx'
@@ -18,7 +19,8 @@ type OpenQuestionProps = { store: QuestionStore; question: Question; onAnswered?
 export function OpenQuestion({ store, question, onAnswered }: OpenQuestionProps): VNode {
   const t = useStrings(strings)
   const { drafts, toast, language, clock, lastEdit } = useApp()
-  const { id, agent } = question
+  const { id, agent, permission } = question
+  const Dock = permission ? VerdictDock : Composer
   const draft = drafts.get(id)
   const phase = phaseOf(draft)
   const writing = phase === 'writing'
@@ -43,16 +45,20 @@ export function OpenQuestion({ store, question, onAnswered }: OpenQuestionProps)
       <div class="question-column">
         <Message store={store} question={question} draftKey={writing ? id : undefined} />
         {agent.state === 'gone' && <Notice>{agent.runEnded ? t.runEndedHelp : t.notWaitingHelp}</Notice>}
-        <Options
-          question={question}
-          choices={draft.choices}
-          onChange={writing ? (choices) => write({ choices }) : undefined}
-        />
+        {permission ? (
+          <FurtherVerdicts question={question} draft={draft} onChange={write} onSend={send} />
+        ) : (
+          <Options
+            question={question}
+            choices={draft.choices}
+            onChange={writing ? (choices) => write({ choices }) : undefined}
+          />
+        )}
       </div>
       <div class="question-dock">
         {writing && <JumpToOptions count={question.options.length} body={body} />}
         {writing || phase === 'sending' ? (
-          <Composer question={question} draft={draft} onChange={write} onSend={send} />
+          <Dock question={question} draft={draft} onChange={write} onSend={send} />
         ) : (
           <OutgoingNotice draftKey={id} label={decision.filter(Boolean).join(' · ')} />
         )}

@@ -1,0 +1,107 @@
+import type { Permission, Question } from '@beckon/contract'
+import { reveal, revealedPieces } from '@beckon/contract/reveal'
+import { markdownOf, messageOf, type Part, partsOf, titleOf } from '@beckon/contract/tool-use'
+import { EyeOff } from 'lucide'
+import type { ComponentChildren, VNode } from 'preact'
+import { useMemo } from 'preact/hooks'
+import { useStrings } from '../../app/index.ts'
+import { Notice } from '../../ui/index.ts'
+import { Markdown, useGradual } from '../markdown/index.ts'
+import { strings } from './strings.ts'
+
+type RequestProps = {
+  question: Question
+  permission: Permission
+  /** The question's message, drawn as any other is. */
+  children: ComponentChildren
+}
+
+const linesPerFrame = 300
+/** More elements than this in one line would hold the page. The marks are then plain text. */
+const mostPieces = 200
+
+/** What the agent says it wants, and then exactly what it would do. No part of the input is left out or folded away. */
+export function Request({ question: { title, message }, permission, children }: RequestProps): VNode {
+  const t = useStrings(strings)
+  // The question is a new object each time it is read, but its request never changes.
+  const { parts, repeats, hides } = useMemo(() => {
+    const parts = partsOf(permission)
+    return { parts, repeats: message === messageOf(parts), hides: parts.some(hidesSomething) }
+  }, [message, permission.tool])
+  const isPlan = parts[0]?.kind === 'plan'
+  const ordered = [...parts.filter(({ kind }) => kind === 'purpose'), ...parts.filter(({ kind }) => kind !== 'purpose')]
+
+  return (
+    <>
+      <h1 class="question-title">{isPlan ? t.approvePlan : t.allowTool(reveal(permission.tool))}</h1>
+      {title && title !== titleOf(permission) && <p dir="auto">{title}</p>}
+      {hides && (
+        <Notice tone="warning" icon={EyeOff} title={t.hidden}>
+          {t.hiddenHelp}
+        </Notice>
+      )}
+      {isPlan && repeats ? children : ordered.map((part, index) => <PartView key={index} part={part} />)}
+      {parts.length === 0 && <p class="muted">{t.noInput}</p>}
+      {!repeats && (
+        <section class="request-part">
+          <h2>{t.message}</h2>
+          {children}
+        </section>
+      )}
+    </>
+  )
+}
+
+function hidesSomething(part: Part): boolean {
+  const reading = part.kind === 'plan' || part.kind === 'purpose' ? 'prose' : 'exact'
+  const texts = 'name' in part ? [part.name, part.text] : [part.text]
+  return texts.some((text) => reveal(text, reading) !== text)
+}
+
+function PartView({ part }: { part: Part }): VNode {
+  const t = useStrings(strings)
+  if (part.kind === 'plan') return <Markdown text={markdownOf(part)} wrapCode />
+  const { kind, text } = part
+  return (
+    <section class="request-part" data-part={kind}>
+      <h2>{part.kind === 'field' ? <code>{marked(part.name || '""')}</code> : t[part.kind]}</h2>
+      {kind === 'purpose' ? (
+        <blockquote dir="auto">{marked(text, 'prose')}</blockquote>
+      ) : kind === 'diff' || kind === 'patch' || kind === 'content' ? (
+        <SignedLines text={text} />
+      ) : (
+        <pre class="exact">{marked(text)}</pre>
+      )}
+    </section>
+  )
+}
+
+const lineKinds: Record<string, string> = { '+': 'added', '-': 'removed', '*': 'heading', '@': 'heading' }
+
+function SignedLines({ text }: { text: string }): VNode {
+  const groups = useMemo(() => {
+    const lines = text.split('\n')
+    return Array.from({ length: Math.ceil(lines.length / linesPerFrame) }, (_, group) => (
+      <code key={group}>
+        {lines.slice(group * linesPerFrame, (group + 1) * linesPerFrame).map((line, index) => (
+          <span key={index} class={`diff-line ${lineKinds[line.charAt(0)] ?? 'context'}`}>
+            {marked(line)}
+            {'\n'}
+          </span>
+        ))}
+      </code>
+    ))
+  }, [text])
+  const shown = useGradual(groups)
+  return (
+    <pre class="exact signed" aria-busy={shown.length < groups.length}>
+      {shown}
+    </pre>
+  )
+}
+
+function marked(text: string, reading?: 'prose'): ComponentChildren {
+  const pieces = revealedPieces(text, reading)
+  if (pieces.length > mostPieces) return pieces.map((piece) => piece.text).join('')
+  return pieces.map((piece, index) => (piece.mark ? <mark key={index}>{piece.text}</mark> : piece.text))
+}
