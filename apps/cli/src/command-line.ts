@@ -111,7 +111,9 @@ function withMessage(command: Command): Command {
   return command
     .argument('[message]', 'Markdown; without it, or with -, it is read from stdin')
     .option('--title <text>', 'a heading, also shown in the notification')
-    .option('-i, --image <path>', 'a file or URL to attach; repeat for each', collect)
+    .option('-i, --image <path>', 'an image to show, by path or URL; repeat for each', collect)
+    .option('--file <path>', 'a file to attach; repeat for each', collect)
+    .option('--diff <revision>', 'attach git diff: "working", a revision or a range')
     .option('--json', 'print the result as one line of JSON')
 }
 

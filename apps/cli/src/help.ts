@@ -44,6 +44,7 @@ It exits 1 if a check fails.`,
 Examples:
   beckon ask "Which region?" -o eu-west -o us-east
   beckon ask "Deploy to production?" --confirm --timeout 30m && ./deploy.sh
+  beckon ask "Merge this?" --diff main...HEAD --file test.log --confirm
   git log -5 --oneline | beckon ask --title "Release these?" --to ops --json
 
 Exit codes:

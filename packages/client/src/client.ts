@@ -28,7 +28,8 @@ export type Client = {
   clock: Clock
   /** Calls a route of the contract. To retry one that creates something, pass an `idempotencyKey`. */
   call<Key extends RouteKey>(key: Key, input: RouteInput<Key>, options?: RequestOptions): Promise<Reply<Key>>
-  upload(image: Uint8Array, options?: RequestOptions): Promise<Attachment>
+  /** Without `file`, the bytes must be an image. */
+  upload(bytes: Uint8Array, options?: RequestOptions, file?: { name: string; path?: string }): Promise<Attachment>
   download(attachmentId: string, options?: RequestOptions): Promise<Uint8Array>
 }
 
@@ -48,7 +49,7 @@ const longestDelayMs = 5_000
 export function createClient({ url, token, transport = fetch, clock = systemClock }: ClientOptions): Client {
   async function request<Result>(key: RouteKey, input: Input, options: RequestOptions = {}): Promise<Result> {
     const { signal, retrySeconds = 0, onRetry } = options
-    const expects = key === 'GET /attachments/:id' ? 'image' : 'json'
+    const expects = key === 'GET /attachments/:id' ? 'attachment' : 'json'
     const outgoing = { ...locate(key, input), ...encode(input, token), expects } as const
     const timeoutSeconds = options.timeoutSeconds ?? attemptSeconds + (outgoing.body?.length ?? 0) / bytesPerSecond
     const ms = (timeoutSeconds + Number(input.query?.wait ?? 0)) * 1000
@@ -80,7 +81,7 @@ export function createClient({ url, token, transport = fetch, clock = systemCloc
     clock,
     // Each route's input is some of the parts of `Input`.
     call: (key, input, options) => request(key, input as Input, options),
-    upload: (image, options) => request('POST /attachments', { body: image }, options),
+    upload: (body, options, query) => request('POST /attachments', { body, query }, options),
     download: (id, options) => request('GET /attachments/:id', { params: { id } }, { timeoutSeconds: 60, ...options }),
   }
 }

@@ -14,10 +14,10 @@ export type Transport = (url: string, request: Outgoing) => Promise<Response>
 
 type Destination = { url: string; transport: Transport }
 
-/** One attempt. Gives the reply's JSON, or its bytes if an image is expected. Every failure is a `RequestError`. */
+/** One attempt. Gives the reply's JSON, or its bytes if an attachment is expected. Every failure is a `RequestError`. */
 export async function send(
   { url, transport }: Destination,
-  { path, expects, ...request }: Omit<Outgoing, 'redirect'> & { path: string; expects: 'json' | 'image' },
+  { path, expects, ...request }: Omit<Outgoing, 'redirect'> & { path: string; expects: 'json' | 'attachment' },
 ): Promise<unknown> {
   let response: Response
   let bytes: Uint8Array
@@ -32,7 +32,8 @@ export async function send(
 
   const { status, ok, headers } = response
   if (status === 204) return undefined
-  if (ok && expects === 'image' && headers.get('content-type')?.startsWith('image/')) return bytes
+  const isAttachment = headers.get('content-type')?.startsWith('image/') || headers.has('content-disposition')
+  if (ok && expects === 'attachment' && isAttachment) return bytes
   const json = parseObject(bytes)
   if (ok && expects === 'json' && json) return json
 

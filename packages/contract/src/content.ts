@@ -1,5 +1,6 @@
 // What a question says and what an answer holds. Each function names every field, if only to pass over it, so a new
 // field does not compile until all have decided on it. Only types come from the schemas: the app does without zod.
+import type { Comment } from './attachments.ts'
 import type { NewAnswer, NewQuestion, Question } from './questions.ts'
 import type { NewNote, NewUpdate } from './runs.ts'
 
@@ -9,10 +10,10 @@ type AskedField = Exclude<
 >
 /** `to` is stored as recipients. */
 export type QuestionContent = Pick<Question, Exclude<AskedField, 'to'>>
-/** A question as an agent gives it, with the paths or URLs of its images. */
-export type GivenQuestion = Pick<NewQuestion, Exclude<AskedField, 'attachments' | 'warnings' | 'permission'>> & {
-  images: string[]
-}
+/** What an agent asks to have attached: paths or URLs of images, paths of files, and the changes to show. */
+export type Sources = { images: string[]; files?: string[]; diff?: string }
+/** A question as an agent gives it. */
+export type GivenQuestion = Pick<NewQuestion, Exclude<AskedField, 'attachments' | 'warnings' | 'permission'>> & Sources
 /** An answer apart from its kind and images, which has one shape from the draft to the agent. */
 export type Written = Omit<NewAnswer, 'kind' | 'attachments'>
 
@@ -50,8 +51,9 @@ export function questionIdentity(
   return JSON.stringify([kind, content satisfies Record<AskedField, unknown>])
 }
 
-export function answerIdentity({ kind, choices, text, attachments }: NewAnswer): string {
-  return JSON.stringify({ kind, choices: orderedChoices(choices), text, attachments } satisfies Each<NewAnswer>)
+export function answerIdentity({ kind, choices, text, comments, attachments }: NewAnswer): string {
+  const fields = { kind, choices: orderedChoices(choices), text, comments, attachments }
+  return JSON.stringify(fields satisfies Each<NewAnswer>)
 }
 
 export function updateIdentity(update: Omit<NewUpdate, 'run' | 'title'> & { title?: string | null }): string {
@@ -71,16 +73,17 @@ export const orderedChoices = (choices: number[]): number[] => [...new Set(choic
  * field must be undefined unless it is used.
  */
 export function rejoinIdentity(given: GivenQuestion, imageHashes: string[]): string {
-  const { message, title, images, options, multiple, to, placeholder } = given
+  const { message, title, images, options, multiple, to, placeholder, files, diff } = given
   return JSON.stringify([
-    { message, title, images, options, multiple, to, placeholder } satisfies Each<GivenQuestion>,
+    { message, title, images, options, multiple, to, placeholder, files, diff } satisfies Each<GivenQuestion>,
     imageHashes,
   ])
 }
 
-export function isBareMessage({ title, images, options, multiple, to }: GivenQuestion): boolean {
+export function isBareMessage({ title, images, files, diff, options, multiple, to }: GivenQuestion): boolean {
+  const sources = { images: images.length, files, diff }
   const ignored = { message: null, placeholder: null }
-  return !anyOf<GivenQuestion>({ title, images: images.length, options: options.length, multiple, to, ...ignored })
+  return !anyOf<GivenQuestion>({ title, ...sources, options: options.length, multiple, to, ...ignored })
 }
 
 /** Whether its title, message and options are all that a person must see to answer it. */
@@ -103,25 +106,26 @@ export function questionSizeTexts({ message, title, options, warnings, permissio
   })
 }
 
-export const answerSizeTexts = ({ text }: Written): string[] => textsOf<Written>({ text, choices: null })
+export const answerSizeTexts = ({ text, comments }: Written): string[] =>
+  textsOf<Written>({ text, choices: null, comments: comments.map((comment) => JSON.stringify(comment)) })
 
 export function searchedTexts(
   { title, message, options }: Pick<QuestionContent, 'title' | 'message' | 'options'>,
-  { text }: Pick<Written, 'text'>,
+  { text, comments = [] }: Partial<Written>,
 ): string[] {
   const ignored = { multiple: null, placeholder: null, attachments: null, warnings: null, permission: null }
   const offered = options.flatMap(({ label, description }) => [label, description])
   const asked = textsOf<QuestionContent>({ title, message, options: offered, ...ignored })
-  return [...asked, ...textsOf<Written>({ text, choices: null })]
+  return [...asked, ...textsOf<Written>({ text, choices: null, comments: comments.map(commentText) })]
 }
 
 /** Picks an answer's own fields. One that is missing, as in a draft that an older app stored, is empty. */
-export function writtenOf({ text = '', choices = [] }: Partial<Written>): Written {
-  return { text, choices } satisfies Each<Written>
+export function writtenOf({ text = '', choices = [], comments = [] }: Partial<Written>): Written {
+  return { text, choices, comments } satisfies Each<Written>
 }
 
-export function isEmptyAnswer({ text, choices }: Written, images: number): boolean {
-  return images === 0 && !anyOf<Written>({ text: text.trim(), choices: choices.length })
+export function isEmptyAnswer({ text, choices, comments }: Written, images: number): boolean {
+  return images === 0 && !anyOf<Written>({ text: text.trim(), choices: choices.length, comments: comments.length })
 }
 
 type Fault = { code: 'invalid_choice' | 'empty_answer'; message: string }
@@ -133,6 +137,7 @@ export function answerFault({ options, multiple }: QuestionContent, answer: NewA
   const range = options.length > 0 ? `They run from 0 to ${options.length - 1}` : 'This question has none'
   const [message] = textsOf<Written>({
     text: null,
+    comments: null,
     choices: [
       wrong === undefined ? '' : `choices: ${wrong} is not one of the options. ${range}.`,
       choices.length > 1 && !multiple ? 'choices: this question takes only one.' : '',
@@ -143,7 +148,10 @@ export function answerFault({ options, multiple }: QuestionContent, answer: NewA
   })
   if (message) return { code: 'invalid_choice', message }
   if (kind !== 'reply' || !isEmptyAnswer(answer, attachments.length)) return undefined
-  return { code: 'empty_answer', message: 'The answer is empty. Choose an option, write some text or add an image.' }
+  return {
+    code: 'empty_answer',
+    message: 'The answer is empty. Choose an option, write some text or attach something.',
+  }
 }
 
 type Offer = Pick<QuestionContent, 'options'>
@@ -152,9 +160,20 @@ export function chosenLabels({ options }: Offer, { choices }: Written): string[]
   return choices.flatMap((index) => options[index]?.label ?? [])
 }
 
-/** An answer in words: the chosen labels, then the text. */
+/** An answer in words: the chosen labels, the text, then each comment. */
 export function answerLines(question: Offer, answer: Written): string[] {
-  return textsOf<Written>({ choices: chosenLabels(question, answer), text: answer.text })
+  const comments = writtenOf(answer).comments.map(commentText)
+  return textsOf<Written>({ choices: chosenLabels(question, answer), text: answer.text, comments })
+}
+
+/** Where a comment is: `path:line`, or a line of the message. */
+export function commentPlace({ path, line, removed }: Omit<Comment, 'text'>): string {
+  return `${path === undefined ? 'Line ' : `${path}:`}${line}${removed ? ' (removed)' : ''}`
+}
+
+export function commentText(comment: Comment): string {
+  const quote = comment.quote?.trim()
+  return [commentPlace(comment), ...(quote ? [quote.replace(/^/gm, '> ')] : []), comment.text].join('\n')
 }
 
 /** Option 0 is the Yes of a confirmation and the Allow of a permission. Words never approve, whatever they say. */

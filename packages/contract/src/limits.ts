@@ -30,12 +30,21 @@ export const limits = {
   passwordMin: 8,
   password: 1_000,
 
+  /** Of images and files together. */
   images: 10,
   imageBytes: 10 * MiB,
   /** An answer's images go to a model, and an oversized one breaks its whole conversation. */
   answerImageBytes: 1_000_000,
   answerImagePixels: 2_000,
   inlineAnswerImages: 4,
+  fileBytes: 25 * MiB,
+  fileName: 255,
+  path: 1_000,
+  /** A larger text file is only a download. */
+  previewBytes: 5 * MiB,
+  lineComments: 100,
+  lineComment: 5_000,
+  quote: 500,
 
   bodyBytes: 64 * 1024,
   bodyValues: 10_000,

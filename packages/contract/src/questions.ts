@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { Attachment, AttachmentIds } from './attachments.ts'
+import { Attachment, AttachmentIds, Comment } from './attachments.ts'
 import { limits } from './limits.ts'
 import { inputExcess } from './permission.ts'
 import { page, pageQuery, type Routes, waitQuery } from './route.ts'
@@ -52,6 +52,7 @@ export const Answer = z
     kind: AnswerKind,
     choices: z.array(z.number()).describe("Indexes into the question's options"),
     text: z.string(),
+    comments: z.array(Comment),
     attachments: z.array(Attachment),
     by: z.string().describe('The name of the user who answered'),
     at: Timestamp,
@@ -160,6 +161,7 @@ export const NewAnswer = z.object({
   kind: AnswerKind.default('reply'),
   choices: list(z.number().int(), limits.options).default([]),
   text: text(limits.answerText).default(''),
+  comments: list(Comment, limits.lineComments).default([]),
   attachments: AttachmentIds.default([]),
 })
 export type NewAnswer = z.infer<typeof NewAnswer>

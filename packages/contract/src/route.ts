@@ -19,7 +19,7 @@ export type RouteSpec = {
   /** 200 by default, and 204 for a route that has neither `reply` nor `produces`. */
   status?: 201
   reply?: z.ZodType
-  /** The media type of a reply that is not JSON. */
+  /** The media type of a reply that is not JSON, or several with commas between. */
   produces?: string
 }
 

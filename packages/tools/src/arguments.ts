@@ -1,9 +1,9 @@
 import type { Option } from '@beckon/contract'
-import type { GivenQuestion } from '@beckon/contract/content'
+import type { GivenQuestion, Sources } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
 import { ArgumentError, type Fields, firstGiven, readFlag, readList, readText, unlessNull } from './loose-values.ts'
 
-export type UpdateContent = { message: string; title: string | undefined; images: string[] }
+export type UpdateContent = { message: string; title: string | undefined } & Sources
 
 /** At least one of the two is there. */
 export type AskArguments = { content: GivenQuestion | undefined; resume: string | undefined }
@@ -13,6 +13,7 @@ const names = {
   message: ['message', 'summary', 'prompt', 'question', 'text'],
   options: ['predefined_options', 'options', 'choices'],
   images: ['message_images', 'images'],
+  files: ['files', 'file', 'attachments'],
   title: ['title', 'header_label', 'header'],
   multiple: ['multiple', 'multi_select', 'multiSelect'],
   placeholder: ['feedback_placeholder', 'placeholder'],
@@ -34,7 +35,7 @@ export function readAskArguments(fields: Fields): AskArguments {
   const content = {
     message,
     title,
-    images: readImageSources(fields),
+    ...readSourceArguments(fields),
     options: yesOrNo ? [{ label: 'Yes' }, { label: 'No' }] : options,
     multiple: readFlag(firstGiven(fields, names.multiple)),
     to: readText(unlessNull(fields.to), 'to', limits.label)?.trim(),
@@ -46,7 +47,7 @@ export function readAskArguments(fields: Fields): AskArguments {
 export function readNotifyArguments(fields: Fields): UpdateContent {
   const message = readMessage(fields)
   if (message === undefined) throw new ArgumentError('message is missing or blank. Put the news in it.')
-  return { message, title: readTitle(fields), images: readImageSources(fields) }
+  return { message, title: readTitle(fields), ...readSourceArguments(fields) }
 }
 
 function readMessage(fields: Fields): string | undefined {
@@ -81,6 +82,33 @@ function readOption(item: unknown, isDefault: boolean): Option | undefined {
   }
   const recommended = isDefault || names.optionRecommended.some((key) => readFlag(fields[key]))
   return { label, ...(description && description !== label && { description }), ...(recommended && { recommended }) }
+}
+
+function readSourceArguments(fields: Fields): { [Name in keyof Required<Sources>]: Sources[Name] } {
+  const images = readImageSources(fields)
+  const files = [...new Set(readList(firstGiven(fields, names.files), 'files').map(readPath))]
+  const diff = readRevision(fields.diff)
+  if (images.length + files.length + (diff ? 1 : 0) > limits.images) {
+    throw new ArgumentError(`files, message_images and diff are more than the limit of ${limits.images}. Send fewer.`)
+  }
+  return { images, files: files.length > 0 ? files : undefined, diff }
+}
+
+function readPath(item: unknown): string {
+  const given = typeof item === 'object' ? firstGiven(Object(item), names.imageSource) : item
+  const path = readText(given, 'A path in files', limits.path)?.trim()
+  if (!path) throw new ArgumentError('An item in files has no path. Pass each as the path of a file.')
+  return path
+}
+
+function readRevision(value: unknown): string | undefined {
+  if (value === true || value === 'true') return 'working'
+  if (typeof value === 'string' && value.trim().includes('\n')) {
+    throw new ArgumentError(
+      'diff takes "working", a git revision or a range, and not the text of a diff. Beckon runs git.',
+    )
+  }
+  return value === 'false' ? undefined : readText(unlessNull(value), 'diff', limits.title)?.trim()
 }
 
 function readImageSources(fields: Fields): string[] {

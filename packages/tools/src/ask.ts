@@ -3,8 +3,9 @@ import type { AgentSettings, Call, Question } from '@beckon/contract'
 import { readAskArguments } from './arguments.ts'
 import { budgetSeconds } from './budget.ts'
 import type { Carried } from './carried.ts'
+import { withQuotes } from './comments.ts'
 import { OutOfTime, until } from './deadline.ts'
-import { type DownloadTime, downloadImages } from './downloads.ts'
+import { type DownloadTime, downloadAll } from './downloads.ts'
 import { createHandle, readHandle } from './handle.ts'
 import type { Host } from './host.ts'
 import { type Opening, openQuestion, unknownHandle } from './open-question.ts'
@@ -103,14 +104,18 @@ async function beginWait(
 
 /** The result's status, and what follows any remarks on it. */
 async function describe(
-  { client }: Host,
-  { question, outage, notes = [] }: Waited,
+  host: Host,
+  { question: asked, outage, notes = [] }: Waited,
   settings: AgentSettings,
   download: DownloadTime,
 ): Promise<[Section, ...Section[]]> {
+  const { client } = host
+  // The relay's own `/mcp` sends no files, and must not be made to read large ones.
+  const quoting = { signal: download.signal, timeoutSeconds: lookUpSeconds }
+  const question = await withQuotes(client, host.readFiles ? asked : { ...asked, attachments: [] }, quoting)
   const { id, state, answer } = question
   if (answer) {
-    const downloads = await downloadImages(client, answer.attachments, download)
+    const downloads = await downloadAll(host, answer.attachments, download)
     const suffix = answer.kind === 'reply' ? say.afterReply(settings) : ''
     return [{ text: say.answered(question, answer), downloads }, { text: suffix }]
   }

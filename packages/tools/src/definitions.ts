@@ -23,6 +23,12 @@ const annotations = { readOnlyHint: true, destructiveHint: false, openWorldHint:
 // Without this, Claude Code hides the tools behind its tool search.
 const _meta = { 'anthropic/alwaysLoad': true }
 
+/** Listed only where the tools run on the agent's machine. */
+export const fileArguments = {
+  files: { type: 'array', items: { type: 'string' }, description: 'Paths of files to show' },
+  diff: { type: 'string', description: 'Show git diff: "working", a revision or range' },
+}
+
 /** `images` says what `message_images` may hold, which depends on where the tools run. */
 export function listTools(images: string): Tool[] {
   const title = { type: 'string', description: 'A few words for the notification' }

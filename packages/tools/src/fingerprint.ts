@@ -5,7 +5,7 @@ import type { Image } from './images.ts'
 
 const directoryLength = 16
 
-/** A hash of the directory, then one of the content. Images count by their bytes: a screenshot's path is often reused. */
+/** A hash of the directory, then one of the content. Attachments count by their bytes: a screenshot's path is often reused. */
 export function fingerprintOf(directory: string | undefined, content: GivenQuestion, images: Image[]): string {
   const hash = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('base64url')
   const whole = rejoinIdentity(

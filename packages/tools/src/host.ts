@@ -1,6 +1,7 @@
 import type { Client } from '@beckon/client'
 import type { RunReport } from '@beckon/contract'
 import type { CallToolResult } from '@modelcontextprotocol/server'
+import type { FileReader } from './attachments.ts'
 import type { ImageReader } from './images.ts'
 import type { Ledger } from './ledger.ts'
 
@@ -11,6 +12,8 @@ export type Host = {
   /** One for each run, shared by its calls. */
   ledger: Ledger
   readImage: ImageReader
+  /** Without it, `files` and `diff` are refused. */
+  readFiles?: FileReader
   /** Saves part of an answer on the agent's machine and gives its path. Without it, everything is returned inline. */
   saveFile?: (name: string, content: Uint8Array | string) => Promise<string>
   /** Replaces the safe budget for the client. */

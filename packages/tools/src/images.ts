@@ -31,12 +31,12 @@ export async function readImages(
   }
 }
 
-export function notAttached(source: string, reason: string): string {
+export function notAttached(source: string, reason: string, noun: 'image' | 'file' = 'image'): string {
   // A URL's user, password and query often hold a secret, and the warning is shown to a whole team.
   const shown = /^https?:/i.test(source) ? source.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, '') : source
   const length = /^data:/i.test(source) ? 40 : 300
   const name = JSON.stringify(shown.length > length ? `${shown.slice(0, length)}…` : shown)
-  return `The image ${name.slice(0, 1000)} was not attached: ${reason.slice(0, 500).replace(/\s+/g, ' ').replace(/\.$/, '')}.`
+  return `The ${noun} ${name.slice(0, 1000)} was not attached: ${reason.slice(0, 500).replace(/\s+/g, ' ').replace(/\.$/, '')}.`
 }
 
 export function tooLarge(maxBytes: number): Error {

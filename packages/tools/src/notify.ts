@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import { readNotifyArguments } from './arguments.ts'
-import { uploadImages } from './attachments.ts'
+import { readSources, uploadAll } from './attachments.ts'
 import type { Carried } from './carried.ts'
 import { until } from './deadline.ts'
 import type { Host } from './host.ts'
-import { readImages } from './images.ts'
 import type { Section } from './result.ts'
 import * as say from './result-text.ts'
 import { findPending, withRiders } from './riders.ts'
@@ -13,6 +12,8 @@ import type { ToolRequest } from './server.ts'
 /** The tool returns at once, so it rides out only a brief outage. */
 const retrySeconds = 3
 const stepMs = 10_000
+/** Files are larger, and the whole call must still end within the shortest timeout of a client. */
+const fileMs = 25_000
 
 export async function notifyUser(
   host: Host,
@@ -21,10 +22,11 @@ export async function notifyUser(
 ): Promise<Section[]> {
   const { client, run } = host
   const { clock } = client
-  const { message, title, images } = readNotifyArguments(fields)
-  const read = await readImages(images, host.readImage, signal)
-  const attached = await until({ clock, at: clock.now() + stepMs, signal }, (options) =>
-    uploadImages(client, read, { ...options, retrySeconds: 0 }),
+  const { message, title, ...sources } = readNotifyArguments(fields)
+  const read = await readSources(host, sources, signal)
+  const uploadMs = read.uploads.some(({ file }) => file) ? fileMs : stepMs
+  const attached = await until({ clock, at: clock.now() + uploadMs, signal }, (options) =>
+    uploadAll(client, read, { ...options, retrySeconds: 0 }),
   )
   const input = { body: { message, title, ...attached, run }, idempotencyKey: randomUUID() }
   await until({ clock, at: clock.now() + stepMs, signal }, (options) =>

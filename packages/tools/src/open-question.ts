@@ -2,11 +2,10 @@ import { RequestError, type RequestOptions } from '@beckon/client'
 import type { Call, Question } from '@beckon/contract'
 import type { GivenQuestion } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
-import { uploadImages } from './attachments.ts'
+import { readSources, uploadAll } from './attachments.ts'
 import { until } from './deadline.ts'
 import { fingerprintOf, repeatsQuestion } from './fingerprint.ts'
 import type { Host } from './host.ts'
-import { readImages } from './images.ts'
 import { ArgumentError } from './loose-values.ts'
 
 export type Opening = {
@@ -58,13 +57,13 @@ export async function openQuestion(host: Host, opening: Opening): Promise<Questi
     return join(resumed)
   }
 
-  const { images, ...asked } = content
-  const read = await readImages(images, host.readImage, signal)
-  const fingerprint = fingerprintOf(run.directory, content, read.images)
+  const { images, files, diff, ...asked } = content
+  const read = await readSources(host, { images, files, diff }, signal)
+  const fingerprint = fingerprintOf(run.directory, content, read.uploads)
   if (resumed && !resumed.answer?.receivedAt && repeatsQuestion(resumed, content, fingerprint)) return join(resumed)
 
   const uploadBy = clock.now() + (at - clock.now()) * uploadShare
-  const attached = await until({ clock, at: uploadBy, signal }, (options) => uploadImages(client, read, options))
+  const attached = await until({ clock, at: uploadBy, signal }, (options) => uploadAll(client, read, options))
   const call = describeCall()
   const lifeSeconds = host.lifeSeconds && Math.min(host.lifeSeconds, limits.questionLifeMaxSeconds)
   const input = { body: { ...asked, ...attached, lifeSeconds, run, call, fingerprint }, idempotencyKey: call.id }

@@ -1,5 +1,6 @@
-import type { AgentSettings, Answer, Note, Question } from '@beckon/contract'
-import { chosenLabels, type Written } from '@beckon/contract/content'
+import type { AgentSettings, Answer, Comment, Note, Question } from '@beckon/contract'
+import { chosenLabels, commentPlace, type Written, writtenOf } from '@beckon/contract/content'
+import type { FileAttachment } from '@beckon/contract/files'
 import { outcomeMarks } from './outcome-marks.ts'
 import { quoteBlock, quoteInline, quoteStart } from './quoting.ts'
 
@@ -19,8 +20,16 @@ function answerBody(question: Question, answer: Answer): string {
   const parts: Record<keyof Written, string | false> = {
     choices: lines(...chosen.map((label) => `They chose: ${quoteInline(label)}`)) || none,
     text: answer.text.trim() !== '' && `They wrote:\n${quoteBlock(answer.text)}`,
+    comments: lines(...writtenOf(answer).comments.map(commented)),
   }
   return lines(...Object.values(parts))
+}
+
+function commented(comment: Comment): string {
+  const { path, line, removed, quote, text } = comment
+  const place = path === undefined ? `line ${line} of your message` : quoteInline(commentPlace({ path, line }))
+  const reads = quote?.trim() ? `, which reads ${quoteInline(quote.trim())}` : ''
+  return `They commented on ${place}${removed ? ' of the old file, a removed line' : ''}${reads}:\n${quoteBlock(text)}`
 }
 
 export function answered(question: Question, answer: Answer): string {
@@ -120,6 +129,16 @@ export function attachedImage({ block, path, problem }: ImagePlace): string {
   }
   const places = [block && `image ${block} after this text`, path && `saved at ${path}`]
   return `They attached an image: ${places.filter(Boolean).join(', ')}`
+}
+
+export type FilePlace = { path?: string; text?: string; problem?: string }
+
+export function attachedFile({ name, bytes }: FileAttachment, { path, text, problem }: FilePlace): string {
+  const file = `They attached the file ${quoteInline(name)} (${bytes.toLocaleString('en')} bytes)`
+  if (path) return `${file}, saved at ${path}`
+  if (text !== undefined) return `${file}, which holds:\n${quoteBlock(text)}`
+  if (problem) return `${file}, which could not be fetched (${problem}). Ask for it again if you need it.`
+  return `${file}. It is left out: it could not be saved for you, and only small text files fit in a result. If you need it, ask them to paste the part that matters.`
 }
 
 export const endOfLongResult = '(End of the result.)'

@@ -1,13 +1,16 @@
 import { randomUUID } from 'node:crypto'
 import type { Attachment } from '@beckon/contract'
+import { type FileAttachment, isFile } from '@beckon/contract/files'
 import { limits } from '@beckon/contract/limits'
 import type { CallToolResult, ImageContent } from '@modelcontextprotocol/server'
+import { fitsInline } from './downloads.ts'
 import type { Host, Outcome } from './host.ts'
 import * as say from './result-text.ts'
 
-export type Download = { attachment: Attachment } & ({ bytes: Uint8Array } | { problem: string })
+/** With neither `bytes` nor `problem`, it is a file that this host has nowhere to put. */
+export type Download = { attachment: Attachment; bytes?: Uint8Array; problem?: string }
 
-/** A paragraph of a result, with the images that a person attached to what it reports. */
+/** A paragraph of a result, with what a person attached to what it reports. */
 export type Section = { text: string; downloads?: Download[] }
 
 /** The least that any known client passes on whole. */
@@ -21,19 +24,27 @@ export async function composeResult(sections: Section[], saveFile: Host['saveFil
   const save = async (name: string, content: Uint8Array | string): Promise<string | undefined> =>
     saveFile?.(name, content).catch(() => undefined)
 
-  async function place(download: Download): Promise<say.ImagePlace> {
-    if ('problem' in download) return download
-    const { id, mediaType } = download.attachment
-    const path = await save(`${id}.${mediaType === 'image/png' ? 'png' : 'jpg'}`, download.bytes)
+  async function placeImage({ attachment: { id, mediaType }, bytes, problem }: Download): Promise<say.ImagePlace> {
+    if (!bytes) return { problem }
+    const path = await save(`${id}.${mediaType === 'image/png' ? 'png' : 'jpg'}`, bytes)
     if (path && images.length >= limits.inlineAnswerImages) return { path }
-    images.push({ type: 'image', mimeType: mediaType, data: Buffer.from(download.bytes).toString('base64') })
+    images.push({ type: 'image', mimeType: mediaType, data: Buffer.from(bytes).toString('base64') })
     return { path, block: images.length }
+  }
+
+  async function placeFile(file: FileAttachment, { bytes, problem }: Download): Promise<say.FilePlace> {
+    const path = bytes && (await save(`${file.id}-${file.name}`, bytes))
+    return { path, problem, text: bytes && fitsInline(file) ? new TextDecoder().decode(bytes) : undefined }
   }
 
   const paragraphs: string[] = []
   for (const { text, downloads = [] } of sections) {
     const lines = [text]
-    for (const download of downloads) lines.push(say.attachedImage(await place(download)))
+    for (const download of downloads) {
+      const { attachment } = download
+      if (isFile(attachment)) lines.push(say.attachedFile(attachment, await placeFile(attachment, download)))
+      else lines.push(say.attachedImage(await placeImage(download)))
+    }
     if (text) paragraphs.push(lines.join('\n'))
   }
   let text = paragraphs.join('\n\n')

@@ -1,7 +1,7 @@
 import type { Attachment, Pending } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import type { Carried } from './carried.ts'
-import { type DownloadTime, downloadImages } from './downloads.ts'
+import { type DownloadTime, downloadAll } from './downloads.ts'
 import type { Host } from './host.ts'
 import type { Section } from './result.ts'
 import * as say from './result-text.ts'
@@ -24,16 +24,17 @@ export function findPending({ client, run }: Host, signal: AbortSignal): Promise
 
 /** The call's own sections, followed by what the run has not yet received. That is held, and added to `carried`. */
 export async function withRiders(
-  { client, ledger }: Host,
+  host: Host,
   own: Section[],
   { pending, carried, download }: { pending: Pending; carried: Carried[]; download: DownloadTime },
 ): Promise<Section[]> {
+  const { ledger } = host
   // No await between the check and the hold, or two calls could take the same one.
   const free = listRiders(pending).filter(({ id }) => !ledger.isHeld(id))
   const riders = thoseThatFit(free, own).map(async ({ kind, id, text, attachments }) => {
     ledger.hold(id)
     carried.push({ kind, id })
-    return { text, downloads: await downloadImages(client, attachments, download) }
+    return { text, downloads: await downloadAll(host, attachments, download) }
   })
   return [...own, ...(await Promise.all(riders))]
 }

@@ -2,45 +2,55 @@ import { randomUUID } from 'node:crypto'
 import type { Client, RequestOptions } from '@beckon/client'
 import type { RunReport } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
+import { type Upload, upload } from '@beckon/tools/attachments'
 import { readImages } from '@beckon/tools/images'
 import { describeRun } from '../connection/index.ts'
 import { UsageError } from '../exit-codes.ts'
+import { readAnyFiles } from '../files/index.ts'
 import { createImageReader } from '../images/index.ts'
 import type { Context } from '../terminal/index.ts'
 
-export type ContentOptions = { title?: string; image?: string[]; json?: boolean }
+export type ContentOptions = { title?: string; image?: string[]; file?: string[]; diff?: string; json?: boolean }
 
-export type Content = { message: string; title: string | undefined; images: Uint8Array[] }
+export type Content = { message: string; title: string | undefined; uploads: Upload[]; warnings: string[] }
 
 /** Long enough for a relay to restart, and short enough that a wrong URL fails a script soon. */
 const sendRetrySeconds = 15
 
-/** What `ask` and `notify` send. A script names its images itself, so a bad one stops it before anyone is disturbed. */
+/** What `ask` and `notify` send. A script names its attachments itself, so a bad one stops it before anyone is disturbed. */
 export async function readContent(
   { environment, terminal }: Context,
   argument: string | undefined,
-  { title, image: sources = [] }: ContentOptions,
+  { title, image: sources = [], file: files = [], diff }: ContentOptions,
 ): Promise<Content> {
   const fromStdin = argument === '-' || (argument === undefined && !terminal.stdinIsKeyboard)
   const message = fromStdin ? (await terminal.readStdin()).trimEnd() : argument
   if (!message?.trim()) throw new UsageError('The message is empty. Give it as an argument, or pipe it to stdin.')
-  if (sources.length > limits.images) {
-    throw new UsageError(`There are ${sources.length} images, and the limit is ${limits.images}.`)
+  if (diff?.trim() === '') throw new UsageError('--diff is empty. Give "working", a git revision or a range.')
+  const count = sources.length + files.length + (diff ? 1 : 0)
+  if (count > limits.images) {
+    throw new UsageError(
+      `There are ${count} ${count > sources.length ? 'attachments' : 'images'}, and the limit is ${limits.images}.`,
+    )
   }
   const { images, warnings } = await readImages(sources, createImageReader(environment))
   if (warnings.length > 0) throw new UsageError(`${warnings.join('\n')} Nothing was sent.`)
-  return { message, title, images: images.map(({ bytes }) => bytes) }
+  const read = await readAnyFiles(environment)({ files, diff }).catch((error: Error) => {
+    throw new UsageError(`${error.message} Nothing was sent.`)
+  })
+  for (const warning of read.warnings) terminal.remark(warning)
+  return { message, title, uploads: [...images, ...read.uploads], warnings: read.warnings }
 }
 
-/** Uploads the images, and gives the fields that a question and an update share. */
+/** Uploads the attachments, and gives the fields that a question and an update share. */
 export async function uploadContent(
   { environment }: Context,
   client: Client,
-  { images, ...text }: Content,
+  { uploads, ...text }: Content,
   options: RequestOptions,
-): Promise<{ message: string; title: string | undefined; attachments: string[]; run: RunReport }> {
+): Promise<Omit<Content, 'uploads'> & { attachments: string[]; run: RunReport }> {
   const attachments: string[] = []
-  for (const image of images) attachments.push((await client.upload(image, options)).id)
+  for (const item of uploads) attachments.push(await upload(client, item, options))
   const run = await describeRun({ id: randomUUID(), client: 'beckon', directory: environment.directory })
   return { ...text, attachments, run }
 }

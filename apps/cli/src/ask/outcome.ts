@@ -1,6 +1,7 @@
 import type { Client } from '@beckon/client'
 import type { Question } from '@beckon/contract'
 import { answerLines, approves, chosenLabels } from '@beckon/contract/content'
+import { withQuotes } from '@beckon/tools/comments'
 import { saveAnswerFile } from '../images/index.ts'
 import { type Context, printableJson } from '../terminal/index.ts'
 
@@ -18,14 +19,15 @@ export function outcomeOf({ state, answer }: Question, confirm: boolean): Outcom
 export async function printOutcome(
   context: Context,
   client: Client,
-  { question, outcome, json }: { question: Question; outcome: Outcome; json?: boolean },
+  { question: asked, outcome, json }: { question: Question; outcome: Outcome; json?: boolean },
 ): Promise<void> {
   const { terminal } = context
+  const question = await withQuotes(client, asked, {})
   const answer = outcome === 'interrupted' ? null : question.answer
   const chosen = answer ? chosenLabels(question, answer) : []
-  const images = answer ? await saveImages(context, client, question) : []
+  const { images, files } = answer ? await saveAttachments(context, client, question) : { images: [], files: [] }
   if (json) {
-    terminal.print(printableJson({ outcome, chosen, images, ...question }))
+    terminal.print(printableJson({ outcome, chosen, images, files, ...question }))
     return
   }
   const remarks: Record<Outcome, string> = {
@@ -41,17 +43,23 @@ export async function printOutcome(
   const say = answer?.kind === 'reply' ? terminal.print : terminal.remark
   for (const line of answer ? answerLines(question, answer) : []) say(line)
   for (const path of images) terminal.remark(`Image: ${path}`)
+  for (const path of files) terminal.remark(`File: ${path}`)
 }
 
-async function saveImages({ environment, terminal }: Context, client: Client, question: Question): Promise<string[]> {
-  const paths: string[] = []
-  for (const [index, { id, mediaType }] of (question.answer?.attachments ?? []).entries()) {
-    const name = `${question.label}-${index + 1}.${mediaType === 'image/png' ? 'png' : 'jpg'}`
+type Saved = { images: string[]; files: string[] }
+
+async function saveAttachments({ environment, terminal }: Context, client: Client, question: Question): Promise<Saved> {
+  const saved: Saved = { images: [], files: [] }
+  for (const [index, { id, mediaType, name }] of (question.answer?.attachments ?? []).entries()) {
+    const ending = name === undefined ? (mediaType === 'image/png' ? '.png' : '.jpg') : `-${name}`
     try {
-      paths.push(await saveAnswerFile(environment, name, await client.download(id, { retrySeconds: 15 })))
+      const bytes = await client.download(id, { retrySeconds: 15 })
+      const path = await saveAnswerFile(environment, `${question.label}-${index + 1}${ending}`, bytes)
+      saved[name === undefined ? 'images' : 'files'].push(path)
     } catch (error) {
-      terminal.remark(`Image ${index + 1} of the answer could not be saved, but is in the app. ${error}`)
+      const which = `${name === undefined ? 'Image' : 'File'} ${index + 1}`
+      terminal.remark(`${which} of the answer could not be saved, but is in the app. ${error}`)
     }
   }
-  return paths
+  return saved
 }

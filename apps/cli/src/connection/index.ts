@@ -12,6 +12,6 @@ export {
 export { beckonDirectory, type Environment, readEnvironment, readPositiveNumber } from './environment.ts'
 export { keepRunLive } from './heartbeat.ts'
 export { parseHeaders } from './proxy-headers.ts'
-export { describeRun } from './run-context.ts'
+export { describeRun, findRepository } from './run-context.ts'
 export { defaultLoginFile, type Login, readLogin, removeLogin, writeLogin } from './stored-login.ts'
 export { createTransport } from './transport.ts'

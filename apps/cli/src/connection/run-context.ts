@@ -20,7 +20,7 @@ export async function describeRun({ id, client, directory }: Place): Promise<Run
   }
 }
 
-async function findRepository(directory: string): Promise<{ root: string; gitDirectory: string } | undefined> {
+export async function findRepository(directory: string): Promise<{ root: string; gitDirectory: string } | undefined> {
   const dotGit = join(directory, '.git')
   // In a worktree or a submodule, `.git` is a file that points to the real directory.
   const pointer = (await readSmallFile(dotGit))?.match(/^gitdir: (.+)/)?.[1]

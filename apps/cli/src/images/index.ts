@@ -1,2 +1,3 @@
-export { createImageReader } from './read-image.ts'
+export { locateFile } from './locate-file.ts'
+export { createImageReader, readLocalFile } from './read-image.ts'
 export { saveAnswerFile } from './save.ts'

@@ -46,12 +46,16 @@ export function createImageReader(environment: Environment): ImageReader {
 
   return async (source, signal) => {
     if (/^data:/i.test(source)) return readDataUrl(source)
-    const remote = /^https?:\/\//i.test(source)
-    const ms = (remote ? remoteSeconds : localSeconds) * 1000
-    return within({ clock: systemClock, ms, signal }, (deadline) =>
-      remote ? download(source, deadline) : unlessAborted(readFile(locateFile(source, environment)), deadline),
-    )
+    if (!/^https?:\/\//i.test(source)) return readLocalFile(locateFile(source, environment), limits.imageBytes, signal)
+    return within({ clock: systemClock, ms: remoteSeconds * 1000, signal }, (deadline) => download(source, deadline))
   }
+}
+
+/** Reads a regular file, or throws an error whose message completes "It was not attached: …". */
+export function readLocalFile(path: string, maxBytes: number, signal?: AbortSignal): Promise<Uint8Array> {
+  return within({ clock: systemClock, ms: localSeconds * 1000, signal }, (deadline) =>
+    unlessAborted(readFile(path, maxBytes), deadline),
+  )
 }
 
 function findProblem({ ok, status, headers }: Response, maxBytes: number): Error | undefined {
@@ -60,7 +64,7 @@ function findProblem({ ok, status, headers }: Response, maxBytes: number): Error
   return Number(headers.get('content-length')) > maxBytes ? tooLarge(maxBytes) : undefined
 }
 
-async function readFile(path: string): Promise<Uint8Array> {
+async function readFile(path: string, maxBytes: number): Promise<Uint8Array> {
   // Without O_NONBLOCK, opening a named pipe waits for a writer for ever.
   const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK).catch((error: unknown) => {
     throw new Error(fileProblems[Object(error).code] ?? describeCause(error))
@@ -69,7 +73,7 @@ async function readFile(path: string): Promise<Uint8Array> {
     const found = await file.stat()
     if (found.isDirectory()) throw new Error(fileProblems.EISDIR)
     if (!found.isFile()) throw new Error('it is a pipe or a device, not a file')
-    if (found.size > limits.imageBytes) throw tooLarge(limits.imageBytes)
+    if (found.size > maxBytes) throw tooLarge(maxBytes)
     return await file.readFile()
   } finally {
     await file.close()

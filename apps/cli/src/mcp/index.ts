@@ -1,3 +1,4 @@
+import { fileArguments } from '@beckon/tools/definitions'
 import { createToolServer } from '@beckon/tools/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import type { Run } from './run.ts'
@@ -23,14 +24,16 @@ export async function serveShim(args: string[]): Promise<void> {
 
   const createServer = () => {
     const outside = startedOutsideProject()
+    const claimed = new Set<unknown>()
     const server = createToolServer({
       images,
-      moreArguments: outside ? directoryArgument : {},
+      moreArguments: { ...fileArguments, ...(outside && directoryArgument) },
       async call(request, context) {
         const directory = outside ? await findProject(request.arguments.project_directory, context) : process.cwd()
         if (typeof directory !== 'string') return directory
+        if (outside) claimed.add(request.arguments.project_directory)
         run ??= import('./run.ts').then(({ startRun }) => startRun(loginFile))
-        const { result, settle } = await (await run).call(request, directory)
+        const { result, settle } = await (await run).call(request, directory, claimed.has(directory))
         transport.whenAnswered(request, settle)
         return result
       },

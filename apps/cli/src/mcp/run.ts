@@ -10,12 +10,13 @@ import {
   readEnvironment,
   readPositiveNumber,
 } from '../connection/index.ts'
+import { readProjectFiles } from '../files/index.ts'
 import { createImageReader, saveAnswerFile } from '../images/index.ts'
 import { iconUploader } from './icon.ts'
 
 export type Run = {
-  /** `directory` is the project's, against which relative paths are read. */
-  call(request: ToolRequest, directory: string): Promise<Outcome>
+  /** `directory` is the project's, against which relative paths are read. `claimed` if only the model named it. */
+  call(request: ToolRequest, directory: string, claimed: boolean): Promise<Outcome>
   /** Takes 0.3 s at most, since some clients kill their servers half a second after asking them to stop. */
   end(): Promise<void>
 }
@@ -62,7 +63,7 @@ export function startRun(loginFile: string | undefined): Run {
   }
 
   return {
-    async call(request, directory) {
+    async call(request, directory, claimed) {
       let registration: Registration
       try {
         registration = await register()
@@ -78,6 +79,7 @@ export function startRun(loginFile: string | undefined): Run {
         run: { ...context, icon: await registration.icon() },
         ledger,
         readImage: readerIn(directory),
+        readFiles: readProjectFiles({ ...environment, directory }, claimed),
         waitSeconds,
         lifeSeconds,
         saveFile: (name: string, content: Uint8Array | string) => saveAnswerFile(environment, name, content),

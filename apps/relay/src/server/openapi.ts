@@ -30,7 +30,7 @@ export function describeApi(): Json {
   }
 
   function content(schema: z.ZodType | undefined, io: 'input' | 'output', mediaType?: string): Json | undefined {
-    if (mediaType) return { [mediaType]: {} }
+    if (mediaType) return Object.fromEntries(mediaType.split(', ').map((type) => [type, {}]))
     return schema && { 'application/json': { schema: toJson(schema, io) } }
   }
 

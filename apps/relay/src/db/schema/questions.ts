@@ -1,6 +1,7 @@
 import type {
   AnswerKind,
   Attachment,
+  Comment,
   Control,
   ControlAction,
   Option,
@@ -90,6 +91,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       attachments: json<Attachment[]>().notNull(),
       warnings: json<string[]>().notNull(),
       options: json<Option[]>().notNull(),
+      answerComments: json<Comment[]>(),
       answerText: text(),
       message: text().notNull(),
       permission: json<Permission>(),
@@ -249,6 +251,9 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       height: integer(),
       /** SHA-256 of the bytes. Null if they were stored before this was kept. */
       digest: text(),
+      /** Null for an image. */
+      name: text(),
+      path: text(),
     },
     (t) => [index('attachments_user').on(t.userId), index('attachments_created').on(t.createdAt)],
   )
@@ -257,7 +262,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       .notNull()
       .references(() => attachments.id, cascade)
 
-  /** Images are stored in pieces, so that no upload or download holds the database or the memory for long. */
+  /** Attachments are stored in pieces, so that no upload or download holds the database or the memory for long. */
   const attachmentChunks = table(
     'attachment_chunks',
     { attachmentId: attachmentId(), position: integer().notNull(), data: bytes().notNull() },

@@ -2,13 +2,14 @@ import { limits } from '@beckon/contract'
 import type { Database } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { fromCursor } from '../../platform/cursor.ts'
+import { chunksOf } from '../attachments/index.ts'
 import { listChannels } from '../channels/index.ts'
 import { readNotificationSettings } from '../notifications/index.ts'
 import { pageOfQuestions } from '../questions/index.ts'
 import { readEscalation } from '../routing/index.ts'
 import { readSettings } from '../settings/index.ts'
 import { listTokens, readMe, viewSessions } from '../users/index.ts'
-import { answersToOthers, type Batch, imageBytes, imagesOf, ownedBy, ownRuns, ownThreadEntries } from './store.ts'
+import { answersToOthers, attachmentsOf, type Batch, ownedBy, ownRuns, ownThreadEntries } from './store.ts'
 
 /** One JSON document, written piece by piece. It holds no secret: no hash, token, cookie or channel key. */
 export async function* exportUser(db: Database, caller: UserCaller, now: number): AsyncGenerator<string> {
@@ -29,7 +30,6 @@ export async function* exportUser(db: Database, caller: UserCaller, now: number)
     runs: records(db, userId, ownRuns),
     updates: records(db, userId, ownThreadEntries('updates')),
     notes: records(db, userId, ownThreadEntries('notes')),
-    attachments: images(db, userId),
   }
 
   yield JSON.stringify(head).slice(0, -1)
@@ -42,7 +42,9 @@ export async function* exportUser(db: Database, caller: UserCaller, now: number)
     }
     yield ']'
   }
-  yield '}\n'
+  yield ',\n"attachments":['
+  yield* attachments(db, userId)
+  yield ']}\n'
 }
 
 async function* questions(db: Database, caller: UserCaller, now: number): AsyncGenerator<object> {
@@ -67,8 +69,18 @@ async function* records(db: Database, userId: string, batch: Batch): AsyncGenera
   }
 }
 
-async function* images(db: Database, userId: string): AsyncGenerator<object> {
-  for (const image of await db.read((tx) => imagesOf(tx, userId))) {
-    yield { ...image, base64: (await db.read((tx) => imageBytes(tx, image.id))).toString('base64') }
+/** A chunk at a time, so that no file is held whole. */
+async function* attachments(db: Database, userId: string): AsyncGenerator<string> {
+  for (const [index, attachment] of (await db.read((tx) => attachmentsOf(tx, userId))).entries()) {
+    yield `${index > 0 ? ',' : ''}\n${JSON.stringify(attachment).slice(0, -1)},"base64":"`
+    let rest: Buffer = Buffer.alloc(0)
+    for await (const chunk of chunksOf(db, attachment.id)) {
+      const bytes = Buffer.concat([rest, chunk])
+      // Pieces of base64 join up only if each stands for a multiple of three bytes.
+      const end = bytes.length - (bytes.length % 3)
+      rest = bytes.subarray(end)
+      yield bytes.toString('base64', 0, end)
+    }
+    yield `${rest.toString('base64')}"}`
   }
 }

@@ -21,6 +21,7 @@ export const answersToOthers: Batch = async ({ orm, tables: { questions } }, use
       kind: questions.answerKind,
       choices: questions.answerChoices,
       text: questions.answerText,
+      comments: questions.answerComments,
       attachments: questions.answerAttachments,
     } satisfies Record<keyof NewAnswer, unknown> & Record<string, unknown>)
     .from(questions)
@@ -51,28 +52,19 @@ export function ownThreadEntries(name: 'updates' | 'notes'): Batch {
 }
 
 /** What the user or their agents uploaded, and what others sent in answer to their questions. */
-export async function imagesOf(
+export async function attachmentsOf(
   { orm, tables: { attachments, attachmentUses, questions } }: Tx,
   userId: string,
-): Promise<{ id: string; mediaType: string }[]> {
+): Promise<{ id: string; mediaType: string; name: string | null }[]> {
   const inQuestions = orm
     .select({ id: attachmentUses.attachmentId })
     .from(attachmentUses)
     .innerJoin(questions, eq(questions.id, attachmentUses.questionId))
     .where(eq(questions.ownerId, userId))
   return orm
-    .select({ id: attachments.id, mediaType: attachments.mediaType })
+    .select({ id: attachments.id, mediaType: attachments.mediaType, name: attachments.name })
     .from(attachments)
     .where(or(eq(attachments.userId, userId), inArray(attachments.id, inQuestions)))
-}
-
-export async function imageBytes({ orm, tables: { attachmentChunks } }: Tx, id: string): Promise<Buffer> {
-  const chunks = await orm
-    .select()
-    .from(attachmentChunks)
-    .where(eq(attachmentChunks.attachmentId, id))
-    .orderBy(attachmentChunks.position)
-  return Buffer.concat(chunks.map(({ data }) => data))
 }
 
 export async function openSharedQuestions({ orm, tables: { questions } }: Tx, userId: string): Promise<QuestionKey[]> {

@@ -78,3 +78,51 @@ test("an answer's images must be ones that a model can take", async () => {
   const [image] = (await send(png({ width: 2000, bytes: limits.answerImageBytes }))).body.answer.attachments
   expect((await ada.agent.get(`/attachments/${image.id}`)).status).toBe(200)
 })
+
+const uploadFile = (caller, name, bytes) => caller.post(`/attachments?name=${encodeURIComponent(name)}`, bytes)
+
+test('a file comes back byte for byte, as a download that no browser would run', async () => {
+  const { relay, ada } = await setUp()
+  const files = [
+    ["页 (1)'.html", Buffer.from(`<script>${'é'.repeat(300_000)}</script>`), 'text/plain'],
+    ['fix.patch', Buffer.from('--- a\n'), 'text/x-diff'],
+    ['empty', Buffer.alloc(0), 'text/plain'],
+    ['shot.png', png({ width: 3000 }), 'application/octet-stream'],
+  ]
+  const ids = []
+  for (const [name, bytes, mediaType] of files) {
+    const { body } = await uploadFile(ada, name, bytes)
+    expect(body).toMatchObject({ name, mediaType, bytes: bytes.length })
+    ids.push(body.id)
+  }
+  const question = await ask(ada.agent)
+  const { answer } = (await ada.post(`/questions/${question.id}/answer`, { attachments: ids })).body
+  expect(answer.attachments.map(({ name }) => name)).toEqual(files.map(([name]) => name))
+  for (const [index, [name, bytes]] of files.entries()) {
+    const reply = await fetch(`${relay.url}/api/v1/attachments/${ids[index]}`, { headers: ada.agent.headers })
+    expect(Buffer.from(await reply.arrayBuffer()).equals(bytes)).toBe(true)
+    expect(reply.headers.get('content-security-policy')).toMatch(/^sandbox;/)
+    expect(decodeURIComponent(reply.headers.get('content-disposition'))).toBe(`attachment; filename*=UTF-8''${name}`)
+  }
+})
+
+test('a name that is more than a name is refused, as is a file past the limit', async () => {
+  const { ada } = await setUp()
+  for (const name of ['../a', 'a\\b', '..', '', 'a\nb', 'a\u202etxt.exe'])
+    expect((await uploadFile(ada, name, Buffer.from('x'))).body.error.message).toContain('name of a file alone')
+  const { body } = await uploadFile(ada, 'big', Buffer.alloc(limits.fileBytes + 1))
+  expect(body.error.message).toContain('25 MiB')
+})
+
+test('comments are an answer by themselves, and are in a retry, a search and an export', async () => {
+  const { ada } = await setUp()
+  const { id } = await ask(ada.agent)
+  const comments = [{ path: 'src/a.ts', line: 3, quote: 'let x', text: 'Prefer const' }]
+  const send = (body) => ada.post(`/questions/${id}/answer`, body, { headers: { 'idempotency-key': 'one' } })
+  expect((await send({ comments: [{ line: 0, text: 'Where?' }] })).body.error.message).toContain('comments.0.line')
+  expect((await send({ comments })).body.answer.comments).toEqual(comments)
+  expect((await send({ comments })).status).toBe(200)
+  expect((await send({ comments: [{ ...comments[0], line: 4 }] })).status).toBe(409)
+  expect((await ada.get('/history?search=prefer')).body.items).toHaveLength(1)
+  expect(String((await ada.get('/history/export.csv')).body)).toContain('src/a.ts:3\n> let x\nPrefer const')
+})

@@ -1,4 +1,4 @@
-export { attachmentReply } from './download.ts'
+export { attachmentReply, chunksOf } from './download.ts'
 export { mountAttachments } from './routes.ts'
 export { findAttachment, holdAttachments } from './store.ts'
-export { findOwnUploads, pairUploads, requireAnswerImages, requireOwnUploads } from './uploads.ts'
+export { findOwnImages, pairUploads, requireAnswerImages, requireOwnUploads } from './uploads.ts'

@@ -3,6 +3,7 @@ import { shareOf } from '../../platform/in-flight.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { readChunks } from '../../platform/request-input.ts'
 import type { Quotas } from '../quotas/index.ts'
+import { fileChunks, imageChunks } from './chunks.ts'
 import { attachmentReply } from './download.ts'
 import { createAttachments } from './service.ts'
 import { findReadableAttachment } from './store.ts'
@@ -12,9 +13,14 @@ export function mountAttachments(platform: Platform, { quotas }: { quotas: Quota
   const { router, db, clock } = platform
   const attachments = createAttachments(platform, quotas)
 
-  router.handle('POST /attachments', ({ caller, context }) =>
-    attachments.upload(caller, readChunks(context, clock, limits.imageBytes), shareOf(context)),
-  )
+  router.handle('POST /attachments', ({ caller, query: { name, path }, context }) => {
+    const body = readChunks(context, clock, name === undefined ? limits.imageBytes : limits.fileBytes)
+    const share = shareOf(context)
+    return attachments.upload(
+      caller,
+      name === undefined ? imageChunks(body, share) : fileChunks(body, share, name, path),
+    )
+  })
   router.handle('GET /attachments/:id', async ({ caller, params, context }) => {
     const attachment = await db.read((tx) => findReadableAttachment(tx, caller, uploaderOf(caller), params.id))
     return attachmentReply(context, db, attachment)

@@ -6,13 +6,21 @@ import { visibleTo } from '../visibility/index.ts'
 
 export const chunkBytes = 256 * 1024
 
-const publicColumns = ({ id, mediaType, bytes, width, height }: Tables['attachments']) => ({
+const publicColumns = ({ id, mediaType, bytes, width, height, name, path }: Tables['attachments']) => ({
   id,
   mediaType,
   bytes,
   width,
   height,
+  name,
+  path,
 })
+
+type PublicRow = Pick<Row<'attachments'>, keyof Attachment>
+
+function viewAttachment({ name, path, ...image }: PublicRow): Attachment {
+  return name === null ? image : { ...image, name, path: path ?? undefined }
+}
 
 export async function insertAttachment({ orm, tables }: Tx, row: Row<'attachments'>): Promise<void> {
   await orm.insert(tables.attachments).values(row)
@@ -52,17 +60,19 @@ export async function findUploads(
   uploader: string,
   ids: string[],
 ): Promise<Attachment[]> {
-  return orm
+  const rows = await orm
     .select(publicColumns(attachments))
     .from(attachments)
     .where(and(eq(attachments.uploader, uploader), inArray(attachments.id, ids)))
+  return rows.map(viewAttachment)
 }
 
 export async function findAttachment(
   { orm, tables: { attachments } }: Tx,
   id: string,
 ): Promise<Attachment | undefined> {
-  return (await orm.select(publicColumns(attachments)).from(attachments).where(eq(attachments.id, id)))[0]
+  const [row] = await orm.select(publicColumns(attachments)).from(attachments).where(eq(attachments.id, id))
+  return row && viewAttachment(row)
 }
 
 /** An attachment is read by its uploader, by whoever sees a question that holds it, and by the run that holds it. */
@@ -90,7 +100,7 @@ export async function findReadableAttachment(
     .select(publicColumns(attachments))
     .from(attachments)
     .where(and(eq(attachments.id, id), readable))
-  return attachment
+  return attachment && viewAttachment(attachment)
 }
 
 /** Lets those who see the holder read the attachments, and keeps them for as long as it is kept. */

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import { type Attachment, limits } from '@beckon/contract'
+import { isFile } from '@beckon/contract/files'
 import type { Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
@@ -12,8 +13,12 @@ export function uploaderOf(caller: Caller): string {
 }
 
 /** Those of the attachments that the caller uploaded. */
-export async function findOwnUploads(tx: Tx, caller: Caller, ids: string[]): Promise<Attachment[]> {
+async function findOwnUploads(tx: Tx, caller: Caller, ids: string[]): Promise<Attachment[]> {
   return ids.length > 0 ? findUploads(tx, uploaderOf(caller), ids) : []
+}
+
+export async function findOwnImages(tx: Tx, caller: Caller, ids: string[]): Promise<Attachment[]> {
+  return (await findOwnUploads(tx, caller, ids)).filter((upload) => !isFile(upload))
 }
 
 /** `alsoAllowed` holds attachments that the caller may use although another uploaded them. */
@@ -27,10 +32,7 @@ export async function requireOwnUploads(
   return [...new Set(ids)].map((id) => {
     const attachment = found.find((candidate) => candidate.id === id)
     if (attachment) return attachment
-    throw new RelayError(
-      'unknown_attachment',
-      `attachments: "${id}" is not an upload of yours. Upload the image again.`,
-    )
+    throw new RelayError('unknown_attachment', `attachments: "${id}" is not an upload of yours. Upload it again.`)
   })
 }
 
@@ -55,7 +57,8 @@ export async function pairUploads(
 }
 
 async function isCopy(tx: Tx, original: Attachment, copy: Attachment): Promise<boolean> {
-  if ((['mediaType', 'bytes', 'width', 'height'] as const).some((key) => original[key] !== copy[key])) return false
+  if ((['mediaType', 'bytes', 'width', 'height', 'name'] as const).some((key) => original[key] !== copy[key]))
+    return false
   const digest = await digestOf(tx, original.id)
   // Retention takes an image before its question, and then its size is all that is known.
   return digest === undefined || digest === (await digestOf(tx, copy.id))
@@ -72,7 +75,7 @@ async function digestOf(tx: Tx, id: string): Promise<string | undefined> {
   }
 }
 
-/** For images that go to a model, where an oversized one or a wrong type breaks the whole conversation. */
+/** An image goes to a model, where an oversized one or a wrong type breaks the whole conversation. A file may be anything. */
 export async function requireAnswerImages(
   tx: Tx,
   caller: Caller,
@@ -81,7 +84,7 @@ export async function requireAnswerImages(
 ): Promise<Attachment[]> {
   const attachments = await requireOwnUploads(tx, caller, ids, alsoAllowed)
   const count = (value: number) => value.toLocaleString('en')
-  for (const { id, mediaType, width, height, bytes } of attachments) {
+  for (const { id, mediaType, width, height, bytes } of attachments.filter((attachment) => !isFile(attachment))) {
     const image = `attachments: "${id}"`
     if (mediaType !== 'image/png' && mediaType !== 'image/jpeg') {
       throw new RelayError('invalid_image', `${image} is ${mediaType}. An answer's images must be PNG or JPEG.`)

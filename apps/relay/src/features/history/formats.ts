@@ -1,5 +1,5 @@
 import type { Question } from '@beckon/contract'
-import { chosenLabels, type QuestionContent, type Written } from '@beckon/contract/content'
+import { chosenLabels, commentText, type QuestionContent, type Written } from '@beckon/contract/content'
 import { stringify } from 'csv-stringify/sync'
 
 export type Format = {
@@ -45,6 +45,7 @@ const columns: Record<string, Cell> & Record<ContentColumn, Cell> = {
   answer_kind: ({ answer }) => answer?.kind,
   answer_choices: ({ answer, options }) => answer && chosenLabels({ options }, answer).join('\n'),
   answer_text: ({ answer }) => answer?.text,
+  answer_comments: ({ answer }) => answer?.comments.map(commentText).join('\n\n'),
 }
 
 /** Spreadsheets run a cell that starts like a formula. Some trim it first, which the library's own guard overlooks. */

@@ -60,7 +60,7 @@ export const idsOf = (rows: { id: string }[]): string[] => rows.map(({ id }) => 
 function textsOf(row: Texts): string[] {
   const { answerText, answeredBy, owner, label, project, run } = row
   const names = [answeredBy, owner, label, project, run?.branch, run?.host].map((name) => name ?? '')
-  return [...searchedTexts(row, { text: answerText ?? '' }), ...names]
+  return [...searchedTexts(row, { text: answerText ?? '', comments: row.answerComments ?? [] }), ...names]
 }
 
 export async function teamIdByName(tx: Tx, caller: UserCaller, name: string | undefined): Promise<string | undefined> {

@@ -24,6 +24,7 @@ const textColumns = [
   'title',
   'options',
   'answerText',
+  'answerComments',
   'message',
 ] as const
 const fateColumns = ['id', 'createdAt', 'bytes', 'state', 'receivedAt', 'runId'] as const

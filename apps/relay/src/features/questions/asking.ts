@@ -113,4 +113,5 @@ const untouched = {
   answerChoices: null,
   answerAttachments: null,
   answerText: null,
+  answerComments: null,
 }

@@ -85,6 +85,7 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
           answerChoices: choices,
           answerAttachments: attachments,
           answerText: body.text,
+          answerComments: body.comments,
           bytes: Buffer.byteLength(answerSizeTexts(body).join('')),
         })
         if (answered) {

@@ -33,6 +33,7 @@ export async function requireSameAnswer(tx: Tx, caller: Caller, earlier: Questio
     kind: earlier.answerKind ?? 'reply',
     choices: earlier.answerChoices ?? [],
     text: earlier.answerText ?? '',
+    comments: earlier.answerComments ?? [],
     attachments: stored,
   })
   if (first !== answerIdentity({ ...body, attachments: sent })) throw keyReused('answer')

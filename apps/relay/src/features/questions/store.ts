@@ -94,6 +94,7 @@ const answerColumns = [
   'answerChoices',
   'answerAttachments',
   'answerText',
+  'answerComments',
 ] as const
 
 const answer = visibleStatement(({ orm, tables: { questions } }, visible) =>

@@ -109,6 +109,7 @@ export function viewAnswer(row: QuestionRow): Answer | null {
     kind: row.answerKind,
     choices: row.answerChoices ?? [],
     text: row.answerText ?? '',
+    comments: row.answerComments ?? [],
     attachments: row.answerAttachments ?? [],
     by: row.answeredBy ?? '',
     at: row.closedAt ?? row.createdAt,

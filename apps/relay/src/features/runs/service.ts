@@ -5,7 +5,7 @@ import type { TokenCaller, UserCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
 import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { findOwnUploads, holdAttachments } from '../attachments/index.ts'
+import { findOwnImages, holdAttachments } from '../attachments/index.ts'
 import { type Quotas, rowBytes } from '../quotas/index.ts'
 import { stateOf } from './status.ts'
 import { askingRunIds, setLostAt } from './steering-store.ts'
@@ -55,7 +55,7 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
   async function report(tx: Tx, caller: TokenCaller, { aliveSeconds, ...context }: RunReport): Promise<Row<'runs'>> {
     const now = clock.now()
     // An icon that has gone is no reason to refuse a question.
-    const icons = await findOwnUploads(tx, caller, context.icon ? [context.icon] : [])
+    const icons = await findOwnImages(tx, caller, context.icon ? [context.icon] : [])
     const bytes = rowBytes(JSON.stringify(context))
     // Only a large context is worth a query to learn how much it grew.
     const before = bytes > 2 * rowBytes() ? await store.findRun(tx, caller, context.id) : undefined

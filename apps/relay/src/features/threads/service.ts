@@ -71,7 +71,7 @@ export function createThreads({ db, clock }: Platform, quotas: Quotas): Threads 
           return viewNote(earlier)
         }
         if (body.text.trim() === '' && body.attachments.length === 0) {
-          throw new RelayError('empty_answer', 'The note is empty. Write some text or add an image.')
+          throw new RelayError('empty_answer', 'The note is empty. Write some text or attach something.')
         }
         if (!isLive(run, now)) throw new RelayError('run_ended', 'This run has ended. Send the note to a live run.')
         if (body.passOn) await passOn(tx, caller, body.passOn, question, now)

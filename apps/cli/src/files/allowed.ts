@@ -1,0 +1,62 @@
+// Our tools run with no approval, so these rules keep `files` and `diff` from being a way round the client's own.
+import { realpath } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { dirname, isAbsolute, relative, sep } from 'node:path'
+import { type Environment, findRepository } from '../connection/index.ts'
+
+const credentialFolders = /^\.(ssh|gnupg|aws|azure|kube|docker|git|beckon|password-store)$/i
+const credentialFiles = [
+  /^\.env|\.env$/i,
+  /^[._](npmrc|yarnrc(\.yml)?|pypirc|netrc|pgpass|my\.cnf|htpasswd|git-credentials|dockercfg|s3cfg|boto|vault-token)$/i,
+  /^\.(dev\.vars|mcp\.json|claude\.json|terraformrc|\w+_history)$/i,
+  /^id_(rsa|dsa|ecdsa|ed25519)|_(rsa|dsa|ecdsa|ed25519)$/i,
+  /\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|ovpn|kubeconfig|tfvars(\.json)?|tfstate(\.backup)?)(\.(bak|old|orig)|~)?$/i,
+  /^\.?(credentials?|secrets?|kubeconfig|auth|token)(\.(json|ya?ml|toml|ini|xml|txt|properties))?$/i,
+  /^(client[-_]secret|service[-_]?account).*\.json$|[-_.](credentials|secrets?)\.(json|ya?ml|toml)$/i,
+]
+
+export const credentialReason = 'it is named like a file that holds credentials'
+
+/** Source files such as `secrets.ts` or `auth/token.py` are not. */
+export function isCredential(path: string): boolean {
+  const parts = path.split(/[/\\]/)
+  const name = parts.at(-1) ?? ''
+  return parts.some((part) => credentialFolders.test(part)) || credentialFiles.some((pattern) => pattern.test(name))
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path)
+  return way.split(sep)[0] !== '..' && !isAbsolute(way)
+}
+
+/** With links resolved. `project` is absent if the agent works in none. */
+export type Places = { project: string | undefined; temporary: string[]; home: string }
+
+/**
+ * The project is the repository that the agent works in, or else its directory. One that holds the home directory is
+ * none. `claimed` says that only the model named the directory, which then counts only if it is in a repository.
+ */
+export async function findPlaces(environment: Environment, claimed: boolean): Promise<Places> {
+  const resolved = (path: string): Promise<string> => realpath(path).catch(() => path)
+  const [home, directory] = await Promise.all([resolved(environment.home), resolved(environment.directory)])
+  const isRoot = (folder: string): boolean => dirname(folder) === folder
+  const candidates = [(await findRepository(directory))?.root, claimed ? undefined : directory]
+  const project = candidates.find((folder) => folder && !isRoot(folder) && !isWithin(folder, home))
+  // On macOS, agents write to /tmp though the system names another.
+  const given = [environment.variables.TMPDIR ?? tmpdir(), ...(environment.platform === 'darwin' ? ['/tmp'] : [])]
+  const temporary = (await Promise.all(given.map(resolved))).filter((folder) => !isRoot(folder))
+  return { project, temporary, home }
+}
+
+/** Why a file may not be sent, if it may not. `real` is `path` with its links resolved. */
+export function refusalOf({ project, temporary, home }: Places, path: string, real: string): string | undefined {
+  if (isCredential(path) || isCredential(real)) return credentialReason
+  if (project && isWithin(project, real)) return undefined
+  // A home directory may itself lie in the temporary one.
+  const isTemporary = (folder: string): boolean =>
+    isWithin(folder, real) && !(isWithin(folder, home) && isWithin(home, real))
+  if (temporary.some(isTemporary)) return undefined
+  return project
+    ? 'it lies outside the project and the temporary directory'
+    : 'it lies outside the temporary directory, and this agent was not started in a project'
+}

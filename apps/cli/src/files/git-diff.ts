@@ -1,0 +1,130 @@
+import { lstat, readFile, readlink } from 'node:fs/promises'
+import { join } from 'node:path'
+import { readDiff } from '@beckon/contract/file-lines'
+import { limits } from '@beckon/contract/limits'
+import { formatPatch } from 'diff'
+import type { Environment } from '../connection/index.ts'
+import { isCredential } from './allowed.ts'
+import { type Git, openRepository } from './git.ts'
+
+/** One file's part of a diff. With `leftOut`, only its header is sent. */
+type Section = { paths: string[]; text: string; leftOut?: Reason }
+type Reason = keyof typeof reasons
+
+const reasons = {
+  credential: 'are named like files that hold credentials',
+  binary: 'are binary or too large',
+  room: 'did not fit in it',
+  unreadable: 'could not be read',
+}
+
+const sectionBytes = 2 ** 20
+const mostFiles = 2_000
+/** The rest is for the headers of files that did not fit. */
+const roomBytes = limits.previewBytes - 2 ** 20
+
+const options = [
+  ...['--no-ext-diff', '--no-textconv', '--no-color', '--find-renames', '--relative'],
+  ...['--src-prefix=a/', '--dst-prefix=b/'],
+  // Looking into a submodule would run git under that one's config.
+  ...['--submodule=short', '--ignore-submodules=dirty'],
+]
+const settings = ['-c', 'core.bigFileThreshold=4m', '-c', 'diff.suppressBlankEmpty=false']
+
+/** The changes under the environment's directory. `warnings` name the files that it lists without showing. */
+export async function readGitDiff(
+  environment: Environment,
+  given: string,
+  signal?: AbortSignal,
+): Promise<{ text: string; warnings: string[] }> {
+  const git = await openRepository(environment, signal)
+  const { revisions, working } = await resolve(git, given)
+  const printed = await git(...settings, 'diff', ...options, ...revisions, '--')
+  const tracked = printed.split(/(?<=\n)(?=diff --git )/).filter((text) => text.startsWith('diff --git '))
+  const others = working ? (await git('ls-files', '--others', '--exclude-standard', '-z')).split('\0').slice(0, -1) : []
+  const count = tracked.length + others.length
+  if (count === 0) throw new Error(`There is no diff to show: git finds no changes for ${JSON.stringify(given)}.`)
+
+  const sections: Section[] = []
+  let room = roomBytes
+  function add(section: Section): void {
+    const bytes = Buffer.byteLength(section.text)
+    if (section.paths.some(isCredential)) section.leftOut = 'credential'
+    else if (bytes > sectionBytes || /\0|\nBinary files /.test(section.text)) section.leftOut ??= 'binary'
+    else if (bytes > room) section.leftOut ??= 'room'
+    if (section.leftOut) section.text = headerOf(section.text)
+    else room -= bytes
+    sections.push(section)
+  }
+  for (const text of tracked.slice(0, mostFiles)) add({ paths: pathsOf(text), text })
+  for (const path of others.slice(0, mostFiles - sections.length)) add(await readUntracked(environment.directory, path))
+
+  const warnings = Object.entries(reasons).flatMap(([reason, words]) => {
+    const paths = sections.filter(({ leftOut }) => leftOut === reason).map(({ paths }) => paths[0] ?? '')
+    return paths.length > 0 ? `The diff lists these without their content, since they ${words}: ${name(paths)}.` : []
+  })
+  if (count > mostFiles) warnings.push(`The diff has ${count} files, and only the first ${mostFiles} are in it.`)
+  return { text: sections.map(({ text }) => text).join(''), warnings }
+}
+
+/** Git's `diff` gets only the ids of commits, so that nothing given can be an option, a path or a single blob. */
+async function resolve(git: Git, given: string): Promise<{ revisions: string[]; working: boolean }> {
+  const find = async (revision: string): Promise<string> =>
+    revision.startsWith('-') ? '' : (await git('rev-parse', '--verify', '--quiet', `${revision}^{commit}`)).trim()
+  async function commit(revision: string): Promise<string> {
+    const id = await find(revision || 'HEAD').catch(() => '')
+    if (/^[\da-f]+$/.test(id)) return id
+    throw new Error(
+      `There is no diff to show: ${JSON.stringify(revision || 'HEAD')} is no commit of this repository. Give "working", a revision such as HEAD~1, or a range such as main...HEAD.`,
+    )
+  }
+  if (given === 'working') {
+    // Before the first commit, everything is new.
+    const base = (await find('HEAD')) || (await git('hash-object', '-t', 'tree', '--stdin')).trim()
+    return { revisions: [base], working: true }
+  }
+  const range = given.endsWith('^!') ? `${given.slice(0, -1)}..${given.slice(0, -2)}` : given
+  const [, from = '', dots, to = ''] = range.match(/^(.*?)(\.\.\.?)(.*)$/) ?? []
+  if (!dots) return { revisions: [await commit(given)], working: true }
+  return { revisions: [`${await commit(from)}${dots}${await commit(to)}`], working: false }
+}
+
+/** What git prints for a binary file, which every reader of diffs takes as "changed, and not shown". */
+function headerOf(text: string): string {
+  const end = text.search(/\n(--- |@@ |Binary files )/)
+  return `${end < 0 ? text.trimEnd() : text.slice(0, end)}\nBinary files differ\n`
+}
+
+function pathsOf(text: string): string[] {
+  return readDiff(headerOf(text)).flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : path))
+}
+
+/** As git would print it once it was added, which would change the index. A link gives where it points, as in git. */
+async function readUntracked(directory: string, path: string): Promise<Section> {
+  function section(content: string, newMode = '100644', leftOut?: Reason): Section {
+    const lines = content === '' ? [] : content.replace(/\n$/, '').split('\n')
+    const body = [
+      ...lines.map((line) => `+${line}`),
+      ...(content.endsWith('\n') ? [] : ['\\ No newline at end of file']),
+    ]
+    const hunks = content ? [{ oldStart: 1, oldLines: 0, newStart: 1, newLines: lines.length, lines: body }] : []
+    const names = { oldFileName: '/dev/null', newFileName: `b/${path}`, oldHeader: undefined, newHeader: undefined }
+    return { paths: [path], text: formatPatch({ ...names, isGit: true, isCreate: true, newMode, hunks }), leftOut }
+  }
+  const file = join(directory, path)
+  try {
+    const found = await lstat(file)
+    if (found.isSymbolicLink()) return section(await readlink(file), '120000')
+    if (!found.isFile()) return section('', undefined, 'unreadable')
+    const mode = found.mode & 0o100 ? '100755' : undefined
+    if (found.size > sectionBytes || isCredential(path)) return section('', mode, 'binary')
+    return section(await readFile(file, 'utf8'), mode)
+  } catch {
+    return section('', undefined, 'unreadable')
+  }
+}
+
+function name(paths: string[]): string {
+  const shown = paths.slice(0, 10).map((path) => JSON.stringify(path).slice(-150))
+  return `${shown.join(', ')}${paths.length > shown.length ? ` and ${paths.length - shown.length} more` : ''}`
+}

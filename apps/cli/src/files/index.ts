@@ -1,0 +1,1 @@
+export { readAnyFiles, readProjectFiles } from './read.ts'
