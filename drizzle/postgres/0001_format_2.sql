@@ -19,6 +19,7 @@ CREATE TABLE "steps" (
 --> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "asked_to" text;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "passed_on_at" bigint;--> statement-breakpoint
+ALTER TABLE "questions" ADD COLUMN "answer_comments" text;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "permission" text;--> statement-breakpoint
 ALTER TABLE "recipients" ADD COLUMN "returned" text;--> statement-breakpoint
 ALTER TABLE "runs" ADD COLUMN "progress" text;--> statement-breakpoint
@@ -28,6 +29,8 @@ ALTER TABLE "updates" ADD COLUMN "stall" text;--> statement-breakpoint
 ALTER TABLE "notes" ADD COLUMN "passed_on_at" bigint;--> statement-breakpoint
 ALTER TABLE "notes" ADD COLUMN "question_id" text;--> statement-breakpoint
 ALTER TABLE "attachments" ADD COLUMN "digest" text;--> statement-breakpoint
+ALTER TABLE "attachments" ADD COLUMN "name" text;--> statement-breakpoint
+ALTER TABLE "attachments" ADD COLUMN "path" text;--> statement-breakpoint
 ALTER TABLE "channels" ADD COLUMN "links_revoked_at" bigint;--> statement-breakpoint
 ALTER TABLE "deliveries" ADD COLUMN "released_at" bigint;--> statement-breakpoint
 ALTER TABLE "deliveries" ADD COLUMN "tag" text;--> statement-breakpoint

@@ -22,6 +22,7 @@ CREATE TABLE `steps` (
 CREATE INDEX `steps_updated` ON `steps` (`updated_at`);--> statement-breakpoint
 ALTER TABLE `questions` ADD `asked_to` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `passed_on_at` integer;--> statement-breakpoint
+ALTER TABLE `questions` ADD `answer_comments` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `permission` text;--> statement-breakpoint
 ALTER TABLE `recipients` ADD `returned` text;--> statement-breakpoint
 ALTER TABLE `runs` ADD `progress` text;--> statement-breakpoint
@@ -33,6 +34,8 @@ ALTER TABLE `notes` ADD `passed_on_at` integer;--> statement-breakpoint
 ALTER TABLE `notes` ADD `question_id` text;--> statement-breakpoint
 CREATE INDEX `notes_about` ON `notes` (`question_id`,`created_at`) WHERE about is not null;--> statement-breakpoint
 ALTER TABLE `attachments` ADD `digest` text;--> statement-breakpoint
+ALTER TABLE `attachments` ADD `name` text;--> statement-breakpoint
+ALTER TABLE `attachments` ADD `path` text;--> statement-breakpoint
 ALTER TABLE `channels` ADD `links_revoked_at` integer;--> statement-breakpoint
 ALTER TABLE `deliveries` ADD `released_at` integer;--> statement-breakpoint
 ALTER TABLE `deliveries` ADD `tag` text;--> statement-breakpoint
