@@ -5,5 +5,7 @@ await install({ tools: false })
 await build()
 
 // The relay runs in this very process, so that signals reach it and its exit status is ours.
-process.argv.splice(2, 0, 'serve')
+// Only a person at a terminal is offered `up`.
+const help = process.argv.includes('--help') || process.argv.includes('-h')
+process.argv.splice(2, 0, process.stdin.isTTY && process.stdout.isTTY && !help ? 'start' : 'serve')
 await import(new URL('../dist/relay/beckon-relay.js', import.meta.url).href)

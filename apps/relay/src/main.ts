@@ -4,6 +4,7 @@ import { version } from '@beckon/contract'
 import { Command } from 'commander'
 import { addBackupCommands } from './commands/backup.ts'
 import { addConfigCommand } from './commands/config.ts'
+import { addDeskCommands } from './commands/desk/command.ts'
 import { describeFailure } from './commands/failure.ts'
 import { addImportCommand } from './commands/import/command.ts'
 import { addServeCommand } from './commands/serve.ts'
@@ -14,6 +15,7 @@ import { addUserCommands } from './commands/users.ts'
 
 const examples = `
 Examples:
+  beckon-relay up
   beckon-relay serve --public-url https://beckon.example
   beckon-relay user add ada --admin --password-stdin < password.txt
   beckon-relay token create --user ada --label laptop
@@ -33,6 +35,7 @@ const program = new Command('beckon-relay')
   .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'beckon-relay:')) })
   .addHelpText('after', examples)
 addCommonFlags(program)
+addDeskCommands(program)
 addServeCommand(program)
 addUserCommands(program)
 addTokenCommands(program)

@@ -33,6 +33,13 @@ const tlsCauses: Record<string, string> = {
   UNABLE_TO_VERIFY_LEAF_SIGNATURE: untrusted,
 }
 
+/** Whether nothing listens at the address, as opposed to a slow network or a proxy in between. */
+export function isRefusal(error: unknown): boolean {
+  if (!(error instanceof Error)) return false
+  const inner = error instanceof AggregateError ? error.errors[0] : error.cause
+  return Object(error).code === 'ECONNREFUSED' || isRefusal(inner)
+}
+
 /** `fetch` says only "fetch failed", and keeps the reason at the end of a chain of causes. */
 export function describeCause(error: unknown): string {
   if (!(error instanceof Error)) return String(error)

@@ -1,5 +1,5 @@
 import type { ErrorBody } from '@beckon/contract'
-import { describeCause, RequestError } from './request-error.ts'
+import { describeCause, isRefusal, RequestError } from './request-error.ts'
 
 type Outgoing = {
   method: string
@@ -27,7 +27,10 @@ export async function send(
     bytes = new Uint8Array(await response.arrayBuffer())
   } catch (cause) {
     const message = `The relay at ${url} cannot be reached (${describeCause(cause)}). Check that it is running and that this is its URL.`
-    throw new RequestError('unreachable', message, { transient: true, cause })
+    throw new RequestError('unreachable', isRefusal(cause) ? `${message} ${startFix}` : message, {
+      transient: true,
+      cause,
+    })
   }
 
   const { status, ok, headers } = response
@@ -75,6 +78,7 @@ function readRetryAfter(headers: Headers): number | undefined {
   return ms > 0 ? ms : undefined
 }
 
+const startFix = 'On its machine, `beckon-relay up` starts it, and `beckon-relay status` says what is wrong.'
 const signInFix = 'To pass a proxy that has its own sign-in, use `beckon login --header` or BECKON_HEADERS.'
 
 function describeStranger(url: string, { status, headers }: Response): string {

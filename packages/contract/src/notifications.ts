@@ -80,6 +80,10 @@ export type Delivery = z.infer<typeof Delivery>
 export const Reach = z.object({
   state: z.enum(['seen', 'accepted', 'queued', 'nobody']),
   reason: z.string().nullable().describe('Why nobody could be notified'),
+  openHere: z
+    .boolean()
+    .optional()
+    .describe("Whether a caller on the relay's own machine should open the question in a browser, as no app is open"),
 })
 export type Reach = z.infer<typeof Reach>
 

@@ -47,6 +47,7 @@ export async function askUser(host: Host, request: ToolRequest, carried: Carried
   const own: Carried = { kind: 'no_answer', id: question.id, callId }
   host.ledger.hold(own.id)
   carried.push(own)
+  if (question.id !== resumedId) host.onAsked?.(question.id)
   const waited = await waitForClose(host, question, { at: checkInAt, signal })
   if (waited.question.answer) own.kind = 'answer'
   const download = { seconds: clamp((checkInAt - host.client.clock.now()) / 1000, downloadSeconds), signal }
@@ -73,7 +74,11 @@ async function beginWait(
   const at = startedAt + clamp(budget, asked.content ? askSeconds : resumeSeconds) * 1000
 
   const settings = await until({ clock, at, signal }, async (options) => {
-    const found = await client.call('GET /agent', {}, options)
+    const onRetry: typeof options.onRetry = (error) => {
+      if (asked.content && !asked.resumedId) host.onOutage?.(error, clock.now() - startedAt)
+      options.onRetry?.(error)
+    }
+    const found = await client.call('GET /agent', {}, { ...options, onRetry })
     await ledger.flush(options)
     return found
   })

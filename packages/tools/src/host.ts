@@ -1,4 +1,4 @@
-import type { Client } from '@beckon/client'
+import type { Client, RequestError } from '@beckon/client'
 import type { RunReport } from '@beckon/contract'
 import type { CallToolResult } from '@modelcontextprotocol/server'
 import type { FileReader } from './attachments.ts'
@@ -20,6 +20,10 @@ export type Host = {
   waitSeconds?: number
   /** When a new question expires. */
   lifeSeconds?: number
+  /** Hears of each failure, and of how long a new question has been held up. If it throws, the call fails with that. */
+  onOutage?: (error: RequestError, ms: number) => void
+  /** Hears of each question that a call has asked and will wait for. */
+  onAsked?: (id: string) => void
   /** Aborts when waiting calls should check in now, because the program is about to stop. */
   stopping?: AbortSignal
 }

@@ -1,6 +1,6 @@
 import { RequestError } from '@beckon/client'
 import { limits } from '@beckon/contract/limits'
-import { askInTurn, connect } from '../connection/index.ts'
+import { askInTurn, connect, openIfUnnoticed } from '../connection/index.ts'
 import { exitCodes, UsageError } from '../exit-codes.ts'
 import { type Context, watchInterrupts } from '../terminal/index.ts'
 import { type ContentOptions, readContent, sendOptions, uploadContent } from './content.ts'
@@ -46,6 +46,7 @@ export async function ask(context: Context, argument: string | undefined, option
       terminal.remark(`Asked ${label}: ${client.url}/q/${id}`)
       const reach = await client.call('GET /questions/:id/reach', { params: { id } }, briefly).catch(() => undefined)
       if (reach?.state === 'nobody') terminal.remark(`Nobody was notified: ${reach.reason ?? 'no channel works'}.`)
+      if (reach?.openHere) await openIfUnnoticed(context.environment, client, id)
       stopWaiting = terminal.showWaiting(() => `Waiting for an answer, ${showElapsed(client.clock.now() - startedAt)}`)
     },
     async deliver([waited]) {

@@ -1,5 +1,6 @@
 import { type Client, createClient } from '@beckon/client'
 import type { Environment } from './environment.ts'
+import { wakingTransport } from './local-relay.ts'
 import { headersFromVariable, type ProxyHeaders } from './proxy-headers.ts'
 import { defaultLoginFile, type Login, readLogin } from './stored-login.ts'
 import { createTransport } from './transport.ts'
@@ -12,15 +13,16 @@ export class NotConnectedError extends Error {}
 
 export async function connect(environment: Environment, loginFile?: string): Promise<Connection> {
   const login = await findLogin(environment, loginFile)
-  return { ...login, client: clientFor(environment, login) }
+  const transport = wakingTransport(environment, login.url, createTransport(environment))
+  return { ...login, client: clientFor(environment, login, transport) }
 }
 
 /** Only this client carries the proxy's headers. It calls nothing but the relay, and follows no redirect. */
 export function clientFor(
   environment: Environment,
   { url, token, headers }: Omit<Login, 'token'> & Partial<Login>,
+  transport = createTransport(environment),
 ): Client {
-  const transport = createTransport(environment)
   return createClient({
     url,
     token,

@@ -1,8 +1,16 @@
-import { statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { type Client, RequestError } from '@beckon/client'
 import { version } from '@beckon/contract/version'
 import { shortPath } from '../clients/index.ts'
-import { type Connection, connect, defaultLoginFile, type Environment, readLogin } from '../connection/index.ts'
+import {
+  type Connection,
+  clientFor,
+  defaultLoginFile,
+  type Environment,
+  findLogin,
+  keptRelay,
+  readLogin,
+} from '../connection/index.ts'
 import { type Finding, messageOf } from './finding.ts'
 
 const patience = { timeoutSeconds: 8 }
@@ -11,12 +19,19 @@ const patience = { timeoutSeconds: 8 }
 export async function* checkRelay(environment: Environment): AsyncGenerator<Finding> {
   let connection: Connection
   try {
-    connection = await connect(environment)
+    const login = await findLogin(environment)
+    // Not `connect`, which would start a relay that has stopped, and so hide that it had.
+    connection = { ...login, client: clientFor(environment, login) }
   } catch (error) {
     yield { level: 'fail', text: 'Login: there is none that can be used.', fix: messageOf(error) }
     return
   }
   const { client, url, source } = connection
+  const { node, script } = keptRelay(environment, url) ?? {}
+  for (const path of [node, script].filter((given) => given && !existsSync(given))) {
+    const fix = 'Run `beckon-relay up` again, or `npm start` in the clone.'
+    yield { level: 'fail', text: `Autostart: the relay needs ${path}, which is gone.`, fix }
+  }
   try {
     const relay = await client.call('GET /relay', {}, patience)
     yield { level: 'ok', text: `Relay: ${url}, version ${relay.version}` }

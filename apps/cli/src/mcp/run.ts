@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { describeCause, pause, systemClock } from '@beckon/client'
+import { describeCause, isRefusal, pause, type RequestError, systemClock } from '@beckon/client'
 import { callTool, createLedger, failure, type Ledger, type Outcome, type ToolRequest } from '@beckon/tools'
 import type { ImageReader } from '@beckon/tools/images'
 import {
@@ -7,6 +7,8 @@ import {
   connect,
   describeRun,
   keepRunLive,
+  keptRelay,
+  openIfUnnoticed,
   readEnvironment,
   readPositiveNumber,
 } from '../connection/index.ts'
@@ -27,9 +29,15 @@ type Registration = Connection & {
   ledger: Ledger
   icon(): Promise<string | undefined>
   endRun?: () => Promise<void>
+  /** A relay that has taken a question and then refuses is restarting, and is waited for. */
+  hasAsked?: boolean
 }
 
 const farewellMs = 300
+/** Retries are at most 5 s apart, so a first question to a relay that is not there fails within 15 s. */
+const refusedMs = 7_000
+/** A relay that is being started gets longer. */
+const wakingMs = 30_000
 
 export function startRun(loginFile: string | undefined): Run {
   const environment = readEnvironment()
@@ -82,6 +90,14 @@ export function startRun(loginFile: string | undefined): Run {
         readFiles: readProjectFiles({ ...environment, directory }, claimed),
         waitSeconds,
         lifeSeconds,
+        onOutage(error: RequestError, ms: number) {
+          if (registration.hasAsked || !isRefusal(error)) return
+          if (ms > (keptRelay(environment, client.url) ? wakingMs : refusedMs)) throw error
+        },
+        onAsked(questionId: string) {
+          registration.hasAsked = true
+          void openIfUnnoticed(environment, client, questionId)
+        },
         saveFile: (name: string, content: Uint8Array | string) => saveAnswerFile(environment, name, content),
       }
       return callTool(host, request)

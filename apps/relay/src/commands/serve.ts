@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { builtPath, loadCommandConfig } from './context.ts'
+import { builtFiles, loadCommandConfig } from './context.ts'
 import { addSettingFlags } from './setting-flags.ts'
 
 const examples = `
@@ -16,8 +16,7 @@ export function addServeCommand(program: Command): void {
   addSettingFlags(command).action(async () => {
     const loaded = await loadCommandConfig(command)
     const { runRelay } = await import('../server/run.ts')
-    const assets = { web: builtPath('../web'), agentPackage: builtPath('../cli/beckon.tgz') }
-    await runRelay(loaded, { migrations: builtPath('migrations'), assets })
+    await runRelay(loaded, builtFiles())
     // Whatever outlived the deadline for stopping must not hold the process.
     process.exit(0)
   })

@@ -60,6 +60,12 @@ export const settings = {
     default: true,
     about: 'Whether rate and count limits apply. Turn them off only for benchmarks.',
   }),
+  openBrowser: setting({
+    group: 'Server',
+    kind: onOrOff,
+    default: true,
+    about: "Whether a question from the relay's own machine opens in its browser, when nothing else would show it.",
+  }),
 
   dataDir: setting({
     group: 'Storage',

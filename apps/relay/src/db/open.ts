@@ -35,10 +35,16 @@ function explain(cause: unknown, file: string): unknown {
   if (/^SQLITE_(NOTADB|CORRUPT)/.test(code)) return failure('Put a backup in its place with `beckon-relay restore`.')
   if (code.startsWith('SQLITE_BUSY')) return failure('Stop the other program that holds it.')
   if (code.startsWith('SQLITE_')) return failure('Check that its disk has room, and that this user may write there.')
-  if (code === 'ERR_DLOPEN_FAILED' || /bindings file/.test(reasonOf(cause))) {
+  return explainDriverFailure(cause)
+}
+
+/** Gives any other failure back as it is. */
+export function explainDriverFailure(cause: unknown): unknown {
+  if (errorCode(cause) === 'ERR_DLOPEN_FAILED' || /bindings file/.test(reasonOf(cause))) {
     return new OperatorError(
       `SQLite's driver is not built for Node ${process.versions.node}. Run \`npm rebuild better-sqlite3\` where ` +
-        'Beckon is installed; npm 12 must first be allowed to run its script (see docs/troubleshooting.md).',
+        'Beckon is installed; npm 12 must first be allowed to run its script (see docs/troubleshooting.md). ' +
+        'In a clone, `npm start` does that, and renews the copy that `beckon-relay up` keeps.',
       { cause },
     )
   }

@@ -6,6 +6,8 @@ export type Wakeup = [topic: string, payload: string]
 /** A wake-up only shortens a wait. Whoever subscribes must still be correct if none ever comes. */
 export type Wakeups = {
   subscribe(topic: string, listener: WakeupListener): () => void
+  /** Knows only of this replica's subscribers. */
+  isHeard(topic: string): boolean
   deliver(wakeups: Wakeup[]): void
   wakeEveryone(): void
   /** True while the wake-ups of other replicas are known not to arrive. */
@@ -23,6 +25,7 @@ export function createWakeups(): Wakeups {
         if (listeners.delete(listener) && listeners.size === 0) topics.delete(topic)
       }
     },
+    isHeard: (topic) => topics.has(topic),
     deliver(wakeups) {
       for (const [topic, payload] of wakeups) for (const listener of topics.get(topic) ?? []) listener(payload)
     },

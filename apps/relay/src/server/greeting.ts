@@ -37,7 +37,8 @@ export async function greeting(facts: GreetingFacts): Promise<string> {
 }
 
 function publicUrlAdvice(publicUrl: string | null): string | undefined {
-  const fix = 'Put the relay behind HTTPS and set --public-url (BECKON_PUBLIC_URL) to that address.'
+  const fix =
+    'Put the relay behind HTTPS and set --public-url (BECKON_PUBLIC_URL) to that address.\nOn your own computer, `beckon-relay up --phone` does both, with Tailscale.'
   if (!publicUrl) return `No public URL is set. Phones need one, with HTTPS, for Web Push and for links.\n${fix}`
   const { protocol, hostname } = new URL(publicUrl)
   if (isLoopbackHost(hostname)) return `The public URL names this machine only, so a phone cannot open it.\n${fix}`

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { type NetworkInterfaceInfo, networkInterfaces } from 'node:os'
 import { createApp } from '../app.ts'
-import type { LoadedConfig } from '../config/index.ts'
+import type { LoadedConfig, RelayConfig } from '../config/index.ts'
 import { writeStarterFile } from '../config/starter-file.ts'
 import { openDatabase } from '../db/open.ts'
 import { issueSetupPath } from '../features/sign-in/index.ts'
@@ -18,23 +18,29 @@ const stopDeadlineMs = 5_000
 
 export type BuiltFiles = { migrations: string; assets: Assets }
 
-/** Serves until a signal comes, and resolves once everything is stored. */
-export async function runRelay(loaded: LoadedConfig, files: BuiltFiles): Promise<void> {
+export type Serving = { config: RelayConfig; setupPath: string | null; stop(): Promise<void> }
+
+/** Serves until a signal comes or `meanwhile` says to stop, and resolves once everything is stored. */
+export async function runRelay(
+  loaded: LoadedConfig,
+  files: BuiltFiles,
+  meanwhile?: (serving: Serving) => Promise<'stop' | 'serve'>,
+): Promise<void> {
   const signal = nextStopSignal()
   const log = await openLog(loaded.config)
   // A start may wait long for another process's migration, and has acknowledged nothing yet.
-  const stop = await Promise.race([start(loaded, files, log), signal.then(() => undefined)])
-  log.info({ signal: await signal }, 'stopping')
-  await Promise.race([stop?.(), new Promise<void>((resolve) => clock.after(stopDeadlineMs, resolve))])
-  log.info('stopped')
+  const serving = await Promise.race([start(loaded, files, log), signal.then(() => undefined)])
+  const handingOver = serving && meanwhile && (await Promise.race([meanwhile(serving), signal])) === 'stop'
+  if (!handingOver) log.info({ signal: await signal }, 'stopping')
+  await Promise.race([serving?.stop(), new Promise<void>((resolve) => clock.after(stopDeadlineMs, resolve))])
+  if (!handingOver) log.info('stopped')
 }
 
-/** Gives the function that stops it. */
 async function start(
   { config: wanted, file }: LoadedConfig,
   { migrations, assets }: BuiltFiles,
   log: Log,
-): Promise<() => Promise<void>> {
+): Promise<Serving> {
   // The port comes first: a second relay, perhaps a newer one, must fail before it migrates the first one's data.
   const server = await listen(wanted)
   const config = { ...wanted, port: server.port }
@@ -49,11 +55,12 @@ async function start(
   process.on('unhandledRejection', (err) => log.error({ err }, 'a task failed and nothing waited for it'))
   process.stdout.write(await greeting({ config, configFile, setupPath, interfaces: reachableInterfaces() }))
 
-  return async () => {
+  async function stop(): Promise<void> {
     await Promise.all([server.close(requestGraceMs), app.stop()])
     await db.close()
     sole?.release()
   }
+  return { config, setupPath, stop }
 }
 
 /** Later signals are ignored: Ctrl+C under `npm start` sends two, and stopping has a deadline anyway. */

@@ -1,4 +1,5 @@
 import { presenceSeconds } from '@beckon/contract'
+import { topics } from '../../platform/announce.ts'
 import { notFound } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { requestOrigin } from '../../platform/request-origin.ts'
@@ -9,7 +10,7 @@ import type { Direct } from './direct.ts'
 import type { Icons } from './icons.ts'
 import { changeNotificationSettings } from './settings.ts'
 import { readNotificationSettings, upsertSettings } from './settings-store.ts'
-import { reachOf, viewDeliveries } from './status.ts'
+import { reachOf, viewDeliveries, waitsUnnoticed } from './status.ts'
 
 export function serveNotifications({ router, db, clock, config }: Platform, direct: Direct, icons: Icons): void {
   router.handle('GET /notifications/settings', ({ caller }) =>
@@ -46,7 +47,12 @@ export function serveNotifications({ router, db, clock, config }: Platform, dire
     ),
   )
   router.handle('GET /questions/:id/reach', ({ caller, params }) =>
-    db.read(async (tx) => reachOf(tx, await requireQuestion(tx, caller, params.id))),
+    db.read(async (tx) => {
+      const question = await requireQuestion(tx, caller, params.id)
+      const reach = await reachOf(tx, question)
+      const unwatched = config.openBrowser && !db.wakeups.isHeard(topics.events(caller.userId))
+      return unwatched && (await waitsUnnoticed(tx, question, reach)) ? { ...reach, openHere: true } : reach
+    }),
   )
 
   router.handle('GET /agent/channels', ({ caller: { userId } }) =>

@@ -1,9 +1,10 @@
 import type { Delivery, Reach } from '@beckon/contract'
 import type { Row, Tx } from '../../db/index.ts'
 import { explainFailure, type Language } from '../channels/index.ts'
+import { addresseesOf, findRecipients } from '../questions/index.ts'
 import { teamIdsOf } from '../visibility/index.ts'
 import { standsBy } from './policy.ts'
-import { settingsOf } from './settings-store.ts'
+import { readNotificationSettings, settingsOf } from './settings-store.ts'
 import { type DeliveryOnChannel, deliveriesOf } from './status-store.ts'
 
 /** A teammate's channel shows its kind and its outcome, but not its label, its host or what its service said. */
@@ -56,6 +57,13 @@ export async function reachOf(tx: Tx, question: Row<'questions'>): Promise<Reach
   if (reasons.includes(undefined)) return { state: 'queued', reason: null }
   const reason = [...new Set(reasons)].join('; ') || 'no notification channel is set up, so only an open app shows it'
   return { state: 'nobody', reason }
+}
+
+/** Whether a question waits for its own user, who could not be notified and has not asked for quiet. */
+export async function waitsUnnoticed(tx: Tx, question: Row<'questions'>, { state, reason }: Reach): Promise<boolean> {
+  if (state !== 'nobody' || Object.values(obstacles).some((chosen) => reason?.includes(chosen))) return false
+  if (question.state !== 'open' || (await readNotificationSettings(tx, question.ownerId)).paused) return false
+  return addresseesOf(question.ownerId, await findRecipients(tx, [question.id])).includes(question.ownerId)
 }
 
 /** A model reads this, so it holds only the relay's own words. Undefined for a delivery that is on its way. */

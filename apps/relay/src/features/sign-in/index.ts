@@ -8,6 +8,7 @@ import { addSetupRoutes } from './setup-routes.ts'
 
 export { type AnswerLinks, mountAnswerLinks } from './answer-links.ts'
 export { appUrl, clearSessionCookie } from './browser.ts'
+export { issuePairing } from './pairing-routes.ts'
 export { hashPassword } from './passwords.ts'
 export type { SignIn } from './service.ts'
 export { issueSetupPath } from './setup-routes.ts'

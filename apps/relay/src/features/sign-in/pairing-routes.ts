@@ -20,6 +20,21 @@ function invalidPairing(): RelayError {
   return new RelayError('invalid_code', 'This code is wrong, used or expired. Show a new one under "Add a phone".')
 }
 
+/** Replaces the user's earlier pairing. `sessionId` is the browser that shows it, unless a terminal does. */
+export async function issuePairing(
+  { db, clock }: Pick<Platform, 'db' | 'clock'>,
+  { userId, sessionId }: { userId: string; sessionId?: string },
+): Promise<{ path: string; shortCode: string; expiresAt: number }> {
+  const now = clock.now()
+  const expiresAt = now + lifetimes.pairing
+  const { shortCode, shortHash } = newShortCode()
+  const { code } = await db.write(async (tx) => {
+    await deleteCodes(tx, { kind: 'pairing', userId })
+    return insertCode(tx, { kind: 'pairing', userId, sessionId, shortHash, expiresAt, now })
+  })
+  return { path: `/pair#${code}`, shortCode, expiresAt }
+}
+
 export function addPairingRoutes({ router, db, clock, config }: Platform, signIn: SignIn): void {
   async function findOwner(context: Context, code: string): Promise<string> {
     refuseCrossOrigin(context, config)
@@ -32,14 +47,8 @@ export function addPairingRoutes({ router, db, clock, config }: Platform, signIn
   }
 
   router.handle('POST /pairings', async ({ caller: { userId, sessionId }, context }) => {
-    const now = clock.now()
-    const expiresAt = now + lifetimes.pairing
-    const { shortCode, shortHash } = newShortCode()
-    const { code } = await db.write(async (tx) => {
-      await deleteCodes(tx, { kind: 'pairing', userId })
-      return insertCode(tx, { kind: 'pairing', userId, sessionId, shortHash, expiresAt, now })
-    })
-    return { url: appUrl(context, config, `/pair#${code}`), shortCode, expiresAt }
+    const { path, ...pairing } = await issuePairing({ db, clock }, { userId, sessionId })
+    return { url: appUrl(context, config, path), ...pairing }
   })
 
   router.handle('POST /pairings/preview', async ({ body, context }) => {

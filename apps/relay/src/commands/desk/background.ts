@@ -1,0 +1,142 @@
+import { spawn } from 'node:child_process'
+import { closeSync, existsSync, openSync, rmSync, statSync, truncateSync } from 'node:fs'
+import { setTimeout } from 'node:timers/promises'
+import { loadConfig } from '../../config/index.ts'
+import { type FileLock, tryLock } from '../../db/file-lock.ts'
+import { explainDriverFailure } from '../../db/open.ts'
+import { OperatorError } from '../../platform/operator-error.ts'
+import { makePrivateDirectory } from '../../platform/private-directory.ts'
+import { builtFiles } from '../context.ts'
+import { type Desk, type DeskRecord, openDesk, readOrEmpty, readRecord, writeWhole, writingTo } from './desk.ts'
+import { serviceManagerOf } from './service-managers.ts'
+
+const pollMs = 50
+/** How long a service manager may take to start the process, before it is started without the manager. */
+const managerMs = 8_000
+/** Long enough for a migration. */
+const startMs = 120_000
+const stopMs = 10_000
+const longestLog = 5 * 2 ** 20
+
+function lock(file: string, waitMs: number): FileLock | undefined {
+  try {
+    return tryLock(file, { waitMs })
+  } catch (error) {
+    throw explainDriverFailure(error)
+  }
+}
+
+/** Held while the relay is started, stopped or replaced, so that only one command or shim does so at a time. */
+export function lockDesk({ paths }: Desk, waitMs = 15_000): FileLock {
+  writingTo(paths.folder, () => {
+    makePrivateDirectory(paths.folder)
+    closeSync(openSync(paths.log, 'a', 0o600))
+  })
+  const held = lock(paths.changing, waitMs)
+  if (!held) throw new OperatorError('Another `beckon-relay up` or `down` is under way. Let it finish, and try again.')
+  return held
+}
+
+/** The relay holds a lock for as long as it lives, so a process id from before a reboot is never believed. */
+export function runningPid({ paths }: Desk): number | undefined {
+  if (!existsSync(paths.serving)) return undefined
+  const free = lock(paths.serving, 100)
+  free?.release()
+  return free ? undefined : Number(readOrEmpty(paths.pid).toString()) || undefined
+}
+
+/** The process that stays. It takes its settings from the file alone, so it is the same whoever started it. */
+export async function serveInBackground(): Promise<void> {
+  const desk = openDesk()
+  const record = readRecord(desk)
+  if (!record) throw new OperatorError('No relay is set up here. Run `beckon-relay up`.')
+  const sole = lock(desk.paths.serving, 1_000)
+  // Not a failure, or a service manager would try again and again.
+  if (!sole) return
+  writeWhole(desk.paths.pid, String(process.pid))
+  if ((statSync(desk.paths.log, { throwIfNoEntry: false })?.size ?? 0) > longestLog) truncateSync(desk.paths.log)
+  const { runRelay } = await import('../../server/run.ts')
+  await runRelay(await loadConfig({ config: record.config }, { ...desk, variables: {} }), builtFiles())
+  sole.release()
+  process.exit(0)
+}
+
+export async function wake(): Promise<void> {
+  const desk = openDesk()
+  const held = lockDesk(desk, 0)
+  const record = readRecord(desk)
+  // A client hides the variables by which a service manager is found.
+  if (record) await startRelay({ ...desk, variables: { ...record.session, ...desk.variables } }, record)
+  held.release()
+}
+
+/** Resolves once the relay answers. The caller holds the desk's lock. */
+export async function startRelay(desk: Desk, record: DeskRecord): Promise<void> {
+  const { paths } = desk
+  const logStart = readOrEmpty(paths.log).length
+  let exited = false
+  if (runningPid(desk) === undefined) {
+    rmSync(paths.pid, { force: true })
+    const manager = serviceManagerOf(desk)
+    const managed = manager && existsSync(manager.file) && manager.start()
+    if (!(managed && (await waitUntil(() => existsSync(paths.pid), managerMs)))) {
+      spawnDetached(desk, record).on('exit', (status) => {
+        exited = status !== 0
+      })
+    }
+  }
+  const failed = (): boolean => exited || (existsSync(paths.pid) && runningPid(desk) === undefined)
+  let serving = false
+  await waitUntil(async () => {
+    serving = runningPid(desk) !== undefined && (await answers(record.url))
+    return serving || failed()
+  }, startMs)
+  if (serving) return
+  throw new OperatorError(`The relay did not start. ${lastFailure(desk, logStart) ?? `See ${paths.log}.`}`)
+}
+
+function spawnDetached({ node, paths, variables }: Desk, { script }: DeskRecord): ReturnType<typeof spawn> {
+  const log = openSync(paths.log, 'a', 0o600)
+  const options = { cwd: paths.folder, env: variables, detached: true, windowsHide: true }
+  const child = spawn(node, [script, 'background'], { ...options, stdio: ['ignore', log, log] })
+  closeSync(log)
+  child.unref()
+  return child
+}
+
+/** Says whether one was running. No service manager restarts a relay that was asked to stop. */
+export async function stopRelay(desk: Desk): Promise<boolean> {
+  const pid = runningPid(desk)
+  if (pid === undefined) return false
+  process.kill(pid, 'SIGTERM')
+  if (await waitUntil(() => runningPid(desk) === undefined, stopMs)) return true
+  throw new OperatorError(`The relay did not stop. End process ${pid}, and try again.`)
+}
+
+/** Why the relay last gave up, unless it has started since. */
+export function lastFailure({ paths }: Desk, from = 0): string | undefined {
+  const lines = readOrEmpty(paths.log).subarray(from).toString().split('\n')
+  return lines.findLast((line) => /^(beckon-relay: |Beckon is listening)/.test(line))?.match(/^beckon-relay: (.*)/)?.[1]
+}
+
+export async function answers(url: string): Promise<boolean> {
+  try {
+    const response = await fetch(`${url}/healthz`, { signal: AbortSignal.timeout(3_000) })
+    return Object(await response.json()).status === 'ok'
+  } catch {
+    return false
+  }
+}
+
+export async function waitUntil(
+  check: () => boolean | Promise<boolean>,
+  ms: number,
+  everyMs = pollMs,
+): Promise<boolean> {
+  const giveUpAt = performance.now() + ms
+  while (!(await check())) {
+    if (performance.now() > giveUpAt) return false
+    await setTimeout(everyMs)
+  }
+  return true
+}

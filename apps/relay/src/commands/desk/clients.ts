@@ -1,0 +1,44 @@
+import { spawnSync } from 'node:child_process'
+import { OperatorError } from '../../platform/operator-error.ts'
+import { builtPath } from '../context.ts'
+import type { Change, Desk } from './desk.ts'
+
+const setup = ['setup', '--hooks', '--rules', '--yes']
+
+/** Runs `beckon`. It is to use the stored login, whatever relay this shell's variables name. */
+export function runAgentCommand(desk: Desk, args: string[], script = desk.paths.agentScript) {
+  const env = { ...desk.variables, BECKON_URL: '', BECKON_TOKEN: '', BECKON_HEADERS: '' }
+  const { status, stdout, stderr } = spawnSync(desk.node, [script, ...args], { env, cwd: desk.home, encoding: 'utf8' })
+  return { ok: status === 0, output: `${stdout}${stderr}` }
+}
+
+/**
+ * Asks `beckon setup` what it would change. Undefined if that is nothing, and `none` if it finds no client.
+ * Until the lasting copy of `beckon` is made, the built one answers for it.
+ */
+export function planClients(desk: Desk, { copied }: { copied: boolean }): Change | 'none' | undefined {
+  const { ok, output } = runAgentCommand(
+    desk,
+    [...setup, '--dry-run'],
+    copied ? undefined : builtPath('../cli/beckon.js'),
+  )
+  if (output.includes('No MCP client was found')) return 'none'
+  // Each file that would change is followed by its changed lines.
+  const files = new Set([...output.matchAll(/^ {2}(\S.*)\n {4}[+-] /gm)].map(([, file]) => `\n      ${file}`))
+  if (ok && files.size === 0) return undefined
+  const foreground = output.includes('for every MCP server')
+    ? "\n    One setting affects Claude Code's other MCP servers: their long calls stay in the foreground too."
+    : ''
+  return {
+    summary: `Add Beckon to your clients, with its hooks and a short rule for the agent:${[...files].join('')}${foreground}`,
+    make() {
+      const done = runAgentCommand(desk, setup)
+      // The plan has named the files. What is left to show is what each client still needs from the person.
+      console.log(`\n${done.ok ? done.output.replace(/^ {4}[+-] .*\n/gm, '') : done.output}`.trimEnd())
+      if (done.ok) return
+      throw new OperatorError(
+        'The relay is up, but a client is not set up: see above, and run `beckon-relay up` again.',
+      )
+    },
+  }
+}

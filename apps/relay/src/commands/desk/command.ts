@@ -1,0 +1,41 @@
+import type { Command } from 'commander'
+import { addSettingFlags } from '../setting-flags.ts'
+
+const examples = `
+It shows what it will change, and asks once. A setting that you give is stored in config.jsonc.
+
+Examples:
+  beckon-relay up
+  beckon-relay up --phone
+  beckon-relay up --yes --user ada --port 7400`
+
+/** The commands that keep a relay on a person's own computer. Each is loaded only when it is run. */
+export function addDeskCommands(program: Command): void {
+  const up = program
+    .command('up')
+    .description("keep the relay running, and connect this machine's agents")
+    .option('-y, --yes', 'make the changes without asking')
+    .option('--user <name>', 'whom the agents ask (default: the only user)')
+    .option('--phone', 'also serve the relay through Tailscale, and show a QR code that signs a phone in')
+    .addHelpText('after', examples)
+  addSettingFlags(up).action(async () => (await import('./up.ts')).up(up.optsWithGlobals()))
+
+  const status = program
+    .command('status')
+    .description('tell whether the relay is running, and what is wrong; exits 1 if it is not running')
+    .option('--json', 'print it as one line of JSON')
+    .action(async () => (await import('./status.ts')).printStatus(status.optsWithGlobals()))
+
+  program
+    .command('down')
+    .description('stop the relay, and undo the autostart; data and client entries stay')
+    .action(async () => (await import('./down.ts')).down())
+
+  // What `npm start` runs on a terminal, what a service manager runs, and what a shim runs when it is refused.
+  const start = addSettingFlags(program.command('start', { hidden: true }))
+  start.action(async () => (await import('./first-start.ts')).serveAndOfferUp(start.optsWithGlobals()))
+  program
+    .command('background', { hidden: true })
+    .action(async () => (await import('./background.ts')).serveInBackground())
+  program.command('wake', { hidden: true }).action(async () => (await import('./background.ts')).wake())
+}

@@ -1,0 +1,106 @@
+import { hostname } from 'node:os'
+import { limits } from '@beckon/contract'
+import { z } from 'zod'
+import type { RelayConfig } from '../../config/index.ts'
+import { hasDatabaseFile } from '../../db/data-directory.ts'
+import type { Tx } from '../../db/index.ts'
+import { commandLine } from '../../features/audit/index.ts'
+import { issueSetupPath } from '../../features/sign-in/index.ts'
+import { createToken, tokenTerms } from '../../features/tokens/index.ts'
+import { listUsers, tokenByHash, type UserRow } from '../../features/users/index.ts'
+import { hashSecret } from '../../platform/ids.ts'
+import { OperatorError } from '../../platform/operator-error.ts'
+import { namedUser } from '../arguments.ts'
+import { withDatabase } from '../context.ts'
+import { waitUntil } from './background.ts'
+import { type Change, type Desk, readJson, readOrEmpty, shortPath, writeWhole } from './desk.ts'
+import { atTerminal, openInBrowser } from './person.ts'
+
+type Target = { config: RelayConfig; url: string; userName: string | undefined }
+
+/** The file that `beckon login` writes. */
+const StoredLogin = z.object({ url: z.string(), token: z.string() })
+
+/** Whom this machine's agents will ask, and the stored token if it is already theirs. No user if there is none yet. */
+export type Standing = { user?: UserRow; token?: string }
+
+export async function readStanding(desk: Desk, { config, userName }: Target): Promise<Standing> {
+  if (!config.databaseUrl && !hasDatabaseFile(config.dataDir)) return {}
+  const token = readJson(desk.paths.login, StoredLogin)?.token
+  return withDatabase(config, ({ db, clock }) =>
+    db.read(async (tx) => {
+      const [found] = token ? await tx.run(tokenByHash, { hash: hashSecret(token) }) : []
+      const user = await chooseUser(tx, userName, found?.userId)
+      const good = user && found?.userId === user.id && (found.expiresAt ?? Infinity) > clock.now()
+      return { user, token: good ? token : undefined }
+    }),
+  )
+}
+
+async function chooseUser(tx: Tx, name?: string, loggedInId?: string): Promise<UserRow | undefined> {
+  const users = (await listUsers(tx)).filter(({ disabledAt }) => disabledAt === null)
+  if (users.length === 0) return undefined
+  if (name !== undefined) {
+    const user = await namedUser(tx, name)
+    if (user.disabledAt !== null) throw new OperatorError(`${user.name} is disabled. Enable them in the app first.`)
+    return user
+  }
+  const user = users.length === 1 ? users[0] : users.find(({ id }) => id === loggedInId)
+  if (user) return user
+  throw new OperatorError('This relay has several users. Say with --user NAME whom the agents here should ask.')
+}
+
+/** With no `standing`, which is before the database can be read, it tells only what the stored login shows. */
+export function planLogin(desk: Desk, target: Target, standing: Standing | undefined): Change | undefined {
+  const stored = readJson(desk.paths.login, StoredLogin)
+  if (stored?.url === target.url && (!standing || standing.token)) return undefined
+  const as = standing?.user ? ` as ${standing.user.name}` : ''
+  const kept = shortPath(desk, earlierLoginFile(desk))
+  const replaces = stored && stored.url !== target.url && !standing?.token
+  return {
+    summary: `Log this machine in${as}${replaces ? `. Its login to ${stored.url} moves to ${kept}` : ''}`,
+    make: () => logIn(desk, target),
+  }
+}
+
+function earlierLoginFile({ paths }: Desk): string {
+  return paths.login.replace(/json$/, 'earlier.json')
+}
+
+async function logIn(desk: Desk, target: Target): Promise<void> {
+  const { config, url } = target
+  let standing = await readStanding(desk, target)
+  if (!standing.user) {
+    await waitForFirstUser(desk, target)
+    standing = await readStanding(desk, target)
+  }
+  const { user } = standing
+  if (!user) throw new OperatorError('This relay has no user. Add one with `beckon-relay user add`.')
+  const stored = readJson(desk.paths.login, StoredLogin)
+  if (stored && stored.url !== url && !standing.token) writeWhole(earlierLoginFile(desk), readOrEmpty(desk.paths.login))
+  const { token } = standing.token
+    ? standing
+    : await withDatabase(config, ({ db, clock }) =>
+        db.write(async (tx) => {
+          const now = clock.now()
+          const terms = await tokenTerms(tx, user.id, { label: hostname().slice(0, limits.label) }, now)
+          return createToken(tx, user.id, terms, { ...commandLine, now })
+        }),
+      )
+  writeWhole(desk.paths.login, `${JSON.stringify({ url, token }, null, 2)}\n`)
+}
+
+async function waitForFirstUser(desk: Desk, { config, url }: Target): Promise<void> {
+  const link = url + (await withDatabase(config, issueSetupPath))
+  console.log(`\nChoose your name and password at this link. It works once.\n\n  ${link}\n`)
+  if (!atTerminal())
+    throw new OperatorError('The relay has no user yet. Open that link, and run `beckon-relay up` again.')
+  openInBrowser(desk, link)
+  await untilSetUp(config)
+}
+
+export async function untilSetUp(config: RelayConfig): Promise<void> {
+  await withDatabase(config, ({ db }) =>
+    waitUntil(async () => (await db.read((tx) => listUsers(tx))).some(({ admin }) => admin), Infinity, 250),
+  )
+}

@@ -1,0 +1,121 @@
+import { existsSync, readdirSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { basename, dirname, join } from 'node:path'
+import { builtPath } from '../context.ts'
+import {
+  type Change,
+  type Desk,
+  findOnPath,
+  pathFolders,
+  readOrEmpty,
+  shortPath,
+  writeWhole,
+  writingTo,
+} from './desk.ts'
+
+/** The path that each file is copied from, by its path in the copy. */
+type Files = Map<string, string>
+
+function filesIn(folder: string, as: string, wanted = /./): [string, string][] {
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((name) => wanted.test(name) && basename(name) !== '.built' && statSync(join(folder, name)).isFile())
+    .map((name) => [join(as, name), join(folder, name)])
+}
+
+/** SQLite's driver is the one library that cannot be bundled. This is what it needs to run, without its sources. */
+function driverFiles(name = 'better-sqlite3', from = import.meta.url): [string, string][] {
+  const manifest = createRequire(from)
+    .resolve.paths(name)
+    ?.map((folder) => join(folder, name, 'package.json'))
+    .find(existsSync)
+  if (!manifest) throw new Error(`The package ${name} is missing. Install Beckon again.`)
+  const { dependencies = {} } = JSON.parse(readOrEmpty(manifest).toString())
+  const needed = Object.keys(dependencies).filter((other) => other === 'bindings' || name === 'bindings')
+  const runtime = /^(package\.json|[\w-]+\.js|lib[\\/].*|prebuilds[\\/].*|build[\\/]Release[\\/]better_sqlite3\.node)$/
+  return [
+    ...filesIn(dirname(manifest), join('node_modules', name), runtime),
+    ...needed.flatMap((other) => driverFiles(other, realpathSync(manifest))),
+  ]
+}
+
+function isCopied(files: Files, folder: string): boolean {
+  return [...files].every(([name, source]) => readOrEmpty(join(folder, name)).equals(readOrEmpty(source)))
+}
+
+function copy(files: Files, folder: string): void {
+  for (const [name, source] of files) writeWhole(join(folder, name), readOrEmpty(source))
+}
+
+/** A copy outlasts the clone, and no rebuild pulls files from under it. The relay must be stopped before it is made. */
+export function planRelayCopy(desk: Desk): Change | undefined {
+  const { relay: folder } = desk.paths
+  const parts = ['relay', 'web', 'cli'].flatMap((part) => filesIn(builtPath(`../${part}`), part))
+  const files: Files = new Map([...parts, ...driverFiles()])
+  if (isCopied(files, folder)) return undefined
+  return {
+    summary: `${existsSync(folder) ? 'Replace the' : 'Keep a'} copy of the relay in ${shortPath(desk, folder)}`,
+    make: () =>
+      writingTo(folder, () => {
+        const draft = `${folder}.partial`
+        rmSync(draft, { recursive: true, force: true })
+        copy(files, draft)
+        writeWhole(join(draft, 'package.json'), '{ "private": true, "type": "module" }\n')
+        rmSync(folder, { recursive: true, force: true })
+        renameSync(draft, folder)
+      }),
+  }
+}
+
+export function planAgentCopy(desk: Desk): Change | undefined {
+  const folder = dirname(desk.paths.agentScript)
+  // The entry comes last, and an older version's files stay, because a shim that is running may yet load one.
+  const files: Files = new Map([
+    ...filesIn(builtPath('../cli'), '', /^(?!beckon\.(tgz|js)$)/),
+    ['beckon.js', builtPath('../cli/beckon.js')],
+  ])
+  if (isCopied(files, folder)) return undefined
+  return { summary: `Keep a copy of \`beckon\` in ${shortPath(desk, folder)}`, make: () => copy(files, folder) }
+}
+
+const mark = 'Written by beckon-relay up.'
+
+const commandFolder = ({ home }: Desk): string => join(home, '.local', 'bin')
+
+/** If Node has moved, the one on the PATH runs the command, so that `up` can still mend the rest. */
+function launcher({ platform, node }: Desk, script: string): string {
+  if (platform === 'win32') {
+    const run = (program: string): string => `"${program}" "${script}" %*`
+    return `@echo off\r\nrem ${mark}\r\nif exist "${node}" (${run(node)}) else (${run('node')})\r\n`
+  }
+  const quoted = (text: string): string => `'${text.replaceAll("'", String.raw`'\''`)}'`
+  return `#!/bin/sh\n# ${mark}\nnode=${quoted(node)}\n[ -x "$node" ] || node=node\nexec "$node" ${quoted(script)} "$@"\n`
+}
+
+/** A command of the same name that came another way, as from npm, is neither replaced nor hidden. */
+export function planCommands(desk: Desk): Change | undefined {
+  const folder = commandFolder(desk)
+  const wanted = Object.entries({ beckon: desk.paths.agentScript, 'beckon-relay': desk.paths.relayScript })
+    .map(([name, script]) => {
+      const file = join(folder, desk.platform === 'win32' ? `${name}.cmd` : name)
+      return { name, file, text: launcher(desk, script) }
+    })
+    .filter(({ name, file, text }) => {
+      const present = readOrEmpty(file).toString()
+      return existsSync(file) ? present.includes(mark) && present !== text : findOnPath(desk, name).length === 0
+    })
+  if (wanted.length === 0) return undefined
+  return {
+    summary: `Put ${wanted.map(({ name }) => `\`${name}\``).join(' and ')} in ${shortPath(desk, folder)}`,
+    make() {
+      for (const { file, text } of wanted) writeWhole(file, text, 0o755)
+    },
+  }
+}
+
+export function pathAdvice(desk: Desk): string | undefined {
+  const folder = commandFolder(desk)
+  if (pathFolders(desk).includes(folder) || findOnPath(desk, 'beckon').length > 0) return undefined
+  return desk.platform === 'win32'
+    ? `To run \`beckon\` and \`beckon-relay\` by name, add ${folder} to your PATH.`
+    : `To run \`beckon\` and \`beckon-relay\` by name, add this to your shell's profile: export PATH="$HOME/.local/bin:$PATH"`
+}

@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs'
+import { isIPv6 } from 'node:net'
+import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { stageConfigEdit } from '../../config/edit-file.ts'
+import { defaultConfig, loadConfig, type RelayConfig, settingList, userDirectories } from '../../config/index.ts'
+import { OperatorError } from '../../platform/operator-error.ts'
+import { showValue } from '../setting-flags.ts'
+import { type Change, type Desk, readRecord, shortPath } from './desk.ts'
+
+export type DeskSettings = { config: RelayConfig; file: string; url: string; change: Change | undefined }
+
+/** The address at which this machine reaches its own relay. */
+export function localUrl({ host, port }: Pick<RelayConfig, 'host' | 'port'>): string {
+  const address = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host
+  return new URL(`http://${isIPv6(address) ? `[${address.replace(/%.*/, '')}]` : address}:${port}`).origin
+}
+
+/** At login there are no flags, variables or clone, so whatever those give now is stored in one lasting file. */
+export async function planSettings(desk: Desk, flags: Record<string, unknown>): Promise<DeskSettings> {
+  const recorded = readRecord(desk)?.config
+  const named = flags.config ?? (desk.variables.BECKON_CONFIG || (recorded && existsSync(recorded) && recorded))
+  const given = await loadConfig({ ...flags, config: named || undefined }, desk)
+  const path = named ? given.file.path : join(userDirectories(desk).config, 'config.jsonc')
+  const file = { path, exists: existsSync(path) }
+  const stored = file.exists ? await loadConfig({ config: path }, { ...desk, variables: {} }) : undefined
+
+  const config = { ...(stored?.config ?? defaultConfig) }
+  const changed = settingList.filter(({ name }) => {
+    // Its default depends on variables.
+    if (name === 'dataDir' && !stored?.sources.has(name)) return true
+    return given.sources.has(name) && !isDeepStrictEqual(given.config[name], config[name])
+  })
+  for (const { name } of changed) Object.assign(config, { [name]: given.config[name] })
+  if (config.port === 0) throw new OperatorError('Agents must find the relay again, so give --port a number above 0.')
+
+  const shown = changed.map(({ name, key, secret }) =>
+    secret ? key : `${key} = ${shortPath(desk, showValue(config[name]))}`,
+  )
+  const change = {
+    summary: `Set ${shown.join(', ')} in ${shortPath(desk, path)}`,
+    make: () =>
+      stageConfigEdit(file, Object.fromEntries(changed.map(({ name, key }) => [key, config[name]])))?.commit(),
+  }
+  return { config, file: path, url: localUrl(config), change: changed.length > 0 ? change : undefined }
+}

@@ -1,0 +1,128 @@
+import { isDeepStrictEqual } from 'node:util'
+import { desktopSession } from '@beckon/client/browser'
+import { hashSecret } from '../../platform/ids.ts'
+import { OperatorError } from '../../platform/operator-error.ts'
+import { listen } from '../../server/http-server.ts'
+import { answers, lockDesk, runningPid, startRelay, stopRelay } from './background.ts'
+import { planClients, runAgentCommand } from './clients.ts'
+import { type Change, type Desk, type DeskRecord, openDesk, readRecord, writeWhole } from './desk.ts'
+import { planLogin, readStanding } from './login.ts'
+import { atTerminal, confirm } from './person.ts'
+import { planPhone, showPairing } from './phone.ts'
+import { pathAdvice, planAgentCopy, planCommands, planRelayCopy } from './programs.ts'
+import { enabledManager, planAutostart } from './service-managers.ts'
+import { type DeskSettings, planSettings } from './settings.ts'
+
+export type UpFlags = Record<string, unknown> & { yes?: boolean; user?: string; phone?: boolean }
+
+/** Each change is worked out from what is there now, so a second run finishes what a first one left. */
+export type Plan = { changes: Change[]; settings: DeskSettings; finish(): Promise<void> }
+
+export async function up(flags: UpFlags): Promise<void> {
+  exitOnInterrupt()
+  const desk = openDesk()
+  const plan = await planUp(desk, flags)
+  await refuseTakenPort(desk, plan.settings)
+  if (plan.changes.length === 0) console.log('Nothing needs to change.')
+  else {
+    showPlan(plan)
+    if (!flags.yes && !atTerminal()) throw new OperatorError('Nothing was changed. To make these changes, add --yes.')
+    if (!flags.yes && !(await confirm('Go ahead?'))) throw new OperatorError('Nothing was changed.')
+  }
+  await carryOut(desk, plan)
+}
+
+export async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
+  let settings = await planSettings(desk, flags)
+  const phone = flags.phone ? planPhone(desk, settings) : undefined
+  if (phone?.publicUrl) settings = await planSettings(desk, { ...flags, publicUrl: phone.publicUrl })
+  const { config, url } = settings
+  const target = { config, url, userName: flags.user }
+
+  const relayCopy = planRelayCopy(desk)
+  const agentCopy = planAgentCopy(desk)
+  const autostart = planAutostart(desk)
+  const running = runningPid(desk) !== undefined
+  // Opening the database would migrate it under an older relay.
+  const login = planLogin(desk, target, running && relayCopy ? undefined : await readStanding(desk, target))
+  const clients = planClients(desk, { copied: !agentCopy })
+
+  const earlier = readRecord(desk)
+  const hash = hashSecret(JSON.stringify(config))
+  const place = { url, node: desk.node, script: desk.paths.relayScript, config: settings.file, settings: hash }
+  const record: DeskRecord = { ...place, session: desktopSession(desk.variables) ?? earlier?.session ?? {} }
+  const same = isDeepStrictEqual(earlier, { ...place, session: earlier?.session })
+  const stale = !same || relayCopy || (running && !(await answers(url)))
+  const start: Change = {
+    summary: `${running ? 'Restart' : 'Run'} the relay in the background, at ${url}`,
+    async make() {
+      await stopRelay(desk)
+      writeWhole(desk.paths.record, `${JSON.stringify(record, null, 2)}\n`)
+      await startRelay(desk, record)
+    },
+  }
+  const changes = [
+    phone?.change,
+    relayCopy && { ...relayCopy, make: () => stopRelay(desk).then(relayCopy.make) },
+    agentCopy,
+    planCommands(desk),
+    settings.change,
+    autostart,
+    stale || !running ? start : undefined,
+    login,
+    clients === 'none' ? undefined : clients,
+  ].filter((change) => change !== undefined)
+
+  async function finish(): Promise<void> {
+    // What could not be read before the restart, such as that the token was revoked.
+    if (!login) await planLogin(desk, target, await readStanding(desk, target))?.make()
+    const { user } = await readStanding(desk, target)
+    // The token's first use also tells an open app that this machine is connected.
+    const check = runAgentCommand(desk, ['remote'])
+    if (!check.ok) throw new OperatorError(`The relay is up, but \`beckon\` cannot use it. ${check.output}`)
+    const comesBack = enabledManager(desk)
+      ? 'It starts when you log in'
+      : "After a reboot, an agent's question starts it"
+    const lines = [
+      `\nBeckon is running at ${url}, and this machine's agents ask ${user?.name}. ${comesBack}.`,
+      pathAdvice(desk),
+      clients === 'none' && 'No MCP client was found. Once you have one, run `beckon-relay up` again.',
+      typeof clients === 'object' &&
+        'Restart your client, and tell the agent: "Ask me through Beckon what to do next."',
+      !phone && !config.publicUrl && 'To add your phone: beckon-relay up --phone',
+    ]
+    console.log(lines.filter(Boolean).join('\n'))
+    if (phone?.problem) throw phone.problem
+    if (phone && user) await showPairing(config, user)
+  }
+  return { changes, settings, finish }
+}
+
+export function showPlan({ changes }: Plan): void {
+  console.log(`\`beckon-relay up\` will:\n${changes.map(({ summary }) => `  - ${summary}`).join('\n')}\n`)
+  console.log("An agent that runs as the same OS user as the relay could read the relay's database.\n")
+}
+
+export function exitOnInterrupt(): void {
+  process.on('SIGINT', () => {
+    console.error('\nbeckon-relay: Interrupted. Run `beckon-relay up` again to finish.')
+    process.exit(130)
+  })
+}
+
+export async function carryOut(desk: Desk, { changes, finish }: Plan): Promise<void> {
+  const held = lockDesk(desk)
+  for (const change of changes) await change.make()
+  await finish()
+  held.release()
+}
+
+async function refuseTakenPort(desk: Desk, { config, url }: DeskSettings): Promise<void> {
+  const earlier = readRecord(desk)
+  if (runningPid(desk) !== undefined && (!earlier || new URL(earlier.url).port === new URL(url).port)) return
+  if (await answers(url)) {
+    const fix = 'Stop it, or choose another with --port, and run `beckon-relay up` again.'
+    throw new OperatorError(`Port ${config.port} is already in use by a relay that \`up\` did not start. ${fix}`)
+  }
+  await (await listen(config)).close(0)
+}

@@ -1,0 +1,132 @@
+import { spawnSync } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync, rmSync, symlinkSync } from 'node:fs'
+import { createServer } from 'node:net'
+import { join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { openPage } from '../support/browser.ts'
+import { createDesk, systemctl } from '../support/desk.ts'
+import { startShim } from '../support/mcp.ts'
+import { freePort } from '../support/ports.ts'
+import { startProgramClock } from '../support/program-clock.ts'
+import { password, relayProgram } from '../support/relay-process.ts'
+
+/** The shim as `up` wrote it into Claude Code's config, with only the variables that a strict client passes on. */
+async function restartClient(desk) {
+  const { args } = JSON.parse(desk.read('.claude.json')).mcpServers.beckon
+  const shim = await startShim({ program: args[0], env: { HOME: desk.home, PATH: desk.bin } })
+  onTestFinished(() => shim.close())
+  return shim
+}
+
+async function answer(page, text) {
+  await page.getByRole('textbox').fill(text)
+  await page.getByRole('button', { name: 'Send', exact: true }).click()
+}
+
+const beckon = (desk, ...args) => spawnSync('beckon', args, { env: desk.env, cwd: desk.home, encoding: 'utf8' })
+const starts = (desk) => desk.read('.beckon/relay.log').match(/Beckon is listening/g).length
+
+test('four actions lead to an answer, and after the relay is killed the next question still arrives', async () => {
+  const desk = await createDesk({ standIns: { systemctl, 'xdg-open': '' }, variables: { DISPLAY: ':9' } })
+  const terminal = desk.terminal(`npm start -- --port ${desk.port}`)
+  await expect.poll(() => desk.calls('xdg-open'), { timeout: 60_000 }).toHaveLength(1)
+  const page = await openPage(desk, { path: desk.calls('xdg-open')[0], size: 'desktop' })
+  await page.getByLabel('Name').fill('ada')
+  await page.getByLabel('Password', { exact: true }).fill(password)
+  await page.keyboard.press('Enter')
+
+  await terminal.shows('Go ahead?')
+  expect(terminal.screen()).toMatch(/systemd user unit.*Log this machine in as ada.*~\/\.claude\.json.*same OS user/s)
+  expect(existsSync(desk.path('.beckon'))).toBe(false)
+  terminal.type('y\n')
+  expect(await terminal.done).toBe(0)
+  expect(terminal.screen()).toContain('Restart your client')
+  expect(desk.read('.claude/settings.json')).toContain('PermissionRequest')
+  expect(desk.read('.claude/CLAUDE.md')).toContain('interactive_feedback')
+  expect(desk.calls('systemctl')).toContain('--user start beckon-relay.service')
+  for (const file of ['.claude.json', '.claude/settings.json', '.beckon/relay.json', '.local/bin/beckon']) {
+    expect(desk.read(file)).not.toContain(process.cwd())
+  }
+
+  await page.reload()
+  await page.getByRole('button', { name: 'Send a sample question' }).waitFor()
+  const first = (await restartClient(desk)).ask({ message: 'Which colour?' })
+  await page.getByText('Which colour?').first().click()
+  await answer(page, 'Sky blue')
+  expect((await first).text).toContain('Sky blue')
+
+  const before = desk.snapshot()
+  const { pid } = await desk.status()
+  expect((await desk.relay(['up'])).stdout).toContain('Nothing needs to change.')
+  expect(desk.snapshot()).toEqual(before)
+
+  // As after a reboot with no service manager: no app is open, and three agents ask at once.
+  await page.goto('about:blank')
+  desk.standIn('systemctl', 'exit 1')
+  const shims = await Promise.all([1, 2, 3].map(() => restartClient(desk)))
+  const opened = desk.calls('xdg-open').length
+  rmSync(desk.path('.beckon/browser.opened'), { force: true })
+  process.kill(pid, 'SIGKILL')
+  const asked = shims.map((shim) => shim.ask({ message: 'Still there?' }))
+  for (const call of asked) call.catch(() => {})
+  await expect.poll(() => desk.calls('xdg-open')[opened], { timeout: 60_000 }).toContain(`${desk.url}/q/`)
+  await page.goto(desk.calls('xdg-open')[opened])
+  await answer(page, 'Still here')
+  expect((await Promise.race(asked)).text).toContain('Still here')
+  expect(starts(desk)).toBe(2)
+  expect(desk.read('.beckon/relay.log')).not.toContain('beckon-relay:')
+
+  expect((await desk.relay(['down'])).status).toBe(0)
+  expect(await desk.status()).toMatchObject({ running: false, pid: null, url: desk.url })
+  expect(existsSync(desk.path('.config/systemd/user/beckon-relay.service'))).toBe(false)
+  expect(beckon(desk, 'remote').stderr).toContain('`beckon-relay up` starts it')
+})
+
+test('each bad start gets one line, and running `up` again completes it', async () => {
+  const desk = await createDesk()
+  const failure = (text) => ({ status: 1, stderr: expect.stringMatching(new RegExp(`^beckon-relay: .*${text}.*\n$`)) })
+  const stranger = createServer((socket) => socket.destroy()).listen(desk.port, '127.0.0.1')
+  await once(stranger, 'listening')
+  expect(await desk.up()).toMatchObject(failure('already in use'))
+  await once(stranger.close(), 'close')
+  expect(await desk.relay(['up', '--port', String(desk.port)])).toMatchObject(failure('add --yes'))
+  expect(desk.snapshot()).toEqual({})
+
+  desk.write('.local/bin', 'a file, where a folder must be')
+  expect(await desk.up()).toMatchObject(failure('Cannot write .*/.local/bin/beckon'))
+  rmSync(desk.path('.local/bin'))
+
+  const terminal = desk.terminal(`node ${relayProgram} up --yes --port ${desk.port}`)
+  await terminal.shows('/setup#')
+  terminal.type('\x03')
+  expect(await terminal.done).toBe(130)
+  expect(terminal.screen()).toContain('Interrupted. Run `beckon-relay up` again')
+
+  await Promise.all([desk.addUser('ada'), desk.addUser('lin')])
+  expect(await desk.up()).toMatchObject(failure('--user NAME'))
+  desk.write('.beckon/login.json', '{"url": "https://work.example", "token": "bk_other"}')
+  expect(await desk.up('--user', 'lin')).toMatchObject({ status: 0, stdout: expect.stringContaining('ask lin') })
+  expect(desk.read('.beckon/login.earlier.json')).toContain('bk_other')
+
+  const moved = join(desk.bin, '../elsewhere')
+  desk.write('../elsewhere/keep', '')
+  symlinkSync(process.execPath, join(moved, 'node'))
+  rmSync(join(desk.bin, 'node'))
+  desk.env.PATH += `:${moved}`
+  expect((await desk.status()).problems).toEqual([expect.stringContaining('Node is no longer at')])
+  expect(beckon(desk, 'doctor').stdout).toContain('which is gone')
+  // The kept copy mends itself, with no clone.
+  expect(spawnSync('beckon-relay', ['up', '--yes'], { env: desk.env, cwd: desk.home }).status).toBe(0)
+  expect(await desk.status()).toMatchObject({ running: true, url: desk.url, problems: [] })
+  expect(desk.read('.claude.json')).toContain(join(moved, 'node'))
+})
+
+test('a first question to any other relay that refuses connections fails within 15 s, with the command', async () => {
+  const clock = await startProgramClock()
+  const url = `http://127.0.0.1:${await freePort()}`
+  const shim = await startShim({ url, token: 'bk_any', env: { ...clock.env, BECKON_WAIT_SECONDS: '600' } })
+  onTestFinished(() => shim.close())
+  const result = await clock.runUntil(shim.ask({ message: 'Anyone?' }))
+  expect(result).toMatchObject({ isError: true, text: expect.stringContaining('`beckon-relay up` starts it') })
+})
