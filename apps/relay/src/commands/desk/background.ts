@@ -1,5 +1,8 @@
 import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { closeSync, existsSync, openSync, rmSync, statSync, truncateSync } from 'node:fs'
+import { get } from 'node:http'
+import { json } from 'node:stream/consumers'
 import { setTimeout } from 'node:timers/promises'
 import { loadConfig } from '../../config/index.ts'
 import { type FileLock, tryLock } from '../../db/file-lock.ts'
@@ -121,8 +124,12 @@ export function lastFailure({ paths }: Desk, from = 0): string | undefined {
 
 export async function answers(url: string): Promise<boolean> {
   try {
-    const response = await fetch(`${url}/healthz`, { signal: AbortSignal.timeout(3_000) })
-    return Object(await response.json()).status === 'ok'
+    // Not `fetch`, which may go to a proxy, and in Node 20 never settles if its first connection is dropped.
+    const [response] = await once(
+      get(`${url}/healthz`, { agent: false, signal: AbortSignal.timeout(3_000) }),
+      'response',
+    )
+    return Object(await json(response)).status === 'ok'
   } catch {
     return false
   }
