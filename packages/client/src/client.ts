@@ -1,4 +1,5 @@
 import type { Attachment, Reply, RouteInput, RouteKey } from '@beckon/contract'
+import { featuresUsedBy } from '@beckon/contract/features'
 import { locate } from '@beckon/contract/locate'
 import { type Clock, pause, systemClock, within } from './clock.ts'
 import { RequestError } from './request-error.ts'
@@ -76,11 +77,24 @@ export function createClient({ url, token, transport = fetch, clock = systemCloc
     }
   }
 
+  /** An older relay would store the request without the fields that it does not know, and notify people of it. */
+  async function requireFeatures(needed: [name: string, what: string][], options?: RequestOptions): Promise<void> {
+    const { features = [] } = await request<Reply<'GET /relay'>>('GET /relay', {}, options)
+    const missing = needed.filter(([name]) => !features.includes(name)).map(([, what]) => what)
+    if (missing.length === 0) return
+    const message = `The relay at ${url} is too old for ${missing.join(', and for ')}, so nothing was sent. Upgrade the relay.`
+    throw new RequestError('invalid_request', message, { transient: false })
+  }
+
   return {
     url,
     clock,
-    // Each route's input is some of the parts of `Input`.
-    call: (key, input, options) => request(key, input as Input, options),
+    async call(key, input, options) {
+      const needed = featuresUsedBy(key, input)
+      if (needed.length > 0) await requireFeatures(needed, options)
+      // Each route's input is some of the parts of `Input`.
+      return request(key, input as Input, options)
+    },
     upload: (body, options, query) => request('POST /attachments', { body, query }, options),
     download: (id, options) => request('GET /attachments/:id', { params: { id } }, { timeoutSeconds: 60, ...options }),
   }

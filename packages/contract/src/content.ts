@@ -1,6 +1,8 @@
 // What a question says and what an answer holds. Each function names every field, if only to pass over it, so a new
 // field does not compile until all have decided on it. Only types come from the schemas: the app does without zod.
 import type { Comment } from './attachments.ts'
+import type { Value } from './fields.ts'
+import type { Option } from './options.ts'
 import type { NewAnswer, NewQuestion, Question } from './questions.ts'
 import type { NewNote, NewUpdate } from './runs.ts'
 
@@ -18,7 +20,9 @@ export type GivenQuestion = Pick<NewQuestion, Exclude<AskedField, 'attachments' 
 export type Written = Omit<NewAnswer, 'kind' | 'attachments'>
 
 /** What a request and a stored question have in common. */
-type Wording = Omit<NewQuestion, 'attachments' | 'kind'> | Omit<QuestionContent, 'attachments'>
+type Wording = Omit<NewQuestion, 'attachments' | 'kind'> | Stored<Omit<QuestionContent, 'attachments'>>
+/** A row has null for what was left out. */
+type Stored<Content> = { [Key in keyof Content]: undefined extends Content[Key] ? Content[Key] | null : Content[Key] }
 
 type Each<Content, Value = unknown> = Record<keyof Content, Value>
 type Texts = string | null | undefined | (string | undefined)[]
@@ -31,11 +35,12 @@ const textsOf = <Content>(fields: Each<Content, Texts>): string[] =>
 
 const anyOf = <Content>(fields: Each<Content>): boolean => Object.values(fields).some(Boolean)
 
-export function contentOf(question: Wording, attachments: Question['attachments']): QuestionContent {
+export function contentOf(question: Wording, attachments: Question['attachments']): Required<QuestionContent> {
   const { message, options, multiple, warnings } = question
   const [title, placeholder] = [question.title?.trim() || null, question.placeholder?.trim() || null]
+  const form = { fields: question.fields ?? [], severalOnRequest: question.severalOnRequest ?? false }
   const permission = question.permission ?? null
-  return { title, message, options, multiple, placeholder, attachments, warnings, permission }
+  return { title, message, options, multiple, placeholder, attachments, warnings, permission, ...form }
 }
 
 // An identity is equal for a request and what it stored, so that a reused Idempotency-Key can be told from a retry.
@@ -51,8 +56,8 @@ export function questionIdentity(
   return JSON.stringify([kind, content satisfies Record<AskedField, unknown>])
 }
 
-export function answerIdentity({ kind, choices, text, comments, attachments }: NewAnswer): string {
-  const fields = { kind, choices: orderedChoices(choices), text, comments, attachments }
+export function answerIdentity({ kind, choices, text, values, comments, attachments }: NewAnswer): string {
+  const fields = { kind, choices: orderedChoices(choices), text, values, comments, attachments }
   return JSON.stringify(fields satisfies Each<NewAnswer>)
 }
 
@@ -74,27 +79,43 @@ export const orderedChoices = (choices: number[]): number[] => [...new Set(choic
  */
 export function rejoinIdentity(given: GivenQuestion, imageHashes: string[]): string {
   const { message, title, images, options, multiple, to, placeholder, files, diff } = given
+  const form = { fields: given.fields, severalOnRequest: undefined }
   return JSON.stringify([
-    { message, title, images, options, multiple, to, placeholder, files, diff } satisfies Each<GivenQuestion>,
+    { message, title, images, options, multiple, to, placeholder, files, diff, ...form } satisfies Each<GivenQuestion>,
     imageHashes,
   ])
 }
 
-export function isBareMessage({ title, images, files, diff, options, multiple, to }: GivenQuestion): boolean {
+export function isBareMessage({ title, images, files, diff, options, multiple, fields, to }: GivenQuestion): boolean {
   const sources = { images: images.length, files, diff }
-  const ignored = { message: null, placeholder: null }
-  return !anyOf<GivenQuestion>({ title, ...sources, options: options.length, multiple, to, ...ignored })
+  const ignored = { message: null, placeholder: null, severalOnRequest: null }
+  return !anyOf<GivenQuestion>({ title, ...sources, options: options.length, multiple, fields, to, ...ignored })
 }
 
 /** Whether its title, message and options are all that a person must see to answer it. */
-export function isPlain({ attachments, warnings, permission }: QuestionContent): boolean {
-  const ignored = { title: null, message: null, options: null, multiple: null, placeholder: null }
-  return !anyOf<QuestionContent>({ attachments: attachments.length, warnings: warnings.length, permission, ...ignored })
+export function isPlain({ options, attachments, warnings, permission, fields }: Stored<QuestionContent>): boolean {
+  const form = { options: options.some(({ preview }) => preview), fields: fields?.length, severalOnRequest: null }
+  const ignored = { title: null, message: null, multiple: null, placeholder: null }
+  return !anyOf<QuestionContent>({
+    attachments: attachments.length,
+    warnings: warnings.length,
+    permission,
+    ...form,
+    ...ignored,
+  })
 }
 
 /** The texts that make up a question's size, for paging and quotas. Attachments are counted as they are uploaded. */
-export function questionSizeTexts({ message, title, options, warnings, permission: use }: NewQuestion): string[] {
+export function questionSizeTexts({
+  message,
+  title,
+  options,
+  fields,
+  warnings,
+  permission: use,
+}: NewQuestion): string[] {
   const permission = use && JSON.stringify(use)
+  const form = { fields: JSON.stringify(fields), severalOnRequest: null }
   const ignored = { multiple: null, placeholder: null, attachments: null }
   return textsOf<QuestionContent>({
     message,
@@ -102,45 +123,74 @@ export function questionSizeTexts({ message, title, options, warnings, permissio
     options: JSON.stringify(options),
     warnings,
     permission,
+    ...form,
     ...ignored,
   })
 }
 
-export const answerSizeTexts = ({ text, comments }: Written): string[] =>
-  textsOf<Written>({ text, choices: null, comments: comments.map((comment) => JSON.stringify(comment)) })
+export const answerSizeTexts = ({ text, values, comments }: Written): string[] =>
+  textsOf<Written>({
+    text,
+    values: JSON.stringify(values),
+    choices: null,
+    comments: comments.map((comment) => JSON.stringify(comment)),
+  })
 
 export function searchedTexts(
-  { title, message, options }: Pick<QuestionContent, 'title' | 'message' | 'options'>,
-  { text, comments = [] }: Partial<Written>,
+  { title, message, options, fields }: Stored<Pick<QuestionContent, 'title' | 'message' | 'options' | 'fields'>>,
+  { text, values, comments }: Stored<Partial<Written>>,
 ): string[] {
   const ignored = { multiple: null, placeholder: null, attachments: null, warnings: null, permission: null }
-  const offered = options.flatMap(({ label, description }) => [label, description])
-  const asked = textsOf<QuestionContent>({ title, message, options: offered, ...ignored })
-  return [...asked, ...textsOf<Written>({ text, choices: null, comments: comments.map(commentText) })]
+  const wordsOf = ({ label, description }: Option): (string | undefined)[] => [label, description]
+  const parts = fields?.flatMap((field) => [field.header, ...[field, ...(field.options ?? [])].flatMap(wordsOf)])
+  const form = { fields: parts, severalOnRequest: null }
+  const asked = textsOf<QuestionContent>({ title, message, options: options.flatMap(wordsOf), ...form, ...ignored })
+  return [
+    ...asked,
+    ...textsOf<Written>({
+      text,
+      values: values?.map((value) => value.text),
+      choices: null,
+      comments: comments?.map(commentText),
+    }),
+  ]
 }
 
 /** Picks an answer's own fields. One that is missing, as in a draft that an older app stored, is empty. */
-export function writtenOf({ text = '', choices = [], comments = [] }: Partial<Written>): Written {
-  return { text, choices, comments } satisfies Each<Written>
+export function writtenOf({ text = '', choices = [], values, comments = [] }: Partial<Written>): Written {
+  return { text, choices, values, comments } satisfies Each<Written>
 }
 
-export function isEmptyAnswer({ text, choices, comments }: Written, images: number): boolean {
-  return images === 0 && !anyOf<Written>({ text: text.trim(), choices: choices.length, comments: comments.length })
+export const isGiven = ({ choices, text, sealed }: Value = {}): boolean =>
+  Boolean(choices?.length || text?.trim() || sealed)
+
+export function isEmptyAnswer({ text, choices, values, comments }: Written, images: number): boolean {
+  return (
+    images === 0 &&
+    !anyOf<Written>({
+      text: text.trim(),
+      choices: choices.length,
+      values: values?.some(isGiven),
+      comments: comments.length,
+    })
+  )
 }
 
 type Fault = { code: 'invalid_choice' | 'empty_answer'; message: string }
 
-/** Why the question cannot take this answer, if it cannot. Its choices hold no repeats. */
-export function answerFault({ options, multiple }: QuestionContent, answer: NewAnswer): Fault | undefined {
+/** Why the question cannot take this answer, if it cannot. Its choices hold no repeats. `formFault` judges values. */
+export function answerFault(question: Stored<QuestionContent>, answer: NewAnswer): Fault | undefined {
+  const { options, multiple, severalOnRequest } = question
   const { kind, choices, attachments } = answer
   const wrong = choices.find((choice) => options[choice] === undefined)
   const range = options.length > 0 ? `They run from 0 to ${options.length - 1}` : 'This question has none'
   const [message] = textsOf<Written>({
     text: null,
     comments: null,
+    values: null,
     choices: [
       wrong === undefined ? '' : `choices: ${wrong} is not one of the options. ${range}.`,
-      choices.length > 1 && !multiple ? 'choices: this question takes only one.' : '',
+      choices.length > 1 && !multiple && !severalOnRequest ? 'choices: this question takes only one.' : '',
       choices.length > 0 && kind === 'decline'
         ? 'choices: a decline makes no decision. Leave them out, or send a reply.'
         : '',
@@ -160,10 +210,10 @@ export function chosenLabels({ options }: Offer, { choices }: Written): string[]
   return choices.flatMap((index) => options[index]?.label ?? [])
 }
 
-/** An answer in words: the chosen labels, the text, then each comment. */
+/** An answer in words: the chosen labels, the text, then each comment. `formLines` has its values. */
 export function answerLines(question: Offer, answer: Written): string[] {
   const comments = writtenOf(answer).comments.map(commentText)
-  return textsOf<Written>({ choices: chosenLabels(question, answer), text: answer.text, comments })
+  return textsOf<Written>({ choices: chosenLabels(question, answer), text: answer.text, comments, values: null })
 }
 
 /** Where a comment is: `path:line`, or a line of the message. */

@@ -5,6 +5,8 @@ export const errorStatus = {
   limit_exceeded: 400,
   invalid_choice: 400,
   empty_answer: 400,
+  invalid_value: 400,
+  incomplete_answer: 400,
   invalid_image: 400,
   unknown_attachment: 400,
   unknown_recipient: 400,

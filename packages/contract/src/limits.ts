@@ -6,6 +6,13 @@ export const limits = {
   title: 1_000,
   options: 50,
   option: 10_000,
+  fields: 20,
+  fieldLabel: 10_000,
+  /** All the text of a form's fields. */
+  form: 1_000_000,
+  valueText: 20_000,
+  /** Sealed, it still fits in `valueText`. */
+  secretBytes: 12_000,
   answerText: 200_000,
   comment: 2_000,
   /** Names in a question's `to`. */

@@ -1,6 +1,8 @@
 import { z } from 'zod'
 import { Attachment, AttachmentIds, Comment } from './attachments.ts'
+import { Field, Fields, Value, Values } from './fields.ts'
 import { limits } from './limits.ts'
+import { Option } from './options.ts'
 import { inputExcess } from './permission.ts'
 import { page, pageQuery, type Routes, waitQuery } from './route.ts'
 import { RunContext, RunReport } from './run-context.ts'
@@ -16,15 +18,6 @@ export type QuestionKind = z.infer<typeof QuestionKind>
 
 export const AnswerKind = z.enum(['reply', 'finish', 'decline'])
 export type AnswerKind = z.infer<typeof AnswerKind>
-
-export const Option = z
-  .object({
-    label: nonBlankText(limits.option),
-    description: text(limits.option).optional(),
-    recommended: z.boolean().optional(),
-  })
-  .meta({ id: 'Option' })
-export type Option = z.infer<typeof Option>
 
 export const Permission = z
   .object({
@@ -53,6 +46,7 @@ export const Answer = z
     choices: z.array(z.number()).describe("Indexes into the question's options"),
     text: z.string(),
     comments: z.array(Comment),
+    values: z.array(Value).optional().describe('One for each field of a form. Otherwise it is left out'),
     attachments: z.array(Attachment),
     by: z.string().describe('The name of the user who answered'),
     at: Timestamp,
@@ -101,6 +95,8 @@ export const Question = z
     message: z.string().describe('Markdown, and untrusted'),
     options: z.array(Option),
     multiple: z.boolean(),
+    severalOnRequest: z.boolean().optional(),
+    fields: z.array(Field).optional().describe('Empty unless it is a form. A relay from before forms leaves it out'),
     placeholder: z.string().nullable(),
     attachments: z.array(Attachment),
     warnings: z.array(z.string()).describe('What the agent meant to attach and could not'),
@@ -134,6 +130,11 @@ export const NewQuestion = z.object({
   options: list(Option, limits.options).default([]),
   title: text(limits.title).optional(),
   multiple: z.boolean().default(false),
+  severalOnRequest: z
+    .boolean()
+    .optional()
+    .describe('Without `multiple`, the person may still switch to choosing several'),
+  fields: Fields.optional().describe('Makes it a form, whose parts are answered together'),
   attachments: AttachmentIds.default([]),
   to: z
     .union(
@@ -162,6 +163,7 @@ export const NewAnswer = z.object({
   choices: list(z.number().int(), limits.options).default([]),
   text: text(limits.answerText).default(''),
   comments: list(Comment, limits.lineComments).default([]),
+  values: Values.optional().describe('One for each field, in order, with `{}` for one that is left open'),
   attachments: AttachmentIds.default([]),
 })
 export type NewAnswer = z.infer<typeof NewAnswer>

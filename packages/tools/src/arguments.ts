@@ -1,7 +1,9 @@
-import type { Option } from '@beckon/contract'
 import type { GivenQuestion, Sources } from '@beckon/contract/content'
+import { formMessage } from '@beckon/contract/form'
 import { limits } from '@beckon/contract/limits'
-import { ArgumentError, type Fields, firstGiven, readFlag, readList, readText, unlessNull } from './loose-values.ts'
+import { asksForForm, readForm } from './form-arguments.ts'
+import { ArgumentError, type Fields, firstGiven, readList, readText, unlessNull } from './loose-values.ts'
+import { readMultiple, readOptions } from './option-arguments.ts'
 
 export type UpdateContent = { message: string; title: string | undefined } & Sources
 
@@ -11,22 +13,21 @@ export type AskArguments = { content: GivenQuestion | undefined; resume: string 
 /** Our name first, then those of the tools that Beckon replaces. Other keys, such as `timeout`, are ignored. */
 const names = {
   message: ['message', 'summary', 'prompt', 'question', 'text'],
-  options: ['predefined_options', 'options', 'choices'],
   images: ['message_images', 'images'],
   files: ['files', 'file', 'attachments'],
   title: ['title', 'header_label', 'header'],
-  multiple: ['multiple', 'multi_select', 'multiSelect'],
   placeholder: ['feedback_placeholder', 'placeholder'],
-  optionLabel: ['label', 'text', 'value', 'title', 'name'],
-  optionRecommended: ['recommended', 'default', 'selected', 'checked'],
   imageSource: ['path', 'url', 'uri', 'src'],
 }
 
 export function readAskArguments(fields: Fields): AskArguments {
   const resume = readText(unlessNull(fields.resume), 'resume', limits.url)
-  const options = readOptions(fields)
+  const options = readOptions(fields, { name: 'predefined_options' })
   const title = readTitle(fields)
-  const message = readMessage(fields) ?? (options.length > 0 ? (title ?? 'Choose an option.') : undefined)
+  const given = readMessage(fields)
+  const form = readForm(fields, given)
+  const message =
+    given ?? (form && formMessage(form)) ?? (options.length > 0 ? (title ?? 'Choose an option.') : undefined)
   if (message === undefined) {
     if (resume) return { content: undefined, resume }
     throw new ArgumentError('message is missing or blank. Put the question in it, or pass resume to keep waiting.')
@@ -37,7 +38,8 @@ export function readAskArguments(fields: Fields): AskArguments {
     title,
     ...readSourceArguments(fields),
     options: yesOrNo ? [{ label: 'Yes' }, { label: 'No' }] : options,
-    multiple: readFlag(firstGiven(fields, names.multiple)),
+    ...readMultiple(fields, options),
+    fields: form,
     to: readText(unlessNull(fields.to), 'to', limits.label)?.trim(),
     placeholder: readText(firstGiven(fields, names.placeholder), 'placeholder', limits.title),
   } satisfies Record<keyof GivenQuestion, unknown>
@@ -45,6 +47,7 @@ export function readAskArguments(fields: Fields): AskArguments {
 }
 
 export function readNotifyArguments(fields: Fields): UpdateContent {
+  if (asksForForm(fields)) throw new ArgumentError('notify_user asks nothing. Pass questions to interactive_feedback.')
   const message = readMessage(fields)
   if (message === undefined) throw new ArgumentError('message is missing or blank. Put the news in it.')
   return { message, title: readTitle(fields), ...readSourceArguments(fields) }
@@ -56,32 +59,6 @@ function readMessage(fields: Fields): string | undefined {
 
 function readTitle(fields: Fields): string | undefined {
   return readText(unlessNull(firstGiven(fields, names.title)), 'title', limits.title)?.trim()
-}
-
-function readOptions(fields: Fields): Option[] {
-  const defaults = readList(fields.predefined_options_defaults, 'predefined_options_defaults')
-  const options = new Map<string, Option>()
-  for (const [index, item] of readList(firstGiven(fields, names.options), 'predefined_options').entries()) {
-    const option = readOption(item, readFlag(defaults[index]))
-    if (option && !options.has(option.label)) options.set(option.label, option)
-    if (options.size > limits.options) {
-      throw new ArgumentError(`predefined_options has more than the limit of ${limits.options} options. Offer 2 to 4.`)
-    }
-  }
-  return [...options.values()]
-}
-
-function readOption(item: unknown, isDefault: boolean): Option | undefined {
-  const fields: Fields = typeof item === 'object' ? Object(item) : { label: item }
-  const name = 'An option in predefined_options'
-  const description = readText(fields.description, name, limits.option)?.trim()
-  const label = readText(firstGiven(fields, names.optionLabel), name, limits.option)?.trim() ?? description
-  if (label === undefined) {
-    if (names.optionLabel.some((key) => key in fields)) return undefined
-    throw new ArgumentError(`${name} has no label. Pass each option as a string.`)
-  }
-  const recommended = isDefault || names.optionRecommended.some((key) => readFlag(fields[key]))
-  return { label, ...(description && description !== label && { description }), ...(recommended && { recommended }) }
 }
 
 function readSourceArguments(fields: Fields): { [Name in keyof Required<Sources>]: Sources[Name] } {

@@ -12,6 +12,7 @@ import { type Opening, openQuestion, unknownHandle } from './open-question.ts'
 import type { Section } from './result.ts'
 import * as say from './result-text.ts'
 import { findPending, lookUpSeconds, withRiders } from './riders.ts'
+import { receiveSecrets } from './secrets.ts'
 import type { ToolRequest } from './server.ts'
 import { type Waited, waitForClose } from './wait.ts'
 
@@ -122,7 +123,11 @@ async function describe(
   if (answer) {
     const downloads = await downloadAll(host, answer.attachments, download)
     const suffix = answer.kind === 'reply' ? say.afterReply(settings) : ''
-    return [{ text: say.answered(question, answer), downloads }, { text: suffix }]
+    return [
+      { text: say.answered(question, answer), downloads },
+      { text: await receiveSecrets(host.vault, question) },
+      { text: suffix },
+    ]
   }
   if (state !== 'open') return [{ text: say.unanswered(question) }]
   if (notes.length > 0) return [{ text: say.interrupted(createHandle(id)) }]

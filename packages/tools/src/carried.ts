@@ -13,6 +13,7 @@ export function settle(host: Host, carried: Carried[], written: boolean): void {
   const { client, ledger, run } = host
   for (const { kind, id, callId } of carried) {
     if (written && kind === 'answer') {
+      host.vault?.forget(id)
       ledger.report((options) => client.call('POST /questions/:id/received', { params: { id } }, options))
     } else if (written && kind === 'note') {
       const input = { params: { id: run.id }, body: { notes: [id] } }

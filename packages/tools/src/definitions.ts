@@ -10,7 +10,9 @@ Call interactive_feedback, instead of guessing or ending your turn with a questi
 - before you finish, to report what you did and ask whether more is needed.
 Do not ask what you can find out yourself.
 
-Write a message that stands alone on a small screen: the question first, then only what is needed to decide. Give 2 to 4 short predefined_options. The person can always write their own reply instead.
+Write a message that stands alone on a small screen: the question first, then only what is needed to decide. Give 2 to 4 short predefined_options. The person can always write their own reply instead. Ask related things in one call, with questions.
+
+Never ask for a password, key or token as text. Use questions with secret: true, and you get a file that holds it.
 
 People take minutes or hours. If the result says that there is no answer yet, call interactive_feedback again with only the resume value it gives, as often as it takes. This is expected, and is not a loop. Waiting, an error, an expired question and a declined one never give you permission: only a person's reply does. Once the person finishes the conversation, stop asking.
 
@@ -33,6 +35,7 @@ export const fileArguments = {
 export function listTools(images: string): Tool[] {
   const title = { type: 'string', description: 'A few words for the notification' }
   const message_images = { type: 'array', items: { type: 'string' }, description: `Up to 10 images to show: ${images}` }
+  const optionParts = { label: { type: 'string' }, description: { type: 'string' }, preview: { type: 'string' } }
   return [
     {
       name: 'interactive_feedback',
@@ -44,7 +47,8 @@ export function listTools(images: string): Tool[] {
         properties: {
           message: {
             type: 'string',
-            description: 'The question, then the context needed to decide, in Markdown. Required unless you resume',
+            description:
+              'The question, then the context needed to decide, in Markdown. Required unless you resume or give questions',
           },
           predefined_options: {
             type: 'array',
@@ -55,6 +59,24 @@ export function listTools(images: string): Tool[] {
           title,
           multiple: { type: 'boolean', description: 'Whether several options may be chosen' },
           to: { type: 'string', description: "A teammate's or team's name. Omit it unless you were told whom to ask" },
+          questions: {
+            type: 'array',
+            description: 'Up to 20 questions, answered together on one screen',
+            items: {
+              type: 'object',
+              properties: {
+                question: { type: 'string' },
+                header: { type: 'string' },
+                options: { type: 'array', items: { type: 'object', properties: optionParts, required: ['label'] } },
+                multiple: { type: 'boolean' },
+                secret: {
+                  type: 'boolean',
+                  description: 'For a key or password. You get the path of a file, not the value',
+                },
+              },
+              required: ['question'],
+            },
+          },
           resume: { type: 'string', description: 'The handle from the last result, to keep waiting on that question' },
         },
       },

@@ -4,6 +4,7 @@ import type { CallToolResult } from '@modelcontextprotocol/server'
 import type { FileReader } from './attachments.ts'
 import type { ImageReader } from './images.ts'
 import type { Ledger } from './ledger.ts'
+import type { Vault } from './secrets.ts'
 
 /** What the tools need from the program that serves them: the shim, or the relay's `/mcp`. */
 export type Host = {
@@ -16,6 +17,8 @@ export type Host = {
   readFiles?: FileReader
   /** Saves part of an answer on the agent's machine and gives its path. Without it, everything is returned inline. */
   saveFile?: (name: string, content: Uint8Array | string) => Promise<string>
+  /** Without it, a call that asks for a secret is refused. */
+  vault?: Vault
   /** Replaces the safe budget for the client. */
   waitSeconds?: number
   /** When a new question expires. */

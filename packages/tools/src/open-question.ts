@@ -7,6 +7,7 @@ import { until } from './deadline.ts'
 import { fingerprintOf, repeatsQuestion } from './fingerprint.ts'
 import type { Host } from './host.ts'
 import { ArgumentError } from './loose-values.ts'
+import { withPublicKey } from './secrets.ts'
 
 export type Opening = {
   content: GivenQuestion | undefined
@@ -62,11 +63,15 @@ export async function openQuestion(host: Host, opening: Opening): Promise<Questi
   const fingerprint = fingerprintOf(run.directory, content, read.uploads)
   if (resumed && !resumed.answer?.receivedAt && repeatsQuestion(resumed, content, fingerprint)) return join(resumed)
 
+  const fields = await withPublicKey(host.vault, asked.fields)
   const uploadBy = clock.now() + (at - clock.now()) * uploadShare
   const attached = await until({ clock, at: uploadBy, signal }, (options) => uploadAll(client, read, options))
   const call = describeCall()
   const lifeSeconds = host.lifeSeconds && Math.min(host.lifeSeconds, limits.questionLifeMaxSeconds)
-  const input = { body: { ...asked, ...attached, lifeSeconds, run, call, fingerprint }, idempotencyKey: call.id }
+  const input = {
+    body: { ...asked, ...attached, fields, lifeSeconds, run, call, fingerprint },
+    idempotencyKey: call.id,
+  }
   return commit((options) => client.call('POST /questions', input, options))
 }
 

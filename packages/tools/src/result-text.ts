@@ -1,6 +1,7 @@
 import type { AgentSettings, Answer, Comment, Note, Question } from '@beckon/contract'
 import { chosenLabels, commentPlace, type Written, writtenOf } from '@beckon/contract/content'
 import type { FileAttachment } from '@beckon/contract/files'
+import { formBody } from './form-text.ts'
 import { outcomeMarks } from './outcome-marks.ts'
 import { quoteBlock, quoteInline, quoteStart } from './quoting.ts'
 
@@ -18,8 +19,11 @@ function answerBody(question: Question, answer: Answer): string {
   const chosen = answer.kind === 'decline' ? [] : chosenLabels(question, answer)
   const none = answer.kind === 'reply' && question.options.length > 0 && 'They chose none of your options.'
   const parts: Record<keyof Written, string | false> = {
+    values: answer.kind !== 'decline' && formBody(question, answer),
     choices: lines(...chosen.map((label) => `They chose: ${quoteInline(label)}`)) || none,
-    text: answer.text.trim() !== '' && `They wrote:\n${quoteBlock(answer.text)}`,
+    text:
+      answer.text.trim() !== '' &&
+      `They wrote${question.fields?.length ? ', about the whole form' : ''}:\n${quoteBlock(answer.text)}`,
     comments: lines(...writtenOf(answer).comments.map(commented)),
   }
   return lines(...Object.values(parts))

@@ -1,13 +1,14 @@
-import type { Attachment, Pending } from '@beckon/contract'
+import type { Attachment, Pending, Question } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import type { Carried } from './carried.ts'
 import { type DownloadTime, downloadAll } from './downloads.ts'
 import type { Host } from './host.ts'
 import type { Section } from './result.ts'
 import * as say from './result-text.ts'
+import { receiveSecrets } from './secrets.ts'
 
 /** A late answer or a note, which rides along with a result that is about something else. */
-type Rider = { id: string; kind: 'answer' | 'note'; text: string; attachments: Attachment[] }
+type Rider = { id: string; kind: 'answer' | 'note'; text: string; attachments: Attachment[]; question?: Question }
 
 /** Short, since a look-up may come after the budget. What is missed rides with the next result. */
 export const lookUpSeconds = 4
@@ -31,21 +32,24 @@ export async function withRiders(
   const { ledger } = host
   // No await between the check and the hold, or two calls could take the same one.
   const free = listRiders(pending).filter(({ id }) => !ledger.isHeld(id))
-  const riders = thoseThatFit(free, own).map(async ({ kind, id, text, attachments }) => {
+  const riders = thoseThatFit(free, own).map(async ({ kind, id, text, attachments, question }) => {
     ledger.hold(id)
     carried.push({ kind, id })
-    return { text, downloads: await downloadAll(host, attachments, download) }
+    const secrets = question && (await receiveSecrets(host.vault, question))
+    return {
+      text: secrets ? `${text}\n${secrets}` : text,
+      downloads: await downloadAll(host, attachments, download),
+    }
   })
   return [...own, ...(await Promise.all(riders))]
 }
 
 /** In the order in which they were written, so that the latest word comes last. */
 function listRiders({ questions, notes }: Pending): Rider[] {
-  const answers = questions.flatMap(({ answer, ...question }) =>
-    answer
-      ? [{ ...answer, id: question.id, kind: 'answer' as const, text: say.lateAnswer({ ...question, answer }, answer) }]
-      : [],
-  )
+  const answers = questions.flatMap((question) => {
+    const { id, answer } = question
+    return answer ? [{ ...answer, id, question, kind: 'answer' as const, text: say.lateAnswer(question, answer) }] : []
+  })
   const written = notes.map((note) => ({ ...note, at: note.createdAt, kind: 'note' as const, text: say.note(note) }))
   return [...answers, ...written].sort((a, b) => a.at - b.at)
 }

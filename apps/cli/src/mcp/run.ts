@@ -14,6 +14,7 @@ import {
 } from '../connection/index.ts'
 import { readProjectFiles } from '../files/index.ts'
 import { createImageReader, saveAnswerFile } from '../images/index.ts'
+import { openVault } from '../secrets/index.ts'
 import { iconUploader } from './icon.ts'
 
 export type Run = {
@@ -43,6 +44,7 @@ export function startRun(loginFile: string | undefined): Run {
   const environment = readEnvironment()
   const waitSeconds = readPositiveNumber(environment, 'BECKON_WAIT_SECONDS')
   const lifeSeconds = readPositiveNumber(environment, 'INTERACTIVE_FEEDBACK_TIMEOUT_SEC')
+  const vault = openVault(environment)
   const registrations = new Map<string, Registration>()
   const readers = new Map<string, ImageReader>()
 
@@ -86,6 +88,7 @@ export function startRun(loginFile: string | undefined): Run {
         client,
         run: { ...context, icon: await registration.icon() },
         ledger,
+        vault,
         readImage: readerIn(directory),
         readFiles: readProjectFiles({ ...environment, directory }, claimed),
         waitSeconds,
@@ -103,6 +106,7 @@ export function startRun(loginFile: string | undefined): Run {
       return callTool(host, request)
     },
     async end() {
+      vault.close()
       const farewells = [...registrations.values()].flatMap(({ ledger, endRun }) => [ledger.flush({}), endRun?.()])
       await Promise.race([Promise.allSettled(farewells), pause(systemClock, farewellMs)])
     },

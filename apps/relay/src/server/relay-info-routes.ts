@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
 import { version } from '@beckon/contract'
+import { features } from '@beckon/contract/features'
 import { etag } from 'hono/etag'
 import { RelayError } from '../platform/errors.ts'
 import type { Platform } from '../platform/platform.ts'
@@ -8,7 +9,12 @@ import { describeApi } from './openapi.ts'
 
 export function mountRelayInfo({ router, config }: Platform): void {
   let document: string | undefined
-  router.handle('GET /relay', () => ({ name: 'beckon' as const, version, publicUrl: config.publicUrl }))
+  router.handle('GET /relay', () => ({
+    name: 'beckon' as const,
+    version,
+    publicUrl: config.publicUrl,
+    features: Object.keys(features),
+  }))
   router.handle('GET /openapi.json', ({ context }) => {
     document ??= JSON.stringify(describeApi())
     return context.body(document, 200, { 'Content-Type': 'application/json' })

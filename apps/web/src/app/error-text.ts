@@ -15,6 +15,7 @@ const texts: Partial<Record<FailureCode, [english: string | null, chinese: strin
   limit_exceeded: [null, '内容超出了限制，请缩减后重试。'],
   invalid_choice: [null, '所选的选项无效，请重新选择。'],
   empty_answer: ['Choose an option, write something or add an image.', '请选择选项、输入文字或添加图片。'],
+  invalid_value: [null, '表单中有一项填写有误，请修改后重试。'],
   invalid_image: [null, '无法使用这张图片，请换一张。'],
   unknown_attachment: ['An image is no longer on the relay. Add it again.', '中继上已没有这张图片，请重新添加。'],
   unknown_recipient: [null, '找不到这个用户或团队，请检查名称。'],
@@ -51,7 +52,14 @@ const texts: Partial<Record<FailureCode, [english: string | null, chinese: strin
 }
 
 /** Codes with many causes, for which the Chinese text is followed by the relay's message. */
-const detailed: FailureCode[] = ['invalid_request', 'limit_exceeded', 'invalid_image', 'conflict', 'quota_exceeded']
+const detailed: FailureCode[] = [
+  'invalid_request',
+  'limit_exceeded',
+  'invalid_value',
+  'invalid_image',
+  'conflict',
+  'quota_exceeded',
+]
 
 export function errorText(error: unknown, language: Language): string {
   if (!(error instanceof ApiError)) return error instanceof Error ? error.message : String(error)

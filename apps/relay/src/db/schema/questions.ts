@@ -4,6 +4,7 @@ import type {
   Comment,
   Control,
   ControlAction,
+  Field,
   Option,
   Permission,
   QuestionKind,
@@ -12,6 +13,7 @@ import type {
   RunContext,
   StallKind,
   Step,
+  Value,
 } from '@beckon/contract'
 import { sql } from 'drizzle-orm'
 import type { AccountTables } from './accounts.ts'
@@ -86,12 +88,17 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       /** The run as it was when it asked: its branch may change later. */
       run: json<RunContext>(),
       multiple: boolean().notNull(),
+      severalOnRequest: boolean(),
       title: text(),
       placeholder: text(),
       attachments: json<Attachment[]>().notNull(),
       warnings: json<string[]>().notNull(),
       options: json<Option[]>().notNull(),
       answerComments: json<Comment[]>(),
+      fields: json<Field[]>(),
+      answerValues: json<Value[]>(),
+      /** The sealed value of each field, until the agent has received it or the question's life ends. */
+      answerSecrets: json<(string | null)[]>(),
       answerText: text(),
       message: text().notNull(),
       permission: json<Permission>(),
@@ -102,6 +109,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       index('questions_open_call').on(t.callEndsAt).where(sql`state = 'open' and call_ends_at is not null`),
       index('questions_open_twin').on(t.tokenId, t.fingerprint).where(sql`state = 'open' and fingerprint is not null`),
       index('questions_open_expiry').on(t.expiresAt).where(sql`state = 'open'`),
+      index('questions_secret_expiry').on(t.expiresAt).where(sql`answer_secrets is not null`),
       index('questions_project').on(t.ownerId, t.project, t.createdAt, t.id).where(sql`project is not null`),
       index('questions_run').on(t.runId, t.createdAt).where(sql`run_id is not null`),
       uniqueIndex('questions_idempotency').on(t.tokenId, t.idempotencyKey).where(sql`idempotency_key is not null`),

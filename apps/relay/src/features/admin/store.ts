@@ -22,6 +22,7 @@ export const answersToOthers: Batch = async ({ orm, tables: { questions } }, use
       choices: questions.answerChoices,
       text: questions.answerText,
       comments: questions.answerComments,
+      values: questions.answerValues,
       attachments: questions.answerAttachments,
     } satisfies Record<keyof NewAnswer, unknown> & Record<string, unknown>)
     .from(questions)

@@ -1,5 +1,6 @@
 import type { Question } from '@beckon/contract'
 import { chosenLabels, commentText, type QuestionContent, type Written } from '@beckon/contract/content'
+import { formLines } from '@beckon/contract/form'
 import { stringify } from 'csv-stringify/sync'
 
 export type Format = {
@@ -24,7 +25,7 @@ export const json: Format = {
 const time = (at: number | null): string | null => (at === null ? null : new Date(at).toISOString())
 
 type Cell = (question: Question) => string | null | undefined
-type Unlisted = 'multiple' | 'placeholder' | 'attachments' | 'warnings' | 'permission'
+type Unlisted = 'multiple' | 'severalOnRequest' | 'placeholder' | 'attachments' | 'warnings' | 'permission'
 type ContentColumn = Exclude<keyof QuestionContent, Unlisted> | `answer_${keyof Written}`
 
 const columns: Record<string, Cell> & Record<ContentColumn, Cell> = {
@@ -46,6 +47,8 @@ const columns: Record<string, Cell> & Record<ContentColumn, Cell> = {
   answer_choices: ({ answer, options }) => answer && chosenLabels({ options }, answer).join('\n'),
   answer_text: ({ answer }) => answer?.text,
   answer_comments: ({ answer }) => answer?.comments.map(commentText).join('\n\n'),
+  fields: ({ fields }) => fields?.map(({ label }) => label).join('\n'),
+  answer_values: ({ answer, fields }) => formLines(fields, answer?.values).join('\n'),
 }
 
 /** Spreadsheets run a cell that starts like a formula. Some trim it first, which the library's own guard overlooks. */

@@ -1,5 +1,6 @@
 import type { HistoryEntry, Question } from '@beckon/contract'
 import { answerLines } from '@beckon/contract/content'
+import { formLines } from '@beckon/contract/form'
 import type { Row, Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { cutPage } from '../../platform/page.ts'
@@ -63,7 +64,12 @@ export async function listProjects(tx: Tx, { userId }: UserCaller, teamId: strin
 
 function viewEntry(row: Row<'questions'>, search: Search): HistoryEntry {
   const answer = viewAnswer(row)
-  const said = answer ? answerLines(row, { ...answer, text: answer.text.trim() }).join(' · ') : ''
+  const said = answer
+    ? [
+        ...formLines(row.fields ?? [], answer.values),
+        ...answerLines(row, { ...answer, text: answer.text.trim() }),
+      ].join(' · ')
+    : ''
   return {
     id: row.id,
     label: row.label,

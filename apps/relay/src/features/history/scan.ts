@@ -58,9 +58,12 @@ export function createScan({ db, clock, lifecycle }: Platform): Scan {
 export const idsOf = (rows: { id: string }[]): string[] => rows.map(({ id }) => id)
 
 function textsOf(row: Texts): string[] {
-  const { answerText, answeredBy, owner, label, project, run } = row
+  const { answerText, answerValues, answeredBy, owner, label, project, run } = row
   const names = [answeredBy, owner, label, project, run?.branch, run?.host].map((name) => name ?? '')
-  return [...searchedTexts(row, { text: answerText ?? '', comments: row.answerComments ?? [] }), ...names]
+  return [
+    ...searchedTexts(row, { text: answerText ?? '', values: answerValues, comments: row.answerComments ?? [] }),
+    ...names,
+  ]
 }
 
 export async function teamIdByName(tx: Tx, caller: UserCaller, name: string | undefined): Promise<string | undefined> {

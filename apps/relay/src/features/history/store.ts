@@ -23,6 +23,8 @@ const textColumns = [
   'answeredBy',
   'title',
   'options',
+  'fields',
+  'answerValues',
   'answerText',
   'answerComments',
   'message',

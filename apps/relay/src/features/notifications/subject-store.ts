@@ -6,6 +6,8 @@ export const maxSourceLength = 4_000
 const maxOptionsLength = 16_000
 
 const readLength = sql.raw(String(maxSourceLength + 1))
+/** Stands for fields that are too long to read for a notification, which must still know that it is of a form. */
+const longForm = sql.raw(`'[{"kind":"text","label":"…"}]'`)
 
 /** `message` is only its start, and `options` is null if they are too long for any notification. */
 export type QuestionStart = Omit<Row<'questions'>, 'options'> & { options: Row<'questions'>['options'] | null }
@@ -16,6 +18,10 @@ const questionStart = statement(({ orm, tables: { questions } }) =>
       ...getTableColumns(questions),
       answerText: sql<null>`null`,
       message: sql<string>`substr(${questions.message}, 1, ${readLength})`,
+      fields:
+        sql`case when length(${questions.fields}) > ${sql.raw(String(maxOptionsLength))} then ${longForm} else ${questions.fields} end`.mapWith(
+          questions.fields,
+        ),
       options:
         sql`case when length(${questions.options}) <= ${sql.raw(String(maxOptionsLength))} then ${questions.options} end`.mapWith(
           questions.options,

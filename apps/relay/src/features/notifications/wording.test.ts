@@ -82,3 +82,10 @@ test('shortened text always fits, and is whole characters from the start', () =>
   )
   fc.assert(property, { seed: 5, numRuns: 200 })
 })
+
+test('a form lists its questions once, and has no buttons or reply box', () => {
+  const fields = ['Name?', 'Port?'].map((label) => ({ kind: 'text', label }))
+  const worded = wordQuestion({ fields, options: [] })
+  expect([worded.body, worded.answer]).toEqual(['Ship it?\n• Name?\n• Port?', undefined])
+  expect(wordQuestion({ fields, options: [], message: 'Name?\n\nPort?' }).body).toBe('• Name?\n• Port?')
+})

@@ -1,4 +1,5 @@
 import { isPlain } from '@beckon/contract/content'
+import { formMessage } from '@beckon/contract/form'
 import { type Language, type Notice, shorten } from '../channels/index.ts'
 import type { Held } from './outbox-store.ts'
 import { oneLine, type PlainText, plainText } from './plain-text.ts'
@@ -18,6 +19,7 @@ const appName = 'Beckon'
 const maxTitleBytes = 200
 const maxProjectBytes = 80
 const maxCommentBytes = 200
+const maxFieldBytes = 200
 const summaryLines = 5
 
 /** What an expanded notification shows without cutting. Bytes stand in for width: a CJK character counts as three. */
@@ -84,6 +86,9 @@ function wordQuestion({ question, handOver }: QuestionSubject, readerId: string,
   const title = heading ? `${source}: ${oneLine(heading)}` : source
 
   const { text, whole } = read(question.message)
+  const fields = question.fields ?? []
+  const lead = question.message === formMessage(fields) ? [] : [text || t.hiddenQuestion]
+  const parts = fields.map(({ label }) => `• ${shorten(oneLine(label), maxFieldBytes)}`)
   const offered = question.options ?? []
   const labels = offered.map(({ label }) => oneLine(label))
   const options = offered.map(
@@ -92,7 +97,7 @@ function wordQuestion({ question, handOver }: QuestionSubject, readerId: string,
   const handed = handOver?.by
     ? [t.handedOver(handOver.by, shorten(oneLine(handOver.comment ?? ''), maxCommentBytes))]
     : []
-  const body = [...handed, text || t.hiddenQuestion, ...options].join('\n')
+  const body = [...handed, ...lead, ...parts, ...options].join('\n')
   const wording = { title: shorten(title, maxTitleBytes), body, project }
 
   const allShown =

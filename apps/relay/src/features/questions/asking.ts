@@ -114,4 +114,6 @@ const untouched = {
   answerAttachments: null,
   answerText: null,
   answerComments: null,
+  answerValues: null,
+  answerSecrets: null,
 }

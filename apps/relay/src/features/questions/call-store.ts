@@ -117,7 +117,7 @@ export async function markReceived(
   const unreceived = and(eq(questions.state, 'answered'), isNull(questions.receivedAt))
   const [question] = await orm
     .update(questions)
-    .set({ receivedAt: now, callState: 'gone', callEndsAt: null })
+    .set({ receivedAt: now, callState: 'gone', callEndsAt: null, answerSecrets: null })
     .where(and(eq(questions.id, id), eq(questions.tokenId, tokenId), unreceived))
     .returning()
   return question

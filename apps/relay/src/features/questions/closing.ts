@@ -1,5 +1,6 @@
 import type { NewAnswer, Question } from '@beckon/contract'
 import { answerFault, answerSizeTexts, orderedChoices } from '@beckon/contract/content'
+import { formFault } from '@beckon/contract/form'
 import type { Tx } from '../../db/index.ts'
 import type { LinkCaller, TokenCaller, UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
@@ -17,7 +18,8 @@ import {
 } from './bulk-store.ts'
 import type { Changes } from './changes.ts'
 import { requireSameAnswer } from './retries.ts'
-import { type QuestionRow, storeAnswer } from './store.ts'
+import { type QuestionRow, storeAnswer, storeValues } from './store.ts'
+import { requireSignInForSecrets, splitValues } from './values.ts'
 import { requireQuestion, viewQuestion } from './view.ts'
 
 /** The three ways out of `open`. */
@@ -90,13 +92,16 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
         })
         if (answered) {
           // The update returned the options, which saves a query. A refusal undoes it.
-          const fault = answerFault(answered, { ...body, choices })
+          const fault = formFault(answered.fields ?? [], body) ?? answerFault(answered, { ...body, choices })
           if (fault) throw new RelayError(fault.code, fault.message)
+          const values = splitValues(answered.fields, body.values)
+          requireSignInForSecrets(caller, values)
+          if (values.answerValues) await storeValues(tx, id, values)
           await holdAttachments(tx, { questionId: id }, attachments)
           const detail = `${answered.label} (${body.kind})`
           await recordAudit(tx, { action: 'question.answered', actor: caller.name, user: answered.owner, detail, now })
           await changes.closed(tx, answered)
-          return viewQuestion(tx, caller, answered, now)
+          return viewQuestion(tx, caller, { ...answered, ...values }, now)
         }
         const question = await requireQuestion(tx, caller, id)
         const retried = question.answerKey === idempotencyKey && question.answeredById === caller.userId

@@ -1,3 +1,4 @@
+import { inBatches } from '../../db/index.ts'
 import type { Platform } from '../../platform/platform.ts'
 import type { Quotas } from '../quotas/index.ts'
 import type { Runs } from '../runs/index.ts'
@@ -8,6 +9,7 @@ import { type Changes, createChanges } from './changes.ts'
 import { type Closing, createClosing } from './closing.ts'
 import { createPoll } from './polling.ts'
 import { serveQuestions } from './routes.ts'
+import { eraseSecrets } from './store.ts'
 
 export { changeOwner, closedOf, findBatch } from './bulk-store.ts'
 export { markAnswerPassedOn } from './call-store.ts'
@@ -40,6 +42,9 @@ export function mountQuestions(
   })
   platform.lifecycle.every('expire questions', 1_000, closing.expireDue)
   platform.lifecycle.every('withdraw orphaned questions', 5_000, closing.withdrawOrphans)
+  platform.lifecycle.every('erase sealed secrets', 60_000, () =>
+    inBatches(platform.db, (tx, limit) => eraseSecrets(tx, platform.clock.now(), limit)),
+  )
   platform.lifecycle.every('give up on silent calls', 5_000, calls.giveUpOnSilent)
 
   const { observe, route, changed } = changes

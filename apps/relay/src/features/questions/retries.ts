@@ -10,6 +10,7 @@ import { namedIn } from './addressing.ts'
 import { storedKind } from './kind.ts'
 import { findRecipients } from './recipient-store.ts'
 import type { QuestionRow } from './store.ts'
+import { splitValues } from './values.ts'
 
 /** Without this, a key that is used twice would hand an old answer to a new question. */
 export async function requireSameQuestion(
@@ -34,9 +35,11 @@ export async function requireSameAnswer(tx: Tx, caller: Caller, earlier: Questio
     choices: earlier.answerChoices ?? [],
     text: earlier.answerText ?? '',
     comments: earlier.answerComments ?? [],
+    values: earlier.answerValues ?? undefined,
     attachments: stored,
   })
-  if (first !== answerIdentity({ ...body, attachments: sent })) throw keyReused('answer')
+  const values = splitValues(earlier.fields, body.values).answerValues ?? undefined
+  if (first !== answerIdentity({ ...body, values, attachments: sent })) throw keyReused('answer')
 }
 
 /**

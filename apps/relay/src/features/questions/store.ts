@@ -1,5 +1,5 @@
 import type { NewAnswer } from '@beckon/contract'
-import { and, eq, gt, gte, inArray, isNotNull, isNull, type SQL, type SQLWrapper, sql } from 'drizzle-orm'
+import { and, eq, gt, gte, inArray, isNotNull, isNull, lte, type SQL, type SQLWrapper, sql } from 'drizzle-orm'
 import { placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
 import { excerpt } from '../../platform/excerpt.ts'
@@ -113,9 +113,29 @@ const answer = visibleStatement(({ orm, tables: { questions } }, visible) =>
 export async function storeAnswer(
   tx: Tx,
   caller: Caller,
-  values: Pick<QuestionRow, 'id' | 'bytes' | (typeof answerColumns)[number] | `answer${Capitalize<keyof NewAnswer>}`>,
+  values: Pick<
+    QuestionRow,
+    'id' | 'bytes' | (typeof answerColumns)[number] | `answer${Capitalize<Exclude<keyof NewAnswer, 'values'>>}`
+  >,
 ): Promise<QuestionRow | undefined> {
   return (await answer(tx, caller, values))[0]
+}
+
+/** Follows `storeAnswer` in the same write, which gave the fields that tell a secret from any other value. */
+export async function storeValues(
+  { orm, tables: { questions } }: Tx,
+  id: string,
+  values: Pick<QuestionRow, 'answerValues' | 'answerSecrets'>,
+): Promise<void> {
+  await orm.update(questions).set(values).where(eq(questions.id, id))
+}
+
+/** Of questions whose life has ended. Gives how many there were. */
+export async function eraseSecrets({ orm, tables: { questions } }: Tx, now: number, limit: number): Promise<number> {
+  const due = and(isNotNull(questions.answerSecrets), lte(questions.expiresAt, now))
+  const ids = orm.select({ id: questions.id }).from(questions).where(due).limit(limit)
+  const erased = orm.update(questions).set({ answerSecrets: null }).where(inArray(questions.id, ids))
+  return (await erased.returning({ id: questions.id })).length
 }
 
 export async function markRouted({ orm, tables: { questions } }: Tx, id: string): Promise<QuestionHead | undefined> {

@@ -11,6 +11,7 @@ import { listQuestionKeys, loadQuestions, type QuestionFilter } from './list-sto
 import { agentPresence } from './presence.ts'
 import { findRecipients, type Step } from './recipient-store.ts'
 import { findQuestion, type QuestionRow } from './store.ts'
+import { valuesFor } from './values.ts'
 import { whoWaits } from './waiting.ts'
 
 export async function requireQuestion(tx: Tx, caller: Caller, id: string): Promise<QuestionRow> {
@@ -65,7 +66,7 @@ async function prepareView(
       state: row.state,
       ...viewKind(row),
       ...contentOf(row, row.attachments),
-      answer: viewAnswer(row),
+      answer: viewAnswer(row, caller),
       owner: row.owner,
       run: row.run && viewRun(row.run, caller),
       agent: agentPresence(row, row.runId !== null && liveRuns.has(row.runId), now),
@@ -103,13 +104,14 @@ function viewRun(run: RunContext, caller: Caller): RunContext {
   return caller.kind === 'link' ? { ...run, host: undefined, directory: undefined, task: undefined } : run
 }
 
-export function viewAnswer(row: QuestionRow): Answer | null {
+export function viewAnswer(row: QuestionRow, caller?: Caller): Answer | null {
   if (row.answerKind === null) return null
   return {
     kind: row.answerKind,
     choices: row.answerChoices ?? [],
     text: row.answerText ?? '',
     comments: row.answerComments ?? [],
+    values: valuesFor(caller, row),
     attachments: row.answerAttachments ?? [],
     by: row.answeredBy ?? '',
     at: row.closedAt ?? row.createdAt,

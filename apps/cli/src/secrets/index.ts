@@ -1,0 +1,2 @@
+export { createKeyPair, unseal } from './sealed.ts'
+export { openVault } from './vault.ts'

@@ -1,0 +1,79 @@
+import { randomUUID } from 'node:crypto'
+import { existsSync, rmSync } from 'node:fs'
+import { mkdir, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { limits } from '@beckon/contract/limits'
+import type { Vault } from '@beckon/tools'
+import { beckonDirectory, type Environment } from '../connection/index.ts'
+import { createKeyPair, unseal } from './sealed.ts'
+
+const secretMs = 24 * 3600 * 1000
+/** A later shim may resume the question for as long as it can live. */
+const keyMs = limits.questionLifeMaxSeconds * 1000
+
+/** The vault of one shim. `close` removes the secrets that it saved. */
+export function openVault(environment: Environment): Vault & { close(): void } {
+  const keys = join(beckonDirectory(environment), 'keys')
+  const secrets = join(beckonDirectory(environment), 'secrets')
+  /** The file of each secret, by its question and field. */
+  const saved = new Map<string, string>()
+  const keysUsed = new Map<string, string>()
+  const fileOf = (id: string): string => `${id.replace(/[^\w-]/g, '_')}.json`
+
+  // A shim that was killed removed nothing.
+  const sweep = (): Promise<unknown> => Promise.allSettled([removeOlder(keys, keyMs), removeOlder(secrets, secretMs)])
+  void sweep()
+  const sweeping = setInterval(sweep, 10 * 60_000).unref()
+
+  return {
+    async createKey() {
+      const { publicKey, privateKey } = await createKeyPair()
+      await writePrivately(keys, fileOf(publicKey.x), JSON.stringify(privateKey))
+      return publicKey
+    },
+    async save(question, index) {
+      const name = `${question.id} ${index}`
+      const earlier = saved.get(name)
+      if (earlier && existsSync(earlier)) return earlier
+      if (question.answer?.receivedAt) throw new Error('it was handed over once already, and has been removed since')
+      const keyFile = join(keys, fileOf(question.fields?.[index]?.publicKey?.x ?? ''))
+      if (!existsSync(keyFile)) throw new Error('it was sealed for another machine, or its key is gone')
+      const value = await unseal(question, index, JSON.parse(await readFile(keyFile, 'utf8')))
+      const path = await writePrivately(secrets, randomUUID(), value)
+      saved.set(name, path)
+      keysUsed.set(question.id, keyFile)
+      return path
+    },
+    forget(questionId) {
+      const keyFile = keysUsed.get(questionId)
+      if (keyFile) remove(keyFile)
+    },
+    close() {
+      clearInterval(sweeping)
+      for (const path of saved.values()) remove(path)
+    },
+  }
+}
+
+async function writePrivately(folder: string, name: string, content: string | Uint8Array): Promise<string> {
+  await mkdir(folder, { recursive: true, mode: 0o700 })
+  const path = join(folder, name)
+  await writeFile(path, content, { mode: 0o600, flag: 'wx' })
+  return path
+}
+
+/** At once, since the process may be about to end. */
+function remove(path: string): void {
+  try {
+    rmSync(path, { force: true })
+  } catch {
+    // Windows refuses while a program has the file open. A later sweep takes it.
+  }
+}
+
+async function removeOlder(folder: string, ms: number): Promise<void> {
+  for (const name of await readdir(folder)) {
+    const path = join(folder, name)
+    if ((await stat(path)).mtimeMs < Date.now() - ms) await rm(path, { force: true })
+  }
+}
