@@ -19,7 +19,11 @@ CREATE TABLE "steps" (
 --> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "asked_to" text;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "passed_on_at" bigint;--> statement-breakpoint
+ALTER TABLE "questions" ADD COLUMN "several_on_request" boolean;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "answer_comments" text;--> statement-breakpoint
+ALTER TABLE "questions" ADD COLUMN "fields" text;--> statement-breakpoint
+ALTER TABLE "questions" ADD COLUMN "answer_values" text;--> statement-breakpoint
+ALTER TABLE "questions" ADD COLUMN "answer_secrets" text;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "permission" text;--> statement-breakpoint
 ALTER TABLE "recipients" ADD COLUMN "returned" text;--> statement-breakpoint
 ALTER TABLE "runs" ADD COLUMN "progress" text;--> statement-breakpoint
@@ -39,5 +43,6 @@ ALTER TABLE "escalations" ADD COLUMN "fired" boolean DEFAULT false NOT NULL;--> 
 ALTER TABLE "former_recipients" ADD CONSTRAINT "former_recipients_question_id_questions_id_fk" FOREIGN KEY ("question_id") REFERENCES "public"."questions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "steps" ADD CONSTRAINT "steps_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "steps_updated" ON "steps" USING btree ("updated_at");--> statement-breakpoint
+CREATE INDEX "questions_secret_expiry" ON "questions" USING btree ("expires_at") WHERE answer_secrets is not null;--> statement-breakpoint
 CREATE INDEX "runs_lost" ON "runs" USING btree ("lost_at") WHERE lost_at is not null;--> statement-breakpoint
 CREATE INDEX "notes_about" ON "notes" USING btree ("question_id","created_at") WHERE about is not null;

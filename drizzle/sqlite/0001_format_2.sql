@@ -22,8 +22,13 @@ CREATE TABLE `steps` (
 CREATE INDEX `steps_updated` ON `steps` (`updated_at`);--> statement-breakpoint
 ALTER TABLE `questions` ADD `asked_to` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `passed_on_at` integer;--> statement-breakpoint
+ALTER TABLE `questions` ADD `several_on_request` integer;--> statement-breakpoint
 ALTER TABLE `questions` ADD `answer_comments` text;--> statement-breakpoint
+ALTER TABLE `questions` ADD `fields` text;--> statement-breakpoint
+ALTER TABLE `questions` ADD `answer_values` text;--> statement-breakpoint
+ALTER TABLE `questions` ADD `answer_secrets` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `permission` text;--> statement-breakpoint
+CREATE INDEX `questions_secret_expiry` ON `questions` (`expires_at`) WHERE answer_secrets is not null;--> statement-breakpoint
 ALTER TABLE `recipients` ADD `returned` text;--> statement-breakpoint
 ALTER TABLE `runs` ADD `progress` text;--> statement-breakpoint
 ALTER TABLE `runs` ADD `control` text;--> statement-breakpoint
