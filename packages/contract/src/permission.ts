@@ -3,7 +3,8 @@ import { longerThan } from './characters.ts'
 import { approves, type Written } from './content.ts'
 import { jsonExcess } from './json-size.ts'
 import { limits } from './limits.ts'
-import type { Option, Permission } from './questions.ts'
+import type { Option } from './options.ts'
+import type { Permission } from './questions.ts'
 
 /** The labels that hooks give their options. The app translates these, and shows any other as it is. */
 export const verdictLabels = {
