@@ -31,6 +31,8 @@ const writers: Record<keyof Tables, [owner: string, others?: Record<string, Writ
   covers: ['routing', { teams: ['delete'] }],
   escalations: ['routing', { teams: ['insert', 'update'] }],
   channels: ['channels'],
+  telegramBots: ['telegram'],
+  telegramPairings: ['telegram'],
   deliveries: ['notifications', { teams: ['delete'] }],
   notificationSettings: ['notifications'],
   keys: ['db'],

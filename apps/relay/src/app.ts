@@ -17,6 +17,7 @@ import { mountRuns } from './features/runs/index.ts'
 import { mountSettings } from './features/settings/index.ts'
 import { mountAnswerLinks, mountSignIn } from './features/sign-in/index.ts'
 import { mountInvitations, mountTeams } from './features/teams/index.ts'
+import { mountTelegram } from './features/telegram/index.ts'
 import { mountThreads } from './features/threads/index.ts'
 import { mountDeviceFlow, mountTokens } from './features/tokens/index.ts'
 import { errorReply } from './platform/error-reply.ts'
@@ -65,6 +66,7 @@ export async function createApp(deps: AppDeps): Promise<App> {
   const reviews = mountRouting(platform, { questions })
   const sender = await mountChannels(platform)
   await mountNotifications(platform, { questions, updates, sender, answerLinks })
+  mountTelegram(platform, { questions, sender, answerLinks })
 
   mountTokens(platform, { questions })
   mountDeviceFlow(platform, { signIn })

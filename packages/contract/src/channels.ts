@@ -5,7 +5,7 @@ import { nonBlankText, Timestamp, text } from './text.ts'
 
 export * from './bark-url.ts'
 
-export const ChannelKind = z.enum(['webpush', 'bark', 'ntfy', 'webhook'])
+export const ChannelKind = z.enum(['webpush', 'bark', 'ntfy', 'webhook', 'telegram'])
 export type ChannelKind = z.infer<typeof ChannelKind>
 
 export const WebhookFormat = z.enum(['json', 'slack', 'discord', 'telegram', 'feishu', 'dingtalk'])
@@ -90,6 +90,20 @@ export const NewChannel = z.discriminatedUnion('kind', [
 ])
 export type NewChannel = z.infer<typeof NewChannel>
 
+export const TelegramBot = z.object({
+  token: nonBlankText(limits.password).describe('What @BotFather gives for a bot'),
+  server: url.optional().describe('A Bot API server of your own, in place of `https://api.telegram.org`'),
+})
+export type TelegramBot = z.infer<typeof TelegramBot>
+
+/** Only pairing makes one, since whoever writes in the chat answers in the user's name. */
+export const TelegramChannel = TelegramBot.extend({ kind: z.literal('telegram'), chatId: z.number(), label: word })
+export type TelegramChannel = z.infer<typeof TelegramChannel>
+
+/** What is stored of a channel. */
+export const ChannelConfig = z.discriminatedUnion('kind', [...NewChannel.options, TelegramChannel])
+export type ChannelConfig = z.infer<typeof ChannelConfig>
+
 const address = { kind: true, url: true } as const
 
 export const ChannelAddress = z
@@ -171,6 +185,28 @@ export const channelRoutes = {
     reply: Channel,
   },
   'DELETE /channels/:id': { summary: 'Remove a channel, which also ends the answer links sent to it', who: ['user'] },
+  'POST /telegram/pairing': {
+    summary:
+      "Get a one-time code that makes a private chat with a Telegram bot the user's channel. It ends any earlier code",
+    who: ['user'],
+    body: TelegramBot,
+    status: 201,
+    reply: z.object({
+      id: z.string(),
+      bot: z.string().describe("The bot's username"),
+      code: z.string().describe('To be sent to the bot as `/start CODE`'),
+      url: z.string().describe('Opens Telegram, ready to send the code'),
+      expiresAt: Timestamp,
+    }),
+  },
+  'GET /telegram/pairing': {
+    summary: "Read what has become of the user's latest code",
+    who: ['user'],
+    reply: z.object({
+      id: z.string().nullable().describe('Null once it has expired'),
+      account: z.string().nullable().describe('The Telegram account that used it'),
+    }),
+  },
   'GET /agent/channels': {
     summary: "Read the health of the user's channels",
     who: ['token'],

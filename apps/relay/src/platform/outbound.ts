@@ -12,6 +12,10 @@ export type OutboundRequest = {
   method: string
   headers: Record<string, string>
   body?: Uint8Array | string
+  /** For a long poll: how long the service may hold it, on top of the usual deadline. */
+  holdMs?: number
+  /** How much of the reply is read, where the default is too little. */
+  maxReplyBytes?: number
 }
 export type OutboundResponse = { status: number; headers: IncomingHttpHeaders; body: string }
 
@@ -37,7 +41,7 @@ type Reply = { status: number; headers: IncomingHttpHeaders; body: Readable }
 
 export const outboundDeadlineMs = 10_000
 const checkDeadlineMs = 2_000
-const maxResponseBytes = 16 * 1024
+const defaultReplyBytes = 16 * 1024
 /** Names that only a private network can resolve. */
 const privateName = /^[^.]+\.?$|\.(localhost|localdomain|local|internal|intranet|lan|home|corp|home\.arpa)\.?$/
 
@@ -95,14 +99,15 @@ export function createOutbound({
       const request = { ...given, headers: { 'user-agent': 'Beckon', ...headers } }
       const abort = new AbortController()
       const stop = (): void => abort.abort()
-      const timer = setTimeout(stop, deadlineMs)
+      const timer = setTimeout(stop, deadlineMs + (request.holdMs ?? 0))
       outerSignal?.addEventListener('abort', stop)
       if (outerSignal?.aborted) stop()
       const url = new URL(request.url)
       let way = ''
       try {
         const route = await admit(url, abort.signal)
-        if ('addresses' in route) return await readCapped(await exchange(request, route.addresses, abort.signal))
+        if ('addresses' in route)
+          return await readCapped(await exchange(request, route.addresses, abort.signal), request)
         // Users read this, and the proxy's address is the operator's business.
         way = ', through outbound_proxy'
         return await exchangeThrough(route.proxy, request, abort.signal)
@@ -163,7 +168,7 @@ async function exchangeThrough(
     })
     // The library heeds the signal only once it is connected.
     const { statusCode, ...reply } = await Promise.race([sent, rejectOnAbort(signal)])
-    return await readCapped({ status: statusCode, ...reply })
+    return await readCapped({ status: statusCode, ...reply }, request)
   } finally {
     void agent.destroy()
   }
@@ -176,15 +181,18 @@ function codeOf(error: unknown): string {
   return 'code' in error ? String(error.code) : 'error'
 }
 
-async function readCapped({ status, headers, body }: Reply): Promise<OutboundResponse> {
+async function readCapped(
+  { status, headers, body }: Reply,
+  { maxReplyBytes = defaultReplyBytes }: OutboundRequest,
+): Promise<OutboundResponse> {
   const chunks: Buffer[] = []
   let bytes = 0
   for await (const chunk of body) {
     chunks.push(chunk)
     bytes += chunk.length
-    if (bytes >= maxResponseBytes) break
+    if (bytes >= maxReplyBytes) break
   }
-  return { status, headers, body: Buffer.concat(chunks).toString('utf8', 0, maxResponseBytes) }
+  return { status, headers, body: Buffer.concat(chunks).toString('utf8', 0, maxReplyBytes) }
 }
 
 function rejectOnAbort(signal: AbortSignal): Promise<never> {

@@ -114,6 +114,8 @@ export const apiRows = {
     harmless('POST /channels/{teamChannel}/test', teamOwner(200)),
     ['DELETE /channels/{channel}', theOwner(204)],
     ['DELETE /channels/{teamChannel}', teamOwner(204)],
+    harmless('POST /telegram/pairing', anyUser(400), { token: 'no token' }),
+    ['GET /telegram/pairing', anyUser(200)],
     ['GET /agent/channels', anyToken(200)],
     ['GET /notifications/settings', anyUser(200)],
     harmless('PATCH /notifications/settings', anyUser(400, { owner: 200 }), { fallbackChannelId: '{channel}' }),

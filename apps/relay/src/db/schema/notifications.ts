@@ -1,4 +1,4 @@
-import type { ChannelState, Delivery, DeliveryReason, NewChannel, QuietHours } from '@beckon/contract'
+import type { ChannelConfig, ChannelState, Delivery, DeliveryReason, QuietHours, TelegramBot } from '@beckon/contract'
 import { sql } from 'drizzle-orm'
 import type { AccountTables } from './accounts.ts'
 import type { Kit } from './kit.ts'
@@ -13,6 +13,37 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
   const { table, index, uniqueIndex, text, integer, boolean, json } = kit
   const { names, users, sessions, questions, updates } = tables
 
+  /** The bots that are polled. Each lasts as long as a channel or a pairing names it. */
+  const telegramBots = table('telegram_bots', {
+    /** A hash of its address. */
+    id: text().primaryKey(),
+    address: json<TelegramBot>().notNull(),
+    /** The update after the last that was handled, until Telegram has been told of that. */
+    nextUpdateId: integer(),
+    /** The replica that polls it. */
+    holder: text(),
+    /** The end of the holder's lease, or of the wait after a failure. */
+    heldUntil: integer().notNull(),
+  })
+
+  const telegramPairings = table('telegram_pairings', {
+    userId: text()
+      .primaryKey()
+      .references(() => users.id, cascade),
+    /** Signing out ends the code. */
+    sessionId: text()
+      .notNull()
+      .references(() => sessions.id, cascade),
+    botId: text()
+      .notNull()
+      .references(() => telegramBots.id),
+    codeHash: text().notNull(),
+    origin: text().notNull(),
+    /** Who used the code. */
+    account: text(),
+    expiresAt: integer().notNull(),
+  })
+
   const channels = table(
     'channels',
     {
@@ -23,6 +54,7 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
         .references(() => names.id, cascade),
       /** The sign-in of a subscription's browser: signing a lost phone out must stop its pushes. */
       sessionId: text().references(() => sessions.id, cascade),
+      botId: text().references(() => telegramBots.id),
       /** A hash of the destination. */
       address: text().notNull(),
       label: text().notNull(),
@@ -36,9 +68,13 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
       linksRevokedAt: integer(),
       createdAt: integer().notNull(),
       /** Holds the channel's secrets. */
-      config: json<NewChannel>().notNull(),
+      config: json<ChannelConfig>().notNull(),
     },
-    (t) => [uniqueIndex('channels_address').on(t.ownerId, t.address), index('channels_session').on(t.sessionId)],
+    (t) => [
+      uniqueIndex('channels_address').on(t.ownerId, t.address),
+      index('channels_session').on(t.sessionId),
+      index('channels_bot').on(t.botId).where(sql`bot_id is not null`),
+    ],
   )
 
   /** The outbox. */
@@ -70,6 +106,8 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
       releasedAt: integer(),
       /** What the service shows it under, or a retraction clears, where that is not the question's id. */
       tag: text(),
+      /** When it was worded, if it is a chat message that takes an answer. It is then revoked as an answer link is. */
+      grantedAt: integer(),
       seenAt: integer(),
       settledAt: integer(),
       createdAt: integer().notNull(),
@@ -103,5 +141,5 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
     (t) => [index('notification_settings_fallback').on(t.fallbackChannelId)],
   )
 
-  return { channels, deliveries, notificationSettings }
+  return { telegramBots, telegramPairings, channels, deliveries, notificationSettings }
 }

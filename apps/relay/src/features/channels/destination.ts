@@ -24,10 +24,14 @@ export type Notice = {
   icon?: string
   /** How many questions wait for the user. */
   badge?: number
+  /** What became of the question, once it has closed. */
+  outcome?: string
   /** Present only if the title and body hold the whole question, and it may be answered from a notification. */
   answer?: {
     /** Every option, or none if they do not suit buttons. */
     buttons: string[]
+    /** Whether several may be chosen. Only a chat gets buttons for that. */
+    multiple?: boolean
     reply: string
     failed: string
     /** How an app with no sign-in posts the answer. */
@@ -40,16 +44,24 @@ export type Sending = { now: number; vapid: Vapid }
 /** A failure with `retry` may pass by itself. Any other needs a person. */
 export type Rejection = Failure & { retry?: boolean; retryAfterSeconds?: number }
 
-/** What every kind of channel is, once its settings have been read. It does no input or output of its own. */
-export type Destination = {
-  /** The service's name, as people know it. */
-  service: string
+/** A service that the relay makes requests of. */
+export type Endpoint = {
   /** Where requests go. */
   url: URL
-  /** Tells this destination from any other. */
-  identity: string
   /** Struck from whatever the service says before that is stored. */
   secrets: (string | undefined)[]
+  /** False if the host must be named in `BECKON_OUTBOUND_ALLOW` even though it is public. */
+  hostKnown?: boolean
+  /** Gives undefined if the service accepted the request. */
+  read(response: OutboundResponse): Rejection | undefined
+}
+
+/** What every kind of channel is, once its settings have been read. It does no input or output of its own. */
+export type Destination = Endpoint & {
+  /** The service's name, as people know it. */
+  service: string
+  /** Tells this destination from any other. */
+  identity: string
   options: ChannelOptions
   /** What the form of its address can show again, since it is no secret. */
   form?: Channel['form']
@@ -59,11 +71,9 @@ export type Destination = {
   replacesSilently?: boolean
   /** Whether a tap opens outside the app, on the user's own device, and so should carry an answer link. */
   wantsAnswerLink: boolean
-  /** False if the host must be named in `BECKON_OUTBOUND_ALLOW` even though it is public. */
-  hostKnown?: boolean
+  /** Only for a chat in which the user answers: the id that it gave an accepted message, which is then its tag. */
+  messageIdOf?(response: OutboundResponse): string | undefined
   request(notice: Notice, sending: Sending): OutboundRequest | Promise<OutboundRequest>
-  /** Takes the notice with that tag off the device. */
-  retraction?(tag: string): OutboundRequest
-  /** Gives undefined if the service accepted the request. */
-  read(response: OutboundResponse): Rejection | undefined
+  /** Takes the notice with that tag off the device. A chat changes it instead, to `closed` if there is one. */
+  retraction?(tag: string, closed?: Notice): OutboundRequest
 }

@@ -80,6 +80,18 @@ const explanations = {
     en: "The Bark server wants a name and password. Correct the channel's address to https://name:password@host/key.",
     'zh-CN': 'Bark 服务器需要用户名和密码。请将渠道的地址更正为 https://name:password@host/key 的形式。',
   },
+  telegram_token: {
+    en: 'Telegram does not know this token. Copy it from @BotFather, and pair the chat with it.',
+    'zh-CN': 'Telegram 不认识这个令牌。请从 @BotFather 复制，并用它配对聊天。',
+  },
+  telegram_blocked: {
+    en: 'The bot may not write to you. Open its chat in Telegram, and unblock or restart it.',
+    'zh-CN': '机器人无法给你发消息。请在 Telegram 中打开与它的聊天，解除屏蔽或重新启动。',
+  },
+  telegram_conflict: {
+    en: "Another program takes this bot's messages, so answers do not arrive here. Give this relay a bot of its own.",
+    'zh-CN': '另一个程序正在接收此机器人的消息，回答到不了这里。请为此中继单独创建一个机器人。',
+  },
   bot_security: {
     en: "The bot's security settings refused the message. Check its signing secret and IP list, or make Beckon its keyword.",
     'zh-CN': '机器人的安全设置拒绝了消息。请检查签名密钥和 IP 白名单，或将关键词设为 Beckon。',

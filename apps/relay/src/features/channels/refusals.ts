@@ -1,6 +1,7 @@
 import { type ErrorCode, quotas } from '@beckon/contract'
 import { RelayError } from '../../platform/errors.ts'
 import type { Language } from './destination.ts'
+import { explainFailure, type Failure } from './failures.ts'
 
 type Advice = Record<Language, string>
 
@@ -37,6 +38,14 @@ const refusals = {
   no_chat: {
     en: 'Telegram needs a chat: give chatId, or end the URL with /sendMessage?chat_id=ID.',
     'zh-CN': 'Telegram 需要指定聊天：请填写 Chat ID，或在网址末尾加上 /sendMessage?chat_id=ID。',
+  },
+  bot_token: {
+    en: "That is not a bot's token. Copy it from @BotFather: it looks like 123456789:AbC…",
+    'zh-CN': '这不是机器人的令牌。请从 @BotFather 复制，形如 123456789:AbC…',
+  },
+  bot_server: {
+    en: 'The Bot API server must be a URL, such as https://api.telegram.org.',
+    'zh-CN': 'Bot API 服务器必须是网址，例如 https://api.telegram.org。',
   },
   no_endpoint: {
     en: "subscription.endpoint is not a URL. Send what the browser's subscription gives.",
@@ -80,6 +89,11 @@ export class ChannelRefusal extends RelayError {
     super(code, advice.en)
     this.advice = advice
   }
+}
+
+export function refusedFor(code: ErrorCode, failure: Failure): ChannelRefusal {
+  const advise = (language: Language): string => explainFailure(failure, language).message
+  return new ChannelRefusal(code, { en: advise('en'), 'zh-CN': advise('zh-CN') })
 }
 
 export function invalidChannel(why: keyof typeof refusals): ChannelRefusal {

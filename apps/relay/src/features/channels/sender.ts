@@ -1,48 +1,49 @@
 import { storableText } from '@beckon/contract'
 import type { Clock } from '../../platform/clock.ts'
-import { type Outbound, OutboundError, type OutboundRequest } from '../../platform/outbound.ts'
-import type { Destination, Notice, Rejection } from './destination.ts'
-import { explainFailure, type Failure } from './failures.ts'
+import { type Outbound, OutboundError, type OutboundRequest, type OutboundResponse } from '../../platform/outbound.ts'
+import type { Destination, Endpoint, Notice, Rejection } from './destination.ts'
+import type { Failure } from './failures.ts'
 import { retryAfterSeconds } from './http.ts'
-import { ChannelRefusal } from './refusals.ts'
+import { refusedFor } from './refusals.ts'
 import { shorten } from './shorten.ts'
 import type { Vapid } from './vapid.ts'
 
-/** `send` and `retract` give undefined if the service accepted the request. What they give holds no secret. */
+/** With no `rejection`, the service accepted the request. A rejection holds no secret. */
+export type Exchanged = { rejection?: Rejection; response?: OutboundResponse }
+/** `message` is what a chat made of the notice. */
+export type Sent = { rejection?: Rejection; message?: { id: string; takesAnswer: boolean } }
+
 export type Sender = {
   /** Throws `destination_refused` if the relay would not send there. */
-  admit(destination: Destination): Promise<void>
-  send(destination: Destination, notice: Notice, signal?: AbortSignal): Promise<Rejection | undefined>
-  retract(destination: Destination, tag: string, signal?: AbortSignal): Promise<Rejection | undefined>
+  admit(destination: Endpoint): Promise<void>
+  send(destination: Destination, notice: Notice, signal?: AbortSignal): Promise<Sent>
+  exchange(endpoint: Endpoint, request: OutboundRequest, signal?: AbortSignal): Promise<Exchanged>
 }
 
 const maxDetailBytes = 200
 const minimalTextBytes = 100
 
 export function createSender({ outbound, clock, vapid }: { outbound: Outbound; clock: Clock; vapid: Vapid }): Sender {
-  function refuseUnknownHost({ hostKnown, url }: Destination): Failure | undefined {
+  function refuseUnknownHost({ hostKnown, url }: Endpoint): Failure | undefined {
     return hostKnown === false && !outbound.allows(url) ? { code: 'unknown_push_service', detail: url.host } : undefined
   }
 
-  async function exchange(
-    destination: Destination,
-    request: OutboundRequest,
-    signal: AbortSignal | undefined,
-  ): Promise<Rejection | undefined> {
+  async function exchange(destination: Endpoint, request: OutboundRequest, signal?: AbortSignal): Promise<Exchanged> {
     const refusal = refuseUnknownHost(destination)
-    if (refusal) return refusal
+    if (refusal) return { rejection: refusal }
     try {
       const response = await outbound.send(request, signal)
       const rejection = destination.read(response)
-      if (!rejection) return undefined
-      return {
-        retryAfterSeconds: retryAfterSeconds(response, clock.now()),
-        ...rejection,
-        detail: redact(rejection.detail ?? '', [...destination.secrets, request.headers.authorization?.split(' ')[1]]),
-      }
+      if (!rejection) return { response }
+      const detail = redact(rejection.detail ?? '', [
+        ...destination.secrets,
+        request.headers.authorization?.split(' ')[1],
+      ])
+      return { rejection: { retryAfterSeconds: retryAfterSeconds(response, clock.now()), ...rejection, detail } }
     } catch (error) {
       if (!(error instanceof OutboundError)) throw error
-      return { code: error.code, detail: error.detail, retry: error.code === 'timeout' || error.code === 'unreachable' }
+      const { code, detail } = error
+      return { rejection: { code, detail, retry: code === 'timeout' || code === 'unreachable' } }
     }
   }
 
@@ -55,20 +56,21 @@ export function createSender({ outbound, clock, vapid }: { outbound: Outbound; c
         if (!(error instanceof OutboundError)) throw error
         refusal = error
       }
-      if (!refusal) return
-      const advice = { en: explainFailure(refusal, 'en').message, 'zh-CN': explainFailure(refusal, 'zh-CN').message }
-      throw new ChannelRefusal('destination_refused', advice)
+      if (refusal) throw refusedFor('destination_refused', refusal)
     },
     async send(destination, notice, signal) {
-      const attempt = async (version: Notice): Promise<Rejection | undefined> =>
-        exchange(destination, await destination.request(version, { now: clock.now(), vapid }), signal)
-      const rejection = await attempt(notice)
-      if (rejection?.code !== 'too_large') return rejection
+      async function attempt(version: Notice): Promise<Sent> {
+        const request = await destination.request(version, { now: clock.now(), vapid })
+        const { rejection, response } = await exchange(destination, request, signal)
+        const id = response && destination.messageIdOf?.(response)
+        return { rejection, message: id ? { id, takesAnswer: version.answer !== undefined } : undefined }
+      }
+      const sent = await attempt(notice)
+      if (sent.rejection?.code !== 'too_large') return sent
       const [title, body] = [shorten(notice.title, minimalTextBytes), shorten(notice.body, minimalTextBytes)]
       return attempt({ ...notice, title, body, icon: undefined, answer: undefined })
     },
-    retract: async (destination, tag, signal) =>
-      destination.retraction && exchange(destination, destination.retraction(tag), signal),
+    exchange,
   }
 }
 

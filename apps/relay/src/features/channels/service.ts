@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util'
 import {
   type Channel,
   type ChannelAddress,
+  ChannelConfig,
   type ChannelOptions,
-  NewChannel,
   type PushSubscription,
   parseWebUrl,
 } from '@beckon/contract'
@@ -20,17 +20,20 @@ import * as store from './store.ts'
 
 type Addition = {
   ownerId: string
-  channel: NewChannel
+  channel: ChannelConfig
   now: number
   sessionId?: string
   origin?: string
+  botId?: string
+  /** In place of the service's name. */
+  defaultLabel?: string
   /** How many channels the owner may have. Any that they have beyond it are kept. */
   limit?: number
 }
 
 const untested = { state: 'untested', dropped: false, failure: null, lastAttemptAt: null } as const
 
-const addressOf = (channel: NewChannel): string => hashSecret(`${channel.kind} ${destinationOf(channel).identity}`)
+const addressOf = (channel: ChannelConfig): string => hashSecret(`${channel.kind} ${destinationOf(channel).identity}`)
 
 export function viewChannel(row: store.ChannelRow, { language, sessionId }: Reader): Channel {
   const { service, url, options, form = {} } = destinationOf(row.config)
@@ -57,20 +60,20 @@ export async function listChannels(tx: Tx, ownerId: string, reader: Reader = { l
 
 /** Whether the relay may reach the destination is not checked here, but at each sending. */
 export async function addChannel(tx: Tx, addition: Addition): Promise<store.ChannelRow> {
-  const { ownerId, channel, now, origin, limit = Number.POSITIVE_INFINITY } = addition
+  const { ownerId, channel, now, origin, botId, limit = Number.POSITIVE_INFINITY } = addition
   const address = addressOf(channel)
   const sessionId = channel.kind === 'webpush' ? addition.sessionId : null
   await store.lockChannels(tx, ownerId)
   const twin = await store.findByAddress(tx, ownerId, address)
-  const label = channel.label?.trim() || twin?.label || destinationOf(channel).service
+  const label = channel.label?.trim() || twin?.label || addition.defaultLabel || destinationOf(channel).service
   if (twin) {
     const config = addedAgain(twin.config, channel)
     const health = channel.kind === 'webpush' || !isDeepStrictEqual(config, twin.config) ? untested : {}
-    return reconfigure(tx, twin, { config, label, sessionId, origin, ...health }, now)
+    return reconfigure(tx, twin, { config, label, sessionId, origin, botId, ...health }, now)
   }
   if ((await store.countChannels(tx, ownerId)) >= limit) throw invalidChannel('too_many')
   announce(tx, ownerId, { type: 'channels' })
-  const row = { id: newId(now), ownerId, sessionId, address, label, origin, createdAt: now, config: channel }
+  const row = { id: newId(now), ownerId, sessionId, botId, address, label, origin, createdAt: now, config: channel }
   return store.insertChannel(tx, { ...row, ...untested })
 }
 
@@ -78,13 +81,13 @@ const named = (fields: object): object =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined && value !== ''))
 
 /** What is left out or blank stays as it was. Bark's options are named through its destination, since a URL can hold them. */
-function addedAgain(stored: NewChannel, given: NewChannel): NewChannel {
+function addedAgain(stored: ChannelConfig, given: ChannelConfig): ChannelConfig {
   // An ntfy token that stayed would win over a new password.
   const signsIn = given.kind === 'ntfy' && (given.token || given.password || parseWebUrl(given.url)?.password)
   const replaced = signsIn ? ['key', 'token', 'username', 'password'] : ['key']
   const kept = Object.fromEntries(Object.entries(stored).filter(([name]) => !replaced.includes(name)))
   const options = { ...named(destinationOf(stored).options), ...named(destinationOf(given).options) }
-  return NewChannel.parse({ ...kept, ...named(given), ...options })
+  return ChannelConfig.parse({ ...kept, ...named(given), ...options })
 }
 
 /** A user manages their own channels, and those of the teams that they own. */
@@ -113,7 +116,7 @@ async function update(tx: Tx, row: store.ChannelRow, changes: Partial<store.Chan
 function reconfigure(
   tx: Tx,
   row: store.ChannelRow,
-  changes: Partial<store.ChannelRow> & { config: NewChannel },
+  changes: Partial<store.ChannelRow> & { config: ChannelConfig },
   now: number,
 ): Promise<store.ChannelRow> {
   const address = addressOf(changes.config)
@@ -129,7 +132,7 @@ export function changeChannel(
   { label = row.label, ...options }: ChannelOptions & { label?: string },
   now: number,
 ): Promise<store.ChannelRow> {
-  return reconfigure(tx, row, { label: label.trim(), config: NewChannel.parse({ ...row.config, ...options }) }, now)
+  return reconfigure(tx, row, { label: label.trim(), config: ChannelConfig.parse({ ...row.config, ...options }) }, now)
 }
 
 /** Replaces the address and every secret. The label, the options and what is queued stay. */
@@ -140,7 +143,7 @@ export async function correctAddress(
   now: number,
 ): Promise<store.ChannelRow> {
   if (address.kind !== row.config.kind) throw invalidChannel('other_kind')
-  const config = NewChannel.parse({ ...destinationOf(row.config).options, ...address })
+  const config = ChannelConfig.parse({ ...destinationOf(row.config).options, ...address })
   const twin = await store.findByAddress(tx, row.ownerId, addressOf(config))
   if (twin && twin.id !== row.id) throw invalidChannel('address_taken')
   return reconfigure(tx, row, { config, ...untested }, now)

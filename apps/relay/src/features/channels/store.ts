@@ -20,6 +20,10 @@ export async function channelsOf({ orm, tables: { channels } }: Tx, ownerId: str
   return orm.select().from(channels).where(eq(channels.ownerId, ownerId)).orderBy(channels.createdAt, channels.id)
 }
 
+export async function channelsOfBot({ orm, tables: { channels } }: Tx, botId: string): Promise<ChannelRow[]> {
+  return orm.select().from(channels).where(eq(channels.botId, botId))
+}
+
 /** Held by whatever changes an owner's channels, or decides what is sent to them. */
 export function lockChannels(tx: Tx, ownerId: string): Promise<void> {
   return tx.lock(`channels:${ownerId}`)

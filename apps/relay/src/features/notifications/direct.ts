@@ -72,7 +72,7 @@ export function createDirect({ db, clock, config }: Platform, sender: Sender, co
         expiresAt: now + 10 * minuteMs,
         ...reader,
       })
-      const rejection = await sender.send(destinationOf(channel.config), notice)
+      const { rejection } = await sender.send(destinationOf(channel.config), notice)
       const tested = await db.write(async (tx) => {
         await lockChannels(tx, ownerId)
         return recordHealth(tx, channel, { rejection, now: clock.now() })

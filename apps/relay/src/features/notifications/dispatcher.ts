@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events'
 import type { Platform } from '../../platform/platform.ts'
-import type { Rejection, Sender } from '../channels/index.ts'
+import type { Sender, Sent } from '../channels/index.ts'
 import type { Compose } from './compose.ts'
 import { type Attempt, lease } from './lease.ts'
 import { type Due, dueBatch, findDue } from './outbox-store.ts'
@@ -20,21 +20,23 @@ export function startDispatcher({ db, clock, log, lifecycle }: Platform, sender:
 
   const isBusy = (channelId: string): boolean => (underWay.get(channelId)?.size ?? 0) >= attemptsPerChannel
 
-  async function send({ delivery, destination, draft }: Attempt): Promise<Rejection | undefined> {
+  async function send({ delivery, destination, draft, closed }: Attempt): Promise<Sent> {
     try {
       if (draft) return await sender.send(destination, await compose(draft), signal)
-      return await sender.retract(destination, delivery.tag ?? delivery.questionId ?? '', signal)
+      const tag = delivery.tag ?? delivery.questionId ?? ''
+      const retraction = destination.retraction?.(tag, closed && (await compose(closed)))
+      return retraction ? await sender.exchange(destination, retraction, signal) : {}
     } catch (err) {
       // Recorded like any failure, so that it is shown, backs off and ends.
       log.error({ err, deliveryId: delivery.id }, 'could not prepare a notification')
-      return { code: 'relay_error', retry: true }
+      return { rejection: { code: 'relay_error', retry: true } }
     }
   }
 
   async function deliver(attempt: Attempt | undefined): Promise<void> {
     if (!attempt) return
     const { delivery, channel } = attempt
-    const rejection = await send(attempt)
+    const { rejection, message } = await send(attempt)
     if (rejection && signal.aborted) return db.write((tx) => release(tx, delivery, clock.now()))
 
     const facts = {
@@ -44,7 +46,7 @@ export function startDispatcher({ db, clock, log, lifecycle }: Platform, sender:
       attempt: delivery.attempts,
     }
     if (rejection) log.warn({ ...facts, problem: rejection.code, detail: rejection.detail }, 'delivery failed')
-    await db.write((tx) => settle(tx, attempt, { rejection, now: clock.now() }))
+    await db.write((tx) => settle(tx, attempt, { rejection, message, now: clock.now() }))
   }
 
   /** Resolves once the delivery is leased. Sending it goes on by itself. */

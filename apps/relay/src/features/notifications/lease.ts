@@ -9,6 +9,7 @@ import {
   changeHeld,
   type Due,
   findBuzz,
+  findMessage,
   findSiblings,
   type Held,
   lacksSummary,
@@ -28,7 +29,7 @@ import {
 import { announceDeliveries } from './queue.ts'
 import { type DeliveryRow, defaultLifeMs, outboxTopic, queueDelivery } from './queue-store.ts'
 import { findPerson, type Person } from './settings-store.ts'
-import { loadSubject, type Subject } from './subject.ts'
+import { closedSubject, loadSubject, type Subject } from './subject.ts'
 import type { QuestionStart } from './subject-store.ts'
 
 /** A delivery that this replica is to send now. A retraction has no draft. */
@@ -36,7 +37,10 @@ export type Attempt = {
   delivery: DeliveryRow
   channel: ChannelRow
   destination: Destination
+  leasedAt: number
   draft?: Draft
+  /** For a retraction in a chat: what its message is to say now. */
+  closed?: Draft
   /** Whether another of the person's channels may be standing by for the outcome. */
   watched?: boolean
 }
@@ -53,7 +57,8 @@ export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | un
   const channel = delivery && (await findChannel(tx, delivery.channelId))
   if (!delivery || !channel) return undefined
   const destination = destinationOf(channel.config)
-  if (delivery.purpose === 'retraction') return { delivery, channel, destination }
+  const attempt = { delivery, channel, destination, leasedAt: now }
+  if (delivery.purpose === 'retraction') return { ...attempt, closed: await closedDraft(tx, attempt) }
 
   const person = await findPerson(tx, channel.ownerId)
   const subject = await loadSubject(tx, delivery, { id: channel.ownerId, isUser: person !== undefined }, now)
@@ -110,12 +115,26 @@ export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | un
     origin: channel.origin,
     linkChannelId: person && destination.wantsAnswerLink ? channel.id : undefined,
     hideContent: person?.settings.hideContent ?? false,
+    inChat: destination.messageIdOf !== undefined,
     language,
     silent,
     expiresAt: delivery.deadline,
     badge: waiting?.length,
   }
-  return { delivery, channel, destination, draft, watched: Boolean(person?.settings.fallbackChannelId) }
+  return { ...attempt, draft, watched: Boolean(person?.settings.fallbackChannelId) }
+}
+
+/** Undefined if the question has not closed, or is no longer the reader's to see. */
+async function closedDraft(tx: Tx, { delivery, channel, destination }: Attempt): Promise<Draft | undefined> {
+  const { id, tag, deadline } = delivery
+  const { ownerId, origin } = channel
+  const message = destination.messageIdOf && tag ? await findMessage(tx, channel.id, tag) : undefined
+  const subject = message?.questionId && (await closedSubject(tx, message.questionId, ownerId))
+  const person = subject && (await findPerson(tx, ownerId))
+  if (!subject || !person || person.disabled) return undefined
+  const { language } = await readSettings(tx, ownerId)
+  const reader = { ownerId, language, hideContent: person.settings.hideContent, inChat: true }
+  return { id, subject, origin, silent: true, expiresAt: deadline, ...reader }
 }
 
 /** A summary stands by as its parts do: those that arrived elsewhere leave it, and it waits for the outcome of the rest. */

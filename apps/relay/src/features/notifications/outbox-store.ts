@@ -70,6 +70,7 @@ const saving = statement(({ orm, tables: { deliveries } }) =>
         'buzzedAt',
         'releasedAt',
         'tag',
+        'grantedAt',
         'settledAt',
       ]),
     )
@@ -108,6 +109,17 @@ export async function findBuzz(
   return (
     (await tx.run(purpose === 'reminder' ? reminderBuzz : runBuzz, { id, channelId, runId, since }))[0]?.at ?? undefined
   )
+}
+
+/** The delivery that a chat shows as the message with this id. */
+export async function findMessage(
+  { orm, tables: { deliveries } }: Tx,
+  channelId: string,
+  messageId: string,
+): Promise<DeliveryRow | undefined> {
+  const { tag, purpose } = deliveries
+  const where = and(eq(deliveries.channelId, channelId), eq(tag, messageId), ne(purpose, 'retraction'))
+  return (await orm.select().from(deliveries).where(where).limit(1))[0]
 }
 
 /** A delivery of the same question or update, on any of the same person's channels. */

@@ -55,6 +55,7 @@ export async function queueDelivery(tx: Tx, delivery: NewDelivery, now: number):
     buzzedAt: null,
     releasedAt: null,
     tag: null,
+    grantedAt: null,
     seenAt: null,
     settledAt: null,
     createdAt: now,

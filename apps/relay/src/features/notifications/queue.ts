@@ -62,7 +62,8 @@ export function createQueue(clock: Clock): { onQuestion: QuestionObserver; onUpd
 async function retractReplaced(tx: Tx, questionId: string, forgotten: Ended[], now: number): Promise<void> {
   for (const each of forgotten) {
     const channel = await findChannel(tx, each.channelId)
-    if (!channel || !destinationOf(channel.config).replacesSilently) continue
+    const destination = channel && destinationOf(channel.config)
+    if (!destination?.replacesSilently && !destination?.messageIdOf) continue
     await queueRetractions(tx, questionId, [{ ...each, tag: each.tag ?? questionId }], now)
   }
 }
@@ -72,9 +73,12 @@ export async function queueRetractions(tx: Tx, questionId: string, ended: Ended[
   const shown = ended.filter(({ state }) => state === 'accepted')
   for (const channelId of new Set(shown.map((each) => each.channelId))) {
     const channel = await findChannel(tx, channelId)
-    if (!channel || !destinationOf(channel.config).retraction) continue
+    const destination = channel && destinationOf(channel.config)
+    if (!destination?.retraction) continue
     const tags = shown.filter((each) => each.channelId === channelId).map(({ tag }) => tag)
     for (const tag of new Set(tags)) {
+      // A summary stood for it, and is no message of its own.
+      if (destination.messageIdOf && (tag ?? questionId) === questionId) continue
       const about = tag === null ? { questionId } : { tag }
       await queueDelivery(tx, { channelId, ...about, purpose: 'retraction', deadline: now + 3_600_000 }, now)
     }

@@ -1,5 +1,5 @@
 import type { Tx } from '../../db/index.ts'
-import { type ChannelRow, lockChannels, type Rejection, recordOutcome } from '../channels/index.ts'
+import { type ChannelRow, lockChannels, type Rejection, recordOutcome, type Sent } from '../channels/index.ts'
 import { type Attempt, queueSummary } from './lease.ts'
 import { changeHeld, failQueued, lockLeased, saveDelivery } from './outbox-store.ts'
 import { burstMs } from './policy.ts'
@@ -7,20 +7,26 @@ import { announceDeliveries, queueDropNotices, queueRetractions } from './queue.
 import { type DeliveryRow, reconsiderStandby } from './queue-store.ts'
 import { findQuestionStart } from './subject-store.ts'
 
-type Outcome = { rejection: Rejection | undefined; now: number }
+type Outcome = Pick<Sent, 'message'> & { rejection: Rejection | undefined; now: number }
 
 const backoffSeconds = [2, 10, 30, 60, 120, 300]
 const longestBackoffSeconds = 900
 
 /** Stores what came of an attempt. */
-export async function settle(tx: Tx, { delivery, channel, draft, watched }: Attempt, outcome: Outcome): Promise<void> {
+export async function settle(
+  tx: Tx,
+  { delivery, channel, draft, watched, leasedAt }: Attempt,
+  outcome: Outcome,
+): Promise<void> {
   await lockChannels(tx, channel.ownerId)
   // Older servers cannot retract, which says nothing of whether notifications arrive.
   if (draft) await recordHealth(tx, channel, outcome)
   if (watched) await reconsiderStandby(tx, channel.ownerId)
   const current = await lockLeased(tx, delivery)
   if (!current) return
-  const next = afterAttempt(current, outcome)
+  const { message } = outcome
+  const posted = message && { tag: message.id, grantedAt: message.takesAnswer ? leasedAt : null }
+  const next = { ...afterAttempt(current, outcome), ...posted }
   await saveDelivery(tx, next)
 
   if (draft?.subject.type === 'summary' && next.state !== 'queued') {

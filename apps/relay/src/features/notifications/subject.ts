@@ -2,7 +2,7 @@ import type { DeliveryReason } from '@beckon/contract'
 import type { Row, Tx } from '../../db/index.ts'
 import { channelsOf } from '../channels/index.ts'
 import { addresseesOf, findRecipients } from '../questions/index.ts'
-import { teamIdsOf } from '../visibility/index.ts'
+import { audienceOf, teamIdsOf } from '../visibility/index.ts'
 import { changeHeld, findHeld, type Held } from './outbox-store.ts'
 import type { DeliveryRow } from './queue-store.ts'
 import { findPerson } from './settings-store.ts'
@@ -52,6 +52,14 @@ export async function loadSubject(
   const gone = new Set([...hidden, ...expired])
   const held = all.filter((each) => !gone.has(each))
   return held.length > 0 ? { type: 'summary', held } : 'not_needed'
+}
+
+export async function closedSubject(tx: Tx, id: string, userId: string): Promise<Subject | undefined> {
+  const question = await findQuestionStart(tx, id)
+  if (!question || question.state === 'open') return undefined
+  const ownIds = [userId, ...(await teamIdsOf(tx, userId))]
+  const maySee = (await audienceOf(tx, question)).some((each) => ownIds.includes(each))
+  return maySee ? { type: 'question', question } : undefined
 }
 
 export async function updateSubject(tx: Tx, id: string, userId: string): Promise<Subject | undefined> {

@@ -1,14 +1,15 @@
 import { isPlain } from '@beckon/contract/content'
 import { formMessage } from '@beckon/contract/form'
-import { type Language, type Notice, shorten } from '../channels/index.ts'
+import { type Language, maxChatBodyLength, type Notice, shorten } from '../channels/index.ts'
 import type { Held } from './outbox-store.ts'
 import { oneLine, type PlainText, plainText } from './plain-text.ts'
 import { strings } from './strings.ts'
 import type { QuestionSubject, Subject } from './subject.ts'
 import { maxSourceLength } from './subject-store.ts'
 
-export type Wording = Pick<Notice, 'title' | 'body' | 'project' | 'answer'>
-export type Reader = { ownerId: string; language: Language; hideContent: boolean }
+export type Wording = Pick<Notice, 'title' | 'body' | 'project' | 'answer' | 'outcome'>
+/** `inChat` is for a chat that takes answers, whose messages have more room. */
+export type Reader = { ownerId: string; language: Language; hideContent: boolean; inChat?: boolean }
 
 export type Word = (subject: Subject, reader: Reader) => Wording
 
@@ -23,7 +24,7 @@ const maxFieldBytes = 200
 const summaryLines = 5
 
 /** What an expanded notification shows without cutting. Bytes stand in for width: a CJK character counts as three. */
-const shown = { titleBytes: 50, bodyBytes: 200, lines: 5, buttonBytes: 24 }
+const banner = { titleBytes: 50, bodyBytes: 200, lines: 5, buttonBytes: 24 }
 
 /** A parser's work can grow with the square of the marks that may open a span, so it is given only so many. */
 const untilTooManyMarks = /^(?:[^*_~[<]*[*_~[<]){0,400}[^*_~[<]*/
@@ -45,12 +46,15 @@ export function createWording(parse: Read = plainText): Word {
   return (subject, reader) => word(subject, reader, read)
 }
 
-function word(subject: Subject, { ownerId, language, hideContent }: Reader, read: Read): Wording {
+function word(subject: Subject, reader: Reader, read: Read): Wording {
+  const { language, hideContent } = reader
   const t = strings[language]
   switch (subject.type) {
     case 'question':
     case 'reminder': {
-      const wording = hideContent ? { title: appName, body: t.hiddenQuestion } : wordQuestion(subject, ownerId, t, read)
+      const wording = hideContent ? { title: appName, body: t.hiddenQuestion } : wordQuestion(subject, reader, t, read)
+      const outcome = wordOutcome(subject, reader, t)
+      if (outcome) return { ...wording, answer: undefined, outcome }
       return subject.type === 'reminder' ? { ...wording, title: t.reminder(wording.title) } : wording
     }
     case 'update':
@@ -79,9 +83,14 @@ function word(subject: Subject, { ownerId, language, hideContent }: Reader, read
   }
 }
 
-function wordQuestion({ question, handOver }: QuestionSubject, readerId: string, t: Strings, read: Read): Wording {
+function wordQuestion(
+  { question, handOver }: QuestionSubject,
+  { ownerId, inChat }: Reader,
+  t: Strings,
+  read: Read,
+): Wording {
   const project = projectName(question.project)
-  const source = `${project ?? appName}${question.ownerId === readerId ? '' : ` (${question.owner})`}`
+  const source = `${project ?? appName}${question.ownerId === ownerId ? '' : ` (${question.owner})`}`
   const heading = question.title ?? (question.kind === 'permission' ? t.permission : '')
   const title = heading ? `${source}: ${oneLine(heading)}` : source
 
@@ -100,17 +109,27 @@ function wordQuestion({ question, handOver }: QuestionSubject, readerId: string,
   const body = [...handed, ...lead, ...parts, ...options].join('\n')
   const wording = { title: shorten(title, maxTitleBytes), body, project }
 
-  const allShown =
-    whole &&
-    question.options !== null &&
-    isPlain({ ...question, options: offered }) &&
-    (!heading || Buffer.byteLength(title) <= shown.titleBytes) &&
-    Buffer.byteLength(body) <= shown.bodyBytes &&
-    body.split('\n').length <= shown.lines
+  const fits = inChat
+    ? wording.title === title && body.length <= maxChatBodyLength
+    : (!heading || Buffer.byteLength(title) <= banner.titleBytes) &&
+      Buffer.byteLength(body) <= banner.bodyBytes &&
+      body.split('\n').length <= banner.lines
+  const allShown = whole && fits && question.options !== null && isPlain({ ...question, options: offered })
   if (!allShown || question.kind !== 'question') return wording
+  const words = { reply: t.reply, failed: t.answerFailed }
+  if (inChat) return { ...wording, answer: { buttons: labels, multiple: question.multiple, ...words } }
   const suitButtons =
-    !question.multiple && labels.every((label) => label && Buffer.byteLength(label) <= shown.buttonBytes)
-  return { ...wording, answer: { buttons: suitButtons ? labels : [], reply: t.reply, failed: t.answerFailed } }
+    !question.multiple && labels.every((label) => label && Buffer.byteLength(label) <= banner.buttonBytes)
+  return { ...wording, answer: { buttons: suitButtons ? labels : [], ...words } }
+}
+
+function wordOutcome({ question }: QuestionSubject, { hideContent }: Reader, t: Strings): string | undefined {
+  const { state, answeredBy, answerKind, answerChoices, options } = question
+  if (state === 'open') return undefined
+  if (hideContent || !answeredBy) return t.closed[state]
+  if (answerKind === 'decline') return t.declinedBy(answeredBy)
+  const chosen = (answerChoices ?? []).flatMap((index) => options?.[index]?.label ?? [])
+  return shorten(t.answeredBy(answeredBy, oneLine(chosen.join(', '))), maxCommentBytes)
 }
 
 function summaryLine({ project, title, message }: Held, read: Read): string {

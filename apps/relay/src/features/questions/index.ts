@@ -23,7 +23,7 @@ export { deleteQuestions, findHeads, findQuestionById, type QuestionHead, type Q
 export { pageOfQuestions, requireQuestion, viewAnswer, viewQuestion, viewQuestions } from './view.ts'
 export { addresseesOf, whoWaits } from './waiting.ts'
 
-export type Questions = Pick<Changes, 'observe' | 'route' | 'changed'> & Pick<Closing, 'withdrawOrphans'>
+export type Questions = Pick<Changes, 'observe' | 'route' | 'changed'> & Pick<Closing, 'answer' | 'withdrawOrphans'>
 
 export function mountQuestions(
   platform: Platform,
@@ -48,5 +48,5 @@ export function mountQuestions(
   platform.lifecycle.every('give up on silent calls', 5_000, calls.giveUpOnSilent)
 
   const { observe, route, changed } = changes
-  return { observe, route, changed, withdrawOrphans: closing.withdrawOrphans }
+  return { observe, route, changed, answer: closing.answer, withdrawOrphans: closing.withdrawOrphans }
 }

@@ -11,6 +11,13 @@ import { findStanding } from './answer-links-store.ts'
 export type AnswerLinks = {
   /** A grant of one question to one user, which lasts only as long as the channel that carries it. */
   issue(grant: { userId: string; channelId: string; question: { id: string; expiresAt: number } }): Promise<string>
+  /** Whom a grant that was made `at` that time stands for, unless it has been revoked or has lapsed. */
+  holderOf(grant: {
+    userId: string
+    channelId: string
+    questionId: string
+    at: number
+  }): Promise<LinkCaller | undefined>
 }
 
 /** Short names, since a notification has little room. `at` is when it was issued, in milliseconds. */
@@ -22,18 +29,19 @@ export async function mountAnswerLinks({ router, http, db, clock }: Platform): P
   const key = Buffer.from(await loadKey(db, 'answer-links', newSecret), 'base64url')
 
   async function callerOf(grant: string): Promise<LinkCaller | undefined> {
-    const now = clock.now()
-    const options = { algorithms: ['HS256'], currentDate: new Date(now) }
+    const options = { algorithms: ['HS256'], currentDate: new Date(clock.now()) }
     const claims = (await jwtVerify<Claims>(grant, key, options).catch(() => undefined))?.payload
-    if (!claims) return undefined
-    const { sub: userId, q: questionId, c: channelId } = claims
+    return claims && holderOf({ userId: claims.sub, questionId: claims.q, channelId: claims.c, at: claims.at })
+  }
+
+  const holderOf: AnswerLinks['holderOf'] = async ({ userId, questionId, channelId, at }) => {
     const standing = await db.read((tx) => findStanding(tx, { userId, questionId, channelId }))
     if (!standing) return undefined
 
     const { name, config, closedAt, linksRevokedAt, channelLinksRevokedAt } = standing
     const revokedAt = Math.max(linksRevokedAt ?? 0, channelLinksRevokedAt ?? 0)
-    const revoked = claims.at <= revokedAt || ('answerLinks' in config && config.answerLinks === false)
-    const lapsed = closedAt !== null && now >= closedAt + afterClosingMs
+    const revoked = at <= revokedAt || ('answerLinks' in config && config.answerLinks === false)
+    const lapsed = closedAt !== null && clock.now() >= closedAt + afterClosingMs
     return revoked || lapsed ? undefined : { kind: 'link', userId, name, questionId }
   }
 
@@ -52,6 +60,7 @@ export async function mountAnswerLinks({ router, http, db, clock }: Platform): P
   )
 
   return {
+    holderOf,
     issue({ userId, channelId, question }) {
       const claims: Claims = { sub: userId, q: question.id, c: channelId, at: clock.now() }
       const expiry = Math.ceil((question.expiresAt + afterClosingMs) / 1000)

@@ -4,13 +4,13 @@ import { failedWith, useApp, useResource, useStrings } from '../../app/index.ts'
 import { List, Loaded, SwitchRow } from '../../ui/index.ts'
 import { strings } from './strings.ts'
 
-/** Bark and ntfy belong to no sign-in, so a lost phone goes on getting questions until its channel is removed. */
+/** Bark, ntfy and Telegram belong to no sign-in, so a lost phone goes on getting questions until its channel is removed. */
 export function usePhoneChannels(): { offer: VNode; removeChosen(): Promise<void> } {
   const t = useStrings(strings)
   const { api } = useApp()
   const [chosen, setChosen] = useState<string[]>([])
   const channels = useResource(async () =>
-    (await api.call('GET /channels')).items.filter(({ kind }) => kind === 'bark' || kind === 'ntfy'),
+    (await api.call('GET /channels')).items.filter(({ kind }) => kind !== 'webpush' && kind !== 'webhook'),
   )
   const offer = (
     <Loaded resource={channels}>

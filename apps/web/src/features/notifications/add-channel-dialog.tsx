@@ -1,11 +1,4 @@
-import type {
-  Channel,
-  ChannelOptions,
-  NewBarkChannel,
-  NewChannel,
-  NewNtfyChannel,
-  NewWebhookChannel,
-} from '@beckon/contract'
+import type { Channel, ChannelOptions, NewBarkChannel, NewNtfyChannel, NewWebhookChannel } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import type { VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
@@ -15,9 +8,10 @@ import { isLoopback } from '../tokens/index.ts'
 import { channelStrings } from './channel-strings.ts'
 import { BarkFields, NtfyFields, WebhookFields } from './destination-fields.tsx'
 import { OptionFields } from './option-fields.tsx'
+import { TelegramPairing } from './telegram-pairing.tsx'
 
 type Props = { team: string | undefined; channels: Channel[]; onAdded(): Promise<void>; onClose(): void }
-type Kind = Exclude<NewChannel['kind'], 'webpush'>
+type Kind = Exclude<Channel['kind'], 'webpush'>
 
 export function AddChannelDialog({ team, channels, onAdded, onClose }: Props): VNode {
   const t = useStrings(channelStrings)
@@ -37,6 +31,7 @@ export function AddChannelDialog({ team, channels, onAdded, onClose }: Props): V
   // The form stays open after a failed test, and a correction replaces what it added.
   const add = useAction(
     async () => {
+      if (kind === 'telegram') return
       const body = { ...{ bark, ntfy, webhook }[kind], ...options, label, team }
       const replaced = lastTried.current
       lastTried.current = undefined
@@ -55,31 +50,38 @@ export function AddChannelDialog({ team, channels, onAdded, onClose }: Props): V
   const kinds: { value: Kind; label: string }[] = [
     { value: 'bark', label: 'Bark' },
     { value: 'ntfy', label: 'ntfy' },
+    ...(team ? [] : [{ value: 'telegram', label: 'Telegram' } as const]),
     { value: 'webhook', label: t.webhook },
   ]
   return (
     <Dialog title={t.addTitle} onClose={onClose}>
-      <Form onSubmit={add.run}>
+      <div class="stack">
         <Tabs<Kind> label={t.kind} value={kind} options={kinds} onValue={setKind} />
-        {kind === 'bark' && <BarkFields channel={bark} onChange={setBark} />}
-        {kind === 'ntfy' && <NtfyFields channel={ntfy} onChange={setNtfy} />}
-        {kind === 'webhook' && <WebhookFields channel={webhook} onChange={setWebhook} />}
-        <details class="channel-more">
-          <summary>{t.more}</summary>
-          <div class="stack">
-            <TextField label={t.label} maxLength={limits.label} value={label} onValue={setLabel} />
-            <OptionFields kind={kind} shared={team !== undefined} options={options} onChange={setOptions} />
-          </div>
-        </details>
-        {linkBase && isLoopback(linkBase) && <Notice>{t.loopback(new URL(linkBase).hostname)}</Notice>}
-        {/* Beside the button, since the top of this form is often scrolled out of sight. */}
-        {add.error && <Notice tone="danger">{add.error}</Notice>}
-        <Actions>
-          <Button variant="primary" type="submit" busy={add.busy}>
-            {t.addAndTest}
-          </Button>
-        </Actions>
-      </Form>
+        {kind === 'telegram' ? (
+          <TelegramPairing onPaired={onAdded} onClose={onClose} />
+        ) : (
+          <Form onSubmit={add.run}>
+            {kind === 'bark' && <BarkFields channel={bark} onChange={setBark} />}
+            {kind === 'ntfy' && <NtfyFields channel={ntfy} onChange={setNtfy} />}
+            {kind === 'webhook' && <WebhookFields channel={webhook} onChange={setWebhook} />}
+            <details class="channel-more">
+              <summary>{t.more}</summary>
+              <div class="stack">
+                <TextField label={t.label} maxLength={limits.label} value={label} onValue={setLabel} />
+                <OptionFields kind={kind} shared={team !== undefined} options={options} onChange={setOptions} />
+              </div>
+            </details>
+            {linkBase && isLoopback(linkBase) && <Notice>{t.loopback(new URL(linkBase).hostname)}</Notice>}
+            {/* Beside the button, since the top of this form is often scrolled out of sight. */}
+            {add.error && <Notice tone="danger">{add.error}</Notice>}
+            <Actions>
+              <Button variant="primary" type="submit" busy={add.busy}>
+                {t.addAndTest}
+              </Button>
+            </Actions>
+          </Form>
+        )}
+      </div>
     </Dialog>
   )
 }

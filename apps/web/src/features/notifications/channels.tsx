@@ -1,5 +1,5 @@
 import type { Channel } from '@beckon/contract'
-import { AppWindow, MessageSquare, Plus, Settings2, Smartphone } from 'lucide'
+import { AppWindow, MessageSquare, Plus, Send, Settings2, Smartphone } from 'lucide'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { useAction, useApp, useStrings } from '../../app/index.ts'
@@ -9,11 +9,12 @@ import { AddressDialog } from './address-dialog.tsx'
 import { channelStrings } from './channel-strings.ts'
 import { EditChannelDialog } from './edit-channel-dialog.tsx'
 import { useChannels } from './resources.ts'
+import { PairAgainDialog } from './telegram-pairing.tsx'
 import './notifications.css'
 
 type Managed = { canManage: boolean; onChange(): Promise<void> }
 
-const icons = { webpush: AppWindow, bark: Smartphone, ntfy: Smartphone, webhook: MessageSquare }
+const icons = { webpush: AppWindow, bark: Smartphone, ntfy: Smartphone, webhook: MessageSquare, telegram: Send }
 const tones = { untested: 'neutral', working: 'success', failing: 'danger' } as const
 
 export function TeamChannels({ team, canManage }: { team: string; canManage: boolean }): VNode {
@@ -104,13 +105,16 @@ function ChannelRow({ channel, shared, canManage, onChange }: Managed & { channe
       {problem && (
         <div class="channel-problem">
           <p class="small">{problem.message}</p>
-          {correct && <Button onClick={correct}>{t.correct}</Button>}
+          {correct && <Button onClick={correct}>{kind === 'telegram' ? t.pairAgain : t.correct}</Button>}
         </div>
       )}
       {dialog === 'options' && (
         <EditChannelDialog {...{ channel, shared, onChange }} onCorrect={correct} onClose={close} />
       )}
-      {dialog === 'address' && kind !== 'webpush' && <AddressDialog {...{ channel, kind, onChange }} onClose={close} />}
+      {dialog === 'address' && kind === 'telegram' && <PairAgainDialog onPaired={onChange} onClose={close} />}
+      {dialog === 'address' && kind !== 'webpush' && kind !== 'telegram' && (
+        <AddressDialog {...{ channel, kind, onChange }} onClose={close} />
+      )}
     </li>
   )
 }

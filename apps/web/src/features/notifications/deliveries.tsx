@@ -54,7 +54,7 @@ const strings = defineStrings({
   },
 })
 
-const kindNames = { webpush: 'Web Push', bark: 'Bark', ntfy: 'ntfy', webhook: 'Webhook' }
+const kindNames = { webpush: 'Web Push', bark: 'Bark', ntfy: 'ntfy', webhook: 'Webhook', telegram: 'Telegram' }
 const tones: Record<Delivery['state'], Tone> = {
   queued: 'neutral',
   accepted: 'accent',

@@ -90,6 +90,19 @@ const kinds = {
       [429, { message: 'You are being rate limited.', retry_after: 1.5 }, 'throttled', true, 1.5],
     ],
   },
+  'paired Telegram': {
+    accepted: { body: { ok: true, result: { message_id: 7 } } },
+    maxBytes: 4_096,
+    open: (url) => ({
+      channel: { kind: 'telegram', server: url, token: `1:${secret}`, chatId: 42 },
+      shown: ({ json }) => json.text,
+    }),
+    failures: [
+      [401, { ok: false, error_code: 401, description: 'Unauthorized' }, 'telegram_token'],
+      [403, { ok: false, error_code: 403, description: 'Forbidden: bot was blocked by the user' }, 'telegram_blocked'],
+      [429, { ok: false, error_code: 429, parameters: { retry_after: 9 } }, 'throttled', true, 9],
+    ],
+  },
   telegram: {
     ...chat('telegram', { body: { ok: true } }, (json) => json.text, { chatId: '42' }),
     failures: [
@@ -128,7 +141,8 @@ describe.each(Object.entries(kinds))('%s', (_name, kind) => {
     const sender = createSender({ outbound: createOutbound({ allow }), clock: systemClock, vapid })
     const notice = { id: 'd1', tag: 'q1', type: 'question', title: 'shop', body: 'Ship it?', language: 'en' }
     const rest = { url: 'https://beckon.example/q/q1', silent: false, expiresAt: Date.now() + 60_000 }
-    const send = (changes = {}) => sender.send(destinationOf(channel), { ...notice, ...rest, ...changes })
+    const send = async (changes = {}) =>
+      (await sender.send(destinationOf(channel), { ...notice, ...rest, ...changes })).rejection
     return { service, send, shown: (index = 0) => shown(service.requests[index]) }
   }
 

@@ -1,12 +1,13 @@
-import type { NewChannel } from '@beckon/contract'
+import type { ChannelConfig } from '@beckon/contract'
 import type { Destination } from '../destination.ts'
 import { bark } from './bark.ts'
 import { ntfy } from './ntfy.ts'
+import { telegram } from './telegram.ts'
 import { webhook } from './webhook.ts'
 import { webPush } from './webpush.ts'
 
 /** Throws `invalid_channel` if the settings cannot work. */
-export function destinationOf(channel: NewChannel): Destination {
+export function destinationOf(channel: ChannelConfig): Destination {
   switch (channel.kind) {
     case 'webpush':
       return webPush(channel)
@@ -14,6 +15,8 @@ export function destinationOf(channel: NewChannel): Destination {
       return bark(channel)
     case 'ntfy':
       return ntfy(channel)
+    case 'telegram':
+      return telegram(channel)
     case 'webhook':
       return webhook(channel)
   }

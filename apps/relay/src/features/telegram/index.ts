@@ -1,0 +1,1 @@
+export { mountTelegram } from './routes.ts'
