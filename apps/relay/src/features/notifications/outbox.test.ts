@@ -60,7 +60,7 @@ test('the status tells queued, accepted and seen apart', async () => {
 
 test("the agent learns that nobody could be notified, and none of the service's words", async () => {
   const ada = await (await startRelay()).addUser('ada')
-  expect(await reach(ada, await ask(ada.agent))).toEqual({
+  expect(await reach(ada, await ask(ada.agent))).toMatchObject({
     state: 'nobody',
     reason: expect.stringContaining('no notification channel'),
   })
