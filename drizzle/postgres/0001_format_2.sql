@@ -17,6 +17,24 @@ CREATE TABLE "steps" (
 	"lines" text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "telegram_bots" (
+	"id" text PRIMARY KEY NOT NULL,
+	"address" text NOT NULL,
+	"next_update_id" bigint,
+	"holder" text,
+	"held_until" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "telegram_pairings" (
+	"user_id" text PRIMARY KEY NOT NULL,
+	"session_id" text NOT NULL,
+	"bot_id" text NOT NULL,
+	"code_hash" text NOT NULL,
+	"origin" text NOT NULL,
+	"account" text,
+	"expires_at" bigint NOT NULL
+);
+--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "asked_to" text;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "passed_on_at" bigint;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "several_on_request" boolean;--> statement-breakpoint
@@ -35,14 +53,21 @@ ALTER TABLE "notes" ADD COLUMN "question_id" text;--> statement-breakpoint
 ALTER TABLE "attachments" ADD COLUMN "digest" text;--> statement-breakpoint
 ALTER TABLE "attachments" ADD COLUMN "name" text;--> statement-breakpoint
 ALTER TABLE "attachments" ADD COLUMN "path" text;--> statement-breakpoint
+ALTER TABLE "channels" ADD COLUMN "bot_id" text;--> statement-breakpoint
 ALTER TABLE "channels" ADD COLUMN "links_revoked_at" bigint;--> statement-breakpoint
 ALTER TABLE "deliveries" ADD COLUMN "released_at" bigint;--> statement-breakpoint
 ALTER TABLE "deliveries" ADD COLUMN "tag" text;--> statement-breakpoint
+ALTER TABLE "deliveries" ADD COLUMN "granted_at" bigint;--> statement-breakpoint
 ALTER TABLE "notification_settings" ADD COLUMN "last_quiet_hours" text;--> statement-breakpoint
 ALTER TABLE "escalations" ADD COLUMN "fired" boolean DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE "former_recipients" ADD CONSTRAINT "former_recipients_question_id_questions_id_fk" FOREIGN KEY ("question_id") REFERENCES "public"."questions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "steps" ADD CONSTRAINT "steps_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "telegram_pairings" ADD CONSTRAINT "telegram_pairings_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "telegram_pairings" ADD CONSTRAINT "telegram_pairings_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "public"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "telegram_pairings" ADD CONSTRAINT "telegram_pairings_bot_id_telegram_bots_id_fk" FOREIGN KEY ("bot_id") REFERENCES "public"."telegram_bots"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "steps_updated" ON "steps" USING btree ("updated_at");--> statement-breakpoint
+ALTER TABLE "channels" ADD CONSTRAINT "channels_bot_id_telegram_bots_id_fk" FOREIGN KEY ("bot_id") REFERENCES "public"."telegram_bots"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "questions_secret_expiry" ON "questions" USING btree ("expires_at") WHERE answer_secrets is not null;--> statement-breakpoint
 CREATE INDEX "runs_lost" ON "runs" USING btree ("lost_at") WHERE lost_at is not null;--> statement-breakpoint
-CREATE INDEX "notes_about" ON "notes" USING btree ("question_id","created_at") WHERE about is not null;
+CREATE INDEX "notes_about" ON "notes" USING btree ("question_id","created_at") WHERE about is not null;--> statement-breakpoint
+CREATE INDEX "channels_bot" ON "channels" USING btree ("bot_id") WHERE bot_id is not null;

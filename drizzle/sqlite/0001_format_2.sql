@@ -20,6 +20,27 @@ CREATE TABLE `steps` (
 );
 --> statement-breakpoint
 CREATE INDEX `steps_updated` ON `steps` (`updated_at`);--> statement-breakpoint
+CREATE TABLE `telegram_bots` (
+	`id` text PRIMARY KEY NOT NULL,
+	`address` text NOT NULL,
+	`next_update_id` integer,
+	`holder` text,
+	`held_until` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `telegram_pairings` (
+	`user_id` text PRIMARY KEY NOT NULL,
+	`session_id` text NOT NULL,
+	`bot_id` text NOT NULL,
+	`code_hash` text NOT NULL,
+	`origin` text NOT NULL,
+	`account` text,
+	`expires_at` integer NOT NULL,
+	FOREIGN KEY (`user_id`) REFERENCES `users`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`bot_id`) REFERENCES `telegram_bots`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
 ALTER TABLE `questions` ADD `asked_to` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `passed_on_at` integer;--> statement-breakpoint
 ALTER TABLE `questions` ADD `several_on_request` integer;--> statement-breakpoint
@@ -41,8 +62,11 @@ CREATE INDEX `notes_about` ON `notes` (`question_id`,`created_at`) WHERE about i
 ALTER TABLE `attachments` ADD `digest` text;--> statement-breakpoint
 ALTER TABLE `attachments` ADD `name` text;--> statement-breakpoint
 ALTER TABLE `attachments` ADD `path` text;--> statement-breakpoint
+ALTER TABLE `channels` ADD `bot_id` text REFERENCES telegram_bots(id);--> statement-breakpoint
 ALTER TABLE `channels` ADD `links_revoked_at` integer;--> statement-breakpoint
+CREATE INDEX `channels_bot` ON `channels` (`bot_id`) WHERE bot_id is not null;--> statement-breakpoint
 ALTER TABLE `deliveries` ADD `released_at` integer;--> statement-breakpoint
 ALTER TABLE `deliveries` ADD `tag` text;--> statement-breakpoint
+ALTER TABLE `deliveries` ADD `granted_at` integer;--> statement-breakpoint
 ALTER TABLE `notification_settings` ADD `last_quiet_hours` text;--> statement-breakpoint
 ALTER TABLE `escalations` ADD `fired` integer DEFAULT false NOT NULL;
