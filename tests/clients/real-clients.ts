@@ -93,14 +93,18 @@ trust_level = "trusted"
 export const clientNames = Object.keys(clients)
 
 /** Sets Beckon up in a fresh HOME, and starts the client on a script. `finished` resolves once it has exited well. */
-export async function startClient(name, { relay, user, steps, setupFlags = [], flags = [], files = {}, afterSetup }) {
+export async function startClient(name, scene) {
+  const { relay, user, steps, setupFlags = [], flags = [], files = {}, afterSetup, launch } = scene
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'beckon-client-')))
   onTestFinished(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }))
   const cwd = join(home, 'shop')
   mkdirSync(cwd)
   const model = await startModel(steps)
   const { command, env, files: settings } = clients[name](model.url, flags, cwd)
-  for (const [path, content] of Object.entries({ ...settings, ...files })) {
+  for (const [path, content] of Object.entries({
+    ...settings,
+    ...(typeof files === 'function' ? files(cwd) : files),
+  })) {
     mkdirSync(dirname(join(home, path)), { recursive: true })
     writeFileSync(join(home, path), content)
   }
@@ -111,7 +115,7 @@ export async function startClient(name, { relay, user, steps, setupFlags = [], f
   afterSetup?.(home)
 
   const options = { ports: [model.port, relay.port], env: { HOME: home, PATH: '/usr/bin:/bin', ...env }, cwd }
-  const finished = runIsolated(command, options).then(({ status, output }) => {
+  const finished = runIsolated(launch?.(command, home) ?? command, options).then(({ status, output }) => {
     expect(status, output).toBe(0)
     return output
   })

@@ -78,8 +78,9 @@ export async function startModel(steps) {
       response.end(JSON.stringify({ totalTokens: 1, input_tokens: 1, candidates }))
       return
     }
-    // A client also asks for titles and summaries, without tools.
-    const planned = /"tools":\s*\[\s*\{/.test(body) ? steps[turns.push(body) - 1] : undefined
+    // A client also asks for titles and summaries, without tools. Codex offers them, but asks for a title as JSON.
+    const isTurn = /"tools":\s*\[\s*\{/.test(body) && !body.includes('"codex_output_schema"')
+    const planned = isTurn ? steps[turns.push(body) - 1] : undefined
     const step = typeof planned === 'function' ? await planned(body) : planned
     response.setHeader('content-type', 'text/event-stream')
     response.end(provider(step ?? { say: 'Done.' }, turns.length))

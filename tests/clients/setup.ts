@@ -18,5 +18,6 @@ export default async function setup(project) {
   project.provide('clientModules', join(folder, 'node_modules'))
   project.provide('unshare', obtainProgram('unshare', { apt: ['util-linux'] }))
   project.provide('pwsh', obtainProgram('pwsh', { conda: 'powershell' }))
+  project.provide('tmux', obtainProgram('tmux', { apt: ['tmux'] }))
   project.provide('ip', obtainProgram('ip', { apt: ['iproute2'] }))
 }
