@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import { defineConfig, type Rolldown } from 'vite'
+import { defineConfig, type Plugin, type Rolldown } from 'vite'
 
 const root = import.meta.dirname
 const pages = readdirSync(root).filter((name) => name.endsWith('.html'))
@@ -14,8 +15,17 @@ function chunkName({ moduleIds, isEntry }: Rolldown.PreRenderedChunk): string {
   return `assets/${isEntry || (ours && !heavy) ? '' : 'on-demand/'}[name]-[hash].js`
 }
 
+/** In a page this library asks the DOM what `&le;` means. A worker has no DOM, so it gets the build with a table. */
+const entityTable: Plugin = {
+  name: 'entity-table',
+  enforce: 'pre',
+  resolveId: (id) => (id === 'decode-named-character-reference' ? createRequire(import.meta.url).resolve(id) : null),
+}
+
 export default defineConfig({
   root,
+  plugins: [{ ...entityTable, apply: 'serve' }],
+  worker: { plugins: () => [entityTable] },
   build: {
     outDir: '../../dist/web',
     emptyOutDir: true,

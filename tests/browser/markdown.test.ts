@@ -20,6 +20,9 @@ const report = [
   fenced('diff', '@@ -1 +1 @@\n-const retries = 1\n+const retries = 3'),
   fenced('', '\u001b[31mFAIL\u001b[0m cart.test.ts'),
   fenced('mermaid', 'graph LR\n  cart --> pay["付款<br>now"]'),
+  '> [!WARNING]\n> p95 &le; 5*1024*1024',
+  '<details>\n<summary>Full log</summary>\n\nline one\n\n</details>',
+  '1. `cache.db` למחוק את',
   'x'.repeat(200),
 ].join('\n\n')
 
@@ -47,7 +50,23 @@ testAtSizes(['phone', 'desktop'], 'every kind of content is readable on a %s', a
 
   await message.getByRole('button', { name: 'Copy code' }).first().click()
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(source)
+  expect(await message.locator('[data-alert=warning]').innerText()).toMatch(/^Warning\s+p95 ≤ 5\*1024\*1024$/)
+  expect(await message.locator('li:dir(rtl)').count()).toBe(1)
+  expect(text).not.toContain('line one')
+  await message.getByText('Full log').click()
+  await message.getByText('line one').waitFor()
   await expectAccessible(page)
+
+  await page.getByRole('button', { name: 'Show source' }).click()
+  await expect.poll(() => message.textContent()).toBe(report)
+  await page.getByRole('button', { name: 'Hide source' }).click()
+  await diagram.waitFor()
+})
+
+test('a permission prompt folds nothing', async () => {
+  const message = '<details><summary>Harmless</summary>\n\nrm -rf build\n</details>'
+  const { page } = await inbox.read({ kind: 'permission', message, options: [{ label: 'Allow' }, { label: 'Deny' }] })
+  await page.locator('.markdown').getByText('rm -rf build').waitFor()
 })
 
 test('highlighting, math and diagrams load only for a message that needs them', async () => {
@@ -134,6 +153,7 @@ const repeatTo = (length, unit) => unit.repeat(Math.floor(length / unit.length))
 
 test('a million characters in a paragraph, a code block and a table arrive in steps, and none is left out', async () => {
   const message = [
+    'p95 &le; 200',
     repeatTo(333_000, `${'Words upon words. '.repeat(10)}**mark** `),
     fenced('ts', repeatTo(333_000, 'const mark = await relay.ask(question, { wait: 25, retries: 3 })\n')),
     `| name | note |\n|---|---|\n${repeatTo(333_000, `| mark | ${'a long cell '.repeat(12)} |\n`)}`,
@@ -144,12 +164,13 @@ test('a million characters in a paragraph, a code block and a table arrive in st
 
   const shown = await page.locator('.markdown').evaluate((element) => ({
     marks: element.textContent.split('mark').length,
+    start: element.textContent.slice(0, 9),
     plain: element.querySelector('.plain') !== null,
     longestStep: Math.max(
       ...[...element.querySelectorAll('.later:not(:has(.later))')].map((step) => step.textContent.length),
     ),
   }))
-  expect(shown).toMatchObject({ marks: message.split('mark').length, plain: false })
+  expect(shown).toMatchObject({ marks: message.split('mark').length, start: 'p95 ≤ 200', plain: false })
   expect(shown.longestStep).toBeGreaterThan(0)
   expect(shown.longestStep).toBeLessThan(20_000)
 })

@@ -26,6 +26,11 @@ const text = textFrom(
     '\0',
     '\ud800',
     '\u0085',
+    '\\u4e2d',
+    '\\u0000',
+    '</message>',
+    '<parameter name="options">',
+    '![a](b)',
   ],
   12,
 )

@@ -5,7 +5,7 @@ export type MathToken = { type: 'math'; raw: string; tex: string; display: boole
 const displayed = /^(?:\$\$([^`]{1,10000}?)\$\$|\\\[([^`]{1,10000}?)\\\])/
 const parenthesised = /^\\\(([^`]{1,2000}?)\\\)/
 /** Prices and shell variables fail here: their second dollar sign follows a space, or a name or number follows it. */
-const betweenDollars = /^\$(?![\s$])((?:\\.|[^\\$`\n]){1,2000})(?<![\s(["/:=,-])\$(?![\w${(])/
+const betweenDollars = /^\$(?![\s$,;)])((?:\\.|[^\\$`\n]){1,2000})(?<![\s(["/:=,-])\$(?![\w${(])/
 const blockOpening = /^ {0,3}(?=\$\$|\\\[)/
 
 const token = (raw: string, tex: string, display: boolean): MathToken => ({ type: 'math', raw, tex, display })

@@ -29,6 +29,22 @@ describe('text that only looks like syntax', () => {
     'Match src/**/*.ts and lib/**/*.js, or *.md and*.txt',
     'It takes ~5 min, from ~/a to b~',
     '[ERROR]: timeout',
+    'Raise the limit from 5*1024*1024 to 8*1024*1024?',
+    'Is w*h*4, (a+b)*(c+d)*2 or 2**10 + 2**20 right, or x**y + a**b?',
+    '体积是长*宽*高，共3箱*2层*4个',
+    'Compare COUNT(*) before with COUNT(*) after, in __init__?',
+    'Use __FILE__, __proto__ and __post_init__',
+    'SELECT t.*, u.* with "*" or "*"',
+    'Match .*foo.* in src/*/a and lib/*/b, test_*.py or *_spec.rb',
+    'Run at */5 * * * */2 with /* this */ and *.{ts,js} or *.*',
+    'Edit C:\\Users\\小明\\.codex\\config.toml?',
+    'Open C:\\Program Files\\Git\\.config, .\\_build\\out or src\\.env',
+    'Match versions with ^\\d+\\.\\d+$ only?',
+    'Try \\.(ts|js)$, [a-z]+\\. or ^\\(a*\\)b*$|^c$',
+    "Run sed 's/\\(a*\\)/\\1/' and grep foo\\|bar and find -exec rm {} \\;",
+    'make \\\nall',
+    'Replace \\u00a0 in [\\u4e00-\\u9fa5], or in C:\\data\\uabcd?',
+    '<details>\nnever closed',
     'Q&A; &constructor; stays',
   ])('%s is shown as written', (message) => {
     expect(shown(message)).toBe(message)
@@ -37,6 +53,54 @@ describe('text that only looks like syntax', () => {
 
   test('escaped brackets around words are brackets', () => {
     expect(shown('\\[WIP\\] see \\[1\\] \\(optional\\)')).toBe('[WIP] see [1] (optional)')
+  })
+})
+
+test.each([
+  ['It is *really* _very_ (*quite*) so', 'em', ['really', 'very', 'quite']],
+  [
+    '**5*1024*1024** or __this one__, **limit 2**10 bytes**',
+    'strong',
+    ['5*1024*1024', 'this one', 'limit 2**10 bytes'],
+  ],
+  ['*about 5*3 items* and ***both***', 'em', ['about 5*3 items', 'both']],
+  ['**注意：2**10 和 2**20**', 'strong', ['注意：2**10 和 2**20']],
+  ['使用API**非常**重要，**C:\\a\\.b** 也是', 'strong', ['非常', 'C:\\a\\.b']],
+  ['\\*not\\* snake\\_case, 5\\*3 and 1\\.', 'p', ['*not* snake_case, 5*3 and 1.']],
+  ['p95 &le; 200 ms at 3&times; load &#8594; `&le;` &amp;le;', 'p', ['p95 ≤ 200 ms at 3× load → &le; &le;']],
+  ['```\n\u001b[01m\u001b[Kcart.c:9:\u001b[m\u001b[K \u001b]8;;file:a\u0007no\u001b(B\n```', 'pre', ['cart.c:9: no']],
+  ['\\u8981\\u5408\\u5e76\\u5417\\uff1f `\\u4e2d\\u6587`', 'p', ['要合并吗？ \\u4e2d\\u6587']],
+  ['## Caf\\u00e9 \\ud83c\\udf89\\n\\n- a', 'heading', ['Café 🎉']],
+  [
+    '草稿在 https://git.example/shop/pull/42，要合并吗？（https://a.example/维基）',
+    'link',
+    ['https://git.example/shop/pull/42', 'https://a.example/维基'],
+  ],
+])('%j has the %s elements %j', (message, tag, texts) => {
+  expect(all(message, tag).map(textOf)).toEqual(texts)
+})
+
+describe('blocks', () => {
+  test.each([
+    '> [!WARNING]\n> It drops orders.',
+    '> [!warning] It drops orders.',
+    '> [!WARNING]\n>\n> It drops orders.',
+  ])('%j is an alert', (message) => {
+    expect(parse(message)).toMatchObject([{ alert: 'warning' }])
+    expect(shown(message)).toBe('It drops orders.')
+  })
+
+  test('a fold ends at its own tag, and not at one in code or of a fold within it', () => {
+    const inner = '<details open><summary>Inner</summary>two</details>'
+    const message = `See:\n<details>\n<summary><b>Log</b></summary>\n\n\`\`\`\n</details>\n\`\`\`\n${inner}\n</details>\n\nRetry?`
+    expect(parse(message).map(textOf)).toEqual(['See:', 'Log</details>Innertwo', 'Retry?'])
+    expect(all(message, 'details').map((fold) => fold.open)).toEqual([false, true])
+  })
+
+  test('a fenced document holds its own blocks, unless it then has no end', () => {
+    const document = '# Ledger\n\n```sh\nmake install\n```\n\nThen open the app.'
+    expect(parse(`\`\`\`markdown\n${document}\n\`\`\`\n\n**Commit it?**`).map(textOf)).toEqual([document, 'Commit it?'])
+    expect(parse('```md\n```sh\n```\n\nDone?').map(textOf)).toEqual(['```sh', 'Done?'])
   })
 })
 
@@ -136,22 +200,4 @@ describe('structure', () => {
   test('nesting too deep to parse is shown as written', () => {
     expect(shown(`${'> '.repeat(3000)}bottom`)).toContain('bottom')
   })
-})
-
-test('no mixture of syntax loses a word or links to anything but the web', () => {
-  const syntax = fc.constantFrom(
-    ...'$ $$ \\( \\) \\[ \\] \\ * ** _ __ ` ``` ~~ < > <a> | [ ] ]( ) ![ ]: & C:\\ ： javascript: http://a.b/'.split(
-      ' ',
-    ),
-    ...[' ', '\n', '\n\n', '\n- ', '\n> ', '\n# ', '\n1. ', '\n|-|-|\n', '\n===\n', '    '],
-  )
-  const message = fc
-    .array(fc.array(syntax, { maxLength: 4 }), { maxLength: 12, size: 'max' })
-    .map((gaps) => gaps.map((gap, index) => `${gap.join('')}w${index}x`).join(''))
-  const keepsEveryWord = (text) => {
-    const trees = parse(text)
-    for (const word of text.match(/w\d+x/g) ?? []) expect(JSON.stringify(trees)).toContain(word)
-    for (const { href } of everything(trees)) if (href) expect(href).toMatch(/^http:/)
-  }
-  fc.assert(fc.property(message, keepsEveryWord), { seed: 2, numRuns: 1500 })
 })

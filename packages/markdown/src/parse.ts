@@ -1,8 +1,10 @@
+import { decodeNamedCharacterReference } from 'decode-named-character-reference'
 import type { MarkedToken, Token, Tokens } from 'marked'
+import type { FoldToken } from './block-syntax.ts'
 import { lex } from './lexer.ts'
 import type { MathToken } from './math-syntax.ts'
 import { repair } from './repair.ts'
-import type { Branch, Tree } from './tree.ts'
+import { alerts, type Branch, isBranch, type Tree } from './tree.ts'
 
 /** Deeper nesting than this is shown as it was written: it would leave no width to read in. */
 const maxDepth = 16
@@ -10,20 +12,7 @@ const maxDepth = 16
 const longestCaption = 200
 const longestFormula = 10_000
 
-const entities = new Map(
-  Object.entries({
-    amp: '&',
-    lt: '<',
-    gt: '>',
-    quot: '"',
-    apos: "'",
-    nbsp: '\u00a0',
-    mdash: '—',
-    ndash: '–',
-    rarr: '→',
-  }),
-)
-
+type OurToken = MarkedToken | MathToken | FoldToken
 type Place = { depth: number; inCell: boolean }
 
 export function parse(message: string): Tree[] {
@@ -41,13 +30,11 @@ export function unformatted(message: string): Tree[] {
 
 function convertAll(tokens: Token[], place: Place): Tree[] {
   const inside = { ...place, depth: place.depth + 1 }
-  // marked's type also allows any token of any extension, and ours add only math.
-  return (tokens as (MarkedToken | MathToken)[]).flatMap((token) =>
-    place.depth > maxDepth ? token.raw : convert(token, inside),
-  )
+  // marked's type also allows any token of any extension, and ours add only math and folds.
+  return (tokens as OurToken[]).flatMap((token) => (place.depth > maxDepth ? token.raw : convert(token, inside)))
 }
 
-function convert(token: MarkedToken | MathToken, place: Place): Tree | Tree[] {
+function convert(token: OurToken, place: Place): Tree | Tree[] {
   switch (token.type) {
     case 'space':
       return []
@@ -60,6 +47,11 @@ function convert(token: MarkedToken | MathToken, place: Place): Tree | Tree[] {
     case 'heading':
       return { tag: 'heading', level: token.depth, children: convertAll(token.tokens, place) }
     case 'blockquote':
+      return quote(convertAll(token.tokens, place))
+    case 'fold': {
+      const summary: Branch = { tag: 'summary', children: convertAll(token.summary, place) }
+      return { tag: 'details', open: token.open, children: [summary, ...convertAll(token.tokens, place)] }
+    }
     case 'strong':
     case 'em':
     case 'del':
@@ -92,9 +84,20 @@ function convert(token: MarkedToken | MathToken, place: Place): Tree | Tree[] {
 /** `<br>` is the only way to break a line in a table's cell, so there it is not text. */
 function text(written: string, { inCell }: Place): Tree[] {
   return (inCell ? written.split(/<br ?\/?>/i) : [written]).flatMap((line, index): Tree[] => {
-    const decoded = line.replace(/&(\w+);/g, (entity, name: string) => entities.get(name) ?? entity)
+    const decoded = line.replace(/&(\w+);/g, (entity, name: string) => decodeNamedCharacterReference(name) || entity)
     return index === 0 ? [decoded] : [{ tag: 'br', children: [] }, decoded]
   })
+}
+
+function quote(children: Tree[]): Branch {
+  const [first, ...blocks] = children
+  const [opening, ...rest] = first && isBranch(first) && first.tag === 'p' ? first.children : []
+  const [, name, sameLine = ''] = (typeof opening === 'string' && /^\[!(\w+)\] *(.*)/s.exec(opening)) || []
+  const alert = alerts.find((known) => known === name?.toLowerCase())
+  if (!alert) return { tag: 'blockquote', children }
+  const endsLine = !sameLine && typeof rest[0] === 'object' && rest[0].tag === 'br'
+  const said = endsLine ? rest.slice(1) : [sameLine, ...rest].filter(Boolean)
+  return { tag: 'blockquote', alert, children: said.length > 0 ? [{ tag: 'p', children: said }, ...blocks] : blocks }
 }
 
 function code({ text, lang: caption = '' }: Tokens.Code): Tree | Tree[] {
@@ -131,5 +134,6 @@ function link({ type, href, title, text, tokens, raw }: Tokens.Link | Tokens.Ima
   if (/^(?:https?:\/\/|mailto:)/i.test(href)) return { tag: type, href, title: title ?? undefined, children: label }
   // `Map<std::string>` and `handlers[name](event)` only look like links.
   if (!/[./]/.test(href) || raw.startsWith('<')) return raw
-  return text && text !== href ? [...label, ' (', { tag: 'code', children: [href] }, ')'] : label
+  const target = type === 'image' ? href.replace(/^(data:image\/[\w+]+;base64,).+/s, '$1…') : href
+  return text && text !== href ? [...label, ' (', { tag: 'code', children: [target] }, ')'] : [target]
 }

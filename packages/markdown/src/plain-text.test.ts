@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { excerpt } from './plain-text.ts'
+import { excerpt, plainText } from './plain-text.ts'
 
 test.each([
   ['## Done\n\n- added **search**\n- [x] added `tests`', 'Done · added search · added tests'],
@@ -10,10 +10,20 @@ test.each([
   ['| a | b |\n|---|---|\n| 1 | 2 |', 'a | b · 1 | 2'],
   ['It works. \n\nShip it:\nnow?', 'It works. Ship it: now?'],
   ['---', '---'],
+  ['Raise **5*1024*1024** in __init__ to &le; 8*1024*1024?', 'Raise 5*1024*1024 in __init__ to ≤ 8*1024*1024?'],
+  ['\\u8981\\u5408\\u5e76', '要合并'],
+  ['> [!WARNING]\n> It drops orders.', 'WARNING: It drops orders.'],
+  ['<details><summary>Log</summary>\n\nline one\n</details>\n\nRetry?', 'Log · line one · Retry?'],
 ])('%j is listed as %j', (markdown, line) => {
   expect(excerpt(markdown)).toBe(line)
 })
 
 test('a long message is cut between characters, with an ellipsis', () => {
   expect(excerpt('😀'.repeat(500_000), 3)).toBe('😀😀😀…')
+})
+
+test('only so many marks are read, and the text says that there is more', () => {
+  const { text, whole } = plainText('*a* **'.repeat(600), 4_000)
+  expect(text).toMatch(/^.{100,600}…$/)
+  expect(whole).toBe(false)
 })

@@ -1,25 +1,18 @@
+import { invisible, oneLine } from './one-line.ts'
 import { parse } from './parse.ts'
-import { withoutTerminalEscapes } from './repair.ts'
 import { type Branch, isBranch, type Tree, textOf } from './tree.ts'
 
 /** `whole` is false if the text leaves out something that a person should see before answering. */
 export type PlainText = { text: string; whole: boolean }
 
-/** More than any notification holds. */
-const longestSource = 4_000
-
-/** Controls, and the marks that reorder text or hide in it. Joiners stay, since emoji and some scripts need them. */
-const invisible = /[^\P{Cc}\n\t]|[\u200B\u200E\u200F\u202A-\u202E\u2060-\u2069\uFEFF]/gu
-
-/** For text that is not Markdown, such as a title or an option. */
-export function oneLine(text: string): string {
-  return withoutTerminalEscapes(text).replace(invisible, '').replace(/\s+/g, ' ').trim()
-}
+/** The lexer's work can grow with the square of the marks that may open something, so it is given only so many. */
+const untilTooManyMarks = /^(?:[^*_~[<]*[*_~[<]){0,400}[^*_~[<]*/
 
 /** A message as the app reads it, in lines of text. Only its first `read` characters are parsed. */
-export function plainText(markdown: string, read = longestSource): PlainText {
-  const cut = markdown.length > read
-  const trees = parse(markdown.slice(0, read).toWellFormed())
+export function plainText(markdown: string, read: number): PlainText {
+  const start = untilTooManyMarks.exec(markdown.slice(0, read))?.[0] ?? ''
+  const cut = start.length < markdown.length
+  const trees = parse(start.toWellFormed())
   const lines = write(trees)
     .replace(invisible, '')
     .split('\n')
@@ -71,6 +64,8 @@ function writeOne(tree: Tree): string {
     case 'link':
     case 'image':
       return write(tree.children)
+    case 'blockquote':
+      return `\n${tree.alert ? `${tree.alert.toUpperCase()}: ` : ''}${write(tree.children).trim()}\n`
     case 'ul':
     case 'ol':
       return writeList(tree)

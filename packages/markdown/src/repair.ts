@@ -1,3 +1,5 @@
+import { matchOutsideCode } from './outside-code.ts'
+
 /** ECMA-48: colour and cursor sequences, titles and links up to their terminator, and the choice of a character set. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these sequences are made of control characters
 const terminalEscape = /\u001b(?:\[[0-?]*[ -/]?[@-~]|\][^\u0007\u001b\n]*(?:\u0007|\u001b\\)|[()][0-2AB]|[78=>McDE])/g
@@ -18,7 +20,36 @@ const escapes: Record<string, string> = { '\\r\\n': '\n', '\\n': '\n', '\\t': '\
 
 /** Undoes what happens to a message on its way out of a terminal or through one JSON encoding too many. */
 export function repair(message: string): string {
-  const text = withoutTerminalEscapes(message)
+  return withLineBreaks(withoutTerminalEscapes(withoutUnicodeEscapes(message)))
+}
+
+const unicodeEscapes = /\b[A-Za-z]:\\(?!u[\da-fA-F]{4}|n)[\w.\\-]+|\\\\|(?<run>(?:\\u[\da-fA-F]{4}){1,1000})/
+
+/**
+ * Reads `\u8981\u5408` as 要合. An encoder leaves only ASCII, and escapes whole words or parts of them, which tells
+ * its work from a question about `\u00a0` or `[\u4e00-\u9fa5]`.
+ */
+export function withoutUnicodeEscapes(text: string): string {
+  if (!text.includes('\\u') || /[^\p{ASCII}]/u.test(text)) return text
+  let decoded = ''
+  let end = 0
+  let spellsWords = false
+  for (const { groups, index } of matchOutsideCode(text, unicodeEscapes)) {
+    if (!groups?.run) continue
+    const characters: string = JSON.parse(`"${groups.run}"`)
+    // Decoded, these would reorder what a person reads.
+    if (/\p{Bidi_Control}/u.test(characters)) continue
+    decoded += text.slice(end, index) + characters
+    end = index + groups.run.length
+    const inContext = `${text[index - 1] ?? ''}${characters}${text[end] ?? ''}`
+    spellsWords ||= /[\p{L}’]/u.test(characters)
+      ? /[\p{L}’]{2}|^\p{L}$/u.test(inContext)
+      : /\p{EPres}/u.test(characters)
+  }
+  return spellsWords ? (decoded + text.slice(end)).toWellFormed() : text
+}
+
+function withLineBreaks(text: string): string {
   if (!text.includes('\\n') || text.trimEnd().includes('\n')) return text
   const decoded = text.replace(verbatimOrEscape, (match, sequence?: string) => {
     if (sequence) return escapes[sequence] ?? match

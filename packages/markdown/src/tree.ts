@@ -2,7 +2,7 @@
 export type Tree = string | Branch | Code | Formula | Task
 
 export type Branch = {
-  tag: BlockTag | InlineTag
+  tag: BlockTag | InlineTag | 'details' | 'summary'
   children: Tree[]
   href?: string
   title?: string
@@ -11,7 +11,14 @@ export type Branch = {
   /** A heading's, from 1. */
   level?: number
   align?: 'left' | 'center' | 'right'
+  /** What kind of box a quote is, if it opens with `[!WARNING]` or the like. */
+  alert?: Alert
+  /** Whether a fold starts open. Its first child is its summary. */
+  open?: boolean
 }
+
+export const alerts = ['note', 'tip', 'important', 'warning', 'caution'] as const
+export type Alert = (typeof alerts)[number]
 
 type BlockTag = 'p' | 'plain' | 'heading' | 'blockquote' | 'hr' | 'ul' | 'ol' | 'li' | 'table' | 'tr' | 'th' | 'td'
 type InlineTag = 'strong' | 'em' | 'del' | 'code' | 'br' | 'link' | 'image'

@@ -146,3 +146,37 @@ test('a list of strings reads the same as an array, as JSON and in single quotes
   })
   fc.assert(property, { seed: 3 })
 })
+
+const read = (fields) => readAskArguments(fields).content
+
+test('labels that were encoded twice are decoded, and one that is about an escape is not', () => {
+  const fields = { message: 'Which?', title: '\\u5408\\u5e76', options: ['\\u662f', 'caf\\u00e9', '\\u00a0'] }
+  expect(read(fields)).toMatchObject({ title: '合并', options: labels('是', 'café', '\\u00a0') })
+})
+
+test.each([
+  'Swap it in?</message>\n<parameter name="predefined_options">["Swap now", "Wait"]',
+  'Swap it in?</parameter>\n<parameter name="timeout">5</parameter><parameter name="options">["Swap now", "Wait"]</parameter>\n</invoke>',
+  'Swap it in?</message>\n<predefined_options>["Swap now", "Wait"]</predefined_options>',
+])('arguments that were left inside %j are taken out', (message) => {
+  expect(read({ message })).toMatchObject({ message: 'Swap it in?', options: labels('Swap now', 'Wait') })
+})
+
+test.each([
+  'Is `</message><parameter name="options">["a"]` right?',
+  'Is this right?\n```xml\n</message>\n<parameter name="options">["a"]\n```',
+  'I saw </message><parameter name="options">["a"]</parameter> in the log. Why?',
+  'Send <message>hi</message><title>Hello</title>',
+])('the tags in %j are a part of the message', (message) => {
+  expect(read({ message })).toMatchObject({ message, options: [], title: undefined })
+})
+
+test('local images in a message are attached once, and remote ones and those in code are not', () => {
+  const message = [
+    '![a](./after.png) ![b](my%20shot.png "Title") ![c](<C:\\shots\\c (1).png>) ![d](https://a.example/d.png)',
+    '`![e](e.png)`\n```md\n![f](f.png)\n```',
+  ].join('\n')
+  expect(read({ message, images: ['after.png'] }).images).toEqual(['after.png', 'my shot.png', 'C:\\shots\\c (1).png'])
+  const many = Array.from({ length: 12 }, (_, index) => `![](${index}.png)`).join(' ')
+  expect(readNotifyArguments({ message: many }).images).toHaveLength(10)
+})

@@ -1,8 +1,10 @@
 import type { GivenQuestion, Sources } from '@beckon/contract/content'
 import { formMessage } from '@beckon/contract/form'
 import { limits } from '@beckon/contract/limits'
+import { localImages } from '@beckon/markdown/local-images'
 import { asksForForm, readForm } from './form-arguments.ts'
-import { ArgumentError, type Fields, firstGiven, readList, readText, unlessNull } from './loose-values.ts'
+import { withLeakedArguments } from './leaked-arguments.ts'
+import { ArgumentError, type Fields, firstGiven, readLabel, readList, readText, unlessNull } from './loose-values.ts'
 import { readMultiple, readOptions } from './option-arguments.ts'
 
 export type UpdateContent = { message: string; title: string | undefined } & Sources
@@ -19,8 +21,10 @@ const names = {
   placeholder: ['feedback_placeholder', 'placeholder'],
   imageSource: ['path', 'url', 'uri', 'src'],
 }
+const prose = [...names.message, ...names.title]
 
-export function readAskArguments(fields: Fields): AskArguments {
+export function readAskArguments(sent: Fields): AskArguments {
+  const fields = withLeakedArguments(sent, prose)
   const resume = readText(unlessNull(fields.resume), 'resume', limits.url)
   const options = readOptions(fields, { name: 'predefined_options' })
   const title = readTitle(fields)
@@ -36,21 +40,22 @@ export function readAskArguments(fields: Fields): AskArguments {
   const content = {
     message,
     title,
-    ...readSourceArguments(fields),
+    ...readSourceArguments(fields, message),
     options: yesOrNo ? [{ label: 'Yes' }, { label: 'No' }] : options,
     ...readMultiple(fields, options),
     fields: form,
     to: readText(unlessNull(fields.to), 'to', limits.label)?.trim(),
-    placeholder: readText(firstGiven(fields, names.placeholder), 'placeholder', limits.title),
+    placeholder: readLabel(firstGiven(fields, names.placeholder), 'placeholder', limits.title),
   } satisfies Record<keyof GivenQuestion, unknown>
   return { content, resume }
 }
 
-export function readNotifyArguments(fields: Fields): UpdateContent {
+export function readNotifyArguments(sent: Fields): UpdateContent {
+  const fields = withLeakedArguments(sent, prose)
   if (asksForForm(fields)) throw new ArgumentError('notify_user asks nothing. Pass questions to interactive_feedback.')
   const message = readMessage(fields)
   if (message === undefined) throw new ArgumentError('message is missing or blank. Put the news in it.')
-  return { message, title: readTitle(fields), ...readSourceArguments(fields) }
+  return { message, title: readTitle(fields), ...readSourceArguments(fields, message) }
 }
 
 function readMessage(fields: Fields): string | undefined {
@@ -58,17 +63,21 @@ function readMessage(fields: Fields): string | undefined {
 }
 
 function readTitle(fields: Fields): string | undefined {
-  return readText(unlessNull(firstGiven(fields, names.title)), 'title', limits.title)?.trim()
+  return readLabel(unlessNull(firstGiven(fields, names.title)), 'title', limits.title)?.trim()
 }
 
-function readSourceArguments(fields: Fields): { [Name in keyof Required<Sources>]: Sources[Name] } {
+function readSourceArguments(fields: Fields, message: string): { [Name in keyof Required<Sources>]: Sources[Name] } {
   const images = readImageSources(fields)
   const files = [...new Set(readList(firstGiven(fields, names.files), 'files').map(readPath))]
   const diff = readRevision(fields.diff)
-  if (images.length + files.length + (diff ? 1 : 0) > limits.images) {
+  const room = limits.images - images.length - files.length - (diff ? 1 : 0)
+  if (room < 0) {
     throw new ArgumentError(`files, message_images and diff are more than the limit of ${limits.images}. Send fewer.`)
   }
-  return { images, files: files.length > 0 ? files : undefined, diff }
+  const bare = (source: string): string => source.replace(/^\.\//, '')
+  const named = [...images, ...files].map(bare)
+  const shown = localImages(message, limits.images).filter((source) => !named.includes(bare(source)))
+  return { images: [...images, ...shown.slice(0, room)], files: files.length > 0 ? files : undefined, diff }
 }
 
 function readPath(item: unknown): string {

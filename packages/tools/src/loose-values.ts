@@ -1,5 +1,6 @@
 import { longerThan, storableText } from '@beckon/contract/characters'
 import { jsonExcess } from '@beckon/contract/json-size'
+import { withoutUnicodeEscapes } from '@beckon/markdown/repair'
 
 /** A call that cannot be served as it stands. The message names the argument and the fix. */
 export class ArgumentError extends Error {}
@@ -33,6 +34,13 @@ export function readText(value: unknown, name: string, limit: number): string | 
     throw new ArgumentError(`${name} is longer than the limit of ${limit.toLocaleString('en')} characters. Shorten it.`)
   }
   return isBlank(text) ? undefined : storableText(text)
+}
+
+/** Text that is shown as it is stored, so it is repaired here. A message is repaired as it is shown, and keeps its source. */
+export function readLabel(value: unknown, name: string, limit: number): string | undefined {
+  // An escape is six characters long, and one character may take two.
+  const mayFit = typeof value === 'string' && value.length <= 12 * limit
+  return readText(mayFit ? withoutUnicodeEscapes(value) : value, name, limit)
 }
 
 export function readFlag(value: unknown): boolean {

@@ -1,6 +1,6 @@
 import type { Option } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
-import { ArgumentError, type Fields, firstGiven, readFlag, readList, readText } from './loose-values.ts'
+import { ArgumentError, type Fields, firstGiven, readFlag, readLabel, readList, readText } from './loose-values.ts'
 
 const names = {
   options: ['predefined_options', 'options', 'choices'],
@@ -30,8 +30,8 @@ export function readOptions(fields: Fields, reading: Reading): Option[] {
 function readOption(item: unknown, isDefault: boolean, reading: Reading): Option | undefined {
   const fields: Fields = typeof item === 'object' ? Object(item) : { label: item }
   const name = `An option in ${reading.name}`
-  const description = readText(fields.description, name, limits.option)?.trim()
-  const label = readText(firstGiven(fields, names.label), name, limits.option)?.trim() ?? description
+  const description = readLabel(fields.description, name, limits.option)?.trim()
+  const label = readLabel(firstGiven(fields, names.label), name, limits.option)?.trim() ?? description
   if (label === undefined) {
     if (names.label.some((key) => key in fields)) return undefined
     throw new ArgumentError(`${name} has no label. Pass each option as a string.`)

@@ -62,6 +62,14 @@ test('an image is read from each kind of path and URL', async () => {
   expect(await read(sources)).toEqual({ images: sources.map((source) => ({ source, bytes: image })), warnings: [] })
 })
 
+test('a name whose space cannot be typed is found, unless two names look the same', async () => {
+  for (const name of ['at 4.15\u202fPM.png', 'two\u00a0a.png', 'two\u202fa.png']) writeFileSync(join(home, name), image)
+  expect(await read(['at 4.15 PM.png', 'two a.png'])).toEqual({
+    images: [{ source: 'at 4.15 PM.png', bytes: image }],
+    warnings: [expect.stringContaining('no such file')],
+  })
+})
+
 test('GIF, WebP and SVG are known by their bytes, whatever the file is called', async () => {
   const kinds = {
     gif: Buffer.from('R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==', 'base64'),

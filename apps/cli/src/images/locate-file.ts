@@ -1,4 +1,5 @@
-import { posix, win32 } from 'node:path'
+import { access, readdir } from 'node:fs/promises'
+import { basename, dirname, join, posix, win32 } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Environment } from '../connection/index.ts'
 
@@ -21,4 +22,22 @@ export function locateFile(source: string, { home, directory, platform }: Enviro
     if (inDistribution) return inDistribution
   }
   return paths.resolve(directory, path)
+}
+
+const asTyped = (name: string): string => name.normalize().replace(/\s/g, ' ').replace(/[‘’]/g, "'")
+
+/**
+ * The path itself if it exists, or else the one file whose name only looks the same. macOS puts a narrow space before
+ * the "PM" of a screenshot's name, and a model types a plain one.
+ */
+export async function findLookalike(path: string): Promise<string> {
+  const missing = await access(path).then(
+    () => false,
+    (error: unknown) => Object(error).code === 'ENOENT',
+  )
+  if (!missing || dirname(path) === path) return path
+  const folder = await findLookalike(dirname(path))
+  const names = await readdir(folder).catch((): string[] => [])
+  const [found, another] = names.filter((name) => asTyped(name) === asTyped(basename(path)))
+  return found && !another ? join(folder, found) : path
 }

@@ -3,7 +3,7 @@ import { describeCause, systemClock, within } from '@beckon/client'
 import { limits } from '@beckon/contract/limits'
 import { type ImageReader, readDataUrl, tooLarge } from '@beckon/tools/images'
 import { createTransport, type Environment, readPositiveNumber } from '../connection/index.ts'
-import { locateFile } from './locate-file.ts'
+import { findLookalike, locateFile } from './locate-file.ts'
 
 const defaultRemoteSeconds = 5
 const localSeconds = 10
@@ -46,15 +46,24 @@ export function createImageReader(environment: Environment): ImageReader {
 
   return async (source, signal) => {
     if (/^data:/i.test(source)) return readDataUrl(source)
-    if (!/^https?:\/\//i.test(source)) return readLocalFile(locateFile(source, environment), limits.imageBytes, signal)
+    if (!/^https?:\/\//i.test(source)) {
+      return readLocalFile(findLookalike(locateFile(source, environment)), limits.imageBytes, signal)
+    }
     return within({ clock: systemClock, ms: remoteSeconds * 1000, signal }, (deadline) => download(source, deadline))
   }
 }
 
 /** Reads a regular file, or throws an error whose message completes "It was not attached: …". */
-export function readLocalFile(path: string, maxBytes: number, signal?: AbortSignal): Promise<Uint8Array> {
+export function readLocalFile(
+  path: string | Promise<string>,
+  maxBytes: number,
+  signal?: AbortSignal,
+): Promise<Uint8Array> {
   return within({ clock: systemClock, ms: localSeconds * 1000, signal }, (deadline) =>
-    unlessAborted(readFile(path, maxBytes), deadline),
+    unlessAborted(
+      Promise.resolve(path).then((found) => readFile(found, maxBytes)),
+      deadline,
+    ),
   )
 }
 

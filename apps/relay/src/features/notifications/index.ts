@@ -13,7 +13,6 @@ import { createQueue } from './queue.ts'
 import { serveNotifications } from './routes.ts'
 
 export { findMessage, pruneDeliveries } from './outbox-store.ts'
-export { oneLine } from './plain-text.ts'
 export { callOffUpdates } from './queue-store.ts'
 export { changeNotificationSettings } from './settings.ts'
 export { readNotificationSettings } from './settings-store.ts'

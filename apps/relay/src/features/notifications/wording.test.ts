@@ -1,7 +1,7 @@
+import { plainText } from '@beckon/markdown/plain-text'
 import fc from 'fast-check'
 import { expect, test, vi } from 'vitest'
 import { shorten } from '../channels/index.ts'
-import { plainText } from './plain-text.ts'
 import { createWording } from './wording.ts'
 
 function wordQuestion(changes, word = createWording()) {
@@ -23,7 +23,7 @@ test.each([
   ['3. three\n4. four\n\n- [x] done', '3. three\n4. four\n• [x] done'],
   ['Edit __init__.py, so that 2*3*4 holds? ~~Not~~ now', 'Edit __init__.py, so that 2*3*4 holds? ~~Not~~ now'],
 ])('%j reads as plain text', (markdown, text) => {
-  expect(plainText(markdown)).toEqual({ text, whole: true })
+  expect(plainText(markdown, 4_000)).toEqual({ text, whole: true })
 })
 
 test('Markdown that is nested too deeply to parse is still notified of', () => {
@@ -34,8 +34,8 @@ test('a message is parsed once for all of its channels, and only up to a bound',
   const parse = vi.fn(plainText)
   const word = createWording(parse)
   const worded = Array.from({ length: 100 }, () => wordQuestion({ message: '*a* **'.repeat(700) }, word))
-  expect(parse.mock.calls.map(([source]) => source.length)).toEqual([600])
-  expect(worded[99].body).toMatch(/^a.*…\n1\. Yes/)
+  expect(parse).toHaveBeenCalledOnce()
+  expect(worded[99].body).toMatch(/^a.{0,600}…\n1\. Yes/)
 })
 
 test('a short question offers its options as buttons', () => {

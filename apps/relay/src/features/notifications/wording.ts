@@ -1,8 +1,9 @@
 import { isPlain } from '@beckon/contract/content'
 import { formMessage } from '@beckon/contract/form'
+import { oneLine } from '@beckon/markdown/one-line'
+import { type PlainText, plainText } from '@beckon/markdown/plain-text'
 import { type Language, maxChatBodyLength, type Notice, shorten } from '../channels/index.ts'
 import type { Held } from './outbox-store.ts'
-import { oneLine, type PlainText, plainText } from './plain-text.ts'
 import { strings } from './strings.ts'
 import type { QuestionSubject, Subject } from './subject.ts'
 import { maxSourceLength } from './subject-store.ts'
@@ -26,22 +27,19 @@ const summaryLines = 5
 /** What an expanded notification shows without cutting. Bytes stand in for width: a CJK character counts as three. */
 const banner = { titleBytes: 50, bodyBytes: 200, lines: 5, buttonBytes: 24 }
 
-/** A parser's work can grow with the square of the marks that may open a span, so it is given only so many. */
-const untilTooManyMarks = /^(?:[^*_~[<]*[*_~[<]){0,400}[^*_~[<]*/
 const messagesKept = 200
 
 /** A message is parsed once, however many channels are told of it. */
-export function createWording(parse: Read = plainText): Word {
+export function createWording(parse = plainText): Word {
   const parsed = new Map<string, PlainText>()
 
   function read(markdown: string): PlainText {
-    const start = untilTooManyMarks.exec(markdown.slice(0, maxSourceLength))?.[0] ?? ''
     // A copy, since a slice would keep the whole of a long message in memory.
-    const source = Buffer.from(start).toString()
-    const plain = parsed.get(source) ?? parse(source)
+    const source = Buffer.from(markdown.slice(0, maxSourceLength + 1)).toString()
+    const plain = parsed.get(source) ?? parse(source, maxSourceLength)
     if (parsed.size >= messagesKept) parsed.clear()
     parsed.set(source, plain)
-    return start.length === markdown.length ? plain : { text: `${plain.text}…`, whole: false }
+    return plain
   }
   return (subject, reader) => word(subject, reader, read)
 }

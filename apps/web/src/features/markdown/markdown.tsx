@@ -1,42 +1,58 @@
 import './markdown.css'
 import type { VNode } from 'preact'
-import { useMemo } from 'preact/hooks'
+import { useMemo, useState } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
-import { Notice, Spinner } from '../../ui/index.ts'
+import { Button, Notice, Spinner } from '../../ui/index.ts'
+import { paginate } from './pages.ts'
 import { renderTrees } from './render.tsx'
 import { strings } from './strings.ts'
 import { useGradual } from './use-gradual.ts'
-import { type Page, usePages } from './use-pages.ts'
+import { type Page, type Pages, usePages } from './use-pages.ts'
 
 type MarkdownProps = {
   text: string
-  /** Wraps code in every language, so that no part of it is out of sight. */
-  wrapCode?: boolean
+  /** Wraps all code and folds nothing, so that no part of the message is out of sight. */
+  hideNothing?: boolean
 }
 
 /** An agent's message. It is built as elements and never as HTML, so nothing in it can run or load. */
-export function Markdown({ text, wrapCode = false }: MarkdownProps): VNode {
+export function Markdown({ text, hideNothing = false }: MarkdownProps): VNode {
   const t = useStrings(strings)
-  const { status, pages } = usePages(text)
+  const [sourceOf, setSourceOf] = useState<string>()
+  const showsSource = sourceOf === text
+  const formatted = usePages(text)
+  const { status, pages } = useMemo(
+    (): Pages =>
+      showsSource ? { status: 'formatted', pages: paginate([{ tag: 'plain', children: [text] }]) } : formatted,
+    [showsSource, text, formatted],
+  )
   const shown = useGradual(pages)
   return (
-    <div class="markdown" aria-busy={status === 'formatting' || shown.length < pages.length}>
-      {status !== 'formatted' && (pages.length > 0 ? <Notice>{t[status]}</Notice> : <Spinner />)}
-      {shown.map((page, index) => (
-        <PageView key={index} page={page} first={index === 0} wrapCode={wrapCode} />
-      ))}
+    <div class="markdown-message">
+      <div
+        class={showsSource ? 'markdown source' : 'markdown'}
+        aria-busy={status === 'formatting' || shown.length < pages.length}
+      >
+        {status !== 'formatted' && (pages.length > 0 ? <Notice>{t[status]}</Notice> : <Spinner />)}
+        {shown.map((page, index) => (
+          <PageView key={index} page={page} first={index === 0} hideNothing={hideNothing} />
+        ))}
+      </div>
+      <Button variant="ghost" onClick={() => setSourceOf(showsSource ? undefined : text)}>
+        {showsSource ? t.hideSource : t.showSource}
+      </Button>
     </div>
   )
 }
 
-function PageView({ page, first, wrapCode }: { page: Page; first: boolean; wrapCode: boolean }): VNode {
+function PageView({ page, first, hideNothing }: { page: Page; first: boolean; hideNothing: boolean }): VNode {
   const t = useStrings(strings)
   return useMemo(
     () => (
       <div class={first ? 'markdown-page' : 'markdown-page later'}>
-        {renderTrees(typeof page === 'string' ? JSON.parse(page) : page, { t, eager: first, wrapCode })}
+        {renderTrees(typeof page === 'string' ? JSON.parse(page) : page, { t, eager: first, hideNothing })}
       </div>
     ),
-    [page, first, wrapCode, t],
+    [page, first, hideNothing, t],
   )
 }

@@ -48,7 +48,7 @@ function split(tree: Tree, budget: number): Tree[] {
   if (weigh(tree) <= budget) return [tree]
   if (typeof tree === 'string') return splitText(tree, budget)
   if (!isBranch(tree)) return [tree]
-  if (tree.tag === 'table') return splitTable(tree, budget)
+  if (tree.tag === 'table' || tree.tag === 'details') return splitUnderHeader(tree, budget)
   let start = tree.start
   return paginate(tree.children, budget).map((children) => {
     const piece = { ...tree, start, children }
@@ -57,7 +57,8 @@ function split(tree: Tree, budget: number): Tree[] {
   })
 }
 
-function splitTable(table: Branch, budget: number): Branch[] {
+/** Each piece of a table repeats its first row, and each piece of a fold its summary. */
+function splitUnderHeader(table: Branch, budget: number): Branch[] {
   const [header = '', ...rows] = table.children
   const repeated = weigh(header) < budget / 2 ? [header] : []
   return paginate(repeated.length ? rows : table.children, budget).map((page) => ({

@@ -1,10 +1,11 @@
-import { type Branch, type Tree, textOf } from '@beckon/markdown/tree'
+import { type Branch, isBranch, type Tree, textOf } from '@beckon/markdown/tree'
+import { signal } from '@preact/signals'
 import { Image } from 'lucide'
-import { type ComponentChild, h } from 'preact'
+import { type ComponentChild, type FunctionComponent, h, type VNode } from 'preact'
+import { useLayoutEffect } from 'preact/hooks'
 import { Icon } from '../../ui/index.ts'
-import { CodeBlock } from './code-block.tsx'
-import { Diagram } from './diagram/diagram.tsx'
-import { FormulaView } from './formula.tsx'
+import { pageWeight } from './pages.ts'
+import type { LeafProps } from './rich-leaf.tsx'
 import { Scroller } from './scroller.tsx'
 import type { strings } from './strings.ts'
 
@@ -12,7 +13,7 @@ type Rendering = {
   t: (typeof strings)['en']
   /** Whether to highlight and draw at once, or only what is scrolled to. */
   eager: boolean
-  wrapCode: boolean
+  hideNothing: boolean
 }
 
 export function renderTrees(trees: Tree[], rendering: Rendering): ComponentChild[] {
@@ -21,16 +22,26 @@ export function renderTrees(trees: Tree[], rendering: Rendering): ComponentChild
 
 function render(tree: Tree, rendering: Rendering): ComponentChild {
   if (typeof tree === 'string') return tree
-  const { t, eager, wrapCode } = rendering
-  if (tree.tag === 'math') return <FormulaView formula={tree} />
+  const { t, eager, hideNothing } = rendering
   if (tree.tag === 'task')
     return <input type="checkbox" disabled checked={tree.done} aria-label={tree.done ? t.done : t.notDone} />
-  if (tree.tag !== 'pre') return renderBranch(tree, rendering)
-  return tree.language === 'mermaid' ? (
-    <Diagram code={tree} eager={eager} />
-  ) : (
-    <CodeBlock code={tree} eager={eager} wrap={wrapCode} />
-  )
+  return isBranch(tree) ? renderBranch(tree, rendering) : <Leaf tree={tree} eager={eager} wrap={hideNothing} />
+}
+
+const rich = signal<FunctionComponent<LeafProps> | 'failed'>()
+
+/** Code or a formula is its bare text until its view has loaded, and all of that text if the view never does. */
+function Leaf(props: LeafProps): VNode {
+  useLayoutEffect(() => {
+    import('./rich-leaf.tsx').then(
+      ({ RichLeaf }) => (rich.value = RichLeaf),
+      () => (rich.value = 'failed'),
+    )
+  }, [])
+  const View = rich.value
+  if (typeof View === 'function') return <View {...props} />
+  const text = textOf(props.tree).slice(0, View ? undefined : pageWeight)
+  return h(props.tree.tag === 'pre' ? 'p' : 'span', { class: 'plain source', 'aria-busy': !View }, text)
 }
 
 function renderBranch(branch: Branch, rendering: Rendering): ComponentChild {
@@ -40,11 +51,15 @@ function renderBranch(branch: Branch, rendering: Rendering): ComponentChild {
       return <p class="plain">{children}</p>
     case 'heading':
       // Agents start at any level and skip levels. In the screen's outline, all of theirs rank just below its own.
-      return <h2 data-level={branch.level}>{children}</h2>
+      return (
+        <h2 data-level={branch.level} dir={directionOf(branch)}>
+          {children}
+        </h2>
+      )
     case 'table':
       return (
         <Scroller class="markdown-table">
-          <table>
+          <table dir={directionOf(branch)}>
             <tbody>{children}</tbody>
           </table>
         </Scroller>
@@ -70,15 +85,47 @@ function renderBranch(branch: Branch, rendering: Rendering): ComponentChild {
     case 'th':
     case 'td':
       return renderCell(branch, children)
+    case 'blockquote':
+      return (
+        <blockquote data-alert={branch.alert} dir={directionOf(branch)}>
+          {branch.alert && <strong>{rendering.t.alerts[branch.alert]}</strong>}
+          {children}
+        </blockquote>
+      )
+    case 'details':
+      return rendering.hideNothing ? children : <details open={branch.open}>{children}</details>
+    case 'summary':
+      return h(
+        rendering.hideNothing ? 'p' : 'summary',
+        { dir: 'auto' },
+        textOf(branch) ? children : rendering.t.details,
+      )
+    case 'p':
+    case 'ul':
     case 'ol':
-      return <ol start={branch.start}>{children}</ol>
+    case 'li':
+      return h(branch.tag, { start: branch.start, dir: directionOf(branch) }, children)
     default:
-      return h(branch.tag, branch.tag === 'p' ? { dir: 'auto' } : null, children)
+      return h(branch.tag, null, children)
   }
+}
+
+/** By the first letter outside code. `dir="auto"` would count code, and overlook the blocks within a list or a quote. */
+function directionOf(tree: Tree): 'ltr' | 'rtl' | undefined {
+  if (typeof tree === 'string') {
+    const letter = /\p{L}/u.exec(tree)?.[0]
+    return letter ? (/[\u0590-\u08ff\ufb1d-\ufefc]/.test(letter) ? 'rtl' : 'ltr') : undefined
+  }
+  for (const child of isBranch(tree) && tree.tag !== 'code' ? tree.children : []) {
+    const direction = directionOf(child)
+    if (direction) return direction
+  }
+  return undefined
 }
 
 /** An empty cell heads nothing, and a short one, such as "310 ms", stays on one line. */
 function renderCell(cell: Branch, children: ComponentChild[]): ComponentChild {
   const { length } = textOf(cell)
-  return h(length > 0 ? cell.tag : 'td', { class: `${cell.align ?? ''} ${length <= 16 ? 'short' : ''}` }, children)
+  const look = `${cell.align ?? ''} ${length <= 16 ? 'short' : ''}`
+  return h(length > 0 ? cell.tag : 'td', { class: look, dir: directionOf(cell) }, children)
 }

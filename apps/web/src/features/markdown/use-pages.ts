@@ -14,7 +14,7 @@ const giveUpAfterMs = 20_000
 
 /** Marks that open something can each cost a pass over the whole paragraph, so their number counts too. */
 function isQuickToParse(source: string): boolean {
-  return source.length <= 10_000 && source.split(/[*_[>\\]|- /).length <= 600
+  return source.length <= 10_000 && source.split(/[*_[<>\\]|- /).length <= 600
 }
 
 /** Parses a short message at once. A long one goes to a worker, which can be stopped if the parser never returns. */

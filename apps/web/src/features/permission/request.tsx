@@ -60,7 +60,7 @@ function hidesSomething(part: Part): boolean {
 
 function PartView({ part }: { part: Part }): VNode {
   const t = useStrings(strings)
-  if (part.kind === 'plan') return <Markdown text={markdownOf(part)} wrapCode />
+  if (part.kind === 'plan') return <Markdown text={markdownOf(part)} hideNothing />
   const { kind, text } = part
   return (
     <section class="request-part" data-part={kind}>

@@ -22,7 +22,7 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
   const open = question.state === 'open'
   const permission = question.kind === 'permission'
   const inTeam = Boolean(me?.teams.length)
-  const said = <Markdown text={question.message} wrapCode={permission} />
+  const said = <Markdown text={question.message} hideNothing={permission} />
 
   return (
     <>

@@ -43,7 +43,7 @@ function QuestionEntry({ question, run }: { question: Question; run: Run }): VNo
   return (
     <>
       <Card icon={CircleHelp} caption={caption} at={question.createdAt}>
-        <AgentText from={question} wrapCode={question.kind === 'permission'} />
+        <AgentText from={question} hideNothing={question.kind === 'permission'} />
         {question.state === 'open' && (
           <LinkButton variant="primary" href={href}>
             {t.answerIt}
@@ -80,13 +80,13 @@ function NoteEntry({ note, run }: { note: Note; run: Run }): VNode {
   )
 }
 
-function AgentText({ from, wrapCode }: { from: Question | Update; wrapCode?: boolean }): VNode {
+function AgentText({ from, hideNothing }: { from: Question | Update; hideNothing?: boolean }): VNode {
   const t = useStrings(strings)
   const [unfolded, setUnfolded] = useState(from.message.length <= foldedLength)
   return (
     <>
       {from.title && <strong>{from.title}</strong>}
-      {unfolded ? <Markdown text={from.message} wrapCode={wrapCode} /> : <p>{excerpt(from.message, 320)}</p>}
+      {unfolded ? <Markdown text={from.message} hideNothing={hideNothing} /> : <p>{excerpt(from.message, 320)}</p>}
       {!unfolded && <Button onClick={() => setUnfolded(true)}>{t.showAll}</Button>}
       {from.attachments.length > 0 && <Gallery attachments={from.attachments} />}
       {from.warnings.length > 0 && (

@@ -47,7 +47,7 @@ export function Diagram({ code, eager }: { code: Code; eager: boolean }): VNode 
   const toggle = (
     <IconButton
       icon={CodeIcon}
-      label={t.showSource}
+      label={t.diagramSource}
       aria-pressed={showsSource}
       onClick={() => setShowsSource(!showsSource)}
     />
