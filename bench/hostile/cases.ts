@@ -36,6 +36,15 @@ function post(url: string, headers: object, parts: (string | Buffer)[], length?:
   return { outcome, settled: Promise.race([outcome, written.then(() => 'held')]), close: () => sending.destroy() }
 }
 
+const searchCase = (name: string, write: (halfLength: number) => string) => ({
+  name,
+  async prepare({ user, scale, hostile }) {
+    const message = hostile ? write(50_000 * scale) : fill('Déjà prêt. ', 100_000 * scale)
+    await user.agent.post('/questions', { message })
+    return async () => String((await user.get('/history?search=zebra')).status)
+  },
+})
+
 /** One `notify_user` call on `/mcp`, with 24 MB of `unit` in its list of images. An ordinary one has two PNGs. */
 const mcpCase = (name: string, start: string, unit: string, end: string) => ({
   name,
@@ -72,14 +81,8 @@ const endingCase = (name: string, end) => ({
 /** `prepare` gives the action to measure: the hostile one, or an ordinary one of its size. Where the hostile one is
  * many `requests`, the ordinary one is sent once and counted as many times. */
 export const relayCases = [
-  {
-    name: 'Search in 100,000 stacked marks',
-    async prepare({ user, scale, hostile }) {
-      const marks = `a${'\u0301'.repeat(50_000 * scale - 1)}${'\u0316'.repeat(50_000 * scale)}`
-      await user.agent.post('/questions', { message: hostile ? marks : fill('Déjà prêt. ', marks.length) })
-      return async () => String((await user.get('/history?search=zebra')).status)
-    },
-  },
+  searchCase('Search in 100,000 stacked marks', (half) => `a${'\u0301'.repeat(half - 1)}${'\u0316'.repeat(half)}`),
+  searchCase('Search in 100,000 signs that each stand for 18 letters', (half) => '\ufdfa'.repeat(2 * half)),
   mcpCase('`/mcp`: a 24 MB list in a string', '[', '{},', '{}]'),
   mcpCase('`/mcp`: 24 MB of percent escapes', 'data:,', '%41', ''),
   endingCase('End a run with 20 questions of 1 MB', (user) => user.agent.post(`/runs/${user.id}/end`)),

@@ -11,6 +11,8 @@ test.each([
   ['"use **Redis**"', 'use **Redis**', true],
   ['redis.example', '[Redis](https://redis.example)', true],
   ['user_id', 'Rename user\\_id', true],
+  ['\ufdfa', 'محمد \ufdfa', true],
+  ['عليه', 'محمد \ufdfa', false],
   ['userid', 'Rename user_id', false],
   ['"use Redis"', 'use the **Redis** cache', false],
 ])('the search %s in %j gives %s', (query, text, found) => {

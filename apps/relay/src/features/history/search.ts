@@ -14,12 +14,17 @@ export type Search = {
 /** The last two are half-width marks, which become combining ones. */
 const stackOfMarks = /[\p{M}\uff9e\uff9f]{2,30}/gu
 
+/** These two Arabic signs stand for phrases, and spelt out would make a text up to 18 times as long. */
+const outsidePhraseSigns = /[^\ufdfa\ufdfb]+/g
+
 /**
  * Makes the full-width letters of a Chinese keyboard, and accents typed apart, equal to their plain forms. `normalize`
  * is quadratic in a stack of marks, so an invisible joiner breaks one that no language needs, as UAX #15 advises.
  */
 const normalise = (text: string): string =>
-  text.replace(stackOfMarks, (stack) => (stack.length < 30 ? stack : `${stack}\u034f`)).normalize('NFKC')
+  text
+    .replace(stackOfMarks, (stack) => (stack.length < 30 ? stack : `${stack}\u034f`))
+    .replace(outsidePhraseSigns, (part) => part.normalize('NFKC'))
 
 const lower = (text: string): string => text.toLowerCase().replaceAll('ς', 'σ')
 
