@@ -1,6 +1,6 @@
 import type { Field } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
-import { ArgumentError, type Fields, firstGiven, readFlag, readList, readText, unlessNull } from './loose-values.ts'
+import { ArgumentError, type Fields, firstGiven, readFlag, readLabel, readList, unlessNull } from './loose-values.ts'
 import { readMultiple, readOptions } from './option-arguments.ts'
 
 /** Our name first, then those of Claude Code's `AskUserQuestion`, Codex's `request_user_input` and our own API. */
@@ -55,10 +55,10 @@ function readField(item: unknown, name: string): Field {
     throw new ArgumentError(`${name} is not valid JSON. Pass questions as a list of objects.`)
   }
   const fields: Fields = typeof item === 'object' ? Object(item) : { question: item }
-  const label = readText(firstGiven(fields, names.label), `${name}.question`, limits.fieldLabel)?.trim()
+  const label = readLabel(firstGiven(fields, names.label), `${name}.question`, limits.fieldLabel)?.trim()
   if (!label) throw new ArgumentError(`${name} has no question. Give each as {"question": "…", "options": […]}.`)
-  const header = readText(unlessNull(fields.header), `${name}.header`, limits.title)?.trim()
-  const description = readText(fields.description, `${name}.description`, limits.fieldLabel)?.trim()
+  const header = readLabel(unlessNull(fields.header), `${name}.header`, limits.title)?.trim()
+  const description = readLabel(fields.description, `${name}.description`, limits.fieldLabel)?.trim()
   const options = readOptions(fields, { name: `${name}.options`, previews: true })
   const kindName = firstGiven(fields, names.kind)
   const kind = isSecret(fields) ? 'secret' : (kindsByName.get(kindName) ?? 'text')
