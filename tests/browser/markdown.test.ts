@@ -69,6 +69,14 @@ test('a permission prompt folds nothing', async () => {
   await page.locator('.markdown').getByText('rm -rf build').waitFor()
 })
 
+test('code whose view did not arrive is shown whole, as bare text', async () => {
+  const proxy = await startProxy(inbox.relay, ({ url }) => (url.includes('rich-leaf') ? 'lose' : undefined))
+  onTestFinished(proxy.close)
+  const code = `${'echo fine\n'.repeat(2_000)}rm -rf build`
+  const { page } = await inbox.read({ message: fenced('sh', code) }, { origin: proxy.url })
+  await expect.poll(() => page.locator('.markdown').textContent()).toBe(code)
+})
+
 test('highlighting, math and diagrams load only for a message that needs them', async () => {
   const { page } = await inbox.read({ message: `Is **$5** fine?\n\n${fenced('diff', '+a')}` })
   await page.locator('.markdown .added').waitFor()

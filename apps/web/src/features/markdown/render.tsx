@@ -41,7 +41,12 @@ function Leaf(props: LeafProps): VNode {
   const View = rich.value
   if (typeof View === 'function') return <View {...props} />
   const text = textOf(props.tree).slice(0, View ? undefined : pageWeight)
-  return h(props.tree.tag === 'pre' ? 'p' : 'span', { class: 'plain source', 'aria-busy': !View }, text)
+  const Tag = props.tree.tag === 'pre' ? 'p' : 'span'
+  return (
+    <Tag class="plain source" aria-busy={!View}>
+      {text}
+    </Tag>
+  )
 }
 
 function renderBranch(branch: Branch, rendering: Rendering): ComponentChild {
