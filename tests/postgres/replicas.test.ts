@@ -56,6 +56,33 @@ test('50 answers that race across both replicas have one winner', async () => {
   )
 })
 
+test('50 votes that race across both replicas close a question exactly once', async () => {
+  const [first, second] = scene.replicas
+  const asker = await first.addUser('asker')
+  const crowd = []
+  for (let n = 0; n < 50; n++) crowd.push(await first.addUser(`voter${n}`))
+  await first.command([
+    'team',
+    'add',
+    'crowd',
+    ...['asker', ...crowd.map(({ name }) => name)].flatMap((name) => ['--member', name]),
+  ])
+  for (const approvals of [2, 50]) {
+    const { id, label } = await ask(asker.agent, { to: 'crowd', approvals, excludeOwner: true })
+    const replies = await Promise.all(
+      crowd.map((user, n) => (n % 2 ? user : via(second, user)).post(`/questions/${id}/answer`, { choices: [0] })),
+    )
+    expect(replies.map(({ body }) => body.state ?? body.error.code).sort()).toEqual([
+      'answered',
+      ...Array(approvals - 1).fill('open'),
+      ...Array(50 - approvals).fill('question_closed'),
+    ])
+    expect((await reread(asker.agent, { id })).votes).toHaveLength(approvals)
+    const closings = await query(`select detail from audit_entries where action = 'question.answered'`)
+    expect(closings.rows.filter(({ detail }) => detail.startsWith(label))).toHaveLength(1)
+  }
+}, 240_000)
+
 test('a poll and a stream on one replica wake for an answer on the other', async () => {
   const [here, there] = await addUser('waker')
   const question = await ask(here.agent)

@@ -59,6 +59,8 @@ export const auditActions = [
   'question.claimed',
   'question.released',
   'question.handed',
+  'question.voted',
+  'question.unvoted',
 ] as const
 export type AuditAction = (typeof auditActions)[number]
 

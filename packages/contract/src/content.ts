@@ -5,10 +5,11 @@ import type { Value } from './fields.ts'
 import type { Option } from './options.ts'
 import type { NewAnswer, NewQuestion, Question } from './questions.ts'
 import type { NewNote, NewUpdate } from './runs.ts'
+import type { VoteRule } from './votes.ts'
 
 type AskedField = Exclude<
   keyof NewQuestion,
-  'kind' | 'fromClient' | 'conversation' | 'lifeSeconds' | 'run' | 'call' | 'fingerprint'
+  'kind' | 'fromClient' | 'conversation' | 'lifeSeconds' | 'run' | 'call' | 'fingerprint' | keyof VoteRule
 >
 /** `to` is stored as recipients. */
 export type QuestionContent = Pick<Question, Exclude<AskedField, 'to'>>
@@ -48,12 +49,12 @@ export function contentOf(question: Wording, attachments: Question['attachments'
 
 /** `to` holds the keys of the names, in any order. How long it lives and which call waits on it may differ in a retry. */
 export function questionIdentity(
-  question: Wording & { attachments: string[] } & { kind: string },
+  question: Wording & { attachments: string[] } & { kind: string } & VoteRule,
   to: string[],
 ): string {
-  const { kind, attachments } = question
+  const { kind, attachments, approvals, excludeOwner } = question
   const content = { ...contentOf(question, []), attachments, to: [...to].sort() }
-  return JSON.stringify([kind, content satisfies Record<AskedField, unknown>])
+  return JSON.stringify([kind, approvals ?? null, Boolean(excludeOwner), content satisfies Record<AskedField, unknown>])
 }
 
 export function answerIdentity({ kind, choices, text, values, comments, attachments }: NewAnswer): string {

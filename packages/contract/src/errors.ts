@@ -10,6 +10,7 @@ export const errorStatus = {
   invalid_image: 400,
   unknown_attachment: 400,
   unknown_recipient: 400,
+  too_few_voters: 400,
   invalid_channel: 400,
   destination_refused: 400,
   invalid_code: 400,

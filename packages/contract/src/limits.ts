@@ -17,6 +17,7 @@ export const limits = {
   comment: 2_000,
   /** Names in a question's `to`. */
   recipients: 20,
+  approvals: 100,
   name: 64,
   label: 100,
   runField: 1_000,

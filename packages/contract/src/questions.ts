@@ -83,6 +83,14 @@ export const Recipient = z.object({
 })
 export type Recipient = z.infer<typeof Recipient>
 
+export const Vote = z.object({ by: z.string(), at: Timestamp, text: z.string() }).meta({ id: 'Vote' })
+export type Vote = z.infer<typeof Vote>
+
+export const EarlierAnswer = Answer.pick({ choices: true, text: true, by: true, at: true })
+  .extend({ questionId: z.string() })
+  .describe("The latest reply to the same question in the same project. Its choices are this question's indexes")
+export type EarlierAnswer = z.infer<typeof EarlierAnswer>
+
 export const Question = z
   .object({
     id: z.string(),
@@ -101,6 +109,10 @@ export const Question = z
     attachments: z.array(Attachment),
     warnings: z.array(z.string()).describe('What the agent meant to attach and could not'),
     answer: Answer.nullable(),
+    approvals: z.number().nullish().describe('How many people must choose option 0. An older relay leaves it out'),
+    excludeOwner: z.boolean().optional(),
+    votes: z.array(Vote).optional().describe('Those that count, oldest first'),
+    earlier: EarlierAnswer.optional(),
     owner: z.string().describe("The name of the asking token's user"),
     run: RunContext.nullable(),
     agent: AgentPresence,
@@ -143,6 +155,14 @@ export const NewQuestion = z.object({
     )
     .optional()
     .describe("A teammate's or a team's name, or a list of them. The first answer from any of them wins"),
+  approvals: z
+    .number()
+    .int()
+    .min(1)
+    .max(limits.approvals)
+    .optional()
+    .describe('Choosing option 0 casts a vote, and it takes this many people. Any other answer closes the question'),
+  excludeOwner: z.boolean().optional().describe("The token's user may not answer or vote"),
   placeholder: text(limits.title).optional(),
   warnings: Warnings.default([]),
   kind: QuestionKind.default('question'),
@@ -211,11 +231,16 @@ export const questionRoutes = {
     reply: PolledQuestion,
   },
   'POST /questions/:id/answer': {
-    summary: 'Answer a question. The first answer wins',
+    summary: 'Answer a question, or cast a vote. The first answer wins',
     who: ['user', 'link'],
     body: NewAnswer,
     bodyBytes: limits.answerBodyBytes,
     idempotent: true,
+    reply: Question,
+  },
+  'DELETE /questions/:id/vote': {
+    summary: 'Take back a vote while the question is open',
+    who: ['user'],
     reply: Question,
   },
   'POST /questions/:id/seen': { summary: 'Record that a person opened the question', who: ['user', 'link'] },

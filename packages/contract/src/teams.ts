@@ -49,7 +49,7 @@ export const Escalation = z
   .meta({ id: 'Escalation' })
 export type Escalation = z.infer<typeof Escalation>
 
-export const StayReason = z.enum(['cover_disabled', 'cover_stranger', 'claimed', 'permission'])
+export const StayReason = z.enum(['cover_disabled', 'cover_stranger', 'claimed', 'permission', 'vote'])
 export type StayReason = z.infer<typeof StayReason>
 
 export const Staying = z.object({

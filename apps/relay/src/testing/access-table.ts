@@ -139,6 +139,8 @@ export const apiRows = {
     ['GET /escalation', anyUser(200)],
     ['GET /escalation/staying', anyUser(200)],
     harmless('PATCH /escalation', anyUser(400, { owner: 200, teammate: 200 }), { cover: '{teamName}' }),
+    harmless('DELETE /questions/{own}/vote', theOwner(200)),
+    harmless('DELETE /questions/{shared}/vote', theTeam(200)),
     ['PUT /questions/{own}/claim', theOwner(200)],
     ['PUT /questions/{shared}/claim', theTeam(200)],
     harmless('DELETE /questions/{own}/claim', theOwner(200)),

@@ -14,6 +14,7 @@ import type {
   StallKind,
   Step,
   Value,
+  Vote,
 } from '@beckon/contract'
 import { sql } from 'drizzle-orm'
 import type { AccountTables } from './accounts.ts'
@@ -29,6 +30,9 @@ type RunProgress = {
   stall: StallKind | null
   controls: ControlAction[]
 }
+
+/** One for each user. One that was taken back is kept for its Idempotency-Key, so that a late retry cannot cast it again. */
+type StoredVote = Vote & { userId: string; key: string | null; takenBack?: true }
 
 const cascade = { onDelete: 'cascade' } as const
 
@@ -76,6 +80,11 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       claimedById: text(),
       claimedBy: text(),
       claimedUntil: integer(),
+      approvals: integer(),
+      excludeOwner: boolean(),
+      votes: json<StoredVote[]>(),
+      /** Equal for questions that ask the same. Empty if no earlier answer is ever offered, and null until it is computed. */
+      likeness: text(),
       answerKind: text().$type<AnswerKind>(),
       answeredById: text(),
       answeredBy: text(),
@@ -111,6 +120,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       index('questions_open_expiry').on(t.expiresAt).where(sql`state = 'open'`),
       index('questions_secret_expiry').on(t.expiresAt).where(sql`answer_secrets is not null`),
       index('questions_project').on(t.ownerId, t.project, t.createdAt, t.id).where(sql`project is not null`),
+      index('questions_likeness').on(t.likeness, t.closedAt).where(sql`answer_kind = 'reply'`),
       index('questions_run').on(t.runId, t.createdAt).where(sql`run_id is not null`),
       uniqueIndex('questions_idempotency').on(t.tokenId, t.idempotencyKey).where(sql`idempotency_key is not null`),
     ],

@@ -1,4 +1,5 @@
 import { apiBase } from '@beckon/contract'
+import { isRestricted } from '@beckon/contract/votes'
 import type { RelayConfig } from '../../config/index.ts'
 import type { Notice } from '../channels/index.ts'
 import type { AnswerLinks } from '../sign-in/index.ts'
@@ -48,7 +49,7 @@ export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, ico
       url,
       icon: iconUrl(question.run?.icon),
     }
-    if (!linkChannelId || question.kind !== 'question') return plain
+    if (!linkChannelId || question.kind !== 'question' || isRestricted(question)) return plain
 
     const grant = await answerLinks.issue({ userId: draft.ownerId, channelId: linkChannelId, question })
     const request = { url: `${origin}${apiBase}/questions/${question.id}/answer`, authorization: `Link ${grant}` }

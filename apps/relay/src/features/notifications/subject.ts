@@ -1,7 +1,7 @@
 import type { DeliveryReason } from '@beckon/contract'
 import type { Row, Tx } from '../../db/index.ts'
 import { channelsOf } from '../channels/index.ts'
-import { addresseesOf, findRecipients } from '../questions/index.ts'
+import { addresseesOf, findRecipients, needsAnswerFrom } from '../questions/index.ts'
 import { audienceOf, teamIdsOf } from '../visibility/index.ts'
 import { changeHeld, findHeld, type Held } from './outbox-store.ts'
 import type { DeliveryRow } from './queue-store.ts'
@@ -35,6 +35,7 @@ export async function loadSubject(
   if (questionId) {
     const question = await findQuestionStart(tx, questionId)
     if (question?.state !== 'open' || question.expiresAt <= now) return 'closed'
+    if (!needsAnswerFrom(question, owner.id)) return 'not_needed'
     const reached = await howReached(tx, question, owner)
     return reached ? { type: purpose === 'reminder' ? purpose : 'question', question, ...reached } : 'no_access'
   }

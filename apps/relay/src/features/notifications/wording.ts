@@ -1,5 +1,6 @@
 import { isPlain } from '@beckon/contract/content'
 import { formMessage } from '@beckon/contract/form'
+import { isRestricted } from '@beckon/contract/votes'
 import { oneLine } from '@beckon/markdown/one-line'
 import { type PlainText, plainText } from '@beckon/markdown/plain-text'
 import { type Language, maxChatBodyLength, type Notice, shorten } from '../channels/index.ts'
@@ -113,7 +114,7 @@ function wordQuestion(
       Buffer.byteLength(body) <= banner.bodyBytes &&
       body.split('\n').length <= banner.lines
   const allShown = whole && fits && question.options !== null && isPlain({ ...question, options: offered })
-  if (!allShown || question.kind !== 'question') return wording
+  if (!allShown || question.kind !== 'question' || isRestricted(question)) return wording
   const words = { reply: t.reply, failed: t.answerFailed }
   if (inChat) return { ...wording, answer: { buttons: labels, multiple: question.multiple, ...words } }
   const suitButtons =

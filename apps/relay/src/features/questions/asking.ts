@@ -11,12 +11,14 @@ import { readSettings } from '../settings/index.ts'
 import { chooseRecipients, namedIn } from './addressing.ts'
 import { type Calls, callColumns } from './calls.ts'
 import type { Changes } from './changes.ts'
+import { likenessOf } from './earlier.ts'
 import { storedKind } from './kind.ts'
 import { makeLabel } from './label.ts'
 import { requireSameQuestion } from './retries.ts'
 import { sampleQuestion } from './sample.ts'
 import { findQuestionByKey, insertQuestion, type QuestionRow } from './store.ts'
 import { viewQuestion } from './view.ts'
+import { withEnoughVoters } from './voters.ts'
 
 export type Asking = {
   ask(caller: TokenCaller, body: NewQuestion, idempotencyKey: string | undefined): Promise<Question>
@@ -49,6 +51,9 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
       askedTo: [...namedIn(body.to).keys()],
       fingerprint: body.fingerprint ?? null,
       conversation: body.conversation ?? null,
+      approvals: body.approvals ?? null,
+      excludeOwner: body.excludeOwner ?? false,
+      likeness: null,
       createdAt: now,
       expiresAt: now + Math.ceil((body.lifeSeconds ?? limits.questionLifeSeconds) * 1000),
       bytes: rowBytes(...questionSizeTexts(body), body.placeholder, run && JSON.stringify(run.context)),
@@ -56,6 +61,7 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
       ...callColumns(run, body.call, now),
       ...untouched,
     }
+    question.likeness = likenessOf(question)
     await quotas.store(tx, caller, question.bytes)
     await insertQuestion(tx, question)
     if (caller.kind === 'token') await quotas.checkOpenQuestions(tx, caller)
@@ -79,7 +85,7 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
         return earlier
       }
     }
-    const recipientIds = await chooseRecipients(tx, caller, body)
+    const recipientIds = await withEnoughVoters(tx, caller, body, await chooseRecipients(tx, caller, body))
     const run = body.run && (await runs.report(tx, caller, body.run))
     const rejoined = run && body.fingerprint && (await calls.rejoin(tx, run, body.fingerprint, body.call))
     return rejoined || open(tx, caller, body, { recipientIds, run, idempotencyKey })
@@ -106,6 +112,7 @@ const untouched = {
   claimedById: null,
   claimedBy: null,
   claimedUntil: null,
+  votes: null,
   answerKind: null,
   answeredById: null,
   answeredBy: null,

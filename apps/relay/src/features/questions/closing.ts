@@ -1,12 +1,14 @@
 import type { NewAnswer, Question } from '@beckon/contract'
 import { answerFault, answerSizeTexts, orderedChoices } from '@beckon/contract/content'
 import { formFault } from '@beckon/contract/form'
+import { isRestricted } from '@beckon/contract/votes'
 import type { Tx } from '../../db/index.ts'
 import type { LinkCaller, TokenCaller, UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { holdAttachments, requireAnswerImages } from '../attachments/index.ts'
 import { recordAudit } from '../audit/index.ts'
+import { authoriseAnswer } from './authorise.ts'
 import {
   closeQuestions,
   type Ending,
@@ -21,6 +23,7 @@ import { requireSameAnswer } from './retries.ts'
 import { type QuestionRow, storeAnswer, storeValues } from './store.ts'
 import { requireSignInForSecrets, splitValues } from './values.ts'
 import { requireQuestion, viewQuestion } from './view.ts'
+import { takeBallot, takeVoteBack } from './voting.ts'
 
 /** The three ways out of `open`. */
 export type Closing = {
@@ -30,6 +33,7 @@ export type Closing = {
     body: NewAnswer,
     idempotencyKey: string | undefined,
   ): Promise<Question>
+  takeVoteBack(caller: UserCaller, id: string): Promise<Question>
   withdraw(caller: TokenCaller, id: string): Promise<Question>
   withdrawConversation(caller: TokenCaller, conversation: string): Promise<number>
   /** Withdraws all that match in the caller's write, for a change that must not be seen half made. */
@@ -77,7 +81,7 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
         if (body.attachments.length > 0) await requireQuestion(tx, caller, id)
         const attachments = await requireAnswerImages(tx, caller, body.attachments)
         const choices = orderedChoices(body.choices)
-        const answered = await storeAnswer(tx, caller, {
+        const columns = {
           id,
           closedAt: now,
           answerKind: body.kind,
@@ -89,7 +93,16 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
           answerText: body.text,
           answerComments: body.comments,
           bytes: Buffer.byteLength(answerSizeTexts(body).join('')),
-        })
+        }
+        let answered = await storeAnswer(tx, caller, columns)
+        let question = answered ?? (await requireQuestion(tx, caller, id))
+        authoriseAnswer(caller, question)
+        if (isRestricted(question)) {
+          const ballot = await takeBallot(tx, caller, { id, body, key: idempotencyKey, now })
+          if (!ballot.decides) return viewQuestion(tx, caller, ballot.question, now)
+          answered = await storeAnswer(tx, caller, columns, { balloted: true })
+          question = ballot.question
+        }
         if (answered) {
           // The update returned the options, which saves a query. A refusal undoes it.
           const fault = formFault(answered.fields ?? [], body) ?? answerFault(answered, { ...body, choices })
@@ -103,11 +116,17 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
           await changes.closed(tx, answered)
           return viewQuestion(tx, caller, { ...answered, ...values }, now)
         }
-        const question = await requireQuestion(tx, caller, id)
         const retried = question.answerKey === idempotencyKey && question.answeredById === caller.userId
         if (!retried) throw alreadyClosed(question)
         await requireSameAnswer(tx, caller, question, body)
         return viewQuestion(tx, caller, question, now)
+      }),
+
+    takeVoteBack: (caller, id) =>
+      db.write(async (tx) => {
+        const question = await takeVoteBack(tx, caller, id, clock.now())
+        if (!question) throw alreadyClosed(await requireQuestion(tx, caller, id))
+        return viewQuestion(tx, caller, question, clock.now())
       }),
 
     withdraw: (caller, id) =>

@@ -7,6 +7,7 @@ import { createAsking } from './asking.ts'
 import { createCalls } from './calls.ts'
 import { type Changes, createChanges } from './changes.ts'
 import { type Closing, createClosing } from './closing.ts'
+import { indexEarlierAnswers } from './earlier.ts'
 import { createPoll } from './polling.ts'
 import { serveQuestions } from './routes.ts'
 import { eraseSecrets } from './store.ts'
@@ -21,9 +22,12 @@ export { agentPresence } from './presence.ts'
 export { findRecipients, retireRecipients, type Step } from './recipient-store.ts'
 export { deleteQuestions, findHeads, findQuestionById, type QuestionHead, type QuestionKey } from './store.ts'
 export { pageOfQuestions, requireQuestion, viewAnswer, viewQuestion, viewQuestions } from './view.ts'
+export { needsAnswerFrom, votersOf } from './voters.ts'
+export { recountVotes } from './voting.ts'
 export { addresseesOf, whoWaits } from './waiting.ts'
 
-export type Questions = Pick<Changes, 'observe' | 'route' | 'changed'> & Pick<Closing, 'answer' | 'withdrawOrphans'>
+export type Questions = Pick<Changes, 'observe' | 'route' | 'changed'> &
+  Pick<Closing, 'answer' | 'withdrawOrphans' | 'withdrawMatching'>
 
 export function mountQuestions(
   platform: Platform,
@@ -45,8 +49,10 @@ export function mountQuestions(
   platform.lifecycle.every('erase sealed secrets', 60_000, () =>
     inBatches(platform.db, (tx, limit) => eraseSecrets(tx, platform.clock.now(), limit)),
   )
+  platform.lifecycle.every('index earlier answers', 3_600_000, () => indexEarlierAnswers(platform))
   platform.lifecycle.every('give up on silent calls', 5_000, calls.giveUpOnSilent)
 
   const { observe, route, changed } = changes
-  return { observe, route, changed, answer: closing.answer, withdrawOrphans: closing.withdrawOrphans }
+  const { answer, withdrawOrphans, withdrawMatching } = closing
+  return { observe, route, changed, answer, withdrawOrphans, withdrawMatching }
 }

@@ -34,6 +34,7 @@ export function serveQuestions(platform: Platform, { asking, calls, changes, clo
   router.handle('POST /questions/:id/answer', ({ caller, params, body, idempotencyKey }) =>
     closing.answer(caller, params.id, body, idempotencyKey),
   )
+  router.handle('DELETE /questions/:id/vote', ({ caller, params }) => closing.takeVoteBack(caller, params.id))
   router.handle('POST /questions/:id/withdraw', ({ caller, params }) => closing.withdraw(caller, params.id))
   router.handle('POST /questions/withdraw', async ({ caller, body }) => ({
     withdrawn: await closing.withdrawConversation(caller, body.conversation),

@@ -25,6 +25,8 @@ const headNames = [
   'claimedUntil',
   'conversation',
   'callState',
+  'approvals',
+  'excludeOwner',
 ] as const
 
 /** A question without its texts, which may be megabytes. Whatever handles many questions at once reads only this. */
@@ -97,19 +99,36 @@ const answerColumns = [
   'answerComments',
 ] as const
 
-const answer = visibleStatement(({ orm, tables: { questions } }, visible) =>
-  orm
-    .update(questions)
-    .set({
-      state: 'answered',
-      bytes: sql`${questions.bytes} + ${slot('bytes')}`,
-      ...placeholders(questions, answerColumns),
-    })
-    .where(and(eq(questions.id, slot('id')), isOpen(questions), gt(questions.expiresAt, slot('closedAt')), visible))
-    .returning(),
-)
+const unrestricted = ({ approvals, excludeOwner }: Tables['questions']): SQL =>
+  sql`${approvals} is null and not coalesce(${excludeOwner}, false)`
 
-/** Undefined if the question had closed or is past its time: of any number of racing answers, one gets the row. */
+const answerStatement = (balloted: boolean) =>
+  visibleStatement(({ orm, tables: { questions } }, visible) =>
+    orm
+      .update(questions)
+      .set({
+        state: 'answered',
+        bytes: sql`${questions.bytes} + ${slot('bytes')}`,
+        ...placeholders(questions, answerColumns),
+      })
+      .where(
+        and(
+          eq(questions.id, slot('id')),
+          isOpen(questions),
+          gt(questions.expiresAt, slot('closedAt')),
+          visible,
+          balloted ? undefined : unrestricted(questions),
+        ),
+      )
+      .returning(),
+  )
+const answer = answerStatement(false)
+const ballotedAnswer = answerStatement(true)
+
+/**
+ * Undefined if the question had closed or is past its time: of any number of racing answers, one gets the row. A
+ * restricted question is closed only by an answer that is `balloted`, which `takeBallot` has let through.
+ */
 export async function storeAnswer(
   tx: Tx,
   caller: Caller,
@@ -117,8 +136,9 @@ export async function storeAnswer(
     QuestionRow,
     'id' | 'bytes' | (typeof answerColumns)[number] | `answer${Capitalize<Exclude<keyof NewAnswer, 'values'>>}`
   >,
+  { balloted = false } = {},
 ): Promise<QuestionRow | undefined> {
-  return (await answer(tx, caller, values))[0]
+  return (await (balloted ? ballotedAnswer : answer)(tx, caller, values))[0]
 }
 
 /** Follows `storeAnswer` in the same write, which gave the fields that tell a secret from any other value. */

@@ -1,17 +1,20 @@
 import type { Answer, Question, Recipient, RunContext } from '@beckon/contract'
 import { contentOf } from '@beckon/contract/content'
+import { isRestricted, olderAppAdvice } from '@beckon/contract/votes'
 import type { Tx } from '../../db/index.ts'
 import type { Caller, UserCaller } from '../../platform/caller.ts'
 import { notFound } from '../../platform/errors.ts'
 import { cutPage } from '../../platform/page.ts'
 import { liveRunIds } from '../runs/index.ts'
 import { teamIdsOf } from '../visibility/index.ts'
+import { findEarlierAnswers } from './earlier.ts'
 import { viewKind } from './kind.ts'
 import { listQuestionKeys, loadQuestions, type QuestionFilter } from './list-store.ts'
 import { agentPresence } from './presence.ts'
 import { findRecipients, type Step } from './recipient-store.ts'
 import { findQuestion, type QuestionRow } from './store.ts'
 import { valuesFor } from './values.ts'
+import { countedVotes, needsAnswerFrom } from './voters.ts'
 import { whoWaits } from './waiting.ts'
 
 export async function requireQuestion(tx: Tx, caller: Caller, id: string): Promise<QuestionRow> {
@@ -54,10 +57,12 @@ async function prepareView(
   const liveRuns = await liveRunIds(tx, [...new Set(rows.flatMap((row) => row.runId ?? []))], now)
   const allRecipients: Step[] = routedIds.length > 0 ? await findRecipients(tx, routedIds) : []
   const myIds = [caller.userId, ...(routedIds.length > 0 ? await teamIdsOf(tx, caller.userId) : [])]
+  const earlier = caller.kind === 'user' ? await findEarlierAnswers(tx, caller, rows) : undefined
 
   return (row) => {
     const trail = allRecipients.filter((step) => step.questionId === row.id)
     const { addressees, steps } = whoWaits(row.ownerId, trail)
+    const awaited = steps.filter(({ recipientId }) => needsAnswerFrom(row, recipientId))
     const { claimedBy, claimedUntil } = row
     const claimed = row.state === 'open' && claimedBy !== null && claimedUntil !== null && claimedUntil > now
     return {
@@ -67,11 +72,16 @@ async function prepareView(
       ...viewKind(row),
       ...contentOf(row, row.attachments),
       answer: viewAnswer(row, caller),
+      warnings: warningsFor(caller, row),
+      approvals: row.approvals,
+      excludeOwner: row.excludeOwner ?? false,
+      votes: countedVotes(row).map(({ by, at, text }) => ({ by, at, text })),
+      earlier: earlier?.get(row.id),
       owner: row.owner,
       run: row.run && viewRun(row.run, caller),
       agent: agentPresence(row, row.runId !== null && liveRuns.has(row.runId), now),
-      recipients: viewTrail(trail, row.state === 'open' ? steps : [], caller),
-      forMe: addressees.some((id) => myIds.includes(id)),
+      recipients: viewTrail(trail, row.state === 'open' ? awaited : [], caller),
+      forMe: addressees.some((id) => myIds.includes(id)) && needsAnswerFrom(row, caller.userId),
       claim: claimed ? { by: claimedBy, until: claimedUntil } : null,
       fingerprint: caller.kind === 'token' ? row.fingerprint : null,
       createdAt: row.createdAt,
@@ -80,6 +90,17 @@ async function prepareView(
       closedAt: row.closedAt,
     }
   }
+}
+
+/** An app from before votes shows warnings. Without this one, its user would take their Yes for the decision. */
+function warningsFor(caller: Caller, row: QuestionRow): string[] {
+  if (caller.kind === 'token' || row.state !== 'open' || !isRestricted(row)) return row.warnings
+  const names = countedVotes(row).map(({ by }) => by)
+  const count =
+    row.approvals &&
+    `The first option is a vote, and it takes ${row.approvals}. So far: ${names.join(', ') || 'nobody'}.`
+  const words = [count, row.excludeOwner && `${row.owner} may not answer this.`, olderAppAdvice]
+  return [...row.warnings, words.filter(Boolean).join(' ')]
 }
 
 /** Of those who have lost the question, only a hand-over is still shown, since a person made it and may have said why. */

@@ -1,11 +1,12 @@
 import { claimMinutes, type Question } from '@beckon/contract'
+import { isRestricted } from '@beckon/contract/votes'
 import type { Row, Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { type Act, recordAudit } from '../audit/index.ts'
 import { type Claim, noClaim, type Questions, replaceClaim, requireQuestion, viewQuestion } from '../questions/index.ts'
-import { lockTeams } from '../teams/index.ts'
+import { lockTeams } from '../visibility/index.ts'
 import type { Escalations } from './escalation.ts'
 
 export type Claims = Record<'claim' | 'release', (caller: UserCaller, id: string, act: Act) => Promise<Question>>
@@ -15,6 +16,12 @@ export function createClaims({ db, clock }: Platform, questions: Questions, esca
     return db.write(async (tx) => {
       await lockTeams(tx)
       const before = await requireQuestion(tx, caller, id)
+      if (isRestricted(before)) {
+        throw new RelayError(
+          'invalid_request',
+          'This question is for each of those who were asked, so it cannot be claimed.',
+        )
+      }
       const question = await setClaim(tx, caller, id, claim, clock.now())
       await questions.changed(tx, question)
       const held = before.claimedById === caller.userId && (before.claimedUntil ?? 0) > act.now

@@ -1,8 +1,19 @@
+import { isRestricted } from '@beckon/contract/votes'
 import { inBatches, type Tx } from '../../db/index.ts'
 import { cutPage } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { findHeads, noClaim, type QuestionHead, type Questions, replaceClaim } from '../questions/index.ts'
-import { findTeam, lockTeams, scheduleReview } from '../teams/index.ts'
+import {
+  addresseesOf,
+  findHeads,
+  findRecipients,
+  noClaim,
+  type QuestionHead,
+  type Questions,
+  replaceClaim,
+  votersOf,
+} from '../questions/index.ts'
+import { findTeam, scheduleReview } from '../teams/index.ts'
+import { activeUsersIn, lockTeams } from '../visibility/index.ts'
 import {
   absentUserIds,
   deleteEscalations,
@@ -26,6 +37,20 @@ export type Escalations = {
 }
 
 export function createEscalations({ db, clock }: Platform, questions: Questions): Escalations {
+  /** Withdraws a question that nobody may answer, or asks its owner if it needs their vote. Gives whether it did. */
+  async function keepDecidable(tx: Tx, question: QuestionHead): Promise<boolean> {
+    const { id, ownerId, approvals, excludeOwner } = question
+    const voters = await votersOf(tx, question)
+    if (voters.length === 0) {
+      await questions.withdrawMatching(tx, { ownerId, id })
+      return true
+    }
+    if (excludeOwner || !voters.includes(ownerId)) return false
+    const asked = await activeUsersIn(tx, addresseesOf(ownerId, await findRecipients(tx, [id])))
+    if (asked.includes(ownerId) || asked.length >= (approvals ?? 1)) return false
+    return Boolean(await questions.route(tx, id, { recipientId: ownerId, reason: 'escalated' }))
+  }
+
   async function review(tx: Tx, id: string): Promise<boolean> {
     await lockTeams(tx)
     for (let moved = false; ; moved = true) {
@@ -35,6 +60,7 @@ export function createEscalations({ db, clock }: Platform, questions: Questions)
         await deleteEscalations(tx, id)
         return moved
       }
+      if (isRestricted(question) && (await keepDecidable(tx, question))) continue
       const { next, timers } = outlookOf(await readFacts(tx, question), now)
       if (!next) {
         await setTimers(tx, id, timers)

@@ -1,12 +1,12 @@
 import type { Addressee, Question } from '@beckon/contract'
+import { isRestricted } from '@beckon/contract/votes'
 import type { Row, Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { type Act, recordAudit } from '../audit/index.ts'
 import { findRecipients, noClaim, type Questions, requireQuestion, viewQuestion } from '../questions/index.ts'
-import { lockTeams } from '../teams/index.ts'
-import { recipientsFor } from '../visibility/index.ts'
+import { lockTeams, recipientsFor } from '../visibility/index.ts'
 import { othersReachedBy, pickAddressee } from './addressees.ts'
 import { setClaim } from './claims.ts'
 import type { Escalations } from './escalation.ts'
@@ -43,6 +43,12 @@ export function createHandOver({ db, clock }: Platform, questions: Questions, es
             "A permission or a client's own question stays with its agent's user. Answer it yourself.",
           )
         }
+        if (isRestricted(question)) {
+          throw new RelayError(
+            'invalid_request',
+            'Only those who were asked may decide this question, so it cannot be handed over.',
+          )
+        }
         const recipient = pickAddressee('to', to, await candidatesFor(tx, caller, question))
         if ((await findRecipients(tx, [id])).filter(({ reason }) => reason === 'handed').length >= maxHandOvers) {
           const message = `This question was handed over ${maxHandOvers} times, which is the limit. Answer or dismiss it.`
@@ -67,7 +73,7 @@ export function createHandOver({ db, clock }: Platform, questions: Questions, es
 
 /** Both must know the new recipient: the owner, whose question it shows, and the caller, who is told the names. */
 async function candidatesFor(tx: Tx, caller: UserCaller, question: Row<'questions'>): Promise<Row<'names'>[]> {
-  if (question.kind !== 'question') return []
+  if (question.kind !== 'question' || isRestricted(question)) return []
   const ownerReaches = new Set((await recipientsFor(tx, question.ownerId)).map(({ id }) => id))
   return (await othersReachedBy(tx, caller.userId)).filter(({ id }) => ownerReaches.has(id))
 }

@@ -1,4 +1,5 @@
 import type { StayReason } from '@beckon/contract'
+import { isRestricted } from '@beckon/contract/votes'
 import { type QuestionHead, type Routing, type Step, whoWaits } from '../questions/index.ts'
 import type { Cover } from './escalation-store.ts'
 
@@ -46,7 +47,7 @@ export function outlookOf(facts: Facts, now: number): Outlook {
     const obstacle = obstacleTo(cover, facts)
     if (obstacle) {
       if (away) outlook.stays.push({ userId, reason: obstacle })
-      if (away && step && !ownerHasIt) lastResort = toOwner(step.name, 'away')
+      if (away && step && !ownerHasIt && obstacle !== 'vote') lastResort = toOwner(step.name, 'away')
       continue
     }
 
@@ -65,6 +66,7 @@ export function outlookOf(facts: Facts, now: number): Outlook {
 
 function obstacleTo({ coverId, coverDisabled }: Cover, { question, reach }: Facts): StayReason | undefined {
   if (question.kind !== 'question') return 'permission'
+  if (isRestricted(question)) return 'vote'
   if (coverDisabled) return 'cover_disabled'
   return reach.has(coverId) ? undefined : 'cover_stranger'
 }

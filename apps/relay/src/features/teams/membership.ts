@@ -2,7 +2,9 @@ import type { Tx } from '../../db/index.ts'
 import { accessChanged, announce } from '../../platform/announce.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { type Act, recordAudit } from '../audit/index.ts'
+import { recountVotes } from '../questions/index.ts'
 import { claimName, teamsOfUser } from '../users/index.ts'
+import { lockTeams } from '../visibility/index.ts'
 import { dropClaims, partFromTeam } from './parting.ts'
 import { scheduleReview } from './parting-store.ts'
 import {
@@ -10,7 +12,6 @@ import {
   deleteName,
   findTeam,
   insertMembership,
-  lockTeams,
   type MemberRow,
   membersOf,
   type Named,
@@ -101,12 +102,9 @@ async function keepOwner(tx: Tx, team: Named, change: Act): Promise<void> {
 }
 
 async function reviewTeam(tx: Tx, team: Named, now: number): Promise<void> {
-  const members = await membersOf(tx, [team.id])
-  await scheduleReview(
-    tx,
-    members.map(({ id }) => id),
-    now,
-  )
+  const members = (await membersOf(tx, [team.id])).map(({ id }) => id)
+  await recountVotes(tx, members, now)
+  await scheduleReview(tx, members, now)
 }
 
 function tellOfChange(tx: Tx, team: Named, user: Named): void {

@@ -1,9 +1,10 @@
 import type { Tx } from '../../db/index.ts'
 import { commandLine } from '../audit/index.ts'
 import { findName } from '../users/index.ts'
+import { lockTeams } from '../visibility/index.ts'
 import { addMember, createTeam, isActiveOwner, setRole } from './membership.ts'
 import { requireUser } from './service.ts'
-import { allTeams, lockTeams, type MemberRow, membersOf, type Named } from './store.ts'
+import { allTeams, type MemberRow, membersOf, type Named } from './store.ts'
 
 export type Roster = Named & { members: MemberRow[] }
 

@@ -1,5 +1,5 @@
 import type { Tx } from '../../db/index.ts'
-import { announceQuestion, claimantsAmong, releaseClaims } from '../questions/index.ts'
+import { announceQuestion, claimantsAmong, recountVotes, releaseClaims } from '../questions/index.ts'
 import { teamsOfUser } from '../users/index.ts'
 import { visibleTo } from '../visibility/index.ts'
 import { deleteCovers, hurryEscalations, scheduleReview, takeBack } from './parting-store.ts'
@@ -21,6 +21,7 @@ export async function partFromTeam(tx: Tx, teamId: string, userId: string, now: 
   await takeBack(tx, { ownerIds: [userId], recipientIds: [teamId], onlyOpen: true })
   await takeBack(tx, { ownerIds: [userId], recipientIds: strangers })
   await takeBack(tx, { ownerIds: strangers, recipientIds: [userId] })
+  await recountVotes(tx, [userId, ...members], now)
   await scheduleReview(tx, [userId, ...members], now)
   for (const claimant of await claimantsAmong(tx, [userId, ...members])) {
     await dropClaims(tx, claimant, visibleTo(tx, { kind: 'user', userId: claimant }))

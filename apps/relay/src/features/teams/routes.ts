@@ -2,6 +2,7 @@ import type { Context } from 'hono'
 import type { UserCaller } from '../../platform/caller.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { actOf } from '../audit/index.ts'
+import { lockTeams } from '../visibility/index.ts'
 import {
   changeRole,
   disbandTeam,
@@ -12,7 +13,6 @@ import {
   renameTeam,
   startTeam,
 } from './service.ts'
-import { lockTeams } from './store.ts'
 
 export function mountTeams({ router, db, clock, config }: Platform): void {
   function editing<Result>(

@@ -10,14 +10,6 @@ export type MemberRow = Membership & {
   joinedAt: number
 }
 
-/**
- * Whoever changes who shares a team, or acts on that, holds this lock. It is one lock for all teams, since
- * leaving two teams at once would otherwise let each change count on the team that the other is leaving.
- */
-export function lockTeams(tx: Tx): Promise<void> {
-  return tx.lock('teams')
-}
-
 export async function allTeams({ orm, tables: { names } }: Tx): Promise<Named[]> {
   return orm
     .select({ id: names.id, name: names.name })

@@ -1,1 +1,1 @@
-export { audienceOf, recipientsFor, teamIdsOf, visibleStatement, visibleTo } from './store.ts'
+export { activeUsersIn, audienceOf, lockTeams, recipientsFor, teamIdsOf, visibleStatement, visibleTo } from './store.ts'

@@ -76,3 +76,21 @@ export function recipientsFor(
     .where(or(eq(names.id, userId), inArray(names.id, teams), inArray(names.id, teammates)))
     .orderBy(names.key)
 }
+
+/**
+ * Whoever changes who shares a team, or acts on that, holds this lock. It is one lock for all teams, since
+ * leaving two teams at once would otherwise let each change count on the team that the other is leaving.
+ */
+export function lockTeams(tx: Tx): Promise<void> {
+  return tx.lock('teams')
+}
+
+/** The users whom these ids name, themselves or through a team, leaving out the disabled. */
+export async function activeUsersIn({ orm, tables: { users, memberships } }: Tx, ids: string[]): Promise<string[]> {
+  const members = orm.select({ id: memberships.userId }).from(memberships).where(inArray(memberships.teamId, ids))
+  const rows = await orm
+    .select({ id: users.id })
+    .from(users)
+    .where(and(or(inArray(users.id, ids), inArray(users.id, members)), isNull(users.disabledAt)))
+  return rows.map(({ id }) => id)
+}

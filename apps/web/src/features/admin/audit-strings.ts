@@ -65,6 +65,8 @@ export const auditStrings = defineStrings({
       'question.claimed': 'Question claimed',
       'question.released': 'Claim released',
       'question.handed': 'Question handed over',
+      'question.voted': 'Vote cast',
+      'question.unvoted': 'Vote taken back',
     } satisfies Record<AuditAction, string>,
   },
   'zh-CN': {
@@ -130,6 +132,8 @@ export const auditStrings = defineStrings({
       'question.claimed': '认领问题',
       'question.released': '取消认领',
       'question.handed': '转交问题',
+      'question.voted': '投票批准',
+      'question.unvoted': '撤回投票',
     },
   },
 })

@@ -1,0 +1,61 @@
+import type { NewQuestion } from '@beckon/contract'
+import { isRestricted } from '@beckon/contract/votes'
+import type { Tx } from '../../db/index.ts'
+import type { TokenCaller } from '../../platform/caller.ts'
+import { RelayError } from '../../platform/errors.ts'
+import { activeUsersIn, audienceOf, lockTeams } from '../visibility/index.ts'
+import { storedKind } from './kind.ts'
+import type { QuestionKey, QuestionRow } from './store.ts'
+
+/** Who may answer a restricted question: all who see it, but for the disabled and an owner who is excluded. */
+export async function votersOf(tx: Tx, question: QuestionKey & Pick<QuestionRow, 'excludeOwner'>): Promise<string[]> {
+  const users = await activeUsersIn(tx, await audienceOf(tx, question))
+  return users.filter((id) => !question.excludeOwner || id !== question.ownerId)
+}
+
+export const countedVotes = ({ votes }: Pick<QuestionRow, 'votes'>): NonNullable<QuestionRow['votes']> =>
+  votes?.filter(({ takenBack }) => !takenBack) ?? []
+
+/** False for an owner who is excluded, and for someone who has voted. */
+export function needsAnswerFrom(
+  question: Pick<QuestionRow, 'ownerId' | 'excludeOwner' | 'votes'>,
+  userId: string,
+): boolean {
+  if (question.excludeOwner && question.ownerId === userId) return false
+  return !countedVotes(question).some((vote) => vote.userId === userId)
+}
+
+/** Refuses a rule that could never be met. Gives the recipients, with the owner if it cannot be met without them. */
+export async function withEnoughVoters(
+  tx: Tx,
+  caller: TokenCaller,
+  body: NewQuestion,
+  recipientIds: string[],
+): Promise<string[]> {
+  if (!isRestricted(body)) return recipientIds
+  const fault = ruleFault(body)
+  if (fault) throw new RelayError('invalid_request', `${body.approvals ? 'approvals' : 'excludeOwner'}: ${fault}`)
+  await lockTeams(tx)
+  const { approvals = 1, excludeOwner } = body
+  const asked = await activeUsersIn(tx, recipientIds)
+  const others = asked.filter((id) => id !== caller.userId).length
+  const voters = others + (excludeOwner ? 0 : 1)
+  if (voters < approvals) {
+    const needed = `${approvals} ${approvals === 1 ? 'person' : 'people'}`
+    const who = excludeOwner ? `${caller.name} is excluded` : `that includes ${caller.name}`
+    throw new RelayError(
+      'too_few_voters',
+      `This needs ${needed}, but ${voters > 0 ? `only ${voters}` : 0} could vote (${who}), so nobody was asked. Send it to more teammates, or to a larger team.`,
+    )
+  }
+  return asked.length < approvals ? [...recipientIds, caller.userId] : recipientIds
+}
+
+function ruleFault(body: NewQuestion): string | undefined {
+  if (storedKind(body) !== 'question')
+    return "a permission or a client's own question is for the token's user alone. Leave it out."
+  if (body.fingerprint) return 'it cannot go with a fingerprint, which might rejoin a question that has another rule.'
+  if (!body.approvals) return undefined
+  if (body.options.length === 0) return 'option 0 is the approving one, and there are no options. Add one.'
+  return body.multiple ? 'a vote is one choice. Leave out `multiple`.' : undefined
+}
