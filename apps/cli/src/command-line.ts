@@ -1,7 +1,7 @@
 import { RequestError } from '@beckon/client'
 import { version } from '@beckon/contract/version'
 import { Command, CommanderError, Option } from 'commander'
-import { ask, notify, parseDuration } from './ask/index.ts'
+import { ask, notify, parseApprovals, parseDuration } from './ask/index.ts'
 import { readEnvironment } from './connection/index.ts'
 import { doctor } from './doctor/index.ts'
 import { exitCodeOf, exitCodes } from './exit-codes.ts'
@@ -74,6 +74,12 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
     .option('--multiple', 'let the person choose several options')
     .addOption(new Option('--confirm', 'offer Yes and No, and exit 0 only on Yes').conflicts(['option', 'multiple']))
     .option('--to <name>', 'a teammate or a team; repeat for each', collect)
+    .addOption(
+      new Option('--approvals <count>', 'exit 0 only once this many people have chosen Yes, or the first option')
+        .argParser(parseApprovals)
+        .conflicts('multiple'),
+    )
+    .option('--not-me', "do not let this token's own user answer")
     .option('--timeout <time>', 'give up after 90 (seconds), 10m, 2h or 7d (default: 24h)', parseDuration)
 
   withMessage(add('notify', 'send yourself an update that needs no answer', notify.bind(null, context)))

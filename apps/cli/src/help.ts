@@ -45,13 +45,15 @@ Examples:
   beckon ask "Which region?" -o eu-west -o us-east
   beckon ask "Deploy to production?" --confirm --timeout 30m && ./deploy.sh
   beckon ask "Merge this?" --diff main...HEAD --file test.log --confirm
+  beckon ask "Release 2.0?" --to ops --approvals 2 --not-me && ./release.sh
   git log -5 --oneline | beckon ask --title "Release these?" --to ops --json
 
 Exit codes:
-  0    a person replied, which is not approval; with --confirm, they chose Yes
+  0    a person replied, which is not approval; with --confirm, they chose Yes;
+       with --approvals, enough people did
   1    the relay could not be reached, or refused
   2    a bad argument
-  3    with --confirm, they replied without choosing Yes
+  3    with --confirm or --approvals, they replied without choosing Yes
   4    they declined to answer
   5    they chose Finish
   6    nobody answered in time

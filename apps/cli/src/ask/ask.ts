@@ -6,20 +6,24 @@ import { type Context, watchInterrupts } from '../terminal/index.ts'
 import { type ContentOptions, readContent, sendOptions, uploadContent } from './content.ts'
 import { showElapsed } from './duration.ts'
 import { confirmOptions, outcomeOf, printOutcome } from './outcome.ts'
+import { requireRule } from './votes.ts'
 
 type AskOptions = ContentOptions & {
   option?: string[]
   multiple?: boolean
   confirm?: boolean
   to?: string[]
+  approvals?: number
+  notMe?: boolean
   timeout?: number
 }
 
 const briefly = { timeoutSeconds: 3 }
 
 export async function ask(context: Context, argument: string | undefined, options: AskOptions): Promise<number> {
-  const { multiple, confirm = false, timeout: seconds = limits.questionLifeSeconds } = options
-  const labels = confirm ? confirmOptions : (options.option ?? [])
+  const { multiple, approvals, notMe: excludeOwner, timeout: seconds = limits.questionLifeSeconds } = options
+  const confirm = Boolean(options.confirm || approvals)
+  const labels = options.option ?? (confirm ? confirmOptions : [])
   if (labels.some((label) => label.trim() === '')) throw new UsageError('An --option is empty. Give each some text.')
   const names = [...new Set(options.to)]
   // A relay that takes no list still takes one name.
@@ -36,33 +40,41 @@ export async function ask(context: Context, argument: string | undefined, option
   let stopWaiting: (() => void) | undefined
   let exitCode: number = exitCodes.ok
 
-  await askInTurn(client, [{ ...fields, options: labels.map((label) => ({ label })), multiple, to }], {
-    run,
-    seconds,
-    interrupted,
-    requests: { ask: sending, wait: { onRetry: sendOptions(context).onRetry }, withdraw: briefly },
-    async onAsked({ id, label }) {
-      const startedAt = client.clock.now()
-      terminal.remark(`Asked ${label}: ${client.url}/q/${id}`)
-      const reach = await client.call('GET /questions/:id/reach', { params: { id } }, briefly).catch(() => undefined)
-      if (reach?.state === 'nobody') terminal.remark(`Nobody was notified: ${reach.reason ?? 'no channel works'}.`)
-      if (reach?.openHere) await openIfUnnoticed(context.environment, client, id)
-      stopWaiting = terminal.showWaiting(() => `Waiting for an answer, ${showElapsed(client.clock.now() - startedAt)}`)
+  await askInTurn(
+    client,
+    [{ ...fields, options: labels.map((label) => ({ label })), multiple, to, approvals, excludeOwner }],
+    {
+      run,
+      seconds,
+      interrupted,
+      requests: { ask: sending, wait: { onRetry: sendOptions(context).onRetry }, withdraw: briefly },
+      async onAsked(asked) {
+        requireRule(asked, { approvals, excludeOwner })
+        const { id, label } = asked
+        const startedAt = client.clock.now()
+        terminal.remark(`Asked ${label}: ${client.url}/q/${id}`)
+        const reach = await client.call('GET /questions/:id/reach', { params: { id } }, briefly).catch(() => undefined)
+        if (reach?.state === 'nobody') terminal.remark(`Nobody was notified: ${reach.reason ?? 'no channel works'}.`)
+        if (reach?.openHere) await openIfUnnoticed(context.environment, client, id)
+        stopWaiting = terminal.showWaiting(
+          () => `Waiting for an answer, ${showElapsed(client.clock.now() - startedAt)}`,
+        )
+      },
+      async deliver([waited]) {
+        if (!waited) return []
+        // An answer may have come in the last moment.
+        const input = { params: { id: waited.id }, query: { wait: 2 } }
+        const question =
+          waited.state === 'open' ? await client.call('GET /questions/:id', input, briefly).catch(() => waited) : waited
+        stopWaiting?.()
+        stopWaiting = undefined
+        const outcome = interrupted.aborted ? 'interrupted' : outcomeOf(question, confirm)
+        await printOutcome(context, client, { question, outcome, json: options.json })
+        if (outcome !== 'replied') exitCode = exitCodes[outcome]
+        return question.answer && outcome !== 'interrupted' ? [question] : []
+      },
     },
-    async deliver([waited]) {
-      if (!waited) return []
-      // An answer may have come in the last moment.
-      const input = { params: { id: waited.id }, query: { wait: 2 } }
-      const question =
-        waited.state === 'open' ? await client.call('GET /questions/:id', input, briefly).catch(() => waited) : waited
-      stopWaiting?.()
-      stopWaiting = undefined
-      const outcome = interrupted.aborted ? 'interrupted' : outcomeOf(question, confirm)
-      await printOutcome(context, client, { question, outcome, json: options.json })
-      if (outcome !== 'replied') exitCode = exitCodes[outcome]
-      return question.answer && outcome !== 'interrupted' ? [question] : []
-    },
-  })
+  )
     .catch((error: unknown) => {
       throw refusesList(error) ? new Error(listRefused) : error
     })

@@ -30,9 +30,11 @@ export async function printOutcome(
     terminal.print(printableJson({ outcome, chosen, images, files, ...question }))
     return
   }
+  const votes = question.votes ?? []
+  const names = votes.map(({ by }) => by).join(', ')
   const remarks: Record<Outcome, string> = {
-    replied: `${answer?.by} replied.`,
-    unconfirmed: `${answer?.by} did not choose Yes.`,
+    replied: names ? `Approved by ${names}.` : `${answer?.by} replied.`,
+    unconfirmed: `${answer?.by} did not choose ${question.options[0]?.label}.`,
     declined: `${answer?.by} declined to answer.`,
     finished: `${answer?.by} chose Finish.`,
     expired: 'Nobody answered in time.',
@@ -40,6 +42,9 @@ export async function printOutcome(
     interrupted: `Interrupted. The question is ${question.state}.`,
   }
   terminal.remark(remarks[outcome])
+  if (question.approvals && outcome !== 'replied')
+    terminal.remark(`It had ${votes.length} of ${question.approvals} approvals${names && `: ${names}`}.`)
+  for (const { by, text } of votes) if (text.trim()) terminal.remark(`${by}: ${text}`)
   const say = answer?.kind === 'reply' ? terminal.print : terminal.remark
   for (const line of answer ? answerLines(question, answer) : []) say(line)
   for (const path of images) terminal.remark(`Image: ${path}`)

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { type EarlierAnswer, limits, type Option } from '@beckon/contract'
-import { isEmptyAnswer, orderedChoices } from '@beckon/contract/content'
+import { isEmptyAnswer, orderedChoices, writtenOf } from '@beckon/contract/content'
 import { isRestricted } from '@beckon/contract/votes'
 import { inBatches, type Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
@@ -48,7 +48,7 @@ export async function findEarlierAnswers(
     if (!earlier || (earlier.answerText ?? '').length > limits.promptText) continue
     for (const question of open.filter((row) => row.likeness === likeness)) {
       const answer = carryOver(earlier, question)
-      if (!isEmptyAnswer(answer, 0)) found.set(question.id, answer)
+      if (!isEmptyAnswer(writtenOf(answer), 0)) found.set(question.id, answer)
     }
   }
   return found

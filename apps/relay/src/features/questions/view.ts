@@ -94,7 +94,7 @@ async function prepareView(
 
 /** An app from before votes shows warnings. Without this one, its user would take their Yes for the decision. */
 function warningsFor(caller: Caller, row: QuestionRow): string[] {
-  if (caller.kind === 'token' || row.state !== 'open' || !isRestricted(row)) return row.warnings
+  if (caller.kind === 'token' || row.state !== 'open' || !row.routed || !isRestricted(row)) return row.warnings
   const names = countedVotes(row).map(({ by }) => by)
   const count =
     row.approvals &&

@@ -1,5 +1,5 @@
 import type { Question } from '@beckon/contract'
-import { PenLine, ShieldQuestion } from 'lucide'
+import { Check, PenLine, ShieldQuestion } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks'
 import { useApp, useMe, useSteady, useStrings } from '../../app/index.ts'
@@ -94,6 +94,11 @@ function QuestionRow({ question, current, withHost, hasDraft }: QuestionRowProps
           {question.kind === 'permission' && (
             <Badge tone="warning" icon={ShieldQuestion}>
               {t.permission}
+            </Badge>
+          )}
+          {question.approvals && question.recipients.length > 0 && (
+            <Badge tone="accent" icon={Check}>
+              {t.votes} {question.votes?.length}/{question.approvals}
             </Badge>
           )}
           {waitsFor.length > 0 && <Badge>{t.to(waitsFor.join(', '))}</Badge>}

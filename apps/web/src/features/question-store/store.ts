@@ -107,7 +107,7 @@ export function createQuestionStore(app: App, prepare: CourierOptions['prepare']
     onDelivered(key, to, question) {
       if (to.kind === 'note') return tellOfNote(to.runId, words().noteSent)
       relist('answered', (ids) => [...ids, key])
-      if (question?.run !== null && !api.byLink) relist('awaited', (ids) => [...ids, key])
+      if (question?.run !== null && question?.state !== 'open' && !api.byLink) relist('awaited', (ids) => [...ids, key])
       if (question) cache.put([question])
       else void cache.load(key)
       tell(key, words().sent)

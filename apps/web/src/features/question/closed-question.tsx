@@ -30,7 +30,7 @@ export function ClosedQuestion({ store, question, justClosed }: ClosedQuestionPr
   const own = store.answeredHere(id)
 
   // "Sent" beside someone else's answer would read as if it were this person's.
-  const elsewhere = answer && own === false && (stranded || answering || justClosed)
+  const elsewhere = answer && own === false && !question.approvals && (stranded || answering || justClosed)
   const { tone, icon, title, help }: Status = elsewhere
     ? {
         tone: 'neutral',

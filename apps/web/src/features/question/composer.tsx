@@ -21,7 +21,9 @@ export function Composer({ question, draft, onChange, onSend }: ComposerProps): 
   const { session } = useApp()
   const box = useRef<HTMLTextAreaElement>(null)
   const permission = question.kind === 'permission'
-  const quickReplies = permission ? [] : (session.settings.value?.quickReplies ?? [])
+  /** A vote carries no images, and Finish would only be one more way to refuse. */
+  const bare = permission || Boolean(question.approvals)
+  const quickReplies = bare ? [] : (session.settings.value?.quickReplies ?? [])
   const hint = permission ? t.writeReason : question.options.length > 0 ? t.writeMore : t.write
   const sending = draft.outgoing?.to.kind
 
@@ -35,7 +37,7 @@ export function Composer({ question, draft, onChange, onSend }: ComposerProps): 
   useLayoutEffect(() => {
     function onKeyDown(event: KeyboardEvent): void {
       const kind = kindOfKey(event)
-      if (!kind || (permission && kind === 'finish') || document.querySelector('dialog[open]')) return
+      if (!kind || (bare && kind === 'finish') || document.querySelector('dialog[open]')) return
       event.preventDefault()
       // The second press of a double press must not close the next question, any more than a second tap does.
       if (!event.repeat && !document.querySelector('.tap-guard')) onSend(kind)
@@ -72,11 +74,11 @@ export function Composer({ question, draft, onChange, onSend }: ComposerProps): 
           onInput={(event) => onChange({ text: event.currentTarget.value })}
         />
         <div class="composer-tools">
-          <div class="composer-attach">{!permission && <ImageButtons draftKey={question.id} />}</div>
+          <div class="composer-attach">{!bare && <ImageButtons draftKey={question.id} />}</div>
           <Button variant="ghost" title={t.dismissHelp} busy={sending === 'decline'} onClick={() => onSend('decline')}>
             {t.dismiss}
           </Button>
-          {!permission && (
+          {!bare && (
             <Button variant="ghost" title={t.finishHelp} busy={sending === 'finish'} onClick={() => onSend('finish')}>
               {t.finish}
             </Button>

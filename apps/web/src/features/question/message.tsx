@@ -1,4 +1,5 @@
 import type { Question, Recipient } from '@beckon/contract'
+import { isRestricted, olderAppAdvice } from '@beckon/contract/votes'
 import { CornerDownRight, ShieldQuestion } from 'lucide'
 import type { VNode } from 'preact'
 import { useApp, useStrings } from '../../app/index.ts'
@@ -9,6 +10,7 @@ import { PermissionRequest } from '../permission/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
 import { StateBadge } from '../summaries/index.ts'
 import { TeamActions } from '../teams/index.ts'
+import { Votes } from '../votes/index.ts'
 import { Presence } from './presence.tsx'
 import { strings } from './strings.ts'
 
@@ -18,7 +20,10 @@ type MessageProps = { store: QuestionStore; question: Question; draftKey?: strin
 export function Message({ store, question, draftKey }: MessageProps): VNode {
   const t = useStrings(strings)
   const me = useApp().session.me.value
-  const { title, attachments, warnings, recipients, claim } = question
+  const { title, attachments, recipients, claim } = question
+  const restricted = isRestricted(question)
+  const warnings = question.warnings.filter((warning) => !warning.endsWith(olderAppAdvice))
+  const put = (changed: Question): void => store.cache.put([changed])
   const open = question.state === 'open'
   const permission = question.kind === 'permission'
   const inTeam = Boolean(me?.teams.length)
@@ -53,9 +58,7 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
           ))}
         </ul>
       )}
-      {open && inTeam && !question.fromClient && (
-        <TeamActions question={question} onChange={(changed) => store.cache.put([changed])} />
-      )}
+      {open && inTeam && !question.fromClient && !restricted && <TeamActions question={question} onChange={put} />}
       {question.permission ? (
         <PermissionRequest question={question} permission={question.permission}>
           {said}
@@ -76,6 +79,7 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
           ))}
         </Notice>
       )}
+      {restricted && recipients.length > 0 && <Votes question={question} onChange={put} />}
     </>
   )
 }

@@ -3,3 +3,4 @@ import { lazy } from '../../ui/index.ts'
 export const Details = lazy(async () => (await import('./details.tsx')).Details)
 export const StrandedDraft = lazy(async () => (await import('./stranded.tsx')).StrandedDraft)
 export const UndeliveredAnswer = lazy(async () => (await import('./stranded.tsx')).UndeliveredAnswer)
+export const Earlier = lazy(async () => (await import('./earlier.tsx')).Earlier, { optional: true })

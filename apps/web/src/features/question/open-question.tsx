@@ -11,6 +11,7 @@ import type { QuestionStore } from '../question-store/index.ts'
 import { Composer } from './composer.tsx'
 import { JumpToOptions } from './jump-to-options.tsx'
 import { Message } from './message.tsx'
+import { Earlier } from './on-demand.ts'
 import { Options } from './options.tsx'
 import { strings } from './strings.ts'
 
@@ -18,12 +19,15 @@ type OpenQuestionProps = { store: QuestionStore; question: Question; onAnswered?
 
 export function OpenQuestion({ store, question, onAnswered }: OpenQuestionProps): VNode {
   const t = useStrings(strings)
-  const { drafts, toast, language, clock, lastEdit } = useApp()
-  const { id, agent, permission } = question
+  const { drafts, toast, language, clock, lastEdit, session } = useApp()
+  const { id, agent, permission, earlier } = question
   const Dock = permission ? VerdictDock : Composer
   const draft = drafts.get(id)
   const phase = phaseOf(draft)
-  const writing = phase === 'writing'
+  const me = session.me.value?.name
+  // Someone who has voted takes that back before they answer otherwise.
+  const watching = (question.excludeOwner && question.owner === me) || question.votes?.some(({ by }) => by === me)
+  const writing = phase === 'writing' && !watching
   const body = useRef<HTMLDivElement>(null)
 
   function write(change: Partial<Written>): void {
@@ -45,6 +49,7 @@ export function OpenQuestion({ store, question, onAnswered }: OpenQuestionProps)
       <div class="question-column">
         <Message store={store} question={question} draftKey={writing ? id : undefined} />
         {agent.state === 'gone' && <Notice>{agent.runEnded ? t.runEndedHelp : t.notWaitingHelp}</Notice>}
+        {earlier && writing && <Earlier question={question} earlier={earlier} draft={draft} onChange={write} />}
         {permission ? (
           <FurtherVerdicts question={question} draft={draft} onChange={write} onSend={send} />
         ) : (
@@ -60,7 +65,7 @@ export function OpenQuestion({ store, question, onAnswered }: OpenQuestionProps)
         {writing || phase === 'sending' ? (
           <Dock question={question} draft={draft} onChange={write} onSend={send} />
         ) : (
-          <OutgoingNotice draftKey={id} label={decision.filter(Boolean).join(' · ')} />
+          draft.outgoing && <OutgoingNotice draftKey={id} label={decision.filter(Boolean).join(' · ')} />
         )}
       </div>
     </div>
