@@ -154,6 +154,15 @@ test("today's beckon asks nobody, and says why, when the relay of 262e14e cannot
   expect((await done).status).toBe(0)
 })
 
+test("today's beckon asks nobody when the relay of 262e14e would turn two approvals into one", async () => {
+  const { relay, ada } = await startUpgradable(released('262e14e'))
+  for (const flags of [['--approvals', '2'], ['--not-me']]) {
+    const { done } = startBeckonOf(today, ['ask', 'Deploy?', ...flags], { env: variablesFor(relay, ada) })
+    expect(await done).toMatchObject({ status: 1, stderr: expect.stringContaining('too old for approvals') })
+  }
+  expect((await ada.get('/questions')).body.items).toEqual([])
+})
+
 test('what 262e14e stored under a key takes its retry after an upgrade, with the image uploaded again', async () => {
   const { ada, upgrade } = await startUpgradable(released('262e14e'))
   const run = { id: 'one', aliveSeconds: 600 }

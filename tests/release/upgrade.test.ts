@@ -94,6 +94,14 @@ describe.each(releases)('from %s to today', (commit) => {
     const { text, images } = await result
     expect(text).toMatch(/PostgreSQL[\s\S]*From an old app/)
     expect(images).toHaveLength(1)
+
+    await relay.command(['user', 'add', 'bob', '--password-stdin'], 'correct horse battery')
+    await relay.command(['team', 'add', 'ops', '--member', 'ada', '--member', 'bob'])
+    const gate = { message: 'Deploy?', options: [{ label: 'Yes' }], to: 'ops', approvals: 2 }
+    await page.goto(`/q/${(await ada.agent.post('/questions', gate)).body.id}`)
+    await page.getByRole('radio', { name: 'Yes' }).click()
+    await button(page, 'Send').click()
+    await shown(page, 'is a vote, and it takes 2. So far: ada.')
   })
 
   test("today's app opens a draft of the released one, and sends the answer that it queued", async () => {

@@ -1,4 +1,5 @@
 import type { RouteInput, RouteKey } from './api.ts'
+import { isRestricted } from './votes.ts'
 
 /** For each route, whether a request uses the feature. */
 type Uses = { [Key in RouteKey]?: (input: RouteInput<Key>) => unknown }
@@ -9,6 +10,7 @@ type Uses = { [Key in RouteKey]?: (input: RouteInput<Key>) => unknown }
  */
 export const features: Record<string, { what: string; usedBy: Uses }> = {
   forms: { what: 'forms and secrets', usedBy: { 'POST /questions': ({ body }) => body.fields?.length } },
+  approvals: { what: 'approvals and --not-me', usedBy: { 'POST /questions': ({ body }) => isRestricted(body) } },
   fromClient: { what: "a client's own questions", usedBy: { 'POST /questions': ({ body }) => body.fromClient } },
 }
 

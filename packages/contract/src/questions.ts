@@ -86,7 +86,7 @@ export type Recipient = z.infer<typeof Recipient>
 export const Vote = z.object({ by: z.string(), at: Timestamp, text: z.string() }).meta({ id: 'Vote' })
 export type Vote = z.infer<typeof Vote>
 
-export const EarlierAnswer = Answer.pick({ choices: true, text: true, by: true, at: true })
+export const EarlierAnswer = Answer.pick({ choices: true, text: true, values: true, by: true, at: true })
   .extend({ questionId: z.string() })
   .describe("The latest reply to the same question in the same project. Its choices are this question's indexes")
 export type EarlierAnswer = z.infer<typeof EarlierAnswer>

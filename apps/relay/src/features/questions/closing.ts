@@ -21,7 +21,7 @@ import {
 import type { Changes } from './changes.ts'
 import { requireSameAnswer } from './retries.ts'
 import { type QuestionRow, storeAnswer, storeValues } from './store.ts'
-import { requireSignInForSecrets, splitValues } from './values.ts'
+import { splitValues } from './values.ts'
 import { requireQuestion, viewQuestion } from './view.ts'
 import { takeBallot, takeVoteBack } from './voting.ts'
 
@@ -96,7 +96,7 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
         }
         let answered = await storeAnswer(tx, caller, columns)
         let question = answered ?? (await requireQuestion(tx, caller, id))
-        authoriseAnswer(caller, question)
+        authoriseAnswer(caller, question, body)
         if (isRestricted(question)) {
           const ballot = await takeBallot(tx, caller, { id, body, key: idempotencyKey, now })
           if (!ballot.decides) return viewQuestion(tx, caller, ballot.question, now)
@@ -108,7 +108,6 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
           const fault = formFault(answered.fields ?? [], body) ?? answerFault(answered, { ...body, choices })
           if (fault) throw new RelayError(fault.code, fault.message)
           const values = splitValues(answered.fields, body.values)
-          requireSignInForSecrets(caller, values)
           if (values.answerValues) await storeValues(tx, id, values)
           await holdAttachments(tx, { questionId: id }, attachments)
           const detail = `${answered.label} (${body.kind})`

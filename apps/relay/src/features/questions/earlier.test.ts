@@ -53,6 +53,32 @@ test('only an answer that the user may see counts, and never a permission or a v
   }
 })
 
+test('a form is filled field by field, unless it has a secret', async () => {
+  const { ada } = await startTeamRelay()
+  const form = (labels, ...more) => ({
+    options: [],
+    fields: [
+      { kind: 'choice', label: 'Cache', options: options(...labels) },
+      { kind: 'boolean', label: 'Now?' },
+      ...more,
+    ],
+  })
+  const values = [{ choices: [0], text: 'Small' }, { choices: [1] }]
+  await answer(ada, await ask(ada.agent, form(['Redis', 'None'])), { values })
+  expect((await reread(ada, await ask(ada.agent, form(['none', 'redis'])))).earlier.values).toEqual([
+    { choices: [1], text: 'Small' },
+    { choices: [1] },
+  ])
+
+  const secret = {
+    kind: 'secret',
+    label: 'Key',
+    publicKey: { kty: 'EC', crv: 'P-256', x: 'A'.repeat(43), y: 'A'.repeat(43) },
+  }
+  await answer(ada, await ask(ada.agent, form(['Redis'], secret)), { values: [...values, {}] })
+  expect((await reread(ada, await ask(ada.agent, form(['Redis'], secret)))).earlier).toBeUndefined()
+})
+
 test('answers that an earlier release stored are found once they are indexed', async () => {
   const { relay, ada } = await startTeamRelay()
   await answer(ada, await ask(ada.agent, cache))

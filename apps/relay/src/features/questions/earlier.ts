@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { type EarlierAnswer, limits, type Option } from '@beckon/contract'
+import { type EarlierAnswer, type Field, limits, type Option } from '@beckon/contract'
 import { isEmptyAnswer, orderedChoices, writtenOf } from '@beckon/contract/content'
 import { isRestricted } from '@beckon/contract/votes'
 import { inBatches, type Tx } from '../../db/index.ts'
@@ -19,13 +19,21 @@ const fold = (text: string | null | undefined): string =>
 
 const optionKey = ({ label, description }: Option): string => `${fold(label)}\n${fold(description)}`
 
+const fieldKey = ({ label, header, description, options = [], ...rules }: Field): unknown => [
+  [label, header, description].map(fold),
+  options.map(optionKey).sort(),
+  rules,
+]
+
 /** Equal for two questions of one project that differ only in case, spacing and the order of their options. */
 export function likenessOf(question: QuestionRow): string {
-  if (question.kind === 'permission' || isRestricted(question)) return ''
+  const fields = question.fields ?? []
+  if (question.kind === 'permission' || isRestricted(question) || fields.some(({ kind }) => kind === 'secret'))
+    return ''
   const { project, title, message, options, multiple, attachments } = question
   // "Does this look right?" is another question with another picture.
   const shown = attachments.map(({ id, ...rest }) => rest)
-  const parts = [project, fold(title), options.map(optionKey).sort(), multiple, shown]
+  const parts = [project, fold(title), options.map(optionKey).sort(), multiple, shown, fields.map(fieldKey)]
   return createHash('sha256').update(JSON.stringify(parts)).update(fold(message)).digest('base64url').slice(0, 22)
 }
 
@@ -45,7 +53,7 @@ export async function findEarlierAnswers(
     const id = await findLatestAlike(tx, caller, likeness)
     const earlier = id && (await findQuestionById(tx, id))
     // It travels with every list of questions, and a long text is no decision to repeat with a tap.
-    if (!earlier || (earlier.answerText ?? '').length > limits.promptText) continue
+    if (!earlier || JSON.stringify([earlier.answerText, earlier.answerValues]).length > limits.promptText) continue
     for (const question of open.filter((row) => row.likeness === likeness)) {
       const answer = carryOver(earlier, question)
       if (!isEmptyAnswer(writtenOf(answer), 0)) found.set(question.id, answer)
@@ -61,6 +69,10 @@ function carryOver(earlier: QuestionRow, question: QuestionRow): EarlierAnswer {
     at: earlier.closedAt ?? earlier.createdAt,
     choices: sameChoices(earlier.answerChoices, earlier.options, question.options),
     text: earlier.answerText ?? '',
+    values: earlier.answerValues?.map(({ choices, text }, index) => {
+      const [then, now] = [earlier, question].map(({ fields }) => fields?.[index]?.options)
+      return { choices: then && now ? sameChoices(choices, then, now) : choices, text }
+    }),
   }
 }
 

@@ -1,7 +1,6 @@
 import type { Field, Value } from '@beckon/contract'
 import { isGiven, orderedChoices } from '@beckon/contract/content'
 import type { Caller } from '../../platform/caller.ts'
-import { RelayError } from '../../platform/errors.ts'
 import type { QuestionRow } from './store.ts'
 
 type StoredValues = Pick<QuestionRow, 'answerValues' | 'answerSecrets'>
@@ -23,10 +22,4 @@ export function splitValues(fields: Field[] | null, given: Value[] = []): Stored
 export function valuesFor(caller: Caller | undefined, row: QuestionRow): Value[] | undefined {
   const secrets = caller?.kind === 'token' && caller.tokenId === row.tokenId ? row.answerSecrets : null
   return row.answerValues?.map((value, index) => (secrets?.[index] ? { ...value, text: secrets[index] } : value))
-}
-
-/** A link passes through a push service, and is not told which machine would get the value. */
-export function requireSignInForSecrets(caller: Caller, { answerSecrets }: StoredValues): void {
-  if (answerSecrets && caller.kind === 'link')
-    throw new RelayError('forbidden', 'A secret cannot be sent through an answer link. Sign in, and send it again.')
 }

@@ -56,6 +56,7 @@ function ruleFault(body: NewQuestion): string | undefined {
     return "a permission or a client's own question is for the token's user alone. Leave it out."
   if (body.fingerprint) return 'it cannot go with a fingerprint, which might rejoin a question that has another rule.'
   if (!body.approvals) return undefined
+  if (body.fields?.length) return 'a vote is one choice, so it cannot be a form. Leave out `fields`.'
   if (body.options.length === 0) return 'option 0 is the approving one, and there are no options. Add one.'
-  return body.multiple ? 'a vote is one choice. Leave out `multiple`.' : undefined
+  return body.multiple || body.severalOnRequest ? 'a vote is one choice. Leave out `multiple`.' : undefined
 }

@@ -137,6 +137,7 @@ test('a rule that could never be met is refused, with the numbers', async () => 
     [{ excludeOwner: true }, 'needs 1 person, but 0'],
     [{ ...gate, options: [] }, 'there are no options'],
     [{ ...gate, multiple: true }, 'one choice'],
+    [{ ...gate, fields: [{ kind: 'text', label: 'Why?' }] }, 'cannot be a form'],
     [{ ...gate, approvals: 0 }, 'approvals'],
     [{ approvals: 1, kind: 'permission' }, 'alone'],
   ]) {

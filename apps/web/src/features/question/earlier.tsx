@@ -1,6 +1,7 @@
 import './earlier.css'
-import type { EarlierAnswer, Question } from '@beckon/contract'
+import type { EarlierAnswer, Question, Value } from '@beckon/contract'
 import { answerLines, type Written, writtenOf } from '@beckon/contract/content'
+import { formLines } from '@beckon/contract/form'
 import { CornerDownLeft } from 'lucide'
 import type { VNode } from 'preact'
 import { type Draft, defineStrings, useStrings } from '../../app/index.ts'
@@ -21,17 +22,22 @@ type EarlierProps = {
 /** The last answer to the same question. A tap only fills the draft, and adds to any text that is there. */
 export function Earlier({ question, earlier, draft, onChange }: EarlierProps): VNode {
   const t = useStrings(strings)
-  const { questionId, by, at, choices } = earlier
+  const { questionId, by, at, choices, values } = earlier
   const text = draft.text.includes(earlier.text)
     ? draft.text
     : [draft.text.trimEnd(), earlier.text].filter(Boolean).join('\n')
+  // A field has room for one value, so one that the person has typed in stays as it is.
+  const withTyped = (value: Value, index: number): Value =>
+    draft.values?.[index]?.text?.trim() ? draft.values[index] : value
   return (
     <section class="card earlier">
       <a class="muted small" href={`/q/${questionId}`}>
         {t.before(by)} · <RelativeTime at={at} />
       </a>
-      <p dir="auto">{answerLines(question, writtenOf(earlier)).join('\n')}</p>
-      <Button icon={CornerDownLeft} onClick={() => onChange({ choices, text })}>
+      <p dir="auto">
+        {[...formLines(question.fields, values), ...answerLines(question, writtenOf(earlier))].join('\n')}
+      </p>
+      <Button icon={CornerDownLeft} onClick={() => onChange({ choices, text, values: values?.map(withTyped) })}>
         {t.use}
       </Button>
     </section>

@@ -1,0 +1,128 @@
+import { readFileSync } from 'node:fs'
+import { afterAll, expect, test } from 'vitest'
+import { obtainProgram } from '../../scripts/setup/programs.js'
+import { expectAccessible, openPage } from '../support/browser.ts'
+import { answerBox, button, newRun, shown } from '../support/browser-inbox.ts'
+import { answerNext, nextQuestion, runCli, startCli, startProgram, variablesFor } from '../support/cli.ts'
+import { launchRelay } from '../support/relay-process.ts'
+
+const relay = await launchRelay()
+const [ada, bob, cyd] = [await relay.addUser('ada'), await relay.addUser('bob'), await relay.addUser('cyd')]
+await relay.command(['team', 'add', 'ops', '--member', 'ada', '--member', 'bob', '--member', 'cyd'])
+afterAll(() => relay.remove())
+
+const page = readFileSync('docs/approvals.md', 'utf8')
+const example = (language) => page.match(new RegExp(`\`\`\`${language}\\n(.*?)\`\`\``, 's'))[1]
+const gate = ['ask', 'Deploy to production?', '--to', 'ops', '--approvals', '2', '--not-me']
+
+test('two people vote in the app, while the asker watches, and the command then names them', async () => {
+  const { done } = startCli(gate, { env: variablesFor(relay, ada) })
+  const path = `/q/${(await nextQuestion(bob)).id}`
+  const asker = await openPage(relay, { user: ada, path, size: 'desktop' })
+  const voter = await openPage(relay, { user: bob, path, size: 'phone' })
+  await shown(asker, 'others must decide it')
+  expect(await answerBox(asker).count()).toBe(0)
+  await shown(voter, '0 of 2 approvals')
+  expect(await voter.getByText(/Reload this page|Hand over|Finish/).count()).toBe(0)
+  await voter.screenshot({ path: '/tmp/id-v0.png' })
+
+  async function vote(text) {
+    await voter.getByRole('radio', { name: 'Yes' }).click()
+    await answerBox(voter).fill(text)
+    await button(voter, 'Send').click()
+    await shown(asker, text)
+  }
+  await vote('Staging looks fine')
+  await shown(voter, 'Your vote is counted')
+  await voter.screenshot({ path: '/tmp/id-v1.png' })
+  await asker.screenshot({ path: '/tmp/id-v2.png' })
+  const zh = await openPage(relay, { user: cyd, path, size: 'phone', locale: 'zh-CN', colorScheme: 'dark' })
+  await shown(zh, '共需')
+  await zh.screenshot({ path: '/tmp/id-v3.png' })
+  await expectAccessible(voter)
+  await button(voter, 'Take back my vote').click()
+  await shown(asker, '0 of 2 approvals')
+  await vote('Checked again')
+
+  await answerNext(cyd, { choices: [0] })
+  expect(await done).toMatchObject({
+    status: 0,
+    stdout: 'Yes\n',
+    stderr: expect.stringContaining('Approved by bob, cyd.\nbob: Checked again'),
+  })
+  await shown(voter, '2 of 2 approvals')
+  await voter.screenshot({ path: '/tmp/id-v4.png' })
+})
+
+test('the command fails at once if too few could vote, and exits 3 on any but the first option', async () => {
+  const env = variablesFor(relay, ada)
+  expect(await runCli(['ask', 'Go?', '--to', 'ops', '--approvals', '3', '--not-me'], { env })).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('needs 3 people, but only 2 could vote'),
+  })
+  expect((await runCli(['ask', 'Go?', '--approvals', 'two'], { env })).status).toBe(2)
+
+  const { done } = startCli(
+    ['ask', 'Go?', '--to', 'bob', '--to', 'cyd', '--approvals', '2', '-o', 'Ship', '-o', 'Hold'],
+    { env },
+  )
+  await answerNext(bob, { choices: [0] })
+  await answerNext(cyd, { choices: [1] })
+  expect(await done).toMatchObject({
+    status: 3,
+    stderr: expect.stringContaining('cyd did not choose Ship.\nIt had 1 of 2 approvals: bob.'),
+  })
+})
+
+test("the docs' GitHub Actions step passes on two votes", async () => {
+  const [, script] = example('yaml').match(/run: \|\n(.*?)\n +- run/s)
+  // The package comes from the relay, and npm has no other place to ask.
+  const npm = { npm_config_registry: relay.url, npm_config_update_notifier: 'false', npm_config_audit: 'false' }
+  const env = {
+    ...variablesFor(relay, ada),
+    ...npm,
+    PATH: process.env.PATH,
+    GITHUB_SHA: '4f2a9c1',
+    GITHUB_ACTOR: 'ada',
+  }
+  const { done } = startProgram('bash', ['-e', '-c', script], { env })
+  expect(await answerNext(bob, { choices: [0] })).toMatchObject({ message: 'Deploy 4f2a9c1 for ada?', state: 'open' })
+  await answerNext(cyd, { choices: [0] })
+  expect(await done).toMatchObject({ status: 0, stderr: expect.stringContaining('Approved by bob, cyd.') })
+})
+
+test.each([
+  [0, { status: 0, stdout: 'Approved by bob, cyd\n' }],
+  [1, { status: 1, stderr: 'Not approved.\n' }],
+])("the docs' Python program follows a second answer of option %d", async (choice, outcome) => {
+  const python = obtainProgram('python3', { apt: ['python3'], conda: 'python' })
+  const { done } = startProgram(python, ['-c', example('python')], { env: variablesFor(relay, ada) })
+  await answerNext(bob, { choices: [0] })
+  await answerNext(cyd, { choices: [choice] })
+  expect(await done).toMatchObject(outcome)
+})
+
+test('one tap fills the earlier answer into the draft, beside what was typed, and sends nothing', async () => {
+  const ask = async (...labels) =>
+    (
+      await ada.agent.post('/questions', {
+        message: 'Which cache?',
+        options: labels.map((label) => ({ label })),
+        run: newRun(),
+      })
+    ).body
+  await ask('Redis', 'Memcached')
+  await answerNext(ada, { choices: [0], text: 'As in staging' })
+  const { id } = await ask('Memcached', 'Redis')
+  const app = await openPage(relay, { user: ada, path: `/q/${id}`, size: 'phone' })
+  await shown(app, 'Answered before by ada')
+  expect(await app.getByRole('radio', { checked: true }).count()).toBe(0)
+  await answerBox(app).fill('Still true')
+  await button(app, 'Use this answer').dblclick()
+  await expect.poll(() => answerBox(app).inputValue()).toBe('Still true\nAs in staging')
+  await app.screenshot({ path: '/tmp/id-v5.png' })
+  await expectAccessible(app)
+  expect((await ada.agent.get(`/questions/${id}`)).body.state).toBe('open')
+  await button(app, 'Send').click()
+  expect((await ada.agent.get(`/questions/${id}?wait=30`)).body.answer.choices).toEqual([1])
+})
