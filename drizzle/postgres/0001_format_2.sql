@@ -37,6 +37,10 @@ CREATE TABLE "telegram_pairings" (
 --> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "asked_to" text;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "passed_on_at" bigint;--> statement-breakpoint
+ALTER TABLE "questions" ADD COLUMN "approvals" bigint;--> statement-breakpoint
+ALTER TABLE "questions" ADD COLUMN "exclude_owner" boolean;--> statement-breakpoint
+ALTER TABLE "questions" ADD COLUMN "votes" text;--> statement-breakpoint
+ALTER TABLE "questions" ADD COLUMN "likeness" text;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "several_on_request" boolean;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "answer_comments" text;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "fields" text;--> statement-breakpoint
@@ -68,6 +72,7 @@ ALTER TABLE "telegram_pairings" ADD CONSTRAINT "telegram_pairings_bot_id_telegra
 CREATE INDEX "steps_updated" ON "steps" USING btree ("updated_at");--> statement-breakpoint
 ALTER TABLE "channels" ADD CONSTRAINT "channels_bot_id_telegram_bots_id_fk" FOREIGN KEY ("bot_id") REFERENCES "public"."telegram_bots"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "questions_secret_expiry" ON "questions" USING btree ("expires_at") WHERE answer_secrets is not null;--> statement-breakpoint
+CREATE INDEX "questions_likeness" ON "questions" USING btree ("likeness","closed_at") WHERE answer_kind = 'reply';--> statement-breakpoint
 CREATE INDEX "runs_lost" ON "runs" USING btree ("lost_at") WHERE lost_at is not null;--> statement-breakpoint
 CREATE INDEX "notes_about" ON "notes" USING btree ("question_id","created_at") WHERE about is not null;--> statement-breakpoint
 CREATE INDEX "channels_bot" ON "channels" USING btree ("bot_id") WHERE bot_id is not null;

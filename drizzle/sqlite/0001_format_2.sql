@@ -43,6 +43,10 @@ CREATE TABLE `telegram_pairings` (
 --> statement-breakpoint
 ALTER TABLE `questions` ADD `asked_to` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `passed_on_at` integer;--> statement-breakpoint
+ALTER TABLE `questions` ADD `approvals` integer;--> statement-breakpoint
+ALTER TABLE `questions` ADD `exclude_owner` integer;--> statement-breakpoint
+ALTER TABLE `questions` ADD `votes` text;--> statement-breakpoint
+ALTER TABLE `questions` ADD `likeness` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `several_on_request` integer;--> statement-breakpoint
 ALTER TABLE `questions` ADD `answer_comments` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `fields` text;--> statement-breakpoint
@@ -50,6 +54,7 @@ ALTER TABLE `questions` ADD `answer_values` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `answer_secrets` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `permission` text;--> statement-breakpoint
 CREATE INDEX `questions_secret_expiry` ON `questions` (`expires_at`) WHERE answer_secrets is not null;--> statement-breakpoint
+CREATE INDEX `questions_likeness` ON `questions` (`likeness`,`closed_at`) WHERE answer_kind = 'reply';--> statement-breakpoint
 ALTER TABLE `recipients` ADD `returned` text;--> statement-breakpoint
 ALTER TABLE `runs` ADD `progress` text;--> statement-breakpoint
 ALTER TABLE `runs` ADD `control` text;--> statement-breakpoint
