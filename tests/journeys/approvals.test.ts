@@ -24,7 +24,6 @@ test('two people vote in the app, while the asker watches, and the command then 
   expect(await answerBox(asker).count()).toBe(0)
   await shown(voter, '0 of 2 approvals')
   expect(await voter.getByText(/Reload this page|Hand over|Finish/).count()).toBe(0)
-  await voter.screenshot({ path: '/tmp/id-v0.png' })
 
   async function vote(text) {
     await voter.getByRole('radio', { name: 'Yes' }).click()
@@ -34,11 +33,6 @@ test('two people vote in the app, while the asker watches, and the command then 
   }
   await vote('Staging looks fine')
   await shown(voter, 'Your vote is counted')
-  await voter.screenshot({ path: '/tmp/id-v1.png' })
-  await asker.screenshot({ path: '/tmp/id-v2.png' })
-  const zh = await openPage(relay, { user: cyd, path, size: 'phone', locale: 'zh-CN', colorScheme: 'dark' })
-  await shown(zh, '共需')
-  await zh.screenshot({ path: '/tmp/id-v3.png' })
   await expectAccessible(voter)
   await button(voter, 'Take back my vote').click()
   await shown(asker, '0 of 2 approvals')
@@ -51,7 +45,6 @@ test('two people vote in the app, while the asker watches, and the command then 
     stderr: expect.stringContaining('Approved by bob, cyd.\nbob: Checked again'),
   })
   await shown(voter, '2 of 2 approvals')
-  await voter.screenshot({ path: '/tmp/id-v4.png' })
 })
 
 test('the command fails at once if too few could vote, and exits 3 on any but the first option', async () => {
@@ -120,7 +113,6 @@ test('one tap fills the earlier answer into the draft, beside what was typed, an
   await answerBox(app).fill('Still true')
   await button(app, 'Use this answer').dblclick()
   await expect.poll(() => answerBox(app).inputValue()).toBe('Still true\nAs in staging')
-  await app.screenshot({ path: '/tmp/id-v5.png' })
   await expectAccessible(app)
   expect((await ada.agent.get(`/questions/${id}`)).body.state).toBe('open')
   await button(app, 'Send').click()
