@@ -33,8 +33,9 @@ test('text beside an option that allows becomes a note, and text beside one that
     await answer(ada, await ask(ada.agent, { ...prompt, run }), { choices, text })
   }
   await answer(ada, await ask(ada.agent, { ...prompt, run }), { kind: 'finish', choices: [0], text: 'Done' })
+  await answer(ada, await ask(ada.agent, { ...prompt, run }), { choices: [0], comments: [{ line: 1, text: 'Why?' }] })
   const { notes } = (await ada.agent.get(`/runs/${run.id}/pending`)).body
-  expect(notes.map(({ text }) => text).sort()).toEqual(['Always', 'Once'])
+  expect(notes.map(({ text }) => text).sort()).toEqual(['Always', expect.stringMatching(/^Line 1\W+Why\?/), 'Once'])
 })
 
 test("a client's own question is no permission, but stays with its owner and ends with remote mode", async () => {

@@ -1,4 +1,4 @@
-import { isEmptyAnswer } from '@beckon/contract/content'
+import { answerLines } from '@beckon/contract/content'
 import { allows } from '@beckon/contract/permission'
 import { announce, topics } from '../../platform/announce.ts'
 import { excerpt } from '../../platform/excerpt.ts'
@@ -15,8 +15,9 @@ export const remarksAsNotes: QuestionObserver = {
     const question = await findQuestionById(tx, id)
     const answer = question && viewAnswer(question)
     if (!question || answer?.kind !== 'reply' || !allows(question, answer)) return
-    const { text, attachments, by, at } = answer
-    if (isEmptyAnswer({ ...answer, choices: [] }, attachments.length)) return
+    const { attachments, by, at } = answer
+    const text = answerLines(question, { ...answer, choices: [] }).join('\n')
+    if (text.trim() === '' && attachments.length === 0) return
     if (!(await liveRunIds(tx, [runId], at)).has(runId)) return
 
     const unsent = { idempotencyKey: null, receivedAt: null, passedOnAt: null }
