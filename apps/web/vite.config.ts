@@ -22,9 +22,26 @@ const entityTable: Plugin = {
   resolveId: (id) => (id === 'decode-named-character-reference' ? createRequire(import.meta.url).resolve(id) : null),
 }
 
+/**
+ * marked ends by making a default instance, which keeps its whole HTML renderer in the bundle. The app uses only the
+ * lexer. If a release ends otherwise this changes nothing, and the test of a first visit's size says so.
+ */
+const lexerOnly: Plugin = {
+  name: 'lexer-only',
+  apply: 'build',
+  transform: {
+    filter: { id: /marked\.esm\.js$/ },
+    handler: (code) =>
+      code.replace(
+        /var \w+=new \w+;function [^\n]*export\{.*?(\w+ as Lexer),.*?(\w+ as Tokenizer),.*\}/,
+        'export{$1,$2}',
+      ),
+  },
+}
+
 export default defineConfig({
   root,
-  plugins: [{ ...entityTable, apply: 'serve' }],
+  plugins: [{ ...entityTable, apply: 'serve' }, lexerOnly],
   worker: { plugins: () => [entityTable] },
   build: {
     outDir: '../../dist/web',

@@ -1,4 +1,4 @@
-import { Hooks, Lexer, type Token, Tokenizer, type TokenizerThis, type Tokens } from 'marked'
+import { type Hooks, Lexer, type Token, Tokenizer, type TokenizerThis, type Tokens } from 'marked'
 import { fencedDocument, fold } from './block-syntax.ts'
 import { isLiteralBackslash, maskLiteralMarks, onlyLooksEmphasised } from './literal-marks.ts'
 import { blockMath, inlineMath, nextBlockMath } from './math-syntax.ts'
@@ -125,7 +125,8 @@ export function lex(source: string): Token[] {
     gfm: true,
     breaks: true,
     tokenizer: new AgentTokenizer(),
-    hooks: Object.assign(new Hooks(), { emStrongMask: maskLiteralMarks }),
+    // The lexer calls no other hook, and the class would bring the HTML renderer into the app.
+    hooks: { emStrongMask: maskLiteralMarks } as Hooks,
     extensions: {
       renderers: {},
       childTokens: {},
