@@ -8,6 +8,7 @@ const benchmarks = {
   hostile: 'One caller at the limits',
   push: 'Notifications',
   app: 'The app',
+  files: 'Files and diffs',
   replicas: 'PostgreSQL and replicas',
   cost: 'What the database does for a question',
 }

@@ -208,7 +208,7 @@ test('on a small phone, typing scrolls nothing, Add images has its full width, a
   const before = await scrolled()
   await page.keyboard.type('Fine')
   expect(await scrolled()).toBe(before)
-  expect((await button(page, 'Add images').boundingBox()).width).toBeGreaterThanOrEqual(44)
+  expect((await button(page, 'Add images or files').boundingBox()).width).toBeGreaterThanOrEqual(44)
 
   await page.clock.install()
   await page.clock.pauseAt(Date.now() + 30_000)

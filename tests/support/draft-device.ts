@@ -26,7 +26,8 @@ function createRelay() {
         relay.close('answered', 'us')
       }
       bodies.set(key, JSON.stringify(body))
-      received.set(key, { text: body.text, choices: body.choices, images: body.attachments.map((id) => uploads[id]) })
+      const { text, choices, comments, attachments } = body
+      received.set(key, { text, choices, comments, images: attachments.map((id) => uploads[id]) })
       return relay.question
     },
   }
@@ -87,7 +88,8 @@ export function createDevice({ full = false } = {}) {
       drafts,
       api: {
         call: (route, input) => request(tab, () => relay.serve(route, input)),
-        upload: (blob) => blob.text().then((content) => request(tab, () => relay.upload(content))),
+        upload: (blob, name) =>
+          blob.text().then((content) => request(tab, () => relay.upload(name ? `${content} as ${name}` : content))),
       },
       router: { place: signal({ path: '/' }) },
       live: { subscribe: () => () => {} },

@@ -12,10 +12,10 @@ type Section = { paths: string[]; text: string; leftOut?: Reason }
 type Reason = keyof typeof reasons
 
 const reasons = {
-  credential: 'are named like files that hold credentials',
-  binary: 'are binary or too large',
-  room: 'did not fit in it',
-  unreadable: 'could not be read',
+  credential: 'named like credentials',
+  binary: 'binary or too large',
+  room: 'past its size limit',
+  unreadable: 'unreadable',
 }
 
 const sectionBytes = 2 ** 20
@@ -61,7 +61,7 @@ export async function readGitDiff(
 
   const warnings = Object.entries(reasons).flatMap(([reason, words]) => {
     const paths = sections.filter(({ leftOut }) => leftOut === reason).map(({ paths }) => paths[0] ?? '')
-    return paths.length > 0 ? `The diff lists these without their content, since they ${words}: ${name(paths)}.` : []
+    return paths.length > 0 ? `Listed in the diff but not shown, as ${words}: ${name(paths)}.` : []
   })
   if (count > mostFiles) warnings.push(`The diff has ${count} files, and only the first ${mostFiles} are in it.`)
   return { text: sections.map(({ text }) => text).join(''), warnings }

@@ -33,7 +33,8 @@ export type Api = {
   call<Key extends RouteKey>(key: Key, ...input: CallArguments<Key>): Promise<Reply<Key>>
   /** Calls a route whose reply is a file. */
   download<Key extends RouteKey>(key: Key, ...input: CallArguments<Key>): Promise<Blob>
-  upload(image: Blob): Promise<Attachment>
+  /** Without `name`, the bytes must be an image. */
+  upload(bytes: Blob, name?: string): Promise<Attachment>
 }
 
 type ApiOptions = {
@@ -45,13 +46,16 @@ type ApiOptions = {
 
 /** A phone that changed networks can leave a request hanging for good. This outlasts a long-poll's leg. */
 const deadlineMs = 45_000
+/** A slow uplink's pace, so that a large file gets the time it needs. */
+const bytesPerMs = 50
 
 export function createApi({ grant, onReachable, onSignedOut }: ApiOptions): Api {
   async function send<Result>(key: string, read: (response: Response) => Promise<Result>, input: AnyInput = {}) {
     const { method, path } = locate(key, input)
     const abort = new AbortController()
     input.signal?.addEventListener('abort', () => abort.abort())
-    const deadline = setTimeout(() => abort.abort(), deadlineMs)
+    const uploadMs = input.body instanceof Blob ? input.body.size / bytesPerMs : 0
+    const deadline = setTimeout(() => abort.abort(), deadlineMs + uploadMs)
     try {
       const response = await fetch(path, { method, signal: abort.signal, ...encode(input, grant) })
       clearTimeout(deadline)
@@ -75,7 +79,7 @@ export function createApi({ grant, onReachable, onSignedOut }: ApiOptions): Api 
     byLink: grant !== null,
     call: (key, ...[input]) => send(key, json, input as AnyInput),
     download: (key, ...[input]) => send(key, (response) => response.blob(), input as AnyInput),
-    upload: (image) => send('POST /attachments', json, { body: image }),
+    upload: (body, name) => send('POST /attachments', json, { body, query: { name } }),
   }
 }
 

@@ -5,13 +5,15 @@
 //      └──────────────── edit ───────────────────┘
 //
 // Each of the last three ends with `delivered`, or goes back to `writing` with `refused` or `unreadable`.
-import type { AnswerKind, NewNote } from '@beckon/contract'
-import { isEmptyAnswer, type Written, writtenOf } from '@beckon/contract/content'
+import type { AnswerKind, Comment, NewNote } from '@beckon/contract'
+import { commentPlace, isEmptyAnswer, type Written, writtenOf } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
 
+/** An image, or with `name` a file. Stored drafts have both under `images`. */
 export type DraftImage = {
   id: string
   addedAt: number
+  name?: string
   /** The name of the file, until it has been made fit to send. */
   raw?: string
   /** The annotator's drawing. It is painted on at the upload, so it can be changed until then. */
@@ -47,6 +49,8 @@ export type Phase = 'writing' | 'sending' | 'queued' | 'unconfirmed'
 
 export type DraftEvent =
   | { type: 'write'; change: Partial<Written> }
+  /** A place has one comment, which a blank text removes. */
+  | { type: 'comment'; comment: Comment }
   | { type: 'add'; image: DraftImage }
   | { type: 'mark'; id: string; marks: object | undefined }
   | { type: 'remove'; id: string }
@@ -99,8 +103,17 @@ export function advance(draft: Draft, event: DraftEvent, seen: Draft): Draft {
   switch (event.type) {
     case 'write': {
       const { text = draft.text } = event.change
-      const unseen = draft.text !== seen.text && !text.includes(draft.text)
-      return { ...draft, ...event.change, text: unseen ? `${draft.text}\n${text}` : text }
+      return { ...draft, ...event.change, text: withUnseen(text, draft.text, seen.text) }
+    }
+    case 'comment': {
+      const isHere = (other: Comment): boolean => commentPlace(other) === commentPlace(event.comment)
+      const earlier = draft.comments.find(isHere)
+      const text = withUnseen(event.comment.text, earlier?.text ?? '', seen.comments.find(isHere)?.text)
+      const comment = text.trim() ? [{ ...event.comment, text }] : []
+      const comments = earlier
+        ? draft.comments.flatMap((other) => (other === earlier ? comment : other))
+        : [...draft.comments, ...comment]
+      return comments.length > limits.lineComments ? draft : { ...draft, comments }
     }
     case 'add':
       return images.length < limits.images ? { ...draft, images: [...images, event.image] } : draft
@@ -133,6 +146,11 @@ export function advance(draft: Draft, event: DraftEvent, seen: Draft): Draft {
   }
 }
 
+/** What another tab wrote, and this one has not shown yet, stays before what was typed here. */
+function withUnseen(typed: string, stored: string, seen = ''): string {
+  return stored !== seen && !typed.includes(stored) ? `${stored}\n${typed}` : typed
+}
+
 function progress(draft: Draft, outgoing: Outgoing, event: Progress): Draft {
   const next = (change: Partial<Outgoing>): Draft => ({ ...draft, outgoing: { ...outgoing, ...change } })
   switch (event.type) {
@@ -154,6 +172,9 @@ function progress(draft: Draft, outgoing: Outgoing, event: Progress): Draft {
       return {
         ...emptyDraft,
         text: draft.text === outgoing.written.text ? '' : draft.text,
+        comments: draft.comments.filter(
+          (comment) => !outgoing.written.comments.some((sent) => JSON.stringify(sent) === JSON.stringify(comment)),
+        ),
         images: draft.images.filter((image) => !outgoing.images.some(({ id }) => id === image.id)),
       }
   }

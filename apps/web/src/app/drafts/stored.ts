@@ -30,7 +30,8 @@ export function readDraft(small: SmallStorage, key: string): Draft {
   }
   if (!stored && !queued) return emptyDraft
   const written = writtenOf(stored ?? queued ?? {})
-  return { ...written, images, kept: stored?.kept ?? false, outgoing: stored?.outgoing ?? outgoing }
+  const sent = stored?.outgoing ? { ...stored.outgoing, written: writtenOf(stored.outgoing.written) } : outgoing
+  return { ...written, images, kept: stored?.kept ?? false, outgoing: sent }
 }
 
 export const isVoid = (draft: Draft): boolean => !draft.text && isBlank(draft) && !isWorthKeeping(draft)

@@ -1,12 +1,13 @@
 import './drop-target.css'
+import { toFileName } from '@beckon/contract/files'
 import { limits } from '@beckon/contract/limits'
-import { Camera, ImagePlus, Images, ScanLine } from 'lucide'
+import { Camera, ImagePlus, Images, Paperclip, ScanLine } from 'lucide'
 import type { TargetedEvent, VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
 import { randomId, useApp, useStrings } from '../../app/index.ts'
 import { Dialog, Icon, IconButton, List, lazy, Row } from '../../ui/index.ts'
+import { strings } from './button-strings.ts'
 import { type Capture, captureScreen } from './capture-screen.ts'
-import { strings } from './strings.ts'
 import { useIncomingFiles } from './use-incoming-files.ts'
 
 const Editor = lazy(async () => (await import('./editor.tsx')).Editor)
@@ -14,31 +15,40 @@ const Editor = lazy(async () => (await import('./editor.tsx')).Editor)
 /** Naming the formats makes Apple's pickers convert HEIC, which other browsers cannot read. */
 const accept = 'image/jpeg,image/png,image/gif,image/webp,image/svg+xml'
 
-/** Every way of adding an image to a draft: file, camera, screen capture, paste and drop. */
+const isPicture = (file: File): boolean => /^image\/(jpeg|png|gif|webp|svg|hei|avif|bmp)/.test(file.type)
+
+/** Every way of adding an image or a file to a draft: picker, camera, screen capture, paste and drop. */
 export function ImageButtons({ draftKey }: { draftKey: string }): VNode {
   const t = useStrings(strings)
   const { drafts, clock, touch, toast } = useApp()
-  const dragging = useIncomingFiles(addFiles)
+  const dragging = useIncomingFiles((files) => addFiles(files, isPicture))
   const picker = useRef<HTMLInputElement>(null)
+  const filePicker = useRef<HTMLInputElement>(null)
   const camera = useRef<HTMLInputElement>(null)
   const [choosing, setChoosing] = useState(false)
   const [screen, setScreen] = useState<Capture | null>(null)
 
   const tooMany = (): void => toast(t.tooMany(limits.images), { tone: 'danger' })
 
-  function addFiles(files: File[]): void {
+  function addFiles(files: File[], asImage: (file: File) => boolean): void {
     // Paste and drop get past disabled controls.
     if (drafts.get(draftKey).outgoing) return
-    const add = (file: File): boolean =>
-      drafts.addImage(draftKey, { id: randomId(), addedAt: clock.now(), raw: file.name }, file)
-    if (!files.every(add)) tooMany()
+    for (const file of files) {
+      const name = asImage(file) ? undefined : toFileName(file.name)
+      const added = { id: randomId(), addedAt: clock.now(), raw: file.name, name }
+      if (name && file.size > limits.fileBytes) toast(t.tooLarge(name), { tone: 'danger' })
+      else if (!drafts.addImage(draftKey, added, file)) {
+        tooMany()
+        break
+      }
+    }
   }
   function pick(input: HTMLInputElement | null): void {
     input?.click()
     setChoosing(false)
   }
   function onPicked({ currentTarget: input }: TargetedEvent<HTMLInputElement>): void {
-    addFiles([...(input.files ?? [])])
+    addFiles([...(input.files ?? [])], () => input !== filePicker.current)
     input.value = ''
   }
   function capture(): void {
@@ -49,28 +59,33 @@ export function ImageButtons({ draftKey }: { draftKey: string }): VNode {
 
   return (
     <>
-      <IconButton
-        icon={ImagePlus}
-        label={t.add}
-        onClick={() => (touch.value ? setChoosing(true) : pick(picker.current))}
-      />
-      {!touch.value && <IconButton icon={ScanLine} label={t.capture} onClick={capture} />}
+      {touch.value ? (
+        <IconButton icon={Paperclip} label={t.addAny} onClick={() => setChoosing(true)} />
+      ) : (
+        <>
+          <IconButton icon={ImagePlus} label={t.add} onClick={() => pick(picker.current)} />
+          <IconButton icon={Paperclip} label={t.chooseFiles} onClick={() => pick(filePicker.current)} />
+          <IconButton icon={ScanLine} label={t.capture} onClick={capture} />
+        </>
+      )}
       <input ref={picker} hidden type="file" accept={accept} multiple onChange={onPicked} />
+      <input ref={filePicker} hidden type="file" multiple onChange={onPicked} />
       {touch.value && (
         <input ref={camera} hidden type="file" accept="image/*" capture="environment" onChange={onPicked} />
       )}
       {choosing && (
-        <Dialog title={t.add} onClose={() => setChoosing(false)}>
+        <Dialog title={t.addAny} onClose={() => setChoosing(false)}>
           <List>
             <Row icon={Images} title={t.choose} onClick={() => pick(picker.current)} />
             <Row icon={Camera} title={t.camera} onClick={() => pick(camera.current)} />
+            <Row icon={Paperclip} title={t.chooseFiles} onClick={() => pick(filePicker.current)} />
           </List>
         </Dialog>
       )}
       {screen && <Editor draftKey={draftKey} {...screen} selectRegion onClose={() => setScreen(null)} />}
       {dragging && (
         <div class="drop-target">
-          <Icon icon={ImagePlus} size={28} />
+          <Icon icon={Paperclip} size={28} />
           {t.drop}
         </div>
       )}

@@ -1,5 +1,5 @@
 import './image-tray.css'
-import { LoaderCircle, Pencil, X } from 'lucide'
+import { File, LoaderCircle, Pencil, X } from 'lucide'
 import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import { type DraftImage, useAction, useApp, useStrings } from '../../app/index.ts'
@@ -9,7 +9,7 @@ import { decode } from './decode.ts'
 import { Editor, withMarks } from './editor.tsx'
 import { strings } from './strings.ts'
 
-/** A draft's images. Each opens in the annotator. */
+/** A draft's images and files. An image opens in the annotator. */
 export function ImageTray({ draftKey }: { draftKey: string }): VNode {
   const t = useStrings(strings)
   const { drafts } = useApp()
@@ -24,7 +24,12 @@ export function ImageTray({ draftKey }: { draftKey: string }): VNode {
       <ul class="image-tray">
         {drafts.get(draftKey).images.map((image, index) => (
           <li key={image.id}>
-            {image.raw === undefined ? (
+            {image.name !== undefined ? (
+              <div class="thumbnail file" title={image.name}>
+                {image.raw === undefined ? <Icon icon={File} /> : <Icon icon={LoaderCircle} class="spin" />}
+                <span>{image.name}</span>
+              </div>
+            ) : image.raw === undefined ? (
               <button
                 type="button"
                 class="thumbnail"
@@ -43,7 +48,7 @@ export function ImageTray({ draftKey }: { draftKey: string }): VNode {
             <button
               type="button"
               class="remove"
-              aria-label={t.removeImage(index + 1)}
+              aria-label={image.name === undefined ? t.removeImage(index + 1) : t.removeFile(image.name)}
               onClick={() => drafts.dispatch(draftKey, { type: 'remove', id: image.id })}
             >
               <Icon icon={X} size={12} />

@@ -2,17 +2,8 @@ import { defineStrings } from '../../app/index.ts'
 
 export const strings = defineStrings({
   en: {
-    add: 'Add images',
-    choose: 'Choose images',
-    camera: 'Take a photo',
-    capture: 'Capture the screen',
-    drop: 'Drop images to attach them',
-    notLoaded: 'Adding images needs a part of the app that did not load. Check your connection, then reload.',
     lost: 'This browser lost that image. Remove it, and add it again.',
     preparing: (number: number): string => `Preparing image ${number}`,
-    needsHttps: 'Screen capture needs HTTPS. Open Beckon at an https:// address, or paste a screenshot.',
-    notCaptured: 'The screen could not be captured. Allow screen recording for this browser, or paste a screenshot.',
-    tooMany: (limit: number): string => `Up to ${limit} images can be attached. Remove one to add another.`,
     undecodable: (name: string, format: string | null): string =>
       `This browser cannot read ${name} as an image (format: ${format ?? 'unknown'}). Save it as PNG or JPEG and add it again.`,
     notShown: (format: string): string => `This ${format} image could not be shown`,
@@ -22,19 +13,12 @@ export const strings = defineStrings({
     annotate: 'Annotate',
     previous: 'Previous image',
     next: 'Next image',
+    unreadable: (name: string): string => `${name} could not be read. If it is a folder, make an archive of it first.`,
+    removeFile: (name: string): string => `Remove ${name}`,
   },
   'zh-CN': {
-    add: '添加图片',
-    choose: '选择图片',
-    camera: '拍照',
-    capture: '截取屏幕',
-    drop: '松开即可添加图片',
-    notLoaded: '添加图片所需的组件未能加载。请检查网络后刷新。',
     lost: '浏览器丢失了这张图片。请移除后重新添加。',
     preparing: (number) => `正在处理第 ${number} 张图片`,
-    needsHttps: '截取屏幕需要 HTTPS。请通过 https:// 地址打开 Beckon，或直接粘贴截图。',
-    notCaptured: '无法截取屏幕。请允许此浏览器录制屏幕，或直接粘贴截图。',
-    tooMany: (limit) => `最多可添加 ${limit} 张图片。请先移除一张。`,
     undecodable: (name, format) =>
       `浏览器无法将 ${name} 读取为图片（格式：${format ?? '未知'}）。请另存为 PNG 或 JPEG 后重新添加。`,
     notShown: (format) => `无法显示这张 ${format} 图片`,
@@ -44,5 +28,7 @@ export const strings = defineStrings({
     annotate: '标注',
     previous: '上一张',
     next: '下一张',
+    unreadable: (name) => `无法读取 ${name}。如果它是文件夹，请先压缩。`,
+    removeFile: (name) => `移除 ${name}`,
   },
 })

@@ -1,2 +1,5 @@
 export { Markdown } from './markdown.tsx'
 export { useGradual } from './use-gradual.ts'
+export { useSeen } from './use-seen.ts'
+
+export const loadHighlighter = () => import('./highlight.ts')

@@ -1,4 +1,5 @@
 import type { Question } from '@beckon/contract'
+import { commentText } from '@beckon/contract/content'
 import {
   ApiError,
   type App,
@@ -25,8 +26,8 @@ export type CourierOptions = {
 export type Courier = { retry(): void; stop(): void }
 
 const strings = defineStrings({
-  en: { imageLost: 'This browser lost an image of the draft, so nothing was sent. Add it again.' },
-  'zh-CN': { imageLost: '浏览器丢失了草稿中的一张图片，因此没有发送。请重新添加。' },
+  en: { imageLost: 'This browser lost an image or a file of the draft, so nothing was sent. Add it again.' },
+  'zh-CN': { imageLost: '浏览器丢失了草稿中的一个附件，因此没有发送。请重新添加。' },
 })
 
 /** For so long after an image was added, another tab may still be storing its bytes. */
@@ -71,7 +72,7 @@ export function startCourier({ api, drafts, clock, language }: App, options: Cou
       return api.call('POST /questions/:id/answer', { params: { id }, body, idempotencyKey: key })
     }
     const { kind, runId, lines = [], ...note } = to
-    const text = [...lines, written.text].filter(Boolean).join('\n')
+    const text = [...lines, written.text, ...written.comments.map(commentText)].filter(Boolean).join('\n')
     const body = { attachments, ...note, text }
     await api.call('POST /runs/:id/notes', { params: { id: runId }, body, idempotencyKey: key })
   }
@@ -86,7 +87,10 @@ export function startCourier({ api, drafts, clock, language }: App, options: Cou
         if (!images.some(({ id, attachment }) => id === image.id && !attachment)) continue
         const bytes = await bytesOf(draftKey, image)
         if (!bytes) return
-        const { id: attachment } = await api.upload(image.marks ? await options.prepare(bytes, image) : bytes)
+        const { id: attachment } = await api.upload(
+          image.marks ? await options.prepare(bytes, image) : bytes,
+          image.name,
+        )
         if (!drafts.dispatch(draftKey, { type: 'uploaded', key, id: image.id, attachment })) return
       }
       posted = drafts.dispatch(draftKey, { type: 'posting', key })

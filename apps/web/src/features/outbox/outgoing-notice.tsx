@@ -10,7 +10,7 @@ const strings = defineStrings({
     queuedHelp: 'It will be sent once the relay is in reach.',
     unconfirmed: 'Not confirmed yet',
     unconfirmedHelp: 'The relay may already have it, so it cannot be changed. It is tried again, and counts once.',
-    images: (count: number): string => (count === 1 ? '1 image' : `${count} images`),
+    images: (count: number): string => (count === 1 ? '1 attachment' : `${count} attachments`),
     edit: 'Edit',
   },
   'zh-CN': {
@@ -18,7 +18,7 @@ const strings = defineStrings({
     queuedHelp: '连上中继后会自动发送。',
     unconfirmed: '尚未确认',
     unconfirmedHelp: '中继可能已经收到，因此无法再修改。会自动重试，且只计一次。',
-    images: (count) => `${count} 张图片`,
+    images: (count) => `${count} 个附件`,
     edit: '编辑',
   },
 })
@@ -31,7 +31,13 @@ export function OutgoingNotice({ draftKey, label }: { draftKey: string; label?: 
   const phase = phaseOf(draft)
   if (!draft.outgoing || phase === 'writing' || phase === 'sending') return null
   const { to, written, images } = draft.outgoing
-  const parts = [label, to.kind === 'note' && to.lines, written.text, images.length > 0 && t.images(images.length)]
+  const parts = [
+    label,
+    to.kind === 'note' && to.lines,
+    written.text,
+    written.comments.map(({ text }) => text),
+    images.length > 0 && t.images(images.length),
+  ]
   const edit = <Button onClick={() => drafts.dispatch(draftKey, { type: 'edit' })}>{t.edit}</Button>
   return (
     <Notice tone="warning" icon={CloudOff} title={t[phase]} actions={phase === 'queued' ? edit : undefined}>

@@ -6,6 +6,7 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useMemo } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
 import { Notice } from '../../ui/index.ts'
+import { Plan } from '../comments/index.ts'
 import { Markdown, useGradual } from '../markdown/index.ts'
 import { strings } from './strings.ts'
 
@@ -21,8 +22,9 @@ const linesPerFrame = 300
 const mostPieces = 200
 
 /** What the agent says it wants, and then exactly what it would do. No part of the input is left out or folded away. */
-export function Request({ question: { title, message }, permission, children }: RequestProps): VNode {
+export function Request({ question, permission, children }: RequestProps): VNode {
   const t = useStrings(strings)
+  const { title, message } = question
   // The question is a new object each time it is read, but its request never changes.
   const { parts, repeats, hides } = useMemo(() => {
     const parts = partsOf(permission)
@@ -40,7 +42,11 @@ export function Request({ question: { title, message }, permission, children }: 
           {t.hiddenHelp}
         </Notice>
       )}
-      {isPlan && repeats ? children : ordered.map((part, index) => <PartView key={index} part={part} />)}
+      {isPlan && repeats ? (
+        <Plan question={question} />
+      ) : (
+        ordered.map((part, index) => <PartView key={index} part={part} />)
+      )}
       {parts.length === 0 && <p class="muted">{t.noInput}</p>}
       {!repeats && (
         <section class="request-part">

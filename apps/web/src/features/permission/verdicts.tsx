@@ -8,6 +8,7 @@ import type { VNode } from 'preact'
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { type Draft, isBlank, isComposing, isSendKey, useStrings } from '../../app/index.ts'
 import { Button } from '../../ui/index.ts'
+import { CommentList } from '../comments/index.ts'
 import { strings } from './strings.ts'
 
 export { Request } from './request.tsx'
@@ -79,6 +80,7 @@ export function VerdictDock(props: VerdictProps): VNode {
     <fieldset class="verdict-dock" disabled={draft.outgoing !== null}>
       <MoreBelow />
       <div class="composer-box">
+        {draft.comments.length > 0 && <CommentList comments={draft.comments} draftKey={question.id} folded />}
         <textarea
           rows={1}
           dir="auto"

@@ -1,4 +1,5 @@
 import { setImmediate as turn } from 'node:timers/promises'
+import { commentText } from '@beckon/contract/content'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { createDevice } from '../../../../../tests/support/draft-device.ts'
@@ -6,7 +7,8 @@ import { createDrafts } from '../../app/drafts/drafts.ts'
 import { phaseOf } from '../../app/index.ts'
 
 const [answerKey, noteKey] = ['q', 'note.run']
-const picture = ({ id, marks }) => `${id} prepared${marks ? ` with ${marks.drawn}` : ''}`
+const picture = ({ id, marks, name }) =>
+  `${id} prepared${marks ? ` with ${marks.drawn}` : ''}${name ? ` as ${name}` : ''}`
 
 /** A person at two tabs. It keeps its own account of what they wrote, saw at Send and took back. */
 function startPerson(device) {
@@ -28,13 +30,22 @@ function startPerson(device) {
       if (isWriting(tab, answerKey) && tab.isOpen())
         tab.drafts.dispatch(answerKey, { type: 'write', change: { choices: [roll % 2] } })
     },
-    addImage(tab, key) {
+    comment(tab, _key, roll) {
+      if (!isWriting(tab, answerKey) || !tab.isOpen()) return
+      const [line, word] = [1 + (roll % 2), `<comment ${count++}>`]
+      const draft = tab.drafts.get(answerKey)
+      typedUnaware ||= JSON.stringify(draft) !== JSON.stringify(stored(device, answerKey))
+      written.add(word)
+      const text = (draft.comments.find((comment) => comment.line === line)?.text ?? '') + word
+      tab.drafts.dispatch(answerKey, { type: 'comment', comment: { path: 'a.ts', line, text } })
+    },
+    addImage(tab, key, roll) {
       const id = `<image ${count++}>`
-      const image = { id, addedAt: device.now, raw: 'photo.jpg' }
+      const image = { id, addedAt: device.now, raw: 'photo.jpg', name: roll % 2 ? 'build.log' : undefined }
       if (isWriting(tab, key) && tab.drafts.addImage(key, image, new Blob([id]))) written.add(id)
     },
     mark(tab, key) {
-      const image = tab.drafts.get(key).images.find(({ raw }) => !raw)
+      const image = tab.drafts.get(key).images.find(({ raw, name }) => !raw && !name)
       if (image && isWriting(tab, key))
         tab.drafts.dispatch(key, { type: 'mark', id: image.id, marks: { drawn: count++ } })
     },
@@ -45,14 +56,18 @@ function startPerson(device) {
     },
     send(tab, key) {
       if (!isWriting(tab, key)) return
-      const { text, choices, images } = tab.drafts.get(key)
+      const { text, choices, comments, images } = tab.drafts.get(key)
       const before = stored(device, key).outgoing
       const answering = key === answerKey && tab.isOpen()
       if (answering) void tab.store.send(key, 'reply')
       else tab.drafts.dispatch(key, { type: 'send', key: `note ${count++}`, to: { kind: 'note', runId: 'run' } })
       const { outgoing } = stored(device, key)
       if (before || !outgoing) return
-      shownAtSend.set(outgoing.key, { text, choices: answering ? choices : undefined, images: images.map(picture) })
+      const asNote = { text: [text, ...comments.map(commentText)].filter(Boolean).join('\n') }
+      shownAtSend.set(outgoing.key, {
+        ...(answering ? { text, choices, comments } : asNote),
+        images: images.map(picture),
+      })
       sentChoice ||= answering && choices.length > 0
     },
     edit(tab, key) {
@@ -102,9 +117,9 @@ function startPerson(device) {
       for (const key of [answerKey, noteKey])
         expect(drafts.get(key)).toEqual({ ...stored(device, key), outgoing: null })
       expect(store.answeredHere(answerKey), 'our answer is not "answered elsewhere"').toBe(relay.isOwnAnswer())
-      const { text, images } = drafts.get(answerKey)
+      const { text, comments, images } = drafts.get(answerKey)
       const refusedChoice = sentChoice && !relay.isOwnAnswer() && relay.received.size === 0
-      if (relay.question.state !== 'open' && (text || images.length > 0 || refusedChoice))
+      if (relay.question.state !== 'open' && (text || comments.length > 0 || images.length > 0 || refusedChoice))
         expect(store.stranded.value, 'a draft whose question closed is listed').toMatchObject([{ id: answerKey }])
     }
     const [drafted, sent] = [inDrafts(), onRelay()]
@@ -119,7 +134,7 @@ function startPerson(device) {
 /** The draft as a tab that opened now would find it. */
 const stored = (device, key) => createDrafts(device.storageOf({}), () => {}).get(key)
 
-const weights = { type: 4, choose: 1, addImage: 2, mark: 1, removeImage: 1, send: 4, edit: 3, reload: 1 }
+const weights = { type: 4, choose: 1, comment: 3, addImage: 2, mark: 1, removeImage: 1, send: 4, edit: 3, reload: 1 }
 const surroundings = { hear: 3, retry: 4, close: 1, step: 18, fail: 3 }
 const move = fc.record({
   act: fc.constantFrom(...Object.entries({ ...weights, ...surroundings }).flatMap(([act, n]) => Array(n).fill(act))),
@@ -128,7 +143,7 @@ const move = fc.record({
   roll: fc.nat(11),
 })
 
-test('in any order of typing, images, Send, Edit, reloads, tabs, faults and closing, the promises hold', async () => {
+test('in any order of typing, comments, images, files, Send, Edit, reloads, tabs, faults and closing, the promises hold', async () => {
   let deliveries = 0
   async function play(moves) {
     const device = createDevice()
@@ -177,6 +192,8 @@ test('a browser that can store nothing says so, and still sends the text and ima
   await device.comeToRest()
   device.stop()
   expect(await outcome).toBe('sent')
-  expect([...device.relay.received.values()]).toEqual([{ text: 'Here', choices: [], images: ['photo prepared'] }])
+  expect([...device.relay.received.values()]).toEqual([
+    { text: 'Here', choices: [], comments: [], images: ['photo prepared'] },
+  ])
   expect(device.toasts).toContain('Not stored')
 })

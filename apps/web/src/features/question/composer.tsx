@@ -6,6 +6,7 @@ import type { VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import { type Draft, isBlank, isSendKey, useApp, useStrings } from '../../app/index.ts'
 import { Button } from '../../ui/index.ts'
+import { CommentList } from '../files/index.ts'
 import { ImageButtons, ImageTray } from '../images/index.ts'
 import { strings } from './strings.ts'
 
@@ -62,6 +63,7 @@ export function Composer({ question, draft, onChange, onSend }: ComposerProps): 
         </fieldset>
       )}
       <div class="composer-box">
+        {draft.comments.length > 0 && <CommentList comments={draft.comments} draftKey={question.id} folded />}
         {draft.images.length > 0 && <ImageTray draftKey={question.id} />}
         <textarea
           ref={box}

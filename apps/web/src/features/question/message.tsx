@@ -4,7 +4,7 @@ import { CornerDownRight, ShieldQuestion } from 'lucide'
 import type { VNode } from 'preact'
 import { useApp, useStrings } from '../../app/index.ts'
 import { Badge, Icon, Notice, RelativeTime } from '../../ui/index.ts'
-import { Gallery } from '../images/index.ts'
+import { Attachments } from '../files/index.ts'
 import { Markdown } from '../markdown/index.ts'
 import { PermissionRequest } from '../permission/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
@@ -71,7 +71,7 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
           {said}
         </>
       )}
-      {attachments.length > 0 && <Gallery attachments={attachments} draftKey={draftKey} />}
+      <Attachments attachments={attachments} question={question} draftKey={draftKey} />
       {warnings.length > 0 && (
         <Notice tone="warning" title={t.warnings}>
           {warnings.map((warning) => (

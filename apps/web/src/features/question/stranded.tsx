@@ -1,5 +1,5 @@
 import type { Question, Run } from '@beckon/contract'
-import { answerLines, chosenLabels } from '@beckon/contract/content'
+import { answerLines, chosenLabels, commentText } from '@beckon/contract/content'
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import {
@@ -13,6 +13,7 @@ import {
   useStrings,
 } from '../../app/index.ts'
 import { Actions, Button, CopyButton, Select, TextArea } from '../../ui/index.ts'
+import { CommentList } from '../files/index.ts'
 import { ImageTray } from '../images/index.ts'
 import { OutgoingNotice } from '../outbox/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
@@ -103,6 +104,7 @@ export function StrandedDraft({ id, question, takesFocus }: StrandedDraftProps):
           value={draft.text}
           onValue={(text) => drafts.dispatch(id, { type: 'write', change: { text } })}
         />
+        {draft.comments.length > 0 && <CommentList comments={draft.comments} draftKey={id} />}
         {draft.images.length > 0 && <ImageTray draftKey={id} />}
         <NoteSender draftKey={id} question={question} note={{ lines: question ? chosenLabels(question, draft) : [] }}>
           <Button variant="ghost" onClick={discard}>
@@ -191,7 +193,7 @@ function NoteSender({ draftKey, question, note, children }: NoteSenderProps): VN
       {runs.length > 0 && <Select label={t.run} value={runId} onValue={setPicked} options={options} />}
       {runs.length === 0 && listed.data && <p class="muted small">{t.noRun}</p>}
       <Actions>
-        <CopyButton text={[...note.lines, draft.text].filter(Boolean).join('\n')} />
+        <CopyButton text={[...note.lines, draft.text, ...draft.comments.map(commentText)].filter(Boolean).join('\n')} />
         {children}
         <Button
           variant="primary"

@@ -4,7 +4,7 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { passPrefix, useApp, useStrings } from '../../app/index.ts'
 import { Button, Icon, LinkButton, Notice, RelativeTime } from '../../ui/index.ts'
-import { Gallery } from '../images/index.ts'
+import { Attachments } from '../files/index.ts'
 import { Markdown } from '../markdown/index.ts'
 import { OutgoingNotice } from '../outbox/index.ts'
 import { AnswerSummary, excerpt, StateBadge } from '../summaries/index.ts'
@@ -73,7 +73,7 @@ function NoteEntry({ note, run }: { note: Note; run: Run }): VNode {
           {note.text}
         </p>
       )}
-      {note.attachments.length > 0 && <Gallery attachments={note.attachments} />}
+      <Attachments attachments={note.attachments} />
       <Receipt sent={note} run={run} />
       {undelivered && (heldUp ? <OutgoingNotice draftKey={key} /> : <SendElsewhere draftKey={key} note={note} />)}
     </Card>
@@ -88,7 +88,7 @@ function AgentText({ from, hideNothing }: { from: Question | Update; hideNothing
       {from.title && <strong>{from.title}</strong>}
       {unfolded ? <Markdown text={from.message} hideNothing={hideNothing} /> : <p>{excerpt(from.message, 320)}</p>}
       {!unfolded && <Button onClick={() => setUnfolded(true)}>{t.showAll}</Button>}
-      {from.attachments.length > 0 && <Gallery attachments={from.attachments} />}
+      <Attachments attachments={from.attachments} />
       {from.warnings.length > 0 && (
         <Notice tone="warning" title={t.notAttached}>
           {from.warnings.map((warning) => (

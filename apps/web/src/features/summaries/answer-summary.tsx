@@ -1,11 +1,11 @@
 import './summaries.css'
 import type { AnswerKind, Question, QuestionState } from '@beckon/contract'
-import { chosenLabels } from '@beckon/contract/content'
+import { chosenLabels, writtenOf } from '@beckon/contract/content'
 import { Check } from 'lucide'
 import type { VNode } from 'preact'
 import { defineStrings, useStrings } from '../../app/index.ts'
 import { Badge, Icon } from '../../ui/index.ts'
-import { Gallery } from '../images/index.ts'
+import { Attachments, CommentList } from '../files/index.ts'
 
 const strings = defineStrings({
   en: {
@@ -42,9 +42,10 @@ export function StateBadge({ question: { state, answer } }: { question: Outcome 
   return <Badge tone={tones[outcome]}>{useStrings(strings)[outcome]}</Badge>
 }
 
-/** The chosen options, text and images of a question's answer. */
+/** The chosen options, text, comments and attachments of a question's answer. */
 export function AnswerSummary({ question: { answer, options } }: { question: Question }): VNode | null {
   if (!answer) return null
+  const { comments } = writtenOf(answer)
   return (
     <div class="answer-summary">
       {chosenLabels({ options }, answer).map((label, index) => (
@@ -54,7 +55,8 @@ export function AnswerSummary({ question: { answer, options } }: { question: Que
         </p>
       ))}
       {answer.text && <p dir="auto">{answer.text}</p>}
-      {answer.attachments.length > 0 && <Gallery attachments={answer.attachments} />}
+      {comments.length > 0 && <CommentList comments={comments} />}
+      <Attachments attachments={answer.attachments} />
     </div>
   )
 }

@@ -1,0 +1,25 @@
+import type { Attachment, Question } from '@beckon/contract'
+import { isFile } from '@beckon/contract/files'
+import type { VNode } from 'preact'
+import { lazy } from '../../ui/index.ts'
+import { Gallery } from '../images/index.ts'
+
+const Files = lazy(async () => (await import('./files.tsx')).Files)
+
+type AttachmentsProps = {
+  attachments: Attachment[]
+  /** The question that they came with, whose answer can comment on their lines. */
+  question?: Question
+  /** The draft that an annotated image joins. */
+  draftKey?: string
+}
+
+export function Attachments({ attachments, question, draftKey }: AttachmentsProps): VNode {
+  const [files, images] = [attachments.filter(isFile), attachments.filter((attachment) => !isFile(attachment))]
+  return (
+    <>
+      {images.length > 0 && <Gallery attachments={images} draftKey={draftKey} />}
+      {files.length > 0 && <Files files={files} question={question} />}
+    </>
+  )
+}

@@ -1,0 +1,238 @@
+import './files.css'
+import type { Question } from '@beckon/contract'
+import { type Listing, listingsOf } from '@beckon/contract/file-lines'
+import { type FileAttachment, fileTypes, isPreviewed, isText } from '@beckon/contract/files'
+import { reveal } from '@beckon/contract/reveal'
+import { ChevronRight, Download, File, FoldVertical, UnfoldVertical } from 'lucide'
+import type { ComponentChildren, VNode } from 'preact'
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks'
+import { type Resource, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
+import { Badge, Icon, IconButton, Loaded } from '../../ui/index.ts'
+import { CommentCount, type Review, useReview } from '../comments/index.ts'
+import { useGradual } from '../markdown/index.ts'
+import { Lines } from './lines.tsx'
+import { strings } from './strings.ts'
+
+/** Up to so much is shown unfolded. More would put the options a long way off. */
+const unfolded = { diffLines: 150, textBytes: 1_500 }
+const filesPerFrame = 25
+
+type FileProps = { file: FileAttachment; review: Review }
+
+export function Files({ files, question }: { files: FileAttachment[]; question?: Question }): VNode {
+  const t = useStrings(strings)
+  const review = useReview(question)
+  return (
+    <div class="files">
+      {review.edit && files.some(isPreviewed) && <p class="muted small">{t.hint}</p>}
+      {files.map((file) => {
+        const View = !isPreviewed(file) ? OtherFile : file.mediaType === fileTypes.diff ? Diff : TextFile
+        return (
+          <div key={file.id} class="file-card">
+            <View file={file} review={review} />
+          </div>
+        )
+      })}
+    </div>
+  )
+}
+
+function useListings(file: FileAttachment): Resource<Listing[]> {
+  // The bytes never change, so they are not fetched again when the app catches up with the relay.
+  const read = useRef<Listing[]>(undefined)
+  return useResource(async (api) => {
+    read.current ??= listingsOf(
+      file,
+      await (await api.download('GET /attachments/:id', { params: { id: file.id } })).text(),
+    )
+    return read.current
+  })
+}
+
+function OtherFile({ file }: FileProps): VNode {
+  const t = useStrings(strings)
+  return (
+    <div class="file-bar">
+      <div class="file-title">
+        <Icon icon={File} size={16} />
+        <Path path={file.path ?? file.name} detail={isText(file) && t.tooLarge} />
+        <Size file={file} />
+      </div>
+      <DownloadButton file={file} />
+    </div>
+  )
+}
+
+function TextFile({ file, review }: FileProps): VNode {
+  const { name, path = name } = file
+  const own = { ...review, comments: review.comments.filter((comment) => [path, name].includes(comment.path ?? '')) }
+  const title = (
+    <>
+      <Path path={path} />
+      <CommentCount review={own} />
+      <Size file={file} />
+    </>
+  )
+  return (
+    <Fold title={title} action={<DownloadButton file={file} />} startsOpen={file.bytes <= unfolded.textBytes}>
+      <Text file={file} review={own} />
+    </Fold>
+  )
+}
+
+function Text({ file, review }: FileProps): VNode {
+  const t = useStrings(strings)
+  return (
+    <Loaded resource={useListings(file)}>
+      {([listing]) =>
+        listing?.lines.length ? <Lines listing={listing} review={review} /> : <p class="line-gap">{t.empty}</p>
+      }
+    </Loaded>
+  )
+}
+
+function Diff({ file, review }: FileProps): VNode {
+  const t = useStrings(strings)
+  const resource = useListings(file)
+  const listings = resource.data ?? []
+  const [chosen, setChosen] = useState<boolean>()
+  const sum = (count: (listing: Listing) => number): number => listings.reduce((total, one) => total + count(one), 0)
+  const open = chosen ?? sum(({ lines }) => lines.length) <= unfolded.diffLines
+  const groups = useMemo(
+    () =>
+      Array.from({ length: Math.ceil(listings.length / filesPerFrame) }, (_, index) =>
+        listings.slice(index * filesPerFrame, (index + 1) * filesPerFrame),
+      ),
+    [resource.data],
+  )
+  const shown = useGradual(groups)
+  return (
+    <>
+      <div class="file-bar">
+        <div class="file-title">
+          <Path path={resource.data ? t.files(listings.length) : file.name} detail={resource.data && file.name} />
+          <Counts added={sum(({ added }) => added)} removed={sum(({ removed }) => removed)} />
+        </div>
+        <IconButton
+          icon={open ? FoldVertical : UnfoldVertical}
+          label={open ? t.closeAll : t.openAll}
+          onClick={() => setChosen(!open)}
+        />
+        <DownloadButton file={file} />
+      </div>
+      <Loaded resource={resource}>
+        {() => (
+          <ul class="changes" aria-busy={shown.length < groups.length}>
+            {shown.flat().map((listing, index) => (
+              <Change key={index} listing={listing} review={review} startsOpen={open} />
+            ))}
+          </ul>
+        )}
+      </Loaded>
+    </>
+  )
+}
+
+function Change({ listing, review, startsOpen }: { listing: Listing; review: Review; startsOpen: boolean }): VNode {
+  const t = useStrings(strings)
+  const { path, change, oldPath, mode, withheld, lines } = listing
+  const own = { ...review, comments: review.comments.filter((comment) => comment.path === path) }
+  // A key that is typed must not draw hundreds of files again.
+  return useMemo(() => {
+    const detail = [change && t.changes[change], oldPath && t.from(reveal(oldPath)), mode].filter(Boolean).join(' ')
+    const title = (
+      <>
+        <Path path={path} detail={detail} />
+        <CommentCount review={own} />
+        {withheld ? <Badge>{t.withheld}</Badge> : <Counts {...listing} />}
+      </>
+    )
+    return (
+      <li>
+        {lines.length > 0 ? (
+          <Fold title={title} startsOpen={startsOpen}>
+            <Lines listing={listing} review={own} />
+          </Fold>
+        ) : (
+          <div class="file-bar">
+            <div class="file-title">
+              <Icon icon={File} size={16} />
+              {title}
+            </div>
+          </div>
+        )}
+      </li>
+    )
+  }, [t, startsOpen, !review.edit, own.comments.length > 0 && JSON.stringify([own.comments, review.opened])])
+}
+
+type FoldProps = { title: ComponentChildren; action?: VNode; startsOpen: boolean; children: ComponentChildren }
+
+function Fold({ title, action, startsOpen, children }: FoldProps): VNode {
+  const [open, setOpen] = useState(startsOpen)
+  useEffect(() => setOpen(startsOpen), [startsOpen])
+  const bar = useRef<HTMLDivElement>(null)
+  function toggle(): void {
+    // Its bar sticks to the top, and would otherwise be far above the screen once the lines are gone.
+    if (open) requestAnimationFrame(() => bar.current?.scrollIntoView({ block: 'nearest' }))
+    setOpen(!open)
+  }
+  return (
+    <>
+      <div class={open ? 'file-bar open' : 'file-bar'} ref={bar}>
+        <button type="button" class="file-title" aria-expanded={open} onClick={toggle}>
+          <Icon icon={ChevronRight} size={16} />
+          {title}
+        </button>
+        {action}
+      </div>
+      {open && children}
+    </>
+  )
+}
+
+function Path({ path, detail }: { path: string; detail?: string | false }): VNode {
+  const shown = reveal(path)
+  const start = shown.lastIndexOf('/') + 1
+  return (
+    <span class="file-path">
+      <span class="muted">{shown.slice(0, start)}</span>
+      <span class="file-name">{shown.slice(start)}</span>
+      {detail && <small class="muted"> {detail}</small>}
+    </span>
+  )
+}
+
+function Counts({ added, removed }: Pick<Listing, 'added' | 'removed'>): VNode {
+  return (
+    <span class="file-counts">
+      {added > 0 && <span class="added">+{added}</span>} {removed > 0 && <span class="removed">−{removed}</span>}
+    </span>
+  )
+}
+
+function Size({ file: { bytes } }: { file: FileAttachment }): VNode {
+  const power = bytes < 1024 ? 0 : bytes < 2 ** 20 ? 1 : 2
+  const amount = (bytes / 1024 ** power).toLocaleString(useApp().language.value, { maximumFractionDigits: 1 })
+  return <span class="file-counts muted">{`${amount} ${['B', 'KiB', 'MiB'][power]}`}</span>
+}
+
+function DownloadButton({ file: { id, name } }: { file: FileAttachment }): VNode {
+  const { api } = useApp()
+  // A plain link could not carry the grant of an answer link.
+  const save = useAction(async () => {
+    const bytes = await api.download('GET /attachments/:id', { params: { id } })
+    // A blob's address shares the app's origin, so it must never be of a type that a browser shows.
+    const href = URL.createObjectURL(new Blob([bytes], { type: fileTypes.other }))
+    Object.assign(document.createElement('a'), { href, download: name }).click()
+    setTimeout(() => URL.revokeObjectURL(href), 60_000)
+  })
+  return (
+    <IconButton
+      icon={Download}
+      label={useStrings(strings).download(name)}
+      busy={save.busy}
+      onClick={() => save.run()}
+    />
+  )
+}

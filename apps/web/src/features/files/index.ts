@@ -1,0 +1,5 @@
+import { lazy } from '../../ui/index.ts'
+
+export { Attachments } from './attachments.tsx'
+
+export const CommentList = lazy(async () => (await import('../comments/index.ts')).CommentList)
