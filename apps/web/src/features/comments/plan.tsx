@@ -5,8 +5,8 @@ import type { VNode } from 'preact'
 import { useMemo } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
 import { IconButton } from '../../ui/index.ts'
-import { Markdown } from '../markdown/index.ts'
-import { splitBlocks } from './blocks.ts'
+import { Markdown, MarkdownBody, WithSource } from '../markdown/index.ts'
+import { type Block, splitBlocks } from './blocks.ts'
 import { CommentBox, isPlainTap, useReview } from './comments.tsx'
 import { strings } from './strings.ts'
 
@@ -15,14 +15,31 @@ const longest = { characters: 60_000, blocks: 500 }
 
 /** A question's message, each block of which takes a comment. */
 export function Plan({ question }: { question: Question }): VNode {
-  const t = useStrings(strings)
-  const review = useReview(question)
   const { message } = question
   const blocks = useMemo(() => (message.length > longest.characters ? [] : splitBlocks(message)), [message])
-  const drawn = useMemo(() => blocks.map(({ markdown }) => <Markdown text={markdown} wrapCode />), [blocks])
-  if (blocks.length === 0 || blocks.length > longest.blocks) return <Markdown text={message} wrapCode />
+  if (blocks.length === 0 || blocks.length > longest.blocks) return <Markdown text={message} hideNothing />
+  return <WithSource text={message}>{(showsSource) => <Blocks {...{ question, blocks, showsSource }} />}</WithSource>
+}
 
+function Blocks({
+  question,
+  blocks,
+  showsSource,
+}: {
+  question: Question
+  blocks: Block[]
+  showsSource: boolean
+}): VNode {
+  const t = useStrings(strings)
+  const review = useReview(question)
   const { edit } = review
+  const drawn = useMemo(
+    () =>
+      blocks.map(({ text, markdown }) => (
+        <MarkdownBody text={showsSource ? text : markdown} hideNothing showsSource={showsSource} />
+      )),
+    [blocks, showsSource],
+  )
   return (
     <div class="plan">
       {edit && <p class="muted small">{t.planHint}</p>}

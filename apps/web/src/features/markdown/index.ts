@@ -1,4 +1,4 @@
-export { Markdown } from './markdown.tsx'
+export { Markdown, MarkdownBody, WithSource } from './markdown.tsx'
 export { useGradual } from './use-gradual.ts'
 export { useSeen } from './use-seen.ts'
 

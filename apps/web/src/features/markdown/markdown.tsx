@@ -16,10 +16,33 @@ type MarkdownProps = {
 }
 
 /** An agent's message. It is built as elements and never as HTML, so nothing in it can run or load. */
-export function Markdown({ text, hideNothing = false }: MarkdownProps): VNode {
+export function Markdown(props: MarkdownProps): VNode {
+  return (
+    <WithSource text={props.text}>{(showsSource) => <MarkdownBody {...props} showsSource={showsSource} />}</WithSource>
+  )
+}
+
+/** Puts the button that switches to a message's source under whatever draws it. */
+export function WithSource({ text, children }: { text: string; children(showsSource: boolean): VNode }): VNode {
   const t = useStrings(strings)
   const [sourceOf, setSourceOf] = useState<string>()
   const showsSource = sourceOf === text
+  return (
+    <div class="markdown-message">
+      {children(showsSource)}
+      <Button variant="ghost" onClick={() => setSourceOf(showsSource ? undefined : text)}>
+        {showsSource ? t.hideSource : t.showSource}
+      </Button>
+    </div>
+  )
+}
+
+export function MarkdownBody({
+  text,
+  hideNothing = false,
+  showsSource,
+}: MarkdownProps & { showsSource: boolean }): VNode {
+  const t = useStrings(strings)
   const formatted = usePages(text)
   const { status, pages } = useMemo(
     (): Pages =>
@@ -28,19 +51,14 @@ export function Markdown({ text, hideNothing = false }: MarkdownProps): VNode {
   )
   const shown = useGradual(pages)
   return (
-    <div class="markdown-message">
-      <div
-        class={showsSource ? 'markdown source' : 'markdown'}
-        aria-busy={status === 'formatting' || shown.length < pages.length}
-      >
-        {status !== 'formatted' && (pages.length > 0 ? <Notice>{t[status]}</Notice> : <Spinner />)}
-        {shown.map((page, index) => (
-          <PageView key={index} page={page} first={index === 0} hideNothing={hideNothing} />
-        ))}
-      </div>
-      <Button variant="ghost" onClick={() => setSourceOf(showsSource ? undefined : text)}>
-        {showsSource ? t.hideSource : t.showSource}
-      </Button>
+    <div
+      class={showsSource ? 'markdown source' : 'markdown'}
+      aria-busy={status === 'formatting' || shown.length < pages.length}
+    >
+      {status !== 'formatted' && (pages.length > 0 ? <Notice>{t[status]}</Notice> : <Spinner />)}
+      {shown.map((page, index) => (
+        <PageView key={index} page={page} first={index === 0} hideNothing={hideNothing} />
+      ))}
     </div>
   )
 }
