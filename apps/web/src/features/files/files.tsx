@@ -13,6 +13,8 @@ import { useGradual } from '../markdown/index.ts'
 import { Lines } from './lines.tsx'
 import { strings } from './strings.ts'
 
+export { CommentList } from '../comments/index.ts'
+
 /** Up to so much is shown unfolded. More would put the options a long way off. */
 const unfolded = { diffLines: 150, textBytes: 1_500 }
 const filesPerFrame = 25

@@ -2,4 +2,4 @@ import { lazy } from '../../ui/index.ts'
 
 export { Attachments } from './attachments.tsx'
 
-export const CommentList = lazy(async () => (await import('../comments/index.ts')).CommentList)
+export const CommentList = lazy(async () => (await import('./files.tsx')).CommentList)
