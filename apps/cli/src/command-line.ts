@@ -10,6 +10,7 @@ import { type LoginOptions, login, logout } from './login/index.ts'
 import { remote } from './remote.ts'
 import { setup } from './setup/index.ts'
 import { openTerminal } from './terminal/index.ts'
+import { update } from './update.ts'
 
 /** Runs every command but the shim and the hooks, and gives its exit code. `script` is this program's own file. */
 export async function runCommandLine(args: string[], script: string): Promise<number> {
@@ -46,12 +47,13 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
 
   add('login', 'connect this machine to a relay', async (url: string, options: LoginOptions) => {
     await login(context, url, options)
-    return options.setup ? setup(context, running, undefined, {}) : exitCodes.ok
+    return options.setup ? setup(context, running, undefined, { hooks: options.hooks }) : exitCodes.ok
   })
     .argument('<url>', "the relay's address, or any page of its app")
     .option('--label <text>', "the token's name in the app (default: this machine's name)")
     .option('--header <header>', '"NAME: VALUE" for a proxy that has its own sign-in; repeat for each', collect)
     .option('--setup', 'then configure the clients that are installed')
+    .addOption(new Option('--hooks', 'as --setup, and add the hooks too').implies({ setup: true }))
 
   add('logout', "revoke this machine's token and forget it", logout.bind(null, context)).option(
     '--force',
@@ -66,6 +68,8 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
     .option('--rules', "add a short rule to the agent's instructions file")
     .option('--hooks', 'send permission prompts through Beckon in remote mode (Claude Code, Codex)')
     .option('--remove', 'take out what setup added; with --hooks or --rules, only that')
+
+  add('update', "fetch the relay's own version of this command, and run setup again", () => update(context, running))
 
   add('doctor', 'check the relay, the token, your clients and your channels', () => doctor(context, running))
 

@@ -34,6 +34,12 @@ Examples:
   beckon setup cursor --project
   beckon setup --remove`,
 
+  update: `
+Example:
+  beckon update
+
+Run it after the relay is upgraded. It never runs by itself.`,
+
   doctor: `
 Example:
   beckon doctor

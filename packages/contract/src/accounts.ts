@@ -56,6 +56,7 @@ export const Token = z
     createdAt: Timestamp,
     lastUsedAt: Timestamp.nullable().describe('To within a minute'),
     expiresAt: Timestamp.nullable(),
+    agentVersion: z.string().nullish().describe('Of the `beckon` command that last used it, if that gave one'),
   })
   .meta({ id: 'Token' })
 export type Token = z.infer<typeof Token>

@@ -1,4 +1,5 @@
 import { type Client, createClient } from '@beckon/client'
+import { version } from '@beckon/contract/version'
 import type { Environment } from './environment.ts'
 import { wakingTransport } from './local-relay.ts'
 import { headersFromVariable, type ProxyHeaders } from './proxy-headers.ts'
@@ -26,7 +27,8 @@ export function clientFor(
   return createClient({
     url,
     token,
-    transport: (target, request) => transport(target, { ...request, headers: { ...headers, ...request.headers } }),
+    transport: (target, request) =>
+      transport(target, { ...request, headers: { 'user-agent': `beckon/${version}`, ...headers, ...request.headers } }),
   })
 }
 

@@ -36,7 +36,7 @@ export async function* checkRelay(environment: Environment): AsyncGenerator<Find
     const relay = await client.call('GET /relay', {}, patience)
     yield { level: 'ok', text: `Relay: ${url}, version ${relay.version}` }
     if (relay.version !== version) {
-      const fix = `npx -y --allow-remote=all "${url}/beckon.tgz#${relay.version}" setup`
+      const fix = 'Run `beckon update`.'
       yield { level: 'warn', text: `Version: this command is ${version}, and the relay is ${relay.version}.`, fix }
     }
     const { user, tokenLabel, remoteMode } = await client.call('GET /agent', {}, patience)

@@ -1,10 +1,12 @@
 import { hostname } from 'node:os'
+import { RequestError } from '@beckon/client'
 import { limits } from '@beckon/contract/limits'
 import { shortPath } from '../clients/index.ts'
 import {
   clientFor,
   defaultLoginFile,
   headersFor,
+  type Login,
   parseHeaders,
   parseRelayUrl,
   readLogin,
@@ -14,7 +16,7 @@ import type { Context } from '../terminal/index.ts'
 import { waitForToken } from './device-flow.ts'
 import { showLink } from './show-link.ts'
 
-export type LoginOptions = { label?: string; setup?: boolean; header?: string[] }
+export type LoginOptions = { label?: string; setup?: boolean; hooks?: boolean; header?: string[] }
 
 export async function login(
   { environment, terminal }: Context,
@@ -44,9 +46,24 @@ export async function login(
   terminal.print(`Logged in to ${url} as ${user}. The token is in ${shortPath(environment, file)}.`, 'green')
   const names = Object.keys(headers).join(', ')
   if (names) terminal.print(`These headers are stored with it, and go to this relay alone: ${names}.`)
-  if (earlier) terminal.print(`The token that it replaces is still valid, until you revoke it at ${earlier.url}.`)
+  if (earlier) await offerToRevoke({ environment, terminal }, earlier.url === url ? { ...earlier, headers } : earlier)
   if (environment.variables.BECKON_URL || environment.variables.BECKON_TOKEN) {
     terminal.remark('BECKON_URL or BECKON_TOKEN is set here, and overrides this login. Unset it to use the login.')
   }
   terminal.print(setup ? '' : 'Next, run `beckon setup` to add Beckon to your agents.')
+}
+
+/** It asks, since the token may have been copied elsewhere, and revoking it withdraws its open questions. */
+async function offerToRevoke({ environment, terminal }: Context, earlier: Login): Promise<void> {
+  const stillValid = `The token that it replaces is still valid, until you revoke it at ${earlier.url}.`
+  const question = `Revoke the token that it replaces, at ${earlier.url}? Its open questions are withdrawn.`
+  if (!(await terminal.confirm(question))) return terminal.print(stillValid)
+  try {
+    await clientFor(environment, earlier).call('DELETE /tokens/current', {})
+    terminal.print('The earlier token is revoked.')
+  } catch (error) {
+    if (!(error instanceof RequestError)) throw error
+    if (error.code === 'invalid_token') terminal.print('The earlier token was already revoked.')
+    else terminal.remark(`${error.message}\n${stillValid}`)
+  }
 }

@@ -60,6 +60,8 @@ export function accountTables({ table, index, primaryKey, text, integer, boolean
       createdAt: integer().notNull(),
       lastUsedAt: integer(),
       expiresAt: integer(),
+      /** Of the `beckon` command that last used it. */
+      agentVersion: text(),
     },
     (t) => [index('tokens_user').on(t.userId)],
   )

@@ -1,8 +1,11 @@
+import { apiBase } from '@beckon/contract'
+import type { Context } from 'hono'
 import { StorageError, type Tx } from '../../db/index.ts'
+import { announce } from '../../platform/announce.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { hashSecret } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { lifetimes, sessionByHash, tokenByHash, touchSession, touchToken } from '../users/index.ts'
+import { lifetimes, sessionByHash, setAgentVersion, tokenByHash, touchSession, touchToken } from '../users/index.ts'
 import { readSessionCookie, refuseCrossOrigin } from './browser.ts'
 
 /** How long a request waits for its use to be noted, before it goes on without that. */
@@ -39,7 +42,14 @@ export function addAuthenticators({ router, db, clock, config }: Platform): void
     if (disabledAt !== null) throw invalidToken("This token's user is disabled. An admin can enable them again.")
     if (expiresAt !== null && expiresAt <= clock.now())
       throw invalidToken('This token has expired. Run `beckon login` for a new one.')
-    if (isStale(lastUsedAt)) await noteUse(touchToken, tokenId)
+    const version = reportedVersion(context)
+    if (version && version !== token.agentVersion) {
+      await noteUse(async (tx, id, now) => {
+        await touchToken(tx, id, now)
+        await setAgentVersion(tx, id, version)
+        announce(tx, userId, { type: 'resync' })
+      }, tokenId)
+    } else if (isStale(lastUsedAt)) await noteUse(touchToken, tokenId)
     return { kind: 'token', tokenId, tokenLabel, teamId, userId, name }
   })
 
@@ -55,6 +65,12 @@ export function addAuthenticators({ router, db, clock, config }: Platform): void
     if (isStale(lastUsedAt)) await noteUse(touchSession, sessionId)
     return { kind: 'user', sessionId, userId, name, admin }
   })
+}
+
+/** Read only from the request that begins a call, or two versions that share a token would make every poll a write. */
+function reportedVersion({ req }: Context): string | undefined {
+  if (req.path !== `${apiBase}/agent`) return undefined
+  return req.header('user-agent')?.match(/^beckon\/(\d[\w.+-]{0,39})$/)?.[1]
 }
 
 function invalidToken(message: string): RelayError {

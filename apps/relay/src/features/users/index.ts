@@ -29,4 +29,4 @@ export {
   updateActiveUser,
   updateUser,
 } from './store.ts'
-export { deleteToken, insertToken, listTokens, tokenByHash, touchToken } from './tokens-store.ts'
+export { deleteToken, insertToken, listTokens, setAgentVersion, tokenByHash, touchToken } from './tokens-store.ts'

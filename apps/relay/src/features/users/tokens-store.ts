@@ -32,6 +32,7 @@ export const tokenByHash = statement(({ orm, tables: { tokens, users, names } })
       disabledAt: users.disabledAt,
       expiresAt: tokens.expiresAt,
       lastUsedAt: tokens.lastUsedAt,
+      agentVersion: tokens.agentVersion,
     })
     .from(tokens)
     .innerJoin(users, eq(users.id, tokens.userId))
@@ -47,10 +48,18 @@ export async function touchToken({ orm, tables: { tokens } }: Tx, id: string, no
     .where(and(eq(tokens.id, id), stale))
 }
 
+export async function setAgentVersion(
+  { orm, tables: { tokens } }: Tx,
+  id: string,
+  agentVersion: string,
+): Promise<void> {
+  await orm.update(tokens).set({ agentVersion }).where(eq(tokens.id, id))
+}
+
 export async function listTokens({ orm, tables: { tokens, names } }: Tx, userId: string): Promise<Token[]> {
-  const { id, label, createdAt, lastUsedAt, expiresAt } = tokens
+  const { id, label, createdAt, lastUsedAt, expiresAt, agentVersion } = tokens
   return orm
-    .select({ id, label, team: names.name, createdAt, lastUsedAt, expiresAt })
+    .select({ id, label, team: names.name, createdAt, lastUsedAt, expiresAt, agentVersion })
     .from(tokens)
     .leftJoin(names, eq(names.id, tokens.teamId))
     .where(eq(tokens.userId, userId))

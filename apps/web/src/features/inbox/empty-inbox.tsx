@@ -2,8 +2,8 @@ import { Check, CloudOff } from 'lucide'
 import type { VNode } from 'preact'
 import { useAction, useApp, useStrings } from '../../app/index.ts'
 import { Button, EmptyState, Spinner } from '../../ui/index.ts'
+import { FirstSteps } from '../first-steps/index.ts'
 import type { Listing } from '../question-store/index.ts'
-import { ConnectPanel } from '../tokens/index.ts'
 import { strings } from './strings.ts'
 
 export function EmptyInbox({ listing, connecting }: { listing: Listing; connecting: boolean }): VNode {
@@ -24,17 +24,15 @@ export function EmptyInbox({ listing, connecting }: { listing: Listing; connecti
       </EmptyState>
     )
   }
-  if (connecting) {
-    return (
-      <div class="inbox-connect stack">
-        <ConnectPanel />
-        {sampleButton}
-      </div>
-    )
-  }
   return (
-    <EmptyState icon={Check} title={t.empty} actions={sampleButton}>
-      {t.emptyHelp}
-    </EmptyState>
+    <div class="inbox-empty stack">
+      {!connecting && (
+        <EmptyState icon={Check} title={t.empty} actions={sampleButton}>
+          {t.emptyHelp}
+        </EmptyState>
+      )}
+      <FirstSteps connecting={connecting} />
+      {connecting && sampleButton}
+    </div>
   )
 }

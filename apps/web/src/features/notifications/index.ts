@@ -5,6 +5,7 @@ import type { NotificationHooks } from './background.ts'
 export type { NotificationHooks }
 
 export const NotificationsPage = lazy(async () => (await import('./notifications-page.tsx')).NotificationsPage)
+export const PushSwitch = lazy(async () => (await import('./this-device.tsx')).PushSwitch)
 export const TeamChannels = lazy(async () => (await import('./channels.tsx')).TeamChannels)
 export const Deliveries = lazy(async () => (await import('./deliveries.tsx')).Deliveries)
 export const NotificationNotices = lazy(async () => (await import('./notification-notices.tsx')).NotificationNotices, {

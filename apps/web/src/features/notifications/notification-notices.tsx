@@ -81,9 +81,11 @@ function Health(): VNode | null {
     setDismissed(true)
   }
   return (
-    <Notice icon={Bell} actions={<LinkButton href={settingsPath}>{t.setUp}</LinkButton>} onClose={dismiss}>
-      {obstacle === 'install' || obstacle === 'denied' ? t[obstacle] : t.none}
-    </Notice>
+    <div class="notifications-offer">
+      <Notice icon={Bell} actions={<LinkButton href={settingsPath}>{t.setUp}</LinkButton>} onClose={dismiss}>
+        {obstacle === 'install' || obstacle === 'denied' ? t[obstacle] : t.none}
+      </Notice>
+    </div>
   )
 }
 

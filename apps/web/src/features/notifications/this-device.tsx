@@ -11,7 +11,16 @@ import './notifications.css'
 
 type Props = { channels: Channel[]; pushKey: string; onChange(): Promise<void> }
 
-export function ThisDevice({ channels, pushKey, onChange }: Props): VNode {
+export function ThisDevice(props: Props): VNode {
+  return (
+    <Section title={useStrings(strings).thisDevice}>
+      <PushSwitch {...props} />
+    </Section>
+  )
+}
+
+/** Turns push on in this browser, or gives the steps that must come first. */
+export function PushSwitch({ channels, pushKey, onChange }: Props): VNode {
   const t = useStrings(strings)
   const app = useApp()
   const [outcome, setOutcome] = useState<'on' | 'not_allowed' | 'no_service'>()
@@ -26,7 +35,7 @@ export function ThisDevice({ channels, pushKey, onChange }: Props): VNode {
   })
 
   return (
-    <Section title={t.thisDevice}>
+    <>
       {obstacle ? (
         <Steps obstacle={obstacle} />
       ) : (
@@ -43,7 +52,7 @@ export function ThisDevice({ channels, pushKey, onChange }: Props): VNode {
         </List>
       )}
       {!on && !obstacle && outcome && outcome !== 'on' && <Notice tone="warning">{t.outcomes[outcome]}</Notice>}
-    </Section>
+    </>
   )
 }
 

@@ -7,7 +7,7 @@ import { NewTokenDialog } from './new-token-dialog.tsx'
 import { strings } from './strings.ts'
 
 /** `full` adds what a first-time user can do without. */
-export function ConnectPanel({ full = false }: { full?: boolean }): VNode {
+export function ConnectPanel({ full = false, title }: { full?: boolean; title?: string }): VNode {
   const t = useStrings(strings)
   const [byHand, setByHand] = useState(false)
   const relay = useResource(async (api) => {
@@ -16,16 +16,18 @@ export function ConnectPanel({ full = false }: { full?: boolean }): VNode {
   })
 
   return (
-    <Section title={t.connect} description={t.connectHelp}>
+    <Section title={title ?? t.connect} description={t.connectHelp}>
       <Loaded resource={relay}>
         {({ url, version }) => (
           <>
             {/* npm 12 refuses a tarball's URL without the flag, and npx runs a stale copy without the version. */}
             <Copyable
-              text={`npx -y --allow-remote=all "${url}/beckon.tgz#${version}" login ${url} --setup`}
+              text={`npx -y --allow-remote=all "${url}/beckon.tgz#${version}" login ${url} --setup --hooks`}
               label={t.copyCommand}
             />
-            <p class="muted small">{t.connectThen}</p>
+            <p class="muted small">
+              <Flags text={t.connectThen} />
+            </p>
             {full && isLoopback(url) && (
               <p class="muted small">
                 <Flags text={t.loopback} />

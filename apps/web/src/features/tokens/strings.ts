@@ -6,7 +6,7 @@ export const strings = defineStrings({
     connect: 'Connect an agent',
     connectHelp: 'Run this on the machine where your agent works. It needs Node 20.19 or later.',
     connectThen:
-      'It shows a code for you to approve here, then sets up the clients it finds, such as Claude Code, Codex and Cursor.',
+      'It shows a code for you to approve here, then sets up the clients it finds, such as Claude Code, Codex and Cursor. With --hooks, their permission prompts can come here too.',
     copyCommand: 'Copy the command',
     loopback:
       'This address works only on the relay’s own machine. For agents elsewhere, start the relay with --public-url.',
@@ -36,6 +36,9 @@ export const strings = defineStrings({
     lastUsed: 'Last used',
     neverUsed: 'Never used',
     expired: 'Expired',
+    behind: 'Behind',
+    behindHelp: 'Run beckon update on that machine.',
+    relayVersion: (version: string): string => `This relay is version ${version}.`,
     revoke: 'Revoke',
     revokeNamed: (label: string): string => `Revoke ${label}`,
     revokeHelp: 'Agents that use it are cut off at once, and their open questions are withdrawn.',
@@ -57,7 +60,8 @@ export const strings = defineStrings({
     pageTitle: '连接智能体',
     connect: '连接一个智能体',
     connectHelp: '在智能体所在的电脑上运行这条命令。需要 Node 20.19 或更高版本。',
-    connectThen: '它会显示一个代码，由你在这里批准，然后配置找到的客户端，如 Claude Code、Codex 和 Cursor。',
+    connectThen:
+      '它会显示一个代码，由你在这里批准，然后配置找到的客户端，如 Claude Code、Codex 和 Cursor。带上 --hooks，它们的权限请求也能发到这里。',
     copyCommand: '复制命令',
     loopback: '这个地址只在中继所在的电脑上可用。若智能体在别处，请用 --public-url 启动中继。',
     enterCode: '输入代码',
@@ -85,6 +89,9 @@ export const strings = defineStrings({
     lastUsed: '上次使用',
     neverUsed: '从未使用',
     expired: '已过期',
+    behind: '版本落后',
+    behindHelp: '请在那台电脑上运行 beckon update。',
+    relayVersion: (version) => `中继版本为 ${version}。`,
     revoke: '撤销',
     revokeNamed: (label) => `撤销 ${label}`,
     revokeHelp: '使用它的智能体会立即断开，其尚未回答的问题会被撤回。',

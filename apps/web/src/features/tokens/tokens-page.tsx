@@ -11,6 +11,7 @@ export function TokensPage(): VNode {
   const { session } = useApp()
   const settings = session.settings.value
   const tokens = useResource((api) => api.call('GET /tokens'))
+  const version = useResource((api) => api.call('GET /relay')).data?.version
   const switchMode = useAction((remoteMode: boolean) => session.saveSettings({ remoteMode }))
 
   return (
@@ -33,21 +34,25 @@ export function TokensPage(): VNode {
             ) : (
               <List>
                 {items.map((token) => (
-                  <TokenRow key={token.id} token={token} onRevoked={tokens.reload} />
+                  <TokenRow key={token.id} token={token} relayVersion={version} onRevoked={tokens.reload} />
                 ))}
               </List>
             )
           }
         </Loaded>
       </Section>
+      {version && <p class="muted small">{t.relayVersion(version)}</p>}
     </Page>
   )
 }
 
-function TokenRow({ token, onRevoked }: { token: Token; onRevoked(): Promise<void> }): VNode {
+type TokenRowProps = { token: Token; relayVersion: string | undefined; onRevoked(): Promise<void> }
+
+function TokenRow({ token, relayVersion, onRevoked }: TokenRowProps): VNode {
   const t = useStrings(strings)
   const { api, confirm, clock } = useApp()
-  const { id, label, team, lastUsedAt, expiresAt } = token
+  const { id, label, team, lastUsedAt, expiresAt, agentVersion } = token
+  const behind = agentVersion && relayVersion && agentVersion.localeCompare(relayVersion, 'en', { numeric: true }) < 0
   const expired = expiresAt !== null && expiresAt <= clock.tenSeconds.value
   const revoke = useAction(async () => {
     if (!(await confirm({ title: t.revokeNamed(label), body: t.revokeHelp, action: t.revoke, danger: true }))) return
@@ -69,11 +74,14 @@ function TokenRow({ token, onRevoked }: { token: Token; onRevoked(): Promise<voi
           · {t.expires} <RelativeTime at={expiresAt} />
         </>
       )}
+      {agentVersion && ` · beckon ${agentVersion}`}
+      {behind && <div>{t.behindHelp}</div>}
     </>
   )
   return (
     <Row icon={KeyRound} title={label} detail={detail}>
       {team && <Badge icon={Users}>{team}</Badge>}
+      {behind && <Badge tone="warning">{t.behind}</Badge>}
       {expired && <Badge tone="warning">{t.expired}</Badge>}
       <Button aria-label={t.revokeNamed(label)} onClick={revoke.run}>
         {t.revoke}

@@ -1,0 +1,138 @@
+import './first-steps.css'
+import type { Channel } from '@beckon/contract'
+import { ChevronDown, Circle, CircleCheck, X } from 'lucide'
+import type { ComponentChildren, VNode } from 'preact'
+import { useRef, useState } from 'preact/hooks'
+import { useAction, useApp, useMe, useResource, useStrings } from '../../app/index.ts'
+import { Button, Copyable, Icon, IconButton, LinkButton, Notice, Section } from '../../ui/index.ts'
+import { PairingDialog } from '../account/index.ts'
+import { PushSwitch } from '../notifications/index.ts'
+import { ConnectPanel, isLoopback } from '../tokens/index.ts'
+import { strings } from './strings.ts'
+
+const hiddenKey = 'firstStepsHidden'
+const notificationsPath = '/settings/notifications'
+
+/**
+ * What is left to do before a question reaches a phone. Each step ticks itself, and the first one left is open.
+ * While `connecting` it is all that the inbox shows, so it cannot be hidden.
+ */
+export function FirstSteps({ connecting }: { connecting: boolean }): VNode | null {
+  const t = useStrings(strings)
+  const { storage, touch } = useApp()
+  const { hasTokens } = useMe()
+  const [hidden, setHidden] = useState(() => storage.small.get<boolean>(hiddenKey))
+  const facts = useResource(
+    async (api) => {
+      const calls = [api.call('GET /channels'), api.call('GET /sessions'), api.call('GET /relay')] as const
+      const [{ items: channels, pushKey }, sessions, { publicUrl }] = await Promise.all(calls)
+      return { channels, pushKey, browsers: sessions.items, local: isLoopback(publicUrl ?? location.origin) }
+    },
+    { reloadOn: ({ type }) => type === 'channels' },
+  )
+  if (!facts.data) return null
+
+  const { channels, pushKey, browsers, local } = facts.data
+  const own = channels.findLast(({ current, dropped }) => current && !dropped)
+  const notifies = own?.state === 'working'
+  const hasPhone =
+    touch.value ||
+    browsers.some(({ label }) => /iPhone|iPad|iOS|Android/.test(label)) ||
+    channels.some(({ kind, state }) => kind !== 'webpush' && state === 'working')
+  if (!connecting && (hidden || (hasTokens && notifies && hasPhone))) return null
+
+  const next = [hasTokens, notifies, hasPhone].indexOf(false)
+  function hide(): void {
+    storage.small.set(hiddenKey, true)
+    setHidden(true)
+  }
+  return (
+    <Section title={t.title} actions={!connecting && <IconButton icon={X} label={t.hide} onClick={hide} />}>
+      <ol class="list first-steps">
+        <Step title={t.agent} done={hasTokens} open={next === 0}>
+          {!hasTokens && isLoopback(location.origin) && (
+            <>
+              <p class="muted small">{t.agentHere}</p>
+              <Copyable text="beckon-relay up" />
+            </>
+          )}
+          <ConnectPanel title={isLoopback(location.origin) ? t.agentElsewhere : undefined} />
+        </Step>
+        <Step title={t.device} done={notifies} open={next === 1}>
+          {own ? (
+            <TestPush channel={own} onTested={facts.reload} />
+          ) : (
+            <PushSwitch channels={channels} pushKey={pushKey} onChange={facts.reload} />
+          )}
+          <LinkButton href={notificationsPath}>{t.otherWays}</LinkButton>
+        </Step>
+        <Step title={t.phone} done={hasPhone} open={next === 2}>
+          <AddPhone local={local} />
+        </Step>
+      </ol>
+    </Section>
+  )
+}
+
+type StepProps = { title: string; done: boolean; open: boolean; children: ComponentChildren }
+
+function Step({ title, done, open, children }: StepProps): VNode {
+  const t = useStrings(strings)
+  const details = useRef<HTMLDetailsElement>(null)
+  // Closing it would hide a dialog that it opened, which may be showing a new token's secret.
+  const inUse = Boolean(details.current?.querySelector('dialog[open]'))
+  return (
+    <li>
+      <details ref={details} open={open || inUse}>
+        <summary class={done ? 'row done' : 'row'}>
+          <Icon icon={done ? CircleCheck : Circle} />
+          <span class="row-text">{title}</span>
+          {done && <span class="small">{t.done}</span>}
+          <Icon icon={ChevronDown} size={16} />
+        </summary>
+        <div class="stack">{children}</div>
+      </details>
+    </li>
+  )
+}
+
+function TestPush({ channel, onTested }: { channel: Channel; onTested(): Promise<void> }): VNode {
+  const t = useStrings(strings)
+  const { api, toast } = useApp()
+  const test = useAction(async () => {
+    const { problem } = await api.call('POST /channels/:id/test', { params: { id: channel.id } })
+    if (!problem) toast(t.testSent)
+    await onTested()
+  })
+  return (
+    <>
+      {channel.problem ? (
+        <Notice tone="warning">{channel.problem.message}</Notice>
+      ) : (
+        <p class="muted small">{t.testHelp}</p>
+      )}
+      <Button variant="primary" busy={test.busy} onClick={test.run}>
+        {t.test}
+      </Button>
+    </>
+  )
+}
+
+function AddPhone({ local }: { local: boolean }): VNode {
+  const t = useStrings(strings)
+  const [pairing, setPairing] = useState(false)
+  return (
+    <>
+      <p class="muted small">{local ? t.phoneHere : t.phoneHelp}</p>
+      {local ? (
+        <Copyable text="beckon-relay up --phone" />
+      ) : (
+        <Button variant="primary" onClick={() => setPairing(true)}>
+          {t.showCode}
+        </Button>
+      )}
+      <LinkButton href={notificationsPath}>{t.noAddress}</LinkButton>
+      {pairing && <PairingDialog onClose={() => setPairing(false)} />}
+    </>
+  )
+}

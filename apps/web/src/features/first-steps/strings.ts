@@ -1,0 +1,41 @@
+import { defineStrings } from '../../app/index.ts'
+
+export const strings = defineStrings({
+  en: {
+    title: 'First steps',
+    hide: 'Hide the first steps',
+    done: 'Done',
+    agent: 'An agent is connected',
+    agentHere: 'On the relay’s own machine, say yes in the terminal where npm start runs, or run:',
+    agentElsewhere: 'Connect another machine',
+    device: 'This device notifies you',
+    testHelp: 'Notifications are on. Send one, to see that it arrives.',
+    test: 'Send a test',
+    testSent: 'The test is on its way. Check that it arrived.',
+    otherWays: 'Other ways to be notified',
+    phone: 'A phone is added',
+    phoneHere:
+      'Run this on the relay’s machine. It serves Beckon to your phone through Tailscale, and shows a code to scan.',
+    phoneHelp: 'Scan a code with your phone to sign it in.',
+    showCode: 'Show the code',
+    noAddress: 'Or use Telegram, Bark or ntfy',
+  },
+  'zh-CN': {
+    title: '上手步骤',
+    hide: '隐藏上手步骤',
+    done: '已完成',
+    agent: '连接智能体',
+    agentHere: '在中继所在的电脑上，到运行 npm start 的终端里确认，或者运行：',
+    agentElsewhere: '连接另一台电脑',
+    device: '让本设备通知你',
+    testHelp: '通知已开启。发一条测试，看看能否送达。',
+    test: '发送测试',
+    testSent: '测试通知已发出，请确认是否送达。',
+    otherWays: '其他通知方式',
+    phone: '添加手机',
+    phoneHere: '在中继所在的电脑上运行这条命令。它会通过 Tailscale 让手机访问 Beckon，并显示二维码。',
+    phoneHelp: '用手机扫码即可登录。',
+    showCode: '显示二维码',
+    noAddress: '或使用 Telegram、Bark、ntfy',
+  },
+})
