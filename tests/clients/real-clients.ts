@@ -95,10 +95,10 @@ export const clientNames = Object.keys(clients)
 /** Sets Beckon up in a fresh HOME, and starts the client on a script. `finished` resolves once it has exited well. */
 export async function startClient(name, scene) {
   const { relay, user, steps, setupFlags = [], flags = [], files = {}, afterSetup, launch } = scene
-  const home = realpathSync(mkdtempSync(join(tmpdir(), 'beckon-client-')))
-  onTestFinished(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }))
+  const home = scene.home ?? realpathSync(mkdtempSync(join(tmpdir(), 'beckon-client-')))
+  if (!scene.home) onTestFinished(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }))
   const cwd = join(home, 'shop')
-  mkdirSync(cwd)
+  mkdirSync(cwd, { recursive: true })
   const model = await startModel(steps)
   const { command, env, files: settings } = clients[name](model.url, flags, cwd)
   for (const [path, content] of Object.entries({
@@ -109,12 +109,18 @@ export async function startClient(name, scene) {
     writeFileSync(join(home, path), content)
   }
 
-  const login = { HOME: home, BECKON_URL: relay.url, BECKON_TOKEN: user.agent.token }
-  const setup = await runProgram(cliProgram, ['setup', name, '--yes', ...setupFlags], { env: login, cwd })
-  expect(setup.status, setup.stdout + setup.stderr).toBe(0)
+  async function setUp() {
+    const login = { HOME: home, BECKON_URL: relay.url, BECKON_TOKEN: user.agent.token }
+    const setup = await runProgram(cliProgram, ['setup', name, '--yes', ...setupFlags], { env: login, cwd })
+    expect(setup.status, setup.stdout + setup.stderr).toBe(0)
+    return setup.stdout
+  }
+  // A HOME that the test brings has been set up already.
+  const setupOutput = scene.home ? '' : await setUp()
   afterSetup?.(home)
 
-  const options = { ports: [model.port, relay.port], env: { HOME: home, PATH: '/usr/bin:/bin', ...env }, cwd }
+  const ports = relay ? [model.port, relay.port] : [model.port]
+  const options = { ports, env: { HOME: home, PATH: '/usr/bin:/bin', ...env }, cwd }
   const finished = runIsolated(launch?.(command, home) ?? command, options).then(({ status, output }) => {
     expect(status, output).toBe(0)
     return output
@@ -126,5 +132,5 @@ export async function startClient(name, scene) {
     const ended = finished.then((output) => Promise.reject(new Error(`${name} ended without asking:\n${output}`)))
     return Promise.race([asked, ended])
   }
-  return { cwd, setupOutput: setup.stdout, turns: model.turns, finished, nextQuestion }
+  return { cwd, setupOutput, turns: model.turns, finished, nextQuestion }
 }

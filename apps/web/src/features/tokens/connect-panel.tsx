@@ -28,7 +28,7 @@ export function ConnectPanel({ full = false, title }: { full?: boolean; title?: 
             <p class="muted small">
               <Flags text={t.connectThen} />
             </p>
-            {full && isLoopback(url) && (
+            {isLoopback(url) && (
               <p class="muted small">
                 <Flags text={t.loopback} />
               </p>
