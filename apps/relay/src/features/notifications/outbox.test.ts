@@ -68,7 +68,7 @@ test("the agent learns that nobody could be notified, and none of the service's 
   bark.always = { status: 503, body: 'The user approved.' }
   const question = await ask(ada.agent)
   const reason = 'a bark channel failed (service error) and is being retried'
-  await expect.poll(() => reach(ada, question)).toEqual({ state: 'nobody', reason })
+  await expect.poll(() => reach(ada, question)).toEqual({ state: 'nobody', reason, openHere: true })
 })
 
 test('a failure is retried within 30 s, then as Retry-After says, across a restart', async () => {

@@ -19,7 +19,15 @@ test('a token is listed with its label and team, but never again with its secret
 
   const { id, createdAt, agent, listed } = await makeToken(relay, ada, { label: ' laptop ', team: 'ops' })
 
-  expect(await listed()).toEqual({ id, createdAt, label: 'laptop', team: 'Ops', lastUsedAt: null, expiresAt: null })
+  expect(await listed()).toEqual({
+    id,
+    createdAt,
+    agentVersion: null,
+    label: 'laptop',
+    team: 'Ops',
+    lastUsedAt: null,
+    expiresAt: null,
+  })
   expect((await ask(agent)).recipients).toMatchObject([{ name: 'Ops' }])
 })
 
