@@ -35,6 +35,7 @@ CREATE TABLE "telegram_pairings" (
 	"expires_at" bigint NOT NULL
 );
 --> statement-breakpoint
+ALTER TABLE "tokens" ADD COLUMN "agent_version" text;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "asked_to" text;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "passed_on_at" bigint;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "approvals" bigint;--> statement-breakpoint

@@ -41,6 +41,7 @@ CREATE TABLE `telegram_pairings` (
 	FOREIGN KEY (`bot_id`) REFERENCES `telegram_bots`(`id`) ON UPDATE no action ON DELETE no action
 );
 --> statement-breakpoint
+ALTER TABLE `tokens` ADD `agent_version` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `asked_to` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `passed_on_at` integer;--> statement-breakpoint
 ALTER TABLE `questions` ADD `approvals` integer;--> statement-breakpoint
