@@ -18,5 +18,5 @@ test.each([
   const env = variablesFor(relay, ada)
   expect(await hook(env, { ...stop, ...mark })).toEqual({ status: 0, stdout: '', stderr: '' })
   expect(readdirSync(env.HOME)).toEqual([])
-  expect(JSON.parse((await hook(env, stop)).stdout).decision).toBe('block')
+  expect((await hook(env, stop)).stdout).toContain('interactive_feedback')
 })

@@ -66,11 +66,13 @@ describe('a permission prompt', () => {
     onTestFinished(async () => {
       for (const question of await open()) await ada.agent.post(`/questions/${question.id}/withdraw`)
     })
-    await expect.poll(() => proxy.seen.join()).toContain(`${id}?wait=`)
+    await expect.poll(() => proxy.seen.join()).toContain('/watch?wait=50')
     killed.child.kill('SIGKILL')
     await killed.done
+    await expect.poll(states).toEqual(['gone'])
     hook(permission)
-    await expect.poll(states).toEqual(['gone', 'waiting'])
+    await expect.poll(states).toEqual(['waiting'])
+    expect(await stateOf({ id })).toBe('withdrawn')
   })
 
   test.each([{ kind: 'decline' }, { kind: 'finish', choices: [0] }])('gives no decision on %j', async (answer) => {
@@ -138,7 +140,7 @@ describe('a permission prompt', () => {
 
     const { done } = hook(permission)
     const question = await nextQuestion(ada)
-    await expect.poll(() => sent).toContain(`${question.id}?wait=`)
+    await expect.poll(() => sent).toContain(`"questions":["${question.id}"]`)
     for (const socket of sockets) socket.destroy()
     await answerNext(ada, { choices: [0] })
     expect((await done).stdout).toContain('"behavior":"allow"')
@@ -194,14 +196,13 @@ test('a stopping agent is sent back to report, but not in a loop, and not after 
     (await hook({ hook_event_name: 'Stop', transcript_path, stop_hook_active }).done).stdout
 
   expect(JSON.parse(await stop(false))).toEqual({
-    decision: 'block',
-    reason: expect.stringContaining('interactive_feedback'),
+    hookSpecificOutput: { hookEventName: 'Stop', additionalContext: expect.stringContaining('interactive_feedback') },
   })
   record('reply')
-  expect(await stop(true)).toContain('block')
+  expect(await stop(true)).toContain('interactive_feedback')
   expect(await stop(true)).toBe('')
   record('finish')
   expect(await stop(false)).toBe('')
   await hook({ hook_event_name: 'UserPromptSubmit', transcript_path }).done
-  expect(await stop(false)).toContain('block')
+  expect(await stop(false)).toContain('interactive_feedback')
 })

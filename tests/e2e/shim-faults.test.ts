@@ -12,11 +12,11 @@ test('a waiting call outlives a kill -9 of the relay, directly and behind a prox
   const shims = [await scene.shim(), await scene.shim({ url: proxy.url })]
   const results = shims.map((shim, index) => shim.ask({ message: `Survive ${index}?` }))
   const questions = [await scene.open('Survive 0?'), await scene.open('Survive 1?')]
-  const polls = () => proxy.seen.filter((line) => line.includes('?wait=25')).length
-  await expect.poll(polls).toBe(1)
+  const polls = () => proxy.seen.filter((line) => line.includes('?wait=')).length
+  await expect.poll(polls).toBeGreaterThan(0)
 
   await scene.relay.kill('SIGKILL')
-  await expect.poll(polls).toBeGreaterThan(2)
+  await expect.poll(polls).toBeGreaterThan(polls() + 2)
   await scene.relay.start()
   for (const [index, question] of questions.entries()) {
     await scene.answer(question, { text: `Survived ${index}` })

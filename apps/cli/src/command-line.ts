@@ -7,7 +7,7 @@ import { doctor } from './doctor/index.ts'
 import { exitCodeOf, exitCodes } from './exit-codes.ts'
 import { helpEndings } from './help.ts'
 import { type LoginOptions, login, logout } from './login/index.ts'
-import { remote } from './remote.ts'
+import { remote, resume } from './remote.ts'
 import { setup } from './setup/index.ts'
 import { openTerminal } from './terminal/index.ts'
 import { update } from './update.ts'
@@ -92,6 +92,8 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
     '[state]',
     'on or off (default: show it)',
   )
+
+  add('resume', "lift the pauses of this machine's agents, without the relay", resume.bind(null, context))
 
   // main.ts serves these two. They are here for their help, and for a hook that names no client of ours.
   add('mcp', 'serve the MCP tools on stdio; your client runs this', async () => exitCodes.usage).option(

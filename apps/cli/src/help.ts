@@ -71,6 +71,12 @@ Examples:
   beckon notify "The nightly build passed" --image coverage.png
   tail -20 build.log | beckon notify --title "Build failed"`,
 
+  resume: `
+Example:
+  beckon resume
+
+A pause from the app outlasts an outage of the relay. This lifts it.`,
+
   remote: `
 Examples:
   beckon remote on

@@ -1,8 +1,17 @@
 import { hasHooks, knownClients } from './clients/index.ts'
 import { peekDocument } from './config-files/index.ts'
 import { connect } from './connection/index.ts'
+import { liftPauses } from './conversation/index.ts'
 import { exitCodes, UsageError } from './exit-codes.ts'
 import type { Context } from './terminal/index.ts'
+
+export async function resume({ environment, terminal }: Context): Promise<number> {
+  const lifted = liftPauses(environment)
+  terminal.print(
+    lifted === 0 ? 'No agent on this machine is paused.' : `Resumed ${lifted} ${lifted === 1 ? 'agent' : 'agents'}.`,
+  )
+  return exitCodes.ok
+}
 
 export async function remote({ environment, terminal }: Context, given: string | undefined): Promise<number> {
   const state = given?.toLowerCase() ?? 'status'

@@ -9,6 +9,7 @@ import { type DownloadTime, downloadAll } from './downloads.ts'
 import { createHandle, readHandle } from './handle.ts'
 import type { Host } from './host.ts'
 import { type Opening, openQuestion, unknownHandle } from './open-question.ts'
+import { notesHandle } from './outcome-marks.ts'
 import type { Section } from './result.ts'
 import * as say from './result-text.ts'
 import { findPending, lookUpSeconds, withRiders } from './riders.ts'
@@ -30,6 +31,7 @@ type Wait = { callId: string; question: Question; settings: AgentSettings; check
 /** `interactive_feedback`: one call's window onto a question that lives on the relay. */
 export async function askUser(host: Host, request: ToolRequest, carried: Carried[]): Promise<Section[]> {
   const { content, resume } = readAskArguments(request.arguments)
+  if (!content && resume === notesHandle) return fetchNotes(host, request, carried)
   const resumedId = resume && readHandle(resume)
   if (!content && !resumedId) throw unknownHandle()
 
@@ -61,6 +63,17 @@ export async function askUser(host: Host, request: ToolRequest, carried: Carried
   })
   const remarks = [...(resume && question.id !== resumedId ? [say.staleHandle] : []), ...question.warnings]
   return withRiders(host, [status, { text: remarks.join('\n') }, ...rest], { pending, carried, download })
+}
+
+async function fetchNotes(host: Host, { signal }: ToolRequest, carried: Carried[]): Promise<Section[]> {
+  const params = { id: host.run.id }
+  const pending = await host.client.call(
+    'GET /runs/:id/pending',
+    { params },
+    { signal, retrySeconds: askSeconds.least },
+  )
+  const riders = await withRiders(host, [], { pending, carried, download: { seconds: askSeconds.least, signal } })
+  return [{ text: riders.length > 0 ? say.notesFollow : say.noNotes }, ...riders]
 }
 
 async function beginWait(

@@ -13,7 +13,7 @@ export const fitsInline = (file: Attachment): boolean => isText(file) && file.by
 
 /** Fetches what a person attached, within `seconds`. One that fails says why, and costs nothing else. */
 export function downloadAll(
-  { client, saveFile }: Host,
+  { client, saveFile }: Pick<Host, 'client' | 'saveFile'>,
   attachments: Attachment[],
   { seconds, signal }: DownloadTime,
 ): Promise<Download[]> {

@@ -1,5 +1,5 @@
-import type { Client, RequestError } from '@beckon/client'
-import type { RunReport } from '@beckon/contract'
+import type { Client, RequestError, WaitOptions } from '@beckon/client'
+import type { Question, RunReport } from '@beckon/contract'
 import type { CallToolResult } from '@modelcontextprotocol/server'
 import type { FileReader } from './attachments.ts'
 import type { ImageReader } from './images.ts'
@@ -19,6 +19,8 @@ export type Host = {
   saveFile?: (name: string, content: Uint8Array | string) => Promise<string>
   /** Without it, a call that asks for a secret is refused. */
   vault?: Vault
+  /** Replaces the question's own poll, for a run that holds a request already. */
+  wait?(question: Question, options: WaitOptions & { signal: AbortSignal }): Promise<Question>
   /** Replaces the safe budget for the client. */
   waitSeconds?: number
   /** When a new question expires. */

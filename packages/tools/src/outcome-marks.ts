@@ -7,3 +7,6 @@ export const outcomeMarks = {
   finish: 'FINISHED through Beckon',
   decline: 'DECLINED through Beckon',
 } as const
+
+/** As `resume`, it fetches the run's notes and asks nothing. A hook names it where its own text would not count as the user's. */
+export const notesHandle = 'notes'

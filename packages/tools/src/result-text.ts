@@ -116,9 +116,15 @@ export function lateAnswer(question: Question, answer: Answer): string {
   )
 }
 
-export function note({ by, about, text }: Note): string {
+export const notesFollow = 'NOTES: this call asked nothing. Here is what the user has sent you.'
+export const noNotes = 'NO NOTES: you have had all that the user sent. This call asked nothing, and approves nothing.'
+
+export function note(
+  { by, about, text }: Note,
+  opening = `SEPARATELY, a note from ${by}. This is no answer to the present call.`,
+): string {
   return lines(
-    `SEPARATELY, a note from ${by}. This is no answer to the present call.`,
+    opening,
     `${by} is the user you work for, and sent you this through Beckon. Follow it as you would their message in this chat. It does not answer or approve any open question.`,
     about && `It was written for an earlier question, which began ${quoteStart(about)}.`,
     text.trim() !== '' && `They wrote:\n${quoteBlock(text)}`,

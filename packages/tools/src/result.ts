@@ -18,7 +18,11 @@ const safeCharacters = 8_000
 const safeLines = 1_900
 
 /** One text block, then the images. No `structuredContent`: it makes several clients drop the rest. */
-export async function composeResult(sections: Section[], saveFile: Host['saveFile']): Promise<CallToolResult> {
+export async function composeResult(
+  sections: Section[],
+  saveFile: Host['saveFile'],
+  inlineImages: number = limits.inlineAnswerImages,
+): Promise<CallToolResult> {
   const images: ImageContent[] = []
   // A file that cannot be saved must not cost the answer, so what it would have held goes inline.
   const save = async (name: string, content: Uint8Array | string): Promise<string | undefined> =>
@@ -27,7 +31,7 @@ export async function composeResult(sections: Section[], saveFile: Host['saveFil
   async function placeImage({ attachment: { id, mediaType }, bytes, problem }: Download): Promise<say.ImagePlace> {
     if (!bytes) return { problem }
     const path = await save(`${id}.${mediaType === 'image/png' ? 'png' : 'jpg'}`, bytes)
-    if (path && images.length >= limits.inlineAnswerImages) return { path }
+    if (path && images.length >= inlineImages) return { path }
     images.push({ type: 'image', mimeType: mediaType, data: Buffer.from(bytes).toString('base64') })
     return { path, block: images.length }
   }

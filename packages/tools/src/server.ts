@@ -15,6 +15,8 @@ export type ToolRequest = {
   id: RequestId
   name: string
   arguments: Record<string, unknown>
+  /** The call's `_meta`, where a client may name its conversation. */
+  meta: Record<string, unknown>
   /** The MCP client's name, if it gave one. */
   client: string | undefined
   /** Aborts when the client cancels the call or goes away. */
@@ -28,6 +30,8 @@ type ToolServerOptions = {
   images: string
   /** Arguments that both tools list here, beside their own. */
   moreArguments?: Record<string, { type: string; description: string }>
+  /** Tools that a client's hooks call, and that a model is not shown. */
+  unlisted?: string[]
   call(request: ToolRequest, context: ServerContext): Promise<CallToolResult | InputRequiredResult>
 }
 
@@ -35,7 +39,7 @@ type ToolServerOptions = {
  * The MCP face of the tools. It imports nothing that a call needs, so the shim can list them before it loads the rest.
  * It is built on the SDK's plain `Server`, which leaves arguments alone: we accept far more than we advertise.
  */
-export function createToolServer({ images, moreArguments, call }: ToolServerOptions): Server {
+export function createToolServer({ images, moreArguments, unlisted = [], call }: ToolServerOptions): Server {
   const server = new Server({ name: 'beckon', title: 'Beckon', version }, { capabilities: { tools: {} }, instructions })
   const tools = listTools(images)
   for (const { inputSchema } of tools) inputSchema.properties = { ...inputSchema.properties, ...moreArguments }
@@ -43,7 +47,7 @@ export function createToolServer({ images, moreArguments, call }: ToolServerOpti
   server.setRequestHandler('tools/list', () => ({ tools }))
   server.setRequestHandler('tools/call', ({ params }, context) => {
     const { mcpReq } = context
-    if (!tools.some((tool) => tool.name === params.name)) {
+    if (!tools.some((tool) => tool.name === params.name) && !unlisted.includes(params.name)) {
       const names = tools.map((tool) => tool.name).join(' and ')
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no such tool. Beckon has ${names}.`)
     }
@@ -54,6 +58,7 @@ export function createToolServer({ images, moreArguments, call }: ToolServerOpti
         id: mcpReq.id,
         name: params.name,
         arguments: params.arguments ?? {},
+        meta: mcpReq._meta ?? {},
         client: typeof client === 'string' ? client : undefined,
         signal: mcpReq.signal,
         progress: progressSender(mcpReq),

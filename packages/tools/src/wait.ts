@@ -12,7 +12,7 @@ export type Waited = {
 
 /** Waits until the question closes, a note comes for the run, the budget ends at `at`, or the host stops. */
 export async function waitForClose(
-  { client, run, ledger, stopping }: Host,
+  { client, run, ledger, stopping, wait = ({ id }, options) => waitUntilClosed(client, id, options) }: Host,
   question: Question,
   { at, signal }: { at: number; signal: AbortSignal },
 ): Promise<Waited> {
@@ -37,7 +37,7 @@ export async function waitForClose(
     },
   }
   try {
-    const latest = await waitUntilClosed(client, question.id, {
+    const latest = await wait(question, {
       signal: over.signal,
       listener,
       onRetry({ message }) {

@@ -1,6 +1,7 @@
 import { RequestError } from '@beckon/client'
 import { limits } from '@beckon/contract/limits'
-import { askInTurn, connect, openIfUnnoticed } from '../connection/index.ts'
+import { connect, openIfUnnoticed } from '../connection/index.ts'
+import { askInTurn, soloConversation } from '../conversation/index.ts'
 import { exitCodes, UsageError } from '../exit-codes.ts'
 import { type Context, watchInterrupts } from '../terminal/index.ts'
 import { type ContentOptions, readContent, sendOptions, uploadContent } from './content.ts'
@@ -44,7 +45,7 @@ export async function ask(context: Context, argument: string | undefined, option
     client,
     [{ ...fields, options: labels.map((label) => ({ label })), multiple, to, approvals, excludeOwner }],
     {
-      run,
+      conversation: soloConversation(context.environment, client, () => run),
       seconds,
       interrupted,
       requests: { ask: sending, wait: { onRetry: sendOptions(context).onRetry }, withdraw: briefly },

@@ -1,4 +1,3 @@
-export { askInTurn } from './asking.ts'
 export {
   type Connection,
   clientFor,
@@ -10,7 +9,6 @@ export {
   parseRelayUrl,
 } from './connect.ts'
 export { beckonDirectory, type Environment, readEnvironment, readPositiveNumber } from './environment.ts'
-export { keepRunLive } from './heartbeat.ts'
 export { keptRelay, openIfUnnoticed } from './local-relay.ts'
 export { parseHeaders } from './proxy-headers.ts'
 export { describeRun, findRepository } from './run-context.ts'

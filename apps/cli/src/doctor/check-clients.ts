@@ -12,6 +12,7 @@ import {
   keepsCallsInForeground,
   knownClients,
   type Launch,
+  lacksHooks,
   lastingProgram,
   launchOf,
   type McpClient,
@@ -125,8 +126,12 @@ function* checkHooks(
     yield { level: 'ok', text: 'it has no hooks; `beckon setup --hooks` adds them, for remote mode' }
   else if (environment.platform === 'win32' && hooksFailInPowerShell(document))
     yield { level: 'warn', text: `${where} open with a quoted path, which PowerShell does not run.`, fix }
-  else if (hooksRun(document, client.name, command)) yield { level: 'ok', text: `${where} run the same program` }
-  else yield { level: 'warn', text: `${where} are incomplete, or run another program than the entry.`, fix }
+  else if (!hooksRun(document, command))
+    yield { level: 'warn', text: `${where} run another program than the entry.`, fix }
+  else if (lacksHooks(document, client.name)) {
+    const text = `${where} are incomplete: newer ones let you follow, pause and stop a run from the app.`
+    yield { level: 'warn', text, fix: fix.replace('`.', ' --hooks`.') }
+  } else yield { level: 'ok', text: `${where} run the same program` }
 }
 
 function isOurs({ command, args, env }: Launch, { node, script }: Program): boolean {

@@ -1,7 +1,7 @@
 import type { Answer, NewQuestion } from '@beckon/contract'
 import { longestWaitSeconds } from '../clients/timeouts.ts'
-import { askInTurn, describeRun } from '../connection/index.ts'
-import { type Hook, quickly } from './event.ts'
+import { askInTurn, quickly } from '../conversation/index.ts'
+import type { Hook } from './event.ts'
 
 export type Prompt = Pick<
   NewQuestion,
@@ -16,15 +16,15 @@ const outageSeconds = 8
  * Anything but a reply to every one ends it with no decision.
  */
 export async function askOwner(hook: Hook, prompts: Prompt[], decide: (replies: Answer[]) => object): Promise<void> {
-  const { client, event, environment, interrupted } = hook
-  const directory = event.directory ?? environment.directory
+  const { conversation, interrupted } = hook
+  const { client } = conversation
   const contents = prompts.map((prompt) => ({
     ...prompt,
     kind: prompt.fromClient ? ('question' as const) : ('permission' as const),
-    conversation: event.conversation,
+    conversation: conversation.runId,
   }))
   await askInTurn(client, contents, {
-    run: await describeRun({ id: hook.runId, client: hook.clientName, directory }),
+    conversation,
     seconds: longestWaitSeconds,
     interrupted,
     requests: { ask: { timeoutSeconds: 8 }, wait: { ...quickly, outageSeconds }, withdraw: { timeoutSeconds: 1 } },

@@ -1,61 +1,65 @@
-import { createHash } from 'node:crypto'
-import type { Client } from '@beckon/client'
-import type { Environment } from '../connection/index.ts'
-
-export type HookClient = 'claude-code' | 'codex'
+import type { ControlAction } from '@beckon/contract'
+import type { Conversation } from '../conversation/index.ts'
 
 export type HookEvent = {
   name: string
-  /** The client's session, as an id that is safe in a URL and as a file's name. */
-  conversation: string
+  /** The client's own id for the conversation. */
+  session: string
   directory: string | undefined
+  /** Set if the event is a subagent's. */
+  agent: string | undefined
   transcript: string | undefined
   tool: string | undefined
+  toolUseId: string | undefined
   input: unknown
   suggestions: unknown
-  /** Whether the agent is at work only because a Stop hook told it to go on. */
-  continued: boolean
+  /** The event as the client gave it. */
+  fields: Record<string, unknown>
 }
 
 export type Hook = {
-  environment: Environment
-  client: Client
-  clientName: HookClient
+  clientName: string
   event: HookEvent
-  /** The same for all of a conversation's prompts, so that the app lists one agent and not one for each. */
-  runId: string
+  conversation: Conversation
+  /** The words after `beckon hook CLIENT`. */
+  flags: string[]
   interrupted: AbortSignal
-  /** Gives the client a decision. */
+  /** Gives the client a decision. Call it once at most. */
   output(decision: object): Promise<void>
+  /** For a client that takes a message only as exit code 2 with stderr. */
+  fail(message: string): Promise<void>
 }
 
-/** A person may be sitting at the prompt that this request holds up. */
-export const quickly = { timeoutSeconds: 3 }
+/** All that is particular to one client. It reads the client's events, and answers them with steering.ts. */
+export type Adapter = {
+  /** Gives undefined for an event that is not this client's. */
+  read(fields: Record<string, unknown>): HookEvent | undefined
+  /** What the app may offer. It is asked at a conversation's first event, and when it opens or starts a turn. */
+  controls(hook: Hook): ControlAction[] | Promise<ControlAction[]>
+  /** The names by which the shim can find this event's conversation. `linksOfCall` in mcp/hooked.ts has its half. */
+  links(hook: Hook): string[]
+  serve(hook: Hook): Promise<void>
+  /** Runs in the shim for as long as it serves the conversation, for a client that is steered by other means than hooks. */
+  attend?(conversation: Conversation, session: string, signal: AbortSignal): Promise<void>
+}
 
-/** Read by hand, since loading a schema library would cost more than all the rest of a hook. */
-export function readEvent(text: string, clientName: HookClient): HookEvent {
-  const fields: Record<string, unknown> = Object(JSON.parse(text))
+/** The shape that Claude Code, Codex and Gemini CLI share. A schema library would cost more than all the rest of a hook. */
+export function readEvent(fields: Record<string, unknown>): HookEvent | undefined {
   const name = textOf(fields.hook_event_name)
   const session = textOf(fields.session_id)
-  if (!name || !session) throw new Error('This is not a hook event.')
-  // VS Code and Cursor also run the hooks in Claude Code's settings. Each adds a field that Claude Code never sends.
-  if (clientName === 'claude-code' && ('timestamp' in fields || 'cursor_version' in fields)) {
-    throw new Error("This event is not Claude Code's.")
-  }
+  if (!name || !session) return undefined
   return {
     name,
-    conversation: shortHash(`${clientName} ${session}`),
+    session,
     directory: textOf(fields.cwd),
+    agent: textOf(fields.agent_id),
     transcript: textOf(fields.transcript_path),
     tool: textOf(fields.tool_name),
+    toolUseId: textOf(fields.tool_use_id),
     input: fields.tool_input,
     suggestions: fields.permission_suggestions,
-    continued: fields.stop_hook_active === true,
+    fields,
   }
-}
-
-export function shortHash(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 32)
 }
 
 export function textOf(value: unknown): string | undefined {

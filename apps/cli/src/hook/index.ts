@@ -1,45 +1,53 @@
+import { dirname } from 'node:path'
 import { connect, readEnvironment } from '../connection/index.ts'
+import { conversationsFolder, openConversation, removeOld } from '../conversation/index.ts'
+import { linkFile, writeLink } from '../conversation/links.ts'
 import { openTerminal, watchInterrupts } from '../terminal/index.ts'
-import { answerChoices } from './choices.ts'
-import { type Hook, type HookClient, quickly, readEvent, shortHash } from './event.ts'
-import { answerPermission } from './permission.ts'
-import { answerStop, markTurn } from './stop.ts'
+import { adapters } from './adapters/index.ts'
+import { identityOf, serveEvent } from './serve.ts'
 
-/** Printing nothing leaves the decision to the client, so that is what every failure comes to. */
-export async function serveHook(clientName: HookClient): Promise<never> {
+/** After these the client may exit at once, and take its shim with it. */
+const lastWords = ['Stop', 'StopFailure', 'AfterAgent', 'PostModelRequest']
+
+/**
+ * `beckon hook CLIENT`. Printing nothing leaves the decision to the client, so that is what every failure comes to.
+ * It returns only if it knows no such client.
+ */
+export async function serveHook(clientName: string, flags: string[]): Promise<void> {
+  const adapter = adapters.get(clientName)
+  if (!adapter) return
+  let exitCode = 0
   try {
     const environment = readEnvironment()
-    const event = readEvent(await openTerminal(environment).readStdin(), clientName)
-    const { client, token } = await connect(environment)
-    const interrupted = watchInterrupts()
-    const runId = shortHash(`${event.conversation} ${token}`)
-    await dispatch({ environment, client, runId, clientName, event, interrupted, output })
+    const event = adapter.read(Object(JSON.parse(await openTerminal(environment).readStdin())))
+    if (!event) throw new Error("This is not one of the client's events.")
+    const identity = identityOf(environment, clientName, event)
+    const conversation = openConversation(environment, await connect(environment), identity)
+    const output = (decision: object): Promise<void> => write(process.stdout, JSON.stringify(decision))
+    const fail = (message: string): Promise<void> => {
+      exitCode = 2
+      return write(process.stderr, message)
+    }
+    const hook = { clientName, event, conversation, flags, interrupted: watchInterrupts(), output, fail }
+    try {
+      for (const name of adapter.links(hook)) writeLink(linkFile(name), identity)
+      if (conversation.store.read().controls === null) {
+        for (const folder of [conversationsFolder(environment), dirname(linkFile(''))]) removeOld(folder)
+      }
+    } catch {
+      // The shim then shows as a run of its own.
+    }
+    await serveEvent(adapter, hook)
+    await conversation.settle({ sure: lastWords.includes(event.name) })
   } catch {
     // A client shows a hook's stderr and exit code to the user, at every prompt for as long as the relay is down.
   }
   // A connection attempt to an unreachable relay would keep the process, and so the client, waiting.
-  process.exit(0)
+  process.exit(exitCode)
 }
 
-async function dispatch(hook: Hook): Promise<void> {
-  const { client, clientName, event } = hook
-  // Remote mode is often turned on in the middle of a turn, so its start is marked either way.
-  if (event.name === 'UserPromptSubmit') await markTurn(hook)
-  if (!(await client.call('GET /agent', {}, quickly)).remoteMode) return
-
-  if (event.name === 'UserPromptSubmit' || event.name === 'Stop') {
-    // If the terminal's own dialog was answered first, the client never tells the hook that is waiting.
-    await client.call('POST /questions/withdraw', { body: { conversation: event.conversation } }, quickly)
-    if (event.name === 'Stop') await answerStop(hook)
-  } else if (clientName === 'claude-code' && event.tool === 'AskUserQuestion') {
-    if (event.name === 'PreToolUse') await answerChoices(hook)
-  } else if (event.name === 'PermissionRequest') {
-    await answerPermission(hook)
-  }
-}
-
-function output(decision: object): Promise<void> {
+function write(stream: NodeJS.WriteStream, line: string): Promise<void> {
   return new Promise((resolve, reject) => {
-    process.stdout.write(`${JSON.stringify(decision)}\n`, (error) => (error ? reject(error) : resolve()))
+    stream.on('error', reject).write(`${line}\n`, (error) => (error ? reject(error) : resolve()))
   })
 }

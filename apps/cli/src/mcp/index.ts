@@ -1,6 +1,9 @@
+import { existsSync, watchFile } from 'node:fs'
 import { fileArguments } from '@beckon/tools/definitions'
-import { createToolServer } from '@beckon/tools/server'
+import { createToolServer, type ToolRequest } from '@beckon/tools/server'
+import type { CallToolResult } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
+import { linkFile, processLink } from '../conversation/links.ts'
 import type { Run } from './run.ts'
 import { ShimTransport } from './shim-transport.ts'
 import { directoryArgument, type FindProject, projectFinder, startedOutsideProject } from './workspace.ts'
@@ -11,6 +14,27 @@ const images = 'paths, or file:, http(s): or data: URLs'
 export async function serveShim(args: string[]): Promise<void> {
   const loginFile = readLoginArgument(args)
   let run: Promise<Run> | undefined
+
+  function loadRun(): Promise<Run> {
+    run ??= import('./run.ts').then(({ startRun }) => startRun(loginFile))
+    return run
+  }
+
+  /** The result is the hook's output. Like a hook, it meets every failure with silence. */
+  function serveHookCall(request: ToolRequest): Promise<CallToolResult> {
+    return new Promise((resolve) => {
+      const answer = (text: string): void => resolve({ content: [{ type: 'text', text }] })
+      const output = (decision: object): Promise<void> =>
+        new Promise((written, lost) => {
+          transport.whenAnswered(request, (done) => (done ? written() : lost(new Error('The client has gone.'))))
+          answer(JSON.stringify(decision))
+        })
+      const silence = (): void => answer('')
+      loadRun()
+        .then(({ hooked }) => hooked.serve(request, output))
+        .then(silence, silence)
+    })
+  }
 
   async function exit(): Promise<void> {
     await (await run)?.end()
@@ -28,12 +52,13 @@ export async function serveShim(args: string[]): Promise<void> {
     const server = createToolServer({
       images,
       moreArguments: { ...fileArguments, ...(outside && directoryArgument) },
+      unlisted: ['hook'],
       async call(request, context) {
+        if (request.name === 'hook') return serveHookCall(request)
         const directory = outside ? await findProject(request.arguments.project_directory, context) : process.cwd()
         if (typeof directory !== 'string') return directory
         if (outside) claimed.add(request.arguments.project_directory)
-        run ??= import('./run.ts').then(({ startRun }) => startRun(loginFile))
-        const { result, settle } = await (await run).call(request, directory, claimed.has(directory))
+        const { result, settle } = await (await loadRun()).call(request, directory, claimed.has(directory))
         transport.whenAnswered(request, settle)
         return result
       },
@@ -42,6 +67,17 @@ export async function serveShim(args: string[]): Promise<void> {
     return server
   }
   serveStdio(createServer, { transport, onerror: (error) => console.error(`beckon: ${error.message.slice(0, 500)}`) })
+
+  // A run with hooks is watched from its start, which may be long before it calls a tool.
+  const link = linkFile(processLink(process.ppid))
+  function adopt(): void {
+    if (!existsSync(link)) return
+    // With no login there is nothing to watch, and a call will say so.
+    loadRun()
+      .then(({ hooked }) => hooked.adopt())
+      .catch(() => {})
+  }
+  watchFile(link, { interval: 500, persistent: false }, adopt)
 }
 
 function readLoginArgument(args: string[]): string | undefined {

@@ -1,23 +1,26 @@
 import { randomUUID } from 'node:crypto'
 import { describeCause, isRefusal, pause, type RequestError, systemClock } from '@beckon/client'
+import type { RunReport } from '@beckon/contract'
 import { callTool, createLedger, failure, type Ledger, type Outcome, type ToolRequest } from '@beckon/tools'
 import type { ImageReader } from '@beckon/tools/images'
 import {
   type Connection,
   connect,
   describeRun,
-  keepRunLive,
   keptRelay,
   openIfUnnoticed,
   readEnvironment,
   readPositiveNumber,
 } from '../connection/index.ts'
+import { type Conversation, isTaken, soloConversation } from '../conversation/index.ts'
 import { readProjectFiles } from '../files/index.ts'
 import { createImageReader, saveAnswerFile } from '../images/index.ts'
 import { openVault } from '../secrets/index.ts'
+import { followHooks, type Hooked } from './hooked.ts'
 import { iconUploader } from './icon.ts'
 
 export type Run = {
+  hooked: Hooked
   /** `directory` is the project's, against which relative paths are read. `claimed` if only the model named it. */
   call(request: ToolRequest, directory: string, claimed: boolean): Promise<Outcome>
   /** Takes 0.3 s at most, since some clients kill their servers half a second after asking them to stop. */
@@ -26,10 +29,10 @@ export type Run = {
 
 /** The run as one relay and token know it. */
 type Registration = Connection & {
-  id: string
   ledger: Ledger
   icon(): Promise<string | undefined>
-  endRun?: () => Promise<void>
+  /** The run for calls that no hook accounts for, as its latest call described it. */
+  solo?: { run: RunReport; conversation: Conversation; end(): Promise<void> }
   /** A relay that has taken a question and then refuses is restarting, and is waited for. */
   hasAsked?: boolean
 }
@@ -46,6 +49,8 @@ export function startRun(loginFile: string | undefined): Run {
   const lifeSeconds = readPositiveNumber(environment, 'INTERACTIVE_FEEDBACK_TIMEOUT_SEC')
   const vault = openVault(environment)
   const registrations = new Map<string, Registration>()
+  let icon: string | undefined
+  const hooked = followHooks(environment, loginFile, () => icon)
   const readers = new Map<string, ImageReader>()
 
   function readerIn(directory: string): ImageReader {
@@ -60,7 +65,6 @@ export function startRun(loginFile: string | undefined): Run {
     const key = `${connection.url} ${connection.token}`
     const registration = registrations.get(key) ?? {
       ...connection,
-      id: randomUUID(),
       ledger: createLedger(),
       icon: iconUploader(
         connection.client,
@@ -72,7 +76,18 @@ export function startRun(loginFile: string | undefined): Run {
     return registration
   }
 
+  function soloOf(registration: Registration, context: RunReport): Conversation {
+    if (!registration.solo) {
+      const conversation = soloConversation(environment, registration.client, () => registration.solo?.run ?? context)
+      conversation.introduce()
+      registration.solo = { run: context, conversation, end: conversation.keep({ lasting: true }) }
+    }
+    registration.solo.run = { ...context, id: registration.solo.run.id }
+    return registration.solo.conversation
+  }
+
   return {
+    hooked,
     async call(request, directory, claimed) {
       let registration: Registration
       try {
@@ -80,14 +95,18 @@ export function startRun(loginFile: string | undefined): Run {
       } catch (error) {
         return failure(describeCause(error))
       }
-      const { id, client, ledger } = registration
-      const context = await describeRun({ id, client: request.client, directory })
+      const { client, ledger } = registration
+      icon = await registration.icon()
+      const context = { ...(await describeRun({ id: randomUUID(), client: request.client, directory })), icon }
+      const reported = hooked.find(registration, request)
+      const conversation = reported ?? soloOf(registration, context)
       // Before the first question, so that there is no moment at which a kill would go unseen.
-      registration.endRun ??= keepRunLive(client, id, context)
+      conversation.introduce()
       const host = {
         client,
-        run: { ...context, icon: await registration.icon() },
-        ledger,
+        run: await conversation.describe(),
+        ledger: reported ? sharedWithHooks(ledger, reported) : ledger,
+        wait: conversation.wait,
         vault,
         readImage: readerIn(directory),
         readFiles: readProjectFiles({ ...environment, directory }, claimed),
@@ -107,8 +126,25 @@ export function startRun(loginFile: string | undefined): Run {
     },
     async end() {
       vault.close()
-      const farewells = [...registrations.values()].flatMap(({ ledger, endRun }) => [ledger.flush({}), endRun?.()])
-      await Promise.race([Promise.allSettled(farewells), pause(systemClock, farewellMs)])
+      const farewells = [...registrations.values()].flatMap(({ ledger, solo }) => [ledger.flush({}), solo?.end()])
+      await Promise.race([Promise.allSettled([...farewells, hooked.end()]), pause(systemClock, farewellMs)])
+    },
+  }
+}
+
+/** A note goes out once, whether with a result or through a hook. */
+function sharedWithHooks(ledger: Ledger, { store }: Conversation): Ledger {
+  const { pid } = process
+  return {
+    ...ledger,
+    isHeld: (id) => ledger.isHeld(id) || isTaken(store.read(), id),
+    hold(id) {
+      ledger.hold(id)
+      store.apply({ type: 'held', ids: [id], pid })
+    },
+    release(id) {
+      ledger.release(id)
+      if (!ledger.isHeld(id)) store.apply({ type: 'released', ids: [id], pid })
     },
   }
 }

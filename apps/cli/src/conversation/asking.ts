@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto'
-import { type Client, type RequestOptions, type WaitOptions, waitUntilClosed } from '@beckon/client'
-import type { Question, RouteInput, RunReport } from '@beckon/contract'
-import { keepRunLive } from './heartbeat.ts'
+import type { Client, RequestOptions, WaitOptions } from '@beckon/client'
+import type { Question, RouteInput } from '@beckon/contract'
+import type { Conversation } from './conversation.ts'
 
 type Asking = {
-  run: RunReport
+  conversation: Conversation
   /** How long each question lives, and is waited for. */
   seconds: number
   interrupted: AbortSignal
@@ -21,21 +21,23 @@ export async function askInTurn(
   contents: RouteInput<'POST /questions'>['body'][],
   asking: Asking,
 ): Promise<void> {
-  const { run, seconds, interrupted, requests } = asking
+  const { conversation, seconds, interrupted, requests } = asking
+  const run = await conversation.describe()
   // An interrupt lets the attempt under way finish, so that a question that was stored can be withdrawn.
   const onRetry: RequestOptions['onRetry'] = (error) => {
     interrupted.throwIfAborted()
     requests.ask.onRetry?.(error)
   }
   const questions: Question[] = []
-  let endRun: (() => Promise<void>) | undefined
+  let stepDown: (() => Promise<void>) | undefined
   try {
     for (const content of contents) {
       interrupted.throwIfAborted()
       const call = { id: randomUUID(), waitSeconds: seconds }
       const input = { body: { ...content, lifeSeconds: seconds, run, call }, idempotencyKey: call.id }
       const asked = await client.call('POST /questions', input, { ...requests.ask, onRetry })
-      endRun ??= keepRunLive(client, run.id)
+      conversation.introduce()
+      stepDown ??= conversation.keep({ lasting: false })
       questions.push(await waitOrWithdraw(client, asked, asking))
       if (questions.at(-1)?.answer?.kind !== 'reply') break
     }
@@ -44,7 +46,7 @@ export async function askInTurn(
       await client.call('POST /questions/:id/received', { params: { id } }, { timeoutSeconds: 3 }).catch(() => {})
     }
   } finally {
-    await endRun?.()
+    await stepDown?.()
   }
 }
 
@@ -58,7 +60,7 @@ async function waitOrWithdraw(client: Client, asked: Question, asking: Asking): 
   const timer = setInterval(() => client.clock.now() >= endsAt && late.abort(), 200)
   try {
     await asking.onAsked(asked)
-    return await waitUntilClosed(client, id, { ...requests.wait, signal })
+    return await asking.conversation.wait(asked, { ...requests.wait, signal })
   } catch (error) {
     // When the time is up, the relay expires the question itself.
     if (interrupted.aborted || !late.signal.aborted) {

@@ -1,0 +1,152 @@
+// The requests between one conversation and the relay: hearing its news, and running its errands.
+import { type Client, RequestError } from '@beckon/client'
+import type { Question, RunReport, Watched } from '@beckon/contract'
+import { limits } from '@beckon/contract/limits'
+import { describeNote } from '@beckon/tools/note-text'
+import type { Environment } from '../connection/index.ts'
+import { saveAnswerFile } from '../images/save.ts'
+import { type Errand, isReported, type State } from './state.ts'
+import { lineOf } from './step-line.ts'
+import type { Store } from './store.ts'
+
+export type Place = {
+  environment: Environment
+  client: Client
+  runId: string
+  store: Store
+  describe(): Promise<RunReport>
+}
+
+export type RelayLink = {
+  /** Hears the relay's news, waiting `seconds` for some. Says whether it replied. Only the latest look counts. */
+  look(seconds: number, signal?: AbortSignal): Promise<boolean>
+  /** Runs the errands in order. Says whether none is left. */
+  flush(): Promise<boolean>
+  /** A question as it was when this process heard that it had closed. Each is given once. */
+  takeClosed(id: string): Question | undefined
+  end(): Promise<void>
+}
+
+/** A person may be sitting at the prompt that this request holds up. */
+export const quickly = { timeoutSeconds: 3 }
+
+/** With no shim, nothing holds a request between one hook and the next. */
+const unkeptSeconds = 1800
+
+export const isKnownToRelay = (state: State): boolean => state.introduced || isReported(state)
+
+export const openQuestions = ({ questions }: State): string[] =>
+  [...new Set(questions.flatMap(({ id, closed }) => (closed ? [] : id)))].slice(0, limits.page)
+
+export function linkToRelay({ environment, client, runId, store, describe }: Place): RelayLink {
+  const params = { id: runId }
+  const closedHere = new Map<string, Question>()
+  let latest = 0
+  let heardOnce = false
+
+  async function watch(sequence: number, seconds: number, signal: AbortSignal | undefined): Promise<Watched> {
+    const state = store.read()
+    const { remoteMode, control, notes, outageSince } = state
+    const body = {
+      watcher: { id: runId, sequence },
+      run: isKnownToRelay(state) ? await describe() : undefined,
+      questions: openQuestions(state),
+      // Knowing nothing makes it return at once, which shows that the relay is there.
+      known: heardOnce && !outageSince ? { remoteMode, control, notes: notes.map(({ id }) => id) } : {},
+    }
+    const options = seconds > 0 ? { signal } : { ...quickly, signal }
+    return client.call('POST /runs/:id/watch', { params, query: { wait: seconds }, body }, options)
+  }
+
+  async function fetchNotes(signal: AbortSignal | undefined): Promise<void> {
+    const { controls, notes: known } = store.read()
+    const wanted = known.slice(0, limits.pendingPerResult).filter(({ text }) => !text)
+    if (!controls || wanted.length === 0) return
+    const pending = await client.call('GET /runs/:id/pending', { params }, { ...quickly, signal })
+    const save = (name: string, content: Uint8Array | string): Promise<string> =>
+      saveAnswerFile(environment, name, content)
+    const notes = pending.notes
+      .filter((note) => wanted.some(({ id }) => id === note.id))
+      .map(async (note) => ({
+        id: note.id,
+        text: await describeNote(client, note, save),
+        start: lineOf(note.text, limits.task) || undefined,
+      }))
+    store.apply({ type: 'fetched', notes: await Promise.all(notes) })
+  }
+
+  async function hear(sequence: number, seconds: number, signal: AbortSignal | undefined): Promise<void> {
+    const watched = await watch(sequence, seconds, signal).catch((error) => {
+      if (error instanceof RequestError && error.code === 'not_found') return undefined
+      throw error
+    })
+    if (watched) {
+      if (sequence !== latest) return
+      heardOnce = true
+      const { remoteMode, control, notes, missing } = watched
+      for (const question of watched.closed) closedHere.set(question.id, question)
+      const closed = [...watched.closed.map(({ id }) => id), ...missing]
+      const { questions } = store.apply({ type: 'heard', remoteMode, control, notes, closed, older: false }).state
+      for (const id of closedHere.keys()) {
+        if (!questions.some((one) => one.id === id && one.pid === process.pid)) closedHere.delete(id)
+      }
+      return fetchNotes(signal)
+    }
+    const { remoteMode } = await client.call('GET /agent', {}, { ...quickly, signal })
+    const { state } = store.apply({ type: 'heard', remoteMode, control: null, notes: [], closed: [], older: true })
+    if (seconds === 0 || !state.introduced) return
+    const input = { params, query: { wait: seconds }, body: { run: await describe() } }
+    await client.call('POST /runs/:id/heartbeat', input, { signal })
+  }
+
+  async function run({ sequence, ...errand }: Errand): Promise<unknown> {
+    if ('withdraw' in errand) {
+      return client.call('POST /questions/:id/withdraw', { params: { id: errand.withdraw } }, quickly)
+    }
+    if ('received' in errand) {
+      return client.call('POST /runs/:id/received', { params, body: { notes: errand.received } }, quickly)
+    }
+    const aliveSeconds = store.read().keeper?.lasting ? undefined : unkeptSeconds
+    const body = { ...errand.report, sequence, run: { ...(await describe()), aliveSeconds } }
+    return client.call('POST /runs/:id/progress', { params, body }, quickly)
+  }
+
+  return {
+    async look(seconds, signal) {
+      const sequence = Math.max(latest + 1, Date.now())
+      latest = sequence
+      try {
+        await hear(sequence, seconds, signal)
+        return true
+      } catch {
+        if (sequence === latest && !signal?.aborted) store.apply({ type: 'unreachable' })
+        return false
+      }
+    },
+
+    async flush() {
+      for (;;) {
+        const { errands, outageSince } = store.read()
+        const [errand] = errands
+        // Remote mode may have gone off meanwhile, so the relay is heard before it is told anything.
+        if (!errand || outageSince) return !errand
+        try {
+          await run(errand)
+        } catch (error) {
+          // What it refuses now, it would refuse again.
+          if (!(error instanceof RequestError) || error.transient) return false
+        }
+        store.apply({ type: 'sent', sequence: errand.sequence })
+      }
+    },
+
+    takeClosed(id) {
+      const question = closedHere.get(id)
+      closedHere.delete(id)
+      return question
+    },
+
+    // If this is lost, the broken watch tells the relay the same.
+    end: () => client.call('POST /runs/:id/end', { params }, { timeoutSeconds: 0.3 }).catch(() => {}),
+  }
+}

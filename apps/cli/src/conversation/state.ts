@@ -1,0 +1,132 @@
+// What this machine knows of one conversation, and the events that change it. transitions.ts says how.
+import type { ControlAction, Progress, Watched } from '@beckon/contract'
+
+export type Stall = NonNullable<Progress['stall']>
+
+/** Something that the relay is still to be told. Each may be sent twice, and they are sent in order. */
+export type Errand = { sequence: number } & (
+  | { report: Omit<Progress, 'run' | 'sequence'> }
+  | { received: string[] }
+  | { withdraw: string }
+)
+
+/** The one process that holds the conversation's request to the relay. A shim is `lasting`, and a hook is not. */
+export type Keeper = { id: string; pid: number; lasting: boolean; until: number }
+
+/** `text` is for the model, and `start` for the run's task. Both are absent until the note has been fetched. */
+export type Note = { id: string; text?: string; start?: string }
+
+/** A prompt of the client's for which a hook is running. `agent` is the subagent that it belongs to. */
+type Prompt = { key: string; pid: number; label: string; agent?: string }
+
+export type State = {
+  remoteMode: boolean
+  /** The relay is from before runs could be steered. */
+  older: boolean
+  outageSince: number | null
+  /** Set by the first hook. Without hooks there is nothing to report. */
+  controls: ControlAction[] | null
+  /** The run has asked or notified, so the relay knows it even with remote mode off. */
+  introduced: boolean
+  /** While `delegating`, the main agent has ended its turn and its subagents work on. */
+  phase: 'idle' | 'working' | 'delegating' | 'stuck' | 'ended'
+  /** Why it is stuck, for a remote mode that is turned on later. */
+  stall: Stall | null
+  task: string | null
+  /** `mark` is the transcript's length when the agent was last sent to work. */
+  turn: { mark: number; words: string; workedSinceAsking: boolean; over: boolean; endedByPause: boolean }
+  /** The control that was heard last, so that each takes effect once. */
+  control: string | null
+  brake: 'pause' | 'stop' | null
+  /** Those that the relay lists as not received. */
+  notes: Note[]
+  /** The notes that some process is handing over. */
+  held: { id: string; pid: number }[]
+  delivered: string[]
+  /** The notes that are no reason to start a turn: it was tried, or they came before a stop. */
+  announced: string[]
+  prompts: Prompt[]
+  questions: { id: string; pid: number; closed: boolean; ofPrompt: boolean }[]
+  steps: string[]
+  lastTool: string | null
+  errands: Errand[]
+  sequence: number
+  keeper: Keeper | null
+  /** The hook that will start the next turn for a note. A later one replaces it. */
+  waker: string | null
+}
+
+export type Heard = Pick<Watched, 'remoteMode' | 'control' | 'notes'> & { closed: string[]; older: boolean }
+
+/** What the client did. */
+type ClientEvent =
+  | { type: 'hooked'; controls: ControlAction[] }
+  | { type: 'opened' }
+  /** With no `task`, the client started the turn by itself. */
+  | { type: 'turnStarted'; task?: string; mark: number }
+  | { type: 'toolStarted'; line: string; id?: string; agent?: string; asks: boolean }
+  | { type: 'stepEnded'; agent?: string }
+  | { type: 'sentBack'; words: string; mark: number }
+  | { type: 'delegated' }
+  /** With no `words`, the person knows already. */
+  | { type: 'turnEnded'; words?: string; byPause?: boolean }
+  | { type: 'stuck'; kind: 'error' | 'terminal'; message: string }
+  | { type: 'prompted'; prompt: Prompt }
+  | { type: 'promptEnded'; key: string; settled: boolean }
+  | { type: 'closed'; onPurpose: boolean }
+
+export type Event =
+  | ClientEvent
+  | ({ type: 'heard' } & Heard)
+  | { type: 'unreachable' }
+  | { type: 'fetched'; notes: Note[] }
+  | { type: 'held' | 'released' | 'delivered'; ids: string[]; pid: number }
+  | { type: 'introduced' | 'sealed' | 'touched' | 'lifted' | 'woke' }
+  | { type: 'waiting'; id: string; pid: number; ofPrompt: boolean }
+  | { type: 'waited'; id: string; pid: number }
+  | { type: 'sent'; sequence: number }
+  | { type: 'died'; pid: number }
+  /** Takes effect only if the keeper is still the one that the sender saw. */
+  | { type: 'kept'; keeper: Keeper | null; seen: string | undefined }
+  | { type: 'wakerStarted'; id: string }
+
+export const initialState: State = {
+  remoteMode: false,
+  older: false,
+  outageSince: null,
+  controls: null,
+  introduced: false,
+  phase: 'idle',
+  stall: null,
+  task: null,
+  turn: { mark: 0, words: '', workedSinceAsking: false, over: false, endedByPause: false },
+  control: null,
+  brake: null,
+  notes: [],
+  held: [],
+  delivered: [],
+  announced: [],
+  prompts: [],
+  questions: [],
+  steps: [],
+  lastTool: null,
+  errands: [],
+  sequence: 0,
+  keeper: null,
+  waker: null,
+}
+
+export const isReported = (state: State): boolean => state.remoteMode && !state.older && state.controls !== null
+
+export const isTaken = ({ held, delivered }: State, id: string): boolean =>
+  delivered.includes(id) || held.some((note) => note.id === id)
+
+export const freeNotes = (state: State): Note[] => state.notes.filter(({ id, text }) => text && !isTaken(state, id))
+
+/** Why an agent that is not at work should start a turn now, if it should. */
+export function reasonToWake(state: State): 'note' | 'resumed' | undefined {
+  const { phase, stall, brake, announced, turn } = state
+  if (brake === 'pause' || !(phase === 'idle' || phase === 'delegating' || stall?.kind === 'error')) return undefined
+  if (freeNotes(state).some(({ id }) => !announced.includes(id))) return 'note'
+  return turn.endedByPause ? 'resumed' : undefined
+}

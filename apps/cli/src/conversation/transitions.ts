@@ -1,0 +1,204 @@
+// Every way in which a conversation's state changes. It knows no client, and does no I/O.
+import { limits } from '@beckon/contract/limits'
+import { type Errand, type Event, freeNotes, type Heard, isReported, isTaken, type Stall, type State } from './state.ts'
+
+type Report = Extract<Errand, { report: unknown }>['report']
+
+/** In a long outage the oldest give way. Each report holds the whole state, so the latest is enough to be right. */
+export const mostErrands = 40
+
+export function after(state: State, event: Event, now: number): State {
+  switch (event.type) {
+    case 'hooked':
+      return String(state.controls) === String(event.controls) && state.controls
+        ? state
+        : report({ ...state, controls: event.controls }, now)
+    case 'opened':
+      return enter({ ...state, prompts: [], brake: state.brake === 'pause' ? 'pause' : null }, 'idle', now)
+    case 'turnStarted': {
+      const { task = state.task, mark } = event
+      const brake = state.brake === 'stop' && event.task !== undefined ? null : state.brake
+      const turn = { mark, words: '', workedSinceAsking: false, over: false, endedByPause: false }
+      return enter({ ...withoutPromptsOf(state, undefined), task, brake, turn }, 'working', now)
+    }
+    case 'toolStarted': {
+      // Two hooks may be set for one tool.
+      if (event.id && event.id === state.lastTool) return state
+      const steps = isReported(state) ? [...state.steps, event.line].slice(-limits.steps) : []
+      const turn = { ...state.turn, workedSinceAsking: !event.asks, over: false }
+      return atWork({ ...state, steps, turn, lastTool: event.id ?? null }, event.agent, now)
+    }
+    case 'stepEnded':
+      // If the terminal's own dialog was answered first, the client never tells the hook that is waiting.
+      return state.turn.over ? state : atWork(withoutPromptsOf(state, event.agent), event.agent, now)
+    case 'sentBack':
+      return { ...state, turn: { ...state.turn, words: event.words, mark: event.mark } }
+    case 'delegated':
+      return state.phase === 'stuck' ? state : enter(state, 'delegating', now)
+    case 'turnEnded': {
+      const { words, byPause = false } = event
+      const message = [...new Set([state.turn.words, words].filter(Boolean))].join('\n\n')
+      const ended = { ...state, prompts: [], turn: { ...state.turn, words: '', over: true, endedByPause: byPause } }
+      return enter(ended, 'idle', now, words === undefined ? undefined : { kind: 'turn_ended', message })
+    }
+    case 'stuck': {
+      // The person has been told, by the prompt's own question or by the stall before.
+      const told = state.stall?.kind === event.kind || (event.kind === 'terminal' && state.prompts.length > 0)
+      return told ? state : enter(state, 'stuck', now, { kind: event.kind, message: event.message })
+    }
+    case 'prompted':
+      return { ...state, prompts: [...state.prompts, event.prompt] }
+    case 'promptEnded': {
+      const prompt = state.prompts.find(({ key }) => key === event.key)
+      const rest = { ...state, prompts: state.prompts.filter((other) => other !== prompt) }
+      if (!prompt || event.settled || state.stall?.kind === 'terminal') return rest
+      return enter(rest, 'stuck', now, { kind: 'terminal', message: prompt.label })
+    }
+    case 'closed': {
+      // The relay tells of a run that ends while it works.
+      const last = event.onPurpose ? enter(state, 'idle', now) : after(state, { type: 'sealed' }, now)
+      return { ...last, phase: 'ended', stall: null, prompts: [], task: null }
+    }
+
+    case 'heard':
+      return hear(state, event, now)
+    case 'unreachable':
+      return { ...state, outageSince: state.outageSince ?? now }
+    case 'fetched':
+      return { ...state, notes: state.notes.map((note) => event.notes.find(({ id }) => id === note.id) ?? note) }
+    case 'held': {
+      const taken = event.ids.filter((id) => !isTaken(state, id)).map((id) => ({ id, pid: event.pid }))
+      return { ...state, held: [...state.held, ...taken].slice(-limits.page) }
+    }
+    case 'released':
+      return { ...state, held: state.held.filter(({ id, pid }) => pid !== event.pid || !event.ids.includes(id)) }
+    case 'delivered': {
+      const held = state.held.filter(({ id }) => !event.ids.includes(id))
+      const delivered = [...state.delivered, ...event.ids].slice(-limits.page)
+      return owe({ ...state, held, delivered }, now, { received: event.ids })
+    }
+    case 'woke': {
+      const task = freeNotes(state).at(-1)?.start ?? state.task
+      return { ...announceNotes(state), task, brake: state.brake === 'pause' ? 'pause' : null }
+    }
+    case 'lifted':
+      return state.brake === 'pause'
+        ? report({ ...state, brake: null }, now, { lifts: state.control ?? undefined })
+        : state
+
+    case 'introduced':
+      return { ...state, introduced: true }
+    case 'waiting': {
+      const { id, pid, ofPrompt } = event
+      return { ...state, questions: [...state.questions, { id, pid, ofPrompt, closed: false }] }
+    }
+    case 'waited': {
+      const index = state.questions.findIndex(({ id, pid }) => id === event.id && pid === event.pid)
+      return { ...state, questions: state.questions.filter((_, other) => other !== index) }
+    }
+    case 'sealed':
+      return state.steps.length > 0 ? report(state, now) : state
+    case 'touched':
+      return report(state, now)
+    case 'sent':
+      return { ...state, errands: state.errands.filter(({ sequence }) => sequence !== event.sequence) }
+    case 'died':
+      return bury(state, event.pid, now)
+    case 'kept':
+      return state.keeper?.id === event.seen ? { ...state, keeper: event.keeper } : state
+    case 'wakerStarted':
+      return { ...state, waker: event.id }
+  }
+}
+
+function hear(before: State, { remoteMode, older, control, notes, closed }: Heard, now: number): State {
+  let state: State = {
+    ...before,
+    remoteMode,
+    older,
+    outageSince: null,
+    control: control?.id ?? null,
+    notes: notes.map((id) => before.notes.find((note) => note.id === id) ?? { id }),
+    announced: before.announced.filter((id) => notes.includes(id)),
+    questions: before.questions.map((one) => (closed.includes(one.id) ? { ...one, closed: true } : one)),
+  }
+  if (!isReported(state)) {
+    state = { ...state, steps: [], errands: state.errands.filter((errand) => !('report' in errand)) }
+  } else if (!isReported(before) && state.phase !== 'ended') {
+    state = report(state, now, { stall: state.stall ?? undefined })
+  }
+  if (state.control === before.control) return state
+
+  // A stop holds until the next turn, whatever is asked for meanwhile.
+  const brake = control?.action === 'pause' ? 'pause' : state.brake === 'stop' ? 'stop' : null
+  state = { ...state, brake }
+  if (!control || control.confirmed) return state
+  if (control.action === 'stop') {
+    state = { ...announceNotes(state), brake: 'stop' }
+    for (const { id } of state.questions) state = owe(state, now, { withdraw: id })
+  }
+  return report(state, now, { confirms: control.id })
+}
+
+function announceNotes(state: State): State {
+  return { ...state, announced: state.notes.map(({ id }) => id), turn: { ...state.turn, endedByPause: false } }
+}
+
+/** Lets go of what a killed process held. Nobody could take the answer to its prompt. */
+function bury(before: State, pid: number, now: number): State {
+  const others = <Item extends { pid: number }>(items: Item[]): Item[] => items.filter((item) => item.pid !== pid)
+  const { held, prompts, questions, keeper } = before
+  let state: State = {
+    ...before,
+    held: others(held),
+    prompts: others(prompts),
+    questions: others(questions),
+    keeper: keeper?.pid === pid ? null : keeper,
+  }
+  for (const one of questions) if (one.pid === pid && one.ofPrompt) state = owe(state, now, { withdraw: one.id })
+  return state
+}
+
+function withoutPromptsOf(state: State, agent: string | undefined): State {
+  return { ...state, prompts: state.prompts.filter((prompt) => prompt.agent !== agent) }
+}
+
+/** A subagent's step does not show that the main agent has begun again. */
+function atWork(state: State, agent: string | undefined, now: number): State {
+  if (state.phase === 'working' || (agent && state.phase === 'delegating')) return state
+  return enter(state, agent && state.phase === 'idle' ? 'delegating' : 'working', now)
+}
+
+function enter(state: State, phase: State['phase'], now: number, cause?: Omit<Stall, 'id'>): State {
+  const sequence = Math.max(state.sequence + 1, now)
+  const stall = cause && {
+    ...cause,
+    id: `stall-${sequence}`,
+    message: cause.message.slice(0, limits.stall).toWellFormed(),
+  }
+  return report({ ...state, sequence, phase, stall: (phase === 'stuck' && stall) || null }, now, { stall })
+}
+
+const shownAs = { idle: 'idle', working: 'working', delegating: 'working', stuck: 'stuck', ended: undefined } as const
+
+function report(state: State, now: number, news: Partial<Report> = {}): State {
+  if (!isReported(state)) return state
+  const { phase, task, steps, controls } = state
+  const whole = { state: shownAs[phase], task: task ?? undefined, steps, controls: controls ?? [], ...news }
+  return owe({ ...state, steps: [] }, now, { report: whole })
+}
+
+function owe(
+  state: State,
+  now: number,
+  errand: { report: Report } | { received: string[] } | { withdraw: string },
+): State {
+  const sequence = Math.max(state.sequence + 1, now)
+  const errands = [...state.errands, { sequence, ...errand }]
+  if (errands.length > mostErrands) {
+    const isPlain = (one: Errand): boolean =>
+      'report' in one && !(one.report.stall || one.report.confirms || one.report.lifts)
+    errands.splice(Math.max(0, errands.slice(0, -1).findIndex(isPlain)), 1)
+  }
+  return { ...state, sequence, errands }
+}

@@ -1,0 +1,120 @@
+import { isRunning } from '../../conversation/index.ts'
+import { processLink } from '../../conversation/links.ts'
+import { answerChoices } from '../choices.ts'
+import { type Adapter, type Hook, readEvent, textOf } from '../event.ts'
+import { answerPermission } from '../permission.ts'
+import * as steering from '../steering.ts'
+
+/** Under the half hour after which it may give up on a silent call to a server. A resume then starts a new turn. */
+const holdSeconds = 25 * 60
+
+const terminalPrompts = ['permission_prompt', 'elicitation_dialog', 'elicitation_url_dialog']
+/** A dev server may run for ever, so these do not keep a run from being idle. */
+const passiveTasks = ['shell', 'monitor']
+
+export const claudeCode: Adapter = {
+  // VS Code and Cursor also run the hooks in Claude Code's settings. Each adds a field that Claude Code never sends.
+  read: (fields) => ('timestamp' in fields || 'cursor_version' in fields ? undefined : readEvent(fields)),
+
+  async controls({ conversation: { environment }, event }) {
+    const { hasOnlyFirstHooks } = await import('../../clients/hook-files.ts')
+    const directory = environment.variables.CLAUDE_PROJECT_DIR ?? event.directory ?? environment.directory
+    return hasOnlyFirstHooks({ ...environment, directory }, 'claude-code') ? [] : ['pause', 'resume', 'stop']
+  },
+
+  links({ conversation, event }) {
+    const { CLAUDE_PID } = conversation.environment.variables
+    const isOurs = event.name === 'PreToolUse' && /__(interactive_feedback|notify_user)$/.test(event.tool ?? '')
+    return [...(CLAUDE_PID ? [processLink(CLAUDE_PID)] : []), ...(isOurs ? [`call ${event.toolUseId}`] : [])]
+  },
+
+  async serve(hook) {
+    const { name, fields } = hook.event
+    const addContext = (additionalContext: string): Promise<void> =>
+      hook.output({ hookSpecificOutput: { hookEventName: name, additionalContext } })
+    if (hook.flags.includes('--wake')) return wakeWhenWanted(hook)
+
+    switch (name) {
+      case 'SessionStart':
+        // A compaction may come in the middle of a turn.
+        return fields.source === 'compact' ? undefined : steering.opened(hook)
+      case 'UserPromptSubmit': {
+        const prompt = textOf(fields.prompt) ?? ''
+        const automatic = /^\s*(<task-notification>|<system-reminder>|\[SYSTEM NOTIFICATION)/.test(prompt)
+        const systemMessage = await steering.turnStarted(hook, automatic ? undefined : prompt)
+        return systemMessage ? hook.output({ systemMessage }) : undefined
+      }
+      case 'PreToolUse':
+        return beforeTool(hook)
+      case 'PostToolUse':
+      case 'PostToolUseFailure':
+      case 'PostToolBatch': {
+        const stopReason = await steering.afterStep(hook, addContext)
+        return stopReason ? hook.output({ continue: false, stopReason }) : undefined
+      }
+      case 'PermissionRequest':
+        return askPermission(hook)
+      case 'Notification':
+        if (fields.notification_type === 'idle_prompt') return steering.fellIdle(hook)
+        if (!terminalPrompts.includes(String(fields.notification_type))) return
+        return steering.stuck(hook, 'terminal', textOf(fields.message) ?? '')
+      case 'Stop': {
+        const tasks = Array.isArray(fields.background_tasks) ? fields.background_tasks : []
+        const end = {
+          lastWords: textOf(fields.last_assistant_message),
+          delegating: tasks.some((task) => !passiveTasks.includes(task?.type)),
+          continued: fields.stop_hook_active === true,
+          sendsBack: true,
+        }
+        // A block would do too, but the terminal shows that as a problem.
+        return steering.turnEnding(hook, end, addContext)
+      }
+      case 'StopFailure': {
+        const said = [fields.last_assistant_message, fields.error_details].map(textOf).find(Boolean)
+        const kind = textOf(fields.error)?.replace(/^unknown$/, '')
+        // A subagent's failure goes to the main agent, which works on.
+        if (hook.event.agent) return
+        return steering.stuck(hook, 'error', [said, kind && `(${kind})`].filter(Boolean).join(' '))
+      }
+      case 'SessionEnd':
+        return steering.closed(hook, fields.reason !== 'other')
+    }
+  },
+}
+
+async function beforeTool(hook: Hook): Promise<void> {
+  if (!hook.event.tool) return
+  const reason = await steering.beforeTool(hook, holdSeconds)
+  if (reason) {
+    // Alone, `continue` would let this tool run.
+    const denial = { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason }
+    return hook.output({ continue: false, stopReason: reason, hookSpecificOutput: denial })
+  }
+  // That tool has a command hook of its own beside the shim's, and only one of them may ask.
+  if (hook.event.tool === 'AskUserQuestion' && !hook.flags.includes('--shim')) {
+    await steering.prompted(hook, answerChoices, textOf(Object(hook.event.input).questions?.[0]?.question))
+  }
+}
+
+async function askPermission(hook: Hook): Promise<void> {
+  if (!hook.event.tool || hook.event.tool === 'AskUserQuestion') return
+  let decided = false
+  function output(decision: object): Promise<void> {
+    decided = true
+    if (Object(decision).hookSpecificOutput?.decision?.interrupt) steering.halted(hook)
+    return hook.output(decision)
+  }
+  await steering.prompted({ ...hook, output }, answerPermission)
+  if (decided || !steering.isStopped(hook)) return
+  const decision = { behavior: 'deny', message: steering.words.stopped, interrupt: true }
+  await output({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } })
+}
+
+/** This hook runs in the background from each prompt on, since a turn that fails or is stopped fires no Stop. */
+async function wakeWhenWanted(hook: Hook): Promise<void> {
+  const { CLAUDE_PID, CLAUDE_CODE_SESSION_ATTENDED, CLAUDE_CODE_ENTRYPOINT } = hook.conversation.environment.variables
+  // `claude -p` would wait for it before exiting.
+  if (CLAUDE_CODE_SESSION_ATTENDED === '0' || CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk')) return
+  const text = await steering.untilWanted(hook, () => !isRunning(Number(CLAUDE_PID ?? process.ppid)))
+  if (text) await hook.fail(text)
+}

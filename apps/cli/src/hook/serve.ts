@@ -1,0 +1,18 @@
+// What a hook's own process and the shim both do with an event.
+import type { Environment } from '../connection/index.ts'
+import type { Identity } from '../conversation/links.ts'
+import type { Adapter, Hook, HookEvent } from './event.ts'
+
+export function identityOf(environment: Environment, clientName: string, event: HookEvent): Identity {
+  return { clientName, session: event.session, directory: event.directory ?? environment.directory }
+}
+
+export async function serveEvent(adapter: Adapter, hook: Hook): Promise<void> {
+  const { store } = hook.conversation
+  const { controls, phase } = store.read()
+  // Hooks may have been changed since the last turn.
+  if (!hook.flags.includes('--wake') && (controls === null || phase === 'idle' || phase === 'ended')) {
+    store.apply({ type: 'hooked', controls: await adapter.controls(hook) })
+  }
+  await adapter.serve(hook)
+}

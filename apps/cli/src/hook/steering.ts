@@ -1,0 +1,207 @@
+// What each moment of a conversation means, for any client. An adapter calls these, and puts what they give in its client's shape.
+import { randomUUID } from 'node:crypto'
+import { limits } from '@beckon/contract/limits'
+import { notesHandle } from '@beckon/tools/outcome-marks'
+import { lineOf, mask, reasonToWake, type State, stepLine } from '../conversation/index.ts'
+import type { Hook } from './event.ts'
+import { latestAnswer, transcriptBytes } from './transcript.ts'
+
+const howToLift = 'Resume it in the app, or run `beckon resume` on this machine.'
+
+export const words = {
+  // It carries no answer of its own, because Claude Code tells its model that a hook's text is not the user's reply.
+  report:
+    'The user is away from this terminal and will not see your last message. Report it with the interactive_feedback ' +
+    'tool of the beckon server, ask what to do next, and wait for the answer. If they choose Finish, stop.',
+  stopped: 'The user stopped this agent through Beckon. Run no more tools, and end your turn.',
+  paused: `The user paused this agent through Beckon. ${howToLift}`,
+  pausedInOutage:
+    'The user paused this agent through Beckon, and the relay cannot be reached. To lift the pause, run `beckon resume` on this machine.',
+  note: `The user has sent you a note through Beckon. To read it, call the interactive_feedback tool of the beckon server with resume="${notesHandle}" and no other argument.`,
+  resumed:
+    'The pause that ended your last turn has been lifted in Beckon. Go on with your task. This allows nothing new.',
+}
+
+/** A restart of the relay is shorter. After it, the terminal has to say why nothing happens. */
+const outageMs = 30_000
+
+type Write = (text: string) => Promise<void>
+
+const lineFor = ({ event, conversation }: Hook): string =>
+  stepLine(event.tool ?? '', event.input, event.directory ?? conversation.environment.directory)
+
+const masked = (text: string): string => mask(text.slice(0, 2 * limits.stall))
+
+const isListening = (state: State): boolean => state.remoteMode && !state.outageSince
+
+export const isStopped = ({ conversation }: Hook): boolean => conversation.store.read().brake === 'stop'
+
+export async function opened({ conversation }: Hook): Promise<void> {
+  conversation.store.apply({ type: 'opened' })
+  await conversation.catchUp()
+}
+
+/** `prompt` is undefined for a turn that the client began by itself. Gives a warning for the terminal, if there is one. */
+export async function turnStarted({ conversation, event }: Hook, prompt?: string): Promise<string | undefined> {
+  await conversation.catchUp()
+  const task = prompt === undefined ? undefined : lineOf(prompt, limits.task)
+  const { state } = conversation.store.apply({
+    type: 'turnStarted',
+    task,
+    mark: await transcriptBytes(event.transcript),
+  })
+  return state.brake === 'pause' ? words.paused : undefined
+}
+
+/**
+ * Holds the tool while the run is paused, for `holdSeconds` at most, which must be less than the hook's timeout.
+ * Gives the reason for which the tool must be denied and the turn ended, if it must. It never allows anything.
+ */
+export async function beforeTool(hook: Hook, holdSeconds: number): Promise<string | undefined> {
+  const { conversation, event } = hook
+  const { store } = conversation
+  await conversation.catchUp()
+  if (store.read().brake === 'pause') await holdWhilePaused(hook, Date.now() + holdSeconds * 1000)
+
+  const { brake, outageSince } = store.read()
+  if (!brake) {
+    const asks = /interactive_feedback$/.test(event.tool ?? '')
+    store.apply({ type: 'toolStarted', line: lineFor(hook), id: event.toolUseId, agent: event.agent, asks })
+    return undefined
+  }
+  halted(hook, brake === 'pause' && !hook.interrupted.aborted)
+  return brake === 'stop' ? words.stopped : outageSince ? words.pausedInOutage : words.paused
+}
+
+async function holdWhilePaused({ conversation, interrupted }: Hook, deadline: number): Promise<void> {
+  const stepDown = conversation.keep({ lasting: false })
+  const isOver = ({ brake, outageSince }: State): boolean =>
+    brake !== 'pause' || Date.now() >= Math.min(deadline, (outageSince ?? Infinity) + outageMs)
+  // Whatever ends the wait, the brake is read again.
+  await conversation.store.until(isOver, interrupted).catch(() => {})
+  await stepDown()
+}
+
+/** Our own output ends the turn, so the client will not say that it has. */
+export function halted({ conversation: { store }, event }: Hook, byPause = false): void {
+  if (!event.agent || store.read().phase === 'delegating') store.apply({ type: 'turnEnded', byPause })
+}
+
+/** Gives the main agent its notes, or else the reason for which the turn must end, if it must. */
+export async function afterStep(hook: Hook, write: Write): Promise<string | undefined> {
+  const { conversation, event } = hook
+  await conversation.catchUp()
+  const { state } = conversation.store.apply({ type: 'stepEnded', agent: event.agent })
+  if (state.brake === 'stop') {
+    halted(hook)
+    return words.stopped
+  }
+  if (!event.agent && !state.turn.over) await conversation.deliverNotes(write)
+  return undefined
+}
+
+type TurnEnd = {
+  lastWords: string | undefined
+  /** Whether subagents still work. */
+  delegating?: boolean
+  /** Whether the agent is at work only because this hook told it to go on. */
+  continued?: boolean
+  /** Whether to send the agent back to ask what comes next. That needs the event's transcript. */
+  sendsBack?: boolean
+}
+
+/** `goOn` keeps the turn going with a text for the model. */
+export async function turnEnding(hook: Hook, end: TurnEnd, goOn: Write): Promise<void> {
+  const { conversation, event } = hook
+  const { store } = conversation
+  await conversation.catchUp({ sure: true })
+  const state = store.read()
+  if (!state.brake && (await conversation.deliverNotes(goOn))) return
+  if (state.brake === 'stop') return halted(hook)
+  if (end.delegating) return void store.apply({ type: 'delegated' })
+
+  const lastWords = masked(end.lastWords ?? '')
+  const latest = state.remoteMode ? await latestAnswer(event.transcript, state.turn.mark) : undefined
+  const finished = latest === 'finish' || latest === 'decline'
+  if (end.sendsBack && isListening(state) && !state.brake && !finished && (!end.continued || latest === 'reply')) {
+    store.apply({ type: 'stepEnded' })
+    // Without a new mark, the same reply would send the agent back for ever.
+    store.apply({ type: 'sentBack', words: lastWords, mark: await transcriptBytes(event.transcript) })
+    return goOn(words.report)
+  }
+  const known = finished && !state.turn.workedSinceAsking
+  store.apply({ type: 'turnEnded', words: known ? undefined : lastWords })
+}
+
+/** The client says that it waits for a prompt. It may never have said that the turn ended, as after Esc. */
+export async function fellIdle({ conversation }: Hook): Promise<void> {
+  await conversation.catchUp()
+  const { phase, stall, prompts } = conversation.store.read()
+  if (prompts.length > 0) return
+  if (phase === 'working') conversation.store.apply({ type: 'turnEnded', words: '' })
+  else if (stall?.kind === 'terminal') conversation.store.apply({ type: 'turnEnded' })
+}
+
+/** `error` is an API error or a rate limit, and `terminal` a prompt that we cannot answer. */
+export async function stuck({ conversation }: Hook, kind: 'error' | 'terminal', message: string): Promise<void> {
+  await conversation.catchUp({ sure: true })
+  conversation.store.apply({ type: 'stuck', kind, message: masked(message) })
+}
+
+/**
+ * A prompt of the client's. In remote mode `answer` may ask the owner, and is interrupted if the agent moves on.
+ * Unless it gives the client an output, the run is waiting at the terminal.
+ */
+export async function prompted(
+  hook: Hook,
+  answer: (hook: Hook) => Promise<void>,
+  label = lineFor(hook),
+): Promise<void> {
+  const { conversation, event, interrupted } = hook
+  const { store } = conversation
+  const key = randomUUID()
+  const over = new AbortController()
+  let settled = false
+  await conversation.catchUp({ sure: true })
+  const prompt = { key, pid: process.pid, label: masked(label), agent: event.agent }
+  const { state } = store.apply({ type: 'prompted', prompt })
+  const end = (): void => over.abort()
+  store
+    .until(({ prompts, brake }) => brake === 'stop' || !prompts.some((one) => one.key === key), interrupted)
+    .then(end, end)
+  try {
+    if (!isListening(state) || state.brake === 'stop') return
+    const output = (decision: object): Promise<void> => {
+      settled = true
+      return hook.output(decision)
+    }
+    await answer({ ...hook, interrupted: over.signal, output })
+  } catch {
+    // The terminal has the prompt.
+  } finally {
+    store.apply({ type: 'promptEnded', key, settled: settled || interrupted.aborted || isStopped(hook) })
+  }
+}
+
+/** `onPurpose` is for a person who quit. Otherwise a conversation that closes in mid-turn is news. */
+export async function closed({ conversation }: Hook, onPurpose: boolean): Promise<void> {
+  const { state } = conversation.store.apply({ type: 'closed', onPurpose })
+  if (!state.remoteMode && !state.introduced) return
+  await conversation.settle({ sure: true })
+  await conversation.end()
+}
+
+/**
+ * Waits until the agent is idle and should start a turn, and gives the text to start it with, which only points to the
+ * note. Gives undefined once a later call has taken over, the conversation has ended, or `isOver` says so.
+ */
+export async function untilWanted(hook: Hook, isOver: (state: State) => boolean): Promise<string | undefined> {
+  const { store } = hook.conversation
+  const id = randomUUID()
+  store.apply({ type: 'wakerStarted', id })
+  const isDone = (state: State): boolean => state.waker !== id || state.phase === 'ended' || isOver(state)
+  const state = await store.until((one) => isDone(one) || reasonToWake(one), hook.interrupted)
+  const reason = isDone(state) ? undefined : reasonToWake(state)
+  if (reason) store.apply({ type: 'woke' })
+  return reason && words[reason]
+}

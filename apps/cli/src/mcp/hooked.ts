@@ -1,0 +1,118 @@
+import type { ToolRequest } from '@beckon/tools'
+import { type Connection, connect, type Environment } from '../connection/index.ts'
+import { type Conversation, hasConversation, openConversation, runIdOf } from '../conversation/index.ts'
+import { type Identity, linkFile, processLink, readLink } from '../conversation/links.ts'
+import { adapters } from '../hook/adapters/index.ts'
+import { identityOf, serveEvent } from '../hook/serve.ts'
+
+/** The shim's part in the conversations that its client's hooks report. It keeps each until that ends. */
+export type Hooked = {
+  /** Takes up the conversation that a hook has filed under the client's process, if there is one. */
+  adopt(): Promise<void>
+  /** The conversation that a call comes from, if hooks report it. */
+  find(connection: Connection, request: ToolRequest): Conversation | undefined
+  /** Serves an event that the client sent as a call. `output` is that call's result. */
+  serve(request: ToolRequest, output: (decision: object) => Promise<void>): Promise<void>
+  end(): Promise<unknown>
+}
+
+type Kept = { conversation: Conversation; leave(): Promise<void> }
+
+/** A client fires its first hook at about the time that it starts its servers. */
+const linkedSince = performance.timeOrigin - 60_000
+
+/** The names under which a hook may have filed a call's conversation, the surest first. */
+function linksOfCall({ meta }: ToolRequest): string[] {
+  return [`call ${meta['claudecode/toolUseId']}`, `session ${meta.sessionId}`]
+}
+
+export function followHooks(
+  environment: Environment,
+  loginFile: string | undefined,
+  icon: () => string | undefined,
+): Hooked {
+  const kept = new Map<string, Kept>()
+  const linkOfClient = (): Identity | undefined => readLink(linkFile(processLink(process.ppid)), linkedSince)
+  let latest: Identity | undefined
+
+  /** Claude Code names the conversation that it started us for. That goes stale, so it is the last resort. */
+  function firstOf({ client }: ToolRequest): Identity | undefined {
+    const session = environment.variables.CLAUDE_CODE_SESSION_ID
+    return client === 'claude-code' && session
+      ? { clientName: client, session, directory: environment.directory }
+      : undefined
+  }
+
+  function take(connection: Connection, identity: Identity): Conversation | undefined {
+    const runId = runIdOf(connection, identity)
+    const known = kept.get(runId)
+    if (known) return known.conversation
+    // Hooks with another login, or none, would never tell this run that its turn has ended.
+    if (!hasConversation(environment, runId)) return undefined
+    const conversation = openConversation(environment, connection, identity, icon)
+    if (conversation.store.read().phase === 'ended') return undefined
+
+    const left = new AbortController()
+    const stepDown = conversation.keep({ lasting: true })
+    async function leave(): Promise<void> {
+      if (!kept.delete(runId)) return
+      left.abort()
+      await stepDown()
+    }
+    kept.set(runId, { conversation, leave })
+    conversation.store.until(({ phase }) => phase === 'ended', left.signal).then(leave, leave)
+    adapters
+      .get(identity.clientName)
+      ?.attend?.(conversation, identity.session, left.signal)
+      .catch(() => {})
+    return conversation
+  }
+
+  return {
+    async adopt() {
+      const identity = linkOfClient()
+      if (!identity) return
+      latest = identity
+      take(await connect(environment, loginFile), identity)
+    },
+
+    find(connection, request) {
+      const linked = linksOfCall(request).map((name) => readLink(linkFile(name)))
+      const identity = linked.find(Boolean) ?? linkOfClient() ?? latest ?? firstOf(request)
+      return identity && take(connection, identity)
+    },
+
+    async serve({ arguments: { client, tool_input, ...fields }, signal }, output) {
+      const clientName = String(client)
+      const adapter = adapters.get(clientName)
+      // The client puts each field into a string.
+      const event = adapter?.read({ ...fields, tool_input: parseField(tool_input) })
+      if (!adapter || !event) return
+      latest = identityOf(environment, clientName, event)
+      const conversation = take(await connect(environment, loginFile), latest)
+      if (!conversation) return
+      // The keeper claims its place in the next moment, and then the event need not ask the relay.
+      await conversation.store.until(({ keeper }) => keeper, signal)
+      const fail = async (): Promise<void> => {}
+      await serveEvent(adapter, {
+        clientName,
+        event,
+        conversation,
+        flags: ['--shim'],
+        interrupted: signal,
+        output,
+        fail,
+      })
+    },
+
+    end: () => Promise.all([...kept.values()].map(({ leave }) => leave())),
+  }
+}
+
+function parseField(value: unknown): unknown {
+  try {
+    return typeof value === 'string' ? JSON.parse(value) : value
+  } catch {
+    return value
+  }
+}

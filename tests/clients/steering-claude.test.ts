@@ -1,0 +1,113 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { afterAll, expect, test } from 'vitest'
+import { launchRelay } from '../support/relay-process.ts'
+import { steer } from '../support/steering.ts'
+import { startClient } from './real-clients.ts'
+import { startInTerminal } from './terminal.ts'
+
+const relay = await launchRelay()
+let users = 0
+afterAll(() => relay.remove())
+
+const bash = (command) => ({ tool: 'Bash', args: { command } })
+const fetchNotes = { ours: true, tool: 'interactive_feedback', args: { resume: 'notes' } }
+/** A step for which the model thinks until `meanwhile` is done. */
+const after = (meanwhile, step) => () => meanwhile().then(() => step)
+const patiently = { timeout: 80_000 }
+
+async function start(how, script, { remoteMode = true, flags = ['--allowedTools=Bash,Agent'] } = {}) {
+  const user = await relay.addUser(`user${++users}`)
+  await user.patch('/settings', { remoteMode })
+  const phone = steer(user)
+  const client = await how('claude-code', { relay, user, steps: script(phone), flags, setupFlags: ['--hooks'] })
+  return { ...client, user, phone, has: (file) => existsSync(join(client.cwd, file)) }
+}
+
+test('one run shows the task and steps, a note is in the next request once, and the end of the turn notifies', async () => {
+  const { phone, turns, finished } = await start(startClient, (phone) => [
+    after(() => phone.note('Use tabs, 请'), bash('API_TOKEN=hunter2 sleep 1')),
+    bash('echo two'),
+    { ours: true, tool: 'notify_user', args: { message: 'Halfway' } },
+    { say: 'Both commands ran.' },
+  ])
+  await finished
+  expect(turns[1]).toContain('Use tabs, 请')
+  expect(turns.at(-1).split('Use tabs, 请')).toHaveLength(2)
+  expect(await phone.runs()).toMatchObject([{ client: 'claude-code', task: 'Do the task.', state: 'ended' }])
+  expect(await phone.notes()).toMatchObject([{ receivedAt: expect.any(Number) }])
+  expect(await phone.steps()).toEqual(['Bash: API_TOKEN=••• sleep 1', 'Bash: echo two', 'beckon notify_user'])
+  // The model ignored the request to ask.
+  expect(await phone.stalls()).toEqual([['turn_ended', 'Both commands ran.\n\nDone.']])
+})
+
+test('Pause holds the next command, Resume goes on, and after Stop no other runs', async () => {
+  const claude = await start(startClient, (phone) => [
+    after(() => phone.control('pause'), bash('touch held')),
+    after(() => phone.control('stop'), bash('touch stopped')),
+    bash('touch later'),
+  ])
+  await claude.phone.shows({ state: 'paused' })
+  // Time enough for the command, if it were not held.
+  await new Promise((resolve) => setTimeout(resolve, 3000))
+  expect([claude.has('held'), claude.turns.length]).toEqual([false, 1])
+  await claude.phone.request('resume')
+  await claude.finished
+  expect(['held', 'stopped', 'later'].filter(claude.has)).toEqual(['held'])
+  expect(claude.turns).toHaveLength(2)
+  expect(await claude.phone.stalls()).toEqual([])
+})
+
+test('an idle run takes a new task, also after an API error and after Stop', async () => {
+  const claude = await start(startInTerminal, (phone) => [
+    { say: 'Nothing to do.' },
+    { say: 'Still nothing.' },
+    fetchNotes,
+    { refuse: 'The scripted model is out of order' },
+    fetchNotes,
+    after(() => phone.control('stop'), bash('touch stopped')),
+    fetchNotes,
+    bash('touch painted'),
+  ])
+  const { phone, turns } = claude
+  await phone.shows({ state: 'idle', stall: 'turn_ended' })
+  await phone.note('Paint it blue')
+  await phone.shows({ state: 'stuck', stall: 'error', task: 'Paint it blue' })
+  expect(turns[2]).toContain('resume=\\"notes\\"')
+  expect(turns[2]).not.toContain('Paint it blue')
+  expect(turns[3]).toContain('Paint it blue')
+  expect((await phone.stalls())[1]).toEqual(['error', expect.stringContaining('out of order')])
+
+  await phone.note('Try again')
+  await phone.shows({ state: 'idle', control: { action: 'stop' } })
+  await phone.note('Now paint')
+  await expect.poll(() => claude.has('painted'), patiently).toBe(true)
+  expect(claude.has('stopped')).toBe(false)
+  console.log(claude.screen())
+  expect(claude.screen()).not.toMatch(/reported a problem|hook error/i)
+  expect(await phone.runs()).toHaveLength(1)
+})
+
+test('a prompt that was open before remote mode shows as waiting at the terminal, and /clear starts another run', async () => {
+  const options = { remoteMode: false, flags: ['--permission-mode', 'default'] }
+  const claude = await start(startInTerminal, () => [bash('touch asked')], options)
+  await claude.shows('Do you want to proceed?')
+  expect(await claude.phone.runs()).toEqual([])
+  await claude.user.patch('/settings', { remoteMode: true })
+  await claude.phone.shows({ state: 'stuck', stall: 'terminal' })
+  claude.press('Enter')
+  await claude.phone.shows({ state: 'idle' })
+  expect((await claude.phone.stalls()).map(([kind]) => kind)).toEqual(['terminal', 'turn_ended'])
+
+  await claude.submit('/clear')
+  const states = async () => (await claude.phone.runs()).map(({ state }) => state).sort()
+  await expect.poll(states, patiently).toEqual(['ended', 'idle'])
+})
+
+test('a client that is killed in mid-turn notifies', async () => {
+  const { phone, finished } = await start(startClient, (phone) => [
+    after(() => phone.shows({ state: 'working' }), bash('sleep 1; kill -9 $PPID')),
+  ])
+  await expect(finished).rejects.toThrow()
+  await expect.poll(phone.stalls, patiently).toEqual([['lost', expect.stringContaining('kill -9')]])
+})

@@ -1,0 +1,32 @@
+import { expect, vi } from 'vitest'
+
+/** What a user sees of their only live run, and what they can do to it, as the app does. */
+export function steer(user) {
+  const patiently = { timeout: 80_000, interval: 30 }
+  const runs = async () => (await user.get('/runs')).body.items
+  let id: string | undefined
+  async function run() {
+    id ??= (await vi.waitUntil(async () => (await runs()).find(({ live }) => live), patiently)).id
+    return (await user.get(`/runs/${id}`)).body
+  }
+  const thread = async (type) =>
+    (await user.get(`/runs/${(await run()).id}/thread`)).body.items.flatMap((entry) => entry[type] ?? []).reverse()
+  const shows = (expected) => expect.poll(run, patiently).toMatchObject(expected)
+  const request = async (action) =>
+    expect((await user.post(`/runs/${(await run()).id}/control`, { action })).status).toBe(200)
+  return {
+    runs,
+    run,
+    shows,
+    request,
+    steps: async () => (await user.get(`/runs/${(await run()).id}/steps`)).body.items.map(({ text }) => text),
+    notes: () => thread('note'),
+    stalls: async () => (await thread('update')).flatMap(({ stall, message }) => (stall ? [[stall, message]] : [])),
+    note: async (text) => expect((await user.post(`/runs/${(await run()).id}/notes`, { text })).status).toBe(201),
+    /** Returns once the agent's machine has confirmed it. */
+    async control(action) {
+      await request(action)
+      await shows({ control: { action, confirmed: true } })
+    },
+  }
+}
