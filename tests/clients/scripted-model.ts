@@ -64,7 +64,8 @@ const providers = {
 
 /**
  * A model on loopback that plays one step for each request that offers tools, and then says "Done."
- * `{refuse}` is an API error with that message. A step may be a function of that request's text. `turns` holds those requests' texts.
+ * `{refuse}` is an API error with that message, and is played again for a retry.
+ * A step may be a function of that request's text. `turns` holds those requests' texts.
  */
 export async function startModel(steps) {
   const turns = []
@@ -83,6 +84,7 @@ export async function startModel(steps) {
     const planned = isTurn ? steps[turns.push(body) - 1] : undefined
     const step = typeof planned === 'function' ? await planned(body) : planned
     if (step?.refuse) {
+      turns.pop()
       const error = { type: 'invalid_request_error', code: 400, message: step.refuse }
       response.writeHead(400, { 'content-type': 'application/json' }).end(JSON.stringify({ type: 'error', error }))
       return

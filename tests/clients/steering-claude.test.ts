@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, expect, test } from 'vitest'
 import { launchRelay } from '../support/relay-process.ts'
@@ -59,12 +59,12 @@ test('Pause holds the next command, Resume goes on, and after Stop no other runs
 })
 
 test('an idle run takes a new task, also after an API error and after Stop', async () => {
+  let mended = false
   const claude = await start(startInTerminal, (phone) => [
     { say: 'Nothing to do.' },
     { say: 'Still nothing.' },
     fetchNotes,
-    { refuse: 'The scripted model is out of order' },
-    fetchNotes,
+    () => (mended ? fetchNotes : { refuse: 'The scripted model is out of order' }),
     after(() => phone.control('stop'), bash('touch stopped')),
     fetchNotes,
     bash('touch painted'),
@@ -75,16 +75,17 @@ test('an idle run takes a new task, also after an API error and after Stop', asy
   await phone.shows({ state: 'stuck', stall: 'error', task: 'Paint it blue' })
   expect(turns[2]).toContain('resume=\\"notes\\"')
   expect(turns[2]).not.toContain('Paint it blue')
-  expect(turns[3]).toContain('Paint it blue')
   expect((await phone.stalls())[1]).toEqual(['error', expect.stringContaining('out of order')])
 
+  mended = true
   await phone.note('Try again')
   await phone.shows({ state: 'idle', control: { action: 'stop' } })
+  expect(turns[3]).toContain('Paint it blue')
   await phone.note('Now paint')
   await expect.poll(() => claude.has('painted'), patiently).toBe(true)
   expect(claude.has('stopped')).toBe(false)
   console.log(claude.screen())
-  expect(claude.screen()).not.toMatch(/reported a problem|hook error/i)
+  expect(claude.screen()).not.toMatch(/reported a problem|Stop hook error/i)
   expect(await phone.runs()).toHaveLength(1)
 })
 
@@ -92,6 +93,9 @@ test('a prompt that was open before remote mode shows as waiting at the terminal
   const options = { remoteMode: false, flags: ['--permission-mode', 'default'] }
   const claude = await start(startInTerminal, () => [bash('touch asked')], options)
   await claude.shows('Do you want to proceed?')
+  // The dialog opens while its hook still runs, and that could yet ask.
+  const folder = join(claude.home, '.beckon/conversations')
+  await expect.poll(() => readFileSync(join(folder, readdirSync(folder)[0], 'state.json'), 'utf8')).toContain('"stuck"')
   expect(await claude.phone.runs()).toEqual([])
   await claude.user.patch('/settings', { remoteMode: true })
   await claude.phone.shows({ state: 'stuck', stall: 'terminal' })

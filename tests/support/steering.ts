@@ -2,7 +2,7 @@ import { expect, vi } from 'vitest'
 
 /** What a user sees of their only live run, and what they can do to it, as the app does. */
 export function steer(user) {
-  const patiently = { timeout: 80_000, interval: 30 }
+  const patiently = { timeout: 40_000, interval: 30 }
   const runs = async () => (await user.get('/runs')).body.items
   let id: string | undefined
   async function run() {

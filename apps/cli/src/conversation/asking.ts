@@ -9,7 +9,7 @@ type Asking = {
   seconds: number
   interrupted: AbortSignal
   requests: { ask: RequestOptions; wait: WaitOptions; withdraw: RequestOptions }
-  /** Runs before the wait. If it throws, the question is withdrawn. */
+  /** Runs as the wait begins. If it throws, the question is withdrawn. */
   onAsked(question: Question): Promise<void>
   /** Hands over the outcomes, and gives those whose answers it used. One is still open if its wait was cut short. */
   deliver(questions: Question[]): Promise<Question[]>
@@ -59,8 +59,11 @@ async function waitOrWithdraw(client: Client, asked: Question, asking: Asking): 
   // One timer cannot span the longest timeout.
   const timer = setInterval(() => client.clock.now() >= endsAt && late.abort(), 200)
   try {
+    const waiting = asking.conversation.wait(asked, { ...requests.wait, signal })
+    // Its failure is taken up below.
+    waiting.catch(() => {})
     await asking.onAsked(asked)
-    return await asking.conversation.wait(asked, { ...requests.wait, signal })
+    return await waiting
   } catch (error) {
     // When the time is up, the relay expires the question itself.
     if (interrupted.aborted || !late.signal.aborted) {
@@ -70,5 +73,6 @@ async function waitOrWithdraw(client: Client, asked: Question, asking: Asking): 
     return asked
   } finally {
     clearInterval(timer)
+    late.abort()
   }
 }
