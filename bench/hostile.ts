@@ -30,8 +30,8 @@ const bystander = `
   })()`
 
 async function giveUp(): Promise<never> {
-  await sleep(30_000, undefined, { ref: false })
-  throw new Error('no end in 30 s')
+  await sleep(120_000, undefined, { ref: false })
+  throw new Error('no end in 2 minutes')
 }
 
 /** Gives each case a relay of its own, with its quotas on. */
