@@ -17,6 +17,11 @@ const questionStart = statement(({ orm, tables: { questions } }) =>
     .select({
       ...getTableColumns(questions),
       answerText: sql<null>`null`,
+      answerComments: sql<null>`null`,
+      answerValues: sql<null>`null`,
+      answerSecrets: sql<null>`null`,
+      // Only whether there is one matters, and its input can be a whole file.
+      permission: sql`case when ${questions.permission} is not null then '{}' end`.mapWith(questions.permission),
       message: sql<string>`substr(${questions.message}, 1, ${readLength})`,
       fields:
         sql`case when length(${questions.fields}) > ${sql.raw(String(maxOptionsLength))} then ${longForm} else ${questions.fields} end`.mapWith(

@@ -160,12 +160,18 @@ describe('answering', () => {
     expect((await now()).state).toBe('open')
   })
 
-  const image = async ({ agent }) => ({ attachments: [(await agent.post('/attachments', png())).body.id] })
+  const attaching =
+    (query, bytes) =>
+    async ({ agent }) => ({ attachments: [(await agent.post(`/attachments${query}`, bytes)).body.id] })
+  const publicKey = { kty: 'EC', crv: 'P-256', x: 'x'.repeat(43), y: 'y'.repeat(43) }
   test.each([
     ['is a permission', () => ({ kind: 'permission' })],
     ['is too long', () => ({ message: 'word '.repeat(760) })],
     ['hides the address of a link', () => ({ message: 'Run [this](https://example.com/x)?' })],
-    ['has an image', image],
+    ['has an image', attaching('', png())],
+    ['has a file', attaching('?name=change.diff', Buffer.from('+one'))],
+    ['is a form', () => ({ options: [], fields: [{ kind: 'text', label: 'Name?' }] })],
+    ['asks for a secret', () => ({ options: [], fields: [{ kind: 'secret', label: 'Key', publicKey }] })],
     ['is hidden', (ada) => setNotifications(ada, { hideContent: true })],
   ])('a question that %s has no buttons, and takes no reply', async (_what, prepare) => {
     const { ada, phone, idle, asked, said } = await paired()
