@@ -170,13 +170,20 @@ describe('answering', () => {
     ['hides the address of a link', () => ({ message: 'Run [this](https://example.com/x)?' })],
     ['has an image', attaching('', png())],
     ['has a file', attaching('?name=change.diff', Buffer.from('+one'))],
+    [
+      'is a vote',
+      async (ada, relay) => {
+        await relay.addTeam('core', [ada, await relay.addUser('bob')])
+        return { to: 'core', approvals: 2 }
+      },
+    ],
     ['is a form', () => ({ options: [], fields: [{ kind: 'text', label: 'Name?' }] })],
     ['asks for a secret', () => ({ options: [], fields: [{ kind: 'secret', label: 'Key', publicKey }] })],
     ['is hidden', (ada) => setNotifications(ada, { hideContent: true })],
   ])('a question that %s has no buttons, and takes no reply', async (_what, prepare) => {
-    const { ada, phone, idle, asked, said } = await paired()
+    const { relay, ada, phone, idle, asked, said } = await paired()
     await ada.patch('/settings', { remoteMode: true })
-    const { message, now } = await asked(await prepare(ada))
+    const { message, now } = await asked(await prepare(ada, relay))
     expect([message.text, buttonsOf(message)]).toEqual([expect.stringContaining('Answer this one in Beckon.'), []])
     phone.write('Yes', { reply_to_message: message })
     await idle()
