@@ -47,6 +47,6 @@ test('a real ntfy takes a password or a token, carries buttons that answer, and 
   await expect.poll(events).toContainEqual(expect.objectContaining({ event: 'message_clear', sequence_id: id }))
 
   await user.agent.post('/questions', { message: '问'.repeat(10_000) })
-  const long = expect.objectContaining({ message: expect.stringMatching(/^问{1300,}…$/) })
+  const long = expect.objectContaining({ message: expect.stringMatching(/^问{300,332}…$/) })
   await expect.poll(events).toContainEqual(long)
 })
