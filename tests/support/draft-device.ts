@@ -26,8 +26,8 @@ function createRelay() {
         relay.close('answered', 'us')
       }
       bodies.set(key, JSON.stringify(body))
-      const { text, choices, comments, attachments } = body
-      received.set(key, { text, choices, comments, images: attachments.map((id) => uploads[id]) })
+      const { text, choices, values, comments, attachments } = body
+      received.set(key, { text, choices, values, comments, images: attachments.map((id) => uploads[id]) })
       return relay.question
     },
   }

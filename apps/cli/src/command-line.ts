@@ -77,6 +77,15 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
     .option('-o, --option <text>', 'an option to choose; repeat for each', collect)
     .option('--multiple', 'let the person choose several options')
     .addOption(new Option('--confirm', 'offer Yes and No, and exit 0 only on Yes').conflicts(['option', 'multiple']))
+    .addOption(
+      new Option('--secret <label>', 'ask for a secret, and print only its value').conflicts([
+        'option',
+        'multiple',
+        'confirm',
+        'approvals',
+        'json',
+      ]),
+    )
     .option('--to <name>', 'a teammate or a team; repeat for each', collect)
     .addOption(
       new Option('--approvals <count>', 'exit 0 only once this many people have chosen Yes, or the first option')

@@ -52,6 +52,7 @@ Examples:
   beckon ask "Deploy to production?" --confirm --timeout 30m && ./deploy.sh
   beckon ask "Merge this?" --diff main...HEAD --file test.log --confirm
   beckon ask "Release 2.0?" --to ops --approvals 2 --not-me && ./release.sh
+  NPM_TOKEN=$(beckon ask --secret "npm token") && export NPM_TOKEN
   git log -5 --oneline | beckon ask --title "Release these?" --to ops --json
 
 Exit codes:

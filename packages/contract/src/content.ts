@@ -1,7 +1,7 @@
 // What a question says and what an answer holds. Each function names every field, if only to pass over it, so a new
 // field does not compile until all have decided on it. Only types come from the schemas: the app does without zod.
 import type { Comment } from './attachments.ts'
-import type { Value } from './fields.ts'
+import type { Field, Value } from './fields.ts'
 import type { Option } from './options.ts'
 import type { NewAnswer, NewQuestion, Question } from './questions.ts'
 import type { NewNote, NewUpdate } from './runs.ts'
@@ -176,6 +176,9 @@ export function isEmptyAnswer({ text, choices, values, comments }: Written, imag
     })
   )
 }
+
+/** The message of a form that was given none. The app shows the fields in its place. */
+export const formMessage = (fields: Field[] = []): string => fields.map(({ label }) => label).join('\n\n')
 
 type Fault = { code: 'invalid_choice' | 'empty_answer'; message: string }
 

@@ -11,9 +11,6 @@ import type { NewAnswer } from './questions.ts'
 
 const kinds: Record<Field['kind'], FieldKind> = { choice, text, number, boolean, secret }
 
-/** The message of a form that was given none. The app shows the fields in its place. */
-export const formMessage = (fields: Field[]): string => fields.map(({ label }) => label).join('\n\n')
-
 export function problemOf(field: Field, value: Value = {}): Problem | undefined {
   if (!isGiven(value)) return field.required ? 'required' : undefined
   const kind = kinds[field.kind]

@@ -1,5 +1,4 @@
-import type { GivenQuestion, Sources } from '@beckon/contract/content'
-import { formMessage } from '@beckon/contract/form'
+import { formMessage, type GivenQuestion, type Sources } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
 import { localImages } from '@beckon/markdown/local-images'
 import { asksForForm, readForm } from './form-arguments.ts'

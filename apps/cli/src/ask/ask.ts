@@ -7,12 +7,14 @@ import { type Context, watchInterrupts } from '../terminal/index.ts'
 import { type ContentOptions, readContent, sendOptions, uploadContent } from './content.ts'
 import { showElapsed } from './duration.ts'
 import { confirmOptions, outcomeOf, printOutcome } from './outcome.ts'
+import { requestSecret } from './secret.ts'
 import { requireRule } from './votes.ts'
 
 type AskOptions = ContentOptions & {
   option?: string[]
   multiple?: boolean
   confirm?: boolean
+  secret?: string
   to?: string[]
   approvals?: number
   notMe?: boolean
@@ -31,7 +33,8 @@ export async function ask(context: Context, argument: string | undefined, option
   const to = names.length > 1 ? names : names[0]
   if (names.length > 1 && names.some((name) => name.trim() === ''))
     throw new UsageError('A --to is empty. Give each a name.')
-  const content = await readContent(context, argument, options)
+  const secret = options.secret === undefined ? undefined : await requestSecret(options.secret)
+  const content = await readContent(context, argument ?? options.secret, options)
   const { client } = await connect(context.environment)
 
   const sending = sendOptions(context, seconds)
@@ -43,7 +46,17 @@ export async function ask(context: Context, argument: string | undefined, option
 
   await askInTurn(
     client,
-    [{ ...fields, options: labels.map((label) => ({ label })), multiple, to, approvals, excludeOwner }],
+    [
+      {
+        ...fields,
+        options: labels.map((label) => ({ label })),
+        fields: secret?.fields,
+        multiple,
+        to,
+        approvals,
+        excludeOwner,
+      },
+    ],
     {
       conversation: soloConversation(context.environment, client, () => run),
       seconds,
@@ -70,7 +83,8 @@ export async function ask(context: Context, argument: string | undefined, option
         stopWaiting?.()
         stopWaiting = undefined
         const outcome = interrupted.aborted ? 'interrupted' : outcomeOf(question, confirm)
-        await printOutcome(context, client, { question, outcome, json: options.json })
+        if (secret && outcome === 'replied') await secret.print(terminal, question)
+        else await printOutcome(context, client, { question, outcome, json: options.json })
         if (outcome !== 'replied') exitCode = exitCodes[outcome]
         return question.answer && outcome !== 'interrupted' ? [question] : []
       },

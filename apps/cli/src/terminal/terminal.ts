@@ -11,6 +11,8 @@ type Style = keyof typeof styles
 export type Terminal = {
   /** A line of the result, on stdout. */
   print(text: string, style?: Style): void
+  /** As `print`, but a pipe or a file gets every character, since one that was changed would spoil a secret. */
+  printExactly(text: string): void
   /** A line about the work, on stderr. */
   remark(text: string): void
   /** Shows that the command is waiting, if someone is watching. Returns the function that takes it away. */
@@ -43,6 +45,7 @@ export function openTerminal({ variables }: Environment): Terminal {
       const line = printable(text)
       stdout.write(style && coloured ? `\x1b[${styles[style]}m${line}\x1b[0m\n` : `${line}\n`)
     },
+    printExactly: (text) => void stdout.write(`${stdout.isTTY ? printable(text) : text}\n`),
     remark: (text) => void stderr.write(`${stderr.isTTY && capable ? clearLine : ''}${printable(text)}\n`),
     showWaiting(describe) {
       if (!stderr.isTTY || !capable) return () => {}

@@ -1,5 +1,4 @@
-import { isPlain } from '@beckon/contract/content'
-import { formMessage } from '@beckon/contract/form'
+import { formMessage, isPlain } from '@beckon/contract/content'
 import { isRestricted } from '@beckon/contract/votes'
 import { oneLine } from '@beckon/markdown/one-line'
 import { type PlainText, plainText } from '@beckon/markdown/plain-text'

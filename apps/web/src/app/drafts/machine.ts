@@ -5,8 +5,8 @@
 //      └──────────────── edit ───────────────────┘
 //
 // Each of the last three ends with `delivered`, or goes back to `writing` with `refused` or `unreadable`.
-import type { AnswerKind, Comment, NewNote } from '@beckon/contract'
-import { commentPlace, isEmptyAnswer, type Written, writtenOf } from '@beckon/contract/content'
+import type { AnswerKind, Comment, NewNote, Value } from '@beckon/contract'
+import { commentPlace, isEmptyAnswer, isGiven, type Written, writtenOf } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
 
 /** An image, or with `name` a file. Stored drafts have both under `images`. */
@@ -24,7 +24,9 @@ export type DraftImage = {
 
 /** A note has no choices, so `lines` may go before its text. */
 type NoteDestination = { kind: 'note'; runId: string; lines?: string[] } & Partial<Omit<NewNote, 'text'>>
-export type Destination = { kind: AnswerKind } | NoteDestination
+/** `form` has an entry for each field: a sealed secret, which no draft holds until Send, or else an empty one. */
+type AnswerDestination = { kind: AnswerKind; form?: Value[] }
+export type Destination = AnswerDestination | NoteDestination
 
 /** What was on screen at Send. */
 export type Outgoing = {
@@ -51,6 +53,7 @@ export type DraftEvent =
   | { type: 'write'; change: Partial<Written> }
   /** A place has one comment, which a blank text removes. */
   | { type: 'comment'; comment: Comment }
+  | { type: 'fill'; index: number; change: Value }
   | { type: 'add'; image: DraftImage }
   | { type: 'mark'; id: string; marks: object | undefined }
   | { type: 'remove'; id: string }
@@ -84,7 +87,7 @@ export const isWorthKeeping = (draft: Draft): boolean =>
 export function canSend(draft: Draft, to: Destination): boolean {
   if (draft.outgoing) return false
   if (to.kind === 'note') return Boolean(to.lines?.length || to.passOn) || !isBlank({ ...draft, choices: [] })
-  return to.kind !== 'reply' || !isBlank(draft)
+  return to.kind !== 'reply' || !isBlank(draft) || Boolean(to.form?.some(isGiven))
 }
 
 /**
@@ -104,6 +107,15 @@ export function advance(draft: Draft, event: DraftEvent, seen: Draft): Draft {
     case 'write': {
       const { text = draft.text } = event.change
       return { ...draft, ...event.change, text: withUnseen(text, draft.text, seen.text) }
+    }
+    case 'fill': {
+      const { index, change } = event
+      const { values = [] } = draft
+      const stored = values[index]?.text ?? ''
+      const text = withUnseen(change.text ?? stored, stored, seen.values?.[index]?.text) || undefined
+      const length = Math.max(values.length, index + 1)
+      const filled = Array.from({ length }, (_, at) => ({ ...values[at], ...(at === index && { ...change, text }) }))
+      return { ...draft, values: filled.some(({ text, choices }) => text || choices?.length) ? filled : undefined }
     }
     case 'comment': {
       const isHere = (other: Comment): boolean => commentPlace(other) === commentPlace(event.comment)
@@ -167,16 +179,19 @@ function progress(draft: Draft, outgoing: Outgoing, event: Progress): Draft {
       return next({ stalled: true, posts: outgoing.posts - Number(event.turnedAway) })
     case 'refused':
       return { ...draft, outgoing: null, kept: draft.kept || (event.closed && !isBlank(draft)) }
-    case 'delivered':
+    case 'delivered': {
       // A tab that had not heard of the Send may have added to the draft.
+      const values = draft.values?.map((value, at) => (value.text === outgoing.written.values?.[at]?.text ? {} : value))
       return {
         ...emptyDraft,
         text: draft.text === outgoing.written.text ? '' : draft.text,
         comments: draft.comments.filter(
           (comment) => !outgoing.written.comments.some((sent) => JSON.stringify(sent) === JSON.stringify(comment)),
         ),
+        values: values?.some(({ text }) => text) ? values : undefined,
         images: draft.images.filter((image) => !outgoing.images.some(({ id }) => id === image.id)),
       }
+    }
   }
 }
 

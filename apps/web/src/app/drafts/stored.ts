@@ -34,7 +34,8 @@ export function readDraft(small: SmallStorage, key: string): Draft {
   return { ...written, images, kept: stored?.kept ?? false, outgoing: sent }
 }
 
-export const isVoid = (draft: Draft): boolean => !draft.text && isBlank(draft) && !isWorthKeeping(draft)
+export const isVoid = (draft: Draft): boolean =>
+  !draft.text && !draft.values?.some(({ text }) => text) && isBlank(draft) && !isWorthKeeping(draft)
 
 /** False if the browser refused. */
 export function writeDraft(small: SmallStorage, key: string, draft: Draft): boolean {

@@ -68,7 +68,9 @@ export function startCourier({ api, drafts, clock, language }: App, options: Cou
   async function post(id: string, { key, to, written, images }: Outgoing): Promise<Question | undefined> {
     const attachments = images.flatMap(({ attachment }) => attachment ?? [])
     if (to.kind !== 'note') {
-      const body = { ...written, ...to, ...(to.kind === 'decline' && { choices: [] }), attachments }
+      const { kind, form } = to
+      const values = form?.map((sealed, index) => ({ ...written.values?.[index], ...sealed }))
+      const body = { ...written, kind, values, ...(kind === 'decline' && { choices: [] }), attachments }
       return api.call('POST /questions/:id/answer', { params: { id }, body, idempotencyKey: key })
     }
     const { kind, runId, lines = [], ...note } = to

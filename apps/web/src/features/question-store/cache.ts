@@ -58,6 +58,6 @@ export function createQuestionCache(api: Api): QuestionCache {
 function supersedes(fresh: Question, held: Question | undefined): boolean {
   if (!held) return true
   if (held.state !== 'open' && fresh.state === 'open') return false
-  const changeable = ({ message, options, ...rest }: Question): string => JSON.stringify(rest)
+  const changeable = ({ message, options, fields, ...rest }: Question): string => JSON.stringify(rest)
   return changeable(fresh) !== changeable(held)
 }

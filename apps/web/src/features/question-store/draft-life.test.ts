@@ -26,6 +26,15 @@ function startPerson(device) {
       written.add(word)
       tab.drafts.dispatch(key, { type: 'write', change: { text: tab.drafts.get(key).text + word } })
     },
+    fill(tab, _key, roll) {
+      if (!isWriting(tab, answerKey) || !tab.isOpen()) return
+      const [index, word] = [roll % 2, `<word ${count++}>`]
+      const draft = tab.drafts.get(answerKey)
+      typedUnaware ||= JSON.stringify(draft) !== JSON.stringify(stored(device, answerKey))
+      if (roll < 8) written.add(word)
+      const change = roll < 8 ? { text: (draft.values?.[index]?.text ?? '') + word } : { choices: [roll % 3] }
+      tab.drafts.dispatch(answerKey, { type: 'fill', index, change })
+    },
     choose(tab, _key, roll) {
       if (isWriting(tab, answerKey) && tab.isOpen())
         tab.drafts.dispatch(answerKey, { type: 'write', change: { choices: [roll % 2] } })
@@ -57,15 +66,18 @@ function startPerson(device) {
     send(tab, key) {
       if (!isWriting(tab, key)) return
       const { text, choices, comments, images } = tab.drafts.get(key)
+      const [first = {}, second = {}] = tab.drafts.get(key).values ?? []
+      const lines = [first.text, second.text].filter(Boolean)
+      const sealed = count % 2 ? { text: `<sealed ${count}>` } : {}
       const before = stored(device, key).outgoing
       const answering = key === answerKey && tab.isOpen()
-      if (answering) void tab.store.send(key, 'reply')
-      else tab.drafts.dispatch(key, { type: 'send', key: `note ${count++}`, to: { kind: 'note', runId: 'run' } })
+      if (answering) void tab.store.send(key, 'reply', [{}, {}, sealed])
+      else tab.drafts.dispatch(key, { type: 'send', key: `note ${count++}`, to: { kind: 'note', runId: 'run', lines } })
       const { outgoing } = stored(device, key)
       if (before || !outgoing) return
-      const asNote = { text: [text, ...comments.map(commentText)].filter(Boolean).join('\n') }
+      const asNote = { text: [...lines, text, ...comments.map(commentText)].filter(Boolean).join('\n') }
       shownAtSend.set(outgoing.key, {
-        ...(answering ? { text, choices, comments } : asNote),
+        ...(answering ? { text, choices, comments, values: [first, second, sealed] } : asNote),
         images: images.map(picture),
       })
       sentChoice ||= answering && choices.length > 0
@@ -104,6 +116,7 @@ function startPerson(device) {
     }
     for (const key of [answerKey, noteKey]) {
       const draft = stored(device, key)
+      expect(JSON.stringify({ ...draft, outgoing: null }), 'a secret goes with its Send').not.toContain('<sealed')
       if (phaseOf(draft) === 'queued') expect(relay.received.has(draft.outgoing.key), 'Queued is true').toBe(false)
     }
     if (toasts.some((text) => text.endsWith('Sent'))) expect(relay.isOwnAnswer(), 'Sent is true').toBe(true)
@@ -134,7 +147,18 @@ function startPerson(device) {
 /** The draft as a tab that opened now would find it. */
 const stored = (device, key) => createDrafts(device.storageOf({}), () => {}).get(key)
 
-const weights = { type: 4, choose: 1, comment: 3, addImage: 2, mark: 1, removeImage: 1, send: 4, edit: 3, reload: 1 }
+const weights = {
+  type: 4,
+  fill: 3,
+  choose: 1,
+  comment: 3,
+  addImage: 2,
+  mark: 1,
+  removeImage: 1,
+  send: 4,
+  edit: 3,
+  reload: 1,
+}
 const surroundings = { hear: 3, retry: 4, close: 1, step: 18, fail: 3 }
 const move = fc.record({
   act: fc.constantFrom(...Object.entries({ ...weights, ...surroundings }).flatMap(([act, n]) => Array(n).fill(act))),
@@ -143,7 +167,7 @@ const move = fc.record({
   roll: fc.nat(11),
 })
 
-test('in any order of typing, comments, images, files, Send, Edit, reloads, tabs, faults and closing, the promises hold', async () => {
+test('in any order of typing, values, comments, images, files, Send, Edit, reloads, tabs, faults and closing, the promises hold', async () => {
   let deliveries = 0
   async function play(moves) {
     const device = createDevice()

@@ -6,7 +6,7 @@ import { isWorthKeeping, useApp, useStrings } from '../../app/index.ts'
 import { LinkButton, Notice, RelativeTime, type Tone } from '../../ui/index.ts'
 import { OutgoingNotice } from '../outbox/index.ts'
 import { isUndelivered, type QuestionStore } from '../question-store/index.ts'
-import { AnswerSummary } from '../summaries/index.ts'
+import { AnswerSummary, FormSummary } from '../summaries/index.ts'
 import { Message } from './message.tsx'
 import { StrandedDraft, UndeliveredAnswer } from './on-demand.ts'
 import { Options } from './options.tsx'
@@ -48,6 +48,7 @@ export function ClosedQuestion({ store, question, justClosed }: ClosedQuestionPr
     <div class="question-body" tabIndex={-1}>
       <div class="question-column">
         <Message store={store} question={question} />
+        {!answer && Boolean(question.fields?.length) && <FormSummary question={question} />}
         {question.options.length > 0 && (
           <details class="closed-options">
             <summary>{t.options}</summary>

@@ -8,16 +8,18 @@ import { type Draft, isBlank, isSendKey, useApp, useStrings } from '../../app/in
 import { Button } from '../../ui/index.ts'
 import { CommentList } from '../files/index.ts'
 import { ImageButtons, ImageTray } from '../images/index.ts'
+import type { FormParts } from './form/form.tsx'
 import { strings } from './strings.ts'
 
 type ComposerProps = {
   question: Question
+  form?: FormParts
   draft: Draft
   onChange(change: Partial<Written>): void
   onSend(kind: AnswerKind): void
 }
 
-export function Composer({ question, draft, onChange, onSend }: ComposerProps): VNode {
+export function Composer({ question, form, draft, onChange, onSend }: ComposerProps): VNode {
   const t = useStrings(strings)
   const { session } = useApp()
   const box = useRef<HTMLTextAreaElement>(null)
@@ -71,7 +73,7 @@ export function Composer({ question, draft, onChange, onSend }: ComposerProps): 
           dir="auto"
           data-key="r"
           aria-label={t.yourAnswer}
-          placeholder={question.placeholder || hint}
+          placeholder={question.placeholder || form?.placeholder || hint}
           value={draft.text}
           onInput={(event) => onChange({ text: event.currentTarget.value })}
         />
@@ -89,7 +91,7 @@ export function Composer({ question, draft, onChange, onSend }: ComposerProps): 
             variant="primary"
             icon={ArrowUp}
             busy={sending === 'reply'}
-            disabled={isBlank(draft)}
+            disabled={isBlank(draft) && !form?.hasSecret}
             onClick={() => onSend('reply')}
           >
             {sending === 'reply' ? t.sending : t.send}

@@ -1,4 +1,5 @@
 import type { Question, Recipient } from '@beckon/contract'
+import { formMessage } from '@beckon/contract/content'
 import { isRestricted, olderAppAdvice } from '@beckon/contract/votes'
 import { CornerDownRight, ShieldQuestion } from 'lucide'
 import type { VNode } from 'preact'
@@ -27,7 +28,9 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
   const open = question.state === 'open'
   const permission = question.kind === 'permission'
   const inTeam = Boolean(me?.teams.length)
-  const said = <Markdown text={question.message} hideNothing={permission} />
+  const said = question.message !== formMessage(question.fields) && (
+    <Markdown text={question.message} hideNothing={permission} />
+  )
 
   return (
     <>

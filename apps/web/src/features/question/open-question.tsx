@@ -9,17 +9,24 @@ import { OutgoingNotice } from '../outbox/index.ts'
 import { FurtherVerdicts, VerdictDock } from '../permission/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
 import { Composer } from './composer.tsx'
+import type { FormParts } from './form/form.tsx'
 import { JumpToOptions } from './jump-to-options.tsx'
 import { Message } from './message.tsx'
 import { Earlier } from './on-demand.ts'
 import { Options } from './options.tsx'
 import { strings } from './strings.ts'
 
-type OpenQuestionProps = { store: QuestionStore; question: Question; onAnswered?(outcome: 'sent' | 'queued'): void }
+type OpenQuestionProps = {
+  store: QuestionStore
+  question: Question
+  form?: FormParts
+  onAnswered?(outcome: 'sent' | 'queued'): void
+}
 
-export function OpenQuestion({ store, question, onAnswered }: OpenQuestionProps): VNode {
+export function OpenQuestion({ store, question, form, onAnswered }: OpenQuestionProps): VNode {
   const t = useStrings(strings)
-  const { drafts, toast, language, clock, lastEdit, session } = useApp()
+  const app = useApp()
+  const { drafts, toast, language, clock, lastEdit, session } = app
   const { id, agent, permission, earlier } = question
   const Dock = permission ? VerdictDock : Composer
   const draft = drafts.get(id)
@@ -38,11 +45,20 @@ export function OpenQuestion({ store, question, onAnswered }: OpenQuestionProps)
     if (draft.text.length > limits.answerText && [...draft.text].length > limits.answerText) {
       return toast(t.tooLong(limits.answerText.toLocaleString(language.value)), { tone: 'danger' })
     }
-    const outcome = await store.send(id, kind)
+    const completed = form && (await form.complete(kind))
+    if (form && !completed) return
+    const typed = [draft, ...draft.comments, ...(draft.values ?? [])].map(({ text }) => text).join('\n')
+    // Most answers have no word long enough for a key. Offline, one may have to go without the warning.
+    const warning = /[!-~]{20}|PRIVATE KEY/.test(typed) && (await import('./key-warning.ts').catch(() => undefined))
+    if (warning && !(await warning.passesKeyWarning(app, typed))) return
+    const outcome = await store.send(id, kind, completed)
     if (outcome !== 'refused') onAnswered?.(outcome)
   }
   const kind = draft.outgoing?.to.kind
-  const decision = kind === 'decline' ? [t.dismiss] : [kind === 'finish' && t.finish, ...chosenLabels(question, draft)]
+  const decision =
+    kind === 'decline'
+      ? [t.dismiss]
+      : [kind === 'finish' && t.finish, ...(form?.outgoing ?? []), ...chosenLabels(question, draft)]
 
   return (
     <div class="question-body" tabIndex={-1} ref={body}>
@@ -50,6 +66,7 @@ export function OpenQuestion({ store, question, onAnswered }: OpenQuestionProps)
         <Message store={store} question={question} draftKey={writing ? id : undefined} />
         {agent.state === 'gone' && <Notice>{agent.runEnded ? t.runEndedHelp : t.notWaitingHelp}</Notice>}
         {earlier && writing && <Earlier question={question} earlier={earlier} draft={draft} onChange={write} />}
+        {form?.fields}
         {permission ? (
           <FurtherVerdicts question={question} draft={draft} onChange={write} onSend={send} />
         ) : (
@@ -61,9 +78,9 @@ export function OpenQuestion({ store, question, onAnswered }: OpenQuestionProps)
         )}
       </div>
       <div class="question-dock">
-        {writing && <JumpToOptions count={question.options.length} body={body} />}
+        {writing && (form ? form.progress : <JumpToOptions count={question.options.length} body={body} />)}
         {writing || phase === 'sending' ? (
-          <Dock question={question} draft={draft} onChange={write} onSend={send} />
+          <Dock question={question} form={form} draft={draft} onChange={write} onSend={send} />
         ) : (
           draft.outgoing && <OutgoingNotice draftKey={id} label={decision.filter(Boolean).join(' · ')} />
         )}

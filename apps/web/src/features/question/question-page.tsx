@@ -7,7 +7,7 @@ import { EmptyState, LinkButton, Spinner } from '../../ui/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
 import { ClosedQuestion } from './closed-question.tsx'
 import { QuestionHeader } from './header.tsx'
-import { StrandedDraft } from './on-demand.ts'
+import { Form, StrandedDraft } from './on-demand.ts'
 import { OpenQuestion } from './open-question.tsx'
 import { strings } from './strings.ts'
 
@@ -27,10 +27,14 @@ export function QuestionPage({ store, id, onAnswered }: QuestionPageProps): VNod
   return (
     <article class="question" data-kind={question.kind}>
       <QuestionHeader question={question} />
-      {question.state === 'open' ? (
-        <OpenQuestion store={store} question={question} onAnswered={onAnswered} />
-      ) : (
+      {question.state !== 'open' ? (
         <ClosedQuestion store={store} question={question} justClosed={wasOpen.current} />
+      ) : question.fields?.length ? (
+        <Form key={id} question={question}>
+          {(form) => <OpenQuestion {...{ store, question, form, onAnswered }} />}
+        </Form>
+      ) : (
+        <OpenQuestion {...{ store, question, onAnswered }} />
       )}
     </article>
   )

@@ -1,5 +1,6 @@
 import type { Question, Run } from '@beckon/contract'
 import { answerLines, chosenLabels, commentText } from '@beckon/contract/content'
+import { formLines } from '@beckon/contract/form'
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import {
@@ -64,6 +65,10 @@ export function StrandedDraft({ id, question, takesFocus }: StrandedDraftProps):
   // An option that is unticked stays in the list, so that it can be ticked again.
   const listed = useRef<number[]>([])
   listed.current = [...new Set([...listed.current, ...draft.choices])].sort((a, b) => a - b)
+  // Of a question that was deleted, only the words are left.
+  const filled = question
+    ? formLines(question.fields, draft.values)
+    : (draft.values ?? []).flatMap(({ text }) => text || [])
   const card = useRef<HTMLElement>(null)
   // Whoever was typing when the question closed carries on here, and their keys do not turn into shortcuts.
   useLayoutEffect(() => {
@@ -85,6 +90,11 @@ export function StrandedDraft({ id, question, takesFocus }: StrandedDraftProps):
     <section class="card" ref={card}>
       <fieldset class="stack" disabled={draft.outgoing !== null}>
         <Heading title={t.draft} help={t.draftHelp} />
+        {filled.map((line, index) => (
+          <p key={index} class="option-text" dir="auto">
+            {line}
+          </p>
+        ))}
         {question && listed.current.length > 0 && (
           <fieldset class="options">
             <legend>{t.chosen}</legend>
@@ -106,7 +116,11 @@ export function StrandedDraft({ id, question, takesFocus }: StrandedDraftProps):
         />
         {draft.comments.length > 0 && <CommentList comments={draft.comments} draftKey={id} />}
         {draft.images.length > 0 && <ImageTray draftKey={id} />}
-        <NoteSender draftKey={id} question={question} note={{ lines: question ? chosenLabels(question, draft) : [] }}>
+        <NoteSender
+          draftKey={id}
+          question={question}
+          note={{ lines: [...filled, ...(question ? chosenLabels(question, draft) : [])] }}
+        >
           <Button variant="ghost" onClick={discard}>
             {t.discard}
           </Button>
@@ -130,7 +144,11 @@ export function UndeliveredAnswer({ store, question }: { store: QuestionStore; q
     store.leave(id)
   }
   const attachments = answer.attachments.map((image) => image.id)
-  const note = { lines: answerLines(question, answer), attachments, passOn: id }
+  const note = {
+    lines: [...formLines(question.fields, answer.values), ...answerLines(question, answer)],
+    attachments,
+    passOn: id,
+  }
   return (
     <section class="card stack">
       <Heading title={t.answer} help={t.answerHelp} />

@@ -4,7 +4,7 @@ import { chosenLabels, writtenOf } from '@beckon/contract/content'
 import { Check } from 'lucide'
 import type { VNode } from 'preact'
 import { defineStrings, useStrings } from '../../app/index.ts'
-import { Badge, Icon } from '../../ui/index.ts'
+import { Badge, Icon, lazy } from '../../ui/index.ts'
 import { Attachments, CommentList } from '../files/index.ts'
 
 const strings = defineStrings({
@@ -26,6 +26,8 @@ const strings = defineStrings({
   },
 })
 
+export const FormSummary = lazy(async () => (await import('./form-summary.tsx')).FormSummary)
+
 const tones = {
   open: 'accent',
   reply: 'success',
@@ -42,12 +44,14 @@ export function StateBadge({ question: { state, answer } }: { question: Outcome 
   return <Badge tone={tones[outcome]}>{useStrings(strings)[outcome]}</Badge>
 }
 
-/** The chosen options, text, comments and attachments of a question's answer. */
-export function AnswerSummary({ question: { answer, options } }: { question: Question }): VNode | null {
+/** The chosen options, values, text, comments and attachments of a question's answer. */
+export function AnswerSummary({ question }: { question: Question }): VNode | null {
+  const { answer, options } = question
   if (!answer) return null
   const { comments } = writtenOf(answer)
   return (
     <div class="answer-summary">
+      {answer.values && <FormSummary question={question} />}
       {chosenLabels({ options }, answer).map((label, index) => (
         <p key={index} class="answer-choice">
           <Icon icon={Check} size={16} />

@@ -1,3 +1,3 @@
 export { excerpt } from '@beckon/markdown/plain-text'
-export { AnswerSummary, StateBadge } from './answer-summary.tsx'
+export { AnswerSummary, FormSummary, StateBadge } from './answer-summary.tsx'
 export { clientName, needsHostAmong, RunLine } from './run-line.tsx'
