@@ -19,7 +19,7 @@ import { mountAnswerLinks, mountSignIn } from './features/sign-in/index.ts'
 import { mountInvitations, mountTeams } from './features/teams/index.ts'
 import { mountTelegram } from './features/telegram/index.ts'
 import { mountThreads } from './features/threads/index.ts'
-import { mountDeviceFlow, mountTokens } from './features/tokens/index.ts'
+import { mountDeviceFlow, mountOAuth, mountTokens } from './features/tokens/index.ts'
 import { errorReply } from './platform/error-reply.ts'
 import { RelayError } from './platform/errors.ts'
 import { createLifecycle } from './platform/lifecycle.ts'
@@ -59,7 +59,6 @@ export async function createApp(deps: AppDeps): Promise<App> {
   const { runs, steering } = mountRuns(platform, { quotas, settings })
   const questions = mountQuestions(platform, { quotas, runs, settings })
   const updates = mountThreads(platform, { quotas, runs, steering, questions })
-  await mountMcp(platform, { quotas })
 
   mountTeams(platform)
   mountInvitations(platform, { signIn })
@@ -70,6 +69,9 @@ export async function createApp(deps: AppDeps): Promise<App> {
 
   mountTokens(platform, { questions })
   mountDeviceFlow(platform, { signIn })
+  const oauth = mountOAuth(platform, { signIn, questions })
+  await mountMcp(platform, { quotas, oauth })
+
   mountHistory(platform)
   mountRetention(platform)
   mountAdmin(platform, { signIn, questions, reviews })

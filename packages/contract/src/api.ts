@@ -6,6 +6,7 @@ import { deviceFlowRoutes } from './device-flow.ts'
 import { eventRoutes } from './events.ts'
 import { historyRoutes } from './history.ts'
 import { notificationRoutes } from './notifications.ts'
+import { oauthRoutes } from './oauth.ts'
 import { questionRoutes } from './questions.ts'
 import { relayInfoRoutes } from './relay-info.ts'
 import { runRoutes } from './runs.ts'
@@ -25,6 +26,7 @@ export const api = {
   ...notificationRoutes,
   ...accountRoutes,
   ...deviceFlowRoutes,
+  ...oauthRoutes,
   ...teamRoutes,
   ...adminRoutes,
   ...relayInfoRoutes,

@@ -90,7 +90,7 @@ export class Gathered {
   }
 }
 
-async function readBody(context: Context, clock: Clock, maxBytes: number): Promise<Buffer> {
+export async function readBody(context: Context, clock: Clock, maxBytes: number): Promise<Buffer> {
   const body = new Gathered(shareOf(context), maxBytes)
   // Refused before any of it is read, so that bodies cannot fill the room between them and all fail halfway.
   body.reserve(declaredLength(context, maxBytes))

@@ -10,7 +10,7 @@ import { QuestionPage } from '../features/question/index.ts'
 import type { QuestionStore } from '../features/question-store/index.ts'
 import { RunsPage } from '../features/runs/index.ts'
 import { CodePage, SignInPage } from '../features/sign-in/index.ts'
-import { DevicePage } from '../features/tokens/index.ts'
+import { ConsentPage, DevicePage } from '../features/tokens/index.ts'
 import { Button, EmptyState, LinkButton, lazy, Overlays } from '../ui/index.ts'
 import { Navigation } from './navigation.tsx'
 import { strings } from './strings.ts'
@@ -73,6 +73,7 @@ function Screen({ inbox: { value: inbox }, outdated }: RootProps): VNode | null 
   if (session.me.value === undefined) return null
   if (session.me.value === null || !inbox) return <SignInPage />
   if (first === 'device') return <DevicePage />
+  if (first === 'authorize') return <ConsentPage />
 
   const shown = inbox.store.shown.value
   const fromHistory = shown && query.get('from') === 'history'

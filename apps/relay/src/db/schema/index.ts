@@ -1,6 +1,7 @@
 import { accountTables } from './accounts.ts'
 import type { Kit } from './kit.ts'
 import { notificationTables } from './notifications.ts'
+import { oauthTables } from './oauth.ts'
 import { questionTables } from './questions.ts'
 import { routingTables } from './routing.ts'
 
@@ -9,7 +10,7 @@ export function defineTables(kit: Kit) {
   const core = { ...accounts, ...questionTables(kit, accounts) }
   /** The relay's own secrets, made on first use. They live here so that one backup holds everything. */
   const keys = kit.table('keys', { name: kit.text().primaryKey(), value: kit.text().notNull() })
-  return { ...core, ...notificationTables(kit, core), ...routingTables(kit, core), keys }
+  return { ...core, ...notificationTables(kit, core), ...routingTables(kit, core), ...oauthTables(kit, core), keys }
 }
 
 export type Tables = ReturnType<typeof defineTables>

@@ -4,19 +4,23 @@ import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { requestOrigin } from '../../platform/request-origin.ts'
 import type { Quotas } from '../quotas/index.ts'
+import type { OAuth } from '../tokens/index.ts'
 import type { Exchange } from './exchange.ts'
 
 /** `/mcp`: the shim's tools over Streamable HTTP, for agents that cannot run it. */
-export async function mountMcp(platform: Platform, { quotas }: { quotas: Quotas }): Promise<void> {
+export async function mountMcp(platform: Platform, { quotas, oauth }: { quotas: Quotas; oauth: OAuth }): Promise<void> {
   const { http, router, config } = platform
   let exchange: Promise<Exchange> | undefined
 
   http.all('/mcp', async (context) => {
     refuseOtherOrigins(context, config)
-    const caller = await router.authenticate(context, ['token']).catch((error: unknown) => {
-      context.header('WWW-Authenticate', 'Bearer realm="Beckon"')
-      throw error
-    })
+    const caller = await oauth
+      .accept(context)
+      .then(() => router.authenticate(context, ['token']))
+      .catch((error: unknown) => {
+        context.header('WWW-Authenticate', oauth.challenge(context))
+        throw error
+      })
     router.admit(context, caller)
     // Most relays never serve this route, and the SDK is a good part of an idle one's memory.
     exchange ??= import('./exchange.ts').then(({ createExchange }) => createExchange(platform, quotas))

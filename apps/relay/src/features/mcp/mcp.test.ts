@@ -118,7 +118,10 @@ test('no path is read and no URL is fetched, and a data: URL is attached', async
 test('only a token is let in, and not from a page of another origin', async () => {
   const { relay, ada } = await setUp({}, { publicUrl: 'https://beckon.example' })
   const anonymous = await post(relay, {})
-  expect([anonymous.status, anonymous.headers.get('www-authenticate')]).toEqual([401, 'Bearer realm="Beckon"'])
+  expect([anonymous.status, anonymous.headers.get('www-authenticate')]).toEqual([
+    401,
+    'Bearer realm="Beckon", resource_metadata="https://beckon.example/.well-known/oauth-protected-resource/mcp"',
+  ])
   expect((await post(relay, { authorization: 'Bearer wrong' })).status).toBe(401)
   expect((await post(relay, ada.headers)).status).toBe(403)
 

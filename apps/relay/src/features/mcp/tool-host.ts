@@ -48,7 +48,7 @@ export function createToolHost({
     ledgers.set(id, entry)
     const aliveSeconds = Math.min((waitSeconds ?? 0) + lingerSeconds, limits.questionLifeMaxSeconds)
     const transport = async (url: string, init: RequestInit): Promise<Response> =>
-      http.fetch(new Request(url, init), { share })
+      http.fetch(new Request(url, init), { share, tokenId })
 
     entry.calls++
     try {

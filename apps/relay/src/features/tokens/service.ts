@@ -1,8 +1,13 @@
 import type { NewToken } from '@beckon/contract'
 import type { Tx } from '../../db/index.ts'
-import { announce } from '../../platform/announce.ts'
+import { accessChanged, announce } from '../../platform/announce.ts'
 import { type Act, recordAudit } from '../audit/index.ts'
-import { day, getUser, insertToken, teamOfUser } from '../users/index.ts'
+import { callOffUpdates } from '../notifications/index.ts'
+import { lapseRuns } from '../runs/index.ts'
+import { day, deleteToken, getUser, insertToken, teamOfUser } from '../users/index.ts'
+
+/** What an OAuth access token begins with. */
+export const accessPrefix = 'bko_'
 
 export type TokenTerms = { label: string; teamId: string | null; team: string | null; expiresAt: number | null }
 
@@ -28,4 +33,25 @@ export async function createToken(
   await recordAudit(tx, { ...act, action: 'token.created', user: user.name, team, detail: terms.label })
   announce(tx, userId, { type: 'resync' })
   return made
+}
+
+/** False if the user has no such token. Its open questions are left for `withdrawOrphans`. */
+export async function revokeToken(
+  tx: Tx,
+  { userId, tokenId }: { userId: string; tokenId: string },
+  act: Act,
+): Promise<boolean> {
+  const token = await deleteToken(tx, userId, tokenId)
+  if (!token) return false
+  await lapseRuns(tx, { userId, tokenId, now: act.now })
+  await callOffUpdates(tx, { userId, tokenId, now: act.now })
+  await recordAudit(tx, {
+    ...act,
+    action: 'token.revoked',
+    user: (await getUser(tx, userId)).name,
+    detail: token.label,
+  })
+  accessChanged(tx, userId)
+  announce(tx, userId, { type: 'resync' })
+  return true
 }

@@ -29,4 +29,12 @@ export {
   updateActiveUser,
   updateUser,
 } from './store.ts'
-export { deleteToken, insertToken, listTokens, setAgentVersion, tokenByHash, touchToken } from './tokens-store.ts'
+export {
+  deleteToken,
+  insertToken,
+  listTokens,
+  setAgentVersion,
+  tokenByHash,
+  tokenById,
+  touchToken,
+} from './tokens-store.ts'

@@ -8,6 +8,10 @@ export const lifetimes = {
   reset: day,
   resetNotice: 30 * day,
   idleSession: 90 * day,
+  authorizationCode: 5 * minute,
+  accessToken: 60 * minute,
+  idleGrant: 90 * day,
+  unusedClient: day,
   /** How stale a credential's last use may get. Storing every use would make each read a write. */
   lastUse: minute,
 } as const

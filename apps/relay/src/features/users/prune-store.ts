@@ -7,8 +7,9 @@ export async function pruneAccounts(
   { orm, tables }: Tx,
   { now, limit }: { now: number; limit: number },
 ): Promise<number> {
-  const { codes, deviceRequests, attempts, sessions } = tables
-  function expired(table: typeof codes | typeof deviceRequests | typeof attempts | typeof sessions, condition: SQL) {
+  const { codes, deviceRequests, attempts, sessions, oauthClients, oauthCodes } = tables
+  type Expiring = (typeof tables)['codes' | 'deviceRequests' | 'attempts' | 'sessions' | 'oauthClients' | 'oauthCodes']
+  function expired(table: Expiring, condition: SQL) {
     // Checked again, since a row may be renewed between being chosen and being deleted.
     return and(inArray(table.id, orm.select({ id: table.id }).from(table).where(condition).limit(limit)), condition)
   }
@@ -29,6 +30,14 @@ export async function pruneAccounts(
     await orm
       .delete(sessions)
       .where(expired(sessions, lt(sessions.lastUsedAt, idleSince)))
+      .returning(),
+    await orm
+      .delete(oauthClients)
+      .where(expired(oauthClients, lt(oauthClients.expiresAt, now)))
+      .returning(),
+    await orm
+      .delete(oauthCodes)
+      .where(expired(oauthCodes, lt(oauthCodes.expiresAt, now)))
       .returning(),
   ].flat().length
 }

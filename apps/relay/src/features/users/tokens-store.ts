@@ -21,24 +21,27 @@ export async function insertToken(
   return made
 }
 
-export const tokenByHash = statement(({ orm, tables: { tokens, users, names } }) =>
-  orm
-    .select({
-      tokenId: tokens.id,
-      tokenLabel: tokens.label,
-      teamId: tokens.teamId,
-      userId: tokens.userId,
-      name: names.name,
-      disabledAt: users.disabledAt,
-      expiresAt: tokens.expiresAt,
-      lastUsedAt: tokens.lastUsedAt,
-      agentVersion: tokens.agentVersion,
-    })
-    .from(tokens)
-    .innerJoin(users, eq(users.id, tokens.userId))
-    .innerJoin(names, eq(names.id, tokens.userId))
-    .where(eq(tokens.secretHash, sql.placeholder('hash'))),
-)
+const tokenBy = (column: 'id' | 'secretHash') =>
+  statement(({ orm, tables: { tokens, users, names } }) =>
+    orm
+      .select({
+        tokenId: tokens.id,
+        tokenLabel: tokens.label,
+        teamId: tokens.teamId,
+        userId: tokens.userId,
+        name: names.name,
+        disabledAt: users.disabledAt,
+        expiresAt: tokens.expiresAt,
+        lastUsedAt: tokens.lastUsedAt,
+        agentVersion: tokens.agentVersion,
+      })
+      .from(tokens)
+      .innerJoin(users, eq(users.id, tokens.userId))
+      .innerJoin(names, eq(names.id, tokens.userId))
+      .where(eq(tokens[column], sql.placeholder('key'))),
+  )
+export const tokenByHash = tokenBy('secretHash')
+export const tokenById = tokenBy('id')
 
 export async function touchToken({ orm, tables: { tokens } }: Tx, id: string, now: number): Promise<void> {
   const stale = or(isNull(tokens.lastUsedAt), lt(tokens.lastUsedAt, now - lifetimes.lastUse))

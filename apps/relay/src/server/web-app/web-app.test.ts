@@ -53,7 +53,7 @@ test('a missing file is a 404 and never the page, and no path leaves the app', a
     '/assets/old-1234.js',
     '/robots.txt',
     '/.built',
-    '/.well-known/oauth-protected-resource',
+    '/.well-known/openid-configuration',
     '/assets/..%2f..%2f..%2fpackage.json',
   ]
   expect(await Promise.all(paths.map(status))).toEqual(paths.map(() => 404))

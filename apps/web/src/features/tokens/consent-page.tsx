@@ -1,0 +1,73 @@
+import type { NewToken, Reply } from '@beckon/contract'
+import type { VNode } from 'preact'
+import { useState } from 'preact/hooks'
+import { useAction, useApp, useErrorText, useMe, useResource, useStrings } from '../../app/index.ts'
+import { Actions, Button, Form, LinkButton, Notice, SoloPage, Spinner } from '../../ui/index.ts'
+import { strings } from './strings.ts'
+import { TokenFields } from './token-fields.tsx'
+
+/** Where an MCP client sends a person, to be let into `/mcp`. */
+export function ConsentPage(): VNode {
+  const t = useStrings(strings)
+  const errorText = useErrorText()
+  const request = String(useApp().router.place.value.query)
+  const { data, error } = useResource((api) => api.call('POST /oauth/preview', { body: { request } }), {
+    keys: [request],
+  })
+  if (data) return <Consent request={request} client={data} />
+  return (
+    <SoloPage title={t.connect}>
+      {error ? <Notice tone="warning">{errorText(error)}</Notice> : <Spinner />}
+      <LinkButton variant="ghost" href="/">
+        {t.toInbox}
+      </LinkButton>
+    </SoloPage>
+  )
+}
+
+function Consent({ request, client }: { request: string; client: Reply<'POST /oauth/preview'> }): VNode {
+  const t = useStrings(strings)
+  const { api } = useApp()
+  const { name } = useMe()
+  const [terms, setTerms] = useState<NewToken>({ label: client.name })
+  // An app's own scheme opens that app, and leaves this page standing.
+  const [left, setLeft] = useState(false)
+  const decide = useAction(
+    async (approved: boolean) => {
+      const { redirect } = await (approved
+        ? api.call('POST /oauth/approve', { body: { request, ...terms } })
+        : api.call('POST /oauth/deny', { body: { request } }))
+      setLeft(true)
+      location.assign(redirect)
+    },
+    { inline: true },
+  )
+
+  if (left)
+    return (
+      <SoloPage title={t.backToClient}>
+        <LinkButton href="/">{t.toInbox}</LinkButton>
+      </SoloPage>
+    )
+  return (
+    <SoloPage title={t.connect} description={t.consentHelp(client.name, name)}>
+      <Notice tone="warning" title={client.local ? t.goesToDevice : t.goesTo(new URL(client.redirectUri).host)}>
+        <p>
+          <code>{client.redirectUri}</code>
+        </p>
+        <p>{t.consentWarning}</p>
+      </Notice>
+      <Form onSubmit={() => decide.run(true)} error={decide.error}>
+        <TokenFields value={terms} onValue={setTerms} />
+        <Actions>
+          <Button disabled={decide.busy} onClick={() => decide.run(false)}>
+            {t.deny}
+          </Button>
+          <Button type="submit" variant="primary" busy={decide.busy}>
+            {t.approve}
+          </Button>
+        </Actions>
+      </Form>
+    </SoloPage>
+  )
+}
