@@ -35,6 +35,38 @@ CREATE TABLE "telegram_pairings" (
 	"expires_at" bigint NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "oauth_clients" (
+	"id" text PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"redirect_uris" text NOT NULL,
+	"expires_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "oauth_codes" (
+	"id" text PRIMARY KEY NOT NULL,
+	"secret_hash" text NOT NULL,
+	"client_id" text NOT NULL,
+	"redirect_uri" text NOT NULL,
+	"challenge" text NOT NULL,
+	"session_id" text NOT NULL,
+	"label" text NOT NULL,
+	"team_id" text,
+	"token_expires_at" bigint,
+	"expires_at" bigint NOT NULL,
+	CONSTRAINT "oauth_codes_secretHash_unique" UNIQUE("secret_hash")
+);
+--> statement-breakpoint
+CREATE TABLE "oauth_grants" (
+	"token_id" text PRIMARY KEY NOT NULL,
+	"client_id" text NOT NULL,
+	"family_hash" text NOT NULL,
+	"refresh_hash" text NOT NULL,
+	"access_hash" text NOT NULL,
+	"issued_at" bigint NOT NULL,
+	CONSTRAINT "oauth_grants_familyHash_unique" UNIQUE("family_hash"),
+	CONSTRAINT "oauth_grants_accessHash_unique" UNIQUE("access_hash")
+);
+--> statement-breakpoint
 ALTER TABLE "tokens" ADD COLUMN "agent_version" text;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "asked_to" text;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "passed_on_at" bigint;--> statement-breakpoint
@@ -70,6 +102,9 @@ ALTER TABLE "steps" ADD CONSTRAINT "steps_run_id_runs_id_fk" FOREIGN KEY ("run_i
 ALTER TABLE "telegram_pairings" ADD CONSTRAINT "telegram_pairings_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "telegram_pairings" ADD CONSTRAINT "telegram_pairings_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "public"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "telegram_pairings" ADD CONSTRAINT "telegram_pairings_bot_id_telegram_bots_id_fk" FOREIGN KEY ("bot_id") REFERENCES "public"."telegram_bots"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "oauth_codes" ADD CONSTRAINT "oauth_codes_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "public"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "oauth_codes" ADD CONSTRAINT "oauth_codes_team_id_names_id_fk" FOREIGN KEY ("team_id") REFERENCES "public"."names"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "oauth_grants" ADD CONSTRAINT "oauth_grants_token_id_tokens_id_fk" FOREIGN KEY ("token_id") REFERENCES "public"."tokens"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "steps_updated" ON "steps" USING btree ("updated_at");--> statement-breakpoint
 ALTER TABLE "channels" ADD CONSTRAINT "channels_bot_id_telegram_bots_id_fk" FOREIGN KEY ("bot_id") REFERENCES "public"."telegram_bots"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "questions_secret_expiry" ON "questions" USING btree ("expires_at") WHERE answer_secrets is not null;--> statement-breakpoint

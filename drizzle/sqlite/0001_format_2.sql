@@ -41,6 +41,41 @@ CREATE TABLE `telegram_pairings` (
 	FOREIGN KEY (`bot_id`) REFERENCES `telegram_bots`(`id`) ON UPDATE no action ON DELETE no action
 );
 --> statement-breakpoint
+CREATE TABLE `oauth_clients` (
+	`id` text PRIMARY KEY NOT NULL,
+	`name` text NOT NULL,
+	`redirect_uris` text NOT NULL,
+	`expires_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `oauth_codes` (
+	`id` text PRIMARY KEY NOT NULL,
+	`secret_hash` text NOT NULL,
+	`client_id` text NOT NULL,
+	`redirect_uri` text NOT NULL,
+	`challenge` text NOT NULL,
+	`session_id` text NOT NULL,
+	`label` text NOT NULL,
+	`team_id` text,
+	`token_expires_at` integer,
+	`expires_at` integer NOT NULL,
+	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`team_id`) REFERENCES `names`(`id`) ON UPDATE no action ON DELETE set null
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `oauth_codes_secretHash_unique` ON `oauth_codes` (`secret_hash`);--> statement-breakpoint
+CREATE TABLE `oauth_grants` (
+	`token_id` text PRIMARY KEY NOT NULL,
+	`client_id` text NOT NULL,
+	`family_hash` text NOT NULL,
+	`refresh_hash` text NOT NULL,
+	`access_hash` text NOT NULL,
+	`issued_at` integer NOT NULL,
+	FOREIGN KEY (`token_id`) REFERENCES `tokens`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `oauth_grants_familyHash_unique` ON `oauth_grants` (`family_hash`);--> statement-breakpoint
+CREATE UNIQUE INDEX `oauth_grants_accessHash_unique` ON `oauth_grants` (`access_hash`);--> statement-breakpoint
 ALTER TABLE `tokens` ADD `agent_version` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `asked_to` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `passed_on_at` integer;--> statement-breakpoint
