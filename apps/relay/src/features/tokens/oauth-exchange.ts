@@ -86,8 +86,8 @@ export async function exchange(tx: Tx, { headers, form, address, now }: Exchange
   const { scope: _ignored, ...body } = form
   const response = new OAuth2Server.Response()
   const server = new OAuth2Server({
-    // The two methods that `Model` leaves out serve only the endpoints that the relay has itself.
-    model: model as OAuth2Server.AuthorizationCodeModel,
+    // The relay checks access tokens itself.
+    model: { ...model, getAccessToken: async () => undefined },
     requirePKCE: true,
     requireClientAuthentication: { authorization_code: false, refresh_token: false },
   })
