@@ -21,7 +21,7 @@ test('two people vote in the app, while the asker watches, and the command then 
   const asker = await openPage(relay, { user: ada, path, size: 'desktop' })
   const voter = await openPage(relay, { user: bob, path, size: 'phone' })
   await shown(asker, 'others must decide it')
-  expect(await answerBox(asker).count()).toBe(0)
+  expect(await answerBox(asker).or(asker.getByRole('radio')).count()).toBe(0)
   await shown(voter, '0 of 2 approvals')
   expect(await voter.getByText(/Reload this page|Hand over|Finish/).count()).toBe(0)
 

@@ -3,6 +3,7 @@ import { png } from '../../../../../tests/support/images.ts'
 import { addNtfy, expectDeliveries } from '../../testing/channels.ts'
 import { answer, ask, reread } from '../../testing/questions.ts'
 import { refusal, route, startTeamRelay } from '../../testing/teams.ts'
+import { authoriseAnswer } from './authorise.ts'
 
 const gate = { to: 'platform', approvals: 2 }
 const voters = ({ votes }) => votes.map(({ by }) => by)
@@ -158,6 +159,12 @@ test('its notification has no link or button that answers, and an excluded owner
 
   await ask(ada.agent, { to: 'bob' })
   expect((await ntfy.request(1)).json.actions.length, 'any other question has them').toBeGreaterThan(0)
+})
+
+test.each([{ approvals: 1 }, { excludeOwner: true }])('with %j, even a valid link would be refused', (rule) => {
+  const answerAs = (kind) => () => authoriseAnswer({ kind, userId: 'bob' }, { ownerId: 'ada', ...rule }, {})
+  expect(answerAs('link')).toThrow('Sign in')
+  expect(answerAs('user')).not.toThrow()
 })
 
 test('50 simultaneous votes close a question exactly once', async () => {

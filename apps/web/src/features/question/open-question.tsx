@@ -70,11 +70,13 @@ export function OpenQuestion({ store, question, form, onAnswered }: OpenQuestion
         {permission ? (
           <FurtherVerdicts question={question} draft={draft} onChange={write} onSend={send} />
         ) : (
-          <Options
-            question={question}
-            choices={draft.choices}
-            onChange={writing ? (choices) => write({ choices }) : undefined}
-          />
+          !watching && (
+            <Options
+              question={question}
+              choices={draft.choices}
+              onChange={writing ? (choices) => write({ choices }) : undefined}
+            />
+          )
         )}
       </div>
       <div class="question-dock">
