@@ -4,10 +4,13 @@ import { createServer, request as forward } from 'node:http'
 /** A reverse proxy in front of one loopback port. While the port is closed it answers as nginx does. */
 export async function startProxy(port, { headers = {} } = {}) {
   const sockets = new Set()
+  const open = new Map()
   const proxy = {
     url: '',
     /** The method and URL of each request. */
     seen: [],
+    /** Those of them that ask to be held, and have had no reply yet. */
+    held: () => [...open.values()].filter((line) => /wait=[1-9]/.test(line)),
     /** May give `'502'` to refuse a request, `'lose reply'` to cut it once it is served, or a promise to delay it. */
     meddle: (_line) => undefined,
     close() {
@@ -19,6 +22,8 @@ export async function startProxy(port, { headers = {} } = {}) {
   const server = createServer(async (request, response) => {
     const line = `${request.method} ${request.url}`
     proxy.seen.push(line)
+    open.set(response, line)
+    response.on('close', () => open.delete(response))
     const badGateway = () => response.writeHead(502, { 'content-type': 'text/html' }).end('<h1>502 Bad Gateway</h1>')
     const fault = await proxy.meddle(line)
     if (fault === '502') return badGateway()

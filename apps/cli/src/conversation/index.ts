@@ -52,7 +52,7 @@ export function liftPauses(environment: Environment): number {
   const paused = (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [])
     .filter((entry) => entry.isDirectory())
     .map(({ name }) => openStore(join(folder, name)))
-    .filter((store) => store.read().brake === 'pause')
+    .filter((store) => store.read().paused)
   for (const store of paused) store.apply({ type: 'lifted' })
   return paused.length
 }

@@ -61,7 +61,8 @@ export function keep({ client: { clock }, store }: Place, link: RelayLink, lasti
         await pause(clock, Math.min(longestRetryMs, 100 * 2 ** failures) * (0.5 + Math.random() / 2), signal)
       } else if (latest.older && !latest.introduced) {
         // An older relay has nothing to hold for a run that has not asked.
-        await store.until(({ introduced, older }) => introduced || !older, signal)
+        const renewAt = Date.now() + heldSeconds * 1000
+        await store.until(({ introduced }) => introduced || Date.now() > renewAt, signal)
       } else if (fruitless > 1) {
         await pause(clock, Math.max(0, startedAt + gapMs - clock.now()), signal)
       }

@@ -12,7 +12,9 @@ export function shortHash(text: string): string {
 
 export const processLink = (pid: number | string): string => `process ${pid}`
 
-export const linkFile = (name: string, home = homedir()): string => join(home, '.beckon', 'links', shortHash(name))
+export const linksFolder = (): string => join(homedir(), '.beckon', 'links')
+
+export const linkFile = (name: string): string => join(linksFolder(), shortHash(name))
 
 export function writeLink(file: string, identity: Identity): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 })

@@ -37,7 +37,9 @@ export type State = {
   turn: { mark: number; words: string; workedSinceAsking: boolean; over: boolean; endedByPause: boolean }
   /** The control that was heard last, so that each takes effect once. */
   control: string | null
+  /** What the next tool meets. A stop goes before a pause, which then outlasts it. */
   brake: 'pause' | 'stop' | null
+  paused: boolean
   /** Those that the relay lists as not received. */
   notes: Note[]
   /** The notes that some process is handing over. */
@@ -49,6 +51,8 @@ export type State = {
   questions: { id: string; pid: number; closed: boolean; ofPrompt: boolean }[]
   steps: string[]
   lastTool: string | null
+  /** The latest tool uses of subagents, whose results must not carry the main agent's notes. */
+  subagentTools: string[]
   errands: Errand[]
   sequence: number
   keeper: Keeper | null
@@ -102,6 +106,7 @@ export const initialState: State = {
   turn: { mark: 0, words: '', workedSinceAsking: false, over: false, endedByPause: false },
   control: null,
   brake: null,
+  paused: false,
   notes: [],
   held: [],
   delivered: [],
@@ -110,6 +115,7 @@ export const initialState: State = {
   questions: [],
   steps: [],
   lastTool: null,
+  subagentTools: [],
   errands: [],
   sequence: 0,
   keeper: null,
@@ -125,8 +131,8 @@ export const freeNotes = (state: State): Note[] => state.notes.filter(({ id, tex
 
 /** Why an agent that is not at work should start a turn now, if it should. */
 export function reasonToWake(state: State): 'note' | 'resumed' | undefined {
-  const { phase, stall, brake, announced, turn } = state
-  if (brake === 'pause' || !(phase === 'idle' || phase === 'delegating' || stall?.kind === 'error')) return undefined
+  const { phase, stall, paused, announced, turn } = state
+  if (paused || !(phase === 'idle' || phase === 'delegating' || stall?.kind === 'error')) return undefined
   if (freeNotes(state).some(({ id }) => !announced.includes(id))) return 'note'
   return turn.endedByPause ? 'resumed' : undefined
 }

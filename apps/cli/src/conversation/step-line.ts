@@ -22,8 +22,8 @@ const hidden = '•••'
 /** The first group of each is kept. */
 const secrets = [
   /()-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[^-]*/g,
-  /(\b(?:Bearer|Basic|Authorization: token) )[\w.~+/=-]{6,}/gi,
-  new RegExp(String.raw`(\b${secretName}["']? ?[=:] ?|--${secretName} )(?!Bearer |Basic )${value}`, 'gi'),
+  /(\b(?:Bearer|Authorization: (?:Basic|token)) )[\w.~+/=-]{6,}/gi,
+  new RegExp(String.raw`(\b${secretName}["']? ?[=:] ?|--${secretName} )(?!Bearer |Basic |token )${value}`, 'gi'),
   /(:\/\/[^\s/:@]{0,100}:)[^\s/]{1,200}(?=@)/g,
   /((?:\s-u|--user)[ =]?["']?[^\s:]{1,100}:)[^\s"']+/g,
   /(\b(?:mysql\w{0,8}|mariadb)\b.{0,200}? -p|\b(?:sshpass|docker login)\b.{0,200}? -p ?)\S+/g,

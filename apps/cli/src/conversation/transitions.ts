@@ -14,10 +14,10 @@ export function after(state: State, event: Event, now: number): State {
         ? state
         : report({ ...state, controls: event.controls }, now)
     case 'opened':
-      return enter({ ...state, prompts: [], brake: state.brake === 'pause' ? 'pause' : null }, 'idle', now)
+      return enter({ ...state, prompts: [], brake: withoutStop(state) }, 'idle', now)
     case 'turnStarted': {
       const { task = state.task, mark } = event
-      const brake = state.brake === 'stop' && event.task !== undefined ? null : state.brake
+      const brake = event.task === undefined ? state.brake : withoutStop(state)
       const turn = { mark, words: '', workedSinceAsking: false, over: false, endedByPause: false }
       return enter({ ...withoutPromptsOf(state, undefined), task, brake, turn }, 'working', now)
     }
@@ -25,8 +25,10 @@ export function after(state: State, event: Event, now: number): State {
       // Two hooks may be set for one tool.
       if (event.id && event.id === state.lastTool) return state
       const steps = isReported(state) ? [...state.steps, event.line].slice(-limits.steps) : []
-      const turn = { ...state.turn, workedSinceAsking: !event.asks, over: false }
-      return atWork({ ...state, steps, turn, lastTool: event.id ?? null }, event.agent, now)
+      const { id = null, agent, asks } = event
+      const turn = agent ? state.turn : { ...state.turn, workedSinceAsking: !asks, over: false }
+      const subagentTools = agent && id ? [...state.subagentTools, id].slice(-20) : state.subagentTools
+      return atWork({ ...state, steps, turn, lastTool: id, subagentTools }, agent, now)
     }
     case 'stepEnded':
       // If the terminal's own dialog was answered first, the client never tells the hook that is waiting.
@@ -57,7 +59,7 @@ export function after(state: State, event: Event, now: number): State {
     case 'closed': {
       // The relay tells of a run that ends while it works.
       const last = event.onPurpose ? enter(state, 'idle', now) : after(state, { type: 'sealed' }, now)
-      return { ...last, phase: 'ended', stall: null, prompts: [], task: null }
+      return { ...last, phase: 'ended', stall: null, prompts: [], task: null, waker: null }
     }
 
     case 'heard':
@@ -79,12 +81,10 @@ export function after(state: State, event: Event, now: number): State {
     }
     case 'woke': {
       const task = freeNotes(state).at(-1)?.start ?? state.task
-      return { ...announceNotes(state), task, brake: state.brake === 'pause' ? 'pause' : null }
+      return { ...announceNotes(state), task, brake: withoutStop(state) }
     }
     case 'lifted':
-      return state.brake === 'pause'
-        ? report({ ...state, brake: null }, now, { lifts: state.control ?? undefined })
-        : state
+      return state.paused ? report(withPause(state, false), now, { lifts: state.control ?? undefined }) : state
 
     case 'introduced':
       return { ...state, introduced: true }
@@ -129,15 +129,20 @@ function hear(before: State, { remoteMode, older, control, notes, closed }: Hear
   }
   if (state.control === before.control) return state
 
-  // A stop holds until the next turn, whatever is asked for meanwhile.
-  const brake = control?.action === 'pause' ? 'pause' : state.brake === 'stop' ? 'stop' : null
-  state = { ...state, brake }
+  state = withPause(state, control?.action === 'pause')
   if (!control || control.confirmed) return state
   if (control.action === 'stop') {
     state = { ...announceNotes(state), brake: 'stop' }
     for (const { id } of state.questions) state = owe(state, now, { withdraw: id })
   }
   return report(state, now, { confirms: control.id })
+}
+
+const withoutStop = ({ paused }: State): State['brake'] => (paused ? 'pause' : null)
+
+/** A stop holds until the next turn, whatever is asked for meanwhile. */
+function withPause(state: State, paused: boolean): State {
+  return { ...state, paused, brake: state.brake === 'stop' ? 'stop' : paused ? 'pause' : null }
 }
 
 function announceNotes(state: State): State {
@@ -163,10 +168,10 @@ function withoutPromptsOf(state: State, agent: string | undefined): State {
   return { ...state, prompts: state.prompts.filter((prompt) => prompt.agent !== agent) }
 }
 
-/** A subagent's step does not show that the main agent has begun again. */
+/** A subagent's step shows that a prompt was answered, but not that the main agent has begun again. */
 function atWork(state: State, agent: string | undefined, now: number): State {
-  if (state.phase === 'working' || (agent && state.phase === 'delegating')) return state
-  return enter(state, agent && state.phase === 'idle' ? 'delegating' : 'working', now)
+  const goesOn = agent ? state.stall?.kind === 'terminal' : state.phase !== 'working'
+  return goesOn ? enter(state, 'working', now) : state
 }
 
 function enter(state: State, phase: State['phase'], now: number, cause?: Omit<Stall, 'id'>): State {

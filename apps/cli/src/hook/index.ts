@@ -1,9 +1,9 @@
-import { dirname } from 'node:path'
 import { connect, readEnvironment } from '../connection/index.ts'
 import { conversationsFolder, openConversation, removeOld } from '../conversation/index.ts'
-import { linkFile, writeLink } from '../conversation/links.ts'
+import { type Identity, linkFile, linksFolder, writeLink } from '../conversation/links.ts'
 import { openTerminal, watchInterrupts } from '../terminal/index.ts'
 import { adapters } from './adapters/index.ts'
+import type { Adapter, Hook } from './event.ts'
 import { identityOf, serveEvent } from './serve.ts'
 
 /** After these the client may exit at once, and take its shim with it. */
@@ -29,21 +29,27 @@ export async function serveHook(clientName: string, flags: string[]): Promise<vo
       return write(process.stderr, message)
     }
     const hook = { clientName, event, conversation, flags, interrupted: watchInterrupts(), output, fail }
-    try {
-      for (const name of adapter.links(hook)) writeLink(linkFile(name), identity)
-      if (conversation.store.read().controls === null) {
-        for (const folder of [conversationsFolder(environment), dirname(linkFile(''))]) removeOld(folder)
-      }
-    } catch {
-      // The shim then shows as a run of its own.
-    }
+    const wasEnded = conversation.store.read().phase === 'ended'
+    tellShim(adapter, hook, identity)
     await serveEvent(adapter, hook)
+    // A shim passes over a conversation that has ended, so it must hear again of one that is resumed.
+    if (wasEnded) tellShim(adapter, hook, identity)
     await conversation.settle({ sure: lastWords.includes(event.name) })
   } catch {
     // A client shows a hook's stderr and exit code to the user, at every prompt for as long as the relay is down.
   }
   // A connection attempt to an unreachable relay would keep the process, and so the client, waiting.
   process.exit(exitCode)
+}
+
+function tellShim(adapter: Adapter, hook: Hook, identity: Identity): void {
+  const { environment, store } = hook.conversation
+  try {
+    for (const name of adapter.links(hook)) writeLink(linkFile(name), identity)
+    if (store.read().controls === null) [conversationsFolder(environment), linksFolder()].forEach(removeOld)
+  } catch {
+    // The shim then shows as a run of its own.
+  }
 }
 
 function write(stream: NodeJS.WriteStream, line: string): Promise<void> {

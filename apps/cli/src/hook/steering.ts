@@ -199,7 +199,7 @@ export async function untilWanted(hook: Hook, isOver: (state: State) => boolean)
   const { store } = hook.conversation
   const id = randomUUID()
   store.apply({ type: 'wakerStarted', id })
-  const isDone = (state: State): boolean => state.waker !== id || state.phase === 'ended' || isOver(state)
+  const isDone = (state: State): boolean => state.waker !== id || isOver(state)
   const state = await store.until((one) => isDone(one) || reasonToWake(one), hook.interrupted)
   const reason = isDone(state) ? undefined : reasonToWake(state)
   if (reason) store.apply({ type: 'woke' })

@@ -16,7 +16,7 @@ export type Hooked = {
   end(): Promise<unknown>
 }
 
-type Kept = { conversation: Conversation; leave(): Promise<void> }
+type Kept = { conversation: Conversation; session: string; leave(): Promise<void> }
 
 /** A client fires its first hook at about the time that it starts its servers. */
 const linkedSince = performance.timeOrigin - 60_000
@@ -52,6 +52,9 @@ export function followHooks(
     const conversation = openConversation(environment, connection, identity, icon)
     if (conversation.store.read().phase === 'ended') return undefined
 
+    // It was kept under an earlier login.
+    for (const other of kept.values()) if (other.session === identity.session) void other.leave()
+
     const left = new AbortController()
     const stepDown = conversation.keep({ lasting: true })
     async function leave(): Promise<void> {
@@ -59,7 +62,7 @@ export function followHooks(
       left.abort()
       await stepDown()
     }
-    kept.set(runId, { conversation, leave })
+    kept.set(runId, { conversation, session: identity.session, leave })
     conversation.store.until(({ phase }) => phase === 'ended', left.signal).then(leave, leave)
     adapters
       .get(identity.clientName)

@@ -78,6 +78,8 @@ export async function serveShim(args: string[]): Promise<void> {
       .catch(() => {})
   }
   watchFile(link, { interval: 500, persistent: false }, adopt)
+  // Not at once, since the client is waiting for the list of tools.
+  setTimeout(adopt, 300).unref()
 }
 
 function readLoginArgument(args: string[]): string | undefined {

@@ -105,7 +105,7 @@ export function startRun(loginFile: string | undefined): Run {
       const host = {
         client,
         run: await conversation.describe(),
-        ledger: reported ? sharedWithHooks(ledger, reported) : ledger,
+        ledger: reported ? sharedWithHooks(ledger, reported, request) : ledger,
         wait: conversation.wait,
         vault,
         readImage: readerIn(directory),
@@ -132,12 +132,16 @@ export function startRun(loginFile: string | undefined): Run {
   }
 }
 
-/** A note goes out once, whether with a result or through a hook. */
-function sharedWithHooks(ledger: Ledger, { store }: Conversation): Ledger {
+/** A note goes to the main agent once, whether with a result or through a hook. */
+function sharedWithHooks(ledger: Ledger, { store }: Conversation, { meta }: ToolRequest): Ledger {
   const { pid } = process
+  const isSubagent = store.read().subagentTools.includes(String(meta['claudecode/toolUseId']))
   return {
     ...ledger,
-    isHeld: (id) => ledger.isHeld(id) || isTaken(store.read(), id),
+    isHeld(id) {
+      const state = store.read()
+      return ledger.isHeld(id) || isTaken(state, id) || (isSubagent && state.notes.some((note) => note.id === id))
+    },
     hold(id) {
       ledger.hold(id)
       store.apply({ type: 'held', ids: [id], pid })

@@ -11,6 +11,7 @@ const holdSeconds = 25 * 60
 const terminalPrompts = ['permission_prompt', 'elicitation_dialog', 'elicitation_url_dialog']
 /** A dev server may run for ever, so these do not keep a run from being idle. */
 const passiveTasks = ['shell', 'monitor']
+const finishedTasks = ['completed', 'failed', 'killed']
 
 export const claudeCode: Adapter = {
   // VS Code and Cursor also run the hooks in Claude Code's settings. Each adds a field that Claude Code never sends.
@@ -62,7 +63,7 @@ export const claudeCode: Adapter = {
         const tasks = Array.isArray(fields.background_tasks) ? fields.background_tasks : []
         const end = {
           lastWords: textOf(fields.last_assistant_message),
-          delegating: tasks.some((task) => !passiveTasks.includes(task?.type)),
+          delegating: tasks.some((task) => !passiveTasks.includes(task?.type) && !finishedTasks.includes(task?.status)),
           continued: fields.stop_hook_active === true,
           sendsBack: true,
         }

@@ -1,0 +1,133 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { freeNotes, initialState, isReported, reasonToWake } from './state.ts'
+import { after, mostErrands } from './transitions.ts'
+
+const heard = (news = {}) => ({
+  type: 'heard',
+  remoteMode: true,
+  older: false,
+  control: null,
+  notes: [],
+  closed: [],
+  ...news,
+})
+const control = (action, id = action) => heard({ control: { id, action, confirmed: false } })
+const hooked = { type: 'hooked', controls: ['pause', 'resume', 'stop'] }
+const turn = { type: 'turnStarted', task: 'Paint it', mark: 0 }
+const note = (id, news = {}) => [
+  heard({ notes: [id], ...news }),
+  { type: 'fetched', notes: [{ id, text: id, start: id }] },
+]
+const play = (...events) => events.reduce((state, event) => after(state, event, 0), initialState)
+const reports = ({ errands }) => errands.flatMap((errand) => errand.report ?? [])
+const stalls = (state) => reports(state).flatMap(({ stall }) => (stall ? [[stall.kind, stall.message]] : []))
+
+test('a prompt that was open before remote mode went on is reported then, and a turn that had ended is not', () => {
+  const prompt = { type: 'prompted', prompt: { key: 'p', pid: 1, label: 'Bash: make' } }
+  const waiting = [hooked, turn, prompt, { type: 'promptEnded', key: 'p', settled: false }]
+  const announced = { type: 'stuck', kind: 'terminal', message: 'Claude needs your permission' }
+  expect(stalls(play(...waiting, heard(), announced))).toEqual([['terminal', 'Bash: make']])
+  expect(stalls(play(...waiting, { type: 'turnEnded', words: 'Done' }, heard()))).toEqual([])
+})
+
+test('a stop outlasts a pause, a resume and a turn that the client starts by itself', () => {
+  const stopped = [hooked, heard(), turn, control('stop'), control('pause')]
+  expect(play(...stopped, control('resume'), { type: 'turnStarted', mark: 0 }).brake).toBe('stop')
+  expect(play(...stopped, turn).brake).toBe('pause')
+})
+
+test('a note from before a stop does not start the agent again, and a later one does, once', () => {
+  const stop = control('stop').control
+  const stopped = [hooked, turn, ...note('early'), heard({ control: stop, notes: ['early'] }), { type: 'turnEnded' }]
+  expect(reasonToWake(play(...stopped))).toBeUndefined()
+  const wanted = [...stopped, ...note('late', { control: stop })]
+  expect(reasonToWake(play(...wanted))).toBe('note')
+  const woken = play(...wanted, { type: 'woke' })
+  expect([reasonToWake(woken), woken.brake, woken.task]).toEqual([undefined, null, 'late'])
+})
+
+test('a turn that a long pause ended is started again by the resume', () => {
+  const ended = [hooked, heard(), turn, control('pause'), { type: 'turnEnded', byPause: true }]
+  expect(reasonToWake(play(...ended))).toBeUndefined()
+  expect(reasonToWake(play(...ended, control('resume')))).toBe('resumed')
+})
+
+const one = fc.constantFrom
+const agent = one(undefined, 'helper')
+const pid = one(1, 2)
+const key = one('p', 'q')
+const shape = (type, fields = {}) => fc.record({ type: fc.constant(type), ...fields })
+const controls = one(
+  null,
+  ...['pause', 'resume', 'stop'].flatMap((action) => [1, 2].map((n) => control(action, action + n).control)),
+)
+const events = fc.oneof(
+  ...['opened', 'delegated', 'unreachable', 'lifted', 'woke', 'sealed', 'touched', 'flush'].map((type) => shape(type)),
+  shape('turnStarted', { task: one(undefined, 'Paint it'), mark: one(0) }),
+  { weight: 3, arbitrary: shape('toolStarted', { agent, asks: fc.boolean() }) },
+  shape('stepEnded', { agent }),
+  shape('turnEnded', { words: one(undefined, 'Done'), byPause: fc.boolean() }),
+  shape('stuck', { kind: one('error', 'terminal'), message: one('Why') }),
+  shape('prompted', { prompt: fc.record({ key, pid, agent, label: one('Bash') }) }),
+  shape('promptEnded', { key, settled: fc.boolean() }),
+  shape('closed', { onPurpose: fc.boolean() }),
+  shape('died', { pid }),
+  { weight: 2, arbitrary: shape('take', { pid }) },
+  { weight: 2, arbitrary: shape('hand over', { pid }) },
+  {
+    weight: 4,
+    arbitrary: fc
+      .record({ remoteMode: one(true, true, false), control: controls, notes: fc.subarray(['a', 'b']) })
+      .map(heard),
+  },
+)
+
+test('in any order of events, the relay ends up right, a brake holds, a note goes once and nothing leaks', () => {
+  const shown = { idle: 'idle', working: 'working', delegating: 'working', stuck: 'stuck' }
+  const property = fc.property(fc.array(events, { maxLength: 120, size: 'max' }), (sequence) => {
+    let state = play(hooked)
+    let told: string | undefined
+    const given: string[] = []
+    const faults: string[] = []
+    const check = (holds: unknown, rule: string) => holds || faults.push(rule)
+    // Each event goes through the file, as between two processes.
+    const apply = (event) => {
+      state = JSON.parse(JSON.stringify(after(state, event, 0)))
+    }
+
+    for (const event of sequence) {
+      const before = state
+      if (event.type === 'flush') for (const { sequence } of state.errands) apply({ type: 'sent', sequence })
+      else if (event.type === 'take') apply({ type: 'held', ids: freeNotes(state).map(({ id }) => id), pid: event.pid })
+      else if (event.type === 'hand over') {
+        const ids = state.held.flatMap(({ id, pid }) => (pid === event.pid ? id : []))
+        given.push(...ids)
+        apply({ type: 'delivered', ids, pid: event.pid })
+      } else apply({ ...event, line: state.remoteMode ? 'public' : 'private' })
+      if (event.type === 'heard') apply({ type: 'fetched', notes: event.notes.map((id) => ({ id, text: id })) })
+
+      const isNewControl = event.type === 'heard' && (event.control?.id ?? null) !== before.control
+      const startsTurn = event.type === 'woke' || event.type === 'opened' || event.task
+      told = reports(state).findLast((report) => report.state)?.state ?? told
+      check(state.remoteMode || reports(state).length === 0, 'nothing is reported with remote mode off')
+      check(!JSON.stringify(state).includes('private'), 'no step from then is kept')
+      check(!isReported(state) || state.phase === 'ended' || told === shown[state.phase], 'the last report is true')
+      check(!before.paused || state.brake || isNewControl || event.type === 'lifted', 'a pause holds')
+      check(before.brake !== 'stop' || state.brake === 'stop' || startsTurn, 'a stop holds')
+      check(!(state.paused && reasonToWake(state)), 'a paused agent is not started')
+      if (isNewControl && event.control && isReported(state)) {
+        check(reports(state).at(-1).confirms === event.control.id, 'a control is confirmed')
+        check(event.control.action === 'resume' || state.brake, 'only once it holds')
+      }
+      check(state.errands.length <= mostErrands, 'errands are bounded')
+      check(
+        state.errands.every((errand, index, all) => errand.sequence > (all[index - 1]?.sequence ?? 0)),
+        'in order',
+      )
+    }
+    expect(faults).toEqual([])
+    expect(given).toEqual([...new Set(given)])
+  })
+  fc.assert(property, { seed: 16, numRuns: 150 })
+})

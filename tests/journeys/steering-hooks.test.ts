@@ -1,0 +1,119 @@
+import { afterAll, expect, onTestFinished, test } from 'vitest'
+import { answerNext, nextQuestion } from '../support/cli.ts'
+import { startHookedAgent } from '../support/hooked-agent.ts'
+import { startProxy } from '../support/mcp-proxy.ts'
+import { startProgramClock } from '../support/program-clock.ts'
+import { launchRelay } from '../support/relay-process.ts'
+import { steer } from '../support/steering.ts'
+
+const relay = await launchRelay()
+let users = 0
+afterAll(() => relay.remove())
+
+const bash = { tool_name: 'Bash', tool_input: { command: 'make' } }
+const denied = { continue: false, hookSpecificOutput: { permissionDecision: 'deny' } }
+
+async function start({ withShim, remoteMode = true, env = {} }) {
+  const user = await relay.addUser(`user${++users}`)
+  await user.patch('/settings', { remoteMode })
+  const proxy = await startProxy(relay.port)
+  const agent = await startHookedAgent({ url: proxy.url, token: user.agent.token, withShim, env })
+  onTestFinished(() => agent.close().finally(proxy.close))
+  await agent.hook('UserPromptSubmit', { prompt: 'Paint it' })
+  if (withShim) await expect.poll(() => proxy.held().length).toBe(1)
+  return { user, proxy, agent, phone: steer(user) }
+}
+
+test('with no shim, the hook alone brings a note once, holds for a pause, and stops', async () => {
+  const { agent, phone } = await start({ withShim: false })
+  await phone.note('Use tabs')
+  expect(await agent.hook('PostToolUse', { agent_id: 'helper' })).toBeUndefined()
+  const outputs = await Promise.all([agent.hook('PostToolUse'), agent.hook('PostToolUse')])
+  expect(outputs.filter(Boolean)).toMatchObject([
+    { hookSpecificOutput: { additionalContext: expect.stringContaining('Use tabs') } },
+  ])
+  expect(await phone.notes()).toMatchObject([{ receivedAt: expect.any(Number) }])
+
+  await phone.request('pause')
+  const held = agent.hook('PreToolUse', bash)
+  await phone.shows({ state: 'paused', activity: null })
+  await phone.request('resume')
+  expect(await held).toBeUndefined()
+  await phone.shows({ state: 'working', activity: 'Bash: make' })
+
+  await phone.request('stop')
+  expect(await agent.hook('PreToolUse', bash)).toMatchObject(denied)
+  await phone.shows({ state: 'idle', control: { action: 'stop', confirmed: true } })
+})
+
+test('a call and a prompt wait in one run on one request, and Stop ends both', async () => {
+  const { agent, phone, proxy, user } = await start({ withShim: true })
+  const asked = agent.shim.ask({ message: 'Which colour?' })
+  const prompt = agent.hook('PermissionRequest', bash)
+  const open = async () => (await user.get('/questions?state=open')).body.items
+  await expect.poll(open).toMatchObject([{ run: { task: 'Paint it' } }, { run: { task: 'Paint it' } }])
+  await expect.poll(proxy.held).toEqual([expect.stringContaining('/watch')])
+  expect(await phone.runs()).toMatchObject([{ state: 'asking' }])
+
+  await phone.control('stop')
+  expect((await prompt).hookSpecificOutput.decision).toMatchObject({ behavior: 'deny', interrupt: true })
+  expect((await asked).text).toContain('WITHDRAWN')
+  await phone.shows({ state: 'idle' })
+})
+
+test("a turn's end leaves a background subagent's prompt open, and its calls get no note", async () => {
+  const { agent, phone, user } = await start({ withShim: true })
+  const prompt = agent.hook('PermissionRequest', { ...bash, agent_id: 'helper' })
+  await nextQuestion(user)
+  expect(await agent.hook('Stop', { background_tasks: [{ type: 'subagent', status: 'running' }] })).toBeUndefined()
+  await answerNext(user, { choices: [0] })
+  expect((await prompt).hookSpecificOutput.decision.behavior).toBe('allow')
+  await phone.shows({ state: 'working' })
+  expect(await phone.stalls()).toEqual([])
+
+  await phone.note('Use tabs')
+  await phone.control('pause')
+  await phone.control('resume')
+  await agent.call('PreToolUse', { tool_name: 'mcp__beckon__notify_user', tool_use_id: 'use', agent_id: 'helper' })
+  const call = { name: 'notify_user', arguments: { message: 'Hi' }, _meta: { 'claudecode/toolUseId': 'use' } }
+  expect(JSON.stringify(await agent.shim.client.callTool(call))).not.toContain('Use tabs')
+  expect((await agent.shim.notify({ message: 'Hi' })).text).toContain('Use tabs')
+  expect(await agent.call('PostToolBatch')).toBeUndefined()
+})
+
+test('with remote mode off a tool makes no request, and its step is never sent', async () => {
+  const { agent, phone, proxy, user } = await start({ withShim: true, remoteMode: false })
+  const before = proxy.seen.length
+  for (const route of [agent.call, agent.hook]) expect(await route('PreToolUse', bash)).toBeUndefined()
+  expect([proxy.seen.length, await phone.runs()]).toEqual([before, []])
+  await user.patch('/settings', { remoteMode: true })
+  await phone.shows({ state: 'working', activity: null })
+})
+
+test('an outage does not lift a pause: the terminal names the command that does', async () => {
+  const clock = await startProgramClock()
+  const { agent, phone, proxy } = await start({ withShim: false, env: clock.env })
+  await phone.request('pause')
+  await agent.hook('PostToolBatch')
+  proxy.meddle = () => '502'
+  const output = await clock.runUntil(agent.hook('PreToolUse', bash))
+  expect(output).toMatchObject({ ...denied, stopReason: expect.stringMatching(/cannot be reached.*beckon resume/) })
+
+  expect((await agent.command(['resume'])).stdout).toContain('Resumed 1 agent')
+  expect(await agent.hook('PreToolUse', bash)).toBeUndefined()
+  proxy.meddle = () => undefined
+  expect(await agent.hook('PreToolUse', bash)).toBeUndefined()
+  await phone.shows({ state: 'working', control: null })
+})
+
+test('events of no known name or shape give silence by either route', async () => {
+  const { agent } = await start({ withShim: true })
+  for (const [name, fields] of [
+    ['NextYear', {}],
+    ['PreToolUse', { tool_name: 'Bash', tool_input: [null] }],
+    ['PermissionRequest', { tool_name: 7 }],
+    ['Stop', { session_id: null }],
+  ]) {
+    expect(await Promise.all([agent.hook(name, fields), agent.call(name, fields)])).toEqual([undefined, undefined])
+  }
+})

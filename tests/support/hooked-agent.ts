@@ -1,0 +1,37 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { startShim } from './mcp.ts'
+import { cliProgram, runProgram } from './relay-process.ts'
+
+/** Plays Claude Code's part in one conversation, with the built hook and, if asked, a shim. Call `close()` when done. */
+export async function startHookedAgent({ url, token, withShim, env: more = {} }) {
+  const home = realpathSync(mkdtempSync(join(tmpdir(), 'beckon-hooked-')))
+  const cwd = join(home, 'shop')
+  mkdirSync(cwd)
+  const env = { HOME: home, BECKON_URL: url, BECKON_TOKEN: token, CLAUDE_PID: String(process.pid), ...more }
+  const shim = withShim ? await startShim({ env, cwd, name: 'claude-code' }) : undefined
+  const event = (name, fields) => ({ hook_event_name: name, session_id: 'one', cwd, ...fields })
+  const parse = (text) => (text ? JSON.parse(text) : undefined)
+  return {
+    home,
+    shim,
+    command: (args) => runProgram(cliProgram, args, { env, cwd }),
+    /** What `beckon hook` prints for the event. */
+    async hook(name, fields = {}) {
+      const input = JSON.stringify(event(name, fields))
+      const { status, stdout, stderr } = await runProgram(cliProgram, ['hook', 'claude-code'], { env, cwd, input })
+      if (status !== 0 || stderr) throw new Error(`The hook exited ${status}: ${stderr}`)
+      return parse(stdout)
+    },
+    /** The same, by the faster route through the shim. */
+    async call(name, fields = {}) {
+      const params = { name: 'hook', arguments: { client: 'claude-code', ...event(name, fields) } }
+      return parse((await shim.client.callTool(params)).content[0].text)
+    },
+    async close() {
+      await shim?.close()
+      rmSync(home, { recursive: true, force: true })
+    },
+  }
+}
