@@ -4,6 +4,7 @@ const benchmarks = {
   cycles: 'Throughput and wake-up',
   memory: 'Memory',
   shim: 'The shim',
+  steering: 'Steering',
   history: 'A million stored questions',
   hostile: 'One caller at the limits',
   push: 'Notifications',

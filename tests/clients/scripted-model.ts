@@ -67,7 +67,7 @@ const providers = {
  * `{refuse}` is an API error with that message, and is played again for a retry.
  * A step may be a function of that request's text. `turns` holds those requests' texts.
  */
-export async function startModel(steps) {
+export async function startModel(steps, harness = { onTestFinished }) {
   const turns = []
   const server = createServer(async (request, response) => {
     const body = await text(request)
@@ -93,7 +93,7 @@ export async function startModel(steps) {
     response.end(provider(step ?? { say: 'Done.' }, turns.length))
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
-  onTestFinished(() => {
+  harness.onTestFinished(() => {
     server.close()
     server.closeAllConnections()
   })

@@ -84,7 +84,6 @@ test('an idle run takes a new task, also after an API error and after Stop', asy
   await phone.note('Now paint')
   await expect.poll(() => claude.has('painted'), patiently).toBe(true)
   expect(claude.has('stopped')).toBe(false)
-  console.log(claude.screen())
   expect(claude.screen()).not.toMatch(/reported a problem|Stop hook error/i)
   expect(await phone.runs()).toHaveLength(1)
 })
@@ -106,6 +105,21 @@ test('a prompt that was open before remote mode shows as waiting at the terminal
   await claude.submit('/clear')
   const states = async () => (await claude.phone.runs()).map(({ state }) => state).sort()
   await expect.poll(states, patiently).toEqual(['ended', 'idle'])
+})
+
+test('a session that a program drives through stdin takes a new task too', async () => {
+  const first = JSON.stringify({ type: 'user', message: { role: 'user', content: 'Do the task.' } })
+  const streaming = '-p --allowedTools=Bash --input-format stream-json --output-format stream-json --verbose'
+  const launch = ([claude]) => ['/bin/sh', '-c', `(echo '${first}'; sleep 80) | ${claude} ${streaming}`]
+  const claude = await start(
+    (name, scene) => startClient(name, { ...scene, launch }),
+    () => [{ say: 'Nothing to do.' }, { say: 'Still nothing.' }, fetchNotes, bash('touch painted')],
+  )
+  claude.finished.catch(() => {})
+  await claude.phone.shows({ state: 'idle', stall: 'turn_ended' })
+  await claude.phone.note('Paint it blue')
+  await expect.poll(() => claude.has('painted'), patiently).toBe(true)
+  expect(claude.turns[3]).toContain('Paint it blue')
 })
 
 test('a client that is killed in mid-turn notifies', async () => {

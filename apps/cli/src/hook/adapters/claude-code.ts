@@ -114,8 +114,20 @@ async function askPermission(hook: Hook): Promise<void> {
 /** This hook runs in the background from each prompt on, since a turn that fails or is stopped fires no Stop. */
 async function wakeWhenWanted(hook: Hook): Promise<void> {
   const { CLAUDE_PID, CLAUDE_CODE_SESSION_ATTENDED, CLAUDE_CODE_ENTRYPOINT } = hook.conversation.environment.variables
-  // `claude -p` would wait for it before exiting.
-  if (CLAUDE_CODE_SESSION_ATTENDED === '0' || CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk')) return
-  const text = await steering.untilWanted(hook, () => !isRunning(Number(CLAUDE_PID ?? process.ppid)))
+  const pid = Number(CLAUDE_PID ?? process.ppid)
+  // Without a terminal it waits 30 s for this hook before it exits, so there the hook stays only where it is of use.
+  const headless = CLAUDE_CODE_SESSION_ATTENDED === '0' || CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk') === true
+  if (headless) {
+    if (!(await takesMorePrompts(pid))) return
+    await hook.conversation.catchUp()
+  }
+  const text = await steering.untilWanted(hook, ({ remoteMode }) => !isRunning(pid) || (headless && !remoteMode))
   if (text) await hook.fail(text)
+}
+
+/** Only its arguments tell a session that a program drives from a single `claude -p`. */
+async function takesMorePrompts(pid: number): Promise<boolean> {
+  const { execFileSync } = await import('node:child_process')
+  const line = execFileSync('ps', ['-ww', '-o', 'args=', '-p', String(pid)], { encoding: 'utf8', stdio: 'pipe' })
+  return /--input-format[ =]stream-json/.test(line)
 }
