@@ -118,3 +118,19 @@ test('one tap fills the earlier answer into the draft, beside what was typed, an
   await button(app, 'Send').click()
   expect((await ada.agent.get(`/questions/${id}?wait=30`)).body.answer.choices).toEqual([1])
 })
+
+test("one tap fills a form's fields too", async () => {
+  const fields = [
+    { kind: 'boolean', label: 'Backfill?' },
+    { kind: 'number', label: 'Batch size' },
+  ]
+  const ask = async () => (await ada.agent.post('/questions', { message: 'How?', fields, run: newRun() })).body
+  const values = [{ choices: [1] }, { text: '500' }]
+  await ask()
+  await answerNext(ada, { values })
+  const { id } = await ask()
+  const app = await openPage(relay, { user: ada, path: `/q/${id}`, size: 'desktop' })
+  await button(app, 'Use this answer').click()
+  await button(app, 'Send').click()
+  expect((await ada.agent.get(`/questions/${id}?wait=30`)).body.answer.values).toMatchObject(values)
+})
