@@ -82,6 +82,19 @@ test('four actions lead to an answer, and after the relay is killed the next que
   expect(beckon(desk, 'remote').stderr).toContain('`beckon-relay up` starts it')
 })
 
+test('after a no, `npm start` goes on serving and has touched no client', async () => {
+  const desk = await createDesk({ standIns: { systemctl } })
+  await desk.addUser('ada')
+  const terminal = desk.terminal(`node scripts/start.js --port ${desk.port}`)
+  await terminal.shows('Go ahead?')
+  terminal.type('\nn\n')
+  await terminal.shows('until you press Ctrl+C')
+  expect((await fetch(`${desk.url}/healthz`)).status).toBe(200)
+  terminal.type('\x03')
+  expect(await terminal.done).toBe(0)
+  expect(Object.keys(desk.snapshot()).filter((file) => !file.includes('beckon-relay/'))).toEqual([])
+})
+
 test('each bad start gets one line, and running `up` again completes it', async () => {
   const desk = await createDesk()
   const failure = (text) => ({ status: 1, stderr: expect.stringMatching(new RegExp(`^beckon-relay: .*${text}.*\n$`)) })

@@ -81,7 +81,7 @@ export function readOrEmpty(path: string): Buffer {
 /** A damaged file counts as none, since running `up` again is how it is mended. */
 export function readJson<Value>(path: string, schema: z.ZodType<Value>): Value | undefined {
   try {
-    return schema.parse(JSON.parse(readOrEmpty(path).toString()))
+    return schema.parse(JSON.parse(readOrEmpty(path).toString().trim()))
   } catch {
     return undefined
   }
