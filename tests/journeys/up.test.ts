@@ -36,6 +36,8 @@ test('four actions lead to an answer, and after the relay is killed the next que
   await page.getByLabel('Password', { exact: true }).fill(password)
   await page.keyboard.press('Enter')
 
+  await page.getByText('say yes in the terminal').waitFor()
+  await page.getByText('--setup --hooks').waitFor()
   await terminal.shows('Go ahead?')
   expect(terminal.screen()).toMatch(/systemd user unit.*Log this machine in as ada.*~\/\.claude\.json.*same OS user/s)
   expect(existsSync(desk.path('.beckon'))).toBe(false)
