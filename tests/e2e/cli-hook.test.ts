@@ -173,15 +173,15 @@ test('a bad event, a bad token and a relay that never replies each give silence'
   expect(await clock.runUntil(Promise.all(runs))).toEqual([silence, silence, silence])
 })
 
-test("Claude Code's own questions are asked in turn, and the answers go into the tool's input", async () => {
+test("Claude Code's own questions are one form, and the answers go into the tool's input", async () => {
   const options = [{ label: 'Lint', description: 'Fast' }, { label: 'Test' }]
   const questions = [
     { question: 'Which checks?', header: 'Checks', options, multiSelect: true },
     { question: 'Which first?', header: 'Order', options, multiSelect: false },
   ]
   const { done } = hook({ hook_event_name: 'PreToolUse', tool_name: 'AskUserQuestion', tool_input: { questions } })
-  expect(await answerNext(ada, { choices: [0, 1] })).toMatchObject({ title: 'Checks (1/2)', options })
-  await answerNext(ada, { text: 'Whichever' })
+  const form = await answerNext(ada, { values: [{ choices: [0, 1] }, { text: 'Whichever' }] })
+  expect(form).toMatchObject({ kind: 'question', fields: [{ header: 'Checks', options }, { header: 'Order' }] })
   expect(JSON.parse((await done).stdout).hookSpecificOutput).toEqual({
     hookEventName: 'PreToolUse',
     permissionDecision: 'allow',

@@ -14,10 +14,24 @@ test.each([1, 2])('with no relay or token, SDK %i gets small, flat tools, and a 
   const listed = await shim.client.listTools()
 
   expect(listed.tools.map(({ name, inputSchema }) => [name, Object.keys(inputSchema.properties).sort()])).toEqual([
-    ['interactive_feedback', ['message', 'message_images', 'multiple', 'predefined_options', 'resume', 'title', 'to']],
-    ['notify_user', ['message', 'message_images', 'title']],
+    [
+      'interactive_feedback',
+      [
+        'diff',
+        'files',
+        'message',
+        'message_images',
+        'multiple',
+        'predefined_options',
+        'questions',
+        'resume',
+        'title',
+        'to',
+      ],
+    ],
+    ['notify_user', ['diff', 'files', 'message', 'message_images', 'title']],
   ])
-  expect(Buffer.byteLength(JSON.stringify(listed))).toBeLessThan(4_000)
+  expect(Buffer.byteLength(JSON.stringify(listed))).toBeLessThanOrEqual(3_200)
   expect(JSON.stringify(listed)).not.toMatch(/anyOf|oneOf|\$ref|outputSchema/)
   for (const { annotations, _meta } of listed.tools) {
     expect(annotations).toEqual({ readOnlyHint: true, destructiveHint: false, openWorldHint: false })

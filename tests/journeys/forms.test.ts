@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { expectAccessible, lanUrl } from '../support/browser.ts'
 import { answerBox, button, shown, useInbox } from '../support/browser-inbox.ts'
-import { nextQuestion, startCli, variablesFor } from '../support/cli.ts'
+import { answerNext, nextQuestion, startCli, variablesFor } from '../support/cli.ts'
 import { connectOverHttp } from '../support/mcp.ts'
 
 const inbox = useInbox()
@@ -172,4 +172,15 @@ test('an answer that looks like a key is sent only after a warning', async () =>
   expect((await inbox.reread(question)).state).toBe('open')
   await button(page, 'Send anyway').click()
   expect((await inbox.answerTo(question)).text).toContain('ghp_')
+})
+
+test("a server's form is asked again until the answer fits its schema", async () => {
+  const { relay, user } = inbox
+  await user.patch('/settings', { remoteMode: true })
+  const requested_schema = { type: 'object', properties: { tag: { type: 'string', pattern: '^v\\d$' } } }
+  const event = { hook_event_name: 'Elicitation', session_id: 'one', message: 'Which tag?', requested_schema }
+  const { done } = startCli(['hook', 'claude-code'], { env: variablesFor(relay, user), input: JSON.stringify(event) })
+  await answerNext(user, { values: [{ text: 'two' }] })
+  expect((await answerNext(user, { values: [{ text: 'v2' }] })).message).toMatch(/not sent.*tag: .*Which tag\?/s)
+  expect(JSON.parse((await done).stdout).hookSpecificOutput).toMatchObject({ action: 'accept', content: { tag: 'v2' } })
 })

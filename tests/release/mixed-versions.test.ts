@@ -163,6 +163,35 @@ test("today's beckon asks nobody when the relay of 262e14e would turn two approv
   expect((await ada.get('/questions')).body.items).toEqual([])
 })
 
+test("with the relay of 262e14e, a form or a secret asks nobody, and a client's own questions come in turn", async () => {
+  const { relay, ada } = await startUpgradable(released('262e14e'))
+  const env = variablesFor(relay, ada)
+  const tooOld = expect.stringMatching(/too old for forms.*Upgrade/)
+  const shim = await startShimOf(today, ada, { url: relay.url })
+  expect(await shim.ask({ questions: ['One?', 'Two?'] })).toMatchObject({ isError: true, text: tooOld })
+  expect(await startBeckonOf(today, ['ask', '--secret', 'Key'], { env }).done).toMatchObject({
+    status: 1,
+    stderr: tooOld,
+  })
+  expect((await ada.get('/questions')).body.items).toEqual([])
+
+  await ada.patch('/settings', { remoteMode: true })
+  const questions = ['One?', 'Two?'].map((question) => ({ question, options: [{ label: 'Yes' }] }))
+  const event = {
+    hook_event_name: 'PreToolUse',
+    session_id: 's',
+    tool_name: 'AskUserQuestion',
+    tool_input: { questions },
+  }
+  const { done } = startBeckonOf(today, ['hook', 'claude-code'], { env, input: JSON.stringify(event) })
+  await answerNext(ada, { choices: [0] })
+  await answerNext(ada, { text: 'No' })
+  expect(JSON.parse((await done).stdout).hookSpecificOutput.updatedInput.answers).toEqual({
+    'One?': 'Yes',
+    'Two?': 'No',
+  })
+})
+
 test('what 262e14e stored under a key takes its retry after an upgrade, with the image uploaded again', async () => {
   const { ada, upgrade } = await startUpgradable(released('262e14e'))
   const run = { id: 'one', aliveSeconds: 600 }

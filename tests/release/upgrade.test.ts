@@ -102,6 +102,14 @@ describe.each(releases)('from %s to today', (commit) => {
     await page.getByRole('radio', { name: 'Yes' }).click()
     await button(page, 'Send').click()
     await shown(page, 'is a vote, and it takes 2. So far: ada.')
+
+    const form = (await ada.agent.post('/questions', { message: 'Set up', fields: [{ kind: 'text', label: 'Name?' }] }))
+      .body
+    await page.goto(`/q/${form.id}`)
+    await answerBox(page).fill('Half an answer')
+    await button(page, 'Send').click()
+    await shown(page, 'reload the page')
+    expect([(await reread(ada, form)).state, await answerBox(page).inputValue()]).toEqual(['open', 'Half an answer'])
   })
 
   test("today's app opens a draft of the released one, and sends the answer that it queued", async () => {

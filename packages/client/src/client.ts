@@ -2,7 +2,7 @@ import type { Attachment, Reply, RouteInput, RouteKey } from '@beckon/contract'
 import { featuresUsedBy } from '@beckon/contract/features'
 import { locate } from '@beckon/contract/locate'
 import { type Clock, pause, systemClock, within } from './clock.ts'
-import { RequestError } from './request-error.ts'
+import { OutdatedRelayError, RequestError } from './request-error.ts'
 import { send, type Transport } from './send.ts'
 
 type ClientOptions = {
@@ -83,7 +83,7 @@ export function createClient({ url, token, transport = fetch, clock = systemCloc
     const missing = needed.filter(([name]) => !features.includes(name)).map(([, what]) => what)
     if (missing.length === 0) return
     const message = `The relay at ${url} is too old for ${missing.join(', and for ')}, so nothing was sent. Upgrade the relay.`
-    throw new RequestError('invalid_request', message, { transient: false })
+    throw new OutdatedRelayError('invalid_request', message, { transient: false })
   }
 
   return {

@@ -32,6 +32,7 @@ const entries: Record<string, Entry[]> = {
       more: { statusMessage: 'Beckon: if paused, resume in the app or run `beckon resume`' },
     },
     { name: 'PostToolBatch', timeout: 30, shim: everyEvent },
+    { name: 'Elicitation', timeout: forever },
     { name: 'Notification', timeout: 30 },
     { name: 'StopFailure', timeout: 30 },
     { name: 'SessionEnd', timeout: 5 },

@@ -5,7 +5,7 @@ import type { Hook } from './event.ts'
 
 export type Prompt = Pick<
   NewQuestion,
-  'title' | 'message' | 'options' | 'placeholder' | 'permission' | 'fromClient'
+  'title' | 'message' | 'options' | 'fields' | 'placeholder' | 'permission' | 'fromClient'
 > & { multiple?: boolean }
 
 /** Rides out a restart of the relay. In a longer outage the prompt goes back to the terminal. */
@@ -13,9 +13,14 @@ const outageSeconds = 8
 
 /**
  * Asks the token's user each prompt in turn, and gives the client what `decide` makes of the replies.
- * Anything but a reply to every one ends it with no decision.
+ * Anything but a reply to every one ends it with no decision, unless `declined` gives one for a dismissal.
  */
-export async function askOwner(hook: Hook, prompts: Prompt[], decide: (replies: Answer[]) => object): Promise<void> {
+export async function askOwner(
+  hook: Hook,
+  prompts: Prompt[],
+  decide: (replies: Answer[]) => object,
+  declined?: object,
+): Promise<void> {
   const { conversation, interrupted } = hook
   const { client } = conversation
   const contents = prompts.map((prompt) => ({
@@ -34,6 +39,10 @@ export async function askOwner(hook: Hook, prompts: Prompt[], decide: (replies: 
       if (!(await client.call('GET /agent', {}, patiently)).remoteMode) throw new Error('Remote mode is off.')
     },
     async deliver(questions) {
+      if (declined && questions.at(-1)?.answer?.kind === 'decline') {
+        await hook.output(declined)
+        return questions
+      }
       const replies = questions.flatMap(({ answer }) => (answer?.kind === 'reply' ? answer : []))
       if (replies.length < prompts.length) return []
       await hook.output(decide(replies))

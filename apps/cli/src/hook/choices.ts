@@ -1,34 +1,64 @@
-import { answerLines, writtenOf } from '@beckon/contract/content'
+import { OutdatedRelayError } from '@beckon/client'
+import type { Answer, Field } from '@beckon/contract'
+import { answerLines, formMessage, writtenOf } from '@beckon/contract/content'
+import { pairInWords, pairsOf } from '@beckon/contract/form'
 import { askOwner, type Prompt } from './ask-owner.ts'
 import { type Hook, textOf } from './event.ts'
+
+const leftOpen = '(The user left this one open. That is not approval.)'
 
 /** Claude Code's own multiple-choice tool takes its answers as part of its input. */
 export async function answerChoices(hook: Hook): Promise<void> {
   const input: Record<string, unknown> = Object(hook.event.input)
   if (!Array.isArray(input.questions) || input.questions.length === 0) return
-  const prompts = input.questions.map(readPrompt)
+  const fields = input.questions.map(readField)
 
-  await askOwner(hook, prompts, (replies) => {
-    const answers = prompts.map((prompt, index) => {
-      const reply = writtenOf(replies[index] ?? {})
-      return [prompt.message, answerLines(prompt, { ...reply, text: reply.text.trim() }).join(', ')]
-    })
-    const updatedInput = { ...input, answers: Object.fromEntries(answers) }
-    if (answers.some(([, answer]) => !answer)) throw new Error('This tool cannot take an answer that is only an image.')
+  function decide(said: string[]): object {
+    if (!said.some(Boolean)) throw new Error('This tool cannot take an answer that is only an attachment.')
+    const answers = Object.fromEntries(fields.map(({ label }, index) => [label, said[index] || leftOpen]))
+    const updatedInput = { ...input, answers }
     return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow', updatedInput } }
+  }
+  function askEach(fromClient: true | undefined): Promise<void> {
+    const prompts = fields.map((field, index) => ({ ...promptOf(field, index, fields.length), fromClient }))
+    return askOwner(hook, prompts, (replies) => decide(prompts.map((prompt, index) => inWords(prompt, replies[index]))))
+  }
+  function askTogether(): Promise<void> {
+    const form = { message: formMessage(fields), options: [], fields, fromClient: true }
+    return askOwner(hook, [form], ([reply]) => {
+      const said = pairsOf(fields, reply?.values).map(pairInWords)
+      const rest = inWords(form, reply)
+      // The tool has no place for words about the whole form.
+      if (rest) said.push(`${said.pop() || leftOpen}\n\nAbout all the questions, the user adds: ${rest}`)
+      return decide(said)
+    })
+  }
+
+  await (fields.length > 1 ? askTogether() : askEach(true)).catch((error) => {
+    if (!(error instanceof OutdatedRelayError)) throw error
+    return askEach(undefined)
   })
 }
 
-function readPrompt(given: unknown, index: number, all: unknown[]): Prompt {
-  const { question, header, options, multiSelect }: Record<string, unknown> = Object(given)
-  const place = all.length > 1 ? `(${index + 1}/${all.length})` : undefined
-  return {
-    message: textOf(question) ?? '',
-    title: [textOf(header), place].filter(Boolean).join(' ') || undefined,
-    multiple: multiSelect === true,
-    options: (Array.isArray(options) ? options : []).map((option) => ({
-      label: textOf(option?.label) ?? '',
-      description: textOf(option?.description),
-    })),
-  }
+function readField(given: unknown): Field {
+  const { question, header, options: listed, multiSelect }: Record<string, unknown> = Object(given)
+  const common = { label: textOf(question) ?? '', header: textOf(header) }
+  const options = (Array.isArray(listed) ? listed : []).map((option) => ({
+    label: textOf(option?.label) ?? '',
+    description: textOf(option?.description),
+    preview: textOf(option?.preview),
+  }))
+  if (options.length === 0) return { kind: 'text', ...common }
+  return { kind: 'choice', ...common, options, multiple: multiSelect === true }
+}
+
+/** One question needs no form, and a relay from before forms takes several only in turn. */
+function promptOf({ label, header, options = [], multiple }: Field, index: number, count: number): Prompt {
+  const title = [header, count > 1 && `(${index + 1}/${count})`].filter(Boolean).join(' ') || undefined
+  return { message: label, title, options, multiple }
+}
+
+function inWords(prompt: Prompt, reply: Answer | undefined): string {
+  const written = writtenOf(reply ?? {})
+  return answerLines(prompt, { ...written, text: written.text.trim() }).join(', ')
 }

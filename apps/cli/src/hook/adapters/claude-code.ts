@@ -1,6 +1,7 @@
 import { isRunning } from '../../conversation/index.ts'
 import { processLink } from '../../conversation/links.ts'
 import { answerChoices } from '../choices.ts'
+import { answerElicitation } from '../elicitation.ts'
 import { type Adapter, type Hook, readEvent, textOf } from '../event.ts'
 import { answerPermission } from '../permission.ts'
 import * as steering from '../steering.ts'
@@ -55,6 +56,8 @@ export const claudeCode: Adapter = {
       }
       case 'PermissionRequest':
         return askPermission(hook)
+      case 'Elicitation':
+        return askServersForm(hook)
       case 'Notification':
         if (fields.notification_type === 'idle_prompt') return steering.fellIdle(hook)
         if (!terminalPrompts.includes(String(fields.notification_type))) return
@@ -109,6 +112,17 @@ async function askPermission(hook: Hook): Promise<void> {
   if (decided || !steering.isStopped(hook)) return
   const decision = { behavior: 'deny', message: steering.words.stopped, interrupt: true }
   await output({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } })
+}
+
+function askServersForm(hook: Hook): Promise<void> {
+  const { mcp_server_name, message, requested_schema: schema } = hook.event.fields
+  const asked = { server: textOf(mcp_server_name) ?? 'An MCP server', message: textOf(message), schema }
+  const wrap = (result: object): object => ({ hookSpecificOutput: { hookEventName: 'Elicitation', ...result } })
+  return steering.prompted(
+    hook,
+    (held) => answerElicitation(held, asked, wrap),
+    `${asked.server}: ${asked.message ?? ''}`,
+  )
 }
 
 /** This hook runs in the background from each prompt on, since a turn that fails or is stopped fires no Stop. */

@@ -1,0 +1,62 @@
+import { NewQuestion } from '@beckon/contract'
+import { expect, test } from 'vitest'
+import { readAskArguments, readNotifyArguments } from './arguments.ts'
+
+const read = (given) => readAskArguments(given).content
+const options = [{ label: 'Zod', description: 'Strict' }, { label: 'Yup' }]
+const choice = { kind: 'choice', label: 'Which?', options }
+
+test.each([
+  [
+    "Claude Code's shape",
+    [{ question: 'Which?', header: 'Schemas', options, multiSelect: true }],
+    { ...choice, header: 'Schemas', multiple: true },
+  ],
+  [
+    "Codex's shape",
+    [{ id: 'lib', question: 'Which?', options }],
+    { ...choice, multiple: false, severalOnRequest: true },
+  ],
+  [
+    'a title for the question',
+    [{ title: 'Which?', options: ['Zod'] }],
+    { label: 'Which?', options: [{ label: 'Zod' }] },
+  ],
+  ['a list in a string', JSON.stringify([{ question: 'Which?', options }]), choice],
+  ['objects in strings', [JSON.stringify({ question: 'Which?', options })], choice],
+  ['one object', { question: 'Which?', options }, choice],
+  ['a bare string', ['Why?', null], { kind: 'text', label: 'Why?' }],
+  [
+    'a preview',
+    [{ question: 'A?', options: [{ label: 'A', preview: ' a\n b' }] }],
+    { options: [{ preview: ' a\n b' }] },
+  ],
+  ['a secret', [{ question: 'Key', isSecret: 'true' }], { kind: 'secret' }],
+  ['no secret', [{ question: 'Key', secret: 'false' }], { kind: 'text' }],
+])('questions may have %s', (_, questions, field) => {
+  expect(read({ questions })).toMatchObject({ fields: [field], message: expect.any(String) })
+})
+
+test('a call with no questions is no form, and `secret` beside a message asks for one secret', () => {
+  for (const questions of [null, '', [], '[]', 'null'])
+    expect(read({ message: 'Go?', questions }).fields).toBeUndefined()
+  expect(read({ message: 'Key', secret: true }).fields).toMatchObject([{ kind: 'secret', label: 'Key' }])
+})
+
+test('the person may choose several only where the call did not say', () => {
+  const several = (more) => NewQuestion.parse(read({ message: 'Which?', options, ...more })).severalOnRequest
+  expect([{}, { multiple: false }, { multiple: true }].map(several)).toEqual([true, undefined, undefined])
+})
+
+test.each([
+  [Array.from({ length: 21 }, (_, index) => `${index}?`), 'limit of 20'],
+  [['Fine?', { options }], 'questions[1] has no question'],
+  [[{ question: 'Key', secret: true, options }], 'takes no options'],
+  ["[{'question': 'Key', 'secret': True}]", 'not valid JSON'],
+])('questions %j are refused with the cause', (questions, cause) => {
+  expect(() => read({ message: 'Set up', questions })).toThrow(cause)
+})
+
+test('an update does not drop questions in silence', () => {
+  expect(() => readNotifyArguments({ message: 'Done', questions: ['More?'] })).toThrow('interactive_feedback')
+})
