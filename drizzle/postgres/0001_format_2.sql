@@ -67,7 +67,10 @@ CREATE TABLE "oauth_grants" (
 	CONSTRAINT "oauth_grants_accessHash_unique" UNIQUE("access_hash")
 );
 --> statement-breakpoint
+ALTER TABLE "users" ADD COLUMN "identity" text;--> statement-breakpoint
 ALTER TABLE "tokens" ADD COLUMN "agent_version" text;--> statement-breakpoint
+ALTER TABLE "codes" ADD COLUMN "attempt" text;--> statement-breakpoint
+ALTER TABLE "codes" ADD COLUMN "identity" text;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "asked_to" text;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "passed_on_at" bigint;--> statement-breakpoint
 ALTER TABLE "questions" ADD COLUMN "approvals" bigint;--> statement-breakpoint
@@ -111,4 +114,5 @@ CREATE INDEX "questions_secret_expiry" ON "questions" USING btree ("expires_at")
 CREATE INDEX "questions_likeness" ON "questions" USING btree ("likeness","closed_at") WHERE answer_kind = 'reply';--> statement-breakpoint
 CREATE INDEX "runs_lost" ON "runs" USING btree ("lost_at") WHERE lost_at is not null;--> statement-breakpoint
 CREATE INDEX "notes_about" ON "notes" USING btree ("question_id","created_at") WHERE about is not null;--> statement-breakpoint
-CREATE INDEX "channels_bot" ON "channels" USING btree ("bot_id") WHERE bot_id is not null;
+CREATE INDEX "channels_bot" ON "channels" USING btree ("bot_id") WHERE bot_id is not null;--> statement-breakpoint
+ALTER TABLE "users" ADD CONSTRAINT "users_identity_unique" UNIQUE("identity");

@@ -76,7 +76,11 @@ CREATE TABLE `oauth_grants` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `oauth_grants_familyHash_unique` ON `oauth_grants` (`family_hash`);--> statement-breakpoint
 CREATE UNIQUE INDEX `oauth_grants_accessHash_unique` ON `oauth_grants` (`access_hash`);--> statement-breakpoint
+ALTER TABLE `users` ADD `identity` text;--> statement-breakpoint
+CREATE UNIQUE INDEX `users_identity_unique` ON `users` (`identity`);--> statement-breakpoint
 ALTER TABLE `tokens` ADD `agent_version` text;--> statement-breakpoint
+ALTER TABLE `codes` ADD `attempt` text;--> statement-breakpoint
+ALTER TABLE `codes` ADD `identity` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `asked_to` text;--> statement-breakpoint
 ALTER TABLE `questions` ADD `passed_on_at` integer;--> statement-breakpoint
 ALTER TABLE `questions` ADD `approvals` integer;--> statement-breakpoint

@@ -27,11 +27,11 @@ function browserFor({ permissions = [] }) {
 
 /**
  * A page in a context of its own, which closes with the test. The test fails on a page error, a
- * Content-Security-Policy violation or a request to another origin.
+ * Content-Security-Policy violation or a request to another origin than the relay's and `visits`.
  * Options: `user` (signed in by cookie), `path`, `size`, `origin`, and any of Playwright's for a context.
  * Installing the service worker is slow, so a page gets one only with `serviceWorkers: 'allow'`.
  */
-export async function openPage(relay, { path = '/', ...options } = {}) {
+export async function openPage(relay, { path = '/', visits = undefined, ...options } = {}) {
   const origin = options.origin ?? relay.url
   const context = await openContext(await browserFor(options), { serviceWorkers: 'block', ...options, origin })
   const problems = []
@@ -41,7 +41,7 @@ export async function openPage(relay, { path = '/', ...options } = {}) {
   })
   context.on('request', (request) => {
     const url = new URL(request.url())
-    if (url.protocol.startsWith('http') && url.origin !== origin) problems.push(`Request to ${url}`)
+    if (url.protocol.startsWith('http') && ![origin, visits].includes(url.origin)) problems.push(`Request to ${url}`)
   })
   onTestFinished(async () => {
     await context.close()

@@ -39,6 +39,8 @@ export const auditActions = [
   'token.revoked',
   'password.changed',
   'password.reset',
+  'oidc.linked',
+  'oidc.unlinked',
   'user.created',
   'user.disabled',
   'user.enabled',

@@ -7,6 +7,7 @@ import { eventRoutes } from './events.ts'
 import { historyRoutes } from './history.ts'
 import { notificationRoutes } from './notifications.ts'
 import { oauthRoutes } from './oauth.ts'
+import { oidcRoutes } from './oidc.ts'
 import { questionRoutes } from './questions.ts'
 import { relayInfoRoutes } from './relay-info.ts'
 import { runRoutes } from './runs.ts'
@@ -25,6 +26,7 @@ export const api = {
   ...settingsRoutes,
   ...notificationRoutes,
   ...accountRoutes,
+  ...oidcRoutes,
   ...deviceFlowRoutes,
   ...oauthRoutes,
   ...teamRoutes,

@@ -41,6 +41,7 @@ export const errorStatus = {
   rate_limited: 429,
   quota_exceeded: 429,
   internal: 500,
+  provider_unavailable: 502,
   unavailable: 503,
   storage_full: 507,
 } as const

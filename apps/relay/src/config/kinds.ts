@@ -116,6 +116,23 @@ export const origin = kind(
   ).overwrite((text) => new URL(text).origin),
 )
 
+export const issuerUrl = kind(
+  'url',
+  'an https URL with no query, such as https://accounts.google.com, or an http one on loopback',
+  textThat(
+    (text) =>
+      /^(https:\/\/[^/?#]+|http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?)(\/[^?#]*)?$/.test(text) &&
+      URL.canParse(text),
+  ),
+)
+
+/** What another service has chosen, so any length will do. */
+export const givenText = kind(
+  'text',
+  'visible ASCII characters, in quotes in a file',
+  textThat((text) => /^[ -~]+$/.test(text)),
+)
+
 export const postgresUrl = kind(
   'url',
   'a URL such as postgres://user:password@host:5432/database',

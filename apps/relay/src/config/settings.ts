@@ -1,6 +1,8 @@
 import {
   bindAddress,
   directory,
+  givenText,
+  issuerUrl,
   listOf,
   network,
   oneOf,
@@ -15,7 +17,7 @@ import {
 } from './kinds.ts'
 
 export type Setting<Value = unknown> = {
-  group: 'Server' | 'Storage' | 'Network rules' | 'Retention' | 'Logs and metrics'
+  group: 'Server' | 'Storage' | 'Network rules' | 'Single sign-on' | 'Retention' | 'Logs and metrics'
   kind: ValueKind<Value>
   default: Value
   about: string
@@ -122,6 +124,32 @@ export const settings = {
     secret: true,
     about:
       'An HTTP, HTTPS or SOCKS5 proxy for notifications, where a push service is blocked. HTTPS_PROXY is not read.',
+  }),
+
+  oidcIssuer: optional({
+    group: 'Single sign-on',
+    kind: issuerUrl,
+    example: 'https://accounts.google.com',
+    about: "The issuer of an OpenID Connect provider. Register the relay's address, followed by /sso, as its redirect.",
+  }),
+  oidcClientId: optional({
+    group: 'Single sign-on',
+    kind: givenText,
+    example: 'beckon',
+    about: 'The client id that the provider gave the relay.',
+  }),
+  oidcClientSecret: optional({
+    group: 'Single sign-on',
+    kind: givenText,
+    example: 'from the provider',
+    secret: true,
+    about: 'The client secret that goes with it, unless the client is a public one.',
+  }),
+  oidcSignUp: setting({
+    group: 'Single sign-on',
+    kind: onOrOff,
+    default: false,
+    about: 'Whether anyone whom the provider signs in gets an account. If not, they need an invitation.',
   }),
 
   keepHistoryDays: setting({

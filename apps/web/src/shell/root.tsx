@@ -68,7 +68,7 @@ function Screen({ inbox: { value: inbox }, outdated }: RootProps): VNode | null 
   const { router, session, wide } = useApp()
   const { path, query } = router.place.value
   const [first = '', ...rest] = path.split('/').slice(1)
-  if (first === 'setup' || first === 'invite' || first === 'pair' || first === 'reset')
+  if (first === 'setup' || first === 'invite' || first === 'pair' || first === 'reset' || first === 'sso')
     return <CodePage key={first} kind={first} />
   if (session.me.value === undefined) return null
   if (session.me.value === null || !inbox) return <SignInPage />

@@ -14,8 +14,10 @@ export function accountTables({ table, index, primaryKey, text, integer, boolean
 
   const users = table('users', {
     id: nameId().primaryKey(),
-    /** Null from a reset until its link is used. */
+    /** Null from a reset until its link is used, and for an account that single sign-on made. */
     passwordHash: text(),
+    /** A hash of the issuer and the subject that single sign-on knows the user by. */
+    identity: text().unique(),
     admin: boolean().notNull(),
     disabledAt: integer(),
     createdAt: integer().notNull(),
@@ -69,7 +71,7 @@ export function accountTables({ table, index, primaryKey, text, integer, boolean
   /** The codes of one-time links. Using one deletes its row. */
   const codes = table('codes', {
     id: text().primaryKey(),
-    kind: text().$type<'setup' | 'invitation' | 'pairing' | 'reset'>().notNull(),
+    kind: text().$type<'setup' | 'invitation' | 'pairing' | 'reset' | 'sign-on' | 'identity'>().notNull(),
     secretHash: text().notNull().unique(),
     shortHash: text().unique(),
     /** Whose account it opens, or who invites. */
@@ -78,6 +80,9 @@ export function accountTables({ table, index, primaryKey, text, integer, boolean
     sessionId: text().references(() => sessions.id, { onDelete: 'cascade' }),
     teamId: nameId(),
     label: text(),
+    /** Of a single sign-on while the browser is at the provider, and then whom the provider named. */
+    attempt: json<{ redirectUri: string; nonce: string; verifier: string; browser: string }>(),
+    identity: text(),
     createdAt: integer().notNull(),
     expiresAt: integer().notNull(),
   })

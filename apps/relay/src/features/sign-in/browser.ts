@@ -12,9 +12,10 @@ import { day } from '../users/index.ts'
 const sessionCookie = 'beckon_session'
 /** Outlives a sign-out, and opens nothing. It only spares a browser the limits that strangers have used up. */
 const knownCookie = 'beckon_browser'
+const signOnCookie = 'beckon_sign_on'
 
 /** What the browser's address bar shows, which a proxy may have hidden from the request itself. */
-function pageOrigin(context: Context, config: RelayConfig): string {
+export function pageOrigin(context: Context, config: RelayConfig): string {
   const fromOwnPage = context.req.header('sec-fetch-site') === 'same-origin'
   const origin = context.req.header('origin')
   return fromOwnPage && origin?.startsWith('http') ? origin : requestOrigin(context, config)
@@ -58,6 +59,13 @@ export function setSessionCookie(context: Context, config: RelayConfig, secret: 
 
 export function clearSessionCookie(context: Context, config: RelayConfig): void {
   deleteCookie(context, sessionCookie, cookieOptions(context, config))
+}
+
+/** Tells this browser from others while it is away at the sign-on provider. Its tabs share one. */
+export function signOnMark(context: Context, config: RelayConfig): string {
+  const mark = getCookie(context, signOnCookie) || newSecret()
+  setCookie(context, signOnCookie, mark, { ...cookieOptions(context, config), path: apiBase, maxAge: day / 1000 })
+  return mark
 }
 
 type Known = { userId: string; key: string }

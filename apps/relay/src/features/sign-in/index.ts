@@ -1,5 +1,6 @@
 import type { Platform } from '../../platform/platform.ts'
 import { addAuthenticators } from './authenticate.ts'
+import { addOidcRoutes } from './oidc-routes.ts'
 import { addPairingRoutes } from './pairing-routes.ts'
 import { addPasswordRoutes } from './password-routes.ts'
 import { createSignIn, type SignIn } from './service.ts'
@@ -8,6 +9,7 @@ import { addSetupRoutes } from './setup-routes.ts'
 
 export { type AnswerLinks, mountAnswerLinks } from './answer-links.ts'
 export { appUrl, clearSessionCookie } from './browser.ts'
+export { linkNewAccount } from './oidc-routes.ts'
 export { issuePairing } from './pairing-routes.ts'
 export { hashPassword } from './passwords.ts'
 export type { SignIn } from './service.ts'
@@ -20,5 +22,6 @@ export async function mountSignIn(platform: Platform): Promise<SignIn> {
   addSessionRoutes(platform, signIn)
   addPairingRoutes(platform, signIn)
   addPasswordRoutes(platform, signIn)
+  addOidcRoutes(platform, signIn)
   return signIn
 }

@@ -83,6 +83,12 @@ export async function createSignIn(deps: AppDeps): Promise<SignIn> {
 
     async confirmPassword(context, { userId, name, sessionId }, password) {
       const user = await db.read((tx) => findUser(tx, userId))
+      if (user?.passwordHash === null) {
+        throw new RelayError(
+          'wrong_password',
+          'This account has no password. Ask an admin for a reset link, which sets one.',
+        )
+      }
       const proof = await guessPassword(context, { name, password, browser: sessionId }, user)
       if (!proof) throw new RelayError('wrong_password', 'That is not your current password. Type it again.')
       return proof

@@ -3,9 +3,9 @@ import type { Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { actOf, recordAudit } from '../audit/index.ts'
+import { type Act, actOf, recordAudit } from '../audit/index.ts'
 import { checkCount } from '../quotas/index.ts'
-import { appUrl, type SignIn } from '../sign-in/index.ts'
+import { appUrl, linkNewAccount, type SignIn } from '../sign-in/index.ts'
 import { createUser, day, findCode, insertCode, readMe, teamOfUser, teamsOfUser } from '../users/index.ts'
 import { deleteInvitation, type LiveInvitation, liveInvitations } from './invitation-store.ts'
 import { joinTeam } from './membership.ts'
@@ -63,21 +63,20 @@ export function mountInvitations(platform: Platform, { signIn }: { signIn: SignI
   })
 
   router.handle('POST /invitations/redeem', async ({ body: { code, username, password }, context }) => {
-    if (!(await db.read((tx) => open(tx, code, clock.now()))).newAccount) {
-      throw new RelayError(
-        'forbidden',
-        'This invitation is for people who have an account. Sign in, or ask an admin for one.',
-      )
-    }
+    requireNewAccount(await db.read((tx) => open(tx, code, clock.now())))
     const passwordHash = await signIn.hashPassword(password)
-    return signIn.startSession(context, 'invitation', async (tx, act) => {
-      const { by, teamId } = await spend(tx, code, act.now)
-      const id = await createUser(tx, { name: username, passwordHash, admin: false }, { ...act, actor: by })
-      const user = { userId: id, name: username }
-      if (teamId) await joinTeam(tx, { teamId, user, actor: user, address: act.address, now: act.now })
-      return { id }
-    })
+    return signIn.startSession(context, 'invitation', (tx, act) =>
+      admit(tx, code, { name: username, passwordHash }, act),
+    )
   })
+
+  router.handle('POST /invitations/redeem-oidc', ({ body: { code, identity, username }, context }) =>
+    signIn.startSession(context, 'invitation', async (tx, act) => {
+      const user = await admit(tx, code, { name: username, passwordHash: null }, act)
+      await linkNewAccount(tx, user.id, identity, act)
+      return user
+    }),
+  )
 
   router.handle('POST /invitations/join', ({ caller, body, context }) =>
     db.write(async (tx) => {
@@ -116,4 +115,25 @@ async function spend(tx: Tx, code: string, now: number): Promise<LiveInvitation>
   const invitation = await open(tx, code, now)
   if (!(await deleteInvitation(tx, invitation.id))) throw invalidInvitation()
   return invitation
+}
+
+function requireNewAccount(invitation: LiveInvitation): LiveInvitation {
+  if (invitation.newAccount) return invitation
+  throw new RelayError(
+    'forbidden',
+    'This invitation is for people who have an account. Sign in, or ask an admin for one.',
+  )
+}
+
+async function admit(
+  tx: Tx,
+  code: string,
+  account: { name: string; passwordHash: string | null },
+  act: Act,
+): Promise<{ id: string }> {
+  const { by, teamId } = requireNewAccount(await spend(tx, code, act.now))
+  const id = await createUser(tx, { ...account, admin: false }, { ...act, actor: by })
+  const user = { userId: id, name: account.name }
+  if (teamId) await joinTeam(tx, { teamId, user, actor: user, address: act.address, now: act.now })
+  return { id }
 }

@@ -19,6 +19,7 @@ export {
   deletedUsersId,
   deleteUserRow,
   findUser,
+  findUserByIdentity,
   findUserByName,
   insertDeletedUsers,
   insertUser,

@@ -8,6 +8,7 @@ export const lifetimes = {
   reset: day,
   resetNotice: 30 * day,
   idleSession: 90 * day,
+  signOn: 10 * minute,
   authorizationCode: 5 * minute,
   accessToken: 60 * minute,
   idleGrant: 90 * day,

@@ -35,7 +35,7 @@ function recentResets(resets: Me['resets'] | null, now: number): Me['resets'] {
 
 export async function createUser(
   tx: Tx,
-  user: { name: string; passwordHash: string; admin: boolean },
+  user: { name: string; passwordHash: string | null; admin: boolean },
   act: Act,
 ): Promise<string> {
   const id = await insertUser(tx, { ...user, now: act.now })
@@ -78,7 +78,8 @@ export async function signOutEverywhere(
 export async function resetPassword(tx: Tx, user: UserRow, passwordHash: string | null, act: Act): Promise<void> {
   // One for each admin, so that repeating a reset neither grows the list nor pushes another's off it.
   const others = recentResets(user.resets, act.now).filter(({ by }) => by !== act.actor)
-  await updateUser(tx, user.id, { passwordHash, resets: [{ at: act.now, by: act.actor }, ...others] })
+  // Whoever knew the old password could have linked a sign-on of their own.
+  await updateUser(tx, user.id, { passwordHash, identity: null, resets: [{ at: act.now, by: act.actor }, ...others] })
   await signOutEverywhere(tx, user.id, { now: act.now })
   await recordAudit(tx, { ...act, action: 'password.reset', user: user.name })
 }

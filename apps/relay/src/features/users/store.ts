@@ -7,7 +7,7 @@ export type UserRow = Row<'users'> & { name: string }
 
 export async function insertUser(
   tx: Tx,
-  { name, now, ...values }: { name: string; passwordHash: string; admin: boolean; now: number },
+  { name, now, ...values }: { name: string; passwordHash: string | null; admin: boolean; now: number },
 ): Promise<string> {
   const id = await claimName(tx, { name, kind: 'user', now })
   await tx.orm.insert(tx.tables.users).values({ ...values, id, createdAt: now })
@@ -39,6 +39,10 @@ export async function findUser(tx: Tx, id: string): Promise<UserRow | undefined>
 
 export async function findUserByName(tx: Tx, name: string): Promise<UserRow | undefined> {
   return (await listUsers(tx, eq(tx.tables.names.key, nameKey(name))))[0]
+}
+
+export async function findUserByIdentity(tx: Tx, identity: string): Promise<UserRow | undefined> {
+  return (await listUsers(tx, eq(tx.tables.users.identity, identity)))[0]
 }
 
 export async function updateUser(

@@ -7,6 +7,7 @@ import { Button, LinkButton, List, Page, Row, Section } from '../../ui/index.ts'
 import { ResetNotice } from './account-notices.tsx'
 import { Browsers } from './browsers.tsx'
 import { ChangePasswordDialog, DeleteAccountDialog } from './password-dialogs.tsx'
+import { SignOnLink } from './sign-on-link.tsx'
 import { strings } from './strings.ts'
 
 export function AccountPage(): VNode {
@@ -34,6 +35,7 @@ export function AccountPage(): VNode {
     >
       <ResetNotice />
       <Browsers />
+      <SignOnLink />
       <Section title={t.security}>
         <List>
           <Row icon={KeyRound} title={t.changePassword} onClick={() => setDialog('password')} />

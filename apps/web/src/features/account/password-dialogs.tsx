@@ -6,7 +6,7 @@ import { Actions, Button, Dialog, Form, TextField } from '../../ui/index.ts'
 import { usePhoneChannels } from './phone-channels.tsx'
 import { strings } from './strings.ts'
 
-function CurrentPassword(props: { value: string; onValue(value: string): void }): VNode {
+export function CurrentPassword(props: { value: string; onValue(value: string): void }): VNode {
   return (
     <>
       {/* Tells a password manager whose password this is. */}

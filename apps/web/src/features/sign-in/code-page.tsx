@@ -4,9 +4,10 @@ import { Button, Form, SoloPage } from '../../ui/index.ts'
 import { CredentialsForm, useEnter } from './credentials-form.tsx'
 import { InvitationPage } from './invitation-page.tsx'
 import { DeadEnd, LinkPage } from './link-page.tsx'
+import { SignOnPage } from './sign-on.tsx'
 import { strings } from './strings.ts'
 
-const pages = { setup: SetupPage, invite: InvitationPage, pair: PairingPage, reset: ResetPage }
+const pages = { setup: SetupPage, invite: InvitationPage, pair: PairingPage, reset: ResetPage, sso: SignOnPage }
 
 export function CodePage({ kind }: { kind: keyof typeof pages }): VNode {
   // Chat apps take the full stop or bracket after a link for a part of it.

@@ -4,6 +4,7 @@ import { useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import { Button, Form, LinkButton, Notice } from '../../ui/index.ts'
 import { CredentialsForm, PasswordSignIn, useEnter } from './credentials-form.tsx'
 import { LinkPage } from './link-page.tsx'
+import { SignOnButton } from './sign-on.tsx'
 import { strings } from './strings.ts'
 
 type Offer = { code: string; team: string | null; newAccount: boolean }
@@ -63,6 +64,7 @@ function AsVisitor({ code, team, newAccount }: Offer): VNode {
           onSubmit={(account) => api.call('POST /invitations/redeem', { body: { code, ...account } }).then(enter)}
         />
       )}
+      <SignOnButton />
       {newAccount && team && (
         <Button variant="ghost" onClick={() => setHasAccount(!hasAccount)}>
           {hasAccount ? t.makeAccount : t.haveAccount}

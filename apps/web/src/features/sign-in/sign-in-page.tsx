@@ -4,6 +4,7 @@ import { useApp, useConfirmSignOut, useResource, useStrings } from '../../app/in
 import { Button, Notice, SoloPage } from '../../ui/index.ts'
 import { CodeForm } from './code-form.tsx'
 import { PasswordSignIn } from './credentials-form.tsx'
+import { SignOnButton } from './sign-on.tsx'
 import { strings } from './strings.ts'
 
 export function SignInPage(): VNode {
@@ -20,6 +21,7 @@ export function SignInPage(): VNode {
   return (
     <SoloPage title={t.signInTitle}>
       {byCode ? <CodeForm hint={t.codeHint} action={t.signIn} onSubmit={redeem} /> : <PasswordSignIn />}
+      {!byCode && <SignOnButton />}
       <Button variant="ghost" onClick={() => setByCode(!byCode)}>
         {byCode ? t.usePassword : t.useCode}
       </Button>

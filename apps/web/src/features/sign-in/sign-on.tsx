@@ -1,0 +1,103 @@
+import type { Me, Reply } from '@beckon/contract'
+import { limits } from '@beckon/contract/limits'
+import type { VNode } from 'preact'
+import { useEffect, useState } from 'preact/hooks'
+import { useAction, useApp, useConfirmSignOut, useErrorText, useResource, useStrings } from '../../app/index.ts'
+import { Button, Form, SoloPage, Spinner, TextField } from '../../ui/index.ts'
+import { DeadEnd } from './link-page.tsx'
+import { strings } from './strings.ts'
+
+type Person = Exclude<Reply<'POST /oidc/finish'>, { outcome: 'linked' }>
+
+/** Where this tab was when it left for the provider, which may be an invitation. */
+const leftFrom = 'beckon.signOnFrom'
+
+/** Shows nothing on a relay with no single sign-on. */
+export function SignOnButton(): VNode | null {
+  const t = useStrings(strings)
+  const { api } = useApp()
+  const provider = useResource(() => api.call('GET /oidc')).data?.provider
+  const leave = useAction(
+    async () => {
+      const { url } = await api.call('POST /oidc/start')
+      sessionStorage.setItem(leftFrom, location.href)
+      location.assign(url)
+    },
+    { inline: true },
+  )
+  if (!provider) return null
+  return (
+    <Form onSubmit={leave.run} error={leave.error}>
+      <Button type="submit" busy={leave.busy}>
+        {t.signOnWith(provider)}
+      </Button>
+    </Form>
+  )
+}
+
+/** Where the provider sends the browser back to. */
+export function SignOnPage(): VNode {
+  const t = useStrings(strings)
+  const { api, router, session } = useApp()
+  const errorText = useErrorText()
+  const mayReplace = useConfirmSignOut()
+  const [newcomer, setNewcomer] = useState<Person | null>(null)
+  const [failure, setFailure] = useState<string | null>(null)
+  const from = new URL(sessionStorage.getItem(leftFrom) ?? '/', location.href)
+  const invitation = from.pathname === '/invite' ? from.hash.match(/[\w-]+/)?.[0] : undefined
+
+  function enter(me: Me, to: string): void {
+    sessionStorage.removeItem(leftFrom)
+    session.signedIn(me)
+    router.go(to, { replace: true })
+  }
+
+  async function finish(): Promise<void> {
+    const person = await api.call('POST /oidc/finish', { body: { query: location.search } })
+    if (person.outcome === 'linked') return router.go('/settings/account', { replace: true })
+    if (person.outcome === 'unknown') {
+      return invitation || (await api.call('GET /oidc')).signUp ? setNewcomer(person) : setFailure(t.notLinked)
+    }
+    if (!(await mayReplace(person.name))) return router.go('/', { replace: true })
+    enter(await api.call('POST /oidc/redeem', { body: { code: person.code } }), from.href)
+  }
+  useEffect(() => void finish().catch((error) => setFailure(errorText(error))), [])
+
+  async function create({ code }: Person, username: string): Promise<void> {
+    if (!(await mayReplace(username))) return
+    if (!invitation) return enter(await api.call('POST /oidc/redeem', { body: { code, username } }), from.href)
+    const body = { code: invitation, identity: code, username }
+    enter(await api.call('POST /invitations/redeem-oidc', { body }), '/')
+  }
+
+  if (failure) return <DeadEnd title={t.signOnFailed} reason={failure} />
+  if (newcomer) return <ChooseName suggestion={newcomer.name} onSubmit={(name) => create(newcomer, name)} />
+  return (
+    <SoloPage title={t.signInTitle}>
+      <Spinner />
+    </SoloPage>
+  )
+}
+
+function ChooseName({ suggestion, onSubmit }: { suggestion: string; onSubmit(name: string): Promise<void> }): VNode {
+  const t = useStrings(strings)
+  const [name, setName] = useState(suggestion)
+  const submit = useAction(() => onSubmit(name), { inline: true })
+  return (
+    <SoloPage title={t.chooseName} description={t.chooseNameHelp}>
+      <Form onSubmit={submit.run} error={submit.error}>
+        <TextField
+          label={t.name}
+          autocapitalize="none"
+          maxLength={limits.name}
+          required
+          value={name}
+          onValue={setName}
+        />
+        <Button type="submit" variant="primary" busy={submit.busy}>
+          {t.createAccount}
+        </Button>
+      </Form>
+    </SoloPage>
+  )
+}
