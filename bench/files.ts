@@ -6,7 +6,7 @@ import { launchRelay } from '../tests/support/relay-process.ts'
 import { atMost, figure, interleave, printTable } from './support/figures.ts'
 import { slowPage } from './support/slow-page.ts'
 
-const rounds = 5
+const rounds = 3
 const atOnce = 8
 
 /** 200 files of 100 lines each, half of them changed. */
@@ -28,22 +28,31 @@ async function measureDiff(): Promise<(string | number)[][]> {
       `/q/${(await user.agent.post('/questions', { message: 'Merge this?', attachments })).body.id}`
     const diff = (await user.agent.post('/attachments?name=working.diff', largeDiff())).body.id
     const [plainPath, diffPath] = [await ask([]), await ask([diff])]
+    const context = await openContext(browser, { origin: relay.url, user, serviceWorkers: 'block' })
 
+    /** From the inbox, since the start of the app is measured elsewhere. */
     async function longestTask(stage: 'plain' | 'open' | 'read'): Promise<number> {
-      const page = await slowPage(await openContext(browser, { origin: relay.url, user, serviceWorkers: 'block' }))
-      await page.goto(stage === 'plain' ? plainPath : diffPath)
-      await page.locator(stage === 'plain' ? '.composer' : '.changes[aria-busy=false]').waitFor()
+      const page = await slowPage(context)
+      const press = (selector: string) =>
+        page.evaluate(`longestTask = 0; document.querySelector('${selector}').click()`)
+      const until = (selector: string) => page.waitForSelector(selector, { state: 'attached' })
+      await page.goto('/')
+      await until('.question-row')
+      await page.waitForTimeout(500)
+      await press(`[href="${stage === 'plain' ? plainPath : diffPath}"]`)
+      await until(stage === 'plain' ? '.composer' : '.changes[aria-busy=false]')
       if (stage === 'read') {
-        await page.evaluate(`longestTask = 0; document.querySelector('[aria-label="Unfold all files"]').click()`)
-        await page.locator('.hljs-keyword').first().waitFor({ state: 'attached' })
+        await press('[aria-label="Unfold all files"]')
+        await until('.hljs-keyword')
         await page.evaluate(`(async () => {
-          for (let frame = 0; frame < 60; frame++) {
+          for (let frame = 0; frame < 20; frame++) {
             document.querySelector('.question-body').scrollBy(0, 300)
             await new Promise(requestAnimationFrame)
           }
         })()`)
       }
-      return page.evaluate<number>('longestTask').finally(() => page.context().close())
+      await page.waitForTimeout(200)
+      return page.evaluate<number>('longestTask').finally(() => page.close())
     }
     const [plain, open, read] = await interleave(['plain', 'open', 'read'], rounds, longestTask)
     const row = (name: string, ms: number) => [
@@ -69,7 +78,7 @@ async function measureMemory(): Promise<(string | number)[]> {
     const { agent } = await relay.addUser('ada')
     const bytes = randomBytes(limits.fileBytes)
     const peakMiB = (): number =>
-      Number(readFileSync(`/proc/${relay.pid}/status`, 'utf8').match(/VmHWM:\s*(\d+)/)[1]) / 1024
+      Number(readFileSync(`/proc/${relay.child.pid}/status`, 'utf8').match(/VmHWM:\s*(\d+)/)[1]) / 1024
     async function passThrough(): Promise<void> {
       const { id } = (await agent.post('/attachments?name=dump.bin', bytes)).body
       const reply = await fetch(`${relay.url}/api/v1/attachments/${id}`, { headers: agent.headers })

@@ -88,6 +88,23 @@ test('a diff and files are reviewed on a phone, and the agent gets the comments 
   expect(readFileSync(text.match(/saved at (\S+-税率___x_\.csv)/)[1], 'utf8')).toBe('DE,19\n')
 })
 
+test('comments outlive their question and go as a note, and a file past the limit is refused', async () => {
+  const attachments = [(await inbox.user.agent.post('/attachments?name=a.txt', Buffer.from('one\ntwo'))).body.id]
+  const question = await inbox.ask({ attachments })
+  const page = await inbox.open(`/q/${question.id}`, { size: 'desktop' })
+  await button(page, 'Comment on line 1').press('ArrowDown')
+  await page.keyboard.press('Enter')
+  await page.locator('.comment textarea').fill('Why two?')
+  await page.keyboard.press('Control+Enter')
+  const large = join(temporaryHome(), 'dump.bin')
+  writeFileSync(large, Buffer.alloc(25 * 2 ** 20 + 1))
+  await page.locator('input[type=file]:not([accept])').setInputFiles(large)
+  await shown(page, 'dump.bin is larger than 25 MiB')
+  expect((await inbox.user.agent.post(`/questions/${question.id}/withdraw`)).status).toBe(200)
+  await button(page, 'Send as a note').click()
+  await expect.poll(() => inbox.notesOf(question.run)).toMatchObject([{ text: 'a.txt:2\n> two\nWhy two?' }])
+})
+
 test('a bad revision asks nobody, and a comment that a program posts gets its line quoted', async () => {
   const shim = await shimInProject()
   expect((await shim.ask({ message: 'Review?', diff: 'nope' })).text).toMatch(/^FAILED: .*"nope" is no commit/)

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { asToken } from '../support/api.ts'
 import { answerNext, temporaryHome, variablesFor } from '../support/cli.ts'
 import { png } from '../support/images.ts'
@@ -214,4 +214,26 @@ test('what 262e14e stored under a key takes its retry after an upgrade, with the
   await upgrade()
   expect(await sendAll([1, 2, 3])).toEqual(first)
   expect(await sendAll([3, 2, 1], first[0])).toEqual(Array(4).fill('idempotency_conflict'))
+})
+
+test("today's beckon sends no file to the relay of 262e14e, and leaves no question there", async () => {
+  const { relay, ada } = await startRelayOf(released('262e14e'))
+  onTestFinished(() => relay.remove())
+  const shim = await startShimOf(today, ada, { url: relay.url })
+  const path = join(shim.directory, 'build.log')
+  writeFileSync(path, 'Failed')
+  expect((await shim.ask({ message: 'Why?', files: [path] })).text).toMatch(/^FAILED: .*too old for files/)
+  const { done } = startBeckonOf(today, ['ask', 'Why?', '--file', path], { env: variablesFor(relay, ada) })
+  expect(await done).toMatchObject({ status: 1, stderr: expect.stringContaining('too old for files') })
+  expect((await ada.get('/questions')).body.items).toEqual([])
+})
+
+test('the shim of 262e14e gets an answer that has a file, and says that it could not fetch it', async () => {
+  const { relay, ada } = await startRelayOf(today)
+  onTestFinished(() => relay.remove())
+  const shim = await startShimOf(released('262e14e'), ada, { url: relay.url, wait: 5 })
+  const result = shim.ask({ message: 'The log?' })
+  const { id } = (await ada.post('/attachments?name=build.log', Buffer.from('Failed'))).body
+  await answer(ada, await openQuestion(ada, 'The log?'), { text: 'Here', attachments: [id] })
+  expect(await result).toMatchObject({ text: expect.stringMatching(/Here[\s\S]*could not be fetched/), images: [] })
 })

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs'
 import { launchChromium, openContext } from '../support/browser-launch.ts'
 import { launchRelay } from '../support/relay-process.ts'
-import { stageAgents, stageInbox } from './scene.ts'
+import { stageAgents, stageInbox, stageReview } from './scene.ts'
 
 const directory = 'docs/images'
 const relay = await launchRelay()
@@ -12,7 +12,10 @@ try {
   const [question] = await stageInbox(user)
   const busy = await relay.addUser('lin')
   await stageAgents(busy)
+  const reviewer = await relay.addUser('sam')
+  const review = await stageReview(reviewer)
   const pictures = [
+    { name: 'phone-review', size: 'phone', path: `/q/${review.id}`, user: reviewer },
     { name: 'phone-agents', size: 'phone', path: '/agents', user: busy },
     { name: 'desktop', size: 'desktop', path: `/q/${question.id}` },
     { name: 'desktop-dark', size: 'desktop', path: `/q/${question.id}`, colorScheme: 'dark' },
@@ -29,7 +32,13 @@ try {
       .locator(path.startsWith('/q/') && options.size === 'phone' ? '.option' : '.question-row, .run-row')
       .last()
       .waitFor()
-    if (path.startsWith('/q/')) {
+    if (name === 'phone-review') {
+      await page.locator('.line.added').first().click()
+      await page.keyboard.type('What if the country is unknown?')
+      await page.getByRole('button', { name: 'Done' }).click()
+      await page.locator('.comment-list').waitFor()
+      await page.locator('.hljs-keyword').first().waitFor()
+    } else if (path.startsWith('/q/')) {
       await page.getByRole('radio').first().click()
       await page.locator('.composer-attach button').first().waitFor()
     }

@@ -129,3 +129,29 @@ export async function stageAgents(user) {
   await user.agent.post('/questions', { ...question, run: agents[0][0], call: { id: randomUUID(), waitSeconds } })
   return agents.map(([run]) => run)
 }
+
+const change = `diff --git a/src/cart.ts b/src/cart.ts
+--- a/src/cart.ts
++++ b/src/cart.ts
+@@ -12,4 +12,4 @@
+ export function total(cart: Cart) {
+   const net = sum(cart.items)
+-  return round(net * 1.19)
++  return round(net * rateOf(cart))
+ }
+diff --git a/src/tax.ts b/src/tax.ts
+new file mode 100644
+--- /dev/null
++++ b/src/tax.ts
+@@ -0,0 +1,2 @@
++export const rateOf = (cart: Cart) =>
++  rates[cart.country]
+`
+
+export async function stageReview({ agent }) {
+  const attachments = [(await agent.post('/attachments?name=working.diff', Buffer.from(change))).body.id]
+  const run = { id: 'review', project: 'shop', branch: 'tax', client: 'codex', aliveSeconds: 600 }
+  const options = [{ label: 'Commit' }, { label: 'Not yet' }]
+  return (await agent.post('/questions', { message: 'Tax now goes by country. Commit?', options, attachments, run }))
+    .body
+}

@@ -2,7 +2,9 @@ import type { Attachment, Reply, RouteInput, RouteKey } from '@beckon/contract'
 import { featuresUsedBy } from '@beckon/contract/features'
 import { locate } from '@beckon/contract/locate'
 import { type Clock, pause, systemClock, within } from './clock.ts'
+
 import { OutdatedRelayError, RequestError } from './request-error.ts'
+
 import { send, type Transport } from './send.ts'
 
 type ClientOptions = {
@@ -95,7 +97,10 @@ export function createClient({ url, token, transport = fetch, clock = systemCloc
       // Each route's input is some of the parts of `Input`.
       return request(key, input as Input, options)
     },
-    upload: (body, options, query) => request('POST /attachments', { body, query }, options),
+    async upload(body, options, query) {
+      if (query) await requireFeatures(featuresUsedBy('POST /attachments', { query }), options)
+      return request('POST /attachments', { body, query }, options)
+    },
     download: (id, options) => request('GET /attachments/:id', { params: { id } }, { timeoutSeconds: 60, ...options }),
   }
 }

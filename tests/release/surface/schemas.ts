@@ -35,9 +35,9 @@ function tagOf({ properties = {} }): string {
 export function describeOpenApi({ paths, components }): Surface {
   const named = components.schemas
   const contents = (content, name, whenRequired) =>
-    Object.entries(content ?? {}).map(([mediaType, { schema = {} }]) => {
+    Object.values(content ?? {}).map(({ schema = {} }) => {
       const fields = fieldsOf(schema, { name, whenRequired, named })
-      return { ...fields, [name]: [mediaType, ...fields[name]] }
+      return { ...fields, [name]: [...Object.keys(content), ...fields[name]] }
     })
 
   function describeRoute({ security, parameters, requestBody, responses: { default: _, ...responses } }): Parts {

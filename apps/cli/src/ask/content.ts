@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { Client, RequestOptions } from '@beckon/client'
 import type { RunReport } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
-import { type Upload, upload } from '@beckon/tools/attachments'
+import type { Upload } from '@beckon/tools/attachments'
 import { readImages } from '@beckon/tools/images'
 import { describeRun } from '../connection/index.ts'
 import { UsageError } from '../exit-codes.ts'
@@ -50,7 +50,7 @@ export async function uploadContent(
   options: RequestOptions,
 ): Promise<Omit<Content, 'uploads'> & { attachments: string[]; run: RunReport }> {
   const attachments: string[] = []
-  for (const item of uploads) attachments.push(await upload(client, item, options))
+  for (const { bytes, file } of uploads) attachments.push((await client.upload(bytes, options, file)).id)
   const run = await describeRun({ id: randomUUID(), client: 'beckon', directory: environment.directory })
   return { ...text, attachments, run }
 }

@@ -17,7 +17,7 @@ export { CommentList } from '../comments/index.ts'
 
 /** Up to so much is shown unfolded. More would put the options a long way off. */
 const unfolded = { diffLines: 150, textBytes: 1_500 }
-const filesPerFrame = 25
+const filesPerFrame = 20
 
 type FileProps = { file: FileAttachment; review: Review }
 
@@ -105,7 +105,8 @@ function Diff({ file, review }: FileProps): VNode {
       Array.from({ length: Math.ceil(listings.length / filesPerFrame) }, (_, index) =>
         listings.slice(index * filesPerFrame, (index + 1) * filesPerFrame),
       ),
-    [resource.data],
+    // Unfolding them all goes in steps too.
+    [resource.data, open],
   )
   const shown = useGradual(groups)
   return (

@@ -1,0 +1,38 @@
+import { listingsOf } from '@beckon/contract/file-lines'
+import fc from 'fast-check'
+import { expect } from 'vitest'
+import { splitBlocks } from '../../apps/web/src/features/comments/blocks.ts'
+import { fuzz } from './support.ts'
+
+const linesFrom = (...lines) => fc.array(fc.constantFrom(...lines), { maxLength: 30 }).map((some) => some.join('\n'))
+
+fuzz(
+  'a damaged diff is shown as changes or as its text',
+  fc.property(
+    linesFrom(
+      'diff --git a/a b/a',
+      'diff --git "a/\\3',
+      '--- a/a',
+      '+++ b/a',
+      '@@ -1 +1 @@',
+      '@@ x',
+      '-a',
+      '+b',
+      '\\',
+      '',
+    ),
+    (text) => {
+      const listings = listingsOf({ name: 'a.diff', mediaType: 'text/x-diff' }, text)
+      expect(listings.length).toBeGreaterThan(0)
+      for (const { number } of listings.flatMap(({ lines }) => lines)) expect(number).toBeGreaterThan(0)
+    },
+  ),
+)
+
+fuzz(
+  "a plan's blocks hold every line of it, at its number",
+  fc.property(linesFrom('# A', '1. b', '- c', '  d', '```', '~~~', '$$', 'e', '', ' '), (plan) => {
+    const numbered = (text, first) => text.split('\n').flatMap((line, at) => (line.trim() ? [[first + at, line]] : []))
+    expect(splitBlocks(plan).flatMap(({ text, line }) => numbered(text, line))).toEqual(numbered(plan, 1))
+  }),
+)
