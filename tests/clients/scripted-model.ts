@@ -44,13 +44,13 @@ const providers = {
     ])
   },
 
-  ':streamGenerateContent'({ say, tool, args }) {
-    const part = tool ? { functionCall: { name: `mcp_beckon_${tool}`, args } } : { text: say }
+  ':streamGenerateContent'({ say, tool, args, ours }) {
+    const part = tool ? { functionCall: { name: ours ? `mcp_beckon_${tool}` : tool, args } } : { text: say }
     return data([{ candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }] }])
   },
 
-  '/v1/chat/completions'({ say, tool, args }, id) {
-    const call = { name: `beckon_${tool}`, arguments: JSON.stringify(args) }
+  '/v1/chat/completions'({ say, tool, args, ours }, id) {
+    const call = { name: ours ? `beckon_${tool}` : tool, arguments: JSON.stringify(args) }
     const delta = tool
       ? { tool_calls: [{ index: 0, id: `call_${id}`, type: 'function', function: call }] }
       : { content: say }

@@ -101,7 +101,9 @@ function terminalClients({ home, directory, variables }: Environment): McpClient
         user: () => geminiPlace(gemini, [geminiConfig.user]),
         project: () => geminiPlace(directory, [geminiConfig.project, geminiConfig.user]),
       },
+      hooks: geminiConfig,
       notes: {
+        hooks: 'Its hooks cannot grant a permission, so the app shows its prompts as waiting at the terminal.',
         always:
           'Gemini starts no MCP server, not even this one, in a folder that you have not trusted.\n' +
           'Trust each project when it asks, or type /permissions in it.',

@@ -38,6 +38,16 @@ const entries: Record<string, Entry[]> = {
     { name: 'SessionEnd', timeout: 5 },
   ],
   codex: [first.permission, first.stop, first.prompt],
+  // Its timeouts are in milliseconds, and it shows a hook's name while that runs.
+  gemini: [
+    ...['SessionStart', 'BeforeAgent', 'AfterTool', 'Notification', 'SessionEnd'].map((name) => ({
+      name,
+      timeout: 30_000,
+      more: { name: 'Beckon' },
+    })),
+    { name: 'BeforeTool', timeout: forever * 1000, more: { name: 'Beckon (if paused: `beckon resume`)' } },
+    { name: 'AfterAgent', timeout: forever * 1000, more: { name: 'Beckon (in remote mode, Esc to type here)' } },
+  ],
 }
 
 const eventNames = [...new Set(Object.values(entries).flatMap((list) => list.map(({ name }) => name)))]

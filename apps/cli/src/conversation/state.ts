@@ -34,7 +34,16 @@ export type State = {
   stall: Stall | null
   task: string | null
   /** `mark` is the transcript's length when the agent was last sent to work. */
-  turn: { mark: number; words: string; workedSinceAsking: boolean; over: boolean; endedByPause: boolean }
+  turn: {
+    transcript?: string
+    mark: number
+    words: string
+    workedSinceAsking: boolean
+    over: boolean
+    endedByPause: boolean
+    /** How many are at work, for a client whose events do not say whose they are. */
+    subagents?: number
+  }
   /** The control that was heard last, so that each takes effect once. */
   control: string | null
   /** What the next tool meets. A stop goes before a pause, which then outlasts it. */
@@ -67,7 +76,8 @@ type ClientEvent =
   | { type: 'hooked'; controls: ControlAction[] }
   | { type: 'opened' }
   /** With no `task`, the client started the turn by itself. */
-  | { type: 'turnStarted'; task?: string; mark: number }
+  | { type: 'turnStarted'; task?: string; transcript?: string; mark: number }
+  | { type: 'subagents'; change: 1 | -1 }
   | { type: 'toolStarted'; line: string; id?: string; agent?: string; asks: boolean }
   | { type: 'stepEnded'; agent?: string }
   | { type: 'sentBack'; words: string; mark: number }

@@ -16,11 +16,13 @@ export function after(state: State, event: Event, now: number): State {
     case 'opened':
       return enter({ ...state, prompts: [], brake: withoutStop(state) }, 'idle', now)
     case 'turnStarted': {
-      const { task = state.task, mark } = event
+      const { task = state.task, transcript, mark } = event
       const brake = event.task === undefined ? state.brake : withoutStop(state)
-      const turn = { mark, words: '', workedSinceAsking: false, over: false, endedByPause: false }
+      const turn = { transcript, mark, words: '', workedSinceAsking: false, over: false, endedByPause: false }
       return enter({ ...withoutPromptsOf(state, undefined), task, brake, turn }, 'working', now)
     }
+    case 'subagents':
+      return { ...state, turn: { ...state.turn, subagents: Math.max(0, (state.turn.subagents ?? 0) + event.change) } }
     case 'toolStarted': {
       // Two hooks may be set for one tool.
       if (event.id && event.id === state.lastTool) return state

@@ -48,6 +48,7 @@ export async function turnStarted({ conversation, event }: Hook, prompt?: string
   const { state } = conversation.store.apply({
     type: 'turnStarted',
     task,
+    transcript: event.transcript,
     mark: await transcriptBytes(event.transcript),
   })
   return state.brake === 'pause' ? words.paused : undefined

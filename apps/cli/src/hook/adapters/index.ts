@@ -1,9 +1,11 @@
 import type { Adapter } from '../event.ts'
 import { claudeCode } from './claude-code.ts'
 import { codex } from './codex.ts'
+import { gemini } from './gemini.ts'
 
 /** By the client's name in `beckon setup` and `beckon hook`. */
 export const adapters = new Map<string, Adapter>([
   ['claude-code', claudeCode],
   ['codex', codex],
+  ['gemini', gemini],
 ])
