@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, expect, test } from 'vitest'
 import { launchRelay } from '../support/relay-process.ts'
@@ -15,6 +15,11 @@ const fetchNotes = { ours: true, tool: 'interactive_feedback', args: { resume: '
 /** A step for which the model thinks until `meanwhile` is done. */
 const after = (meanwhile, step) => () => meanwhile().then(() => step)
 const patiently = { timeout: 80_000 }
+
+function stateFile({ home }) {
+  const folder = join(home, '.beckon/conversations')
+  return readFileSync(join(folder, readdirSync(folder)[0], 'state.json'), 'utf8')
+}
 
 async function start(how, script, { remoteMode = true, flags = ['--allowedTools=Bash,Agent'] } = {}) {
   const user = await relay.addUser(`user${++users}`)
@@ -93,8 +98,7 @@ test('a prompt that was open before remote mode shows as waiting at the terminal
   const claude = await start(startInTerminal, () => [bash('touch asked')], options)
   await claude.shows('Do you want to proceed?')
   // The dialog opens while its hook still runs, and that could yet ask.
-  const folder = join(claude.home, '.beckon/conversations')
-  await expect.poll(() => readFileSync(join(folder, readdirSync(folder)[0], 'state.json'), 'utf8')).toContain('"stuck"')
+  await expect.poll(() => stateFile(claude)).toContain('"stuck"')
   expect(await claude.phone.runs()).toEqual([])
   await claude.user.patch('/settings', { remoteMode: true })
   await claude.phone.shows({ state: 'stuck', stall: 'terminal' })
@@ -120,6 +124,38 @@ test('a session that a program drives through stdin takes a new task too', async
   await claude.phone.note('Paint it blue')
   await expect.poll(() => claude.has('painted'), patiently).toBe(true)
   expect(claude.turns[3]).toContain('Paint it blue')
+})
+
+test("a background subagent's prompt outlasts the main agent's turn, and the run is idle only after both", async () => {
+  const main = [{ tool: 'Agent', args: { description: 'Paint', prompt: 'Paint it', run_in_background: true } }]
+  const helper = [bash('touch painted')]
+  const step = (request) => (request.includes('Do the task.') ? main : helper).shift()
+  const claude = await start(startInTerminal, () => Array(20).fill(step), { flags: ['--permission-mode', 'default'] })
+  const question = await claude.nextQuestion()
+  await claude.shows('Done.')
+  await expect.poll(() => stateFile(claude), patiently).toContain('"delegating"')
+  expect(await claude.phone.stalls()).toEqual([])
+  expect((await claude.user.post(`/questions/${question.id}/answer`, { choices: [0] })).status).toBe(200)
+  await claude.phone.shows({ state: 'idle', task: 'Do the task.' })
+  expect(claude.has('painted')).toBe(true)
+  expect(await claude.phone.stalls()).toEqual([['turn_ended', 'Done.']])
+})
+
+test('the hooks of the first release still pass on a prompt, in a run that offers no controls', async () => {
+  function afterSetup(home) {
+    const file = join(home, '.claude/settings.json')
+    const settings = JSON.parse(readFileSync(file, 'utf8'))
+    const names = ['PermissionRequest', 'PreToolUse', 'Stop', 'UserPromptSubmit']
+    const hooks = Object.fromEntries(names.map((name) => [name, settings.hooks[name].slice(0, 1)]))
+    writeFileSync(file, JSON.stringify({ ...settings, hooks }))
+  }
+  const how = (name, scene) => startClient(name, { ...scene, afterSetup })
+  const claude = await start(how, () => [bash('touch asked')], { flags: ['--permission-mode', 'default'] })
+  const question = await claude.nextQuestion()
+  await claude.phone.shows({ state: 'asking', task: 'Do the task.', controls: [] })
+  await claude.user.post(`/questions/${question.id}/answer`, { choices: [0] })
+  await claude.finished
+  expect(claude.has('asked')).toBe(true)
 })
 
 test('a client that is killed in mid-turn notifies', async () => {

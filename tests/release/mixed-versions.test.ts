@@ -134,6 +134,13 @@ describe.each(pairs)('%s', (_, agentBuild, relayBuild) => {
       expect(JSON.parse((await done).stdout).hookSpecificOutput.decision.behavior).toBe(behavior)
     }
 
+    const tool = JSON.stringify({ ...event, hook_event_name: 'PreToolUse' })
+    expect(await beckon(['hook', 'claude-code'], { env, input: tool }).done).toEqual({
+      status: 0,
+      stdout: '',
+      stderr: '',
+    })
+
     const done = hook('claude-code', 'make clean')
     const question = await openQuestion(ada, '```sh\nmake clean\n```')
     await beckon(['remote', 'off'], { env }).done

@@ -65,8 +65,10 @@ export function hasHooks(document: ConfigDocument): boolean {
   return eventNames.some((name) => findOurs(document, name).length > 0)
 }
 
-export function lacksHooks(document: ConfigDocument, clientName: string): boolean {
-  return (entries[clientName] ?? []).some((entry) => findOurs(document, entry.name, routeOf(entry)).length === 0)
+/** Whether one of the client's hooks is missing, for any event or for the one named. */
+export function lacksHooks(document: ConfigDocument, clientName: string, event?: string): boolean {
+  const wanted = (entries[clientName] ?? []).filter(({ name }) => name === (event ?? name))
+  return wanted.some((entry) => findOurs(document, entry.name, routeOf(entry)).length === 0)
 }
 
 /** Whether every hook that starts a program runs this command, however it is quoted. */

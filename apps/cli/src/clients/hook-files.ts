@@ -7,5 +7,8 @@ import { hasHooks, lacksHooks } from './hook-config.ts'
 export function hasOnlyFirstHooks(environment: Environment, clientName: string): boolean {
   const { hooks = {} } = knownClients(environment).find(({ name }) => name === clientName) ?? {}
   const files = Object.values(hooks).filter((file) => peekDocument(file, hasHooks))
-  return files.length > 0 && files.every((file) => peekDocument(file, (document) => lacksHooks(document, clientName)))
+  return (
+    files.length > 0 &&
+    files.every((file) => peekDocument(file, (document) => lacksHooks(document, clientName, 'PreToolUse')))
+  )
 }

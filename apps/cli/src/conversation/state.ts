@@ -46,6 +46,8 @@ export type State = {
   }
   /** The control that was heard last, so that each takes effect once. */
   control: string | null
+  /** Whether the relay has been told that it holds. */
+  confirmed: boolean
   /** What the next tool meets. A stop goes before a pause, which then outlasts it. */
   brake: 'pause' | 'stop' | null
   paused: boolean
@@ -79,6 +81,7 @@ type ClientEvent =
   | { type: 'turnStarted'; task?: string; transcript?: string; mark: number }
   | { type: 'subagents'; change: 1 | -1 }
   | { type: 'toolStarted'; line: string; id?: string; agent?: string; asks: boolean }
+  | { type: 'toolBraked' }
   | { type: 'stepEnded'; agent?: string }
   | { type: 'sentBack'; words: string; mark: number }
   | { type: 'delegated' }
@@ -115,6 +118,7 @@ export const initialState: State = {
   task: null,
   turn: { mark: 0, words: '', workedSinceAsking: false, over: false, endedByPause: false },
   control: null,
+  confirmed: true,
   brake: null,
   paused: false,
   notes: [],

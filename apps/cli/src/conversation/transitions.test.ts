@@ -14,6 +14,7 @@ const heard = (news = {}) => ({
 })
 const control = (action, id = action) => heard({ control: { id, action, confirmed: false } })
 const hooked = { type: 'hooked', controls: ['pause', 'resume', 'stop'] }
+const shim = { type: 'kept', keeper: { id: 'shim', pid: 3, lasting: true, until: 1 } }
 const turn = { type: 'turnStarted', task: 'Paint it', mark: 0 }
 const note = (id, news = {}) => [
   heard({ notes: [id], ...news }),
@@ -29,6 +30,12 @@ test('a prompt that was open before remote mode went on is reported then, and a 
   const announced = { type: 'stuck', kind: 'terminal', message: 'Claude needs your permission' }
   expect(stalls(play(...waiting, heard(), announced))).toEqual([['terminal', 'Bash: make']])
   expect(stalls(play(...waiting, { type: 'turnEnded', words: 'Done' }, heard()))).toEqual([])
+})
+
+test('without a shim, a pause is confirmed only once a tool has met it', () => {
+  const paused = [hooked, heard(), turn, control('pause')]
+  const confirmed = (...events) => reports(play(...paused, ...events)).flatMap(({ confirms }) => confirms ?? [])
+  expect([confirmed(), confirmed({ type: 'toolBraked' }), confirmed(shim)]).toEqual([[], ['pause'], ['pause']])
 })
 
 test('a stop outlasts a pause, a resume and a turn that the client starts by itself', () => {
@@ -86,7 +93,7 @@ const events = fc.oneof(
 test('in any order of events, the relay ends up right, a brake holds, a note goes once and nothing leaks', () => {
   const shown = { idle: 'idle', working: 'working', delegating: 'working', stuck: 'stuck' }
   const property = fc.property(fc.array(events, { maxLength: 120, size: 'max' }), (sequence) => {
-    let state = play(hooked)
+    let state = play(hooked, shim)
     let told: string | undefined
     const given: string[] = []
     const faults: string[] = []

@@ -7,7 +7,16 @@ type Report = Extract<Errand, { report: unknown }>['report']
 /** In a long outage the oldest give way. Each report holds the whole state, so the latest is enough to be right. */
 export const mostErrands = 40
 
-export function after(state: State, event: Event, now: number): State {
+export function after(before: State, event: Event, now: number): State {
+  const state = change(before, event, now)
+  if (state.confirmed || !state.control || !isReported(state)) return state
+  // Tools may be held through the shim alone, so without one a brake is confirmed only once it is seen to be met.
+  const isMet = event.type === 'toolBraked' || event.type === 'stepEnded' || (state.brake === 'stop' && state.turn.over)
+  const holds = !state.brake || state.keeper?.lasting || isMet
+  return holds ? report({ ...state, confirmed: true }, now, { confirms: state.control }) : state
+}
+
+function change(state: State, event: Event, now: number): State {
   switch (event.type) {
     case 'hooked':
       return String(state.controls) === String(event.controls) && state.controls
@@ -32,6 +41,8 @@ export function after(state: State, event: Event, now: number): State {
       const subagentTools = agent && id ? [...state.subagentTools, id].slice(-20) : state.subagentTools
       return atWork({ ...state, steps, turn, lastTool: id, subagentTools }, agent, now)
     }
+    case 'toolBraked':
+      return state
     case 'stepEnded':
       // If the terminal's own dialog was answered first, the client never tells the hook that is waiting.
       return state.turn.over ? state : atWork(withoutPromptsOf(state, event.agent), event.agent, now)
@@ -60,7 +71,7 @@ export function after(state: State, event: Event, now: number): State {
     }
     case 'closed': {
       // The relay tells of a run that ends while it works.
-      const last = event.onPurpose ? enter(state, 'idle', now) : after(state, { type: 'sealed' }, now)
+      const last = event.onPurpose ? enter(state, 'idle', now) : change(state, { type: 'sealed' }, now)
       return { ...last, phase: 'ended', stall: null, prompts: [], task: null, waker: null }
     }
 
@@ -131,13 +142,10 @@ function hear(before: State, { remoteMode, older, control, notes, closed }: Hear
   }
   if (state.control === before.control) return state
 
-  state = withPause(state, control?.action === 'pause')
-  if (!control || control.confirmed) return state
-  if (control.action === 'stop') {
-    state = { ...announceNotes(state), brake: 'stop' }
-    for (const { id } of state.questions) state = owe(state, now, { withdraw: id })
-  }
-  return report(state, now, { confirms: control.id })
+  state = { ...withPause(state, control?.action === 'pause'), confirmed: control?.confirmed ?? true }
+  if (control?.action !== 'stop' || control.confirmed) return state
+  for (const { id } of state.questions) state = owe(state, now, { withdraw: id })
+  return { ...announceNotes(state), brake: 'stop' }
 }
 
 const withoutStop = ({ paused }: State): State['brake'] => (paused ? 'pause' : null)

@@ -35,3 +35,19 @@ test("a file with only the rule is reported once it hides the user's", async () 
   machine.write('shop/AGENTS.md', 'Use tabs.')
   expect(await warnings(machine)).toEqual([expect.stringContaining("CLAUDE.md holds only Beckon's rule")])
 })
+
+test('the hooks of the first release are offered the newer ones, which setup adds beside them', async () => {
+  const hooks = [{ type: 'command', command: '/"Program Files"/node /opt/beckon.js hook claude-code' }]
+  const first = { PreToolUse: [{ matcher: 'AskUserQuestion', hooks }], Stop: [{ hooks }] }
+  const machine = createMachine({})
+  await setup(machine, program, 'claude-code', { yes: true })
+  machine.write('.claude/settings.json', JSON.stringify({ ...machine.json('.claude/settings.json'), hooks: first }))
+  expect(await warnings(machine)).toEqual([expect.stringContaining('newer ones let you follow, pause and stop')])
+
+  await setup(machine, program, 'claude-code', { hooks: true })
+  expect(await warnings(machine)).toEqual([])
+  expect(machine.json('.claude/settings.json').hooks).toMatchObject({
+    PreToolUse: [{ matcher: 'AskUserQuestion', hooks }, { hooks: [{ type: 'mcp_tool', server: 'beckon' }] }],
+    Stop: [{ hooks }],
+  })
+})

@@ -62,6 +62,7 @@ export async function beforeTool(hook: Hook, holdSeconds: number): Promise<strin
   const { conversation, event } = hook
   const { store } = conversation
   await conversation.catchUp()
+  if (store.read().brake) store.apply({ type: 'toolBraked' })
   if (store.read().brake === 'pause') await holdWhilePaused(hook, Date.now() + holdSeconds * 1000)
 
   const { brake, outageSince } = store.read()
