@@ -24,16 +24,22 @@ async function ask(user, runId: string): Promise<string> {
   return (await succeeded(user.agent.post('/questions', body, { headers: { 'idempotency-key': randomUUID() } }))).id
 }
 
+function watch(user, runId: string, questions: string[], seconds: number) {
+  const body = { watcher: { id: runId, sequence: Date.now() }, questions, known: { remoteMode: false } }
+  return user.agent.post(`/runs/${runId}/watch?wait=${seconds}`, body)
+}
+
 /** The requests that a shim and the app make for one question, from the call to "received". */
 async function wholeQuestion(user, runId: string, pushed: Promise<unknown>): Promise<void> {
   await succeeded(user.agent.get('/agent'))
   const id = await ask(user, runId)
-  const poll = succeeded(user.agent.get(`/questions/${id}?wait=25`))
+  const poll = succeeded(watch(user, runId, [id], 50))
   await pushed
   await succeeded(user.get(`/questions/${id}`))
   await succeeded(user.post(`/questions/${id}/seen`))
   await succeeded(user.post(`/questions/${id}/answer`, { choices: [0] }))
   await poll
+  await succeeded(watch(user, runId, [], 0))
   await succeeded(user.agent.get(`/runs/${runId}/pending`))
   await succeeded(user.agent.post(`/questions/${id}/received`))
 }
@@ -66,7 +72,7 @@ export async function run(): Promise<void> {
     const costOfEach = (request) =>
       postgres.costOf(waiters.length, () => Promise.all(waiters.map((waiter) => succeeded(request(waiter)))))
     const leg = await costOfEach(({ user, id }) => user.agent.get(`/questions/${id}?wait=1`))
-    const heartbeat = await costOfEach(({ user, runId }) => user.agent.post(`/runs/${runId}/heartbeat?wait=1`))
+    const held = await costOfEach(({ user, runId, id }) => watch(user, runId, [id], 1))
 
     printTable(
       ['', 'Statements', 'Commits', 'Bytes of WAL', 'Rows kept', 'Bytes kept, with indexes'],
@@ -80,7 +86,7 @@ export async function run(): Promise<void> {
           whole.bytes,
         ],
         ['A long-poll that ends unanswered', leg.statements, leg.commits, leg.wal, '', ''],
-        ["A run's heartbeat", heartbeat.statements, heartbeat.commits, heartbeat.wal, '', ''],
+        ["A run's watch that ends with no news", held.statements, held.commits, held.wal, '', ''],
       ],
     )
   } finally {

@@ -42,7 +42,6 @@ export function linkToRelay({ environment, client, runId, store, describe }: Pla
   const params = { id: runId }
   const closedHere = new Map<string, Question>()
   let latest = 0
-  let heardOnce = false
 
   async function watch(sequence: number, seconds: number, signal: AbortSignal | undefined): Promise<Watched> {
     const state = store.read()
@@ -51,8 +50,8 @@ export function linkToRelay({ environment, client, runId, store, describe }: Pla
       watcher: { id: runId, sequence },
       run: isKnownToRelay(state) ? await describe() : undefined,
       questions: openQuestions(state),
-      // Knowing nothing makes it return at once, which shows that the relay is there.
-      known: heardOnce && !outageSince ? { remoteMode, control, notes: notes.map(({ id }) => id) } : {},
+      // After an outage, knowing nothing makes it return at once, which shows that the relay is there.
+      known: outageSince ? {} : { remoteMode, control, notes: notes.map(({ id }) => id) },
     }
     const options = seconds > 0 ? { signal } : { ...quickly, signal }
     return client.call('POST /runs/:id/watch', { params, query: { wait: seconds }, body }, options)
@@ -82,7 +81,6 @@ export function linkToRelay({ environment, client, runId, store, describe }: Pla
     })
     if (watched) {
       if (sequence !== latest) return
-      heardOnce = true
       const { remoteMode, control, notes, missing } = watched
       for (const question of watched.closed) closedHere.set(question.id, question)
       const closed = [...watched.closed.map(({ id }) => id), ...missing]

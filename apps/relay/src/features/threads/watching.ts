@@ -61,7 +61,7 @@ export function createWatchRun(platform: Platform, { quotas, runs }: { quotas: Q
         tx.wake(replaced, String(sequence))
         return { heartbeatId, found: await look(tx, caller, runId, watching.questions) }
       })
-      if (isNews(found, watching)) return found
+      if (isNews(found, watching) && watch.ended !== 'disconnected') return found
       // Any wake-up ends the hold. If another holder ended the run, the caller's next request revives it.
       await watch.next()
       if (watch.ended === 'disconnected') {
