@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { expectAccessible, lanUrl } from '../support/browser.ts'
 import { answerBox, button, shown, useInbox } from '../support/browser-inbox.ts'
 import { answerNext, nextQuestion, startCli, variablesFor } from '../support/cli.ts'
+import { startHookedAgent } from '../support/hooked-agent.ts'
 import { connectOverHttp } from '../support/mcp.ts'
 
 const inbox = useInbox()
@@ -132,6 +133,20 @@ test('a later shim opens a secret on the same machine, and on another is told to
   }
   expect(readFileSync(outcomes[0].match(/is saved at (.+)/)[1], 'utf8')).toBe(value)
   expect(outcomes[1]).toMatch(/could not be opened: it was sealed for another machine.*Ask for it again/)
+})
+
+test('a secret goes when its conversation ends, though the shim lives on', async () => {
+  const agent = await startHookedAgent({ url: inbox.relay.url, token: inbox.user.agent.token, withShim: true })
+  onTestFinished(agent.close)
+  await agent.hook('UserPromptSubmit', { prompt: 'Test the payments' })
+  const result = agent.shim.ask(secretCall)
+  const page = await openNext()
+  await page.locator('input[type=password]').fill(value)
+  await button(page, 'Send').click()
+  const path = (await result).text.match(/is saved at (.+)/)[1]
+  expect(existsSync(path)).toBe(true)
+  await agent.hook('SessionEnd', { reason: 'clear' })
+  await expect.poll(() => existsSync(path)).toBe(false)
 })
 
 test('`beckon ask --secret` prints only the value, with the line breaks that were pasted', async () => {

@@ -107,7 +107,7 @@ export function startRun(loginFile: string | undefined): Run {
         run: await conversation.describe(),
         ledger: reported ? sharedWithHooks(ledger, reported, request) : ledger,
         wait: conversation.wait,
-        vault,
+        vault: reported ? vault.until(() => endOf(reported)) : vault,
         readImage: readerIn(directory),
         readFiles: readProjectFiles({ ...environment, directory }, claimed),
         waitSeconds,
@@ -131,6 +131,10 @@ export function startRun(loginFile: string | undefined): Run {
     },
   }
 }
+
+/** The shim's exit ends the wait. */
+const endOf = ({ store }: Conversation): Promise<unknown> =>
+  store.until(({ phase }) => phase === 'ended', new AbortController().signal)
 
 /** A note goes to the main agent once, whether with a result or through a hook. */
 function sharedWithHooks(ledger: Ledger, { store }: Conversation, { meta }: ToolRequest): Ledger {

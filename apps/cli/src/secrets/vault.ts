@@ -11,8 +11,14 @@ const secretMs = 24 * 3600 * 1000
 /** A later shim may resume the question for as long as it can live. */
 const keyMs = limits.questionLifeMaxSeconds * 1000
 
-/** The vault of one shim. `close` removes the secrets that it saved. */
-export function openVault(environment: Environment): Vault & { close(): void } {
+export type ShimVault = Vault & {
+  /** For a run that may end before its shim does. What is saved through this is removed when `ended` settles. */
+  until(ended: () => Promise<unknown>): Vault
+  /** Removes all the secrets that this shim saved. */
+  close(): void
+}
+
+export function openVault(environment: Environment): ShimVault {
   const keys = join(beckonDirectory(environment), 'keys')
   const secrets = join(beckonDirectory(environment), 'secrets')
   /** The file of each secret, by its question and field. */
@@ -25,7 +31,7 @@ export function openVault(environment: Environment): Vault & { close(): void } {
   void sweep()
   const sweeping = setInterval(sweep, 10 * 60_000).unref()
 
-  return {
+  const vault: Vault = {
     async createKey() {
       const { publicKey, privateKey } = await createKeyPair()
       await writePrivately(keys, fileOf(publicKey.x), JSON.stringify(privateKey))
@@ -48,6 +54,19 @@ export function openVault(environment: Environment): Vault & { close(): void } {
       const keyFile = keysUsed.get(questionId)
       if (keyFile) remove(keyFile)
     },
+  }
+
+  return {
+    ...vault,
+    until: (ended) => ({
+      ...vault,
+      async save(question, index) {
+        const path = await vault.save(question, index)
+        const discard = (): void => remove(path)
+        ended().then(discard, discard)
+        return path
+      },
+    }),
     close() {
       clearInterval(sweeping)
       for (const path of saved.values()) remove(path)
