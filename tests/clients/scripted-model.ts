@@ -31,8 +31,8 @@ const providers = {
     ])
   },
 
-  '/v1/responses'({ say, tool, args, ours }, id) {
-    const call = { call_id: `call_${id}`, name: tool, ...(ours && { namespace: 'mcp__beckon' }) }
+  '/v1/responses'({ say, tool, args, ours, namespace = ours && 'mcp__beckon' }, id) {
+    const call = { call_id: `call_${id}`, name: tool, namespace }
     const item = !tool
       ? { type: 'message', role: 'assistant', id: `msg_${id}`, content: [{ type: 'output_text', text: say }] }
       : { type: 'function_call', ...call, arguments: JSON.stringify(args) }

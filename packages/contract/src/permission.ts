@@ -31,9 +31,10 @@ export function allows({ options }: { options: Option[] }, answer: Written): boo
   return approves(answer) || verdict === 'allowForSession' || verdict === 'approveAndAcceptEdits'
 }
 
+/** The tools are Claude Code's, and our name for the plan with which Codex ends a turn. */
 export function planOf({ tool, input }: Permission): string | undefined {
   const { plan } = Object(input)
-  return tool === 'ExitPlanMode' && typeof plan === 'string' && plan.trim() ? plan : undefined
+  return ['ExitPlanMode', 'proposed_plan'].includes(tool) && typeof plan === 'string' && plan.trim() ? plan : undefined
 }
 
 /** Why a tool's input cannot be sent as data, as the end of a sentence about it. */

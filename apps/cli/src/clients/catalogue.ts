@@ -71,9 +71,15 @@ function terminalClients({ home, directory, variables }: Environment): McpClient
         // Otherwise the model calls through a script, which costs a request every 11 s and may drop images.
         omit_tools_from: ['code_mode', 'deferred'],
         // Codex passes a server almost no variables.
-        env_vars: ['BECKON_URL', 'BECKON_TOKEN', 'BECKON_HEADERS', 'HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY'].flatMap(
-          (name) => (name.endsWith('PROXY') ? [name, name.toLowerCase()] : name),
-        ),
+        env_vars: [
+          'BECKON_URL',
+          'BECKON_TOKEN',
+          'BECKON_HEADERS',
+          'HTTPS_PROXY',
+          'HTTP_PROXY',
+          'NO_PROXY',
+          'CODEX_HOME',
+        ].flatMap((name) => (name.endsWith('PROXY') ? [name, name.toLowerCase()] : name)),
       },
       waitSeconds: longestWaitSeconds,
       timeout: { key: 'tool_timeout_sec', perSecond: 1, defaultSeconds: 300 },

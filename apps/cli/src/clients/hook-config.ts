@@ -11,6 +11,8 @@ type Entry = { name: string; timeout: number; matcher?: string; shim?: string[];
 const forever = longestTimeoutSeconds
 const everyEvent = ['hook_event_name', 'session_id', 'cwd', 'agent_id']
 
+const whilePaused = { statusMessage: 'Beckon: if paused, resume in the app or run `beckon resume`' }
+
 /** What the first release wrote. */
 const first = {
   permission: { name: 'PermissionRequest', timeout: forever },
@@ -29,7 +31,7 @@ const entries: Record<string, Entry[]> = {
       name: 'PreToolUse',
       timeout: forever,
       shim: [...everyEvent, 'tool_name', 'tool_input', 'tool_use_id'],
-      more: { statusMessage: 'Beckon: if paused, resume in the app or run `beckon resume`' },
+      more: whilePaused,
     },
     { name: 'PostToolBatch', timeout: 30, shim: everyEvent },
     { name: 'Elicitation', timeout: forever },
@@ -37,7 +39,31 @@ const entries: Record<string, Entry[]> = {
     { name: 'StopFailure', timeout: 30 },
     { name: 'SessionEnd', timeout: 5 },
   ],
-  codex: [first.permission, first.stop, first.prompt],
+  // A call to the shim fails if it names a field that the event lacks, as `agent_id` is for the main agent.
+  codex: [
+    first.permission,
+    first.prompt,
+    { name: 'Stop', timeout: forever },
+    { name: 'SessionStart', timeout: 30 },
+    { name: 'PreToolUse', timeout: forever, more: whilePaused },
+    {
+      name: 'PreToolUse',
+      timeout: 30,
+      matcher: 'request_user_input_async',
+      shim: ['hook_event_name', 'session_id', 'cwd', 'tool_name', 'tool_input'],
+    },
+    { name: 'PostToolUse', timeout: 30 },
+    {
+      name: 'PreModelRequest',
+      timeout: forever,
+      shim: ['hook_event_name', 'session_id', 'cwd', 'kind', 'thread_id', 'turn_id'],
+      more: whilePaused,
+    },
+    { name: 'PostModelRequest', timeout: 30 },
+    { name: 'SubagentStop', timeout: 30 },
+    { name: 'Interrupt', timeout: 3 },
+    { name: 'SessionEnd', timeout: 3 },
+  ],
   // Its timeouts are in milliseconds, and it shows a hook's name while that runs.
   gemini: [
     ...['SessionStart', 'BeforeAgent', 'AfterTool', 'Notification', 'SessionEnd'].map((name) => ({

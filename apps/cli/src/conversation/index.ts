@@ -10,7 +10,7 @@ import { conversationsFolder, openStore, type Store } from './store.ts'
 export { askInTurn } from './asking.ts'
 export type { Conversation } from './conversation.ts'
 export { quickly } from './relay-link.ts'
-export { isTaken, reasonToWake, type State } from './state.ts'
+export { isReported, isTaken, reasonToWake, type State } from './state.ts'
 export { lineOf, mask, stepLine } from './step-line.ts'
 export { conversationsFolder, isRunning, removeOld } from './store.ts'
 

@@ -60,6 +60,8 @@ export type State = {
   announced: string[]
   prompts: Prompt[]
   questions: { id: string; pid: number; closed: boolean; ofPrompt: boolean }[]
+  /** For a client that keeps no rules for a session: what was allowed for this one, and by which question's answer. */
+  grants: { rule: string; questionId: string }[]
   steps: string[]
   lastTool: string | null
   /** The latest tool uses of subagents, whose results must not carry the main agent's notes. */
@@ -90,6 +92,9 @@ type ClientEvent =
   | { type: 'stuck'; kind: 'error' | 'terminal'; message: string }
   | { type: 'prompted'; prompt: Prompt }
   | { type: 'promptEnded'; key: string; settled: boolean }
+  | { type: 'granted'; rule: string; questionId: string }
+  /** By the answer to a prompt, and not by a control. */
+  | { type: 'stopped' }
   | { type: 'closed'; onPurpose: boolean }
 
 export type Event =
@@ -127,6 +132,7 @@ export const initialState: State = {
   announced: [],
   prompts: [],
   questions: [],
+  grants: [],
   steps: [],
   lastTool: null,
   subagentTools: [],

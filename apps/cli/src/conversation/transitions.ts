@@ -23,7 +23,7 @@ function change(state: State, event: Event, now: number): State {
         ? state
         : report({ ...state, controls: event.controls }, now)
     case 'opened':
-      return enter({ ...state, prompts: [], brake: withoutStop(state) }, 'idle', now)
+      return enter({ ...state, prompts: [], grants: [], brake: withoutStop(state) }, 'idle', now)
     case 'turnStarted': {
       const { task = state.task, transcript, mark } = event
       const brake = event.task === undefined ? state.brake : withoutStop(state)
@@ -69,6 +69,13 @@ function change(state: State, event: Event, now: number): State {
       if (!prompt || event.settled || state.stall?.kind === 'terminal') return rest
       return enter(rest, 'stuck', now, { kind: 'terminal', message: prompt.label })
     }
+    case 'granted':
+      return {
+        ...state,
+        grants: [{ rule: event.rule, questionId: event.questionId }, ...state.grants].slice(0, limits.page),
+      }
+    case 'stopped':
+      return state.brake ? state : { ...announceNotes(state), brake: 'stop' }
     case 'closed': {
       // The relay tells of a run that ends while it works.
       const last = event.onPurpose ? enter(state, 'idle', now) : change(state, { type: 'sealed' }, now)

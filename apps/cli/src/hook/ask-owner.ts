@@ -18,7 +18,7 @@ const outageSeconds = 8
 export async function askOwner(
   hook: Hook,
   prompts: Prompt[],
-  decide: (replies: Answer[]) => object,
+  decide: (replies: Answer[], questionIds: string[]) => object,
   declined?: object,
 ): Promise<void> {
   const { conversation, interrupted } = hook
@@ -45,7 +45,8 @@ export async function askOwner(
       }
       const replies = questions.flatMap(({ answer }) => (answer?.kind === 'reply' ? answer : []))
       if (replies.length < prompts.length) return []
-      await hook.output(decide(replies))
+      const ids = questions.map(({ id }) => id)
+      await hook.output(decide(replies, ids))
       return questions
     },
   })

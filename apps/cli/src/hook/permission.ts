@@ -4,10 +4,10 @@ import { allows, inputExcess, planOf, type Verdict, verdictLabels } from '@becko
 import { messageOf, partsOf, titleOf } from '@beckon/contract/tool-use'
 import { askOwner, type Prompt } from './ask-owner.ts'
 import type { Hook } from './event.ts'
-import { acceptEdits, sessionGrant } from './session-grant.ts'
+import { acceptEdits, type Grant, sessionGrant } from './session-grant.ts'
 
-/** `suggestions` are the event's `permission_suggestions`, as the client gave them. */
-type Request = Permission & { suggestions?: unknown }
+/** `suggestions` are Claude Code's `permission_suggestions`. Another client may give its `grant` ready made. */
+type Request = Permission & { suggestions?: unknown; grant?: Grant }
 
 type Abilities = {
   /** Claude Code ignores the approval of a plan unless its input comes back. Codex refuses that field. */
@@ -24,11 +24,11 @@ export type Decision =
 /** `adds` is what its decision holds beyond the plain allow or deny. */
 type Offer = { verdict: Verdict; description?: string; adds?: { updatedPermissions?: object[]; interrupt?: true } }
 
+/** Claude Code's `PermissionRequest`. */
 export async function answerPermission(hook: Hook): Promise<void> {
   const { tool, input, suggestions } = hook.event
   if (!tool) return
-  const isClaude = hook.clientName === 'claude-code'
-  const { prompt, decide } = permissionPrompt({ tool, input, suggestions }, { echoesPlan: isClaude, stops: isClaude })
+  const { prompt, decide } = permissionPrompt({ tool, input, suggestions }, { echoesPlan: true, stops: true })
   await askOwner(hook, [prompt], ([reply]) => ({
     hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: reply && decide(reply) },
   }))
@@ -36,12 +36,12 @@ export async function answerPermission(hook: Hook): Promise<void> {
 
 /** The question for a tool's use, and what each reply to it decides. The relay makes a note of text beside an Allow. */
 export function permissionPrompt(
-  { tool, input = {}, suggestions }: Request,
+  { tool, input = {}, suggestions, grant = sessionGrant(suggestions) }: Request,
   abilities: Abilities,
 ): { prompt: Prompt; decide(reply: Answer): Decision } {
   const permission = { tool, input }
   const isPlan = planOf(permission) !== undefined
-  const offers = isPlan ? planOffers(abilities) : toolOffers(suggestions, abilities)
+  const offers = isPlan ? planOffers(abilities) : toolOffers(grant, abilities)
   const prompt = {
     title: titleOf(permission),
     message: messageOf(partsOf(permission)),
@@ -69,9 +69,8 @@ export function permissionPrompt(
   return { prompt, decide }
 }
 
-function toolOffers(suggestions: unknown, { stops }: Abilities): Offer[] {
+function toolOffers(grant: Grant | undefined, { stops }: Abilities): Offer[] {
   const offers: Offer[] = [{ verdict: 'allow' }, { verdict: 'deny' }]
-  const grant = sessionGrant(suggestions)
   if (grant) {
     offers.push({ verdict: 'allowForSession', description: grant.shown, adds: { updatedPermissions: grant.updates } })
   }

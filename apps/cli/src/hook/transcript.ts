@@ -8,12 +8,15 @@ const tailBytes = 16 * 1024 * 1024
 
 /** The kind of the latest answer after `mark`. Transcripts have no stable format, but each holds our results word for word. */
 export async function latestAnswer(transcript: string | undefined, mark: number): Promise<string | undefined> {
-  const size = await transcriptBytes(transcript)
-  if (!transcript || size === 0) return undefined
-  const start = Math.max(mark <= size ? mark : 0, size - tailBytes)
-  const recent = await buffer(createReadStream(transcript, { start }))
+  const recent = await transcriptSince(transcript, mark)
   const places = Object.entries(outcomeMarks).map(([kind, words]) => ({ kind, at: recent.lastIndexOf(words) }))
   return places.filter(({ at }) => at >= 0).sort((a, b) => b.at - a.at)[0]?.kind
+}
+
+export async function transcriptSince(transcript: string | undefined, mark: number): Promise<Buffer> {
+  const size = await transcriptBytes(transcript)
+  if (!transcript || size === 0) return Buffer.alloc(0)
+  return buffer(createReadStream(transcript, { start: Math.max(mark <= size ? mark : 0, size - tailBytes) }))
 }
 
 export async function transcriptBytes(transcript: string | undefined): Promise<number> {

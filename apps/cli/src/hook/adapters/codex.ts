@@ -1,25 +1,131 @@
-import { type Adapter, readEvent, textOf } from '../event.ts'
-import { answerPermission } from '../permission.ts'
+import { longestWaitSeconds } from '../../clients/timeouts.ts'
+import { answerApproval } from '../codex/approvals.ts'
+import { answerPlan, proposedPlan } from '../codex/plan.ts'
+import { answerInPlaceOfTool, answerLater, followPrompts } from '../codex/questions.ts'
+import { interrupt, isOurPrompt, wakeWhenWanted } from '../codex/turns.ts'
+import { type Adapter, type Hook, readEvent, textOf } from '../event.ts'
 import * as steering from '../steering.ts'
 
+const withContext = (hookEventName: string, additionalContext: string): object => ({
+  hookSpecificOutput: { hookEventName, additionalContext },
+})
+
+/** With `continue: false` beside it, Codex would run the tool. */
+const denial = (permissionDecisionReason: string): object => ({
+  hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason },
+})
+
 export const codex: Adapter = {
-  read: readEvent,
-  controls: () => [],
+  read(fields) {
+    const event = readEvent(fields)
+    // The events of a request to the model name no agent, but a subagent's have a thread of their own.
+    const thread = textOf(fields.thread_id)
+    return event && thread && thread !== event.session ? { ...event, agent: event.agent ?? thread } : event
+  },
+
+  async controls({ conversation: { environment }, event }) {
+    const { hasOnlyFirstHooks } = await import('../../clients/hook-files.ts')
+    const directory = event.directory ?? environment.directory
+    return hasOnlyFirstHooks({ ...environment, directory }, 'codex') ? [] : ['pause', 'resume', 'stop']
+  },
+
   // Its hooks and servers are children of one daemon, so a process says nothing of the conversation.
   links: ({ event }) => [`session ${event.session}`],
 
+  async attend(conversation, session, signal) {
+    await Promise.all([wakeWhenWanted(conversation, session, signal), followPrompts(conversation, session, signal)])
+  },
+
   async serve(hook) {
-    const { name, fields, tool } = hook.event
+    const { name, fields, agent } = hook.event
+    const { store } = hook.conversation
     switch (name) {
+      case 'SessionStart':
+        return fields.source === 'compact' ? undefined : steering.opened(hook)
       case 'UserPromptSubmit':
-        return void (await steering.turnStarted(hook, textOf(fields.prompt) ?? ''))
-      case 'PermissionRequest':
-        return tool ? steering.prompted(hook, answerPermission) : undefined
-      case 'Stop': {
-        const lastWords = textOf(fields.last_assistant_message)
-        const end = { lastWords, continued: fields.stop_hook_active === true, sendsBack: true }
-        return steering.turnEnding(hook, end, (reason) => hook.output({ decision: 'block', reason }))
+        return agent ? undefined : turnStarted(hook)
+      case 'PreModelRequest':
+        return beforeRequest(hook)
+      case 'PostModelRequest':
+        // A subagent's failure goes to the main agent, which works on.
+        if (agent) return
+        if (fields.status === 'failed') return steering.stuck(hook, 'error', errorText(fields.error))
+        if (fields.status === 'completed' && store.read().stall?.kind === 'error') store.apply({ type: 'stepEnded' })
+        return
+      case 'PreToolUse':
+        return beforeTool(hook)
+      case 'PostToolUse': {
+        const addContext = (text: string): Promise<void> => hook.output(withContext(name, text))
+        const stopReason = await steering.afterStep(hook, addContext)
+        return stopReason ? addContext(stopReason) : undefined
       }
+      case 'PermissionRequest':
+        return answerApproval(hook)
+      case 'Stop':
+        return turnEnding(hook)
+      case 'SubagentStop':
+        if (store.read().phase !== 'delegating') return
+        return steering.turnEnding(hook, { lastWords: textOf(fields.last_assistant_message) }, block(hook))
+      case 'Interrupt':
+        // Whoever interrupted it knows.
+        return agent || store.read().turn.over ? undefined : steering.halted(hook)
+      case 'SessionEnd':
+        return agent ? undefined : steering.closed(hook, false)
     }
   },
+}
+
+const block =
+  (hook: Hook) =>
+  (reason: string): Promise<void> =>
+    hook.output({ decision: 'block', reason })
+
+const errorText = (error: unknown): string =>
+  textOf(error) ?? textOf(Object(error).message) ?? 'The request to the model failed.'
+
+async function turnStarted(hook: Hook): Promise<void> {
+  const prompt = textOf(hook.event.fields.prompt) ?? ''
+  const systemMessage = await steering.turnStarted(hook, isOurPrompt(prompt) ? undefined : prompt)
+  if (systemMessage) return hook.output({ systemMessage })
+  await hook.conversation.deliverNotes((text) => hook.output(withContext('UserPromptSubmit', text)))
+}
+
+/** The default model goes on by itself when a tool is held for half a minute, so a pause holds its requests too. */
+async function beforeRequest(hook: Hook): Promise<void> {
+  const { conversation, event, interrupted } = hook
+  if (event.fields.kind !== 'sampling') return
+  const deadline = Date.now() + longestWaitSeconds * 1000
+  const { brake } = await conversation.store.until(
+    (state) => state.brake !== 'pause' || Date.now() > deadline,
+    interrupted,
+  )
+  if (!brake) return
+  steering.halted(hook, brake === 'pause')
+  await interrupt(hook)
+}
+
+async function beforeTool(hook: Hook): Promise<void> {
+  const { tool } = hook.event
+  if (!tool) return
+  // That tool has a hook in the shim beside this one, since its question outlives a hook's process.
+  if (hook.flags.includes('--shim')) return void answerLater(hook).catch(() => {})
+  const reason = await steering.beforeTool(hook, longestWaitSeconds)
+  if (reason) return hook.output(denial(reason))
+  if (tool === 'request_user_input') await answerInPlaceOfTool(hook, denial)
+}
+
+async function turnEnding(hook: Hook): Promise<void> {
+  const { fields } = hook.event
+  const { controls, questions, prompts } = hook.conversation.store.read()
+  // The first release gave this hook too little time to wait for a person.
+  const plan = controls?.length ? await proposedPlan(hook) : undefined
+  if (plan) await answerPlan(hook, plan)
+  if (plan && !steering.isStopped(hook)) return
+  const end = {
+    lastWords: textOf(fields.last_assistant_message),
+    delegating: prompts.some(({ agent }) => agent),
+    continued: fields.stop_hook_active === true,
+    sendsBack: questions.every(({ closed }) => closed),
+  }
+  await steering.turnEnding(hook, end, block(hook))
 }

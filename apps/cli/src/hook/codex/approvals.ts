@@ -1,0 +1,61 @@
+// Codex takes only a plain allow or deny from a hook, so "Allow for this session" and "Deny and stop" are kept here.
+import type { Answer, Permission } from '@beckon/contract'
+import { verdictOf } from '@beckon/contract/permission'
+import { quickly } from '../../conversation/index.ts'
+import { shortHash } from '../../conversation/links.ts'
+import { askOwner } from '../ask-owner.ts'
+import { type Hook, textOf } from '../event.ts'
+import { type Decision, permissionPrompt } from '../permission.ts'
+import * as steering from '../steering.ts'
+
+const asOutput = (decision: Decision): object => ({
+  hookSpecificOutput: { hookEventName: 'PermissionRequest', decision },
+})
+
+/** What a grant covers: one exact command. Its reason may be worded anew, unless that names the host that it asks for. */
+function ruleOf({ tool, input }: Permission): string | undefined {
+  const { description, ...rest } = Object(input)
+  if (tool !== 'Bash' || typeof rest.command !== 'string') return undefined
+  return shortHash(JSON.stringify([rest, textOf(description)?.startsWith('network-access') && description]))
+}
+
+/** An agent might write our files, but cannot answer a question. So the relay's record of the answer is what counts. */
+async function isGranted({ conversation: { store, client, runId } }: Hook, rule: string | undefined): Promise<boolean> {
+  const id = store.read().grants.find((grant) => grant.rule === rule)?.questionId
+  if (!id) return false
+  const { permission, options, answer, run } = await client.call('GET /questions/:id', { params: { id } }, quickly)
+  const verdict = answer?.kind === 'reply' && verdictOf(options[answer.choices[0] ?? 1])
+  return verdict === 'allowForSession' && run?.id === runId && permission !== null && ruleOf(permission) === rule
+}
+
+export async function answerApproval(hook: Hook): Promise<void> {
+  const { tool, input } = hook.event
+  if (!tool) return
+  const { store } = hook.conversation
+  const { lastTool, older } = store.read()
+  // The hooks of the first release see no tool start, so they could not keep an agent stopped.
+  const steers = lastTool !== null && !older
+  const rule = steers ? ruleOf({ tool, input }) : undefined
+  const grant = rule ? { updates: [], shown: 'This exact command' } : undefined
+  const { prompt, decide } = permissionPrompt({ tool, input, grant }, { echoesPlan: false, stops: steers })
+  let decided = false
+
+  function settle(reply: Answer, questionId: string): object {
+    const decision = decide(reply)
+    decided = true
+    if (decision.behavior === 'deny') {
+      if (decision.interrupt) store.apply({ type: 'stopped' })
+      return asOutput({ behavior: 'deny', message: decision.message })
+    }
+    if (rule && decision.updatedPermissions) store.apply({ type: 'granted', rule, questionId })
+    return asOutput({ behavior: 'allow' })
+  }
+
+  await steering.prompted(hook, async (held) => {
+    decided = await isGranted(held, rule).catch(() => false)
+    if (decided) return held.output(asOutput({ behavior: 'allow' }))
+    await askOwner(held, [prompt], ([reply], [id = '']) => (reply ? settle(reply, id) : {}))
+  })
+  if (!decided && steering.isStopped(hook))
+    await hook.output(asOutput({ behavior: 'deny', message: steering.words.stopped }))
+}

@@ -1,0 +1,247 @@
+import { appendFileSync, existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { stringify } from 'smol-toml'
+import { afterAll, expect, test } from 'vitest'
+import { launchRelay } from '../support/relay-process.ts'
+import { steer } from '../support/steering.ts'
+import { startClient } from './real-clients.ts'
+import { startInTerminal } from './terminal.ts'
+
+const relay = await launchRelay()
+let users = 0
+afterAll(() => relay.remove())
+
+const run = (cmd) => ({ tool: 'exec_command', args: { cmd } })
+const escalate = (cmd, justification) => ({
+  tool: 'exec_command',
+  args: { cmd, sandbox_permissions: 'require_escalated', justification },
+})
+const plan = (text) => ({ say: `Here it is.\n<proposed_plan>\n# Plan\n\n${text}\n</proposed_plan>` })
+const options = ['SQLite', 'PostgreSQL'].map((label) => ({ label, description: `Use ${label}` }))
+const whichDatabase = {
+  tool: 'request_user_input',
+  args: { questions: [{ id: 'db', header: 'Database', question: 'Which database?', options }] },
+}
+/** The second is for the hook that sends the agent back to ask, which this model ignores. */
+const endTurn = (say) => [{ say }, { say }]
+/** A step for which the model thinks until `meanwhile` is done. */
+const after = (meanwhile, step) => () => meanwhile().then(() => step)
+const patiently = { timeout: 80_000 }
+
+const ways = {
+  // The flag stands in for the user's trust in /hooks, which `codex exec` cannot ask for.
+  exec: (scene) =>
+    startClient('codex', { ...scene, flags: ['--dangerously-bypass-hook-trust', '-s', 'workspace-write'] }),
+  terminal: (scene) => trustHooks(startInTerminal('codex', scene)),
+  'terminal with no daemon': (scene) => trustHooks(startInTerminal('codex', { ...scene, flags: ['--no-daemon'] })),
+}
+
+async function trustHooks(starting) {
+  const codex = await starting
+  await codex.shows('Trust all and continue')
+  codex.press('Down')
+  await codex.shows(/› 2\. Trust all/)
+  codex.press('Enter')
+  return codex
+}
+
+async function start(way, script, { remoteMode = true, afterSetup = undefined } = {}) {
+  const user = await relay.addUser(`user${++users}`)
+  await user.patch('/settings', { remoteMode })
+  const phone = steer(user)
+  const codex = await ways[way]({ relay, user, steps: script(phone), afterSetup, setupFlags: ['--hooks'] })
+  async function choose(label, text = '') {
+    const question = await codex.nextQuestion()
+    const choices = [question.options.findIndex((option) => option.label === label)]
+    expect((await user.post(`/questions/${question.id}/answer`, { choices, text })).status).toBe(200)
+    return question
+  }
+  const turn = (index) => expect.poll(() => codex.turns[index], patiently)
+  return { ...codex, user, phone, choose, turn, has: (file) => existsSync(join(codex.cwd, file)) }
+}
+
+/** Codex changes its mode only between turns. */
+async function enterPlanMode(codex) {
+  await codex.shows(/Ready[\s\S]*Worked for/)
+  await codex.submit('/plan')
+  await codex.shows('Plan mode')
+  await codex.submit('Plan the work')
+}
+
+test('one run shows the task and steps, a note is in the next request once, and the end of the turn notifies', async () => {
+  const { phone, turns, finished } = await start('exec', (phone) => [
+    after(() => phone.note('Use tabs, 请'), run('API_TOKEN=hunter2 sleep 1')),
+    run('echo two'),
+    { ours: true, tool: 'notify_user', args: { message: 'Halfway' } },
+    ...endTurn('Both commands ran.'),
+  ])
+  expect(await finished).not.toMatch(/hook: \w+ Failed/)
+  expect(turns[1]).toContain('Use tabs, 请')
+  expect(turns.at(-1).split('Use tabs, 请')).toHaveLength(2)
+  await phone.shows({ state: 'ended' })
+  expect(await phone.runs()).toMatchObject([{ client: 'codex', task: 'Do the task.' }])
+  expect(await phone.notes()).toMatchObject([{ receivedAt: expect.any(Number) }])
+  expect(await phone.steps()).toEqual(['Bash: API_TOKEN=••• sleep 1', 'Bash: echo two', 'beckon notify_user'])
+  expect(await phone.stalls()).toEqual([['turn_ended', 'Both commands ran.']])
+})
+
+const pauseThenStop = (phone) => [
+  after(() => phone.control('pause'), run('touch held')),
+  after(() => phone.control('stop'), run('touch stopped')),
+  run('touch later'),
+]
+
+async function resume(codex) {
+  await codex.phone.shows({ state: 'paused' })
+  // Time enough for the command, if it were not held.
+  await new Promise((resolve) => setTimeout(resolve, 3000))
+  expect([codex.has('held'), codex.turns.length]).toEqual([false, 1])
+  await codex.shows?.('beckon resume')
+  await codex.phone.request('resume')
+}
+
+test('with no daemon, Pause holds the next command, Resume goes on, and after Stop every tool is denied', async () => {
+  const codex = await start('exec', pauseThenStop)
+  await resume(codex)
+  await codex.finished
+  expect(['held', 'stopped', 'later'].filter(codex.has)).toEqual(['held'])
+  expect(codex.turns[2]).toContain('The user stopped this agent')
+  expect(await codex.phone.stalls()).toEqual([])
+})
+
+test('in a terminal, Pause holds, Stop ends the turn, and a note then starts the next', async () => {
+  const codex = await start('terminal', pauseThenStop)
+  await resume(codex)
+  await codex.shows(/interrupted/i)
+  await codex.phone.shows({ state: 'idle' })
+  expect([['held', 'stopped', 'later'].filter(codex.has), codex.turns.length]).toEqual([['held'], 2])
+
+  await codex.phone.note('Make the last file')
+  await expect.poll(() => codex.has('later'), patiently).toBe(true)
+  expect(codex.turns[2].split('Make the last file')).toHaveLength(2)
+  await codex.phone.shows({ state: 'idle', task: 'Make the last file' })
+  expect(await codex.phone.runs()).toHaveLength(1)
+})
+
+test.each(['terminal', 'terminal with no daemon'])(
+  'in a %s, an API error notifies, and a note gets it going',
+  async (way) => {
+    const codex = await start(way, () => [
+      (request) =>
+        request.includes('Try again now') ? { say: 'Back at work.' } : { refuse: 'Your credit is used up.' },
+      { say: 'Back at work.' },
+    ])
+    await codex.phone.shows({ state: 'stuck', stall: 'error' })
+    await codex.shows('Your credit is used up.')
+    await codex.phone.note('Try again now')
+    await codex.phone.shows({ state: 'idle', stall: 'turn_ended', task: 'Try again now' })
+    expect(await codex.phone.notes()).toMatchObject([{ receivedAt: expect.any(Number) }])
+    expect(await codex.phone.stalls()).toEqual([
+      ['error', expect.stringContaining('Your credit is used up.')],
+      ['turn_ended', 'Back at work.'],
+    ])
+  },
+)
+
+test('a session rule silences the second prompt for that command alone, and Deny and stop ends the turn', async () => {
+  const steps = [escalate('echo x >> count', 'Count'), escalate('echo x >> count', 'Count again')]
+  const codex = await start('terminal', () => [...steps, escalate('touch denied', 'Make it'), run('touch after')])
+  const first = await codex.choose('Allow for this session', 'Mind the disk')
+  expect(first.permission).toEqual({ tool: 'Bash', input: { command: 'echo x >> count', description: 'Count' } })
+  expect((await codex.choose('Deny and stop', 'Enough')).permission.input.command).toBe('touch denied')
+  await codex.shows(/interrupted/i)
+  await codex.phone.shows({ state: 'idle' })
+  expect(readFileSync(join(codex.cwd, 'count'), 'utf8')).toBe('x\nx\n')
+  expect([['denied', 'after', '../.codex/rules'].filter(codex.has), codex.turns.length]).toEqual([[], 3])
+  expect(codex.turns[2]).toContain('Mind the disk')
+})
+
+test('its question, open before remote mode was on, is answered; its plan is sent back, then approved', async () => {
+  const steps = [{ say: 'Ready' }, whichDatabase, plan('Paint it red.'), plan('Paint it blue.'), run('touch painted')]
+  const codex = await start('terminal', () => steps, { remoteMode: false })
+  await enterPlanMode(codex)
+  await codex.shows('Which database?')
+  await codex.user.patch('/settings', { remoteMode: true })
+  expect(await codex.choose('PostgreSQL')).toMatchObject({ message: 'Which database?' })
+  await codex.turn(2).toMatch(/answers\W+db\W+answers\W+PostgreSQL/)
+
+  expect((await codex.choose('Request changes', 'Blue, please')).message).toBe('# Plan\n\nPaint it red.')
+  expect((await codex.choose('Approve')).message).toContain('Paint it blue.')
+  await expect.poll(() => codex.has('painted'), patiently).toBe(true)
+  expect(codex.turns[3]).toContain('Blue, please')
+  expect(codex.turns[4].match(/Collaboration Mode: Default|# Plan Mode/g).at(-1)).toContain('Default')
+  await codex.phone.shows({ state: 'idle' })
+  expect(codex.screen()).not.toContain('Implement this plan?')
+})
+
+test('with no daemon, its question is still answered, and its plan waits at the terminal', async () => {
+  const steps = [
+    { say: 'Ready' },
+    after(() => codex.user.patch('/settings', { remoteMode: true }).then(() => codex.phone.run()), whichDatabase),
+    plan('Paint it red.'),
+  ]
+  const codex = await start('terminal with no daemon', () => steps, { remoteMode: false })
+  await enterPlanMode(codex)
+  await codex.choose('PostgreSQL')
+  await codex.turn(2).toMatch(/Which database\?\W+n?PostgreSQL/)
+  await codex.phone.shows({ state: 'stuck', stall: 'terminal' })
+  expect(await codex.phone.stalls()).toEqual([['terminal', expect.stringContaining('Paint it red.')]])
+})
+
+test('a question that it asks while working on is answered by a later message', async () => {
+  const questions = [{ title: 'Which database?', options: ['SQLite', 'PostgreSQL'] }]
+  const asking = { tool: 'request_user_input_async', args: { questions } }
+  const codex = await start('terminal', () => [
+    asking,
+    after(() => codex.nextQuestion(), { say: 'I await your choice.' }),
+  ])
+  await codex.shows('I await your choice.')
+  await codex.phone.shows({ stall: 'turn_ended' })
+  await codex.choose('PostgreSQL')
+  await codex.turn(2).toMatch(/answered your questions.*Which database\?\W+n?PostgreSQL/)
+})
+
+test("another server's form is filled in, and a Stop ends the turn under the next", async () => {
+  const server = { command: process.execPath, args: [join(import.meta.dirname, 'eliciting-server.js')] }
+  const entry = stringify({
+    mcp_servers: {
+      deployer: {
+        ...server,
+        required: true,
+        default_tools_approval_mode: 'approve',
+        omit_tools_from: ['code_mode', 'deferred'],
+      },
+    },
+  })
+  const afterSetup = (home) => appendFileSync(join(home, '.codex/config.toml'), `\n${entry}`)
+  const deploy = { tool: 'deploy', namespace: 'mcp__deployer', args: {} }
+  const codex = await start('terminal', () => [deploy, deploy], { afterSetup })
+  const form = await codex.nextQuestion()
+  expect(form).toMatchObject({ title: 'deployer asks', message: 'Where to?', kind: 'question', fromClient: true })
+  const given = { region: { choices: [1] }, replicas: { text: '3' } }
+  const values = form.fields.map(({ kind }) =>
+    kind === 'choice' ? given.region : kind === 'number' ? given.replicas : {},
+  )
+  await codex.user.post(`/questions/${form.id}/answer`, { values })
+  await codex.turn(1).toMatch(/accept: .*region=us/)
+
+  const second = await codex.nextQuestion()
+  await codex.phone.control('stop')
+  await codex.shows(/interrupted/i)
+  await codex.phone.shows({ state: 'idle' })
+  expect([(await codex.user.get(`/questions/${second.id}`)).body.state, codex.turns.length]).toEqual(['withdrawn', 2])
+})
+
+test('a dismissed permission waits at the terminal, and Esc there leaves the run idle', async () => {
+  const codex = await start('terminal', () => [escalate('touch asked', 'Make it')])
+  await codex.user.post(`/questions/${(await codex.nextQuestion()).id}/answer`, { kind: 'decline' })
+  await codex.shows('Would you like to run')
+  await codex.phone.shows({ state: 'stuck', stall: 'terminal' })
+  codex.press('Escape')
+  await codex.phone.shows({ state: 'idle' })
+  expect(await codex.phone.stalls()).toEqual([['terminal', 'Bash: touch asked']])
+  console.log(
+    codex.turns[0].match(/.{200}"name":"spawn_agent".{0,2500}/)?.[0].replace(/"description":"(\\.|[^"])*"/g, ''),
+    codex.turns[0].match(/"name":"\w+"/g).join(),
+  )
+})
