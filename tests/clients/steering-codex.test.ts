@@ -240,8 +240,4 @@ test('a dismissed permission waits at the terminal, and Esc there leaves the run
   codex.press('Escape')
   await codex.phone.shows({ state: 'idle' })
   expect(await codex.phone.stalls()).toEqual([['terminal', 'Bash: touch asked']])
-  console.log(
-    codex.turns[0].match(/.{200}"name":"spawn_agent".{0,2500}/)?.[0].replace(/"description":"(\\.|[^"])*"/g, ''),
-    codex.turns[0].match(/"name":"\w+"/g).join(),
-  )
 })
