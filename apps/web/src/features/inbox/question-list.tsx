@@ -4,9 +4,10 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks'
 import { useApp, useMe, useSteady, useStrings } from '../../app/index.ts'
 import { Badge, RelativeTime } from '../../ui/index.ts'
+import { useParser } from '../markdown/index.ts'
 import { CountdownRing } from '../question/index.ts'
 import type { Stranded } from '../question-store/index.ts'
-import { excerpt, needsHostAmong, RunLine } from '../summaries/index.ts'
+import { needsHostAmong, RunLine } from '../summaries/index.ts'
 import type { InboxState } from './state.ts'
 import { strings } from './strings.ts'
 
@@ -20,25 +21,32 @@ export function QuestionList({ inbox: { store, groups: latest } }: { inbox: Inbo
   const shown = store.shown.value
   const needsHost = needsHostAmong(groupOrder.flatMap((name) => groups[name].map(({ run }) => run)))
 
-  useLayoutEffect(() => list.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest' }), [shown])
+  // A row's height depends on its excerpt, so no row is shown before that is known.
+  const loading = useParser() === 'loading'
+
+  useLayoutEffect(
+    () => list.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest' }),
+    [shown, loading],
+  )
 
   return (
     <div class="question-list" ref={list}>
-      {groupOrder.map((name) => (
-        <Group key={name} title={name === 'waiting' ? undefined : t[name]}>
-          {groups[name].map((question) => (
-            <QuestionRow
-              key={question.id}
-              question={question}
-              current={question.id === shown}
-              withHost={needsHost(question.run)}
-              hasDraft={name !== 'queued' && question.id !== shown && drafts.has(question.id)}
-            />
-          ))}
-        </Group>
-      ))}
+      {!loading &&
+        groupOrder.map((name) => (
+          <Group key={name} title={name === 'waiting' ? undefined : t[name]}>
+            {groups[name].map((question) => (
+              <QuestionRow
+                key={question.id}
+                question={question}
+                current={question.id === shown}
+                withHost={needsHost(question.run)}
+                hasDraft={name !== 'queued' && question.id !== shown && drafts.has(question.id)}
+              />
+            ))}
+          </Group>
+        ))}
       <Group title={t.stranded}>
-        {stranded.map((entry) => (
+        {(loading ? [] : stranded).map((entry) => (
           <StrandedRow key={entry.id} entry={entry} current={entry.id === shown} />
         ))}
       </Group>
@@ -56,13 +64,22 @@ function Group({ title, children }: { title: string | undefined; children: Compo
   )
 }
 
+/** Offline, the parser may not be at hand. */
+function useExcerpt(message: string): string {
+  const parser = useParser()
+  return useMemo(
+    () => (typeof parser === 'string' ? message.slice(0, 240) : parser.excerpt(message)),
+    [message, parser],
+  )
+}
+
 type QuestionRowProps = { question: Question; current: boolean; withHost: boolean; hasDraft: boolean }
 
 function QuestionRow({ question, current, withHost, hasDraft }: QuestionRowProps): VNode {
   const t = useStrings(strings)
   const { clock } = useApp()
   const { title, message, claim, label } = question
-  const start = useMemo(() => excerpt(message), [message])
+  const start = useExcerpt(message)
   const waitsFor = question.recipients.filter(({ waiting }) => waiting).map(({ name }) => name)
   const handOver = question.recipients.findLast(({ reason }) => reason === 'handed')
   const sender = handOver?.by ?? question.owner
@@ -112,12 +129,13 @@ function QuestionRow({ question, current, withHost, hasDraft }: QuestionRowProps
 
 function StrandedRow({ entry: { id, question, text }, current }: { entry: Stranded; current: boolean }): VNode {
   const t = useStrings(strings)
+  const start = useExcerpt(text.trim() || (question?.message ?? ''))
   return (
     <li>
       <a class="question-row" href={`/q/${id}`} aria-current={current ? 'page' : undefined}>
         <RunLine run={question?.run ?? null} fallback={question?.label ?? t.lostQuestion} />
         <span class="question-row-text" dir="auto">
-          {excerpt(text.trim() || (question?.message ?? ''))}
+          {start}
         </span>
       </a>
     </li>

@@ -1,7 +1,8 @@
-import { parse, unformatted } from '@beckon/markdown/parse'
+import { isProse, paragraphs } from '@beckon/markdown/prose'
 import type { Tree } from '@beckon/markdown/tree'
 import { useEffect, useMemo, useState } from 'preact/hooks'
 import { paginate } from './pages.ts'
+import { useParser } from './use-parser.ts'
 
 /** A page that came from the worker is still JSON. */
 export type Page = Tree[] | string
@@ -19,23 +20,27 @@ function isQuickToParse(source: string): boolean {
 
 /** Parses a short message at once. A long one goes to a worker, which can be stopped if the parser never returns. */
 export function usePages(source: string): Pages {
-  const immediate = useMemo(
-    (): Pages =>
-      isQuickToParse(source)
-        ? { status: 'formatted', pages: paginate(parse(source)) }
-        : { status: 'formatting', pages: [] },
+  const prose = useMemo(
+    (): Pages | null => (isProse(source) ? { status: 'formatted', pages: paginate(paragraphs(source)) } : null),
     [source],
   )
+  const parser = useParser(!prose)
+  const immediate = useMemo((): Pages => {
+    if (prose) return prose
+    if (parser === 'failed') return { status: 'failed', pages: paginate([{ tag: 'plain', children: [source] }]) }
+    if (parser === 'loading' || !isQuickToParse(source)) return { status: 'formatting', pages: [] }
+    return { status: 'formatted', pages: paginate(parser.parse(source)) }
+  }, [source, prose, parser])
   const [later, setLater] = useState<Pages & { source: string }>()
   useEffect(() => {
-    if (immediate.status === 'formatting') return parseInWorker(source, (pages) => setLater({ ...pages, source }))
-  }, [source, immediate])
+    if (immediate.status !== 'formatting' || typeof parser === 'string') return
+    return parseInWorker(source, paginate(parser.unformatted(source)), (pages) => setLater({ ...pages, source }))
+  }, [source, immediate, parser])
   return later?.source === source ? later : immediate
 }
 
-function parseInWorker(source: string, show: (pages: Pages) => void): () => void {
+function parseInWorker(source: string, plain: Page[], show: (pages: Pages) => void): () => void {
   const worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' })
-  const plain = paginate(unformatted(source))
   const finish = (pages: Pages): void => {
     stop()
     show(pages)
