@@ -7,7 +7,7 @@ import type { Tx } from '../../db/index.ts'
 import { commandLine } from '../../features/audit/index.ts'
 import { issueSetupPath } from '../../features/sign-in/index.ts'
 import { createToken, tokenTerms } from '../../features/tokens/index.ts'
-import { listUsers, tokenByHash, type UserRow } from '../../features/users/index.ts'
+import { findToken, listUsers, type UserRow } from '../../features/users/index.ts'
 import { hashSecret } from '../../platform/ids.ts'
 import { OperatorError } from '../../platform/operator-error.ts'
 import { namedUser } from '../arguments.ts'
@@ -29,7 +29,7 @@ export async function readStanding(desk: Desk, { config, userName }: Target): Pr
   const token = readJson(desk.paths.login, StoredLogin)?.token
   return withDatabase(config, ({ db, clock }) =>
     db.read(async (tx) => {
-      const [found] = token ? await tx.run(tokenByHash, { hash: hashSecret(token) }) : []
+      const found = token ? await findToken(tx, { secretHash: hashSecret(token) }) : undefined
       const user = await chooseUser(tx, userName, found?.userId)
       const good = user && found?.userId === user.id && (found.expiresAt ?? Infinity) > clock.now()
       return { user, token: good ? token : undefined }

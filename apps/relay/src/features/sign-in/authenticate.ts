@@ -5,15 +5,7 @@ import { announce } from '../../platform/announce.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { hashSecret } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
-import {
-  lifetimes,
-  sessionByHash,
-  setAgentVersion,
-  tokenByHash,
-  tokenById,
-  touchSession,
-  touchToken,
-} from '../users/index.ts'
+import { findToken, lifetimes, sessionByHash, setAgentVersion, touchSession, touchToken } from '../users/index.ts'
 import { readSessionCookie, refuseCrossOrigin } from './browser.ts'
 
 /** How long a request waits for its use to be noted, before it goes on without that. */
@@ -45,7 +37,7 @@ export function addAuthenticators({ router, db, clock, config }: Platform): void
     if (secret === undefined) return undefined
     // `/mcp` names the token behind an OAuth access token, and keeps to it for a call that outlasts that secret.
     const known: string | undefined = context.get('tokenId') ?? context.env?.tokenId
-    const [token] = await db.read((tx) => tx.run(known ? tokenById : tokenByHash, { key: known ?? hashSecret(secret) }))
+    const token = await db.read((tx) => findToken(tx, known ? { id: known } : { secretHash: hashSecret(secret) }))
     if (!token) throw invalidToken('This token is unknown or was revoked. Run `beckon login` for a new one.')
     const { tokenId, tokenLabel, teamId, userId, name, disabledAt, expiresAt, lastUsedAt } = token
     if (disabledAt !== null) throw invalidToken("This token's user is disabled. An admin can enable them again.")

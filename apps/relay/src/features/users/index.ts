@@ -32,10 +32,9 @@ export {
 } from './store.ts'
 export {
   deleteToken,
+  findToken,
   insertToken,
   listTokens,
   setAgentVersion,
-  tokenByHash,
-  tokenById,
   touchToken,
 } from './tokens-store.ts'

@@ -40,8 +40,12 @@ const tokenBy = (column: 'id' | 'secretHash') =>
       .innerJoin(names, eq(names.id, tokens.userId))
       .where(eq(tokens[column], sql.placeholder('key'))),
   )
-export const tokenByHash = tokenBy('secretHash')
-export const tokenById = tokenBy('id')
+const [byHash, byId] = [tokenBy('secretHash'), tokenBy('id')]
+
+export async function findToken(tx: Tx, by: { id: string } | { secretHash: string }) {
+  const [token] = await ('id' in by ? tx.run(byId, { key: by.id }) : tx.run(byHash, { key: by.secretHash }))
+  return token
+}
 
 export async function touchToken({ orm, tables: { tokens } }: Tx, id: string, now: number): Promise<void> {
   const stale = or(isNull(tokens.lastUsedAt), lt(tokens.lastUsedAt, now - lifetimes.lastUse))
