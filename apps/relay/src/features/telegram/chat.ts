@@ -15,7 +15,7 @@ import { type Remark, strings } from './strings.ts'
 
 type Call = [method: string, parameters: object]
 /** What the bot does in return. It is done once the update is recorded as handled, and so never twice. */
-type Reaction = { calls: Call[]; paired?: ChannelRow }
+export type Reaction = { calls: Call[]; paired?: ChannelRow }
 
 /** An update may come again after a crash. Its answer is then a retry, and its code is spent. */
 export type Chat = { react(bot: Bot, update: Update): Promise<Reaction> }
@@ -42,6 +42,25 @@ const isPrivate = ({ chat }: Posted, from: User): boolean => chat.type === 'priv
 function tickedIn({ reply_markup }: Posted): number[] {
   const buttons = reply_markup?.inline_keyboard.flat().map(({ callback_data }) => readButton(callback_data)) ?? []
   return buttons.some((button) => button?.sends === false) ? (buttons.at(-1)?.choices ?? []) : []
+}
+
+const languageOf = ({ language_code }: User): Language => (language_code?.startsWith('zh') ? 'zh-CN' : 'en')
+
+function alert(tapId: string, language: Language, remark?: Remark): Call {
+  const said = remark && { text: strings[language][remark], show_alert: remark !== 'sent' }
+  return ['answerCallbackQuery', { callback_query_id: tapId, ...said }]
+}
+
+function reply({ chat, message_id }: Message, language: Language, remark: Remark): Call {
+  const reply_parameters = { message_id, allow_sending_without_reply: true }
+  const disable_notification = remark === 'sent'
+  return ['sendMessage', { chat_id: chat.id, text: strings[language][remark], reply_parameters, disable_notification }]
+}
+
+/** For an update that is given up. It reads nothing stored, since that may be what fails. */
+export function apology({ message, callback_query: tap }: Update): Reaction {
+  if (message) return { calls: [reply(message, languageOf(message.from), 'failed')] }
+  return { calls: tap ? [alert(tap.id, languageOf(tap.from), 'failed')] : [] }
 }
 
 export function createChat({ db }: Platform, { questions, answerLinks, pairing }: Features): Chat {
@@ -71,10 +90,7 @@ export function createChat({ db }: Platform, { questions, answerLinks, pairing }
   }
 
   async function onTap(writer: Writer, { id, message, data }: Tap): Promise<Call[]> {
-    const acknowledge = (remark?: Remark): Call => {
-      const said = remark && { text: strings[writer.language][remark], show_alert: remark !== 'sent' }
-      return ['answerCallbackQuery', { callback_query_id: id, ...said }]
-    }
+    const acknowledge = (remark?: Remark): Call => alert(id, writer.language, remark)
     const [button, caller] = [readButton(data), await callerOf(writer, message)]
     if (typeof caller === 'string') return [acknowledge(caller)]
     if (!button) return [acknowledge('inApp')]
@@ -100,19 +116,11 @@ export function createChat({ db }: Platform, { questions, answerLinks, pairing }
   }
 
   async function onMessage(bot: Bot, message: Message): Promise<Reaction> {
-    const { chat, message_id, from, text, reply_to_message } = message
+    const { from, text, reply_to_message } = message
     const code = reply_to_message ? undefined : /^\/start\s+(\S+)\s*$/.exec(text ?? '')?.[1]
     const pairedOrNot = code && ((await pairing.finish(bot, code, from).catch(remarkOn)) ?? 'wrongCode')
     const writer = await findWriter(bot, from)
-    const say = (remark: Remark): Call => {
-      const language = writer?.language ?? (from.language_code?.startsWith('zh') ? 'zh-CN' : 'en')
-      const reply_parameters = { message_id, allow_sending_without_reply: true }
-      const disable_notification = remark === 'sent'
-      return [
-        'sendMessage',
-        { chat_id: chat.id, text: strings[language][remark], reply_parameters, disable_notification },
-      ]
-    }
+    const say = (remark: Remark): Call => reply(message, writer?.language ?? languageOf(from), remark)
     if (typeof pairedOrNot === 'object') return { calls: [say('paired')], paired: pairedOrNot }
     if (pairedOrNot) return { calls: [say(pairedOrNot)] }
     return { calls: writer ? [say(await onWords(writer, message))] : [] }

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto'
 import { outboundDeadlineMs } from '../../platform/outbound.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { botApi, channelsOfBot, lockChannels, type Rejection, recordOutcome, type Sender } from '../channels/index.ts'
-import { fetchResult, results } from './bot-api.ts'
-import type { Chat } from './chat.ts'
+import { fetchResult, results, type Update } from './bot-api.ts'
+import { apology, type Chat, type Reaction } from './chat.ts'
 import { type Bot, botsTopic, forgetUnused, holdBot, listBots } from './store.ts'
 
 const holdSeconds = 20
@@ -12,11 +12,14 @@ const leaseMs = holdSeconds * 1000 + outboundDeadlineMs + 5_000
 /** A failure that may pass is tried again at the next tick, and one that needs a person after a longer wait. */
 const tickMs = 5_000
 const lastingFailureMs = 60_000
+/** Telegram gives updates in order, so one that keeps failing holds up all that follow it. */
+const triesPerUpdate = 3
 
 /** Telegram serves one poll of a bot at a time, so each bot is leased to one replica. */
 export function startPolling({ db, clock, log, lifecycle }: Platform, sender: Sender, chat: Chat): void {
   const holder = randomUUID()
   const polls = new Map<string, { stop: AbortController; done: Promise<void> }>()
+  const failing = new Map<string, { updateId: number; tries: number }>()
 
   const change = (id: string, changes: Partial<Bot>): Promise<Bot | undefined> =>
     db.write((tx) => holdBot(tx, { id, holder, now: clock.now() }, changes))
@@ -32,6 +35,21 @@ export function startPolling({ db, clock, log, lifecycle }: Platform, sender: Se
         await recordOutcome(tx, channel, { rejection, now: clock.now() })
       }
     })
+  }
+
+  /** Undefined if it failed, and is to be tried again at the next tick. */
+  async function reactTo(bot: Bot, update: Update): Promise<Reaction | undefined> {
+    const earlier = failing.get(bot.id)
+    failing.delete(bot.id)
+    try {
+      return await chat.react(bot, update)
+    } catch (err) {
+      const tries = earlier?.updateId === update.update_id ? earlier.tries + 1 : 1
+      log.error({ err, tries }, 'could not handle an update from Telegram')
+      if (tries === triesPerUpdate) return apology(update)
+      failing.set(bot.id, { updateId: update.update_id, tries })
+      return undefined
+    }
   }
 
   /** Handles updates until the lease is lost or Telegram fails, and then gives the failure. */
@@ -50,7 +68,9 @@ export function startPolling({ db, clock, log, lifecycle }: Platform, sender: Se
       bot = await hold(id, { nextUpdateId: null })
       for (const update of polled.result) {
         if (!bot || signal.aborted) break
-        const { calls, paired } = await chat.react(bot, update)
+        const reaction = await reactTo(bot, update)
+        if (!reaction) return undefined
+        const { calls, paired } = reaction
         bot = await hold(id, { nextUpdateId: update.update_id + 1 })
         for (const [method, parameters] of calls) {
           const { rejection } = await sender.exchange(api, api.call(method, parameters), signal)

@@ -11,6 +11,7 @@ const en = {
   noQuestion: "Not sent. To answer in words, use Reply on the question's latest message.",
   onlyText: 'Not sent: only text can be sent from here. Add images in Beckon.',
   empty: 'Tick at least one option first.',
+  failed: 'The relay could not handle this. Open Beckon to see the question.',
 }
 
 /** Something that the bot says in return. */
@@ -29,5 +30,6 @@ export const strings: Record<Language, typeof en> = {
     noQuestion: '未发送。要用文字作答，请对该问题最新的那条消息使用“回复”。',
     onlyText: '未发送：这里只能发送文字。图片请在 Beckon 中添加。',
     empty: '请先勾选至少一个选项。',
+    failed: '中继无法处理这条消息。请打开 Beckon 查看问题。',
   },
 }
