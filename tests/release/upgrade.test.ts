@@ -7,6 +7,7 @@ import { launchChromium, openContext } from '../support/browser-launch.ts'
 import { png } from '../support/images.ts'
 import { openQuestion } from '../support/mcp.ts'
 import { password } from '../support/relay-process.ts'
+import { startTelegram } from '../support/telegram.ts'
 import { released, today } from './build.ts'
 import { answer, expectReceived, reread, startShimOf, startUpgradable } from './scene.ts'
 import { describeBuild } from './surface/describe.ts'
@@ -21,6 +22,20 @@ async function newPage({ url }, user) {
   context.on('weberror', (error) => errors.push(error.error().stack))
   onTestFinished(() => expect(errors).toEqual([]))
   return context.newPage()
+}
+
+/** A page that takes the app's files from a release, and all else from the relay. */
+async function cachedApp({ web }, relay, user) {
+  const page = await newPage(relay, user)
+  await page.route(
+    ({ pathname }) => !pathname.startsWith('/api/'),
+    (route) => {
+      const file = join(web, new URL(route.request().url()).pathname)
+      if (route.request().isNavigationRequest()) return route.fulfill({ path: join(web, 'index.html') })
+      return existsSync(file) ? route.fulfill({ path: file }) : route.abort()
+    },
+  )
+  return page
 }
 
 describe.each(releases)('from %s to today', (commit) => {
@@ -73,15 +88,7 @@ describe.each(releases)('from %s to today', (commit) => {
 
   test("the released app, as a device has it cached, answers through today's relay", async () => {
     const { relay, ada } = await startUpgradable(today)
-    const page = await newPage(relay, ada)
-    await page.route(
-      ({ pathname }) => !pathname.startsWith('/api/'),
-      (route) => {
-        const file = join(old.web, new URL(route.request().url()).pathname)
-        if (route.request().isNavigationRequest()) return route.fulfill({ path: join(old.web, 'index.html') })
-        return existsSync(file) ? route.fulfill({ path: file }) : route.abort()
-      },
-    )
+    const page = await cachedApp(old, relay, ada)
     await page.goto('/')
     await shown(page, /agent/i)
     const shim = await startShimOf(today, ada, { url: relay.url })
@@ -110,6 +117,22 @@ describe.each(releases)('from %s to today', (commit) => {
     await button(page, 'Send').click()
     await shown(page, 'reload the page')
     expect([(await reread(ada, form)).state, await answerBox(page).inputValue()]).toEqual(['open', 'Half an answer'])
+  })
+
+  test('the released app lists a paired Telegram chat, and removes it', async () => {
+    const [{ relay, ada }, bot] = await Promise.all([startUpgradable(today), startTelegram()])
+    onTestFinished(bot.close)
+    const channels = async () => (await ada.get('/channels')).body.items
+    const { code } = (await ada.post('/telegram/pairing', { token: bot.token, server: bot.url })).body
+    bot.account(42, 'ada_l').write(`/start ${code}`)
+    await expect.poll(channels).toHaveLength(1)
+
+    const page = await cachedApp(old, relay, ada)
+    await page.goto('/settings/notifications')
+    await page.getByRole('listitem').filter({ hasText: 'Telegram @ada_l' }).getByRole('button').last().click()
+    await button(page, 'Remove').click()
+    await page.getByRole('dialog').last().getByRole('button', { name: 'Remove' }).click()
+    await expect.poll(channels).toEqual([])
   })
 
   test("today's app opens a draft of the released one, and sends the answer that it queued", async () => {

@@ -37,9 +37,10 @@ const addressOf = (channel: ChannelConfig): string => hashSecret(`${channel.kind
 
 export function viewChannel(row: store.ChannelRow, { language, sessionId }: Reader): Channel {
   const { service, url, options, form = {} } = destinationOf(row.config)
+  const { kind } = row.config
   return {
     id: row.id,
-    kind: row.config.kind,
+    ...(kind === 'telegram' ? { kind: 'webhook', paired: true } : { kind }),
     label: row.label,
     service,
     host: url.host,

@@ -1,3 +1,4 @@
+import { eq } from 'drizzle-orm'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { png } from '../../../../../tests/support/images.ts'
 import { botToken, startTelegram } from '../../../../../tests/support/telegram.ts'
@@ -59,7 +60,7 @@ describe('pairing', () => {
     bot.account(66).write(`/start ${code}`)
     await idle()
     expect(said()).toContain('has expired or was used')
-    expect(await channels()).toMatchObject([{ kind: 'telegram', label: 'Telegram @ada_l', state: 'working' }])
+    expect(await channels()).toMatchObject([{ paired: true, label: 'Telegram @ada_l', state: 'working' }])
     expect(JSON.stringify(await channels())).not.toContain(botToken)
     expect((await ada.get('/telegram/pairing')).body).toEqual({ id, account: '@ada_l' })
   })
@@ -265,6 +266,19 @@ describe('polling', () => {
     phone.tap(message, '1. Yes')
     await idle()
     expect((await now()).state).toBe('answered')
+  })
+
+  test('an update that always fails is given up, its sender is told, and the next one counts', async () => {
+    const { bot, relay, phone, asked } = await paired()
+    const [damaged, sound] = [await asked({ multiple: true }), await asked()]
+    await relay.db.write(async ({ orm, tables: { questions } }) => {
+      await orm.update(questions).set({ options: {} }).where(eq(questions.id, damaged.question.id))
+    })
+    phone.tap(damaged.message, '☐ 1. Yes')
+    phone.tap(sound.message, '1. Yes')
+    await soon(() => relay.clock.advance(1_000) ?? bot.alerts).toHaveLength(2)
+    expect(bot.alerts).toEqual([expect.stringContaining('could not handle'), 'Your answer was sent.'])
+    expect((await sound.now()).state).toBe('answered')
   })
 
   test('a bot that another program takes shows as failing until it is free again', async () => {

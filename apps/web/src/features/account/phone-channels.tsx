@@ -10,7 +10,7 @@ export function usePhoneChannels(): { offer: VNode; removeChosen(): Promise<void
   const { api } = useApp()
   const [chosen, setChosen] = useState<string[]>([])
   const channels = useResource(async () =>
-    (await api.call('GET /channels')).items.filter(({ kind }) => kind !== 'webpush' && kind !== 'webhook'),
+    (await api.call('GET /channels')).items.filter(({ kind, paired }) => paired || kind === 'bark' || kind === 'ntfy'),
   )
   const offer = (
     <Loaded resource={channels}>

@@ -1,4 +1,11 @@
-import type { Channel, ChannelOptions, NewBarkChannel, NewNtfyChannel, NewWebhookChannel } from '@beckon/contract'
+import type {
+  Channel,
+  ChannelKind,
+  ChannelOptions,
+  NewBarkChannel,
+  NewNtfyChannel,
+  NewWebhookChannel,
+} from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import type { VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
@@ -11,7 +18,7 @@ import { OptionFields } from './option-fields.tsx'
 import { TelegramPairing } from './telegram-pairing.tsx'
 
 type Props = { team: string | undefined; channels: Channel[]; onAdded(): Promise<void>; onClose(): void }
-type Kind = Exclude<Channel['kind'], 'webpush'>
+type Kind = Exclude<ChannelKind, 'webpush'>
 
 export function AddChannelDialog({ team, channels, onAdded, onClose }: Props): VNode {
   const t = useStrings(channelStrings)

@@ -49,11 +49,7 @@ export function EditChannelDialog({ channel, shared, onChange, onCorrect, onClos
         <OptionFields kind={channel.kind} shared={shared} options={options} onChange={setOptions} />
         {onCorrect && (
           <List>
-            <Row
-              title={channel.kind === 'telegram' ? t.pairAgain : t.correct}
-              detail={channel.host}
-              onClick={onCorrect}
-            />
+            <Row title={channel.paired ? t.pairAgain : t.correct} detail={channel.host} onClick={onCorrect} />
           </List>
         )}
         <Actions>
