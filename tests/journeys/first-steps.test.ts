@@ -66,6 +66,19 @@ async function subscribeTo(url) {
   PushManager.prototype.subscribe = async () => ({ endpoint: `${url}/push`, toJSON: () => ({ keys }) })
 }
 
+test('the first steps appear once a relay is back that was down when their code was wanted', async () => {
+  const relay = await launchRelay()
+  onTestFinished(() => relay.remove())
+  const page = await openPage(relay, { user: await relay.addUser('ada'), path: '/history' })
+  const code = /assets\/first-steps.*\.js$/
+  await page.route(code, (route) => relay.kill().then(() => route.abort()), { times: 1 })
+  const failed = page.waitForEvent('requestfailed', (request) => code.test(request.url()))
+  await page.getByRole('link', { name: 'Inbox' }).click()
+  await failed
+  await relay.start()
+  await step(page, 'An agent is connected').getByText('Done').waitFor()
+})
+
 test('a second login offers to revoke the first, and `beckon update` catches up a machine that is behind', async () => {
   const relay = await launchRelay()
   onTestFinished(() => relay.remove())
