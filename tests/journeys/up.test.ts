@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, rmSync, symlinkSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { createServer as createHttpServer } from 'node:http'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
@@ -134,6 +135,42 @@ test('each bad start gets one line, and running `up` again completes it', async 
   expect(spawnSync('beckon-relay', ['up', '--yes'], { env: desk.env, cwd: desk.home }).status).toBe(0)
   expect(await desk.status()).toMatchObject({ running: true, url: desk.url, problems: [] })
   expect(desk.read('.claude.json')).toContain(join(moved, 'node'))
+})
+
+test('`up` does not migrate the data under an older relay that holds the port', async () => {
+  const desk = await createDesk()
+  const other = createHttpServer((_request, response) => response.end('{"status": "ok"}')).listen(
+    desk.port,
+    '127.0.0.1',
+  )
+  onTestFinished(() => void other.close())
+  await once(other, 'listening')
+  const released = readFileSync('tests/fixtures/stored-formats/format-1/beckon.db')
+  desk.write('data/beckon.db', released)
+  expect((await desk.up('--data-dir', desk.path('data'))).stderr).toContain('a relay that `up` did not start')
+  expect(readFileSync(desk.path('data/beckon.db')).equals(released)).toBe(true)
+})
+
+test('after the port is edited by hand, waking the relay gives up at once, and so never locks `up` out', async () => {
+  const desk = await createDesk()
+  await desk.addUser('ada')
+  await desk.up()
+  const [file, port] = ['.config/beckon-relay/config.jsonc', await freePort()]
+  desk.write(file, desk.read(file).replace(String(desk.port), String(port)))
+  process.kill((await desk.status()).pid, 'SIGKILL')
+  const woken = await desk.relay(['wake'])
+  expect(woken.stderr).toContain(`settings now name http://127.0.0.1:${port}. Run \`beckon-relay up\` again`)
+  expect((await desk.relay(['up', '--yes'])).status).toBe(0)
+  expect(await desk.status()).toMatchObject({ running: true, url: `http://127.0.0.1:${port}`, problems: [] })
+})
+
+test('`up` after `down` brings back the same relay, also from a file of settings elsewhere', async () => {
+  const desk = await createDesk()
+  desk.write('mine.jsonc', `{ "port": ${desk.port}, "data_dir": ${JSON.stringify(desk.path('mine'))} }`)
+  const config = ['--config', desk.path('mine.jsonc')]
+  await desk.relay(['user', 'add', 'ada', '--admin', '--password-stdin', ...config], { input: password })
+  expect((await desk.relay(['up', '--yes', ...config])).status).toBe(0)
+  expect((await desk.relay(['down'])).stdout).toContain(`\`beckon-relay up --config "${config[1]}"\` brings it back`)
 })
 
 test('a first question to any other relay that refuses connections does not wait out the outage, and names the command', async () => {

@@ -4,7 +4,6 @@ import { closeSync, existsSync, openSync, rmSync, statSync, truncateSync } from 
 import { get } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { setTimeout } from 'node:timers/promises'
-import { loadConfig } from '../../config/index.ts'
 import { type FileLock, tryLock } from '../../db/file-lock.ts'
 import { explainDriverFailure } from '../../db/open.ts'
 import { OperatorError } from '../../platform/operator-error.ts'
@@ -12,6 +11,7 @@ import { makePrivateDirectory } from '../../platform/private-directory.ts'
 import { builtFiles } from '../context.ts'
 import { type Desk, type DeskRecord, openDesk, readOrEmpty, readRecord, writeWhole, writingTo } from './desk.ts'
 import { serviceManagerOf } from './service-managers.ts'
+import { loadKept, refuseMoved } from './settings.ts'
 
 const pollMs = 50
 /** How long a service manager may take to start the process, before it is started without the manager. */
@@ -48,7 +48,7 @@ export function runningPid({ paths }: Desk): number | undefined {
   return free ? undefined : Number(readOrEmpty(paths.pid).toString()) || undefined
 }
 
-/** The process that stays. It takes its settings from the file alone, so it is the same whoever started it. */
+/** The process that stays. */
 export async function serveInBackground(): Promise<void> {
   const desk = openDesk()
   const record = readRecord(desk)
@@ -59,7 +59,7 @@ export async function serveInBackground(): Promise<void> {
   writeWhole(desk.paths.pid, String(process.pid))
   if ((statSync(desk.paths.log, { throwIfNoEntry: false })?.size ?? 0) > longestLog) truncateSync(desk.paths.log)
   const { runRelay } = await import('../../server/run.ts')
-  await runRelay(await loadConfig({ config: record.config }, { ...desk, variables: {} }), builtFiles())
+  await runRelay(await loadKept(desk, record.config), builtFiles())
   sole.release()
   process.exit(0)
 }
@@ -68,8 +68,12 @@ export async function wake(): Promise<void> {
   const desk = openDesk()
   const held = lockDesk(desk, 0)
   const record = readRecord(desk)
-  // A client hides the variables by which a service manager is found.
-  if (record) await startRelay({ ...desk, variables: { ...record.session, ...desk.variables } }, record)
+  if (record) {
+    // Waiting at an address that it has left would hold the lock against the `up` that mends it.
+    refuseMoved((await loadKept(desk, record.config)).config, record)
+    // A client hides the variables by which a service manager is found.
+    await startRelay({ ...desk, variables: { ...record.session, ...desk.variables } }, record)
+  }
   held.release()
 }
 

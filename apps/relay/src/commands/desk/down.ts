@@ -1,7 +1,8 @@
 import { existsSync, rmSync } from 'node:fs'
 import { lockDesk, runningPid, stopRelay } from './background.ts'
-import { openDesk } from './desk.ts'
+import { openDesk, readRecord } from './desk.ts'
 import { serviceManagerOf } from './service-managers.ts'
+import { usualFile } from './settings.ts'
 
 export async function down(): Promise<void> {
   const desk = openDesk()
@@ -11,6 +12,7 @@ export async function down(): Promise<void> {
     return console.log('No relay is kept running here, so nothing was changed.')
   }
   const held = lockDesk(desk)
+  const file = readRecord(desk)?.config
   // First, or a waiting shim would start it again.
   rmSync(desk.paths.record, { force: true })
   await stopRelay(desk)
@@ -18,5 +20,6 @@ export async function down(): Promise<void> {
   if (service) rmSync(service.file)
   held.release()
   console.log("The relay is stopped, and will not start by itself. Its data and your clients' entries stay.")
-  console.log('`beckon-relay up` brings it back, and `beckon setup --remove` takes the entries out.')
+  const named = file && file !== usualFile(desk) ? ` --config "${file}"` : ''
+  console.log(`\`beckon-relay up${named}\` brings it back, and \`beckon setup --remove\` takes the entries out.`)
 }

@@ -3,10 +3,17 @@ import { isIPv6 } from 'node:net'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { stageConfigEdit } from '../../config/edit-file.ts'
-import { defaultConfig, loadConfig, type RelayConfig, settingList, userDirectories } from '../../config/index.ts'
+import {
+  defaultConfig,
+  type LoadedConfig,
+  loadConfig,
+  type RelayConfig,
+  settingList,
+  userDirectories,
+} from '../../config/index.ts'
 import { OperatorError } from '../../platform/operator-error.ts'
 import { showValue } from '../setting-flags.ts'
-import { type Change, type Desk, readRecord, shortPath } from './desk.ts'
+import { type Change, type Desk, type DeskRecord, readRecord, shortPath } from './desk.ts'
 
 export type DeskSettings = { config: RelayConfig; file: string; url: string; change: Change | undefined }
 
@@ -16,14 +23,28 @@ export function localUrl({ host, port }: Pick<RelayConfig, 'host' | 'port'>): st
   return new URL(`http://${isIPv6(address) ? `[${address.replace(/%.*/, '')}]` : address}:${port}`).origin
 }
 
+/** The kept relay takes its settings from the file alone, so it is the same whoever starts it. */
+export function loadKept(desk: Desk, file: string): Promise<LoadedConfig> {
+  return loadConfig({ config: file }, { ...desk, variables: {} })
+}
+
+/** Agents know the relay by the address that it had when `up` last ran. */
+export function refuseMoved(config: RelayConfig, { url }: DeskRecord): void {
+  if (localUrl(config) === url) return
+  throw new OperatorError(`The relay's settings now name ${localUrl(config)}. Run \`beckon-relay up\` again.`)
+}
+
+/** The file of settings that is used when none is named. */
+export const usualFile = (desk: Desk): string => join(userDirectories(desk).config, 'config.jsonc')
+
 /** At login there are no flags, variables or clone, so whatever those give now is stored in one lasting file. */
 export async function planSettings(desk: Desk, flags: Record<string, unknown>): Promise<DeskSettings> {
   const recorded = readRecord(desk)?.config
   const named = flags.config ?? (desk.variables.BECKON_CONFIG || (recorded && existsSync(recorded) && recorded))
   const given = await loadConfig({ ...flags, config: named || undefined }, desk)
-  const path = named ? given.file.path : join(userDirectories(desk).config, 'config.jsonc')
+  const path = named ? given.file.path : usualFile(desk)
   const file = { path, exists: existsSync(path) }
-  const stored = file.exists ? await loadConfig({ config: path }, { ...desk, variables: {} }) : undefined
+  const stored = file.exists ? await loadKept(desk, path) : undefined
 
   const config = { ...(stored?.config ?? defaultConfig) }
   const changed = settingList.filter(({ name }) => {

@@ -7,7 +7,7 @@ import { answers, lastFailure, runningPid } from './background.ts'
 import { type Desk, type DeskRecord, openDesk, readRecord } from './desk.ts'
 import { tailscaleProblem } from './phone.ts'
 import { enabledManager } from './service-managers.ts'
-import { localUrl } from './settings.ts'
+import { loadKept, localUrl, refuseMoved } from './settings.ts'
 
 type Status = {
   running: boolean
@@ -61,9 +61,9 @@ async function statusOfKept(desk: Desk, record: DeskRecord): Promise<Status> {
 
   if (!existsSync(node)) problems.push(`Node is no longer at ${node}. ${again}`)
   if (!existsSync(script)) problems.push(`The relay's copy is no longer at ${script}. ${again}`)
-  const loaded = await noting(() => loadConfig({ config: record.config }, { ...desk, variables: {} }))
+  const loaded = await noting(() => loadKept(desk, record.config))
   const config: RelayConfig | undefined = loaded?.config
-  if (config && localUrl(config) !== url) problems.push(`Its settings now name ${localUrl(config)}. ${again}`)
+  if (config) await noting(() => refuseMoved(config, record))
   const pid = (await noting(() => runningPid(desk))) ?? null
   const running = pid !== null && (await answers(url))
   if (pid === null && config) await noting(async () => (await listen(config)).close(0))

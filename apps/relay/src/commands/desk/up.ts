@@ -16,13 +16,14 @@ import { type DeskSettings, planSettings } from './settings.ts'
 export type UpFlags = Record<string, unknown> & { yes?: boolean; user?: string; phone?: boolean }
 
 /** Each change is worked out from what is there now, so a second run finishes what a first one left. */
-export type Plan = { changes: Change[]; settings: DeskSettings; finish(): Promise<void> }
+export type Plan = { changes: Change[]; finish(): Promise<void> }
 
 export async function up(flags: UpFlags): Promise<void> {
   exitOnInterrupt()
   const desk = openDesk()
+  // First, since planning opens the database, and so would migrate it under an older relay on that port.
+  await refuseTakenPort(desk, await planSettings(desk, flags))
   const plan = await planUp(desk, flags)
-  await refuseTakenPort(desk, plan.settings)
   if (plan.changes.length === 0) console.log('Nothing needs to change.')
   else {
     showPlan(plan)
@@ -95,7 +96,7 @@ export async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
     if (phone?.problem) throw phone.problem
     if (phone && user) await showPairing(config, user)
   }
-  return { changes, settings, finish }
+  return { changes, finish }
 }
 
 export function showPlan({ changes }: Plan): void {
@@ -121,7 +122,7 @@ async function refuseTakenPort(desk: Desk, { config, url }: DeskSettings): Promi
   const earlier = readRecord(desk)
   if (runningPid(desk) !== undefined && (!earlier || new URL(earlier.url).port === new URL(url).port)) return
   if (await answers(url)) {
-    const fix = 'Stop it, or choose another with --port, and run `beckon-relay up` again.'
+    const fix = 'Stop it and run `beckon-relay up` again, or give this one its own --port and --data-dir.'
     throw new OperatorError(`Port ${config.port} is already in use by a relay that \`up\` did not start. ${fix}`)
   }
   await (await listen(config)).close(0)
