@@ -1,3 +1,16 @@
+CREATE TABLE "passkeys" (
+	"id" text PRIMARY KEY NOT NULL,
+	"user_id" text NOT NULL,
+	"credential_id" text NOT NULL,
+	"public_key" text NOT NULL,
+	"counter" bigint NOT NULL,
+	"origin" text NOT NULL,
+	"name" text NOT NULL,
+	"created_at" bigint NOT NULL,
+	"last_used_at" bigint,
+	CONSTRAINT "passkeys_credentialId_unique" UNIQUE("credential_id")
+);
+--> statement-breakpoint
 CREATE TABLE "former_recipients" (
 	"question_id" text NOT NULL,
 	"recipient_id" text NOT NULL,
@@ -68,6 +81,8 @@ CREATE TABLE "oauth_grants" (
 );
 --> statement-breakpoint
 ALTER TABLE "users" ADD COLUMN "identity" text;--> statement-breakpoint
+ALTER TABLE "users" ADD COLUMN "passkey_to_sign_in" boolean;--> statement-breakpoint
+ALTER TABLE "users" ADD COLUMN "passkey_to_approve" boolean;--> statement-breakpoint
 ALTER TABLE "tokens" ADD COLUMN "agent_version" text;--> statement-breakpoint
 ALTER TABLE "codes" ADD COLUMN "attempt" text;--> statement-breakpoint
 ALTER TABLE "codes" ADD COLUMN "identity" text;--> statement-breakpoint
@@ -100,6 +115,7 @@ ALTER TABLE "deliveries" ADD COLUMN "tag" text;--> statement-breakpoint
 ALTER TABLE "deliveries" ADD COLUMN "granted_at" bigint;--> statement-breakpoint
 ALTER TABLE "notification_settings" ADD COLUMN "last_quiet_hours" text;--> statement-breakpoint
 ALTER TABLE "escalations" ADD COLUMN "fired" boolean DEFAULT false NOT NULL;--> statement-breakpoint
+ALTER TABLE "passkeys" ADD CONSTRAINT "passkeys_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "former_recipients" ADD CONSTRAINT "former_recipients_question_id_questions_id_fk" FOREIGN KEY ("question_id") REFERENCES "public"."questions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "steps" ADD CONSTRAINT "steps_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "telegram_pairings" ADD CONSTRAINT "telegram_pairings_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -108,6 +124,7 @@ ALTER TABLE "telegram_pairings" ADD CONSTRAINT "telegram_pairings_bot_id_telegra
 ALTER TABLE "oauth_codes" ADD CONSTRAINT "oauth_codes_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "public"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "oauth_codes" ADD CONSTRAINT "oauth_codes_team_id_names_id_fk" FOREIGN KEY ("team_id") REFERENCES "public"."names"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "oauth_grants" ADD CONSTRAINT "oauth_grants_token_id_tokens_id_fk" FOREIGN KEY ("token_id") REFERENCES "public"."tokens"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "passkeys_user" ON "passkeys" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "steps_updated" ON "steps" USING btree ("updated_at");--> statement-breakpoint
 ALTER TABLE "channels" ADD CONSTRAINT "channels_bot_id_telegram_bots_id_fk" FOREIGN KEY ("bot_id") REFERENCES "public"."telegram_bots"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "questions_secret_expiry" ON "questions" USING btree ("expires_at") WHERE answer_secrets is not null;--> statement-breakpoint

@@ -1,3 +1,18 @@
+CREATE TABLE `passkeys` (
+	`id` text PRIMARY KEY NOT NULL,
+	`user_id` text NOT NULL,
+	`credential_id` text NOT NULL,
+	`public_key` text NOT NULL,
+	`counter` integer NOT NULL,
+	`origin` text NOT NULL,
+	`name` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`last_used_at` integer,
+	FOREIGN KEY (`user_id`) REFERENCES `users`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `passkeys_credentialId_unique` ON `passkeys` (`credential_id`);--> statement-breakpoint
+CREATE INDEX `passkeys_user` ON `passkeys` (`user_id`);--> statement-breakpoint
 CREATE TABLE `former_recipients` (
 	`question_id` text NOT NULL,
 	`recipient_id` text NOT NULL,
@@ -77,6 +92,8 @@ CREATE TABLE `oauth_grants` (
 CREATE UNIQUE INDEX `oauth_grants_familyHash_unique` ON `oauth_grants` (`family_hash`);--> statement-breakpoint
 CREATE UNIQUE INDEX `oauth_grants_accessHash_unique` ON `oauth_grants` (`access_hash`);--> statement-breakpoint
 ALTER TABLE `users` ADD `identity` text;--> statement-breakpoint
+ALTER TABLE `users` ADD `passkey_to_sign_in` integer;--> statement-breakpoint
+ALTER TABLE `users` ADD `passkey_to_approve` integer;--> statement-breakpoint
 CREATE UNIQUE INDEX `users_identity_unique` ON `users` (`identity`);--> statement-breakpoint
 ALTER TABLE `tokens` ADD `agent_version` text;--> statement-breakpoint
 ALTER TABLE `codes` ADD `attempt` text;--> statement-breakpoint

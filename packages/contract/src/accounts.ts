@@ -27,6 +27,10 @@ export const Me = z
     admin: z.boolean(),
     teams: z.array(z.object({ id: z.string(), name: z.string(), owner: z.boolean() })),
     hasTokens: z.boolean(),
+    passkeyToApprove: z
+      .boolean()
+      .optional()
+      .describe('True if allowing a permission or casting a vote needs a passkey'),
     resets: z
       .array(
         z.object({ at: Timestamp, by: z.string().nullable().describe("An admin, or null for the relay's operator") }),
@@ -106,6 +110,7 @@ export const accountRoutes = {
   'POST /pairings': {
     summary: 'Make a link and a short code, either of which signs one more browser in',
     who: ['user'],
+    guarded: true,
     status: 201,
     reply: OneTimeLink.extend({ shortCode: z.string() }),
   },
@@ -144,7 +149,12 @@ export const accountRoutes = {
     body: z.object({ currentPassword: password, password: NewPassword }),
   },
   'GET /me/export': { summary: "Download all of the user's data", who: ['user'], produces: 'application/json' },
-  'DELETE /me': { summary: 'Delete the user and their data', who: ['user'], body: z.object({ password }) },
+  'DELETE /me': {
+    summary: 'Delete the user and their data',
+    who: ['user'],
+    guarded: true,
+    body: z.object({ password }),
+  },
 
   'GET /tokens': { summary: "List the user's tokens", who: ['user'], reply: items(Token) },
   'POST /tokens': {

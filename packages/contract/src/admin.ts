@@ -39,6 +39,10 @@ export const auditActions = [
   'token.revoked',
   'password.changed',
   'password.reset',
+  'passkey.added',
+  'passkey.removed',
+  'passkey.required',
+  'passkey.waived',
   'oidc.linked',
   'oidc.unlinked',
   'user.created',
@@ -92,16 +96,18 @@ export const adminRoutes = {
   'PATCH /users/:id': {
     summary: 'Disable or enable a user, or make them an admin or a member',
     who: ['admin'],
+    guarded: true,
     body: User.pick({ admin: true, disabled: true }).partial(),
     reply: User,
   },
   'POST /users/:id/reset': {
-    summary: "Void a user's password, sign their browsers out, and make the link that sets a new one",
+    summary: "Void a user's password and passkeys, sign their browsers out, and make the link that sets a new one",
     who: ['admin'],
+    guarded: true,
     status: 201,
     reply: OneTimeLink,
   },
-  'DELETE /users/:id': { summary: 'Delete a user and their data', who: ['admin'] },
+  'DELETE /users/:id': { summary: 'Delete a user and their data', who: ['admin'], guarded: true },
 
   'GET /invitations': {
     summary: "List the invitations that can still be used: all for an admin, and a team's for its owners",
@@ -111,6 +117,7 @@ export const adminRoutes = {
   'POST /invitations': {
     summary: "Make an invitation, as an admin or a team's owner. Its link is shown this once",
     who: ['user'],
+    guarded: true,
     body: z.object({
       label: text(limits.label).optional(),
       team: text(limits.label).optional().describe('A team that the user owns or, for an admin, belongs to'),

@@ -8,6 +8,7 @@ import { historyRoutes } from './history.ts'
 import { notificationRoutes } from './notifications.ts'
 import { oauthRoutes } from './oauth.ts'
 import { oidcRoutes } from './oidc.ts'
+import { passkeyRoutes } from './passkeys.ts'
 import { questionRoutes } from './questions.ts'
 import { relayInfoRoutes } from './relay-info.ts'
 import { runRoutes } from './runs.ts'
@@ -27,6 +28,7 @@ export const api = {
   ...notificationRoutes,
   ...accountRoutes,
   ...oidcRoutes,
+  ...passkeyRoutes,
   ...deviceFlowRoutes,
   ...oauthRoutes,
   ...teamRoutes,

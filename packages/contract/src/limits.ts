@@ -35,6 +35,7 @@ export const limits = {
   url: 4_000,
   search: 200,
   idempotencyKey: 255,
+  passkeys: 20,
   passwordMin: 8,
   password: 1_000,
 

@@ -1,6 +1,9 @@
 /** The language of the screen that makes a request, in which advice about channels is worded. */
 export const languageHeader = 'beckon-language'
 
+/** Holds the code of `POST /confirmations`, which shows that a passkey confirmed this request. */
+export const confirmationHeader = 'beckon-confirmation'
+
 export const apiBase = '/api/v1'
 
 type Place = { params?: Record<string, string>; query?: Record<string, unknown> }

@@ -16,6 +16,8 @@ export type RouteSpec = {
   consumes?: string
   /** Whether the route honours an `Idempotency-Key` header. */
   idempotent?: boolean
+  /** It changes who can sign in or vote, so a user who requires a passkey for either must confirm it with one. */
+  guarded?: boolean
   /** 200 by default, and 204 for a route that has neither `reply` nor `produces`. */
   status?: 201
   reply?: z.ZodType

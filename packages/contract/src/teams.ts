@@ -73,13 +73,19 @@ export const teamRoutes = {
   'PATCH /teams/:id': {
     summary: 'Rename a team, as its owner',
     who: ['user'],
+    guarded: true,
     body: z.object({ name: Name }),
     reply: Team,
   },
-  'DELETE /teams/:id': { summary: 'Delete a team, as its owner. Its questions stay with their askers', who: ['user'] },
+  'DELETE /teams/:id': {
+    summary: 'Delete a team, as its owner. Its questions stay with their askers',
+    who: ['user'],
+    guarded: true,
+  },
   'POST /teams/:id/members': {
     summary: 'Add a user to a team, as an admin who owns it. Other owners send an invitation',
     who: ['admin'],
+    guarded: true,
     body: z.object({ name: existingName }),
     status: 201,
     reply: Team,
@@ -87,6 +93,7 @@ export const teamRoutes = {
   'PATCH /teams/:id/members/:userId': {
     summary: 'Make a member an owner, or an owner a member',
     who: ['user'],
+    guarded: true,
     body: z.object({ owner: z.boolean() }),
     reply: Team,
   },

@@ -71,10 +71,10 @@ async function reset({ db, clock, config }: CommandDeps, name: string, passwordH
   const act = { ...commandLine, now: clock.now() }
   if (passwordHash) {
     await db.write(async (tx) => resetPassword(tx, await namedUser(tx, name), passwordHash, act))
-    return console.log('The password is set, and every browser of that user is signed out.')
+    return console.log('The password is set, any passkeys are removed, and every browser of that user is signed out.')
   }
   const { path } = await db.write(async (tx) => issueResetPath(tx, await namedUser(tx, name), act))
-  console.error('The old password is void. This link sets a new one, once, within 24 hours:')
+  console.error('The old password is void, and so is any passkey. This link sets a new one, once, within 24 hours:')
   console.log((config.publicUrl ?? `http://127.0.0.1:${config.port}`) + path)
 }
 

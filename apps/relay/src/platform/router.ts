@@ -13,7 +13,7 @@ import {
 import type { Context, Hono } from 'hono'
 import type { z } from 'zod'
 import type { RelayConfig } from '../config/index.ts'
-import type { Authenticator, Caller, CallerOf } from './caller.ts'
+import type { Authenticator, Caller, CallerOf, UserCaller } from './caller.ts'
 import type { Clock } from './clock.ts'
 import { RelayError } from './errors.ts'
 import { createInFlight, shareOf } from './in-flight.ts'
@@ -40,6 +40,8 @@ type Result<Key extends RouteKey> = Api[Key] extends { produces: string }
 /** Runs once the caller is known, and refuses the request by throwing. */
 export type Guard = (caller: Caller, context: Context) => void
 
+type UserCheck = (caller: UserCaller, context: Context) => Promise<void>
+
 export type Router = {
   /** Serves a route of the contract. The handler runs once the caller and the input have passed its rules. */
   handle<Key extends RouteKey>(
@@ -49,6 +51,8 @@ export type Router = {
   /** The first authenticator to find a caller decides, so those of the Authorization header come before the cookie's. */
   addAuthenticator(source: 'header' | 'cookie', authenticator: Authenticator): void
   addGuard(guard: Guard): void
+  /** Sets what runs before the handler of a route that the contract marks as `guarded`. */
+  guardWith(check: UserCheck): void
   /** Runs the guards, and gives the request its share of the bytes in flight. For a route outside the contract. */
   admit(context: Context, caller: Caller | undefined): void
   /** The request's caller, read afresh. Held requests call it again, to notice that access was revoked. */
@@ -61,6 +65,7 @@ export type Router = {
 export function createRouter(app: Hono, { config, clock }: { config: RelayConfig; clock: Clock }): Router {
   const authenticators: Record<'header' | 'cookie', Authenticator[]> = { header: [], cookie: [] }
   const guards: Guard[] = []
+  let checkGuarded: UserCheck | undefined
   const openShare = createInFlight(config)
 
   function admit(context: Context, caller: Caller | undefined): void {
@@ -85,6 +90,9 @@ export function createRouter(app: Hono, { config, clock }: { config: RelayConfig
   return {
     addAuthenticator: (source, authenticator) => void authenticators[source].push(authenticator),
     addGuard: (guard) => void guards.push(guard),
+    guardWith(check) {
+      checkGuarded = check
+    },
     admit,
     // `authenticate` returns only a caller of a kind in `who`.
     authenticate: authenticate as Router['authenticate'],
@@ -105,6 +113,7 @@ export function createRouter(app: Hono, { config, clock }: { config: RelayConfig
           idempotencyKey: spec.idempotent ? readIdempotencyKey(context) : undefined,
           context,
         }
+        if (spec.guarded && caller?.kind === 'user') await checkGuarded?.(caller, context)
         // Each part was parsed by the schema that its type comes from.
         const reply = await handler(request as RouteRequest<Key>)
         if (spec.produces && reply instanceof Response) return reply

@@ -1,5 +1,5 @@
 import type { Attachment, ErrorBody, ErrorCode, Reply, RouteInput, RouteKey } from '@beckon/contract'
-import { languageHeader, locate } from '@beckon/contract/locate'
+import { confirmationHeader, languageHeader, locate } from '@beckon/contract/locate'
 
 /** The relay's codes, and `unreachable` for a request that no relay answered. */
 export type FailureCode = ErrorCode | 'unreachable'
@@ -19,7 +19,7 @@ export function failedWith(error: unknown, ...codes: FailureCode[]): boolean {
   return error instanceof ApiError && codes.includes(error.code)
 }
 
-type CallOptions = { signal?: AbortSignal }
+type CallOptions = { signal?: AbortSignal; confirmation?: string }
 type CallArguments<Key extends RouteKey> =
   Record<never, never> extends RouteInput<Key>
     ? [input?: RouteInput<Key> & CallOptions]
@@ -29,7 +29,7 @@ type AnyInput = Parameters<typeof locate>[1] & CallOptions & { body?: unknown; i
 export type Api = {
   /** Whether this caller holds an answer link in place of a sign-in. */
   byLink: boolean
-  /** Calls a JSON route. It fails with an `ApiError`. */
+  /** Calls a JSON route. It fails with an `ApiError`. If the relay wants a passkey, it asks for one. */
   call<Key extends RouteKey>(key: Key, ...input: CallArguments<Key>): Promise<Reply<Key>>
   /** Calls a route whose reply is a file. */
   download<Key extends RouteKey>(key: Key, ...input: CallArguments<Key>): Promise<Blob>
@@ -42,6 +42,7 @@ type ApiOptions = {
   grant: string | null
   onReachable(reachable: boolean): void
   onSignedOut(): void
+  confirm(purpose: string): Promise<string>
 }
 
 /** A phone that changed networks can leave a request hanging for good. This outlasts a long-poll's leg. */
@@ -49,7 +50,7 @@ const deadlineMs = 45_000
 /** A slow uplink's pace, so that a large file gets the time it needs. */
 const bytesPerMs = 50
 
-export function createApi({ grant, onReachable, onSignedOut }: ApiOptions): Api {
+export function createApi({ grant, onReachable, onSignedOut, confirm }: ApiOptions): Api {
   async function send<Result>(key: string, read: (response: Response) => Promise<Result>, input: AnyInput = {}) {
     const { method, path } = locate(key, input)
     const abort = new AbortController()
@@ -74,19 +75,31 @@ export function createApi({ grant, onReachable, onSignedOut }: ApiOptions): Api 
   }
   const json = async (response: Response) => (response.status === 204 ? undefined : response.json())
 
+  async function call(key: string, input: AnyInput = {}) {
+    try {
+      return await send(key, json, input)
+    } catch (error) {
+      // What has a key comes from the queue, and perhaps not from the tab that the person is looking at.
+      if (!failedWith(error, 'passkey_required') || input.idempotencyKey) throw error
+      const { method, path } = locate(key, input)
+      return send(key, json, { ...input, confirmation: await confirm(`${method} ${path}`) })
+    }
+  }
+
   // The casts widen one route's input to the shape that all routes share.
   return {
     byLink: grant !== null,
-    call: (key, ...[input]) => send(key, json, input as AnyInput),
+    call: (key, ...[input]) => call(key, input as AnyInput),
     download: (key, ...[input]) => send(key, (response) => response.blob(), input as AnyInput),
     upload: (body, name) => send('POST /attachments', json, { body, query: { name } }),
   }
 }
 
-function encode({ body, idempotencyKey }: AnyInput, grant: string | null): RequestInit {
+function encode({ body, idempotencyKey, confirmation }: AnyInput, grant: string | null): RequestInit {
   const headers: Record<string, string> = { [languageHeader]: document.documentElement.lang }
   if (grant) headers.authorization = `Link ${grant}`
   if (idempotencyKey) headers['idempotency-key'] = idempotencyKey
+  if (confirmation) headers[confirmationHeader] = confirmation
   if (body === undefined) return { headers }
   headers['content-type'] = body instanceof Blob ? 'application/octet-stream' : 'application/json'
   return { headers, body: body instanceof Blob ? body : JSON.stringify(body) }

@@ -33,15 +33,18 @@ const strings = defineStrings({
   'zh-CN': { notKept: '浏览器无法保存草稿。请在离开页面前发送。' },
 })
 
+export const loadPasskey = () => import('./passkey.ts')
+
 export function createApp({ grant }: { grant: string | null }): App {
   const storage = createStorage()
   const reachable = signal(true)
-  const api = createApi({
+  const api: Api = createApi({
     grant,
     onReachable(reached) {
       reachable.value = reached
     },
     onSignedOut: () => session.lost(),
+    confirm: async (purpose) => (await loadPasskey()).confirmWithPasskey(api, purpose),
   })
   const appearance = createAppearance(storage.small)
   const overlays = createOverlays()

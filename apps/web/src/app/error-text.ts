@@ -27,6 +27,9 @@ const texts: Partial<Record<FailureCode, [english: string | null, chinese: strin
   invalid_credentials: [null, '用户名或密码不正确。'],
   forbidden: [null, '你没有执行此操作的权限。'],
   wrong_password: [null, '密码不正确。'],
+  passkey_required: ['This needs your passkey. Send it again.', '此操作需要通行密钥，请重新发送。'],
+  passkey_only: [null, '此账户只能用通行密钥登录。'],
+  passkey_refused: [null, '通行密钥无效，请重试。'],
   account_disabled: [null, '此账户已停用。请联系管理员启用。'],
   cross_origin: [null, '中继拒绝了来自此地址的请求。请使用中继的公开网址打开应用。'],
   address_blocked: [null, '中继不接受来自你所在网络的访问。请联系管理员。'],
@@ -58,6 +61,7 @@ const detailed: FailureCode[] = [
   'invalid_value',
   'invalid_image',
   'conflict',
+  'passkey_refused',
   'quota_exceeded',
 ]
 

@@ -1,5 +1,5 @@
 export { type Api, ApiError, failedWith } from './api.ts'
-export { type App, createApp } from './app.ts'
+export { type App, createApp, loadPasskey } from './app.ts'
 export { AppContext, useApp, useErrorText, useMe, useStrings } from './context.ts'
 export { notePrefix, passPrefix } from './drafts/drafts.ts'
 export {

@@ -4,7 +4,7 @@ import { renderUnicodeCompact } from 'uqr'
 import { z } from 'zod'
 import type { RelayConfig } from '../../config/index.ts'
 import { issuePairing } from '../../features/sign-in/index.ts'
-import type { UserRow } from '../../features/users/index.ts'
+import { requiresPasskey, type UserRow } from '../../features/users/index.ts'
 import { OperatorError } from '../../platform/operator-error.ts'
 import { withDatabase } from '../context.ts'
 import { type Change, type Desk, findOnPath } from './desk.ts'
@@ -103,6 +103,10 @@ function planTailscale(desk: Desk, target: string): PhonePlan {
 }
 
 export async function showPairing(config: RelayConfig, user: UserRow): Promise<void> {
+  if (requiresPasskey(user)) {
+    const ways = `Sign in with it at ${config.publicUrl}, or choose "Add a phone" under Account in a signed-in browser`
+    return console.log(`\n${user.name} requires a passkey, so a terminal cannot pair a phone. ${ways}.`)
+  }
   const { path, shortCode } = await withDatabase(config, (deps) => issuePairing(deps, { userId: user.id }))
   const link = config.publicUrl + path
   // The blocks are the code's light modules, so the colours are fixed whatever the terminal's theme.

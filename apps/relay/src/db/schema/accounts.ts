@@ -18,6 +18,8 @@ export function accountTables({ table, index, primaryKey, text, integer, boolean
     passwordHash: text(),
     /** A hash of the issuer and the subject that single sign-on knows the user by. */
     identity: text().unique(),
+    passkeyToSignIn: boolean(),
+    passkeyToApprove: boolean(),
     admin: boolean().notNull(),
     disabledAt: integer(),
     createdAt: integer().notNull(),
@@ -51,6 +53,23 @@ export function accountTables({ table, index, primaryKey, text, integer, boolean
     (t) => [index('sessions_user').on(t.userId)],
   )
 
+  const passkeys = table(
+    'passkeys',
+    {
+      id: text().primaryKey(),
+      userId: userId(),
+      credentialId: text().notNull().unique(),
+      publicKey: text().notNull(),
+      /** How often it says that it has signed. A count that falls back gives a copy away. */
+      counter: integer().notNull(),
+      origin: text().notNull(),
+      name: text().notNull(),
+      createdAt: integer().notNull(),
+      lastUsedAt: integer(),
+    },
+    (t) => [index('passkeys_user').on(t.userId)],
+  )
+
   const tokens = table(
     'tokens',
     {
@@ -71,7 +90,19 @@ export function accountTables({ table, index, primaryKey, text, integer, boolean
   /** The codes of one-time links. Using one deletes its row. */
   const codes = table('codes', {
     id: text().primaryKey(),
-    kind: text().$type<'setup' | 'invitation' | 'pairing' | 'reset' | 'sign-on' | 'identity'>().notNull(),
+    kind: text()
+      .$type<
+        | 'setup'
+        | 'invitation'
+        | 'pairing'
+        | 'reset'
+        | 'sign-on'
+        | 'identity'
+        | 'challenge'
+        | 'new-passkey'
+        | 'confirmation'
+      >()
+      .notNull(),
     secretHash: text().notNull().unique(),
     shortHash: text().unique(),
     /** Whose account it opens, or who invites. */
@@ -79,6 +110,7 @@ export function accountTables({ table, index, primaryKey, text, integer, boolean
     /** The browser that shows a pairing. Signing it out takes the pairing back. */
     sessionId: text().references(() => sessions.id, { onDelete: 'cascade' }),
     teamId: nameId(),
+    /** Whom an invitation is for, what a passkey confirms, or the origin at which one is being added. */
     label: text(),
     /** Of a single sign-on while the browser is at the provider, and then whom the provider named. */
     attempt: json<{ redirectUri: string; nonce: string; verifier: string; browser: string }>(),
@@ -123,7 +155,7 @@ export function accountTables({ table, index, primaryKey, text, integer, boolean
     address: text(),
   })
 
-  return { names, users, memberships, sessions, tokens, codes, deviceRequests, attempts, auditEntries }
+  return { names, users, memberships, sessions, passkeys, tokens, codes, deviceRequests, attempts, auditEntries }
 }
 
 export type AccountTables = ReturnType<typeof accountTables>

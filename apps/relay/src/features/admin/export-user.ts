@@ -8,7 +8,7 @@ import { readNotificationSettings } from '../notifications/index.ts'
 import { pageOfQuestions } from '../questions/index.ts'
 import { readEscalation } from '../routing/index.ts'
 import { readSettings } from '../settings/index.ts'
-import { listTokens, readMe, viewSessions } from '../users/index.ts'
+import { listPasskeys, listTokens, readMe, viewPasskey, viewSessions } from '../users/index.ts'
 import { answersToOthers, attachmentsOf, type Batch, ownedBy, ownRuns, ownThreadEntries } from './store.ts'
 
 /** One JSON document, written piece by piece. It holds no secret: no hash, token, cookie or channel key. */
@@ -22,6 +22,7 @@ export async function* exportUser(db: Database, caller: UserCaller, now: number)
     escalation: await readEscalation(tx, userId),
     channels: await listChannels(tx, userId),
     tokens: await listTokens(tx, userId),
+    passkeys: (await listPasskeys(tx, userId)).map(viewPasskey),
     browsers: await viewSessions(tx, caller, now),
   }))
   const lists = {

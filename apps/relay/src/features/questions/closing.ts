@@ -32,6 +32,7 @@ export type Closing = {
     id: string,
     body: NewAnswer,
     idempotencyKey: string | undefined,
+    confirmation?: string,
   ): Promise<Question>
   takeVoteBack(caller: UserCaller, id: string): Promise<Question>
   withdraw(caller: TokenCaller, id: string): Promise<Question>
@@ -74,7 +75,7 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
   }
 
   return {
-    answer: (caller, id, body, idempotencyKey) =>
+    answer: (caller, id, body, idempotencyKey, confirmation) =>
       db.write(async (tx) => {
         const now = clock.now()
         // A question that the caller may not see is a 404, whatever is wrong with the images.
@@ -96,7 +97,9 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
         }
         let answered = await storeAnswer(tx, caller, columns)
         let question = answered ?? (await requireQuestion(tx, caller, id))
-        authoriseAnswer(caller, question, body)
+        const voted = question.votes?.some(({ userId, key }) => userId === caller.userId && key === idempotencyKey)
+        const repeats = !answered && (question.state !== 'open' || Boolean(voted))
+        await authoriseAnswer(tx, caller, question, { answer: body, confirmation, repeats, now })
         if (isRestricted(question)) {
           const ballot = await takeBallot(tx, caller, { id, body, key: idempotencyKey, now })
           if (!ballot.decides) return viewQuestion(tx, caller, ballot.question, now)

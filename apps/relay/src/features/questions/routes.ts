@@ -1,3 +1,4 @@
+import { confirmationHeader } from '@beckon/contract'
 import { fromCursor } from '../../platform/cursor.ts'
 import type { Platform } from '../../platform/platform.ts'
 import type { Asking } from './asking.ts'
@@ -31,8 +32,8 @@ export function serveQuestions(platform: Platform, { asking, calls, changes, clo
     }),
   )
 
-  router.handle('POST /questions/:id/answer', ({ caller, params, body, idempotencyKey }) =>
-    closing.answer(caller, params.id, body, idempotencyKey),
+  router.handle('POST /questions/:id/answer', ({ caller, params, body, idempotencyKey, context }) =>
+    closing.answer(caller, params.id, body, idempotencyKey, context.req.header(confirmationHeader)),
   )
   router.handle('DELETE /questions/:id/vote', ({ caller, params }) => closing.takeVoteBack(caller, params.id))
   router.handle('POST /questions/:id/withdraw', ({ caller, params }) => closing.withdraw(caller, params.id))

@@ -161,10 +161,11 @@ test('its notification has no link or button that answers, and an excluded owner
   expect((await ntfy.request(1)).json.actions.length, 'any other question has them').toBeGreaterThan(0)
 })
 
-test.each([{ approvals: 1 }, { excludeOwner: true }])('with %j, even a valid link would be refused', (rule) => {
-  const answerAs = (kind) => () => authoriseAnswer({ kind, userId: 'bob' }, { ownerId: 'ada', ...rule }, {})
-  expect(answerAs('link')).toThrow('Sign in')
-  expect(answerAs('user')).not.toThrow()
+test.each([{ approvals: 1 }, { excludeOwner: true }])('with %j, even a valid link would be refused', async (rule) => {
+  const answerAs = (kind) =>
+    authoriseAnswer(undefined, { kind, userId: 'bob' }, { ownerId: 'ada', ...rule }, { answer: { choices: [1] } })
+  await expect(answerAs('link')).rejects.toThrow('Sign in')
+  await expect(answerAs('user')).resolves.toBeUndefined()
 })
 
 test('50 simultaneous votes close a question exactly once', async () => {

@@ -2,6 +2,7 @@ import type { Platform } from '../../platform/platform.ts'
 import { addAuthenticators } from './authenticate.ts'
 import { addOidcRoutes } from './oidc-routes.ts'
 import { addPairingRoutes } from './pairing-routes.ts'
+import { addPasskeyRoutes } from './passkey-routes.ts'
 import { addPasswordRoutes } from './password-routes.ts'
 import { createSignIn, type SignIn } from './service.ts'
 import { addSessionRoutes } from './session-routes.ts'
@@ -22,6 +23,7 @@ export async function mountSignIn(platform: Platform): Promise<SignIn> {
   addSessionRoutes(platform, signIn)
   addPairingRoutes(platform, signIn)
   addPasswordRoutes(platform, signIn)
+  addPasskeyRoutes(platform, signIn)
   addOidcRoutes(platform, signIn)
   return signIn
 }

@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest'
 import { asCookie } from '../../../../../tests/support/api.ts'
 import { startProvider } from '../../../../../tests/support/oidc.ts'
-import { outcome } from '../../testing/accounts.ts'
+import { softPasskey } from '../../../../../tests/support/passkeys.ts'
+import { outcome, signedInBy } from '../../testing/accounts.ts'
 import { startRelay } from '../../testing/relay.ts'
+import { lifetimes } from '../users/index.ts'
 
 async function scene(config = {}) {
   const provider = await startProvider()
@@ -82,4 +84,15 @@ test('while the provider is down that is said and passwords work, and it is used
   expect(outcome(await relay.anyone.post('/sessions', { username: 'ada', password: ada.password }))).toBe('201')
   provider.down = false
   expect((await identify('u-1')).outcome).toBe('unknown')
+})
+
+test('an account with no password adds a passkey, and once it requires that, the provider no longer signs it in', async () => {
+  const { relay, identify, redeem } = await scene({ oidcSignUp: true })
+  const grace = signedInBy(relay, await redeem(await identify('grace'), 'grace'))
+  const key = softPasskey()
+  relay.clock.advance(lifetimes.newAccount + 1)
+  expect(outcome(await key.add(grace))).toBe('201')
+  await key.confirmed(grace, 'PATCH', '/me/requirements', { passkeyToSignIn: true })
+  expect(outcome(await redeem(await identify('grace')))).toBe('403 passkey_only')
+  expect((await key.signIn(relay.anyone)).body.name).toBe('grace')
 })

@@ -59,9 +59,11 @@ export function addPairingRoutes({ router, db, clock, config }: Platform, signIn
   router.handle('POST /pairings/redeem', async ({ body: { code }, context }) => {
     const id = await findOwner(context, code)
     return signIn.startSession(context, 'pairing', async (tx, { now }) => {
-      if (!(await spendCode(tx, { kind: 'pairing', code, now }))) throw invalidPairing()
+      const pairing = await spendCode(tx, { kind: 'pairing', code, now })
+      if (!pairing) throw invalidPairing()
       announce(tx, id, { type: 'resync' })
-      return { id }
+      // A browser had to show a passkey for this code, if its user requires one. A terminal cannot.
+      return { id, byPasskey: pairing.sessionId !== null }
     })
   })
 }

@@ -14,7 +14,7 @@ import { hashPassword, verifyPassword } from './passwords.ts'
 import { createThrottle, type Throttle } from './throttle.ts'
 
 /** A user who has shown who they are. If that was by password, it holds only while the password is the same. */
-export type Proof = { id: string; passwordHash?: string }
+export type Proof = { id: string; passwordHash?: string; byPasskey?: boolean }
 
 export type SignIn = {
   throttle: Throttle
@@ -101,6 +101,12 @@ export async function createSignIn(deps: AppDeps): Promise<SignIn> {
       const { userId, secret, me } = await db.write(async (tx) => {
         const proof = await prove(tx, act)
         if (!(await updateActiveUser(tx, proof, { signedInAt: act.now }))) throw wrongCredentials()
+        if (!proof.byPasskey && (await findUser(tx, proof.id))?.passkeyToSignIn) {
+          throw new RelayError(
+            'passkey_only',
+            'This account signs in only with a passkey. If it is lost, ask an admin for a reset.',
+          )
+        }
         const secret = await insertSession(tx, { userId: proof.id, label, address: act.address, now: act.now })
         const me = await readMe(tx, proof.id, act.now)
         const detail = label ? `${label} (${how})` : how

@@ -1,6 +1,17 @@
 export { deleteCodes, findCode, hashShortCode, insertCode, newShortCode, spendCode } from './codes-store.ts'
+export { requiresPasskey, spendConfirmation } from './confirmations.ts'
 export { day, lifetimes } from './lifetimes.ts'
 export { claimName, findName, nameKey } from './names-store.ts'
+export {
+  deletePasskeys,
+  findPasskey,
+  insertPasskey,
+  listPasskeys,
+  notePasskeyUse,
+  type PasskeyRow,
+  renamePasskey,
+  viewPasskey,
+} from './passkeys-store.ts'
 export { pruneAccounts } from './prune-store.ts'
 export {
   createUser,

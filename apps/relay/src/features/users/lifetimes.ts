@@ -9,6 +9,8 @@ export const lifetimes = {
   resetNotice: 30 * day,
   idleSession: 90 * day,
   signOn: 10 * minute,
+  challenge: 5 * minute,
+  newAccount: 15 * minute,
   authorizationCode: 5 * minute,
   accessToken: 60 * minute,
   idleGrant: 90 * day,

@@ -7,6 +7,7 @@ import { type Act, recordAudit } from '../audit/index.ts'
 import { deleteCodes, insertCode } from './codes-store.ts'
 import { lifetimes } from './lifetimes.ts'
 import { nameKey } from './names-store.ts'
+import { deletePasskeys } from './passkeys-store.ts'
 import { deleteSessions, listSessions } from './sessions-store.ts'
 import { findUser, insertUser, lockAdmins, teamsOfUser, type UserRow, updateUser } from './store.ts'
 import { hasTokens } from './tokens-store.ts'
@@ -18,13 +19,14 @@ export async function getUser(tx: Tx, id: string): Promise<UserRow> {
 }
 
 export async function readMe(tx: Tx, userId: string, now: number): Promise<Me> {
-  const { name, admin, resets } = await getUser(tx, userId)
+  const { name, admin, resets, passkeyToApprove } = await getUser(tx, userId)
   return {
     id: userId,
     name,
     admin,
     teams: await teamsOfUser(tx, userId),
     hasTokens: await hasTokens(tx, userId),
+    passkeyToApprove: passkeyToApprove || undefined,
     resets: recentResets(resets, now),
   }
 }
@@ -60,7 +62,7 @@ export async function refuseLastAdmin(tx: Tx, userId: string): Promise<void> {
   }
 }
 
-/** Ends every way into the account but its password and its tokens: browsers, answer links and one-time links. */
+/** Ends every way into the account but its password, passkeys and tokens: browsers, answer links and one-time links. */
 export async function signOutEverywhere(
   tx: Tx,
   userId: string,
@@ -78,10 +80,15 @@ export async function signOutEverywhere(
 export async function resetPassword(tx: Tx, user: UserRow, passwordHash: string | null, act: Act): Promise<void> {
   // One for each admin, so that repeating a reset neither grows the list nor pushes another's off it.
   const others = recentResets(user.resets, act.now).filter(({ by }) => by !== act.actor)
-  // Whoever knew the old password could have linked a sign-on of their own.
+  // Whoever knew the old password could have linked a sign-on or added a passkey of their own.
+  await tx.lock(`passkeys ${user.id}`)
+  const removed = await deletePasskeys(tx, { userId: user.id })
+  await updateUser(tx, user.id, { passkeyToSignIn: null, passkeyToApprove: null })
   await updateUser(tx, user.id, { passwordHash, identity: null, resets: [{ at: act.now, by: act.actor }, ...others] })
   await signOutEverywhere(tx, user.id, { now: act.now })
   await recordAudit(tx, { ...act, action: 'password.reset', user: user.name })
+  for (const { name } of removed)
+    await recordAudit(tx, { ...act, action: 'passkey.removed', user: user.name, detail: name })
 }
 
 export async function issueResetPath(tx: Tx, user: UserRow, act: Act): Promise<{ path: string; expiresAt: number }> {

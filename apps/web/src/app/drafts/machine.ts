@@ -24,8 +24,11 @@ export type DraftImage = {
 
 /** A note has no choices, so `lines` may go before its text. */
 type NoteDestination = { kind: 'note'; runId: string; lines?: string[] } & Partial<Omit<NewNote, 'text'>>
-/** `form` has an entry for each field: a sealed secret, which no draft holds until Send, or else an empty one. */
-type AnswerDestination = { kind: AnswerKind; form?: Value[] }
+/**
+ * `form` has an entry for each field: a sealed secret, which no draft holds until Send, or else an empty one.
+ * `confirmation` shows that a passkey approved these choices.
+ */
+type AnswerDestination = { kind: AnswerKind; form?: Value[]; confirmation?: string }
 export type Destination = AnswerDestination | NoteDestination
 
 /** What was on screen at Send. */

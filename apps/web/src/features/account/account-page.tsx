@@ -4,6 +4,7 @@ import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { useAction, useApp, useConfirmSignOut, useMe, useStrings } from '../../app/index.ts'
 import { Button, LinkButton, List, Page, Row, Section } from '../../ui/index.ts'
+import { Passkeys } from '../passkeys/index.ts'
 import { ResetNotice } from './account-notices.tsx'
 import { Browsers } from './browsers.tsx'
 import { ChangePasswordDialog, DeleteAccountDialog } from './password-dialogs.tsx'
@@ -35,6 +36,7 @@ export function AccountPage(): VNode {
     >
       <ResetNotice />
       <Browsers />
+      <Passkeys />
       <SignOnLink />
       <Section title={t.security}>
         <List>

@@ -68,10 +68,10 @@ export function startCourier({ api, drafts, clock, language }: App, options: Cou
   async function post(id: string, { key, to, written, images }: Outgoing): Promise<Question | undefined> {
     const attachments = images.flatMap(({ attachment }) => attachment ?? [])
     if (to.kind !== 'note') {
-      const { kind, form } = to
+      const { kind, form, confirmation } = to
       const values = form?.map((sealed, index) => ({ ...written.values?.[index], ...sealed }))
       const body = { ...written, kind, values, ...(kind === 'decline' && { choices: [] }), attachments }
-      return api.call('POST /questions/:id/answer', { params: { id }, body, idempotencyKey: key })
+      return api.call('POST /questions/:id/answer', { params: { id }, body, idempotencyKey: key, confirmation })
     }
     const { kind, runId, lines = [], ...note } = to
     const text = [...lines, written.text, ...written.comments.map(commentText)].filter(Boolean).join('\n')

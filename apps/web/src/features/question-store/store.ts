@@ -25,7 +25,7 @@ export type QuestionStore = {
   /** The question on screen. */
   shown: ReadonlySignal<string | undefined>
   /** Sends the question's draft, and tells what became of the first try. */
-  send(id: string, kind: AnswerKind, form?: Value[]): Promise<'sent' | 'queued' | 'refused'>
+  send(id: string, kind: AnswerKind, form?: Value[], confirmation?: string): Promise<'sent' | 'queued' | 'refused'>
   /** Tries again all that is held up. */
   retry(): void
   /** The questions to keep current even once they are closed. */
@@ -165,8 +165,8 @@ export function createQuestionStore(app: App, prepare: CourierOptions['prepare']
     cache,
     stranded,
     shown,
-    async send(id, kind, form) {
-      if (!drafts.dispatch(id, { type: 'send', key: randomId(), to: { kind, form } })) return 'refused'
+    async send(id, kind, form, confirmation) {
+      if (!drafts.dispatch(id, { type: 'send', key: randomId(), to: { kind, form, confirmation } })) return 'refused'
       await new Promise<void>((resolve) => {
         const stop = effect(() => {
           if (drafts.phases.value.get(id) === 'sending') return

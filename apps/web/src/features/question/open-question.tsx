@@ -3,7 +3,7 @@ import { chosenLabels, type Written } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
 import type { VNode } from 'preact'
 import { useRef } from 'preact/hooks'
-import { phaseOf, useApp, useStrings } from '../../app/index.ts'
+import { loadPasskey, phaseOf, useApp, useStrings } from '../../app/index.ts'
 import { Notice } from '../../ui/index.ts'
 import { OutgoingNotice } from '../outbox/index.ts'
 import { FurtherVerdicts, VerdictDock } from '../permission/index.ts'
@@ -51,7 +51,11 @@ export function OpenQuestion({ store, question, form, onAnswered }: OpenQuestion
     // Most answers have no word long enough for a key. Offline, one may have to go without the warning.
     const warning = /[!-~]{20}|PRIVATE KEY/.test(typed) && (await import('./key-warning.ts').catch(() => undefined))
     if (warning && !(await warning.passesKeyWarning(app, typed))) return
-    const outcome = await store.send(id, kind, completed)
+    // If this cannot load, a denial still goes, and the relay refuses an approval.
+    const passkey = kind !== 'decline' && session.me.value?.passkeyToApprove && (await loadPasskey().catch(() => null))
+    const confirmed = passkey ? await passkey.confirmDraft(app, question) : {}
+    if (!confirmed) return
+    const outcome = await store.send(id, kind, completed, confirmed.confirmation)
     if (outcome !== 'refused') onAnswered?.(outcome)
   }
   const kind = draft.outgoing?.to.kind

@@ -19,7 +19,7 @@ export function CodePage({ kind }: { kind: keyof typeof pages }): VNode {
 function SetupPage({ code }: { code: string }): VNode {
   const t = useStrings(strings)
   const { api } = useApp()
-  const enter = useEnter()
+  const enter = useEnter({ newAccount: true })
   const setup = useResource(() => api.call('GET /setup'))
   if (setup.data?.needed === false) return <DeadEnd title={t.deadLink} reason={t.setupDone} />
   if (!code) return <SoloPage title={t.setupTitle} description={t.notSetUpHelp} />

@@ -2,6 +2,7 @@ import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import { Button, Form, LinkButton, Notice } from '../../ui/index.ts'
+import { PasskeySignIn } from '../passkeys/index.ts'
 import { CredentialsForm, PasswordSignIn, useEnter } from './credentials-form.tsx'
 import { LinkPage } from './link-page.tsx'
 import { SignOnButton } from './sign-on.tsx'
@@ -51,7 +52,7 @@ function AsUser({ code, team, name }: Offer & { name: string }): VNode {
 function AsVisitor({ code, team, newAccount }: Offer): VNode {
   const t = useStrings(strings)
   const { api } = useApp()
-  const enter = useEnter()
+  const enter = useEnter({ newAccount: true })
   const [hasAccount, setHasAccount] = useState(!newAccount)
   return (
     <>
@@ -64,6 +65,7 @@ function AsVisitor({ code, team, newAccount }: Offer): VNode {
           onSubmit={(account) => api.call('POST /invitations/redeem', { body: { code, ...account } }).then(enter)}
         />
       )}
+      {hasAccount && <PasskeySignIn />}
       <SignOnButton />
       {newAccount && team && (
         <Button variant="ghost" onClick={() => setHasAccount(!hasAccount)}>

@@ -2,6 +2,7 @@ import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { useApp, useConfirmSignOut, useResource, useStrings } from '../../app/index.ts'
 import { Button, Notice, SoloPage } from '../../ui/index.ts'
+import { PasskeySignIn } from '../passkeys/index.ts'
 import { CodeForm } from './code-form.tsx'
 import { PasswordSignIn } from './credentials-form.tsx'
 import { SignOnButton } from './sign-on.tsx'
@@ -21,6 +22,7 @@ export function SignInPage(): VNode {
   return (
     <SoloPage title={t.signInTitle}>
       {byCode ? <CodeForm hint={t.codeHint} action={t.signIn} onSubmit={redeem} /> : <PasswordSignIn />}
+      {!byCode && <PasskeySignIn />}
       {!byCode && <SignOnButton />}
       <Button variant="ghost" onClick={() => setByCode(!byCode)}>
         {byCode ? t.usePassword : t.useCode}

@@ -38,7 +38,7 @@ export function SignOnButton(): VNode | null {
 /** Where the provider sends the browser back to. */
 export function SignOnPage(): VNode {
   const t = useStrings(strings)
-  const { api, router, session } = useApp()
+  const { api, router, session, storage } = useApp()
   const errorText = useErrorText()
   const mayReplace = useConfirmSignOut()
   const [newcomer, setNewcomer] = useState<Person | null>(null)
@@ -49,6 +49,7 @@ export function SignOnPage(): VNode {
   function enter(me: Me, to: string): void {
     sessionStorage.removeItem(leftFrom)
     session.signedIn(me)
+    if (newcomer) storage.small.set('offerPasskey', me.id)
     router.go(to, { replace: true })
   }
 
