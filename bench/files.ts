@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { limits } from '@beckon/contract/limits'
+import type { Page } from 'playwright-core'
 import { launchChromium, openContext } from '../tests/support/browser-launch.ts'
 import { launchRelay } from '../tests/support/relay-process.ts'
 import { atMost, figure, interleave, printTable } from './support/figures.ts'
@@ -19,6 +20,27 @@ function largeDiff(): Buffer {
   return Buffer.from(Array.from({ length: 200 }, (_, number) => file(`src/orders/step-${number}.ts`)).join(''))
 }
 
+/** Gives the main thread's longest task during an action, in milliseconds. */
+type Measure = (page: Page, action: () => Promise<void>) => Promise<number>
+
+/** A browser reports no task under 50 ms. */
+const byClock: Measure = async (page, action) => {
+  await page.evaluate('longestTask = 50')
+  await action()
+  return page.evaluate<number>('longestTask')
+}
+
+/** The thread's own time, which other work on the machine changes far less. */
+const byCpu: Measure = async (page, action) => {
+  const browser = page.context().browser()
+  await browser.startTracing(page, { categories: ['disabled-by-default-devtools.timeline'] })
+  await action()
+  const { traceEvents: events } = JSON.parse((await browser.stopTracing()).toString())
+  const mains = events.filter(({ args }) => args?.name === 'CrRendererMain').map(({ tid }) => tid)
+  const tasks = events.filter(({ name, tid }) => name === 'RunTask' && mains.includes(tid))
+  return (4 * Math.max(...tasks.map(({ tdur = 0 }) => tdur))) / 1000
+}
+
 async function measureDiff(): Promise<(string | number)[][]> {
   const relay = await launchRelay()
   const browser = await launchChromium()
@@ -31,17 +53,16 @@ async function measureDiff(): Promise<(string | number)[][]> {
     const context = await openContext(browser, { origin: relay.url, user, serviceWorkers: 'block' })
 
     /** From the inbox, since the start of the app is measured elsewhere. */
-    async function longestTask(stage: 'plain' | 'open' | 'read'): Promise<number> {
-      const page = await slowPage(context)
-      const press = (selector: string) =>
-        page.evaluate(`longestTask = 0; document.querySelector('${selector}').click()`)
+    async function longestTask(measure: Measure, stage: 'plain' | 'open' | 'read'): Promise<number> {
+      const page = await (measure === byClock ? slowPage(context) : context.newPage())
+      const press = (selector: string) => page.evaluate(`document.querySelector('${selector}').click()`)
       const until = (selector: string) => page.waitForSelector(selector, { state: 'attached' })
-      await page.goto('/')
-      await until('.question-row')
-      await page.waitForTimeout(500)
-      await press(`[href="${stage === 'plain' ? plainPath : diffPath}"]`)
-      await until(stage === 'plain' ? '.composer' : '.changes[aria-busy=false]')
-      if (stage === 'read') {
+      async function open(): Promise<void> {
+        await press(`[href="${stage === 'plain' ? plainPath : diffPath}"]`)
+        await until(stage === 'plain' ? '.composer' : '.changes[aria-busy=false]')
+        await page.waitForTimeout(200)
+      }
+      async function read(): Promise<void> {
         await press('[aria-label="Unfold all files"]')
         await until('.hljs-keyword')
         await page.evaluate(`(async () => {
@@ -51,20 +72,30 @@ async function measureDiff(): Promise<(string | number)[][]> {
           }
         })()`)
       }
-      await page.waitForTimeout(200)
-      return page.evaluate<number>('longestTask').finally(() => page.close())
+      await page.goto('/')
+      await until('.question-row')
+      await page.waitForTimeout(500)
+      if (stage === 'read') await open()
+      return measure(page, stage === 'read' ? read : open).finally(() => page.close())
     }
-    const [plain, open, read] = await interleave(['plain', 'open', 'read'], rounds, longestTask)
-    const row = (name: string, ms: number) => [
-      name,
-      ms,
-      `${figure(ms / Math.max(plain, 50))} × a plain question`,
-      atMost(ms, 200),
-    ]
-    return [
-      row('Longest task to open a diff of 200 files and 20,000 lines, CPU 4 times slower, ms', open),
-      row('The same, to unfold it all and scroll, ms', read),
-    ]
+
+    const rows: (string | number)[][] = []
+    for (const [how, measure] of Object.entries({ 'on a CPU 4 times slower': byClock, 'as CPU time × 4': byCpu })) {
+      const [plain, open, read] = await interleave(['plain', 'open', 'read'], rounds, (stage) =>
+        longestTask(measure, stage),
+      )
+      const row = (name: string, ms: number) => [
+        `${name}, ${how}, ms`,
+        ms,
+        `${figure(ms / plain)} × a plain question`,
+        atMost(ms, 200),
+      ]
+      rows.push(
+        row('Longest task to open a diff of 200 files and 20,000 lines', open),
+        row('To unfold it and scroll', read),
+      )
+    }
+    return rows
   } finally {
     await browser.close()
     await relay.remove()
