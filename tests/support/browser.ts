@@ -61,7 +61,8 @@ export async function expectAccessible(page) {
   for (const [colorScheme, selection] of Object.entries(rules)) {
     await page.emulateMedia({ colorScheme })
     await page.waitForSelector(`html[data-theme=${colorScheme}]`, { state: 'attached' })
-    const options = { ...selection, resultTypes: ['violations'], iframes: false }
+    // Preloading would inline any stylesheet that failed while a test was offline, which the app's policy refuses.
+    const options = { ...selection, resultTypes: ['violations'], iframes: false, preload: false }
     const violations = await page.evaluate(async (given) => (await window.axe.run(given)).violations, options)
     const found = violations.flatMap(({ id, nodes }) =>
       nodes.map((node) => `${colorScheme}: ${id}: ${node.html.slice(0, 200)}: ${node.failureSummary}`),
