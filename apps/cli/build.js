@@ -15,6 +15,9 @@ await bundleCommand({
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
 })
 
+// opencode loads this into its own process.
+await bundleCommand({ name: 'beckon-opencode', entry: 'apps/cli/src/hook/opencode/plugin.ts', outdir, banner: {} })
+
 // With a manifest, the folder is a whole package: the relay serves it packed, and `beckon setup` copies it.
 const { version, license, engines } = JSON.parse(readFileSync('package.json', 'utf8'))
 const manifest = {

@@ -67,8 +67,11 @@ trust_level = "trusted"
       }),
     },
   }),
-  opencode: (url) => ({
-    command: [installed(`opencode-linux-${process.arch}/bin/opencode`), 'run', prompt],
+  opencode: (url, flags) => ({
+    command: [
+      installed(`opencode-linux-${process.arch}/bin/opencode`),
+      ...(flags.length > 0 ? flags : ['run', prompt]),
+    ],
     env: Object.fromEntries(
       ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'].map((name) => [
         `OPENCODE_DISABLE_${name}`,

@@ -64,7 +64,7 @@ const providers = {
 
 /**
  * A model on loopback that plays one step for each request that offers tools, and then says "Done."
- * `{refuse}` is an API error with that message, and is played again for a retry.
+ * `{refuse, status?}` is an API error with that message, and is played again for a retry.
  * A step may be a function of that request's text. `turns` holds those requests' texts.
  */
 export async function startModel(steps, harness = { onTestFinished }) {
@@ -86,7 +86,8 @@ export async function startModel(steps, harness = { onTestFinished }) {
     if (step?.refuse) {
       turns.pop()
       const error = { type: 'invalid_request_error', code: 400, message: step.refuse }
-      response.writeHead(400, { 'content-type': 'application/json' }).end(JSON.stringify({ type: 'error', error }))
+      const headers = { 'content-type': 'application/json', 'retry-after-ms': '200' }
+      response.writeHead(step.status ?? 400, headers).end(JSON.stringify({ type: 'error', error }))
       return
     }
     response.setHeader('content-type', 'text/event-stream')

@@ -111,7 +111,7 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
   )
   add('hook', 'answer a hook event on stdin; your client runs this', async () => {
     // Not a usage error, since a client reads exit code 2 from a hook as "block".
-    throw new Error('Name the client whose event this is: `beckon hook claude-code` or `beckon hook codex`.')
+    throw new Error('Name the client whose event this is: `beckon hook claude-code`, or codex, gemini or opencode.')
   }).argument('[client]', 'claude-code or codex')
 
   for (const command of program.commands) refuseRepeats(command)

@@ -49,6 +49,9 @@ function takeAction(permission: Permission, fields: Fields): Part[] {
     const once = fields.replace_all === false ? ['replace_all'] : []
     return take([file, diffPart(fields)], 'file_path', 'old_string', 'new_string', ...once)
   }
+  if (tool === 'edit' && typeof fields.diff === 'string') {
+    return take([file, { kind: 'patch', text: fields.diff }], 'file_path', 'diff')
+  }
   if (tool === 'MultiEdit' && Array.isArray(edits) && edits.every(isEdit)) {
     const parts = edits.flatMap(({ old_string, new_string, ...rest }) => [
       diffPart({ old_string, new_string }),

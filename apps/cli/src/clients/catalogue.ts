@@ -131,6 +131,7 @@ function terminalClients({ home, directory, variables }: Environment): McpClient
         user: () => opencodeUserPlace(opencode, opencodeReadsClaude ? join(home, '.claude/CLAUDE.md') : undefined),
         project: () => opencodeProjectPlace(directory, opencodeReadsClaude),
       },
+      pluginPackages: opencode,
     },
   ]
 }

@@ -32,6 +32,8 @@ export type McpClient = {
   /** Looked up when needed, since setting up one client can make a file that another reads. */
   rules?: Partial<Record<Scope, () => RulePlace>>
   hooks?: Files
+  /** Set for opencode, which takes a plugin in place of hooks: the folder into which it fetches its own packages. */
+  pluginPackages?: string
   /** Claude Code keeps approvals and its own variables apart from its servers. */
   claudeSettings?: Files
   /** What is left for the user to do. */

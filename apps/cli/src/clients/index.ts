@@ -4,5 +4,6 @@ export { entryFor, entryName, type Launch, launchOf, type McpClient, type Scope,
 export { clientNamed, findOnPath, hasEntry, installedClients, shortPath } from './find.ts'
 export { addHooks, hasHooks, hooksFailInPowerShell, hooksRun, lacksHooks, removeHooks } from './hook-config.ts'
 export { holdsOnlyRule, holdsRule, isTheirs, type RulePlace } from './instructions.ts'
+export * as plugin from './opencode-plugin.ts'
 export { hookCommand, lastingProgram, type Program, shellCommand } from './program.ts'
 export { rule, withoutRule, withRule } from './rule.ts'

@@ -17,6 +17,7 @@ import {
   launchOf,
   type McpClient,
   type Program,
+  plugin,
   type Scope,
   shortPath,
   toolNames,
@@ -92,6 +93,7 @@ async function* checkEntry(environment: Environment, running: Program, entry: En
   }
   yield { level: 'ok', text: `${where} starts and lists both tools` }
   yield* checkHooks(environment, entry, launch, fix)
+  if (client.pluginPackages) yield checkPlugin(entry, client.pluginPackages, launch, fix)
   for (const file of client.rules?.[scope]?.().preferred.filter(holdsOnlyRule) ?? []) {
     const text = `${shortPath(environment, file)} holds only Beckon's rule, and hides your own instructions.`
     yield { level: 'warn', text, fix: `Run \`${command} --rules\`.` }
@@ -132,6 +134,20 @@ function* checkHooks(
     const text = `${where} are incomplete: newer ones let you follow, pause and stop a run from the app.`
     yield { level: 'warn', text, fix: fix.replace('`.', ' --hooks`.') }
   } else yield { level: 'ok', text: `${where} run the same program` }
+}
+
+function checkPlugin({ file }: Entry, packages: string, launch: Launch, fix: string): Finding {
+  const found = plugin.findPlugin(readDocument(file))
+  if (!found) return { level: 'ok', text: 'it has no plugin; `beckon setup --hooks` adds it, for remote mode' }
+  if (found !== plugin.pluginUrl(launch.args[0] ?? '')) {
+    return { level: 'warn', text: 'its plugin is from another copy of Beckon than the entry.', fix }
+  }
+  if (!plugin.waitsForNpm(packages)) return { level: 'ok', text: 'its plugin is from the same program' }
+  return {
+    level: 'warn',
+    text: `it may start slowly. ${plugin.slowStart}`,
+    fix: 'Run `beckon setup opencode --hooks`.',
+  }
 }
 
 function isOurs({ command, args, env }: Launch, { node, script }: Program): boolean {

@@ -1,10 +1,8 @@
 import { connect, readEnvironment } from '../connection/index.ts'
-import { conversationsFolder, openConversation, removeOld } from '../conversation/index.ts'
-import { type Identity, linkFile, linksFolder, writeLink } from '../conversation/links.ts'
+import { openConversation } from '../conversation/index.ts'
 import { openTerminal, watchInterrupts } from '../terminal/index.ts'
 import { adapters } from './adapters/index.ts'
-import type { Adapter, Hook } from './event.ts'
-import { identityOf, serveEvent } from './serve.ts'
+import { identityOf, serveEvent, tellShim } from './serve.ts'
 
 /** After these the client may exit at once, and take its shim with it. */
 const lastWords = ['Stop', 'StopFailure', 'AfterAgent', 'PostModelRequest']
@@ -16,6 +14,8 @@ const lastWords = ['Stop', 'StopFailure', 'AfterAgent', 'PostModelRequest']
 export async function serveHook(clientName: string, flags: string[]): Promise<void> {
   const adapter = adapters.get(clientName)
   if (!adapter) return
+  if (clientName === 'opencode' && flags.includes('--stream'))
+    await (await import('./opencode/stream.ts')).serveStream()
   let exitCode = 0
   try {
     const environment = readEnvironment()
@@ -40,16 +40,6 @@ export async function serveHook(clientName: string, flags: string[]): Promise<vo
   }
   // A connection attempt to an unreachable relay would keep the process, and so the client, waiting.
   process.exit(exitCode)
-}
-
-function tellShim(adapter: Adapter, hook: Hook, identity: Identity): void {
-  const { environment, store } = hook.conversation
-  try {
-    for (const name of adapter.links(hook)) writeLink(linkFile(name), identity)
-    if (store.read().controls === null) [conversationsFolder(environment), linksFolder()].forEach(removeOld)
-  } catch {
-    // The shim then shows as a run of its own.
-  }
 }
 
 function write(stream: NodeJS.WriteStream, line: string): Promise<void> {

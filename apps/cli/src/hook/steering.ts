@@ -110,6 +110,8 @@ type TurnEnd = {
   continued?: boolean
   /** Whether to send the agent back to ask what comes next. That needs the event's transcript. */
   sendsBack?: boolean
+  /** Whether the client can start no further turn, so that its notes stay unreceived. */
+  isLast?: boolean
 }
 
 /** `goOn` keeps the turn going with a text for the model. */
@@ -118,7 +120,7 @@ export async function turnEnding(hook: Hook, end: TurnEnd, goOn: Write): Promise
   const { store } = conversation
   await conversation.catchUp({ sure: true })
   const state = store.read()
-  if (!state.brake && (await conversation.deliverNotes(goOn))) return
+  if (!state.brake && !end.isLast && (await conversation.deliverNotes(goOn))) return
   if (state.brake === 'stop') return halted(hook)
   if (end.delegating) return void store.apply({ type: 'delegated' })
 

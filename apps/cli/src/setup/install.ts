@@ -10,6 +10,7 @@ import {
   hookCommand,
   keepsCallsInForeground,
   type McpClient,
+  plugin,
 } from '../clients/index.ts'
 import { type ConfigDocument, formatOf, openDocument, peekDocument } from '../config-files/index.ts'
 import { addRule } from './rules.ts'
@@ -40,12 +41,22 @@ export async function install(task: Task, client: McpClient): Promise<void> {
   if (hooks && !settings && (options.hooks || peekDocument(hooks, hasHooks))) {
     editor.editConfig(hooks, (document) => addOurHooks(task, client, document))
   }
+  if (
+    config &&
+    client.pluginPackages &&
+    (options.hooks || peekDocument(config, (document) => plugin.findPlugin(document) !== undefined))
+  ) {
+    installPlugin(task, config, client.pluginPackages)
+  }
   // Codex stops running a hook whose command has changed, until it is trusted again.
   const hooksTouched = options.hooks || editor.tally.changed > changedBefore
   if (options.rules) addRule(task, client)
 
   const { notes = {} } = client
-  const hookNote = hooks ? notes.hooks : 'It has no hooks that can grant a permission safely, so none were added.'
+  const hookNote =
+    hooks || client.pluginPackages
+      ? notes.hooks
+      : 'It has no hooks that can grant a permission safely, so none were added.'
   const remarks = [notes.always, notes[scope], hooksTouched && hookNote, !options.rules && notes.withoutRules]
   for (const note of remarks) if (note) terminal.print(note.replace(/^/gm, '  '), 'yellow')
 }
@@ -78,6 +89,14 @@ function addEntry(task: Task, client: McpClient, document: ConfigDocument, waitS
 
 function addOurHooks({ environment, program }: Task, client: McpClient, document: ConfigDocument): void {
   addHooks(document, client.name, hookCommand(environment, program, client.name))
+}
+
+function installPlugin({ editor, terminal, program, scope }: Task, config: string, packages: string): void {
+  if (!editor.editConfig(config, (document) => plugin.addPlugin(document, program.script))) return
+  if (!plugin.waitsForNpm(packages)) return
+  if (scope === 'user')
+    editor.editText(plugin.npmSettingsIn(packages), plugin.impatience.join('\n'), plugin.withImpatience)
+  else terminal.print(`  ${plugin.slowStart} Setup without --project prevents that.`, 'yellow')
 }
 
 /** Gives whether Claude Code will now keep a long call in the foreground. */

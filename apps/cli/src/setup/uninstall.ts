@@ -5,6 +5,7 @@ import {
   hasEntry,
   keepsCallsInForeground,
   type McpClient,
+  plugin,
   removeHooks,
 } from '../clients/index.ts'
 import { removeRule } from './rules.ts'
@@ -33,6 +34,11 @@ export function uninstall(task: Task, client: McpClient): void {
     })
   } else if ((everything || options.hooks) && hooks) {
     editor.editConfig(hooks, removeHooks)
+  }
+  if ((everything || options.hooks) && config && client.pluginPackages) {
+    editor.editConfig(config, plugin.removePlugin)
+    const npmSettings = plugin.npmSettingsIn(client.pluginPackages)
+    if (scope === 'user') editor.editText(npmSettings, "Beckon's settings for npm", plugin.withoutImpatience)
   }
   if (everything || options.rules) removeRule(task, client)
 
