@@ -95,7 +95,7 @@ test('an idle run takes a new task in the same mode, also after an API error', a
     { say: 'Nothing to do.' },
     () => (mended ? { say: 'Planned.' } : { refuse: 'The scripted model is out of order' }),
   ]
-  const { phone, turns, screen } = await start(startInTerminal, script, { flags: ['--agent', 'plan'] })
+  const { phone, turns } = await start(startInTerminal, script, { flags: ['--agent', 'plan'] })
   await phone.shows({ state: 'idle', stall: 'turn_ended' })
   await phone.note('Paint it blue')
   await phone.shows({ state: 'stuck', stall: 'error', task: 'Paint it blue' })
@@ -108,7 +108,6 @@ test('an idle run takes a new task in the same mode, also after an API error', a
     ['error', expect.stringContaining('out of order')],
     ['turn_ended', 'Planned.'],
   ])
-  console.log(screen())
 })
 
 test('permissions are allowed, allowed for the session, denied, and denied with a stop', async () => {
@@ -137,7 +136,7 @@ test('permissions are allowed, allowed for the session, denied, and denied with 
     'second',
   ])
   expect(await phone.stalls()).toEqual([])
-  console.log(opencode.screen(), edit.message)
+  await expect.poll(opencode.screen, patiently).not.toMatch(/esc interrupt|Allow once/)
 })
 
 test('its questions come as one form, and one that is answered at the terminal is withdrawn', async () => {

@@ -1,6 +1,7 @@
 // The plugin's end of the pipe. The engine runs in a process of its own, so that no fault of ours can harm opencode.
 import { type ChildProcess, spawn } from 'node:child_process'
 import { createInterface } from 'node:readline'
+import { readEnvironment } from '../../connection/environment.ts'
 import type { FromPlugin, Order, ToPlugin } from './messages.ts'
 
 /** Our entry among opencode's MCP servers. */
@@ -39,7 +40,7 @@ export function openBridge({ command = [], environment }: Entry, obey: Obey): Br
   function start(): ChildProcess {
     const [program = '', ...args] = command.slice(0, command.lastIndexOf('mcp'))
     const child = spawn(program, [...args, 'hook', 'opencode', '--stream'], {
-      env: { ...process.env, ...environment },
+      env: { ...readEnvironment().variables, ...environment },
       stdio: ['pipe', 'pipe', 'ignore'],
       windowsHide: true,
     })

@@ -43,6 +43,7 @@ const graceMs = 300
 
 export default async function beckon({ client, directory }: { client: Client; directory: string }): Promise<object> {
   const sessions = new Map<string, Session>()
+  const dialogs = new Map<unknown, { root: Promise<string>; dismiss(): Reply }>()
   let bridge: Bridge | undefined
   let mayStartTurns = !process.argv.includes('run')
   const post = (url: string, body?: object): Reply => client._client.post({ url, body, throwOnError: true })
@@ -73,12 +74,16 @@ export default async function beckon({ client, directory }: { client: Client; di
     return (await bridge?.send({ ...fields, ...more }, options)) ?? true
   }
 
+  async function abort(id: string): Promise<unknown> {
+    // Between two requests to the model, opencode would report no error.
+    sessionOf(id).turn.aborted = true
+    // An abort alone leaves their dialogs on the screen.
+    for (const { root, dismiss } of [...dialogs.values()]) if ((await root) === id) await dismiss().catch(() => {})
+    return post(`/session/${id}/abort`)
+  }
+
   async function obey(order: Order, id: string): Promise<unknown> {
-    if (order.type === 'abort') {
-      // Between two requests to the model, opencode would report no error.
-      sessionOf(id).turn.aborted = true
-      return post(`/session/${id}/abort`)
-    }
+    if (order.type === 'abort') return abort(id)
     if (order.type === 'toast')
       return post('/tui/show-toast', { message: order.text, variant: 'warning', duration: 30_000 })
     if (order.type !== 'note' || (order.startsTurn && !mayStartTurns)) throw new Error('This cannot be done now.')
@@ -105,6 +110,8 @@ export default async function beckon({ client, directory }: { client: Client; di
       await post(`/permission/${request.id}/reply`, { reply: order.reply, message: order.message })
       return order.abort && obey({ type: 'abort' }, root)
     }
+    const route = name === 'question.asked' ? `/question/${request.id}/reject` : `/permission/${request.id}/reply`
+    dialogs.set(request.id, { root: sessionOf(id).root, dismiss: () => post(route, { reply: 'reject' }) })
     return whileOpen(id, String(request.id), async (signal) => {
       await sleep(graceMs, undefined, { signal })
       const tool_input = sessionOf(id).inputs.get(String(request.tool?.callID))
@@ -147,6 +154,7 @@ export default async function beckon({ client, directory }: { client: Client; di
       case 'permission.replied':
       case 'question.replied':
       case 'question.rejected':
+        dialogs.delete(properties.requestID)
         session.open.get(String(properties.requestID))?.abort()
         return send(id, 'prompt.closed', { request: { id: properties.requestID } })
       case 'session.deleted':
