@@ -66,7 +66,7 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
     .option('--dry-run', 'show the changes and write nothing')
     .option('--project', "use this directory's config files, not your own")
     .option('--rules', "add a short rule to the agent's instructions file")
-    .option('--hooks', 'send permission prompts through Beckon in remote mode (Claude Code, Codex)')
+    .option('--hooks', 'follow and steer Claude Code, Codex, Gemini CLI and opencode in remote mode')
     .option('--remove', 'take out what setup added; with --hooks or --rules, only that')
 
   add('update', "fetch the relay's own version of this command, and run setup again", () => update(context, running))

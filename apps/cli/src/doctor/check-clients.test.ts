@@ -51,3 +51,35 @@ test('the hooks of the first release are offered the newer ones, which setup add
     Stop: [{ hooks }],
   })
 })
+
+test("Gemini CLI's hooks and opencode's plugin are checked, follow the program, and go without a trace", async () => {
+  const theirs = {
+    '.gemini/settings.json': '{"hooks":{"BeforeTool":[{"hooks":[{"command":"lint"}]}]}}',
+    '.config/opencode/opencode.json': '{"plugin":["theirs"]}',
+    '.config/opencode/.npmrc': 'registry=https://npm.example\r\n',
+  }
+  const machine = createMachine(theirs)
+  await setup(machine, { ...program, script: '/old place/beckon.js' }, undefined, { hooks: true })
+  const [, old] = machine.json('.config/opencode/opencode.json').plugin
+  await setup(machine, program, undefined, {})
+  const config = machine.read('.config/opencode/opencode.json')
+  expect(JSON.parse(config).plugin).toEqual(['theirs', 'file:///opt/beckon-opencode.js'])
+  expect(await warnings(machine)).toEqual([])
+
+  machine.write('.config/opencode/opencode.json', config.replace('file:///opt/beckon-opencode.js', old))
+  machine.write('.gemini/settings.json', machine.read('.gemini/settings.json').replace('hook gemini', 'hook codex'))
+  expect(await warnings(machine)).toEqual([
+    expect.stringMatching(/^Gemini CLI: .* run another program/),
+    expect.stringMatching(/^opencode: .* another copy/),
+  ])
+  await setup(machine, program, undefined, { remove: true })
+  expect(machine.files()).toEqual(theirs)
+})
+
+test("a project's plugin is reported if opencode would wait for npm, and not once it has its package", async () => {
+  const machine = createMachine()
+  await setup(machine, program, 'opencode', { hooks: true, project: true })
+  expect(await warnings(machine)).toEqual([expect.stringContaining('may start slowly')])
+  machine.write('.config/opencode/node_modules/@opencode-ai/plugin/package.json', '{}')
+  expect(await warnings(machine)).toEqual([])
+})
