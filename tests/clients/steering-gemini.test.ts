@@ -117,3 +117,10 @@ test('its prompts show as waiting at the terminal, until they are refused there'
   ])
   expect(gemini.has('asked')).toBe(false)
 })
+
+test('a client that is killed in mid-turn notifies', async () => {
+  const { phone } = await start(startInTerminal, (phone) => [
+    after(() => phone.shows({ state: 'working' }), shell('sleep 2; kill -9 $PPID')),
+  ])
+  await expect.poll(phone.stalls, patiently).toEqual([['lost', expect.stringContaining('kill -9')]])
+})

@@ -192,7 +192,7 @@ test('a rate limit notifies once while opencode keeps trying', async () => {
   const { phone, finished } = await start(startClient, () => [
     () => (++refusals > 4 ? { say: 'Through.' } : { refuse: 'Slow down', status: 429 }),
   ])
-  await finished
+  await Promise.all([phone.run(), finished])
   expect(await phone.stalls()).toEqual([
     ['error', expect.stringContaining('keeps trying')],
     ['turn_ended', 'Through.'],
