@@ -53,7 +53,7 @@ export async function answerQuestions(hook: Hook): Promise<void> {
 
   function decide([reply]: Answer[]): Order {
     const written = writtenOf(reply ?? {})
-    const lines = answerLines({ ...prompt, fields: undefined }, { ...written, text: written.text.trim() })
+    const lines = answerLines(prompt, { ...written, text: written.text.trim() })
     const answers = isPlain
       ? [lines]
       : pairsOf(fields, reply?.values).map(({ chosen, text }) => [...chosen, text.trim()].filter(Boolean))
