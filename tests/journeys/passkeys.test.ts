@@ -55,7 +55,7 @@ test('set-up offers a passkey, which then signs in with no name, where the passw
   await page.getByRole('heading', { name: 'Inbox' }).waitFor()
 })
 
-test('allowing asks for the passkey, and the draft stays if that fails or the relay is out of reach', async () => {
+test('allowing and voting ask for the passkey, and the draft stays if that fails or the relay is out of reach', async () => {
   const { relay, origin } = await start()
   const ada = await relay.addUser('ada')
   await ada.patch('/settings', { remoteMode: true })
@@ -88,6 +88,13 @@ test('allowing asks for the passkey, and the draft stays if that fails or the re
   expect(await answerBox(page).inputValue()).toBe('Then tag it')
   await button(page, 'Allow').click()
   expect(await first.decision()).toBe('allow')
+
+  const gate = { message: 'Release?', options: [{ label: 'Yes' }, { label: 'No' }], approvals: 1 }
+  const { id } = (await ada.agent.post('/questions', gate)).body
+  await page.goto(`/q/${id}`)
+  await page.getByRole('radio', { name: 'Yes' }).click()
+  await button(page, 'Send').click()
+  expect((await ada.agent.get(`/questions/${id}?wait=30`)).body.votes).toMatchObject([{ by: 'ada' }])
 
   const second = await prompt()
   await authenticator.verifies(false)

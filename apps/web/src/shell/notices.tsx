@@ -3,7 +3,6 @@ import { useState } from 'preact/hooks'
 import { defineStrings, useApp, useMe, useResource, useStrings } from '../app/index.ts'
 import { AccountNotices } from '../features/account/index.ts'
 import { NotificationNotices } from '../features/notifications/index.ts'
-import { PasskeyOffer } from '../features/passkeys/index.ts'
 import { Button, Flags, Notice } from '../ui/index.ts'
 import { addressProblem } from './address-problem.ts'
 
@@ -42,7 +41,6 @@ const strings = defineStrings({
 export function Notices({ outdated }: { outdated: boolean }): VNode {
   const t = useStrings(strings)
   const me = useMe()
-  const { small } = useApp().storage
   return (
     <>
       {outdated && (
@@ -51,7 +49,6 @@ export function Notices({ outdated }: { outdated: boolean }): VNode {
         </Notice>
       )}
       <AccountNotices />
-      {small.get('offerPasskey') === me.id && <PasskeyOffer />}
       <AddressNotice admin={me.admin} />
       <NotificationNotices />
     </>

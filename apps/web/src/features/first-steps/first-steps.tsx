@@ -7,17 +7,29 @@ import { useAction, useApp, useMe, useResource, useStrings } from '../../app/ind
 import { Button, Copyable, Icon, IconButton, LinkButton, Notice, Section } from '../../ui/index.ts'
 import { PairingDialog } from '../account/index.ts'
 import { PushSwitch } from '../notifications/index.ts'
+import { PasskeyOffer } from '../passkeys/index.ts'
 import { ConnectPanel, isLoopback } from '../tokens/index.ts'
 import { strings } from './strings.ts'
 
 const hiddenKey = 'firstStepsHidden'
 const notificationsPath = '/settings/notifications'
 
+export function FirstSteps({ connecting }: { connecting: boolean }): VNode {
+  const { small } = useApp().storage
+  const { id } = useMe()
+  return (
+    <>
+      {small.get('offerPasskey') === id && <PasskeyOffer />}
+      <Steps connecting={connecting} />
+    </>
+  )
+}
+
 /**
  * What is left to do before a question reaches a phone. Each step ticks itself, and the first one left is open.
  * While `connecting` it is all that the inbox shows, so it cannot be hidden.
  */
-export function FirstSteps({ connecting }: { connecting: boolean }): VNode | null {
+function Steps({ connecting }: { connecting: boolean }): VNode | null {
   const t = useStrings(strings)
   const { storage, touch } = useApp()
   const { hasTokens } = useMe()
