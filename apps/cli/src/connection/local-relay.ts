@@ -14,7 +14,8 @@ const openEveryMs = 5_000
 
 export function keptRelay(environment: Environment, url: string): KeptRelay | undefined {
   try {
-    const record: KeptRelay = JSON.parse(readFileSync(join(beckonDirectory(environment), 'relay.json'), 'utf8'))
+    const bytes = readFileSync(join(beckonDirectory(environment), 'relay.json'))
+    const record: KeptRelay = JSON.parse(new TextDecoder().decode(bytes))
     const usable = typeof record.node === 'string' && typeof record.script === 'string'
     return usable && record.url === url.replace('//localhost:', '//127.0.0.1:') ? record : undefined
   } catch {
