@@ -3,6 +3,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { asToken } from '../support/api.ts'
 import { expectAccessible, openPage } from '../support/browser.ts'
 import { createDesk } from '../support/desk.ts'
+import { freePort } from '../support/ports.ts'
 import { startService } from '../support/push.ts'
 import { cliProgram, launchRelay, runProgram } from '../support/relay-process.ts'
 
@@ -56,6 +57,20 @@ test('`up --phone` takes a free port of Tailscale and signs a phone in, which th
   await page.getByRole('button', { name: 'Send a test' }).click()
   await pushService.request()
   await page.getByText('First steps').waitFor({ state: 'detached' })
+})
+
+test("when the relay moves to another port, Tailscale follows, and the phone's address stays", async () => {
+  const desk = await createDesk()
+  desk.standIn('tailscale', tailscale('Running', desk.url))
+  await desk.addUser('ada')
+  await desk.up('--phone')
+  const port = await freePort()
+  expect((await desk.relay(['up', '--yes', '--port', String(port)])).status).toBe(0)
+  expect(desk.calls('tailscale').filter((call) => !call.endsWith('--json'))).toEqual([
+    `serve --bg --https=8443 ${desk.url}`,
+    `serve --bg --https=8443 http://127.0.0.1:${port}`,
+  ])
+  expect((await desk.status()).publicUrl).toBe(`https://${name}:8443`)
 })
 
 /** Runs in the page. Chromium's own push service is out of reach. */

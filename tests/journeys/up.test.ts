@@ -164,12 +164,14 @@ test('after the port is edited by hand, waking the relay gives up at once, and s
   expect(await desk.status()).toMatchObject({ running: true, url: `http://127.0.0.1:${port}`, problems: [] })
 })
 
-test('`up` after `down` brings back the same relay, also from a file of settings elsewhere', async () => {
+test('`status` names a copy that is gone, and `down` the file of settings that brings the relay back', async () => {
   const desk = await createDesk()
   desk.write('mine.jsonc', `{ "port": ${desk.port}, "data_dir": ${JSON.stringify(desk.path('mine'))} }`)
   const config = ['--config', desk.path('mine.jsonc')]
   await desk.relay(['user', 'add', 'ada', '--admin', '--password-stdin', ...config], { input: password })
   expect((await desk.relay(['up', '--yes', ...config])).status).toBe(0)
+  rmSync(desk.path('.beckon/agent'), { recursive: true })
+  expect((await desk.status()).problems).toEqual([expect.stringContaining('`beckon` is no longer at')])
   expect((await desk.relay(['down'])).stdout).toContain(`\`beckon-relay up --config "${config[1]}"\` brings it back`)
 })
 

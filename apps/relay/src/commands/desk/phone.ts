@@ -7,7 +7,7 @@ import { issuePairing } from '../../features/sign-in/index.ts'
 import { requiresPasskey, type UserRow } from '../../features/users/index.ts'
 import { OperatorError } from '../../platform/operator-error.ts'
 import { withDatabase } from '../context.ts'
-import { type Change, type Desk, findOnPath } from './desk.ts'
+import { type Change, type Desk, findOnPath, readRecord } from './desk.ts'
 import { localUrl } from './settings.ts'
 
 /** A `problem` is reported once the desk itself works. */
@@ -43,6 +43,14 @@ export function planPhone(desk: Desk, { config }: { config: RelayConfig }): Phon
   }
 }
 
+/** Without this, a new port would cut the phone off, and leave the tailnet pointed at whatever takes the old one. */
+export function planFollowing(desk: Desk, { config }: { config: RelayConfig }): Change | undefined {
+  const moved = (readRecord(desk)?.url ?? localUrl(config)) !== localUrl(config)
+  if (!moved || !config.publicUrl) return undefined
+  const { change, publicUrl } = planPhone(desk, { config })
+  return publicUrl === config.publicUrl ? change : undefined
+}
+
 export function tailscaleProblem(desk: Desk, config: RelayConfig): string | undefined {
   if (!config.publicUrl || !isTailnet(config.publicUrl)) return undefined
   const { change, problem, publicUrl } = planPhone(desk, { config })
@@ -76,15 +84,17 @@ function planTailscale(desk: Desk, target: string): PhonePlan {
   const urlAt = (port: number | string): string => new URL(`https://${name}:${port}`).origin
 
   const served = read(Served, 'serve', 'status')
-  const ours = Object.entries(served?.TCP ?? {}).find(([port, { HTTPS }]) => {
-    const proxy = served?.Web?.[`${name}:${port}`]?.Handlers?.['/']?.Proxy
-    return HTTPS && proxy?.replace('//localhost:', '//127.0.0.1:').replace(/\/$/, '') === target
-  })
-  if (ours) return { publicUrl: urlAt(ours[0]) }
+  const portServing = (url: string | undefined): string | undefined =>
+    Object.entries(served?.TCP ?? {}).find(([port, { HTTPS }]) => {
+      const proxy = served?.Web?.[`${name}:${port}`]?.Handlers?.['/']?.Proxy
+      return HTTPS && url && proxy?.replace('//localhost:', '//127.0.0.1:').replace(/\/$/, '') === url
+    })?.[0]
+  const ours = portServing(target)
+  if (ours) return { publicUrl: urlAt(ours) }
 
-  // The app needs an origin to itself, so a port that serves anything is left alone.
+  // The app needs an origin to itself, so a port that serves anything else is left alone.
   const taken = [served, ...Object.values(served?.Foreground ?? {})].flatMap((ports) => Object.keys(ports?.TCP ?? {}))
-  const port = httpsPorts.find((candidate) => !taken.includes(String(candidate)))
+  const port = portServing(readRecord(desk)?.url) ?? httpsPorts.find((candidate) => !taken.includes(String(candidate)))
   if (!port) {
     const fix = `Run \`tailscale serve --bg --https=PORT ${target}\` with a free one, and ${again}.`
     throw new OperatorError(`Tailscale already serves other things on ports ${httpsPorts.join(', ')}. ${fix}`)

@@ -59,8 +59,10 @@ async function statusOfKept(desk: Desk, record: DeskRecord): Promise<Status> {
     }
   }
 
-  if (!existsSync(node)) problems.push(`Node is no longer at ${node}. ${again}`)
-  if (!existsSync(script)) problems.push(`The relay's copy is no longer at ${script}. ${again}`)
+  const needed = { Node: node, "The relay's copy": script, 'The copy of `beckon`': desk.paths.agentScript }
+  for (const [what, path] of Object.entries(needed)) {
+    if (!existsSync(path)) problems.push(`${what} is no longer at ${path}. ${again}`)
+  }
   const loaded = await noting(() => loadKept(desk, record.config))
   const config: RelayConfig | undefined = loaded?.config
   if (config) await noting(() => refuseMoved(config, record))

@@ -8,7 +8,7 @@ import { planClients, runAgentCommand } from './clients.ts'
 import { type Change, type Desk, type DeskRecord, openDesk, readRecord, writeWhole } from './desk.ts'
 import { planLogin, readStanding } from './login.ts'
 import { atTerminal, confirm } from './person.ts'
-import { planPhone, showPairing } from './phone.ts'
+import { planFollowing, planPhone, showPairing } from './phone.ts'
 import { pathAdvice, planAgentCopy, planCommands, planRelayCopy } from './programs.ts'
 import { enabledManager, planAutostart } from './service-managers.ts'
 import { type DeskSettings, planSettings } from './settings.ts'
@@ -63,7 +63,7 @@ export async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
     },
   }
   const changes = [
-    phone?.change,
+    phone ? phone.change : planFollowing(desk, settings),
     relayCopy && { ...relayCopy, make: () => stopRelay(desk).then(relayCopy.make) },
     agentCopy,
     planCommands(desk),
