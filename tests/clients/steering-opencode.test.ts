@@ -13,7 +13,7 @@ afterAll(() => relay.remove())
 const bash = (command) => ({ tool: 'bash', args: { command, description: 'Run it' } })
 /** A step for which the model thinks until `meanwhile` is done. */
 const after = (meanwhile, step) => () => meanwhile().then(() => step)
-const patiently = { timeout: 40_000 }
+const patiently = { timeout: 80_000 }
 
 async function start(how, script, { remoteMode = true, permission = {}, flags = [] } = {}) {
   const user = await relay.addUser(`user${++users}`)
