@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
@@ -48,6 +49,10 @@ test('it follows a change of roots, and a directory that the model names', async
   }
   expect(await askFrom(shim, { project_directory: makeProject('wiki') })).toEqual({ project: 'wiki', found: true })
   expect(await askFrom(shim)).toEqual({ project: 'wiki', found: true })
+
+  const elsewhere = { message: 'This?', project_directory: makeProject('payroll'), diff: 'working' }
+  execFileSync('git', ['init', elsewhere.project_directory], { stdio: 'ignore' })
+  expect((await shim.ask(elsewhere)).text, 'a repository beyond its roots').toMatch(/^FAILED.*no project/)
 })
 
 test("a client that never lists its roots still asks, from its workspace variable's folder", async () => {

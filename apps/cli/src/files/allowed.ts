@@ -1,26 +1,28 @@
 // Our tools run with no approval, so these rules keep `files` and `diff` from being a way round the client's own.
 import { realpath } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { dirname, isAbsolute, relative, sep } from 'node:path'
+import { basename, dirname, isAbsolute, relative, sep } from 'node:path'
 import { type Environment, findRepository } from '../connection/index.ts'
 
-const credentialFolders = /^\.(ssh|gnupg|aws|azure|kube|docker|git|beckon|password-store)$/i
+const credentialFolders = /^\.(ssh|gnupg|aws|azure|kube|docker|git|beckon|password-store|secrets|envs)$/i
 const credentialFiles = [
-  /^\.env|\.env$/i,
+  /^\.env|\.env(\.(local|prod|production))?$/i,
   /^[._](npmrc|yarnrc(\.yml)?|pypirc|netrc|pgpass|my\.cnf|htpasswd|git-credentials|dockercfg|s3cfg|boto|vault-token)$/i,
-  /^\.(dev\.vars|mcp\.json|claude\.json|terraformrc|\w+_history)$/i,
+  /^\.(dev\.vars|claude\.json|terraformrc|\w+_history)$|^\.?mcp\.json$/i,
   /^id_(rsa|dsa|ecdsa|ed25519)|_(rsa|dsa|ecdsa|ed25519)$/i,
-  /\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|ovpn|kubeconfig|tfvars(\.json)?|tfstate(\.backup)?)(\.(bak|old|orig)|~)?$/i,
+  /\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|ovpn|kubeconfig|tfvars(\.json)?|tfstate)$/i,
   /^\.?(credentials?|secrets?|kubeconfig|auth|token)(\.(json|ya?ml|toml|ini|xml|txt|properties))?$/i,
   /^(client[-_]secret|service[-_]?account).*\.json$|[-_.](credentials|secrets?)\.(json|ya?ml|toml)$/i,
 ]
 
-export const credentialReason = 'it is named like a file that holds credentials'
+const copyEnding = /(\.(bak|backup|old|orig|save)|~)$/i
+
+const credentialReason = 'it is named like a file that holds credentials'
 
 /** Source files such as `secrets.ts` or `auth/token.py` are not. */
 export function isCredential(path: string): boolean {
   const parts = path.split(/[/\\]/)
-  const name = parts.at(-1) ?? ''
+  const name = parts.at(-1)?.replace(copyEnding, '') ?? ''
   return parts.some((part) => credentialFolders.test(part)) || credentialFiles.some((pattern) => pattern.test(name))
 }
 
@@ -32,20 +34,31 @@ export function isWithin(folder: string, path: string): boolean {
 /** With links resolved. `project` is absent if the agent works in none. */
 export type Places = { project: string | undefined; temporary: string[]; home: string }
 
-/**
- * The project is the repository that the agent works in, or else its directory. One that holds the home directory is
- * none. `claimed` says that only the model named the directory, which then counts only if it is in a repository.
- */
-export async function findPlaces(environment: Environment, claimed: boolean): Promise<Places> {
+/** The model named the agent's directory. `open` holds the folders that its client says are open, if it says. */
+export type Claim = { open: string[] }
+
+/** The project is the repository that the agent works in, or else its directory. One that holds the home is none. */
+export async function findPlaces(environment: Environment, claim?: Claim): Promise<Places> {
   const resolved = (path: string): Promise<string> => realpath(path).catch(() => path)
   const [home, directory] = await Promise.all([resolved(environment.home), resolved(environment.directory)])
   const isRoot = (folder: string): boolean => dirname(folder) === folder
-  const candidates = [(await findRepository(directory))?.root, claimed ? undefined : directory]
-  const project = candidates.find((folder) => folder && !isRoot(folder) && !isWithin(folder, home))
+  const mayBeProject = (folder: string | undefined): boolean =>
+    Boolean(folder && !isRoot(folder) && !isWithin(folder, home))
+  const repository = (await findRepository(directory))?.root
+  const open = (await Promise.all(claim?.open.map(resolved) ?? [])).filter(mayBeProject)
+  const vouchedFor = !claim || open.some((folder) => isWithin(folder, directory))
+  const believed = repository && isBelieved(repository, open, home) ? [repository] : []
+  const project = (vouchedFor ? [repository, directory] : believed).find(mayBeProject)
   // On macOS, agents write to /tmp though the system names another.
   const given = [environment.variables.TMPDIR ?? tmpdir(), ...(environment.platform === 'darwin' ? ['/tmp'] : [])]
   const temporary = (await Promise.all(given.map(resolved))).filter((folder) => !isRoot(folder))
   return { project, temporary, home }
+}
+
+/** Of a repository that the model named. One such as `~/.config` holds settings, and credentials under any name. */
+function isBelieved(repository: string, open: string[], home: string): boolean {
+  if (open.length > 0) return open.some((folder) => isWithin(repository, folder))
+  return !(dirname(repository) === home && basename(repository).startsWith('.'))
 }
 
 /** Why a file may not be sent, if it may not. `real` is `path` with its links resolved. */
@@ -58,5 +71,5 @@ export function refusalOf({ project, temporary, home }: Places, path: string, re
   if (temporary.some(isTemporary)) return undefined
   return project
     ? 'it lies outside the project and the temporary directory'
-    : 'it lies outside the temporary directory, and this agent was not started in a project'
+    : "it lies outside the temporary directory, and this agent's client has no project open there"
 }

@@ -66,23 +66,38 @@ test('a model may send files of its project and the temporary directory, and is 
 })
 
 test('a home or root directory is no project, nor is a mere folder that only the model named', async () => {
-  const { environment, path, git } = setUp({ 'shop/a.txt': 'one', 'notes.txt': 'private' })
-  const sent = async (change, claimed, files = [path('shop/a.txt')]) =>
-    (await readProjectFiles({ ...environment, ...change }, claimed)({ files })).uploads.length
+  const { environment, path, git } = setUp({
+    'shop/a.txt': 'one',
+    'notes.txt': 'private',
+    '.config/hosts.yml': 'token',
+  })
+  const sent = async (change, claim?, files = [path('shop/a.txt')]) =>
+    (await readProjectFiles({ ...environment, ...change }, claim)({ files })).uploads.length
+  const claim = (...open) => ({ open: open.map((folder) => path(folder)) })
   expect(await sent({ directory: environment.home })).toBe(0)
   expect(await sent({ directory: '/' })).toBe(0)
-  expect(await sent({}, true)).toBe(0)
-  expect(await sent({ variables: { TMPDIR: dirname(environment.home) } }, false, ['../notes.txt'])).toBe(0)
+  expect(await sent({}, claim())).toBe(0)
+  expect(await sent({}, claim('.'))).toBe(0)
+  expect(await sent({}, claim('blog', 'shop'))).toBe(1)
+  expect(await sent({ variables: { TMPDIR: dirname(environment.home) } }, undefined, ['../notes.txt'])).toBe(0)
   git('init', environment.home)
-  expect(await sent({}, false, ['a.txt', '../notes.txt'])).toBe(1)
+  expect(await sent({}, undefined, ['a.txt', '../notes.txt'])).toBe(1)
   git('init')
-  expect(await sent({}, true)).toBe(1)
+  expect(await sent({}, claim())).toBe(1)
+  expect(await sent({}, claim('shop/web'))).toBe(1)
+  expect(await sent({}, claim('blog')), 'the client says otherwise').toBe(0)
+  git('init', path('.config'))
+  expect(await sent({ directory: path('.config') }, claim(), ['hosts.yml'])).toBe(0)
 })
 
 test('credentials are known by name, and source files about them are not', () => {
   const names = '.env .envrc a/prod.env .npmrc id_ed25519 tls/site.KEY a.pem .ssh/config .git/config credentials.json'
   expect(names.split(' ').filter((name) => !isCredential(name))).toEqual([])
-  expect(['secrets.ts', 'auth/token.py', 'environment.md', '.gitignore', 'keys.ts'].filter(isCredential)).toEqual([])
+  const copies = '.npmrc.bak .netrc~ prod.env.local credentials.json.orig .cursor/mcp.json .secrets/db .envs/.prod/.pg'
+  expect(copies.split(' ').filter((name) => !isCredential(name))).toEqual([])
+  expect(
+    ['secrets.ts', 'vite.env.ts', 'auth/token.py', 'environment.md', '.gitignore', 'keys.ts'].filter(isCredential),
+  ).toEqual([])
 })
 
 test('the working diff has staged, unstaged and untracked changes, and lists what it does not show', async () => {
@@ -166,4 +181,21 @@ test("a person's file is saved under a safe name", async () => {
   const saved = await saveAnswerFile(environment, `id-../$(x) ${'报告'.repeat(100)}.tar.gz`, 'text')
   expect(saved).toMatch(/\/\.beckon\/answers\/id-\.\.___x__[报告]+\.tar\.gz$/)
   expect(readFileSync(saved, 'utf8')).toBe('text')
+})
+
+test('a diff shows nothing of a folder of credentials that is itself the repository', async () => {
+  const { environment, path, git, diff } = setUp({ '.aws/config': 'KEY=1\n' })
+  environment.directory = path('.aws')
+  git('init')
+  expect((await diff()).text).not.toContain('KEY=')
+})
+
+test('a tracked credential stays out of a diff, however git spells its path', async () => {
+  const paths = ['my app/.env', 'a b/.env', '说明/.env', 'tab\t"x"/.env', 'x b/y/site.key']
+  const { write, git, commit, diff } = setUp(Object.fromEntries(paths.map((path) => [`shop/${path}`, 'KEY=1\n'])))
+  commit()
+  for (const path of paths) write(`shop/${path}`, 'KEY=2\n')
+  git('config', 'diff.noprefix', 'true')
+  const { text, files } = await diff()
+  expect([text.includes('KEY='), Object.keys(files).sort()]).toEqual([false, paths.sort()])
 })

@@ -49,7 +49,7 @@ export async function readGitDiff(
   let room = roomBytes
   function add(section: Section): void {
     const bytes = Buffer.byteLength(section.text)
-    if (section.paths.some(isCredential)) section.leftOut = 'credential'
+    if (section.paths.some((path) => isCredential(join(environment.directory, path)))) section.leftOut = 'credential'
     else if (bytes > sectionBytes || /\0|\nBinary files /.test(section.text)) section.leftOut ??= 'binary'
     else if (bytes > room) section.leftOut ??= 'room'
     if (section.leftOut) section.text = headerOf(section.text)
@@ -117,7 +117,7 @@ async function readUntracked(directory: string, path: string): Promise<Section> 
     if (found.isSymbolicLink()) return section(await readlink(file), '120000')
     if (!found.isFile()) return section('', undefined, 'unreadable')
     const mode = found.mode & 0o100 ? '100755' : undefined
-    if (found.size > sectionBytes || isCredential(path)) return section('', mode, 'binary')
+    if (found.size > sectionBytes || isCredential(file)) return section('', mode, 'binary')
     return section(await readFile(file, 'utf8'), mode)
   } catch {
     return section('', undefined, 'unreadable')

@@ -1,1 +1,2 @@
+export type { Claim } from './allowed.ts'
 export { readAnyFiles, readProjectFiles } from './read.ts'

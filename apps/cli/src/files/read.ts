@@ -8,18 +8,17 @@ import type { FileReader, Read, Upload } from '@beckon/tools/attachments'
 import { notAttached } from '@beckon/tools/images'
 import type { Environment } from '../connection/index.ts'
 import { locateFile, readLocalFile } from '../images/index.ts'
-import { findPlaces, isWithin, type Places, refusalOf } from './allowed.ts'
+import { type Claim, findPlaces, isWithin, type Places, refusalOf } from './allowed.ts'
 import { readGitDiff } from './git-diff.ts'
 
-/** For what a model names. `claimed` says that it named the directory too. */
-export const readProjectFiles = (environment: Environment, claimed = false): FileReader =>
-  reader(environment, { guarded: true, claimed })
+/** For what a model names. */
+export const readProjectFiles = (environment: Environment, claim?: Claim): FileReader =>
+  reader(environment, { guarded: true, claim })
 
 /** For what a person typed: any path, and the diff of any repository. A diff still leaves credentials out. */
-export const readAnyFiles = (environment: Environment): FileReader =>
-  reader(environment, { guarded: false, claimed: false })
+export const readAnyFiles = (environment: Environment): FileReader => reader(environment, { guarded: false })
 
-function reader(environment: Environment, { guarded, claimed }: { guarded: boolean; claimed: boolean }): FileReader {
+function reader(environment: Environment, { guarded, claim }: { guarded: boolean; claim?: Claim }): FileReader {
   async function readOne(source: string, places: Places, signal?: AbortSignal): Promise<Upload> {
     const located = locateFile(source, environment)
     const real = await realpath(located).catch(() => undefined)
@@ -35,11 +34,11 @@ function reader(environment: Environment, { guarded, claimed }: { guarded: boole
   }
 
   return async ({ files = [], diff }, signal) => {
-    const places = await findPlaces(environment, claimed)
+    const places = await findPlaces(environment, claim)
     const read: Read = { uploads: [], warnings: [] }
     if (diff) {
       const folder = places.project ?? (guarded ? undefined : environment.directory)
-      if (!folder) throw new Error('There is no diff to show: this agent was not started in a project.')
+      if (!folder) throw new Error("There is no diff to show: this agent's client has no project open there.")
       const { text, warnings } = await readGitDiff({ ...environment, directory: folder }, diff, signal)
       read.uploads.push({ source: 'git diff', bytes: Buffer.from(text), file: { name: toFileName(`${diff}.diff`) } })
       read.warnings.push(...warnings)

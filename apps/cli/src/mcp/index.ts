@@ -48,17 +48,17 @@ export async function serveShim(args: string[]): Promise<void> {
 
   const createServer = () => {
     const outside = startedOutsideProject()
-    const claimed = new Set<unknown>()
     const server = createToolServer({
       images,
       moreArguments: { ...fileArguments, ...(outside && directoryArgument) },
       unlisted: ['hook'],
       async call(request, context) {
         if (request.name === 'hook') return serveHookCall(request)
-        const directory = outside ? await findProject(request.arguments.project_directory, context) : process.cwd()
-        if (typeof directory !== 'string') return directory
-        if (outside) claimed.add(request.arguments.project_directory)
-        const { result, settle } = await (await loadRun()).call(request, directory, claimed.has(directory))
+        const found = outside
+          ? await findProject(request.arguments.project_directory, context)
+          : { project: { directory: process.cwd() } }
+        if ('ask' in found) return found.ask
+        const { result, settle } = await (await loadRun()).call(request, found.project)
         transport.whenAnswered(request, settle)
         return result
       },

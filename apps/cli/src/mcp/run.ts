@@ -18,11 +18,12 @@ import { createImageReader, saveAnswerFile } from '../images/index.ts'
 import { openVault } from '../secrets/index.ts'
 import { followHooks, type Hooked } from './hooked.ts'
 import { iconUploader } from './icon.ts'
+import type { Project } from './workspace.ts'
 
 export type Run = {
   hooked: Hooked
-  /** `directory` is the project's, against which relative paths are read. `claimed` if only the model named it. */
-  call(request: ToolRequest, directory: string, claimed: boolean): Promise<Outcome>
+  /** Relative paths are read against the project's directory. */
+  call(request: ToolRequest, project: Project): Promise<Outcome>
   /** Takes 0.3 s at most, since some clients kill their servers half a second after asking them to stop. */
   end(): Promise<void>
 }
@@ -88,7 +89,7 @@ export function startRun(loginFile: string | undefined): Run {
 
   return {
     hooked,
-    async call(request, directory, claimed) {
+    async call(request, { directory, claim }) {
       let registration: Registration
       try {
         registration = await register()
@@ -109,7 +110,7 @@ export function startRun(loginFile: string | undefined): Run {
         wait: conversation.wait,
         vault: reported ? vault.until(() => endOf(reported)) : vault,
         readImage: readerIn(directory),
-        readFiles: readProjectFiles({ ...environment, directory }, claimed),
+        readFiles: readProjectFiles({ ...environment, directory }, claim),
         waitSeconds,
         lifeSeconds,
         onOutage(error: RequestError, ms: number) {

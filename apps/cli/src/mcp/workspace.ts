@@ -11,9 +11,15 @@ import {
   type Server,
   type ServerContext,
 } from '@modelcontextprotocol/server'
+import type { Claim } from '../files/index.ts'
 
-/** The project's directory, or the result that asks the client for its roots and to call again. */
-export type FindProject = (given: unknown, context: ServerContext) => Promise<string | InputRequiredResult>
+export type Project = { directory: string; claim?: Claim }
+
+/** The project, or the result that asks the client for its roots and to call again. */
+export type FindProject = (
+  given: unknown,
+  context: ServerContext,
+) => Promise<{ project: Project } | { ask: InputRequiredResult }>
 
 /** For a client with neither roots nor a variable, such as Cline, only the model knows the project. */
 export const directoryArgument = {
@@ -33,7 +39,7 @@ export function startedOutsideProject(): boolean {
 /** Roots are asked for at the first call, and once, so a client that never answers delays only that call. */
 export function projectFinder(server: Server): FindProject {
   let named: string | undefined
-  let root: string | undefined
+  let folders: string[] = []
   let asked: Promise<void> | undefined
   let answered = (): void => {}
 
@@ -44,7 +50,7 @@ export function projectFinder(server: Server): FindProject {
     asked = Promise.race([answer, sleep(patienceMs, undefined, { ref: false })])
   }
   function take({ roots }: { roots: { uri: string }[] }): void {
-    root = roots.map(pathOf).find(isDirectory)
+    folders = roots.map(pathOf).filter(isDirectory)
     answered()
   }
   server.setNotificationHandler('notifications/roots/list_changed', () => {
@@ -55,14 +61,14 @@ export function projectFinder(server: Server): FindProject {
   return async (given, { mcpReq }) => {
     // A call that resumes a question does not repeat the directory.
     if (isDirectory(given)) named = given
-    if (named) return named
+    const claimed = named
 
     const response = inputResponse(mcpReq.inputResponses, 'roots')
     if (response.kind === 'roots') take(response)
     if (!asked && Object(mcpReq.envelope)[CLIENT_CAPABILITIES_META_KEY]?.roots) {
       // In the current revision a server sends no requests.
       startAsking()
-      return inputRequired({ inputRequests: { roots: inputRequired.listRoots() } })
+      return { ask: inputRequired({ inputRequests: { roots: inputRequired.listRoots() } }) }
     }
     if (!asked && server.getClientCapabilities()?.roots) {
       startAsking()
@@ -71,7 +77,8 @@ export function projectFinder(server: Server): FindProject {
     await asked
     const { variables, directory } = (await import('../connection/index.ts')).readEnvironment()
     // Cursor sets this variable to its window's folders.
-    return root ?? variables.WORKSPACE_FOLDER_PATHS?.split(',').find(isDirectory) ?? directory
+    const open = [...folders, ...(variables.WORKSPACE_FOLDER_PATHS?.split(',').filter(isDirectory) ?? [])]
+    return { project: claimed ? { directory: claimed, claim: { open } } : { directory: open[0] ?? directory } }
   }
 }
 
