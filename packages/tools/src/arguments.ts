@@ -3,7 +3,16 @@ import { limits } from '@beckon/contract/limits'
 import { localImages } from '@beckon/markdown/local-images'
 import { asksForForm, readForm } from './form-arguments.ts'
 import { withLeakedArguments } from './leaked-arguments.ts'
-import { ArgumentError, type Fields, firstGiven, readLabel, readList, readText, unlessNull } from './loose-values.ts'
+import {
+  ArgumentError,
+  type Fields,
+  firstGiven,
+  isSaid,
+  readLabel,
+  readList,
+  readText,
+  unlessNull,
+} from './loose-values.ts'
 import { readMultiple, readOptions } from './option-arguments.ts'
 
 export type UpdateContent = { message: string; title: string | undefined } & Sources
@@ -18,12 +27,18 @@ const names = {
   files: ['files', 'file', 'attachments'],
   title: ['title', 'header_label', 'header'],
   placeholder: ['feedback_placeholder', 'placeholder'],
+  rule: ['approvals', 'excludeOwner', 'exclude_owner', 'not_me'],
   imageSource: ['path', 'url', 'uri', 'src'],
 }
 const prose = [...names.message, ...names.title]
 
 export function readAskArguments(sent: Fields): AskArguments {
   const fields = withLeakedArguments(sent, prose)
+  if (names.rule.some((name) => isSaid(fields[name]))) {
+    throw new ArgumentError(
+      'This tool takes the first answer, and cannot count approvals or exclude its user. For those, run `beckon ask` with --approvals N or --not-me.',
+    )
+  }
   const resume = readText(unlessNull(fields.resume), 'resume', limits.url)
   const options = readOptions(fields, { name: 'predefined_options' })
   const title = readTitle(fields)

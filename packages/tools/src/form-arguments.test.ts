@@ -60,3 +60,20 @@ test.each([
 test('an update does not drop questions in silence', () => {
   expect(() => readNotifyArguments({ message: 'Done', questions: ['More?'] })).toThrow('interactive_feedback')
 })
+
+test('a rule on who decides is refused, since without it one answer would pass for several', () => {
+  for (const rule of [{ approvals: 2 }, { approvals: '2' }, { excludeOwner: true }, { not_me: 'true' }])
+    expect(() => read({ message: 'Deploy?', ...rule })).toThrow('beckon ask')
+  expect(() => read({ message: 'Deploy?', approvals: null, excludeOwner: 'false' })).not.toThrow()
+})
+
+test('a secret is masked however its kind is spelt', () => {
+  const questions = [
+    { type: 'Password' },
+    { kind: 'SECRET' },
+    { type: 'string', format: 'password' },
+    { sensitive: true },
+  ]
+  const { content } = readAskArguments({ questions: questions.map((shape) => ({ question: 'Key?', ...shape })) })
+  expect(content.fields.map(({ kind }) => kind)).toEqual(questions.map(() => 'secret'))
+})

@@ -1,6 +1,16 @@
 import type { Field } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
-import { ArgumentError, type Fields, firstGiven, readFlag, readLabel, readList, unlessNull } from './loose-values.ts'
+import {
+  ArgumentError,
+  type Fields,
+  firstGiven,
+  isSaid,
+  readFlag,
+  readLabel,
+  readList,
+  readText,
+  unlessNull,
+} from './loose-values.ts'
 import { readMultiple, readOptions } from './option-arguments.ts'
 
 /** Our name first, then those of Claude Code's `AskUserQuestion`, Codex's `request_user_input` and our own API. */
@@ -20,13 +30,8 @@ const kindsByName = new Map<unknown, Field['kind']>([
   ['password', 'secret'],
 ])
 
-/** Anything but a plain no counts, since a secret that is asked for as text ends up in the transcript. */
-function isSecret(fields: Fields): boolean {
-  const said = names.secret.map((name) => unlessNull(fields[name]))
-  return said.some(
-    (value) => value != null && !/^(false|no|0)?$/i.test(JSON.stringify(value).replaceAll('"', '').trim()),
-  )
-}
+/** A secret that is asked for as text ends up in the transcript. */
+const isSecret = (fields: Fields): boolean => names.secret.some((name) => isSaid(fields[name]))
 
 const listed = (fields: Fields): unknown[] => readList(firstGiven(fields, names.questions), 'questions')
 
@@ -60,8 +65,9 @@ function readField(item: unknown, name: string): Field {
   const header = readLabel(unlessNull(fields.header), `${name}.header`, limits.title)?.trim()
   const description = readLabel(fields.description, `${name}.description`, limits.fieldLabel)?.trim()
   const options = readOptions(fields, { name: `${name}.options`, previews: true })
-  const kindName = firstGiven(fields, names.kind)
-  const kind = isSecret(fields) ? 'secret' : (kindsByName.get(kindName) ?? 'text')
+  const kindName = readText(firstGiven(fields, names.kind), `${name}.kind`, limits.title)?.trim().toLowerCase()
+  const masked = isSecret(fields) || isSaid(fields.sensitive) || fields.format === 'password'
+  const kind = masked ? 'secret' : (kindsByName.get(kindName) ?? 'text')
   const common = {
     label,
     header: header === label ? undefined : header,

@@ -47,6 +47,12 @@ export function readFlag(value: unknown): boolean {
   return typeof value === 'string' ? /^(true|yes|1)$/i.test(value.trim()) : value === true || value === 1
 }
 
+/** Anything but a plain no, for a flag that it would do harm to overlook. */
+export function isSaid(value: unknown): boolean {
+  const said = unlessNull(value)
+  return said != null && !/^(false|no|0)?$/i.test(JSON.stringify(said).replaceAll('"', '').trim())
+}
+
 /** A list, a list sent as a string, or one value where a list belongs. */
 export function readList(value: unknown, name: string): unknown[] {
   const parsed = typeof value === 'string' ? parseList(value.trim(), name) : unlessNull(value)

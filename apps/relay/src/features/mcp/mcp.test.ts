@@ -115,6 +115,36 @@ test('no path is read and no URL is fetched, and a data: URL is attached', async
   expect(fetched).toBe(0)
 })
 
+test('a form is answered with values, a comment and files, and a secret is refused with the reason', async () => {
+  const { ada, agent } = await setUp()
+  const questions = [
+    {
+      question: 'Which?',
+      header: 'Library',
+      options: [{ label: 'Zod', preview: 'z.string()' }, 'Yup'],
+      multiple: true,
+    },
+    { question: 'Why?' },
+    { question: 'When?' },
+  ]
+  const result = agent.ask({ message: 'Plan\nUse tabs', questions })
+  const question = await openQuestion(ada, 'Plan\nUse tabs')
+  const log = await ada.post('/attachments?name=run.log', Buffer.from('it crashed'))
+  const core = await ada.post('/attachments?name=core.bin', Buffer.from([0, 1]))
+  await answer(ada, question, {
+    values: [{ choices: [0, 1] }, { text: 'Speed' }, {}],
+    comments: [{ line: 2, text: 'Spaces' }],
+    attachments: [log.body.id, core.body.id],
+  })
+  const { text } = await result
+  expect(text).toMatch(/^ANSWERED.*Which\?.*`Zod`.*`Yup`.*Why\?.*Speed.*When\?.*LEFT OPEN/s)
+  expect(text).toMatch(/Use tabs.*Spaces.*run\.log.*it crashed.*core\.bin/s)
+
+  const refused = await agent.ask({ questions: [{ question: 'Key?', secret: true }] })
+  expect(refused.text).toMatch(/^FAILED.*cannot be asked for through \/mcp/s)
+  expect((await ada.get('/questions')).body.items).toHaveLength(1)
+})
+
 test('only a token is let in, and not from a page of another origin', async () => {
   const { relay, ada } = await setUp({}, { publicUrl: 'https://beckon.example' })
   const anonymous = await post(relay, {})
