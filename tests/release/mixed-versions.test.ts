@@ -153,7 +153,7 @@ test("today's beckon asks nobody, and says why, when the relay of 262e14e cannot
   const { relay, ada } = await startUpgradable(released('262e14e'))
   const env = variablesFor(relay, ada)
   const refused = await startBeckonOf(today, ['ask', 'Both?', '--to', 'ada', '--to', 'bob'], { env }).done
-  expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('too old to ask several people') })
+  expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('too old for asking several people') })
   expect((await ada.get('/questions')).body.items).toEqual([])
 
   const { done } = startBeckonOf(today, ['ask', 'One?', '--to', 'ada'], { env })

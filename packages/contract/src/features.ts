@@ -11,6 +11,7 @@ type Uses = { [Key in RouteKey]?: (input: RouteInput<Key>) => unknown }
 export const features: Record<string, { what: string; usedBy: Uses }> = {
   forms: { what: 'forms and secrets', usedBy: { 'POST /questions': ({ body }) => body.fields?.length } },
   approvals: { what: 'approvals and --not-me', usedBy: { 'POST /questions': ({ body }) => isRestricted(body) } },
+  recipients: { what: 'asking several people', usedBy: { 'POST /questions': ({ body }) => Array.isArray(body.to) } },
   files: { what: 'files and diffs', usedBy: { 'POST /attachments': ({ query }) => query?.name } },
   fromClient: { what: "a client's own questions", usedBy: { 'POST /questions': ({ body }) => body.fromClient } },
 }

@@ -1,4 +1,3 @@
-import { RequestError } from '@beckon/client'
 import { limits } from '@beckon/contract/limits'
 import { connect, openIfUnnoticed } from '../connection/index.ts'
 import { askInTurn, soloConversation } from '../conversation/index.ts'
@@ -89,19 +88,6 @@ export async function ask(context: Context, argument: string | undefined, option
         return question.answer && outcome !== 'interrupted' ? [question] : []
       },
     },
-  )
-    .catch((error: unknown) => {
-      throw refusesList(error) ? new Error(listRefused) : error
-    })
-    .finally(() => stopWaiting?.())
+  ).finally(() => stopWaiting?.())
   return exitCode
-}
-
-const listRefused =
-  'This relay is too old to ask several people at once, so nobody was asked. Update it, or give one --to, such as a team.'
-
-function refusesList(error: unknown): boolean {
-  return (
-    error instanceof RequestError && error.code === 'invalid_request' && /\bto: .*expected string/.test(error.message)
-  )
 }
