@@ -1,7 +1,7 @@
 import type { Tx } from '../../db/index.ts'
 import { outboundDeadlineMs } from '../../platform/outbound.ts'
 import { type ChannelRow, type Destination, destinationOf, findChannel, lockChannels } from '../channels/index.ts'
-import { agentPresence, listQuestionKeys } from '../questions/index.ts'
+import { agentPresence, countWaiting } from '../questions/index.ts'
 import { liveRunIds } from '../runs/index.ts'
 import { readSettings } from '../settings/index.ts'
 import type { Draft } from './compose.ts'
@@ -103,10 +103,7 @@ export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | un
     buzzedAt: canBurst && !silent ? now : null,
   })
   const { language } = await readSettings(tx, person?.id ?? question?.ownerId ?? channel.ownerId)
-  const waiting =
-    channel.config.kind === 'webpush'
-      ? await listQuestionKeys(tx, channel.ownerId, { state: 'open', limit: maxBadge })
-      : undefined
+  const badge = channel.config.kind === 'webpush' ? await countWaiting(tx, channel.ownerId, maxBadge) : undefined
   const draft: Draft = {
     id: delivery.id,
     tag,
@@ -119,7 +116,7 @@ export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | un
     language,
     silent,
     expiresAt: delivery.deadline,
-    badge: waiting?.length,
+    badge,
   }
   return { ...attempt, draft, watched: Boolean(person?.settings.fallbackChannelId) }
 }

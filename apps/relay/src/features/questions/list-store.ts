@@ -84,3 +84,11 @@ export async function loadQuestions(tx: Tx, caller: Caller, ids: string[]): Prom
   const byId = new Map(rows.map((row) => [row.id, row]))
   return ids.flatMap((id) => byId.get(id) ?? [])
 }
+
+/** What decides whom a question waits for, without its content. */
+export type Rule = Pick<QuestionRow, 'id' | 'ownerId' | 'routed' | 'excludeOwner' | 'votes'>
+
+export async function loadRules({ orm, tables: { questions } }: Tx, ids: string[]): Promise<Rule[]> {
+  const { id, ownerId, routed, excludeOwner, votes } = questions
+  return orm.select({ id, ownerId, routed, excludeOwner, votes }).from(questions).where(inArray(id, ids))
+}

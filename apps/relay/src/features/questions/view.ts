@@ -9,13 +9,13 @@ import { liveRunIds } from '../runs/index.ts'
 import { teamIdsOf } from '../visibility/index.ts'
 import { findEarlierAnswers } from './earlier.ts'
 import { viewKind } from './kind.ts'
-import { listQuestionKeys, loadQuestions, type QuestionFilter } from './list-store.ts'
+import { listQuestionKeys, loadQuestions, loadRules, type QuestionFilter, type Rule } from './list-store.ts'
 import { agentPresence } from './presence.ts'
 import { findRecipients, type Step } from './recipient-store.ts'
 import { findQuestion, type QuestionRow } from './store.ts'
 import { valuesFor } from './values.ts'
 import { countedVotes, needsAnswerFrom } from './voters.ts'
-import { whoWaits } from './waiting.ts'
+import { addresseesOf, whoWaits } from './waiting.ts'
 
 export async function requireQuestion(tx: Tx, caller: Caller, id: string): Promise<QuestionRow> {
   const question = await findQuestion(tx, caller, id)
@@ -47,6 +47,23 @@ export async function pageOfQuestions(
   return { items: await viewQuestions(tx, caller, rows, now), next }
 }
 
+/** How many of the user's oldest open questions, up to `limit` of them, are `forMe`. */
+export async function countWaiting(tx: Tx, userId: string, limit: number): Promise<number> {
+  const ids = (await listQuestionKeys(tx, userId, { state: 'open', limit })).map(({ id }) => id)
+  const rules = await loadRules(tx, ids)
+  const routedIds = rules.filter((rule) => rule.routed).map((rule) => rule.id)
+  if (routedIds.length === 0) return rules.length
+  const steps = await findRecipients(tx, routedIds)
+  const user = { userId, teamIds: await teamIdsOf(tx, userId) }
+  const trailOf = ({ id }: Rule): Step[] => steps.filter((step) => step.questionId === id)
+  return rules.filter((rule) => waitsFor(rule, trailOf(rule), user)).length
+}
+
+function waitsFor(question: Rule, trail: Step[], { userId, teamIds }: { userId: string; teamIds: string[] }): boolean {
+  const addressed = addresseesOf(question.ownerId, trail).some((id) => id === userId || teamIds.includes(id))
+  return addressed && needsAnswerFrom(question, userId)
+}
+
 async function prepareView(
   tx: Tx,
   caller: Caller,
@@ -56,12 +73,12 @@ async function prepareView(
   const routedIds = rows.filter((row) => row.routed).map((row) => row.id)
   const liveRuns = await liveRunIds(tx, [...new Set(rows.flatMap((row) => row.runId ?? []))], now)
   const allRecipients: Step[] = routedIds.length > 0 ? await findRecipients(tx, routedIds) : []
-  const myIds = [caller.userId, ...(routedIds.length > 0 ? await teamIdsOf(tx, caller.userId) : [])]
+  const teamIds = routedIds.length > 0 ? await teamIdsOf(tx, caller.userId) : []
   const earlier = caller.kind === 'user' ? await findEarlierAnswers(tx, caller, rows) : undefined
 
   return (row) => {
     const trail = allRecipients.filter((step) => step.questionId === row.id)
-    const { addressees, steps } = whoWaits(row.ownerId, trail)
+    const { steps } = whoWaits(row.ownerId, trail)
     const awaited = steps.filter(({ recipientId }) => needsAnswerFrom(row, recipientId))
     const { claimedBy, claimedUntil } = row
     const claimed = row.state === 'open' && claimedBy !== null && claimedUntil !== null && claimedUntil > now
@@ -81,7 +98,7 @@ async function prepareView(
       run: row.run && viewRun(row.run, caller),
       agent: agentPresence(row, row.runId !== null && liveRuns.has(row.runId), now),
       recipients: viewTrail(trail, row.state === 'open' ? awaited : [], caller),
-      forMe: addressees.some((id) => myIds.includes(id)) && needsAnswerFrom(row, caller.userId),
+      forMe: waitsFor(row, trail, { userId: caller.userId, teamIds }),
       claim: claimed ? { by: claimedBy, until: claimedUntil } : null,
       fingerprint: caller.kind === 'token' ? row.fingerprint : null,
       createdAt: row.createdAt,

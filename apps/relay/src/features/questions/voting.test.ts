@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { png } from '../../../../../tests/support/images.ts'
-import { addNtfy, expectDeliveries } from '../../testing/channels.ts'
+import { addNtfy, addWebPush, expectDeliveries } from '../../testing/channels.ts'
 import { answer, ask, reread } from '../../testing/questions.ts'
 import { refusal, route, startTeamRelay } from '../../testing/teams.ts'
 import { authoriseAnswer } from './authorise.ts'
@@ -181,4 +181,14 @@ test('50 simultaneous votes close a question exactly once', async () => {
   ])
   expect(new Set(voters(await reread(ada.agent, question))).size).toBe(20)
   expect((await log()).filter((entry) => entry.startsWith('question.answered'))).toHaveLength(1)
+})
+
+test("a push's badge counts what the app's does: the questions that wait for that person", async () => {
+  const { ada, bob } = await startTeamRelay()
+  await answer(bob, await ask(ada.agent, gate))
+  await ask(bob.agent, { to: 'platform', excludeOwner: true })
+  await ask(bob.agent, { to: 'ada' })
+  const push = await addWebPush(bob)
+  await ask(ada.agent, { to: 'platform' })
+  expect((await push.push()).app_badge).toBe(1)
 })
