@@ -6,6 +6,7 @@ const tail = 'aB3'.repeat(12)
 test.each([
   `Use sk-proj-${tail}`,
   `ghp_${tail}`,
+  `bk_${tail}-aB3_aB`,
   `AKIA${'A2'.repeat(8)}`,
   `API_KEY="${tail}"`,
   `postgres://shop:${tail}@db/shop`,

@@ -19,7 +19,7 @@ const keyShapes = [
   /\b(?:[sr]k_(?:live|test)|whsec|gh[oprsu]|github_pat|npm|hf|gsk)_\w{20}/,
   /\b(?:glpat|xox[abprs]|xapp|pypi|xai)-(?=[\w-]{0,200}\d)[\w-]{20}/,
   /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/,
-  /\bAIza[\w-]{35}/,
+  /\b(?:AIza|bk_)[\w-]{35}/,
   /\beyJ[\w-]{10,500}\.eyJ[\w-]{10}/,
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY/,
   /:\/\/[^\s:/@]{1,100}:[^\s/@]{8,200}@/,
