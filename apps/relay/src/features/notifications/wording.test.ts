@@ -52,6 +52,8 @@ test.each([
   ['an image', { attachments: [{ id: 'a' }] }],
   ['an image that could not be attached', { warnings: ['missing.png'] }],
   ['a link that hides its address', { message: 'Run [this](https://example.com/x.sh)?' }],
+  ['an invisible character in a command', { message: 'Run `rm a\u200Bb`?' }],
+  ['a change of direction in an option', { options: [{ label: 'Keep \u202Etxt.exe' }] }],
   ['a diagram', { message: '```mermaid\ngraph TD\n```' }],
   ['a long description', { options: [{ label: 'Yes', description: 'word '.repeat(60) }] }],
   ['options that are too long to read', { options: null }],

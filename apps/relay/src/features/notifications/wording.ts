@@ -1,6 +1,6 @@
 import { formMessage, isPlain } from '@beckon/contract/content'
 import { isRestricted } from '@beckon/contract/votes'
-import { oneLine } from '@beckon/markdown/one-line'
+import { invisible, oneLine } from '@beckon/markdown/one-line'
 import { type PlainText, plainText } from '@beckon/markdown/plain-text'
 import { type Language, maxChatBodyLength, type Notice, shorten } from '../channels/index.ts'
 import type { Held } from './outbox-store.ts'
@@ -112,7 +112,9 @@ function wordQuestion(
     : (!heading || Buffer.byteLength(title) <= banner.titleBytes) &&
       Buffer.byteLength(body) <= banner.bodyBytes &&
       body.split('\n').length <= banner.lines
-  const allShown = whole && fits && question.options !== null && isPlain({ ...question, options: offered })
+  const written = [heading, question.message, ...offered.flatMap(({ label, description }) => [label, description])]
+  const drops = (): boolean => written.join('').replaceAll('\r\n', '').search(invisible) >= 0
+  const allShown = whole && fits && !drops() && question.options !== null && isPlain({ ...question, options: offered })
   if (!allShown || question.kind !== 'question' || isRestricted(question)) return wording
   const words = { reply: t.reply, failed: t.answerFailed }
   if (inChat) return { ...wording, answer: { buttons: labels, multiple: question.multiple, ...words } }
