@@ -25,7 +25,11 @@ async function ask(user, runId: string): Promise<string> {
 }
 
 function watch(user, runId: string, questions: string[], seconds: number) {
-  const body = { watcher: { id: runId, sequence: Date.now() }, questions, known: { remoteMode: false } }
+  const body = {
+    watcher: { id: runId, sequence: Date.now(), renews: questions.length > 0 && seconds < 50 },
+    questions,
+    known: { remoteMode: false },
+  }
   return user.agent.post(`/runs/${runId}/watch?wait=${seconds}`, body)
 }
 

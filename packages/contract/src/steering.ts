@@ -33,7 +33,11 @@ export type Progress = z.infer<typeof Progress>
 
 export const Watching = z.object({
   watcher: z
-    .object({ id: Id, sequence: z.number() })
+    .object({
+      id: Id,
+      sequence: z.number(),
+      renews: z.boolean().optional().describe('Its earlier requests have all returned'),
+    })
     .describe("Made up by the caller. A request with a higher `sequence` makes the same watcher's earlier ones return"),
   run: RunReport.optional().describe('Starts the run. Without it, a run that has not started stays unknown'),
   questions: list(Id, limits.page).default([]).describe('The questions that the caller waits on'),

@@ -42,17 +42,20 @@ export function linkToRelay({ environment, client, runId, store, describe }: Pla
   const params = { id: runId }
   const closedHere = new Map<string, Question>()
   let latest = 0
+  /** Whether the latest request was held to its end, so that there is none to replace. */
+  let renews = false
 
   async function watch(sequence: number, seconds: number, signal: AbortSignal | undefined): Promise<Watched> {
     const state = store.read()
     const { remoteMode, control, notes, outageSince } = state
     const body = {
-      watcher: { id: runId, sequence },
+      watcher: { id: runId, sequence, renews },
       run: isKnownToRelay(state) ? await describe() : undefined,
       questions: openQuestions(state),
       // After an outage, knowing nothing makes it return at once, which shows that the relay is there.
       known: outageSince ? {} : { remoteMode, control, notes: notes.map(({ id }) => id) },
     }
+    renews = false
     const options = seconds > 0 ? { signal } : { ...quickly, signal }
     return client.call('POST /runs/:id/watch', { params, query: { wait: seconds }, body }, options)
   }
@@ -81,6 +84,7 @@ export function linkToRelay({ environment, client, runId, store, describe }: Pla
     })
     if (watched) {
       if (sequence !== latest) return
+      renews = seconds > 0 && Date.now() - sequence >= seconds * 900
       const { remoteMode, control, notes, missing } = watched
       for (const question of watched.closed) closedHere.set(question.id, question)
       const closed = [...watched.closed.map(({ id }) => id), ...missing]

@@ -53,12 +53,13 @@ export function createWatchRun(platform: Platform, { quotas, runs }: { quotas: Q
       topics: [...watched, runEndedTopic(runId), ...watching.questions.map(topics.question)],
       seconds: Math.min(seconds, limits.pollSeconds),
     })
-    const { sequence } = watching.watcher
+    const { sequence, renews } = watching.watcher
     const unsubscribe = db.wakeups.subscribe(replaced, (by) => Number(by) > sequence && watch.wake())
     try {
       const { heartbeatId, found } = await db.write(async (tx) => {
         const heartbeatId = await runs.renew(tx, caller, runId, watching.run)
-        tx.wake(replaced, String(sequence))
+        // On PostgreSQL a wake-up is a NOTIFY, which is too costly for every renewal.
+        if (!renews) tx.wake(replaced, String(sequence))
         return { heartbeatId, found: await look(tx, caller, runId, watching.questions) }
       })
       if (isNews(found, watching) && watch.ended !== 'disconnected') return found
