@@ -2,12 +2,14 @@ import { randomUUID } from 'node:crypto'
 import type { BrowserContext, Page } from 'playwright-core'
 import { launchChromium, openContext } from '../tests/support/browser-launch.ts'
 import { startProxy } from '../tests/support/browser-proxy.ts'
+import { startService } from '../tests/support/push.ts'
 import { launchRelay } from '../tests/support/relay-process.ts'
 import { atMost, figure, interleave, printTable } from './support/figures.ts'
 import { slowPage } from './support/slow-page.ts'
 
 const rounds = 9
 const message = 'The product list loads slowly. Should I page it by cursor?'
+const marked = `**Paging.** ${message}\n\n- \`limit\` stays\n- \`offset\` goes`
 
 async function timeToShow(context: BrowserContext, path: string, text: string): Promise<number> {
   const page = await slowPage(context, { text, network: true })
@@ -37,6 +39,7 @@ async function scrollInbox(page: Page): Promise<number> {
 export async function run(): Promise<void> {
   const relay = await launchRelay({ env: { BECKON_QUOTAS: 'off' } })
   const proxy = await startProxy(relay)
+  const bark = await startService()
   const browser = await launchChromium()
   try {
     const user = await relay.addUser('ada')
@@ -47,7 +50,16 @@ export async function run(): Promise<void> {
       return `/q/${(await user.agent.post('/questions', body)).body.id}`
     }
     const phone = (origin: string = relay.url): Promise<BrowserContext> => openContext(browser, { origin, user })
-    const path = await ask(message)
+    const channel = await user.post('/channels', { kind: 'bark', url: `${bark.url}/abcdefghijklmnopqrstuv` })
+    /** A question's page, and the answer link that its Bark notification opens. */
+    async function askWithLink(text: string): Promise<[string, string]> {
+      const to = await ask(text)
+      for (let index = 0; ; index++) {
+        const url = (await bark.request(index)).json?.url
+        if (url?.includes(`${to}#link=`)) return [to, url]
+      }
+    }
+    const [path, link] = await askWithLink(message)
 
     const installed = await phone(proxy.url)
     const first = await installed.newPage()
@@ -58,16 +70,22 @@ export async function run(): Promise<void> {
     const kB = proxy.bytesSent() / 1000
     await first.close()
 
+    const [markedPath, markedLink] = await askWithLink(marked)
+    await user.delete(`/channels/${channel.body.id}`)
+
     async function fresh(to: string, text: string): Promise<number> {
-      const context = await phone()
+      const context = await (to.includes('#link=') ? openContext(browser, { origin: relay.url }) : phone())
       return timeToShow(context, to, text).finally(() => context.close())
     }
     const visits = [
       () => fresh('/api/v1/relay', 'beckon'),
       () => fresh(path, message),
+      () => fresh(link, message),
+      () => fresh(markedPath, message),
+      () => fresh(markedLink, message),
       () => timeToShow(installed, path, message),
     ]
-    const [floor, cold, warm] = await interleave(visits, rounds, (visit) => visit())
+    const [floor, cold, byLink, coldMarked, markedByLink, warm] = await interleave(visits, rounds, (visit) => visit())
 
     async function frameTime(open: number): Promise<number> {
       const page = await slowPage(await phone())
@@ -80,7 +98,7 @@ export async function run(): Promise<void> {
     }
     const askMany = (length: number): Promise<string[]> => Promise.all(Array.from({ length }, () => ask(message)))
     // The shortest list that is still scrolled for the whole measurement.
-    await askMany(119)
+    await askMany(118)
     const fewFrames = await frameTime(120)
     await askMany(380)
     const manyFrames = await frameTime(500)
@@ -97,17 +115,21 @@ export async function run(): Promise<void> {
     const hugeTask = await longestTask(await ask(paragraph.repeat(12_000).slice(0, 1_000_000)))
 
     const times = (value: number, base: number, name: string): string => `${figure(value / base)} × ${name}`
+    const coldRow = (name: string, ms: number): (string | number)[] => [
+      name,
+      ms,
+      times(ms, floor, 'one bare request'),
+      atMost(ms / floor, 3),
+    ]
     printTable(
       ['On a CPU 4 times slower', 'Measured', 'Compared', 'Target'],
       [
-        ['First visit to a plain question, with the service worker, kB', kB, '', atMost(kB, 80)],
-        [
-          'Question shown at 1.6 Mbit/s and 150 ms, cold, ms',
-          cold,
-          times(cold, floor, 'one bare request'),
-          atMost(cold, 1200),
-        ],
-        ['The same, installed, ms', warm, times(warm, floor, 'one bare request'), atMost(warm, 600)],
+        ['First visit to a plain question, with the service worker, kB', kB, '', atMost(kB, 65)],
+        coldRow('Plain question shown at 1.6 Mbit/s and 150 ms, cold, signed in, ms', cold),
+        coldRow('The same, by an answer link, ms', byLink),
+        coldRow('With Markdown, cold, signed in, ms', coldMarked),
+        coldRow('The same, by an answer link, ms', markedByLink),
+        ['Plain question, installed, ms', warm, times(warm, floor, 'one bare request'), atMost(warm, 600)],
         [
           'Work for each frame while scrolling 500 questions, ms',
           manyFrames,
@@ -125,6 +147,7 @@ export async function run(): Promise<void> {
   } finally {
     await browser.close()
     proxy.close()
+    bark.close()
     await relay.remove()
   }
 }

@@ -39,9 +39,22 @@ const lexerOnly: Plugin = {
   },
 }
 
+/** The page's own script only imports the app. Naming the app in the page has the browser fetch the two together. */
+const preloadApp: Plugin = {
+  name: 'preload-app',
+  transformIndexHtml: (_html, { bundle = {} }) =>
+    Object.keys(bundle)
+      .filter((name) => name.startsWith('assets/show-app-'))
+      .map((name) => ({
+        tag: 'link',
+        attrs: { rel: name.endsWith('.css') ? 'stylesheet' : 'modulepreload', crossorigin: true, href: `/${name}` },
+        injectTo: 'head',
+      })),
+}
+
 export default defineConfig({
   root,
-  plugins: [{ ...entityTable, apply: 'serve' }, lexerOnly],
+  plugins: [{ ...entityTable, apply: 'serve' }, lexerOnly, preloadApp],
   worker: { plugins: () => [entityTable] },
   build: {
     outDir: '../../dist/web',
@@ -56,15 +69,18 @@ export default defineConfig({
       resolveDependencies: (_file, dependencies) => dependencies.filter((name) => !name.includes('on-demand')),
     },
     rolldownOptions: {
-      input: pages.map((name) => join(root, name)),
+      // Unless the app is an entry too, it imports the bundler's helpers, at the cost of a round trip.
+      input: [...pages, 'src/shell/show-app.tsx'].map((name) => join(root, name)),
+      preserveEntrySignatures: 'allow-extension',
       output: {
         chunkFileNames: chunkName,
         assetFileNames: ({ names }) =>
           `assets/${names.some((name) => /^(mermaid|diagram-frame)\./.test(name)) ? 'on-demand/' : ''}[name]-[hash][extname]`,
-        // One file compresses better than the dozen that sharing with lazy screens would split it into.
         codeSplitting: {
           groups: [
-            { name: 'app', tags: ['$initial'] },
+            { name: 'main', test: /src\/main\.ts|index\.html/ },
+            // One file compresses better than the dozen that sharing with lazy screens would split it into.
+            { name: 'show-app', tags: ['$initial'] },
             // Every visit loads these, and each is smaller than the headers of a request.
             { name: 'background', test: /notifications\/(background|presence|push-support|subscription)\.ts/ },
           ],

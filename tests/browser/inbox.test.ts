@@ -7,13 +7,13 @@ import { png } from '../support/images.ts'
 const inbox = useInbox({ relayOptions: () => ({ env: { BECKON_PUBLIC_URL: 'https://beckon.example' } }) })
 const { ask, open, answerTo } = inbox
 
-test('a first visit to a plain question transfers at most 80 kB, with the service worker installed', async () => {
+test('a first visit to a plain question transfers at most 65 kB, with the service worker installed', async () => {
   const proxy = await startProxy(inbox.relay)
   onTestFinished(proxy.close)
   const page = await open(`/q/${(await ask()).id}`, { origin: proxy.url, serviceWorkers: 'allow' })
   await page.locator('.composer-attach button').first().waitFor()
   await expect.poll(() => page.evaluate(() => navigator.serviceWorker.controller?.state)).toBe('activated')
-  expect(proxy.bytesSent()).toBeLessThanOrEqual(80_000)
+  expect(proxy.bytesSent()).toBeLessThanOrEqual(65_000)
 })
 
 testAtSizes(

@@ -1,5 +1,6 @@
 import type { Attachment, ErrorBody, ErrorCode, Reply, RouteInput, RouteKey } from '@beckon/contract'
 import { confirmationHeader, languageHeader, locate } from '@beckon/contract/locate'
+import { deadlineMs, type ReadAhead } from './read-ahead.ts'
 
 /** The relay's codes, and `unreachable` for a request that no relay answered. */
 export type FailureCode = ErrorCode | 'unreachable'
@@ -40,25 +41,27 @@ export type Api = {
 type ApiOptions = {
   /** The grant of an answer link. */
   grant: string | null
+  /** It serves the first call to its path. */
+  ahead?: ReadAhead
   onReachable(reachable: boolean): void
   onSignedOut(): void
   confirm(purpose: string): Promise<string>
 }
 
-/** A phone that changed networks can leave a request hanging for good. This outlasts a long-poll's leg. */
-const deadlineMs = 45_000
 /** A slow uplink's pace, so that a large file gets the time it needs. */
 const bytesPerMs = 50
 
-export function createApi({ grant, onReachable, onSignedOut, confirm }: ApiOptions): Api {
+export function createApi({ grant, ahead, onReachable, onSignedOut, confirm }: ApiOptions): Api {
   async function send<Result>(key: string, read: (response: Response) => Promise<Result>, input: AnyInput = {}) {
     const { method, path } = locate(key, input)
     const abort = new AbortController()
     input.signal?.addEventListener('abort', () => abort.abort())
     const uploadMs = input.body instanceof Blob ? input.body.size / bytesPerMs : 0
     const deadline = setTimeout(() => abort.abort(), deadlineMs + uploadMs)
+    const begun = ahead?.path === path && ahead.response
+    if (begun) ahead = undefined
     try {
-      const response = await fetch(path, { method, signal: abort.signal, ...encode(input, grant) })
+      const response = await (begun || fetch(path, { method, signal: abort.signal, ...encode(input, grant) }))
       clearTimeout(deadline)
       if (!response.ok) throw await readFailure(response)
       const result = await read(response)

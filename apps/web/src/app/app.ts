@@ -6,12 +6,13 @@ import { type Clock, createClock } from './clock.ts'
 import { createDrafts, type Drafts } from './drafts/drafts.ts'
 import { createLive, type Live } from './live.ts'
 import { createOverlays, type Overlays } from './overlays.ts'
+import type { ReadAhead } from './read-ahead.ts'
 import { createRouter, type Router } from './router.ts'
 import { createSession, type Session } from './session.ts'
 import { createStorage, type Storage } from './storage.ts'
 import { defineStrings } from './strings.ts'
 
-/** All that the app's features share. There is one per page, made in `main.tsx`. */
+/** All that the app's features share. There is one per page, made in `show-app.tsx`. */
 export type App = Appearance &
   Overlays & {
     api: Api
@@ -35,11 +36,13 @@ const strings = defineStrings({
 
 export const loadPasskey = () => import('./passkey.ts')
 
-export function createApp({ grant }: { grant: string | null }): App {
+export type Opening = { grant: string | null; ahead?: ReadAhead }
+
+export function createApp(opening: Opening): App {
   const storage = createStorage()
   const reachable = signal(true)
   const api: Api = createApi({
-    grant,
+    ...opening,
     onReachable(reached) {
       reachable.value = reached
     },

@@ -1,6 +1,6 @@
 export { Markdown, MarkdownBody, WithSource } from './markdown.tsx'
+export { useCanShow, useParser } from './on-demand.ts'
 export { useGradual } from './use-gradual.ts'
-export { useCanShow, useParser } from './use-parser.ts'
 export { useSeen } from './use-seen.ts'
 
 export const loadHighlighter = () => import('./highlight.ts')

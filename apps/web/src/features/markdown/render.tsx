@@ -1,9 +1,8 @@
 import { type Branch, isBranch, type Tree, textOf } from '@beckon/markdown/tree'
-import { signal } from '@preact/signals'
 import { Image } from 'lucide'
-import { type ComponentChild, type FunctionComponent, h, type VNode } from 'preact'
-import { useLayoutEffect } from 'preact/hooks'
+import { type ComponentChild, h, type VNode } from 'preact'
 import { Icon } from '../../ui/index.ts'
+import { useRichLeaf } from './on-demand.ts'
 import { pageWeight } from './pages.ts'
 import type { LeafProps } from './rich-leaf.tsx'
 import { Scroller } from './scroller.tsx'
@@ -28,22 +27,14 @@ function render(tree: Tree, rendering: Rendering): ComponentChild {
   return isBranch(tree) ? renderBranch(tree, rendering) : <Leaf tree={tree} eager={eager} wrap={hideNothing} />
 }
 
-const rich = signal<FunctionComponent<LeafProps> | 'failed'>()
-
 /** Code or a formula is its bare text until its view has loaded, and all of that text if the view never does. */
 function Leaf(props: LeafProps): VNode {
-  useLayoutEffect(() => {
-    import('./rich-leaf.tsx').then(
-      ({ RichLeaf }) => (rich.value = RichLeaf),
-      () => (rich.value = 'failed'),
-    )
-  }, [])
-  const View = rich.value
+  const View = useRichLeaf()
   if (typeof View === 'function') return <View {...props} />
-  const text = textOf(props.tree).slice(0, View ? undefined : pageWeight)
+  const text = textOf(props.tree).slice(0, View === 'failed' ? undefined : pageWeight)
   const Tag = props.tree.tag === 'pre' ? 'p' : 'span'
   return (
-    <Tag class="plain source" aria-busy={!View}>
+    <Tag class="plain source" aria-busy={View === 'loading'}>
       {text}
     </Tag>
   )

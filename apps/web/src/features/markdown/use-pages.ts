@@ -1,8 +1,8 @@
 import { isProse, paragraphs } from '@beckon/markdown/prose'
 import type { Tree } from '@beckon/markdown/tree'
 import { useEffect, useMemo, useState } from 'preact/hooks'
+import { useParser } from './on-demand.ts'
 import { paginate } from './pages.ts'
-import { useParser } from './use-parser.ts'
 
 /** A page that came from the worker is still JSON. */
 export type Page = Tree[] | string

@@ -9,6 +9,7 @@ import {
   isWorthKeeping,
   notePrefix,
   passPrefix,
+  questionIdIn,
   randomId,
 } from '../../app/index.ts'
 import { prepareImage } from '../images/index.ts'
@@ -64,7 +65,7 @@ const mostListed = 20
 export function createQuestionStore(app: App, prepare: CourierOptions['prepare'] = prepareImage(app)): QuestionStore {
   const { storage, api, router, drafts } = app
   const cache = createQuestionCache(api)
-  const shown = computed(() => router.place.value.path.match(/^\/q\/([\w-]+)$/)?.[1])
+  const shown = computed(() => questionIdIn(router.place.value.path))
   const covers = (key: string): boolean => !api.byLink || key === shown.peek()
   const isAnswer = (key: string): boolean => !key.startsWith(notePrefix) && !key.startsWith(passPrefix)
   const draftIds = (): string[] => [...drafts.phases.value.keys()].filter((key) => isAnswer(key) && covers(key))

@@ -1,2 +1,0 @@
-export { parse, unformatted } from '@beckon/markdown/parse'
-export { excerpt } from '@beckon/markdown/plain-text'

@@ -1,0 +1,15 @@
+// The page runs this small script while the app's own is still on its way, so the question is fetched meanwhile.
+import type { Question } from '@beckon/contract'
+import { isProse } from '@beckon/markdown/prose'
+import { readAhead, readGrant } from './app/read-ahead.ts'
+
+const grant = readGrant()
+const ahead = readAhead(grant)
+
+ahead?.response
+  .then((response): Promise<Partial<Question>> => response.clone().json())
+  .then(({ message = '' }) => isProse(message) || import('@beckon/markdown/parser'))
+  // The app meets the same failure, and says so.
+  .catch(() => {})
+
+void import('./shell/show-app.tsx').then(({ showApp }) => showApp({ grant, ahead }))
