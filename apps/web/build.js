@@ -25,11 +25,13 @@ async function buildWorker() {
     .digest('hex')
     .slice(0, 32)
   const assets = (await readdir(join(outDir, 'assets'))).filter((name) => /\.(js|css)$/.test(name))
+  const list = `/assets/list-${revision}.json`
+  await writeFile(join(outDir, list), JSON.stringify(assets.map((name) => `/assets/${name}`)))
   await build({
     configFile: false,
     logLevel: 'warn',
     publicDir: false,
-    define: { BUILT_APP: { revision, assets: assets.map((name) => `/assets/${name}`) } },
+    define: { BUILT_APP: { revision, list } },
     build: {
       outDir,
       emptyOutDir: false,
@@ -41,4 +43,4 @@ async function buildWorker() {
 await build({ configFile: 'apps/web/vite.config.ts', logLevel: 'warn' })
 await buildWorker()
 const names = await readdir(outDir, { recursive: true })
-await Promise.all(names.filter((name) => /\.(js|css|html|svg|webmanifest)$/.test(name)).map(precompress))
+await Promise.all(names.filter((name) => /\.(js|json|css|html|svg|webmanifest)$/.test(name)).map(precompress))

@@ -16,7 +16,10 @@ async function openWithout(files, question) {
 const parser = /\/assets\/(parser|plain-text)-/
 
 test('the question and its parser are fetched while the app is still on its way', async () => {
-  const { page, visit, release } = await openWithout(/\/assets\/show-app-.+\.js/, await ask({ message: '**Ship** it?' }))
+  const { page, visit, release } = await openWithout(
+    /\/assets\/show-app-.+\.js/,
+    await ask({ message: '**Ship** it?' }),
+  )
   await Promise.all([page.waitForRequest(parser), visit()])
   expect(await page.locator('.question').count()).toBe(0)
   release('continue')
@@ -28,6 +31,17 @@ test('a plain question is shown by the files that the page names, with no furthe
   await visit()
   await shown(page, 'Ship it?')
   await page.getByRole('radio', { name: 'No' }).waitFor()
+})
+
+test('after one tap on a plain question, the parser is kept for use offline', async () => {
+  const page = await open(`/q/${(await ask()).id}`, { serviceWorkers: 'allow' })
+  await page.getByRole('radio', { name: 'No' }).tap()
+  const kept = () =>
+    page.evaluate(async () => {
+      const cache = await caches.open((await caches.keys())[0] ?? 'none')
+      return (await cache.keys()).map(({ url }) => url).join()
+    })
+  await expect.poll(kept).toContain('/assets/plain-text-')
 })
 
 test.each([

@@ -1,5 +1,5 @@
-/** What the build tells the worker. `assets` leaves out the large libraries, which are stored only once used. */
-export type BuiltApp = { revision: string; assets: string[] }
+/** `list` is the path of a list of the app's files, without the large libraries, which are stored only once used. */
+export type BuiltApp = { revision: string; list: string }
 
 /** Paths that the relay answers itself. */
 const notAPage = /^\/(api|mcp|healthz|metrics|\.well-known)(\/|$)|\.\w+$/
@@ -8,7 +8,7 @@ const notAPage = /^\/(api|mcp|healthz|metrics|\.well-known)(\/|$)|\.\w+$/
  * Serves the app from a cache, so that it opens at once and offline. The cache holds only the app's own files.
  * Installing stores just what the first page needs, all of which the browser has already downloaded.
  */
-export function serveOffline(worker: ServiceWorkerGlobalScope, { revision, assets }: BuiltApp): void {
+export function serveOffline(worker: ServiceWorkerGlobalScope, { revision, list }: BuiltApp): void {
   const name = `beckon-${revision}`
   const isAsset = (url: URL): boolean => url.origin === location.origin && /^\/(assets\/|icon\.svg$)/.test(url.pathname)
 
@@ -46,11 +46,15 @@ export function serveOffline(worker: ServiceWorkerGlobalScope, { revision, asset
     }
   }
 
+  async function keepAll(): Promise<void> {
+    await keep(await (await cached(list)).json())
+  }
+
   worker.addEventListener('install', (event) => event.waitUntil(install()))
   worker.addEventListener('activate', (event) => event.waitUntil(activate()))
   worker.addEventListener('message', (event) => {
     if (event.data?.type === 'keep') event.waitUntil(keep(event.data.urls))
-    if (event.data?.type === 'keep-all') event.waitUntil(keep(assets))
+    if (event.data?.type === 'keep-all') event.waitUntil(keepAll().catch(() => {}))
   })
   worker.addEventListener('fetch', (event) => {
     const url = new URL(event.request.url)
