@@ -8,7 +8,7 @@ const ahead = readAhead(grant)
 
 ahead?.response
   .then((response): Promise<Partial<Question>> => response.clone().json())
-  .then(({ message = '' }) => isProse(message) || import('@beckon/markdown/parser'))
+  .then(({ message = '' }) => (isProse(message) ? null : import('@beckon/markdown/parser')))
   // The app meets the same failure, and says so.
   .catch(() => {})
 
