@@ -242,5 +242,8 @@ test('the shim of 262e14e gets an answer that has a file, and says that it could
   const result = shim.ask({ message: 'The log?' })
   const { id } = (await ada.post('/attachments?name=build.log', Buffer.from('Failed'))).body
   await answer(ada, await openQuestion(ada, 'The log?'), { text: 'Here', attachments: [id] })
-  expect(await result).toMatchObject({ text: expect.stringMatching(/Here[\s\S]*could not be fetched/), images: [] })
+  expect(await result).toMatchObject({
+    text: expect.stringMatching(/Here[\s\S]*could not be fetched.*the file "build.log"/),
+    images: [],
+  })
 })
