@@ -23,7 +23,7 @@ export type FindProject = (
 
 /** For a client with neither roots nor a variable, such as Cline, only the model knows the project. */
 export const directoryArgument = {
-  project_directory: { type: 'string', description: 'The absolute path of the project that you are working in.' },
+  project_directory: { type: 'string', description: 'The absolute path of the project that you work in.' },
 }
 
 const patienceMs = 2000
