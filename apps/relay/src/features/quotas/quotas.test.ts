@@ -111,8 +111,8 @@ test('notes and what runs say of themselves count as stored, as they come and wh
   expect(await relay.db.write((tx) => recountUsage(tx, ada.id, 0))).toBeGreaterThan(least)
 
   await relay.db.write(async ({ orm, tables }) => {
-    await orm.update(tables.questions).set({ bytes: quotas.storedBytesPerUser * 0.6 })
-    await orm.update(tables.usage).set({ bytes: quotas.storedBytesPerUser * 1.2 })
+    await orm.update(tables.questions).set({ bytes: quotas.storedBytesPerUser * 0.625 })
+    await orm.update(tables.usage).set({ bytes: quotas.storedBytesPerUser * 1.25 })
   })
   expectRefusal(await note(), 'quota_exceeded', 'stored')
 })
