@@ -31,11 +31,13 @@ const providers = {
     ])
   },
 
-  '/v1/responses'({ say, tool, args, ours, namespace = ours && 'mcp__beckon' }, id) {
+  '/v1/responses'({ say, tool, args, script, ours, namespace = ours && 'mcp__beckon' }, id) {
     const call = { call_id: `call_${id}`, name: tool, namespace }
     const item = !tool
       ? { type: 'message', role: 'assistant', id: `msg_${id}`, content: [{ type: 'output_text', text: say }] }
-      : { type: 'function_call', ...call, arguments: JSON.stringify(args) }
+      : script
+        ? { type: 'custom_tool_call', ...call, input: script }
+        : { type: 'function_call', ...call, arguments: JSON.stringify(args) }
     const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 }
     return sse([
       { type: 'response.created', response: { id: `resp_${id}` } },

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync } from 'node:fs'
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { stringify } from 'smol-toml'
 import { afterAll, expect, test } from 'vitest'
@@ -240,4 +240,49 @@ test('a dismissed permission waits at the terminal, and Esc there leaves the run
   codex.press('Escape')
   await codex.phone.shows({ state: 'idle' })
   expect(await codex.phone.stalls()).toEqual([['terminal', 'Bash: touch asked']])
+})
+
+test('commands inside a script, as the default model runs them, bring a note and are stopped', async () => {
+  const script = (...commands) => ({
+    tool: 'exec',
+    script: commands.map((cmd) => `await tools.exec_command(${JSON.stringify({ cmd })})`).join('\n'),
+  })
+  const codex = await start('terminal', (phone) => [
+    after(() => phone.note('Use tabs'), script('touch first')),
+    script('touch second; until [ -e go ]; do sleep 0.1; done', 'touch third'),
+  ])
+  await expect.poll(() => codex.has('second'), patiently).toBe(true)
+  await codex.phone.control('stop')
+  writeFileSync(join(codex.cwd, 'go'), '')
+  await codex.shows(/interrupted/i)
+  expect(codex.turns[1]).toContain('Use tabs')
+  expect([['first', 'third'].filter(codex.has), codex.turns.length]).toEqual([['first'], 2])
+})
+
+test("a subagent's prompt outlives the main agent's turn, and a later note goes to the main agent", async () => {
+  const spawn = {
+    tool: 'spawn_agent',
+    namespace: 'collaboration',
+    args: { task_name: 'help', message: 'Help out', fork_turns: 'none' },
+  }
+  const helping = [escalate('touch helped', 'Help'), { say: 'I helped.' }]
+  const leading = [spawn, after(() => codex.nextQuestion(), { say: 'It is at work.' })]
+  const isHelper = (request) => request.includes('parent_thread_id')
+  const step = async (request) => {
+    const next = (isHelper(request) ? helping : leading).shift()
+    return typeof next === 'function' ? next() : next
+  }
+  const codex = await start('terminal', () => Array(9).fill(step))
+  await codex.shows(/It is at work[\s\S]*Worked for|Worked for[\s\S]*It is at work/)
+  expect(await codex.phone.run()).toMatchObject({ state: 'asking' })
+  expect(await codex.phone.stalls()).toEqual([])
+  await codex.choose('Allow')
+  await codex.phone.shows({ state: 'idle', stall: 'turn_ended' })
+  expect(codex.has('helped')).toBe(true)
+  expect(await codex.phone.stalls()).toEqual([['turn_ended', 'It is at work.\n\nI helped.']])
+  await codex.phone.note('For the lead')
+  await expect
+    .poll(() => codex.turns.filter((turn) => turn.includes('For the lead')).map(isHelper), patiently)
+    .toContain(false)
+  expect(await codex.phone.runs()).toHaveLength(1)
 })

@@ -30,7 +30,7 @@ type Write = (text: string) => Promise<void>
 const lineFor = ({ event, conversation }: Hook): string =>
   stepLine(event.tool ?? '', event.input, event.directory ?? conversation.environment.directory)
 
-const masked = (text: string): string => mask(text.slice(0, 2 * limits.stall))
+export const masked = (text: string): string => mask(text.slice(0, 2 * limits.stall))
 
 const isListening = (state: State): boolean => state.remoteMode && !state.outageSince
 

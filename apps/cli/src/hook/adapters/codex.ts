@@ -47,8 +47,8 @@ export const codex: Adapter = {
       case 'PreModelRequest':
         return beforeRequest(hook)
       case 'PostModelRequest':
-        // A subagent's failure goes to the main agent, which works on.
-        if (agent) return
+        // A subagent's failure goes to the main agent, if that still works.
+        if (agent && store.read().phase === 'working') return
         if (fields.status === 'failed') return steering.stuck(hook, 'error', errorText(fields.error))
         if (fields.status === 'completed' && store.read().stall?.kind === 'error') store.apply({ type: 'stepEnded' })
         return
@@ -64,8 +64,7 @@ export const codex: Adapter = {
       case 'Stop':
         return turnEnding(hook)
       case 'SubagentStop':
-        if (store.read().phase !== 'delegating') return
-        return steering.turnEnding(hook, { lastWords: textOf(fields.last_assistant_message) }, block(hook))
+        return subagentEnded(hook)
       case 'Interrupt':
         // Whoever interrupted it knows.
         return agent || store.read().turn.over ? undefined : steering.halted(hook)
@@ -74,11 +73,6 @@ export const codex: Adapter = {
     }
   },
 }
-
-const block =
-  (hook: Hook) =>
-  (reason: string): Promise<void> =>
-    hook.output({ decision: 'block', reason })
 
 const errorText = (error: unknown): string =>
   textOf(error) ?? textOf(Object(error).message) ?? 'The request to the model failed.'
@@ -116,7 +110,8 @@ async function beforeTool(hook: Hook): Promise<void> {
 
 async function turnEnding(hook: Hook): Promise<void> {
   const { fields } = hook.event
-  const { controls, questions, prompts } = hook.conversation.store.read()
+  const { store } = hook.conversation
+  const { controls, questions, prompts, turn } = store.read()
   // The first release gave this hook too little time to wait for a person.
   const plan = controls?.length ? await proposedPlan(hook) : undefined
   if (plan) await answerPlan(hook, plan)
@@ -127,5 +122,14 @@ async function turnEnding(hook: Hook): Promise<void> {
     continued: fields.stop_hook_active === true,
     sendsBack: questions.every(({ closed }) => closed),
   }
-  await steering.turnEnding(hook, end, block(hook))
+  // They go with the notification that the last subagent's end makes.
+  if (end.delegating) store.apply({ type: 'sentBack', words: steering.masked(end.lastWords ?? ''), mark: turn.mark })
+  await steering.turnEnding(hook, end, (reason) => hook.output({ decision: 'block', reason }))
+}
+
+/** Codex does not wake the main agent for it, so this may be the end of all work. */
+function subagentEnded({ conversation: { store }, event }: Hook): void {
+  const { phase, prompts } = store.read()
+  if (phase !== 'delegating' || prompts.some(({ agent }) => agent !== event.agent)) return
+  store.apply({ type: 'turnEnded', words: steering.masked(textOf(event.fields.last_assistant_message) ?? '') })
 }

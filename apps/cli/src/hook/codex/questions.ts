@@ -5,7 +5,7 @@ import { answerElicitation } from '../elicitation.ts'
 import { type Hook, readEvent, textOf } from '../event.ts'
 import * as steering from '../steering.ts'
 import { type Message, type Thread, withThread } from './daemon.ts'
-import { interrupt, isKeeper, tell } from './turns.ts'
+import { answersOpening, interrupt, isKeeper, tell } from './turns.ts'
 
 type Asked = { id: string; question: string; header: unknown; options: unknown[]; isSecret: boolean }
 type Answered = Asked & { answer: string }
@@ -25,9 +25,7 @@ function readQuestions(input: unknown): Asked[] {
 const labelOf = (questions: Asked[]): string => questions.map(({ question }) => question).join('\n\n')
 
 const inWords = (answers: Answered[]): string =>
-  ['The user answered your questions through Beckon.', ...answers.map((one) => `${one.question}\n${one.answer}`)].join(
-    '\n\n',
-  )
+  [answersOpening, ...answers.map((one) => `${one.question}\n${one.answer}`)].join('\n\n')
 
 /** Asks them as Claude Code's are asked. A secret stays at the terminal, since its answer would be stored by the relay. */
 async function ask(hook: Hook, questions: Asked[], deliver: (answers: Answered[]) => Promise<void>): Promise<void> {

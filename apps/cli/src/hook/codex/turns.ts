@@ -9,9 +9,12 @@ import { asInput, withThread } from './daemon.ts'
 /** The note itself goes with the hook of the turn that this starts, so it counts as received only if one does start. */
 const pointer = 'I sent you a note through Beckon. Act on it.'
 
+export const answersOpening = 'The user answered your questions through Beckon.'
+
 /** Whether we wrote this prompt. The run's task is then the note's own words, or stays as it was. */
 export const isOurPrompt = (prompt: string): boolean =>
-  prompt === pointer || prompt === words.resumed || /^A note from .*\n.* sent you this through Beckon\./.test(prompt)
+  [pointer, words.resumed, answersOpening].some((ours) => prompt.startsWith(ours)) ||
+  /^A note from .*\n.* sent you this through Beckon\./.test(prompt)
 
 /** Each subagent has a shim too, and only one of them may act for the conversation. */
 export const isKeeper = ({ keeper }: State): boolean => keeper?.pid === process.pid
