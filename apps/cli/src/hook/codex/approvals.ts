@@ -16,7 +16,7 @@ const asOutput = (decision: Decision): object => ({
 function ruleOf({ tool, input }: Permission): string | undefined {
   const { description, ...rest } = Object(input)
   if (tool !== 'Bash' || typeof rest.command !== 'string') return undefined
-  return shortHash(JSON.stringify([rest, textOf(description)?.startsWith('network-access') && description]))
+  return shortHash(JSON.stringify([rest, textOf(description)?.startsWith('network-access') ? description : null]))
 }
 
 /** An agent might write our files, but cannot answer a question. So the relay's record of the answer is what counts. */
