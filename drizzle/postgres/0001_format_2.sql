@@ -104,6 +104,7 @@ ALTER TABLE "runs" ADD COLUMN "control" text;--> statement-breakpoint
 ALTER TABLE "runs" ADD COLUMN "lost_at" bigint;--> statement-breakpoint
 ALTER TABLE "updates" ADD COLUMN "stall" text;--> statement-breakpoint
 ALTER TABLE "notes" ADD COLUMN "passed_on_at" bigint;--> statement-breakpoint
+ALTER TABLE "notes" ADD COLUMN "by_link" boolean;--> statement-breakpoint
 ALTER TABLE "notes" ADD COLUMN "question_id" text;--> statement-breakpoint
 ALTER TABLE "attachments" ADD COLUMN "digest" text;--> statement-breakpoint
 ALTER TABLE "attachments" ADD COLUMN "name" text;--> statement-breakpoint

@@ -119,6 +119,7 @@ ALTER TABLE `runs` ADD `lost_at` integer;--> statement-breakpoint
 CREATE INDEX `runs_lost` ON `runs` (`lost_at`) WHERE lost_at is not null;--> statement-breakpoint
 ALTER TABLE `updates` ADD `stall` text;--> statement-breakpoint
 ALTER TABLE `notes` ADD `passed_on_at` integer;--> statement-breakpoint
+ALTER TABLE `notes` ADD `by_link` integer;--> statement-breakpoint
 ALTER TABLE `notes` ADD `question_id` text;--> statement-breakpoint
 CREATE INDEX `notes_about` ON `notes` (`question_id`,`created_at`) WHERE about is not null;--> statement-breakpoint
 ALTER TABLE `attachments` ADD `digest` text;--> statement-breakpoint

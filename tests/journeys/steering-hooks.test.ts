@@ -1,8 +1,10 @@
-import { afterAll, expect, onTestFinished, test } from 'vitest'
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest'
+import { apiCaller } from '../support/api.ts'
 import { answerNext, nextQuestion } from '../support/cli.ts'
 import { startHookedAgent } from '../support/hooked-agent.ts'
 import { startProxy } from '../support/mcp-proxy.ts'
 import { startProgramClock } from '../support/program-clock.ts'
+import { linkCredential, startService } from '../support/push.ts'
 import { launchRelay } from '../support/relay-process.ts'
 import { steer } from '../support/steering.ts'
 
@@ -59,6 +61,36 @@ test('a call and a prompt wait in one run on one request, and Stop ends both', a
   expect((await prompt).hookSpecificOutput.decision).toMatchObject({ behavior: 'deny', interrupt: true })
   expect((await asked).text).toContain('WITHDRAWN')
   await phone.shows({ state: 'idle' })
+})
+
+test("Stop does not leave the client's own question, or a server's form, waiting at the terminal", async () => {
+  const { agent, phone, user } = await start({ withShim: true })
+  const input = { questions: [{ question: 'Which colour?', options: [{ label: 'Red' }, { label: 'Blue' }] }] }
+  const question = agent.hook('PreToolUse', { tool_name: 'AskUserQuestion', tool_input: input })
+  const form = agent.hook('Elicitation', { message: 'Go on?', requested_schema: { type: 'object', properties: {} } })
+  await expect.poll(async () => (await user.get('/questions?state=open')).body.items).toHaveLength(2)
+  await phone.control('stop')
+  expect(await Promise.all([question, form])).toMatchObject([denied, { hookSpecificOutput: { action: 'decline' } }])
+  await phone.shows({ state: 'idle' })
+})
+
+test("an answer link's note waits for the agent's next call, and no hook brings it", async () => {
+  const { agent, phone, user } = await start({ withShim: true })
+  const bark = await startService()
+  onTestFinished(bark.close)
+  expect((await user.post('/channels', { kind: 'bark', url: `${bark.url}/ExampleDeviceKey123456` })).status).toBe(201)
+  const asked = agent.shim.ask({ message: 'Which colour?' })
+  const url = await vi.waitUntil(() => bark.requests[0]?.json?.url, { timeout: 20_000 })
+  await answerNext(user, { text: 'Red' })
+  await asked
+  const link = apiCaller(relay.url, linkCredential(url))
+  expect((await link.post(`/runs/${(await phone.run()).id}/notes`, { text: 'By link' })).status).toBe(201)
+  await phone.note('Signed in')
+
+  const { hookSpecificOutput } = await vi.waitUntil(() => agent.call('PostToolBatch'), { timeout: 20_000 })
+  expect(hookSpecificOutput.additionalContext).not.toContain('By link')
+  expect(hookSpecificOutput.additionalContext).toContain('Signed in')
+  expect((await agent.shim.notify({ message: 'Hi' })).text).toContain('By link')
 })
 
 test("a turn's end leaves a background subagent's prompt open, and its calls get no note", async () => {

@@ -27,7 +27,7 @@ export const Progress = z.object({
     })
     .optional(),
   confirms: Id.optional().describe('The control that has taken effect'),
-  lifts: Id.optional().describe('The pause that was lifted on the machine itself'),
+  lifts: Id.optional().describe('The pause or stop that has ended on the machine itself'),
 })
 export type Progress = z.infer<typeof Progress>
 

@@ -48,9 +48,11 @@ export function linkToRelay({ environment, client, runId, store, describe }: Pla
   async function watch(sequence: number, seconds: number, signal: AbortSignal | undefined): Promise<Watched> {
     const state = store.read()
     const { remoteMode, control, notes, outageSince } = state
+    const isBetweenHooks = seconds === 0 && isReported(state) && state.phase !== 'ended' && !state.keeper?.lasting
+    const life = isBetweenHooks && { aliveSeconds: unkeptSeconds }
     const body = {
       watcher: { id: runId, sequence, renews },
-      run: isKnownToRelay(state) ? await describe() : undefined,
+      run: isKnownToRelay(state) ? { ...(await describe()), ...life } : undefined,
       questions: openQuestions(state),
       // After an outage, knowing nothing makes it return at once, which shows that the relay is there.
       known: outageSince ? {} : { remoteMode, control, notes: notes.map(({ id }) => id) },
@@ -67,8 +69,9 @@ export function linkToRelay({ environment, client, runId, store, describe }: Pla
     const pending = await client.call('GET /runs/:id/pending', { params }, { ...quickly, signal })
     const save = (name: string, content: Uint8Array | string): Promise<string> =>
       saveAnswerFile(environment, name, content)
+    // Whoever holds an answer link must not steer, so such a note only rides on the agent's next call.
     const notes = pending.notes
-      .filter((note) => wanted.some(({ id }) => id === note.id))
+      .filter((note) => !note.byLink && wanted.some(({ id }) => id === note.id))
       .map(async (note) => ({
         id: note.id,
         text: await describeNote(client, note, save),

@@ -44,6 +44,12 @@ test('a stop outlasts a pause, a resume and a turn that the client starts by its
   expect(play(...stopped, turn).brake).toBe('pause')
 })
 
+test('a stop that no longer holds is taken back, even if the run was never idle', () => {
+  const stopped = [hooked, shim, heard(), turn, control('stop')]
+  const lifted = (...events) => reports(play(...stopped, ...events)).flatMap(({ lifts }) => lifts ?? [])
+  expect([lifted(), lifted(turn), lifted(control('pause'), turn)]).toEqual([[], ['stop'], []])
+})
+
 test('a note from before a stop does not start the agent again, and a later one does, once', () => {
   const stop = control('stop').control
   const stopped = [hooked, turn, ...note('early'), heard({ control: stop, notes: ['early'] }), { type: 'turnEnded' }]

@@ -9,6 +9,10 @@ export const mostErrands = 40
 
 export function after(before: State, event: Event, now: number): State {
   const state = change(before, event, now)
+  // The relay cannot always tell that a new turn has begun, and would go on showing the stop as holding.
+  if (before.brake === 'stop' && !state.brake && state.control) {
+    return report({ ...state, confirmed: true }, now, { lifts: state.control })
+  }
   if (state.confirmed || !state.control || !isReported(state)) return state
   // Tools may be held through the shim alone, so without one a brake is confirmed only once it is seen to be met.
   const isMet = event.type === 'toolBraked' || event.type === 'stepEnded' || (state.brake === 'stop' && state.turn.over)

@@ -86,43 +86,61 @@ export const claudeCode: Adapter = {
   },
 }
 
+/** Alone, `continue` would let the tool run. */
+const denial = (reason: string): object => ({
+  continue: false,
+  stopReason: reason,
+  hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason },
+})
+
+/** A prompt that a stop cuts short gets `refusal`, or it would stay open at the terminal and the turn with it. */
+async function promptedUnlessStopped(
+  hook: Hook,
+  answer: (hook: Hook) => Promise<void>,
+  { refusal, label }: { refusal: () => object; label?: string },
+): Promise<void> {
+  let decided = false
+  function output(decision: object): Promise<void> {
+    decided = true
+    return hook.output(decision)
+  }
+  await steering.prompted({ ...hook, output }, answer, label)
+  if (!decided && steering.isStopped(hook)) await hook.output(refusal())
+}
+
 async function beforeTool(hook: Hook): Promise<void> {
   if (!hook.event.tool) return
   const reason = await steering.beforeTool(hook, holdSeconds)
-  if (reason) {
-    // Alone, `continue` would let this tool run.
-    const denial = { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason }
-    return hook.output({ continue: false, stopReason: reason, hookSpecificOutput: denial })
-  }
+  if (reason) return hook.output(denial(reason))
   // That tool has a command hook of its own beside the shim's, and only one of them may ask.
-  if (hook.event.tool === 'AskUserQuestion' && !hook.flags.includes('--shim')) {
-    await steering.prompted(hook, answerChoices, textOf(Object(hook.event.input).questions?.[0]?.question))
+  if (hook.event.tool !== 'AskUserQuestion' || hook.flags.includes('--shim')) return
+  function refusal(): object {
+    steering.halted(hook)
+    return denial(steering.words.stopped)
   }
+  const label = textOf(Object(hook.event.input).questions?.[0]?.question)
+  await promptedUnlessStopped(hook, answerChoices, { refusal, label })
 }
 
 async function askPermission(hook: Hook): Promise<void> {
   if (!hook.event.tool || hook.event.tool === 'AskUserQuestion') return
-  let decided = false
   function output(decision: object): Promise<void> {
-    decided = true
     if (Object(decision).hookSpecificOutput?.decision?.interrupt) steering.halted(hook)
     return hook.output(decision)
   }
-  await steering.prompted({ ...hook, output }, answerPermission)
-  if (decided || !steering.isStopped(hook)) return
   const decision = { behavior: 'deny', message: steering.words.stopped, interrupt: true }
-  await output({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } })
+  const refusal = (): object => ({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } })
+  await promptedUnlessStopped({ ...hook, output }, answerPermission, { refusal })
 }
 
 function askServersForm(hook: Hook): Promise<void> {
   const { mcp_server_name, message, requested_schema: schema } = hook.event.fields
   const asked = { server: textOf(mcp_server_name) ?? 'An MCP server', message: textOf(message), schema }
   const wrap = (result: object): object => ({ hookSpecificOutput: { hookEventName: 'Elicitation', ...result } })
-  return steering.prompted(
-    hook,
-    (held) => answerElicitation(held, asked, wrap),
-    `${asked.server}: ${asked.message ?? ''}`,
-  )
+  return promptedUnlessStopped(hook, (held) => answerElicitation(held, asked, wrap), {
+    refusal: () => wrap({ action: 'decline' }),
+    label: `${asked.server}: ${asked.message ?? ''}`,
+  })
 }
 
 /** This hook runs in the background from each prompt on, since a turn that fails or is stopped fires no Stop. */

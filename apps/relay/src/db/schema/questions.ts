@@ -241,6 +241,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       /** When it went to another run as a note, its own run having ended. */
       passedOnAt: integer(),
       by: text().notNull(),
+      byLink: boolean(),
       /** The question that `about` quotes. It is no foreign key, since a retry may outlive that question. */
       questionId: text(),
       about: text(),

@@ -23,7 +23,7 @@ export type Runs = {
   report(tx: Tx, caller: TokenCaller, report: RunReport): Promise<Row<'runs'>>
   list(caller: UserCaller): Promise<Run[]>
   read(caller: UserCaller, id: string): Promise<Run>
-  /** Keeps the run live for one more held request, and gives that heartbeat's id. Undefined if there is no such run. */
+  /** Keeps the run live for one more held request, or longer if it asks. Gives that heartbeat's id, if the run exists. */
   renew(tx: Tx, caller: TokenCaller, id: string, first: RunReport | undefined): Promise<string | undefined>
   /** With a heartbeat's id, it ends the run only if no later heartbeat has come. */
   end(caller: TokenCaller, id: string, heartbeatId?: string): Promise<void>
@@ -121,7 +121,8 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
 
     async renew(tx, caller, id, first) {
       const heartbeatId = newId(clock.now())
-      const aliveUntil = clock.now() + (limits.pollSeconds + graceSeconds) * 1000
+      const seconds = Math.max(limits.pollSeconds + graceSeconds, first?.aliveSeconds ?? 0)
+      const aliveUntil = clock.now() + Math.ceil(seconds * 1000)
       if (first && !(await store.findRun(tx, caller, id))) await report(tx, caller, { ...first, id })
       await revive(tx, caller, id)
       const renewed = await store.renewRun(tx, { id, tokenId: caller.tokenId, heartbeatId, aliveUntil })

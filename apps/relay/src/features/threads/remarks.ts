@@ -20,7 +20,7 @@ export const remarksAsNotes: QuestionObserver = {
     if (text.trim() === '' && attachments.length === 0) return
     if (!(await liveRunIds(tx, [runId], at)).has(runId)) return
 
-    const unsent = { idempotencyKey: null, receivedAt: null, passedOnAt: null }
+    const unsent = { idempotencyKey: null, byLink: false, receivedAt: null, passedOnAt: null }
     const quoting = { questionId: id, about: excerpt(question.message) }
     await insertNote(tx, { id: newId(at), runId, createdAt: at, by, text, attachments, ...quoting, ...unsent })
     await holdAttachments(tx, { runId }, attachments)

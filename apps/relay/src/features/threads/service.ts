@@ -84,6 +84,7 @@ export function createThreads({ db, clock }: Platform, quotas: Quotas): Threads 
           receivedAt: null,
           passedOnAt: null,
           by: caller.name,
+          byLink: caller.kind === 'link',
           questionId: question?.id ?? '',
           about: question ? excerpt(question.message) : null,
           // An answer that is sent on to another run brings its images, which were checked when it was given.
@@ -160,5 +161,6 @@ function requireOwnClosedQuestion(question: Row<'questions'> | undefined, runId:
 
 function viewNote(note: Row<'notes'>): Note {
   const { id, runId, text, attachments, about, by, createdAt, receivedAt, passedOnAt } = note
-  return { id, runId, text, attachments, about, by, createdAt, receivedAt, passedOnAt }
+  const byLink = note.byLink || undefined
+  return { id, runId, text, attachments, about, by, byLink, createdAt, receivedAt, passedOnAt }
 }

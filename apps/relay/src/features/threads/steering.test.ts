@@ -131,6 +131,13 @@ test("a watch tells another token nothing of a run's notes, control or questions
   expect((await other.post(`${path}/progress`, { run, sequence: 99, state: 'idle' })).status).toBe(409)
 })
 
+test('a look between two hooks keeps the run live for as long as it asks', async () => {
+  const { relay, run, watch, read } = await setUp()
+  await watch({ run: { ...run, aliveSeconds: 1800 } }, 0)
+  relay.clock.advance(600_000)
+  expect(await read()).toMatchObject({ state: 'working', stall: null })
+})
+
 test('a stall is stored once, however often it is reported', async () => {
   const { report, read, stalls } = await setUp()
   const stall = { id: 'turn-1', kind: 'turn_ended', message: 'All tests pass.' }
