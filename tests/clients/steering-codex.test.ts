@@ -32,6 +32,11 @@ const ways = {
   // The flag stands in for the user's trust in /hooks, which `codex exec` cannot ask for.
   exec: (scene) =>
     startClient('codex', { ...scene, flags: ['--dangerously-bypass-hook-trust', '-s', 'workspace-write'] }),
+  'exec that asks': (scene) =>
+    startClient('codex', {
+      ...scene,
+      flags: ['--dangerously-bypass-hook-trust', '-c', 'approval_policy="on-request"'],
+    }),
   terminal: (scene) => trustHooks(startInTerminal('codex', scene)),
   'terminal with no daemon': (scene) => trustHooks(startInTerminal('codex', { ...scene, flags: ['--no-daemon'] })),
 }
@@ -285,4 +290,13 @@ test("a subagent's prompt outlives the main agent's turn, and a later note goes 
     .poll(() => codex.turns.filter((turn) => turn.includes('For the lead')).map(isHelper), patiently)
     .toContain(false)
   expect(await codex.phone.runs()).toHaveLength(1)
+})
+
+test('a client that is killed in mid-turn notifies', async () => {
+  // Outside the sandbox, the command's parent is Codex.
+  const codex = await start('exec that asks', () => [escalate('sleep 1; kill -9 $PPID', 'End it')])
+  await codex.phone.shows({ state: 'asking' })
+  await codex.choose('Allow')
+  await expect(codex.finished).rejects.toThrow()
+  await expect.poll(codex.phone.stalls, patiently).toEqual([['lost', expect.stringContaining('kill -9')]])
 })
