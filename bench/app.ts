@@ -71,7 +71,6 @@ export async function run(): Promise<void> {
     await first.close()
 
     const [markedPath, markedLink] = await askWithLink(marked)
-    await user.delete(`/channels/${channel.body.id}`)
 
     async function fresh(to: string, text: string): Promise<number> {
       const context = await (to.includes('#link=') ? openContext(browser, { origin: relay.url }) : phone())
@@ -86,6 +85,8 @@ export async function run(): Promise<void> {
       () => timeToShow(installed, path, message),
     ]
     const [floor, cold, byLink, coldMarked, markedByLink, warm] = await interleave(visits, rounds, (visit) => visit())
+    // Its links end with it, and the long list below needs no notifications.
+    await user.delete(`/channels/${channel.body.id}`)
 
     async function frameTime(open: number): Promise<number> {
       const page = await slowPage(await phone())
