@@ -49,7 +49,8 @@ test('with no shim, the hook alone brings a note once, holds for a pause, and st
 })
 
 test('a call and a prompt wait in one run on one request, and Stop ends both', async () => {
-  const { agent, phone, proxy, user } = await start({ withShim: true })
+  // The hook and the shim then have only their parent in common.
+  const { agent, phone, proxy, user } = await start({ withShim: true, env: { CLAUDE_PID: undefined } })
   const asked = agent.shim.ask({ message: 'Which colour?' })
   const prompt = agent.hook('PermissionRequest', bash)
   const open = async () => (await user.get('/questions?state=open')).body.items

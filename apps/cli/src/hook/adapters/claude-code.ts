@@ -14,6 +14,10 @@ const terminalPrompts = ['permission_prompt', 'elicitation_dialog', 'elicitation
 const passiveTasks = ['shell', 'monitor']
 const finishedTasks = ['completed', 'failed', 'killed']
 
+/** Our parent is the client too, unless a shell stays in between. */
+const clientPid = ({ conversation }: Hook): number =>
+  Number(conversation.environment.variables.CLAUDE_PID ?? process.ppid)
+
 export const claudeCode: Adapter = {
   // VS Code and Cursor also run the hooks in Claude Code's settings. Each adds a field that Claude Code never sends.
   read: (fields) => ('timestamp' in fields || 'cursor_version' in fields ? undefined : readEvent(fields)),
@@ -24,10 +28,10 @@ export const claudeCode: Adapter = {
     return hasOnlyFirstHooks({ ...environment, directory }, 'claude-code') ? [] : ['pause', 'resume', 'stop']
   },
 
-  links({ conversation, event }) {
-    const { CLAUDE_PID } = conversation.environment.variables
+  links(hook) {
+    const { event } = hook
     const isOurs = event.name === 'PreToolUse' && /__(interactive_feedback|notify_user)$/.test(event.tool ?? '')
-    return [...(CLAUDE_PID ? [processLink(CLAUDE_PID)] : []), ...(isOurs ? [`call ${event.toolUseId}`] : [])]
+    return [processLink(clientPid(hook)), ...(isOurs ? [`call ${event.toolUseId}`] : [])]
   },
 
   async serve(hook) {
@@ -145,8 +149,8 @@ function askServersForm(hook: Hook): Promise<void> {
 
 /** This hook runs in the background from each prompt on, since a turn that fails or is stopped fires no Stop. */
 async function wakeWhenWanted(hook: Hook): Promise<void> {
-  const { CLAUDE_PID, CLAUDE_CODE_SESSION_ATTENDED, CLAUDE_CODE_ENTRYPOINT } = hook.conversation.environment.variables
-  const pid = Number(CLAUDE_PID ?? process.ppid)
+  const { CLAUDE_CODE_SESSION_ATTENDED, CLAUDE_CODE_ENTRYPOINT } = hook.conversation.environment.variables
+  const pid = clientPid(hook)
   // Without a terminal it waits 30 s for this hook before it exits, so there the hook stays only where it is of use.
   const headless = CLAUDE_CODE_SESSION_ATTENDED === '0' || CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk') === true
   if (headless) {
