@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { launchRelay } from '../tests/support/relay-process.ts'
 import { launchReplicas } from '../tests/support/replicas.ts'
 import { beckonPair } from './peers/index.ts'
 import { openConnection } from './support/connection.ts'
 import { cyclesPerSecond, wakeTime } from './support/cycles.ts'
-import { atMost, interleave, printTable } from './support/figures.ts'
+import { atLeast, atMost, interleave, printTable } from './support/figures.ts'
 import { startCountingPostgres } from './support/postgres-totals.ts'
 
 export async function run(): Promise<void> {
   const postgres = await startCountingPostgres()
   const replicas = await launchReplicas(postgres.url, { env: { BECKON_QUOTAS: 'off' } })
+  const alone = await launchRelay({ env: { BECKON_QUOTAS: 'off' } })
   const pairs = []
   try {
     const user = await replicas[0].addUser('bench')
@@ -20,7 +22,14 @@ export async function run(): Promise<void> {
     }
 
     const crowd = await Promise.all(Array.from({ length: 64 }, (_, n) => connect(n % 2, (n + 1) % 2)))
-    const [rate] = await interleave([crowd], 3, () => cyclesPerSecond(crowd, 3))
+    const own = await alone.addUser('bench')
+    const onSqlite = await Promise.all(
+      crowd.map(async () =>
+        beckonPair(await openConnection(alone.port, own.agent.headers), await openConnection(alone.port, own.headers)),
+      ),
+    )
+    pairs.push(...onSqlite)
+    const [rate, sqliteRate] = await interleave([crowd, onSqlite], 3, (clients) => cyclesPerSecond(clients, 3))
     const [local, across] = await interleave([await connect(0, 0), await connect(0, 1)], 5, (pair) =>
       wakeTime(pair, 100),
     )
@@ -42,6 +51,8 @@ export async function run(): Promise<void> {
         ['The same on the other replica', across, ''],
         ['Ratio', across / local, atMost(across / local, 2)],
         ['Cycles a second across replicas, 64 clients', rate, ''],
+        ['The same on one relay with SQLite', sqliteRate, ''],
+        ['Ratio', rate / sqliteRate, atLeast(rate / sqliteRate, 0.2)],
         ['Statements a second, idle', idle, ''],
         ['Statements a second, with 2,000 held polls', holding, ''],
         ['Database connections in use, with 2,000 held polls', busy, ''],
@@ -49,7 +60,7 @@ export async function run(): Promise<void> {
     )
   } finally {
     for (const pair of pairs) pair.close()
-    await Promise.all(replicas.map((replica) => replica.remove()))
+    await Promise.all([...replicas, alone].map((relay) => relay.remove()))
     await postgres.remove()
   }
 }

@@ -13,7 +13,7 @@ export type Connection = { orm: Orm; tables: Tables }
 export type Prepared<Result> = { execute(values?: Record<string, unknown>): PromiseLike<Result> }
 
 /** A hot query with placeholders, built and prepared once for each connection. */
-export type Statement<Result> = (connection: Connection) => { prepare(): Prepared<Result> }
+export type Statement<Result> = (connection: Connection) => { prepare(name?: string): Prepared<Result> }
 
 export function statement<Result>(build: Statement<Result>): Statement<Result> {
   return build
@@ -43,12 +43,15 @@ export type Database = {
   close(): Promise<void>
 }
 
-export function statementRunner(connection: Connection, adapt = (query: Prepared<unknown>) => query): Tx['run'] {
+type RunnerOptions = { adapt?(query: Prepared<unknown>): Prepared<unknown>; named?: boolean }
+
+/** PostgreSQL keeps the plan of a statement that has a name. */
+export function statementRunner(connection: Connection, { adapt = (query) => query, named }: RunnerOptions): Tx['run'] {
   const prepared = new Map<Statement<unknown>, Prepared<unknown>>()
   return <Result>(statement: Statement<Result>, values?: Record<string, unknown>) => {
     let query = prepared.get(statement)
     if (!query) {
-      query = adapt(statement(connection).prepare())
+      query = adapt(statement(connection).prepare(named ? `s${prepared.size}` : undefined))
       prepared.set(statement, query)
     }
     // The map's key is the statement, so this is the query that it built.

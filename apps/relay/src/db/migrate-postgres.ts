@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { readMigrationFiles } from 'drizzle-orm/migrator'
 import pg from 'pg'
 import { OperatorError } from '../platform/operator-error.ts'
-import { beginWrite } from './postgres-transaction.ts'
+import { beginLeased } from './postgres-transaction.ts'
 
 /**
  * Applies drizzle's migrations in one transaction. Its own migrator takes no lock, so replicas that start together
@@ -21,7 +21,7 @@ export async function migratePostgres(settings: pg.ClientConfig, folder: string)
         `The database's encoding is ${server.server_encoding}. Create one with ENCODING 'UTF8' and use that.`,
       )
     }
-    await client.query(beginWrite)
+    await client.query(beginLeased)
     await client.query("select pg_advisory_xact_lock(hashtextextended('migrations', 0))")
     await client.query(
       'create table if not exists __drizzle_migrations (hash text not null, created_at bigint not null)',

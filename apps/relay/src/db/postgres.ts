@@ -15,12 +15,14 @@ import {
 import { migratePostgres } from './migrate-postgres.ts'
 import { explainFailure, explainStartFailure, isConnectionLost } from './postgres-errors.ts'
 import { listenForWakeups } from './postgres-listener.ts'
-import { beginWrite } from './postgres-transaction.ts'
+import { beginLeased, leaseSession } from './postgres-transaction.ts'
 import { defineTables } from './schema/index.ts'
 import { asSqlite, postgresKit } from './schema/kit.ts'
 import { createWakeups, type Wakeup } from './wakeups.ts'
 
 export type PostgresOptions = { url: string; migrations: string; log: Log }
+
+type Session = { queries: Pick<Tx, 'orm' | 'tables' | 'run'>; begin: string }
 
 const deadlock = '40P01'
 
@@ -47,17 +49,23 @@ export async function openPostgres({ url, migrations, log }: PostgresOptions): P
   const listener = await listenForWakeups({ settings, pool, wakeups, log })
   const inside = new AsyncLocalStorage<{ open: boolean }>()
   // A statement that is prepared on the pool would run outside the transaction, so each connection has its own.
-  const sessions = new WeakMap<pg.PoolClient, Pick<Tx, 'orm' | 'tables' | 'run'>>()
+  const sessions = new WeakMap<pg.PoolClient, Session>()
 
-  function begin(client: pg.PoolClient, raised: Wakeup[]): Tx {
-    let session = sessions.get(client)
-    if (!session) {
-      const connection: Connection = { orm: asSqlite(drizzle(client, { casing: 'snake_case' })), tables }
-      session = { ...connection, run: statementRunner(connection) }
-      sessions.set(client, session)
-    }
+  async function openSession(client: pg.PoolClient): Promise<Session> {
+    // A pooler makes up the process id that it greets with. Behind one, no name or setting outlasts a transaction.
+    const { rows } = await client.query('select pg_backend_pid() as id')
+    const direct = rows[0].id === Reflect.get(client, 'processID')
+    if (direct) await client.query(leaseSession)
+    const connection: Connection = { orm: asSqlite(drizzle(client, { casing: 'snake_case' })), tables }
+    const run = statementRunner(connection, { named: direct })
+    const session = { queries: { ...connection, run }, begin: direct ? 'begin' : beginLeased }
+    sessions.set(client, session)
+    return session
+  }
+
+  function txOf(client: pg.PoolClient, { queries }: Session, raised: Wakeup[]): Tx {
     return {
-      ...session,
+      ...queries,
       wake: (topic, payload = '') => void raised.push([topic, payload]),
       lock: async (key) => void (await client.query('select pg_advisory_xact_lock(hashtextextended($1, 0))', [key])),
     }
@@ -81,8 +89,9 @@ export async function openPostgres({ url, migrations, log }: PostgresOptions): P
     const scope = { open: true }
     let broken = false
     try {
-      if (writes) await client.query(beginWrite)
-      const result = await inside.run(scope, async () => work(begin(client, raised)))
+      const session = sessions.get(client) ?? (await openSession(client))
+      if (writes) await client.query(session.begin)
+      const result = await inside.run(scope, async () => work(txOf(client, session, raised)))
       if (writes) await commit(client, raised)
       return result
     } catch (thrown) {

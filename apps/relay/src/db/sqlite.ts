@@ -58,7 +58,7 @@ export async function openSqlite({ file, migrations, log, lockPatienceMs = 10_00
     orm: drizzle(client, { casing: 'snake_case' }) as unknown as Connection['orm'],
     tables: defineTables(sqliteKit),
   }
-  const session = { ...connection, run: statementRunner(connection, withPlan) }
+  const session = { ...connection, run: statementRunner(connection, { adapt: withPlan }) }
   const wakeups = createWakeups()
   const control = (text: string) => {
     const prepared = client.prepare(text)
