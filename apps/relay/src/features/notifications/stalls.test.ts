@@ -26,6 +26,8 @@ test.each([
   await stall(kind, 'The **last** words')
   const { notification } = await phone.push()
   expect(notification).toMatchObject({ title, body: 'The last words', navigate: `${relay.url}/agents/${run.id}` })
+  // Or the clock would pass the lease of a delivery that is still being recorded.
+  await settled(relay)
   relay.clock.advance(minutes(60))
   await settled(relay)
   expect(phone.requests.map(({ headers }) => headers.urgency)).toEqual(['high'])
