@@ -119,6 +119,8 @@ export async function carryOut(desk: Desk, { changes, finish }: Plan): Promise<v
 }
 
 async function refuseTakenPort(desk: Desk, { config, url }: DeskSettings): Promise<void> {
+  // An address that is not this machine's is refused before anything is sent to it, or a working relay is stopped.
+  await (await listen({ ...config, port: 0 })).close(0)
   const earlier = readRecord(desk)
   if (runningPid(desk) !== undefined && (!earlier || new URL(earlier.url).port === new URL(url).port)) return
   if (await answers(url)) {

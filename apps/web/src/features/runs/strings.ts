@@ -38,7 +38,7 @@ export const strings = defineStrings({
     noteHint: {
       working: 'The agent gets it at its next step.',
       asking: 'The agent gets it, but not as an answer.',
-      idle: 'It starts the agent’s next turn.',
+      idle: 'It starts the next turn, if its client can be woken.',
       stuck: 'The agent gets it once it can go on.',
       paused: 'The agent gets it after you resume.',
       ended: '',
@@ -127,7 +127,7 @@ export const strings = defineStrings({
     noteHint: {
       working: '智能体会在下一步收到。',
       asking: '智能体会收到，但不会当作回答。',
-      idle: '留言会让智能体开始下一轮。',
+      idle: '如果客户端能被唤醒，留言会开始下一轮。',
       stuck: '智能体能继续时就会收到。',
       paused: '继续运行后智能体会收到。',
       ended: '',
