@@ -5,10 +5,10 @@ const suite = process.env.SUITE ?? 'default'
 const relayTests = 'apps/relay/src/**/*.test.ts'
 const unitTests = ['{packages/*,apps/cli,apps/web}/src/**/*.test.{ts,tsx}', relayTests, 'scripts/**/*.test.ts']
 
-/** `testAtSizes` groups the tests that `npm test` leaves to the suite `sizes` under this name. */
+/** `testAtSizes` groups the tests that other suites leave to the suite `sizes` under this name. */
 const otherSizes = suite === 'sizes' ? 'at another size' : undefined
-const sizedTests = readdirSync('tests/browser')
-  .map((name) => `tests/browser/${name}`)
+const sizedTests = ['tests/browser', 'tests/journeys']
+  .flatMap((folder) => readdirSync(folder).map((name) => `${folder}/${name}`))
   .filter((file) => file.endsWith('.test.ts') && readFileSync(file, 'utf8').includes('testAtSizes'))
 
 /** Any other suite is a folder of `tests/`, with a `setup.ts` if it needs programs. */
