@@ -6,7 +6,7 @@ import { headlessShell, launchChromium, openContext } from './browser-launch.ts'
 
 export { lanHost, lanUrl } from './browser-launch.ts'
 
-/** A test at several sizes, with `%s` in its name. `npm test` runs it at the first, and `npm run test:sizes` at the rest. */
+/** A test at several sizes, with `%s` in its name. Its suite runs it at the first, and `npm run test:sizes` at the rest. */
 export function testAtSizes([first, ...rest], name, body) {
   const otherSizes = inject('otherSizes')
   if (otherSizes) describe(otherSizes, () => test.for(rest)(name, body))
