@@ -1,10 +1,10 @@
 import type { Comment } from '@beckon/contract'
 import { isCommentOn, type Line, type Listing, quoteOf, takesComments } from '@beckon/contract/file-lines'
-import { revealedPieces } from '@beckon/contract/reveal'
 import { withoutTerminalEscapes } from '@beckon/markdown/repair'
-import type { ComponentChildren, TargetedKeyboardEvent, VNode } from 'preact'
+import type { TargetedKeyboardEvent, VNode } from 'preact'
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
+import { marked } from '../../ui/marked.tsx'
 import { CommentBox, commentStrings, isPlainTap, type Review } from '../comments/index.ts'
 import { loadHighlighter, useSeen } from '../markdown/index.ts'
 import { colourLines } from './colours.ts'
@@ -13,8 +13,6 @@ import { strings } from './strings.ts'
 /** About as much as a slow phone draws between two frames. */
 const blockSize = { lines: 60, characters: 8_000 }
 const longestShown = 10_000
-/** More elements than this in one line would hold the page. The marks are then plain text. */
-const mostPieces = 200
 const signs: Partial<Record<Line['kind'], string>> = { added: '+', removed: '−' }
 
 type LinesProps = { listing: Listing; review: Review }
@@ -96,6 +94,8 @@ function Row({ line, listing, review, html, comments, isTabStop }: RowProps): VN
 
   // A log's colour codes are noise. In a diff they are part of the change.
   const text = listing.change ? line.text : withoutTerminalEscapes(line.text)
+  // highlight.js escapes the code and adds only spans.
+  const coloured = html && text === line.text && <span dangerouslySetInnerHTML={{ __html: html }} />
   const { edit } = review
   const removed = kind === 'removed' || undefined
   const open = (): void => edit?.open({ path: listing.path, line: number, removed, quote: quoteOf(text) })
@@ -119,11 +119,7 @@ function Row({ line, listing, review, html, comments, isTabStop }: RowProps): VN
         )}
         {listing.change && <span class="line-sign">{signs[kind]}</span>}
         <code>
-          {content(
-            text.slice(0, longestShown),
-            text === line.text ? html : undefined,
-            listing.change ? 'exact' : 'prose',
-          )}
+          {marked(text.slice(0, longestShown), listing.change ? 'exact' : 'prose', coloured)}
           {text.length > longestShown && <mark>{t.cut(text.length - longestShown)}</mark>}
         </code>
       </div>
@@ -132,15 +128,6 @@ function Row({ line, listing, review, html, comments, isTabStop }: RowProps): VN
       ))}
     </div>
   )
-}
-
-/** A line with characters that cannot be seen gives up its colours, to name them. */
-function content(text: string, html: string | undefined, reading: 'exact' | 'prose'): ComponentChildren {
-  const pieces = revealedPieces(text, reading)
-  if (pieces.length > mostPieces) return pieces.map((piece) => piece.text).join('')
-  // highlight.js escapes the code and adds only spans.
-  if (html && !pieces.some(({ mark }) => mark)) return <span dangerouslySetInnerHTML={{ __html: html }} />
-  return pieces.map((piece, index) => (piece.mark ? <mark key={index}>{piece.text}</mark> : piece.text))
 }
 
 /** A file is one stop for Tab, and the arrows go through its lines. */

@@ -1,11 +1,12 @@
 import type { Permission, Question } from '@beckon/contract'
-import { reveal, revealedPieces } from '@beckon/contract/reveal'
+import { reveal } from '@beckon/contract/reveal'
 import { markdownOf, messageOf, type Part, partsOf, titleOf } from '@beckon/contract/tool-use'
 import { EyeOff } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useMemo } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
 import { Notice } from '../../ui/index.ts'
+import { marked } from '../../ui/marked.tsx'
 import { Plan } from '../comments/index.ts'
 import { Markdown, useGradual } from '../markdown/index.ts'
 import { strings } from './strings.ts'
@@ -18,8 +19,6 @@ type RequestProps = {
 }
 
 const linesPerFrame = 300
-/** More elements than this in one line would hold the page. The marks are then plain text. */
-const mostPieces = 200
 
 /** What the agent says it wants, and then exactly what it would do. No part of the input is left out or folded away. */
 export function Request({ question, permission, children }: RequestProps): VNode {
@@ -104,10 +103,4 @@ function SignedLines({ text }: { text: string }): VNode {
       {shown}
     </pre>
   )
-}
-
-function marked(text: string, reading?: 'prose'): ComponentChildren {
-  const pieces = revealedPieces(text, reading)
-  if (pieces.length > mostPieces) return pieces.map((piece) => piece.text).join('')
-  return pieces.map((piece, index) => (piece.mark ? <mark key={index}>{piece.text}</mark> : piece.text))
 }

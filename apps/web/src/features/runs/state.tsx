@@ -8,7 +8,7 @@ import { strings } from './strings.ts'
 /** The one word for a run: its state, why it has stalled, or the control that its machine has yet to confirm. */
 type Standing = Run['state'] | StallKind | 'stopped' | `${NonNullable<Run['control']>['action']}Requested`
 
-export function standingOf({ state, stall, control, live }: Run): Standing {
+function standingOf({ state, stall, control, live }: Run): Standing {
   if (live && control && !control.confirmed) return `${control.action}Requested`
   if (state === 'asking' || state === 'paused') return state
   if (state === 'ended') return stall === 'lost' ? stall : state
