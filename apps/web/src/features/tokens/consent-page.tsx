@@ -1,10 +1,10 @@
-import type { NewToken, Reply } from '@beckon/contract'
+import type { Reply } from '@beckon/contract'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { useAction, useApp, useErrorText, useMe, useResource, useStrings } from '../../app/index.ts'
-import { Actions, Button, Form, LinkButton, Notice, SoloPage, Spinner } from '../../ui/index.ts'
+import { useApp, useErrorText, useMe, useResource, useStrings } from '../../app/index.ts'
+import { LinkButton, Notice, SoloPage, Spinner } from '../../ui/index.ts'
 import { strings } from './strings.ts'
-import { TokenFields } from './token-fields.tsx'
+import { ApprovalForm } from './token-fields.tsx'
 
 /** Where an MCP client sends a person, to be let into `/mcp`. */
 export function ConsentPage(): VNode {
@@ -29,19 +29,12 @@ function Consent({ request, client }: { request: string; client: Reply<'POST /oa
   const t = useStrings(strings)
   const { api } = useApp()
   const { name } = useMe()
-  const [terms, setTerms] = useState<NewToken>({ label: client.name })
   // An app's own scheme opens that app, and leaves this page standing.
   const [left, setLeft] = useState(false)
-  const decide = useAction(
-    async (approved: boolean) => {
-      const { redirect } = await (approved
-        ? api.call('POST /oauth/approve', { body: { request, ...terms } })
-        : api.call('POST /oauth/deny', { body: { request } }))
-      setLeft(true)
-      location.assign(redirect)
-    },
-    { inline: true },
-  )
+  function leave({ redirect }: { redirect: string }): void {
+    setLeft(true)
+    location.assign(redirect)
+  }
 
   if (left)
     return (
@@ -57,17 +50,11 @@ function Consent({ request, client }: { request: string; client: Reply<'POST /oa
         </p>
         <p>{t.consentWarning}</p>
       </Notice>
-      <Form onSubmit={() => decide.run(true)} error={decide.error}>
-        <TokenFields value={terms} onValue={setTerms} />
-        <Actions>
-          <Button disabled={decide.busy} onClick={() => decide.run(false)}>
-            {t.deny}
-          </Button>
-          <Button type="submit" variant="primary" busy={decide.busy}>
-            {t.approve}
-          </Button>
-        </Actions>
-      </Form>
+      <ApprovalForm
+        label={client.name}
+        approve={(terms) => api.call('POST /oauth/approve', { body: { request, ...terms } }).then(leave)}
+        deny={() => api.call('POST /oauth/deny', { body: { request } }).then(leave)}
+      />
     </SoloPage>
   )
 }

@@ -1,11 +1,11 @@
-import type { NewToken, Reply } from '@beckon/contract'
+import type { Reply } from '@beckon/contract'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { useAction, useApp, useErrorText, useMe, useResource, useStrings } from '../../app/index.ts'
-import { Actions, Button, Form, LinkButton, Notice, RelativeTime, SoloPage, Spinner } from '../../ui/index.ts'
+import { useApp, useErrorText, useMe, useResource, useStrings } from '../../app/index.ts'
+import { LinkButton, Notice, RelativeTime, SoloPage, Spinner } from '../../ui/index.ts'
 import { CodeForm, ShortCode } from '../sign-in/index.ts'
 import { strings } from './strings.ts'
-import { TokenFields } from './token-fields.tsx'
+import { ApprovalForm } from './token-fields.tsx'
 
 type DeviceRequest = Reply<'POST /device/preview'> & { code: string }
 type Decision = 'approved' | 'denied'
@@ -54,16 +54,6 @@ function Approval({ request, onDecided }: { request: DeviceRequest; onDecided(de
   const t = useStrings(strings)
   const { api } = useApp()
   const { code, label, address, sameAddress, createdAt } = request
-  const [terms, setTerms] = useState<NewToken>({ label })
-  const decide = useAction(
-    async (decision: Decision) => {
-      if (decision === 'approved') await api.call('POST /device/approve', { body: { code, ...terms } })
-      else await api.call('POST /device/deny', { body: { code } })
-      onDecided(decision)
-    },
-    { inline: true },
-  )
-
   return (
     <SoloPage title={t.connect} description={t.approveHelp(useMe().name)}>
       <ShortCode code={code} />
@@ -73,17 +63,13 @@ function Approval({ request, onDecided }: { request: DeviceRequest; onDecided(de
         </p>
         {!sameAddress && <p>{t.otherAddress}</p>}
       </Notice>
-      <Form onSubmit={() => decide.run('approved')} error={decide.error}>
-        <TokenFields value={terms} onValue={setTerms} />
-        <Actions>
-          <Button disabled={decide.busy} onClick={() => decide.run('denied')}>
-            {t.deny}
-          </Button>
-          <Button type="submit" variant="primary" busy={decide.busy}>
-            {t.approve}
-          </Button>
-        </Actions>
-      </Form>
+      <ApprovalForm
+        label={label}
+        approve={(terms) =>
+          api.call('POST /device/approve', { body: { code, ...terms } }).then(() => onDecided('approved'))
+        }
+        deny={() => api.call('POST /device/deny', { body: { code } }).then(() => onDecided('denied'))}
+      />
     </SoloPage>
   )
 }

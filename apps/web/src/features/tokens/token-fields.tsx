@@ -1,9 +1,32 @@
 import type { NewToken } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import type { VNode } from 'preact'
-import { useMe, useStrings } from '../../app/index.ts'
-import { Select, TextField } from '../../ui/index.ts'
+import { useState } from 'preact/hooks'
+import { useAction, useMe, useStrings } from '../../app/index.ts'
+import { Actions, Button, Form, Select, TextField } from '../../ui/index.ts'
 import { strings } from './strings.ts'
+
+type ApprovalProps = { label: string; approve(terms: NewToken): Promise<void>; deny(): Promise<void> }
+
+/** For a program that asks for a token. `label` is the name that it suggests. */
+export function ApprovalForm({ label, approve, deny }: ApprovalProps): VNode {
+  const t = useStrings(strings)
+  const [terms, setTerms] = useState<NewToken>({ label })
+  const decide = useAction((approved: boolean) => (approved ? approve(terms) : deny()), { inline: true })
+  return (
+    <Form onSubmit={() => decide.run(true)} error={decide.error}>
+      <TokenFields value={terms} onValue={setTerms} />
+      <Actions>
+        <Button disabled={decide.busy} onClick={() => decide.run(false)}>
+          {t.deny}
+        </Button>
+        <Button type="submit" variant="primary" busy={decide.busy}>
+          {t.approve}
+        </Button>
+      </Actions>
+    </Form>
+  )
+}
 
 export function TokenFields({ value, onValue }: { value: NewToken; onValue(value: NewToken): void }): VNode {
   const t = useStrings(strings)
