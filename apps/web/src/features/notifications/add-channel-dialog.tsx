@@ -1,11 +1,4 @@
-import type {
-  Channel,
-  ChannelKind,
-  ChannelOptions,
-  NewBarkChannel,
-  NewNtfyChannel,
-  NewWebhookChannel,
-} from '@beckon/contract'
+import type { Channel, ChannelAddress, ChannelKind, ChannelOptions } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import type { VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
@@ -13,7 +6,7 @@ import { useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import { Actions, Button, Dialog, Form, Notice, Tabs, TextField } from '../../ui/index.ts'
 import { isLoopback } from '../tokens/index.ts'
 import { channelStrings } from './channel-strings.ts'
-import { BarkFields, NtfyFields, WebhookFields } from './destination-fields.tsx'
+import { DestinationFields } from './destination-fields.tsx'
 import { OptionFields } from './option-fields.tsx'
 import { TelegramPairing } from './telegram-pairing.tsx'
 
@@ -24,9 +17,9 @@ export function AddChannelDialog({ team, channels, onAdded, onClose }: Props): V
   const t = useStrings(channelStrings)
   const { api, toast } = useApp()
   const [kind, setKind] = useState<Kind>(team ? 'webhook' : 'bark')
-  const [bark, setBark] = useState<NewBarkChannel>({ kind: 'bark', url: '' })
-  const [ntfy, setNtfy] = useState<NewNtfyChannel>({ kind: 'ntfy', url: '' })
-  const [webhook, setWebhook] = useState<NewWebhookChannel>({ kind: 'webhook', url: '' })
+  // Each tab keeps what was typed in it.
+  const [typed, setTyped] = useState<Partial<Record<Kind, ChannelAddress>>>({})
+  const addressOf = (kind: ChannelAddress['kind']): ChannelAddress => typed[kind] ?? { kind, url: '' }
   const [label, setLabel] = useState('')
   const [options, setOptions] = useState<ChannelOptions>({})
   const relay = useResource(() => api.call('GET /relay')).data
@@ -39,7 +32,7 @@ export function AddChannelDialog({ team, channels, onAdded, onClose }: Props): V
   const add = useAction(
     async () => {
       if (kind === 'telegram') return
-      const body = { ...{ bark, ntfy, webhook }[kind], ...options, label, team }
+      const body = { ...addressOf(kind), ...options, label, team }
       const replaced = lastTried.current
       lastTried.current = undefined
       if (replaced) await api.call('DELETE /channels/:id', { params: { id: replaced } })
@@ -68,9 +61,10 @@ export function AddChannelDialog({ team, channels, onAdded, onClose }: Props): V
           <TelegramPairing onPaired={onAdded} onClose={onClose} />
         ) : (
           <Form onSubmit={add.run}>
-            {kind === 'bark' && <BarkFields channel={bark} onChange={setBark} />}
-            {kind === 'ntfy' && <NtfyFields channel={ntfy} onChange={setNtfy} />}
-            {kind === 'webhook' && <WebhookFields channel={webhook} onChange={setWebhook} />}
+            <DestinationFields
+              channel={addressOf(kind)}
+              onChange={(address) => setTyped({ ...typed, [kind]: address })}
+            />
             <details class="channel-more">
               <summary>{t.more}</summary>
               <div class="stack">

@@ -4,7 +4,7 @@ import { useState } from 'preact/hooks'
 import { useAction, useApp, useStrings } from '../../app/index.ts'
 import { Actions, Button, Dialog, Form, Notice } from '../../ui/index.ts'
 import { channelStrings } from './channel-strings.ts'
-import { BarkFields, NtfyFields, WebhookFields } from './destination-fields.tsx'
+import { DestinationFields } from './destination-fields.tsx'
 
 type Props = { channel: Channel; kind: ChannelAddress['kind']; onChange(): Promise<void>; onClose(): void }
 
@@ -30,9 +30,7 @@ export function AddressDialog({ channel: { id, label, host, form }, kind, onChan
     <Dialog title={t.correctNamed(label)} onClose={onClose}>
       <Form onSubmit={save.run}>
         <p class="muted">{t.correctHelp(host)}</p>
-        {address.kind === 'bark' && <BarkFields channel={address} onChange={setAddress} />}
-        {address.kind === 'ntfy' && <NtfyFields channel={address} onChange={setAddress} />}
-        {address.kind === 'webhook' && <WebhookFields channel={address} onChange={setAddress} />}
+        <DestinationFields channel={address} onChange={setAddress} />
         {save.error && <Notice tone="danger">{save.error}</Notice>}
         <Actions>
           <Button variant="primary" type="submit" busy={save.busy}>

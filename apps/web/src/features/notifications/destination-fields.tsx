@@ -1,4 +1,4 @@
-import type { NewBarkChannel, NewNtfyChannel, NewWebhookChannel, WebhookFormat } from '@beckon/contract'
+import type { ChannelAddress, NewBarkChannel, NewNtfyChannel, NewWebhookChannel, WebhookFormat } from '@beckon/contract'
 import { parseBarkUrl } from '@beckon/contract/bark-url'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
@@ -11,8 +11,14 @@ type Props<Channel> = { channel: Channel; onChange(channel: Channel): void }
 
 const address = { ...verbatim, inputMode: 'url', required: true } as const
 
+export function DestinationFields({ channel, onChange }: Props<ChannelAddress>): VNode {
+  if (channel.kind === 'bark') return <BarkFields channel={channel} onChange={onChange} />
+  if (channel.kind === 'ntfy') return <NtfyFields channel={channel} onChange={onChange} />
+  return <WebhookFields channel={channel} onChange={onChange} />
+}
+
 /** A pasted URL can be read in more than one way, so its server and key are shown to be corrected. */
-export function BarkFields({ channel, onChange }: Props<NewBarkChannel>): VNode {
+function BarkFields({ channel, onChange }: Props<NewBarkChannel>): VNode {
   const t = useStrings(channelStrings)
   const [pasted, setPasted] = useState(channel.url)
   const { url, key, encryption } = channel
@@ -76,7 +82,7 @@ export function BarkFields({ channel, onChange }: Props<NewBarkChannel>): VNode 
   )
 }
 
-export function NtfyFields({ channel, onChange }: Props<NewNtfyChannel>): VNode {
+function NtfyFields({ channel, onChange }: Props<NewNtfyChannel>): VNode {
   const t = useStrings(channelStrings)
   const bind = (name: 'url' | 'token' | 'username' | 'password') => ({
     value: channel[name] ?? '',
@@ -102,7 +108,7 @@ export function NtfyFields({ channel, onChange }: Props<NewNtfyChannel>): VNode 
   )
 }
 
-export function WebhookFields({ channel, onChange }: Props<NewWebhookChannel>): VNode {
+function WebhookFields({ channel, onChange }: Props<NewWebhookChannel>): VNode {
   const t = useStrings(channelStrings)
   const { url, format, secret = '', chatId = '' } = channel
   const telegram = format ? format === 'telegram' : url.includes('api.telegram.org')
