@@ -17,6 +17,8 @@ export const sqliteKit = {
 
 export type Kit = typeof sqliteKit
 
+export const cascade = { onDelete: 'cascade' } as const
+
 function jsonAsText<Value>() {
   return {
     dataType: () => 'text',

@@ -1,15 +1,14 @@
 import type { ChannelConfig, ChannelState, Delivery, DeliveryReason, QuietHours, TelegramBot } from '@beckon/contract'
 import { sql } from 'drizzle-orm'
 import type { AccountTables } from './accounts.ts'
-import type { Kit } from './kit.ts'
+import { cascade, type Kit } from './kit.ts'
 import type { QuestionTables } from './questions.ts'
-
-const cascade = { onDelete: 'cascade' } as const
+import type { RunTables } from './runs.ts'
 
 /** Kept as a code, so that it can be explained in each reader's language. */
 type StoredFailure = { code: string; detail?: string }
 
-export function notificationTables(kit: Kit, tables: AccountTables & QuestionTables) {
+export function notificationTables(kit: Kit, tables: AccountTables & QuestionTables & RunTables) {
   const { table, index, uniqueIndex, text, integer, boolean, json } = kit
   const { names, users, sessions, questions, updates } = tables
 

@@ -2,8 +2,6 @@ import type {
   AnswerKind,
   Attachment,
   Comment,
-  Control,
-  ControlAction,
   Field,
   Option,
   Permission,
@@ -11,33 +9,18 @@ import type {
   QuestionState,
   Recipient,
   RunContext,
-  StallKind,
-  Step,
   Value,
   Vote,
 } from '@beckon/contract'
 import { sql } from 'drizzle-orm'
 import type { AccountTables } from './accounts.ts'
-import type { Kit } from './kit.ts'
-
-/** What a run's hooks last reported. */
-type RunProgress = {
-  sequence: number
-  state: 'working' | 'idle' | 'stuck'
-  since: number
-  task: string | null
-  activity: string | null
-  stall: StallKind | null
-  controls: ControlAction[]
-}
+import { cascade, type Kit } from './kit.ts'
 
 /** One for each user. One that was taken back is kept for its Idempotency-Key, so that a late retry cannot cast it again. */
 type StoredVote = Vote & { userId: string; key: string | null; takenBack?: true }
 
-const cascade = { onDelete: 'cascade' } as const
-
 export function questionTables(kit: Kit, { names, users }: AccountTables) {
-  const { table, index, uniqueIndex, primaryKey, text, integer, boolean, bytes, json } = kit
+  const { table, index, uniqueIndex, primaryKey, text, integer, boolean, json } = kit
   const userId = () =>
     text()
       .notNull()
@@ -175,134 +158,6 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
     (t) => [primaryKey({ columns: [t.questionId, t.createdAt, t.recipientId] })],
   )
 
-  const runs = table(
-    'runs',
-    {
-      id: text().primaryKey(),
-      userId: userId(),
-      tokenId: text().notNull(),
-      startedAt: integer().notNull(),
-      activeAt: integer().notNull(),
-      /** Null once the run has ended. */
-      aliveUntil: integer(),
-      heartbeatId: text(),
-      context: json<RunContext>().notNull(),
-      lastUpdate: text(),
-      progress: json<RunProgress>(),
-      control: json<Control & { id: string }>(),
-      /** When to tell its user that it ended in mid-turn, unless it is back by then. */
-      lostAt: integer(),
-    },
-    (t) => [
-      index('runs_lost').on(t.lostAt).where(sql`lost_at is not null`),
-      index('runs_user').on(t.userId, t.activeAt),
-      index('runs_alive').on(t.aliveUntil).where(sql`alive_until is not null`),
-    ],
-  )
-  const runId = () =>
-    text()
-      .notNull()
-      .references(() => runs.id, cascade)
-
-  const steps = table(
-    'steps',
-    { runId: runId().primaryKey(), updatedAt: integer().notNull(), lines: json<Step[]>().notNull() },
-    (t) => [index('steps_updated').on(t.updatedAt)],
-  )
-
-  const updates = table(
-    'updates',
-    {
-      id: text().primaryKey(),
-      runId: runId(),
-      idempotencyKey: text(),
-      createdAt: integer().notNull(),
-      bytes: integer().notNull(),
-      stall: text().$type<StallKind>(),
-      title: text(),
-      attachments: json<Attachment[]>().notNull(),
-      warnings: json<string[]>().notNull(),
-      message: text().notNull(),
-    },
-    (t) => [
-      index('updates_run').on(t.runId, t.createdAt),
-      uniqueIndex('updates_idempotency').on(t.runId, t.idempotencyKey),
-    ],
-  )
-
-  const notes = table(
-    'notes',
-    {
-      id: text().primaryKey(),
-      runId: runId(),
-      idempotencyKey: text(),
-      createdAt: integer().notNull(),
-      receivedAt: integer(),
-      /** When it went to another run as a note, its own run having ended. */
-      passedOnAt: integer(),
-      by: text().notNull(),
-      byLink: boolean(),
-      /** The question that `about` quotes. It is no foreign key, since a retry may outlive that question. */
-      questionId: text(),
-      about: text(),
-      attachments: json<Attachment[]>().notNull(),
-      text: text().notNull(),
-    },
-    (t) => [
-      index('notes_run').on(t.runId, t.createdAt),
-      index('notes_about').on(t.questionId, t.createdAt).where(sql`about is not null`),
-      uniqueIndex('notes_idempotency').on(t.runId, t.idempotencyKey),
-    ],
-  )
-
-  const attachments = table(
-    'attachments',
-    {
-      id: text().primaryKey(),
-      /** Null once that user is deleted: an image in an answer belongs to the question. */
-      userId: text().references(() => users.id, { onDelete: 'set null' }),
-      /** The token, the user or the answer link that uploaded it, which alone may attach it. */
-      uploader: text().notNull(),
-      createdAt: integer().notNull(),
-      mediaType: text().notNull(),
-      bytes: integer().notNull(),
-      width: integer(),
-      height: integer(),
-      /** SHA-256 of the bytes. Null if they were stored before this was kept. */
-      digest: text(),
-      /** Null for an image. */
-      name: text(),
-      path: text(),
-    },
-    (t) => [index('attachments_user').on(t.userId), index('attachments_created').on(t.createdAt)],
-  )
-  const attachmentId = () =>
-    text()
-      .notNull()
-      .references(() => attachments.id, cascade)
-
-  /** Attachments are stored in pieces, so that no upload or download holds the database or the memory for long. */
-  const attachmentChunks = table(
-    'attachment_chunks',
-    { attachmentId: attachmentId(), position: integer().notNull(), data: bytes().notNull() },
-    (t) => [primaryKey({ columns: [t.attachmentId, t.position] })],
-  )
-
-  /** What holds an attachment: a question with its answer, or a run with its icon, updates and notes. */
-  const attachmentUses = table(
-    'attachment_uses',
-    {
-      attachmentId: attachmentId(),
-      questionId: text().references(() => questions.id, cascade),
-      runId: text().references(() => runs.id, cascade),
-    },
-    (t) => [
-      index('attachment_uses_attachment').on(t.attachmentId),
-      uniqueIndex('attachment_uses_question').on(t.questionId, t.attachmentId),
-      uniqueIndex('attachment_uses_run').on(t.runId, t.attachmentId),
-    ],
-  )
-
   const settings = table('settings', { userId: userId(), key: text().notNull(), value: text().notNull() }, (t) => [
     primaryKey({ columns: [t.userId, t.key] }),
   ])
@@ -310,20 +165,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
   /** An upper bound on the bytes that a user stores. It only grows, and is counted afresh when it meets the quota. */
   const usage = table('usage', { userId: userId().primaryKey(), bytes: integer().notNull() })
 
-  return {
-    usage,
-    questions,
-    recipients,
-    formerRecipients,
-    runs,
-    steps,
-    updates,
-    notes,
-    attachments,
-    attachmentChunks,
-    attachmentUses,
-    settings,
-  }
+  return { usage, questions, recipients, formerRecipients, settings }
 }
 
 export type QuestionTables = ReturnType<typeof questionTables>
