@@ -19,7 +19,7 @@ import {
 } from '../users/index.ts'
 import { pageOrigin, refuseCrossOrigin, signOnMark } from './browser.ts'
 import type { Provider } from './oidc-provider.ts'
-import type { SignIn } from './service.ts'
+import { accountDisabled, type SignIn } from './service.ts'
 
 const lapsed = (): RelayError =>
   new RelayError('invalid_code', 'This sign-on has expired, was used, or began in another browser. Start again.')
@@ -112,7 +112,7 @@ export function addOidcRoutes(platform: Platform, signIn: SignIn): void {
       const identity = await spendIdentity(tx, code, act.now)
       const user = await findUserByIdentity(tx, identity)
       if (user?.disabledAt === null) return { id: user.id }
-      if (user) throw new RelayError('account_disabled', 'This account is disabled. Ask an admin to enable it.')
+      if (user) throw accountDisabled()
       if (!oidcSignUp || (await activeAdminIds(tx)).length === 0) {
         throw new RelayError('forbidden', 'No account here is linked to that sign-on. Ask an admin for an invitation.')
       }

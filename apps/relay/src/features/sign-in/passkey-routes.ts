@@ -30,7 +30,7 @@ import {
   viewPasskey,
 } from '../users/index.ts'
 import { browserLabel, pageOrigin, refuseCrossOrigin } from './browser.ts'
-import type { SignIn } from './service.ts'
+import { accountDisabled, type SignIn } from './service.ts'
 
 const webauthn = () => import('./webauthn.ts')
 
@@ -104,7 +104,7 @@ export function addPasskeyRoutes(platform: Platform, signIn: SignIn): void {
     return signIn.startSession(context, 'passkey', async (tx, { now }) => {
       if (!(await notePasskeyUse(tx, passkey, now))) throw unknown()
       if ((await getUser(tx, passkey.userId)).disabledAt === null) return { id: passkey.userId, byPasskey: true }
-      throw new RelayError('account_disabled', 'This account is disabled. Ask an admin to enable it.')
+      throw accountDisabled()
     })
   })
 

@@ -76,9 +76,7 @@ export async function createSignIn(deps: AppDeps): Promise<SignIn> {
         recordAudit(tx, { ...actOf(context, deps), action: 'session.refused', user: user?.name ?? null }),
       )
       // Only someone who knows the password learns that the account is disabled.
-      throw proof
-        ? new RelayError('account_disabled', 'This account is disabled. Ask an admin to enable it.')
-        : wrongCredentials()
+      throw proof ? accountDisabled() : wrongCredentials()
     },
 
     async confirmPassword(context, { userId, name, sessionId }, password) {
@@ -118,6 +116,10 @@ export async function createSignIn(deps: AppDeps): Promise<SignIn> {
       return me
     },
   }
+}
+
+export function accountDisabled(): RelayError {
+  return new RelayError('account_disabled', 'This account is disabled. Ask an admin to enable it.')
 }
 
 function wrongCredentials(): RelayError {

@@ -83,8 +83,8 @@ export async function resetPassword(tx: Tx, user: UserRow, passwordHash: string 
   // Whoever knew the old password could have linked a sign-on or added a passkey of their own.
   await tx.lock(`passkeys ${user.id}`)
   const removed = await deletePasskeys(tx, { userId: user.id })
-  await updateUser(tx, user.id, { passkeyToSignIn: null, passkeyToApprove: null })
-  await updateUser(tx, user.id, { passwordHash, identity: null, resets: [{ at: act.now, by: act.actor }, ...others] })
+  const resets = [{ at: act.now, by: act.actor }, ...others]
+  await updateUser(tx, user.id, { passwordHash, identity: null, passkeyToSignIn: null, passkeyToApprove: null, resets })
   await signOutEverywhere(tx, user.id, { now: act.now })
   await recordAudit(tx, { ...act, action: 'password.reset', user: user.name })
   for (const { name } of removed)
