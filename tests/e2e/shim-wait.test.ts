@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
@@ -166,4 +167,22 @@ test('a cancel that follows a result, as some clients send, does not undo its re
   await shim.client.notification({ method: 'notifications/cancelled', params: { requestId: 1 } })
   await scene.received(question)
   expect((await shim.notify({ message: 'Done' })).text).not.toContain('Heard once')
+})
+
+test('after its first question a shim makes three requests for each, and still follows a changed setting', async () => {
+  const proxy = await scene.proxy()
+  const shim = await scene.shim({ url: proxy.url })
+  async function requestsForOne() {
+    proxy.seen.length = 0
+    const { question } = await scene.exchange(shim, { message: `Count ${randomUUID()}?` }, { text: 'Yes' })
+    await scene.received(question)
+    await expect.poll(() => proxy.held().length).toBe(1)
+    return proxy.seen.map((line) => line.match(/(\w+)(\?.*)?$/)[1]).sort()
+  }
+  expect(await requestsForOne()).toContain('agent')
+  // A question that overtakes the run's watch on its way to the relay needs a new watch, so one try may cost four.
+  await expect.poll(requestsForOne).toEqual(['questions', 'received', 'watch'])
+
+  await scene.settings({ checkInSeconds: 1, checkInText: 'Tidy up meanwhile.' })
+  expect((await shim.ask({ message: 'The third?' })).text).toMatch(/not approval.*Tidy up meanwhile\./s)
 })

@@ -69,10 +69,10 @@ test('a lost reply to the create makes no duplicate', async () => {
 test('an answer whose receipt is delayed by an outage is not replayed for an identical call', async () => {
   const proxy = await scene.proxy()
   const shim = await scene.shim({ url: proxy.url })
-  const asked = () => proxy.seen.filter((line) => line === 'GET /api/v1/agent').length
-  let refusedSinceSecondCall = 0
-  proxy.meddle = (line) => line.endsWith('/received') && (asked() < 2 || ++refusedSinceSecondCall < 3) && '502'
+  let refusalsLeft = Infinity
+  proxy.meddle = (line) => line.endsWith('/received') && refusalsLeft-- > 0 && '502'
   await scene.exchange(shim, { message: 'Delete it?' }, { text: 'This one' })
+  refusalsLeft = 3
   const { text } = await scene.exchange(shim, { message: 'Delete it?' }, { text: 'Not that one' })
 
   expect(text).toContain('Not that one')

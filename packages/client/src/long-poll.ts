@@ -17,6 +17,8 @@ export type Listener = {
   known(): string[]
   /** Says whether the wait ends for it. */
   hear(news: RunNews): boolean
+  /** Called if the news that the question had closed also said that nothing else is pending for the run. */
+  nothingElse?(): void
 }
 
 /** Polls until the question is no longer open, or the listener ends it. An outage is only a delay, unless the options bound it. */

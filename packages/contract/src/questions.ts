@@ -6,6 +6,7 @@ import { Option } from './options.ts'
 import { inputExcess } from './permission.ts'
 import { page, pageQuery, type Routes, waitQuery } from './route.ts'
 import { RunContext, RunReport } from './run-context.ts'
+import { AgentSettings } from './settings.ts'
 import { Id, list, nonBlankText, Timestamp, text } from './text.ts'
 
 export const QuestionState = z.enum(['open', 'answered', 'withdrawn', 'expired'])
@@ -131,7 +132,11 @@ export type Question = z.infer<typeof Question>
 const seconds = z.number().positive().max(limits.questionLifeMaxSeconds)
 
 export const Call = z
-  .object({ id: Id, waitSeconds: seconds })
+  .object({
+    id: Id,
+    waitSeconds: seconds,
+    checksIn: z.boolean().optional().describe("When asking: the user's `checkInSeconds` shortens the wait"),
+  })
   .describe('One tool call that waits on the question, and how long it will wait')
 export type Call = z.infer<typeof Call>
 
@@ -202,6 +207,13 @@ export type PollQuery = z.infer<typeof PollQuery>
 export const PolledQuestion = Question.extend({ news: RunNews.optional() })
 export type PolledQuestion = z.infer<typeof PolledQuestion>
 
+/** A call that `checksIn` is also told what would otherwise cost it a request each. */
+export const AskedQuestion = Question.extend({
+  settings: AgentSettings.optional(),
+  heardBy: z.number().optional().describe("The `sequence` of the run's watch that will hear of this question closing"),
+})
+export type AskedQuestion = z.infer<typeof AskedQuestion>
+
 export const questionRoutes = {
   'POST /questions': {
     summary: 'Ask a question, or rejoin an identical one',
@@ -210,7 +222,7 @@ export const questionRoutes = {
     bodyBytes: limits.questionBodyBytes,
     idempotent: true,
     status: 201,
-    reply: Question,
+    reply: AskedQuestion,
   },
   'GET /questions': {
     summary: 'List the questions that the caller may see: open ones oldest first, any others newest first',

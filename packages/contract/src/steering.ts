@@ -56,7 +56,8 @@ export const Watched = z.object({
   remoteMode: z.boolean(),
   control: Control.extend({ id: z.string() }).nullable(),
   notes: z.array(z.string()).describe('The ids of notes that it has not received. `GET /runs/:id/pending` has them'),
-  closed: z.array(Question).describe('The first of `questions` to be no longer open, if one is'),
+  closed: z.array(Question).describe("One of `questions` that is not open, or one of the run's that closed meanwhile"),
+  nothingElse: z.boolean().describe('One has closed, and `GET /runs/:id/pending` has no other answer and no note'),
   missing: z.array(z.string()).describe('Those of `questions` that do not exist'),
 })
 export type Watched = z.infer<typeof Watched>

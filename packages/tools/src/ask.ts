@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import type { AgentSettings, Call, Question } from '@beckon/contract'
+import type { AgentSettings, AskedQuestion, Call } from '@beckon/contract'
 import { readAskArguments } from './arguments.ts'
 import { budgetSeconds } from './budget.ts'
 import type { Carried } from './carried.ts'
@@ -12,7 +12,7 @@ import { type Opening, openQuestion, unknownHandle } from './open-question.ts'
 import { notesHandle } from './outcome-marks.ts'
 import type { Section } from './result.ts'
 import * as say from './result-text.ts'
-import { findPending, lookUpSeconds, withRiders } from './riders.ts'
+import { findPending, lookUpSeconds, nothingPending, withRiders } from './riders.ts'
 import { receiveSecrets } from './secrets.ts'
 import type { ToolRequest } from './server.ts'
 import { type Waited, waitForClose } from './wait.ts'
@@ -26,7 +26,7 @@ const downloadSeconds = { least: 5, most: 60 }
 const clamp = (value: number, { least, most }: { least: number; most: number }): number =>
   Math.min(most, Math.max(least, value))
 
-type Wait = { callId: string; question: Question; settings: AgentSettings; checkInAt: number }
+type Wait = { callId: string; question: AskedQuestion; settings: AgentSettings; checkInAt: number }
 
 /** `interactive_feedback`: one call's window onto a question that lives on the relay. */
 export async function askUser(host: Host, request: ToolRequest, carried: Carried[]): Promise<Section[]> {
@@ -50,13 +50,13 @@ export async function askUser(host: Host, request: ToolRequest, carried: Carried
   const own: Carried = { kind: 'no_answer', id: question.id, callId }
   host.ledger.hold(own.id)
   carried.push(own)
-  if (question.id !== resumedId) host.onAsked?.(question.id)
+  if (question.id !== resumedId) host.onAsked?.(question)
   const waited = await waitForClose(host, question, { at: checkInAt, signal })
   if (waited.question.answer) own.kind = 'answer'
   const download = { seconds: clamp((checkInAt - host.client.clock.now()) / 1000, downloadSeconds), signal }
   const [[status, ...rest], pending] = await Promise.all([
     describe(host, waited, wait.settings, download),
-    findPending(host, signal),
+    waited.nothingElse ? nothingPending : findPending(host, signal),
   ]).finally(() => {
     // They are taken again below, as riders.
     for (const id of waited.notes ?? []) host.ledger.release(id)
@@ -87,20 +87,23 @@ async function beginWait(
   const budget = budgetSeconds({ client: clientName, takesProgress: progress !== undefined, waitSeconds })
   const at = startedAt + clamp(budget, asked.content ? askSeconds : resumeSeconds) * 1000
 
-  const settings = await until({ clock, at, signal }, async (options) => {
+  const known = asked.resumedId ? undefined : host.settings
+  const before = await until({ clock, at, signal }, async (options) => {
     const onRetry: typeof options.onRetry = (error) => {
       if (asked.content && !asked.resumedId) host.onOutage?.(error, clock.now() - startedAt)
       options.onRetry?.(error)
     }
-    const found = await client.call('GET /agent', {}, { ...options, onRetry })
+    const found = known ?? (await client.call('GET /agent', {}, { ...options, onRetry }))
     await ledger.flush(options)
     return found
   })
-  const checkInAt = startedAt + Math.min(budget, settings.checkInSeconds ?? Infinity) * 1000
+  const checkInAfter = (seconds: number | null): number => startedAt + Math.min(budget, seconds ?? Infinity) * 1000
+  // Settings from the last question may be out of date, and that relay shortens the call itself.
+  const endsAt = checkInAfter(known ? null : before.checkInSeconds)
   const callId = randomUUID()
   const describeCall = (): Call => ({
     id: callId,
-    waitSeconds: Math.max(1, Math.ceil((checkInAt - clock.now()) / 1000)),
+    waitSeconds: Math.max(1, Math.ceil((endsAt - clock.now()) / 1000)),
   })
   const opening = openQuestion(host, { ...asked, describeCall, at, signal })
   // Owed from the moment of the cancel, so that an identical call that follows at once waits for it and rejoins.
@@ -118,7 +121,8 @@ async function beginWait(
     )
   signal.addEventListener('abort', leaveOnceOpen)
   const question = await opening.finally(() => signal.removeEventListener('abort', leaveOnceOpen))
-  return { callId, question, settings, checkInAt }
+  const { settings = before } = question
+  return { callId, question, settings, checkInAt: checkInAfter(settings.checkInSeconds) }
 }
 
 /** The result's status, and what follows any remarks on it. */

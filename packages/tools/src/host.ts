@@ -1,5 +1,5 @@
 import type { Client, RequestError, WaitOptions } from '@beckon/client'
-import type { Question, RunReport } from '@beckon/contract'
+import type { AgentSettings, AskedQuestion, Question, RunReport } from '@beckon/contract'
 import type { CallToolResult } from '@modelcontextprotocol/server'
 import type { FileReader } from './attachments.ts'
 import type { ImageReader } from './images.ts'
@@ -20,7 +20,7 @@ export type Host = {
   /** Without it, a call that asks for a secret is refused. */
   vault?: Vault
   /** Replaces the question's own poll, for a run that holds a request already. */
-  wait?(question: Question, options: WaitOptions & { signal: AbortSignal }): Promise<Question>
+  wait?(question: AskedQuestion, options: WaitOptions & { signal: AbortSignal }): Promise<Question>
   /** Replaces the safe budget for the client. */
   waitSeconds?: number
   /** When a new question expires. */
@@ -28,7 +28,9 @@ export type Host = {
   /** Hears of each failure, and of how long a new question has been held up. If it throws, the call fails with that. */
   onOutage?: (error: RequestError, ms: number) => void
   /** Hears of each question that a call has asked and will wait for. */
-  onAsked?: (id: string) => void
+  onAsked?: (question: AskedQuestion) => void
+  /** Those that came with the last question. A relay that sent them will again, so a call need not ask for them first. */
+  settings?: AgentSettings
   /** Aborts when waiting calls should check in now, because the program is about to stop. */
   stopping?: AbortSignal
 }

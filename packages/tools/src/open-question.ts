@@ -1,5 +1,5 @@
 import { RequestError, type RequestOptions } from '@beckon/client'
-import type { Call, Question } from '@beckon/contract'
+import type { AskedQuestion, Call, Question } from '@beckon/contract'
 import type { GivenQuestion } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
 import { readSources, uploadAll } from './attachments.ts'
@@ -28,7 +28,7 @@ export const unknownHandle = (): ArgumentError =>
   )
 
 /** Finds the question that a call waits on, by its handle or by asking it, and tells the relay that the call waits. */
-export async function openQuestion(host: Host, opening: Opening): Promise<Question> {
+export async function openQuestion(host: Host, opening: Opening): Promise<AskedQuestion> {
   const { client, run } = host
   const { clock } = client
   const { content, resumedId, describeCall, at, signal } = opening
@@ -66,7 +66,7 @@ export async function openQuestion(host: Host, opening: Opening): Promise<Questi
   const fields = await withPublicKey(host.vault, asked.fields)
   const uploadBy = clock.now() + (at - clock.now()) * uploadShare
   const attached = await until({ clock, at: uploadBy, signal }, (options) => uploadAll(client, read, options))
-  const call = describeCall()
+  const call = { ...describeCall(), checksIn: true }
   const lifeSeconds = host.lifeSeconds && Math.min(host.lifeSeconds, limits.questionLifeMaxSeconds)
   const input = {
     body: { ...asked, ...attached, fields, lifeSeconds, run, call, fingerprint },

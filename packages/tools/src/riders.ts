@@ -17,10 +17,12 @@ export const lookUpSeconds = 4
 const roomPerResult = limits.answerText + limits.images * 20_000
 const roomOf = (text: string, images: number): number => text.length + images * 40_000
 
+export const nothingPending: Pending = { notes: [], questions: [] }
+
 export function findPending({ client, run }: Host, signal: AbortSignal): Promise<Pending> {
   return client
     .call('GET /runs/:id/pending', { params: { id: run.id } }, { signal, timeoutSeconds: lookUpSeconds })
-    .catch(() => ({ notes: [], questions: [] }))
+    .catch(() => nothingPending)
 }
 
 /** The call's own sections, followed by what the run has not yet received. That is held, and added to `carried`. */

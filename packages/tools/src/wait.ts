@@ -1,5 +1,5 @@
 import { type Clock, type Listener, waitUntilClosed } from '@beckon/client'
-import type { Question } from '@beckon/contract'
+import type { AskedQuestion, Question } from '@beckon/contract'
 import type { Host } from './host.ts'
 
 export type Waited = {
@@ -8,12 +8,14 @@ export type Waited = {
   outage?: string
   /** The notes that ended it. They are held in the ledger, so that the run's other calls go on waiting. */
   notes?: string[]
+  /** Nothing else was pending for the run when the question closed. */
+  nothingElse?: boolean
 }
 
 /** Waits until the question closes, a note comes for the run, the budget ends at `at`, or the host stops. */
 export async function waitForClose(
   { client, run, ledger, stopping, wait = ({ id }, options) => waitUntilClosed(client, id, options) }: Host,
-  question: Question,
+  question: AskedQuestion,
   { at, signal }: { at: number; signal: AbortSignal },
 ): Promise<Waited> {
   signal.throwIfAborted()
@@ -26,6 +28,7 @@ export async function waitForClose(
   let failure: { message: string; at: number } | undefined
   let heard: string[] = []
   let notes: string[] = []
+  let nothingElse = false
   const listener: Listener = {
     run: run.id,
     known: () => heard.filter(ledger.isHeld),
@@ -34,6 +37,9 @@ export async function waitForClose(
       notes = heard.filter((id) => !ledger.isHeld(id))
       for (const id of notes) ledger.hold(id)
       return notes.length > 0
+    },
+    nothingElse() {
+      nothingElse = true
     },
   }
   try {
@@ -44,7 +50,7 @@ export async function waitForClose(
         failure = { message, at: client.clock.now() }
       },
     })
-    return { question: latest, notes }
+    return { question: latest, notes, nothingElse }
   } catch (error) {
     if (signal.aborted || !over.signal.aborted) throw error
     return { question, outage: failure && client.clock.now() - failure.at < recentMs ? failure.message : undefined }

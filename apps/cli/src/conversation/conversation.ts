@@ -1,5 +1,5 @@
 import { type WaitOptions, waitUntilClosed } from '@beckon/client'
-import type { Question } from '@beckon/contract'
+import type { AskedQuestion, Question } from '@beckon/contract'
 import { hasKeeper, keep } from './keeper.ts'
 import { linkToRelay, type Place } from './relay-link.ts'
 import { freeNotes, isTaken } from './state.ts'
@@ -15,7 +15,7 @@ export type Conversation = Place & {
   /** The run is about to ask or notify. From now on a keeper keeps it live, also with remote mode off. */
   introduce(): void
   /** Waits as `waitUntilClosed` does, but on the keeper's request. A prompt's question goes when its process does. */
-  wait(question: Question, options: WaitOptions & { signal: AbortSignal }): Promise<Question>
+  wait(question: AskedQuestion, options: WaitOptions & { signal: AbortSignal }): Promise<Question>
   /** Hands the notes that nobody has had to `write`, and says whether there were any. If it throws, they stay. */
   deliverNotes(write: (text: string) => Promise<void>): Promise<boolean>
   /** Tells the relay that the run has ended. */
@@ -45,12 +45,13 @@ export function joinConversation(place: Place): Conversation {
     },
 
     async wait(question, options) {
-      const { id } = question
+      const { id, heardBy } = question
       const { signal, listener } = options
       store.apply({
         type: 'waiting',
         id,
         pid,
+        heardBy,
         ofPrompt: store.read().prompts.some((prompt) => prompt.pid === pid) && !listener,
       })
       try {
@@ -61,8 +62,10 @@ export function joinConversation(place: Place): Conversation {
           return interrupted
         }, signal)
         if (interrupted) return question
+        const closed = link.takeClosed(id)
+        if (closed?.nothingElse) listener?.nothingElse?.()
         // With the relay down or older, the question's own poll knows what to do.
-        return link.takeClosed(id) ?? (await waitUntilClosed(client, id, options))
+        return closed?.question ?? (await waitUntilClosed(client, id, options))
       } finally {
         store.apply({ type: 'waited', id, pid })
       }

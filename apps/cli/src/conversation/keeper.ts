@@ -30,11 +30,13 @@ export function keep({ client: { clock }, store }: Place, link: RelayLink, lasti
   async function holdOnce(from: State): Promise<'replied' | 'failed' | 'outdated'> {
     const over = new AbortController()
     const asked = openQuestions(from)
+    const isUnheard = (state: State): boolean =>
+      openQuestions(state).some((question) => !asked.includes(question) && !link.alsoHeard(state).includes(question))
     const isOutdated = (state: State): boolean =>
       signal.aborted ||
       !isMine(state) ||
       (isKnownToRelay(state) && !isKnownToRelay(from)) ||
-      (!state.older && openQuestions(state).some((question) => !asked.includes(question)))
+      (!state.older && isUnheard(state))
     try {
       return await Promise.race([
         link.look(heldSeconds, dropped.signal).then((replied) => (replied ? 'replied' : 'failed')),

@@ -17,13 +17,17 @@ export type Place = {
   describe(): Promise<RunReport>
 }
 
+type Closed = { question: Question; nothingElse: boolean }
+
 export type RelayLink = {
   /** Hears the relay's news, waiting `seconds` for some. Says whether it replied. Only the latest look counts. */
   look(seconds: number, signal?: AbortSignal): Promise<boolean>
   /** Runs the errands in order. Says whether none is left. */
   flush(): Promise<boolean>
   /** A question as it was when this process heard that it had closed. Each is given once. */
-  takeClosed(id: string): Question | undefined
+  takeClosed(id: string): Closed | undefined
+  /** Those that the latest look hears of without having named them, since the run asked them while it was held. */
+  alsoHeard(state: State): string[]
   end(): Promise<void>
 }
 
@@ -40,9 +44,9 @@ export const openQuestions = ({ questions }: State): string[] =>
 
 export function linkToRelay({ environment, client, runId, store, describe }: Place): RelayLink {
   const params = { id: runId }
-  const closedHere = new Map<string, Question>()
+  const closedHere = new Map<string, Closed>()
   let latest = 0
-  /** Whether the latest request was held to its end, so that there is none to replace. */
+  /** Whether the latest request was held to its end or brought an answer, so that there is none to replace. */
   let renews = false
 
   async function watch(sequence: number, seconds: number, signal: AbortSignal | undefined): Promise<Watched> {
@@ -87,9 +91,9 @@ export function linkToRelay({ environment, client, runId, store, describe }: Pla
     })
     if (watched) {
       if (sequence !== latest) return
-      renews = seconds > 0 && Date.now() - sequence >= seconds * 900
-      const { remoteMode, control, notes, missing } = watched
-      for (const question of watched.closed) closedHere.set(question.id, question)
+      renews = seconds > 0 && (watched.closed.length > 0 || Date.now() - sequence >= seconds * 900)
+      const { remoteMode, control, notes, missing, nothingElse } = watched
+      for (const question of watched.closed) closedHere.set(question.id, { question, nothingElse })
       const closed = [...watched.closed.map(({ id }) => id), ...missing]
       const { questions } = store.apply({ type: 'heard', remoteMode, control, notes, closed, older: false }).state
       for (const id of closedHere.keys()) {
@@ -146,10 +150,12 @@ export function linkToRelay({ environment, client, runId, store, describe }: Pla
     },
 
     takeClosed(id) {
-      const question = closedHere.get(id)
+      const closed = closedHere.get(id)
       closedHere.delete(id)
-      return question
+      return closed
     },
+
+    alsoHeard: ({ questions }) => questions.flatMap(({ id, heardBy }) => (heardBy === latest ? id : [])),
 
     // If this is lost, the broken watch tells the relay the same.
     end: () => client.call('POST /runs/:id/end', { params }, { timeoutSeconds: 0.3 }).catch(() => {}),

@@ -59,7 +59,7 @@ export type State = {
   /** The notes that are no reason to start a turn: it was tried, or they came before a stop. */
   announced: string[]
   prompts: Prompt[]
-  questions: { id: string; pid: number; closed: boolean; ofPrompt: boolean }[]
+  questions: { id: string; pid: number; closed: boolean; ofPrompt: boolean; heardBy?: number }[]
   /** For a client that keeps no rules for a session: what was allowed for this one, and by which question's answer. */
   grants: { rule: string; questionId: string }[]
   steps: string[]
@@ -104,7 +104,7 @@ export type Event =
   | { type: 'fetched'; notes: Note[] }
   | { type: 'held' | 'released' | 'delivered'; ids: string[]; pid: number }
   | { type: 'introduced' | 'sealed' | 'touched' | 'lifted' | 'woke' }
-  | { type: 'waiting'; id: string; pid: number; ofPrompt: boolean }
+  | { type: 'waiting'; id: string; pid: number; ofPrompt: boolean; heardBy?: number }
   | { type: 'waited'; id: string; pid: number }
   | { type: 'sent'; sequence: number }
   | { type: 'died'; pid: number }

@@ -113,8 +113,8 @@ function change(state: State, event: Event, now: number): State {
     case 'introduced':
       return { ...state, introduced: true }
     case 'waiting': {
-      const { id, pid, ofPrompt } = event
-      return { ...state, questions: [...state.questions, { id, pid, ofPrompt, closed: false }] }
+      const { id, pid, ofPrompt, heardBy } = event
+      return { ...state, questions: [...state.questions, { id, pid, ofPrompt, heardBy, closed: false }] }
     }
     case 'waited': {
       const index = state.questions.findIndex(({ id, pid }) => id === event.id && pid === event.pid)

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { describeCause, isRefusal, pause, type RequestError, systemClock } from '@beckon/client'
-import type { RunReport } from '@beckon/contract'
+import type { AgentSettings, AskedQuestion, RunReport } from '@beckon/contract'
 import { callTool, createLedger, failure, type Ledger, type Outcome, type ToolRequest } from '@beckon/tools'
 import type { ImageReader } from '@beckon/tools/images'
 import {
@@ -36,6 +36,7 @@ type Registration = Connection & {
   solo?: { run: RunReport; conversation: Conversation; end(): Promise<void> }
   /** A relay that has taken a question and then refuses is restarting, and is waited for. */
   hasAsked?: boolean
+  settings?: AgentSettings
 }
 
 const farewellMs = 300
@@ -117,9 +118,10 @@ export function startRun(loginFile: string | undefined): Run {
           if (registration.hasAsked || !isRefusal(error)) return
           if (ms > (keptRelay(environment, client.url) ? wakingMs : refusedMs)) throw error
         },
-        onAsked(questionId: string) {
-          registration.hasAsked = true
-          void openIfUnnoticed(environment, client, questionId)
+        settings: registration.settings,
+        onAsked({ id, settings }: AskedQuestion) {
+          Object.assign(registration, { hasAsked: true, settings })
+          void openIfUnnoticed(environment, client, id)
         },
         saveFile: (name: string, content: Uint8Array | string) => saveAnswerFile(environment, name, content),
       }

@@ -1,4 +1,4 @@
-import { limits, type NewQuestion, type Question } from '@beckon/contract'
+import { type AskedQuestion, limits, type NewQuestion, type Question } from '@beckon/contract'
 import { contentOf, questionSizeTexts } from '@beckon/contract/content'
 import type { Row, Tx } from '../../db/index.ts'
 import type { TokenCaller, UserCaller } from '../../platform/caller.ts'
@@ -6,8 +6,8 @@ import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { holdAttachments, requireOwnUploads } from '../attachments/index.ts'
 import { type Quotas, rowBytes } from '../quotas/index.ts'
-import type { Runs } from '../runs/index.ts'
-import { readSettings } from '../settings/index.ts'
+import { type Runs, watchedBy } from '../runs/index.ts'
+import { forAgent, readSettings } from '../settings/index.ts'
 import { chooseRecipients, namedIn } from './addressing.ts'
 import { type Calls, callColumns } from './calls.ts'
 import type { Changes } from './changes.ts'
@@ -21,7 +21,7 @@ import { viewQuestion } from './view.ts'
 import { withEnoughVoters } from './voters.ts'
 
 export type Asking = {
-  ask(caller: TokenCaller, body: NewQuestion, idempotencyKey: string | undefined): Promise<Question>
+  ask(caller: TokenCaller, body: NewQuestion, idempotencyKey: string | undefined): Promise<AskedQuestion>
   askSample(caller: UserCaller): Promise<Question>
 }
 
@@ -76,24 +76,30 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
     caller: TokenCaller,
     body: NewQuestion,
     idempotencyKey?: string,
-  ): Promise<QuestionRow> {
+  ): Promise<{ question: QuestionRow; run?: Row<'runs'> }> {
     if (idempotencyKey) {
       await tx.lock(`ask:${caller.tokenId}:${idempotencyKey}`)
       const earlier = await findQuestionByKey(tx, caller.tokenId, idempotencyKey)
       if (earlier) {
         await requireSameQuestion(tx, caller, earlier, body)
-        return earlier
+        return { question: earlier }
       }
     }
     const recipientIds = await withEnoughVoters(tx, caller, body, await chooseRecipients(tx, caller, body))
     const run = body.run && (await runs.report(tx, caller, body.run))
     const rejoined = run && body.fingerprint && (await calls.rejoin(tx, run, body.fingerprint, body.call))
-    return rejoined || open(tx, caller, body, { recipientIds, run, idempotencyKey })
+    return { question: rejoined || (await open(tx, caller, body, { recipientIds, run, idempotencyKey })), run }
   }
 
   return {
     ask: (caller, body, idempotencyKey) =>
-      db.write(async (tx) => viewQuestion(tx, caller, await findOrOpen(tx, caller, body, idempotencyKey), clock.now())),
+      db.write(async (tx) => {
+        const settings = body.call?.checksIn && forAgent(caller, await readSettings(tx, caller.userId))
+        const fitted = settings ? shortened(body, settings.checkInSeconds) : body
+        const { question, run } = await findOrOpen(tx, caller, fitted, idempotencyKey)
+        const asked = await viewQuestion(tx, caller, question, clock.now(), run)
+        return settings ? { ...asked, settings, heardBy: run && watchedBy(run) } : asked
+      }),
 
     askSample: (caller) =>
       db.write(async (tx) => {
@@ -102,6 +108,11 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
         return viewQuestion(tx, caller, question, clock.now())
       }),
   }
+}
+
+function shortened(body: NewQuestion, seconds: number | null): NewQuestion {
+  const { call } = body
+  return call && seconds ? { ...body, call: { ...call, waitSeconds: Math.min(call.waitSeconds, seconds) } } : body
 }
 
 const untouched = {

@@ -5,7 +5,7 @@ import type { Tx } from '../../db/index.ts'
 import type { Caller, UserCaller } from '../../platform/caller.ts'
 import { notFound } from '../../platform/errors.ts'
 import { cutPage } from '../../platform/page.ts'
-import { liveRunIds } from '../runs/index.ts'
+import { type Liveness, liveRunIds } from '../runs/index.ts'
 import { teamIdsOf } from '../visibility/index.ts'
 import { findEarlierAnswers } from './earlier.ts'
 import { viewKind } from './kind.ts'
@@ -23,8 +23,15 @@ export async function requireQuestion(tx: Tx, caller: Caller, id: string): Promi
   return question
 }
 
-export async function viewQuestion(tx: Tx, caller: Caller, row: QuestionRow, now: number): Promise<Question> {
-  return (await prepareView(tx, caller, [row], now))(row)
+/** A run that the caller has just read is not read again. */
+export async function viewQuestion(
+  tx: Tx,
+  caller: Caller,
+  row: QuestionRow,
+  now: number,
+  run?: Liveness,
+): Promise<Question> {
+  return (await prepareView(tx, caller, [row], now, run))(row)
 }
 
 export async function viewQuestions(tx: Tx, caller: Caller, rows: QuestionRow[], now: number): Promise<Question[]> {
@@ -69,9 +76,10 @@ async function prepareView(
   caller: Caller,
   rows: QuestionRow[],
   now: number,
+  run?: Liveness,
 ): Promise<(row: QuestionRow) => Question> {
   const routedIds = rows.filter((row) => row.routed).map((row) => row.id)
-  const liveRuns = await liveRunIds(tx, [...new Set(rows.flatMap((row) => row.runId ?? []))], now)
+  const liveRuns = await liveRunIds(tx, [...new Set(rows.flatMap((row) => row.runId ?? []))], now, run)
   const allRecipients: Step[] = routedIds.length > 0 ? await findRecipients(tx, routedIds) : []
   const teamIds = routedIds.length > 0 ? await teamIdsOf(tx, caller.userId) : []
   const earlier = caller.kind === 'user' ? await findEarlierAnswers(tx, caller, rows) : undefined

@@ -43,7 +43,7 @@ export function mountRuns(
       seconds,
     })
     try {
-      const heartbeatId = await db.write((tx) => runs.renew(tx, caller, params.id, body.run))
+      const heartbeatId = await db.write((tx) => runs.renew(tx, caller, params.id, { first: body.run }))
       if (!heartbeatId) throw notFound('run')
       // A wake-up ends the hold too. Hooks share a run, and when one ends it, the next heartbeat of another revives it.
       await watch.next()

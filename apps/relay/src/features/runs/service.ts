@@ -23,8 +23,16 @@ export type Runs = {
   report(tx: Tx, caller: TokenCaller, report: RunReport): Promise<Row<'runs'>>
   list(caller: UserCaller): Promise<Run[]>
   read(caller: UserCaller, id: string): Promise<Run>
-  /** Keeps the run live for one more held request, or longer if it asks. Gives that heartbeat's id, if the run exists. */
-  renew(tx: Tx, caller: TokenCaller, id: string, first: RunReport | undefined): Promise<string | undefined>
+  /**
+   * Keeps the run live for one more held request, or longer if it asks. Gives that heartbeat's id, if the run exists.
+   * A watch passes its `sequence`, once it has subscribed to the run's news.
+   */
+  renew(
+    tx: Tx,
+    caller: TokenCaller,
+    id: string,
+    heartbeat: { first: RunReport | undefined; sequence?: number },
+  ): Promise<string | undefined>
   /** With a heartbeat's id, it ends the run only if no later heartbeat has come. */
   end(caller: TokenCaller, id: string, heartbeatId?: string): Promise<void>
   endSilent(): Promise<void>
@@ -36,6 +44,11 @@ const graceSeconds = 30
 const comeBackMs = 10_000
 
 export const runEndedTopic = (id: string): string => `run-ended:${id}`
+
+/** The sequence of the run's latest watch, which the id of its heartbeat ends with. */
+export function watchedBy({ heartbeatId }: Row<'runs'>): number | undefined {
+  return Number(heartbeatId?.split(' ')[1]) || undefined
+}
 
 export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
   const observers: RunObserver[] = []
@@ -60,8 +73,7 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
     // Only a large context is worth a query to learn how much it grew.
     const before = bytes > 2 * rowBytes() ? await store.findRun(tx, caller, context.id) : undefined
     const growth = before ? bytes - rowBytes(JSON.stringify(before.context)) : 0
-    await revive(tx, caller, context.id)
-    const run = await store.upsertRun(tx, {
+    const row = {
       id: context.id,
       userId: caller.userId,
       tokenId: caller.tokenId,
@@ -74,7 +86,12 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
       progress: null,
       control: null,
       lostAt: null,
-    })
+    }
+    let run = await store.upsertRun(tx, row)
+    if (!run) {
+      await revive(tx, caller, context.id)
+      run = await store.upsertRun(tx, row)
+    }
     if (!run) throw new RelayError('conflict', 'run.id: belongs to another token. Make up a random one for each run.')
     if (growth > 0 || run.startedAt === now) await quotas.store(tx, caller, before ? growth : bytes)
     await holdAttachments(tx, { runId: run.id }, icons)
@@ -119,14 +136,16 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
         return run
       }),
 
-    async renew(tx, caller, id, first) {
-      const heartbeatId = newId(clock.now())
+    async renew(tx, caller, id, { first, sequence }) {
+      const heartbeatId = `${newId(clock.now())} ${sequence ?? ''}`
       const seconds = Math.max(limits.pollSeconds + graceSeconds, first?.aliveSeconds ?? 0)
       const aliveUntil = clock.now() + Math.ceil(seconds * 1000)
-      if (first && !(await store.findRun(tx, caller, id))) await report(tx, caller, { ...first, id })
-      await revive(tx, caller, id)
-      const renewed = await store.renewRun(tx, { id, tokenId: caller.tokenId, heartbeatId, aliveUntil })
-      return renewed ? heartbeatId : undefined
+      const renewal = { id, tokenId: caller.tokenId, heartbeatId, aliveUntil }
+      if (await store.renewRun(tx, renewal)) return heartbeatId
+      if (await store.findRun(tx, caller, id)) await revive(tx, caller, id)
+      else if (first) await report(tx, caller, { ...first, id })
+      else return undefined
+      return (await store.renewRun(tx, renewal)) ? heartbeatId : undefined
     },
 
     end: (caller, id, heartbeatId) =>

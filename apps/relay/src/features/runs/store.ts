@@ -7,7 +7,9 @@ type RunRow = Row<'runs'>
 
 const slot = sql.placeholder
 
-export const isLive = (run: RunRow, now: number): boolean => run.aliveUntil !== null && run.aliveUntil > now
+export type Liveness = Pick<RunRow, 'id' | 'aliveUntil'>
+
+export const isLive = (run: Liveness, now: number): boolean => run.aliveUntil !== null && run.aliveUntil > now
 
 const upsert = statement(({ orm, tables: { runs } }) =>
   orm
@@ -20,12 +22,12 @@ const upsert = statement(({ orm, tables: { runs } }) =>
         context: sql`excluded.context`,
         aliveUntil: sql`case when ${runs.aliveUntil} > excluded.alive_until then ${runs.aliveUntil} else excluded.alive_until end`,
       },
-      setWhere: sql`${runs.tokenId} = excluded.token_id`,
+      setWhere: sql`${runs.tokenId} = excluded.token_id and ${runs.aliveUntil} is not null`,
     })
     .returning(),
 )
 
-/** Undefined if the id is that of another token's run. */
+/** Undefined if the run has ended, or the id is that of another token's run. */
 export async function upsertRun(tx: Tx, run: RunRow): Promise<RunRow | undefined> {
   return (await tx.run(upsert, run))[0]
 }
@@ -33,7 +35,7 @@ export async function upsertRun(tx: Tx, run: RunRow): Promise<RunRow | undefined
 const revive = statement(({ orm, tables: { runs } }) =>
   orm
     .update(runs)
-    .set(placeholders(runs, ['aliveUntil']))
+    .set({ ...placeholders(runs, ['aliveUntil']), heartbeatId: null })
     .where(and(eq(runs.id, slot('id')), eq(runs.tokenId, slot('tokenId')), isNull(runs.aliveUntil)))
     .returning(),
 )
@@ -47,10 +49,11 @@ const renew = statement(({ orm, tables: { runs } }) =>
   orm
     .update(runs)
     .set(placeholders(runs, ['aliveUntil', 'heartbeatId']))
-    .where(and(eq(runs.id, slot('id')), eq(runs.tokenId, slot('tokenId'))))
+    .where(and(eq(runs.id, slot('id')), eq(runs.tokenId, slot('tokenId')), isNotNull(runs.aliveUntil)))
     .returning({ id: runs.id }),
 )
 
+/** False if the run has ended, or has not started. */
 export async function renewRun(
   tx: Tx,
   run: Pick<RunRow, 'id' | 'tokenId' | 'aliveUntil' | 'heartbeatId'>,
@@ -127,9 +130,9 @@ export async function findNews(tx: Tx, tokenId: string, id: string, known: strin
   return notes.some((note) => !known.includes(note)) ? { notes } : undefined
 }
 
-export async function liveRunIds(tx: Tx, ids: string[], now: number): Promise<Set<string>> {
+export async function liveRunIds(tx: Tx, ids: string[], now: number, known?: Liveness): Promise<Set<string>> {
   const { runs } = tx.tables
-  if (ids.length === 0) return new Set()
+  if (ids.every((id) => id === known?.id)) return new Set(known && isLive(known, now) ? ids : [])
   const rows = await (ids.length === 1
     ? tx.run(runById, { id: ids[0] })
     : tx.orm.select().from(runs).where(inArray(runs.id, ids)))

@@ -1,2 +1,2 @@
-export { mountSettings, type SettingsChanges } from './routes.ts'
+export { forAgent, mountSettings, type SettingsChanges } from './routes.ts'
 export { readSettings, writeSettings } from './store.ts'

@@ -28,7 +28,7 @@ export function mountSettings({ router, db }: Platform): SettingsChanges {
   return { observe: (observer) => void observers.push(observer) }
 }
 
-function forAgent(
+export function forAgent(
   caller: TokenCaller,
   { checkInSeconds, checkInText, replySuffix, remoteMode }: Settings,
 ): AgentSettings {

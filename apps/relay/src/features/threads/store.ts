@@ -107,18 +107,6 @@ export async function markNotePassedOn(
   return note
 }
 
-export async function findQuestionStates(
-  { orm, tables: { questions } }: Tx,
-  tokenId: string,
-  ids: string[],
-): Promise<Pick<Row<'questions'>, 'id' | 'state'>[]> {
-  if (ids.length === 0) return []
-  return orm
-    .select({ id: questions.id, state: questions.state })
-    .from(questions)
-    .where(and(inArray(questions.id, ids), eq(questions.tokenId, tokenId)))
-}
-
 export async function findUpdateByKey(
   { orm, tables: { updates } }: Tx,
   runId: string,

@@ -5,11 +5,10 @@ import { topics } from '../../platform/announce.ts'
 import type { TokenCaller } from '../../platform/caller.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { Watch } from '../../platform/watch.ts'
-import { requireQuestion, viewQuestion } from '../questions/index.ts'
+import { findQuestion, viewQuestion } from '../questions/index.ts'
 import type { Quotas } from '../quotas/index.ts'
-import { findNews, findRun, type Runs, runEndedTopic } from '../runs/index.ts'
-import { readSettings } from '../settings/index.ts'
-import { findQuestionStates } from './store.ts'
+import { type Runs, runEndedTopic } from '../runs/index.ts'
+import { findQuestionStates, findRunNews, hasOtherAnswer } from './watch-store.ts'
 
 /** The one request that a run holds: it keeps the run live, and returns when there is something new to hear. */
 export type WatchRun = (
@@ -28,19 +27,23 @@ function isNews({ remoteMode, control, notes, closed, missing }: Watched, { know
 export function createWatchRun(platform: Platform, { quotas, runs }: { quotas: Quotas; runs: Runs }): WatchRun {
   const { db, clock, router } = platform
 
-  async function look(tx: Tx, caller: TokenCaller, runId: string, questionIds: string[]): Promise<Watched> {
-    const states = await findQuestionStates(tx, caller.tokenId, questionIds)
+  async function look(
+    tx: Tx,
+    caller: TokenCaller,
+    runId: string,
+    ids: string[],
+    justClosed?: string,
+  ): Promise<Watched> {
+    const states = await findQuestionStates(tx, caller.tokenId, ids)
+    const missing = ids.filter((id) => !states.some((found) => found.id === id))
     // One at a time, since each can be megabytes.
-    const closedId = states.find(({ state }) => state !== 'open')?.id
-    const closed =
-      closedId && (await viewQuestion(tx, caller, await requireQuestion(tx, caller, closedId), clock.now()))
-    return {
-      remoteMode: (await readSettings(tx, caller.userId)).remoteMode,
-      control: (await findRun(tx, caller, runId))?.control ?? null,
-      notes: (await findNews(tx, caller.tokenId, runId, []))?.notes ?? [],
-      closed: closed ? [closed] : [],
-      missing: questionIds.filter((id) => !states.some((found) => found.id === id)),
-    }
+    const closedId = states.find(({ state }) => state !== 'open')?.id ?? justClosed
+    const closed = closedId && (await findQuestion(tx, caller, closedId))
+    // Read after the question, so that a note which was sent before its answer is not missed.
+    const { run, ...news } = await findRunNews(tx, caller, runId)
+    if (!closed) return { ...news, missing, closed: [], nothingElse: false }
+    const nothingElse = news.notes.length === 0 && !(await hasOtherAnswer(tx, runId, closed.id))
+    return { ...news, missing, closed: [await viewQuestion(tx, caller, closed, clock.now(), run)], nothingElse }
   }
 
   return async (caller, runId, watching, { seconds, context }) => {
@@ -54,10 +57,18 @@ export function createWatchRun(platform: Platform, { quotas, runs }: { quotas: Q
       seconds: Math.min(seconds, limits.pollSeconds),
     })
     const { sequence, renews } = watching.watcher
-    const unsubscribe = db.wakeups.subscribe(replaced, (by) => Number(by) > sequence && watch.wake())
+    let justClosed: string | undefined
+    const subscriptions = [
+      db.wakeups.subscribe(replaced, (by) => Number(by) > sequence && watch.wake()),
+      // So a question that the run asks meanwhile needs no new watch. If this is lost, the next one names it.
+      db.wakeups.subscribe(topics.closedIn(runId), (id) => {
+        justClosed ??= id
+        watch.wake()
+      }),
+    ]
     try {
       const { heartbeatId, found } = await db.write(async (tx) => {
-        const heartbeatId = await runs.renew(tx, caller, runId, watching.run)
+        const heartbeatId = await runs.renew(tx, caller, runId, { first: watching.run, sequence })
         // On PostgreSQL a wake-up is a NOTIFY, which is too costly for every renewal.
         if (!renews) tx.wake(replaced, String(sequence))
         return { heartbeatId, found: await look(tx, caller, runId, watching.questions) }
@@ -70,10 +81,10 @@ export function createWatchRun(platform: Platform, { quotas, runs }: { quotas: Q
         return found
       }
       // The credential may have been revoked meanwhile, by a command that wakes nobody.
-      const reading = db.read((tx) => look(tx, caller, runId, watching.questions))
+      const reading = db.read((tx) => look(tx, caller, runId, watching.questions, justClosed))
       return (await Promise.all([reading, router.authenticate(context, ['token'])]))[0]
     } finally {
-      unsubscribe()
+      for (const unsubscribe of subscriptions) unsubscribe()
       watch.close()
       release()
     }
