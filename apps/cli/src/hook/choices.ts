@@ -5,6 +5,7 @@ import { pairInWords, pairsOf } from '@beckon/contract/form'
 import { askOwner, type Prompt } from './ask-owner.ts'
 import { type Hook, textOf } from './event.ts'
 
+export const onlyAttachment = 'This tool cannot take an answer that is only an attachment.'
 const leftOpen = '(The user left this one open. That is not approval.)'
 
 /** Claude Code's own multiple-choice tool takes its answers as part of its input. */
@@ -14,7 +15,7 @@ export async function answerChoices(hook: Hook): Promise<void> {
   const fields = input.questions.map(readField)
 
   function decide(said: string[]): object {
-    if (!said.some(Boolean)) throw new Error('This tool cannot take an answer that is only an attachment.')
+    if (!said.some(Boolean)) throw new Error(onlyAttachment)
     const answers = Object.fromEntries(fields.map(({ label }, index) => [label, said[index] || leftOpen]))
     const updatedInput = { ...input, answers }
     return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow', updatedInput } }
@@ -40,7 +41,7 @@ export async function answerChoices(hook: Hook): Promise<void> {
   })
 }
 
-function readField(given: unknown): Field {
+export function readField(given: unknown): Field {
   const { question, header, options: listed, multiSelect }: Record<string, unknown> = Object(given)
   const common = { label: textOf(question) ?? '', header: textOf(header) }
   const options = (Array.isArray(listed) ? listed : []).map((option) => ({
@@ -53,12 +54,14 @@ function readField(given: unknown): Field {
 }
 
 /** One question needs no form, and a relay from before forms takes several only in turn. */
-function promptOf({ label, header, options = [], multiple }: Field, index: number, count: number): Prompt {
+export function promptOf({ label, header, options = [], multiple }: Field, index: number, count: number): Prompt {
   const title = [header, count > 1 && `(${index + 1}/${count})`].filter(Boolean).join(' ') || undefined
   return { message: label, title, options, multiple }
 }
 
-function inWords(prompt: Prompt, reply: Answer | undefined): string {
+export function linesOf(prompt: Prompt, reply: Answer | undefined): string[] {
   const written = writtenOf(reply ?? {})
-  return answerLines(prompt, { ...written, text: written.text.trim() }).join(', ')
+  return answerLines(prompt, { ...written, text: written.text.trim() })
 }
+
+const inWords = (prompt: Prompt, reply: Answer | undefined): string => linesOf(prompt, reply).join(', ')

@@ -26,8 +26,8 @@ export type Hook = {
   interrupted: AbortSignal
   /** Gives the client a decision. Call it once at most. */
   output(decision: object): Promise<void>
-  /** For a client that takes a message only as exit code 2 with stderr. */
-  fail(message: string): Promise<void>
+  /** For a client that takes a message only as exit code 2 with stderr. Only a hook's own process has it. */
+  fail?(message: string): Promise<void>
 }
 
 /** All that is particular to one client. It reads the client's events, and answers them with steering.ts. */
@@ -65,3 +65,14 @@ export function readEvent(fields: Record<string, unknown>): HookEvent | undefine
 export function textOf(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined
 }
+
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
+
+/** The outputs that those clients share. This one gives the model a text. */
+export const withContext = (hookEventName: string, additionalContext: string): object => ({
+  hookSpecificOutput: { hookEventName, additionalContext },
+})
+
+export const toolDenial = (permissionDecisionReason: string): object => ({
+  hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason },
+})

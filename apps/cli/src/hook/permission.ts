@@ -21,6 +21,10 @@ export type Decision =
   | { behavior: 'allow'; updatedInput?: unknown; updatedPermissions?: object[] }
   | { behavior: 'deny'; message: string; interrupt?: true }
 
+export const permissionOutput = (decision: Decision | undefined): object => ({
+  hookSpecificOutput: { hookEventName: 'PermissionRequest', decision },
+})
+
 /** `adds` is what its decision holds beyond the plain allow or deny. */
 type Offer = { verdict: Verdict; description?: string; adds?: { updatedPermissions?: object[]; interrupt?: true } }
 
@@ -29,9 +33,7 @@ export async function answerPermission(hook: Hook): Promise<void> {
   const { tool, input, suggestions } = hook.event
   if (!tool) return
   const { prompt, decide } = permissionPrompt({ tool, input, suggestions }, { echoesPlan: true, stops: true })
-  await askOwner(hook, [prompt], ([reply]) => ({
-    hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: reply && decide(reply) },
-  }))
+  await askOwner(hook, [prompt], ([reply]) => permissionOutput(reply && decide(reply)))
 }
 
 /** The question for a tool's use, and what each reply to it decides. The relay makes a note of text beside an Allow. */

@@ -1,5 +1,6 @@
 // What each moment of a conversation means, for any client. An adapter calls these, and puts what they give in its client's shape.
 import { randomUUID } from 'node:crypto'
+import type { ControlAction } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import { notesHandle } from '@beckon/tools/outcome-marks'
 import { lineOf, mask, reasonToWake, type State, stepLine } from '../conversation/index.ts'
@@ -35,6 +36,22 @@ export const masked = (text: string): string => mask(text.slice(0, 2 * limits.st
 const isListening = (state: State): boolean => state.remoteMode && !state.outageSince
 
 export const isStopped = ({ conversation }: Hook): boolean => conversation.store.read().brake === 'stop'
+
+/** Whether a hook that holds its client must let go. */
+export const mustLetGo = ({ outageSince }: State, deadline: number): boolean =>
+  Date.now() >= Math.min(deadline, (outageSince ?? Infinity) + outageMs)
+
+/** Whether a prompt is a note that we gave the client, and not the person's own words at the terminal. */
+export const isNote = (prompt: string): boolean => /^A note from .+\n.+ sent you this through Beckon\./.test(prompt)
+
+/** For a client whose settings may still hold only the hooks of the first release. `directory` is its project. */
+export async function controlsInSettings(
+  { clientName, conversation: { environment }, event }: Hook,
+  directory = event.directory ?? environment.directory,
+): Promise<ControlAction[]> {
+  const { hasOnlyFirstHooks } = await import('../clients/hook-files.ts')
+  return hasOnlyFirstHooks({ ...environment, directory }, clientName) ? [] : ['pause', 'resume', 'stop']
+}
 
 export async function opened({ conversation }: Hook): Promise<void> {
   conversation.store.apply({ type: 'opened' })
@@ -77,8 +94,7 @@ export async function beforeTool(hook: Hook, holdSeconds: number): Promise<strin
 
 async function holdWhilePaused({ conversation, interrupted }: Hook, deadline: number): Promise<void> {
   const stepDown = conversation.keep({ lasting: false })
-  const isOver = ({ brake, outageSince }: State): boolean =>
-    brake !== 'pause' || Date.now() >= Math.min(deadline, (outageSince ?? Infinity) + outageMs)
+  const isOver = (state: State): boolean => state.brake !== 'pause' || mustLetGo(state, deadline)
   // Whatever ends the wait, the brake is read again.
   await conversation.store.until(isOver, interrupted).catch(() => {})
   await stepDown()
@@ -154,13 +170,13 @@ export async function stuck({ conversation }: Hook, kind: 'error' | 'terminal', 
 
 /**
  * A prompt of the client's. In remote mode `answer` may ask the owner, and is interrupted if the agent moves on.
- * Unless it gives the client an output, the run is waiting at the terminal.
+ * Unless it gives the client an output, the run is waiting at the terminal. Says whether it gave one.
  */
 export async function prompted(
   hook: Hook,
   answer: (hook: Hook) => Promise<void>,
   label = lineFor(hook),
-): Promise<void> {
+): Promise<boolean> {
   const { conversation, event, interrupted } = hook
   const { store } = conversation
   const key = randomUUID()
@@ -174,7 +190,7 @@ export async function prompted(
     .until(({ prompts, brake }) => brake === 'stop' || !prompts.some((one) => one.key === key), interrupted)
     .then(end, end)
   try {
-    if (!isListening(state) || state.brake === 'stop') return
+    if (!isListening(state) || state.brake === 'stop') return false
     const output = (decision: object): Promise<void> => {
       settled = true
       return hook.output(decision)
@@ -185,6 +201,7 @@ export async function prompted(
   } finally {
     store.apply({ type: 'promptEnded', key, settled: settled || interrupted.aborted || isStopped(hook) })
   }
+  return settled
 }
 
 /** `onPurpose` is for a person who quit. Otherwise a conversation that closes in mid-turn is news. */

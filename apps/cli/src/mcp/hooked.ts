@@ -96,16 +96,7 @@ export function followHooks(
       if (!conversation) return
       // The keeper claims its place in the next moment, and then the event need not ask the relay.
       await conversation.store.until(({ keeper }) => keeper, signal)
-      const fail = async (): Promise<void> => {}
-      await serveEvent(adapter, {
-        clientName,
-        event,
-        conversation,
-        flags: ['--shim'],
-        interrupted: signal,
-        output,
-        fail,
-      })
+      await serveEvent(adapter, { clientName, event, conversation, flags: ['--shim'], interrupted: signal, output })
     },
 
     end: () => Promise.all([...kept.values()].map(({ leave }) => leave())),

@@ -2,8 +2,8 @@ import { isRunning } from '../../conversation/index.ts'
 import { processLink } from '../../conversation/links.ts'
 import { answerChoices } from '../choices.ts'
 import { answerElicitation } from '../elicitation.ts'
-import { type Adapter, type Hook, readEvent, textOf } from '../event.ts'
-import { answerPermission } from '../permission.ts'
+import { type Adapter, type Hook, readEvent, textOf, toolDenial, withContext } from '../event.ts'
+import { answerPermission, permissionOutput } from '../permission.ts'
 import * as steering from '../steering.ts'
 
 /** Under the half hour after which it may give up on a silent call to a server. A resume then starts a new turn. */
@@ -22,11 +22,7 @@ export const claudeCode: Adapter = {
   // VS Code and Cursor also run the hooks in Claude Code's settings. Each adds a field that Claude Code never sends.
   read: (fields) => ('timestamp' in fields || 'cursor_version' in fields ? undefined : readEvent(fields)),
 
-  async controls({ conversation: { environment }, event }) {
-    const { hasOnlyFirstHooks } = await import('../../clients/hook-files.ts')
-    const directory = environment.variables.CLAUDE_PROJECT_DIR ?? event.directory ?? environment.directory
-    return hasOnlyFirstHooks({ ...environment, directory }, 'claude-code') ? [] : ['pause', 'resume', 'stop']
-  },
+  controls: (hook) => steering.controlsInSettings(hook, hook.conversation.environment.variables.CLAUDE_PROJECT_DIR),
 
   links(hook) {
     const { event } = hook
@@ -36,8 +32,7 @@ export const claudeCode: Adapter = {
 
   async serve(hook) {
     const { name, fields } = hook.event
-    const addContext = (additionalContext: string): Promise<void> =>
-      hook.output({ hookSpecificOutput: { hookEventName: name, additionalContext } })
+    const addContext = (text: string): Promise<void> => hook.output(withContext(name, text))
     if (hook.flags.includes('--wake')) return wakeWhenWanted(hook)
 
     switch (name) {
@@ -91,11 +86,7 @@ export const claudeCode: Adapter = {
 }
 
 /** Alone, `continue` would let the tool run. */
-const denial = (reason: string): object => ({
-  continue: false,
-  stopReason: reason,
-  hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason },
-})
+const denial = (reason: string): object => ({ continue: false, stopReason: reason, ...toolDenial(reason) })
 
 /** A prompt that a stop cuts short gets `refusal`, or it would stay open at the terminal and the turn with it. */
 async function promptedUnlessStopped(
@@ -103,12 +94,7 @@ async function promptedUnlessStopped(
   answer: (hook: Hook) => Promise<void>,
   { refusal, label }: { refusal: () => object; label?: string },
 ): Promise<void> {
-  let decided = false
-  function output(decision: object): Promise<void> {
-    decided = true
-    return hook.output(decision)
-  }
-  await steering.prompted({ ...hook, output }, answer, label)
+  const decided = await steering.prompted(hook, answer, label)
   if (!decided && steering.isStopped(hook)) await hook.output(refusal())
 }
 
@@ -132,8 +118,7 @@ async function askPermission(hook: Hook): Promise<void> {
     if (Object(decision).hookSpecificOutput?.decision?.interrupt) steering.halted(hook)
     return hook.output(decision)
   }
-  const decision = { behavior: 'deny', message: steering.words.stopped, interrupt: true }
-  const refusal = (): object => ({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } })
+  const refusal = (): object => permissionOutput({ behavior: 'deny', message: steering.words.stopped, interrupt: true })
   await promptedUnlessStopped({ ...hook, output }, answerPermission, { refusal })
 }
 
@@ -158,7 +143,7 @@ async function wakeWhenWanted(hook: Hook): Promise<void> {
     await hook.conversation.catchUp()
   }
   const text = await steering.untilWanted(hook, ({ remoteMode }) => !isRunning(pid) || (headless && !remoteMode))
-  if (text) await hook.fail(text)
+  if (text) await hook.fail?.(text)
 }
 
 /** Only its arguments tell a session that a program drives from a single `claude -p`. */

@@ -3,17 +3,8 @@ import { answerApproval } from '../codex/approvals.ts'
 import { answerPlan, proposedPlan } from '../codex/plan.ts'
 import { answerInPlaceOfTool, answerLater, followPrompts } from '../codex/questions.ts'
 import { interrupt, isOurPrompt, wakeWhenWanted } from '../codex/turns.ts'
-import { type Adapter, type Hook, readEvent, textOf } from '../event.ts'
+import { type Adapter, type Hook, readEvent, textOf, toolDenial, withContext } from '../event.ts'
 import * as steering from '../steering.ts'
-
-const withContext = (hookEventName: string, additionalContext: string): object => ({
-  hookSpecificOutput: { hookEventName, additionalContext },
-})
-
-/** With `continue: false` beside it, Codex would run the tool. */
-const denial = (permissionDecisionReason: string): object => ({
-  hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason },
-})
 
 export const codex: Adapter = {
   read(fields) {
@@ -23,11 +14,7 @@ export const codex: Adapter = {
     return event && thread && thread !== event.session ? { ...event, agent: event.agent ?? thread } : event
   },
 
-  async controls({ conversation: { environment }, event }) {
-    const { hasOnlyFirstHooks } = await import('../../clients/hook-files.ts')
-    const directory = event.directory ?? environment.directory
-    return hasOnlyFirstHooks({ ...environment, directory }, 'codex') ? [] : ['pause', 'resume', 'stop']
-  },
+  controls: steering.controlsInSettings,
 
   // Its hooks and servers are children of one daemon, so a process says nothing of the conversation.
   links: ({ event }) => [`session ${event.session}`],
@@ -104,8 +91,9 @@ async function beforeTool(hook: Hook): Promise<void> {
   // That tool has a hook in the shim beside this one, since its question outlives a hook's process.
   if (hook.flags.includes('--shim')) return void answerLater(hook).catch(() => {})
   const reason = await steering.beforeTool(hook, longestWaitSeconds)
-  if (reason) return hook.output(denial(reason))
-  if (tool === 'request_user_input') await answerInPlaceOfTool(hook, denial)
+  // With `continue: false` beside it, Codex would run the tool.
+  if (reason) return hook.output(toolDenial(reason))
+  if (tool === 'request_user_input') await answerInPlaceOfTool(hook)
 }
 
 async function turnEnding(hook: Hook): Promise<void> {

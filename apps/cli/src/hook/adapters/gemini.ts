@@ -1,14 +1,12 @@
 import { longestWaitSeconds } from '../../clients/timeouts.ts'
 import { type Conversation, isRunning, type State } from '../../conversation/index.ts'
 import { processLink } from '../../conversation/links.ts'
-import { type Adapter, type Hook, readEvent, textOf } from '../event.ts'
+import { type Adapter, type Hook, readEvent, textOf, withContext } from '../event.ts'
 import { type Ending, latestEnding } from '../gemini/chat-log.ts'
 import * as steering from '../steering.ts'
 
 /** Its events do not say whose they are, so every tool counts as a subagent's while this one runs. */
 const subagentTool = 'invoke_agent'
-/** A restart of the relay is shorter. In a longer outage the terminal gets its prompt back. */
-const outageMs = 30_000
 
 const endingOf = ({ turn }: State): Ending | undefined => latestEnding(turn.transcript, turn.mark)
 
@@ -27,8 +25,7 @@ export const gemini: Adapter = {
         return steering.opened(hook)
       case 'BeforeAgent': {
         const prompt = textOf(fields.prompt) ?? ''
-        const isNote = /^A note from .+\n.+ sent you this through Beckon\./.test(prompt)
-        const systemMessage = await steering.turnStarted(hook, isNote ? undefined : prompt)
+        const systemMessage = await steering.turnStarted(hook, steering.isNote(prompt) ? undefined : prompt)
         return systemMessage ? hook.output({ systemMessage }) : undefined
       }
       case 'BeforeTool':
@@ -69,9 +66,7 @@ async function beforeTool(hook: Hook): Promise<void> {
 async function afterTool(hook: Hook): Promise<void> {
   if (!hook.event.tool) return
   if (hook.event.tool === subagentTool) hook.conversation.store.apply({ type: 'subagents', change: -1 })
-  const stopReason = await steering.afterStep(asAgent(hook), (additionalContext) =>
-    hook.output({ hookSpecificOutput: { hookEventName: 'AfterTool', additionalContext } }),
-  )
+  const stopReason = await steering.afterStep(asAgent(hook), (text) => hook.output(withContext('AfterTool', text)))
   if (stopReason) await hook.output({ continue: false, stopReason })
 }
 
@@ -99,7 +94,7 @@ async function afterAgent(hook: Hook): Promise<void> {
     !state.remoteMode ||
     state.older ||
     state.phase === 'working' ||
-    Date.now() > Math.min(deadline, (state.outageSince ?? Infinity) + outageMs) ||
+    steering.mustLetGo(state, deadline) ||
     !isRunning(client) ||
     endingOf(state)?.kind === 'cancelled'
   const stepDown = conversation.keep({ lasting: false })

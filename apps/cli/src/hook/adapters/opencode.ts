@@ -92,7 +92,8 @@ async function ask(hook: Hook): Promise<void> {
   const { name, fields, directory = '' } = hook.event
   if (name === 'question.asked') {
     const question = textOf(Object(fields.request).questions?.[0]?.question)
-    return question ? steering.prompted(hook, answerQuestions, question) : undefined
+    if (question) await steering.prompted(hook, answerQuestions, question)
+    return
   }
   const permission = permissionOf(hook)
   if (permission)

@@ -5,12 +5,8 @@ import { quickly } from '../../conversation/index.ts'
 import { shortHash } from '../../conversation/links.ts'
 import { askOwner } from '../ask-owner.ts'
 import { type Hook, textOf } from '../event.ts'
-import { type Decision, permissionPrompt } from '../permission.ts'
+import { permissionOutput, permissionPrompt } from '../permission.ts'
 import * as steering from '../steering.ts'
-
-const asOutput = (decision: Decision): object => ({
-  hookSpecificOutput: { hookEventName: 'PermissionRequest', decision },
-})
 
 /** What a grant covers: one exact command. Its reason may be worded anew, unless that names the host that it asks for. */
 function ruleOf({ tool, input }: Permission): string | undefined {
@@ -38,24 +34,21 @@ export async function answerApproval(hook: Hook): Promise<void> {
   const rule = steers ? ruleOf({ tool, input }) : undefined
   const grant = rule ? { updates: [], shown: 'This exact command' } : undefined
   const { prompt, decide } = permissionPrompt({ tool, input, grant }, { echoesPlan: false, stops: steers })
-  let decided = false
 
   function settle(reply: Answer, questionId: string): object {
     const decision = decide(reply)
-    decided = true
     if (decision.behavior === 'deny') {
       if (decision.interrupt) store.apply({ type: 'stopped' })
-      return asOutput({ behavior: 'deny', message: decision.message })
+      return permissionOutput({ behavior: 'deny', message: decision.message })
     }
     if (rule && decision.updatedPermissions) store.apply({ type: 'granted', rule, questionId })
-    return asOutput({ behavior: 'allow' })
+    return permissionOutput({ behavior: 'allow' })
   }
 
-  await steering.prompted(hook, async (held) => {
-    decided = await isGranted(held, rule).catch(() => false)
-    if (decided) return held.output(asOutput({ behavior: 'allow' }))
+  const decided = await steering.prompted(hook, async (held) => {
+    if (await isGranted(held, rule).catch(() => false)) return held.output(permissionOutput({ behavior: 'allow' }))
     await askOwner(held, [prompt], ([reply], [id = '']) => (reply ? settle(reply, id) : {}))
   })
   if (!decided && steering.isStopped(hook))
-    await hook.output(asOutput({ behavior: 'deny', message: steering.words.stopped }))
+    await hook.output(permissionOutput({ behavior: 'deny', message: steering.words.stopped }))
 }

@@ -2,7 +2,7 @@
 import { type Conversation, isReported, type State } from '../../conversation/index.ts'
 import { answerChoices } from '../choices.ts'
 import { answerElicitation } from '../elicitation.ts'
-import { type Hook, readEvent, textOf } from '../event.ts'
+import { type Hook, listOf, readEvent, textOf, toolDenial } from '../event.ts'
 import * as steering from '../steering.ts'
 import { type Message, type Thread, withThread } from './daemon.ts'
 import { answersOpening, interrupt, isKeeper, tell } from './turns.ts'
@@ -12,12 +12,9 @@ type Answered = Asked & { answer: string }
 
 /** `request_user_input_async` has a `title` and bare options, where `request_user_input` has a `question` and labels. */
 function readQuestions(input: unknown): Asked[] {
-  const { questions } = Object(input)
-  return (Array.isArray(questions) ? questions : []).map((given) => {
+  return listOf(Object(input).questions).map((given) => {
     const { id, title, question = title, header, options, isSecret } = Object(given)
-    const labelled = Array.isArray(options)
-      ? options.map((one) => (typeof one === 'string' ? { label: one } : one))
-      : []
+    const labelled = listOf(options).map((one) => (typeof one === 'string' ? { label: one } : one))
     return { id: String(id), question: textOf(question) ?? '', header, options: labelled, isSecret: isSecret === true }
   })
 }
@@ -38,12 +35,13 @@ async function ask(hook: Hook, questions: Asked[], deliver: (answers: Answered[]
 }
 
 /** With no app server to take the answers, the tool is held, and they go to the model in place of its result. */
-export async function answerInPlaceOfTool(hook: Hook, deny: (reason: string) => object): Promise<void> {
+export async function answerInPlaceOfTool(hook: Hook): Promise<void> {
   const { conversation, event } = hook
   const use = { environment: conversation.environment, threadId: event.session }
   const questions = readQuestions(event.input)
   if (questions.length === 0 || (await withThread(use, async () => {}))) return
-  const answer = (held: Hook): Promise<void> => ask(held, questions, (answers) => held.output(deny(inWords(answers))))
+  const answer = (held: Hook): Promise<void> =>
+    ask(held, questions, (answers) => held.output(toolDenial(inWords(answers))))
   await steering.prompted(hook, answer, labelOf(questions))
 }
 
@@ -83,15 +81,7 @@ export async function followPrompts(conversation: Conversation, threadId: string
       const event = readEvent({ hook_event_name: message.method, session_id: threadId, turn_id: message.params.turnId })
       const output = async (result: object): Promise<void> => thread.respond(message.id, result)
       const interrupted = AbortSignal.any([resolved.signal, thread.closed])
-      const hook = event && {
-        clientName: 'codex',
-        event,
-        conversation,
-        flags: [],
-        interrupted,
-        output,
-        fail: async () => {},
-      }
+      const hook = event && { clientName: 'codex', event, conversation, flags: [], interrupted, output }
       if (hook) servePrompt(hook, message).catch(() => {})
     }
     const turnIsOver = store.until((state) => !isWanted(state), signal).catch(() => {})

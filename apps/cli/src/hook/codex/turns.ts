@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import { type Conversation, reasonToWake, type State } from '../../conversation/index.ts'
 import { type Hook, textOf } from '../event.ts'
-import { words } from '../steering.ts'
+import { isNote, words } from '../steering.ts'
 import { asInput, withThread } from './daemon.ts'
 
 /** The note itself goes with the hook of the turn that this starts, so it counts as received only if one does start. */
@@ -13,8 +13,7 @@ export const answersOpening = 'The user answered your questions through Beckon.'
 
 /** Whether we wrote this prompt. The run's task is then the note's own words, or stays as it was. */
 export const isOurPrompt = (prompt: string): boolean =>
-  [pointer, words.resumed, answersOpening].some((ours) => prompt.startsWith(ours)) ||
-  /^A note from .*\n.* sent you this through Beckon\./.test(prompt)
+  [pointer, words.resumed, answersOpening].some((ours) => prompt.startsWith(ours)) || isNote(prompt)
 
 /** Each subagent has a shim too, and only one of them may act for the conversation. */
 export const isKeeper = ({ keeper }: State): boolean => keeper?.pid === process.pid

@@ -1,14 +1,13 @@
 // opencode's permissions and questions, as questions of ours.
 import type { Answer, Field } from '@beckon/contract'
-import { answerLines, formMessage, writtenOf } from '@beckon/contract/content'
+import { formMessage } from '@beckon/contract/content'
 import { pairsOf } from '@beckon/contract/form'
 import { verdictOf } from '@beckon/contract/permission'
 import { askOwner, type Prompt } from '../ask-owner.ts'
-import { type Hook, textOf } from '../event.ts'
+import { linesOf, onlyAttachment, promptOf, readField } from '../choices.ts'
+import { type Hook, listOf, textOf } from '../event.ts'
 import { permissionPrompt } from '../permission.ts'
 import type { Order } from './messages.ts'
-
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
 
 /** All that the permission covers. An edit's diff stands for its tool's input, and a command for its patterns. */
 export function permissionOf({ event }: Hook): { tool: string; input: Record<string, unknown> } | undefined {
@@ -43,38 +42,29 @@ export async function answerPermission(hook: Hook): Promise<void> {
 }
 
 export async function answerQuestions(hook: Hook): Promise<void> {
-  const fields = listOf(Object(hook.event.fields.request).questions).map(readField)
+  const fields = listOf(Object(hook.event.fields.request).questions).map(readQuestion)
   const [first] = fields
   if (!first) return
   const isPlain = fields.length === 1 && !first.optionsOnly
-  const prompt: Prompt = isPlain
-    ? { message: first.label, title: first.header, options: first.options ?? [], multiple: first.multiple }
-    : { message: formMessage(fields), options: [], fields }
+  const prompt: Prompt = isPlain ? promptOf(first, 0, 1) : { message: formMessage(fields), options: [], fields }
 
   function decide([reply]: Answer[]): Order {
-    const written = writtenOf(reply ?? {})
-    const lines = answerLines(prompt, { ...written, text: written.text.trim() })
+    const lines = linesOf(prompt, reply)
     const answers = isPlain
       ? [lines]
       : pairsOf(fields, reply?.values).map(({ chosen, text }) => [...chosen, text.trim()].filter(Boolean))
     // The tool has no place for words about the whole form.
     if (!isPlain && lines.length > 0)
       answers.at(-1)?.push(`(About all the questions, the user adds: ${lines.join(' ')})`)
-    if (answers.flat().length === 0) throw new Error('This tool cannot take an answer that is only an attachment.')
+    if (answers.flat().length === 0) throw new Error(onlyAttachment)
     return { type: 'answers', answers }
   }
   await askOwner(hook, [{ ...prompt, fromClient: true }], decide, { type: 'answers' } satisfies Order)
 }
 
-function readField(given: unknown): Field {
-  const { question, header, options: listed, multiple, custom }: Record<string, unknown> = Object(given)
-  const common = { label: textOf(question) ?? '', header: textOf(header) }
-  const options = listOf(listed).map((option) => ({
-    label: textOf(Object(option).label) ?? '',
-    description: textOf(Object(option).description),
-  }))
-  if (options.length === 0) return { kind: 'text', ...common }
+function readQuestion(given: unknown): Field {
+  const { multiple, custom, ...rest } = Object(given)
+  const field = readField({ ...rest, multiSelect: multiple })
   // Leaving its plan mode is such a question, and there it takes anything but "No" for a yes.
-  const strict = custom === false && { optionsOnly: true, required: true }
-  return { kind: 'choice', ...common, options, multiple: multiple === true, ...strict }
+  return field.kind === 'choice' && custom === false ? { ...field, optionsOnly: true, required: true } : field
 }

@@ -33,7 +33,7 @@ export async function serveStream(): Promise<never> {
         receipts.set(++orders, settle)
         write({ type: 'order', orderId: orders, id, session: event.session, order })
       })
-    return { clientName, event, conversation, flags: [], interrupted, output, fail: async () => {} }
+    return { clientName, event, conversation, flags: [], interrupted, output }
   }
 
   /** It keeps the conversation before the shim can, since the shim may be ended before the turn's last event is served. */
