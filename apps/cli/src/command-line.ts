@@ -68,6 +68,7 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
     .option('--rules', "add a short rule to the agent's instructions file")
     .option('--hooks', 'follow and steer Claude Code, Codex, Gemini CLI and opencode in remote mode')
     .option('--remove', 'take out what setup added; with --hooks or --rules, only that')
+    .addOption(new Option('--plan', 'for `beckon-relay up`: a dry run, as JSON').implies({ dryRun: true }).hideHelp())
 
   add('update', "fetch the relay's own version of this command, and run setup again", () => update(context, running))
 
@@ -112,7 +113,7 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
   add('hook', 'answer a hook event on stdin; your client runs this', async () => {
     // Not a usage error, since a client reads exit code 2 from a hook as "block".
     throw new Error('Name the client whose event this is: `beckon hook claude-code`, or codex, gemini or opencode.')
-  }).argument('[client]', 'claude-code or codex')
+  }).argument('[client]', 'claude-code, codex, gemini or opencode')
 
   for (const command of program.commands) refuseRepeats(command)
   try {

@@ -24,7 +24,8 @@ export type Editor = {
   /** Deletes a file that holds nothing of the user's. */
   discard(file: string, summary: string): void
   receipt: Receipt
-  tally: { changed: number; failed: number }
+  /** `changed` names a file once for each edit. */
+  tally: { changed: string[]; failed: number; affectsOtherServers: boolean }
 }
 
 type Edited = { text: string; lines: string[]; isEmpty: boolean }
@@ -34,7 +35,7 @@ export function createEditor(
   { scope, dryRun, remove }: { scope: Scope; dryRun?: boolean; remove?: boolean },
 ): Editor {
   const receipt = openReceipt(environment)
-  const tally = { changed: 0, failed: 0 }
+  const tally: Editor['tally'] = { changed: [], failed: 0, affectsOtherServers: false }
 
   function write(file: TextFile, text: string): void {
     const missing: string[] = []
@@ -73,7 +74,7 @@ export function createEditor(
           onWritten()
         }
       }
-      tally.changed++
+      tally.changed.push(name)
       terminal.print(`  ${name}`)
       for (const line of lines) terminal.print(`    ${line}`, line.startsWith('-') ? 'red' : 'green')
       return true
@@ -131,7 +132,7 @@ export function createEditor(
         return
       }
       if (!dryRun) receipt.forget(file)
-      tally.changed++
+      tally.changed.push(name)
       terminal.print(`  ${name}`)
       terminal.print(`    - ${summary}`, 'red')
     },

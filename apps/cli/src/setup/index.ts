@@ -10,7 +10,7 @@ import {
 } from '../clients/index.ts'
 import type { Environment } from '../connection/index.ts'
 import { exitCodes, UsageError } from '../exit-codes.ts'
-import type { Context } from '../terminal/index.ts'
+import { type Context, printableJson } from '../terminal/index.ts'
 import { createEditor } from './editor.ts'
 import { install } from './install.ts'
 import { keepLogin, keepProgram } from './prepare.ts'
@@ -18,11 +18,12 @@ import type { SetupOptions, Task } from './task.ts'
 import { uninstall } from './uninstall.ts'
 
 export async function setup(
-  context: Context,
+  given: Context,
   running: Program,
   name: string | undefined,
   options: SetupOptions,
 ): Promise<number> {
+  const context = options.plan ? { ...given, terminal: { ...given.terminal, print() {} } } : given
   const { environment, terminal } = context
   const named = name === undefined ? undefined : clientNamed(environment, name)
   const found = name === undefined ? findClients(environment, options) : withTwin(environment, named)
@@ -44,6 +45,7 @@ export async function setup(
     editor.receipt.save()
   }
   if (!options.remove) await keepLogin(task)
+  if (options.plan) given.terminal.print(printableJson({ ...editor.tally, found: found.length > 0 }))
 
   if (found.length === 0) {
     const problem = name === undefined ? 'No MCP client was found' : `"${name}" is not a client that Beckon knows`
@@ -84,10 +86,10 @@ async function configure(task: Task, client: McpClient): Promise<void> {
 function conclude({ environment, terminal, options, scope, program, editor }: Task, running: Program): void {
   const { changed, failed } = editor.tally
   if (options.dryRun) terminal.print('This was a dry run: nothing was written.')
-  else if (changed === 0) terminal.print('No config was changed.')
+  else if (changed.length === 0) terminal.print('No config was changed.')
   else terminal.print(`Restart your agents to load the change.${options.remove ? '' : ' `beckon doctor` checks it.'}`)
   if (failed > 0) terminal.remark(`${failed === 1 ? 'One file' : `${failed} files`} could not be changed: see above.`)
-  if (options.remove || changed === 0) return
+  if (options.remove || changed.length === 0) return
   if (options.hooks) terminal.print('The hooks act only in remote mode: `beckon remote on`, or the switch in the app.')
   if (scope === 'project') terminal.print("These files hold no token, but their paths are this machine's.")
   if (program.script === running.script) return

@@ -37,7 +37,7 @@ export async function install(task: Task, client: McpClient): Promise<void> {
   }
 
   const hooks = client.hooks?.[scope]
-  const changedBefore = editor.tally.changed
+  const changedBefore = editor.tally.changed.length
   if (hooks && !settings && (options.hooks || peekDocument(hooks, hasHooks))) {
     editor.editConfig(hooks, (document) => addOurHooks(task, client, document))
   }
@@ -49,7 +49,7 @@ export async function install(task: Task, client: McpClient): Promise<void> {
     installPlugin(task, config, client.pluginPackages)
   }
   // Codex stops running a hook whose command has changed, until it is trusted again.
-  const hooksTouched = options.hooks || editor.tally.changed > changedBefore
+  const hooksTouched = options.hooks || editor.tally.changed.length > changedBefore
   if (options.rules) addRule(task, client)
 
   const { notes = {} } = client
@@ -104,6 +104,7 @@ async function installClaudeSettings(task: Task, client: McpClient, file: string
   const { terminal, editor, scope, options } = task
   const already = [file, client.claudeSettings?.user].some((path) => path && peekDocument(path, keepsCallsInForeground))
   const agreed = !already && (await agreeToForeground(task))
+  editor.tally.affectsOtherServers ||= agreed
 
   const written = editor.editConfig(file, (document) => {
     for (const { list, item } of approvals(scope)) if (!document.list(list).includes(item)) document.append(list, item)

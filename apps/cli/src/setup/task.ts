@@ -2,7 +2,9 @@ import type { McpClient, Program, Scope } from '../clients/index.ts'
 import type { Context } from '../terminal/index.ts'
 import type { Editor } from './editor.ts'
 
-export type SetupOptions = Partial<Record<'yes' | 'dryRun' | 'project' | 'remove' | 'rules' | 'hooks', boolean>>
+export type SetupOptions = Partial<
+  Record<'yes' | 'dryRun' | 'plan' | 'project' | 'remove' | 'rules' | 'hooks', boolean>
+>
 
 /** One run of `beckon setup`, as it applies to one client. */
 export type Task = Context & {

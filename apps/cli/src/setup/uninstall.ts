@@ -15,7 +15,7 @@ export function uninstall(task: Task, client: McpClient): void {
   const { terminal, editor, scope, options } = task
   const everything = !options.hooks && !options.rules
   const [config, settings, hooks] = [client.config, client.claudeSettings, client.hooks].map((files) => files?.[scope])
-  const before = editor.tally.changed + editor.tally.failed
+  const before = editor.tally.changed.length + editor.tally.failed
 
   if (everything && config) {
     const others = (client.otherConfigs ?? []).filter((file) => hasEntry(client, file))
@@ -43,5 +43,5 @@ export function uninstall(task: Task, client: McpClient): void {
   if (everything || options.rules) removeRule(task, client)
 
   if (!config) terminal.print(`  If you pasted the "${entryName}" entry into its MCP settings, take it out there.`)
-  else if (editor.tally.changed + editor.tally.failed === before) terminal.print('  Nothing to remove', 'dim')
+  else if (editor.tally.changed.length + editor.tally.failed === before) terminal.print('  Nothing to remove', 'dim')
 }

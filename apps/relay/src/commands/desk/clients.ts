@@ -1,15 +1,19 @@
 import { spawnSync } from 'node:child_process'
+import { z } from 'zod'
 import { OperatorError } from '../../platform/operator-error.ts'
 import { builtPath } from '../context.ts'
 import type { Change, Desk } from './desk.ts'
 
 const setup = ['setup', '--hooks', '--rules', '--yes']
 
+/** What `beckon setup --plan` prints, unless it fails before it has one. */
+const Plan = z.object({ found: z.boolean(), changed: z.array(z.string()), affectsOtherServers: z.boolean() })
+
 /** Runs `beckon`. It is to use the stored login, whatever relay this shell's variables name. */
 export function runAgentCommand(desk: Desk, args: string[], script = desk.paths.agentScript) {
   const env = { ...desk.variables, BECKON_URL: '', BECKON_TOKEN: '', BECKON_HEADERS: '' }
   const { status, stdout, stderr } = spawnSync(desk.node, [script, ...args], { env, cwd: desk.home, encoding: 'utf8' })
-  return { ok: status === 0, output: `${stdout}${stderr}` }
+  return { ok: status === 0, stdout, output: `${stdout}${stderr}` }
 }
 
 /**
@@ -17,16 +21,15 @@ export function runAgentCommand(desk: Desk, args: string[], script = desk.paths.
  * Until the lasting copy of `beckon` is made, the built one answers for it.
  */
 export function planClients(desk: Desk, { copied }: { copied: boolean }): Change | 'none' | undefined {
-  const { ok, output } = runAgentCommand(
-    desk,
-    [...setup, '--dry-run'],
-    copied ? undefined : builtPath('../cli/beckon.js'),
-  )
-  if (output.includes('No MCP client was found')) return 'none'
-  // Each file that would change is followed by its changed lines.
-  const files = new Set([...output.matchAll(/^ {2}(\S.*)\n {4}[+-] /gm)].map(([, file]) => `\n      ${file}`))
+  const script = copied ? undefined : builtPath('../cli/beckon.js')
+  const { ok, stdout } = runAgentCommand(desk, [...setup, '--plan'], script)
+  // A module that NODE_OPTIONS loads may print too.
+  const line = stdout.match(/^\{.*/m)?.[0]
+  const plan = line ? Plan.parse(JSON.parse(line)) : undefined
+  if (plan?.found === false) return 'none'
+  const files = new Set(plan?.changed.map((file) => `\n      ${file}`))
   if (ok && files.size === 0) return undefined
-  const foreground = output.includes('for every MCP server')
+  const foreground = plan?.affectsOtherServers
     ? "\n    One setting affects Claude Code's other MCP servers: their long calls stay in the foreground too."
     : ''
   return {
