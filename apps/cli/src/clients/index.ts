@@ -1,7 +1,7 @@
 export { knownClients } from './catalogue.ts'
 export { approvals, backgrounding, keepsCallsInForeground } from './claude-settings.ts'
 export { entryFor, entryName, type Launch, launchOf, type McpClient, type Scope, toolNames } from './client.ts'
-export { clientNamed, findOnPath, hasEntry, installedClients, shortPath } from './find.ts'
+export { clientNamed, hasEntry, installedClients, shortPath } from './find.ts'
 export { addHooks, hasHooks, hooksFailInPowerShell, hooksRun, lacksHooks, removeHooks } from './hook-config.ts'
 export { holdsOnlyRule, holdsRule, isTheirs, type RulePlace } from './instructions.ts'
 export * as plugin from './opencode-plugin.ts'

@@ -7,6 +7,6 @@ export {
   peekDocument,
   readDocument,
 } from './document.ts'
-export { describePath, isTable, type Path, startsWith, type Table, UnusableConfig, valueAt } from './format.ts'
+export { describePath, isTable, type Path, type Table, UnusableConfig, valueAt } from './format.ts'
 export { appendBlock, cutBlock, lineEnding, splice } from './lines.ts'
 export { readTextFile, type TextFile, writeTextFile } from './text-file.ts'

@@ -9,7 +9,7 @@ export {
   parseRelayUrl,
 } from './connect.ts'
 export { beckonDirectory, type Environment, readEnvironment, readPositiveNumber } from './environment.ts'
-export { keptRelay, openIfUnnoticed } from './local-relay.ts'
+export { isLoopback, keptRelay, openIfUnnoticed } from './local-relay.ts'
 export { parseHeaders } from './proxy-headers.ts'
 export { describeRun, findRepository } from './run-context.ts'
 export { defaultLoginFile, type Login, readLogin, removeLogin, writeLogin } from './stored-login.ts'

@@ -12,6 +12,8 @@ const wakeEveryMs = 3_000
 /** A new tab needs a moment before it counts as an open app. */
 const openEveryMs = 5_000
 
+export const isLoopback = (url: string): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname)
+
 export function keptRelay(environment: Environment, url: string): KeptRelay | undefined {
   try {
     const bytes = readFileSync(join(beckonDirectory(environment), 'relay.json'))
@@ -51,7 +53,7 @@ function wake({ node, script }: KeptRelay, signal: AbortSignal): Promise<unknown
 /** Opens a question in this machine's browser, if the relay says that nothing else would show it. It never fails. */
 export async function openIfUnnoticed(environment: Environment, client: Client, id: string): Promise<void> {
   const { variables } = environment
-  if (!/^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(client.url).hostname) || variables.SSH_CONNECTION) return
+  if (!isLoopback(client.url) || variables.SSH_CONNECTION) return
   const session = desktopSession(variables) ?? desktopSession(keptRelay(environment, client.url)?.session ?? {})
   if (!session) return
   try {

@@ -1,6 +1,6 @@
-import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { beckonDirectory, type Environment } from '../connection/index.ts'
+import { removeOlder, writePrivately } from '../private-files.ts'
 
 const keptMs = 7 * 24 * 3600 * 1000
 
@@ -11,12 +11,9 @@ export async function saveAnswerFile(
   content: Uint8Array | string,
 ): Promise<string> {
   const folder = join(beckonDirectory(environment), 'answers')
-  await mkdir(folder, { recursive: true, mode: 0o700 })
   // Another shim may be clearing the same files.
-  await removeOldFiles(folder).catch(() => {})
-  const path = join(folder, safeName(name))
-  await writeFile(path, content, { mode: 0o600 })
-  return path
+  await removeOlder(folder, keptMs).catch(() => {})
+  return writePrivately(folder, safeName(name), content, 'w')
 }
 
 /** Safe in a shell and on every file system, whose names hold 255 bytes. A long one keeps its start and its extension. */
@@ -24,11 +21,4 @@ function safeName(name: string): string {
   const characters = [...name.replace(/[^\p{L}\p{M}\p{N}_.-]|\.$/gu, '_')]
   while (Buffer.byteLength(characters.join('')) > 200) characters.splice(-12, 1)
   return characters.join('')
-}
-
-async function removeOldFiles(folder: string): Promise<void> {
-  for (const name of await readdir(folder)) {
-    const path = join(folder, name)
-    if ((await stat(path)).mtimeMs < Date.now() - keptMs) await rm(path)
-  }
 }

@@ -1,9 +1,10 @@
 import { renderUnicodeCompact } from 'uqr'
+import { isLoopback } from '../connection/index.ts'
 import type { Terminal } from '../terminal/index.ts'
 
 export function showLink(terminal: Terminal, link: string): void {
   // A phone that scanned a loopback address would look for the relay on itself.
-  if (/^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(link).hostname)) {
+  if (isLoopback(link)) {
     terminal.print(`A phone cannot reach this address, so there is no QR code. Open ${link}`)
     return
   }

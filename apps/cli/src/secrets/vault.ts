@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import { existsSync, rmSync } from 'node:fs'
-import { mkdir, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises'
+import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { limits } from '@beckon/contract/limits'
 import type { Vault } from '@beckon/tools'
 import { beckonDirectory, type Environment } from '../connection/index.ts'
+import { removeOlder, writePrivately } from '../private-files.ts'
 import { createKeyPair, unseal } from './sealed.ts'
 
 const secretMs = 24 * 3600 * 1000
@@ -74,25 +75,11 @@ export function openVault(environment: Environment): ShimVault {
   }
 }
 
-async function writePrivately(folder: string, name: string, content: string | Uint8Array): Promise<string> {
-  await mkdir(folder, { recursive: true, mode: 0o700 })
-  const path = join(folder, name)
-  await writeFile(path, content, { mode: 0o600, flag: 'wx' })
-  return path
-}
-
 /** At once, since the process may be about to end. */
 function remove(path: string): void {
   try {
     rmSync(path, { force: true })
   } catch {
     // Windows refuses while a program has the file open. A later sweep takes it.
-  }
-}
-
-async function removeOlder(folder: string, ms: number): Promise<void> {
-  for (const name of await readdir(folder)) {
-    const path = join(folder, name)
-    if ((await stat(path)).mtimeMs < Date.now() - ms) await rm(path, { force: true })
   }
 }
