@@ -78,6 +78,26 @@ test('a question that takes only its options takes no text, since opencode would
   expect(posts).toEqual([['/question/plan/reply', { answers: [['No']] }]])
 })
 
+test('one question is asked plainly, and several as a form', async () => {
+  const { env, user } = await start()
+  const { tool, emit, posts } = await loadPlugin(env)
+  await tool('first')
+  const options = [{ label: 'Red', description: 'Warm' }, { label: 'Blue' }]
+  const trims = { question: 'Which trims?', header: 'Trim', options, multiple: true }
+
+  const plain = emit('question.asked', { id: 'one', questions: [trims] })
+  expect(await nextQuestion(user)).toMatchObject({ title: 'Trim', message: 'Which trims?', options, multiple: true })
+  await answerNext(user, { choices: [0, 1], text: ' and gold ' })
+  await plain
+  const form = emit('question.asked', { id: 'two', questions: [trims, { question: 'Why?' }] })
+  await answerNext(user, { values: [{ choices: [1] }, { text: 'Calm' }] })
+  await form
+  expect(posts).toEqual([
+    ['/question/one/reply', { answers: [['Red', 'Blue', 'and gold']] }],
+    ['/question/two/reply', { answers: [['Blue'], ['Calm']] }],
+  ])
+})
+
 test('a pause holds although the process that holds it is killed', async () => {
   const { env, user } = await start()
   const { tool, posts } = await loadPlugin(env)

@@ -3,7 +3,7 @@ import { obtainChromium } from '../../scripts/setup/programs.js'
 import { findOnPath } from '../../scripts/setup/shell.js'
 
 /** A name for loopback that the browser does not trust, so it acts as on a LAN address over plain HTTP. */
-export const lanHost = 'relay.lan.test'
+const lanHost = 'relay.lan.test'
 
 export const lanUrl = (relay: { port: number }): string => `http://${lanHost}:${relay.port}`
 

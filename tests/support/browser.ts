@@ -4,7 +4,7 @@ import type { Browser } from 'playwright-core'
 import { describe, expect, inject, onTestFinished, test } from 'vitest'
 import { headlessShell, launchChromium, openContext } from './browser-launch.ts'
 
-export { lanHost, lanUrl } from './browser-launch.ts'
+export { lanUrl } from './browser-launch.ts'
 
 /** A test at several sizes, with `%s` in its name. Its suite runs it at the first, and `npm run test:sizes` at the rest. */
 export function testAtSizes([first, ...rest], name, body) {
