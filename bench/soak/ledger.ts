@@ -1,47 +1,106 @@
-export type StoredQuestion = { id: string; message: string; answer: { text: string } | null }
+export type StoredQuestion = {
+  id: string
+  message: string
+  answer: { text: string } | null
+  approvals?: number | null
+  votes?: { by: string }[]
+}
+export type StoredNote = { text: string; receivedAt: number | null }
 
 export type Ledger = ReturnType<typeof createLedger>
 
-/** What was promised, recorded outside the relay. Every message and every answer's text is unique. */
+type Sets = Map<string, Set<string>>
+
+const add = (map: Sets, key: string, value: string): void => void map.set(key, (map.get(key) ?? new Set()).add(value))
+
+/** What was promised, recorded outside the relay. Every message, and the text of every answer and note, is unique. */
 export function createLedger() {
   /** The ids under which the relay acknowledged each message. */
-  const questions = new Map<string, Set<string>>()
+  const questions: Sets = new Map()
   /** The texts that the relay acknowledged as each question's answer. */
-  const answers = new Map<string, Set<string>>()
+  const answers: Sets = new Map()
+  /** Who was told that their vote on each question counts. */
+  const votes: Sets = new Map()
   /** The answer that each message's agent was given. */
   const deliveries = new Map<string, string | undefined>()
+  const notes = new Map<string, { agent: string; runId: string }>()
+  /** Each agent that was given each note, as often as it was. */
+  const notesGiven = new Map<string, string[]>()
+  const checked = { forms: 0, secrets: 0, stops: 0 }
   const complaints: string[] = []
-  const add = (map: Map<string, Set<string>>, key: string, value: string) =>
-    map.set(key, (map.get(key) ?? new Set()).add(value))
+
+  function* auditQuestions(stored: StoredQuestion[]): Generator<string> {
+    const byId = new Map(stored.map((question) => [question.id, question]))
+    const byMessage = new Map<string, StoredQuestion>()
+    for (const question of stored) {
+      if (byMessage.has(question.message)) yield `duplicated question: ${question.message}`
+      byMessage.set(question.message, question)
+    }
+    for (const [message, ids] of questions) {
+      if ([...ids].some((id) => byId.get(id)?.message !== message)) yield `lost question: ${message}`
+    }
+    for (const [id, texts] of answers) {
+      if (texts.size > 1) yield `two answers acknowledged: ${[...texts].join(' and ')}`
+      else if (!texts.has(byId.get(id)?.answer?.text)) yield `lost answer: ${[...texts]}`
+    }
+    for (const [message, text] of deliveries) {
+      if (!text || byMessage.get(message)?.answer?.text !== text) yield `misdelivered: ${message} was given ${text}`
+    }
+  }
+
+  function* auditVotes(stored: StoredQuestion[]): Generator<string> {
+    for (const { id, message, approvals, answer, votes: cast = [] } of stored) {
+      const voters = new Set(cast.map(({ by }) => by))
+      if (voters.size < cast.length) yield `duplicated vote: ${message}`
+      if (approvals && answer && voters.size < approvals) yield `closed on too few votes: ${message}`
+      for (const name of votes.get(id) ?? []) if (!voters.has(name)) yield `lost vote: ${name} on ${message}`
+    }
+  }
+
+  function* auditNotes(stored: StoredNote[]): Generator<string> {
+    for (const [text, { agent }] of notes) {
+      const rows = stored.filter((note) => note.text === text)
+      const given = notesGiven.get(text) ?? []
+      if (rows.length !== 1) yield `${rows.length === 0 ? 'lost' : 'duplicated'} note: ${text}`
+      else if (rows[0].receivedAt && given.length === 0) yield `lost note: ${text} is shown as received`
+      if (given.length > 1) yield `repeated note: ${text} to ${agent}`
+      if (given.some((name) => name !== agent)) yield `misdelivered: ${agent}'s note went to ${given}`
+    }
+  }
 
   return {
-    questionAcknowledged: (message: string, id: string) => void add(questions, message, id),
-    answerAcknowledged: (id: string, text: string) => void add(answers, id, text),
+    questionAcknowledged: (message: string, id: string) => add(questions, message, id),
+    answerAcknowledged: (id: string, text: string) => add(answers, id, text),
+    voteAcknowledged: (id: string, name: string) => add(votes, id, name),
+    noteAcknowledged: (text: string, to: { agent: string; runId: string }) => void notes.set(text, to),
     delivered: (message: string, text: string | undefined) => void deliveries.set(message, text),
+    /** Records each note in what an agent was shown. */
+    shown(agent: string, output: string): void {
+      for (const text of new Set(output.match(/note-[0-9a-f-]{36}/g)))
+        notesGiven.set(text, [...(notesGiven.get(text) ?? []), agent])
+    },
+    /** Counts something that only the agent could check, and records its fault if it had one. */
+    check(kind: keyof typeof checked, fault: string | false): void {
+      checked[kind]++
+      if (fault) complaints.push(fault)
+    },
     complain: (text: string) => void complaints.push(text),
-    totals: () => ({ questions: questions.size, answers: answers.size, deliveries: deliveries.size }),
+    runsWithNotes: () => new Set([...notes.values()].map(({ runId }) => runId)),
+    totals: () => ({
+      questions: questions.size,
+      answers: answers.size,
+      deliveries: deliveries.size,
+      notes: notes.size,
+      votes: [...votes.values()].reduce((sum, names) => sum + names.size, 0),
+      ...checked,
+    }),
 
     /** Each promise that what the relay now holds does not keep. */
-    audit(stored: StoredQuestion[]): string[] {
-      const problems = [...complaints]
-      const byId = new Map(stored.map((question) => [question.id, question]))
-      const byMessage = new Map<string, StoredQuestion>()
-      for (const question of stored) {
-        if (byMessage.has(question.message)) problems.push(`duplicated question: ${question.message}`)
-        byMessage.set(question.message, question)
-      }
-      for (const [message, ids] of questions) {
-        if ([...ids].some((id) => byId.get(id)?.message !== message)) problems.push(`lost question: ${message}`)
-      }
-      for (const [id, texts] of answers) {
-        if (texts.size > 1) problems.push(`two answers acknowledged: ${[...texts].join(' and ')}`)
-        else if (!texts.has(byId.get(id)?.answer?.text)) problems.push(`lost answer: ${[...texts]}`)
-      }
-      for (const [message, text] of deliveries) {
-        if (!text || byMessage.get(message)?.answer?.text !== text)
-          problems.push(`misdelivered: ${message} was given ${text}`)
-      }
-      return problems
-    },
+    audit: (stored: { questions: StoredQuestion[]; notes: StoredNote[] }): string[] => [
+      ...complaints,
+      ...auditQuestions(stored.questions),
+      ...auditVotes(stored.questions),
+      ...auditNotes(stored.notes),
+    ],
   }
 }

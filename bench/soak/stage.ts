@@ -1,36 +1,63 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { Build } from '../../tests/release/build.ts'
+import { asCookie, signIn } from '../../tests/support/api.ts'
 import { startBalancer } from '../../tests/support/balancer.ts'
-import { launchRelay } from '../../tests/support/relay-process.ts'
-import { via } from '../../tests/support/replicas.ts'
-import { answerInbox, startAgent, type World } from './crowd.ts'
-import { createLedger, type StoredQuestion } from './ledger.ts'
+import { launchRelay, password } from '../../tests/support/relay-process.ts'
+import { launchReplicas } from '../../tests/support/replicas.ts'
+import { gateDeploys, startAgent, stopEachTurn } from './agents.ts'
+import { createLedger } from './ledger.ts'
+import { answerInbox } from './people.ts'
+import type { World } from './world.ts'
 
 export type Stage = Awaited<ReturnType<typeof startStage>>
 
-type Options = { agents: number; people: number; random(): number }
+/** With `databaseUrl` there are two replicas. With `release`, the relay starts as that build and the shims stay it. */
+type Options = { agents: number; people: number; random(): number; databaseUrl?: string; release?: Build }
 
-/** A relay behind a faulty proxy, with agents asking and people answering until `finish` is called. */
-export async function startStage({ agents: agentCount, people: peopleCount, random }: Options) {
-  const relay = await launchRelay()
+async function readAll(person, path: string) {
+  const items = []
+  for (let cursor = ''; cursor !== null; ) {
+    const { status, body } = await person.get(`${path}?cursor=${cursor}`)
+    if (status === 404) break
+    items.push(...body.items)
+    cursor = body.next
+  }
+  return items
+}
+
+/** Relays behind a faulty proxy, with agents asking and people answering until `finish` is called. */
+export async function startStage({ agents: agentCount, people: peopleCount, random, databaseUrl, release }: Options) {
+  const relays = databaseUrl ? await launchReplicas(databaseUrl) : [await launchRelay({ program: release?.relay })]
+  const [relay] = relays
   const ledger = createLedger()
   const faults = { share: 0.1, count: 0 }
-  const proxy = await startBalancer([relay.port], {
-    fault() {
-      if (random() >= faults.share) return undefined
-      faults.count++
-      return ['drop-request', 'drop-reply', 'cut-reply', { delay: random() * 1_500 }][Math.floor(random() * 4)]
+  const proxy = await startBalancer(
+    relays.map(({ port }) => port),
+    {
+      fault() {
+        if (random() >= faults.share) return undefined
+        faults.count++
+        return ['drop-request', 'drop-reply', 'cut-reply', { delay: random() * 1_500 }][Math.floor(random() * 4)]
+      },
+      onReply({ method, url, status, content }) {
+        if (status === 500) ledger.complain(`500 for ${method} ${url}`)
+        if (status !== 201 || url !== '/api/v1/questions') return
+        const { message, id } = JSON.parse(content.toString())
+        ledger.questionAcknowledged(message, id)
+      },
     },
-    onReply({ method, url, status, content }) {
-      if (status === 500) ledger.complain(`500 for ${method} ${url}`)
-      if (status !== 201 || url !== '/api/v1/questions') return
-      const { message, id } = JSON.parse(content.toString())
-      ledger.questionAcknowledged(message, id)
-    },
-  })
+  )
   const world: World = { url: proxy.url, ledger, random, asking: true, over: false }
+  const faultily = ({ name, cookie }) => ({ name, ...asCookie(proxy.url, cookie) })
+  const tokenOf = async (person, team?: string) => (await person.post('/tokens', { team })).body.token
 
   const people = []
-  for (let n = 0; n < peopleCount; n++) people.push(await relay.addUser(`person${n}`))
+  for (let n = 0; n < peopleCount; n++) {
+    const name = `person${n}`
+    // `addUser` would migrate a release's database.
+    if (release) await relay.command(['user', 'add', name, '--password-stdin'], password)
+    people.push(release ? { name, ...(await signIn(relay.url, name, password)) } : await relay.addUser(name))
+  }
   for (let n = 0; n < peopleCount; n += 2) {
     await relay.command(['team', 'add', `team${n}`, '--member', `person${n}`, '--member', `person${n + 1}`])
   }
@@ -38,26 +65,33 @@ export async function startStage({ agents: agentCount, people: peopleCount, rand
   for (let n = 0; n < agentCount; n++) {
     const owner = n % peopleCount
     const team = random() < 0.5 ? `team${owner - (owner % 2)}` : undefined
-    const { token } = (await people[owner].post('/tokens', { label: `agent${n}`, team })).body
-    agents.push(await startAgent(world, `agent${n}`, token))
+    agents.push(await startAgent(world, `agent${n}`, await tokenOf(people[owner], team), release?.cli))
   }
-  const asking = Promise.all(agents.map((agent) => agent.work()))
-  const answering = Promise.all(people.map((person) => answerInbox(world, via(proxy, person))))
+  const others = []
+  for (let n = 0; n < peopleCount && !release; n += 2) {
+    await people[n].patch('/settings', { remoteMode: true })
+    const [gate, steered] = [await tokenOf(people[n]), await tokenOf(people[n])]
+    others.push(
+      gateDeploys(world, `team${n}`, gate),
+      stopEachTurn(world, `agent${agentCount + n}`, steered, faultily(people[n])),
+    )
+  }
+  const asking = Promise.all([...agents.map((agent) => agent.work()), ...others])
+  const answering = Promise.all(people.map((person) => answerInbox(world, faultily(person))))
 
-  async function readStored(): Promise<StoredQuestion[]> {
-    const stored = new Map<string, StoredQuestion>()
+  async function readStored() {
+    const questions = new Map()
+    const notes = []
     for (const person of people) {
-      for (let cursor = ''; cursor !== null; ) {
-        const { body } = await person.get(`/questions?cursor=${cursor}`)
-        for (const { id, message, answer } of body.items) stored.set(id, { id, message, answer })
-        cursor = body.next
-      }
+      for (const question of await readAll(person, '/questions')) questions.set(question.id, question)
+      for (const id of ledger.runsWithNotes())
+        notes.push(...(await readAll(person, `/runs/${id}/thread`)).flatMap(({ note }) => note ?? []))
     }
-    return [...stored.values()]
+    return { questions: [...questions.values()], notes }
   }
 
   return {
-    relay,
+    relays,
     agents,
     faults,
     totals: ledger.totals,
@@ -71,7 +105,7 @@ export async function startStage({ agents: agentCount, people: peopleCount, rand
       const problems = ledger.audit(await readStored())
       await Promise.all(agents.map((agent) => agent.close()))
       proxy.close()
-      await relay.remove()
+      await Promise.all(relays.map((each) => each.remove()))
       return problems
     },
   }

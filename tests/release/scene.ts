@@ -1,7 +1,6 @@
 import { expect, onTestFinished } from 'vitest'
 import { startProgram } from '../support/cli.ts'
 import { startShim } from '../support/mcp.ts'
-import { launchRelay } from '../support/relay-process.ts'
 import { type Build, today } from './build.ts'
 import { startRelayOf } from './programs.ts'
 
@@ -23,8 +22,8 @@ export async function startUpgradable(build: Build) {
   onTestFinished(relay.remove)
   async function upgrade() {
     await relay.kill()
-    const next = await launchRelay({ program: today.relay, env: relay.env })
-    onTestFinished(next.remove)
+    relay.program = today.relay
+    await relay.start()
   }
   return { relay, ada, upgrade }
 }

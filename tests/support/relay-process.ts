@@ -47,12 +47,14 @@ export async function launchRelay({ env: extra = {}, args = [], program = relayP
     port,
     home,
     env,
+    /** The build that it starts next. */
+    program,
     /** All that it has printed, on either stream. */
     output: '',
     child: undefined,
     async start() {
       const from = relay.output.length
-      const child = spawn(process.execPath, [program, 'serve', ...args], { cwd: home, env })
+      const child = spawn(process.execPath, [relay.program, 'serve', ...args], { cwd: home, env })
       relay.child = child
       await new Promise((resolve, reject) => {
         const onText = (text) => {
@@ -70,7 +72,7 @@ export async function launchRelay({ env: extra = {}, args = [], program = relayP
       child.kill(signal)
       return (await once(child, 'exit'))[0]
     },
-    command: (commandArgs, input?) => runProgram(program, commandArgs, { env, input, cwd: home }),
+    command: (commandArgs, input?) => runProgram(relay.program, commandArgs, { env, input, cwd: home }),
     /** A signed-in user, with `agent`, a token of theirs. They are stored directly, since passwords are slow by design. */
     async addUser(name, options?) {
       const config = { dataDir: env.BECKON_DATA_DIR, databaseUrl: env.BECKON_DATABASE_URL }

@@ -1,0 +1,49 @@
+import { randomUUID } from 'node:crypto'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { CompactEncrypt } from 'jose'
+import { persist, valueFor, type World } from './world.ts'
+
+async function valuesFor({ id, fields }, answer: string) {
+  const values = (fields ?? []).map(async ({ publicKey }, index) => {
+    const text = valueFor(answer, index)
+    if (!publicKey) return { text }
+    const header = { alg: 'ECDH-ES', enc: 'A256GCM', field: `${id}/${index}` }
+    return { text: await new CompactEncrypt(Buffer.from(text)).setProtectedHeader(header).encrypt(publicKey) }
+  })
+  return values.length > 0 ? Promise.all(values) : undefined
+}
+
+/** A person who answers their inbox, and now and then sends a note. Teammates race for the same questions. */
+export async function answerInbox(world: World, person): Promise<void> {
+  const { ledger } = world
+  const send = (path: string, body: object, key: string) =>
+    persist(world, () => person.post(path, body, { headers: { 'idempotency-key': key } }))
+
+  async function answer(question): Promise<void> {
+    const { id, approvals } = question
+    const text = `answer-${randomUUID()}`
+    const body = approvals ? { choices: [0] } : { text, values: await valuesFor(question, text) }
+    const reply = await send(`/questions/${id}/answer`, body, text)
+    if (!reply || reply.status === 409) return
+    if (reply.status !== 200) ledger.complain(`lost question: ${id} was listed, and then got ${reply.status}`)
+    else if (approvals) ledger.voteAcknowledged(id, person.name)
+    else ledger.answerAcknowledged(id, text)
+  }
+
+  async function sendNote(): Promise<void> {
+    const runs = (await person.get('/runs').catch(() => undefined))?.body.items ?? []
+    const live = runs.filter((run) => run.live && /^agent\d/.test(run.task ?? run.client))
+    const run = live[Math.floor(world.random() * live.length)]
+    const text = `note-${randomUUID()}`
+    const reply = run && (await send(`/runs/${run.id}/notes`, { text }, text))
+    if (reply?.status < 300) ledger.noteAcknowledged(text, { agent: run.task ?? run.client, runId: run.id })
+  }
+
+  while (!world.over) {
+    await sleep(world.random() * 2_000)
+    const inbox = await person.get('/questions?state=open').catch(() => undefined)
+    // Some are left for later, so that their calls check in and resume.
+    const chosen = (inbox?.body.items ?? []).filter(() => !world.asking || world.random() < 0.15)
+    await Promise.all([...chosen.map(answer), world.asking && world.random() < 0.3 && sendNote()])
+  }
+}
