@@ -28,7 +28,8 @@ function faultIn(form: keyof typeof forms, output: string, answer: string): stri
 export async function startAgent(world: World, name: string, token: string, program?: string) {
   // It outlasts each shim, as the key for a secret must.
   const home = mkdtempSync(join(tmpdir(), 'beckon-soak-'))
-  const launch = () => startShim({ url: world.url, token, name, program, env: { HOME: home, BECKON_WAIT_SECONDS: '8' } })
+  const launch = () =>
+    startShim({ url: world.url, token, name, program, env: { HOME: home, BECKON_WAIT_SECONDS: '8' } })
   let shim = await launch()
   let replacing: Promise<void> | undefined
 
@@ -90,7 +91,8 @@ export async function gateDeploys(world: World, team: string, token: string): Pr
 /** An agent with hooks, whose user stops each of its turns. No tool may start once the app shows that as confirmed. */
 export async function stopEachTurn(world: World, name: string, token: string, user): Promise<void> {
   const agent = await startHookedAgent({ url: world.url, token, withShim: true })
-  const readRun = async () => (await persist(world, () => user.get('/runs')))?.body.items.find((run) => run.task === name)
+  const readRun = async () =>
+    (await persist(world, () => user.get('/runs')))?.body.items.find((run) => run.task === name)
 
   async function runTool(): Promise<boolean> {
     if (await agent.call('PreToolUse', { tool_name: 'Bash', tool_input: { command: 'make' } })) return false

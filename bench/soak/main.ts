@@ -36,7 +36,11 @@ function report(passed: boolean, finding: string, details: string[] = []): void 
 }
 
 /** Kills a relay, each time just after something was acknowledged, and now and then a shim. */
-async function killRepeatedly({ relays, agents, totals }: Stage, kills: number, between = async (_kill: number) => {}): Promise<number> {
+async function killRepeatedly(
+  { relays, agents, totals }: Stage,
+  kills: number,
+  between = async (_kill: number) => {},
+): Promise<number> {
   const acknowledged = () => totals().questions + totals().answers
   const shimKills = []
   for (let kill = 0; kill < kills; kill++) {
@@ -84,7 +88,13 @@ async function watchSteadyState({ relays: [relay], faults }: Stage, minutes: num
 console.log(`Seed ${values.seed}: ${size.agents} agents, ${size.people} people, ${size.kills} kills of the relay.`)
 const postgres = values.postgres ? await startPostgres() : undefined
 const release = values.upgrade ? buildRelease(values.upgrade) : undefined
-const stage = await startStage({ agents: size.agents, people: size.people, random, databaseUrl: postgres?.url, release })
+const stage = await startStage({
+  agents: size.agents,
+  people: size.people,
+  random,
+  databaseUrl: postgres?.url,
+  release,
+})
 const shimKills = await killRepeatedly(stage, size.kills, async (kill) => {
   if (release && kill >= size.kills / 2) stage.relays[0].program = today.relay
   if (postgres && kill % 10 === 5) await postgres.stop('immediate').then(postgres.start)
