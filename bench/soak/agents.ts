@@ -3,9 +3,8 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { asToken } from '../../tests/support/api.ts'
-import { startHookedAgent } from '../../tests/support/hooked-agent.ts'
 import { startShim } from '../../tests/support/mcp.ts'
-import { persist, valueFor, type World } from './world.ts'
+import { collectNotes, persist, valueFor, type World } from './world.ts'
 
 const answerPattern = /answer-[0-9a-f-]{36}/
 
@@ -28,8 +27,13 @@ function faultIn(form: keyof typeof forms, output: string, answer: string): stri
 export async function startAgent(world: World, name: string, token: string, program?: string) {
   // It outlasts each shim, as the key for a secret must.
   const home = mkdtempSync(join(tmpdir(), 'beckon-soak-'))
-  const launch = () =>
-    startShim({ url: world.url, token, name, program, env: { HOME: home, BECKON_WAIT_SECONDS: '8' } })
+  const env = { HOME: home, BECKON_WAIT_SECONDS: '8' }
+  let launches = 0
+  /** Each shim is a run of its own, which a person knows by its client's name. */
+  async function launch() {
+    const client = `${name}.${launches++}`
+    return { name: client, ...(await startShim({ url: world.url, token, name: client, program, env })) }
+  }
   let shim = await launch()
   let replacing: Promise<void> | undefined
 
@@ -37,8 +41,9 @@ export async function startAgent(world: World, name: string, token: string, prog
     let resume: string | undefined
     while (!world.over) {
       await replacing
-      const result = await shim.ask(resume ? { resume } : { message, questions: forms[form] }).catch(() => undefined)
-      world.ledger.shown(name, result?.text ?? '')
+      const { name: client, ask } = shim
+      const result = await ask(resume ? { resume } : { message, questions: forms[form] }).catch(() => undefined)
+      world.ledger.shown(client, result?.text ?? '')
       if (result?.handle) resume = result.handle
       else if (result && !result.isError) {
         const answer = answerPattern.exec(result.text)?.[0]
@@ -54,7 +59,7 @@ export async function startAgent(world: World, name: string, token: string, prog
 
   async function work(): Promise<void> {
     for (let n = 0; world.asking; n++) {
-      await sleep(world.random() * 3_000)
+      await sleep(world.random() * 1_500)
       const form = program ? undefined : (['forms', 'secrets'] as const)[Math.floor(world.random() * 4)]
       await converse(`${name} question ${n}`, form)
     }
@@ -62,6 +67,7 @@ export async function startAgent(world: World, name: string, token: string, prog
 
   return {
     work,
+    collectNotes: () => collectNotes(world, shim.name, async () => (await shim.notify({ message: 'Done' })).text),
     killShim() {
       replacing ??= (async () => {
         await shim.kill()
@@ -84,36 +90,7 @@ export async function gateDeploys(world: World, team: string, token: string): Pr
     let reply = await persist(world, () => script.post('/questions', body, { headers: { 'idempotency-key': message } }))
     const id = reply?.body.id
     while (reply?.body.state === 'open') reply = await persist(world, () => script.get(`/questions/${id}?wait=5`))
-    if (reply?.body.votes?.length !== 2) world.ledger.complain(`${message} ended as ${JSON.stringify(reply?.body)}`)
+    if (reply?.body.votes?.length !== 2)
+      world.ledger.complain(`not approved by two: ${message} ended as ${JSON.stringify(reply?.body)}`)
   }
-}
-
-/** An agent with hooks, whose user stops each of its turns. No tool may start once the app shows that as confirmed. */
-export async function stopEachTurn(world: World, name: string, token: string, user): Promise<void> {
-  const agent = await startHookedAgent({ url: world.url, token, withShim: true })
-  const readRun = async () =>
-    (await persist(world, () => user.get('/runs')))?.body.items.find((run) => run.task === name)
-
-  async function runTool(): Promise<boolean> {
-    if (await agent.call('PreToolUse', { tool_name: 'Bash', tool_input: { command: 'make' } })) return false
-    world.ledger.shown(name, JSON.stringify((await agent.call('PostToolBatch')) ?? ''))
-    await sleep(world.random() * 200)
-    return true
-  }
-
-  while (world.asking) {
-    await agent.hook('UserPromptSubmit', { prompt: name })
-    let run = await readRun()
-    while (!world.over && (run?.state !== 'working' || run.control)) {
-      // A stop whose reply was lost is sent again, and may meet the next turn.
-      if (!(await runTool())) await agent.hook('UserPromptSubmit', { prompt: name })
-      run = await readRun()
-    }
-    await persist(world, () => user.post(`/runs/${run?.id}/control`, { action: 'stop' }))
-    let running = true
-    while (!world.over && !(await readRun())?.control?.confirmed) running &&= await runTool()
-    if (world.over) world.ledger.complain(`lost stop: ${name} never confirmed it`)
-    else world.ledger.check('stops', running && (await runTool()) && `${name} ran a tool after its stop was confirmed`)
-  }
-  await agent.close()
 }

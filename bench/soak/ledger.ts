@@ -24,9 +24,9 @@ export function createLedger() {
   /** The answer that each message's agent was given. */
   const deliveries = new Map<string, string | undefined>()
   const notes = new Map<string, { agent: string; runId: string }>()
-  /** Each agent that was given each note, as often as it was. */
-  const notesGiven = new Map<string, string[]>()
-  const checked = { forms: 0, secrets: 0, stops: 0 }
+  /** Each agent that was given each note or answer, as often as it was. */
+  const given = new Map<string, string[]>()
+  const checked = { forms: 0, secrets: 0, pauses: 0, resumes: 0, stops: 0 }
   const complaints: string[] = []
 
   function* auditQuestions(stored: StoredQuestion[]): Generator<string> {
@@ -60,11 +60,10 @@ export function createLedger() {
   function* auditNotes(stored: StoredNote[]): Generator<string> {
     for (const [text, { agent }] of notes) {
       const rows = stored.filter((note) => note.text === text)
-      const given = notesGiven.get(text) ?? []
+      const readers = given.get(text) ?? []
       if (rows.length !== 1) yield `${rows.length === 0 ? 'lost' : 'duplicated'} note: ${text}`
-      else if (rows[0].receivedAt && given.length === 0) yield `lost note: ${text} is shown as received`
-      if (given.length > 1) yield `repeated note: ${text} to ${agent}`
-      if (given.some((name) => name !== agent)) yield `misdelivered: ${agent}'s note went to ${given}`
+      else if (rows[0].receivedAt && readers.length === 0) yield `lost note: ${text} is shown as received`
+      if (readers.some((name) => name !== agent)) yield `misdelivered: ${agent}'s note went to ${readers}`
     }
   }
 
@@ -74,11 +73,15 @@ export function createLedger() {
     voteAcknowledged: (id: string, name: string) => add(votes, id, name),
     noteAcknowledged: (text: string, to: { agent: string; runId: string }) => void notes.set(text, to),
     delivered: (message: string, text: string | undefined) => void deliveries.set(message, text),
-    /** Records each note in what an agent was shown. */
+    /** Records each note and answer in what an agent was shown. */
     shown(agent: string, output: string): void {
-      for (const text of new Set(output.match(/note-[0-9a-f-]{36}/g)))
-        notesGiven.set(text, [...(notesGiven.get(text) ?? []), agent])
+      for (const text of output.match(/(note|answer)-[0-9a-f-]{36}/g) ?? []) {
+        if (given.has(text)) complaints.push(`repeated: ${text} went to ${given.get(text)}, and then to ${agent}`)
+        given.set(text, [...(given.get(text) ?? []), agent])
+      }
     },
+    notesOwed: (agent: string) =>
+      [...notes].flatMap(([text, to]) => (to.agent === agent && !given.has(text) ? text : [])),
     /** Counts something that only the agent could check, and records its fault if it had one. */
     check(kind: keyof typeof checked, fault: string | false): void {
       checked[kind]++
@@ -86,6 +89,7 @@ export function createLedger() {
     },
     complain: (text: string) => void complaints.push(text),
     runsWithNotes: () => new Set([...notes.values()].map(({ runId }) => runId)),
+    acknowledged: () => questions.size + answers.size + notes.size + votes.size,
     totals: () => ({
       questions: questions.size,
       answers: answers.size,

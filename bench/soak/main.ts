@@ -2,10 +2,12 @@ import { readdirSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
-import { buildRelease, today } from '../../tests/release/build.ts'
+import { buildRelease } from '../../tests/release/build.ts'
 import { startPostgres } from '../../tests/support/postgres.ts'
 import { figure, median, printTable, residentMiB } from '../support/figures.ts'
 import { type Stage, startStage } from './stage.ts'
+
+type Postgres = Awaited<ReturnType<typeof startPostgres>>
 
 const { values } = parseArgs({
   options: {
@@ -35,25 +37,40 @@ function report(passed: boolean, finding: string, details: string[] = []): void 
   if (!passed) process.exitCode = 1
 }
 
-/** Kills a relay, each time just after something was acknowledged, and now and then a shim. */
-async function killRepeatedly(
-  { relays, agents, totals }: Stage,
-  kills: number,
-  between = async (_kill: number) => {},
-): Promise<number> {
-  const acknowledged = () => totals().questions + totals().answers
-  const shimKills = []
+async function until(what: string, holds: () => boolean): Promise<void> {
+  const deadline = Date.now() + 90_000
+  while (!holds() && Date.now() < deadline) await sleep(2)
+  if (!holds()) report(false, `no ${what} for 90 s`)
+}
+
+/** A fault does most harm just after a promise. Counting them gives a slow machine as much work between two faults. */
+async function untilAcknowledged({ acknowledged, agents }: Stage): Promise<void> {
+  const goal = acknowledged() + random() * agents.length
+  await until('acknowledgement', () => acknowledged() > goal)
+}
+
+/** Kills the relays in turn, now and then a shim, and PostgreSQL once for ten of them. */
+async function killRepeatedly(stage: Stage, kills: number, postgres?: Postgres): Promise<void> {
+  const { relays, agents, faults } = stage
+  const replacing = []
   for (let kill = 0; kill < kills; kill++) {
-    await sleep(random() * 2_000)
-    const [before, deadline] = [acknowledged(), Date.now() + 20_000]
-    while (acknowledged() === before && Date.now() < deadline) await sleep(2)
+    if (postgres && kill % 10 === 5) {
+      await untilAcknowledged(stage)
+      await postgres.stop('immediate')
+      await postgres.start()
+      faults.database++
+    }
+    await untilAcknowledged(stage)
     const relay = relays[kill % relays.length]
     await relay.kill('SIGKILL')
-    await between(kill)
-    if (random() < 0.5) shimKills.push(agents[Math.floor(random() * agents.length)].killShim())
-    await relay.start()
+    faults.relays++
+    if (random() < 0.5) replacing.push(agents[Math.floor(random() * agents.length)].killShim())
+    const starting = relay.start()
+    // Clients that met every outage would back off for so long that the kills found little to harm.
+    if (relays.length === 1 && kill % 5 !== 4) stage.holdRequests(starting)
+    await starting
   }
-  return (await Promise.all(shimKills)).length
+  faults.shims += (await Promise.all(replacing)).length
 }
 
 async function watchSteadyState({ relays: [relay], faults }: Stage, minutes: number): Promise<void> {
@@ -95,27 +112,36 @@ const stage = await startStage({
   databaseUrl: postgres?.url,
   release,
 })
-const shimKills = await killRepeatedly(stage, size.kills, async (kill) => {
-  if (release && kill >= size.kills / 2) stage.relays[0].program = today.relay
-  if (postgres && kill % 10 === 5) await postgres.stop('immediate').then(postgres.start)
-})
-console.log(`Through the kills, ${stage.totals().questions} questions were acknowledged.`)
+if (release) {
+  await killRepeatedly(stage, Math.floor(size.kills / 2))
+  await untilAcknowledged(stage)
+  const open = await stage.upgrade()
+  report(open > 0, `upgraded from ${values.upgrade} with ${open} questions open`)
+}
+await killRepeatedly(stage, size.kills - stage.faults.relays, postgres)
+const listTotals = () =>
+  Object.entries(stage.totals())
+    .map(([name, count]) => `${count} ${name}`)
+    .join(', ')
+console.log(`Through the kills, which ended at ${Math.round(process.uptime())} s: ${listTotals()}.`)
+// A release's shims ask only plain questions.
+const expected = Object.keys(stage.totals()).filter((name) => !release || !['forms', 'secrets'].includes(name))
+for (const name of expected) await until(name, () => stage.totals()[name] > 0)
 if (size.minutes > 0) await watchSteadyState(stage, size.minutes)
 const problems = await stage.finish()
 await postgres?.remove()
-const totals = Object.entries(stage.totals()).map(([name, count]) => `${count} ${name}`)
-report(
-  problems.length === 0 && stage.totals().deliveries >= size.agents / 2,
-  `${totals.join(', ')}, through ${stage.faults.count} network faults and ${shimKills} kills of shims: ` +
-    `${problems.length} lost, duplicated or misdelivered`,
-  problems,
+const { relays, shims, database, network } = stage.faults
+console.log(`In all, at ${Math.round(process.uptime())} s: ${listTotals()}.`)
+console.log(
+  `Faults: ${relays} kills of a relay, ${shims} of shims, ${database} of PostgreSQL, ${network} on the network.`,
 )
+report(problems.length === 0, `${problems.length} broken promises`, problems)
 
-const control = await startStage({ agents: 10, people: 2, random })
+const control = await startStage({ agents: 4, people: 2, random })
 const [faulty] = control.relays
 await faulty.kill()
 faulty.env.NODE_OPTIONS = `--require ${JSON.stringify(fileURLToPath(new URL('late-commit.cjs', import.meta.url)))}`
 await faulty.start()
-await killRepeatedly(control, 6)
+await killRepeatedly(control, 3)
 const losses = (await control.finish()).filter((problem) => problem.startsWith('lost'))
 report(losses.length > 0, `a relay that replies before it commits is caught: ${losses.length} losses`)

@@ -40,10 +40,10 @@ export async function answerInbox(world: World, person): Promise<void> {
   }
 
   while (!world.over) {
-    await sleep(world.random() * 2_000)
+    await sleep(world.random() * 600)
     const inbox = await person.get('/questions?state=open').catch(() => undefined)
     // Some are left for later, so that their calls check in and resume.
-    const chosen = (inbox?.body.items ?? []).filter(() => !world.asking || world.random() < 0.15)
+    const chosen = (inbox?.body.items ?? []).filter(() => !world.asking || world.random() < 0.1)
     await Promise.all([...chosen.map(answer), world.asking && world.random() < 0.3 && sendNote()])
   }
 }

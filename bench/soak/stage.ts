@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Build } from '../../tests/release/build.ts'
+import { type Build, today } from '../../tests/release/build.ts'
 import { asCookie, signIn } from '../../tests/support/api.ts'
 import { startBalancer } from '../../tests/support/balancer.ts'
 import { launchRelay, password } from '../../tests/support/relay-process.ts'
 import { launchReplicas } from '../../tests/support/replicas.ts'
-import { gateDeploys, startAgent, stopEachTurn } from './agents.ts'
+import { gateDeploys, startAgent } from './agents.ts'
 import { createLedger } from './ledger.ts'
 import { answerInbox } from './people.ts'
+import { startSteeredAgent } from './steering.ts'
 import type { World } from './world.ts'
 
 export type Stage = Awaited<ReturnType<typeof startStage>>
@@ -29,19 +30,22 @@ async function readAll(person, path: string) {
 export async function startStage({ agents: agentCount, people: peopleCount, random, databaseUrl, release }: Options) {
   const relays = databaseUrl ? await launchReplicas(databaseUrl) : [await launchRelay({ program: release?.relay })]
   const [relay] = relays
+  process.once('exit', () => relays.map(({ child }) => child.kill('SIGKILL')))
   const ledger = createLedger()
-  const faults = { share: 0.1, count: 0 }
+  const faults = { share: 0.1, network: 0, relays: 0, shims: 0, database: 0 }
+  let held: Promise<unknown> | undefined
   const proxy = await startBalancer(
     relays.map(({ port }) => port),
     {
-      fault() {
+      async fault() {
+        await held
         if (random() >= faults.share) return undefined
-        faults.count++
+        faults.network++
         return ['drop-request', 'drop-reply', 'cut-reply', { delay: random() * 1_500 }][Math.floor(random() * 4)]
       },
       onReply({ method, url, status, content }) {
         if (status === 500) ledger.complain(`500 for ${method} ${url}`)
-        if (status !== 201 || url !== '/api/v1/questions') return
+        if (status >= 300 || method !== 'POST' || url !== '/api/v1/questions') return
         const { message, id } = JSON.parse(content.toString())
         ledger.questionAcknowledged(message, id)
       },
@@ -67,16 +71,19 @@ export async function startStage({ agents: agentCount, people: peopleCount, rand
     const team = random() < 0.5 ? `team${owner - (owner % 2)}` : undefined
     agents.push(await startAgent(world, `agent${n}`, await tokenOf(people[owner], team), release?.cli))
   }
-  const others = []
-  for (let n = 0; n < peopleCount && !release; n += 2) {
-    await people[n].patch('/settings', { remoteMode: true })
-    const [gate, steered] = [await tokenOf(people[n]), await tokenOf(people[n])]
-    others.push(
-      gateDeploys(world, `team${n}`, gate),
-      stopEachTurn(world, `agent${agentCount + n}`, steered, faultily(people[n])),
-    )
+  const steered = []
+  const working = agents.map((agent) => agent.work())
+  /** Each team gets a script that asks for votes, and an agent with hooks. A release may know neither. */
+  async function addVotesAndControls(): Promise<void> {
+    for (let n = 0; n < peopleCount; n += 2) {
+      const person = people[n]
+      await person.patch('/settings', { remoteMode: true })
+      const agent = await startSteeredAgent(world, `agent${agentCount + n}`, await tokenOf(person), faultily(person))
+      steered.push(agent)
+      working.push(agent.work(), gateDeploys(world, `team${n}`, await tokenOf(person)))
+    }
   }
-  const asking = Promise.all([...agents.map((agent) => agent.work()), ...others])
+  if (!release) await addVotesAndControls()
   const answering = Promise.all(people.map((person) => answerInbox(world, faultily(person))))
 
   async function readStored() {
@@ -95,15 +102,31 @@ export async function startStage({ agents: agentCount, people: peopleCount, rand
     agents,
     faults,
     totals: ledger.totals,
+    acknowledged: ledger.acknowledged,
+    /** The proxy keeps new requests until this is done, where it would otherwise refuse them with a 502. */
+    holdRequests(until: Promise<unknown>): void {
+      held = until
+    },
+    /** Kills the release's relay and starts today's on its data. Gives the number of questions that were open. */
+    async upgrade(): Promise<number> {
+      const open = (await readStored()).questions.filter(({ state }) => state === 'open')
+      await relay.kill('SIGKILL')
+      relay.program = today.relay
+      await relay.start()
+      await addVotesAndControls()
+      return open.length
+    },
     /** Lets every open question be answered and delivered, and gives the ledger's findings. */
     async finish(): Promise<string[]> {
       faults.share = 0
       world.asking = false
-      await Promise.race([asking, sleep(90_000, undefined, { ref: false })])
+      await Promise.race([Promise.all(working), sleep(90_000, undefined, { ref: false })])
       world.over = true
-      await Promise.all([asking, answering])
+      await Promise.all([...working, answering])
+      const everyone = [...agents, ...steered]
+      await Promise.all(everyone.map((agent) => agent.collectNotes()))
       const problems = ledger.audit(await readStored())
-      await Promise.all(agents.map((agent) => agent.close()))
+      await Promise.all(everyone.map((agent) => agent.close()))
       proxy.close()
       await Promise.all(relays.map((each) => each.remove()))
       return problems

@@ -26,3 +26,12 @@ export async function persist<Reply extends { status: number }>(
   }
   return undefined
 }
+
+/** Has an agent take steps until it has been given all its notes. One whose shim was killed is owed none. */
+export async function collectNotes({ ledger }: World, agent: string, step: () => Promise<string>): Promise<void> {
+  for (const deadline = Date.now() + 30_000; ledger.notesOwed(agent).length > 0 && Date.now() < deadline; ) {
+    ledger.shown(agent, await step())
+    await sleep(200)
+  }
+  for (const text of ledger.notesOwed(agent)) ledger.complain(`undelivered: ${text} never reached ${agent}`)
+}

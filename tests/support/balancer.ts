@@ -15,7 +15,7 @@ export async function startBalancer(ports, { fault = () => undefined, onReply = 
   async function forward(incoming, outgoing) {
     const { method, url, headers } = incoming
     const body = await buffer(incoming)
-    const planned = fault()
+    const planned = await fault()
     if (planned === 'drop-request') return outgoing.destroy()
     if (planned?.delay) await sleep(planned.delay)
     if (outgoing.destroyed) return

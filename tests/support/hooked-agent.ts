@@ -27,7 +27,7 @@ export async function startHookedAgent({ url, token, withShim, env: more = {} })
     /** The same, by the faster route through the shim. */
     async call(name, fields = {}) {
       const params = { name: 'hook', arguments: { client: 'claude-code', ...event(name, fields) } }
-      return parse((await shim.client.callTool(params)).content[0].text)
+      return parse((await shim.client.callTool(params, undefined, { timeout: 600_000 })).content[0].text)
     },
     async close() {
       await shim?.close()
