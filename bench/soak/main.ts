@@ -102,6 +102,18 @@ async function watchSteadyState({ relays: [relay], faults }: Stage, minutes: num
   }
 }
 
+/** The control: a ledger that finds nothing wrong with this relay proves nothing about the real one. */
+async function catchLateCommits(): Promise<void> {
+  const control = await startStage({ agents: 4, people: 2, random })
+  const [faulty] = control.relays
+  await faulty.kill()
+  faulty.env.NODE_OPTIONS = `--require ${JSON.stringify(fileURLToPath(new URL('late-commit.cjs', import.meta.url)))}`
+  await faulty.start()
+  await killRepeatedly(control, 3)
+  const losses = (await control.finish()).filter((problem) => problem.startsWith('lost'))
+  report(losses.length > 0, `a relay that replies before it commits is caught: ${losses.length} losses`)
+}
+
 console.log(`Seed ${values.seed}: ${size.agents} agents, ${size.people} people, ${size.kills} kills of the relay.`)
 const postgres = values.postgres ? await startPostgres() : undefined
 const release = values.upgrade ? buildRelease(values.upgrade) : undefined
@@ -137,11 +149,4 @@ console.log(
 )
 report(problems.length === 0, `${problems.length} broken promises`, problems)
 
-const control = await startStage({ agents: 4, people: 2, random })
-const [faulty] = control.relays
-await faulty.kill()
-faulty.env.NODE_OPTIONS = `--require ${JSON.stringify(fileURLToPath(new URL('late-commit.cjs', import.meta.url)))}`
-await faulty.start()
-await killRepeatedly(control, 3)
-const losses = (await control.finish()).filter((problem) => problem.startsWith('lost'))
-report(losses.length > 0, `a relay that replies before it commits is caught: ${losses.length} losses`)
+if (!postgres && !release) await catchLateCommits()

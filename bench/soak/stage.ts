@@ -45,7 +45,7 @@ export async function startStage({ agents: agentCount, people: peopleCount, rand
       },
       onReply({ method, url, status, content }) {
         if (status === 500) ledger.complain(`500 for ${method} ${url}`)
-        if (status >= 300 || method !== 'POST' || url !== '/api/v1/questions') return
+        if (status >= 300 || method !== 'POST' || url.split('?')[0] !== '/api/v1/questions') return
         const { message, id } = JSON.parse(content.toString())
         ledger.questionAcknowledged(message, id)
       },
