@@ -116,6 +116,9 @@ async function catchLateCommits(): Promise<void> {
 
 console.log(`Seed ${values.seed}: ${size.agents} agents, ${size.people} people, ${size.kills} kills of the relay.`)
 const postgres = values.postgres ? await startPostgres() : undefined
+// PostgreSQL detaches itself, and would outlive an interrupted run.
+for (const signal of ['SIGINT', 'SIGTERM'])
+  process.once(signal, () => Promise.resolve(postgres?.remove()).then(() => process.exit(1)))
 const release = values.upgrade ? buildRelease(values.upgrade) : undefined
 const stage = await startStage({
   agents: size.agents,
