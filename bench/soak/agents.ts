@@ -16,10 +16,10 @@ const forms = {
 function faultIn(form: keyof typeof forms, output: string, answer: string): string | false {
   if (form === 'forms') {
     const whole = new RegExp(`Host.*${valueFor(answer, 0)}.*Port.*${valueFor(answer, 1)}`, 's').test(output)
-    return !whole && `misdelivered: a form read ${output}`
+    return !whole && `wrong form: ${output}`
   }
   const path = /is saved at (\S+)/.exec(output)?.[1]
-  if (output.includes(valueFor(answer, 0))) return `misdelivered: a secret was shown in ${output}`
+  if (output.includes(valueFor(answer, 0))) return `shown secret: ${output}`
   return (!path || readFileSync(path, 'utf8') !== valueFor(answer, 0)) && `lost secret: ${output}`
 }
 
@@ -54,7 +54,7 @@ export async function startAgent(world: World, name: string, token: string, prog
       // With no handle, the agent was never told that the question was stored. Asking again would be a new one.
       else if (!resume) return
     }
-    world.ledger.complain(`undelivered: ${message} was still waiting at the end`)
+    world.ledger.complain(`undelivered answer: ${message} was still waiting at the end`)
   }
 
   async function work(): Promise<void> {

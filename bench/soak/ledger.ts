@@ -44,7 +44,8 @@ export function createLedger() {
       else if (!texts.has(byId.get(id)?.answer?.text)) yield `lost answer: ${[...texts]}`
     }
     for (const [message, text] of deliveries) {
-      if (!text || byMessage.get(message)?.answer?.text !== text) yield `misdelivered: ${message} was given ${text}`
+      if (!text || byMessage.get(message)?.answer?.text !== text)
+        yield `misdelivered answer: ${message} was given ${text}`
     }
   }
 
@@ -63,7 +64,7 @@ export function createLedger() {
       const readers = given.get(text) ?? []
       if (rows.length !== 1) yield `${rows.length === 0 ? 'lost' : 'duplicated'} note: ${text}`
       else if (rows[0].receivedAt && readers.length === 0) yield `lost note: ${text} is shown as received`
-      if (readers.some((name) => name !== agent)) yield `misdelivered: ${agent}'s note went to ${readers}`
+      if (readers.some((name) => name !== agent)) yield `misdelivered note: ${agent}'s went to ${readers}`
     }
   }
 

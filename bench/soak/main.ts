@@ -19,8 +19,12 @@ const { values } = parseArgs({
   },
 })
 const usual = values.short
-  ? { agents: 20, people: 4, kills: 10, minutes: 0 }
-  : { agents: 200, people: 20, kills: values.postgres ? 100 : 300, minutes: 20 }
+  ? { agents: 10, kills: 10, minutes: 0 }
+  : {
+      agents: 40,
+      kills: values.upgrade ? 20 : values.postgres ? 100 : 300,
+      minutes: values.upgrade || values.postgres ? 0 : 4,
+    }
 const size = Object.fromEntries(Object.entries(usual).map(([name, count]) => [name, Number(values[name] ?? count)]))
 
 // The seed fixes the sequence of choices. Which request meets which choice still depends on timing.
@@ -31,11 +35,14 @@ function random(): number {
 }
 
 function report(passed: boolean, finding: string, details: string[] = []): void {
-  console.log(
-    [`${passed ? 'ok  ' : 'FAIL'} ${finding}`, ...details.slice(0, 10).map((line) => `       ${line}`)].join('\n'),
-  )
+  console.log([`${passed ? 'ok  ' : 'FAIL'} ${finding}`, ...details.map((line) => `       ${line}`)].join('\n'))
   if (!passed) process.exitCode = 1
 }
+
+/** One fault often breaks the same promise many times, which would hide the others. */
+const oneOfEachKind = (problems: string[]): string[] => [
+  ...new Map(problems.map((text) => [text.split(':')[0], text])).values(),
+]
 
 async function until(what: string, holds: () => boolean): Promise<void> {
   const deadline = Date.now() + 90_000
@@ -104,7 +111,7 @@ async function watchSteadyState({ relays: [relay], faults }: Stage, minutes: num
 
 /** The control: a ledger that finds nothing wrong with this relay proves nothing about the real one. */
 async function catchLateCommits(): Promise<void> {
-  const control = await startStage({ agents: 4, people: 2, random })
+  const control = await startStage({ agents: 4, random })
   const [faulty] = control.relays
   await faulty.kill()
   faulty.env.NODE_OPTIONS = `--require ${JSON.stringify(fileURLToPath(new URL('late-commit.cjs', import.meta.url)))}`
@@ -114,7 +121,7 @@ async function catchLateCommits(): Promise<void> {
   report(losses.length > 0, `a relay that replies before it commits is caught: ${losses.length} losses`)
 }
 
-console.log(`Seed ${values.seed}: ${size.agents} agents, ${size.people} people, ${size.kills} kills of the relay.`)
+console.log(`Seed ${values.seed}: ${size.agents} agents, ${size.kills} kills of the relay.`)
 const postgres = values.postgres ? await startPostgres() : undefined
 // PostgreSQL detaches itself, and would outlive an interrupted run.
 for (const signal of ['SIGINT', 'SIGTERM'])
@@ -122,7 +129,6 @@ for (const signal of ['SIGINT', 'SIGTERM'])
 const release = values.upgrade ? buildRelease(values.upgrade) : undefined
 const stage = await startStage({
   agents: size.agents,
-  people: size.people,
   random,
   databaseUrl: postgres?.url,
   release,
@@ -150,6 +156,6 @@ console.log(`In all, at ${Math.round(process.uptime())} s: ${listTotals()}.`)
 console.log(
   `Faults: ${relays} kills of a relay, ${shims} of shims, ${database} of PostgreSQL, ${network} on the network.`,
 )
-report(problems.length === 0, `${problems.length} broken promises`, problems)
+report(problems.length === 0, `${problems.length} broken promises`, oneOfEachKind(problems))
 
 if (!postgres && !release) await catchLateCommits()

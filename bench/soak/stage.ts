@@ -13,7 +13,7 @@ import type { World } from './world.ts'
 export type Stage = Awaited<ReturnType<typeof startStage>>
 
 /** With `databaseUrl` there are two replicas. With `release`, the relay starts as that build and the shims stay it. */
-type Options = { agents: number; people: number; random(): number; databaseUrl?: string; release?: Build }
+type Options = { agents: number; random(): number; databaseUrl?: string; release?: Build }
 
 async function readAll(person, path: string) {
   const items = []
@@ -27,7 +27,7 @@ async function readAll(person, path: string) {
 }
 
 /** Relays behind a faulty proxy, with agents asking and people answering until `finish` is called. */
-export async function startStage({ agents: agentCount, people: peopleCount, random, databaseUrl, release }: Options) {
+export async function startStage({ agents: agentCount, random, databaseUrl, release }: Options) {
   const relays = databaseUrl ? await launchReplicas(databaseUrl) : [await launchRelay({ program: release?.relay })]
   const [relay] = relays
   process.once('exit', () => relays.map(({ child }) => child.kill('SIGKILL')))
@@ -44,7 +44,7 @@ export async function startStage({ agents: agentCount, people: peopleCount, rand
         return ['drop-request', 'drop-reply', 'cut-reply', { delay: random() * 1_500 }][Math.floor(random() * 4)]
       },
       onReply({ method, url, status, content }) {
-        if (status === 500) ledger.complain(`500 for ${method} ${url}`)
+        if (status === 500) ledger.complain(`status 500: ${method} ${url}`)
         if (status >= 300 || method !== 'POST' || url.split('?')[0] !== '/api/v1/questions') return
         const { message, id } = JSON.parse(content.toString())
         ledger.questionAcknowledged(message, id)
@@ -56,6 +56,8 @@ export async function startStage({ agents: agentCount, people: peopleCount, rand
   const tokenOf = async (person, team?: string) => (await person.post('/tokens', { team })).body.token
 
   const people = []
+  // A team of two for each ten agents.
+  const peopleCount = 2 * Math.ceil(agentCount / 10)
   for (let n = 0; n < peopleCount; n++) {
     const name = `person${n}`
     // `addUser` would migrate a release's database.

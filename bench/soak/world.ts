@@ -33,5 +33,5 @@ export async function collectNotes({ ledger }: World, agent: string, step: () =>
     ledger.shown(agent, await step())
     await sleep(200)
   }
-  for (const text of ledger.notesOwed(agent)) ledger.complain(`undelivered: ${text} never reached ${agent}`)
+  for (const text of ledger.notesOwed(agent)) ledger.complain(`undelivered note: ${text} never reached ${agent}`)
 }
