@@ -35,6 +35,7 @@ async function createTeamAndInvite(page, name) {
 
 test('two people: an invitation, an escalation, a claim, and a race to answer that loses no draft', async () => {
   const ada = await relay.addUser('ada', { admin: true })
+  await relay.addUser('colleague')
   const adas = await open({ user: ada, size: 'desktop', path: '/settings' })
   await adas.getByRole('link', { name: /Account/ }).waitFor()
   expect(await adas.getByRole('link', { name: /Teams/ }).count()).toBe(0)

@@ -69,6 +69,7 @@ export function ChangePasswordDialog({ onClose }: { onClose(): void }): VNode {
 export function DeleteAccountDialog({ onClose }: { onClose(): void }): VNode {
   const t = useStrings(strings)
   const { api, session, router } = useApp()
+  const { teams } = useMe()
   const [password, setPassword] = useState('')
   const remove = useAction(
     async () => {
@@ -81,7 +82,10 @@ export function DeleteAccountDialog({ onClose }: { onClose(): void }): VNode {
   return (
     <Dialog title={t.deleteAccount} onClose={onClose}>
       <Form onSubmit={remove.run} error={remove.error}>
-        <p class="muted">{t.deleteHelp}</p>
+        <p class="muted">
+          {t.deleteHelp}
+          {teams.length > 0 && t.deleteKeepsShared}
+        </p>
         <CurrentPassword value={password} onValue={setPassword} />
         <Actions>
           <Button type="submit" variant="danger" busy={remove.busy}>

@@ -46,7 +46,8 @@ export const strings = defineStrings({
     deleteAccount: 'Delete account',
     deleteHint: 'It cannot be undone.',
     deleteHelp:
-      'Your questions, images, tokens, channels and settings are deleted for good. Questions that went to a team stay in its history. Your answers to other people’s questions stay with those, and so do your entries in the audit log.',
+      'Your questions, images, tokens, channels and settings are deleted for good. Your entries in the audit log stay, and so do any answers that you gave to other people’s questions.',
+    deleteKeepsShared: ' Questions that went to a team stay in its history.',
   },
   'zh-CN': {
     account: '账户',
@@ -90,7 +91,7 @@ export const strings = defineStrings({
     download: '下载',
     deleteAccount: '删除账户',
     deleteHint: '此操作无法撤销。',
-    deleteHelp:
-      '你的问题、图片、令牌、通知渠道和设置将被永久删除。发给团队的问题会保留在团队历史中。你对他人问题的回答和你在审计日志中的记录会保留。',
+    deleteHelp: '你的问题、图片、令牌、通知渠道和设置将被永久删除。你对他人问题的回答和你在审计日志中的记录会保留。',
+    deleteKeepsShared: '发给团队的问题会保留在团队历史中。',
   },
 })

@@ -1,14 +1,17 @@
 import type { VNode } from 'preact'
-import { useApp, useStrings } from '../../app/index.ts'
+import { useApp, useResource, useStrings } from '../../app/index.ts'
 import { Page, Tabs } from '../../ui/index.ts'
 import { AuditLog } from './audit-log.tsx'
 import { Invitations } from './invitations.tsx'
+import { adminViewIsStale } from './stale.ts'
 import { strings } from './strings.ts'
 import { Users } from './users.tsx'
 
 export function AdminPage({ rest }: { rest: string[] }): VNode {
   const t = useStrings(strings)
   const { router } = useApp()
+  const users = useResource(async (api) => (await api.call('GET /users')).items, { reloadOn: adminViewIsStale })
+  const alone = (users.data?.length ?? 0) < 2
   const view = rest[0] === 'audit' ? 'audit' : 'users'
   const views = [
     { value: 'users', label: t.users },
@@ -23,11 +26,11 @@ export function AdminPage({ rest }: { rest: string[] }): VNode {
         onValue={(next) => router.go(`/settings/admin/${next}`, { replace: true })}
       />
       {view === 'audit' ? (
-        <AuditLog />
+        <AuditLog alone={alone} />
       ) : (
         <>
           <Invitations />
-          <Users />
+          <Users users={users} alone={alone} />
         </>
       )}
     </Page>

@@ -12,10 +12,11 @@ type Page = Reply<'GET /audit'>
 
 const subjects = ['all', 'session', 'token', 'password', 'user', 'invitation', 'team', 'member', 'question'] as const
 
-export function AuditLog(): VNode {
+export function AuditLog({ alone }: { alone: boolean }): VNode {
   const t = useStrings(auditStrings)
   const { api } = useApp()
   const [subject, setSubject] = useState<(typeof subjects)[number]>('all')
+  const offered = alone ? subjects.filter((value) => value !== 'team' && value !== 'member') : subjects
   const query = { about: subject === 'all' ? undefined : subject }
   const log: Resource<Page> = useResource(async () => withOlder(await api.call('GET /audit', { query }), log.data), {
     keys: [subject],
@@ -36,7 +37,7 @@ export function AuditLog(): VNode {
       <Select
         label={t.show}
         hideLabel
-        options={subjects.map((value) => ({ value, label: t.about[value] }))}
+        options={offered.map((value) => ({ value, label: t.about[value] }))}
         value={subject}
         onValue={(next) => setSubject(next)}
       />

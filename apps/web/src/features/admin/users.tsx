@@ -2,7 +2,7 @@ import type { User } from '@beckon/contract'
 import { CircleUser } from 'lucide'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { useAction, useApp, useMe, useResource, useStrings } from '../../app/index.ts'
+import { type Resource, useAction, useApp, useMe, useStrings } from '../../app/index.ts'
 import {
   Actions,
   Badge,
@@ -18,13 +18,11 @@ import {
   SwitchRow,
 } from '../../ui/index.ts'
 import { OneTimeLink } from './one-time-link.tsx'
-import { adminViewIsStale } from './stale.ts'
 import { strings } from './strings.ts'
 
-export function Users(): VNode {
+export function Users({ users, alone }: { users: Resource<User[]>; alone: boolean }): VNode {
   const t = useStrings(strings)
   const me = useMe()
-  const users = useResource(async (api) => (await api.call('GET /users')).items, { reloadOn: adminViewIsStale })
   const [openId, setOpenId] = useState<string | null>(null)
   const open = users.data?.find(({ id }) => id === openId)
   const signedIn = (at: number | null) =>
@@ -37,7 +35,7 @@ export function Users(): VNode {
     )
 
   return (
-    <Section title={t.users} actions={<LinkButton href="/settings/teams">{t.createTeam}</LinkButton>}>
+    <Section title={t.users} actions={!alone && <LinkButton href="/settings/teams">{t.createTeam}</LinkButton>}>
       <Loaded resource={users}>
         {(items) => (
           <List>

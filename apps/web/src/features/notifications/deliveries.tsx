@@ -6,7 +6,7 @@ import { Badge, List, Loaded, RelativeTime, Row, Section, type Tone } from '../.
 const strings = defineStrings({
   en: {
     title: 'Notifications',
-    none: 'No notification was sent: nobody it went to had a channel.',
+    none: 'No notification was sent, since no channel was set up.',
     setUp: 'Set one up',
     reminder: 'Reminder',
     nextTry: 'Next try',
@@ -33,7 +33,7 @@ const strings = defineStrings({
   },
   'zh-CN': {
     title: '通知',
-    none: '没有发送通知：接收人都没有通知渠道。',
+    none: '没有发送通知：当时还没有设置通知渠道。',
     setUp: '去设置',
     reminder: '提醒',
     nextTry: '下次尝试',

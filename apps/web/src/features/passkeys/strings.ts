@@ -20,11 +20,11 @@ export const strings = defineStrings({
     elsewhere: (origin: string): string => `Works only at ${origin}`,
     passkeyToSignIn: {
       label: 'Require a passkey to sign in',
-      hint: 'A password or single sign-on no longer signs you in. Browsers that are signed in stay so.',
+      hint: 'Nothing else signs you in, not even your password. Browsers that are signed in stay so.',
     },
     passkeyToApprove: {
       label: 'Require a passkey to approve',
-      hint: 'Each time you allow a permission or cast a vote. Denying needs none.',
+      hint: 'Each time you allow a permission or give an approval. Denying needs none.',
     },
     caution: (host: string): string =>
       `A passkey works only at the address where it was added, so turn both off before the relay moves from ${host}. If you lose every passkey, an admin must reset your account.`,
@@ -55,11 +55,11 @@ export const strings = defineStrings({
     elsewhere: (origin) => `只能在 ${origin} 使用`,
     passkeyToSignIn: {
       label: '登录时必须使用通行密钥',
-      hint: '密码和单点登录将无法登录。已登录的浏览器不受影响。',
+      hint: '密码等其他方式将无法登录。已登录的浏览器不受影响。',
     },
     passkeyToApprove: {
       label: '批准时必须使用通行密钥',
-      hint: '每次允许权限请求或投票时都要验证。拒绝则不需要。',
+      hint: '每次允许权限请求或给出批准时都要验证。拒绝则不需要。',
     },
     caution: (host) =>
       `通行密钥只能在添加它的地址使用，因此中继从 ${host} 迁走之前，请先关闭这两项。如果所有通行密钥都丢失了，需要管理员重置你的账户。`,
