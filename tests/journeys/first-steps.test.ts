@@ -47,7 +47,7 @@ test('`up --phone` takes a free port of Tailscale and signs a phone in, which th
     .split('\n')[0]
   const page = await openPage(desk, { path, size: 'phone', permissions: ['notifications'], serviceWorkers: 'allow' })
   await page.getByRole('button', { name: 'Sign in as ada' }).click()
-  for (const title of ['An agent is connected', 'A phone is added']) await step(page, title).getByText('Done').waitFor()
+  for (const title of ['Connect an agent', 'Add a phone']) await step(page, title).getByText('Done').waitFor()
   await expectAccessible(page)
 
   const pushService = await startService({ status: 201 })
@@ -91,7 +91,7 @@ test('the first steps appear once a relay is back that was down when their code 
   await page.getByRole('link', { name: 'Inbox' }).click()
   await failed
   await relay.start()
-  await step(page, 'An agent is connected').getByText('Done').waitFor()
+  await step(page, 'Connect an agent').getByText('Done').waitFor()
 })
 
 test('a second login offers to revoke the first, and `beckon update` catches up a machine that is behind', async () => {

@@ -52,7 +52,7 @@ test('four actions lead to an answer, and after the relay is killed the next que
     expect(desk.read(file)).not.toContain(process.cwd())
   }
 
-  await page.locator('summary', { hasText: 'An agent is connected' }).getByText('Done').waitFor()
+  await page.locator('summary', { hasText: 'Connect an agent' }).getByText('Done').waitFor()
   const first = (await restartClient(desk)).ask({ message: 'Which colour?' })
   await page.getByText('Which colour?').first().click()
   await answer(page, 'Sky blue')

@@ -18,7 +18,7 @@ const strings = defineStrings({
       `Links in notifications need one. Start the relay with --public-url ${origin}`,
     local: 'Phones cannot reach this address',
     localHelp:
-      'To answer from a phone, put the relay behind HTTPS, such as Tailscale Serve, and start it with --public-url.',
+      'With Tailscale, run beckon-relay up --phone. Or put the relay behind HTTPS yourself, and set --public-url.',
     mismatch: 'This is not the relay’s public URL',
     mismatchHelp: (url: string): string => `Notifications open ${url}. Use the app there, or correct --public-url.`,
   },
@@ -31,7 +31,7 @@ const strings = defineStrings({
     missing: '中继没有设置公开网址',
     missingHelp: (origin) => `通知中的链接需要它。请用 --public-url ${origin} 启动中继。`,
     local: '手机无法访问此地址',
-    localHelp: '要在手机上回答，请通过 HTTPS（如 Tailscale Serve）提供中继，并用 --public-url 启动。',
+    localHelp: '装有 Tailscale 时，运行 beckon-relay up --phone。也可以自行配置 HTTPS，并设置 --public-url。',
     mismatch: '这不是中继的公开网址',
     mismatchHelp: (url) => `通知会打开 ${url}。请在该地址使用应用，或更正 --public-url。`,
   },

@@ -3,7 +3,7 @@ import type { Reply } from '@beckon/contract'
 import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import { useAction, useApp, useStrings } from '../../app/index.ts'
-import { Button, Dialog, Notice, QrCode, RelativeTime, Spinner } from '../../ui/index.ts'
+import { Button, Dialog, Flags, Notice, QrCode, RelativeTime, Spinner } from '../../ui/index.ts'
 import { ShortCode } from '../sign-in/index.ts'
 import { isLoopback } from '../tokens/index.ts'
 import { strings } from './strings.ts'
@@ -44,7 +44,7 @@ function Codes({ url, shortCode, expiresAt }: Pairing): VNode {
     <div class="pairing stack">
       {isLoopback(url) ? (
         <Notice tone="warning" title={t.loopback}>
-          {t.loopbackHelp}
+          <Flags text={t.loopbackHelp} />
         </Notice>
       ) : (
         <>

@@ -3,8 +3,8 @@ import type { Channel } from '@beckon/contract'
 import { ChevronDown, Circle, CircleCheck, X } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
-import { useAction, useApp, useMe, useResource, useStrings } from '../../app/index.ts'
-import { Button, Copyable, Icon, IconButton, LinkButton, Notice, Section } from '../../ui/index.ts'
+import { type Api, useAction, useApp, useMe, useResource, useStrings } from '../../app/index.ts'
+import { Button, Copyable, Flags, Icon, IconButton, LinkButton, Notice, Section } from '../../ui/index.ts'
 import { PairingDialog } from '../account/index.ts'
 import { PushSwitch } from '../notifications/index.ts'
 import { PasskeyOffer } from '../passkeys/index.ts'
@@ -14,37 +14,38 @@ import { strings } from './strings.ts'
 const hiddenKey = 'firstStepsHidden'
 const notificationsPath = '/settings/notifications'
 
-export function FirstSteps({ connecting }: { connecting: boolean }): VNode {
+async function readFacts(api: Api) {
+  const calls = [api.call('GET /channels'), api.call('GET /sessions'), api.call('GET /relay')] as const
+  const [{ items: channels, pushKey }, sessions, { publicUrl }] = await Promise.all(calls)
+  return { channels, pushKey, browsers: sessions.items, local: isLoopback(publicUrl ?? location.origin) }
+}
+
+export function FirstSteps({ connecting }: { connecting: boolean }): VNode | null {
   const { small } = useApp().storage
   const { id } = useMe()
+  const { data, reload } = useResource(readFacts, { reloadOn: ({ type }) => type === 'channels' })
+  if (!data) return null
   return (
     <>
+      <Steps connecting={connecting} facts={data} onChange={reload} />
       {small.get('offerPasskey') === id && <PasskeyOffer />}
-      <Steps connecting={connecting} />
     </>
   )
 }
 
+type StepsProps = { connecting: boolean; facts: Awaited<ReturnType<typeof readFacts>>; onChange(): Promise<void> }
+
 /**
  * What is left to do before a question reaches a phone. Each step ticks itself, and the first one left is open.
- * While `connecting` it is all that the inbox shows, so it cannot be hidden.
+ * While `connecting` nothing else says how to get a question, so it cannot be hidden.
  */
-function Steps({ connecting }: { connecting: boolean }): VNode | null {
+function Steps({ connecting, facts, onChange }: StepsProps): VNode | null {
   const t = useStrings(strings)
   const { storage, touch } = useApp()
   const { hasTokens } = useMe()
   const [hidden, setHidden] = useState(() => storage.small.get<boolean>(hiddenKey))
-  const facts = useResource(
-    async (api) => {
-      const calls = [api.call('GET /channels'), api.call('GET /sessions'), api.call('GET /relay')] as const
-      const [{ items: channels, pushKey }, sessions, { publicUrl }] = await Promise.all(calls)
-      return { channels, pushKey, browsers: sessions.items, local: isLoopback(publicUrl ?? location.origin) }
-    },
-    { reloadOn: ({ type }) => type === 'channels' },
-  )
-  if (!facts.data) return null
 
-  const { channels, pushKey, browsers, local } = facts.data
+  const { channels, pushKey, browsers, local } = facts
   const own = channels.findLast(({ current, dropped }) => current && !dropped)
   const notifies = own?.state === 'working'
   const hasPhone =
@@ -62,19 +63,13 @@ function Steps({ connecting }: { connecting: boolean }): VNode | null {
     <Section title={t.title} actions={!connecting && <IconButton icon={X} label={t.hide} onClick={hide} />}>
       <ol class="list first-steps">
         <Step title={t.agent} done={hasTokens} open={next === 0}>
-          {!hasTokens && isLoopback(location.origin) && (
-            <>
-              <p class="muted small">{t.agentHere}</p>
-              <Copyable text="beckon-relay up" />
-            </>
-          )}
-          <ConnectPanel title={isLoopback(location.origin) ? t.agentElsewhere : undefined} />
+          <ConnectAgent />
         </Step>
         <Step title={t.device} done={notifies} open={next === 1}>
           {own ? (
-            <TestPush channel={own} onTested={facts.reload} />
+            <TestPush channel={own} onTested={onChange} />
           ) : (
-            <PushSwitch channels={channels} pushKey={pushKey} onChange={facts.reload} />
+            <PushSwitch channels={channels} pushKey={pushKey} onChange={onChange} />
           )}
           <LinkButton href={notificationsPath}>{t.otherWays}</LinkButton>
         </Step>
@@ -105,6 +100,25 @@ function Step({ title, done, open, children }: StepProps): VNode {
         <div class="stack">{children}</div>
       </details>
     </li>
+  )
+}
+
+/** One command is enough for an admin at the relay's own machine, so the longer way is folded. */
+function ConnectAgent(): VNode {
+  const t = useStrings(strings)
+  const { admin } = useMe()
+  if (!admin || !isLoopback(location.origin)) return <ConnectPanel />
+  return (
+    <>
+      <p class="muted small">
+        <Flags text={t.agentHere} />
+      </p>
+      <Copyable text="beckon-relay up" />
+      <details class="connect-elsewhere">
+        <summary class="small">{t.agentElsewhere}</summary>
+        <ConnectPanel />
+      </details>
+    </>
   )
 }
 

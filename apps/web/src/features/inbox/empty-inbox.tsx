@@ -26,13 +26,10 @@ export function EmptyInbox({ listing, connecting }: { listing: Listing; connecti
   }
   return (
     <div class="inbox-empty stack">
-      {!connecting && (
-        <EmptyState icon={Check} title={t.empty} actions={sampleButton}>
-          {t.emptyHelp}
-        </EmptyState>
-      )}
+      <EmptyState icon={Check} title={t.empty} actions={sampleButton}>
+        {t.emptyHelp}
+      </EmptyState>
       <FirstSteps connecting={connecting} />
-      {connecting && sampleButton}
     </div>
   )
 }

@@ -1,13 +1,13 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { useResource, useStrings } from '../../app/index.ts'
-import { Button, Copyable, Flags, LinkButton, Loaded, Section } from '../../ui/index.ts'
+import { Button, Copyable, Flags, LinkButton, Loaded } from '../../ui/index.ts'
 import { isLoopback } from './loopback.ts'
 import { NewTokenDialog } from './new-token-dialog.tsx'
 import { strings } from './strings.ts'
 
 /** `full` adds what a first-time user can do without. */
-export function ConnectPanel({ full = false, title }: { full?: boolean; title?: string }): VNode {
+export function ConnectPanel({ full = false }: { full?: boolean }): VNode {
   const t = useStrings(strings)
   const [byHand, setByHand] = useState(false)
   const relay = useResource(async (api) => {
@@ -16,7 +16,8 @@ export function ConnectPanel({ full = false, title }: { full?: boolean; title?: 
   })
 
   return (
-    <Section title={title ?? t.connect} description={t.connectHelp}>
+    <div class="stack">
+      <p class="muted small">{t.connectHelp}</p>
       <Loaded resource={relay}>
         {({ url, version }) => (
           <>
@@ -39,7 +40,9 @@ export function ConnectPanel({ full = false, title }: { full?: boolean; title?: 
             </div>
             {full && (
               <>
-                <p class="muted small">{t.install}</p>
+                <p class="muted small">
+                  <Flags text={t.install} />
+                </p>
                 <Copyable text={`npm install -g --allow-remote=all ${url}/beckon.tgz`} />
               </>
             )}
@@ -47,6 +50,6 @@ export function ConnectPanel({ full = false, title }: { full?: boolean; title?: 
           </>
         )}
       </Loaded>
-    </Section>
+    </div>
   )
 }

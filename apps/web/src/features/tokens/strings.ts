@@ -12,7 +12,7 @@ export const strings = defineStrings({
       'This address works only on the relay’s own machine. For agents elsewhere, start the relay with --public-url.',
     enterCode: 'Enter a code',
     byHand: 'Make a token by hand',
-    install: 'To keep the beckon command for scripts and for beckon doctor:',
+    install: 'To keep the command, for scripts and for beckon doctor:',
     remoteMode: 'Remote mode',
     remoteModeHint:
       'Your agents’ prompts, steps and stalls come to you here. It needs beckon setup --hooks on their machine.',
@@ -72,7 +72,7 @@ export const strings = defineStrings({
     loopback: '这个地址只在中继所在的电脑上可用。若智能体在别处，请用 --public-url 启动中继。',
     enterCode: '输入代码',
     byHand: '手动创建令牌',
-    install: '若要保留 beckon 命令，供脚本和 beckon doctor 使用：',
+    install: '若要保留这个命令，供脚本和 beckon doctor 使用：',
     remoteMode: '远程模式',
     remoteModeHint: '智能体的提示、步骤和停顿会发到这里。需要先在其电脑上运行 beckon setup --hooks。',
     tokens: '令牌',

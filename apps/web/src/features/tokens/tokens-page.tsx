@@ -16,7 +16,9 @@ export function TokensPage(): VNode {
 
   return (
     <Page title={t.pageTitle} back="/settings">
-      <ConnectPanel full />
+      <Section title={t.connect}>
+        <ConnectPanel full />
+      </Section>
       <List>
         <SwitchRow
           label={t.remoteMode}
