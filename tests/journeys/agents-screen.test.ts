@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { expectAccessible } from '../support/browser.ts'
-import { button, useInbox } from '../support/browser-inbox.ts'
+import { button, newRun, useInbox } from '../support/browser-inbox.ts'
 
 const inbox = useInbox()
 const controls = ['pause', 'resume', 'stop']
@@ -29,7 +29,7 @@ test('the switch turns remote mode on, and those who need the user then stand ab
   const run = await report('ledger', { state: 'working', task: 'Fix rounding', steps: ['Run cargo test'], controls })
   await report('infra', { state: 'stuck', stall: { id: 'a', kind: 'error', message: 'Rate limit reached' } })
   const group = (name) => page.getByRole('region', { name })
-  await group('Running')
+  await group('Live')
     .getByRole('link', { name: /ledger.*Fix rounding.*Working.*Run cargo test/ })
     .waitFor()
   await group('Needs you')
@@ -86,4 +86,15 @@ test('Stop all asks first, and stops each agent that is at work and can be stopp
     await page.getByRole('link', { name }).waitFor()
   const heard = await Promise.all(['auth', 'billing', 'docs', 'legacy'].map(requested))
   expect(heard.map((control) => control?.action)).toEqual(['stop', 'stop', undefined, undefined])
+})
+
+test('a row shows the question that has waited longest, whichever the app read first', async () => {
+  const run = newRun({ project: 'queue' })
+  await inbox.ask({ message: 'The first?', run })
+  const second = await inbox.ask({ message: 'The second?', run })
+  const page = await inbox.open(`/q/${second.id}`, { size: 'desktop' })
+  await page.getByText('The first?').waitFor()
+  await page.getByRole('link', { name: 'Agents' }).click()
+  const row = page.getByRole('link', { name: /queue.*2 open questions/ })
+  expect(await row.innerText()).toContain('The first?')
 })

@@ -1,6 +1,6 @@
 import { beforeEach, expect, test } from 'vitest'
 import { expectAccessible } from '../support/browser.ts'
-import { answerBox, button, shown, useInbox } from '../support/browser-inbox.ts'
+import { answerBox, button, rowTexts, shown, useInbox } from '../support/browser-inbox.ts'
 import { nextQuestion, startCli, variablesFor } from '../support/cli.ts'
 
 const inbox = useInbox()
@@ -82,4 +82,15 @@ test('a message that says more than the data is shown beside it', async () => {
   })
   for (const text of ['Allow deploy?', 'production', 'Two checks failed.']) await shown(page, text)
   await button(page, 'Go').waitFor()
+})
+
+test('in Chinese, the inbox, the closed question and the history word a permission as its own screen does', async () => {
+  const input = { command: 'make', description: 'Build it' }
+  const { page, decision } = await prompt('Bash', input, { locale: 'zh-CN', size: 'desktop' })
+  await expect.poll(() => rowTexts(page)).toEqual(['允许 Bash？ make · Build it'])
+  await page.getByRole('button', { name: /^允许/ }).click()
+  await decision()
+  await page.locator('.answer-choice', { hasText: '允许' }).waitFor()
+  await page.goto('/history')
+  await page.getByRole('link', { name: /允许 Bash？ make · Build it.*已回答 允许$/ }).waitFor()
 })

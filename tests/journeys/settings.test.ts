@@ -70,3 +70,14 @@ test('edits to the check-in settings outlast leaving the page, and shape what an
   expect(text).toContain('Tidy the tests meanwhile')
   expect(text).toContain('not approval')
 })
+
+test('on a slow network, a screen shows that it is loading until its code has come', async () => {
+  const page = await inbox.open('/')
+  const held = []
+  await page.route(/assets\/history-page.*\.js$/, (route) => held.push(route))
+  await page.getByRole('link', { name: 'History' }).click()
+  await page.locator('main > .spinner').waitFor()
+  await expect.poll(() => held.length).toBe(1)
+  await held[0].continue()
+  await page.getByRole('heading', { name: 'History' }).waitFor()
+})

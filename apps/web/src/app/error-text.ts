@@ -37,7 +37,7 @@ const texts: Partial<Record<FailureCode, [english: string | null, chinese: strin
   request_timeout: [null, '发送途中连接停顿了，请重试。'],
   question_closed: ['This question is already closed.', '这个问题已经关闭。'],
   already_claimed: [null, '已有其他人认领了这个问题。'],
-  run_ended: ['That run has ended. Choose another.', '该运行已结束，请另选一个。'],
+  run_ended: ['That run has ended. Choose another.', '该会话已结束，请另选一个。'],
   name_taken: [null, '这个名称已被使用，请换一个。'],
   last_admin: [null, '至少要保留一名管理员。请先指定另一名管理员。'],
   last_owner: [null, '团队至少要有一名所有者。请先指定另一名所有者。'],

@@ -11,11 +11,11 @@ import type { QuestionStore } from '../features/question-store/index.ts'
 import { RunsPage } from '../features/runs/index.ts'
 import { CodePage, SignInPage } from '../features/sign-in/index.ts'
 import { ConsentPage, DevicePage } from '../features/tokens/index.ts'
-import { Button, EmptyState, LinkButton, lazy, Overlays } from '../ui/index.ts'
+import { Button, EmptyState, LinkButton, lazy, lazyPage, Overlays } from '../ui/index.ts'
 import { Navigation } from './navigation.tsx'
 import { strings } from './strings.ts'
 
-const Settings = lazy(async () => (await import('./settings.tsx')).Settings)
+const Settings = lazyPage(async () => (await import('./settings.tsx')).Settings)
 const Notices = lazy(async () => (await import('./notices.tsx')).Notices, { optional: true })
 
 type RootProps = { inbox: ReadonlySignal<InboxState | null>; outdated: ReadonlySignal<boolean> }

@@ -6,7 +6,7 @@ export { Form, Select, SwitchRow, Tabs, TextArea, TextField } from './fields.tsx
 export { Flags } from './flags.tsx'
 export { Icon, Logo } from './icon.tsx'
 export { BackLink, List, Page, Row, Section, SoloPage, useKeptPlace } from './layout.tsx'
-export { lazy } from './lazy.tsx'
+export { lazy, lazyPage } from './lazy.tsx'
 export { Overlays } from './overlays.tsx'
 export { QrCode } from './qr-code.tsx'
 export { RelativeTime } from './relative-time.tsx'

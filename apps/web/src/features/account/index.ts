@@ -1,6 +1,6 @@
-import { lazy } from '../../ui/index.ts'
+import { lazy, lazyPage } from '../../ui/index.ts'
 
-export const AccountPage = lazy(async () => (await import('./account-page.tsx')).AccountPage)
+export const AccountPage = lazyPage(async () => (await import('./account-page.tsx')).AccountPage)
 export const PairingDialog = lazy(async () => (await import('./pairing-dialog.tsx')).PairingDialog)
 export const AccountNotices = lazy(async () => (await import('./account-notices.tsx')).AccountNotices, {
   optional: true,

@@ -1,4 +1,4 @@
-import { lazy } from '../../ui/index.ts'
+import { lazy, lazyPage } from '../../ui/index.ts'
 
-export const AdminPage = lazy(async () => (await import('./admin-page.tsx')).AdminPage)
+export const AdminPage = lazyPage(async () => (await import('./admin-page.tsx')).AdminPage)
 export const TeamInvitations = lazy(async () => (await import('./invitations.tsx')).Invitations)

@@ -12,14 +12,16 @@ type AttachmentsProps = {
   question?: Question
   /** The draft that an annotated image joins. */
   draftKey?: string
+  /** Even short files start folded. */
+  folded?: boolean
 }
 
-export function Attachments({ attachments, question, draftKey }: AttachmentsProps): VNode {
+export function Attachments({ attachments, question, draftKey, folded }: AttachmentsProps): VNode {
   const [files, images] = [attachments.filter(isFile), attachments.filter((attachment) => !isFile(attachment))]
   return (
     <>
       {images.length > 0 && <Gallery attachments={images} draftKey={draftKey} />}
-      {files.length > 0 && <Files files={files} question={question} />}
+      {files.length > 0 && <Files files={files} question={question} folded={folded} />}
     </>
   )
 }

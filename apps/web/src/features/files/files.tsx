@@ -19,9 +19,11 @@ export { CommentList } from '../comments/index.ts'
 const unfolded = { diffLines: 150, textBytes: 1_500 }
 const filesPerFrame = 20
 
-type FileProps = { file: FileAttachment; review: Review }
+type FileProps = { file: FileAttachment; review: Review; folded?: boolean }
 
-export function Files({ files, question }: { files: FileAttachment[]; question?: Question }): VNode {
+type FilesProps = { files: FileAttachment[]; question?: Question; folded?: boolean }
+
+export function Files({ files, question, folded }: FilesProps): VNode {
   const t = useStrings(strings)
   const review = useReview(question)
   return (
@@ -31,7 +33,7 @@ export function Files({ files, question }: { files: FileAttachment[]; question?:
         const View = !isPreviewed(file) ? OtherFile : file.mediaType === fileTypes.diff ? Diff : TextFile
         return (
           <div key={file.id} class="file-card">
-            <View file={file} review={review} />
+            <View file={file} review={review} folded={folded} />
           </div>
         )
       })}
@@ -65,7 +67,7 @@ function OtherFile({ file }: FileProps): VNode {
   )
 }
 
-function TextFile({ file, review }: FileProps): VNode {
+function TextFile({ file, review, folded }: FileProps): VNode {
   const { name, path = name } = file
   const own = { ...review, comments: review.comments.filter((comment) => [path, name].includes(comment.path ?? '')) }
   const title = (
@@ -76,7 +78,11 @@ function TextFile({ file, review }: FileProps): VNode {
     </>
   )
   return (
-    <Fold title={title} action={<DownloadButton file={file} />} startsOpen={file.bytes <= unfolded.textBytes}>
+    <Fold
+      title={title}
+      action={<DownloadButton file={file} />}
+      startsOpen={!folded && file.bytes <= unfolded.textBytes}
+    >
       <Text file={file} review={own} />
     </Fold>
   )
@@ -93,13 +99,13 @@ function Text({ file, review }: FileProps): VNode {
   )
 }
 
-function Diff({ file, review }: FileProps): VNode {
+function Diff({ file, review, folded }: FileProps): VNode {
   const t = useStrings(strings)
   const resource = useListings(file)
   const listings = resource.data ?? []
   const [chosen, setChosen] = useState<boolean>()
   const sum = (count: (listing: Listing) => number): number => listings.reduce((total, one) => total + count(one), 0)
-  const open = chosen ?? sum(({ lines }) => lines.length) <= unfolded.diffLines
+  const open = chosen ?? (!folded && sum(({ lines }) => lines.length) <= unfolded.diffLines)
   const groups = useMemo(
     () =>
       Array.from({ length: Math.ceil(listings.length / filesPerFrame) }, (_, index) =>

@@ -3,6 +3,7 @@ import { CornerDownRight, Trash2 } from 'lucide'
 import type { VNode } from 'preact'
 import { useAction, useApp, useMe, useStrings } from '../../app/index.ts'
 import { Icon, IconButton, RelativeTime } from '../../ui/index.ts'
+import { useGist, VerdictLabel } from '../permission/index.ts'
 import { excerpt, RunLine, StateBadge } from '../summaries/index.ts'
 import { strings } from './strings.ts'
 
@@ -12,7 +13,8 @@ export function EntryRow({ entry, href, withHost, onDeleted }: EntryRowProps): V
   const t = useStrings(strings)
   const { api, confirm } = useApp()
   const me = useMe()
-  const { id, label, title, answer, owner } = entry
+  const { id, label, answer, owner } = entry
+  const { title, message } = useGist({ ...entry, message: entry.excerpt })
   const remove = useAction(async () => {
     if (!(await confirm({ title: t.deleteOneTitle, body: t.deleteOneBody, action: t.delete, danger: true }))) return
     await api.call('DELETE /history/:id', { params: { id } })
@@ -29,13 +31,14 @@ export function EntryRow({ entry, href, withHost, onDeleted }: EntryRowProps): V
         </div>
         <p class="history-excerpt" dir="auto">
           {title && <strong>{title} </strong>}
-          {excerpt(entry.excerpt)}
+          {excerpt(message)}
         </p>
         <div class="history-outcome small muted">
           <StateBadge question={entry} />
           {said && (
             <span class="truncate">
-              <Icon icon={CornerDownRight} size={12} /> {said}
+              <Icon icon={CornerDownRight} size={12} />{' '}
+              {entry.kind === 'permission' ? <VerdictLabel label={said} /> : said}
             </span>
           )}
           {owner !== me.name && <span class="history-owner">{t.askedBy(owner)}</span>}

@@ -1,3 +1,3 @@
-import { lazy } from '../../ui/index.ts'
+import { lazyPage } from '../../ui/index.ts'
 
-export const HistoryPage = lazy(async () => (await import('./history-page.tsx')).HistoryPage)
+export const HistoryPage = lazyPage(async () => (await import('./history-page.tsx')).HistoryPage)

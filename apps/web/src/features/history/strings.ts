@@ -7,7 +7,7 @@ export const strings = defineStrings({
     project: 'Project',
     allProjects: 'All projects',
     team: 'Team',
-    everyone: 'Mine and my teams',
+    everyone: 'All questions',
     empty: 'No questions yet',
     emptyFix: 'What your agents ask, and what was answered, is kept here.',
     noMatch: 'Nothing matches',
@@ -37,7 +37,7 @@ export const strings = defineStrings({
     project: '项目',
     allProjects: '所有项目',
     team: '团队',
-    everyone: '我和我的团队',
+    everyone: '所有问题',
     empty: '还没有问题',
     emptyFix: '智能体提出的问题和相应的回答都会保存在这里。',
     noMatch: '没有匹配的结果',
@@ -57,7 +57,7 @@ export const strings = defineStrings({
     deleteAll: '删除我的历史',
     deleteAllTitle: '删除你的全部历史？',
     deleteAllBody:
-      '无论筛选条件如何，你的智能体提出的所有已关闭问题及其回答和图片都将被永久删除，动态、留言和已结束的运行也会一并删除。',
+      '无论筛选条件如何，你的智能体提出的所有已关闭问题及其回答和图片都将被永久删除，动态、留言和已结束的会话也会一并删除。',
     deleted: (deleted: number, kept: number): string =>
       `已删除 ${deleted} 个问题。${kept > 0 ? `保留了 ${kept} 个仍在使用的问题。` : ''}`,
   },

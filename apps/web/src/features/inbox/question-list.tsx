@@ -5,6 +5,7 @@ import { useLayoutEffect, useMemo, useRef } from 'preact/hooks'
 import { useApp, useMe, useSteady, useStrings } from '../../app/index.ts'
 import { Badge, RelativeTime } from '../../ui/index.ts'
 import { useParser } from '../markdown/index.ts'
+import { useGist } from '../permission/index.ts'
 import { CountdownRing } from '../question/index.ts'
 import type { Stranded } from '../question-store/index.ts'
 import { needsHostAmong, RunLine } from '../summaries/index.ts'
@@ -78,7 +79,8 @@ type QuestionRowProps = { question: Question; current: boolean; withHost: boolea
 function QuestionRow({ question, current, withHost, hasDraft }: QuestionRowProps): VNode {
   const t = useStrings(strings)
   const { clock } = useApp()
-  const { title, message, claim, label } = question
+  const { claim, label } = question
+  const { title, message } = useGist(question)
   const start = useExcerpt(message)
   const waitsFor = question.recipients.filter(({ waiting }) => waiting).map(({ name }) => name)
   const handOver = question.recipients.findLast(({ reason }) => reason === 'handed')

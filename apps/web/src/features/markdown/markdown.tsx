@@ -1,4 +1,5 @@
 import './markdown.css'
+import { isProse } from '@beckon/markdown/prose'
 import type { VNode } from 'preact'
 import { useMemo, useState } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
@@ -22,7 +23,7 @@ export function Markdown(props: MarkdownProps): VNode {
   )
 }
 
-/** Puts the button that switches to a message's source under whatever draws it. */
+/** Puts the button that switches to a message's source under whatever draws it. Prose is its own source. */
 export function WithSource({ text, children }: { text: string; children(showsSource: boolean): VNode }): VNode {
   const t = useStrings(strings)
   const [sourceOf, setSourceOf] = useState<string>()
@@ -30,9 +31,11 @@ export function WithSource({ text, children }: { text: string; children(showsSou
   return (
     <div class="markdown-message">
       {children(showsSource)}
-      <Button variant="ghost" onClick={() => setSourceOf(showsSource ? undefined : text)}>
-        {showsSource ? t.hideSource : t.showSource}
-      </Button>
+      {!isProse(text) && (
+        <Button variant="ghost" onClick={() => setSourceOf(showsSource ? undefined : text)}>
+          {showsSource ? t.hideSource : t.showSource}
+        </Button>
+      )}
     </div>
   )
 }

@@ -1,10 +1,10 @@
 import type { App } from '../../app/index.ts'
-import { lazy } from '../../ui/index.ts'
+import { lazy, lazyPage } from '../../ui/index.ts'
 import type { NotificationHooks } from './background.ts'
 
 export type { NotificationHooks }
 
-export const NotificationsPage = lazy(async () => (await import('./notifications-page.tsx')).NotificationsPage)
+export const NotificationsPage = lazyPage(async () => (await import('./notifications-page.tsx')).NotificationsPage)
 export const PushSwitch = lazy(async () => (await import('./this-device.tsx')).PushSwitch)
 export const TeamChannels = lazy(async () => (await import('./channels.tsx')).TeamChannels)
 export const Deliveries = lazy(async () => (await import('./deliveries.tsx')).Deliveries)

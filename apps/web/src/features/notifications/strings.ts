@@ -12,7 +12,7 @@ export const strings = defineStrings({
     outcomes: {
       not_allowed: 'The browser was not given permission. Try again, and choose Allow.',
       no_service:
-        "This browser could not reach its push service. Chrome needs Google's, and Brave needs it switched on. While Beckon is open it will still notify you. For other times, add Bark or ntfy.",
+        'This browser could not reach its push service. Chrome needs Google’s, and Brave needs it switched on. While Beckon is open it will still notify you. For other times, add Bark or ntfy.',
     },
     obstacles: {
       insecure: {
@@ -26,7 +26,7 @@ export const strings = defineStrings({
       install: {
         title: 'On iPhone and iPad, install Beckon first',
         steps: [
-          "Tap the browser's Share button.",
+          'Tap the browser’s Share button.',
           'Choose Add to Home Screen, then Add.',
           'Open Beckon from the Home Screen, come back here and tap Turn on.',
         ],

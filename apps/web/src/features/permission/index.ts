@@ -1,6 +1,10 @@
 import { lazy } from '../../ui/index.ts'
 
-// All come in one file, so that no button is on screen before the request is.
+export { useGist } from './gist.ts'
+
+export const VerdictLabel = lazy(async () => (await import('./verdict-label.tsx')).VerdictLabel)
+
+// These come in one file, so that no button is on screen before the request is.
 export const PermissionRequest = lazy(async () => (await import('./verdicts.tsx')).Request)
 export const FurtherVerdicts = lazy(async () => (await import('./verdicts.tsx')).FurtherVerdicts, { optional: true })
 export const VerdictDock = lazy(async () => (await import('./verdicts.tsx')).VerdictDock, { optional: true })

@@ -9,6 +9,7 @@ import { Notice } from '../../ui/index.ts'
 import { marked } from '../../ui/marked.tsx'
 import { Plan } from '../comments/index.ts'
 import { Markdown, useGradual } from '../markdown/index.ts'
+import { titles } from './gist.ts'
 import { strings } from './strings.ts'
 
 type RequestProps = {
@@ -23,6 +24,7 @@ const linesPerFrame = 300
 /** What the agent says it wants, and then exactly what it would do. No part of the input is left out or folded away. */
 export function Request({ question, permission, children }: RequestProps): VNode {
   const t = useStrings(strings)
+  const { approvePlan, allowTool } = useStrings(titles)
   const { title, message } = question
   // The question is a new object each time it is read, but its request never changes.
   const { parts, repeats, hides } = useMemo(() => {
@@ -34,7 +36,7 @@ export function Request({ question, permission, children }: RequestProps): VNode
 
   return (
     <>
-      <h1 class="question-title">{isPlan ? t.approvePlan : t.allowTool(reveal(permission.tool))}</h1>
+      <h1 class="question-title">{isPlan ? approvePlan : allowTool(reveal(permission.tool))}</h1>
       {title && title !== titleOf(permission) && <p dir="auto">{title}</p>}
       {hides && (
         <Notice tone="warning" icon={EyeOff} title={t.hidden}>

@@ -6,8 +6,6 @@ const verdicts: Record<Verdict, string> = verdictLabels
 export const strings = defineStrings({
   en: {
     verdicts,
-    allowTool: (tool: string): string => `Allow ${tool}?`,
-    approvePlan: 'Approve this plan?',
     purpose: 'The agent says',
     command: 'Command',
     file: 'File',
@@ -39,8 +37,6 @@ export const strings = defineStrings({
       requestChanges: '要求修改',
       approveAndAcceptEdits: '批准并自动接受编辑',
     },
-    allowTool: (tool) => `允许 ${tool}？`,
-    approvePlan: '批准这个计划？',
     purpose: '智能体的说法',
     command: '命令',
     file: '文件',

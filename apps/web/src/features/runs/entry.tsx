@@ -7,6 +7,7 @@ import { Button, Icon, LinkButton, Notice, RelativeTime } from '../../ui/index.t
 import { Attachments } from '../files/index.ts'
 import { Markdown } from '../markdown/index.ts'
 import { OutgoingNotice } from '../outbox/index.ts'
+import { useGist } from '../permission/index.ts'
 import { AnswerSummary, excerpt, StateBadge } from '../summaries/index.ts'
 import { SendElsewhere } from './send-elsewhere.tsx'
 import { stallIcons } from './state.tsx'
@@ -31,6 +32,7 @@ export function Entry({ entry, run }: { entry: ThreadEntry; run: Run }): VNode {
 function QuestionEntry({ question, run }: { question: Question; run: Run }): VNode {
   const t = useStrings(strings)
   const { answer } = question
+  const { title } = useGist(question)
   const href = `/q/${question.id}`
   const caption = (
     <>
@@ -43,7 +45,7 @@ function QuestionEntry({ question, run }: { question: Question; run: Run }): VNo
   return (
     <>
       <Card icon={CircleHelp} caption={caption} at={question.createdAt}>
-        <AgentText from={question} hideNothing={question.kind === 'permission'} />
+        <AgentText from={{ ...question, title }} hideNothing={question.kind === 'permission'} />
         {question.state === 'open' && (
           <LinkButton variant="primary" href={href}>
             {t.answerIt}
@@ -88,7 +90,8 @@ function AgentText({ from, hideNothing }: { from: Question | Update; hideNothing
       {from.title && <strong>{from.title}</strong>}
       {unfolded ? <Markdown text={from.message} hideNothing={hideNothing} /> : <p>{excerpt(from.message, 320)}</p>}
       {!unfolded && <Button onClick={() => setUnfolded(true)}>{t.showAll}</Button>}
-      <Attachments attachments={from.attachments} />
+      {/* A question's files are read on its own screen, and here would bury the rest of the thread. */}
+      <Attachments attachments={from.attachments} folded={'options' in from} />
       {from.warnings.length > 0 && (
         <Notice tone="warning" title={t.notAttached}>
           {from.warnings.map((warning) => (

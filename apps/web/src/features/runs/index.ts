@@ -1,5 +1,5 @@
-import { lazy } from '../../ui/index.ts'
+import { lazy, lazyPage } from '../../ui/index.ts'
 
-export const RunsPage = lazy(async () => (await import('./runs-page.tsx')).RunsPage)
+export const RunsPage = lazyPage(async () => (await import('./runs-page.tsx')).RunsPage)
 export const Thread = lazy(async () => (await import('./thread.tsx')).Thread)
 export const RemoteSwitch = lazy(async () => (await import('./remote-switch.tsx')).RemoteSwitch, { optional: true })

@@ -4,6 +4,7 @@ import type { VNode } from 'preact'
 import { useRef } from 'preact/hooks'
 import { type Draft, isWorthKeeping, notePrefix, useApp, useSteady, useStrings } from '../../app/index.ts'
 import { Badge, RelativeTime } from '../../ui/index.ts'
+import { useGist } from '../permission/index.ts'
 import { excerpt, needsHostAmong, RunLine } from '../summaries/index.ts'
 import { StopAll } from './controls.tsx'
 import { needsUser, RunState } from './state.tsx'
@@ -20,7 +21,8 @@ export function RunGroups({ runs: latest, open, currentId, onChange }: GroupsPro
   const list = useRef<HTMLDivElement>(null)
   const runs = useSteady(latest, list)
   const needsHost = needsHostAmong(runs)
-  const questionsOf = (run: Run): Question[] => open.filter((question) => question.run?.id === run.id)
+  const oldestFirst = [...open].sort((first, second) => first.createdAt - second.createdAt)
+  const questionsOf = (run: Run): Question[] => oldestFirst.filter((question) => question.run?.id === run.id)
   const waitingSince = (run: Run): number => questionsOf(run)[0]?.createdAt ?? run.since ?? run.activeAt
   const needy = runs.filter(needsUser).sort((first, second) => waitingSince(first) - waitingSince(second))
   // These stand in the order they began, so that a step does not move a row.
@@ -76,7 +78,8 @@ function RunRow({ run, at, current, withHost, asking, note }: RunRowProps): VNod
   const [question] = asking
   // A step is plain text, and what an agent says is Markdown.
   const step = run.live && !question && !run.stall ? run.activity : null
-  const said = question?.title || question?.message || run.lastUpdate
+  const { title, message } = useGist(question ?? { kind: 'question', title: null, message: '' })
+  const said = title || message || run.lastUpdate
   const latest = step ?? (said ? excerpt(said) : run.task ? null : (run.directory ?? run.host))
   return (
     <li>

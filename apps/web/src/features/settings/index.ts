@@ -1,3 +1,3 @@
-import { lazy } from '../../ui/index.ts'
+import { lazyPage } from '../../ui/index.ts'
 
-export const SettingsPage = lazy(async () => (await import('./settings-page.tsx')).SettingsPage)
+export const SettingsPage = lazyPage(async () => (await import('./settings-page.tsx')).SettingsPage)

@@ -6,6 +6,7 @@ import type { VNode } from 'preact'
 import { defineStrings, useStrings } from '../../app/index.ts'
 import { Badge, Icon, lazy } from '../../ui/index.ts'
 import { Attachments, CommentList } from '../files/index.ts'
+import { VerdictLabel } from '../permission/index.ts'
 
 const strings = defineStrings({
   en: {
@@ -55,7 +56,7 @@ export function AnswerSummary({ question }: { question: Question }): VNode | nul
       {chosenLabels({ options }, answer).map((label, index) => (
         <p key={index} class="answer-choice">
           <Icon icon={Check} size={16} />
-          <span>{label}</span>
+          <span>{question.kind === 'permission' ? <VerdictLabel label={label} /> : label}</span>
         </p>
       ))}
       {answer.text && <p dir="auto">{answer.text}</p>}

@@ -1,7 +1,7 @@
 import type { Me } from '@beckon/contract'
-import { lazy } from '../../ui/index.ts'
+import { lazy, lazyPage } from '../../ui/index.ts'
 
-export const TeamsPage = lazy(async () => (await import('./teams-page.tsx')).TeamsPage)
+export const TeamsPage = lazyPage(async () => (await import('./teams-page.tsx')).TeamsPage)
 export const TeamActions = lazy(async () => (await import('./team-actions.tsx')).TeamActions, { optional: true })
 export const AwayNotice = lazy(async () => (await import('./away-notice.tsx')).AwayNotice, { optional: true })
 

@@ -19,7 +19,7 @@ const strings = defineStrings({
     claim: '认领',
     release: '取消认领',
     handOver: '转交',
-    claimHelp: '认领会告知其他人你在处理，并暂停提醒和升级',
+    claimHelp: '认领会告知其他人你在处理，并暂停提醒和转给代班人',
     theirs: (name: string): string => `${name} 已认领`,
   },
 })

@@ -1,7 +1,7 @@
-import { lazy } from '../../ui/index.ts'
+import { lazy, lazyPage } from '../../ui/index.ts'
 
 export const ConnectPanel = lazy(async () => (await import('./connect-panel.tsx')).ConnectPanel)
-export const TokensPage = lazy(async () => (await import('./tokens-page.tsx')).TokensPage)
+export const TokensPage = lazyPage(async () => (await import('./tokens-page.tsx')).TokensPage)
 export const DevicePage = lazy(async () => (await import('./device-page.tsx')).DevicePage)
 export const ConsentPage = lazy(async () => (await import('./consent-page.tsx')).ConsentPage)
 export { isLoopback } from './loopback.ts'

@@ -134,7 +134,7 @@ export function Form({ question, children }: FormProps): VNode {
         ))}
       </button>
     ),
-    placeholder: t.whole,
+    placeholder: fields.some(({ kind }) => kind === 'secret') ? t.besideSecret : t.whole,
     hasSecret: Object.values(secrets).some(isGiven),
     outgoing: [...formLines(fields, outgoing?.written.values), ...sealed.map(() => t.sealedSecret)],
     complete,

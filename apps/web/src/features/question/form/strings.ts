@@ -54,6 +54,8 @@ export const strings = defineStrings({
     beside: 'Add a comment or your own answer…',
     besideLabel: (label: string): string => `Comment on: ${label}`,
     whole: 'Anything else…',
+    besideSecret: 'A comment, which is not secret…',
+    secret: 'Paste the secret here',
     yes: 'Yes',
     no: 'No',
     sealedFor: (host: string | undefined): string =>
@@ -75,6 +77,8 @@ export const strings = defineStrings({
     beside: '补充说明，或写下你自己的回答…',
     besideLabel: (label) => `补充说明：${label}`,
     whole: '其他想说的…',
+    besideSecret: '补充说明（不会加密）…',
+    secret: '在此粘贴机密',
     yes: '是',
     no: '否',
     sealedFor: (host) =>

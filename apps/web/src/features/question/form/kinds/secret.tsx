@@ -41,6 +41,7 @@ export const SecretControl: Control = ({ question, field, value: { text = '' }, 
         <TextField
           label={field.label}
           hideLabel
+          placeholder={t.secret}
           type={shown && lines === 1 ? 'text' : 'password'}
           // Or the browser offers the relay's own password here, and offers to replace it with this.
           autocomplete="one-time-code"
