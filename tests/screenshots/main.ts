@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs'
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { launchChromium, openContext } from '../support/browser-launch.ts'
 import { launchRelay } from '../support/relay-process.ts'
 import { stageAgents, stageInbox, stageReview } from './scene.ts'
@@ -6,6 +6,17 @@ import { stageAgents, stageInbox, stageReview } from './scene.ts'
 const directory = 'docs/images'
 const relay = await launchRelay()
 const browser = await launchChromium()
+
+/** The README's first picture. Its ground is clear, so that it suits a light page and a dark one. */
+async function sideBySide(desktop, phone) {
+  const page = await browser.newPage({ viewport: { width: 1680, height: 804 }, deviceScaleFactor: 1.5 })
+  const framed = (png, radius) =>
+    `<img src="data:image/png;base64,${png.toString('base64')}" height="800" style="border: 2px solid #cdd0d8; border-radius: ${radius}px">`
+  await page.setContent(
+    `<body style="margin: 0; display: flex; justify-content: space-between">${framed(desktop, 12)}${framed(phone, 24)}`,
+  )
+  return page.screenshot({ omitBackground: true })
+}
 
 try {
   const user = await relay.addUser('ada')
@@ -23,7 +34,7 @@ try {
     { name: 'phone-question', size: 'phone', path: `/q/${question.id}`, colorScheme: 'dark' },
   ]
 
-  mkdirSync(directory, { recursive: true })
+  const taken = {}
   for (const { name, path, ...options } of pictures) {
     const context = await openContext(browser, { user, ...options, origin: relay.url, deviceScaleFactor: 2 })
     const page = await context.newPage()
@@ -46,8 +57,14 @@ try {
     await page
       .locator('.inbox-notices')
       .evaluateAll((notices) => notices.map((notice) => (notice.style.display = 'none')))
-    await page.screenshot({ path: `${directory}/${name}.png` })
+    taken[name] = await page.screenshot()
     await context.close()
+  }
+
+  const { desktop, ...single } = taken
+  mkdirSync(directory, { recursive: true })
+  for (const [name, png] of Object.entries({ ...single, overview: await sideBySide(desktop, taken['phone-review']) })) {
+    writeFileSync(`${directory}/${name}.png`, png)
     console.log(`${directory}/${name}.png`)
   }
 } finally {

@@ -12,7 +12,7 @@ const run = (project, branch, client) => ({
 
 const questions = [
   {
-    run: run('storefront', 'fix/checkout-retry', 'claude-code'),
+    run: run('storefront', 'retries', 'claude-code'),
     waitSeconds: 900,
     title: 'Retry failed payments?',
     message: [
@@ -28,25 +28,22 @@ const questions = [
   {
     run: run('billing-api', 'invoices-v2', 'codex'),
     waitSeconds: 420,
-    message: [
-      'The migration is ready. Which tables should I backfill tonight?',
-      '| Table | Rows | Time |\n|---|--:|--:|\n| `invoices` | 1,204,311 | 9 min |\n| `credit_notes` | 48,020 | 1 min |',
-    ].join('\n\n'),
+    message: 'The migration is ready. Which tables should I backfill tonight?',
     multiple: true,
     options: [{ label: 'invoices' }, { label: 'credit_notes' }],
   },
   {
-    run: run('docs-site', 'main', 'cursor'),
+    run: run('docs-site', 'main', 'cursor-vscode'),
     waitSeconds: 300,
     message: 'Search now works offline and all 214 tests pass. Is there anything else before I open the pull request?',
   },
   {
-    run: run('mobile-app', 'release/4.2', 'claude-code'),
+    run: run('mobile-app', 'v4.2', 'claude-code'),
     waitSeconds: 360,
     lifeSeconds: 360,
     kind: 'permission',
-    title: 'Run a command',
-    message: '```sh\ngit push --force-with-lease origin release/4.2\n```',
+    title: 'Allow Bash?',
+    message: '```sh\ngit push --force-with-lease origin v4.2\n```',
     options: [{ label: 'Allow' }, { label: 'Deny' }],
   },
   {
@@ -81,11 +78,7 @@ const stalled = (kind, message) => ({
 })
 
 const agents = [
-  [
-    run('storefront', 'fix/checkout-retry', 'claude-code'),
-    'Find out why checkouts time out',
-    ['Read src/checkout/charge.ts'],
-  ],
+  [run('storefront', 'retries', 'claude-code'), 'Find out why checkouts time out', ['Read src/checkout/charge.ts']],
   [
     run('docs-site', 'search', 'codex'),
     'Make search work offline',
@@ -103,7 +96,7 @@ const agents = [
     'Backfill the invoice tables',
     ['Read db/schema.sql', 'Edit db/backfill.sql', 'Run make migrate-dry-run'],
   ],
-  [run('mobile-app', 'release/4.2', 'claude-code'), 'Prepare the 4.2 release notes', ['Edit CHANGELOG.md']],
+  [run('mobile-app', 'v4.2', 'claude-code'), 'Prepare the 4.2 release notes', ['Edit CHANGELOG.md']],
   [run('design-system', 'tokens', 'opencode'), 'Move the colours to tokens', ['Search for #[0-9a-f]{6}']],
   [run('search', 'reindex', 'claude-code'), 'Speed up the nightly reindex', ['Run ./bench.sh --rows 1e6']],
   [run('auth', 'passkeys', 'codex'), 'Add passkeys to sign-in', ['Edit src/sign-in/passkey.ts']],
@@ -133,19 +126,17 @@ export async function stageAgents(user) {
 const change = `diff --git a/src/cart.ts b/src/cart.ts
 --- a/src/cart.ts
 +++ b/src/cart.ts
-@@ -12,4 +12,4 @@
+@@ -12,3 +12,3 @@
  export function total(cart: Cart) {
    const net = sum(cart.items)
 -  return round(net * 1.19)
 +  return round(net * rateOf(cart))
- }
 diff --git a/src/tax.ts b/src/tax.ts
 new file mode 100644
 --- /dev/null
 +++ b/src/tax.ts
-@@ -0,0 +1,2 @@
-+export const rateOf = (cart: Cart) =>
-+  rates[cart.country]
+@@ -0,0 +1 @@
++const rateOf = (c) => rates[c.country]
 `
 
 export async function stageReview({ agent }) {
