@@ -16,18 +16,24 @@ async function valuesFor({ id, fields }, answer: string) {
 /** A person who answers their inbox, and now and then sends a note. Teammates race for the same questions. */
 export async function answerInbox(world: World, person): Promise<void> {
   const { ledger } = world
+  const voted = new Set<string>()
   const send = (path: string, body: object, key: string) =>
     persist(world, () => person.post(path, body, { headers: { 'idempotency-key': key } }))
 
   async function answer(question): Promise<void> {
-    const { id, approvals } = question
+    const { id, approvals, votes } = question
+    // Voting again would hide the loss from the final audit.
+    if (voted.has(id) && !votes?.some(({ by }) => by === person.name))
+      ledger.complain(`lost vote: ${person.name} on ${id}`)
     const text = `answer-${randomUUID()}`
     const body = approvals ? { choices: [0] } : { text, values: await valuesFor(question, text) }
     const reply = await send(`/questions/${id}/answer`, body, text)
     if (!reply || reply.status === 409) return
     if (reply.status !== 200) ledger.complain(`lost question: ${id} was listed, and then got ${reply.status}`)
-    else if (approvals) ledger.voteAcknowledged(id, person.name)
-    else ledger.answerAcknowledged(id, text)
+    else if (approvals) {
+      voted.add(id)
+      ledger.voteAcknowledged(id, person.name)
+    } else ledger.answerAcknowledged(id, text)
   }
 
   async function sendNote(): Promise<void> {
