@@ -93,6 +93,8 @@ describe('a permission prompt', () => {
     expect((await ada.get('/questions')).body.items[0].id).toBe(question.id)
     expect((await runCli(['remote', 'on'], { env })).stderr).toContain('beckon setup --hooks')
     expect((await ada.get('/settings')).body.remoteMode).toBe(true)
+    expect((await runCli(['setup', 'opencode', '--hooks', '--yes'], { env })).status).toBe(0)
+    expect((await runCli(['remote', 'on'], { env })).stderr).toBe('')
   })
 
   test.each(['Stop', 'UserPromptSubmit'])("is withdrawn by its own conversation's next %s", async (name) => {

@@ -1,5 +1,4 @@
-import { hasHooks, knownClients } from './clients/index.ts'
-import { peekDocument } from './config-files/index.ts'
+import { isHooked, knownClients } from './clients/index.ts'
 import { connect } from './connection/index.ts'
 import { liftPauses } from './conversation/index.ts'
 import { exitCodes, UsageError } from './exit-codes.ts'
@@ -28,8 +27,7 @@ export async function remote({ environment, terminal }: Context, given: string |
       ? `Remote mode is on: clients with Beckon's hooks send their permission prompts to ${user}.`
       : 'Remote mode is off: permission prompts stay in the terminal.',
   )
-  const hookFiles = knownClients(environment).flatMap(({ hooks = {} }) => Object.values(hooks))
-  if (remoteMode && !hookFiles.some((file) => peekDocument(file, hasHooks))) {
+  if (remoteMode && !knownClients(environment).some(isHooked)) {
     terminal.remark('No client on this machine has the hooks. Run `beckon setup --hooks` where your agents work.')
   }
   return exitCodes.ok

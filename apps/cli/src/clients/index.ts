@@ -3,6 +3,7 @@ export { approvals, backgrounding, keepsCallsInForeground } from './claude-setti
 export { entryFor, entryName, type Launch, launchOf, type McpClient, type Scope, toolNames } from './client.ts'
 export { clientNamed, hasEntry, installedClients, shortPath } from './find.ts'
 export { addHooks, hasHooks, hooksFailInPowerShell, hooksRun, lacksHooks, removeHooks } from './hook-config.ts'
+export { isHooked } from './hook-files.ts'
 export { holdsOnlyRule, holdsRule, isTheirs, type RulePlace } from './instructions.ts'
 export * as plugin from './opencode-plugin.ts'
 export { hookCommand, lastingProgram, type Program, shellCommand } from './program.ts'
