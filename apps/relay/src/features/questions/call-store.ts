@@ -1,5 +1,5 @@
-import { and, desc, eq, gt, inArray, isNull, lte, sql } from 'drizzle-orm'
-import { statement, type Tables, type Tx } from '../../db/index.ts'
+import { and, desc, eq, gt, inArray, isNull, lte, type SQL, sql } from 'drizzle-orm'
+import { placeholders, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
 import { visibleStatement } from '../visibility/index.ts'
 import { findBatch } from './bulk-store.ts'
@@ -30,38 +30,28 @@ function twinColumns(questions: Tables['questions']) {
   return { ...headColumns(questions), callId, callStartedAt, callEndsAt }
 }
 
-const openTwins = statement(({ orm, tables: { questions } }) =>
-  orm
-    .select(twinColumns(questions))
-    .from(questions)
-    .where(
-      and(isOpen(questions), eq(questions.tokenId, slot('tokenId')), eq(questions.fingerprint, slot('fingerprint'))),
-    ),
-)
-
-const answeredTwins = statement(({ orm, tables: { questions } }) =>
-  orm
-    .select(twinColumns(questions))
-    .from(questions)
-    .where(
-      and(
-        sql`${questions.state} = 'answered'`,
-        isNull(questions.receivedAt),
-        eq(questions.runId, slot('runId')),
-        eq(questions.fingerprint, slot('fingerprint')),
-        gt(questions.closedAt, slot('answeredAfter')),
-      ),
-    ),
-)
+const twins = statement(({ orm, tables: { questions } }) => {
+  const alike = (...conditions: SQL[]) =>
+    orm
+      .select(twinColumns(questions))
+      .from(questions)
+      .where(and(eq(questions.fingerprint, slot('fingerprint')), ...conditions))
+  const answered = alike(
+    sql`${questions.state} = 'answered'`,
+    isNull(questions.receivedAt),
+    eq(questions.runId, slot('runId')),
+    gt(questions.closedAt, slot('answeredAfter')),
+  )
+  // One statement, so that a question which is answered meanwhile is not missed by both halves.
+  return answered.unionAll(alike(isOpen(questions), eq(questions.tokenId, slot('tokenId'))))
+})
 
 /** Identical questions: the run's own that were lately answered and not received, then the token's open ones. */
 export async function findTwins(
   tx: Tx,
   match: { tokenId: string; runId: string; fingerprint: string; answeredAfter: number },
 ): Promise<Twin[]> {
-  // Open ones are read first, so that one which is answered between the two reads is not missed.
-  const open = await tx.run(openTwins, match)
-  return [...(await tx.run(answeredTwins, match)), ...open]
+  return (await tx.run(twins, match)).sort((a, b) => Number(a.state === 'open') - Number(b.state === 'open'))
 }
 
 /** Undefined if `unlessChangedFrom` is given and another call has taken the question since. */
@@ -108,19 +98,22 @@ export async function markConnected(
   return question
 }
 
+const receiving = statement(({ orm, tables: { questions } }) => {
+  const unreceived = and(eq(questions.state, 'answered'), isNull(questions.receivedAt))
+  return orm
+    .update(questions)
+    .set({ ...placeholders(questions, ['receivedAt']), callState: 'gone', callEndsAt: null, answerSecrets: null })
+    .where(and(eq(questions.id, slot('id')), eq(questions.tokenId, slot('tokenId')), unreceived))
+    .returning(headColumns(questions))
+})
+
 export async function markReceived(
-  { orm, tables: { questions } }: Tx,
+  tx: Tx,
   tokenId: string,
   id: string,
   now: number,
-): Promise<QuestionRow | undefined> {
-  const unreceived = and(eq(questions.state, 'answered'), isNull(questions.receivedAt))
-  const [question] = await orm
-    .update(questions)
-    .set({ receivedAt: now, callState: 'gone', callEndsAt: null, answerSecrets: null })
-    .where(and(eq(questions.id, id), eq(questions.tokenId, tokenId), unreceived))
-    .returning()
-  return question
+): Promise<QuestionHead | undefined> {
+  return (await tx.run(receiving, { id, tokenId, receivedAt: now }))[0]
 }
 
 /** Gives undefined unless the question has an answer that was neither received nor passed on. */

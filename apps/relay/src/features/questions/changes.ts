@@ -15,7 +15,7 @@ export type QuestionObserver = {
   /** Its claim or its agent's presence changed, or its answer was received. */
   changed?(tx: Tx, question: QuestionHead): Promise<void>
   /** Called each time a person opens it. */
-  seen?(tx: Tx, question: QuestionRow, userId: string): Promise<void>
+  seen?(tx: Tx, question: QuestionHead, userId: string): Promise<void>
   closed?(tx: Tx, question: QuestionHead): Promise<void>
 }
 

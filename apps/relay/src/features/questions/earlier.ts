@@ -45,11 +45,10 @@ export async function findEarlierAnswers(
 ): Promise<Map<string, EarlierAnswer>> {
   const open = rows.filter(({ state, likeness }) => state === 'open' && likeness)
   const found = new Map<string, EarlierAnswer>()
-  if (open.length === 0) return found
-  for (const likeness of await findRepeated(
-    tx,
-    open.map(({ id }) => id),
-  )) {
+  const ids = open.map(({ id }) => id)
+  // Sifting a list first saves a query for each question. For one question, it would add one.
+  const likenesses = ids.length > 1 ? await findRepeated(tx, ids) : open.flatMap(({ likeness }) => likeness ?? [])
+  for (const likeness of likenesses) {
     const id = await findLatestAlike(tx, caller, likeness)
     const earlier = id && (await findQuestionById(tx, id))
     // It travels with every list of questions, and a long text is no decision to repeat with a tap.

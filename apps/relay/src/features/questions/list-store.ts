@@ -1,10 +1,10 @@
 import type { QuestionState } from '@beckon/contract'
 import { type AnyColumn, and, asc, desc, eq, inArray, type SQL, sql } from 'drizzle-orm'
-import type { Tx } from '../../db/index.ts'
+import { statement, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
 import { newestFirst, oldestFirst, type Position } from '../../platform/cursor.ts'
 import { teamIdsOf, visibleTo } from '../visibility/index.ts'
-import type { QuestionRow } from './store.ts'
+import { isOpen, type QuestionRow } from './store.ts'
 
 export type QuestionFilter = {
   /** Open questions come oldest first, and all others newest first. */
@@ -91,4 +91,25 @@ export type Rule = Pick<QuestionRow, 'id' | 'ownerId' | 'routed' | 'excludeOwner
 export async function loadRules({ orm, tables: { questions } }: Tx, ids: string[]): Promise<Rule[]> {
   const { id, ownerId, routed, excludeOwner, votes } = questions
   return orm.select({ id, ownerId, routed, excludeOwner, votes }).from(questions).where(inArray(id, ids))
+}
+
+const unroutedCount = statement(({ orm, tables: { questions, recipients, memberships } }) => {
+  const userId = sql.placeholder('userId')
+  const own = orm
+    .select({ routed: questions.routed })
+    .from(questions)
+    .where(and(eq(questions.ownerId, userId), isOpen(questions)))
+    .limit(sql.placeholder('limit'))
+    .as('own')
+  const theirIds = sql`select cast(${userId} as text) union all
+    select ${memberships.teamId} from ${memberships} where ${eq(memberships.userId, userId)}`
+  const reached = sql`select 1 from ${recipients}
+    where ${recipients.recipientId} in (${theirIds}) and ${eq(recipients.open, true)}`
+  const routed = sql`count(case when ${own.routed} then 1 end) > 0 or exists (${reached})`
+  return orm.select({ count: sql`case when ${routed} then null else count(*) end`.mapWith(Number) }).from(own)
+})
+
+/** The user's open questions, up to `limit`. Null if any is routed, since it may then wait for someone else. */
+export async function countUnrouted(tx: Tx, userId: string, limit: number): Promise<number | null> {
+  return (await tx.run(unroutedCount, { userId, limit }))[0]?.count ?? null
 }

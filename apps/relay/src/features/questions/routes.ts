@@ -25,10 +25,9 @@ export function serveQuestions(platform: Platform, { asking, calls, changes, clo
 
   router.handle('POST /questions/:id/seen', ({ caller, params: { id } }) =>
     db.write(async (tx) => {
-      const question = await requireQuestion(tx, caller, id)
-      const firstSeen = await markSeen(tx, id, clock.now())
+      const firstSeen = await markSeen(tx, caller, id, clock.now())
       if (firstSeen) await announceQuestion(tx, firstSeen)
-      await changes.seen(tx, firstSeen ?? question, caller.userId)
+      await changes.seen(tx, firstSeen ?? (await requireQuestion(tx, caller, id)), caller.userId)
     }),
   )
 

@@ -167,18 +167,17 @@ export async function markRouted({ orm, tables: { questions } }: Tx, id: string)
   return question
 }
 
-/** The question, if this is the first time. */
-export async function markSeen(
-  { orm, tables: { questions } }: Tx,
-  id: string,
-  now: number,
-): Promise<QuestionRow | undefined> {
-  const [question] = await orm
+const seeing = visibleStatement(({ orm, tables: { questions } }, visible) =>
+  orm
     .update(questions)
-    .set({ seenAt: now })
-    .where(and(eq(questions.id, id), isNull(questions.seenAt)))
-    .returning()
-  return question
+    .set(placeholders(questions, ['seenAt']))
+    .where(and(eq(questions.id, slot('id')), isNull(questions.seenAt), visible))
+    .returning(headColumns(questions)),
+)
+
+/** The question, if the caller sees it and is the first to. */
+export async function markSeen(tx: Tx, caller: Caller, id: string, now: number): Promise<QuestionHead | undefined> {
+  return (await seeing(tx, caller, { id, seenAt: now }))[0]
 }
 
 /** Takes ids, or a query for them, and says how many went. Nobody is told, so choose only closed questions. */

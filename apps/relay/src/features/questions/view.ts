@@ -9,7 +9,14 @@ import { type Liveness, liveRunIds } from '../runs/index.ts'
 import { teamIdsOf } from '../visibility/index.ts'
 import { findEarlierAnswers } from './earlier.ts'
 import { viewKind } from './kind.ts'
-import { listQuestionKeys, loadQuestions, loadRules, type QuestionFilter, type Rule } from './list-store.ts'
+import {
+  countUnrouted,
+  listQuestionKeys,
+  loadQuestions,
+  loadRules,
+  type QuestionFilter,
+  type Rule,
+} from './list-store.ts'
 import { agentPresence } from './presence.ts'
 import { findRecipients, type Step } from './recipient-store.ts'
 import { findQuestion, type QuestionRow } from './store.ts'
@@ -56,10 +63,11 @@ export async function pageOfQuestions(
 
 /** How many of the user's oldest open questions, up to `limit` of them, are `forMe`. */
 export async function countWaiting(tx: Tx, userId: string, limit: number): Promise<number> {
+  const unrouted = await countUnrouted(tx, userId, limit)
+  if (unrouted !== null) return unrouted
   const ids = (await listQuestionKeys(tx, userId, { state: 'open', limit })).map(({ id }) => id)
   const rules = await loadRules(tx, ids)
   const routedIds = rules.filter((rule) => rule.routed).map((rule) => rule.id)
-  if (routedIds.length === 0) return rules.length
   const steps = await findRecipients(tx, routedIds)
   const user = { userId, teamIds: await teamIdsOf(tx, userId) }
   const trailOf = ({ id }: Rule): Step[] => steps.filter((step) => step.questionId === id)

@@ -2,13 +2,13 @@ import { type ControlAction, limits, type Progress, type Step } from '@beckon/co
 import { inBatches, type Row, type Tx } from '../../db/index.ts'
 import { announce, topics } from '../../platform/announce.ts'
 import type { TokenCaller, UserCaller } from '../../platform/caller.ts'
-import { notFound, RelayError } from '../../platform/errors.ts'
+import { RelayError } from '../../platform/errors.ts'
 import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
 import type { Runs } from './service.ts'
 import { afterReport, afterRequest, isFresh } from './status.ts'
 import * as store from './steering-store.ts'
-import { findRun, isLive } from './store.ts'
+import { isLive, requireRun } from './store.ts'
 
 export type Steering = {
   /** Stores what the run's hooks have seen, and counts it as live. */
@@ -26,12 +26,6 @@ const stepsKeptMs = 24 * 3600 * 1000
 export const lockSteering = (tx: Tx, userId: string): PromiseLike<unknown> => tx.lock(`steering:${userId}`)
 
 export function createSteering({ db, clock }: Platform, runs: Runs): Steering {
-  async function requireRun(tx: Tx, caller: UserCaller, id: string): Promise<Row<'runs'>> {
-    const run = await findRun(tx, caller, id)
-    if (!run) throw notFound('run')
-    return run
-  }
-
   return {
     async record(tx, caller, report) {
       const now = clock.now()

@@ -2,6 +2,7 @@ import { limits, type RunNews } from '@beckon/contract'
 import { and, desc, eq, gt, inArray, isNotNull, isNull, lte, sql } from 'drizzle-orm'
 import { placeholders, type Row, statement, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
+import { notFound } from '../../platform/errors.ts'
 
 type RunRow = Row<'runs'>
 
@@ -112,6 +113,12 @@ const runById = statement(({ orm, tables: { runs } }) =>
 export async function findRun(tx: Tx, caller: Caller, id: string): Promise<RunRow | undefined> {
   const [run] = await tx.run(runById, { id })
   return (caller.kind === 'token' ? run?.tokenId === caller.tokenId : run?.userId === caller.userId) ? run : undefined
+}
+
+export async function requireRun(tx: Tx, caller: Caller, id: string): Promise<RunRow> {
+  const run = await findRun(tx, caller, id)
+  if (!run) throw notFound('run')
+  return run
 }
 
 const unreceivedNotes = statement(({ orm, tables: { notes, runs } }) =>

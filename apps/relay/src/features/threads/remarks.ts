@@ -1,12 +1,10 @@
 import { answerLines } from '@beckon/contract/content'
 import { allows } from '@beckon/contract/permission'
-import { announce, topics } from '../../platform/announce.ts'
 import { excerpt } from '../../platform/excerpt.ts'
 import { newId } from '../../platform/ids.ts'
-import { holdAttachments } from '../attachments/index.ts'
 import { findQuestionById, type QuestionObserver, viewAnswer } from '../questions/index.ts'
 import { liveRunIds } from '../runs/index.ts'
-import { insertNote } from './store.ts'
+import { postNote } from './service.ts'
 
 /** A client takes words only with a denial, so what a person adds to an Allow goes on to the run as a note. */
 export const remarksAsNotes: QuestionObserver = {
@@ -22,9 +20,6 @@ export const remarksAsNotes: QuestionObserver = {
 
     const unsent = { idempotencyKey: null, byLink: false, receivedAt: null, passedOnAt: null }
     const quoting = { questionId: id, about: excerpt(question.message) }
-    await insertNote(tx, { id: newId(at), runId, createdAt: at, by, text, attachments, ...quoting, ...unsent })
-    await holdAttachments(tx, { runId }, attachments)
-    tx.wake(topics.news(runId))
-    announce(tx, ownerId, { type: 'run', id: runId })
+    await postNote(tx, ownerId, { id: newId(at), runId, createdAt: at, by, text, attachments, ...quoting, ...unsent })
   },
 }

@@ -18,7 +18,7 @@ import {
   viewQuestions,
 } from '../questions/index.ts'
 import { type Quotas, rowBytes } from '../quotas/index.ts'
-import { findRun, isLive } from '../runs/index.ts'
+import { findRun, isLive, requireRun } from '../runs/index.ts'
 import * as store from './store.ts'
 import { viewUpdate } from './updates.ts'
 
@@ -92,10 +92,7 @@ export function createThreads({ db, clock }: Platform, quotas: Quotas): Threads 
           text: body.text,
         }
         await quotas.store(tx, caller, rowBytes(note.text))
-        await store.insertNote(tx, note)
-        await holdAttachments(tx, { runId }, note.attachments)
-        tx.wake(topics.news(runId))
-        announce(tx, run.userId, { type: 'run', id: runId })
+        await postNote(tx, run.userId, note)
         return viewNote(note)
       }),
 
@@ -119,10 +116,13 @@ export function createThreads({ db, clock }: Platform, quotas: Quotas): Threads 
   }
 }
 
-async function requireRun(tx: Tx, caller: Caller, id: string): Promise<Row<'runs'>> {
-  const run = await findRun(tx, caller, id)
-  if (!run) throw notFound('run')
-  return run
+/** Stores a note, and tells its run and its user's open apps. */
+export async function postNote(tx: Tx, userId: string, note: Row<'notes'>): Promise<void> {
+  const { runId } = note
+  await store.insertNote(tx, note)
+  await holdAttachments(tx, { runId }, note.attachments)
+  tx.wake(topics.news(runId))
+  announce(tx, userId, { type: 'run', id: runId })
 }
 
 async function requireSameNote(tx: Tx, caller: Caller, earlier: Row<'notes'>, body: NewNote): Promise<void> {
