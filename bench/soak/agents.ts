@@ -53,6 +53,8 @@ export async function startAgent(world: World, name: string, token: string, prog
         return world.ledger.complain(`lost question: ${message} could not be resumed: ${result.text}`)
       // With no handle, the agent was never told that the question was stored. Asking again would be a new one.
       else if (!resume) return
+      // A dead shim fails at once, and asking it without a break would starve the event loop.
+      else await sleep(200)
     }
     world.ledger.complain(`undelivered answer: ${message} was still waiting at the end`)
   }

@@ -74,13 +74,13 @@ async function killRepeatedly(stage: Stage, kills: number, postgres?: Postgres):
     if (random() < 0.5) replacing.push(agents[Math.floor(random() * agents.length)].killShim())
     const starting = relay.start()
     // Clients that met every outage would back off for so long that the kills found little to harm.
-    if (relays.length === 1 && kill % 5 !== 4) stage.holdRequests(starting)
+    if (kill % 5 !== 4) stage.holdRequests(starting)
     await starting
   }
   faults.shims += (await Promise.all(replacing)).length
 }
 
-async function watchSteadyState({ relays: [relay], faults }: Stage, minutes: number): Promise<void> {
+async function watchSteadyState({ relays: [relay], agents, faults }: Stage, minutes: number): Promise<void> {
   faults.share = 0
   const { pid } = relay.child
   const samples: { memory: number; handles: number }[] = []
@@ -101,9 +101,11 @@ async function watchSteadyState({ relays: [relay], faults }: Stage, minutes: num
     ],
   )
   // The first quarter is the warm-up of the heap and of SQLite's cache.
+  // Idle connections come and go, which in a small run is more than a tenth of the handles.
+  const slack = { memory: 0, 'file handles': agents.length / 2 }
   for (const [name, [, second, , last]] of Object.entries({ memory, 'file handles': handles })) {
     report(
-      last <= second * 1.1,
+      last <= second * 1.1 + slack[name],
       `${name}: the last quarter of ${minutes} minutes is ${figure(last / second)} times the second`,
     )
   }
