@@ -34,6 +34,7 @@ test('the printed set-up link makes the admin, and says so when it is opened aga
   await page.goto(`${link}.`)
   await enter(page, 'root', password, 'Create account')
 
+  await page.getByText('For Docker, or an agent on another machine').click()
   await page.getByText(`login ${relay.url} --setup`).waitFor()
   expect(page.url()).toBe(`${relay.url}/`)
   await page.goto(link)

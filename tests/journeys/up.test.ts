@@ -38,6 +38,7 @@ test('four actions lead to an answer, and after the relay is killed the next que
   await page.keyboard.press('Enter')
 
   await page.getByText('say yes in the terminal').waitFor()
+  await page.getByText('For Docker, or an agent on another machine').click()
   await page.getByText('--setup --hooks').waitFor()
   await terminal.shows('Go ahead?')
   expect(terminal.screen()).toMatch(/systemd user unit.*Log this machine in as ada.*~\/\.claude\.json.*same OS user/s)
