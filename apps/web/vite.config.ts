@@ -52,9 +52,22 @@ const preloadApp: Plugin = {
       })),
 }
 
+/** Chromium then compiles the app on another thread as it arrives, and not function by function while it starts. */
+const compileEagerly: Plugin = {
+  name: 'compile-eagerly',
+  generateBundle: {
+    // The hint counts only on the first line, where Vite puts a list of its own.
+    order: 'post',
+    handler(_options, bundle) {
+      for (const file of Object.values(bundle))
+        if (file.type === 'chunk' && file.isEntry) file.code = `//# allFunctionsCalledOnLoad\n${file.code}`
+    },
+  },
+}
+
 export default defineConfig({
   root,
-  plugins: [{ ...entityTable, apply: 'serve' }, lexerOnly, preloadApp],
+  plugins: [{ ...entityTable, apply: 'serve' }, lexerOnly, preloadApp, compileEagerly],
   worker: { plugins: () => [entityTable] },
   build: {
     outDir: '../../dist/web',

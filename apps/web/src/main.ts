@@ -6,8 +6,10 @@ import { readAhead, readGrant } from './app/read-ahead.ts'
 const grant = readGrant()
 const ahead = readAhead(grant)
 
-ahead?.response
-  .then((response): Promise<Partial<Question>> => response.clone().json())
+const [question] = ahead.values()
+
+question
+  ?.then((response): Promise<Partial<Question>> => response.json())
   .then(({ message = '' }) => (isProse(message) ? null : import('@beckon/markdown/parser')))
   // The app meets the same failure, and says so.
   .catch(() => {})

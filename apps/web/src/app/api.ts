@@ -41,7 +41,7 @@ export type Api = {
 type ApiOptions = {
   /** The grant of an answer link. */
   grant: string | null
-  /** It serves the first call to its path. */
+  /** Each serves the first call to its path. */
   ahead?: ReadAhead
   onReachable(reachable: boolean): void
   onSignedOut(): void
@@ -58,8 +58,8 @@ export function createApi({ grant, ahead, onReachable, onSignedOut, confirm }: A
     input.signal?.addEventListener('abort', () => abort.abort())
     const uploadMs = input.body instanceof Blob ? input.body.size / bytesPerMs : 0
     const deadline = setTimeout(() => abort.abort(), deadlineMs + uploadMs)
-    const begun = ahead?.path === path && ahead.response
-    if (begun) ahead = undefined
+    const begun = ahead?.get(path)
+    ahead?.delete(path)
     try {
       const response = await (begun || fetch(path, { method, signal: abort.signal, ...encode(input, grant) }))
       clearTimeout(deadline)

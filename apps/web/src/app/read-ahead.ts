@@ -1,7 +1,7 @@
 import { locate } from '@beckon/contract/locate'
 
-/** A read that was begun before the app had loaded. */
-export type ReadAhead = { path: string; response: Promise<Response> }
+/** Reads that were begun before the app had loaded, by their paths. */
+export type ReadAhead = Map<string, Promise<Response>>
 
 /** A phone that changed networks can leave a request hanging for good. This outlasts a long-poll's leg. */
 export const deadlineMs = 45_000
@@ -11,11 +11,19 @@ export const readGrant = (): string | null => new URLSearchParams(location.hash.
 
 export const questionIdIn = (path: string): string | undefined => /^\/q\/([\w-]+)$/.exec(path)?.[1]
 
-/** Makes the request that the page of a question makes first. */
-export function readAhead(grant: string | null): ReadAhead | undefined {
+/** Makes the requests that the page of a question makes first. The question's own comes first. */
+export function readAhead(grant: string | null): ReadAhead {
   const id = questionIdIn(location.pathname)
-  if (!id) return undefined
-  const { path } = locate('GET /questions/:id', { params: { id }, query: grant ? { wait: 0 } : {} })
+  if (!id) return new Map()
   const headers: HeadersInit = grant ? { authorization: `Link ${grant}` } : {}
-  return { path, response: fetch(path, { headers, signal: AbortSignal.timeout(deadlineMs) }) }
+  async function read(path: string): Promise<Response> {
+    const response = await fetch(path, { headers, signal: AbortSignal.timeout(deadlineMs) })
+    // Reading a body takes a task, and the app would draw a frame without it meanwhile.
+    const body = response.json()
+    await body.catch(() => {})
+    return Object.assign(response, { json: () => body })
+  }
+  const question = locate('GET /questions/:id', { params: { id }, query: grant ? { wait: 0 } : {} })
+  const places = grant ? [question] : [question, locate('GET /me'), locate('GET /settings')]
+  return new Map(places.map(({ path }) => [path, read(path)]))
 }
