@@ -1,11 +1,14 @@
-import { expect, test } from 'vitest'
-import { button, rowTexts, shown, useInbox } from '../support/browser-inbox.ts'
+import { randomUUID } from 'node:crypto'
+import { expect, onTestFinished, test } from 'vitest'
+import { answerBox, button, newRun, rowTexts, shown, useInbox } from '../support/browser-inbox.ts'
+import { startService } from '../support/push.ts'
 
-const { ask, open, answerTo, reread } = useInbox()
+const inbox = useInbox()
+const { ask, open, answerTo, reread } = inbox
 
 /** Opens a question in a browser whose requests for some of the app's files wait until they are let go. */
-async function openWithout(files, question) {
-  const page = await open('/api/v1/relay')
+async function openWithout(files, question, options = {}) {
+  const page = await open('/api/v1/relay', options)
   let release: (how: 'continue' | 'abort') => void
   const released = new Promise((resolve) => (release = resolve))
   await page.route(files, async (route) => route[await released]())
@@ -14,12 +17,131 @@ async function openWithout(files, question) {
 }
 
 const parser = /\/assets\/(parser|plain-text)-/
+const app = /\/assets\/show-app-.+\.js/
+
+/** The words and the box of all that is shown before the app has loaded. */
+const layout = (page) =>
+  page
+    .locator(
+      '.question-status > *, .question-column > p, .question-title, .markdown p, .option input, .option-text > *',
+    )
+    .evaluateAll((all) => all.map((element) => [element.textContent, element.getBoundingClientRect().toJSON()]))
+
+/** Far from a whole hour, so that its countdown reads the same throughout a test. */
+const steadyCall = () => ({ id: randomUUID(), waitSeconds: 5400 })
+
+const richOptions = [
+  { label: 'By cursor', description: 'Stable while rows are added. '.repeat(3), recommended: true },
+  { label: '<b>By offset</b>', preview: 'LIMIT 20\nOFFSET 40' },
+]
+const rich = {
+  title: 'Paging',
+  get run() {
+    return newRun({ task: 'Speed up the shop' })
+  },
+  message: 'The list is slow.\nIt has 40,000 rows.\n\nHow shall I page it?',
+  options: richOptions,
+  severalOnRequest: true,
+  placeholder: 'Say which column to sort by, and how many rows a page should have at most',
+}
+const long = { message: 'The list is slow.\n\n'.repeat(40).trim(), multiple: true }
+
+test.each([
+  ['a short question', {}, {}, []],
+  ['a question with all its parts', rich, {}, ['Go on']],
+  ['a question in Chinese on a narrow phone', rich, { locale: 'zh-CN', viewport: { width: 320, height: 900 } }, []],
+  ['a question on a narrow phone', {}, { viewport: { width: 320, height: 640 } }, ['Go on']],
+  ['a long question, scrolled to its end', long, {}, []],
+])('%s is shown before the app has loaded, and then nothing moves', async (_, fields, options, quickReplies) => {
+  const before = (await inbox.user.get('/settings')).body.quickReplies
+  onTestFinished(async () => void (await inbox.user.patch('/settings', { quickReplies: before })))
+  await inbox.user.patch('/settings', { quickReplies })
+  const question = await ask({ ...fields, call: steadyCall() })
+  const { page, visit, release } = await openWithout(app, question, options)
+  await visit()
+  await page.locator('.question-body').evaluate((body) => body.scrollTo(0, body.scrollHeight))
+  const first = await layout(page)
+  expect(first.flat()).toContain(`${question.options[1].label} `)
+
+  const nextFrame = await page.evaluateHandle(() => ({
+    optionCount: new Promise((resolve) =>
+      new MutationObserver(() =>
+        requestAnimationFrame(() => resolve(document.querySelectorAll('.shell .option').length)),
+      ).observe(document.getElementById('root'), { childList: true }),
+    ),
+  }))
+  release('continue')
+  expect(await nextFrame.evaluate(({ optionCount }) => optionCount)).toBe(2)
+  expect(await layout(page)).toEqual(first)
+})
+
+test('a choice that was made before the app had loaded is the one that is sent', async () => {
+  const question = await ask({ options: [{ label: 'A' }, { label: 'B' }, { label: 'C' }], multiple: true })
+  const { page, visit, release } = await openWithout(app, question)
+  await visit()
+  for (const name of 'CABA') await page.getByRole('checkbox', { name }).tap()
+  release('continue')
+  await button(page, 'Send').tap()
+  expect(await answerTo(question)).toMatchObject({ choices: [1, 2] })
+})
+
+test('an answer link shows its question before the app has loaded, and keeps the choice', async () => {
+  const bark = await startService()
+  onTestFinished(bark.close)
+  const channel = await inbox.user.post('/channels', { kind: 'bark', url: `${bark.url}/abcdefghijklmnopqrstuv` })
+  onTestFinished(async () => void (await inbox.user.delete(`/channels/${channel.body.id}`)))
+  const question = await ask({ call: steadyCall() })
+  const link = () => bark.requests.map(({ json }) => json?.url).find((url) => url?.includes(`${question.id}#link=`))
+  await expect.poll(link).toBeDefined()
+  const { page, release } = await openWithout(app, question, { user: undefined })
+  await page.goto(link(), { waitUntil: 'commit' })
+  await page.getByRole('radio', { name: 'No' }).tap()
+  const first = await layout(page)
+  release('continue')
+  await button(page, 'Send').waitFor()
+  expect(await layout(page)).toEqual(first)
+  await button(page, 'Send').tap()
+  expect(await answerTo(question)).toMatchObject({ choices: [1] })
+})
+
+test('the app waits for a finger that is on an option, and keeps its tap', async () => {
+  const { page, visit, release } = await openWithout(app, await ask())
+  await visit()
+  const option = page.getByRole('radio', { name: 'No' })
+  const { x, y } = await option.boundingBox()
+  const session = await page.context().newCDPSession(page)
+  await session.send('Input.dispatchTouchEvent', { type: 'touchStart', touchPoints: [{ x: x + 5, y: y + 5 }] })
+  release('continue')
+  await page.evaluate(
+    'import(document.querySelector("[rel=modulepreload]").href).then(() => new Promise(requestAnimationFrame))',
+  )
+  expect(await page.locator('.first-view').count()).toBe(1)
+  await option.dispatchEvent('click')
+  await session.send('Input.dispatchTouchEvent', { type: 'touchCancel', touchPoints: [] })
+  await button(page, 'Send').waitFor()
+  expect(await option.isChecked()).toBe(true)
+})
+
+test('a question that has a draft waits for the app, which shows the draft', async () => {
+  const question = await ask()
+  const page = await open(`/q/${question.id}`)
+  await answerBox(page).fill('Not yet')
+  await page.addInitScript(`new MutationObserver(() => {
+    window.sawFirstView ||= document.querySelector('.first-view') !== null
+  }).observe(document, { childList: true, subtree: true })`)
+  await page.route(app, async (route) => {
+    await page.waitForFunction(
+      `document.styleSheets.length && performance.getEntriesByName(origin + '/api/v1/settings').length`,
+    )
+    await route.continue()
+  })
+  await page.reload()
+  await expect.poll(() => answerBox(page).inputValue()).toBe('Not yet')
+  expect(await page.evaluate('sawFirstView')).toBe(false)
+})
 
 test('the question and its parser are fetched while the app is still on its way', async () => {
-  const { page, visit, release } = await openWithout(
-    /\/assets\/show-app-.+\.js/,
-    await ask({ message: '**Ship** it?' }),
-  )
+  const { page, visit, release } = await openWithout(app, await ask({ message: '**Ship** it?' }))
   await Promise.all([page.waitForRequest(parser), visit()])
   expect(await page.locator('.question').count()).toBe(0)
   release('continue')
@@ -29,6 +151,7 @@ test('the question and its parser are fetched while the app is still on its way'
 test('a plain question is shown by the files that the page names, with no further round trip', async () => {
   const { page, visit } = await openWithout(/\/assets\/(?!index-|show-app-)/, await ask())
   await visit()
+  await button(page, 'Send').waitFor()
   await shown(page, 'Ship it?')
   await page.getByRole('radio', { name: 'No' }).waitFor()
 })

@@ -11,7 +11,7 @@ export const readGrant = (): string | null => new URLSearchParams(location.hash.
 
 export const questionIdIn = (path: string): string | undefined => /^\/q\/([\w-]+)$/.exec(path)?.[1]
 
-/** Makes the requests that the page of a question makes first. The question's own comes first. */
+/** Makes the requests that the page of a question makes first. They are the question, and then the user and their settings. */
 export function readAhead(grant: string | null): ReadAhead {
   const id = questionIdIn(location.pathname)
   if (!id) return new Map()

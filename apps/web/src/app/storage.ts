@@ -1,15 +1,5 @@
 import { clear, createStore, del, get, set } from 'idb-keyval'
-
-/**
- * JSON in localStorage, which is written at once and so survives a page that is closed mid-word.
- * Keys that start with `device.` outlive a sign-out. All others are private, and are cleared then.
- */
-export type SmallStorage = {
-  get<Value>(key: string): Value | null
-  /** Null removes the key. False if the browser refused: its storage is full or turned off. */
-  set(key: string, value: unknown): boolean
-  keys(prefix: string): string[]
-}
+import { createSmallStorage, type SmallStorage } from './small-storage.ts'
 
 /** IndexedDB, for images and cached questions. All of it is private. */
 export type LargeStorage = {
@@ -19,23 +9,8 @@ export type LargeStorage = {
 
 export type Storage = { small: SmallStorage; large: LargeStorage; clearPrivate(): Promise<void> }
 
-const namespace = 'beckon.'
-
 export function createStorage(): Storage {
-  const small: SmallStorage = {
-    get: (key) => attempt(() => JSON.parse(localStorage.getItem(namespace + key) ?? 'null'), null),
-    set: (key, value) =>
-      attempt(() => {
-        if (value === null) localStorage.removeItem(namespace + key)
-        else localStorage.setItem(namespace + key, JSON.stringify(value))
-        return true
-      }, false),
-    keys: (prefix) =>
-      attempt(() => Object.keys(localStorage), [])
-        .filter((key) => key.startsWith(namespace + prefix))
-        .map((key) => key.slice(namespace.length)),
-  }
-
+  const small = createSmallStorage()
   const open = () => createStore('beckon', 'private')
   let store = open()
   /** iOS drops the connection while the app is suspended, so a failure gets one more try on a new one. */
@@ -61,13 +36,5 @@ export function createStorage(): Storage {
       for (const key of small.keys('')) if (!key.startsWith('device.')) small.set(key, null)
       return withStore(() => clear(store), undefined)
     },
-  }
-}
-
-function attempt<Result>(action: () => Result, fallback: Result): Result {
-  try {
-    return action()
-  } catch {
-    return fallback
   }
 }

@@ -1,6 +1,6 @@
 import type { AnswerKind } from '@beckon/contract'
 import { type Written, writtenOf } from '@beckon/contract/content'
-import type { SmallStorage } from '../storage.ts'
+import type { SmallStorage } from '../small-storage.ts'
 import { type Draft, type DraftImage, emptyDraft, isBlank, isWorthKeeping } from './machine.ts'
 
 /** The first release counted a draft's images, and kept a queued answer beside its draft. */

@@ -3,8 +3,9 @@ import { computed } from '@preact/signals'
 import { CirclePause } from 'lucide'
 import type { VNode } from 'preact'
 import { useMemo } from 'preact/hooks'
-import { spanText, useApp, useStrings } from '../../app/index.ts'
+import { useApp, useStrings } from '../../app/index.ts'
 import { Icon } from '../../ui/index.ts'
+import { presenceText } from '../first-view/index.ts'
 import { strings } from './strings.ts'
 
 const steps = 40
@@ -37,17 +38,10 @@ export function Presence({ agent }: { agent: AgentPresence }): VNode | null {
   const { clock, language } = useApp()
   const { state, checkInAt } = agent
   if (state === 'unknown') return null
-
-  function words(): string {
-    if (state === 'gone') return t.notWaiting
-    if (checkInAt === null) return state === 'waiting' ? t.waiting : t.checkingIn
-    const left = checkInAt - clock.second.value
-    return left > 0 ? t.checksIn(spanText(left, language.value)) : t.checkingIn
-  }
   return (
     <span class="presence" title={checkInAt === null ? undefined : t.checkInHelp}>
       <CountdownRing agent={agent} />
-      {words()}
+      {presenceText(agent, clock.second.value, language.value)}
     </span>
   )
 }
