@@ -81,9 +81,12 @@ async function measureDiff(): Promise<(string | number)[][]> {
 
     const rows: (string | number)[][] = []
     for (const [how, measure] of Object.entries({ 'on a CPU 4 times slower': byClock, 'as CPU time × 4': byCpu })) {
-      const [plain, open, read] = await interleave(['plain', 'open', 'read'], rounds, (stage) =>
-        longestTask(measure, stage),
-      )
+      const [plain, open, read] = await interleave(['plain', 'open', 'read'], rounds, async (stage) => {
+        const ms = await longestTask(measure, stage)
+        // The table takes minutes on a busy machine, and a silent run looks hung.
+        console.error(`${stage}, ${how}: ${figure(ms)} ms`)
+        return ms
+      })
       const row = (name: string, ms: number) => [
         `${name}, ${how}, ms`,
         ms,

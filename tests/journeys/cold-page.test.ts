@@ -76,7 +76,7 @@ test.each([
 })
 
 test('a choice that was made before the app had loaded is the one that is sent', async () => {
-  const question = await ask({ options: [{ label: 'A' }, { label: 'B' }, { label: 'C' }], multiple: true })
+  const question = await ask({ message: 'Which?', options: [{ label: 'A' }, { label: 'B' }, { label: 'C' }], multiple: true })
   const { page, visit, release } = await openWithout(app, question)
   await visit()
   for (const name of 'CABA') await page.getByRole('checkbox', { name }).tap()
@@ -90,7 +90,7 @@ test('an answer link shows its question before the app has loaded, and keeps the
   onTestFinished(bark.close)
   const channel = await inbox.user.post('/channels', { kind: 'bark', url: `${bark.url}/abcdefghijklmnopqrstuv` })
   onTestFinished(async () => void (await inbox.user.delete(`/channels/${channel.body.id}`)))
-  const question = await ask({ call: steadyCall() })
+  const question = await ask({ message: 'Merge it?', call: steadyCall() })
   const link = () => bark.requests.map(({ json }) => json?.url).find((url) => url?.includes(`${question.id}#link=`))
   await expect.poll(link).toBeDefined()
   const { page, release } = await openWithout(app, question, { user: undefined })

@@ -57,11 +57,7 @@ export function drawQuestion(question: Question, language: Language, hasQuickRep
     ),
     run?.task && said('p.muted.small.truncate', t.task(run.task)),
     title && said('h1.question-title', title),
-    box(
-      '.markdown-message',
-      box('.markdown', box('.markdown-page', ...paragraphs(message).map(drawTree))),
-      box('.button.reserved'),
-    ),
+    box('.markdown', box('.markdown-page', ...paragraphs(message).map(drawTree))),
     options.length > 0 &&
       box('fieldset.options', box('legend', multiple ? t.chooseAny : t.chooseOne), ...options.map(drawOption)),
   )
