@@ -57,6 +57,18 @@ testAtSizes(['phone', 'desktop'], "the agent's images can be turned through and 
   expect(page.url()).toContain('/q/')
 })
 
+test('an image that fails before its first frame says so', async () => {
+  const { page } = await inbox.read({ message: 'Which?', images: [png()] })
+  await page.addInitScript(() => {
+    new MutationObserver((_, observer) => {
+      if (document.querySelector('.thumbnail img')?.dispatchEvent(new Event('error'))) observer.disconnect()
+    }).observe(document, { childList: true, subtree: true })
+  })
+  await page.reload()
+  await page.locator('.thumbnail').waitFor()
+  await expect.poll(() => page.locator('.thumbnail').innerText()).toBe('This PNG image could not be shown')
+})
+
 test("the holder of an answer link sees the agent's SVG and can send it back annotated", async () => {
   const bark = await startService()
   const channel = await inbox.user.post('/channels', { kind: 'bark', url: `${bark.url}/devicekey` })

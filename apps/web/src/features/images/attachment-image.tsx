@@ -1,7 +1,7 @@
 import type { Attachment } from '@beckon/contract'
 import { ImageOff } from 'lucide'
 import type { CSSProperties, VNode } from 'preact'
-import { useEffect, useState } from 'preact/hooks'
+import { useLayoutEffect, useState } from 'preact/hooks'
 import { useApp, useAttachmentUrl, useStrings } from '../../app/index.ts'
 import { Icon } from '../../ui/index.ts'
 import { strings } from './strings.ts'
@@ -15,7 +15,8 @@ export function AttachmentImage({ attachment, alt, style }: AttachmentImageProps
   const url = useAttachmentUrl(id)
   const reachable = useApp().reachable.value
   const [failed, setFailed] = useState(false)
-  useEffect(() => {
+  // An effect that waited for the frame could run after the image had failed, and forget that.
+  useLayoutEffect(() => {
     if (reachable) setFailed(false)
   }, [reachable])
 
