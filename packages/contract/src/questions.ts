@@ -211,7 +211,7 @@ export type PolledQuestion = z.infer<typeof PolledQuestion>
 export const AskedQuestion = Question.extend({
   settings: AgentSettings.optional(),
   heardBy: z.number().optional().describe("The `sequence` of the run's watch that will hear of this question closing"),
-})
+}).meta({ id: 'AskedQuestion' })
 export type AskedQuestion = z.infer<typeof AskedQuestion>
 
 export const questionRoutes = {

@@ -12,7 +12,7 @@ test('the OpenAPI document has every route, its limits, and no dangling referenc
     required: ['message'],
     properties: { message: { maxLength: limits.message }, options: { maxItems: limits.options } },
   })
-  expect(responses[201].content['application/json'].schema).toEqual({ $ref: '#/components/schemas/Question' })
+  expect(responses[201].content['application/json'].schema).toEqual({ $ref: '#/components/schemas/AskedQuestion' })
   expect(security).toEqual([{ token: [] }])
   const referenced = [...JSON.stringify(document).matchAll(/"\$ref":"#\/components\/schemas\/([^"]*)"/g)].map(
     ([, name]) => name,
