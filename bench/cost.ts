@@ -1,8 +1,11 @@
 import { randomUUID } from 'node:crypto'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { startShim } from '../tests/support/mcp.ts'
+import { startProxy } from '../tests/support/mcp-proxy.ts'
 import { startPushService } from '../tests/support/push.ts'
 import { launchRelay } from '../tests/support/relay-process.ts'
 import { question } from './peers/index.ts'
-import { printTable } from './support/figures.ts'
+import { atMost, printTable } from './support/figures.ts'
 import { startCountingPostgres } from './support/postgres-totals.ts'
 
 const userCount = 10
@@ -24,28 +27,26 @@ async function ask(user, runId: string): Promise<string> {
   return (await succeeded(user.agent.post('/questions', body, { headers: { 'idempotency-key': randomUUID() } }))).id
 }
 
-function watch(user, runId: string, questions: string[], seconds: number) {
-  const body = {
-    watcher: { id: runId, sequence: Date.now(), renews: questions.length > 0 && seconds < 50 },
-    questions,
-    known: { remoteMode: false },
-  }
-  return user.agent.post(`/runs/${runId}/watch?wait=${seconds}`, body)
+function renewWatch(user, runId: string, questions: string[]) {
+  const body = { watcher: { id: runId, sequence: Date.now(), renews: true }, questions, known: { remoteMode: false } }
+  return user.agent.post(`/runs/${runId}/watch?wait=1`, body)
 }
 
-/** The requests that a shim and the app make for one question, from the call to "received". */
-async function wholeQuestion(user, runId: string, pushed: Promise<unknown>): Promise<void> {
-  await succeeded(user.agent.get('/agent'))
-  const id = await ask(user, runId)
-  const poll = succeeded(watch(user, runId, [id], 50))
-  await pushed
-  await succeeded(user.get(`/questions/${id}`))
-  await succeeded(user.post(`/questions/${id}/seen`))
-  await succeeded(user.post(`/questions/${id}/answer`, { choices: [0] }))
-  await poll
-  await succeeded(watch(user, runId, [], 0))
-  await succeeded(user.agent.get(`/runs/${runId}/pending`))
-  await succeeded(user.agent.post(`/questions/${id}/received`))
+async function until(holds: () => boolean): Promise<void> {
+  while (!holds()) await sleep(1)
+}
+
+/** A real shim asks, and the person does what the app does after a notification. */
+async function wholeQuestion({ user, service, proxy, shim }, round: number): Promise<void> {
+  const receipts = () => proxy.seen.filter((line) => line.endsWith('/received')).length
+  const result = shim.ask({ message: `Question ${randomUUID()}?`, predefined_options: ['By cursor', 'By page number'] })
+  const { notification } = await service.push(round)
+  const path = `/questions/${notification.navigate.match(/\/q\/(\w+)/)[1]}`
+  await succeeded(user.get(path))
+  await succeeded(user.post(`${path}/seen`))
+  await succeeded(user.post(`${path}/answer`, { choices: [0] }))
+  await result
+  await until(() => receipts() > round && proxy.held().length === 1)
 }
 
 /** One relay with its quotas on, and users who each have one Web Push subscription. */
@@ -53,30 +54,36 @@ export async function run(): Promise<void> {
   const postgres = await startCountingPostgres()
   const relay = await launchRelay({ env: { BECKON_DATABASE_URL: postgres.url } })
   const services = await Promise.all(times(userCount, startPushService))
+  const desks = []
   try {
-    const users = []
-    for (const [n, { subscription }] of services.entries()) {
-      users.push(await relay.addUser(`user${n}`))
-      await succeeded(users[n].post('/channels', { kind: 'webpush', subscription }))
+    for (const [n, service] of services.entries()) {
+      const user = await relay.addUser(`user${n}`)
+      await succeeded(user.post('/channels', { kind: 'webpush', subscription: service.subscription }))
+      const proxy = await startProxy(relay.port)
+      const shim = await startShim({ url: proxy.url, token: user.agent.token, env: { BECKON_WAIT_SECONDS: '600' } })
+      desks.push({ user, service, proxy, shim })
     }
 
-    const runIds = times(userCount, () => randomUUID())
-    const whole = await postgres.costOf(userCount * questionsEach, async () => {
-      for (let round = 0; round < questionsEach; round++) {
-        for (const [n, user] of users.entries()) await wholeQuestion(user, runIds[n], services[n].request(round))
-      }
+    const requestsSoFar = () => desks.reduce((sum, { proxy }) => sum + proxy.seen.length, 0)
+    for (const desk of desks) await wholeQuestion(desk, 0)
+    const firstRequests = requestsSoFar()
+    const count = userCount * questionsEach
+    const whole = await postgres.costOf(count, async () => {
+      for (let round = 1; round <= questionsEach; round++) for (const desk of desks) await wholeQuestion(desk, round)
     })
+    const requests = (requestsSoFar() - firstRequests) / count
+    for (const { shim } of desks) await shim.close()
 
     const waiters = []
-    for (const [n, user] of users.entries()) {
+    for (const { user, service } of desks) {
       for (const runId of times(waitersEach, () => randomUUID()))
         waiters.push({ user, runId, id: await ask(user, runId) })
-      await services[n].request(questionsEach + waitersEach - 1)
+      await service.request(questionsEach + waitersEach)
     }
     const costOfEach = (request) =>
       postgres.costOf(waiters.length, () => Promise.all(waiters.map((waiter) => succeeded(request(waiter)))))
     const leg = await costOfEach(({ user, id }) => user.agent.get(`/questions/${id}?wait=1`))
-    const held = await costOfEach(({ user, runId, id }) => watch(user, runId, [id], 1))
+    const held = await costOfEach(({ user, runId, id }) => renewWatch(user, runId, [id]))
 
     printTable(
       ['', 'Statements', 'Commits', 'Bytes of WAL', 'Rows kept', 'Bytes kept, with indexes'],
@@ -93,7 +100,16 @@ export async function run(): Promise<void> {
         ["A run's watch that ends with no news", held.statements, held.commits, held.wal, '', ''],
       ],
     )
+    printTable(
+      ['For one question', 'Figure', 'Target'],
+      [
+        ['Statements', whole.statements, atMost(whole.statements, 40)],
+        ['Requests from the shim', requests, atMost(requests, 3)],
+        ["The same for a shim's first, which also starts its run", firstRequests / userCount, ''],
+      ],
+    )
   } finally {
+    for (const { shim, proxy } of desks) await shim.close().then(proxy.close)
     for (const service of services) service.close()
     await relay.remove()
     await postgres.remove()
