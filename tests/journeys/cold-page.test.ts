@@ -76,7 +76,11 @@ test.each([
 })
 
 test('a choice that was made before the app had loaded is the one that is sent', async () => {
-  const question = await ask({ message: 'Which?', options: [{ label: 'A' }, { label: 'B' }, { label: 'C' }], multiple: true })
+  const question = await ask({
+    message: 'Which?',
+    options: [{ label: 'A' }, { label: 'B' }, { label: 'C' }],
+    multiple: true,
+  })
   const { page, visit, release } = await openWithout(app, question)
   await visit()
   for (const name of 'CABA') await page.getByRole('checkbox', { name }).tap()
@@ -120,6 +124,26 @@ test('the app waits for a finger that is on an option, and keeps its tap', async
   await session.send('Input.dispatchTouchEvent', { type: 'touchCancel', touchPoints: [] })
   await button(page, 'Send').waitFor()
   expect(await option.isChecked()).toBe(true)
+})
+
+test('the app waits for the last of two fingers', async () => {
+  const { page, visit, release } = await openWithout(app, await ask({ message: 'Hold on?' }))
+  await page.clock.install()
+  await visit()
+  const { x, y } = await page.getByRole('radio', { name: 'No' }).boundingBox()
+  const [thumb, palm] = [
+    { id: 1, x: x + 5, y: y + 5 },
+    { id: 2, x: x + 200, y: y - 200 },
+  ]
+  const session = await page.context().newCDPSession(page)
+  await session.send('Input.dispatchTouchEvent', { type: 'touchStart', touchPoints: [thumb, palm] })
+  await session.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [palm] })
+  release('continue')
+  await page.evaluate('import(document.querySelector("[rel=modulepreload]").href).then(() => {})')
+  await page.clock.runFor(1000)
+  expect(await page.locator('.first-view').count()).toBe(1)
+  await session.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [thumb] })
+  await button(page, 'Send').waitFor()
 })
 
 test('a question that has a draft waits for the app, which shows the draft', async () => {

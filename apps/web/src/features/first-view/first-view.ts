@@ -58,8 +58,8 @@ export function showFirstView(question: Question, me?: Me, settings?: Settings):
   let busy: Promise<unknown> | undefined = new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))
   view.addEventListener('touchstart', () => {
     busy = new Promise((resolve) => {
-      for (const type of ['touchend', 'touchcancel'])
-        view.addEventListener(type, () => setTimeout(resolve, clickMs), { once: true })
+      for (const type of ['touchend', 'touchcancel'] as const)
+        addEventListener(type, ({ touches }) => touches.length === 0 && setTimeout(resolve, clickMs))
     })
   })
   return async () => {
