@@ -146,6 +146,23 @@ test('the app waits for the last of two fingers', async () => {
   await button(page, 'Send').waitFor()
 })
 
+test('a choice that was made before the app had loaded does not pass for the answer that another tab is sending', async () => {
+  const question = await ask({ message: 'Drop the table?' })
+  const { page, visit, release } = await openWithout(app, question)
+  await visit()
+  await page.getByRole('radio', { name: 'No' }).tap()
+  await page.context().route(/\/answer$/, (route) => route.abort())
+  const other = await page.context().newPage()
+  await other.goto(`/q/${question.id}`)
+  await button(other, 'Send').waitFor()
+  await other.getByRole('radio', { name: 'Yes' }).tap()
+  await button(other, 'Send').tap()
+  await shown(other, 'Not confirmed yet')
+  release('continue')
+  await shown(page, 'Not confirmed yet')
+  expect(await page.getByRole('radio', { name: 'Yes' }).isChecked()).toBe(true)
+})
+
 test('a question that has a draft waits for the app, which shows the draft', async () => {
   const question = await ask()
   const page = await open(`/q/${question.id}`)

@@ -109,7 +109,9 @@ export function advance(draft: Draft, event: DraftEvent, seen: Draft): Draft {
   switch (event.type) {
     case 'write': {
       const { text = draft.text } = event.change
-      return { ...draft, ...event.change, text: withUnseen(text, draft.text, seen.text) }
+      // A tab that had not heard of the Send would otherwise show one choice while another is on its way.
+      const frozen = outgoing && { choices: draft.choices }
+      return { ...draft, ...event.change, ...frozen, text: withUnseen(text, draft.text, seen.text) }
     }
     case 'fill': {
       const { index, change } = event
