@@ -163,6 +163,25 @@ test('a choice that was made before the app had loaded does not pass for the ans
   expect(await page.getByRole('radio', { name: 'Yes' }).isChecked()).toBe(true)
 })
 
+test.each([
+  ['phone', 'en', 'Reload', 'Send'],
+  ['desktop', 'zh-CN', '刷新', '发送'],
+])('if the app never arrives, a %s says so in %s and offers to reload', async (size, locale, reload, send) => {
+  const { page, visit, release } = await openWithout(app, await ask({ message: 'Still there?', call: steadyCall() }), {
+    size,
+    locale,
+  })
+  await visit()
+  if (size === 'phone') await shown(page, 'Still there?')
+  const first = await layout(page)
+  release('abort')
+  await page.getByRole('alert').waitFor()
+  expect(await layout(page)).toEqual(first)
+  await page.unroute(app)
+  await button(page, reload).click()
+  await button(page, send).waitFor()
+})
+
 test('a question that has a draft waits for the app, which shows the draft', async () => {
   const question = await ask()
   const page = await open(`/q/${question.id}`)

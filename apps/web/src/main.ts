@@ -1,7 +1,7 @@
 // The page runs this small script while the app's own is still on its way, so the question is fetched and shown meanwhile.
 import { isProse } from '@beckon/markdown/prose'
 import { readAhead, readGrant } from './app/read-ahead.ts'
-import { type FirstView, showFirstView } from './features/first-view/index.ts'
+import { type FirstView, showFirstView, showNotLoaded } from './features/first-view/index.ts'
 
 const grant = readGrant()
 const ahead = readAhead(grant)
@@ -30,8 +30,14 @@ async function prepareQuestion(): Promise<void> {
 // The app meets the same failure, and says so.
 prepareQuestion().catch(() => {})
 
-void import('./shell/show-app.tsx').then(async ({ showApp }) => {
-  appLoaded = true
-  await styled
-  showApp({ grant, ahead }, await firstView?.())
-})
+void import('./shell/show-app.tsx').then(
+  async ({ showApp }) => {
+    appLoaded = true
+    await styled
+    showApp({ grant, ahead }, await firstView?.())
+  },
+  (error) => {
+    console.error(error)
+    return styled.then(showNotLoaded)
+  },
+)

@@ -3,7 +3,7 @@ import { paragraphs } from '@beckon/markdown/prose'
 import { isBranch, type Tree } from '@beckon/markdown/tree'
 import type { Language } from '../../app/strings.ts'
 import { relativeText } from '../../app/time-text.ts'
-import { firstWords, presenceText } from './words.ts'
+import { firstWords, notLoadedWords, presenceText } from './words.ts'
 
 type Child = Node | string | false | null | undefined
 
@@ -77,4 +77,16 @@ export function drawQuestion(question: Question, language: Language, hasQuickRep
     ),
   )
   return box('main.question.first-view', box('.question-header'), box('.question-body', column, dock))
+}
+
+export function drawNotLoaded(language: Language): HTMLElement {
+  const t = notLoadedWords[language]
+  const reload = box('button.button.secondary', t.reload)
+  reload.onclick = () => location.reload()
+  return element(
+    '.notice.app-not-loaded',
+    { role: 'alert', 'data-tone': 'warning' },
+    box('.notice-text', t.text),
+    reload,
+  )
 }

@@ -2,7 +2,7 @@ import type { Me, Question, Settings } from '@beckon/contract'
 import { isProse } from '@beckon/markdown/prose'
 import { createSmallStorage } from '../../app/small-storage.ts'
 import { type Language, pickLanguage } from '../../app/strings.ts'
-import { drawQuestion, toggled } from './draw.ts'
+import { drawNotLoaded, drawQuestion, toggled } from './draw.ts'
 
 /** What a person did with a question before the app had loaded. */
 export type Begun = { id: string; choices: number[]; scrollTop: number }
@@ -27,6 +27,20 @@ function isOrdinary(question: Question, me?: Me): boolean {
   )
 }
 
+/** Gives the page the theme and language that the app will. */
+function applyAppearance(): Language {
+  const small = createSmallStorage()
+  const language = small.get<Language>('device.language') ?? pickLanguage(navigator.languages)
+  document.documentElement.lang = language
+  document.documentElement.dataset.theme = small.get<string>('device.theme') ?? ''
+  return language
+}
+
+/** Without the app the page would stay blank, or show options that nothing can send. */
+export function showNotLoaded(): void {
+  document.getElementById('root')?.append(drawNotLoaded(applyAppearance()))
+}
+
 /**
  * On a phone, shows an ordinary question's text and options while the app is on its way, just where the app will put
  * them. Any other question waits for the app. An answer link has no user and no settings.
@@ -40,10 +54,7 @@ export function showFirstView(question: Question, me?: Me, settings?: Settings):
   const inherited = me && (small.get('ownerId') ?? me.id) !== me.id
   if (!phone || document.hidden || location.search || drafted || inherited || !isOrdinary(question, me)) return
 
-  const language = small.get<Language>('device.language') ?? pickLanguage(navigator.languages)
-  document.documentElement.lang = language
-  document.documentElement.dataset.theme = small.get<string>('device.theme') ?? ''
-  const view = drawQuestion(question, language, Boolean(settings?.quickReplies.length))
+  const view = drawQuestion(question, applyAppearance(), Boolean(settings?.quickReplies.length))
   document.getElementById('root')?.append(view)
 
   let choices: number[] = []

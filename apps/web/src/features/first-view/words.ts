@@ -38,6 +38,11 @@ export const firstWords = defineStrings({
   },
 })
 
+export const notLoadedWords = defineStrings({
+  en: { text: 'The app could not be loaded. Check your connection, then reload.', reload: 'Reload' },
+  'zh-CN': { text: '无法加载应用。请检查网络后刷新。', reload: '刷新' },
+})
+
 export function presenceText({ state, checkInAt }: AgentPresence, now: number, language: Language): string {
   const t = firstWords[language]
   if (state === 'gone') return t.notWaiting
