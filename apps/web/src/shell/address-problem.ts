@@ -1,3 +1,5 @@
+import { isLoopback } from '../features/tokens/index.ts'
+
 type Address = { origin: string; secure: boolean; publicUrl: string | null; admin: boolean }
 
 /** What keeps phones and notifications from working at this address. Only an admin is told to set the public URL. */
@@ -10,5 +12,5 @@ export function addressProblem({
   if (!secure) return 'insecure'
   if (publicUrl) return new URL(publicUrl).origin === origin ? null : 'mismatch'
   if (!admin) return null
-  return /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(origin).hostname) ? 'local' : 'missing'
+  return isLoopback(origin) ? 'local' : 'missing'
 }

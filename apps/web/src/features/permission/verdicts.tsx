@@ -6,7 +6,7 @@ import { reveal } from '@beckon/contract/reveal'
 import { ArrowDown } from 'lucide'
 import type { VNode } from 'preact'
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks'
-import { type Draft, isBlank, isComposing, isSendKey, useStrings } from '../../app/index.ts'
+import { type Draft, isBlank, isComposing, isSendKey, useStrings, watchPane } from '../../app/index.ts'
 import { Button } from '../../ui/index.ts'
 import { CommentList } from '../comments/index.ts'
 import { strings } from './strings.ts'
@@ -134,14 +134,7 @@ function MoreBelow(): VNode {
   useEffect(() => {
     const pane = paneOf()
     if (!pane) return
-    const look = (): void => setMore(pane.scrollHeight - pane.scrollTop - pane.clientHeight > marginPx)
-    const sizes = new ResizeObserver(look)
-    for (const element of [pane, ...pane.children]) sizes.observe(element)
-    pane.addEventListener('scroll', look)
-    return () => {
-      sizes.disconnect()
-      pane.removeEventListener('scroll', look)
-    }
+    return watchPane(pane, () => setMore(pane.scrollHeight - pane.scrollTop - pane.clientHeight > marginPx))
   }, [])
 
   return (

@@ -1,7 +1,7 @@
 import { ArrowDown } from 'lucide'
 import type { RefObject, VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import { useStrings } from '../../app/index.ts'
+import { useStrings, watchPane } from '../../app/index.ts'
 import { Button } from '../../ui/index.ts'
 import { strings } from './strings.ts'
 
@@ -23,14 +23,9 @@ export function JumpToOptions({ count, body }: JumpToOptionsProps): VNode | null
     const pane = body.current
     const [option, dock] = [pane?.querySelector('.option'), pane?.lastElementChild]
     if (!pane || !option || !dock) return
-    const look = (): void => setBelow(option.getBoundingClientRect().top + glimpsePx > dock.getBoundingClientRect().top)
-    const sizes = new ResizeObserver(look)
-    for (const element of [pane, ...pane.children]) sizes.observe(element)
-    pane.addEventListener('scroll', look)
-    return () => {
-      sizes.disconnect()
-      pane.removeEventListener('scroll', look)
-    }
+    return watchPane(pane, () =>
+      setBelow(option.getBoundingClientRect().top + glimpsePx > dock.getBoundingClientRect().top),
+    )
   }, [body])
 
   function jump(): void {
