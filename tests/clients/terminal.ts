@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { dirname, join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, inject, onTestFailed, onTestFinished } from 'vitest'
 import { startClient } from './real-clients.ts'
 
@@ -51,6 +52,8 @@ export async function startInTerminal(name, options) {
     async submit(text) {
       control('set-buffer', text, ';', 'paste-buffer', '-p')
       await shows(text)
+      // Gemini CLI takes an Enter for a line break until a timer has run after the paste, and shows no sign of that.
+      await sleep(1000)
       control('send-keys', 'Enter')
     },
   }
