@@ -94,8 +94,6 @@ export default defineConfig({
             { name: 'main', test: /src\/main\.ts|index\.html/ },
             // One file compresses better than the dozen that sharing with lazy screens would split it into.
             { name: 'show-app', tags: ['$initial'] },
-            // Every visit loads these, and each is smaller than the headers of a request.
-            { name: 'background', test: /notifications\/(background|presence|push-support|subscription)\.ts/ },
           ],
         },
       },

@@ -13,6 +13,8 @@ test('a first visit to a plain question transfers at most 65 kB, with the servic
   const page = await open(`/q/${(await ask()).id}`, { origin: proxy.url, serviceWorkers: 'allow' })
   await page.locator('.composer-attach button').first().waitFor()
   await expect.poll(() => page.evaluate(() => navigator.serviceWorker.controller?.state)).toBe('activated')
+  const loaded = () => page.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name))
+  await expect.poll(loaded).toContainEqual(expect.stringContaining('/assets/background-'))
   expect(proxy.bytesSent()).toBeLessThanOrEqual(65_000)
 })
 
