@@ -3,7 +3,7 @@ import { launchRelay } from '../tests/support/relay-process.ts'
 import { launchReplicas } from '../tests/support/replicas.ts'
 import { beckonPair } from './peers/index.ts'
 import { openConnection } from './support/connection.ts'
-import { cyclesPerSecond, wakeTime } from './support/cycles.ts'
+import { cycle, cyclesPerSecond, wakeTime } from './support/cycles.ts'
 import { atLeast, atMost, interleave, printTable } from './support/figures.ts'
 import { startCountingPostgres } from './support/postgres-totals.ts'
 
@@ -29,11 +29,13 @@ export async function run(): Promise<void> {
       ),
     )
     pairs.push(...onSqlite)
-    const [rate, sqliteRate] = await interleave([crowd, onSqlite], 3, (clients) => cyclesPerSecond(clients, 3))
+    for (const clients of [crowd, onSqlite]) await cyclesPerSecond(clients, 5)
+    const [rate, sqliteRate] = await interleave([crowd, onSqlite], 5, (clients) => cyclesPerSecond(clients, 3))
     const [local, across] = await interleave([await connect(0, 0), await connect(0, 1)], 5, (pair) =>
       wakeTime(pair, 100),
     )
 
+    const ofCycle = await postgres.costOf(crowd.length, () => Promise.all(crowd.map(cycle)))
     const perSecond = async () => (await postgres.costOf(10, () => sleep(10_000))).statements
     const idle = await perSecond()
     for (let n = 0; n < 2_000; n++) {
@@ -53,6 +55,7 @@ export async function run(): Promise<void> {
         ['Cycles a second across replicas, 64 clients', rate, ''],
         ['The same on one relay with SQLite', sqliteRate, ''],
         ['Ratio', rate / sqliteRate, atLeast(rate / sqliteRate, 0.2)],
+        ['Statements in a cycle', ofCycle.statements, ''],
         ['Statements a second, idle', idle, ''],
         ['Statements a second, with 2,000 held polls', holding, ''],
         ['Database connections in use, with 2,000 held polls', busy, ''],
