@@ -10,6 +10,7 @@ import { slowPage } from './support/slow-page.ts'
 const rounds = 9
 const message = 'The product list loads slowly. Should I page it by cursor?'
 const marked = `**Paging.** ${message}\n\n- \`limit\` stays\n- \`offset\` goes`
+const rich = `## Paging\n\n${message}\n\nSee [the profile](https://shop.example/profile).`
 
 async function timeToShow(context: BrowserContext, path: string, text: string): Promise<number> {
   const page = await slowPage(context, { text, network: true })
@@ -71,6 +72,7 @@ export async function run(): Promise<void> {
     await first.close()
 
     const [markedPath, markedLink] = await askWithLink(marked)
+    const [richPath, richLink] = await askWithLink(rich)
 
     async function fresh(to: string, text: string): Promise<number> {
       const context = await (to.includes('#link=') ? openContext(browser, { origin: relay.url }) : phone())
@@ -82,9 +84,15 @@ export async function run(): Promise<void> {
       () => fresh(link, message),
       () => fresh(markedPath, message),
       () => fresh(markedLink, message),
+      () => fresh(richPath, message),
+      () => fresh(richLink, message),
       () => timeToShow(installed, path, message),
     ]
-    const [floor, cold, byLink, coldMarked, markedByLink, warm] = await interleave(visits, rounds, (visit) => visit())
+    const [floor, cold, byLink, coldMarked, markedByLink, coldRich, richByLink, warm] = await interleave(
+      visits,
+      rounds,
+      (visit) => visit(),
+    )
     // Its links end with it, and the long list below needs no notifications.
     await user.delete(`/channels/${channel.body.id}`)
 
@@ -99,7 +107,7 @@ export async function run(): Promise<void> {
     }
     const askMany = (length: number): Promise<string[]> => Promise.all(Array.from({ length }, () => ask(message)))
     // The shortest list that is still scrolled for the whole measurement.
-    await askMany(118)
+    await askMany(117)
     const fewFrames = await frameTime(120)
     await askMany(380)
     const manyFrames = await frameTime(500)
@@ -128,8 +136,10 @@ export async function run(): Promise<void> {
         ['First visit to a plain question, with the service worker, kB', kB, '', atMost(kB, 65)],
         coldRow('Plain question shown at 1.6 Mbit/s and 150 ms, cold, signed in, ms', cold),
         coldRow('The same, by an answer link, ms', byLink),
-        coldRow('With Markdown, cold, signed in, ms', coldMarked),
+        coldRow('With bold words, code and a list, cold, signed in, ms', coldMarked),
         coldRow('The same, by an answer link, ms', markedByLink),
+        coldRow('With a heading and a link, which need the parser, cold, signed in, ms', coldRich),
+        coldRow('The same, by an answer link, ms', richByLink),
         ['Plain question, installed, ms', warm, times(warm, floor, 'one bare request'), atMost(warm, 600)],
         [
           'Work for each frame while scrolling 500 questions, ms',

@@ -23,7 +23,7 @@ const app = /\/assets\/show-app-.+\.js/
 const layout = (page) =>
   page
     .locator(
-      '.question-status > *, .question-column > p, .question-title, .markdown p, .option input, .option-text > *',
+      '.question-status > *, .question-column > p, .question-title, .markdown-page *, .option input, .option-text > *',
     )
     .evaluateAll((all) => all.map((element) => [element.textContent, element.getBoundingClientRect().toJSON()]))
 
@@ -44,6 +44,9 @@ const rich = {
   severalOnRequest: true,
   placeholder: 'Say which column to sort by, and how many rows a page should have at most',
 }
+const marked = {
+  message: `**Paging.** May \`${'list_'.repeat(12)}\` change?\n- \`limit\` stays\n- \`offset\` נעלם\n\nThen:\n1. Ship`,
+}
 const long = { message: 'The list is slow.\n\n'.repeat(40).trim(), multiple: true }
 
 test.each([
@@ -51,6 +54,7 @@ test.each([
   ['a question with all its parts', rich, {}, ['Go on']],
   ['a question in Chinese on a narrow phone', rich, { locale: 'zh-CN', viewport: { width: 320, height: 900 } }, []],
   ['a question on a narrow phone', {}, { viewport: { width: 320, height: 640 } }, ['Go on']],
+  ['a question with code, bold words and lists', marked, {}, []],
   ['a long question, scrolled to its end', long, {}, []],
 ])('%s is shown before the app has loaded, and then nothing moves', async (_, fields, options, quickReplies) => {
   const before = (await inbox.user.get('/settings')).body.quickReplies
@@ -201,11 +205,11 @@ test('a question that has a draft waits for the app, which shows the draft', asy
 })
 
 test('the question and its parser are fetched while the app is still on its way', async () => {
-  const { page, visit, release } = await openWithout(app, await ask({ message: '**Ship** it?' }))
+  const { page, visit, release } = await openWithout(app, await ask({ message: '*Ship* it?' }))
   await Promise.all([page.waitForRequest(parser), visit()])
   expect(await page.locator('.question').count()).toBe(0)
   release('continue')
-  await page.locator('.markdown strong').waitFor()
+  await page.locator('.markdown em').waitFor()
 })
 
 test('a plain question is shown by the files that the page names, with no further round trip', async () => {
@@ -228,7 +232,7 @@ test('after one tap on a plain question, the parser is kept for use offline', as
 })
 
 test.each([
-  ['Markdown', '**Ship** it?\n\n- cart\n- payment', parser],
+  ['Markdown', '*Ship* it?\n\n- cart\n- payment', parser],
   ['code', 'Run this?\n\n```\nnpm run deploy\n```', /\/assets\/rich-leaf-/],
 ])('nothing can be chosen or sent before %s has its shape, and then nothing moves', async (_, message, files) => {
   const question = await ask({ message })
@@ -254,16 +258,16 @@ test.each([
 })
 
 test('if the parser never arrives, a question is listed, shown whole and can be answered', async () => {
-  await ask({ message: '**Next**' })
-  const question = await ask({ message: '**Ship** it?' })
+  await ask({ message: '*Next*' })
+  const question = await ask({ message: '*Ship* it?' })
   const { page, visit, release } = await openWithout(parser, question)
   release('abort')
   await visit()
   await shown(page, 'could not be formatted')
-  await shown(page, '**Ship** it?')
+  await shown(page, '*Ship* it?')
   await page.getByRole('radio', { name: 'No' }).tap()
   await button(page, 'Send').tap()
   expect(await answerTo(question)).toMatchObject({ choices: [1] })
   await page.goto('/')
-  await expect.poll(() => rowTexts(page)).toEqual(['**Next**'])
+  await expect.poll(() => rowTexts(page)).toEqual(['*Next*'])
 })

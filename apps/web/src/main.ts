@@ -1,5 +1,5 @@
 // The page runs this small script while the app's own is still on its way, so the question is fetched and shown meanwhile.
-import { isProse } from '@beckon/markdown/prose'
+import { parseLight } from '@beckon/markdown/light'
 import { readAhead, readGrant } from './app/read-ahead.ts'
 import { type FirstView, showFirstView, showNotLoaded } from './features/first-view/index.ts'
 
@@ -22,9 +22,10 @@ async function prepareQuestion(): Promise<void> {
   const responses = await Promise.all(ahead.values())
   if (responses.length === 0 || responses.some(({ ok }) => !ok)) return
   const [question, me, settings] = await Promise.all(responses.map((response) => response.json()))
-  if (!isProse(question.message)) return void (await import('@beckon/markdown/parser'))
+  const trees = parseLight(question.message)
+  if (!trees) return void (await import('@beckon/markdown/parser'))
   await styled
-  if (!appLoaded) firstView = showFirstView(question, me, settings)
+  if (!appLoaded) firstView = showFirstView(question, trees, me, settings)
 }
 
 // The app meets the same failure, and says so.

@@ -38,3 +38,16 @@ export function textOf(tree: Tree): string {
   if (tree.tag === 'task') return ''
   return tree.tag === 'br' ? '\n' : tree.children.map(textOf).join('')
 }
+
+/** By the first letter outside code. `dir="auto"` would count code, and overlook the blocks within a list or a quote. */
+export function directionOf(tree: Tree): 'ltr' | 'rtl' | undefined {
+  if (typeof tree === 'string') {
+    const letter = /\p{L}/u.exec(tree)?.[0]
+    return letter ? (/[\u0590-\u08ff\ufb1d-\ufefc]/.test(letter) ? 'rtl' : 'ltr') : undefined
+  }
+  for (const child of isBranch(tree) && tree.tag !== 'code' ? tree.children : []) {
+    const direction = directionOf(child)
+    if (direction) return direction
+  }
+  return undefined
+}

@@ -1,6 +1,6 @@
 import type { Option, Question } from '@beckon/contract'
-import { paragraphs } from '@beckon/markdown/prose'
-import { isBranch, type Tree } from '@beckon/markdown/tree'
+import { isProse } from '@beckon/markdown/light'
+import { directionOf, isBranch, type Tree } from '@beckon/markdown/tree'
 import type { Language } from '../../app/strings.ts'
 import { relativeText } from '../../app/time-text.ts'
 import { firstWords, notLoadedWords, presenceText } from './words.ts'
@@ -19,8 +19,12 @@ function element(name: string, attributes: Record<string, string>, ...children: 
 
 const box = (name: string, ...children: Child[]): HTMLElement => element(name, {}, ...children)
 const said = (name: string, ...children: Child[]): HTMLElement => element(name, { dir: 'auto' }, ...children)
-const drawTree = (tree: Tree): Child =>
-  typeof tree === 'string' ? tree : isBranch(tree) && said(tree.tag, ...tree.children.map(drawTree))
+
+function drawTree(tree: Tree): Child {
+  if (!isBranch(tree)) return typeof tree === 'string' && tree
+  const dir = /^(p|ul|ol|li)$/.test(tree.tag) && directionOf(tree)
+  return element(tree.tag, dir ? { dir } : {}, ...tree.children.map(drawTree))
+}
 
 /** A second tap on the chosen option clears it, which a radio button does not do by itself. */
 export function toggled(choices: number[], index: number, multiple: boolean): number[] {
@@ -32,7 +36,12 @@ export function toggled(choices: number[], index: number, multiple: boolean): nu
  * The boxes of `OpenQuestion`, in its own styles. What needs the app is `reserved`: unseen, but as large as it will be.
  * `cold-page.test.ts` compares the two, so it fails if they drift apart.
  */
-export function drawQuestion(question: Question, language: Language, hasQuickReplies: boolean): HTMLElement {
+export function drawQuestion(
+  question: Question,
+  trees: Tree[],
+  language: Language,
+  hasQuickReplies: boolean,
+): HTMLElement {
   const t = firstWords[language]
   const { id, title, message, options, multiple, agent, run } = question
   const now = Date.now()
@@ -57,7 +66,11 @@ export function drawQuestion(question: Question, language: Language, hasQuickRep
     ),
     run?.task && said('p.muted.small.truncate', t.task(run.task)),
     title && said('h1.question-title', title),
-    box('.markdown', box('.markdown-page', ...paragraphs(message).map(drawTree))),
+    box(
+      '.markdown-message',
+      box('.markdown', box('.markdown-page', ...trees.map(drawTree))),
+      !isProse(message) && box('.button.ghost.reserved'),
+    ),
     options.length > 0 &&
       box('fieldset.options', box('legend', multiple ? t.chooseAny : t.chooseOne), ...options.map(drawOption)),
   )

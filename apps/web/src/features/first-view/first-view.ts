@@ -1,5 +1,5 @@
 import type { Me, Question, Settings } from '@beckon/contract'
-import { isProse } from '@beckon/markdown/prose'
+import type { Tree } from '@beckon/markdown/tree'
 import { createSmallStorage } from '../../app/small-storage.ts'
 import { type Language, pickLanguage } from '../../app/strings.ts'
 import { drawNotLoaded, drawQuestion, toggled } from './draw.ts'
@@ -15,12 +15,11 @@ const clickMs = 100
 
 /** Whether the question's screen holds nothing but its text, its options and the text box. */
 function isOrdinary(question: Question, me?: Me): boolean {
-  const { state, kind, message, agent, fields, attachments, warnings, recipients } = question
+  const { state, kind, agent, fields, attachments, warnings, recipients } = question
   return (
     state === 'open' &&
     kind === 'question' &&
     agent.state !== 'gone' &&
-    isProse(message) &&
     ![fields, attachments, warnings, recipients, me?.teams].some((list) => list?.length) &&
     !(question.earlier || question.claim || question.approvals || question.fromClient) &&
     (!me || me.name === question.owner)
@@ -45,7 +44,7 @@ export function showNotLoaded(): void {
  * On a phone, shows an ordinary question's text and options while the app is on its way, just where the app will put
  * them. Any other question waits for the app. An answer link has no user and no settings.
  */
-export function showFirstView(question: Question, me?: Me, settings?: Settings): FirstView | undefined {
+export function showFirstView(question: Question, trees: Tree[], me?: Me, settings?: Settings): FirstView | undefined {
   const { id, multiple } = question
   const small = createSmallStorage()
   const phone = matchMedia('(pointer: coarse) and (max-width: 899px)').matches
@@ -54,7 +53,7 @@ export function showFirstView(question: Question, me?: Me, settings?: Settings):
   const inherited = me && (small.get('ownerId') ?? me.id) !== me.id
   if (!phone || document.hidden || location.search || drafted || inherited || !isOrdinary(question, me)) return
 
-  const view = drawQuestion(question, applyAppearance(), Boolean(settings?.quickReplies.length))
+  const view = drawQuestion(question, trees, applyAppearance(), Boolean(settings?.quickReplies.length))
   document.getElementById('root')?.append(view)
 
   let choices: number[] = []

@@ -1,5 +1,5 @@
 import './markdown.css'
-import { isProse } from '@beckon/markdown/prose'
+import { isProse } from '@beckon/markdown/light'
 import type { VNode } from 'preact'
 import { useMemo, useState } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'

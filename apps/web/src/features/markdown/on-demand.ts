@@ -1,6 +1,6 @@
-import { isProse } from '@beckon/markdown/prose'
+import { parseLight } from '@beckon/markdown/light'
 import { signal } from '@preact/signals'
-import { useLayoutEffect } from 'preact/hooks'
+import { useLayoutEffect, useMemo } from 'preact/hooks'
 
 type Fetched<Module> = Module | 'loading' | 'failed'
 
@@ -24,7 +24,7 @@ export const useRichLeaf = onDemand(async () => (await import('./rich-leaf.tsx')
 
 /** Whether a message can take its shape now, so that what is put below it is not pushed down a moment later. */
 export function useCanShow(message: string): boolean {
-  const marked = !isProse(message)
+  const marked = useMemo(() => !parseLight(message), [message])
   const fenced = /```|~~~/.test(message)
   const [parser, leaf] = [useParser(marked), useRichLeaf(fenced)]
   return !(marked && parser === 'loading') && !(fenced && leaf === 'loading')

@@ -1,4 +1,4 @@
-import { type Branch, isBranch, type Tree, textOf } from '@beckon/markdown/tree'
+import { type Branch, directionOf, isBranch, type Tree, textOf } from '@beckon/markdown/tree'
 import { Image } from 'lucide'
 import { type ComponentChild, h, type VNode } from 'preact'
 import { Icon } from '../../ui/index.ts'
@@ -104,19 +104,6 @@ function renderBranch(branch: Branch, rendering: Rendering): ComponentChild {
     default:
       return h(branch.tag, null, children)
   }
-}
-
-/** By the first letter outside code. `dir="auto"` would count code, and overlook the blocks within a list or a quote. */
-function directionOf(tree: Tree): 'ltr' | 'rtl' | undefined {
-  if (typeof tree === 'string') {
-    const letter = /\p{L}/u.exec(tree)?.[0]
-    return letter ? (/[\u0590-\u08ff\ufb1d-\ufefc]/.test(letter) ? 'rtl' : 'ltr') : undefined
-  }
-  for (const child of isBranch(tree) && tree.tag !== 'code' ? tree.children : []) {
-    const direction = directionOf(child)
-    if (direction) return direction
-  }
-  return undefined
 }
 
 /** An empty cell heads nothing, and a short one, such as "310 ms", stays on one line. */

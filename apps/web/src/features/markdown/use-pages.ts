@@ -1,4 +1,4 @@
-import { isProse, paragraphs } from '@beckon/markdown/prose'
+import { parseLight } from '@beckon/markdown/light'
 import type { Tree } from '@beckon/markdown/tree'
 import { useEffect, useMemo, useState } from 'preact/hooks'
 import { useParser } from './on-demand.ts'
@@ -20,17 +20,17 @@ function isQuickToParse(source: string): boolean {
 
 /** Parses a short message at once. A long one goes to a worker, which can be stopped if the parser never returns. */
 export function usePages(source: string): Pages {
-  const prose = useMemo(
-    (): Pages | null => (isProse(source) ? { status: 'formatted', pages: paginate(paragraphs(source)) } : null),
-    [source],
-  )
-  const parser = useParser(!prose)
+  const light = useMemo((): Pages | undefined => {
+    const trees = parseLight(source)
+    return trees && { status: 'formatted', pages: paginate(trees) }
+  }, [source])
+  const parser = useParser(!light)
   const immediate = useMemo((): Pages => {
-    if (prose) return prose
+    if (light) return light
     if (parser === 'failed') return { status: 'failed', pages: paginate([{ tag: 'plain', children: [source] }]) }
     if (parser === 'loading' || !isQuickToParse(source)) return { status: 'formatting', pages: [] }
     return { status: 'formatted', pages: paginate(parser.parse(source)) }
-  }, [source, prose, parser])
+  }, [source, light, parser])
   const [later, setLater] = useState<Pages & { source: string }>()
   useEffect(() => {
     if (immediate.status !== 'formatting' || typeof parser === 'string') return
