@@ -56,6 +56,7 @@ test.each([
   ['a question on a narrow phone', {}, { viewport: { width: 320, height: 640 } }, ['Go on']],
   ['a question with code, bold words and lists', marked, {}, []],
   ['a long question, scrolled to its end', long, {}, []],
+  ['a long question with room for Show source', { message: `${long.message} \`Page\` it?` }, {}, []],
 ])('%s is shown before the app has loaded, and then nothing moves', async (_, fields, options, quickReplies) => {
   const before = (await inbox.user.get('/settings')).body.quickReplies
   onTestFinished(async () => void (await inbox.user.patch('/settings', { quickReplies: before })))
