@@ -100,9 +100,9 @@ async function watchSteadyState({ relays: [relay], agents, faults }: Stage, minu
       ['File handles', ...handles],
     ],
   )
-  // The first quarter is the warm-up of the heap and of SQLite's cache.
+  // The first quarter is the warm-up of the heap. SQLite's cache of 16 MiB goes on filling for longer.
   // Idle connections come and go, which in a small run is more than a tenth of the handles.
-  const slack = { memory: 0, 'file handles': agents.length / 2 }
+  const slack = { memory: 16, 'file handles': agents.length / 2 }
   for (const [name, [, second, , last]] of Object.entries({ memory, 'file handles': handles })) {
     report(
       last <= second * 1.1 + slack[name],
