@@ -44,8 +44,13 @@ const ways = {
 async function trustHooks(starting) {
   const codex = await starting
   await codex.shows('Trust all and continue')
-  codex.press('Down')
-  await codex.shows(/› 2\. Trust all/)
+  // Codex can drop a key that comes just as the dialog opens.
+  const moveDown = () => {
+    const screen = codex.screen()
+    if (screen.includes('› 1. Review hooks')) codex.press('Down')
+    return screen
+  }
+  await expect.poll(moveDown, { interval: 2000, timeout: 80_000 }).toMatch(/› 2\. Trust all/)
   codex.press('Enter')
   return codex
 }
