@@ -44,7 +44,6 @@ export function drawQuestion(
 ): HTMLElement {
   const t = firstWords[language]
   const { id, title, message, options, multiple, agent, run } = question
-  const now = Date.now()
 
   const drawOption = ({ label, description, preview, recommended }: Option): HTMLElement =>
     box(
@@ -61,8 +60,8 @@ export function drawQuestion(
     '.question-column',
     box(
       '.question-status',
-      box('span', t.asked, relativeText(question.createdAt, now, language)),
-      agent.state !== 'unknown' && box('span.presence', box('span.ring'), presenceText(agent, now, language)),
+      box('span', t.asked, relativeText(question.createdAt, Date.now(), language)),
+      agent.state !== 'unknown' && box('span.presence', box('span.ring'), presenceText(agent, Date.now, language)),
     ),
     run?.task && said('p.muted.small.truncate', t.task(run.task)),
     title && said('h1.question-title', title),

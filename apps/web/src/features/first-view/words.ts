@@ -43,9 +43,11 @@ export const notLoadedWords = defineStrings({
   'zh-CN': { text: '无法加载应用。请检查网络后刷新。', reload: '刷新' },
 })
 
-export function presenceText({ state, checkInAt }: AgentPresence, now: number, language: Language): string {
+/** It asks the time only for a countdown, since a component that reads the clock is drawn again every second. */
+export function presenceText({ state, checkInAt }: AgentPresence, now: () => number, language: Language): string {
   const t = firstWords[language]
   if (state === 'gone') return t.notWaiting
   if (checkInAt === null) return state === 'waiting' ? t.waiting : t.checkingIn
-  return checkInAt > now ? t.checksIn(spanText(checkInAt - now, language)) : t.checkingIn
+  const left = checkInAt - now()
+  return left > 0 ? t.checksIn(spanText(left, language)) : t.checkingIn
 }

@@ -41,7 +41,7 @@ export function Presence({ agent }: { agent: AgentPresence }): VNode | null {
   return (
     <span class="presence" title={checkInAt === null ? undefined : t.checkInHelp}>
       <CountdownRing agent={agent} />
-      {presenceText(agent, clock.second.value, language.value)}
+      {presenceText(agent, () => clock.second.value, language.value)}
     </span>
   )
 }
