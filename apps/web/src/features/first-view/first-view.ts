@@ -65,11 +65,13 @@ export function showFirstView(question: Question, trees: Tree[], me?: Me, settin
     }
   })
 
+  const handedOver = new AbortController()
+  const { signal } = handedOver
   let busy: Promise<unknown> | undefined = new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))
   view.addEventListener('touchstart', () => {
     busy = new Promise((resolve) => {
       for (const type of ['touchend', 'touchcancel'] as const)
-        addEventListener(type, ({ touches }) => touches.length === 0 && setTimeout(resolve, clickMs))
+        addEventListener(type, ({ touches }) => touches.length === 0 && setTimeout(resolve, clickMs), { signal })
     })
   })
   return async () => {
@@ -78,6 +80,7 @@ export function showFirstView(question: Question, trees: Tree[], me?: Me, settin
       busy = undefined
       await awaited
     }
+    handedOver.abort()
     return { id, choices, scrollTop: view.lastElementChild?.scrollTop ?? 0 }
   }
 }
