@@ -195,9 +195,9 @@ test('a question that has a draft waits for the app, which shows the draft', asy
     window.sawFirstView ||= document.querySelector('.first-view') !== null
   }).observe(document, { childList: true, subtree: true })`)
   await page.route(app, async (route) => {
-    await page.waitForFunction(
-      `document.styleSheets.length && performance.getEntriesByName(origin + '/api/v1/settings').length`,
-    )
+    const ready = `document.styleSheets.length && performance.getEntriesByName(origin + '/api/v1/settings').length`
+    // The page's policy refuses the `eval` with which `waitForFunction` tries again.
+    await expect.poll(() => page.evaluate(ready)).toBeTruthy()
     await route.continue()
   })
   await page.reload()
