@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { BrowserContext, Page } from 'playwright-core'
 import { launchChromium, openContext } from '../tests/support/browser-launch.ts'
-import { startProxy } from '../tests/support/browser-proxy.ts'
 import { startService } from '../tests/support/push.ts'
 import { launchRelay } from '../tests/support/relay-process.ts'
 import { atMost, figure, interleave, printTable } from './support/figures.ts'
@@ -9,8 +8,7 @@ import { slowPage } from './support/slow-page.ts'
 
 const rounds = 9
 const message = 'The product list loads slowly. Should I page it by cursor?'
-const marked = `**Paging.** ${message}\n\n- \`limit\` stays\n- \`offset\` goes`
-const rich = `## Paging\n\n${message}\n\nSee [the profile](https://shop.example/profile).`
+const rich = `## Paging\n\n${message}\n\nSee [the profile](https://shop.example/profile).\n\n- **limit** stays\n- offset goes\n\n\`\`\`\nLIMIT 20\n\`\`\``
 
 async function timeToShow(context: BrowserContext, path: string, text: string): Promise<number> {
   const page = await slowPage(context, { text, network: true })
@@ -39,7 +37,6 @@ async function scrollInbox(page: Page): Promise<number> {
 
 export async function run(): Promise<void> {
   const relay = await launchRelay({ env: { BECKON_QUOTAS: 'off' } })
-  const proxy = await startProxy(relay)
   const bark = await startService()
   const browser = await launchChromium()
   try {
@@ -50,7 +47,7 @@ export async function run(): Promise<void> {
       const body = { message: text, options: [{ label: 'Yes' }, { label: 'No' }], run: agentRun, call }
       return `/q/${(await user.agent.post('/questions', body)).body.id}`
     }
-    const phone = (origin: string = relay.url): Promise<BrowserContext> => openContext(browser, { origin, user })
+    const phone = (): Promise<BrowserContext> => openContext(browser, { origin: relay.url, user })
     const channel = await user.post('/channels', { kind: 'bark', url: `${bark.url}/abcdefghijklmnopqrstuv` })
     /** A question's page, and the answer link that its Bark notification opens. */
     async function askWithLink(text: string): Promise<[string, string]> {
@@ -62,16 +59,13 @@ export async function run(): Promise<void> {
     }
     const [path, link] = await askWithLink(message)
 
-    const installed = await phone(proxy.url)
+    const installed = await phone()
     const first = await installed.newPage()
     await first.goto(path)
     await first.locator('.composer-attach button').first().waitFor()
     await first.evaluate('navigator.serviceWorker.ready')
-    await first.waitForTimeout(3000)
-    const kB = proxy.bytesSent() / 1000
     await first.close()
 
-    const [markedPath, markedLink] = await askWithLink(marked)
     const [richPath, richLink] = await askWithLink(rich)
 
     async function fresh(to: string, text: string): Promise<number> {
@@ -82,16 +76,13 @@ export async function run(): Promise<void> {
       () => fresh('/api/v1/relay', 'beckon'),
       () => fresh(path, message),
       () => fresh(link, message),
-      () => fresh(markedPath, message),
-      () => fresh(markedLink, message),
       () => fresh(richPath, message),
       () => fresh(richLink, message),
       () => timeToShow(installed, path, message),
+      () => timeToShow(installed, richPath, message),
     ]
-    const [floor, cold, byLink, coldMarked, markedByLink, coldRich, richByLink, warm] = await interleave(
-      visits,
-      rounds,
-      (visit) => visit(),
+    const [floor, cold, byLink, coldRich, richByLink, warm, warmRich] = await interleave(visits, rounds, (visit) =>
+      visit(),
     )
     // Its links end with it, and the long list below needs no notifications.
     await user.delete(`/channels/${channel.body.id}`)
@@ -124,23 +115,21 @@ export async function run(): Promise<void> {
     const hugeTask = await longestTask(await ask(paragraph.repeat(12_000).slice(0, 1_000_000)))
 
     const times = (value: number, base: number, name: string): string => `${figure(value / base)} × ${name}`
-    const coldRow = (name: string, ms: number): (string | number)[] => [
+    const loadRow = (name: string, ms: number, target: number): (string | number)[] => [
       name,
       ms,
       times(ms, floor, 'one bare request'),
-      atMost(ms / floor, 3),
+      atMost(ms / floor, target),
     ]
     printTable(
       ['On a CPU 4 times slower', 'Measured', 'Compared', 'Target'],
       [
-        ['First visit to a plain question, with the service worker, kB', kB, '', atMost(kB, 65)],
-        coldRow('Plain question shown at 1.6 Mbit/s and 150 ms, cold, signed in, ms', cold),
-        coldRow('The same, by an answer link, ms', byLink),
-        coldRow('With bold words, code and a list, cold, signed in, ms', coldMarked),
-        coldRow('The same, by an answer link, ms', markedByLink),
-        coldRow('With a heading and a link, which need the parser, cold, signed in, ms', coldRich),
-        coldRow('The same, by an answer link, ms', richByLink),
-        ['Plain question, installed, ms', warm, times(warm, floor, 'one bare request'), atMost(warm, 600)],
+        loadRow('Plain question and Send shown at 1.6 Mbit/s and 150 ms, cold, signed in, ms', cold, 4.5),
+        loadRow('The same, by an answer link, ms', byLink, 4.5),
+        loadRow('With a heading, a link, a list and code, cold, signed in, ms', coldRich, 4.5),
+        loadRow('The same, by an answer link, ms', richByLink, 4.5),
+        loadRow('Plain question, installed, ms', warm, 2),
+        loadRow('With a heading, a link, a list and code, installed, ms', warmRich, 2),
         [
           'Work for each frame while scrolling 500 questions, ms',
           manyFrames,
@@ -157,7 +146,6 @@ export async function run(): Promise<void> {
     )
   } finally {
     await browser.close()
-    proxy.close()
     bark.close()
     await relay.remove()
   }

@@ -22,23 +22,6 @@ const entityTable: Plugin = {
   resolveId: (id) => (id === 'decode-named-character-reference' ? createRequire(import.meta.url).resolve(id) : null),
 }
 
-/**
- * marked ends by making a default instance, which keeps its whole HTML renderer in the bundle. The app uses only the
- * lexer. If a release ends otherwise this changes nothing, and the test of a first visit's size says so.
- */
-const lexerOnly: Plugin = {
-  name: 'lexer-only',
-  apply: 'build',
-  transform: {
-    filter: { id: /marked\.esm\.js$/ },
-    handler: (code) =>
-      code.replace(
-        /var \w+=new \w+;function [^\n]*export\{.*?(\w+ as Lexer),.*?(\w+ as Tokenizer),.*\}/,
-        'export{$1,$2}',
-      ),
-  },
-}
-
 /** The page's own script only imports the app. Naming the app in the page has the browser fetch the two together. */
 const preloadApp: Plugin = {
   name: 'preload-app',
@@ -52,22 +35,9 @@ const preloadApp: Plugin = {
       })),
 }
 
-/** Chromium then compiles the app on another thread as it arrives, and not function by function while it starts. */
-const compileEagerly: Plugin = {
-  name: 'compile-eagerly',
-  generateBundle: {
-    // The hint counts only on the first line, where Vite puts a list of its own.
-    order: 'post',
-    handler(_options, bundle) {
-      for (const file of Object.values(bundle))
-        if (file.type === 'chunk' && file.isEntry) file.code = `//# allFunctionsCalledOnLoad\n${file.code}`
-    },
-  },
-}
-
 export default defineConfig({
   root,
-  plugins: [{ ...entityTable, apply: 'serve' }, lexerOnly, preloadApp, compileEagerly],
+  plugins: [{ ...entityTable, apply: 'serve' }, preloadApp],
   worker: { plugins: () => [entityTable] },
   build: {
     outDir: '../../dist/web',
@@ -76,11 +46,7 @@ export default defineConfig({
     chunkSizeWarningLimit: 2000,
     // The policy allows no fonts from data URLs.
     assetsInlineLimit: 0,
-    modulePreload: {
-      polyfill: false,
-      // Naming the libraries here as well would make every first visit larger.
-      resolveDependencies: (_file, dependencies) => dependencies.filter((name) => !name.includes('on-demand')),
-    },
+    modulePreload: { polyfill: false },
     rolldownOptions: {
       // Unless the app is an entry too, it imports the bundler's helpers, at the cost of a round trip.
       input: [...pages, 'src/shell/show-app.tsx'].map((name) => join(root, name)),

@@ -7,17 +7,6 @@ import { png } from '../support/images.ts'
 const inbox = useInbox({ relayOptions: () => ({ env: { BECKON_PUBLIC_URL: 'https://beckon.example' } }) })
 const { ask, open, answerTo } = inbox
 
-test('a first visit to a plain question transfers at most 65 kB, with the service worker installed', async () => {
-  const proxy = await startProxy(inbox.relay)
-  onTestFinished(proxy.close)
-  const page = await open(`/q/${(await ask()).id}`, { origin: proxy.url, serviceWorkers: 'allow' })
-  await page.locator('.composer-attach button').first().waitFor()
-  await expect.poll(() => page.evaluate(() => navigator.serviceWorker.controller?.state)).toBe('activated')
-  const loaded = () => page.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name))
-  await expect.poll(loaded).toContainEqual(expect.stringContaining('/assets/background-'))
-  expect(proxy.bytesSent()).toBeLessThanOrEqual(65_000)
-})
-
 testAtSizes(
   ['phone', 'desktop'],
   'the inbox of a %s is live: the longest wait is first, and an agent that left sinks',

@@ -69,12 +69,14 @@ test('a permission prompt folds nothing', async () => {
   await page.locator('.markdown').getByText('rm -rf build').waitFor()
 })
 
-test('code whose view did not arrive is shown whole, as bare text', async () => {
-  const proxy = await startProxy(inbox.relay, ({ url }) => (url.includes('rich-leaf') ? 'lose' : undefined))
-  onTestFinished(proxy.close)
-  const code = `${'echo fine\n'.repeat(2_000)}rm -rf build`
-  const { page } = await inbox.read({ message: fenced('sh', code) }, { origin: proxy.url })
-  await expect.poll(() => page.locator('.markdown').textContent()).toBe(code)
+test.each([
+  ['Ship it?\nIt costs $5, or 2*3.\n\nWell?\n', 0],
+  ['Ship **it**?', 1],
+  ['Is 1 &lt; 2?', 1],
+  ['Is $x^2$ right?', 1],
+])('Show source is offered for %j only if the source looks different', async (message, count) => {
+  const { page } = await inbox.read({ message })
+  expect(await page.getByRole('button', { name: 'Show source' }).count()).toBe(count)
 })
 
 test('highlighting, math and diagrams load only for a message that needs them', async () => {

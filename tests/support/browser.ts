@@ -49,8 +49,8 @@ export async function openPage(relay, { path = '/', visits = undefined, ...optio
   })
   const page = await context.newPage()
   await page.goto(path)
-  // A question's first view is about to be replaced, so a test must not take hold of it.
-  if (path.includes('/q/')) await page.locator('#root > :not(.first-view)').first().waitFor({ state: 'attached' })
+  // The app's script may run after the page's load event.
+  if (path.includes('/q/')) await page.locator('#root > *').first().waitFor({ state: 'attached' })
   return page
 }
 

@@ -1,14 +1,17 @@
-// The page runs this small script while the app's own is still on its way, so the question is fetched and shown meanwhile.
-import { parseLight } from '@beckon/markdown/light'
+// The page runs this small script while the app's own is still downloading, so that the question is fetched meanwhile.
 import { readAhead, readGrant } from './app/read-ahead.ts'
-import { type FirstView, showFirstView, showNotLoaded } from './features/first-view/index.ts'
+import { createSmallStorage } from './app/small-storage.ts'
+import { defineStrings, type Language, pickLanguage } from './app/strings.ts'
+
+const strings = defineStrings({
+  en: { notLoaded: 'The app could not be loaded. Check your connection, then reload.', reload: 'Reload' },
+  'zh-CN': { notLoaded: '无法加载应用。请检查网络后刷新。', reload: '刷新' },
+})
 
 const grant = readGrant()
 const ahead = readAhead(grant)
-let firstView: FirstView | undefined
-let appLoaded = false
 
-/** This script is `async`, so that its requests do not wait for the styles. What it shows must. */
+/** This script is `async`, so that its requests do not wait for the styles. Whatever is shown must wait for them. */
 const styled = new Promise<void>((resolve) => {
   const check = (): void => {
     const { readyState, styleSheets } = document
@@ -18,24 +21,26 @@ const styled = new Promise<void>((resolve) => {
   check()
 })
 
-async function prepareQuestion(): Promise<void> {
-  const responses = await Promise.all(ahead.values())
-  if (responses.length === 0 || responses.some(({ ok }) => !ok)) return
-  const [question, me, settings] = await Promise.all(responses.map((response) => response.json()))
-  const trees = parseLight(question.message)
-  if (!trees) return void (await import('@beckon/markdown/parser'))
-  await styled
-  if (!appLoaded) firstView = showFirstView(question, trees, me, settings)
+/** Without the app the page would stay blank. */
+function showNotLoaded(): void {
+  const language = createSmallStorage().get<Language>('device.language') ?? pickLanguage(navigator.languages)
+  const t = strings[language]
+  document.documentElement.lang = language
+  const text = Object.assign(document.createElement('p'), { role: 'alert', textContent: t.notLoaded })
+  const reload = Object.assign(document.createElement('button'), {
+    className: 'button secondary',
+    textContent: t.reload,
+  })
+  reload.onclick = () => location.reload()
+  const screen = Object.assign(document.createElement('main'), { className: 'empty-state' })
+  screen.append(text, reload)
+  document.getElementById('root')?.append(screen)
 }
-
-// The app meets the same failure, and says so.
-prepareQuestion().catch(() => {})
 
 void import('./shell/show-app.tsx').then(
   async ({ showApp }) => {
-    appLoaded = true
     await styled
-    showApp({ grant, ahead }, await firstView?.())
+    showApp({ grant, ahead })
   },
   (error) => {
     console.error(error)

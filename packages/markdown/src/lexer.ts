@@ -1,4 +1,4 @@
-import { type Hooks, Lexer, type Token, Tokenizer, type TokenizerThis, type Tokens } from 'marked'
+import { Hooks, Lexer, type Token, Tokenizer, type TokenizerThis, type Tokens } from 'marked'
 import { fencedDocument, fold } from './block-syntax.ts'
 import { isLiteralBackslash, maskLiteralMarks, onlyLooksEmphasised } from './literal-marks.ts'
 import { blockMath, inlineMath, nextBlockMath } from './math-syntax.ts'
@@ -94,6 +94,12 @@ class AgentTokenizer extends Tokenizer {
   }
 }
 
+class AgentHooks extends Hooks {
+  override emStrongMask(source: string): string {
+    return maskLiteralMarks(source)
+  }
+}
+
 const windowsPath = /(?:\b[A-Za-z]:|\\\\[\w.-]+|%\w+%)\\[\w.$~\\-]*/
 /** `^\(a*\)$` and `s/\(a\)/\1/`, which hold what looks like emphasis, links and formulas. */
 const pattern = /\^[!-_a-~]{1,200}\$|s\/(?=\S{0,200}\\)[!-_a-~]{1,200}\//
@@ -125,8 +131,7 @@ export function lex(source: string): Token[] {
     gfm: true,
     breaks: true,
     tokenizer: new AgentTokenizer(),
-    // The lexer calls no other hook, and the class would bring the HTML renderer into the app.
-    hooks: { emStrongMask: maskLiteralMarks } as Hooks,
+    hooks: new AgentHooks(),
     extensions: {
       renderers: {},
       childTokens: {},

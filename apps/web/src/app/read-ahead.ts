@@ -11,7 +11,7 @@ export const readGrant = (): string | null => new URLSearchParams(location.hash.
 
 export const questionIdIn = (path: string): string | undefined => /^\/q\/([\w-]+)$/.exec(path)?.[1]
 
-/** Makes the requests that the page of a question makes first. They are the question, and then the user and their settings. */
+/** Starts the requests that a question's page needs first: the question, the user and their settings. */
 export function readAhead(grant: string | null): ReadAhead {
   const id = questionIdIn(location.pathname)
   if (!id) return new Map()
@@ -23,7 +23,10 @@ export function readAhead(grant: string | null): ReadAhead {
     await body.catch(() => {})
     return Object.assign(response, { json: () => body })
   }
-  const question = locate('GET /questions/:id', { params: { id }, query: grant ? { wait: 0 } : {} })
-  const places = grant ? [question] : [question, locate('GET /me'), locate('GET /settings')]
-  return new Map(places.map(({ path }) => [path, read(path)]))
+  const question = locate('GET /questions/:id', { params: { id } })
+  const requests = grant ? [question] : [question, locate('GET /me'), locate('GET /settings')]
+  const reads: ReadAhead = new Map(requests.map(({ path }) => [path, read(path)]))
+  // The app meets a failure when it takes the response, and reports it then.
+  void Promise.allSettled(reads.values())
+  return reads
 }

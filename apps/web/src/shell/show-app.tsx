@@ -2,21 +2,18 @@ import '../ui/index.css'
 import { render } from 'preact'
 import { AppContext, createApp, type Opening } from '../app/index.ts'
 import { readGrant } from '../app/read-ahead.ts'
-import type { Begun } from '../features/first-view/index.ts'
 import { keepCurrent } from './keep-current.ts'
 import { followKeyboard } from './keyboard-inset.ts'
 import { LinkRoot, Root } from './root.tsx'
 import { startLink, startSession } from './start.ts'
 
-export function showApp(opening: Opening, begun?: Begun): void {
+export function showApp(opening: Opening): void {
   const app = createApp(opening)
   // A page holds either a sign-in or one answer link, never both, so going from one to the other loads it afresh.
   app.router.place.subscribe(() => readGrant() !== opening.grant && location.reload())
   followKeyboard()
-  if (begun?.choices.length) app.drafts.dispatch(begun.id, { type: 'write', change: { choices: begun.choices } })
 
   const root = document.getElementById('root') ?? document.body
-  root.replaceChildren()
   render(
     <AppContext value={app}>
       {opening.grant === null ? (
@@ -27,5 +24,4 @@ export function showApp(opening: Opening, begun?: Begun): void {
     </AppContext>,
     root,
   )
-  if (begun?.scrollTop) requestAnimationFrame(() => root.querySelector('.question-body')?.scrollTo(0, begun.scrollTop))
 }

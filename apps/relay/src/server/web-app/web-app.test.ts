@@ -24,13 +24,6 @@ test('the page and the worker are checked on each use, and hashed files are kept
   expect((await fetch(url + script)).headers.get('cache-control')).toContain('immutable')
 })
 
-test("a signed-in browser is told to fetch a question beside the app's script", async () => {
-  const { url } = await startRelay()
-  const preloads = async (path, headers) => (await fetch(url + path, { headers })).headers.get('link')
-  expect(await preloads('/q/abc', { cookie: 'a=b' })).toMatch(/^<\/assets\/.+\.js>.+<\/api\/v1\/questions\/abc>/)
-  expect([await preloads('/q/abc', {}), await preloads('/q/a%3Eb', { cookie: 'a=b' })]).toEqual([null, null])
-})
-
 test.each([
   ['gzip, deflate, br', 'br'],
   ['gzip, deflate', 'gzip'],

@@ -1,10 +1,10 @@
 import type { Question } from '@beckon/contract'
+import { excerpt } from '@beckon/markdown/plain-text'
 import { Check, PenLine, ShieldQuestion } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks'
 import { useApp, useMe, useSteady, useStrings } from '../../app/index.ts'
 import { Badge, RelativeTime } from '../../ui/index.ts'
-import { useParser } from '../markdown/index.ts'
 import { useGist } from '../permission/index.ts'
 import { CountdownRing } from '../question/index.ts'
 import type { Stranded } from '../question-store/index.ts'
@@ -22,32 +22,25 @@ export function QuestionList({ inbox: { store, groups: latest } }: { inbox: Inbo
   const shown = store.shown.value
   const needsHost = needsHostAmong(groupOrder.flatMap((name) => groups[name].map(({ run }) => run)))
 
-  // A row's height depends on its excerpt, so no row is shown before that is known.
-  const loading = useParser() === 'loading'
-
-  useLayoutEffect(
-    () => list.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest' }),
-    [shown, loading],
-  )
+  useLayoutEffect(() => list.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest' }), [shown])
 
   return (
     <div class="question-list" ref={list}>
-      {!loading &&
-        groupOrder.map((name) => (
-          <Group key={name} title={name === 'waiting' ? undefined : t[name]}>
-            {groups[name].map((question) => (
-              <QuestionRow
-                key={question.id}
-                question={question}
-                current={question.id === shown}
-                withHost={needsHost(question.run)}
-                hasDraft={name !== 'queued' && question.id !== shown && drafts.has(question.id)}
-              />
-            ))}
-          </Group>
-        ))}
+      {groupOrder.map((name) => (
+        <Group key={name} title={name === 'waiting' ? undefined : t[name]}>
+          {groups[name].map((question) => (
+            <QuestionRow
+              key={question.id}
+              question={question}
+              current={question.id === shown}
+              withHost={needsHost(question.run)}
+              hasDraft={name !== 'queued' && question.id !== shown && drafts.has(question.id)}
+            />
+          ))}
+        </Group>
+      ))}
       <Group title={t.stranded}>
-        {(loading ? [] : stranded).map((entry) => (
+        {stranded.map((entry) => (
           <StrandedRow key={entry.id} entry={entry} current={entry.id === shown} />
         ))}
       </Group>
@@ -65,13 +58,8 @@ function Group({ title, children }: { title: string | undefined; children: Compo
   )
 }
 
-/** Offline, the parser may not be at hand. */
 function useExcerpt(message: string): string {
-  const parser = useParser()
-  return useMemo(
-    () => (typeof parser === 'string' ? message.slice(0, 240) : parser.excerpt(message)),
-    [message, parser],
-  )
+  return useMemo(() => excerpt(message), [message])
 }
 
 type QuestionRowProps = { question: Question; current: boolean; withHost: boolean; hasDraft: boolean }

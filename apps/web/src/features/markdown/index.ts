@@ -1,5 +1,4 @@
 export { Markdown, MarkdownBody, WithSource } from './markdown.tsx'
-export { useCanShow, useParser } from './on-demand.ts'
 export { useGradual } from './use-gradual.ts'
 export { useSeen } from './use-seen.ts'
 

@@ -1,5 +1,4 @@
 import './markdown.css'
-import { isProse } from '@beckon/markdown/light'
 import type { VNode } from 'preact'
 import { useMemo, useState } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
@@ -8,7 +7,7 @@ import { paginate } from './pages.ts'
 import { renderTrees } from './render.tsx'
 import { strings } from './strings.ts'
 import { useGradual } from './use-gradual.ts'
-import { type Page, type Pages, usePages } from './use-pages.ts'
+import { isProse, type Page, type Pages, usePages } from './use-pages.ts'
 
 type MarkdownProps = {
   text: string
@@ -28,10 +27,11 @@ export function WithSource({ text, children }: { text: string; children(showsSou
   const t = useStrings(strings)
   const [sourceOf, setSourceOf] = useState<string>()
   const showsSource = sourceOf === text
+  const prose = useMemo(() => isProse(text), [text])
   return (
     <div class="markdown-message">
       {children(showsSource)}
-      {!isProse(text) && (
+      {!prose && (
         <Button variant="ghost" onClick={() => setSourceOf(showsSource ? undefined : text)}>
           {showsSource ? t.hideSource : t.showSource}
         </Button>

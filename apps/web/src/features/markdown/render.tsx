@@ -1,10 +1,10 @@
 import { type Branch, directionOf, isBranch, type Tree, textOf } from '@beckon/markdown/tree'
 import { Image } from 'lucide'
-import { type ComponentChild, h, type VNode } from 'preact'
+import { type ComponentChild, h } from 'preact'
 import { Icon } from '../../ui/index.ts'
-import { useRichLeaf } from './on-demand.ts'
-import { pageWeight } from './pages.ts'
-import type { LeafProps } from './rich-leaf.tsx'
+import { CodeBlock } from './code-block.tsx'
+import { Diagram } from './diagram/diagram.tsx'
+import { FormulaView } from './formula.tsx'
 import { Scroller } from './scroller.tsx'
 import type { strings } from './strings.ts'
 
@@ -24,20 +24,10 @@ function render(tree: Tree, rendering: Rendering): ComponentChild {
   const { t, eager, hideNothing } = rendering
   if (tree.tag === 'task')
     return <input type="checkbox" disabled checked={tree.done} aria-label={tree.done ? t.done : t.notDone} />
-  return isBranch(tree) ? renderBranch(tree, rendering) : <Leaf tree={tree} eager={eager} wrap={hideNothing} />
-}
-
-/** Code or a formula is its bare text until its view has loaded, and all of that text if the view never does. */
-function Leaf(props: LeafProps): VNode {
-  const View = useRichLeaf()
-  if (typeof View === 'function') return <View {...props} />
-  const text = textOf(props.tree).slice(0, View === 'failed' ? undefined : pageWeight)
-  const Tag = props.tree.tag === 'pre' ? 'p' : 'span'
-  return (
-    <Tag class="plain source" aria-busy={View === 'loading'}>
-      {text}
-    </Tag>
-  )
+  if (isBranch(tree)) return renderBranch(tree, rendering)
+  if (tree.tag === 'math') return <FormulaView formula={tree} />
+  if (tree.language === 'mermaid') return <Diagram code={tree} eager={eager} />
+  return <CodeBlock code={tree} eager={eager} wrap={hideNothing} />
 }
 
 function renderBranch(branch: Branch, rendering: Rendering): ComponentChild {

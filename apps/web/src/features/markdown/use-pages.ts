@@ -1,7 +1,6 @@
-import { parseLight } from '@beckon/markdown/light'
-import type { Tree } from '@beckon/markdown/tree'
+import { parse, unformatted } from '@beckon/markdown/parse'
+import { isBranch, type Tree, textOf } from '@beckon/markdown/tree'
 import { useEffect, useMemo, useState } from 'preact/hooks'
-import { useParser } from './on-demand.ts'
 import { paginate } from './pages.ts'
 
 /** A page that came from the worker is still JSON. */
@@ -18,24 +17,29 @@ function isQuickToParse(source: string): boolean {
   return source.length <= 10_000 && source.split(/[*_[<>\\]|- /).length <= 600
 }
 
+/** Whether a message is short and looks the same formatted as it does in its source. */
+export function isProse(source: string): boolean {
+  if (!isQuickToParse(source)) return false
+  const trees = parse(source)
+  const isPlain = (tree: Tree): boolean =>
+    typeof tree === 'string' || (isBranch(tree) && ['p', 'br'].includes(tree.tag) && tree.children.every(isPlain))
+  return trees.every(isPlain) && trees.map(textOf).join('\n\n') === source.trim().replace(/\n{3,}/g, '\n\n')
+}
+
 /** Parses a short message at once. A long one goes to a worker, which can be stopped if the parser never returns. */
 export function usePages(source: string): Pages {
-  const light = useMemo((): Pages | undefined => {
-    const trees = parseLight(source)
-    return trees && { status: 'formatted', pages: paginate(trees) }
-  }, [source])
-  const parser = useParser(!light)
-  const immediate = useMemo((): Pages => {
-    if (light) return light
-    if (parser === 'failed') return { status: 'failed', pages: paginate([{ tag: 'plain', children: [source] }]) }
-    if (parser === 'loading' || !isQuickToParse(source)) return { status: 'formatting', pages: [] }
-    return { status: 'formatted', pages: paginate(parser.parse(source)) }
-  }, [source, light, parser])
+  const immediate = useMemo(
+    (): Pages =>
+      isQuickToParse(source)
+        ? { status: 'formatted', pages: paginate(parse(source)) }
+        : { status: 'formatting', pages: [] },
+    [source],
+  )
   const [later, setLater] = useState<Pages & { source: string }>()
   useEffect(() => {
-    if (immediate.status !== 'formatting' || typeof parser === 'string') return
-    return parseInWorker(source, paginate(parser.unformatted(source)), (pages) => setLater({ ...pages, source }))
-  }, [source, immediate, parser])
+    if (immediate.status !== 'formatting') return
+    return parseInWorker(source, paginate(unformatted(source)), (pages) => setLater({ ...pages, source }))
+  }, [source, immediate])
   return later?.source === source ? later : immediate
 }
 

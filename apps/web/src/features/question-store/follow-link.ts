@@ -8,8 +8,7 @@ const longestPauseMs = 15_000
 /** An answer link has no event stream, so its question is long-polled, and then polled until the agent has the answer. */
 export async function followLink({ cache, retry }: QuestionStore, id: string): Promise<void> {
   let pause = receiptPollMs
-  // Each read names a wait, so that no browser takes it for the one that it preloaded with a cookie.
-  await cache.load(id, 0)
+  await cache.load(id)
   for (;;) {
     const question = cache.questions.peek().get(id)
     const failure = cache.failures.peek().get(id)
@@ -23,6 +22,6 @@ export async function followLink({ cache, retry }: QuestionStore, id: string): P
     if (!failure && (!question?.answer || question.answer.receivedAt)) return
     await new Promise((resolve) => setTimeout(resolve, pause))
     pause = Math.min(pause * 1.3, longestPauseMs)
-    await cache.load(id, 0)
+    await cache.load(id)
   }
 }

@@ -23,7 +23,6 @@ type OpenQuestionProps = {
   onAnswered?(outcome: 'sent' | 'queued'): void
 }
 
-/** Before the app has loaded, `first-view` draws an ordinary question in the same boxes. Change the two together. */
 export function OpenQuestion({ store, question, form, onAnswered }: OpenQuestionProps): VNode {
   const t = useStrings(strings)
   const app = useApp()

@@ -3,7 +3,6 @@ import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
 import { Badge } from '../../ui/index.ts'
-import { toggled } from '../first-view/index.ts'
 import { strings } from './strings.ts'
 
 type OptionsProps = {
@@ -23,9 +22,11 @@ export function Options({ question, choices, hasKeys = true, onChange }: Options
   const keys = hasKeys ? 9 : 0
   if (options.length === 0) return null
 
+  /** A second tap on the chosen option clears it, which a radio button does not do by itself. */
   function toggle(index: number): void {
     if (multiple) setWidened(id)
-    onChange?.(toggled(choices, index, multiple))
+    if (choices.includes(index)) onChange?.(choices.filter((choice) => choice !== index))
+    else onChange?.(multiple ? [...choices, index].sort((a, b) => a - b) : [index])
   }
 
   return (

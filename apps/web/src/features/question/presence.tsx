@@ -3,9 +3,8 @@ import { computed } from '@preact/signals'
 import { CirclePause } from 'lucide'
 import type { VNode } from 'preact'
 import { useMemo } from 'preact/hooks'
-import { useApp, useStrings } from '../../app/index.ts'
+import { spanText, useApp, useStrings } from '../../app/index.ts'
 import { Icon } from '../../ui/index.ts'
-import { presenceText } from '../first-view/index.ts'
 import { strings } from './strings.ts'
 
 const steps = 40
@@ -38,10 +37,19 @@ export function Presence({ agent }: { agent: AgentPresence }): VNode | null {
   const { clock, language } = useApp()
   const { state, checkInAt } = agent
   if (state === 'unknown') return null
+
+  /** Only a countdown reads the clock, since a component that reads it is drawn again every second. */
+  function text(): string {
+    if (state === 'gone') return t.notWaiting
+    if (checkInAt === null) return state === 'waiting' ? t.waiting : t.checkingIn
+    const left = checkInAt - clock.second.value
+    return left > 0 ? t.checksIn(spanText(left, language.value)) : t.checkingIn
+  }
+
   return (
     <span class="presence" title={checkInAt === null ? undefined : t.checkInHelp}>
       <CountdownRing agent={agent} />
-      {presenceText(agent, () => clock.second.value, language.value)}
+      {text()}
     </span>
   )
 }

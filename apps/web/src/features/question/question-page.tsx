@@ -4,7 +4,6 @@ import type { VNode } from 'preact'
 import { useEffect, useRef } from 'preact/hooks'
 import { failedWith, isWorthKeeping, useApp, useErrorText, useStrings } from '../../app/index.ts'
 import { EmptyState, LinkButton, Spinner } from '../../ui/index.ts'
-import { useCanShow } from '../markdown/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
 import { ClosedQuestion } from './closed-question.tsx'
 import { QuestionHeader } from './header.tsx'
@@ -21,18 +20,14 @@ type QuestionPageProps = {
 
 export function QuestionPage({ store, id, onAnswered }: QuestionPageProps): VNode {
   const question = store.cache.questions.value.get(id)
-  // Nothing can be chosen or sent until the message is on screen.
-  const ready = useCanShow(question?.message ?? '')
-  useSeen(ready && question?.state === 'open' ? id : undefined)
+  useSeen(question?.state === 'open' ? id : undefined)
   const wasOpen = useRef(false)
   wasOpen.current ||= question?.state === 'open'
   if (!question) return <Unavailable store={store} id={id} />
   return (
     <article class="question" data-kind={question.kind}>
       <QuestionHeader question={question} />
-      {!ready ? (
-        <Spinner />
-      ) : question.state !== 'open' ? (
+      {question.state !== 'open' ? (
         <ClosedQuestion store={store} question={question} justClosed={wasOpen.current} />
       ) : question.fields?.length ? (
         <Form key={id} question={question}>
