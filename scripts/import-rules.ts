@@ -7,7 +7,7 @@ export type Sources = Record<string, string>
 type Place = { path: string; workspace: string; feature?: string }
 
 /** A workspace imports only those before it, and every app comes after every package. */
-const packageOrder = ['packages/contract', 'packages/markdown', 'packages/client', 'packages/tools']
+const packageOrder = ['packages/contract', 'packages/markdown', 'packages/mask', 'packages/client', 'packages/tools']
 const belowFeatures = /^apps\/(relay\/src\/(db|platform|config)|web\/src\/ui)\//
 
 function locate(path: string): Place {

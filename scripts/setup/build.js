@@ -9,7 +9,10 @@ const shared = ['package.json', 'package-lock.json', 'packages']
 const parts = {
   cli: { title: 'the agent command', inputs: [...shared, 'apps/cli', 'scripts/bundle.js'] },
   relay: { title: 'the relay', inputs: [...shared, 'apps/relay', 'scripts/bundle.js', 'drizzle'] },
-  web: { title: 'the app', inputs: ['package-lock.json', 'packages/contract', 'packages/markdown', 'apps/web'] },
+  web: {
+    title: 'the app',
+    inputs: ['package-lock.json', 'packages/contract', 'packages/markdown', 'packages/mask', 'apps/web'],
+  },
 }
 
 /**
