@@ -34,10 +34,10 @@ const writers: Record<keyof Tables, [owner: string, others?: Record<string, Writ
   attachmentUses: ['attachments', { history: ['delete'] }],
   covers: ['routing', { teams: ['delete'] }],
   escalations: ['routing', { teams: ['insert', 'update'] }],
-  channels: ['channels'],
+  channels: ['channels', { users: ['update'] }],
   telegramBots: ['telegram'],
   telegramPairings: ['telegram'],
-  deliveries: ['notifications', { teams: ['delete'] }],
+  deliveries: ['notifications', { teams: ['delete'], audit: ['insert'] }],
   notificationSettings: ['notifications'],
   keys: ['db'],
 }

@@ -3,6 +3,8 @@ import type { Tx } from '../db/index.ts'
 
 /** The wake-up topics that more than one feature uses. */
 export const topics = {
+  /** Woken when a delivery may have become due. */
+  outbox: 'outbox',
   events: (userOrTeamId: string): string => `events:${userOrTeamId}`,
   access: (userId: string): string => `access:${userId}`,
   remoteMode: (userId: string): string => `remote-mode:${userId}`,

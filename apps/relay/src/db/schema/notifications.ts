@@ -51,7 +51,7 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
       ownerId: text()
         .notNull()
         .references(() => names.id, cascade),
-      /** The sign-in of a subscription's browser: signing a lost phone out must stop its pushes. */
+      /** The sign-in of a subscription's browser: signing a lost phone out must stop its pushes. See `isSignedOut`. */
       sessionId: text().references(() => sessions.id, cascade),
       botId: text().references(() => telegramBots.id),
       /** A hash of the destination. */
@@ -85,11 +85,13 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
         .notNull()
         .references(() => channels.id, cascade),
       purpose: text()
-        .$type<'question' | 'reminder' | 'update' | 'stall' | 'summary' | 'retraction' | 'drop_notice'>()
+        .$type<'question' | 'reminder' | 'update' | 'stall' | 'summary' | 'retraction' | 'drop_notice' | 'account'>()
         .notNull(),
       questionId: text().references(() => questions.id, cascade),
       updateId: text().references(() => updates.id, cascade),
       runId: text(),
+      /** The audit entry that an `account` delivery tells of. */
+      auditId: text(),
       state: text().$type<Delivery['state']>().notNull(),
       /** `standby` is the relay's own: the delivery goes out only if another channel fails. */
       reason: text().$type<DeliveryReason | 'standby'>(),

@@ -11,7 +11,7 @@ export type Notice = {
   id: string
   /** Notices with one tag replace each other, where the service can. */
   tag: string
-  type: 'question' | 'reminder' | 'update' | 'stall' | 'summary' | 'test' | 'drop_notice'
+  type: 'question' | 'reminder' | 'update' | 'stall' | 'summary' | 'test' | 'drop_notice' | 'account'
   title: string
   body: string
   url: string

@@ -13,7 +13,16 @@ export { invalidChannel, refusedFor } from './refusals.ts'
 export type { Sender, Sent } from './sender.ts'
 export { addChannel, listChannels, recordOutcome, requireChannel, viewChannel } from './service.ts'
 export { shorten } from './shorten.ts'
-export { type ChannelRow, channelsOf, channelsOfBot, countFailingChannels, findChannel, lockChannels } from './store.ts'
+export {
+  type ChannelRow,
+  channelsOf,
+  channelsOfBot,
+  countFailingChannels,
+  deleteSignedOut,
+  findChannel,
+  isSignedOut,
+  lockChannels,
+} from './store.ts'
 
 export async function mountChannels(platform: Platform): Promise<Sender> {
   const vapid = await loadVapid(platform.db)

@@ -1,5 +1,5 @@
-import { and, count, eq, ne, sql } from 'drizzle-orm'
-import { type NewRow, placeholders, type Row, statement, type Tx } from '../../db/index.ts'
+import { and, count, eq, ne, not, notExists, type SQL, sql } from 'drizzle-orm'
+import { type NewRow, placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 
 export type ChannelRow = Row<'channels'>
 
@@ -16,8 +16,22 @@ export async function findChannel(tx: Tx, id: string): Promise<ChannelRow | unde
   return (await tx.run(byId, { id }))[0]
 }
 
+/** The subscription of a browser that was signed out, kept only until it has been told why. It is sent nothing else. */
+export const isSignedOut = ({ dropped, sessionId }: ChannelRow): boolean => dropped && sessionId === null
+
+const signedOut = ({ dropped, sessionId }: Tables['channels']): SQL => sql`(${dropped} and ${sessionId} is null)`
+
+export async function deleteSignedOut({ orm, tables: { channels, deliveries } }: Tx, id: string): Promise<void> {
+  const untold = orm
+    .select({ id: deliveries.id })
+    .from(deliveries)
+    .where(and(eq(deliveries.channelId, id), eq(deliveries.purpose, 'account'), eq(deliveries.state, 'queued')))
+  await orm.delete(channels).where(and(eq(channels.id, id), signedOut(channels), notExists(untold)))
+}
+
 export async function channelsOf({ orm, tables: { channels } }: Tx, ownerId: string): Promise<ChannelRow[]> {
-  return orm.select().from(channels).where(eq(channels.ownerId, ownerId)).orderBy(channels.createdAt, channels.id)
+  const where = and(eq(channels.ownerId, ownerId), not(signedOut(channels)))
+  return orm.select().from(channels).where(where).orderBy(channels.createdAt, channels.id)
 }
 
 export async function channelsOfBot({ orm, tables: { channels } }: Tx, botId: string): Promise<ChannelRow[]> {

@@ -34,6 +34,7 @@ export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, ico
       icon && !draft.hideContent ? origin + icons.pathOf(icon) : undefined
 
     if (subject.type === 'summary') return { ...notice, url: `${origin}/` }
+    if (subject.type === 'account') return { ...notice, url: `${origin}/settings/account` }
     if ('update' in subject) {
       const { run, update } = subject
       return { ...notice, tag: update.id, url: `${origin}/agents/${run.id}`, icon: iconUrl(run.context.icon) }

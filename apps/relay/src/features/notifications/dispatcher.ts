@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events'
+import { topics } from '../../platform/announce.ts'
 import type { Platform } from '../../platform/platform.ts'
 import type { Sender, Sent } from '../channels/index.ts'
 import type { Compose } from './compose.ts'
 import { type Attempt, lease } from './lease.ts'
 import { type Due, dueBatch, findDue } from './outbox-store.ts'
-import { outboxTopic } from './queue-store.ts'
 import { release, settle } from './settle.ts'
 
 /** New deliveries wake the dispatcher. The timer is for retries, reminders and wake-ups that were lost. */
@@ -74,7 +74,7 @@ export function startDispatcher({ db, clock, log, lifecycle }: Platform, sender:
     if (due.length === dueBatch) dispatchSoon()
   })
 
-  const unsubscribe = db.wakeups.subscribe(outboxTopic, dispatchSoon)
+  const unsubscribe = db.wakeups.subscribe(topics.outbox, dispatchSoon)
   lifecycle.onStop(() => {
     unsubscribe()
     stopping.abort()

@@ -1,6 +1,15 @@
 import type { Tx } from '../../db/index.ts'
+import { topics } from '../../platform/announce.ts'
 import { outboundDeadlineMs } from '../../platform/outbound.ts'
-import { type ChannelRow, type Destination, destinationOf, findChannel, lockChannels } from '../channels/index.ts'
+import {
+  type ChannelRow,
+  type Destination,
+  deleteSignedOut,
+  destinationOf,
+  findChannel,
+  isSignedOut,
+  lockChannels,
+} from '../channels/index.ts'
 import { agentPresence, countWaiting } from '../questions/index.ts'
 import { liveRunIds } from '../runs/index.ts'
 import { readSettings } from '../settings/index.ts'
@@ -27,7 +36,7 @@ import {
   standsBy,
 } from './policy.ts'
 import { announceDeliveries } from './queue.ts'
-import { type DeliveryRow, defaultLifeMs, outboxTopic, queueDelivery } from './queue-store.ts'
+import { type DeliveryRow, defaultLifeMs, queueDelivery } from './queue-store.ts'
 import { findPerson, type Person } from './settings-store.ts'
 import { closedSubject, loadSubject, type Subject } from './subject.ts'
 import type { QuestionStart } from './subject-store.ts'
@@ -56,6 +65,10 @@ export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | un
   const delivery = await leaseDelivery(tx, { id: due.id, now, until: now + leaseMs })
   const channel = delivery && (await findChannel(tx, delivery.channelId))
   if (!delivery || !channel) return undefined
+  if (delivery.purpose === 'account') {
+    // Its day of retries begins now, since a command may have queued it while the relay was down.
+    if (delivery.attempts === 1) delivery.deadline = now + defaultLifeMs
+  } else if (isSignedOut(channel)) return putOff(tx, delivery, { action: 'skip', reason: 'no_access' }, now)
   const destination = destinationOf(channel.config)
   const attempt = { delivery, channel, destination, leasedAt: now }
   if (delivery.purpose === 'retraction') return { ...attempt, closed: await closedDraft(tx, attempt) }
@@ -103,7 +116,8 @@ export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | un
     buzzedAt: canBurst && !silent ? now : null,
   })
   const { language } = await readSettings(tx, person?.id ?? question?.ownerId ?? channel.ownerId)
-  const badge = channel.config.kind === 'webpush' ? await countWaiting(tx, channel.ownerId, maxBadge) : undefined
+  const hasBadge = channel.config.kind === 'webpush' && !isSignedOut(channel)
+  const badge = hasBadge ? await countWaiting(tx, channel.ownerId, maxBadge) : undefined
   const draft: Draft = {
     id: delivery.id,
     tag,
@@ -180,7 +194,7 @@ async function reminderFacts(
 async function releaseLoneDelivery(tx: Tx, subject: Subject, now: number): Promise<boolean> {
   if (subject.type !== 'summary' || subject.held.length > 1) return false
   await changeHeld(tx, subject.held, { dueAt: now })
-  tx.wake(outboxTopic)
+  tx.wake(topics.outbox)
   return true
 }
 
@@ -193,6 +207,7 @@ async function putOff(
   const unsent = { ...delivery, reason: decision.reason, attempts: delivery.attempts - 1, dueAt: null }
   if (decision.action === 'skip') {
     await saveDelivery(tx, { ...unsent, state: 'skipped', settledAt: now })
+    if (delivery.purpose === 'account') await deleteSignedOut(tx, delivery.channelId)
   } else if (decision.action === 'wait') {
     const { until, releasedAt = delivery.releasedAt } = decision
     const deadline = delivery.questionId ? delivery.deadline : until + defaultLifeMs

@@ -46,12 +46,20 @@ export function decide(situation: Situation): Decision {
   const { now, delivery, person, channel, elsewhere, buzzedAt } = situation
   if (person?.disabled) return { action: 'skip', reason: 'no_access' }
   if (elsewhere === 'accepted') return { action: 'skip', reason: 'standby' }
+  if (person && delivery.purpose === 'account') return forAccount(situation, person)
   const personal = person && (delivery.purpose === 'reminder' ? forReminder : forNews)(situation, person)
   if (personal) return personal
   if (elsewhere === 'under_way') return { action: 'wait', reason: 'standby', until: now + standbyMs }
   if (buzzedAt === undefined) return { action: 'send', silent: false }
   if (channel.canBeSilent) return { action: 'send', silent: true }
   return { action: 'summarize', reason: 'burst', until: buzzedAt + burstMs }
+}
+
+/** Whoever got into the account could pause its notifications, so a pause only takes the sound away. */
+function forAccount({ now, channel }: Situation, { settings }: Person): Decision {
+  const quietEnd = quietUntil(settings.quietHours, now)
+  if (quietEnd && !channel.canBeSilent) return { action: 'wait', reason: 'quiet_hours', until: quietEnd }
+  return { action: 'send', silent: channel.canBeSilent && (quietEnd !== undefined || settings.paused) }
 }
 
 function forNews({ now, delivery, channel }: Situation, { settings, atDesktopUntil }: Person): Decision | undefined {

@@ -1,14 +1,12 @@
 import type { NotificationSettings } from '@beckon/contract'
 import { and, eq, inArray, isNotNull, isNull, or, type SQL, sql } from 'drizzle-orm'
 import { placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
+import { topics } from '../../platform/announce.ts'
 import { newId } from '../../platform/ids.ts'
 import { settingsOf } from './settings-store.ts'
 
 export type DeliveryRow = Row<'deliveries'>
 export type NewDelivery = Pick<DeliveryRow, 'channelId' | 'purpose'> & Partial<DeliveryRow>
-
-/** Woken when a delivery may have become due. */
-export const outboxTopic = 'outbox'
 
 const slot = sql.placeholder
 export const defaultLifeMs = 24 * 3_600_000
@@ -46,6 +44,7 @@ export async function queueDelivery(tx: Tx, delivery: NewDelivery, now: number):
     questionId: null,
     updateId: null,
     runId: null,
+    auditId: null,
     state: 'queued',
     reason: null,
     failure: null,
@@ -62,7 +61,7 @@ export async function queueDelivery(tx: Tx, delivery: NewDelivery, now: number):
     ...delivery,
   }
   await tx.run(insert, row)
-  if (row.dueAt === now) tx.wake(outboxTopic)
+  if (row.dueAt === now) tx.wake(topics.outbox)
 }
 
 function ownedBy({ channels, deliveries }: Tables, ownerId: unknown): SQL {
@@ -143,7 +142,7 @@ async function makeDue(tx: Tx, ownerId: string, which: SQL | undefined): Promise
     .set({ dueAt: sql`${deliveries.createdAt}` })
     .where(and(isQueued(deliveries), isNotNull(deliveries.dueAt), which, ownedBy(tx.tables, ownerId)))
     .returning({ id: deliveries.id })
-  if (woken.length > 0) tx.wake(outboxTopic)
+  if (woken.length > 0) tx.wake(topics.outbox)
 }
 
 /** Has all that waits on a user's settings decided again. None of it is under way, or backing off after a failure. */

@@ -1,5 +1,12 @@
 import type { Tx } from '../../db/index.ts'
-import { type ChannelRow, lockChannels, type Rejection, recordOutcome, type Sent } from '../channels/index.ts'
+import {
+  type ChannelRow,
+  deleteSignedOut,
+  lockChannels,
+  type Rejection,
+  recordOutcome,
+  type Sent,
+} from '../channels/index.ts'
 import { type Attempt, queueSummary } from './lease.ts'
 import { changeHeld, failQueued, lockLeased, saveDelivery } from './outbox-store.ts'
 import { burstMs } from './policy.ts'
@@ -28,6 +35,7 @@ export async function settle(
   const posted = message && { tag: message.id, grantedAt: message.takesAnswer ? leasedAt : null }
   const next = { ...afterAttempt(current, outcome), ...posted }
   await saveDelivery(tx, next)
+  if (delivery.purpose === 'account') await deleteSignedOut(tx, channel.id)
 
   if (draft?.subject.type === 'summary' && next.state !== 'queued') {
     await changeHeld(tx, draft.subject.held, { state: next.state, failure: next.failure, settledAt: outcome.now })

@@ -1,11 +1,66 @@
+import type { AccountEvent, ToldAction } from '../audit/index.ts'
 import type { Language } from '../channels/index.ts'
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`
+
+type AccountStrings = Record<ToldAction, (event: AccountEvent & { detail: string }) => { title: string; body: string }>
+
+/** A sign-in's detail is the browser and then, in brackets and in English, how it signed in. */
+const browserIn = (detail: string): string => /^(.*) \(/.exec(detail)?.[1] ?? ''
+
+const accountEn: AccountStrings = {
+  'session.created': ({ detail, address }) => ({
+    title: 'New sign-in to Beckon',
+    body: `${browserIn(detail) || 'A program'} signed in as you${address ? `, from ${address}` : ''}. If that was not you, sign it out and change your password.`,
+  }),
+  'session.offered': () => ({
+    title: 'A sign-in link was made',
+    body: "A command on the relay's computer made a link that signs a browser in as you. If that was not you, change your password.",
+  }),
+  'password.reset': ({ actor }) => ({
+    title: 'Your Beckon password was reset',
+    body: `${actor ?? "A command on the relay's computer"} reset it, and every browser was signed out. Whoever did this can enter your account.`,
+  }),
+  'user.created': ({ user, detail }) => ({
+    title: 'A user was added to Beckon',
+    body: `A command on the relay's computer added ${user}${detail && ' as an admin'}. If that was not you, disable them.`,
+  }),
+  'token.remote_off': ({ detail }) => ({
+    title: 'Remote mode was turned off',
+    body: `The token "${detail}" turned it off, so you will not be told when an agent stops or waits at its terminal.`,
+  }),
+}
+
+const accountZh: AccountStrings = {
+  'session.created': ({ detail, address }) => ({
+    title: 'Beckon 有新的登录',
+    body: `${browserIn(detail) || '某个程序'}${address ? `（${address}）` : ''}登录了你的账户。如果不是你本人，请将其退出登录并修改密码。`,
+  }),
+  'session.offered': () => ({
+    title: '已生成登录链接',
+    body: '中继所在电脑上的一条命令生成了可登录你账户的链接。如果不是你本人，请修改密码。',
+  }),
+  'password.reset': ({ actor }) => ({
+    title: '你的 Beckon 密码已被重置',
+    body: `${actor ? `${actor} ` : '中继所在电脑上的一条命令'}重置了密码，所有浏览器均已退出登录。操作者可以进入你的账户。`,
+  }),
+  'user.created': ({ user, detail }) => ({
+    title: 'Beckon 新增了用户',
+    body: `中继所在电脑上的一条命令添加了${detail ? '管理员' : '用户'} ${user}。如果不是你本人，请停用该用户。`,
+  }),
+  'token.remote_off': ({ detail }) => ({
+    title: '远程模式已关闭',
+    body: `令牌“${detail}”关闭了远程模式。智能体停下或在终端等待时，你将不会收到通知。`,
+  }),
+}
 
 const en = {
   hiddenQuestion: 'An agent has a question for you.',
   hiddenUpdate: 'An agent sent you an update.',
   hiddenStall: 'An agent has stopped, and waits for you.',
+  hiddenAccount: 'Something changed in your account. Open Beckon to check it.',
+  account: accountEn,
+  hoursAgo: (hours: number): string => `This was ${counted(hours, 'hour')} ago.`,
   stall: {
     turn_ended: 'Finished its turn',
     error: 'Stopped by an error',
@@ -44,6 +99,9 @@ export const strings: Record<Language, typeof en> = {
     hiddenQuestion: '智能体有一个问题要问你。',
     hiddenUpdate: '智能体发来一条动态。',
     hiddenStall: '有智能体已停下，正在等你。',
+    hiddenAccount: '你的账户有变动，请打开 Beckon 查看。',
+    account: accountZh,
+    hoursAgo: (hours) => `此事发生在 ${hours} 小时前。`,
     stall: { turn_ended: '本轮已结束', error: '因出错而停止', terminal: '正在终端等待', lost: '中途退出' },
     lost: (step) => `客户端已关闭或连接中断。${step && `\n最后一步：${step}`}`,
     permission: '权限请求',

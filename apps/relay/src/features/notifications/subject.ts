@@ -1,5 +1,6 @@
 import type { DeliveryReason } from '@beckon/contract'
 import type { Row, Tx } from '../../db/index.ts'
+import { type AccountEvent, findAccountEvent } from '../audit/index.ts'
 import { channelsOf } from '../channels/index.ts'
 import { addresseesOf, findRecipients, needsAnswerFrom } from '../questions/index.ts'
 import { audienceOf, teamIdsOf } from '../visibility/index.ts'
@@ -21,6 +22,7 @@ export type Subject =
   | ({ type: 'update' | 'stall' } & RunUpdate)
   | { type: 'summary'; held: Held[] }
   | { type: 'drop_notice'; labels: string[] }
+  | { type: 'account'; event: AccountEvent; ageMs: number }
   | { type: 'test' }
 
 export type ChannelOwner = { id: string; isUser: boolean }
@@ -28,7 +30,7 @@ export type ChannelOwner = { id: string; isUser: boolean }
 /** Reads what a delivery is about as it stands now, or gives the reason why it is no longer to be sent. */
 export async function loadSubject(
   tx: Tx,
-  { purpose, questionId, updateId, channelId }: DeliveryRow,
+  { purpose, questionId, updateId, auditId, channelId }: DeliveryRow,
   owner: ChannelOwner,
   now: number,
 ): Promise<Subject | DeliveryReason> {
@@ -40,6 +42,10 @@ export async function loadSubject(
     return reached ? { type: purpose === 'reminder' ? purpose : 'question', question, ...reached } : 'no_access'
   }
   if (updateId) return (await updateSubject(tx, updateId, owner.id)) ?? 'not_needed'
+  if (auditId) {
+    const event = await findAccountEvent(tx, auditId)
+    return event ? { type: 'account', event, ageMs: now - event.at } : 'not_needed'
+  }
   if (purpose === 'drop_notice') {
     const labels = (await channelsOf(tx, owner.id)).filter(({ dropped }) => dropped).map(({ label }) => label)
     return labels.length > 0 ? { type: purpose, labels } : 'not_needed'

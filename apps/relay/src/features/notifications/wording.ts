@@ -76,6 +76,13 @@ function word(subject: Subject, reader: Reader, read: Read): Wording {
     }
     case 'drop_notice':
       return { title: t.droppedTitle, body: t.dropped(subject.labels.join(', ')) }
+    case 'account': {
+      if (hideContent) return { title: appName, body: t.hiddenAccount }
+      const { event, ageMs } = subject
+      const { title, body } = t.account[event.action]({ ...event, detail: oneLine(event.detail ?? '') })
+      const hours = Math.floor(ageMs / 3_600_000)
+      return { title, body: hours > 0 ? `${body}\n${t.hoursAgo(hours)}` : body }
+    }
     case 'test':
       return { title: t.testTitle, body: t.test }
   }

@@ -2,6 +2,7 @@ import type { AgentSettings, Settings } from '@beckon/contract'
 import type { Tx } from '../../db/index.ts'
 import type { TokenCaller } from '../../platform/caller.ts'
 import type { Platform } from '../../platform/platform.ts'
+import { actOf, recordAudit } from '../audit/index.ts'
 import { readSettings, writeSettings } from './store.ts'
 
 /** Runs inside the write that made the change. */
@@ -9,21 +10,28 @@ type SettingsObserver = (tx: Tx, userId: string, changes: Partial<Settings>) => 
 
 export type SettingsChanges = { observe(observer: SettingsObserver): void }
 
-export function mountSettings({ router, db }: Platform): SettingsChanges {
+export function mountSettings(platform: Platform): SettingsChanges {
+  const { router, db } = platform
   const observers: SettingsObserver[] = []
   const read = (userId: string) => db.read((tx) => readSettings(tx, userId))
-  const change = (userId: string, changes: Partial<Settings>) =>
-    db.write(async (tx) => {
-      await writeSettings(tx, userId, changes)
-      for (const observer of observers) await observer(tx, userId, changes)
-      return readSettings(tx, userId)
-    })
+
+  async function change(tx: Tx, userId: string, changes: Partial<Settings>): Promise<Settings> {
+    await writeSettings(tx, userId, changes)
+    for (const observer of observers) await observer(tx, userId, changes)
+    return readSettings(tx, userId)
+  }
 
   router.handle('GET /settings', ({ caller }) => read(caller.userId))
-  router.handle('PATCH /settings', ({ caller, body }) => change(caller.userId, body))
+  router.handle('PATCH /settings', ({ caller, body }) => db.write((tx) => change(tx, caller.userId, body)))
   router.handle('GET /agent', async ({ caller }) => forAgent(caller, await read(caller.userId)))
-  router.handle('PUT /agent/remote-mode', async ({ caller, body }) =>
-    forAgent(caller, await change(caller.userId, { remoteMode: body.on })),
+  router.handle('PUT /agent/remote-mode', ({ caller, body, context }) =>
+    db.write(async (tx) => {
+      if (!body.on && (await readSettings(tx, caller.userId)).remoteMode) {
+        const act = actOf(context, platform, caller)
+        await recordAudit(tx, { ...act, action: 'token.remote_off', user: caller.name, detail: caller.tokenLabel })
+      }
+      return forAgent(caller, await change(tx, caller.userId, { remoteMode: body.on }))
+    }),
   )
   return { observe: (observer) => void observers.push(observer) }
 }

@@ -3,6 +3,7 @@ import { announce } from '../../platform/announce.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { clientAddress } from '../../platform/request-origin.ts'
+import { commandLine, recordAudit } from '../audit/index.ts'
 import {
   deleteCodes,
   findCode,
@@ -30,6 +31,9 @@ export async function issuePairing(
   const { shortCode, shortHash } = newShortCode()
   const { code } = await db.write(async (tx) => {
     await deleteCodes(tx, { kind: 'pairing', userId })
+    if (!sessionId) {
+      await recordAudit(tx, { ...commandLine, action: 'session.offered', user: (await getUser(tx, userId)).name, now })
+    }
     return insertCode(tx, { kind: 'pairing', userId, sessionId, shortHash, expiresAt, now })
   })
   return { path: `/pair#${code}`, shortCode, expiresAt }

@@ -4,12 +4,27 @@ import pLimit from 'p-limit'
 import { loadKey, type Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
-import { newSecret } from '../../platform/ids.ts'
+import { hashSecret, newSecret } from '../../platform/ids.ts'
 import type { AppDeps } from '../../platform/platform.ts'
 import { clientAddress } from '../../platform/request-origin.ts'
 import { type Act, actOf, recordAudit } from '../audit/index.ts'
-import { findUser, findUserByName, insertSession, nameKey, readMe, updateActiveUser } from '../users/index.ts'
-import { browserLabel, knownBrowser, markBrowserKnown, refuseCrossOrigin, setSessionCookie } from './browser.ts'
+import {
+  findUser,
+  findUserByName,
+  insertSession,
+  nameKey,
+  readMe,
+  sessionByHash,
+  updateActiveUser,
+} from '../users/index.ts'
+import {
+  browserLabel,
+  knownBrowser,
+  markBrowserKnown,
+  readSessionCookie,
+  refuseCrossOrigin,
+  setSessionCookie,
+} from './browser.ts'
 import { hashPassword, verifyPassword } from './passwords.ts'
 import { createThrottle, type Throttle } from './throttle.ts'
 
@@ -108,7 +123,9 @@ export async function createSignIn(deps: AppDeps): Promise<SignIn> {
         const secret = await insertSession(tx, { userId: proof.id, label, address: act.address, now: act.now })
         const me = await readMe(tx, proof.id, act.now)
         const detail = label ? `${label} (${how})` : how
-        await recordAudit(tx, { ...act, action: 'session.created', actor: me.name, user: me.name, detail })
+        const [earlier] = await tx.run(sessionByHash, { hash: hashSecret(readSessionCookie(context) ?? '') })
+        const signedIn = { actor: me.name, user: me.name, detail, fromSessionId: earlier?.sessionId }
+        await recordAudit(tx, { ...act, ...signedIn, action: 'session.created' })
         return { userId: proof.id, secret, me }
       })
       setSessionCookie(context, config, secret)

@@ -38,7 +38,7 @@ function recentResets(resets: Me['resets'] | null, now: number): Me['resets'] {
 export async function createUser(
   tx: Tx,
   user: { name: string; passwordHash: string | null; admin: boolean },
-  act: Act,
+  act: Act & { tell?: string },
 ): Promise<string> {
   const id = await insertUser(tx, { ...user, now: act.now })
   await recordAudit(tx, { ...act, action: 'user.created', user: user.name, detail: user.admin ? 'admin' : null })
@@ -85,8 +85,8 @@ export async function resetPassword(tx: Tx, user: UserRow, passwordHash: string 
   const removed = await deletePasskeys(tx, { userId: user.id })
   const resets = [{ at: act.now, by: act.actor }, ...others]
   await updateUser(tx, user.id, { passwordHash, identity: null, passkeyToSignIn: null, passkeyToApprove: null, resets })
-  await signOutEverywhere(tx, user.id, { now: act.now })
   await recordAudit(tx, { ...act, action: 'password.reset', user: user.name })
+  await signOutEverywhere(tx, user.id, { now: act.now })
   for (const { name } of removed)
     await recordAudit(tx, { ...act, action: 'passkey.removed', user: user.name, detail: name })
 }

@@ -1,4 +1,4 @@
-import { and, desc, eq, gt, lt, ne, sql } from 'drizzle-orm'
+import { and, desc, eq, gt, inArray, lt, ne, sql } from 'drizzle-orm'
 import { type Row, statement, type Tx } from '../../db/index.ts'
 import { hashSecret, newId, newSecret } from '../../platform/ids.ts'
 import { lifetimes } from './lifetimes.ts'
@@ -52,15 +52,23 @@ export async function listSessions(
 
 /** Deletes the user's sessions: `only` one, all `except` one, or all. */
 export async function deleteSessions(
-  { orm, tables: { sessions } }: Tx,
+  { orm, tables: { sessions, channels, deliveries } }: Tx,
   { userId, only, except }: { userId: string; only?: string; except?: string | undefined },
 ): Promise<Row<'sessions'>[]> {
   const which = and(
+    eq(sessions.userId, userId),
     only === undefined ? undefined : eq(sessions.id, only),
     except ? ne(sessions.id, except) : undefined,
   )
-  return orm
-    .delete(sessions)
-    .where(and(eq(sessions.userId, userId), which))
-    .returning()
+  const ending = orm.select({ id: sessions.id }).from(sessions).where(which)
+  const untold = orm
+    .select({ id: deliveries.channelId })
+    .from(deliveries)
+    .where(and(eq(deliveries.purpose, 'account'), sql`${deliveries.state} = 'queued'`))
+  // A subscription goes with its sign-in, but one that has yet to be told of a reset or the like stays for that alone.
+  await orm
+    .update(channels)
+    .set({ sessionId: null, dropped: true })
+    .where(and(inArray(channels.sessionId, ending), inArray(channels.id, untold)))
+  return orm.delete(sessions).where(which).returning()
 }

@@ -1,0 +1,1 @@
+ALTER TABLE `deliveries` ADD `audit_id` text;
