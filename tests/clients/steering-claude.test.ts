@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, expect, test } from 'vitest'
 import { launchRelay } from '../support/relay-process.ts'
@@ -139,23 +139,6 @@ test("a background subagent's prompt outlasts the main agent's turn, and the run
   await claude.phone.shows({ state: 'idle', task: 'Do the task.' })
   expect(claude.has('painted')).toBe(true)
   expect(await claude.phone.stalls()).toEqual([['turn_ended', 'Done.']])
-})
-
-test('the hooks of the first release still pass on a prompt, in a run that offers no controls', async () => {
-  function afterSetup(home) {
-    const file = join(home, '.claude/settings.json')
-    const settings = JSON.parse(readFileSync(file, 'utf8'))
-    const names = ['PermissionRequest', 'PreToolUse', 'Stop', 'UserPromptSubmit']
-    const hooks = Object.fromEntries(names.map((name) => [name, settings.hooks[name].slice(0, 1)]))
-    writeFileSync(file, JSON.stringify({ ...settings, hooks }))
-  }
-  const how = (name, scene) => startClient(name, { ...scene, afterSetup })
-  const claude = await start(how, () => [bash('touch asked')], { flags: ['--permission-mode', 'default'] })
-  const question = await claude.nextQuestion()
-  await claude.phone.shows({ state: 'asking', task: 'Do the task.', controls: [] })
-  await claude.user.post(`/questions/${question.id}/answer`, { choices: [0] })
-  await claude.finished
-  expect(claude.has('asked')).toBe(true)
 })
 
 test('a client that is killed in mid-turn notifies', async () => {

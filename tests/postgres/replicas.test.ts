@@ -113,10 +113,11 @@ test("revoking on one replica ends the other's polls and streams", async () => {
   await expect.poll(() => stream.ended).toBe(true)
 })
 
-test('a heartbeat that breaks on one replica shows on the other', async () => {
+test('a watch that breaks on one replica shows on the other', async () => {
   const [here, there] = await addUser('beater')
   const [run, abort] = [newRun(), new AbortController()]
-  here.agent.post(`/runs/${run.id}/heartbeat?wait=50`, { run }, { signal: abort.signal }).catch(() => {})
+  const watching = { run, watcher: { id: 'shim', sequence: 1 }, known: { remoteMode: false } }
+  here.agent.post(`/runs/${run.id}/watch?wait=50`, watching, { signal: abort.signal }).catch(() => {})
   await expect.poll(async () => (await there.get(`/runs/${run.id}`)).body.live).toBe(true)
   const question = await ask(there.agent, { run, call: newCall() })
   abort.abort()

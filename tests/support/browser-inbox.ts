@@ -15,6 +15,7 @@ export const newRun = (context = {}) => ({
 
 /** One relay and one user for a test file. Each test starts with an empty inbox and no live run. */
 export function useInbox({ relayOptions = () => ({}) } = {}) {
+  const asked = []
   const inbox = {
     relay: undefined,
     user: undefined,
@@ -23,9 +24,10 @@ export function useInbox({ relayOptions = () => ({}) } = {}) {
     async ask(fields = {}) {
       const call = { id: randomUUID(), waitSeconds: 600 }
       const options = [{ label: 'Yes' }, { label: 'No' }]
-      const body = { message: 'Ship it?', options, run: newRun(), call, conversation: 'test', ...fields }
+      const body = { message: 'Ship it?', options, run: newRun(), call, ...fields }
       const reply = await inbox.user.agent.post('/questions', body)
       expect(reply.status, JSON.stringify(reply.body)).toBe(201)
+      asked.push(reply.body.id)
       return { ...reply.body, callId: body.call?.id }
     },
     /** Asks a question, with `images` as bytes, and opens it. */
@@ -54,7 +56,7 @@ export function useInbox({ relayOptions = () => ({}) } = {}) {
   })
   afterEach(async () => {
     const { user } = inbox
-    await user.agent.post('/questions/withdraw', { conversation: 'test' })
+    await Promise.all(asked.splice(0).map((id) => user.agent.post(`/questions/${id}/withdraw`)))
     for (const run of (await user.get('/runs')).body.items) if (run.live) await user.agent.post(`/runs/${run.id}/end`)
   })
   afterAll(() => inbox.relay?.remove())

@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
+import { protocol } from '@beckon/contract'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { createClient, systemClock, waitUntilClosed } from './index.ts'
 
@@ -45,19 +46,19 @@ async function scripted(...replies) {
   return { client: createClient({ url, token: 'secret', clock }), requests, pauses, deadlines }
 }
 
-const ask = (client, options?) =>
-  client.call('POST /questions', { body: { message: 'Ship it?' }, idempotencyKey: 'key' }, options)
+const post = (client, options?) =>
+  client.call('POST /questions/:id/answer', { params: { id: 'q' }, body: {}, idempotencyKey: 'key' }, options)
 
 test('a cut connection and a proxy’s pages are outages, and each retry repeats the token and the key', async () => {
   const { client, requests } = await scripted(cut, page(502), page(404), page(200), json(201, { id: 'q' }))
-  expect(await ask(client, { retrySeconds: 60 })).toEqual({ id: 'q' })
+  expect(await post(client, { retrySeconds: 60 })).toEqual({ id: 'q' })
   const sent = requests.map(({ headers }) => [headers.authorization, headers['idempotency-key']])
   expect(sent).toEqual(Array(5).fill(['Bearer secret', 'key']))
 })
 
 test('the pause between retries grows to five seconds, and the last failure is reported when time is up', async () => {
   const { client, pauses } = await scripted(page(502))
-  await expect(ask(client, { retrySeconds: 30 })).rejects.toMatchObject({
+  await expect(post(client, { retrySeconds: 30 })).rejects.toMatchObject({
     code: 'unreachable',
     message: expect.stringMatching(/is down.*502/),
   })
@@ -72,7 +73,7 @@ test.each([
 ])('Retry-After is obeyed when given as %s', async (_, value) => {
   const headers = { 'retry-after': value, date: 'Thu, 01 Jan 2026 00:00:00 GMT' }
   const { client, pauses } = await scripted(refusal(429, 'rate_limited', headers), json(201, {}))
-  await ask(client, { retrySeconds: 60 })
+  await post(client, { retrySeconds: 60 })
   expect(pauses).toEqual([9_000])
 })
 
@@ -82,20 +83,20 @@ test.each([
   ['a proxy’s body limit', page(413), /Raise its body limit/],
 ])('%s is not tried again', async (_, reply, message) => {
   const { client, requests } = await scripted(reply)
-  await expect(ask(client, { retrySeconds: 60 })).rejects.toThrow(message)
+  await expect(post(client, { retrySeconds: 60 })).rejects.toThrow(message)
   expect(requests).toHaveLength(1)
 })
 
 test('a redirect is reported and not followed', async () => {
   const { client, requests } = await scripted(page(301, { location: '/sign-in?secret=1' }))
-  await expect(ask(client)).rejects.toThrow(/redirects to \/sign-in\. /)
+  await expect(post(client)).rejects.toThrow(/redirects to \/sign-in\. /)
   expect(requests).toHaveLength(1)
 })
 
 test('a server that never replies is given up on at the deadline, or when the caller aborts', async () => {
   const { client, requests, deadlines } = await scripted(() => {})
   const abort = new AbortController()
-  const calls = Promise.allSettled([ask(client), ask(client, { signal: abort.signal, retrySeconds: Infinity })])
+  const calls = Promise.allSettled([post(client), post(client, { signal: abort.signal, retrySeconds: Infinity })])
   await expect.poll(() => requests).toHaveLength(2)
   deadlines[0]()
   abort.abort('stop')
@@ -133,4 +134,20 @@ test('deadlines take no notice of a change in the time of day', () => {
   vi.setSystemTime(before - 3_600_000)
   onTestFinished(() => void vi.useRealTimers())
   expect(systemClock.now()).toBeGreaterThanOrEqual(before)
+})
+
+test.each([
+  ['a question', (client) => client.call('POST /questions', { body: { message: 'Deploy?', approvals: 2 } })],
+  ['an update', (client) => client.call('POST /updates', { body: { message: 'Done', run: { id: 'r' } } })],
+  ['a file', (client) => client.upload(new Uint8Array(1), {}, { name: 'a.log' })],
+])('%s goes only to a relay that has the protocol, each time', async (_, store) => {
+  const stored = json(201, { id: 'q' })
+  const { client, requests } = await scripted(json(200, { protocol }), stored, json(200, { version: '0.1.0' }))
+  expect(await store(client)).toEqual({ id: 'q' })
+  expect(requests[1].headers['beckon-protocol']).toBe(String(protocol))
+  await expect(store(client)).rejects.toMatchObject({
+    transient: false,
+    message: expect.stringMatching(/version 0.1.0, which is too old.*Upgrade the relay/),
+  })
+  expect(requests.map(({ method }) => method)).toEqual(['GET', 'POST', 'GET'])
 })

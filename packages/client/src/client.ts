@@ -1,10 +1,8 @@
 import type { Attachment, Reply, RouteInput, RouteKey } from '@beckon/contract'
-import { featuresUsedBy } from '@beckon/contract/features'
 import { locate } from '@beckon/contract/locate'
+import { protocol, protocolHeader } from '@beckon/contract/protocol'
 import { type Clock, pause, systemClock, within } from './clock.ts'
-
-import { OutdatedRelayError, RequestError } from './request-error.ts'
-
+import { RequestError } from './request-error.ts'
 import { send, type Transport } from './send.ts'
 
 type ClientOptions = {
@@ -49,8 +47,12 @@ const bytesPerSecond = 50_000
 const firstDelayMs = 200
 const longestDelayMs = 5_000
 
+/** An older relay would store these without the fields that it does not know, such as who may approve. */
+const storesContent: RouteKey[] = ['POST /questions', 'POST /updates', 'POST /attachments']
+
 export function createClient({ url, token, transport = fetch, clock = systemClock }: ClientOptions): Client {
   async function request<Result>(key: RouteKey, input: Input, options: RequestOptions = {}): Promise<Result> {
+    if (storesContent.includes(key)) await requireProtocol(options)
     const { signal, retrySeconds = 0, onRetry } = options
     const expects = key === 'GET /attachments/:id' ? 'attachment' : 'json'
     const outgoing = { ...locate(key, input), ...encode(input, token), expects } as const
@@ -79,28 +81,19 @@ export function createClient({ url, token, transport = fetch, clock = systemCloc
     }
   }
 
-  /** An older relay would store the request without the fields that it does not know, and notify people of it. */
-  async function requireFeatures(needed: [name: string, what: string][], options?: RequestOptions): Promise<void> {
-    const { features = [] } = await request<Reply<'GET /relay'>>('GET /relay', {}, options)
-    const missing = needed.filter(([name]) => !features.includes(name)).map(([, what]) => what)
-    if (missing.length === 0) return
-    const message = `The relay at ${url} is too old for ${missing.join(', and for ')}, so nothing was sent. Upgrade the relay.`
-    throw new OutdatedRelayError('invalid_request', message, { transient: false })
+  async function requireProtocol(options: RequestOptions): Promise<void> {
+    const relay = await request<Reply<'GET /relay'>>('GET /relay', {}, options)
+    if (relay.protocol >= protocol) return
+    const message = `The relay at ${url} is version ${relay.version}, which is too old for this command, so nothing was sent. Upgrade the relay.`
+    throw new RequestError('update_required', message, { transient: false })
   }
 
   return {
     url,
     clock,
-    async call(key, input, options) {
-      const needed = featuresUsedBy(key, input)
-      if (needed.length > 0) await requireFeatures(needed, options)
-      // Each route's input is some of the parts of `Input`.
-      return request(key, input as Input, options)
-    },
-    async upload(body, options, query) {
-      if (query) await requireFeatures(featuresUsedBy('POST /attachments', { query }), options)
-      return request('POST /attachments', { body, query }, options)
-    },
+    // Each route's input is some of the parts of `Input`.
+    call: (key, input, options) => request(key, input as Input, options),
+    upload: (body, options, query) => request('POST /attachments', { body, query }, options),
     download: (id, options) => request('GET /attachments/:id', { params: { id } }, { timeoutSeconds: 60, ...options }),
   }
 }
@@ -114,7 +107,7 @@ function encode(
   { body, idempotencyKey }: Input,
   token: string | undefined,
 ): { headers: Record<string, string>; body?: string | Uint8Array<ArrayBuffer> } {
-  const headers: Record<string, string> = {}
+  const headers: Record<string, string> = { [protocolHeader]: String(protocol) }
   if (token) headers.authorization = `Bearer ${token}`
   if (idempotencyKey) headers['idempotency-key'] = idempotencyKey
   if (body === undefined) return { headers }

@@ -1,5 +1,5 @@
 export { type Client, createClient, type RequestOptions } from './client.ts'
 export { type Clock, pause, systemClock, within } from './clock.ts'
 export { type Listener, type WaitOptions, waitUntilClosed } from './long-poll.ts'
-export { describeCause, isRefusal, OutdatedRelayError, RequestError } from './request-error.ts'
+export { describeCause, isRefusal, RequestError } from './request-error.ts'
 export type { Transport } from './send.ts'

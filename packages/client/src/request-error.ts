@@ -20,9 +20,6 @@ export class RequestError extends Error {
   }
 }
 
-/** The request was not sent, since the relay would have ignored part of it. */
-export class OutdatedRelayError extends RequestError {}
-
 const plainHttp = 'it does not speak HTTPS; try http://'
 const untrusted = 'its certificate is not trusted; for a private authority, set NODE_EXTRA_CA_CERTS'
 

@@ -41,6 +41,7 @@ export const errorStatus = {
   idempotency_conflict: 409,
   conflict: 409,
   body_too_large: 413,
+  update_required: 426,
   rate_limited: 429,
   quota_exceeded: 429,
   internal: 500,

@@ -43,9 +43,8 @@ type Fault = { code: 'incomplete_answer' | 'invalid_value'; message: string }
 /** Why these fields cannot take the answer's values, if they cannot. Only a reply must fill what is required. */
 export function formFault(fields: Field[], { kind, values = [] }: NewAnswer): Fault | undefined {
   if (values.length === 0 && kind !== 'reply') return undefined
-  // An app that was cached before forms shows only the message, and sends no values.
   if (values.length < fields.length) {
-    const message = `This question is a form, and the answer lacks some of its parts, so nothing was sent. In the app, reload the page to see them. Through the API, send ${fields.length} values, one for each field.`
+    const message = `This question is a form, and the answer lacks some of its parts, so nothing was sent. Send ${fields.length} values, one for each field.`
     return { code: 'incomplete_answer', message }
   }
   const invalid = (message: string): Fault => ({ code: 'invalid_value', message })

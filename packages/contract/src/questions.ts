@@ -257,21 +257,17 @@ export const questionRoutes = {
   },
   'POST /questions/:id/seen': { summary: 'Record that a person opened the question', who: ['user', 'link'] },
   'POST /questions/:id/withdraw': { summary: 'Withdraw an open question', who: ['token'], reply: Question },
-  'POST /questions/withdraw': {
-    summary: "Withdraw the token's open questions of one conversation",
-    who: ['token'],
-    body: z.object({ conversation: text(limits.runField) }),
-    reply: z.object({ withdrawn: z.number() }),
-  },
   'POST /questions/:id/calls': {
     summary: 'Report that a new call waits on the question, which moves to that run',
     who: ['token'],
+    private: true,
     body: z.object({ run: RunReport, call: Call }),
     reply: Question,
   },
   'POST /questions/:id/calls/:callId/end': {
     summary: 'Report that a call stopped waiting. The question stays open',
     who: ['token'],
+    private: true,
     body: z.object({ reason: z.enum(['check_in', 'cancelled']) }),
   },
   'POST /questions/:id/received': {

@@ -9,10 +9,8 @@ export const relayInfoRoutes = {
       name: z.literal('beckon'),
       version: z.string(),
       publicUrl: z.string().nullable(),
-      features: z
-        .array(z.string())
-        .optional()
-        .describe('What it takes that an older relay would ignore. The first release leaves it out'),
+      protocol: z.number().int().describe("The version of the routes between Beckon's own programs"),
+      features: z.array(z.string()).describe('The parts of the API that the first release lacks'),
     }),
   },
   'GET /openapi.json': { summary: 'This document', who: ['anyone'], produces: 'application/json' },

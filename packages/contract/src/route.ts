@@ -18,6 +18,8 @@ export type RouteSpec = {
   idempotent?: boolean
   /** It changes who can sign in or vote, so a user who requires a passkey for either must confirm it with one. */
   guarded?: boolean
+  /** Only Beckon's own programs call it, so it may change with `protocol`, and the OpenAPI document leaves it out. */
+  private?: boolean
   /** 200 by default, and 204 for a route that has neither `reply` nor `produces`. */
   status?: 201
   reply?: z.ZodType

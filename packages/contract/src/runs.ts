@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { Attachment, AttachmentIds } from './attachments.ts'
 import { limits } from './limits.ts'
 import { Question, Warnings } from './questions.ts'
-import { items, page, pageQuery, type Routes, waitQuery } from './route.ts'
+import { items, page, pageQuery, type Routes } from './route.ts'
 import { RunContext, RunReport } from './run-context.ts'
 import { Id, list, nonBlankText, Timestamp, text } from './text.ts'
 
@@ -126,22 +126,17 @@ export const runRoutes = {
     status: 201,
     reply: Note,
   },
-  'POST /runs/:id/heartbeat': {
-    summary:
-      'Keep a run live. The request is held, and the run counts as ended if its connection breaks. Renew it when it returns',
-    who: ['token'],
-    query: waitQuery,
-    body: z.object({ run: RunReport.optional().describe('Starts the run, if it has not asked yet') }),
-  },
-  'POST /runs/:id/end': { summary: 'Report that a run has ended', who: ['token'] },
+  'POST /runs/:id/end': { summary: 'Report that a run has ended', who: ['token'], private: true },
   'GET /runs/:id/pending': {
     summary: 'List the notes and late answers that the run has not received',
     who: ['token'],
+    private: true,
     reply: Pending,
   },
   'POST /runs/:id/received': {
     summary: 'Report that notes were written to a call that was not cancelled',
     who: ['token'],
+    private: true,
     body: z.object({ notes: list(Id, limits.page) }),
   },
 } as const satisfies Routes

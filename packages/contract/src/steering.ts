@@ -66,13 +66,15 @@ export const steeringRoutes = {
   'POST /runs/:id/progress': {
     summary: "Report what a run's hooks have seen. With remote mode off, nothing is stored",
     who: ['token'],
+    private: true,
     body: Progress,
     bodyBytes: limits.progressBodyBytes,
     reply: z.object({ remoteMode: z.boolean() }),
   },
   'POST /runs/:id/watch': {
-    summary: 'A heartbeat that also returns for a note, a control, a change of remote mode or a question that closes',
+    summary: 'Keep a run live, and wait for a note, a control, a change of remote mode or a question that closes',
     who: ['token'],
+    private: true,
     query: waitQuery,
     body: Watching,
     reply: Watched,

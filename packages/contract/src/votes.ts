@@ -8,6 +8,3 @@ export type VoteRule = { approvals?: number | null; excludeOwner?: boolean | nul
  * the question has no answer link, notification button, claim, hand-over or cover.
  */
 export const isRestricted = ({ approvals, excludeOwner }: VoteRule): boolean => Boolean(approvals || excludeOwner)
-
-/** Ends the warning that tells an app from before votes of the rule. A newer app leaves that warning out. */
-export const olderAppAdvice = 'Reload this page to see the details.'

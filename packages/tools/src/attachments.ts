@@ -1,5 +1,5 @@
 // What an agent attaches: reading it from its sources, and uploading it.
-import { type Client, describeCause, OutdatedRelayError, type RequestOptions } from '@beckon/client'
+import { type Client, describeCause, type RequestOptions } from '@beckon/client'
 import type { Sources } from '@beckon/contract/content'
 import { type Image, type ImageReader, notAttached, readImages } from './images.ts'
 import { ArgumentError } from './loose-values.ts'
@@ -37,7 +37,6 @@ export async function uploadAll(client: Client, read: Read, options: RequestOpti
     try {
       attached.attachments.push((await client.upload(item.bytes, options, item.file)).id)
     } catch (error) {
-      if (error instanceof OutdatedRelayError) throw error
       const reason = `the upload failed: ${describeCause(error)}`
       attached.warnings.push(notAttached(item.source, reason, item.file ? 'file' : 'image'))
     }

@@ -17,9 +17,13 @@ export const readSnapshot = (commit: string): Surface => JSON.parse(readFileSync
 /** The released commits. */
 export const releases = readdirSync(folder).map((name) => basename(name, '.json'))
 
+/** The routes between our own programs, which releases before 0.2.0 listed in their OpenAPI document. */
+const ours = /\/api\/v1\/(runs\/\*\/(heartbeat|watch|progress|end|pending|received)$|questions\/(withdraw$|\*\/calls))/
+
 /** Says, a line for each, what would break a program that was written against `released`. */
 export function findBreaks(released: Surface, current: Surface): string[] {
   return Object.entries(released).flatMap(([name, before]) => {
+    if (ours.test(name)) return []
     const after = current[name]
     if (!after) return [`${name} is gone`]
     return [...losses(before, after), ...newDemands(before, after)].map((line) => `${name}: ${line}`)

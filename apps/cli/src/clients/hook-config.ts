@@ -13,17 +13,12 @@ const everyEvent = ['hook_event_name', 'session_id', 'cwd', 'agent_id']
 
 const whilePaused = { statusMessage: 'Beckon: if paused, resume in the app or run `beckon resume`' }
 
-/** What the first release wrote. */
-const first = {
-  permission: { name: 'PermissionRequest', timeout: forever },
-  choices: { name: 'PreToolUse', timeout: forever, matcher: 'AskUserQuestion' },
-  stop: { name: 'Stop', timeout: 30 },
-  prompt: { name: 'UserPromptSubmit', timeout: 30 },
-}
-
 const entries: Record<string, Entry[]> = {
   'claude-code': [
-    ...Object.values(first),
+    { name: 'PermissionRequest', timeout: forever },
+    { name: 'PreToolUse', timeout: forever, matcher: 'AskUserQuestion' },
+    { name: 'Stop', timeout: 30 },
+    { name: 'UserPromptSubmit', timeout: 30 },
     { name: 'SessionStart', timeout: 30 },
     { name: 'SessionStart', timeout: 7 * forever, wake: true },
     { name: 'UserPromptSubmit', timeout: 7 * forever, wake: true },
@@ -41,8 +36,8 @@ const entries: Record<string, Entry[]> = {
   ],
   // A call to the shim fails if it names a field that the event lacks, as `agent_id` is for the main agent.
   codex: [
-    first.permission,
-    first.prompt,
+    { name: 'PermissionRequest', timeout: forever },
+    { name: 'UserPromptSubmit', timeout: 30 },
     { name: 'Stop', timeout: forever },
     { name: 'SessionStart', timeout: 30 },
     { name: 'PreToolUse', timeout: forever, more: whilePaused },
@@ -91,10 +86,8 @@ export function hasHooks(document: ConfigDocument): boolean {
   return eventNames.some((name) => findOurs(document, name).length > 0)
 }
 
-/** Whether one of the client's hooks is missing, for any event or for the one named. */
-export function lacksHooks(document: ConfigDocument, clientName: string, event?: string): boolean {
-  const wanted = (entries[clientName] ?? []).filter(({ name }) => name === (event ?? name))
-  return wanted.some((entry) => findOurs(document, entry.name, routeOf(entry)).length === 0)
+export function lacksHooks(document: ConfigDocument, clientName: string): boolean {
+  return (entries[clientName] ?? []).some((entry) => findOurs(document, entry.name, routeOf(entry)).length === 0)
 }
 
 /** Whether every hook that starts a program runs this command, however it is quoted. */

@@ -35,7 +35,7 @@ export function joinConversation(place: Place): Conversation {
 
     async catchUp({ sure } = { sure: false }) {
       const state = store.read()
-      if (!hasKeeper(state) || (sure && (state.older || state.outageSince))) await link.look(0)
+      if (!hasKeeper(state) || (sure && state.outageSince)) await link.look(0)
     },
 
     async settle({ sure } = { sure: false }) {
@@ -56,15 +56,15 @@ export function joinConversation(place: Place): Conversation {
       })
       try {
         let interrupted = false
-        await store.until(({ questions, older, outageSince, notes }) => {
-          if (older || outageSince || questions.some((one) => one.id === id && one.closed)) return true
+        await store.until(({ questions, outageSince, notes }) => {
+          if (outageSince || questions.some((one) => one.id === id && one.closed)) return true
           interrupted = notes.length > 0 && listener?.hear({ notes: notes.map((note) => note.id) }) === true
           return interrupted
         }, signal)
         if (interrupted) return question
         const closed = link.takeClosed(id)
         if (closed?.nothingElse) listener?.nothingElse?.()
-        // With the relay down or older, the question's own poll knows what to do.
+        // With the relay down, the question's own poll knows what to do.
         return closed?.question ?? (await waitUntilClosed(client, id, options))
       } finally {
         store.apply({ type: 'waited', id, pid })

@@ -33,10 +33,7 @@ export function keep({ client: { clock }, store }: Place, link: RelayLink, lasti
     const isUnheard = (state: State): boolean =>
       openQuestions(state).some((question) => !asked.includes(question) && !link.alsoHeard(state).includes(question))
     const isOutdated = (state: State): boolean =>
-      signal.aborted ||
-      !isMine(state) ||
-      (isKnownToRelay(state) && !isKnownToRelay(from)) ||
-      (!state.older && isUnheard(state))
+      signal.aborted || !isMine(state) || (isKnownToRelay(state) && !isKnownToRelay(from)) || isUnheard(state)
     try {
       return await Promise.race([
         link.look(heldSeconds, dropped.signal).then((replied) => (replied ? 'replied' : 'failed')),
@@ -61,10 +58,6 @@ export function keep({ client: { clock }, store }: Place, link: RelayLink, lasti
       fruitless = outcome === 'replied' && news(latest) === news(state) ? fruitless + 1 : 0
       if (outcome === 'failed') {
         await pause(clock, Math.min(longestRetryMs, 100 * 2 ** failures) * (0.5 + Math.random() / 2), signal)
-      } else if (latest.older && !latest.introduced) {
-        // An older relay has nothing to hold for a run that has not asked.
-        const renewAt = Date.now() + heldSeconds * 1000
-        await store.until(({ introduced }) => introduced || Date.now() > renewAt, signal)
       } else if (fruitless > 1) {
         await pause(clock, Math.max(0, startedAt + gapMs - clock.now()), signal)
       }

@@ -85,27 +85,17 @@ export function linkToRelay({ environment, client, runId, store, describe }: Pla
   }
 
   async function hear(sequence: number, seconds: number, signal: AbortSignal | undefined): Promise<void> {
-    const watched = await watch(sequence, seconds, signal).catch((error) => {
-      if (error instanceof RequestError && error.code === 'not_found') return undefined
-      throw error
-    })
-    if (watched) {
-      if (sequence !== latest) return
-      renews = seconds > 0 && (watched.closed.length > 0 || Date.now() - sequence >= seconds * 900)
-      const { remoteMode, control, notes, missing, nothingElse } = watched
-      for (const question of watched.closed) closedHere.set(question.id, { question, nothingElse })
-      const closed = [...watched.closed.map(({ id }) => id), ...missing]
-      const { questions } = store.apply({ type: 'heard', remoteMode, control, notes, closed, older: false }).state
-      for (const id of closedHere.keys()) {
-        if (!questions.some((one) => one.id === id && one.pid === process.pid)) closedHere.delete(id)
-      }
-      return fetchNotes(signal)
+    const watched = await watch(sequence, seconds, signal)
+    if (sequence !== latest) return
+    renews = seconds > 0 && (watched.closed.length > 0 || Date.now() - sequence >= seconds * 900)
+    const { remoteMode, control, notes, missing, nothingElse } = watched
+    for (const question of watched.closed) closedHere.set(question.id, { question, nothingElse })
+    const closed = [...watched.closed.map(({ id }) => id), ...missing]
+    const { questions } = store.apply({ type: 'heard', remoteMode, control, notes, closed }).state
+    for (const id of closedHere.keys()) {
+      if (!questions.some((one) => one.id === id && one.pid === process.pid)) closedHere.delete(id)
     }
-    const { remoteMode } = await client.call('GET /agent', {}, { ...quickly, signal })
-    const { state } = store.apply({ type: 'heard', remoteMode, control: null, notes: [], closed: [], older: true })
-    if (seconds === 0 || !state.introduced) return
-    const input = { params, query: { wait: seconds }, body: { run: await describe() } }
-    await client.call('POST /runs/:id/heartbeat', input, { signal })
+    await fetchNotes(signal)
   }
 
   async function run({ sequence, ...errand }: Errand): Promise<unknown> {

@@ -21,8 +21,6 @@ type Prompt = { key: string; pid: number; label: string; agent?: string }
 
 export type State = {
   remoteMode: boolean
-  /** The relay is from before runs could be steered. */
-  older: boolean
   outageSince: number | null
   /** Set by the first hook. Without hooks there is nothing to report. */
   controls: ControlAction[] | null
@@ -73,7 +71,7 @@ export type State = {
   waker: string | null
 }
 
-export type Heard = Pick<Watched, 'remoteMode' | 'control' | 'notes'> & { closed: string[]; older: boolean }
+export type Heard = Pick<Watched, 'remoteMode' | 'control' | 'notes'> & { closed: string[] }
 
 /** What the client did. */
 type ClientEvent =
@@ -114,7 +112,6 @@ export type Event =
 
 export const initialState: State = {
   remoteMode: false,
-  older: false,
   outageSince: null,
   controls: null,
   introduced: false,
@@ -142,7 +139,7 @@ export const initialState: State = {
   waker: null,
 }
 
-export const isReported = (state: State): boolean => state.remoteMode && !state.older && state.controls !== null
+export const isReported = (state: State): boolean => state.remoteMode && state.controls !== null
 
 export const isTaken = ({ held, delivered }: State, id: string): boolean =>
   delivered.includes(id) || held.some((note) => note.id === id)

@@ -6,7 +6,6 @@ import { after, mostErrands } from './transitions.ts'
 const heard = (news = {}) => ({
   type: 'heard',
   remoteMode: true,
-  older: false,
   control: null,
   notes: [],
   closed: [],

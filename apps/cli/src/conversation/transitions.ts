@@ -135,11 +135,10 @@ function change(state: State, event: Event, now: number): State {
   }
 }
 
-function hear(before: State, { remoteMode, older, control, notes, closed }: Heard, now: number): State {
+function hear(before: State, { remoteMode, control, notes, closed }: Heard, now: number): State {
   let state: State = {
     ...before,
     remoteMode,
-    older,
     outageSince: null,
     control: control?.id ?? null,
     notes: notes.map((id) => before.notes.find((note) => note.id === id) ?? { id }),

@@ -12,23 +12,23 @@ export type Prompt = Pick<
 const outageSeconds = 8
 
 /**
- * Asks the token's user each prompt in turn, and gives the client what `decide` makes of the replies.
- * Anything but a reply to every one ends it with no decision, unless `declined` gives one for a dismissal.
+ * Asks the token's user, and gives the client what `decide` makes of the reply.
+ * Anything but a reply ends it with no decision, unless `declined` gives one for a dismissal.
  */
 export async function askOwner(
   hook: Hook,
-  prompts: Prompt[],
-  decide: (replies: Answer[], questionIds: string[]) => object,
+  prompt: Prompt,
+  decide: (reply: Answer, questionId: string) => object,
   declined?: object,
 ): Promise<void> {
   const { conversation, interrupted } = hook
   const { client } = conversation
-  const contents = prompts.map((prompt) => ({
+  const content = {
     ...prompt,
     kind: prompt.fromClient ? ('question' as const) : ('permission' as const),
     conversation: conversation.runId,
-  }))
-  await askInTurn(client, contents, {
+  }
+  await askInTurn(client, [content], {
     conversation,
     seconds: longestWaitSeconds,
     interrupted,
@@ -39,14 +39,10 @@ export async function askOwner(
       if (!(await client.call('GET /agent', {}, patiently)).remoteMode) throw new Error('Remote mode is off.')
     },
     async deliver(questions) {
-      if (declined && questions.at(-1)?.answer?.kind === 'decline') {
-        await hook.output(declined)
-        return questions
-      }
-      const replies = questions.flatMap(({ answer }) => (answer?.kind === 'reply' ? answer : []))
-      if (replies.length < prompts.length) return []
-      const ids = questions.map(({ id }) => id)
-      await hook.output(decide(replies, ids))
+      const [{ id, answer } = { id: '', answer: null }] = questions
+      const decision = answer?.kind === 'reply' ? decide(answer, id) : answer?.kind === 'decline' && declined
+      if (!decision) return []
+      await hook.output(decision)
       return questions
     },
   })

@@ -1,4 +1,3 @@
-import { OutdatedRelayError } from '@beckon/client'
 import type { Answer, Field } from '@beckon/contract'
 import { answerLines, formMessage, writtenOf } from '@beckon/contract/content'
 import { pairInWords, pairsOf } from '@beckon/contract/form'
@@ -20,24 +19,18 @@ export async function answerChoices(hook: Hook): Promise<void> {
     const updatedInput = { ...input, answers }
     return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow', updatedInput } }
   }
-  function askEach(fromClient: true | undefined): Promise<void> {
-    const prompts = fields.map((field, index) => ({ ...promptOf(field, index, fields.length), fromClient }))
-    return askOwner(hook, prompts, (replies) => decide(prompts.map((prompt, index) => inWords(prompt, replies[index]))))
+  const [first] = fields
+  if (first && fields.length === 1) {
+    const prompt = { ...promptOf(first), fromClient: true }
+    return askOwner(hook, prompt, (reply) => decide([inWords(prompt, reply)]))
   }
-  function askTogether(): Promise<void> {
-    const form = { message: formMessage(fields), options: [], fields, fromClient: true }
-    return askOwner(hook, [form], ([reply]) => {
-      const said = pairsOf(fields, reply?.values).map(pairInWords)
-      const rest = inWords(form, reply)
-      // The tool has no place for words about the whole form.
-      if (rest) said.push(`${said.pop() || leftOpen}\n\nAbout all the questions, the user adds: ${rest}`)
-      return decide(said)
-    })
-  }
-
-  await (fields.length > 1 ? askTogether() : askEach(true)).catch((error) => {
-    if (!(error instanceof OutdatedRelayError)) throw error
-    return askEach(undefined)
+  const form = { message: formMessage(fields), options: [], fields, fromClient: true }
+  await askOwner(hook, form, (reply) => {
+    const said = pairsOf(fields, reply.values).map(pairInWords)
+    const rest = inWords(form, reply)
+    // The tool has no place for words about the whole form.
+    if (rest) said.push(`${said.pop() || leftOpen}\n\nAbout all the questions, the user adds: ${rest}`)
+    return decide(said)
   })
 }
 
@@ -53,15 +46,14 @@ export function readField(given: unknown): Field {
   return { kind: 'choice', ...common, options, multiple: multiSelect === true }
 }
 
-/** One question needs no form, and a relay from before forms takes several only in turn. */
-export function promptOf({ label, header, options = [], multiple }: Field, index: number, count: number): Prompt {
-  const title = [header, count > 1 && `(${index + 1}/${count})`].filter(Boolean).join(' ') || undefined
-  return { message: label, title, options, multiple }
+/** One question needs no form. */
+export function promptOf({ label, header, options = [], multiple }: Field): Prompt {
+  return { message: label, title: header || undefined, options, multiple }
 }
 
-export function linesOf(prompt: Prompt, reply: Answer | undefined): string[] {
-  const written = writtenOf(reply ?? {})
+export function linesOf(prompt: Prompt, reply: Answer): string[] {
+  const written = writtenOf(reply)
   return answerLines(prompt, { ...written, text: written.text.trim() })
 }
 
-const inWords = (prompt: Prompt, reply: Answer | undefined): string => linesOf(prompt, reply).join(', ')
+const inWords = (prompt: Prompt, reply: Answer): string => linesOf(prompt, reply).join(', ')

@@ -28,8 +28,8 @@ export async function answerElicitation(
     placeholder: `Only for your history: ${server} does not get this text`,
     fromClient: true,
   }
-  function decide([reply]: Answer[]): object {
-    if (!reply || (fields.length === 0 && !approves(reply))) return declined
+  function decide(reply: Answer): object {
+    if (fields.length === 0 && !approves(reply)) return declined
     const result = read(reply.values ?? [])
     if ('problem' in result) throw new Refused(result.problem)
     return wrap({ action: 'accept', ...result })
@@ -37,7 +37,7 @@ export async function answerElicitation(
 
   for (let preface = ''; ; ) {
     try {
-      return await askOwner(hook, [{ ...prompt, message: preface + message }], decide, declined)
+      return await askOwner(hook, { ...prompt, message: preface + message }, decide, declined)
     } catch (error) {
       if (!(error instanceof Refused)) throw error
       preface = `Your last answer was not sent, since it does not fit the form:\n\n${error.message.replace(/^/gm, '    ')}\n\n`

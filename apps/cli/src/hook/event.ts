@@ -1,4 +1,3 @@
-import type { ControlAction } from '@beckon/contract'
 import type { Conversation } from '../conversation/index.ts'
 
 export type HookEvent = {
@@ -34,8 +33,6 @@ export type Hook = {
 export type Adapter = {
   /** Gives undefined for an event that is not this client's. */
   read(fields: Record<string, unknown>): HookEvent | undefined
-  /** What the app may offer. It is asked at a conversation's first event, and when it opens or starts a turn. */
-  controls(hook: Hook): ControlAction[] | Promise<ControlAction[]>
   /** The names by which the shim can find this event's conversation. `linksOfCall` in mcp/hooked.ts has its half. */
   links(hook: Hook): string[]
   serve(hook: Hook): Promise<void>

@@ -33,7 +33,7 @@ export async function answerPermission(hook: Hook): Promise<void> {
   const { tool, input, suggestions } = hook.event
   if (!tool) return
   const { prompt, decide } = permissionPrompt({ tool, input, suggestions }, { echoesPlan: true, stops: true })
-  await askOwner(hook, [prompt], ([reply]) => permissionOutput(reply && decide(reply)))
+  await askOwner(hook, prompt, (reply) => permissionOutput(decide(reply)))
 }
 
 /** The question for a tool's use, and what each reply to it decides. The relay makes a note of text beside an Allow. */

@@ -10,11 +10,7 @@ export function identityOf(environment: Environment, clientName: string, event: 
 
 export async function serveEvent(adapter: Adapter, hook: Hook): Promise<void> {
   const { store } = hook.conversation
-  const { controls, phase } = store.read()
-  // Hooks may have been changed since the last turn.
-  if (!hook.flags.includes('--wake') && (controls === null || phase === 'idle' || phase === 'ended')) {
-    store.apply({ type: 'hooked', controls: await adapter.controls(hook) })
-  }
+  if (store.read().controls === null) store.apply({ type: 'hooked', controls: ['pause', 'resume', 'stop'] })
   await adapter.serve(hook)
 }
 

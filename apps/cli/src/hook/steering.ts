@@ -1,6 +1,5 @@
 // What each moment of a conversation means, for any client. An adapter calls these, and puts what they give in its client's shape.
 import { randomUUID } from 'node:crypto'
-import type { ControlAction } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import { notesHandle } from '@beckon/tools/outcome-marks'
 import { lineOf, mask, reasonToWake, type State, stepLine } from '../conversation/index.ts'
@@ -43,15 +42,6 @@ export const mustLetGo = ({ outageSince }: State, deadline: number): boolean =>
 
 /** Whether a prompt is a note that we gave the client, and not the person's own words at the terminal. */
 export const isNote = (prompt: string): boolean => /^A note from .+\n.+ sent you this through Beckon\./.test(prompt)
-
-/** For a client whose settings may still hold only the hooks of the first release. `directory` is its project. */
-export async function controlsInSettings(
-  { clientName, conversation: { environment }, event }: Hook,
-  directory = event.directory ?? environment.directory,
-): Promise<ControlAction[]> {
-  const { hasOnlyFirstHooks } = await import('../clients/hook-files.ts')
-  return hasOnlyFirstHooks({ ...environment, directory }, clientName) ? [] : ['pause', 'resume', 'stop']
-}
 
 export async function opened({ conversation }: Hook): Promise<void> {
   conversation.store.apply({ type: 'opened' })

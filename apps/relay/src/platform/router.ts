@@ -5,9 +5,12 @@ import {
   type CallerKind,
   limits,
   type Params,
+  protocol,
+  protocolHeader,
   type Reply,
   type RouteKey,
   type RouteSpec,
+  routesOfEveryProtocol,
   storableText,
 } from '@beckon/contract'
 import type { Context, Hono } from 'hono'
@@ -101,6 +104,7 @@ export function createRouter(app: Hono, { config, clock }: { config: RelayConfig
       const [method = '', path = ''] = key.split(' ')
       const paramNames = path.match(/(?<=:)\w+/g) ?? []
       app.on(method, apiBase + path, async (context) => {
+        if (!routesOfEveryProtocol.has(key)) requireProtocol(context)
         const caller = spec.who.includes('anyone') ? undefined : await authenticate(context, spec.who)
         admit(context, caller)
         const params: Record<string, string> = {}
@@ -121,6 +125,17 @@ export function createRouter(app: Hono, { config, clock }: { config: RelayConfig
       })
     },
   }
+}
+
+/** A caller that names no protocol is someone else's program, unless it is our command from before the header. */
+function requireProtocol({ req }: Context): void {
+  const named = req.header(protocolHeader)
+  if (named === undefined ? req.header('user-agent') !== 'beckon/0.1.0' : Number(named) >= protocol) return
+  const fix = 'Run `beckon update` on this machine, and restart the agent.'
+  throw new RelayError(
+    'update_required',
+    `This version of Beckon is too old for the relay, so nothing was sent. ${fix}`,
+  )
 }
 
 function jsonReply(context: Context, reply: unknown, status: 200 | 201): Response {

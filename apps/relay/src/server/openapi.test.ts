@@ -2,10 +2,12 @@ import { api, limits } from '@beckon/contract'
 import { expect, test } from 'vitest'
 import { startRelay } from '../testing/relay.ts'
 
-test('the OpenAPI document has every route, its limits, and no dangling reference', async () => {
+test('the OpenAPI document has every public route, its limits, and no dangling reference', async () => {
   const { body: document } = await (await startRelay()).anyone.get('/openapi.json')
   const operations = Object.values(document.paths).flatMap(Object.values)
-  expect(new Set(operations.map((operation) => operation.operationId)).size).toBe(Object.keys(api).length)
+  const publicRoutes = Object.values(api).filter((spec) => !spec.private)
+  expect(new Set(operations.map((operation) => operation.operationId)).size).toBe(publicRoutes.length)
+  expect(Object.keys(document.paths).filter((path) => /watch|progress/.test(path))).toEqual([])
 
   const { requestBody, responses, security } = document.paths['/api/v1/questions'].post
   expect(requestBody.content['application/json'].schema).toMatchObject({

@@ -55,6 +55,7 @@ export function describeApi(): Json {
 
   const paths: Record<string, Json> = {}
   for (const [key, spec] of Object.entries<RouteSpec>(api)) {
+    if (spec.private) continue
     const [method = '', path = ''] = key.split(' ')
     const request = content(spec.body, 'input', spec.consumes)
     const reply = content(spec.reply, 'output', spec.produces)

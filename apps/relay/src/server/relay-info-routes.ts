@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
-import { version } from '@beckon/contract'
-import { features } from '@beckon/contract/features'
+import { protocol, version } from '@beckon/contract'
 import { etag } from 'hono/etag'
 import { RelayError } from '../platform/errors.ts'
 import type { Platform } from '../platform/platform.ts'
@@ -13,7 +12,8 @@ export function mountRelayInfo({ router, config }: Platform): void {
     name: 'beckon' as const,
     version,
     publicUrl: config.publicUrl,
-    features: Object.keys(features),
+    protocol,
+    features: ['forms', 'approvals', 'recipients', 'files', 'fromClient'],
   }))
   router.handle('GET /openapi.json', ({ context }) => {
     document ??= JSON.stringify(describeApi())

@@ -50,7 +50,6 @@ export const apiRows = {
     harmless('POST /questions/{own}/seen', theOwner(204, { link: 404 })),
     harmless('POST /questions/{shared}/seen', theTeam(204, { link: 204 })),
     ['POST /questions/{shared}/withdraw', theToken(200)],
-    ['POST /questions/withdraw', anyToken(200), { conversation: 'chat' }],
     harmless('POST /questions/{shared}/calls', theToken(200), report),
     ['POST /questions/{own}/calls/{call}/end', theToken(204), { reason: 'cancelled' }],
     harmless('POST /questions/{closed}/received', theToken(204)),
@@ -66,7 +65,6 @@ export const apiRows = {
     ['GET /runs/{run}/thread', theOwner(200)],
     // An answer link may send a note only once its question has closed.
     harmless('POST /runs/{run}/notes', theOwner(201, { link: 403 }), { text: 'Also' }),
-    harmless('POST /runs/{run}/heartbeat', theToken(204)),
     ['GET /runs/{run}/steps', theOwner(200)],
     // The scene's run has no hooks.
     harmless('POST /runs/{run}/control', theOwner(409), { action: 'stop' }),

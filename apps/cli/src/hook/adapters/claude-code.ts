@@ -22,8 +22,6 @@ export const claudeCode: Adapter = {
   // VS Code and Cursor also run the hooks in Claude Code's settings. Each adds a field that Claude Code never sends.
   read: (fields) => ('timestamp' in fields || 'cursor_version' in fields ? undefined : readEvent(fields)),
 
-  controls: (hook) => steering.controlsInSettings(hook, hook.conversation.environment.variables.CLAUDE_PROJECT_DIR),
-
   links(hook) {
     const { event } = hook
     const isOurs = event.name === 'PreToolUse' && /__(interactive_feedback|notify_user)$/.test(event.tool ?? '')

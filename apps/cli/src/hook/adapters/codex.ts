@@ -14,8 +14,6 @@ export const codex: Adapter = {
     return event && thread && thread !== event.session ? { ...event, agent: event.agent ?? thread } : event
   },
 
-  controls: steering.controlsInSettings,
-
   // Its hooks and servers are children of one daemon, so a process says nothing of the conversation.
   links: ({ event }) => [`session ${event.session}`],
 
@@ -99,9 +97,8 @@ async function beforeTool(hook: Hook): Promise<void> {
 async function turnEnding(hook: Hook): Promise<void> {
   const { fields } = hook.event
   const { store } = hook.conversation
-  const { controls, questions, prompts, turn } = store.read()
-  // The first release gave this hook too little time to wait for a person.
-  const plan = controls?.length ? await proposedPlan(hook) : undefined
+  const { questions, prompts, turn } = store.read()
+  const plan = await proposedPlan(hook)
   if (plan) await answerPlan(hook, plan)
   if (plan && !steering.isStopped(hook)) return
   const end = {

@@ -15,7 +15,6 @@ export const gemini: Adapter = {
     const event = readEvent(fields)
     return event && { ...event, tool: event.tool?.replace(/^mcp_([^_]+)_/, '$1 ') }
   },
-  controls: () => ['pause', 'resume', 'stop'],
   links: () => [processLink(process.ppid)],
 
   async serve(hook) {
@@ -92,7 +91,6 @@ async function afterAgent(hook: Hook): Promise<void> {
   // Esc gives the terminal its prompt back and leaves this hook running, with nobody to read its output.
   const isOver = (state: State): boolean =>
     !state.remoteMode ||
-    state.older ||
     state.phase === 'working' ||
     steering.mustLetGo(state, deadline) ||
     !isRunning(client) ||

@@ -20,7 +20,6 @@ export const opencode: Adapter = {
     const event = readEvent(fields)
     return event && { ...event, tool: event.tool?.replace(/^beckon_/, 'beckon ') }
   },
-  controls: () => ['pause', 'resume', 'stop'],
   // One shim serves all its sessions, so it is told whose call comes next.
   links: ({ event }) =>
     event.name === 'tool.execute.before' && event.tool?.startsWith('beckon ') ? [processLink(process.ppid)] : [],

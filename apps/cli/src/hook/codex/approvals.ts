@@ -28,12 +28,9 @@ export async function answerApproval(hook: Hook): Promise<void> {
   const { tool, input } = hook.event
   if (!tool) return
   const { store } = hook.conversation
-  const { lastTool, older } = store.read()
-  // The hooks of the first release see no tool start, so they could not keep an agent stopped.
-  const steers = lastTool !== null && !older
-  const rule = steers ? ruleOf({ tool, input }) : undefined
+  const rule = ruleOf({ tool, input })
   const grant = rule ? { updates: [], shown: 'This exact command' } : undefined
-  const { prompt, decide } = permissionPrompt({ tool, input, grant }, { echoesPlan: false, stops: steers })
+  const { prompt, decide } = permissionPrompt({ tool, input, grant }, { echoesPlan: false, stops: true })
 
   function settle(reply: Answer, questionId: string): object {
     const decision = decide(reply)
@@ -47,7 +44,7 @@ export async function answerApproval(hook: Hook): Promise<void> {
 
   const decided = await steering.prompted(hook, async (held) => {
     if (await isGranted(held, rule).catch(() => false)) return held.output(permissionOutput({ behavior: 'allow' }))
-    await askOwner(held, [prompt], ([reply], [id = '']) => (reply ? settle(reply, id) : {}))
+    await askOwner(held, prompt, settle)
   })
   if (!decided && steering.isStopped(hook))
     await hook.output(permissionOutput({ behavior: 'deny', message: steering.words.stopped }))

@@ -46,7 +46,7 @@ export async function answerPlan(hook: Hook, plan: string): Promise<void> {
       await implement()
       await held.output({})
     }
-    await askOwner({ ...held, output }, [prompt], ([reply]) => (reply ? decide(reply) : {}))
+    await askOwner({ ...held, output }, prompt, decide)
   }
   await steering.prompted(hook, answer, `Implement this plan?\n\n${plan}`)
 }

@@ -33,11 +33,11 @@ export async function answerPermission(hook: Hook): Promise<void> {
       ? { ...option, description: `${option.description}\nIn all of this project's sessions, until opencode exits` }
       : option,
   )
-  await askOwner(hook, [{ ...prompt, options }], ([reply]): Order => {
-    const decision = reply && decide(reply)
-    if (decision?.behavior === 'allow')
+  await askOwner(hook, { ...prompt, options }, (reply): Order => {
+    const decision = decide(reply)
+    if (decision.behavior === 'allow')
       return { type: 'permission', reply: decision.updatedPermissions ? 'always' : 'once' }
-    return { type: 'permission', reply: 'reject', message: decision?.message, abort: decision?.interrupt }
+    return { type: 'permission', reply: 'reject', message: decision.message, abort: decision.interrupt }
   })
 }
 
@@ -46,20 +46,20 @@ export async function answerQuestions(hook: Hook): Promise<void> {
   const [first] = fields
   if (!first) return
   const isPlain = fields.length === 1 && !first.optionsOnly
-  const prompt: Prompt = isPlain ? promptOf(first, 0, 1) : { message: formMessage(fields), options: [], fields }
+  const prompt: Prompt = isPlain ? promptOf(first) : { message: formMessage(fields), options: [], fields }
 
-  function decide([reply]: Answer[]): Order {
+  function decide(reply: Answer): Order {
     const lines = linesOf(prompt, reply)
     const answers = isPlain
       ? [lines]
-      : pairsOf(fields, reply?.values).map(({ chosen, text }) => [...chosen, text.trim()].filter(Boolean))
+      : pairsOf(fields, reply.values).map(({ chosen, text }) => [...chosen, text.trim()].filter(Boolean))
     // The tool has no place for words about the whole form.
     if (!isPlain && lines.length > 0)
       answers.at(-1)?.push(`(About all the questions, the user adds: ${lines.join(' ')})`)
     if (answers.flat().length === 0) throw new Error(onlyAttachment)
     return { type: 'answers', answers }
   }
-  await askOwner(hook, [{ ...prompt, fromClient: true }], decide, { type: 'answers' } satisfies Order)
+  await askOwner(hook, { ...prompt, fromClient: true }, decide, { type: 'answers' } satisfies Order)
 }
 
 function readQuestion(given: unknown): Field {

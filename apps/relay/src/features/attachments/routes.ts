@@ -5,7 +5,6 @@ import { readChunks } from '../../platform/request-input.ts'
 import type { Quotas } from '../quotas/index.ts'
 import { fileChunks, imageChunks } from './chunks.ts'
 import { attachmentReply } from './download.ts'
-import { refuseFirstShim } from './first-shim.ts'
 import { createAttachments } from './service.ts'
 import { findReadableAttachment } from './store.ts'
 import { uploaderOf } from './uploads.ts'
@@ -23,11 +22,7 @@ export function mountAttachments(platform: Platform, { quotas }: { quotas: Quota
     )
   })
   router.handle('GET /attachments/:id', async ({ caller, params, context }) => {
-    const attachment = await db.read(async (tx) => {
-      const found = await findReadableAttachment(tx, caller, uploaderOf(caller), params.id)
-      if (found) await refuseFirstShim(tx, context, caller, found)
-      return found
-    })
+    const attachment = await db.read((tx) => findReadableAttachment(tx, caller, uploaderOf(caller), params.id))
     return attachmentReply(context, db, attachment)
   })
 }

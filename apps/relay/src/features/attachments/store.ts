@@ -103,18 +103,6 @@ export async function findReadableAttachment(
   return attachment && viewAttachment(attachment)
 }
 
-/** Whether a shim asked the question that holds it, with a token that no command has given its version. */
-export async function isForUnversionedShim({ orm, tables }: Tx, tokenId: string, id: string): Promise<boolean> {
-  const { attachmentUses: uses, questions, tokens } = tables
-  const rows = await orm
-    .select({ run: questions.run, fingerprint: questions.fingerprint, version: tokens.agentVersion })
-    .from(uses)
-    .innerJoin(questions, eq(questions.id, uses.questionId))
-    .innerJoin(tokens, eq(tokens.id, questions.tokenId))
-    .where(and(eq(uses.attachmentId, id), eq(tokens.id, tokenId)))
-  return rows.some(({ run, fingerprint, version }) => run?.host && fingerprint && !version)
-}
-
 /** Lets those who see the holder read the attachments, and keeps them for as long as it is kept. */
 export async function holdAttachments(
   tx: Tx,

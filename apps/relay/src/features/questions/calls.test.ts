@@ -2,6 +2,8 @@ import { describe, expect, test } from 'vitest'
 import { answer, ask, held, newCall, newRun, reread } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
 
+const watching = { watcher: { id: 'shim', sequence: 1 }, known: { remoteMode: false } }
+
 /** A question that a call of a live run waits on. */
 async function setUp() {
   const relay = await startRelay()
@@ -39,14 +41,14 @@ describe("the agent's presence", () => {
     expect(agent).toMatchObject({ state: 'waiting', checkInAt: null })
   })
 
-  test('when one process ends a run, the heartbeat of another that shares it is released, to be renewed', async () => {
+  test('when one process ends a run, the watch of another that shares it is released, to be renewed', async () => {
     const { relay, ada, run, presence } = await setUp()
     const { reply } = await held(relay, `run-ended:${run.id}`, () =>
-      ada.agent.post(`/runs/${run.id}/heartbeat?wait=50`),
+      ada.agent.post(`/runs/${run.id}/watch?wait=50`, watching),
     )
     await ada.agent.post(`/runs/${run.id}/end`)
-    expect((await reply).status).toBe(204)
-    await ada.agent.post(`/runs/${run.id}/heartbeat`)
+    expect((await reply).status).toBe(200)
+    await ada.agent.post(`/runs/${run.id}/watch`, watching)
     expect((await presence()).state).toBe('waiting')
   })
 
@@ -57,14 +59,15 @@ describe("the agent's presence", () => {
     expect((await presence()).state).toBe('waiting')
   })
 
-  test('a broken heartbeat ends the run, and the next one revives it', async () => {
+  test('a broken watch ends the run, and the next one revives it', async () => {
     const { relay, ada, run, presence } = await setUp()
     const abort = new AbortController()
-    const beat = () => ada.agent.post(`/runs/${run.id}/heartbeat?wait=50`, {}, { signal: abort.signal }).catch(() => {})
+    const beat = () =>
+      ada.agent.post(`/runs/${run.id}/watch?wait=50`, watching, { signal: abort.signal }).catch(() => {})
     await held(relay, `access:${ada.id}`, beat)
     abort.abort()
     await expect.poll(presence).toMatchObject({ state: 'gone', runEnded: true })
-    await ada.agent.post(`/runs/${run.id}/heartbeat`)
+    await ada.agent.post(`/runs/${run.id}/watch`, watching)
     expect(await presence()).toMatchObject({ state: 'waiting', runEnded: false })
     relay.clock.advance(91_000)
     expect((await ada.get(`/runs/${run.id}`)).body.live).toBe(false)

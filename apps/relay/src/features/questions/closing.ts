@@ -36,7 +36,6 @@ export type Closing = {
   ): Promise<Question>
   takeVoteBack(caller: UserCaller, id: string): Promise<Question>
   withdraw(caller: TokenCaller, id: string): Promise<Question>
-  withdrawConversation(caller: TokenCaller, conversation: string): Promise<number>
   /** Withdraws all that match in the caller's write, for a change that must not be seen half made. */
   withdrawMatching(tx: Tx, selection: Selection): Promise<void>
   /** It finds them by the state of their token and user, so whatever a crash leaves is found the next time. */
@@ -138,9 +137,6 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
         if (question.state !== 'withdrawn') throw alreadyClosed(question)
         return viewQuestion(tx, caller, question, clock.now())
       }),
-
-    withdrawConversation: ({ userId, tokenId }, conversation) =>
-      closeAll((tx) => selected(tx, { ownerId: userId, tokenId, conversation }), withdrawal()),
 
     withdrawMatching,
 

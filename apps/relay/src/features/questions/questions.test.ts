@@ -162,18 +162,12 @@ describe('closing without an answer', () => {
     expect((await ada.agent.post(`/questions/${answered.id}/withdraw`)).status).toBe(409)
   })
 
-  test('a conversation is withdrawn whole, and turning remote mode off withdraws permissions alone', async () => {
+  test('turning remote mode off withdraws permissions alone', async () => {
     const { ada } = await setUp()
-    const asked = [
-      await ask(ada.agent, { kind: 'permission', conversation: 'one' }),
-      await ask(ada.agent, { kind: 'permission', conversation: 'two' }),
-      await ask(ada.agent),
-    ]
+    const asked = [await ask(ada.agent, { kind: 'permission', conversation: 'one' }), await ask(ada.agent)]
     const states = () => Promise.all(asked.map(async (question) => (await reread(ada, question)).state))
-    expect((await ada.agent.post('/questions/withdraw', { conversation: 'one' })).body).toEqual({ withdrawn: 1 })
-    expect(await states()).toEqual(['withdrawn', 'open', 'open'])
     await ada.agent.put('/agent/remote-mode', { on: false })
-    expect(await states()).toEqual(['withdrawn', 'withdrawn', 'open'])
+    expect(await states()).toEqual(['withdrawn', 'open'])
   })
 })
 

@@ -36,9 +36,6 @@ export function serveQuestions(platform: Platform, { asking, calls, changes, clo
   )
   router.handle('DELETE /questions/:id/vote', ({ caller, params }) => closing.takeVoteBack(caller, params.id))
   router.handle('POST /questions/:id/withdraw', ({ caller, params }) => closing.withdraw(caller, params.id))
-  router.handle('POST /questions/withdraw', async ({ caller, body }) => ({
-    withdrawn: await closing.withdrawConversation(caller, body.conversation),
-  }))
 
   router.handle('POST /questions/:id/calls', ({ caller, params, body }) => calls.start(caller, params.id, body))
   router.handle('POST /questions/:id/calls/:callId/end', ({ caller, params, body }) =>

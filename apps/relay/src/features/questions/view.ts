@@ -1,6 +1,5 @@
 import type { Answer, Question, Recipient, RunContext } from '@beckon/contract'
 import { contentOf } from '@beckon/contract/content'
-import { isRestricted, olderAppAdvice } from '@beckon/contract/votes'
 import type { Tx } from '../../db/index.ts'
 import type { Caller, UserCaller } from '../../platform/caller.ts'
 import { notFound } from '../../platform/errors.ts'
@@ -105,7 +104,7 @@ async function prepareView(
       ...viewKind(row),
       ...contentOf(row, row.attachments),
       answer: viewAnswer(row, caller),
-      warnings: warningsFor(caller, row),
+      warnings: row.warnings,
       approvals: row.approvals,
       excludeOwner: row.excludeOwner ?? false,
       votes: countedVotes(row).map(({ by, at, text }) => ({ by, at, text })),
@@ -123,17 +122,6 @@ async function prepareView(
       closedAt: row.closedAt,
     }
   }
-}
-
-/** An app from before votes shows warnings. Without this one, its user would take their Yes for the decision. */
-function warningsFor(caller: Caller, row: QuestionRow): string[] {
-  if (caller.kind === 'token' || row.state !== 'open' || !row.routed || !isRestricted(row)) return row.warnings
-  const names = countedVotes(row).map(({ by }) => by)
-  const count =
-    row.approvals &&
-    `The first option is a vote, and it takes ${row.approvals}. So far: ${names.join(', ') || 'nobody'}.`
-  const words = [count, row.excludeOwner && `${row.owner} may not answer this.`, olderAppAdvice]
-  return [...row.warnings, words.filter(Boolean).join(' ')]
 }
 
 /** Of those who have lost the question, only a hand-over is still shown, since a person made it and may have said why. */

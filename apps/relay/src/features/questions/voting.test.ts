@@ -35,7 +35,6 @@ test('it takes different people, each of whom sees the votes, and may take their
   })
   const views = await Promise.all([ada, bob, cyd].map((user) => reread(user, question)))
   expect(views.map(({ forMe }) => forMe)).toEqual([false, false, true])
-  expect(views[2].warnings, 'for an app that knows no votes').toEqual([expect.stringMatching(/takes 2. So far: bob/)])
 
   expect(voters((await bob.delete(`/questions/${question.id}/vote`)).body)).toEqual([])
   expect((await answer(cyd, question)).state).toBe('open')

@@ -1,6 +1,6 @@
 import type { Question, Recipient } from '@beckon/contract'
 import { formMessage } from '@beckon/contract/content'
-import { isRestricted, olderAppAdvice } from '@beckon/contract/votes'
+import { isRestricted } from '@beckon/contract/votes'
 import { CornerDownRight, ShieldQuestion } from 'lucide'
 import type { VNode } from 'preact'
 import { useApp, useStrings } from '../../app/index.ts'
@@ -21,9 +21,8 @@ type MessageProps = { store: QuestionStore; question: Question; draftKey?: strin
 export function Message({ store, question, draftKey }: MessageProps): VNode {
   const t = useStrings(strings)
   const me = useApp().session.me.value
-  const { title, attachments, recipients, claim } = question
+  const { title, attachments, recipients, claim, warnings } = question
   const restricted = isRestricted(question)
-  const warnings = question.warnings.filter((warning) => !warning.endsWith(olderAppAdvice))
   const put = (changed: Question): void => store.cache.put([changed])
   const open = question.state === 'open'
   const permission = question.kind === 'permission'
