@@ -23,7 +23,7 @@ test('a reply is printed with its escape sequences disarmed, and counts as recei
 test('--json gives the exact answer and its saved image, for a message piped as UTF-16 with an image', async () => {
   const file = join(temporaryHome(), 'shot.png')
   writeFileSync(file, png())
-  const { done } = start(['ask', '--json', '--image', file], Buffer.from('\uFEFFÇa va?\r\n', 'utf16le'))
+  const { done } = start(['ask', '--text', '--json', '--image', file], Buffer.from('\uFEFFÇa va?\r\n', 'utf16le'))
   const image = png({ width: 3 })
   const attachments = [(await ada.post('/attachments', image)).body.id]
   const question = await answerNext(ada, { text: 'a\u009bb', attachments })
@@ -46,6 +46,24 @@ test.each([
   const { done } = start(['ask', 'Deploy?', '--confirm'])
   await answerNext(ada, answer)
   expect(await done).toMatchObject({ status, stdout })
+})
+
+test.each([
+  [[], { choices: [0] }, 0, ''],
+  [[], { choices: [0], text: 'Slowly' }, 0, 'Slowly\n'],
+  [[], { choices: [1] }, 3, ''],
+  [[], { text: 'Ada' }, 3, 'Ada\n'],
+  [['--json'], { choices: [1] }, 3, expect.stringContaining('"outcome":"unconfirmed","chosen":["No"]')],
+  [['-o', 'No', '-o', 'Yes'], { choices: [0] }, 3, 'No\n'],
+  [['-o', 'eu', '-o', 'us'], { text: 'Neither' }, 3, 'Neither\n'],
+  [['--text'], { text: 'No' }, 0, 'No\n'],
+])('with %j, %j exits %d', async (flags, answer, status, stdout) => {
+  const { done } = start(['ask', 'Deploy?', ...flags])
+  const { options } = await answerNext(ada, answer)
+  const result = await done
+  expect(result).toMatchObject({ status, stdout })
+  expect(options).toHaveLength(flags.includes('--text') ? 0 : 2)
+  expect(result.stderr.includes('--text')).toBe(flags.every((flag) => flag === '--json'))
 })
 
 test('a timeout exits 6, prints no answer and closes the question', async () => {
@@ -71,7 +89,7 @@ test('Ctrl+C withdraws the question', async () => {
 test('a question to a team outlives a kill -9 of the relay', async () => {
   const bob = await relay.addUser('bob')
   await relay.command(['team', 'add', 'ops', '--member', 'ada', '--member', 'bob'])
-  const { done } = start(['ask', 'Roll back?', '--to', 'ops'])
+  const { done } = start(['ask', 'Roll back?', '--text', '--to', 'ops'])
   await nextQuestion(bob)
   await relay.kill()
   await relay.start()
@@ -84,7 +102,7 @@ test('each --to is asked', async () => {
   await relay.command(['team', 'add', 'web', '--member', 'ada', '--member', 'cyd', '--member', 'dee'])
   const { done } = start(['ask', 'Merge?', '--to', 'cyd', '--to', 'dee'])
   const question = await nextQuestion(dee)
-  await dee.post(`/questions/${question.id}/answer`, { text: 'Yes' })
+  await dee.post(`/questions/${question.id}/answer`, { choices: [0] })
   expect((await done).status).toBe(0)
   expect((await cyd.get(`/questions/${question.id}`)).body.recipients).toMatchObject([{ name: 'cyd' }, { name: 'dee' }])
 })
@@ -93,6 +111,8 @@ test.each([
   [['ask'], 2, 'The message is empty'],
   [['ask', 'Hi', '--image', 'missing.png'], 2, 'missing.png'],
   [['ask', 'Hi', '--confirm', '-o', 'Maybe'], 2, 'cannot be used with'],
+  [['ask', 'Hi', '--text', '--approvals', '1'], 2, 'cannot be used with'],
+  [['ask', 'Hi', '--multiple'], 2, '--multiple needs options'],
   [['ask', 'Hi', '--to', 'nobody'], 1, 'nobody'],
   [['ask', 'Hi', '--to', 'ada', '--to', ''], 2, 'A --to is empty'],
   [['ask', 'Hi', '--timeout', '0.1', '--timeout', '0.2'], 2, '--timeout takes one value'],

@@ -156,7 +156,7 @@ test("today's beckon asks nobody, and says why, when the relay of 262e14e cannot
   expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('too old for asking several people') })
   expect((await ada.get('/questions')).body.items).toEqual([])
 
-  const { done } = startBeckonOf(today, ['ask', 'One?', '--to', 'ada'], { env })
+  const { done } = startBeckonOf(today, ['ask', 'One?', '--text', '--to', 'ada'], { env })
   await answerNext(ada, { text: 'Yes' })
   expect((await done).status).toBe(0)
 })

@@ -74,10 +74,23 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
 
   add('doctor', 'check the relay, the token, your clients and your channels', () => doctor(context, running))
 
-  withMessage(add('ask', 'ask a person, and wait for the answer', ask.bind(null, context)))
+  withMessage(
+    add('ask', 'ask a person for a yes or no, a choice or words, and wait for the answer', ask.bind(null, context)),
+  )
     .option('-o, --option <text>', 'an option to choose; repeat for each', collect)
     .option('--multiple', 'let the person choose several options')
-    .addOption(new Option('--confirm', 'offer Yes and No, and exit 0 only on Yes').conflicts(['option', 'multiple']))
+    .addOption(
+      new Option('--confirm', 'ask for a yes or no, as by default, and print which').conflicts(['option', 'multiple']),
+    )
+    .addOption(
+      new Option('--text', 'ask for words, and exit 0 on any reply').conflicts([
+        'option',
+        'multiple',
+        'confirm',
+        'secret',
+        'approvals',
+      ]),
+    )
     .addOption(
       new Option('--secret <label>', 'ask for a secret, and print only its value').conflicts([
         'option',

@@ -3,7 +3,7 @@ export const helpEndings = {
   beckon: `
 Examples:
   beckon login https://beckon.example --setup
-  beckon ask "Deploy to production?" --confirm && ./deploy.sh
+  beckon ask "Deploy to production?" && ./deploy.sh
   beckon doctor
 
 BECKON_URL, BECKON_TOKEN and BECKON_HEADERS ("NAME: VALUE" on each line) serve
@@ -48,19 +48,20 @@ It exits 1 if a check fails.`,
 
   ask: `
 Examples:
+  beckon ask "Deploy to production?" --timeout 30m && ./deploy.sh
   beckon ask "Which region?" -o eu-west -o us-east
-  beckon ask "Deploy to production?" --confirm --timeout 30m && ./deploy.sh
-  beckon ask "Merge this?" --diff main...HEAD --file test.log --confirm
+  name=$(beckon ask "What shall I call the release?" --text)
+  beckon ask "Merge this?" --diff main...HEAD --file test.log
   beckon ask "Release 2.0?" --to ops --approvals 2 --not-me && ./release.sh
   NPM_TOKEN=$(beckon ask --secret "npm token") && export NPM_TOKEN
   git log -5 --oneline | beckon ask --title "Release these?" --to ops --json
 
 Exit codes:
-  0    a person replied, which is not approval; with --confirm, they chose Yes;
-       with --approvals, enough people did
+  0    they chose Yes, or an option where there is no Yes and No; with --text
+       or --secret, they replied; with --approvals, enough people voted
   1    the relay could not be reached, or refused
   2    a bad argument
-  3    with --confirm or --approvals, they replied without choosing Yes
+  3    they replied without such a choice: with No, or with words alone
   4    they declined to answer
   5    they chose Finish
   6    nobody answered in time

@@ -5,28 +5,23 @@ import { exitCodes, UsageError } from '../exit-codes.ts'
 import { type Context, watchInterrupts } from '../terminal/index.ts'
 import { type ContentOptions, readContent, sendOptions, uploadContent } from './content.ts'
 import { showElapsed } from './duration.ts'
-import { confirmOptions, outcomeOf, printOutcome } from './outcome.ts'
+import { type OfferOptions, readOffer } from './offer.ts'
+import { outcomeOf, printOutcome } from './outcome.ts'
 import { requestSecret } from './secret.ts'
 import { requireRule } from './votes.ts'
 
-type AskOptions = ContentOptions & {
-  option?: string[]
-  multiple?: boolean
-  confirm?: boolean
-  secret?: string
-  to?: string[]
-  approvals?: number
-  notMe?: boolean
-  timeout?: number
-}
+type AskOptions = ContentOptions &
+  OfferOptions & {
+    to?: string[]
+    notMe?: boolean
+    timeout?: number
+  }
 
 const briefly = { timeoutSeconds: 3 }
 
 export async function ask(context: Context, argument: string | undefined, options: AskOptions): Promise<number> {
   const { multiple, approvals, notMe: excludeOwner, timeout: seconds = limits.questionLifeSeconds } = options
-  const confirm = Boolean(options.confirm || approvals)
-  const labels = options.option ?? (confirm ? confirmOptions : [])
-  if (labels.some((label) => label.trim() === '')) throw new UsageError('An --option is empty. Give each some text.')
+  const offer = readOffer(options)
   const names = [...new Set(options.to)]
   // A relay that takes no list still takes one name.
   const to = names.length > 1 ? names : names[0]
@@ -48,7 +43,7 @@ export async function ask(context: Context, argument: string | undefined, option
     [
       {
         ...fields,
-        options: labels.map((label) => ({ label })),
+        options: offer.labels.map((label) => ({ label })),
         fields: secret?.fields,
         multiple,
         to,
@@ -66,6 +61,7 @@ export async function ask(context: Context, argument: string | undefined, option
         const { id, label } = asked
         const startedAt = client.clock.now()
         terminal.remark(`Asked ${label}: ${client.url}/q/${id}`)
+        if (offer.bare) terminal.remark('This asks for a yes or no. To ask for words, add --text.')
         const reach = await client.call('GET /questions/:id/reach', { params: { id } }, briefly).catch(() => undefined)
         if (reach?.state === 'nobody') terminal.remark(`Nobody was notified: ${reach.reason ?? 'no channel works'}.`)
         if (reach?.openHere) await openIfUnnoticed(context.environment, client, id)
@@ -81,9 +77,9 @@ export async function ask(context: Context, argument: string | undefined, option
           waited.state === 'open' ? await client.call('GET /questions/:id', input, briefly).catch(() => waited) : waited
         stopWaiting?.()
         stopWaiting = undefined
-        const outcome = interrupted.aborted ? 'interrupted' : outcomeOf(question, confirm)
+        const outcome = interrupted.aborted ? 'interrupted' : outcomeOf(question, offer)
         if (secret && outcome === 'replied') await secret.print(terminal, question)
-        else await printOutcome(context, client, { question, outcome, json: options.json })
+        else await printOutcome(context, client, { question, offer, outcome, json: options.json })
         if (outcome !== 'replied') exitCode = exitCodes[outcome]
         return question.answer && outcome !== 'interrupted' ? [question] : []
       },

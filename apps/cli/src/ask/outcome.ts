@@ -1,25 +1,24 @@
 import type { Client } from '@beckon/client'
 import type { Question } from '@beckon/contract'
-import { answerLines, approves, chosenLabels } from '@beckon/contract/content'
+import { answerLines, chosenLabels } from '@beckon/contract/content'
 import { withQuotes } from '@beckon/tools/comments'
 import { saveAnswerFile } from '../images/index.ts'
 import { type Context, printableJson } from '../terminal/index.ts'
+import { type Offer, passes } from './offer.ts'
 
 export type Outcome = 'replied' | 'unconfirmed' | 'declined' | 'finished' | 'expired' | 'withdrawn' | 'interrupted'
 
-export const confirmOptions = ['Yes', 'No']
-
-export function outcomeOf({ state, answer }: Question, confirm: boolean): Outcome {
+export function outcomeOf({ state, answer }: Question, offer: Offer): Outcome {
   if (!answer) return state === 'withdrawn' ? 'withdrawn' : 'expired'
   if (answer.kind !== 'reply') return answer.kind === 'finish' ? 'finished' : 'declined'
-  return confirm && !approves(answer) ? 'unconfirmed' : 'replied'
+  return passes(offer, answer.choices) ? 'replied' : 'unconfirmed'
 }
 
 /** Only what a person replied goes to stdout, so that a script can take it as the answer. */
 export async function printOutcome(
   context: Context,
   client: Client,
-  { question: asked, outcome, json }: { question: Question; outcome: Outcome; json?: boolean },
+  { question: asked, offer, outcome, json }: { question: Question; offer: Offer; outcome: Outcome; json?: boolean },
 ): Promise<void> {
   const { terminal } = context
   const question = await withQuotes(client, asked, {})
@@ -32,9 +31,10 @@ export async function printOutcome(
   }
   const votes = question.votes ?? []
   const names = votes.map(({ by }) => by).join(', ')
+  const wanted = offer.passing.map((index) => offer.labels[index]).join(' or ')
   const remarks: Record<Outcome, string> = {
-    replied: names ? `Approved by ${names}.` : `${answer?.by} replied.`,
-    unconfirmed: `${answer?.by} did not choose ${question.options[0]?.label}.`,
+    replied: names ? `Approved by ${names}.` : `${answer?.by} ${offer.bare ? 'chose Yes' : 'replied'}.`,
+    unconfirmed: `${answer?.by} did not choose ${wanted}.`,
     declined: `${answer?.by} declined to answer.`,
     finished: `${answer?.by} chose Finish.`,
     expired: 'Nobody answered in time.',
@@ -46,7 +46,9 @@ export async function printOutcome(
     terminal.remark(`It had ${votes.length} of ${question.approvals} approvals${names && `: ${names}`}.`)
   for (const { by, text } of votes) if (text.trim()) terminal.remark(`${by}: ${text}`)
   const say = answer?.kind === 'reply' ? terminal.print : terminal.remark
-  for (const line of answer ? answerLines(question, answer) : []) say(line)
+  // A script that wanted words, and left out --text, must not take "Yes" for them.
+  const printed = offer.bare ? { options: [] } : question
+  for (const line of answer ? answerLines(printed, answer) : []) say(line)
   for (const path of images) terminal.remark(`Image: ${path}`)
   for (const path of files) terminal.remark(`File: ${path}`)
 }

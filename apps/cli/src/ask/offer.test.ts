@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest'
+import { passes, readOffer } from './offer.ts'
+
+test.each([
+  [{}, ['Yes']],
+  [{ option: ['eu', 'us'] }, ['eu', 'us']],
+  [{ option: ['Yes', 'No'] }, ['Yes']],
+  [{ option: ['NO', 'yes'] }, ['yes']],
+  [{ option: ['Yes', 'No', 'Later'] }, ['Yes']],
+  [{ option: ['Yes, all', 'Yes, one', 'No, wait'] }, ['Yes, all', 'Yes, one']],
+  [{ option: ['是', '否'] }, ['是']],
+  [{ option: ['se', 'no', 'dk'] }, ['se', 'no', 'dk']],
+  [{ option: ['Yesterday', 'Now'] }, ['Yesterday', 'Now']],
+  [{ option: ['Ship', 'Hold'], approvals: 2 }, ['Ship']],
+  [{ option: ['No', 'Yes'], approvals: 2 }, ['Yes']],
+])('with %j, choosing %j exits 0, and words alone do not', (options, passing) => {
+  const offer = readOffer(options)
+  expect(offer.labels.filter((_, index) => passes(offer, [index]))).toEqual(passing)
+  expect(passes(offer, [])).toBe(false)
+})
+
+test('Yes together with No is not a yes', () => {
+  expect(passes(readOffer({ option: ['Yes', 'No'], multiple: true }), [0, 1])).toBe(false)
+})
