@@ -7,11 +7,19 @@ const [client = '', ...flags] = rest
 if (command === 'mcp' && !wantsHelp) {
   const { serveShim } = await import('./mcp/index.ts')
   await serveShim(rest)
+  await sweepAnswers()
 } else {
   // For a client that it knows, this ends the process.
   if (command === 'hook' && !wantsHelp) await (await import('./hook/index.ts')).serveHook(client, flags)
+  await sweepAnswers()
   const { runCommandLine } = await import('./command-line.ts')
   process.exitCode = await runCommandLine(process.argv.slice(2), import.meta.filename)
+}
+
+async function sweepAnswers(): Promise<void> {
+  const { sweepAnswerFiles } = await import('./images/save.ts')
+  const { readEnvironment } = await import('./connection/environment.ts')
+  await sweepAnswerFiles(readEnvironment())
 }
 
 export {}

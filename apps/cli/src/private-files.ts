@@ -14,9 +14,8 @@ export async function writePrivately(
   return path
 }
 
+/** Never fails: the folder may be missing or read-only, and another process may be clearing the same files. */
 export async function removeOlder(folder: string, ms: number): Promise<void> {
-  for (const name of await readdir(folder)) {
-    const path = join(folder, name)
-    if ((await stat(path)).mtimeMs < Date.now() - ms) await rm(path, { force: true })
-  }
+  const paths = (await readdir(folder).catch(() => [])).map((name) => join(folder, name))
+  await Promise.allSettled(paths.map(async (path) => (await stat(path)).mtimeMs < Date.now() - ms && rm(path)))
 }

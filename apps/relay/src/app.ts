@@ -72,7 +72,7 @@ export async function createApp(deps: AppDeps): Promise<App> {
   const oauth = mountOAuth(platform, { signIn, questions })
   await mountMcp(platform, { quotas, oauth })
 
-  mountHistory(platform)
+  mountHistory(platform, { quotas })
   mountRetention(platform)
   mountAdmin(platform, { signIn, questions, reviews })
 

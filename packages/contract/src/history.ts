@@ -32,6 +32,9 @@ export const HistoryFilter = z.object({
 })
 export type HistoryFilter = z.infer<typeof HistoryFilter>
 
+export const OldAttachments = z.object({ olderThanDays: z.number(), count: z.number(), bytes: z.number() })
+export type OldAttachments = z.infer<typeof OldAttachments>
+
 export const historyRoutes = {
   'GET /history': {
     summary: 'List the questions that the user may see, newest first. A page may be short or empty before the last',
@@ -66,4 +69,22 @@ export const historyRoutes = {
     }),
   },
   'DELETE /history/:id': { summary: "Delete a closed question of the user's own agent, for everyone", who: ['user'] },
+  'GET /storage': {
+    summary: 'Tell whether the user is near the quota of stored bytes',
+    who: ['user'],
+    reply: z.object({
+      nearQuota: z.object({ bytes: z.number(), limit: z.number() }).nullable().describe('Null below 80% of it'),
+    }),
+  },
+  'GET /storage/attachments': {
+    summary: "Measure the user's old attachments, for several ages, oldest first",
+    who: ['user'],
+    reply: items(OldAttachments),
+  },
+  'DELETE /storage/attachments': {
+    summary: 'Delete what the user and their agents attached to questions and runs that ended long ago, for everyone',
+    who: ['user'],
+    query: z.object({ olderThanDays: z.coerce.number().int().min(1).max(36_500) }),
+    reply: z.object({ deleted: z.number() }),
+  },
 } as const satisfies Routes

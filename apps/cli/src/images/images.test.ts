@@ -10,6 +10,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest'
 import { png } from '../../../../tests/support/images.ts'
 import { createImageReader, saveAnswerFile } from './index.ts'
 import { locateFile } from './locate-file.ts'
+import { sweepAnswerFiles } from './save.ts'
 
 const image = png()
 const asImage = { 'content-type': 'image/png' }
@@ -121,6 +122,6 @@ test('a saved answer is private, stays in its folder, and is removed after a wee
   expect(statSync(old).mode & 0o777).toBe(0o600)
   const recent = await saveAnswerFile({ home }, 'recent.md', 'recent')
   utimesSync(old, 0, Date.now() / 1000 - 8 * 86_400)
-  await saveAnswerFile({ home }, 'new.md', 'new')
+  await sweepAnswerFiles({ home })
   expect([existsSync(old), existsSync(recent)]).toEqual([false, true])
 })

@@ -28,6 +28,12 @@ function machine(files = {}) {
 const fromFile = async (content) => (await machine({ 'work/config.jsonc': content }).load()).config
 
 describe('where settings come from', () => {
+  test("an earlier release's starter file, which shows its defaults in comments, sets no retention", async () => {
+    const shown = ['"keep_history_days": 365', '"keep_images_days": 90', '"keep_audit_days": 365']
+    const file = `{\n  "$schema": "./config.schema.json",\n${shown.map((line) => `  // ${line},\n`).join('')}}`
+    expect(await fromFile(file)).toMatchObject({ keepHistoryDays: 0, keepImagesDays: 0, keepAuditDays: 0 })
+  })
+
   test('a flag beats a variable, which beats the file, and each value names its source', async () => {
     const { home, load } = machine({ [userFile]: '{\n"port": 1,\n"host": "::",\n"quotas": false }' })
     const { config, sources } = await load({ port: '3' }, { BECKON_PORT: '2', BECKON_HOST: '0.0.0.0' })

@@ -155,20 +155,20 @@ export const settings = {
   keepHistoryDays: setting({
     group: 'Retention',
     kind: days,
-    default: 365,
+    default: 0,
     about: 'How long closed questions and ended runs are kept. 0 is for ever.',
   }),
   keepImagesDays: setting({
     group: 'Retention',
     kind: days,
-    default: 90,
-    about: 'How long the images of closed questions and ended runs are kept. 0 is as long as their history.',
+    default: 0,
+    about: 'How long the images and files of closed questions and ended runs are kept. 0 is as long as their history.',
   }),
   keepUnusedUploadsDays: setting({
     group: 'Retention',
     kind: days,
     default: 7,
-    about: 'How long an image is kept that was uploaded and never sent. 0 is as long as other images.',
+    about: 'How long an image or file is kept that was uploaded and never sent. 0 is as long as the others.',
   }),
   keepDeliveriesDays: setting({
     group: 'Retention',
@@ -180,7 +180,7 @@ export const settings = {
   keepAuditDays: setting({
     group: 'Retention',
     kind: days,
-    default: 365,
+    default: 0,
     about: 'How long entries of the audit log are kept. 0 is for ever.',
   }),
 

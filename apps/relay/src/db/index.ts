@@ -1,4 +1,5 @@
 export { deleteSome, inBatches } from './batches.ts'
+export { type SweepTime, watchForJumps } from './clock-jumps.ts'
 export { type Connection, type Database, type Statement, StorageError, statement, type Tx } from './database.ts'
 export { loadKey } from './keys.ts'
 export { placeholders } from './placeholders.ts'

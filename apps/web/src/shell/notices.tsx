@@ -2,6 +2,7 @@ import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { defineStrings, useApp, useMe, useResource, useStrings } from '../app/index.ts'
 import { AccountNotices } from '../features/account/index.ts'
+import { QuotaNotice } from '../features/history/index.ts'
 import { NotificationNotices } from '../features/notifications/index.ts'
 import { Button, Flags, Notice } from '../ui/index.ts'
 import { addressProblem } from './address-problem.ts'
@@ -41,6 +42,7 @@ const strings = defineStrings({
 export function Notices({ outdated }: { outdated: boolean }): VNode {
   const t = useStrings(strings)
   const me = useMe()
+  const nearQuota = useResource((api) => api.call('GET /storage')).data?.nearQuota
   return (
     <>
       {outdated && (
@@ -49,6 +51,7 @@ export function Notices({ outdated }: { outdated: boolean }): VNode {
         </Notice>
       )}
       <AccountNotices />
+      {nearQuota && <QuotaNotice {...nearQuota} />}
       <AddressNotice admin={me.admin} />
       <NotificationNotices />
     </>

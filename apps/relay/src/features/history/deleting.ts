@@ -1,3 +1,4 @@
+import type { OldAttachments } from '@beckon/contract'
 import type { Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import type { UserCaller } from '../../platform/caller.ts'
@@ -7,17 +8,24 @@ import { cutPage } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { announceQuestion, requireQuestion } from '../questions/index.ts'
 import { liveRunIds } from '../runs/index.ts'
+import { day } from '../users/index.ts'
 import { teamIdsOf } from '../visibility/index.ts'
+import { imagesAtOnce, measureImages, pruneImages } from './retention-store.ts'
 import { idsOf } from './scan.ts'
 import { deleteAttachmentIfUnused, type Fate, forgetQuestions, ownQuestions } from './store.ts'
 import { deleteEmptyRuns, deleteEntries } from './threads-store.ts'
 
 const batchSize = 100
+const offeredDays = [365, 90, 30, 7, 1]
 
 /** A question belongs to the user whose agent asked it. Those it was routed to only read it. */
 export type Deleting = {
   one(caller: UserCaller, id: string): Promise<void>
   all(caller: UserCaller): Promise<{ deleted: number; kept: number }>
+  /** What `attachments` would delete, for each age that the app offers. */
+  oldAttachments(caller: UserCaller): Promise<OldAttachments[]>
+  /** Deletes what the user and their agents attached. The questions, answers and notes stay. */
+  attachments(caller: UserCaller, olderThanDays: number): Promise<{ deleted: number }>
 }
 
 export function createDeleting({ db, clock, lifecycle }: Platform): Deleting {
@@ -52,6 +60,8 @@ export function createDeleting({ db, clock, lifecycle }: Platform): Deleting {
       }
     }
   }
+
+  const ageOf = (days: number) => ({ before: clock.now() - days * day, now: clock.now() })
 
   return {
     async one(caller, id) {
@@ -92,6 +102,27 @@ export function createDeleting({ db, clock, lifecycle }: Platform): Deleting {
         for (const id of [userId, ...(await teamIdsOf(tx, userId))]) announce(tx, id, { type: 'resync' })
       })
       return total
+    },
+
+    async oldAttachments({ userId }) {
+      const found: OldAttachments[] = []
+      for (const days of offeredDays) {
+        found.push({ olderThanDays: days, ...(await db.read((tx) => measureImages(tx, ageOf(days), userId))) })
+      }
+      return found
+    },
+
+    async attachments({ userId }, olderThanDays) {
+      const batch = { ...ageOf(olderThanDays), limit: imagesAtOnce }
+      let deleted = 0
+      for (let more = true; more; ) {
+        refuseWhenStopping()
+        const count = await db.write((tx) => pruneImages(tx, batch, userId))
+        deleted += count
+        more = count > 0
+      }
+      await db.write(async (tx) => announce(tx, userId, { type: 'resync' }))
+      return { deleted }
     },
   }
 }

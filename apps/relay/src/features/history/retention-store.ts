@@ -1,10 +1,15 @@
-import { and, eq, gte, isNotNull, isNull, lt, notExists, or, type SQL } from 'drizzle-orm'
+import { and, count, eq, gte, isNotNull, isNull, lt, notExists, or, type SQL, sum } from 'drizzle-orm'
 import { deleteSome, type Tables, type Tx } from '../../db/index.ts'
 import { newId } from '../../platform/ids.ts'
 import { deleteQuestions } from '../questions/index.ts'
 
+/** Few, since each may be large and no answer should wait for the write. */
+export const imagesAtOnce = 5
+
+type Age = { before: number; now: number }
+
 /** At most `limit` rows that ended before that time. */
-export type Batch = { before: number; limit: number }
+export type Batch = Age & { limit: number }
 
 /** An id begins with its row's time, so the primary key finds old rows and no write pays for another index. */
 function createdBefore(table: Tables['questions' | 'updates' | 'notes'], before: number): SQL {
@@ -34,12 +39,14 @@ export function pruneRuns(tx: Tx, { before, limit }: Batch): Promise<number> {
   return deleteSome(tx, runs, limit, lt(runs.activeAt, before), ended, notExists(itsQuestions))
 }
 
-/** Images that only questions which closed, and runs which ended, before that time still hold. */
-export function pruneImages(tx: Tx, { before, limit }: Batch): Promise<number> {
+/** Attachments that only questions which closed, and runs which ended, before that time still hold. */
+function heldOnlyBefore(tx: Tx, { before, now }: Age): SQL | undefined {
   const { attachments, attachmentUses: uses, questions, runs } = tx.tables
   const current = or(
     eq(questions.state, 'open'),
     gte(questions.closedAt, before),
+    // Its agent may still come for the answer.
+    and(eq(questions.state, 'answered'), isNull(questions.receivedAt), gte(questions.expiresAt, now)),
     gte(runs.activeAt, before),
     gte(runs.aliveUntil, before),
   )
@@ -49,7 +56,24 @@ export function pruneImages(tx: Tx, { before, limit }: Batch): Promise<number> {
     .leftJoin(questions, eq(questions.id, uses.questionId))
     .leftJoin(runs, eq(runs.id, uses.runId))
     .where(and(eq(uses.attachmentId, attachments.id), current))
-  return deleteSome(tx, attachments, limit, lt(attachments.createdAt, before), notExists(currentUses))
+  return and(lt(attachments.createdAt, before), notExists(currentUses))
+}
+
+/** Everyone's, or only those that count towards one user's quota. */
+export function pruneImages(tx: Tx, batch: Batch, userId?: string): Promise<number> {
+  const { attachments } = tx.tables
+  const whose = userId === undefined ? undefined : eq(attachments.userId, userId)
+  return deleteSome(tx, attachments, batch.limit, whose, heldOnlyBefore(tx, batch))
+}
+
+/** What `pruneImages` would delete of the user's. */
+export async function measureImages(tx: Tx, age: Age, userId: string): Promise<{ count: number; bytes: number }> {
+  const { attachments } = tx.tables
+  const [found] = await tx.orm
+    .select({ count: count(), bytes: sum(attachments.bytes) })
+    .from(attachments)
+    .where(and(eq(attachments.userId, userId), heldOnlyBefore(tx, age)))
+  return { count: found?.count ?? 0, bytes: Number(found?.bytes ?? 0) }
 }
 
 /** Uploads that were never sent, and images whose history has gone. */

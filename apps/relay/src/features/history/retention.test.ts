@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
+import { eq } from 'drizzle-orm'
 import { expect, test } from 'vitest'
 import { png } from '../../../../../tests/support/images.ts'
 import { answer, ask, newRun } from '../../testing/questions.ts'
@@ -20,6 +21,13 @@ async function start(config) {
     upload: async (bytes = png()) => (await ada.agent.post('/attachments', bytes)).body.id,
     ids: async (table) =>
       (await relay.db.read(({ orm, tables }) => orm.select().from(tables[table]))).map(({ id }) => id),
+    /** Starts the relay again with its clock set that far ahead. */
+    async jumpDays(days) {
+      const before = passes()
+      relay.clock.setBack(-days * day)
+      await relay.restart()
+      await expect.poll(passes).toBeGreaterThan(before)
+    },
     async passDays(days) {
       const before = passes()
       relay.clock.advance(days * day)
@@ -27,6 +35,69 @@ async function start(config) {
     },
   }
 }
+
+test('by default, history, attachments and the audit log are kept for ever', async () => {
+  const { ada, upload, ids, passDays } = await start({})
+  const image = await upload()
+  const question = await answer(ada, await ask(ada.agent, { attachments: [image], run: newRun() }))
+  const audit = await ids('auditEntries')
+  await passDays(4000)
+  expect([await ids('questions'), await ids('attachments')]).toEqual([[question.id], [image]])
+  expect(await ids('auditEntries')).toEqual(audit)
+  expect(audit).not.toEqual([])
+})
+
+test.each([
+  ['is put right', -400],
+  ['stays', 0],
+])('a jump of the clock that %s deletes nothing, and the days around it count', async (_, correction) => {
+  const { ada, upload, ids, passDays, jumpDays } = await start({ keepHistoryDays: 30, keepAuditDays: 30 })
+  await answer(ada, await ask(ada.agent, { attachments: [await upload()] }))
+  const counts = () => Promise.all(['questions', 'attachments', 'auditEntries'].map(async (t) => (await ids(t)).length))
+  await passDays(20)
+  const before = await counts()
+  expect(before).not.toContain(0)
+
+  await jumpDays(400)
+  expect(await ids('sessions')).toHaveLength(1)
+  await jumpDays(correction)
+  await passDays(9)
+  expect(await counts()).toEqual(before)
+  await passDays(2)
+  expect(await counts()).toEqual([0, 0, 0])
+})
+
+test('a jump is skipped while the relay runs, and at the first start after an upgrade', async () => {
+  const { relay, ada, ids, passDays, jumpDays } = await start({ keepHistoryDays: 30 })
+  await answer(ada, await ask(ada.agent))
+  await relay.db.write(({ orm, tables: { keys } }) => orm.delete(keys).where(eq(keys.name, 'clock-jumps')))
+  await jumpDays(400)
+  relay.clock.setBack(-400 * day)
+  await passDays(1)
+  expect(await ids('questions')).toHaveLength(1)
+})
+
+test("a user deletes their old attachments, but nobody else's and none that is in use", async () => {
+  const { relay, ada, upload, ids, passDays } = await start({})
+  const bob = await relay.addUser('bob')
+  const [old, open, unreceived] = [await upload(), await upload(), await upload()]
+  const bobs = (await bob.agent.post('/attachments', png())).body.id
+  const closed = await answer(ada, await ask(ada.agent, { attachments: [old] }))
+  await answer(bob, await ask(bob.agent, { attachments: [bobs] }))
+  await ask(ada.agent, { ...month, attachments: [open] })
+  await answer(ada, await ask(ada.agent, month), { attachments: [(await ada.post('/attachments', png())).body.id] })
+  await answer(ada, await ask(ada.agent, { ...month, attachments: [unreceived] }))
+  await passDays(10)
+  await answer(ada, await ask(ada.agent, { attachments: [await upload()] }))
+
+  const offered = (await ada.get('/storage/attachments')).body.items.filter(({ count }) => count > 0)
+  expect(offered).toEqual([7, 1].map((olderThanDays) => ({ olderThanDays, count: 1, bytes: png().length })))
+  expect((await ada.delete('/storage/attachments')).status).toBe(400)
+  const others = (await ids('attachments')).filter((id) => id !== old)
+  expect((await ada.delete('/storage/attachments?olderThanDays=7')).body).toEqual({ deleted: 1 })
+  expect((await ids('attachments')).sort()).toEqual(others.sort())
+  expect((await ada.get(`/questions/${closed.id}`)).body.state).toBe('answered')
+})
 
 test('closed questions and ended runs go after their time, counted from their end, and open ones stay', async () => {
   const { ada, ids, passDays } = await start({ keepHistoryDays: 10 })

@@ -1,10 +1,11 @@
-import type { Tx } from '../../db/index.ts'
+import { type SweepTime, type Tx, watchForJumps } from '../../db/index.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { pruneAudit } from '../audit/index.ts'
 import { pruneDeliveries } from '../notifications/index.ts'
 import { pruneAccounts } from '../users/index.ts'
 import {
   type Batch,
+  imagesAtOnce,
   pruneImages,
   pruneNotes,
   pruneQuestions,
@@ -17,11 +18,12 @@ const hourMs = 3_600_000
 const dayMs = 24 * hourMs
 /** Each batch is a write of its own, short enough that no answer waits for it. */
 const rowsAtOnce = 200
-const imagesAtOnce = 5
 
 type Rule = { name: string; days: number; limit: number; prune(tx: Tx, batch: Batch): Promise<number> }
 
-export function mountRetention({ config, db, clock, log, lifecycle }: Platform): void {
+export function mountRetention(platform: Platform): void {
+  const { config, db, log, lifecycle } = platform
+  const sweepTime = watchForJumps(platform)
   const history = { days: config.keepHistoryDays, limit: rowsAtOnce }
   const rules: Rule[] = [
     { name: 'questions', ...history, prune: pruneQuestions },
@@ -41,14 +43,14 @@ export function mountRetention({ config, db, clock, log, lifecycle }: Platform):
     prune: (tx, { before, limit }) => pruneAccounts(tx, { now: before, limit }),
   })
 
-  async function apply({ days, limit, prune }: Rule): Promise<number> {
-    const before = clock.now() - days * dayMs
+  async function apply({ days, limit, prune }: Rule, time: SweepTime): Promise<number> {
+    const before = days > 0 ? time.ago(days * dayMs) : time.now
     let total = 0
     while (!lifecycle.stopping) {
       const deleted = await db.write(async (tx) => {
         // Replicas take turns, so each row is deleted once, and what a crash leaves falls to the next.
         await tx.lock('retention')
-        return prune(tx, { before, limit })
+        return prune(tx, { before, now: time.now, limit })
       })
       if (deleted === 0) break
       total += deleted
@@ -58,8 +60,9 @@ export function mountRetention({ config, db, clock, log, lifecycle }: Platform):
 
   lifecycle.every('retention', hourMs, async () => {
     const deleted: Record<string, number> = {}
+    const time = await sweepTime()
     for (const rule of rules) {
-      const count = await apply(rule)
+      const count = await apply(rule, time)
       if (count > 0) deleted[rule.name] = count
     }
     log[Object.keys(deleted).length > 0 ? 'info' : 'debug']({ deleted }, 'applied retention')

@@ -1,6 +1,7 @@
 import { download } from '../../platform/download.ts'
 import type { Platform } from '../../platform/platform.ts'
 import type { RouteRequest } from '../../platform/router.ts'
+import type { Quotas } from '../quotas/index.ts'
 import { createDeleting } from './deleting.ts'
 import { csv, type Format, json } from './formats.ts'
 import { createReading, listProjects } from './reading.ts'
@@ -8,7 +9,7 @@ import { type Scope, teamIdByName } from './scan.ts'
 
 type Filtered = RouteRequest<'GET /history/export.json'>
 
-export function mountHistory(platform: Platform): void {
+export function mountHistory(platform: Platform, { quotas }: { quotas: Quotas }): void {
   const { router, db, clock } = platform
   const reading = createReading(platform)
   const deleting = createDeleting(platform)
@@ -36,4 +37,7 @@ export function mountHistory(platform: Platform): void {
   router.handle('GET /history/export.csv', (request) => exportAs(request, csv))
   router.handle('DELETE /history', ({ caller }) => deleting.all(caller))
   router.handle('DELETE /history/:id', ({ caller, params }) => deleting.one(caller, params.id))
+  router.handle('GET /storage', async ({ caller }) => ({ nearQuota: await quotas.nearQuota(caller.userId) }))
+  router.handle('GET /storage/attachments', async ({ caller }) => ({ items: await deleting.oldAttachments(caller) }))
+  router.handle('DELETE /storage/attachments', ({ caller, query }) => deleting.attachments(caller, query.olderThanDays))
 }

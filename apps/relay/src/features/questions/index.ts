@@ -1,4 +1,4 @@
-import { inBatches } from '../../db/index.ts'
+import { inBatches, watchForJumps } from '../../db/index.ts'
 import type { Platform } from '../../platform/platform.ts'
 import type { Quotas } from '../quotas/index.ts'
 import type { Runs } from '../runs/index.ts'
@@ -53,9 +53,11 @@ export function mountQuestions(
   })
   platform.lifecycle.every('expire questions', 1_000, closing.expireDue)
   platform.lifecycle.every('withdraw orphaned questions', 5_000, closing.withdrawOrphans)
-  platform.lifecycle.every('erase sealed secrets', 60_000, () =>
-    inBatches(platform.db, (tx, limit) => eraseSecrets(tx, platform.clock.now(), limit)),
-  )
+  const sweepTime = watchForJumps(platform)
+  platform.lifecycle.every('erase sealed secrets', 60_000, async () => {
+    const { now } = await sweepTime()
+    await inBatches(platform.db, (tx, limit) => eraseSecrets(tx, now, limit))
+  })
   platform.lifecycle.every('index earlier answers', 3_600_000, () => indexEarlierAnswers(platform))
   platform.lifecycle.every('give up on silent calls', 5_000, calls.giveUpOnSilent)
 

@@ -68,6 +68,20 @@ test('a token holds only so many connections, and gets them back', async () => {
   expect((await poll()).status).toBe(200)
 })
 
+test('a user is near the quota by what is stored, and not by what was', async () => {
+  const { relay, ada } = await setUp()
+  const nearQuota = async () => (await ada.get('/storage')).body.nearQuota
+  await ada.agent.post('/attachments', png())
+  expect(await nearQuota()).toBeNull()
+  const bytes = Math.round(0.9 * quotas.storedBytesPerUser)
+  await relay.db.write(async ({ orm, tables }) => {
+    for (const table of [tables.attachments, tables.usage]) await orm.update(table).set({ bytes })
+  })
+  expect(await nearQuota()).toEqual({ bytes, limit: quotas.storedBytesPerUser })
+  await relay.db.write(({ orm, tables }) => orm.delete(tables.attachments))
+  expect(await nearQuota()).toBeNull()
+})
+
 test('a user who is out of room can still answer with an image, and deleting makes room again', async () => {
   const { relay, ada } = await setUp()
   const question = await ask(ada.agent)

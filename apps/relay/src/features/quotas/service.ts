@@ -4,7 +4,7 @@ import type { Tx } from '../../db/index.ts'
 import type { Caller, TokenCaller } from '../../platform/caller.ts'
 import { describeBytes, RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { addUsage, countOpenQuestions, emptyRowBytes, recountUsage } from './store.ts'
+import { addUsage, countOpenQuestions, emptyRowBytes, readUsage, recountUsage } from './store.ts'
 
 /** Each throws a 429 past its quota. Rates and connections protect this process, so each replica counts its own. */
 export type Quotas = {
@@ -13,6 +13,8 @@ export type Quotas = {
   hold(caller: Caller): () => void
   /** Call it before storing the bytes, in the same write. */
   store(tx: Tx, caller: Caller, bytes: number): Promise<void>
+  /** How much the user stores, if that is near the quota. */
+  nearQuota(userId: string): Promise<{ bytes: number; limit: number } | null>
   /** Call it after storing the question, in the same write. */
   checkOpenQuestions(tx: Tx, caller: TokenCaller): Promise<void>
 }
@@ -23,10 +25,17 @@ export function rowBytes(...texts: (string | undefined)[]): number {
 }
 
 const recountMs = 10_000
+const nearBytes = 0.8 * quotas.storedBytesPerUser
 
-export function createQuotas({ config, clock, lifecycle }: Platform): Quotas {
+export function createQuotas({ config, db, clock, lifecycle }: Platform): Quotas {
   if (!config.quotas) {
-    return { countRequest() {}, hold: () => () => {}, store: async () => {}, checkOpenQuestions: async () => {} }
+    return {
+      countRequest() {},
+      hold: () => () => {},
+      store: async () => {},
+      nearQuota: async () => null,
+      checkOpenQuestions: async () => {},
+    }
   }
   /** When each token's bucket of requests will be full again. */
   const refilledAt = new Map<string, number>()
@@ -77,8 +86,18 @@ export function createQuotas({ config, clock, lifecycle }: Platform): Quotas {
         if ((await recountUsage(tx, userId, bytes)) <= limit) return
         recountAt.set(userId, clock.monotonic() + recountMs)
       }
-      const message = `This user is at the limit of ${describeBytes(quotas.storedBytesPerUser)} stored. Delete history in the app to make room.`
+      const message = `This user is at the limit of ${describeBytes(quotas.storedBytesPerUser)} stored. Delete old attachments or history in the app to make room.`
       throw new RelayError('quota_exceeded', message, { retryAfterSeconds: 600 })
+    },
+
+    async nearQuota(userId) {
+      if ((await db.read((tx) => readUsage(tx, userId))) < nearBytes) return null
+      const bytes = await db.write(async (tx) => {
+        // Waits for the user's other writes, whose bytes the count would miss.
+        await addUsage(tx, userId, 0)
+        return recountUsage(tx, userId, 0)
+      })
+      return bytes < nearBytes ? null : { bytes, limit: quotas.storedBytesPerUser }
     },
 
     async checkOpenQuestions(tx, caller) {

@@ -18,6 +18,11 @@ export async function addUsage(tx: Tx, userId: string, bytes: number): Promise<n
   return usage?.bytes ?? 0
 }
 
+/** The running total, which still holds what was deleted since the last count. */
+export async function readUsage({ orm, tables: { usage } }: Tx, userId: string): Promise<number> {
+  return (await orm.select().from(usage).where(eq(usage.userId, userId)))[0]?.bytes ?? 0
+}
+
 /** Replaces the running total with what is really stored, plus the bytes about to be. */
 export async function recountUsage({ orm, tables }: Tx, userId: string, extra: number): Promise<number> {
   const { usage, questions, attachments, updates, notes, runs } = tables

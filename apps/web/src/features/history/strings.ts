@@ -30,6 +30,20 @@ export const strings = defineStrings({
       'Whatever the filters, your own agents’ closed questions go for good, with their answers and images. So do their updates, your notes and the runs that have ended.',
     deleted: (deleted: number, kept: number): string =>
       `Deleted ${deleted} ${deleted === 1 ? 'question' : 'questions'}.${kept > 0 ? ` Kept ${kept} still in use.` : ''}`,
+    nearlyFull: 'Your storage is nearly full',
+    full: 'Your storage is full',
+    used: (used: string, limit: string): string =>
+      `${used} of ${limit} is used. While it is full, your agents cannot ask or attach anything.`,
+    makeRoom: 'Delete old attachments…',
+    oldAttachments: 'Delete old attachments',
+    oldAttachmentsBody:
+      'Images, files and diffs from you and your agents go for good, for everyone. The questions and answers stay, and so does whatever is still in use.',
+    olderThan: 'Older than',
+    age: (days: number, count: number, size: string): string =>
+      `${days} ${days === 1 ? 'day' : 'days'}: ${count} ${count === 1 ? 'attachment' : 'attachments'}, ${size}`,
+    noOldAttachments: 'No attachment is old enough. To make room now, delete questions in History.',
+    deleteAttachmentsTitle: (count: number): string => `Delete ${count} ${count === 1 ? 'attachment' : 'attachments'}?`,
+    deletedAttachments: (count: number): string => `Deleted ${count} ${count === 1 ? 'attachment' : 'attachments'}.`,
   },
   'zh-CN': {
     history: '历史',
@@ -60,5 +74,17 @@ export const strings = defineStrings({
       '无论筛选条件如何，你的智能体提出的所有已关闭问题及其回答和图片都将被永久删除，动态、留言和已结束的会话也会一并删除。',
     deleted: (deleted: number, kept: number): string =>
       `已删除 ${deleted} 个问题。${kept > 0 ? `保留了 ${kept} 个仍在使用的问题。` : ''}`,
+    nearlyFull: '存储空间快满了',
+    full: '存储空间已满',
+    used: (used, limit) => `已使用 ${used}，上限为 ${limit}。存满后，你的智能体将无法提问或添加附件。`,
+    makeRoom: '删除旧附件…',
+    oldAttachments: '删除旧附件',
+    oldAttachmentsBody:
+      '你和你的智能体添加的图片、文件和差异将被永久删除，所有人都无法再查看。问题、回答和仍在使用的附件会保留。',
+    olderThan: '早于',
+    age: (days, count, size) => `${days} 天前：${count} 个附件，${size}`,
+    noOldAttachments: '没有足够旧的附件。如需立即腾出空间，请在“历史”中删除问题。',
+    deleteAttachmentsTitle: (count) => `删除 ${count} 个附件？`,
+    deletedAttachments: (count) => `已删除 ${count} 个附件。`,
   },
 })
