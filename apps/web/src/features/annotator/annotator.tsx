@@ -11,8 +11,7 @@ import type { Picture } from './paint.ts'
 import { strings } from './strings.ts'
 import { Surface, type Typing } from './surface.tsx'
 import { palette, Toolbar } from './toolbar.tsx'
-import { useZoom } from './use-zoom.ts'
-import { ZoomButtons } from './zoom-buttons.tsx'
+import { useZoom, ZoomButtons } from './zoom.tsx'
 
 type AnnotatorProps = {
   picture: Picture

@@ -15,14 +15,6 @@ type FullScreenProps = {
   children: ComponentChildren
 }
 
-/**
- * For a stage's `touchmove`. Despite `touch-action`, Chromium takes a quick drag for a fling, and spends the next tap on
- * stopping it.
- */
-export function preventFling(event: TouchEvent): void {
-  event.preventDefault()
-}
-
 /** A modal that gives an image the whole screen. The app's own shortcuts do not reach past it. */
 export function FullScreen({ title, actions, onClose, onKey, children }: FullScreenProps): VNode {
   const t = useStrings(strings)

@@ -4,8 +4,7 @@ import { isComposing, useStrings } from '../../app/index.ts'
 import { afterDrag, type Box, boxOf, clampTo, type Drawing, type Point, type Tool } from './drawing.ts'
 import { type Picture, paint, paintSelection } from './paint.ts'
 import { strings } from './strings.ts'
-import type { Zooming } from './use-zoom.ts'
-import { transformOf } from './zoom.ts'
+import { transformOf, type Zooming } from './zoom.tsx'
 
 export type Typing = { at: Point; text: string }
 
@@ -46,22 +45,15 @@ export function Surface({ picture, drawing, tool, colour, typing, zooming, onDra
   const locate = (event: MouseEvent): Point => pointIn(crop, canvas.current?.getBoundingClientRect() ?? crop, event)
 
   function start(event: Pointing): void {
-    stage.onPointerDown(event)
     if (tool === 'text' || event.button !== 0) return
     event.currentTarget.setPointerCapture(event.pointerId)
     // A second finger means a pinch or a resting hand, and neither should leave a mark.
     setDrag(event.isPrimary ? [locate(event)] : null)
   }
   function move(event: Pointing): void {
-    stage.onPointerMove(event)
     if (drag) setDrag([...drag, locate(event)])
   }
-  function cancel(event: Pointing): void {
-    stage.onPointerCancel(event)
-    setDrag(null)
-  }
   function finish(event: Pointing): void {
-    stage.onPointerUp(event)
     if (drag && tool !== 'text') onDraw(afterDrag(drawing, tool, colour, [...drag, locate(event)], zoom.scale))
     setDrag(null)
   }
@@ -86,7 +78,7 @@ export function Surface({ picture, drawing, tool, colour, typing, zooming, onDra
       onPointerDown={start}
       onPointerMove={move}
       onPointerUp={finish}
-      onPointerCancel={cancel}
+      onPointerCancel={() => setDrag(null)}
     >
       <canvas
         ref={canvas}
