@@ -1,10 +1,9 @@
-import { readdirSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { defineConfig, type Plugin, type Rolldown } from 'vite'
+import { VitePWA } from 'vite-plugin-pwa'
 
 const root = import.meta.dirname
-const pages = readdirSync(root).filter((name) => name.endsWith('.html'))
 
 /** Diagrams, math and highlighting are megabytes that most people never need, so they are stored only once used. */
 function chunkName({ moduleIds, isEntry }: Rolldown.PreRenderedChunk): string {
@@ -35,9 +34,35 @@ const preloadApp: Plugin = {
       })),
 }
 
+const installable = VitePWA({
+  strategies: 'injectManifest',
+  srcDir: 'src/worker',
+  filename: 'sw.ts',
+  // `keep-current.ts` registers the worker, and chooses when a new release reloads the page.
+  injectRegister: false,
+  includeManifestIcons: false,
+  integration: { configureCustomSWViteBuild: (config) => void Object.assign(config, { logLevel: 'warn' }) },
+  injectManifest: { rollupFormat: 'iife', globPatterns: ['index.html', 'icon.svg', 'assets/*.{js,css}'] },
+  manifest: {
+    id: '/',
+    name: 'Beckon',
+    short_name: 'Beckon',
+    description: 'Answer your agents from anywhere.',
+    display: 'standalone',
+    background_color: '#ffffff',
+    theme_color: '#ffffff',
+    icons: [
+      { src: '/icon.svg', sizes: 'any', type: 'image/svg+xml' },
+      { src: '/icon-192.png', sizes: '192x192', type: 'image/png' },
+      { src: '/icon-512.png', sizes: '512x512', type: 'image/png' },
+      { src: '/icon-maskable.png', sizes: '512x512', type: 'image/png', purpose: 'maskable' },
+    ],
+  },
+})
+
 export default defineConfig({
   root,
-  plugins: [{ ...entityTable, apply: 'serve' }, preloadApp],
+  plugins: [{ ...entityTable, apply: 'serve' }, preloadApp, installable],
   worker: { plugins: () => [entityTable] },
   build: {
     outDir: '../../dist/web',
@@ -49,7 +74,7 @@ export default defineConfig({
     modulePreload: { polyfill: false },
     rolldownOptions: {
       // Unless the app is an entry too, it imports the bundler's helpers, at the cost of a round trip.
-      input: [...pages, 'src/shell/show-app.tsx'].map((name) => join(root, name)),
+      input: ['index.html', 'src/shell/show-app.tsx'].map((name) => join(root, name)),
       preserveEntrySignatures: 'allow-extension',
       output: {
         chunkFileNames: chunkName,

@@ -23,16 +23,6 @@ const { ask, open, answerTo, notesOf } = inbox
 const installed = (page) =>
   expect.poll(() => page.evaluate(() => navigator.serviceWorker.controller?.state)).toBe('activated')
 
-/** The scripts and styles that the page has used, and that the browser would not have without the relay. */
-const filesNotKept = (page) =>
-  page.evaluate(async () => {
-    const used = performance.getEntriesByType('resource').map(({ name }) => name)
-    const missing = []
-    for (const url of used)
-      if (/\.(js|css)$/.test(url) && !(await caches.match(url, { ignoreVary: true }))) missing.push(url)
-    return missing
-  })
-
 /** All that the app keeps in localStorage and IndexedDB, as text. */
 const storedData = (page) =>
   page.evaluate(async () => {
@@ -50,8 +40,8 @@ test('the app opens with the relay down, and an answer written then is queued an
   await attach(page, png())
   await installed(page)
   await expect.poll(() => storedData(page)).toContain('Ship it?')
-  await expect.poll(() => filesNotKept(page)).toEqual([])
   await inbox.relay.kill()
+  await (await page.context().newCDPSession(page)).send('Network.clearBrowserCache')
 
   await page.goto('/')
   await shown(page, 'Offline')
@@ -137,7 +127,10 @@ test('a new release takes over without interrupting or losing a draft', async ()
   await installed(page)
 
   await inbox.relay.kill()
-  const edits = { 'index.html': ['<body>', '<body data-release="next">'], 'sw.js': [/revision"?:\s*["`]/, '$&next'] }
+  const edits = {
+    'index.html': ['<body>', '<body data-release="next">'],
+    'sw.js': [/"revision":"(?=\w+","url":"index)/, '$&next'],
+  }
   for (const [name, [from, to]] of Object.entries(edits)) {
     const path = join(release, 'web', name)
     writeFileSync(path, readFileSync(path, 'utf8').replace(from, to))

@@ -40,20 +40,6 @@ function installWorker({ router }: App, found: () => void): () => Promise<unknow
     if (data?.type === 'navigate' && new URL(data.url, location.href).origin === location.origin) router.go(data.url)
   })
 
-  // A first visit stores only what it has already downloaded. The other screens follow once the app is used.
-  const ask = (message: object): void => void serviceWorker.ready.then(({ active }) => active?.postMessage(message))
-  new PerformanceObserver((entries) =>
-    ask({
-      type: 'keep',
-      urls: entries
-        .getEntries()
-        .map(({ name }) => name)
-        .filter((url) => url.includes('/assets/')),
-    }),
-  ).observe({ type: 'resource', buffered: true })
-  if (controlled) ask({ type: 'keep-all' })
-  else for (const type of ['click', 'keydown']) addEventListener(type, () => ask({ type: 'keep-all' }), { once: true })
-
   const register = (): Promise<ServiceWorkerRegistration> => serviceWorker.register('/sw.js')
   // A browser refuses a worker in some private windows, and behind a certificate warning. The app runs without.
   register().catch(() => {})

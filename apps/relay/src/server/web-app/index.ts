@@ -30,7 +30,7 @@ async function send(context: Context, file: BuiltFile): Promise<Response> {
   if (context.req.header('if-none-match')?.includes(etag)) return context.body(null, 304, headers)
   return context.body(bytes, 200, {
     ...headers,
-    ...securityHeaders(file, context.req.header('sec-fetch-dest')),
+    ...securityHeaders(file),
     'Content-Type': file.mediaType,
     ...(encoding === 'identity' ? {} : { 'Content-Encoding': encoding }),
   })

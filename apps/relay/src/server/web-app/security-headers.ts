@@ -19,15 +19,11 @@ const policy = [
 /** The one page that the app may frame. It is empty, and states the rest of its policy itself. */
 const diagramFrame = /^\/assets\/on-demand\/diagram-frame-[\w-]+\.html$/
 
-export function securityHeaders(
-  { path, mediaType }: BuiltFile,
-  destination: string | undefined,
-): Record<string, string> {
+export function securityHeaders({ path, mediaType }: BuiltFile): Record<string, string> {
   const always = { 'X-Content-Type-Options': 'nosniff' }
   if (diagramFrame.test(path)) return { ...always, 'Content-Security-Policy': "frame-ancestors 'self'" }
-  // A worker takes its policy from its own script's response. On the page's scripts it would only add weight.
-  if (/javascript|svg/.test(mediaType) && destination !== 'script')
-    return { ...always, 'Content-Security-Policy': policy }
+  // A worker takes its policy from its own script's response.
+  if (/javascript|svg/.test(mediaType)) return { ...always, 'Content-Security-Policy': policy }
   if (!mediaType.startsWith('text/html')) return always
   return {
     ...always,
