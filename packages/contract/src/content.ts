@@ -9,7 +9,7 @@ import type { VoteRule } from './votes.ts'
 
 type AskedField = Exclude<
   keyof NewQuestion,
-  'kind' | 'fromClient' | 'conversation' | 'lifeSeconds' | 'run' | 'call' | 'fingerprint' | keyof VoteRule
+  'kind' | 'fromClient' | 'conversation' | 'lifeSeconds' | 'run' | 'call' | 'fingerprint' | 'shared' | keyof VoteRule
 >
 /** `to` is stored as recipients. */
 export type QuestionContent = Pick<Question, Exclude<AskedField, 'to'>>

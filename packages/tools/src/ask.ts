@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import type { AgentSettings, AskedQuestion, Call } from '@beckon/contract'
+import type { AgentSettings, Call } from '@beckon/contract'
 import { readAskArguments } from './arguments.ts'
 import { budgetSeconds } from './budget.ts'
 import type { Carried } from './carried.ts'
@@ -8,7 +8,7 @@ import { OutOfTime, until } from './deadline.ts'
 import { type DownloadTime, downloadAll } from './downloads.ts'
 import { createHandle, readHandle } from './handle.ts'
 import type { Host } from './host.ts'
-import { type Opening, openQuestion, unknownHandle } from './open-question.ts'
+import { type Opened, type Opening, openQuestion, unknownHandle } from './open-question.ts'
 import { notesHandle } from './outcome-marks.ts'
 import type { Section } from './result.ts'
 import * as say from './result-text.ts'
@@ -26,7 +26,7 @@ const downloadSeconds = { least: 5, most: 60 }
 const clamp = (value: number, { least, most }: { least: number; most: number }): number =>
   Math.min(most, Math.max(least, value))
 
-type Wait = { callId: string; question: AskedQuestion; settings: AgentSettings; checkInAt: number }
+type Wait = Opened & { callId: string; settings: AgentSettings; checkInAt: number }
 
 /** `interactive_feedback`: one call's window onto a question that lives on the relay. */
 export async function askUser(host: Host, request: ToolRequest, carried: Carried[]): Promise<Section[]> {
@@ -61,7 +61,11 @@ export async function askUser(host: Host, request: ToolRequest, carried: Carried
     // They are taken again below, as riders.
     for (const id of waited.notes ?? []) host.ledger.release(id)
   })
-  const remarks = [...(resume && question.id !== resumedId ? [say.staleHandle] : []), ...question.warnings]
+  const remarks = [
+    ...(resume && question.id !== resumedId ? [say.staleHandle] : []),
+    ...question.warnings,
+    ...say.withheld(waited.question, wait.ownerOnly),
+  ]
   return withRiders(host, [status, { text: remarks.join('\n') }, ...rest], { pending, carried, download })
 }
 
@@ -110,7 +114,7 @@ async function beginWait(
   const leaveOnceOpen = (): void =>
     ledger.report((options) =>
       opening.then(
-        ({ id }) =>
+        ({ question: { id } }) =>
           client.call(
             'POST /questions/:id/calls/:callId/end',
             { params: { id, callId }, body: { reason: 'cancelled' } },
@@ -120,9 +124,9 @@ async function beginWait(
       ),
     )
   signal.addEventListener('abort', leaveOnceOpen)
-  const question = await opening.finally(() => signal.removeEventListener('abort', leaveOnceOpen))
-  const { settings = before } = question
-  return { callId, question, settings, checkInAt: checkInAfter(settings.checkInSeconds) }
+  const opened = await opening.finally(() => signal.removeEventListener('abort', leaveOnceOpen))
+  const { settings = before } = opened.question
+  return { ...opened, callId, settings, checkInAt: checkInAfter(settings.checkInSeconds) }
 }
 
 /** The result's status, and what follows any remarks on it. */

@@ -32,11 +32,14 @@ export async function readImages(
 }
 
 export function notAttached(source: string, reason: string, noun: 'image' | 'file' = 'image'): string {
+  return `The ${noun} ${nameOf(source)} was not attached: ${reason.slice(0, 500).replace(/\s+/g, ' ').replace(/\.$/, '')}.`
+}
+
+export function nameOf(source: string): string {
   // A URL's user, password and query often hold a secret, and the warning is shown to a whole team.
   const shown = /^https?:/i.test(source) ? source.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, '') : source
   const length = /^data:/i.test(source) ? 40 : 300
-  const name = JSON.stringify(shown.length > length ? `${shown.slice(0, length)}…` : shown)
-  return `The ${noun} ${name.slice(0, 1000)} was not attached: ${reason.slice(0, 500).replace(/\s+/g, ' ').replace(/\.$/, '')}.`
+  return JSON.stringify(shown.length > length ? `${shown.slice(0, length)}…` : shown).slice(0, 1000)
 }
 
 export function tooLarge(maxBytes: number): Error {

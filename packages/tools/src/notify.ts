@@ -25,14 +25,14 @@ export async function notifyUser(
   const { message, title, ...sources } = readNotifyArguments(fields)
   const read = await readSources(host, sources, signal)
   const uploadMs = read.uploads.some(({ file }) => file) ? fileMs : stepMs
-  const attached = await until({ clock, at: clock.now() + uploadMs, signal }, (options) =>
+  const { attachments, warnings } = await until({ clock, at: clock.now() + uploadMs, signal }, (options) =>
     uploadAll(client, read, { ...options, retrySeconds: 0 }),
   )
-  const input = { body: { message, title, ...attached, run }, idempotencyKey: randomUUID() }
+  const input = { body: { message, title, attachments, warnings, run }, idempotencyKey: randomUUID() }
   await until({ clock, at: clock.now() + stepMs, signal }, (options) =>
     client.call('POST /updates', input, { ...options, retrySeconds }),
   )
-  const own = [{ text: say.updateSent }, { text: attached.warnings.join('\n') }]
+  const own = [{ text: say.updateSent }, { text: warnings.join('\n') }]
   const pending = await findPending(host, signal)
   return withRiders(host, own, { pending, carried, download: { seconds: stepMs / 1000, signal } })
 }

@@ -2,7 +2,7 @@ import { RequestError, type RequestOptions } from '@beckon/client'
 import type { AskedQuestion, Call, Question } from '@beckon/contract'
 import type { GivenQuestion } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
-import { readSources, uploadAll } from './attachments.ts'
+import { readSources, type Upload, uploadAll } from './attachments.ts'
 import { until } from './deadline.ts'
 import { fingerprintOf, repeatsQuestion } from './fingerprint.ts'
 import type { Host } from './host.ts'
@@ -19,6 +19,9 @@ export type Opening = {
   signal: AbortSignal
 }
 
+/** `ownerOnly` is empty for a question that an earlier call asked. */
+export type Opened = { question: AskedQuestion; ownerOnly: Upload[] }
+
 /** Uploads get this share of the time, so that a slow one cannot keep the question from being asked. */
 const uploadShare = 0.6
 
@@ -28,7 +31,7 @@ export const unknownHandle = (): ArgumentError =>
   )
 
 /** Finds the question that a call waits on, by its handle or by asking it, and tells the relay that the call waits. */
-export async function openQuestion(host: Host, opening: Opening): Promise<AskedQuestion> {
+export async function openQuestion(host: Host, opening: Opening): Promise<Opened> {
   const { client, run } = host
   const { clock } = client
   const { content, resumedId, describeCall, at, signal } = opening
@@ -55,13 +58,15 @@ export async function openQuestion(host: Host, opening: Opening): Promise<AskedQ
   const resumed = resumedId === undefined ? undefined : await findQuestion(host, resumedId, opening)
   if (!content) {
     if (!resumed) throw unknownHandle()
-    return join(resumed)
+    return { question: await join(resumed), ownerOnly: [] }
   }
 
   const { images, files, diff, ...asked } = content
   const read = await readSources(host, { images, files, diff }, signal)
   const fingerprint = fingerprintOf(run.directory, content, read.uploads)
-  if (resumed && !resumed.answer?.receivedAt && repeatsQuestion(resumed, content, fingerprint)) return join(resumed)
+  const ownerOnly = read.uploads.filter((upload) => upload.ownerOnly)
+  if (resumed && !resumed.answer?.receivedAt && repeatsQuestion(resumed, content, fingerprint))
+    return { question: await join(resumed), ownerOnly }
 
   const fields = await withPublicKey(host.vault, asked.fields)
   const uploadBy = clock.now() + (at - clock.now()) * uploadShare
@@ -72,7 +77,7 @@ export async function openQuestion(host: Host, opening: Opening): Promise<AskedQ
     body: { ...asked, ...attached, fields, lifeSeconds, run, call, fingerprint },
     idempotencyKey: call.id,
   }
-  return commit((options) => client.call('POST /questions', input, options))
+  return { question: await commit((options) => client.call('POST /questions', input, options)), ownerOnly }
 }
 
 async function findQuestion({ client }: Host, id: string, { at, signal }: Opening): Promise<Question | undefined> {

@@ -1,7 +1,9 @@
 import type { AgentSettings, Answer, Comment, Note, Question } from '@beckon/contract'
 import { chosenLabels, commentPlace, type Written, writtenOf } from '@beckon/contract/content'
 import type { FileAttachment } from '@beckon/contract/files'
+import type { Upload } from './attachments.ts'
 import { formBody } from './form-text.ts'
+import { nameOf } from './images.ts'
 import { outcomeMarks } from './outcome-marks.ts'
 import { quoteBlock, quoteInline, quoteStart } from './quoting.ts'
 
@@ -49,6 +51,17 @@ export function answered(question: Question, answer: Answer): string {
       `You have had this answer before. It holds only for the question that began ${quoteStart(question.message)}.`,
     answerBody(question, answer),
   )
+}
+
+/** Only once the question has gone to someone else, whether the agent named them or it was passed on. */
+export function withheld({ owner, recipients, attachments }: Question, ownerOnly: Upload[]): string[] {
+  const others = [...new Set(recipients.map(({ name }) => name))].filter((name) => name !== owner)
+  const count = attachments.filter(({ shared }) => shared === false).length
+  if (count === 0 || others.length === 0) return []
+  return [
+    `${count} of your attachments ${count === 1 ? 'was' : 'were'} withheld from ${others.join(', ')}, and shown only to ${owner}. Others get only the project's files that git does not ignore, and temporary files written during this run.`,
+    ...ownerOnly.map(({ source, ownerOnly: reason }) => `- ${nameOf(source)}: ${reason}.`),
+  ]
 }
 
 export function afterReply({ replySuffix }: AgentSettings): string {

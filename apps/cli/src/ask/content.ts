@@ -35,11 +35,11 @@ export async function readContent(
   }
   const { images, warnings } = await readImages(sources, createImageReader(environment))
   if (warnings.length > 0) throw new UsageError(`${warnings.join('\n')} Nothing was sent.`)
-  const read = await readAnyFiles(environment)({ files, diff }).catch((error: Error) => {
+  const read = await readAnyFiles(environment)({ images, files, diff }).catch((error: Error) => {
     throw new UsageError(`${error.message} Nothing was sent.`)
   })
   for (const warning of read.warnings) terminal.remark(warning)
-  return { message, title, uploads: [...images, ...read.uploads], warnings: read.warnings }
+  return { message, title, uploads: read.uploads, warnings: read.warnings }
 }
 
 /** Uploads the attachments, and gives the fields that a question and an update share. */

@@ -3,9 +3,8 @@ import { join } from 'node:path'
 import { readDiff } from '@beckon/contract/file-lines'
 import { limits } from '@beckon/contract/limits'
 import { formatPatch } from 'diff'
-import type { Environment } from '../connection/index.ts'
 import { isCredential } from './allowed.ts'
-import { type Git, openRepository } from './git.ts'
+import type { Repository } from './git.ts'
 
 /** One file's part of a diff. With `leftOut`, only its header is sent. */
 type Section = { paths: string[]; text: string; leftOut?: Reason }
@@ -13,6 +12,8 @@ type Reason = keyof typeof reasons
 
 const reasons = {
   credential: 'named like credentials',
+  filtered: 'kept under a git filter, such as LFS or git-crypt, and perhaps unchanged',
+  ignored: 'now ignored by git',
   binary: 'binary or too large',
   room: 'past its size limit',
   unreadable: 'unreadable',
@@ -31,33 +32,45 @@ const options = [
 ]
 const settings = ['-c', 'core.bigFileThreshold=4m', '-c', 'diff.suppressBlankEmpty=false']
 
-/** The changes under the environment's directory. `warnings` name the files that it lists without showing. */
+/**
+ * The changes under `directory`. `warnings` name the files that it lists without showing. An error's message completes
+ * "There is no diff to show: …".
+ */
 export async function readGitDiff(
-  environment: Environment,
+  repository: Repository,
+  directory: string,
   given: string,
-  signal?: AbortSignal,
 ): Promise<{ text: string; warnings: string[] }> {
-  const git = await openRepository(environment, signal)
-  const { revisions, working } = await resolve(git, given)
+  const { git } = repository
+  const { revisions, working } = await resolve(repository, given)
   const printed = await git(...settings, 'diff', ...options, ...revisions, '--')
   const tracked = printed.split(/(?<=\n)(?=diff --git )/).filter((text) => text.startsWith('diff --git '))
   const others = working ? (await git('ls-files', '--others', '--exclude-standard', '-z')).split('\0').slice(0, -1) : []
   const count = tracked.length + others.length
-  if (count === 0) throw new Error(`There is no diff to show: git finds no changes for ${JSON.stringify(given)}.`)
+  if (count === 0) throw new Error(`git finds no changes for ${JSON.stringify(given)}`)
+
+  const changed = tracked.slice(0, mostFiles).map((text) => ({ paths: pathsOf(text), text }))
+  const added = others.slice(0, mostFiles - changed.length)
+  const changedPaths = changed.flatMap(({ paths }) => paths)
+  const filtered = await repository.filtered([...changedPaths, ...added])
+  // A file that was committed by mistake, and has been taken out and ignored since, would show as deleted lines.
+  const ignored = await repository.ignored(changedPaths)
 
   const sections: Section[] = []
   let room = roomBytes
   function add(section: Section): void {
     const bytes = Buffer.byteLength(section.text)
-    if (section.paths.some((path) => isCredential(join(environment.directory, path)))) section.leftOut = 'credential'
+    if (section.paths.some((path) => isCredential(join(directory, path)))) section.leftOut = 'credential'
+    else if (section.paths.some((path) => filtered.has(path))) section.leftOut = 'filtered'
+    else if (section.paths.some((path) => ignored.has(path))) section.leftOut = 'ignored'
     else if (bytes > sectionBytes || /\0|\nBinary files /.test(section.text)) section.leftOut ??= 'binary'
     else if (bytes > room) section.leftOut ??= 'room'
     if (section.leftOut) section.text = headerOf(section.text)
     else room -= bytes
     sections.push(section)
   }
-  for (const text of tracked.slice(0, mostFiles)) add({ paths: pathsOf(text), text })
-  for (const path of others.slice(0, mostFiles - sections.length)) add(await readUntracked(environment.directory, path))
+  for (const section of changed) add(section)
+  for (const path of added) add(await readUntracked(directory, path))
 
   const warnings = Object.entries(reasons).flatMap(([reason, words]) => {
     const paths = sections.filter(({ leftOut }) => leftOut === reason).map(({ paths }) => paths[0] ?? '')
@@ -68,14 +81,14 @@ export async function readGitDiff(
 }
 
 /** Git's `diff` gets only the ids of commits, so that nothing given can be an option, a path or a single blob. */
-async function resolve(git: Git, given: string): Promise<{ revisions: string[]; working: boolean }> {
+async function resolve({ git }: Repository, given: string): Promise<{ revisions: string[]; working: boolean }> {
   const find = async (revision: string): Promise<string> =>
     revision.startsWith('-') ? '' : (await git('rev-parse', '--verify', '--quiet', `${revision}^{commit}`)).trim()
   async function commit(revision: string): Promise<string> {
     const id = await find(revision || 'HEAD').catch(() => '')
     if (/^[\da-f]+$/.test(id)) return id
     throw new Error(
-      `There is no diff to show: ${JSON.stringify(revision || 'HEAD')} is no commit of this repository. Give "working", a revision such as HEAD~1, or a range such as main...HEAD.`,
+      `${JSON.stringify(revision || 'HEAD')} is no commit of this repository. Give "working", a revision such as HEAD~1, or a range such as main...HEAD`,
     )
   }
   if (given === 'working') {

@@ -5,14 +5,21 @@ import { promisify } from 'node:util'
 import type { Environment } from '../connection/index.ts'
 import { isWithin } from './allowed.ts'
 
-/** Runs git, and gives what it printed. Exit code 1, which is git's "there is none", gives an empty string. */
-export type Git = (...args: string[]) => Promise<string>
+/** Paths are relative to the directory that it was opened in. */
+export type Repository = {
+  /** Runs git, and gives what it printed. Exit code 1, which is git's "there is none", gives an empty string. */
+  git(...args: string[]): Promise<string>
+  /** Those of the paths that git ignores. A tracked file is never one. */
+  ignored(paths: string[]): Promise<Set<string>>
+  /** Those of the paths that have a `filter` attribute, as LFS and git-crypt give. */
+  filtered(paths: string[]): Promise<Set<string>>
+}
 
 const timeoutSeconds = 20
 const outputBytes = 64 * 2 ** 20
 
 /** A repository's config can name programs for git to run, and an agent can write that config. This git runs none. */
-export async function openRepository({ directory, variables }: Environment, signal?: AbortSignal): Promise<Git> {
+export async function openRepository({ directory, variables }: Environment, signal?: AbortSignal): Promise<Repository> {
   const settings = ['core.fsmonitor=', `core.hooksPath=${devNull}`, 'diff.autoRefreshIndex=true']
   const env = {
     ...variables,
@@ -24,26 +31,39 @@ export async function openRepository({ directory, variables }: Environment, sign
     NoDefaultCurrentDirectoryInExePath: '1',
   }
   const options = { cwd: directory, env, signal, timeout: timeoutSeconds * 1000, maxBuffer: outputBytes }
-  const git: Git = async (...args) => {
+  async function run(args: string[], input?: string): Promise<string> {
     const running = promisify(execFile)('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], options)
-    running.child.stdin?.end()
+    // If git stops reading early, its exit code says why.
+    running.child.stdin?.on('error', () => {}).end(input)
     try {
       return (await running).stdout
     } catch (error) {
       if (Object(error).code === 1) return ''
-      throw signal?.aborted ? error : new Error(`There is no diff to show: ${describeFailure(error, directory)}.`)
+      throw signal?.aborted ? error : new Error(describeFailure(error, directory))
     }
   }
+  const git = (...args: string[]): Promise<string> => run(args)
+  /** With `./` before it, git cannot take a name that starts with a colon for a pattern. It prints each path as given. */
+  const check = async (args: string[], paths: string[]): Promise<string[]> =>
+    (await run([...args, '-z', '--stdin'], paths.map((path) => `./${path}\0`).join(''))).split('\0').slice(0, -1)
 
   const top = (await git('rev-parse', '--show-toplevel')).replace(/\r?\n$/, '')
   if (!isWithin(await realpath(top), await realpath(directory))) {
-    throw new Error(`There is no diff to show: this repository's work tree is ${top}, outside the project.`)
+    throw new Error(`this repository's work tree is ${top}, outside the project`)
   }
   for (const key of (await git('config', '--null', '--name-only', '--get-regexp', '^filter\\.')).split('\0')) {
-    if (key.includes('=')) throw new Error(`There is no diff to show: git's ${key} cannot be switched off.`)
+    if (key.includes('=')) throw new Error(`git's ${key} cannot be switched off`)
     if (key) settings.push(`${key}=`)
   }
-  return git
+  return {
+    git,
+    ignored: async (paths) => new Set((await check(['check-ignore'], paths)).map((path) => path.slice(2))),
+    async filtered(paths) {
+      // Each path gives three fields, of which the last is the value.
+      const fields = await check(['check-attr', 'filter'], paths)
+      return new Set(paths.filter((_, index) => !/^(unspecified|unset)$/.test(fields[3 * index + 2] ?? '')))
+    },
+  }
 }
 
 function describeFailure(error: unknown, directory: string): string {

@@ -1,56 +1,132 @@
-import { realpath } from 'node:fs/promises'
-import { basename, relative, sep } from 'node:path'
+import { realpath, stat } from 'node:fs/promises'
+import { basename, dirname, relative, sep } from 'node:path'
 import { describeCause } from '@beckon/client'
 import { toFileName } from '@beckon/contract/files'
 import { readImageHeader } from '@beckon/contract/image'
 import { limits } from '@beckon/contract/limits'
 import type { FileReader, Read, Upload } from '@beckon/tools/attachments'
 import { notAttached } from '@beckon/tools/images'
-import type { Environment } from '../connection/index.ts'
-import { locateFile, readLocalFile } from '../images/index.ts'
+import { type Environment, findRepository } from '../connection/index.ts'
+import { findLookalike, locateFile, readLocalFile } from '../images/index.ts'
 import { type Claim, findPlaces, isWithin, type Places, refusalOf } from './allowed.ts'
+import { openRepository, type Repository } from './git.ts'
 import { readGitDiff } from './git-diff.ts'
 
-/** For what a model names. */
-export const readProjectFiles = (environment: Environment, claim?: Claim): FileReader =>
-  reader(environment, { guarded: true, claim })
+/** `beganAt` is when the agent's run began. */
+type Agent = { claim?: Claim; beganAt: number }
 
-/** For what a person typed: any path, and the diff of any repository. A diff still leaves credentials out. */
-export const readAnyFiles = (environment: Environment): FileReader => reader(environment, { guarded: false })
+/** For what a model names. What others may not get is marked `ownerOnly`. */
+export const readProjectFiles =
+  (environment: Environment, agent: Agent): FileReader =>
+  (sources, signal) =>
+    readAll({ environment, agent, signal }, sources)
 
-function reader(environment: Environment, { guarded, claim }: { guarded: boolean; claim?: Claim }): FileReader {
-  async function readOne(source: string, places: Places, signal?: AbortSignal): Promise<Upload> {
-    const located = locateFile(source, environment)
-    const real = await realpath(located).catch(() => undefined)
-    const refusal = guarded && real && refusalOf(places, located, real)
-    if (refusal) throw new Error(refusal)
-    if (guarded && !real) throw new Error('there is no such file')
-    const bytes = await readLocalFile(real ?? located, limits.fileBytes, signal)
-    // An SVG has no size here, and is more often meant as source.
-    if (bytes.length <= limits.imageBytes && readImageHeader(bytes)?.width) return { source, bytes }
-    const { project } = places
-    const path = project && real && isWithin(project, real) ? relative(project, real).replaceAll(sep, '/') : source
-    return { source, bytes, file: { name: toFileName(basename(located)), path: path.slice(-limits.path) } }
+/** For what a person typed: any path, and the diff of any repository, for anyone. A diff still leaves credentials out. */
+export const readAnyFiles =
+  (environment: Environment): FileReader =>
+  (sources, signal) =>
+    readAll({ environment, signal }, sources)
+
+type Call = { environment: Environment; agent?: Agent; signal?: AbortSignal }
+type Reading = Call & { places: Places; open(root: string): Promise<Repository> }
+
+const filterReason = 'git keeps it under a filter, such as LFS or git-crypt'
+
+async function readAll(call: Call, { images = [], files = [], diff }: Parameters<FileReader>[0]): Promise<Read> {
+  const { environment, agent, signal } = call
+  const repositories = new Map<string, Promise<Repository>>()
+  function open(directory: string): Promise<Repository> {
+    const repository = repositories.get(directory) ?? openRepository({ ...environment, directory }, signal)
+    repositories.set(directory, repository)
+    return repository
   }
+  const places = await findPlaces(environment, agent?.claim)
+  const reading = { ...call, places, open }
+  const read: Read = { uploads: [], warnings: [] }
 
-  return async ({ files = [], diff }, signal) => {
-    const places = await findPlaces(environment, claim)
-    const read: Read = { uploads: [], warnings: [] }
-    if (diff) {
-      const folder = places.project ?? (guarded ? undefined : environment.directory)
-      if (!folder) throw new Error("There is no diff to show: this agent's client has no project open there.")
-      const { text, warnings } = await readGitDiff({ ...environment, directory: folder }, diff, signal)
+  for (const image of images) read.uploads.push({ ...image, ownerOnly: await whyImageIsOwners(reading, image.source) })
+  if (diff) {
+    try {
+      const folder = places.project ?? (agent ? undefined : environment.directory)
+      if (!folder) throw new Error("this agent's client has no project open there")
+      const { text, warnings } = await readGitDiff(await open(folder), folder, diff)
       read.uploads.push({ source: 'git diff', bytes: Buffer.from(text), file: { name: toFileName(`${diff}.diff`) } })
       read.warnings.push(...warnings)
+    } catch (error) {
+      signal?.throwIfAborted()
+      throw new Error(`There is no diff to show: ${describeCause(error)}.`)
     }
-    for (const source of files) {
-      try {
-        read.uploads.push(await readOne(source, places, signal))
-      } catch (error) {
-        if (!guarded) throw new Error(notAttached(source, describeCause(error), 'file'))
-        read.warnings.push(notAttached(source, describeCause(error), 'file'))
-      }
-    }
-    return read
   }
+  for (const source of files) {
+    try {
+      const upload = await readOne(reading, source)
+      if (upload) read.uploads.push(upload)
+      else read.warnings.push(notAttached(source, filterReason, 'file'))
+    } catch (error) {
+      if (!agent) throw new Error(notAttached(source, describeCause(error), 'file'))
+      read.warnings.push(notAttached(source, describeCause(error), 'file'))
+    }
+  }
+  return read
+}
+
+/** Undefined for a file that is only named. */
+async function readOne(reading: Reading, source: string): Promise<Upload | undefined> {
+  const { environment, agent, places, signal } = reading
+  const located = locateFile(source, environment)
+  const real = await realpath(located).catch(() => undefined)
+  const refusal = agent && real && refusalOf(places, located, real)
+  if (refusal) throw new Error(refusal)
+  if (agent && !real) throw new Error('there is no such file')
+  // Where git cannot say, as in a container without it, `whyOwners` keeps an agent's file from everyone else.
+  if (real && (await isFiltered(reading, real).catch(() => false))) return undefined
+  const bytes = await readLocalFile(real ?? located, limits.fileBytes, signal)
+  const upload = { source, bytes, ownerOnly: await whyOwners(reading, located) }
+  // An SVG has no size here, and is more often meant as source.
+  if (bytes.length <= limits.imageBytes && readImageHeader(bytes)?.width) return upload
+  const { project } = places
+  const path = project && real && isWithin(project, real) ? pathIn(project, real) : source
+  return { ...upload, file: { name: toFileName(basename(located)), path: path.slice(-limits.path) } }
+}
+
+const pathIn = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, '/')
+
+async function whyImageIsOwners(reading: Reading, source: string): Promise<string | undefined> {
+  // The model wrote these bytes itself, as it did the message.
+  if (!reading.agent || /^data:/i.test(source)) return undefined
+  // The machine may reach addresses that the other readers cannot.
+  if (/^https?:\/\//i.test(source)) return 'it was fetched from a URL'
+  return whyOwners(reading, await findLookalike(locateFile(source, reading.environment)))
+}
+
+/** Others get only the project's files that git does not ignore, and temporary files written since the run began. */
+async function whyOwners(reading: Reading, path: string): Promise<string | undefined> {
+  const { agent, places } = reading
+  if (!agent) return undefined
+  try {
+    const real = await realpath(path)
+    const refusal = refusalOf(places, path, real)
+    if (refusal) return refusal
+    if (await isFiltered(reading, real)) return filterReason
+    const { project } = places
+    if (project && isWithin(project, real)) return (await isIgnored(reading, project, real)) ? 'git ignores it' : undefined
+    // A program can set the first of these times to the future, and moving a file renews the second.
+    const { mtimeMs, ctimeMs } = await stat(real)
+    return Math.min(mtimeMs, ctimeMs) < agent.beganAt ? 'it is a temporary file from before this run began' : undefined
+  } catch (error) {
+    return `it could not be checked: ${describeCause(error)}`
+  }
+}
+
+async function isFiltered({ open }: Reading, real: string): Promise<boolean> {
+  const root = (await findRepository(dirname(real)))?.root
+  return root !== undefined && (await (await open(root)).filtered([pathIn(root, real)])).size > 0
+}
+
+/** A repository inside the project has rules of its own, and may itself lie in an ignored folder. */
+async function isIgnored(reading: Reading, project: string, path: string): Promise<boolean> {
+  const root = (await findRepository(dirname(path)))?.root
+  if (!root) return false
+  if ((await (await reading.open(root)).ignored([pathIn(root, path)])).size > 0) return true
+  return !isWithin(root, project) && isIgnored(reading, project, root)
 }

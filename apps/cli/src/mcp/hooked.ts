@@ -13,10 +13,12 @@ export type Hooked = {
   find(connection: Connection, request: ToolRequest): Conversation | undefined
   /** Serves an event that the client sent as a call. `output` is that call's result. */
   serve(request: ToolRequest, output: (decision: object) => Promise<void>): Promise<void>
+  /** When a run began: with the shim, unless the shim had served another conversation before. */
+  beganAt(conversation: Conversation | undefined): number
   end(): Promise<unknown>
 }
 
-type Kept = { conversation: Conversation; session: string; leave(): Promise<void> }
+type Kept = { conversation: Conversation; session: string; beganAt: number; leave(): Promise<void> }
 
 /** A client fires its first hook at about the time that it starts its servers. */
 const linkedSince = performance.timeOrigin - 60_000
@@ -34,6 +36,7 @@ export function followHooks(
   const kept = new Map<string, Kept>()
   const linkOfClient = (): Identity | undefined => readLink(linkFile(processLink(process.ppid)), linkedSince)
   let latest: Identity | undefined
+  let first: string | undefined
 
   /** Claude Code names the conversation that it started us for. That goes stale, so it is the last resort. */
   function firstOf({ client }: ToolRequest): Identity | undefined {
@@ -62,7 +65,9 @@ export function followHooks(
       left.abort()
       await stepDown()
     }
-    kept.set(runId, { conversation, session: identity.session, leave })
+    first ??= identity.session
+    const beganAt = first === identity.session ? performance.timeOrigin : Date.now()
+    kept.set(runId, { conversation, session: identity.session, beganAt, leave })
     conversation.store.until(({ phase }) => phase === 'ended', left.signal).then(leave, leave)
     adapters
       .get(identity.clientName)
@@ -98,6 +103,9 @@ export function followHooks(
       await conversation.store.until(({ keeper }) => keeper, signal)
       await serveEvent(adapter, { clientName, event, conversation, flags: ['--shim'], interrupted: signal, output })
     },
+
+    beganAt: (conversation) =>
+      [...kept.values()].find((one) => one.conversation === conversation)?.beganAt ?? performance.timeOrigin,
 
     end: () => Promise.all([...kept.values()].map(({ leave }) => leave())),
   }

@@ -111,7 +111,7 @@ export function startRun(loginFile: string | undefined): Run {
         wait: conversation.wait,
         vault: reported ? vault.until(() => endOf(reported)) : vault,
         readImage: readerIn(directory),
-        readFiles: readProjectFiles({ ...environment, directory }, claim),
+        readFiles: readProjectFiles({ ...environment, directory }, { claim, beganAt: hooked.beganAt(reported) }),
         waitSeconds,
         lifeSeconds,
         onOutage(error: RequestError, ms: number) {

@@ -36,6 +36,8 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
     origin: Origin,
   ): Promise<QuestionRow> {
     const { recipientIds, run, idempotencyKey } = origin
+    const { shared } = body
+    const uploads = await requireOwnUploads(tx, caller, body.attachments)
     const now = clock.now()
     const question: QuestionRow = {
       id: newId(now),
@@ -57,7 +59,7 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
       createdAt: now,
       expiresAt: now + Math.ceil((body.lifeSeconds ?? limits.questionLifeSeconds) * 1000),
       bytes: rowBytes(...questionSizeTexts(body), body.placeholder, run && JSON.stringify(run.context)),
-      ...contentOf(body, await requireOwnUploads(tx, caller, body.attachments)),
+      ...contentOf(body, shared ? uploads.map((one) => ({ ...one, shared: shared.includes(one.id) })) : uploads),
       ...callColumns(run, body.call, now),
       ...untouched,
     }

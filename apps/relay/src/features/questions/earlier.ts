@@ -32,7 +32,7 @@ export function likenessOf(question: QuestionRow): string {
     return ''
   const { project, title, message, options, multiple, attachments } = question
   // "Does this look right?" is another question with another picture.
-  const shown = attachments.map(({ id, ...rest }) => rest)
+  const shown = attachments.map(({ id, shared, ...rest }) => rest)
   const parts = [project, fold(title), options.map(optionKey).sort(), multiple, shown, fields.map(fieldKey)]
   return createHash('sha256').update(JSON.stringify(parts)).update(fold(message)).digest('base64url').slice(0, 22)
 }

@@ -5,7 +5,7 @@ import type { Caller } from '../../platform/caller.ts'
 import { keyReused } from '../../platform/errors.ts'
 import { pairUploads } from '../attachments/index.ts'
 import { nameKey } from '../users/index.ts'
-import { recipientsFor } from '../visibility/index.ts'
+import { recipientsFor, withoutPrivateQuotes } from '../visibility/index.ts'
 import { namedIn } from './addressing.ts'
 import { storedKind } from './kind.ts'
 import { findRecipients } from './recipient-store.ts'
@@ -39,7 +39,8 @@ export async function requireSameAnswer(tx: Tx, caller: Caller, earlier: Questio
     attachments: stored,
   })
   const values = splitValues(earlier.fields, body.values).answerValues ?? undefined
-  if (first !== answerIdentity({ ...body, values, attachments: sent })) throw keyReused('answer')
+  const comments = withoutPrivateQuotes(earlier, body.comments)
+  if (first !== answerIdentity({ ...body, values, comments, attachments: sent })) throw keyReused('answer')
 }
 
 /**
