@@ -17,13 +17,21 @@ const credentialFiles = [
 
 const copyEnding = /(\.(bak|backup|old|orig|save)|~)$/i
 
+/** These are scanned like any other file, in case a real key has strayed into one. */
+const template = /\.env.*[._-](example|sample|template|tmpl|dist)$|(^|[._-])(example|sample|template)\.env$/i
+/** Such as `locales/en/auth.json`, which holds the words of a sign-in screen. */
+const translation =
+  /\/(_?locales?|i18n|l10n|langs?|languages|messages|translations)\/([a-z]{2,3}([-_][a-z\d]{2,4}){0,2})\/(auth|tokens?|secrets?|credentials?)\.(json|ya?ml|properties)$/i
+
 const credentialReason = 'it is named like a file that holds credentials'
 
 /** Source files such as `secrets.ts` or `auth/token.py` are not. */
 export function isCredential(path: string): boolean {
   const parts = path.split(/[/\\]/)
   const name = parts.at(-1)?.replace(copyEnding, '') ?? ''
-  return parts.some((part) => credentialFolders.test(part)) || credentialFiles.some((pattern) => pattern.test(name))
+  if (parts.some((part) => credentialFolders.test(part))) return true
+  if (template.test(name) || translation.test(`/${parts.join('/')}`)) return false
+  return credentialFiles.some((pattern) => pattern.test(name))
 }
 
 export function isWithin(folder: string, path: string): boolean {

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, truncateSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, truncateSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { readDiff } from '@beckon/contract/file-lines'
 import { limits } from '@beckon/contract/limits'
 import { expect, test } from 'vitest'
@@ -9,6 +10,8 @@ import { saveAnswerFile } from '../images/index.ts'
 import { createMachine } from '../testing/machine.ts'
 import { isCredential } from './allowed.ts'
 import { readAnyFiles, readProjectFiles } from './index.ts'
+
+const agent = { beganAt: 0 }
 
 function setUp(files = {}) {
   const machine = createMachine(files)
@@ -27,7 +30,7 @@ function setUp(files = {}) {
     git('commit', '-m', 'Change')
   }
   async function diff(given = 'working') {
-    const { uploads, warnings } = await readProjectFiles(environment)({ diff: given })
+    const { uploads, warnings } = await readProjectFiles(environment, agent)({ diff: given })
     const text = uploads[0].bytes.toString()
     return { text, warnings, files: Object.fromEntries(readDiff(text).map((file) => [file.path, file])) }
   }
@@ -55,7 +58,7 @@ test('a model may send files of its project and the temporary directory, and is 
     'big.bin': '25 MiB',
   }
   const log = `${temporary}/run.log`
-  const read = await readProjectFiles(environment)({ files: ['src/a.ts', log, 'shot.png', ...Object.keys(refused)] })
+  const read = await readProjectFiles(environment, agent)({ files: ['src/a.ts', log, 'shot.png', ...Object.keys(refused)] })
   expect(read.uploads.map(({ file }) => file)).toEqual([
     { name: 'a.ts', path: 'src/a.ts' },
     { name: 'run.log', path: log },
@@ -72,7 +75,7 @@ test('a home or root directory is no project, nor is a mere folder that only the
     '.config/hosts.yml': 'token',
   })
   const sent = async (change, claim?, files = [path('shop/a.txt')]) =>
-    (await readProjectFiles({ ...environment, ...change }, claim)({ files })).uploads.length
+    (await readProjectFiles({ ...environment, ...change }, { ...agent, claim })({ files })).uploads.length
   const claim = (...open) => ({ open: open.map((folder) => path(folder)) })
   expect(await sent({ directory: environment.home })).toBe(0)
   expect(await sent({ directory: '/' })).toBe(0)
@@ -95,6 +98,10 @@ test('credentials are known by name, and source files about them are not', () =>
   expect(names.split(' ').filter((name) => !isCredential(name))).toEqual([])
   const copies = '.npmrc.bak .netrc~ prod.env.local credentials.json.orig .cursor/mcp.json .secrets/db .envs/.prod/.pg'
   expect(copies.split(' ').filter((name) => !isCredential(name))).toEqual([])
+  const real = 'auth.json .codex/auth.json locales/auth.json lang/server/auth.json .aws/.env.example .env.example.local'
+  expect(real.split(' ').filter((name) => !isCredential(name))).toEqual([])
+  const harmless = '.env.example .env.local.sample example.env locales/en/auth.json src/i18n/zh-CN/auth.yml'
+  expect(harmless.split(' ').filter(isCredential)).toEqual([])
   expect(
     ['secrets.ts', 'vite.env.ts', 'auth/token.py', 'environment.md', '.gitignore', 'keys.ts'].filter(isCredential),
   ).toEqual([])
@@ -181,6 +188,138 @@ test("a person's file is saved under a safe name", async () => {
   const saved = await saveAnswerFile(environment, `id-../$(x) ${'报告'.repeat(100)}.tar.gz`, 'text')
   expect(saved).toMatch(/\/\.beckon\/answers\/id-\.\.___x__[报告]+\.tar\.gz$/)
   expect(readFileSync(saved, 'utf8')).toBe('text')
+})
+
+test("others get only the project's files that git does not ignore, and temporary files of this run", async () => {
+  const { environment, path, temporary, git, commit, write } = setUp({
+    'shop/.gitignore': '*.local.*\nvendor\n',
+    'shop/.gitattributes': 'vault.png filter=crypt\n',
+    ...Object.fromEntries(
+      ['holiday.png', ...['a', 'a.local', ':b.local', 'kept.local', 'vault'].map((name) => `shop/${name}.png`)].map(
+        (name) => [name, png()],
+      ),
+    ),
+  })
+  commit()
+  git('add', '-f', 'kept.local.png')
+  for (const name of ['new.png', 'vendor/lib/a.png', 'inner/a.png', 'inner/own.png']) write(`shop/${name}`, png())
+  write('shop/inner/.gitignore', 'own.png')
+  for (const folder of ['vendor/lib', 'inner']) git('init', folder)
+  symlinkSync(path('holiday.png'), path('shop/out.png'))
+  symlinkSync(path('shop/a.local.png'), path('shop/in.png'))
+  for (const name of ['old.png', 'new.png']) writeFileSync(`${temporary}/${name}`, png())
+  utimesSync(`${temporary}/old.png`, 0, Date.now() / 1000 - 3600)
+  symlinkSync(`${temporary}/old.png`, `${temporary}/link.png`)
+
+  const forAll = ['a.png', 'new.png', 'kept.local.png', 'inner/a.png', `${temporary}/new.png`]
+  const forOwner = {
+    ...Object.fromEntries(
+      ['a.local.png', ':b.local.png', 'in.png', 'vendor/lib/a.png', 'inner/own.png'].map((name) => [name, 'ignores']),
+    ),
+    [`${temporary}/old.png`]: 'before this run',
+    [`${temporary}/link.png`]: 'before this run',
+  }
+  const onlyAsImages = {
+    '~/holiday.png': 'outside the project',
+    [pathToFileURL(path('holiday.png')).href]: 'outside the project',
+    'out.png': 'outside the project',
+    'vault.png': 'filter',
+    'http://127.0.0.1/camera.png': 'URL',
+  }
+  const read = readProjectFiles(environment, { beganAt: Date.now() - 60_000 })
+  const reasons = async (reading) => (await reading).uploads.map(({ ownerOnly }) => ownerOnly)
+  const expected = (kept) => [...forAll.map(() => undefined), ...Object.values(kept).map(expect.stringContaining)]
+  const files = [...forAll, ...Object.keys(forOwner)]
+  const images = [...files, ...Object.keys(onlyAsImages)].map((source) => ({ source, bytes: png() }))
+  expect(await reasons(read({ files }))).toEqual(expected(forOwner))
+  expect(await reasons(read({ images }))).toEqual(expected({ ...forOwner, ...onlyAsImages }))
+  expect(await reasons(readAnyFiles(environment)({ images, files }))).toEqual([...images, ...files].map(() => undefined))
+
+  const withoutGit = readProjectFiles({ ...environment, variables: { PATH: temporary } }, agent)
+  expect(await reasons(withoutGit({ files: ['a.png'] }))).toEqual([expect.stringContaining('git is not installed')])
+})
+
+test('a file that git has come to ignore is only named in a diff', async () => {
+  const { write, git, commit, diff } = setUp({ 'shop/local.json': 'private\n' })
+  commit()
+  git('rm', '--cached', 'local.json')
+  write('shop/.gitignore', 'local.json\n')
+  const { text, warnings } = await diff()
+  expect([text.includes('private'), warnings]).toEqual([false, [expect.stringContaining('ignored by git: "local.json"')]])
+})
+
+test('a file under a git filter is only named, for a script too', async () => {
+  const { environment, path, write, commit, diff } = setUp({
+    'shop/.gitattributes': 'deploy/** filter=git-crypt\ndeploy/open.txt -filter\n',
+    'shop/deploy/prod.yml': 'host: private-old\n',
+  })
+  commit()
+  const written = { 'prod.yml': 'host: private-new\n', '新 one.yml': 'host: private\n', 'open.txt': 'hello\n' }
+  for (const [name, content] of Object.entries(written)) write(`shop/deploy/${name}`, content)
+  symlinkSync(path('shop/deploy/prod.yml'), path('shop/link'))
+  const { text, warnings } = await diff()
+  expect([text.includes('private'), text.includes('+hello')]).toEqual([false, true])
+  expect(warnings).toEqual([expect.stringMatching(/git filter.*: "deploy\/prod.yml", "deploy\/新 one.yml"\.$/)])
+  const files = ['deploy/prod.yml', 'link']
+  for (const read of [readProjectFiles(environment, agent), readAnyFiles(environment)]) {
+    const named = files.map((file) => expect.stringMatching(`"${file}" was not attached: .* filter`))
+    expect(await read({ files })).toEqual({ uploads: [], warnings: named })
+  }
+})
+
+const key = ['ghp', 'madeUp0123456789abcdefGHIJKLmnopqrst'].join('_')
+
+test('keys are hidden on every line of a diff, whose lines keep their numbers', async () => {
+  const pem = (line) => `-----BEGIN PRIVATE KEY-----\n${`${line.repeat(8)}\n`.repeat(9)}-----END PRIVATE KEY-----\n`
+  const { write, commit, diff } = setUp({
+    'shop/a.ts': `login('${key}')\n1\n2\n3\n4\nconst near = '${key}'\nuse('${key}')\n`,
+    'shop/deploy.txt': pem('MIIEold1'),
+    'shop/.env.example': 'A=\n',
+  })
+  commit()
+  write('shop/a.ts', `login('${key}')\n1\n2\n3\n4\nconst near = '${key}'\nuse(process.env.TOKEN)\n`)
+  write('shop/deploy.txt', pem('MIIEnew2'))
+  write('shop/.env.example', 'A=\nSTRIPE_KEY=\n')
+  write('shop/locales/en/auth.json', '{"login":"Sign in","password":"Password"}\n')
+  write('shop/run.ps1', '\uFEFFDB_PASSWORD=madeUpPw10\r\n')
+  const { text, files, warnings } = await diff()
+  expect(text).not.toMatch(/madeUp|MIIE/)
+  expect(text).toContain('+STRIPE_KEY=\n')
+  expect(text).toContain('+{"login":"Sign in","password":"Password"}\n')
+  expect(files['a.ts'].lines.at(-2)).toEqual({ kind: 'removed', number: 7, text: "use('•••')" })
+  expect(files['deploy.txt']).toMatchObject({ added: 9, removed: 9 })
+  expect(warnings).toEqual([expect.stringMatching(/keys were hidden in the diff of "a.ts", "deploy.txt", "run.ps1"\.$/)])
+})
+
+const utf16 = (text) => Buffer.from(text, 'utf16le')
+
+test.each([
+  ['UTF-8', (text) => Buffer.from(text)],
+  ['UTF-8 with a BOM', (text) => Buffer.from(`\uFEFF${text}`)],
+  ['UTF-16', (text) => utf16(`\uFEFF${text}`)],
+  ['UTF-16 without a BOM', utf16],
+  ['big-endian UTF-16', (text) => utf16(`\uFEFF${text}`).swap16()],
+  ['Latin-1', (text) => Buffer.from(text.replaceAll('•', '*'), 'latin1')],
+])('in a file of %s, the keys are hidden and every other byte stays', async (_, encode) => {
+  const content = (password, token) => encode(`DB_PASSWORD=${password}\r\ncafé ${token}\r\n`)
+  const { environment } = setUp({ 'shop/a.log': content('madeUpPw10', key), 'shop/b.log': encode('café\n') })
+  for (const read of [readProjectFiles(environment, agent), readAnyFiles(environment)]) {
+    const { uploads, warnings } = await read({ files: ['a.log', 'b.log'] })
+    expect(uploads.map(({ bytes }) => bytes)).toEqual([content('•••', '•••'), encode('café\n')])
+    expect(warnings).toEqual(['What look like 2 keys were hidden in "a.log".'])
+  }
+})
+
+test('a key is hidden in an SVG, and a binary file that holds one stays behind', async () => {
+  const { environment } = setUp({
+    'shop/app.db': `SQLite\0\0name\0${key}\0`,
+    'shop/wide.txt': Buffer.concat([Buffer.from('fffe0000', 'hex'), Buffer.from(key.replace(/./g, '$&\0\0\0'))]),
+    'shop/plain.db': 'SQLite\0\0name\0',
+  })
+  const images = [{ source: 'a.svg', bytes: Buffer.from(`<svg><text>${key}</text></svg>`) }]
+  const { uploads, warnings } = await readAnyFiles(environment)({ images, files: ['app.db', 'wide.txt', 'plain.db'] })
+  expect(uploads.map(({ bytes }) => String(bytes))).toEqual(['<svg><text>•••</text></svg>', 'SQLite\0\0name\0'])
+  expect(warnings).toEqual(['hidden in "a.svg"', '"app.db" was not', '"wide.txt" was not'].map(expect.stringContaining))
 })
 
 test('a diff shows nothing of a folder of credentials that is itself the repository', async () => {

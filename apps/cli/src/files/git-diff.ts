@@ -2,12 +2,14 @@ import { lstat, readFile, readlink } from 'node:fs/promises'
 import { join } from 'node:path'
 import { readDiff } from '@beckon/contract/file-lines'
 import { limits } from '@beckon/contract/limits'
+import { hideKeys } from '@beckon/mask'
 import { formatPatch } from 'diff'
 import { isCredential } from './allowed.ts'
 import type { Repository } from './git.ts'
+import { keysHidden } from './hide-keys.ts'
 
 /** One file's part of a diff. With `leftOut`, only its header is sent. */
-type Section = { paths: string[]; text: string; leftOut?: Reason }
+type Section = { paths: string[]; text: string; leftOut?: Reason; keys?: number }
 type Reason = keyof typeof reasons
 
 const reasons = {
@@ -58,24 +60,26 @@ export async function readGitDiff(
 
   const sections: Section[] = []
   let room = roomBytes
-  function add(section: Section): void {
+  async function add(section: Section): Promise<void> {
     const bytes = Buffer.byteLength(section.text)
     if (section.paths.some((path) => isCredential(join(directory, path)))) section.leftOut = 'credential'
     else if (section.paths.some((path) => filtered.has(path))) section.leftOut = 'filtered'
     else if (section.paths.some((path) => ignored.has(path))) section.leftOut = 'ignored'
     else if (bytes > sectionBytes || /\0|\nBinary files /.test(section.text)) section.leftOut ??= 'binary'
     else if (bytes > room) section.leftOut ??= 'room'
-    if (section.leftOut) section.text = headerOf(section.text)
-    else room -= bytes
-    sections.push(section)
+    if (!section.leftOut) room -= bytes
+    sections.push(section.leftOut ? { ...section, text: headerOf(section.text) } : await withoutKeys(section))
   }
-  for (const section of changed) add(section)
-  for (const path of added) add(await readUntracked(directory, path))
+  for (const section of changed) await add(section)
+  for (const path of added) await add(await readUntracked(directory, path))
 
   const warnings = Object.entries(reasons).flatMap(([reason, words]) => {
     const paths = sections.filter(({ leftOut }) => leftOut === reason).map(({ paths }) => paths[0] ?? '')
     return paths.length > 0 ? `Listed in the diff but not shown, as ${words}: ${name(paths)}.` : []
   })
+  const keys = sections.reduce((sum, section) => sum + (section.keys ?? 0), 0)
+  const withKeys = sections.flatMap((section) => (section.keys ? section.paths.slice(0, 1) : []))
+  if (keys > 0) warnings.push(keysHidden(keys, `the diff of ${name(withKeys)}`))
   if (count > mostFiles) warnings.push(`The diff has ${count} files, and only the first ${mostFiles} are in it.`)
   return { text: sections.map(({ text }) => text).join(''), warnings }
 }
@@ -100,6 +104,14 @@ async function resolve({ git }: Repository, given: string): Promise<{ revisions:
   const [, from = '', dots, to = ''] = range.match(/^(.*?)(\.\.\.?)(.*)$/) ?? []
   if (!dots) return { revisions: [await commit(given)], working: true }
   return { revisions: [`${await commit(from)}${dots}${await commit(to)}`], working: false }
+}
+
+/** The header is left alone, so that the file keeps its name. */
+async function withoutKeys(section: Section): Promise<Section> {
+  const start = section.text.indexOf('\n@@ ')
+  if (start < 0) return section
+  const { text, count } = await hideKeys(section.text.slice(start))
+  return { ...section, text: section.text.slice(0, start) + text, keys: count }
 }
 
 /** What git prints for a binary file, which every reader of diffs takes as "changed, and not shown". */

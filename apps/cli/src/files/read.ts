@@ -5,12 +5,13 @@ import { toFileName } from '@beckon/contract/files'
 import { readImageHeader } from '@beckon/contract/image'
 import { limits } from '@beckon/contract/limits'
 import type { FileReader, Read, Upload } from '@beckon/tools/attachments'
-import { notAttached } from '@beckon/tools/images'
+import { nameOf, notAttached } from '@beckon/tools/images'
 import { type Environment, findRepository } from '../connection/index.ts'
 import { findLookalike, locateFile, readLocalFile } from '../images/index.ts'
 import { type Claim, findPlaces, isWithin, type Places, refusalOf } from './allowed.ts'
 import { openRepository, type Repository } from './git.ts'
 import { readGitDiff } from './git-diff.ts'
+import { hideKeysIn, keysHidden } from './hide-keys.ts'
 
 /** `beganAt` is when the agent's run began. */
 type Agent = { claim?: Claim; beganAt: number }
@@ -31,6 +32,10 @@ type Call = { environment: Environment; agent?: Agent; signal?: AbortSignal }
 type Reading = Call & { places: Places; open(root: string): Promise<Repository> }
 
 const filterReason = 'git keeps it under a filter, such as LFS or git-crypt'
+const binaryReason = 'it holds what looks like a key, which cannot be hidden in a binary file'
+
+/** An SVG has no size here. It is text, and as a file it is more often meant as source. */
+const isPicture = (bytes: Uint8Array): boolean => Boolean(readImageHeader(bytes)?.width)
 
 async function readAll(call: Call, { images = [], files = [], diff }: Parameters<FileReader>[0]): Promise<Read> {
   const { environment, agent, signal } = call
@@ -44,7 +49,15 @@ async function readAll(call: Call, { images = [], files = [], diff }: Parameters
   const reading = { ...call, places, open }
   const read: Read = { uploads: [], warnings: [] }
 
-  for (const image of images) read.uploads.push({ ...image, ownerOnly: await whyImageIsOwners(reading, image.source) })
+  async function add(upload: Upload): Promise<void> {
+    const { source, file } = upload
+    const { bytes, count } = isPicture(upload.bytes) ? { ...upload, count: 0 } : await hideKeysIn(upload.bytes)
+    if (!bytes) return void read.warnings.push(notAttached(source, binaryReason, file ? 'file' : 'image'))
+    read.uploads.push({ ...upload, bytes })
+    if (count > 0) read.warnings.push(keysHidden(count, nameOf(source)))
+  }
+
+  for (const image of images) await add({ ...image, ownerOnly: await whyImageIsOwners(reading, image.source) })
   if (diff) {
     try {
       const folder = places.project ?? (agent ? undefined : environment.directory)
@@ -60,7 +73,7 @@ async function readAll(call: Call, { images = [], files = [], diff }: Parameters
   for (const source of files) {
     try {
       const upload = await readOne(reading, source)
-      if (upload) read.uploads.push(upload)
+      if (upload) await add(upload)
       else read.warnings.push(notAttached(source, filterReason, 'file'))
     } catch (error) {
       if (!agent) throw new Error(notAttached(source, describeCause(error), 'file'))
@@ -82,8 +95,7 @@ async function readOne(reading: Reading, source: string): Promise<Upload | undef
   if (real && (await isFiltered(reading, real).catch(() => false))) return undefined
   const bytes = await readLocalFile(real ?? located, limits.fileBytes, signal)
   const upload = { source, bytes, ownerOnly: await whyOwners(reading, located) }
-  // An SVG has no size here, and is more often meant as source.
-  if (bytes.length <= limits.imageBytes && readImageHeader(bytes)?.width) return upload
+  if (bytes.length <= limits.imageBytes && isPicture(bytes)) return upload
   const { project } = places
   const path = project && real && isWithin(project, real) ? pathIn(project, real) : source
   return { ...upload, file: { name: toFileName(basename(located)), path: path.slice(-limits.path) } }

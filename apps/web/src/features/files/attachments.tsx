@@ -5,6 +5,7 @@ import { lazy } from '../../ui/index.ts'
 import { Gallery } from '../images/index.ts'
 
 const Files = lazy(async () => (await import('./files.tsx')).Files)
+const Withheld = lazy(async () => (await import('./files.tsx')).Withheld)
 
 type AttachmentsProps = {
   attachments: Attachment[]
@@ -18,10 +19,12 @@ type AttachmentsProps = {
 
 export function Attachments({ attachments, question, draftKey, folded }: AttachmentsProps): VNode {
   const [files, images] = [attachments.filter(isFile), attachments.filter((attachment) => !isFile(attachment))]
+  const withheld = question?.recipients.length && (question.withheld || attachments.some((one) => one.shared === false))
   return (
     <>
       {images.length > 0 && <Gallery attachments={images} draftKey={draftKey} />}
       {files.length > 0 && <Files files={files} question={question} folded={folded} />}
+      {withheld ? <Withheld question={question} /> : null}
     </>
   )
 }

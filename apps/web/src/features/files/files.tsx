@@ -1,13 +1,13 @@
 import './files.css'
 import type { Question } from '@beckon/contract'
 import { type Listing, listingsOf } from '@beckon/contract/file-lines'
-import { type FileAttachment, fileTypes, isPreviewed, isText } from '@beckon/contract/files'
+import { type FileAttachment, fileTypes, isFile, isPreviewed, isText } from '@beckon/contract/files'
 import { reveal } from '@beckon/contract/reveal'
-import { ChevronRight, Download, File, FoldVertical, UnfoldVertical } from 'lucide'
+import { ChevronRight, Download, EyeOff, File, FoldVertical, UnfoldVertical } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks'
 import { type Resource, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
-import { Badge, Icon, IconButton, Loaded } from '../../ui/index.ts'
+import { Badge, Icon, IconButton, Loaded, Notice } from '../../ui/index.ts'
 import { CommentCount, type Review, useReview } from '../comments/index.ts'
 import { useGradual } from '../markdown/index.ts'
 import { Lines } from './lines.tsx'
@@ -38,6 +38,21 @@ export function Files({ files, question, folded }: FilesProps): VNode {
         )
       })}
     </div>
+  )
+}
+
+/** Tells another reader that they lack something, and the owner what it is. */
+export function Withheld({ question: { withheld, owner, attachments } }: { question: Question }): VNode {
+  const t = useStrings(strings)
+  const language = useApp().language.value
+  const images = attachments.filter((attachment) => !isFile(attachment))
+  const names = attachments
+    .filter(({ shared }) => shared === false)
+    .map((one) => (isFile(one) ? reveal(one.name) : t.image(images.indexOf(one) + 1)))
+  return (
+    <Notice icon={EyeOff} tone={withheld ? 'warning' : 'neutral'} title={withheld ? t.withheldFromYou(withheld) : t.onlyYou}>
+      <p>{withheld ? t.onlyOwner(owner) : t.othersLack(new Intl.ListFormat(language).format(names))}</p>
+    </Notice>
   )
 }
 
