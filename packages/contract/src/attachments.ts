@@ -13,6 +13,7 @@ export const Attachment = z
     height: z.number().nullable(),
     name: z.string().optional().describe('A file has one, and an image has none. Untrusted'),
     path: z.string().optional().describe('Where the agent has the file. Untrusted'),
+    shared: z.boolean().optional().describe("False if only the question's owner may have it"),
   })
   .meta({ id: 'Attachment' })
 export type Attachment = z.infer<typeof Attachment>

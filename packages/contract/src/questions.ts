@@ -108,7 +108,8 @@ export const Question = z
     fields: z.array(Field).optional().describe('Empty unless it is a form. A relay from before forms leaves it out'),
     placeholder: z.string().nullable(),
     attachments: z.array(Attachment),
-    warnings: z.array(z.string()).describe('What the agent meant to attach and could not'),
+    withheld: z.number().optional().describe('How many attachments are left out, as they are for its owner alone'),
+    warnings: z.array(z.string()).describe('What the agent meant to attach and could not, and where keys were hidden'),
     answer: Answer.nullable(),
     approvals: z.number().nullish().describe('How many people must choose option 0. An older relay leaves it out'),
     excludeOwner: z.boolean().optional(),
@@ -153,6 +154,9 @@ export const NewQuestion = z.object({
     .describe('Without `multiple`, the person may still switch to choosing several'),
   fields: Fields.optional().describe('Makes it a form, whose parts are answered together'),
   attachments: AttachmentIds.default([]),
+  shared: AttachmentIds.optional().describe(
+    "Those of the attachments that people other than the token's user may get. By default all, or with a `fingerprint` none",
+  ),
   to: z
     .union(
       [text(limits.label), list(nonBlankText(limits.label), limits.recipients)],

@@ -4,14 +4,20 @@ import type { Sources } from '@beckon/contract/content'
 import { type Image, type ImageReader, notAttached, readImages } from './images.ts'
 import { ArgumentError } from './loose-values.ts'
 
-/** Without `file`, it is shown as an image. */
-export type Upload = Image & { file?: { name: string; path?: string } }
+/** Without `file`, it is shown as an image. `ownerOnly` says why nobody but the token's user may get it. */
+export type Upload = Image & { file?: { name: string; path?: string }; ownerOnly?: string }
 /** `warnings` tell both sides what was left out, and why. */
 export type Read = { uploads: Upload[]; warnings: string[] }
-export type Attached = { attachments: string[]; warnings: string[] }
+export type Attached = { attachments: string[]; shared: string[]; warnings: string[] }
 
-/** Reads `files` and `diff`. It throws if there is no such diff, since a review without it would ask about nothing. */
-export type FileReader = (sources: Omit<Sources, 'images'>, signal?: AbortSignal) => Promise<Read>
+/**
+ * Reads `files` and `diff`, and applies the machine's rules to them and to the images. It throws if there is no such
+ * diff, since a review without it would ask about nothing.
+ */
+export type FileReader = (
+  sources: Omit<Sources, 'images'> & { images?: Image[] },
+  signal?: AbortSignal,
+) => Promise<Read>
 
 export async function readSources(
   { readImage, readFiles }: { readImage: ImageReader; readFiles?: FileReader },
@@ -19,23 +25,25 @@ export async function readSources(
   signal?: AbortSignal,
 ): Promise<Read> {
   const { images: uploads, warnings } = await readImages(images, readImage, signal)
-  if (!files && !diff) return { uploads, warnings }
+  if (!files && !diff && (!readFiles || uploads.length === 0)) return { uploads, warnings }
   if (!readFiles) {
     throw new ArgumentError(
       'This connection cannot reach your files, so it takes neither files nor diff. Put what matters in message.',
     )
   }
-  const read = await readFiles({ files, diff }, signal)
-  return { uploads: [...uploads, ...read.uploads], warnings: [...warnings, ...read.warnings] }
+  const read = await readFiles({ images: uploads, files, diff }, signal)
+  return { uploads: read.uploads, warnings: [...warnings, ...read.warnings] }
 }
 
 /** Uploads what was read. What fails to arrive joins the warnings, and stops nothing. */
 export async function uploadAll(client: Client, read: Read, options: RequestOptions): Promise<Attached> {
-  const attached: Attached = { attachments: [], warnings: [...read.warnings] }
+  const attached: Attached = { attachments: [], shared: [], warnings: [...read.warnings] }
   // One by one, so that on a slow link the first ones arrive, and not a part of each.
   for (const item of read.uploads) {
     try {
-      attached.attachments.push((await client.upload(item.bytes, options, item.file)).id)
+      const { id } = await client.upload(item.bytes, options, item.file)
+      attached.attachments.push(id)
+      if (!item.ownerOnly) attached.shared.push(id)
     } catch (error) {
       const reason = `the upload failed: ${describeCause(error)}`
       attached.warnings.push(notAttached(item.source, reason, item.file ? 'file' : 'image'))

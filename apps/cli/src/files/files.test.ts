@@ -1,5 +1,14 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, truncateSync, utimesSync, writeFileSync } from 'node:fs'
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs'
 import { dirname } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { readDiff } from '@beckon/contract/file-lines'
@@ -12,6 +21,7 @@ import { isCredential } from './allowed.ts'
 import { readAnyFiles, readProjectFiles } from './index.ts'
 
 const agent = { beganAt: 0 }
+const containing = (text) => expect.stringContaining(text)
 
 function setUp(files = {}) {
   const machine = createMachine(files)
@@ -58,7 +68,10 @@ test('a model may send files of its project and the temporary directory, and is 
     'big.bin': '25 MiB',
   }
   const log = `${temporary}/run.log`
-  const read = await readProjectFiles(environment, agent)({ files: ['src/a.ts', log, 'shot.png', ...Object.keys(refused)] })
+  const read = await readProjectFiles(
+    environment,
+    agent,
+  )({ files: ['src/a.ts', log, 'shot.png', ...Object.keys(refused)] })
   expect(read.uploads.map(({ file }) => file)).toEqual([
     { name: 'a.ts', path: 'src/a.ts' },
     { name: 'run.log', path: log },
@@ -163,10 +176,11 @@ test('a revision is compared with the working tree, a range is not, and anything
 test('no program that the repository names is run', async () => {
   const { write, path, git, commit, diff } = setUp({
     'shop/a.ts': 'one\n',
-    'shop/.gitattributes': '*.ts diff=own filter=own\n',
+    'shop/b.txt': 'one\n',
+    'shop/.gitattributes': '*.ts diff=own\n*.txt filter=own\n',
   })
   commit()
-  write('shop/a.ts', 'two\n')
+  for (const name of ['a.ts', 'b.txt']) write(`shop/${name}`, 'two\n')
   const keys = ['diff.external', 'diff.own.command', 'diff.own.textconv', 'filter.own.clean', 'core.fsmonitor']
   for (const key of keys) git('config', key, `touch ${path('ran')}; cat`)
   git('config', 'filter.own.required', 'true')
@@ -228,12 +242,14 @@ test("others get only the project's files that git does not ignore, and temporar
   }
   const read = readProjectFiles(environment, { beganAt: Date.now() - 60_000 })
   const reasons = async (reading) => (await reading).uploads.map(({ ownerOnly }) => ownerOnly)
-  const expected = (kept) => [...forAll.map(() => undefined), ...Object.values(kept).map(expect.stringContaining)]
+  const expected = (kept) => [...forAll.map(() => undefined), ...Object.values(kept).map(containing)]
   const files = [...forAll, ...Object.keys(forOwner)]
   const images = [...files, ...Object.keys(onlyAsImages)].map((source) => ({ source, bytes: png() }))
   expect(await reasons(read({ files }))).toEqual(expected(forOwner))
   expect(await reasons(read({ images }))).toEqual(expected({ ...forOwner, ...onlyAsImages }))
-  expect(await reasons(readAnyFiles(environment)({ images, files }))).toEqual([...images, ...files].map(() => undefined))
+  expect(await reasons(readAnyFiles(environment)({ images, files }))).toEqual(
+    [...images, ...files].map(() => undefined),
+  )
 
   const withoutGit = readProjectFiles({ ...environment, variables: { PATH: temporary } }, agent)
   expect(await reasons(withoutGit({ files: ['a.png'] }))).toEqual([expect.stringContaining('git is not installed')])
@@ -245,7 +261,10 @@ test('a file that git has come to ignore is only named in a diff', async () => {
   git('rm', '--cached', 'local.json')
   write('shop/.gitignore', 'local.json\n')
   const { text, warnings } = await diff()
-  expect([text.includes('private'), warnings]).toEqual([false, [expect.stringContaining('ignored by git: "local.json"')]])
+  expect([text.includes('private'), warnings]).toEqual([
+    false,
+    [expect.stringContaining('ignored by git: "local.json"')],
+  ])
 })
 
 test('a file under a git filter is only named, for a script too', async () => {
@@ -288,7 +307,9 @@ test('keys are hidden on every line of a diff, whose lines keep their numbers', 
   expect(text).toContain('+{"login":"Sign in","password":"Password"}\n')
   expect(files['a.ts'].lines.at(-2)).toEqual({ kind: 'removed', number: 7, text: "use('•••')" })
   expect(files['deploy.txt']).toMatchObject({ added: 9, removed: 9 })
-  expect(warnings).toEqual([expect.stringMatching(/keys were hidden in the diff of "a.ts", "deploy.txt", "run.ps1"\.$/)])
+  expect(warnings).toEqual([
+    expect.stringMatching(/keys were hidden in the diff of "a.ts", "deploy.txt", "run.ps1"\.$/),
+  ])
 })
 
 const utf16 = (text) => Buffer.from(text, 'utf16le')
@@ -319,7 +340,7 @@ test('a key is hidden in an SVG, and a binary file that holds one stays behind',
   const images = [{ source: 'a.svg', bytes: Buffer.from(`<svg><text>${key}</text></svg>`) }]
   const { uploads, warnings } = await readAnyFiles(environment)({ images, files: ['app.db', 'wide.txt', 'plain.db'] })
   expect(uploads.map(({ bytes }) => String(bytes))).toEqual(['<svg><text>•••</text></svg>', 'SQLite\0\0name\0'])
-  expect(warnings).toEqual(['hidden in "a.svg"', '"app.db" was not', '"wide.txt" was not'].map(expect.stringContaining))
+  expect(warnings).toEqual(['hidden in "a.svg"', '"app.db" was not', '"wide.txt" was not'].map(containing))
 })
 
 test('a diff shows nothing of a folder of credentials that is itself the repository', async () => {

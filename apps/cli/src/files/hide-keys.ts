@@ -5,7 +5,10 @@ import { hidden, hideKeys } from '@beckon/mask'
 type Encoding = { decode(bytes: Buffer): string; encode(text: string): Buffer }
 
 const utf8: Encoding = { decode: (bytes) => bytes.toString(), encode: (text) => Buffer.from(text) }
-const utf16le: Encoding = { decode: (bytes) => bytes.toString('utf16le'), encode: (text) => Buffer.from(text, 'utf16le') }
+const utf16le: Encoding = {
+  decode: (bytes) => bytes.toString('utf16le'),
+  encode: (text) => Buffer.from(text, 'utf16le'),
+}
 const utf16be: Encoding = {
   decode: (bytes) => utf16le.decode(Buffer.from(bytes).swap16()),
   encode: (text) => utf16le.encode(text).swap16(),
@@ -44,4 +47,6 @@ export async function hideKeysIn(content: Uint8Array): Promise<{ bytes: Uint8Arr
 
 /** What both sides are told. */
 export const keysHidden = (count: number, where: string): string =>
-  count === 1 ? `What looks like a key was hidden in ${where}.` : `What look like ${count} keys were hidden in ${where}.`
+  count === 1
+    ? `What looks like a key was hidden in ${where}.`
+    : `What look like ${count} keys were hidden in ${where}.`

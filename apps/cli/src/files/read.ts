@@ -121,7 +121,8 @@ async function whyOwners(reading: Reading, path: string): Promise<string | undef
     if (refusal) return refusal
     if (await isFiltered(reading, real)) return filterReason
     const { project } = places
-    if (project && isWithin(project, real)) return (await isIgnored(reading, project, real)) ? 'git ignores it' : undefined
+    if (project && isWithin(project, real))
+      return (await isIgnored(reading, project, real)) ? 'git ignores it' : undefined
     // A program can set the first of these times to the future, and moving a file renews the second.
     const { mtimeMs, ctimeMs } = await stat(real)
     return Math.min(mtimeMs, ctimeMs) < agent.beganAt ? 'it is a temporary file from before this run began' : undefined

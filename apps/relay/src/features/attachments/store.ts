@@ -2,7 +2,7 @@ import type { Attachment } from '@beckon/contract'
 import { and, eq, exists, inArray, or, sql } from 'drizzle-orm'
 import { type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
-import { visibleTo } from '../visibility/index.ts'
+import { visibleTo, withheldFrom } from '../visibility/index.ts'
 
 export const chunkBytes = 256 * 1024
 
@@ -16,7 +16,7 @@ const publicColumns = ({ id, mediaType, bytes, width, height, name, path }: Tabl
   path,
 })
 
-type PublicRow = Pick<Row<'attachments'>, keyof Attachment>
+type PublicRow = Pick<Row<'attachments'>, Exclude<keyof Attachment, 'shared'>>
 
 function viewAttachment({ name, path, ...image }: PublicRow): Attachment {
   return name === null ? image : { ...image, name, path: path ?? undefined }
@@ -75,7 +75,10 @@ export async function findAttachment(
   return row && viewAttachment(row)
 }
 
-/** An attachment is read by its uploader, by whoever sees a question that holds it, and by the run that holds it. */
+/**
+ * An attachment is read by its uploader, by the run that holds it, and by whoever sees a question that holds it and
+ * does not withhold it from them.
+ */
 export async function findReadableAttachment(
   tx: Tx,
   caller: Caller,
@@ -83,23 +86,26 @@ export async function findReadableAttachment(
   id: string,
 ): Promise<Attachment | undefined> {
   const { attachments, attachmentUses: uses, questions, runs } = tx.tables
-  const someUse = () => tx.orm.select({ id: uses.attachmentId }).from(uses)
-  const inQuestion = someUse()
+  const { ownerId, fingerprint, answeredById, answerAttachments } = questions
+  const [question] = await tx.orm
+    .select({ ownerId, fingerprint, answeredById, answerAttachments, attachments: questions.attachments })
+    .from(uses)
     .innerJoin(questions, eq(questions.id, uses.questionId))
     .where(and(eq(uses.attachmentId, id), visibleTo(tx, caller)))
+    .limit(1)
+  if (question && !withheldFrom(caller, question).some((one) => one.id === id)) return findAttachment(tx, id)
+
   const ownRun = caller.kind === 'token' ? eq(runs.tokenId, caller.tokenId) : eq(runs.userId, caller.userId)
-  const inRun = someUse()
+  const inRun = tx.orm
+    .select({ id: uses.attachmentId })
+    .from(uses)
     .innerJoin(runs, eq(runs.id, uses.runId))
     .where(and(eq(uses.attachmentId, id), ownRun))
-  const readable = or(
-    eq(attachments.uploader, uploader),
-    exists(inQuestion),
-    caller.kind === 'link' ? undefined : exists(inRun),
-  )
+  const own = or(eq(attachments.uploader, uploader), caller.kind === 'link' ? undefined : exists(inRun))
   const [attachment] = await tx.orm
     .select(publicColumns(attachments))
     .from(attachments)
-    .where(and(eq(attachments.id, id), readable))
+    .where(and(eq(attachments.id, id), own))
   return attachment && viewAttachment(attachment)
 }
 

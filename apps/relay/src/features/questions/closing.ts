@@ -8,6 +8,7 @@ import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { holdAttachments, requireAnswerImages } from '../attachments/index.ts'
 import { recordAudit } from '../audit/index.ts'
+import { withoutPrivateQuotes } from '../visibility/index.ts'
 import { authoriseAnswer } from './authorise.ts'
 import {
   closeQuestions,
@@ -78,7 +79,7 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
       db.write(async (tx) => {
         const now = clock.now()
         // A question that the caller may not see is a 404, whatever is wrong with the images.
-        if (body.attachments.length > 0) await requireQuestion(tx, caller, id)
+        const asked = body.attachments.length + body.comments.length > 0 && (await requireQuestion(tx, caller, id))
         const attachments = await requireAnswerImages(tx, caller, body.attachments)
         const choices = orderedChoices(body.choices)
         const columns = {
@@ -91,7 +92,7 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
           answerChoices: choices,
           answerAttachments: attachments,
           answerText: body.text,
-          answerComments: body.comments,
+          answerComments: asked ? withoutPrivateQuotes(asked, body.comments) : [],
           bytes: Buffer.byteLength(answerSizeTexts(body).join('')),
         }
         let answered = await storeAnswer(tx, caller, columns)

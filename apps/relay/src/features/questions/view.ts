@@ -1,11 +1,11 @@
-import type { Answer, Question, Recipient, RunContext } from '@beckon/contract'
+import type { Answer, Attachment, Question, Recipient, RunContext } from '@beckon/contract'
 import { contentOf } from '@beckon/contract/content'
 import type { Tx } from '../../db/index.ts'
 import type { Caller, UserCaller } from '../../platform/caller.ts'
 import { notFound } from '../../platform/errors.ts'
 import { cutPage } from '../../platform/page.ts'
 import { type Liveness, liveRunIds } from '../runs/index.ts'
-import { teamIdsOf } from '../visibility/index.ts'
+import { ownerOnly, teamIdsOf, withheldFrom } from '../visibility/index.ts'
 import { findEarlierAnswers } from './earlier.ts'
 import { viewKind } from './kind.ts'
 import {
@@ -97,13 +97,20 @@ async function prepareView(
     const awaited = steps.filter(({ recipientId }) => needsAnswerFrom(row, recipientId))
     const { claimedBy, claimedUntil } = row
     const claimed = row.state === 'open' && claimedBy !== null && claimedUntil !== null && claimedUntil > now
+    const withheld = withheldFrom(caller, row)
+    const answer = viewAnswer(row, caller)
+    const allowed = (attachment: Attachment): boolean => !withheld.includes(attachment)
     return {
       id: row.id,
       label: row.label,
       state: row.state,
       ...viewKind(row),
-      ...contentOf(row, row.attachments),
-      answer: viewAnswer(row, caller),
+      ...contentOf(
+        row,
+        row.attachments.filter(allowed).map((one) => marked(row, one)),
+      ),
+      withheld: withheld.length || undefined,
+      answer: answer && { ...answer, attachments: answer.attachments.filter(allowed) },
       warnings: row.warnings,
       approvals: row.approvals,
       excludeOwner: row.excludeOwner ?? false,
@@ -123,6 +130,10 @@ async function prepareView(
     }
   }
 }
+
+/** What an earlier release stored has no mark. */
+const marked = (row: QuestionRow, attachment: Attachment): Attachment =>
+  ownerOnly(row).includes(attachment) ? { ...attachment, shared: false } : attachment
 
 /** Of those who have lost the question, only a hand-over is still shown, since a person made it and may have said why. */
 function viewTrail(trail: Step[], waiting: Step[], caller: Caller): Recipient[] {

@@ -75,7 +75,10 @@ test("the owner's answer shows others neither a quoted line nor a marked-up pict
 
 test("what an earlier release's tools attached is the owner's, and what a script attached is for all", async () => {
   const { ada, bob } = await startTeamRelay()
-  const [byTool, byScript, icon, reply] = [...(await Promise.all([1, 2, 3].map(() => upload(ada.agent)))), await upload(bob)]
+  const [byTool, byScript, icon, reply] = [
+    ...(await Promise.all([1, 2, 3].map(() => upload(ada.agent)))),
+    await upload(bob),
+  ]
   const old = await ask(ada.agent, { to: 'bob', attachments: [byTool], fingerprint: 'f', run: newRun({ icon }) })
   await ask(ada.agent, { to: 'bob', attachments: [byScript] })
   expect(await statuses(bob, [byTool, byScript, icon])).toEqual([404, 200, 200])

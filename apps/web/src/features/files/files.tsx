@@ -50,7 +50,11 @@ export function Withheld({ question: { withheld, owner, attachments } }: { quest
     .filter(({ shared }) => shared === false)
     .map((one) => (isFile(one) ? reveal(one.name) : t.image(images.indexOf(one) + 1)))
   return (
-    <Notice icon={EyeOff} tone={withheld ? 'warning' : 'neutral'} title={withheld ? t.withheldFromYou(withheld) : t.onlyYou}>
+    <Notice
+      icon={EyeOff}
+      tone={withheld ? 'warning' : 'neutral'}
+      title={withheld ? t.withheldFromYou(withheld) : t.onlyYou}
+    >
       <p>{withheld ? t.onlyOwner(owner) : t.othersLack(new Intl.ListFormat(language).format(names))}</p>
     </Notice>
   )
