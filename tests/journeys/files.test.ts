@@ -173,3 +173,42 @@ test("comments on a plan's blocks go back with Request changes", async () => {
     message: 'Line 6\n> 1. Drop the old column\nNot before a backup',
   })
 })
+
+test('a teammate gets what the project shares, with its keys hidden, and all three are told what was withheld', async () => {
+  const { relay, user } = inbox
+  const bo = await relay.addUser('bo')
+  const team = (await user.post('/teams', { name: 'shop' })).body
+  await user.post(`/teams/${team.id}/members`, { name: 'bo' })
+  onTestFinished(() => user.delete(`/teams/${team.id}`))
+  const directory = createProject()
+  const holiday = join(dirname(directory), 'holiday.png')
+  writeFileSync(holiday, png({ width: 320, height: 200 }))
+  writeFileSync(join(directory, 'run.sh'), 'DB_PASSWORD=madeUpPw10 ./migrate\n')
+  const shim = await inbox.shim({ cwd: directory, env: { BECKON_WAIT_SECONDS: '600' } })
+  const message = `Is this right? ![Mine](${holiday})`
+  const result = shim.ask({ message, to: 'bo', files: ['run.sh', 'out/test.log'] })
+  const { id, attachments } = await openQuestion(user, message)
+  const download = async (reader) =>
+    Promise.all(attachments.map(async (one) => (await reader.get(`/attachments/${one.id}`)).status))
+  expect([await download(user), await download(bo)]).toEqual([
+    [200, 200, 200],
+    [404, 200, 404],
+  ])
+
+  const theirs = await inbox.open(`/q/${id}`, { user: bo })
+  await shown(theirs, '2 attachments were withheld')
+  await shown(theirs, 'DB_PASSWORD=••• ./migrate')
+  await shown(theirs, 'What looks like a key was hidden in "run.sh".')
+  await expectAccessible(theirs)
+  const own = await inbox.open(`/q/${id}`)
+  await shown(own, 'do not get: image 1 and test.log')
+  await comment(own, own.getByText('FAIL tax <script>'), 'Fix this first')
+  await button(own, 'Send').click()
+
+  const { text } = await result
+  expect(text).toContain('2 of your attachments were withheld from bo, and shown only to ada.')
+  expect(text).toContain('- "out/test.log": git ignores it.')
+  expect(text).toContain('What looks like a key was hidden in "run.sh".')
+  expect(text).toContain('`out/test.log:2`, which reads `FAIL tax <script>`')
+  expect(JSON.stringify((await bo.get(`/questions/${id}`)).body)).not.toContain('FAIL')
+})
