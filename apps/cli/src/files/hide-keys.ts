@@ -34,11 +34,8 @@ export async function hideKeysIn(content: Uint8Array): Promise<{ bytes: Uint8Arr
   const encoding = encodingOf(bytes)
   if (!encoding) {
     // A zero byte ends a string, except in UTF-16 and UTF-32, where it stands between the letters.
-    const strings = bytewise
-      .decode(bytes)
-      .replace(/(?<![^\0])[ -~]\0{1,3}(?=[ -~]\0)/g, (letter) => letter.charAt(0))
-      .replace(/[^ -~]+/g, '\n')
-    const { count } = await hideKeys(strings)
+    const joined = bytewise.decode(bytes).replace(/(?<![^\0])([ -~])\0{1,3}(?=[ -~]\0)/g, '$1')
+    const { count } = await hideKeys(joined.match(/[\t -~]{8,}/g)?.join('\n') ?? '')
     return { bytes: count > 0 ? undefined : content, count }
   }
   const { text, count } = await hideKeys(encoding.decode(bytes))

@@ -16,7 +16,7 @@ export const strings = defineStrings({
     withheldFromYou: (count: number): string =>
       count === 1 ? '1 attachment was withheld' : `${count} attachments were withheld`,
     onlyOwner: (owner: string): string =>
-      `Only ${owner} can see private files from their machine. Ask ${owner} if you need them to decide.`,
+      `Only ${owner} can see private files from their machine. Ask ${owner} if you need to see more.`,
     onlyYou: 'Shown only to you',
     othersLack: (names: string): string => `Others who see this question do not get: ${names}`,
     image: (position: number): string => `image ${position}`,
@@ -34,7 +34,7 @@ export const strings = defineStrings({
     cut: (count) => `其余 ${count} 个字符请下载查看`,
     hint: '点按某一行即可评论。',
     withheldFromYou: (count) => `有 ${count} 个附件未向你显示`,
-    onlyOwner: (owner) => `${owner} 电脑上的私人文件只有本人能看到。如需据此决定，请联系 ${owner}。`,
+    onlyOwner: (owner) => `${owner} 电脑上的私人文件只有本人能看到。如需查看，请联系 ${owner}。`,
     onlyYou: '仅你可见',
     othersLack: (names) => `能看到此问题的其他人无法查看：${names}`,
     image: (position) => `第 ${position} 张图片`,
