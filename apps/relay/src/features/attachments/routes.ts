@@ -5,6 +5,7 @@ import { readChunks } from '../../platform/request-input.ts'
 import type { Quotas } from '../quotas/index.ts'
 import { fileChunks, imageChunks } from './chunks.ts'
 import { attachmentReply } from './download.ts'
+import { withoutPosition } from './position/upload.ts'
 import { createAttachments } from './service.ts'
 import { findReadableAttachment } from './store.ts'
 import { uploaderOf } from './uploads.ts'
@@ -14,8 +15,9 @@ export function mountAttachments(platform: Platform, { quotas }: { quotas: Quota
   const attachments = createAttachments(platform, quotas)
 
   router.handle('POST /attachments', ({ caller, query: { name, path }, context }) => {
-    const body = readChunks(context, clock, name === undefined ? limits.imageBytes : limits.fileBytes)
     const share = shareOf(context)
+    const maxBytes = name === undefined ? limits.imageBytes : limits.fileBytes
+    const body = withoutPosition(readChunks(context, clock, maxBytes), share)
     return attachments.upload(
       caller,
       name === undefined ? imageChunks(body, share) : fileChunks(body, share, name, path),
