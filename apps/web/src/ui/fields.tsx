@@ -153,6 +153,7 @@ export function SwitchRow({ label, hint, value, onValue, disabled }: SwitchProps
           class="switch"
           type="checkbox"
           role="switch"
+          data-decides
           checked={value}
           aria-checked={value}
           disabled={disabled}

@@ -1,5 +1,6 @@
 export { Button, IconButton, LinkButton } from './button.tsx'
 export { Copyable, CopyButton } from './copy.tsx'
+export { guardDecisions } from './deciding.ts'
 export { Actions, Dialog, useModal } from './dialog.tsx'
 export { Badge, EmptyState, Loaded, Notice, Spinner, type Tone } from './feedback.tsx'
 export { Form, Select, SwitchRow, Tabs, TextArea, TextField } from './fields.tsx'

@@ -93,11 +93,13 @@ type RowProps = {
   /** With either of these the whole row is the control, so its children must not be. */
   href?: string
   onClick?(): void
+  /** As for a `Button`. */
+  decides?: string
   /** Badges and controls, at the row's end. */
   children?: ComponentChildren
 }
 
-export function Row({ title, detail, icon, href, onClick, children }: RowProps): VNode {
+export function Row({ title, detail, icon, href, onClick, decides, children }: RowProps): VNode {
   const content = (
     <>
       {icon && <Icon icon={icon} />}
@@ -117,7 +119,7 @@ export function Row({ title, detail, icon, href, onClick, children }: RowProps):
           {content}
         </a>
       ) : (
-        <button class="row" type="button" onClick={onClick}>
+        <button class="row" type="button" data-decides={decides} onClick={onClick}>
           {content}
         </button>
       )}

@@ -30,7 +30,11 @@ export function Overlays(): VNode {
           {confirmation.body && <p class="muted">{confirmation.body}</p>}
           <Actions>
             <Button onClick={() => confirmation.settle(false)}>{t.cancel}</Button>
-            <Button variant={confirmation.danger ? 'danger' : 'primary'} onClick={() => confirmation.settle(true)}>
+            <Button
+              variant={confirmation.danger ? 'danger' : 'primary'}
+              decides={confirmation.title}
+              onClick={() => confirmation.settle(true)}
+            >
               {confirmation.action}
             </Button>
           </Actions>

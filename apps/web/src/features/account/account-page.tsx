@@ -29,7 +29,7 @@ export function AccountPage(): VNode {
       back="/settings"
       description={t.signedInAs(useMe().name)}
       actions={
-        <Button icon={LogOut} busy={signOut.busy} onClick={signOut.run}>
+        <Button icon={LogOut} busy={signOut.busy} decides onClick={signOut.run}>
           {t.signOut}
         </Button>
       }

@@ -57,7 +57,9 @@ export function Invitations({ team }: Scope): VNode {
                     </>
                   }
                 >
-                  <Button onClick={() => revoke.run(id)}>{t.revoke}</Button>
+                  <Button decides onClick={() => revoke.run(id)}>
+                    {t.revoke}
+                  </Button>
                 </Row>
               ))}
             </List>

@@ -12,7 +12,7 @@ export function OneTimeLink({ url, help, onDone }: { url: string; help: string; 
       <Copyable text={url} label={t.copyLink} />
       {isLoopback(url) && <Notice tone="warning">{t.loopback}</Notice>}
       <Actions>
-        <Button variant="primary" onClick={onDone}>
+        <Button variant="primary" decides onClick={onDone}>
           {t.done}
         </Button>
       </Actions>

@@ -97,7 +97,7 @@ function UserDialog({ user: { id, name, admin, disabled }, onChanged, onClose }:
               <Button variant="danger" onClick={() => act.run(remove)}>
                 {t.delete}
               </Button>
-              <Button disabled={disabled} onClick={() => act.run(reset)}>
+              <Button disabled={disabled} decides onClick={() => act.run(reset)}>
                 {t.reset}
               </Button>
             </Actions>

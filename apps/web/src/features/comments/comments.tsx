@@ -146,6 +146,7 @@ export function CommentList({ comments, draftKey, folded }: CommentListProps): V
               <IconButton
                 icon={Trash2}
                 label={t.remove}
+                decides={commentPlace(comment)}
                 onClick={() => drafts.dispatch(draftKey, { type: 'comment', comment: { ...comment, text: '' } })}
               />
             )}

@@ -49,6 +49,7 @@ export function ImageTray({ draftKey }: { draftKey: string }): VNode {
               type="button"
               class="remove"
               aria-label={image.name === undefined ? t.removeImage(index + 1) : t.removeFile(image.name)}
+              data-decides={image.id}
               onClick={() => drafts.dispatch(draftKey, { type: 'remove', id: image.id })}
             >
               <Icon icon={X} size={12} />

@@ -1,7 +1,7 @@
 import './inbox.css'
 import { Keyboard, MessageSquare } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
-import { useEffect, useState } from 'preact/hooks'
+import { useState } from 'preact/hooks'
 import { useApp, useMe, useStrings } from '../../app/index.ts'
 import { Dialog, EmptyState, IconButton, lazy, useKeptPlace } from '../../ui/index.ts'
 import { QuestionPage } from '../question/index.ts'
@@ -15,9 +15,6 @@ import { useShortcuts } from './use-shortcuts.ts'
 
 const ShortcutHelp = lazy(async () => (await import('./shortcut-help.tsx')).ShortcutHelp)
 
-/** Longer than the gap of a double tap, and shorter than it takes to read a question. */
-const tapGuardMs = 500
-
 /** The list and the question: side by side on a desktop, and one at a time on a phone. */
 export function Inbox({ inbox, notices }: { inbox: InboxState; notices: ComponentChildren }): VNode {
   const t = useStrings(strings)
@@ -26,7 +23,6 @@ export function Inbox({ inbox, notices }: { inbox: InboxState; notices: Componen
   const { store, groups } = inbox
   const id = store.shown.value
   const [help, setHelp] = useState(false)
-  const [guarded, setGuarded] = useState(false)
   // The panel shows a new token's secret, so it stays once that token exists.
   const [connecting] = useState(!me.hasTokens)
   const empty = store.cache.open.value.length + store.stranded.value.length === 0
@@ -35,15 +31,9 @@ export function Inbox({ inbox, notices }: { inbox: InboxState; notices: Componen
   const keepPlace = useKeptPlace()
 
   useShortcuts(inbox, () => setHelp(true))
-  useEffect(() => {
-    if (!guarded) return
-    const timer = setTimeout(() => setGuarded(false), tapGuardMs)
-    return () => clearTimeout(timer)
-  }, [guarded])
 
   function openNext(outcome: 'sent' | 'queued'): void {
     if (!id || store.shown.value !== id) return
-    setGuarded(true)
     const next = groups.value.waiting.find((question) => question.id !== id)
     // An answer that its run can no longer get needs one more decision.
     if (!next || store.stranded.value.some((entry) => entry.id === id)) return
@@ -83,7 +73,6 @@ export function Inbox({ inbox, notices }: { inbox: InboxState; notices: Componen
           )}
         </div>
       )}
-      {guarded && <div class="tap-guard" />}
       {help && (
         <Dialog title={t.keys} onClose={() => setHelp(false)}>
           <ShortcutHelp />

@@ -38,7 +38,11 @@ export function OutgoingNotice({ draftKey, label }: { draftKey: string; label?: 
     written.comments.map(({ text }) => text),
     images.length > 0 && t.images(images.length),
   ]
-  const edit = <Button onClick={() => drafts.dispatch(draftKey, { type: 'edit' })}>{t.edit}</Button>
+  const edit = (
+    <Button decides onClick={() => drafts.dispatch(draftKey, { type: 'edit' })}>
+      {t.edit}
+    </Button>
+  )
   return (
     <Notice tone="warning" icon={CloudOff} title={t[phase]} actions={phase === 'queued' ? edit : undefined}>
       {t[`${phase}Help`]}

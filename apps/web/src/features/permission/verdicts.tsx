@@ -33,6 +33,7 @@ function VerdictButton({ index, question, draft, onChange, onSend }: VerdictProp
       variant={index === 0 ? 'primary' : 'secondary'}
       class={chosen ? 'verdict chosen' : 'verdict'}
       data-verdict={index}
+      decides={question.id}
       busy={chosen && draft.outgoing?.to.kind === 'reply'}
       onClick={() => {
         onChange({ choices: [index] })
@@ -65,7 +66,7 @@ export function FurtherVerdicts(props: VerdictProps): VNode {
     <fieldset class="options further-verdicts" disabled={draft.outgoing !== null}>
       <legend class="visually-hidden">{t.further}</legend>
       {question.options.map((_, index) => index > 1 && <VerdictButton key={index} {...props} index={index} />)}
-      <Button variant="ghost" title={t.dismissHelp} data-verdict="decline" onClick={dismiss}>
+      <Button variant="ghost" title={t.dismissHelp} data-verdict="decline" decides={question.id} onClick={dismiss}>
         {t.dismiss}
       </Button>
     </fieldset>
@@ -101,7 +102,7 @@ export function VerdictDock(props: VerdictProps): VNode {
 function useVerdictKeys({ question, draft, onChange }: VerdictProps): void {
   useLayoutEffect(() => {
     function onKeyDown(event: KeyboardEvent): void {
-      if (event.repeat || isComposing(event) || document.querySelector('dialog[open], .tap-guard')) return
+      if (event.repeat || isComposing(event) || document.querySelector('dialog[open]')) return
       const button = (name: string) => document.querySelector<HTMLElement>(`[data-verdict="${name}"]`)
       const command = event.ctrlKey || event.metaKey
       const typing = event.target instanceof Element && event.target.matches('textarea, input')

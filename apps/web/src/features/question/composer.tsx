@@ -40,13 +40,20 @@ export function Composer({ question, form, draft, onChange, onSend }: ComposerPr
   useLayoutEffect(() => {
     function onKeyDown(event: KeyboardEvent): void {
       const kind = kindOfKey(event)
-      if (!kind || (bare && kind === 'finish') || document.querySelector('dialog[open]')) return
+      if (!kind || document.querySelector('dialog[open]')) return
       event.preventDefault()
-      // The second press of a double press must not close the next question, any more than a second tap does.
-      if (!event.repeat && !document.querySelector('.tap-guard')) onSend(kind)
+      // Through the button, so that a key is ignored whenever a press of the button would be.
+      box.current?.closest('.composer')?.querySelector<HTMLElement>(`[data-answer="${kind}"]`)?.click()
     }
     addEventListener('keydown', onKeyDown)
     return () => removeEventListener('keydown', onKeyDown)
+  }, [])
+
+  const sends = (kind: AnswerKind) => ({
+    'data-answer': kind,
+    decides: question.id,
+    busy: sending === kind,
+    onClick: () => onSend(kind),
   })
 
   function addQuickReply(reply: string): void {
@@ -58,7 +65,13 @@ export function Composer({ question, form, draft, onChange, onSend }: ComposerPr
       {quickReplies.length > 0 && (
         <fieldset class="quick-replies" aria-label={t.quickReplies}>
           {quickReplies.map((reply) => (
-            <button key={reply} type="button" title={reply} onClick={() => addQuickReply(reply)}>
+            <button
+              key={reply}
+              type="button"
+              title={reply}
+              data-decides={question.id}
+              onClick={() => addQuickReply(reply)}
+            >
               <span class="truncate">{reply}</span>
             </button>
           ))}
@@ -79,21 +92,15 @@ export function Composer({ question, form, draft, onChange, onSend }: ComposerPr
         />
         <div class="composer-tools">
           <div class="composer-attach">{!bare && <ImageButtons draftKey={question.id} />}</div>
-          <Button variant="ghost" title={t.dismissHelp} busy={sending === 'decline'} onClick={() => onSend('decline')}>
+          <Button variant="ghost" title={t.dismissHelp} {...sends('decline')}>
             {t.dismiss}
           </Button>
           {!bare && (
-            <Button variant="ghost" title={t.finishHelp} busy={sending === 'finish'} onClick={() => onSend('finish')}>
+            <Button variant="ghost" title={t.finishHelp} {...sends('finish')}>
               {t.finish}
             </Button>
           )}
-          <Button
-            variant="primary"
-            icon={ArrowUp}
-            busy={sending === 'reply'}
-            disabled={isBlank(draft) && !form?.hasSecret}
-            onClick={() => onSend('reply')}
-          >
+          <Button variant="primary" icon={ArrowUp} disabled={isBlank(draft) && !form?.hasSecret} {...sends('reply')}>
             {sending === 'reply' ? t.sending : t.send}
           </Button>
         </div>

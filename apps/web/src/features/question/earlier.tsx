@@ -37,7 +37,7 @@ export function Earlier({ question, earlier, draft, onChange }: EarlierProps): V
       <p dir="auto">
         {[...formLines(question.fields, values), ...answerLines(question, writtenOf(earlier))].join('\n')}
       </p>
-      <Button icon={CornerDownLeft} onClick={() => onChange({ choices, text, values: values?.map(withTyped) })}>
+      <Button icon={CornerDownLeft} decides onClick={() => onChange({ choices, text, values: values?.map(withTyped) })}>
         {t.use}
       </Button>
     </section>

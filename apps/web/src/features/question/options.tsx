@@ -44,6 +44,7 @@ export function Options({ question, choices, hasKeys = true, onChange }: Options
           <input
             type={multiple ? 'checkbox' : 'radio'}
             name={id}
+            data-decides={id}
             checked={choices.includes(index)}
             data-key={index < keys ? index + 1 : undefined}
             onClick={() => toggle(index)}

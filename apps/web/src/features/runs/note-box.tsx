@@ -64,7 +64,14 @@ export function NoteBox({ runId, ended, hint, onSettled }: NoteBoxProps): VNode 
         {ended ? (
           <SendElsewhere draftKey={key} />
         ) : (
-          <Button variant="primary" icon={ArrowUp} busy={sending} disabled={isBlank(draft)} onClick={send}>
+          <Button
+            variant="primary"
+            icon={ArrowUp}
+            busy={sending}
+            disabled={isBlank(draft)}
+            decides={runId}
+            onClick={send}
+          >
             {t.send}
           </Button>
         )}

@@ -22,6 +22,7 @@ export function RemoteSwitch(): VNode {
       <input
         class="switch"
         type="checkbox"
+        data-decides
         role="switch"
         checked={on}
         aria-checked={on}

@@ -52,6 +52,7 @@ function RunChooser({ draftKey, note, onClose }: SendElsewhereProps & { onClose(
             key={run.id}
             title={<RunLine run={run} fallback={t.agent} />}
             detail={run.directory}
+            decides={run.id}
             onClick={() => send(run)}
           />
         ))}

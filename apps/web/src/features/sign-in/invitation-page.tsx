@@ -36,7 +36,7 @@ function AsUser({ code, team, name }: Offer & { name: string }): VNode {
     <Form onSubmit={join.run} error={join.error}>
       <p class="muted">{t.signedInAs(name)}</p>
       {team ? (
-        <Button type="submit" variant="primary" busy={join.busy}>
+        <Button type="submit" variant="primary" decides busy={join.busy}>
           {t.join(team)}
         </Button>
       ) : (

@@ -59,7 +59,7 @@ function Away({ cover, comeBack }: { cover: string; comeBack: { busy: boolean; r
 
   const actions = (
     <>
-      <Button busy={comeBack.busy} onClick={comeBack.run}>
+      <Button busy={comeBack.busy} decides onClick={comeBack.run}>
         {t.back}
       </Button>
       {coverDisabled && <LinkButton href="/settings/teams">{t.choose}</LinkButton>}

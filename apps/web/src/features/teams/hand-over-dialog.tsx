@@ -45,7 +45,7 @@ function HandOverForm({ id, candidates, onChange, onClose }: HandOverProps & { c
       <Select label={t.handTo} value={to} onValue={setTo} options={options} />
       <TextArea label={t.comment} hint={t.commentHint} value={comment} onValue={setComment} />
       <Actions>
-        <Button type="submit" variant="primary" busy={hand.busy}>
+        <Button type="submit" variant="primary" decides busy={hand.busy}>
           {t.handOver}
         </Button>
       </Actions>

@@ -62,7 +62,12 @@ export function TeamActions({ question, onChange }: TeamActionsProps): VNode | n
           {t.theirs(claim.by)}
         </Badge>
       ) : (
-        <Button icon={Hand} title={t.claimHelp} onClick={() => setClaim.run(!mine)}>
+        <Button
+          icon={Hand}
+          title={t.claimHelp}
+          decides={mine ? 'release' : 'claim'}
+          onClick={() => setClaim.run(!mine)}
+        >
           {mine ? t.release : t.claim}
         </Button>
       )}

@@ -25,7 +25,7 @@ export function NewTokenDialog({ relayUrl, onClose }: { relayUrl: string; onClos
           <Copyable text={`${relayUrl}/mcp`} />
           <Copyable text={`Authorization: Bearer ${token}`} />
           <Actions>
-            <Button variant="primary" onClick={onClose}>
+            <Button variant="primary" decides onClick={onClose}>
               {t.done}
             </Button>
           </Actions>

@@ -17,10 +17,10 @@ export function ApprovalForm({ label, approve, deny }: ApprovalProps): VNode {
     <Form onSubmit={() => decide.run(true)} error={decide.error}>
       <TokenFields value={terms} onValue={setTerms} />
       <Actions>
-        <Button disabled={decide.busy} onClick={() => decide.run(false)}>
+        <Button disabled={decide.busy} decides onClick={() => decide.run(false)}>
           {t.deny}
         </Button>
-        <Button type="submit" variant="primary" busy={decide.busy}>
+        <Button type="submit" variant="primary" decides busy={decide.busy}>
           {t.approve}
         </Button>
       </Actions>

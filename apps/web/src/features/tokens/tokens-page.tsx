@@ -85,7 +85,7 @@ function TokenRow({ token, relayVersion, onRevoked }: TokenRowProps): VNode {
       {team && <Badge icon={Users}>{team}</Badge>}
       {behind && <Badge tone="warning">{t.behind}</Badge>}
       {expired && <Badge tone="warning">{t.expired}</Badge>}
-      <Button aria-label={t.revokeNamed(label)} onClick={revoke.run}>
+      <Button aria-label={t.revokeNamed(label)} decides onClick={revoke.run}>
         {t.revoke}
       </Button>
     </Row>

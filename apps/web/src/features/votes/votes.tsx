@@ -65,7 +65,7 @@ export function Votes({
       ))}
       {open && <p class="muted small">{advice()}</p>}
       {open && voted && (
-        <Button icon={Undo2} busy={takeBack.busy} onClick={takeBack.run}>
+        <Button icon={Undo2} busy={takeBack.busy} decides onClick={takeBack.run}>
           {t.takeBack}
         </Button>
       )}

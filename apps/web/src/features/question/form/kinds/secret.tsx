@@ -54,7 +54,9 @@ export const SecretControl: Control = ({ question, field, value: { text = '' }, 
           onPaste={keepLines}
         />
         {lines > 1 ? (
-          <Button onClick={() => onChange({ text: '' })}>{t.clear}</Button>
+          <Button decides onClick={() => onChange({ text: '' })}>
+            {t.clear}
+          </Button>
         ) : (
           <Button onClick={() => setShown(!shown)}>{shown ? t.hide : t.show}</Button>
         )}
