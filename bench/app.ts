@@ -48,7 +48,11 @@ export async function run(): Promise<void> {
       return `/q/${(await user.agent.post('/questions', body)).body.id}`
     }
     const phone = (): Promise<BrowserContext> => openContext(browser, { origin: relay.url, user })
-    const channel = await user.post('/channels', { kind: 'bark', url: `${bark.url}/abcdefghijklmnopqrstuv` })
+    const channel = await user.post('/channels', {
+      kind: 'bark',
+      url: `${bark.url}/abcdefghijklmnopqrstuv`,
+      answerLinks: true,
+    })
     /** A question's page, and the answer link that its Bark notification opens. */
     async function askWithLink(text: string): Promise<[string, string]> {
       const to = await ask(text)

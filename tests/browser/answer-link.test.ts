@@ -8,7 +8,9 @@ const inbox = useInbox()
 const { ask, open, answerTo, notesOf } = inbox
 
 const bark = await startService()
-beforeAll(() => inbox.user.post('/channels', { kind: 'bark', url: `${bark.url}/abcdefghijklmnopqrstuv` }))
+beforeAll(() =>
+  inbox.user.post('/channels', { kind: 'bark', url: `${bark.url}/abcdefghijklmnopqrstuv`, answerLinks: true }),
+)
 afterAll(bark.close)
 
 /** Taps the question's Bark notification, in a browser that has never signed in. */

@@ -12,7 +12,7 @@ test('an agent asks, a phone is notified, a person answers, and the agent gets t
   onTestFinished(push.close)
   onTestFinished(bark.close)
   await user.post('/channels', { kind: 'webpush', subscription: push.subscription })
-  await user.post('/channels', { kind: 'bark', url: `${bark.url}/ExampleDeviceKey123456` })
+  await user.post('/channels', { kind: 'bark', url: `${bark.url}/ExampleDeviceKey123456`, answerLinks: true })
   const agent = await startShim({ url: relay.url, token: user.agent.token, env: { BECKON_WAIT_SECONDS: '300' } })
   onTestFinished(agent.close)
 

@@ -20,7 +20,11 @@ const app = /\/assets\/show-app-.+\.js/
 async function answerLink(): Promise<[{ id: string }, string]> {
   const bark = await startService()
   onTestFinished(bark.close)
-  const channel = await inbox.user.post('/channels', { kind: 'bark', url: `${bark.url}/abcdefghijklmnopqrstuv` })
+  const channel = await inbox.user.post('/channels', {
+    kind: 'bark',
+    url: `${bark.url}/abcdefghijklmnopqrstuv`,
+    answerLinks: true,
+  })
   onTestFinished(async () => void (await inbox.user.delete(`/channels/${channel.body.id}`)))
   const question = await ask()
   const link = () => bark.requests.map(({ json }) => json?.url).find((url) => url?.includes(`${question.id}#link=`))

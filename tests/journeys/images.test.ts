@@ -71,7 +71,7 @@ test('an image that fails before its first frame says so', async () => {
 
 test("the holder of an answer link sees the agent's SVG and can send it back annotated", async () => {
   const bark = await startService()
-  const channel = await inbox.user.post('/channels', { kind: 'bark', url: `${bark.url}/devicekey` })
+  const channel = await inbox.user.post('/channels', { kind: 'bark', url: `${bark.url}/devicekey`, answerLinks: true })
   onTestFinished(async () => {
     await inbox.user.delete(`/channels/${channel.body.id}`)
     bark.close()

@@ -79,7 +79,10 @@ test("an answer link's note waits for the agent's next call, and no hook brings 
   const { agent, phone, user } = await start({ withShim: true })
   const bark = await startService()
   onTestFinished(bark.close)
-  expect((await user.post('/channels', { kind: 'bark', url: `${bark.url}/ExampleDeviceKey123456` })).status).toBe(201)
+  expect(
+    (await user.post('/channels', { kind: 'bark', url: `${bark.url}/ExampleDeviceKey123456`, answerLinks: true }))
+      .status,
+  ).toBe(201)
   const asked = agent.shim.ask({ message: 'Which colour?' })
   const url = await vi.waitUntil(() => bark.requests[0]?.json?.url, { timeout: 20_000 })
   await answerNext(user, { text: 'Red' })

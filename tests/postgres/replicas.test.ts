@@ -126,7 +126,7 @@ test('a watch that breaks on one replica shows on the other', async () => {
 
 test('each question is delivered once, under keys that both replicas share', async () => {
   const both = await addUser('notified')
-  const [bark, push] = [await addBark(both[0]), await addWebPush(both[1])]
+  const [bark, push] = [await addBark(both[0], { answerLinks: true }), await addWebPush(both[1])]
   const questions = await Promise.all(Array.from({ length: 20 }, (_, n) => ask(both[n % 2].agent)))
   for (const { id } of questions) {
     const deliveries = async () =>

@@ -23,7 +23,9 @@ test('a real ntfy takes a password or a token, carries buttons that answer, and 
   onTestFinished(relay.remove)
   const user = await relay.addUser('ada')
   async function addAndTest(topic, credentials) {
-    const { id } = (await user.post('/channels', { kind: 'ntfy', url: `${ntfy.url}/${topic}`, ...credentials })).body
+    const { id } = (
+      await user.post('/channels', { kind: 'ntfy', url: `${ntfy.url}/${topic}`, answerLinks: true, ...credentials })
+    ).body
     return (await user.post(`/channels/${id}/test`)).body
   }
   async function events() {

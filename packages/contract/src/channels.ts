@@ -27,7 +27,12 @@ export type PushSubscription = z.infer<typeof PushSubscription>
 
 /** What can be read back and changed later. None of it is secret. */
 export const ChannelOptions = z.object({
-  answerLinks: z.boolean().optional().describe('Bark and ntfy: whether a tap needs no sign-in. True by default'),
+  answerLinks: z
+    .boolean()
+    .optional()
+    .describe(
+      'Whether a notification can be answered with no sign-in. True by default only for Bark with encryption, and for a paired Telegram chat',
+    ),
   icon: text(limits.url).optional().describe("Bark: an image's URL, in place of the agent's icon"),
   sound: word.describe('Bark'),
   group: word.describe('Bark: the project by default'),
@@ -118,6 +123,11 @@ export type ChannelAddress = z.infer<typeof ChannelAddress>
 export const ChannelState = z.enum(['untested', 'working', 'failing'])
 export type ChannelState = z.infer<typeof ChannelState>
 
+export const AnsweringOff = z
+  .enum(['signed_out', 'unencrypted', 'upgrade'])
+  .describe('Why the relay turned `answerLinks` off. Setting that option, to either value, clears it')
+export type AnsweringOff = z.infer<typeof AnsweringOff>
+
 export const Channel = z
   .object({
     id: z.string(),
@@ -128,6 +138,7 @@ export const Channel = z
     service: z.string().describe('Such as `Bark` or `Slack`'),
     host: z.string(),
     options: ChannelOptions,
+    answeringOff: AnsweringOff.optional(),
     form: z
       .object({ encryption: z.enum(['cbc', 'gcm']).optional(), format: WebhookFormat.optional() })
       .describe('The parts of its address that are no secret'),

@@ -21,6 +21,7 @@ export const errorStatus = {
   unauthenticated: 401,
   invalid_token: 401,
   invalid_link: 401,
+  link_turned_off: 401,
   invalid_credentials: 401,
   forbidden: 403,
   wrong_password: 403,

@@ -60,11 +60,15 @@ describe.each(formats)('the stored database of %s', (format) => {
     }
   })
 
-  test('still honours its password, token, answer link, invitation and approved login', async () => {
+  test('still honours its password, token, chosen answer link, invitation and approved login', async () => {
     const { relay, ada } = await open()
     await signIn(relay.url, 'ada', stored.credentials.ada.password)
     const question = { id: stored.questions.open }
-    await answer(apiCaller(relay.url, linkCredential(stored.answerLink)), question, { choices: [1] })
+    const link = apiCaller(relay.url, linkCredential(stored.answerLink))
+    // The first two formats sent links that nobody had chosen.
+    const chosen = stored.replies.ada['/channels'].items.some(({ options }) => options.answerLinks)
+    expect((await link.get(`/questions/${question.id}`)).body.error?.code).toBe(chosen ? undefined : 'link_turned_off')
+    await answer(chosen ? link : ada, question, { choices: [1] })
     expect((await reread(ada.agent, question)).answer).toMatchObject({ choices: [1], by: 'ada' })
     expect((await ada.agent.get(`/runs/${stored.runId}/pending`)).body.notes).toMatchObject([{ by: 'ada' }])
 

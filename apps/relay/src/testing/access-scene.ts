@@ -63,7 +63,7 @@ export async function setScene(relay, suffix) {
     ask('TEAM_HISTORY', { to: team.name }),
   ])
   const [channel, push, teamChannel, invitation, update, note, sessions, tokens] = await Promise.all([
-    addChannel({ kind: 'bark', url: 'https://bark.example/CHANNELKEY', label: 'PRIVATE_CHANNEL' }),
+    addChannel({ kind: 'bark', url: 'https://bark.example/CHANNELKEY', label: 'PRIVATE_CHANNEL', answerLinks: true }),
     addChannel({ kind: 'webpush', subscription: pushSubscription(suffix) }),
     addChannel({ kind: 'webhook', url: 'https://chat.example/CHANNELKEY', label: 'TEAM_CHANNEL', team: team.name }),
     made(owner.post('/invitations', { team: team.name, label: 'INVITEE' })),

@@ -24,6 +24,10 @@ const texts: Partial<Record<FailureCode, [english: string | null, chinese: strin
   expired_token: [null, '代码已过期，请获取新的代码。'],
   unauthenticated: ['You are signed out. Sign in again.', '你已退出登录，请重新登录。'],
   invalid_link: ['This link no longer works. Sign in to see the question.', '此链接已失效。请登录后查看问题。'],
+  link_turned_off: [
+    'This answer link was turned off. Sign in to see the question.',
+    '此回答链接已被停用。请登录后查看问题。',
+  ],
   invalid_credentials: [null, '用户名或密码不正确。'],
   forbidden: [null, '你没有执行此操作的权限。'],
   wrong_password: [null, '密码不正确。'],

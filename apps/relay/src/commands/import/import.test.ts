@@ -37,7 +37,7 @@ test.each([
     replySuffix: '\n做完再问我。',
     checkInSeconds: null,
   })
-  expect((await ada.get('/channels')).body.items).toMatchObject([{ kind: 'bark' }])
+  expect((await ada.get('/channels')).body.items).toMatchObject([{ kind: 'bark', options: { answerLinks: false } }])
   expect(Object.fromEntries([...readConfigFile(path)].map(([name, { value }]) => [name, value]))).toEqual({
     port: 9000,
     host: '0.0.0.0',

@@ -1,4 +1,12 @@
-import type { ChannelConfig, ChannelState, Delivery, DeliveryReason, QuietHours, TelegramBot } from '@beckon/contract'
+import type {
+  AnsweringOff,
+  ChannelConfig,
+  ChannelState,
+  Delivery,
+  DeliveryReason,
+  QuietHours,
+  TelegramBot,
+} from '@beckon/contract'
 import { sql } from 'drizzle-orm'
 import type { AccountTables } from './accounts.ts'
 import { cascade, type Kit } from './kit.ts'
@@ -63,6 +71,8 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
       dropped: boolean().notNull(),
       failure: json<StoredFailure>(),
       lastAttemptAt: integer(),
+      /** Whether it takes answers with no sign-in. `off` is the user's choice, and null is off by default. */
+      answering: text().$type<'on' | 'off' | AnsweringOff>(),
       /** Answer links that it was sent before this moment no longer open. */
       linksRevokedAt: integer(),
       createdAt: integer().notNull(),

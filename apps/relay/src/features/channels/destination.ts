@@ -14,6 +14,8 @@ export type Notice = {
   type: 'question' | 'reminder' | 'update' | 'stall' | 'summary' | 'test' | 'drop_notice' | 'account'
   title: string
   body: string
+  /** Follows the body, and stays whole if that is cut. Only for a kind that can take answers with no sign-in. */
+  footer?: string
   url: string
   language: Language
   silent: boolean
@@ -69,8 +71,11 @@ export type Destination = Endpoint & {
   canBeSilent: boolean
   /** True if a notice makes no sound while another with its tag is showing. */
   replacesSilently?: boolean
-  /** Whether a tap opens outside the app, on the user's own device, and so should carry an answer link. */
-  wantsAnswerLink: boolean
+  /**
+   * Only for a kind that can take answers with no sign-in, by an answer link or in a chat. True if reading what the
+   * service is sent is not enough to answer.
+   */
+  answersByDefault?: boolean
   /** Only for a chat in which the user answers: the id that it gave an accepted message, which is then its tag. */
   messageIdOf?(response: OutboundResponse): string | undefined
   request(notice: Notice, sending: Sending): OutboundRequest | Promise<OutboundRequest>

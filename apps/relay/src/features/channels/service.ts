@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import {
+  AnsweringOff,
   type Channel,
   type ChannelAddress,
   ChannelConfig,
@@ -36,7 +37,7 @@ const untested = { state: 'untested', dropped: false, failure: null, lastAttempt
 const addressOf = (channel: ChannelConfig): string => hashSecret(`${channel.kind} ${destinationOf(channel).identity}`)
 
 export function viewChannel(row: store.ChannelRow, { language, sessionId }: Reader): Channel {
-  const { service, url, options, form = {} } = destinationOf(row.config)
+  const { service, url, options, form = {}, answersByDefault } = destinationOf(row.config)
   const { kind } = row.config
   return {
     id: row.id,
@@ -44,7 +45,8 @@ export function viewChannel(row: store.ChannelRow, { language, sessionId }: Read
     label: row.label,
     service,
     host: url.host,
-    options,
+    options: answersByDefault === undefined ? options : { ...options, answerLinks: row.answering === 'on' },
+    answeringOff: AnsweringOff.safeParse(row.answering).data,
     form,
     current: row.sessionId === sessionId,
     state: row.state,
@@ -61,7 +63,10 @@ export async function listChannels(tx: Tx, ownerId: string, reader: Reader = { l
 
 /** Whether the relay may reach the destination is not checked here, but at each sending. */
 export async function addChannel(tx: Tx, addition: Addition): Promise<store.ChannelRow> {
-  const { ownerId, channel, now, origin, botId, limit = Number.POSITIVE_INFINITY } = addition
+  const { ownerId, now, origin, botId, limit = Number.POSITIVE_INFINITY } = addition
+  const { answerLinks, ...channel } = { answerLinks: undefined, ...addition.channel }
+  // Pairing a chat, even again, is asking to answer in it. A shared channel speaks for nobody.
+  const chosen = 'team' in channel && channel.team ? false : channel.kind === 'telegram' || answerLinks
   const address = addressOf(channel)
   const sessionId = channel.kind === 'webpush' ? addition.sessionId : null
   await store.lockChannels(tx, ownerId)
@@ -70,12 +75,12 @@ export async function addChannel(tx: Tx, addition: Addition): Promise<store.Chan
   if (twin) {
     const config = addedAgain(twin.config, channel)
     const health = channel.kind === 'webpush' || !isDeepStrictEqual(config, twin.config) ? untested : {}
-    return reconfigure(tx, twin, { config, label, sessionId, origin, botId, ...health }, now)
+    return reconfigure(tx, twin, { config, label, sessionId, origin, botId, ...health }, { chosen, now })
   }
   if ((await store.countChannels(tx, ownerId)) >= limit) throw invalidChannel('too_many')
   announce(tx, ownerId, { type: 'channels' })
   const row = { id: newId(now), ownerId, sessionId, botId, address, label, origin, createdAt: now, config: channel }
-  return store.insertChannel(tx, { ...row, ...untested })
+  return store.insertChannel(tx, { ...row, ...untested, answering: answeringAfter(undefined, channel, chosen) })
 }
 
 const named = (fields: object): object =>
@@ -113,27 +118,46 @@ async function update(tx: Tx, row: store.ChannelRow, changes: Partial<store.Chan
   return updated
 }
 
-/** A link that was sent to another address, or before links were last turned on, never opens again. */
+/** `chosen` is what the user has just set `answerLinks` to, if anything. Only that undoes a sign-out's turning it off. */
+function answeringAfter(
+  before: store.ChannelRow | undefined,
+  config: ChannelConfig,
+  chosen: boolean | undefined,
+): store.ChannelRow['answering'] {
+  const { answersByDefault } = destinationOf(config)
+  if (answersByDefault === undefined) return null
+  if (chosen !== undefined) return chosen ? 'on' : 'off'
+  const answering = before?.answering ?? null
+  if (answering === 'off' || answering === 'signed_out') return answering
+  if (answersByDefault) return 'on'
+  const lostEncryption = before && destinationOf(before.config).answersByDefault
+  return lostEncryption ? 'unencrypted' : answering
+}
+
+/** A link that was sent to another address, or before answering was last turned on, never opens again. */
 function reconfigure(
   tx: Tx,
   row: store.ChannelRow,
   changes: Partial<store.ChannelRow> & { config: ChannelConfig },
-  now: number,
+  { chosen, now }: { chosen?: boolean | undefined; now: number },
 ): Promise<store.ChannelRow> {
   const address = addressOf(changes.config)
-  const switched = destinationOf(row.config).wantsAnswerLink !== destinationOf(changes.config).wantsAnswerLink
-  const endsLinks = switched || address !== row.address
+  const answering = answeringAfter(row, changes.config, chosen)
+  // Written only if it changes, so that this cannot undo a sign-out that has committed since the row was read.
+  const switched = answering !== row.answering && { answering }
+  const endsLinks = (switched || address !== row.address) && { linksRevokedAt: now }
   if (endsLinks) accessChanged(tx, row.ownerId)
-  return update(tx, row, { ...changes, address, linksRevokedAt: endsLinks ? now : row.linksRevokedAt })
+  return update(tx, row, { ...changes, address, ...switched, ...endsLinks })
 }
 
 export function changeChannel(
   tx: Tx,
   row: store.ChannelRow,
-  { label = row.label, ...options }: ChannelOptions & { label?: string },
+  { label = row.label, answerLinks: chosen, ...options }: ChannelOptions & { label?: string },
   now: number,
 ): Promise<store.ChannelRow> {
-  return reconfigure(tx, row, { label: label.trim(), config: ChannelConfig.parse({ ...row.config, ...options }) }, now)
+  const config = ChannelConfig.parse({ ...row.config, ...options })
+  return reconfigure(tx, row, { label: label.trim(), config }, { chosen, now })
 }
 
 /** Replaces the address and every secret. The label, the options and what is queued stay. */
@@ -147,7 +171,7 @@ export async function correctAddress(
   const config = ChannelConfig.parse({ ...destinationOf(row.config).options, ...address })
   const twin = await store.findByAddress(tx, row.ownerId, addressOf(config))
   if (twin && twin.id !== row.id) throw invalidChannel('address_taken')
-  return reconfigure(tx, row, { config, ...untested }, now)
+  return reconfigure(tx, row, { config, ...untested }, { now })
 }
 
 /** The same subscription again keeps the channel's health, so that a dead one is not taken for a fresh one. */

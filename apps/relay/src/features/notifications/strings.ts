@@ -89,6 +89,7 @@ const en = {
   closed: { answered: 'Answered', withdrawn: 'Withdrawn by the agent', expired: 'Expired with no answer' },
   answeredBy: (name: string, chosen: string): string => `Answered by ${name}${chosen && `: ${chosen}`}`,
   declinedBy: (name: string): string => `Declined by ${name}`,
+  answeringOff: 'Answering here is off since a sign-out or a change of password. You can turn it on again in Beckon.',
   reply: 'Reply',
   answerFailed: 'Your answer was not sent. Tap to open Beckon.',
 }
@@ -120,6 +121,7 @@ export const strings: Record<Language, typeof en> = {
     closed: { answered: '已回答', withdrawn: '智能体已撤回', expired: '已过期，无人回答' },
     answeredBy: (name, chosen) => `${name} 已回答${chosen && `：${chosen}`}`,
     declinedBy: (name) => `${name} 已拒绝回答`,
+    answeringOff: '因退出登录或密码变更，这里的回答功能已关闭。可以在 Beckon 中重新开启。',
     reply: '回复',
     answerFailed: '你的回答未能发送。点按以打开 Beckon。',
   },

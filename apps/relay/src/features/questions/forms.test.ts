@@ -96,7 +96,7 @@ test("a secret that is never received is erased when its question's life ends", 
 
 test('an answer link cannot send a secret', async () => {
   const { relay, ada, question } = await start([secret])
-  const channel = (await ada.post('/channels', { kind: 'webhook', url: `${relay.url}/healthz` })).body
+  const channel = (await ada.post('/channels', { kind: 'ntfy', url: `${relay.url}/topic`, answerLinks: true })).body
   const links = await mountAnswerLinks({ ...relay, http: new Hono(), router: createRouter(new Hono(), relay) })
   const grant = await links.issue({ userId: ada.id, channelId: channel.id, question })
   const link = apiCaller(relay.url, { authorization: `Link ${grant}` })

@@ -5,7 +5,7 @@ import { visibleTo } from '../visibility/index.ts'
 type Grant = { userId: string; questionId: string; channelId: string }
 type Standing = Pick<Row<'names'>, 'name'> &
   Pick<Row<'users'>, 'linksRevokedAt'> &
-  Pick<Row<'channels'>, 'config'> &
+  Pick<Row<'channels'>, 'answering'> &
   Pick<Row<'questions'>, 'closedAt'> & { channelLinksRevokedAt: number | null }
 
 const standing = statement((connection) => {
@@ -16,7 +16,7 @@ const standing = statement((connection) => {
       name: names.name,
       linksRevokedAt: users.linksRevokedAt,
       channelLinksRevokedAt: channels.linksRevokedAt,
-      config: channels.config,
+      answering: channels.answering,
       closedAt: questions.closedAt,
     })
     .from(users)

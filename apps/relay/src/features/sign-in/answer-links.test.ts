@@ -1,16 +1,24 @@
 import { expect, test } from 'vitest'
-import { apiCaller, signIn } from '../../../../../tests/support/api.ts'
+import { apiCaller } from '../../../../../tests/support/api.ts'
 import { png } from '../../../../../tests/support/images.ts'
 import { linkCredential } from '../../../../../tests/support/push.ts'
-import { addBark, addNtfy, addWebPush, barkKey, minutes, startWithBark } from '../../testing/channels.ts'
+import { addBark, addNtfy, addWebPush, barkKey, minutes } from '../../testing/channels.ts'
 import { answer, ask, newRun } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
+
+const on = { answerLinks: true }
+
+async function startWithLinks(options?) {
+  const relay = await startRelay(options)
+  const ada = await relay.addUser('ada')
+  return { relay, ada, bark: await addBark(ada, on) }
+}
 
 const holderOf = async (relay, bark, index = 0) =>
   apiCaller(relay.url, linkCredential((await bark.request(index)).json.url))
 
 test('a link shows its question and images, takes an answer, and gives nothing else', async () => {
-  const { relay, ada, bark } = await startWithBark()
+  const { relay, ada, bark } = await startWithLinks()
   const upload = async () => (await ada.agent.post('/attachments', png())).body.id
   const [image, otherImage] = [await upload(), await upload()]
   const question = await ask(ada.agent, { attachments: [image] })
@@ -27,7 +35,7 @@ test('a link shows its question and images, takes an answer, and gives nothing e
 })
 
 test('once its question closes, a link reads it and sends a note for an hour', async () => {
-  const { relay, ada, bark } = await startWithBark()
+  const { relay, ada, bark } = await startWithLinks()
   const run = newRun({ aliveSeconds: 86_400 })
   const question = await ask(ada.agent, { run })
   const link = await holderOf(relay, bark)
@@ -40,7 +48,7 @@ test('once its question closes, a link reads it and sends a note for an hour', a
 })
 
 test('a grant that was altered, unsigned or made by another relay is refused', async () => {
-  const [here, elsewhere] = [await startWithBark(), await startWithBark()]
+  const [here, elsewhere] = [await startWithLinks(), await startWithLinks()]
   const question = await ask(here.ada.agent)
   await ask(elsewhere.ada.agent)
   const [header, claims, signature] = (await holderOf(here.relay, here.bark)).headers.authorization.slice(5).split('.')
@@ -62,7 +70,6 @@ test('a grant that was altered, unsigned or made by another relay is refused', a
 test.each([
   ['removes the channel', ({ bob, bark }) => bob.delete(`/channels/${bark.id}`)],
   ["turns off the channel's links", ({ bob, bark }) => bob.patch(`/channels/${bark.id}`, { answerLinks: false })],
-  ['signs out every other browser', ({ bob }) => bob.delete('/sessions')],
   [
     'turns them off and on again',
     async ({ bob, bark }) => {
@@ -74,25 +81,13 @@ test.each([
     "corrects the channel's address",
     ({ bob, bark }) => bob.put(`/channels/${bark.id}/address`, { kind: 'bark', url: `${bark.url}/NewKey` }),
   ],
-  [
-    'signs another browser out',
-    async ({ relay, bob }) => {
-      await signIn(relay.url, 'bob', bob.password)
-      const lost = (await bob.get('/sessions')).body.items.find(({ current }) => !current)
-      return bob.delete(`/sessions/${lost.id}`)
-    },
-  ],
-  [
-    'changes their password',
-    ({ bob }) => bob.put('/me/password', { currentPassword: bob.password, password: 'another one' }),
-  ],
   ['is disabled', ({ ada, bob }) => ada.patch(`/users/${bob.id}`, { disabled: true })],
   ['leaves the team', ({ bob, team }) => bob.delete(`/teams/${team.id}/members/${bob.id}`)],
 ])('a link stops working when its user %s', async (_what, revoke) => {
   const relay = await startRelay()
   const [ada, bob] = [await relay.addUser('ada', { admin: true }), await relay.addUser('bob')]
   const team = await relay.addTeam('core', [ada, bob])
-  const bark = await addBark(bob)
+  const bark = await addBark(bob, on)
   const question = await ask(ada.agent, { to: 'core' })
   const link = await holderOf(relay, bark)
   expect((await link.get(`/questions/${question.id}`)).status).toBe(200)
@@ -101,7 +96,7 @@ test.each([
 })
 
 test('a link outlasts a new name, adding its channel again, and signing oneself out', async () => {
-  const { relay, ada, bark } = await startWithBark()
+  const { relay, ada, bark } = await startWithLinks()
   const question = await ask(ada.agent)
   const link = await holderOf(relay, bark)
   await ada.patch(`/channels/${bark.id}`, { label: 'Phone', answerLinks: true })
@@ -111,7 +106,7 @@ test('a link outlasts a new name, adding its channel again, and signing oneself 
 })
 
 test('links that were off when the relay was upgraded stay dead, and new ones work', async () => {
-  const { relay, ada, bark } = await startWithBark()
+  const { relay, ada, bark } = await startWithLinks()
   const earlier = await ask(ada.agent)
   const old = await holderOf(relay, bark)
   await ada.patch(`/channels/${bark.id}`, { answerLinks: false })
@@ -126,7 +121,7 @@ test('links that were off when the relay was upgraded stay dead, and new ones wo
 test("an ntfy button answers by itself, from ntfy's own origin too", async () => {
   const relay = await startRelay()
   const ada = await relay.addUser('ada')
-  const ntfy = await addNtfy(ada)
+  const ntfy = await addNtfy(ada, on)
   await ask(ada.agent)
   const { url, method, headers, body, label } = (await ntfy.request()).json.actions[1]
   const origin = 'https://ntfy.example'
@@ -142,8 +137,8 @@ test("an ntfy button answers by itself, from ntfy's own origin too", async () =>
 })
 
 test.each([{ kind: 'permission' }, { fromClient: true }])('%j has no answer link and no buttons', async (asked) => {
-  const { relay, ada, bark } = await startWithBark()
-  const [ntfy, push] = [await addNtfy(ada), await addWebPush(ada)]
+  const { relay, ada, bark } = await startWithLinks()
+  const [ntfy, push] = [await addNtfy(ada, on), await addWebPush(ada)]
   await ada.patch('/settings', { remoteMode: true })
   const question = await ask(ada.agent, asked)
   const plain = `${relay.url}/q/${question.id}`
@@ -154,7 +149,7 @@ test.each([{ kind: 'permission' }, { fromClient: true }])('%j has no answer link
 })
 
 test('links go to the public URL where there is one', async () => {
-  const { ada, bark } = await startWithBark({ config: { publicUrl: 'https://beckon.example' } })
+  const { ada, bark } = await startWithLinks({ config: { publicUrl: 'https://beckon.example' } })
   const question = await ask(ada.agent)
   expect((await bark.request()).json.url).toMatch(`https://beckon.example/q/${question.id}#link=`)
 })

@@ -11,13 +11,13 @@ import { findStanding } from './answer-links-store.ts'
 export type AnswerLinks = {
   /** A grant of one question to one user, which lasts only as long as the channel that carries it. */
   issue(grant: { userId: string; channelId: string; question: { id: string; expiresAt: number } }): Promise<string>
-  /** Whom a grant that was made `at` that time stands for, unless it has been revoked or has lapsed. */
+  /** Whom a grant that was made `at` that time stands for, or why it stands for nobody. */
   holderOf(grant: {
     userId: string
     channelId: string
     questionId: string
     at: number
-  }): Promise<LinkCaller | undefined>
+  }): Promise<LinkCaller | 'turned_off' | 'lapsed'>
 }
 
 /** Short names, since a notification has little room. `at` is when it was issued, in milliseconds. */
@@ -28,21 +28,22 @@ const afterClosingMs = 3_600_000
 export async function mountAnswerLinks({ router, http, db, clock }: Platform): Promise<AnswerLinks> {
   const key = Buffer.from(await loadKey(db, 'answer-links', newSecret), 'base64url')
 
-  async function callerOf(grant: string): Promise<LinkCaller | undefined> {
+  async function callerOf(grant: string): ReturnType<AnswerLinks['holderOf']> {
     const options = { algorithms: ['HS256'], currentDate: new Date(clock.now()) }
     const claims = (await jwtVerify<Claims>(grant, key, options).catch(() => undefined))?.payload
-    return claims && holderOf({ userId: claims.sub, questionId: claims.q, channelId: claims.c, at: claims.at })
+    if (!claims) return 'lapsed'
+    return holderOf({ userId: claims.sub, questionId: claims.q, channelId: claims.c, at: claims.at })
   }
 
   const holderOf: AnswerLinks['holderOf'] = async ({ userId, questionId, channelId, at }) => {
     const standing = await db.read((tx) => findStanding(tx, { userId, questionId, channelId }))
-    if (!standing) return undefined
+    if (!standing) return 'lapsed'
 
-    const { name, config, closedAt, linksRevokedAt, channelLinksRevokedAt } = standing
+    const { name, answering, closedAt, linksRevokedAt, channelLinksRevokedAt } = standing
     const revokedAt = Math.max(linksRevokedAt ?? 0, channelLinksRevokedAt ?? 0)
-    const revoked = at <= revokedAt || ('answerLinks' in config && config.answerLinks === false)
+    if (answering !== 'on' || at <= revokedAt) return 'turned_off'
     const lapsed = closedAt !== null && clock.now() >= closedAt + afterClosingMs
-    return revoked || lapsed ? undefined : { kind: 'link', userId, name, questionId }
+    return lapsed ? 'lapsed' : { kind: 'link', userId, name, questionId }
   }
 
   router.addAuthenticator('header', async (context) => {
@@ -51,7 +52,10 @@ export async function mountAnswerLinks({ router, http, db, clock }: Platform): P
     // ntfy's web app posts a button's answer from its own origin. No cookie counts beside a grant.
     context.header('Access-Control-Allow-Origin', '*')
     const caller = await callerOf(grant)
-    if (caller) return caller
+    if (typeof caller === 'object') return caller
+    if (caller === 'turned_off') {
+      throw new RelayError('link_turned_off', 'This answer link was turned off. Sign in to see the question.')
+    }
     throw new RelayError('invalid_link', 'This answer link has expired or was revoked. Sign in to see the question.')
   })
   http.options(

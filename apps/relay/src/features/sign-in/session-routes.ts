@@ -4,7 +4,7 @@ import type { UserCaller } from '../../platform/caller.ts'
 import { notFound } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { actOf, recordAudit } from '../audit/index.ts'
-import { deleteSessions, readMe, signOutEverywhere, updateUser, viewSessions } from '../users/index.ts'
+import { deleteSessions, readMe, signOutEverywhere, turnAnsweringOff, viewSessions } from '../users/index.ts'
 import { clearSessionCookie, readSessionCookie, setSessionCookie } from './browser.ts'
 import type { SignIn } from './service.ts'
 
@@ -14,8 +14,7 @@ export function addSessionRoutes(platform: Platform, signIn: SignIn): void {
   async function revoke(context: Context, caller: UserCaller, id: string): Promise<void> {
     const act = actOf(context, platform, caller)
     await db.write(async (tx) => {
-      // That browser may be on a lost phone, and nothing tells which of the links that were sent are on it too.
-      if (id !== caller.sessionId) await updateUser(tx, caller.userId, { linksRevokedAt: act.now })
+      if (id !== caller.sessionId) await turnAnsweringOff(tx, caller.userId, act.now)
       const [session] = await deleteSessions(tx, { userId: caller.userId, only: id })
       if (!session) throw notFound('browser')
       await recordAudit(tx, { ...act, action: 'session.revoked', user: caller.name, detail: session.label || null })

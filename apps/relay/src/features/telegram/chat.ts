@@ -75,11 +75,13 @@ export function createChat({ db }: Platform, { questions, answerLinks, pairing }
 
   /** A message of the bot's grants what an answer link would, and only if it showed the whole question. */
   async function callerOf({ channels }: Writer, { message_id }: Posted): Promise<LinkCaller | Remark> {
-    for (const { id: channelId, ownerId: userId } of channels) {
+    for (const { id: channelId, ownerId: userId, answering } of channels) {
       const { questionId, grantedAt: at } = (await db.read((tx) => findMessage(tx, channelId, `${message_id}`))) ?? {}
       if (!questionId) continue
+      if (answering !== 'on') return answering === 'signed_out' ? 'signedOut' : 'answeringOff'
       if (!at) return 'inApp'
-      return (await answerLinks.holderOf({ userId, channelId, questionId, at })) ?? 'lapsed'
+      const holder = await answerLinks.holderOf({ userId, channelId, questionId, at })
+      return holder === 'turned_off' ? 'turnedOff' : holder
     }
     return 'noQuestion'
   }

@@ -7,6 +7,11 @@ const en = {
   sent: 'Your answer was sent.',
   closed: 'Not sent: this question has already closed.',
   lapsed: 'Not sent: this message no longer takes an answer. Open Beckon to see the question.',
+  signedOut:
+    'Not sent: answering here was turned off by a sign-out or a change of password. Answer in Beckon, where you can turn it on again.',
+  answeringOff:
+    "Not sent: answering here is off. Answer in Beckon, or turn it on in Beckon's settings, under Notifications.",
+  turnedOff: 'Not sent: this message is from before answering was turned off. Open Beckon to see the question.',
   inApp: 'Not sent: this question can only be answered in Beckon.',
   noQuestion: "Not sent. To answer in words, use Reply on the question's latest message.",
   onlyText: 'Not sent: only text can be sent from here. Add images in Beckon.',
@@ -26,6 +31,9 @@ export const strings: Record<Language, typeof en> = {
     sent: '回答已发送。',
     closed: '未发送：这个问题已经结束。',
     lapsed: '未发送：这条消息已不能用于回答。请打开 Beckon 查看问题。',
+    signedOut: '未发送：因退出登录或密码变更，这里的回答功能已关闭。请在 Beckon 中回答，也可以在那里重新开启。',
+    answeringOff: '未发送：这里的回答功能已关闭。请在 Beckon 中回答，或在 Beckon 设置的“通知”中开启。',
+    turnedOff: '未发送：这条消息是在回答功能关闭之前发出的。请打开 Beckon 查看问题。',
     inApp: '未发送：这个问题只能在 Beckon 中回答。',
     noQuestion: '未发送。要用文字作答，请对该问题最新的那条消息使用“回复”。',
     onlyText: '未发送：这里只能发送文字。图片请在 Beckon 中添加。',

@@ -191,16 +191,39 @@ describe('answering', () => {
     expect([said(), (await now()).state]).toEqual([expect.stringContaining('only be answered in Beckon'), 'open'])
   })
 
-  test('a change of password ends the messages that were sent, as it ends answer links', async () => {
-    const { bot, relay, ada, phone, idle, asked } = await paired()
+  test('a change of password turns answering off, and turning it on again revives no message', async () => {
+    const { bot, relay, ada, phone, idle, asked, said, channels } = await paired()
     const before = await asked()
     await ada.put('/me/password', { currentPassword: ada.password, password: 'another long password' })
+    relay.clock.advance(1)
+    const meanwhile = await asked()
+    phone.tap(before.message, '1. Yes')
+    phone.write('Yes', { reply_to_message: meanwhile.message })
+    await idle()
+    for (const text of [bot.alerts[0], said()])
+      expect(text).toContain('turned off by a sign-out or a change of password')
+
+    const [channel] = await channels()
+    expect(channel).toMatchObject({ answeringOff: 'signed_out', options: { answerLinks: false } })
+    await ada.patch(`/channels/${channel.id}`, { answerLinks: true })
     relay.clock.advance(1)
     const after = await asked()
     for (const { message } of [before, after]) phone.tap(message, '1. Yes')
     await idle()
-    expect(bot.alerts[0]).toContain('no longer takes an answer')
-    expect([(await before.now()).state, (await after.now()).state]).toEqual(['open', 'answered'])
+    expect(bot.alerts[1]).toContain('from before answering was turned off')
+    const states = await Promise.all([before, meanwhile, after].map(async ({ now }) => (await now()).state))
+    expect(states).toEqual(['open', 'open', 'answered'])
+  })
+
+  test('a chat whose answering the user turned off refuses a tap, until it is paired again', async () => {
+    const { bot, ada, phone, idle, asked, pair, channels } = await paired()
+    const { message, now } = await asked()
+    await ada.patch(`/channels/${(await channels())[0].id}`, { answerLinks: false })
+    phone.tap(message, '1. Yes')
+    await idle()
+    expect([bot.alerts[0], (await now()).state]).toEqual([expect.stringContaining('answering here is off'), 'open'])
+    await pair(ada, phone)
+    expect(await channels()).toMatchObject([{ options: { answerLinks: true } }])
   })
 
   test.each([

@@ -22,6 +22,7 @@ export {
   resetPassword,
   signOutEverywhere,
   teamOfUser,
+  turnAnsweringOff,
   viewSessions,
 } from './service.ts'
 export { deleteSessions, insertSession, sessionByHash, touchSession } from './sessions-store.ts'

@@ -8,7 +8,7 @@ import { deleteCodes, insertCode } from './codes-store.ts'
 import { lifetimes } from './lifetimes.ts'
 import { nameKey } from './names-store.ts'
 import { deletePasskeys } from './passkeys-store.ts'
-import { deleteSessions, listSessions } from './sessions-store.ts'
+import { deleteSessions, listSessions, markChannelsSignedOut } from './sessions-store.ts'
 import { findUser, insertUser, lockAdmins, teamsOfUser, type UserRow, updateUser } from './store.ts'
 import { hasTokens } from './tokens-store.ts'
 
@@ -62,13 +62,20 @@ export async function refuseLastAdmin(tx: Tx, userId: string): Promise<void> {
   }
 }
 
-/** Ends every way into the account but its password, passkeys and tokens: browsers, answer links and one-time links. */
+/** A browser that is signed out may be on a lost phone, and nothing tells which of the user's channels reach it too. */
+export async function turnAnsweringOff(tx: Tx, userId: string, now: number): Promise<void> {
+  await updateUser(tx, userId, { linksRevokedAt: now })
+  await markChannelsSignedOut(tx, userId)
+  announce(tx, userId, { type: 'channels' })
+}
+
+/** Ends every way into the account but its password, passkeys and tokens: browsers, channels and one-time links. */
 export async function signOutEverywhere(
   tx: Tx,
   userId: string,
   { now, except }: { now: number; except?: string },
 ): Promise<void> {
-  await updateUser(tx, userId, { linksRevokedAt: now })
+  await turnAnsweringOff(tx, userId, now)
   await deleteSessions(tx, { userId, except })
   await deleteCodes(tx, { userId, kind: 'pairing' })
   await deleteCodes(tx, { userId, kind: 'reset' })

@@ -72,3 +72,8 @@ export async function deleteSessions(
     .where(and(inArray(channels.sessionId, ending), inArray(channels.id, untold)))
   return orm.delete(sessions).where(which).returning()
 }
+
+export async function markChannelsSignedOut({ orm, tables: { channels } }: Tx, userId: string): Promise<void> {
+  const answers = and(eq(channels.ownerId, userId), eq(channels.answering, 'on'))
+  await orm.update(channels).set({ answering: 'signed_out' }).where(answers)
+}

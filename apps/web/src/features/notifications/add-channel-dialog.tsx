@@ -22,6 +22,14 @@ export function AddChannelDialog({ team, channels, onAdded, onClose }: Props): V
   const addressOf = (kind: ChannelAddress['kind']): ChannelAddress => typed[kind] ?? { kind, url: '' }
   const [label, setLabel] = useState('')
   const [options, setOptions] = useState<ChannelOptions>({})
+  // The switch shows the relay's default until it is set, and only then is it sent. Each tab has its own.
+  const [answering, setAnswering] = useState<Partial<Record<Kind, boolean>>>({})
+  const encrypted = kind === 'bark' && typed.bark?.kind === 'bark' && typed.bark.encryption !== undefined
+  const answers = answering[kind] ?? encrypted
+  function changeOptions({ answerLinks, ...rest }: ChannelOptions): void {
+    setOptions(rest)
+    if (answerLinks !== answers) setAnswering({ ...answering, [kind]: answerLinks })
+  }
   const relay = useResource(() => api.call('GET /relay')).data
   const linkBase = relay && (relay.publicUrl ?? location.href)
 
@@ -32,7 +40,7 @@ export function AddChannelDialog({ team, channels, onAdded, onClose }: Props): V
   const add = useAction(
     async () => {
       if (kind === 'telegram') return
-      const body = { ...addressOf(kind), ...options, label, team }
+      const body = { ...addressOf(kind), ...options, answerLinks: answering[kind], label, team }
       const replaced = lastTried.current
       lastTried.current = undefined
       if (replaced) await api.call('DELETE /channels/:id', { params: { id: replaced } })
@@ -69,7 +77,12 @@ export function AddChannelDialog({ team, channels, onAdded, onClose }: Props): V
               <summary>{t.more}</summary>
               <div class="stack">
                 <TextField label={t.label} maxLength={limits.label} value={label} onValue={setLabel} />
-                <OptionFields kind={kind} shared={team !== undefined} options={options} onChange={setOptions} />
+                <OptionFields
+                  kind={kind}
+                  shared={team !== undefined}
+                  options={{ ...options, answerLinks: answers }}
+                  onChange={changeOptions}
+                />
               </div>
             </details>
             {linkBase && isLoopback(linkBase) && <Notice>{t.loopback(new URL(linkBase).hostname)}</Notice>}

@@ -6,6 +6,7 @@ import { useAction, useApp, useStrings } from '../../app/index.ts'
 import { Badge, Button, Icon, IconButton, List, Loaded, RelativeTime, Section } from '../../ui/index.ts'
 import { AddChannelDialog } from './add-channel-dialog.tsx'
 import { AddressDialog } from './address-dialog.tsx'
+import { AnsweringOff } from './answering-off.tsx'
 import { channelStrings } from './channel-strings.ts'
 import { EditChannelDialog } from './edit-channel-dialog.tsx'
 import { useChannels } from './resources.ts'
@@ -106,6 +107,11 @@ function ChannelRow({ channel, shared, canManage, onChange }: Managed & { channe
         <div class="channel-problem">
           <p class="small">{problem.message}</p>
           {correct && <Button onClick={correct}>{paired ? t.pairAgain : t.correct}</Button>}
+        </div>
+      )}
+      {channel.answeringOff && (
+        <div class="channel-answering">
+          <AnsweringOff channel={channel} onChange={onChange} />
         </div>
       )}
       {dialog === 'options' && (

@@ -1,8 +1,10 @@
+import type { Channel } from '@beckon/contract'
 import { Bell, BellOff } from 'lucide'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { defineStrings, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import { Button, Copyable, LinkButton, Notice } from '../../ui/index.ts'
+import { SignedOutChannels } from './answering-off.tsx'
 import { pushObstacle } from './push-support.ts'
 import { useChannels, useNotificationSettings } from './resources.ts'
 
@@ -37,18 +39,19 @@ const settingsPath = '/settings/notifications'
 const dismissedKey = 'notificationsOfferDismissed'
 
 export function NotificationNotices(): VNode {
+  const { data, reload } = useChannels()
   return (
     <>
       <UnsentReplies />
-      <Health />
+      <SignedOutChannels channels={data?.items ?? []} onChange={reload} />
+      <Health channels={data?.items} />
     </>
   )
 }
 
-function Health(): VNode | null {
+function Health({ channels }: { channels: Channel[] | undefined }): VNode | null {
   const t = useStrings(strings)
   const { api, storage } = useApp()
-  const channels = useChannels().data?.items
   const settings = useNotificationSettings()
   const [dismissed, setDismissed] = useState(() => storage.small.get<boolean>(dismissedKey))
   const resume = useAction(() =>

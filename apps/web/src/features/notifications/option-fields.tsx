@@ -56,12 +56,12 @@ export function OptionFields({ kind, shared, options, onChange }: Props): VNode 
           />
         </>
       )}
-      {!shared && (kind === 'bark' || kind === 'ntfy') && (
+      {!shared && (kind === 'bark' || kind === 'ntfy' || kind === 'telegram') && (
         <List>
           <SwitchRow
             label={t.answerLinks}
-            hint={t.answerLinksHelp}
-            value={options.answerLinks ?? true}
+            hint={kind === 'telegram' ? t.answerInChatHelp : t.answerLinksHelp}
+            value={options.answerLinks ?? false}
             onValue={(answerLinks) => set({ answerLinks })}
           />
         </List>

@@ -46,7 +46,7 @@ export function createQuestionCache(api: Api): QuestionCache {
       if (failures.peek().has(id)) failures.value = new Map([...failures.peek()].filter(([key]) => key !== id))
     } catch (error) {
       failures.value = new Map(failures.peek()).set(id, error)
-      if (failedWith(error, 'not_found', 'invalid_link', 'forbidden')) drop([id], taken)
+      if (failedWith(error, 'not_found', 'invalid_link', 'link_turned_off', 'forbidden')) drop([id], taken)
     }
   }
 

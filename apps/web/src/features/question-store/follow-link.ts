@@ -12,7 +12,7 @@ export async function followLink({ cache, retry }: QuestionStore, id: string): P
   for (;;) {
     const question = cache.questions.peek().get(id)
     const failure = cache.failures.peek().get(id)
-    if (failedWith(failure, 'invalid_link', 'not_found', 'forbidden')) return
+    if (failedWith(failure, 'invalid_link', 'link_turned_off', 'not_found', 'forbidden')) return
     if (!failure && question?.state === 'open') {
       pause = receiptPollMs
       retry()

@@ -67,7 +67,7 @@ function Unavailable({ store, id }: { store: QuestionStore; id: string }): VNode
   const failure = store.cache.failures.value.get(id)
   if (!failure) return <Spinner />
   const missing = failedWith(failure, 'not_found')
-  const passing = !missing && !failedWith(failure, 'invalid_link', 'forbidden')
+  const passing = !missing && !failedWith(failure, 'invalid_link', 'link_turned_off', 'forbidden')
   const way = <LinkButton href={api.byLink ? `/q/${id}` : '/'}>{api.byLink ? t.signIn : t.toInbox}</LinkButton>
   return (
     <div class="page">

@@ -25,6 +25,7 @@ const strings = defineStrings({
     draft: 'Your draft was not sent',
     draftHelp:
       'The question closed first. You can send what you wrote as a note, which the run gets with its next Beckon call.',
+    unreachableHelp: 'It stays on this device. Sign in to send it, or copy it.',
     text: 'Your draft',
     answer: 'Pass this answer on',
     answerHelp: 'Another run can have it as a note, with the start of the question.',
@@ -41,6 +42,7 @@ const strings = defineStrings({
   'zh-CN': {
     draft: '你的草稿尚未发送',
     draftHelp: '问题已先关闭。你可以把写好的内容作为留言发送，智能体下次调用 Beckon 时会收到。',
+    unreachableHelp: '草稿保存在此设备上。登录后即可发送，也可以复制。',
     text: '你的草稿',
     answer: '转发这个回答',
     answerHelp: '可以把它连同问题的开头一起，作为留言发给另一个会话。',
@@ -60,7 +62,7 @@ type StrandedDraftProps = { id: string; question: Question | undefined; takesFoc
 
 export function StrandedDraft({ id, question, takesFocus }: StrandedDraftProps): VNode {
   const t = useStrings(strings)
-  const { drafts, confirm, touch } = useApp()
+  const { api, drafts, confirm, touch } = useApp()
   const draft = drafts.get(id)
   // An option that is unticked stays in the list, so that it can be ticked again.
   const listed = useRef<number[]>([])
@@ -69,6 +71,8 @@ export function StrandedDraft({ id, question, takesFocus }: StrandedDraftProps):
   const filled = question
     ? formLines(question.fields, draft.values)
     : (draft.values ?? []).flatMap(({ text }) => text || [])
+  // An answer link that has stopped working tells nothing of its question, which may well be open.
+  const deadLink = api.byLink && !question
   const card = useRef<HTMLElement>(null)
   // Whoever was typing when the question closed carries on here, and their keys do not turn into shortcuts.
   useLayoutEffect(() => {
@@ -89,7 +93,7 @@ export function StrandedDraft({ id, question, takesFocus }: StrandedDraftProps):
   return (
     <section class="card" ref={card}>
       <fieldset class="stack" disabled={draft.outgoing !== null}>
-        <Heading title={t.draft} help={t.draftHelp} />
+        <Heading title={t.draft} help={deadLink ? t.unreachableHelp : t.draftHelp} />
         {filled.map((line, index) => (
           <p key={index} class="option-text" dir="auto">
             {line}
@@ -209,7 +213,7 @@ function NoteSender({ draftKey, question, note, children }: NoteSenderProps): VN
   return (
     <>
       {runs.length > 0 && <Select label={t.run} value={runId} onValue={setPicked} options={options} />}
-      {runs.length === 0 && listed.data && <p class="muted small">{t.noRun}</p>}
+      {runs.length === 0 && listed.data && (question || !api.byLink) && <p class="muted small">{t.noRun}</p>}
       <Actions>
         <CopyButton text={[...note.lines, draft.text, ...draft.comments.map(commentText)].filter(Boolean).join('\n')} />
         {children}

@@ -4,6 +4,7 @@ import { Button, Form, SoloPage } from '../../ui/index.ts'
 import { CredentialsForm, useEnter } from './credentials-form.tsx'
 import { InvitationPage } from './invitation-page.tsx'
 import { DeadEnd, LinkPage } from './link-page.tsx'
+import { wantedQuestion } from './sign-in-page.tsx'
 import { SignOnPage } from './sign-on.tsx'
 import { strings } from './strings.ts'
 
@@ -35,8 +36,8 @@ function SetupPage({ code }: { code: string }): VNode {
 
 function PairingPage({ code }: { code: string }): VNode {
   const t = useStrings(strings)
-  const { api } = useApp()
-  const enter = useEnter()
+  const { api, storage } = useApp()
+  const enter = useEnter({ to: wantedQuestion(storage) })
   const preview = useResource(() => api.call('POST /pairings/preview', { body: { code } }))
   const mayReplace = useConfirmSignOut()
   const redeem = useAction(

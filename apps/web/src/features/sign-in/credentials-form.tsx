@@ -67,11 +67,11 @@ export function PasswordSignIn(): VNode {
 }
 
 /** Gives the function that goes on into the app, leaving no spent link in the browser's history. */
-export function useEnter({ newAccount = false } = {}): (me: Me) => void {
+export function useEnter({ newAccount = false, to = '/' } = {}): (me: Me) => void {
   const { session, router, storage } = useApp()
   return (me) => {
     session.signedIn(me)
     if (newAccount) storage.small.set('offerPasskey', me.id)
-    router.go('/', { replace: true })
+    router.go(to, { replace: true })
   }
 }

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
-import { useState } from 'preact/hooks'
-import { useApp, useConfirmSignOut, useResource, useStrings } from '../../app/index.ts'
+import { useEffect, useState } from 'preact/hooks'
+import { type App, useApp, useConfirmSignOut, useResource, useStrings } from '../../app/index.ts'
 import { Button, Notice, SoloPage } from '../../ui/index.ts'
 import { PasskeySignIn } from '../passkeys/index.ts'
 import { CodeForm } from './code-form.tsx'
@@ -8,9 +8,24 @@ import { PasswordSignIn } from './credentials-form.tsx'
 import { SignOnButton } from './sign-on.tsx'
 import { strings } from './strings.ts'
 
+type Wanted = { path: string; at: number }
+const wantedKey = 'wantedQuestion'
+const wantedMs = 15 * 60_000
+
+/** The question that a tab of this browser has just asked for a sign-in to show. A scanned code opens in another tab. */
+export function wantedQuestion({ small }: App['storage']): string | undefined {
+  const wanted = small.get<Wanted>(wantedKey)
+  return wanted && Date.now() < wanted.at + wantedMs ? wanted.path : undefined
+}
+
 export function SignInPage(): VNode {
   const t = useStrings(strings)
-  const { api, session } = useApp()
+  const { api, router, session, storage } = useApp()
+  const { path } = router.place.value
+  const forQuestion = path.startsWith('/q/')
+  useEffect(() => {
+    if (forQuestion) storage.small.set(wantedKey, { path, at: Date.now() } satisfies Wanted)
+  }, [path])
   const [byCode, setByCode] = useState(false)
   const setup = useResource(() => api.call('GET /setup'))
   const mayReplace = useConfirmSignOut()
@@ -20,7 +35,7 @@ export function SignInPage(): VNode {
   }
 
   return (
-    <SoloPage title={t.signInTitle}>
+    <SoloPage title={t.signInTitle} description={forQuestion ? t.signInForQuestion : undefined}>
       {byCode ? <CodeForm hint={t.codeHint} action={t.signIn} onSubmit={redeem} /> : <PasswordSignIn />}
       {!byCode && <PasskeySignIn />}
       {!byCode && <SignOnButton />}

@@ -3,6 +3,7 @@ import { defineStrings } from '../../app/index.ts'
 export const strings = defineStrings({
   en: {
     signInTitle: 'Sign in to Beckon',
+    signInForQuestion: 'The question opens next, and this browser stays signed in.',
     signIn: 'Sign in',
     name: 'Name',
     password: 'Password',
@@ -43,6 +44,7 @@ export const strings = defineStrings({
   },
   'zh-CN': {
     signInTitle: '登录 Beckon',
+    signInForQuestion: '登录后会打开问题，此浏览器将保持登录。',
     signIn: '登录',
     name: '用户名',
     password: '密码',

@@ -8,6 +8,8 @@ import { shorten } from '../shorten.ts'
 
 type Encryption = NonNullable<NewBarkChannel['encryption']>
 
+const BarkOptions = ChannelOptions.omit({ answerLinks: true })
+
 /** APNs takes 4,096 bytes in all, and Bark does not cut. This leaves room for its wrapper and for base64. */
 const maxPlaintextBytes = 2_000
 const maxIconLength = 500
@@ -21,8 +23,8 @@ export function bark(channel: NewBarkChannel): Destination {
   if (encryption && ![16, 24, 32].includes(Buffer.byteLength(encryption.key))) {
     throw invalidChannel('encryption_key')
   }
-  const pasted = ChannelOptions.omit({ action: true }).safeParse(Object.fromEntries(address.query)).data
-  const options = ChannelOptions.parse({ ...pasted, ...channel })
+  const pasted = BarkOptions.omit({ action: true }).safeParse(Object.fromEntries(address.query)).data
+  const options = BarkOptions.parse({ ...pasted, ...channel })
   if (options.icon && (!parseWebUrl(options.icon) || options.icon.length > maxIconLength)) {
     throw invalidChannel('icon')
   }
@@ -39,10 +41,10 @@ export function bark(channel: NewBarkChannel): Destination {
     options,
     form: { encryption: encryption?.mode },
     canBeSilent: true,
-    wantsAnswerLink: options.answerLinks !== false,
+    answersByDefault: encryption !== undefined,
     request(notice) {
       const plaintext = shorten(notice.body, maxPlaintextBytes, (body) =>
-        asGoWrites(fieldsOf({ ...notice, body }, options)),
+        asGoWrites(fieldsOf({ ...notice, body: body + (notice.footer ?? '') }, options)),
       )
       if (!encryption) return post(JSON.parse(plaintext))
       const iv = randomBytes(encryption.mode === 'gcm' ? 9 : 12).toString('base64url')

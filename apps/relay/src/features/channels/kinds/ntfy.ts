@@ -28,12 +28,12 @@ export function ntfy(channel: NewNtfyChannel): Destination {
     url,
     identity: `${url.host}${url.pathname}${topic}`,
     secrets: [topic, channel.token, channel.password, ...secretsOf(pasted)],
-    options: { answerLinks: channel.answerLinks },
+    options: {},
     canBeSilent: true,
-    wantsAnswerLink: channel.answerLinks !== false,
+    answersByDefault: false,
     replacesSilently: true,
     request(notice) {
-      const { tag, title, icon, type, silent } = notice
+      const { tag, title, icon, type, silent, footer = '' } = notice
       const priority = silent ? 2 : type === 'update' ? 3 : 4
       const fields = { topic, sequence_id: tag, title, priority, click: notice.url, icon }
       const actions = actionsOf(notice)
@@ -42,7 +42,7 @@ export function ntfy(channel: NewNtfyChannel): Destination {
       if (actions && size <= maxPayloadBytes) {
         return postJson(url, JSON.stringify({ ...fields, message: notice.body, actions }), headers)
       }
-      const message: string = JSON.parse(shorten(notice.body, maxMessageBytes, asGoWrites))
+      const message: string = JSON.parse(shorten(notice.body, maxMessageBytes, (body) => asGoWrites(body + footer)))
       return postJson(url, JSON.stringify({ ...fields, message }), headers)
     },
     retraction: (tag) => ({ url: new URL(`${topic}/${tag}/clear${url.search}`, url).href, method: 'PUT', headers }),

@@ -11,7 +11,7 @@ export type BotApi = Endpoint & { call(method: string, parameters?: object): Out
 /** A tap either sends these choices as the answer, or shows them ticked. */
 type Button = { sends: boolean; choices: number[] }
 
-/** Telegram takes 4,096 characters. This leaves room for the title, the outcome and the link. */
+/** Telegram takes 4,096 characters. This leaves room for the title, the outcome or footer, and the link. */
 export const maxChatBodyLength = 3_400
 const maxButtonBytes = 60
 /** A reply quotes whole messages, in which Telegram writes each Chinese character as six bytes. */
@@ -64,7 +64,7 @@ export function telegram(channel: TelegramChannel): Destination {
     identity: `${endpoint.url.host} ${Number.parseInt(channel.token, 10)} ${channel.chatId}`,
     options: {},
     canBeSilent: true,
-    wantsAnswerLink: false,
+    answersByDefault: true,
     request(notice) {
       const { answer, language, silent } = notice
       const buttons = answer?.buttons.length ? { reply_markup: keyboard(answer, [], language) } : {}
@@ -80,13 +80,13 @@ export function telegram(channel: TelegramChannel): Destination {
   }
 }
 
-function content({ title, body, url, language, questionId, answer, outcome }: Notice): object {
+function content({ title, body, url, language, questionId, answer, outcome, footer = '' }: Notice): object {
   const t = strings[language]
   const advice = !answer ? t.inApp : answer.buttons.length > 0 ? t.tapOrReply : t.reply
   const ending = questionId ? `\n${outcome ?? advice}\n${url}` : url
   const shown = body.length <= maxChatBodyLength ? body : shorten(body, maxChatBodyLength)
   return {
-    text: `${title}\n${shown}\n${ending}`,
+    text: `${title}\n${shown}${footer}\n${ending}`,
     entities: [{ type: 'bold', offset: 0, length: title.length }],
     link_preview_options: { is_disabled: true },
   }

@@ -24,7 +24,6 @@ export function webhook(channel: NewWebhookChannel): Destination {
     options: {},
     form: { format: channel.format },
     canBeSilent,
-    wantsAnswerLink: false,
     request: (notice, { now }) => request(notice, { url: new URL(url), secret, chatId, now }),
     read,
   }

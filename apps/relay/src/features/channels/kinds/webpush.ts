@@ -32,7 +32,6 @@ export function webPush({ subscription }: NewWebPushChannel): Destination {
     secrets: [...secretsOf(url), auth],
     options: {},
     canBeSilent: !apple,
-    wantsAnswerLink: false,
     hostKnown: url.port === '' && knownHosts.some((host) => host.test(url.hostname)),
     async request(notice, { now, vapid }) {
       // Loaded at the first push, which keeps an idle relay small.
