@@ -1,5 +1,10 @@
+import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { hideKeys, maskedLine } from './index.ts'
+import { hideKeys, mask, maskedLine } from './index.ts'
+import * as fresh from './testing/fresh.ts'
+import { keysOf, textOf } from './testing/made-up.ts'
+import * as tuned from './testing/tuned.ts'
+import { maskedFirstLine } from './tool-line.ts'
 
 const body = 'q7Zr2LmX9vKd4TbW'.repeat(4)
 const marker = (side: string): string => `-----${side} RSA ${'PRIVATE'} KEY-----`
@@ -30,3 +35,60 @@ test('a line is masked before it is cut', async () => {
     'git clone https://ada:•••@host/…',
   )
 })
+
+test('the first line of a command is masked by what its next line shows', async () => {
+  expect(await maskedFirstLine('echo hunter2 |\n  docker login --password-stdin', 80)).toBe('echo ••• | …')
+})
+
+test.each([
+  ['export AWS_SECRET_ACCESS_KEY="a b"; ls', 'export AWS_SECRET_ACCESS_KEY="•••"; ls'],
+  ["curl -H 'X-Api-Key: abc' -u ada:hunter2 x", "curl -H 'X-Api-Key: •••' -u ada:••• x"],
+  ['curl host/?access_token=abc&page=2', 'curl host/?access_token=•••&page=2'],
+  ['mysql -u root -phunter2 shop', 'mysql -u root -p••• shop'],
+  ['**Password:** hunter2. Change it.', '**Password:** •••. Change it.'],
+])('of %s only the key goes, and a second pass finds none', async (text, shown) => {
+  expect(await mask(text)).toBe(shown)
+  expect(await hideKeys(shown)).toEqual({ text: shown, count: 0 })
+})
+
+async function mistakes({ mustGo, mustStay }): Promise<{ missed: string[]; harmed: string[] }> {
+  const [gone, stayed] = await Promise.all([mustGo.map(textOf), mustStay].map((texts) => Promise.all(texts.map(mask))))
+  return {
+    missed: mustGo.filter((marked, index) => keysOf(marked).some((key) => gone[index].includes(key))),
+    harmed: mustStay.filter((text, index) => stayed[index] !== text),
+  }
+}
+
+test('of the cases that the rules were written against, three are beyond them', async () => {
+  expect(await mistakes(tuned)).toEqual({
+    missed: [expect.stringContaining('Kite 42 lamp'), expect.stringContaining('Sign in as admin /')],
+    harmed: [expect.stringContaining('docs.google.com')],
+  })
+})
+
+test.each([
+  ['Tuned on', tuned],
+  ['Fresh', fresh],
+])('the manual gives the rates of the set "%s"', async (name, set) => {
+  const { missed, harmed } = await mistakes(set)
+  const rate = (all: string[], wrong: string[]): string => `${all.length - wrong.length} of ${all.length}`
+  const manual = readFileSync(new URL('../../../docs/security.md', import.meta.url), 'utf8').replace(/ +/g, ' ')
+  expect(manual).toContain(`| ${name} | ${rate(set.mustGo, missed)} | ${rate(set.mustStay, harmed)} |`)
+})
+
+// A rule that was quadratic would not finish, and one without a bound would overflow the stack.
+test.each([
+  ['token=', 50_000],
+  ['echo "a', 50_000],
+  ['://a:', 50_000],
+  [`${marker('BEGIN')} `, 10_000],
+  [`a\n${marker('END')}`, 10_000],
+  ['aB3', 3_000_000],
+])(
+  'a long run of %j is read to its end',
+  async (unit, times) => {
+    const { text } = await hideKeys(`${unit.repeat(times)}\n\nDB_PASSWORD=hunter2`)
+    expect(text.slice(-16)).toBe('\nDB_PASSWORD=•••')
+  },
+  30_000,
+)

@@ -1,5 +1,5 @@
-import { findByRules, findRandomWords, type Span } from './rules.ts'
-import { looksRandom } from './values.ts'
+import { findByRules, findRandomWords } from './rules.ts'
+import { looksRandom, type Span } from './values.ts'
 
 /** What stands in a key's place. */
 export const hidden = '•••'
@@ -20,15 +20,18 @@ export async function mask(text: string): Promise<string> {
   return hide(text, [...findByRules(text), ...findRandomWords(text), ...(await findKnownFormats(text))]).text
 }
 
+/** Enough of a text to mask its first `most` characters: what tells a key is never further from it than this. */
+export const startOf = (text: string, most: number): string => text.trimStart().slice(0, most + 4_000)
+
 /** The start of a text as one masked line of at most `most` characters. */
 export async function maskedLine(text: string, most: number): Promise<string> {
-  const line = (await mask(text)).replace(/[\s\p{Cc}]+/gu, ' ').trim()
+  const line = (await mask(startOf(text, most))).replace(/[\s\p{Cc}]+/gu, ' ').trim()
   return (line.length > most ? `${line.slice(0, most - 1)}…` : line).toWellFormed()
 }
 
 /** Every format in the rule set has a long random part, so a text without one never loads it. */
 async function findKnownFormats(text: string): Promise<Span[]> {
-  const words = [...text.matchAll(/[\w.+/=:-]{20,}/g)].filter(
+  const words = [...text.matchAll(/[\w.+/=:-]{20,10000}/g)].filter(
     ([word]) => word.length <= 2000 && word.split(/[./:=]/).some((part) => part.length >= 16 && mayBeKey(part)),
   )
   return words.length === 0 ? [] : (await import('./known-formats.ts')).findKnownFormats(words)

@@ -1,6 +1,6 @@
 import { rules } from '@secretlint/secretlint-rule-preset-recommend'
 import type { SecretLintRuleContext, SecretLintSourceCode } from '@secretlint/types'
-import type { Span } from './rules.ts'
+import type { Span } from './values.ts'
 
 /**
  * Our own rules cover these, and hide only the password of an address and each line of a private key. `gcp` reads

@@ -1,3 +1,11 @@
+/** Where a key stands, on one line. One that `continues` is a further line of the key before it. */
+export type Span = { start: number; end: number; continues?: boolean }
+
+export function matchAt(pattern: RegExp, text: string, position: number): RegExpExecArray | null {
+  pattern.lastIndex = position
+  return pattern.exec(text)
+}
+
 /** Whether a word was made by a random generator: its letters and digits do not fall into words and numbers. */
 export function looksRandom(word: string): boolean {
   const sample = word.slice(0, 200)

@@ -10,7 +10,7 @@ test.each([
   `AKIA${'A2'.repeat(8)}`,
   `API_KEY="${tail}"`,
   `postgres://shop:${tail}@db/shop`,
-  `-----BEGIN OPENSSH ${'PRIVATE'} KEY-----`,
+  `-----BEGIN OPENSSH ${'PRIVATE'} KEY-----\n${tail}`,
 ])('%s looks like a key', (text) => expect(looksLikeKey(text)).toBe(true))
 
 test.each([

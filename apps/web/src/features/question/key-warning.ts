@@ -1,3 +1,4 @@
+import { findByRules } from '@beckon/mask/rules'
 import { type App, defineStrings } from '../../app/index.ts'
 
 const strings = defineStrings({
@@ -13,20 +14,8 @@ const strings = defineStrings({
   },
 })
 
-/** Shapes that only credentials have. A hash or an id looks as random, and a warning about those would be ignored. */
-const keyShapes = [
-  /\bsk-(?=[\w-]{0,200}\d)[\w-]{20}/,
-  /\b(?:[sr]k_(?:live|test)|whsec|gh[oprsu]|github_pat|npm|hf|gsk)_\w{20}/,
-  /\b(?:glpat|xox[abprs]|xapp|pypi|xai)-(?=[\w-]{0,200}\d)[\w-]{20}/,
-  /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/,
-  /\b(?:AIza|bk_)[\w-]{35}/,
-  /\beyJ[\w-]{10,500}\.eyJ[\w-]{10}/,
-  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY/,
-  /:\/\/[^\s:/@]{1,100}:[^\s/@]{8,200}@/,
-  /(?:key|token|secret|password)["']?\s?[:=]\s?["']?(?=[\w+/-]{0,200}\d)[\w+/-]{16}/i,
-]
-
-export const looksLikeKey = (text: string): boolean => keyShapes.some((shape) => shape.test(text))
+/** A hash or an id looks as random as a key, and a warning about those would be ignored. So no bare word counts. */
+export const looksLikeKey = (text: string): boolean => findByRules(text).length > 0
 
 /** Whether to go on and send this text. */
 export async function passesKeyWarning({ confirm, language }: App, text: string): Promise<boolean> {
