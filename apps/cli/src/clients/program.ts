@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs'
-import { join } from 'node:path'
-import { beckonDirectory, type Environment } from '../connection/index.ts'
+import { installedScript } from '@beckon/client/install'
+import type { Environment } from '../connection/index.ts'
 import { findOnPath } from './find.ts'
 
 /** The two files that it takes to run `beckon`. */
@@ -15,7 +15,7 @@ export function lastingProgram(environment: Environment, running: Program): Prog
   const link = findOnPath(environment, 'node').find(
     (path) => !passing.test(path) && !path.includes('node_modules') && realpathSync(path) === running.node,
   )
-  const copy = join(beckonDirectory(environment), 'agent', 'beckon.js')
+  const copy = installedScript(environment.home)
   return { node: link ?? running.node, script: passing.test(running.script) ? copy : running.script }
 }
 

@@ -1,7 +1,7 @@
-import { cpSync, mkdirSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { installCommand } from '@beckon/client/install'
 import { type Program, shortPath } from '../clients/index.ts'
-import { beckonDirectory, defaultLoginFile, findLogin, readLogin, writeLogin } from '../connection/index.ts'
+import { defaultLoginFile, findLogin, readLogin, writeLogin } from '../connection/index.ts'
 import type { Task } from './task.ts'
 
 /** Copies the program out of a package runner's cache, before any entry points at the copy. */
@@ -9,10 +9,7 @@ export function keepProgram({ environment, terminal, options, program }: Task, r
   if (program.script === running.script) return
   const folder = dirname(program.script)
   terminal.print(`The program is kept in ${shortPath(environment, folder)}, since this copy is in a cache.\n`)
-  if (options.dryRun) return
-  mkdirSync(beckonDirectory(environment), { recursive: true, mode: 0o700 })
-  // An older version's files stay, because a shim that is running may yet load one.
-  cpSync(dirname(running.script), folder, { recursive: true })
+  if (!options.dryRun) installCommand(dirname(running.script), environment.home)
 }
 
 /** Clients hide variables from their servers, and an entry must hold no token, so the login has to be a stored one. */

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, isAbsolute, join, sep } from 'node:path'
+import { installedScript } from '@beckon/client/install'
 import { z } from 'zod'
 import { type Environment, readEnvironment } from '../../config/index.ts'
 import { OperatorError, reasonOf } from '../../platform/operator-error.ts'
@@ -48,7 +49,7 @@ export function openDesk(environment = readEnvironment()): Desk {
     changing: join(folder, 'relay.changing'),
     relay: join(folder, 'relay'),
     relayScript: join(folder, 'relay', 'relay', 'beckon-relay.js'),
-    agentScript: join(folder, 'agent', 'beckon.js'),
+    agentScript: installedScript(environment.home),
   }
   const link = findOnPath(environment, 'node').find((path) => realpathSync(path) === process.execPath)
   return { ...environment, node: link ?? process.execPath, paths }

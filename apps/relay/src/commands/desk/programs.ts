@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { basename, dirname, join } from 'node:path'
+import { installCommand, isInstalled } from '@beckon/client/install'
 import { builtPath } from '../context.ts'
 import {
   type Change,
@@ -13,9 +14,7 @@ import {
   writingTo,
 } from './desk.ts'
 
-/** The path that each file is copied from, by its path in the copy. */
-type Files = Map<string, string>
-
+/** Each file's path in the copy, and the path that it is copied from. */
 function filesIn(folder: string, as: string, wanted = /./): [string, string][] {
   return readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .filter((name) => wanted.test(name) && basename(name) !== '.built' && statSync(join(folder, name)).isFile())
@@ -38,27 +37,20 @@ function driverFiles(name = 'better-sqlite3', from = import.meta.url): [string, 
   ]
 }
 
-function isCopied(files: Files, folder: string): boolean {
-  return [...files].every(([name, source]) => readOrEmpty(join(folder, name)).equals(readOrEmpty(source)))
-}
-
-function copy(files: Files, folder: string): void {
-  for (const [name, source] of files) writeWhole(join(folder, name), readOrEmpty(source))
-}
-
 /** A copy outlasts the clone, and no rebuild pulls files from under it. The relay must be stopped before it is made. */
 export function planRelayCopy(desk: Desk): Change | undefined {
   const { relay: folder } = desk.paths
   const parts = ['relay', 'web', 'cli'].flatMap((part) => filesIn(builtPath(`../${part}`), part))
-  const files: Files = new Map([...parts, ...driverFiles()])
-  if (isCopied(files, folder)) return undefined
+  const files = new Map([...parts, ...driverFiles()])
+  if ([...files].every(([name, source]) => readOrEmpty(join(folder, name)).equals(readOrEmpty(source))))
+    return undefined
   return {
     summary: `${existsSync(folder) ? 'Replace the' : 'Keep a'} copy of the relay in ${shortPath(desk, folder)}`,
     make: () =>
       writingTo(folder, () => {
         const draft = `${folder}.partial`
         rmSync(draft, { recursive: true, force: true })
-        copy(files, draft)
+        for (const [name, source] of files) writeWhole(join(draft, name), readOrEmpty(source))
         writeWhole(join(draft, 'package.json'), '{ "private": true, "type": "module" }\n')
         rmSync(folder, { recursive: true, force: true })
         renameSync(draft, folder)
@@ -67,14 +59,12 @@ export function planRelayCopy(desk: Desk): Change | undefined {
 }
 
 export function planAgentCopy(desk: Desk): Change | undefined {
-  const folder = dirname(desk.paths.agentScript)
-  // The entry comes last, and an older version's files stay, because a shim that is running may yet load one.
-  const files: Files = new Map([
-    ...filesIn(builtPath('../cli'), '', /^(?!beckon\.(tgz|js)$)/),
-    ['beckon.js', builtPath('../cli/beckon.js')],
-  ])
-  if (isCopied(files, folder)) return undefined
-  return { summary: `Keep a copy of \`beckon\` in ${shortPath(desk, folder)}`, make: () => copy(files, folder) }
+  const [built, folder] = [builtPath('../cli'), dirname(desk.paths.agentScript)]
+  if (isInstalled(built, desk.home)) return undefined
+  return {
+    summary: `Keep a copy of \`beckon\` in ${shortPath(desk, folder)}`,
+    make: () => writingTo(folder, () => installCommand(built, desk.home)),
+  }
 }
 
 const mark = 'Written by beckon-relay up.'
