@@ -5,7 +5,7 @@ import { expectAccessible, openPage } from '../support/browser.ts'
 import { createDesk } from '../support/desk.ts'
 import { freePort } from '../support/ports.ts'
 import { startService } from '../support/push.ts'
-import { cliProgram, launchRelay, runProgram } from '../support/relay-process.ts'
+import { cliProgram, launchRelay, password, relayProgram, runProgram } from '../support/relay-process.ts'
 
 const name = 'laptop.tail1234.ts.net'
 
@@ -31,7 +31,10 @@ test('`up --phone` takes a free port of Tailscale and signs a phone in, which th
 
   desk.standIn('tailscale', tailscale('Running', desk.url))
   expect((await desk.up('--phone')).status).toBe(0)
-  const { stdout } = await desk.up('--phone')
+  const terminal = desk.terminal(`node ${relayProgram} up --phone`)
+  await terminal.answer('Password for ada', password)
+  expect(await terminal.done).toBe(0)
+  const stdout = terminal.screen()
   expect(stdout).toMatch(/Nothing needs to change.*█/s)
   expect(desk.calls('tailscale').filter((call) => !call.endsWith('--json'))).toEqual([
     `serve --bg --https=8443 ${desk.url}`,
@@ -44,7 +47,7 @@ test('`up --phone` takes a free port of Tailscale and signs a phone in, which th
   const path = stdout
     .split(publicUrl)
     .find((rest) => rest.startsWith('/pair#'))
-    .split('\n')[0]
+    .split('\r')[0]
   const page = await openPage(desk, { path, size: 'phone', permissions: ['notifications'], serviceWorkers: 'allow' })
   await page.getByRole('button', { name: 'Sign in as ada' }).click()
   for (const title of ['Connect an agent', 'Add a phone']) await step(page, title).getByText('Done').waitFor()

@@ -119,7 +119,10 @@ test('each bad start gets one line, and running `up` again completes it', async 
   expect(await terminal.done).toBe(130)
   expect(terminal.screen()).toContain('Interrupted. Run `beckon-relay up` again')
 
-  await Promise.all([desk.addUser('ada'), desk.addUser('lin')])
+  await desk.addUser('ada')
+  const adding = desk.terminal(`node ${relayProgram} user add lin`)
+  for (const prompt of ['Choose a password', 'Type it again', 'password for ada']) await adding.answer(prompt, password)
+  expect(await adding.done).toBe(0)
   expect(await desk.up()).toMatchObject(failure('--user NAME'))
   desk.write('.beckon/login.json', '{"url": "https://work.example", "token": "bk_other"}')
   expect(await desk.up('--user', 'lin')).toMatchObject({ status: 0, stdout: expect.stringContaining('ask lin') })

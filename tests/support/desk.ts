@@ -67,9 +67,11 @@ export async function createDesk({ standIns = {}, variables = {} } = {}) {
       onTestFinished(() => void child.kill('SIGKILL'))
       let screen = ''
       child.stdout.setEncoding('utf8').on('data', (text) => (screen += text))
+      const shows = (text) => expect.poll(() => screen, { timeout: 60_000 }).toContain(text)
       return {
         screen: () => screen,
-        shows: (text) => expect.poll(() => screen, { timeout: 60_000 }).toContain(text),
+        shows,
+        answer: (prompt, line) => shows(prompt).then(() => child.stdin.write(`${line}\n`)),
         type: (text) => child.stdin.write(text),
         done: once(child, 'close').then(([status]) => status),
       }

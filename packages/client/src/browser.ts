@@ -1,5 +1,3 @@
-import { spawn } from 'node:child_process'
-
 type Variables = Record<string, string | undefined>
 
 /** Each shows that there is a screen: the first two on Linux, the third on macOS and the last on Windows. */
@@ -14,11 +12,10 @@ export function desktopSession(variables: Variables): Record<string, string> | u
   )
 }
 
-/** Opens a link in the user's browser, if there is one. It neither waits nor fails. */
-export function openBrowser({ platform, variables }: { platform: string; variables: Variables }, link: string): void {
-  const opener = platform === 'darwin' ? 'open' : 'xdg-open'
-  const [program, args] = platform === 'win32' ? ['rundll32', ['url.dll,FileProtocolHandler', link]] : [opener, [link]]
-  spawn(program, args, { env: variables, detached: true, stdio: 'ignore' })
-    .on('error', () => {})
-    .unref()
+/** Opens a link on the desktop that `desktopSession` described. It never fails, since a machine may have no browser. */
+export async function openBrowser(session: Record<string, string>, link: string): Promise<void> {
+  // The library starts the browser with this process's variables, from which a client may have taken the session's.
+  Object.assign(process.env, session)
+  const { default: open } = await import('open')
+  await open(link).catch(() => {})
 }

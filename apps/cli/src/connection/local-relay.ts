@@ -59,7 +59,7 @@ export async function openIfUnnoticed(environment: Environment, client: Client, 
   try {
     const { openHere } = await client.call('GET /questions/:id/reach', { params: { id } }, { timeoutSeconds: 3 })
     if (!openHere || !takeTurn(environment, 'browser.opened', openEveryMs)) return
-    openBrowser({ ...environment, variables: { ...variables, ...session } }, `${client.url}/q/${id}`)
+    await openBrowser(session, `${client.url}/q/${id}`)
   } catch (error) {
     console.error(`beckon: the question was not opened in the browser: ${describeCause(error)}`)
   }

@@ -1,5 +1,6 @@
 import { hostname } from 'node:os'
 import { RequestError } from '@beckon/client'
+import { desktopSession, openBrowser } from '@beckon/client/browser'
 import { limits } from '@beckon/contract/limits'
 import { shortPath } from '../clients/index.ts'
 import {
@@ -38,6 +39,11 @@ export async function login(
   showLink(terminal, grant.verification_uri_complete)
   terminal.print('Approve there if the app shows this code:\n')
   terminal.print(`    ${grant.user_code}\n`, 'bold')
+  const session =
+    terminal.stdinIsKeyboard && !environment.variables.SSH_CONNECTION && desktopSession(environment.variables)
+  // The relay names this link, and the system would open a file or a program as readily as a page.
+  if (session && /^https?:/.test(grant.verification_uri_complete))
+    await openBrowser(session, grant.verification_uri_complete)
   const stopWaiting = terminal.showWaiting(() => 'Waiting for your approval')
   const token = await waitForToken(anyone, grant).finally(stopWaiting)
 

@@ -4,6 +4,7 @@ import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import type { Undone } from '../db/backup/undone.ts'
 import { loadCommandConfig, storageOf } from './context.ts'
+import { requireTerminalAtDesk } from './desk/person.ts'
 
 const backupHelp = `
 The file holds everything: accounts, keys, questions and images. Keep it as private as the data directory.
@@ -13,6 +14,7 @@ Example:
 
 const restoreHelp = `
 The file is checked first. What it replaces is kept in the data directory, under backups/.
+On a relay that \`up\` runs, it works only in a terminal.
 
 Examples:
   beckon-relay restore beckon-backup.db
@@ -40,6 +42,7 @@ export function addBackupCommands(program: Command): void {
     .action(async (name: string, _flags, command: Command) => {
       const { restore } = await import('../db/backup/restore.ts')
       const { config } = await loadCommandConfig(command)
+      await requireTerminalAtDesk(config, 'A restore')
       exitOnSignals()
       const { kept, undone } = await restore(name === '-' ? process.stdin : resolve(name), await storageOf(config))
       console.log(`Restored the backup to ${config.databaseUrl ? 'PostgreSQL' : config.dataDir}.`)

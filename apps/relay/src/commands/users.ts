@@ -3,11 +3,30 @@ import { Name, NewPassword } from '@beckon/contract'
 import type { Command } from 'commander'
 import { commandLine } from '../features/audit/index.ts'
 import { hashPassword } from '../features/sign-in/index.ts'
-import { createUser, issueResetPath, listUsers, resetPassword } from '../features/users/index.ts'
+import { createUser, issueResetPath, listUsers, lockAdmins, resetPassword } from '../features/users/index.ts'
 import { OperatorError } from '../platform/operator-error.ts'
 import { check, namedUser } from './arguments.ts'
 import { type CommandDeps, loadCommandConfig, withDatabase } from './context.ts'
+import {
+  askForPassword,
+  canAskPerson,
+  canUsePassword,
+  isDeskData,
+  readHidden,
+  requireTerminalAtDesk,
+} from './desk/person.ts'
 import { formatTable } from './table.ts'
+
+const addHelp = `
+On a relay that \`up\` runs, every user but the first needs an admin's password, typed in a terminal.
+
+Examples:
+  beckon-relay user add lin
+  printf %s "$PASSWORD" | beckon-relay user add ada --admin --password-stdin`
+
+const resetHelp = `
+Their tokens keep working. The reset goes into the audit log, and the user is notified of it.
+On a relay that \`up\` runs, it works only in a terminal.`
 
 export function addUserCommands(program: Command): void {
   const user = program.command('user').description('add and list users, and reset a password')
@@ -16,20 +35,17 @@ export function addUserCommands(program: Command): void {
     .description('add a user')
     .argument('<name>', 'what they sign in with; case does not matter')
     .option('--admin', 'let them invite and manage users')
-    .option('--password-stdin', 'read the password from standard input (required)')
-    .addHelpText('after', '\nExample:\n  printf %s "$PASSWORD" | beckon-relay user add ada --admin --password-stdin')
+    .option('--password-stdin', 'read the password from standard input, instead of asking for it')
+    .addHelpText('after', addHelp)
     .action(async (typed: string, flags: { admin?: boolean; passwordStdin?: boolean }, command: Command) => {
       const name = check(Name, typed, 'The name')
-      if (!flags.passwordStdin) {
+      if (!flags.passwordStdin && !canAskPerson()) {
         throw new OperatorError('Pipe the password in, and add --password-stdin. See `beckon-relay user add --help`.')
       }
       const { config } = await loadCommandConfig(command)
-      const newUser = { name, admin: flags.admin ?? false, passwordHash: await readPasswordHash() }
-      await withDatabase(
-        config,
-        ({ db, clock }) => db.write((tx) => createUser(tx, newUser, { ...commandLine, now: clock.now() })),
-        { create: true },
-      )
+      const passwordHash = await (flags.passwordStdin ? readPasswordHash() : askForNewPassword(name))
+      const newUser = { name, admin: flags.admin ?? false, passwordHash }
+      await withDatabase(config, (deps) => addUser(deps, newUser), { create: true })
       console.log(`Added ${name} as ${newUser.admin ? 'an admin' : 'a member'}.`)
     })
   user
@@ -44,15 +60,44 @@ export function addUserCommands(program: Command): void {
     .description("void a user's password, sign their browsers out, and print a link that sets a new one")
     .argument('<name>', 'the user')
     .option('--password-stdin', 'set the password read from standard input, and print no link')
-    .addHelpText(
-      'after',
-      '\nTheir tokens keep working. The reset goes into the audit log, and the app tells the user of it.',
-    )
+    .addHelpText('after', resetHelp)
     .action(async (name: string, flags: { passwordStdin?: boolean }, command: Command) => {
       const { config } = await loadCommandConfig(command)
+      await requireTerminalAtDesk(config, 'A reset')
       const passwordHash = flags.passwordStdin ? await readPasswordHash() : null
       await withDatabase(config, (deps) => reset(deps, name, passwordHash))
     })
+}
+
+async function addUser(deps: CommandDeps, user: Parameters<typeof createUser>[1]): Promise<void> {
+  const atDesk = await isDeskData(deps.config)
+  const approver = atDesk ? await askToAddUser(deps) : undefined
+  await deps.db.write(async (tx) => {
+    await lockAdmins(tx)
+    // Checked in the write, so that of two commands only one adds the first user.
+    if (atDesk && !approver && (await listUsers(tx)).length > 0) {
+      throw new OperatorError(
+        "Nobody was added: that needs a person, since agents share this relay's computer. Run it in a terminal and " +
+          "type an admin's password, or make an invitation in the app, under Settings, Admin.",
+      )
+    }
+    await createUser(tx, user, { ...commandLine, tell: approver, now: deps.clock.now() })
+  })
+}
+
+/** Gives the name of the admin who agreed. On a relay that has no admin yet, any user may. */
+async function askToAddUser(deps: CommandDeps): Promise<string | undefined> {
+  const users = await deps.db.read((tx) => listUsers(tx))
+  if (users.length === 0 || !canAskPerson()) return undefined
+  const admins = users.filter(({ admin }) => admin)
+  const able = (admins.length > 0 ? admins : users).filter(canUsePassword)
+  if (able.length === 0) {
+    throw new OperatorError(
+      'Nobody was added: no admin can confirm it with a password. Make an invitation in the app, under Settings, Admin.',
+    )
+  }
+  const prompt = `To confirm, type the password for ${able.map(({ name }) => name).join(' or ')}:`
+  return (await askForPassword(deps, able, prompt))?.name
 }
 
 async function printUsers({ db }: CommandDeps): Promise<void> {
@@ -78,10 +123,20 @@ async function reset({ db, clock, config }: CommandDeps, name: string, passwordH
   console.log((config.publicUrl ?? `http://127.0.0.1:${config.port}`) + path)
 }
 
+async function askForNewPassword(name: string): Promise<string> {
+  const password = await readHidden(`Choose a password for ${name}:`)
+  const hash = await hashNewPassword(password)
+  if (password === (await readHidden('Type it again:'))) return hash
+  throw new OperatorError('The two passwords differ, so nothing was changed.')
+}
+
 async function readPasswordHash(): Promise<string> {
-  if (process.stdin.isTTY) console.error('Type the password, then press Enter and Ctrl+D. It will be visible.')
+  if (process.stdin.isTTY) return hashNewPassword(await readHidden('New password:'))
   // Line ends come from `echo` or an editor. Spaces are the password's own.
-  const password = (await text(process.stdin)).replace(/[\r\n]\s*$/, '')
+  return hashNewPassword((await text(process.stdin)).replace(/[\r\n]\s*$/, ''))
+}
+
+function hashNewPassword(password: string): Promise<string> {
   if (/[\p{Cc}\uFFFD]/u.test(password)) {
     throw new OperatorError('The password must be one line of plain UTF-8 text, or nobody could type it.')
   }

@@ -1,5 +1,7 @@
-import { accessSync, constants, readdirSync, statSync, writeFileSync } from 'node:fs'
+import { accessSync, constants, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import type { RelayConfig } from '../config/index.ts'
+import { hashSecret } from '../platform/ids.ts'
 import { OperatorError, reasonOf } from '../platform/operator-error.ts'
 import { makePrivateDirectory } from '../platform/private-directory.ts'
 import { errorCode } from './database.ts'
@@ -17,6 +19,21 @@ export function hasDatabaseFile(dataDir: string): boolean {
     if (errorCode(cause) === 'ENOENT') return false
     throw unusable(dataDir, reasonOf(cause), cause)
   }
+}
+
+type Storage = Pick<RelayConfig, 'dataDir' | 'databaseUrl'>
+
+/**
+ * The file that `up` leaves in its relay's data directory, where a command finds it whichever flag or HOME led there.
+ * It names the database, since that directory is also the default of a command for another relay's PostgreSQL.
+ */
+export function deskMark({ dataDir, databaseUrl }: Storage): { file: string; text: string } {
+  return { file: join(dataDir, 'run-by-up'), text: databaseUrl ? hashSecret(databaseUrl) : 'sqlite' }
+}
+
+export function hasDeskMark(storage: Storage): boolean {
+  const { file, text } = deskMark(storage)
+  return existsSync(file) && readFileSync(file, 'utf8') === text
 }
 
 export function noDatabaseIn(dataDir: string): OperatorError {

@@ -49,7 +49,7 @@ async function start(
   const db = await openDatabase({ config, log, migrations })
   const outbound = createOutbound({ allow: config.outboundAllow, proxy: config.outboundProxy })
   const app = await createApp({ config, db, clock, log, outbound, assets })
-  const setupPath = await issueSetupPath({ db, clock })
+  const setupPath = await issueSetupPath({ db, clock, config })
   const configFile = file.exists || tryWritingStarterFile(file.path, log) ? file.path : null
   server.serve(app.listener)
   process.on('unhandledRejection', (err) => log.error({ err }, 'a task failed and nothing waited for it'))

@@ -4,6 +4,7 @@ import { closeSync, existsSync, openSync, rmSync, statSync, truncateSync } from 
 import { get } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { setTimeout } from 'node:timers/promises'
+import { deskMark, ensureDataDirectory, hasDeskMark } from '../../db/data-directory.ts'
 import { type FileLock, tryLock } from '../../db/file-lock.ts'
 import { explainDriverFailure } from '../../db/open.ts'
 import { OperatorError } from '../../platform/operator-error.ts'
@@ -59,7 +60,13 @@ export async function serveInBackground(): Promise<void> {
   writeWhole(desk.paths.pid, String(process.pid))
   if ((statSync(desk.paths.log, { throwIfNoEntry: false })?.size ?? 0) > longestLog) truncateSync(desk.paths.log)
   const { runRelay } = await import('../../server/run.ts')
-  await runRelay(await loadKept(desk, record.config), builtFiles())
+  const loaded = await loadKept(desk, record.config)
+  if (!hasDeskMark(loaded.config)) {
+    const { file, text } = deskMark(loaded.config)
+    ensureDataDirectory(loaded.config.dataDir)
+    writeWhole(file, text)
+  }
+  await runRelay(loaded, builtFiles())
   sole.release()
   process.exit(0)
 }

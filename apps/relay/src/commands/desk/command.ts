@@ -16,7 +16,7 @@ export function addDeskCommands(program: Command): void {
     .description("keep the relay running, and connect this machine's agents")
     .option('-y, --yes', 'make the changes without asking')
     .option('--user <name>', 'whom the agents ask (default: the only user)')
-    .option('--phone', 'also serve the relay through Tailscale, and show a QR code that signs a phone in')
+    .option('--phone', 'also serve the relay through Tailscale, and ask for your password to sign a phone in')
     .addHelpText('after', examples)
   addSettingFlags(up).action(async () => (await import('./up.ts')).up(up.optsWithGlobals()))
 

@@ -19,7 +19,7 @@ export async function serveAndOfferUp(flags: UpFlags): Promise<void> {
   let agreed: Plan | undefined
   await runRelay(loaded, builtFiles(), async (serving) => {
     if (serving.setupPath) {
-      openInBrowser(desk, localUrl(serving.config) + serving.setupPath)
+      await openInBrowser(desk, localUrl(serving.config) + serving.setupPath)
       await untilSetUp(serving.config)
     }
     agreed = kept ? undefined : await offerUp(desk, flags, serving)

@@ -2,7 +2,7 @@ import { hostname } from 'node:os'
 import { limits } from '@beckon/contract'
 import { z } from 'zod'
 import type { RelayConfig } from '../../config/index.ts'
-import { hasDatabaseFile } from '../../db/data-directory.ts'
+import { hasDatabaseFile, hasDeskMark } from '../../db/data-directory.ts'
 import type { Tx } from '../../db/index.ts'
 import { commandLine } from '../../features/audit/index.ts'
 import { issueSetupPath } from '../../features/sign-in/index.ts'
@@ -91,16 +91,20 @@ async function logIn(desk: Desk, target: Target): Promise<void> {
 }
 
 async function waitForFirstUser(desk: Desk, { config, url }: Target): Promise<void> {
-  const link = url + (await withDatabase(config, issueSetupPath))
+  const path = await withDatabase(config, issueSetupPath)
+  // Someone has just made the first user in another way.
+  if (!path) return
+  const link = url + path
   console.log(`\nChoose your name and password at this link. It works once.\n\n  ${link}\n`)
   if (!atTerminal())
     throw new OperatorError('The relay has no user yet. Open that link, and run `beckon-relay up` again.')
-  openInBrowser(desk, link)
+  await openInBrowser(desk, link)
   await untilSetUp(config)
 }
 
 export async function untilSetUp(config: RelayConfig): Promise<void> {
+  const anyUser = hasDeskMark(config)
   await withDatabase(config, ({ db }) =>
-    waitUntil(async () => (await db.read((tx) => listUsers(tx))).some(({ admin }) => admin), Infinity, 250),
+    waitUntil(async () => (await db.read((tx) => listUsers(tx))).some(({ admin }) => admin || anyUser), Infinity, 250),
   )
 }

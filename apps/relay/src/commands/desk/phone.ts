@@ -8,6 +8,7 @@ import { requiresPasskey, type UserRow } from '../../features/users/index.ts'
 import { OperatorError } from '../../platform/operator-error.ts'
 import { withDatabase } from '../context.ts'
 import { type Change, type Desk, findOnPath, readRecord } from './desk.ts'
+import { askForPassword, canAskPerson, canUsePassword, openInBrowser } from './person.ts'
 import { localUrl } from './settings.ts'
 
 /** A `problem` is reported once the desk itself works. */
@@ -112,12 +113,39 @@ function planTailscale(desk: Desk, target: string): PhonePlan {
   return { publicUrl: urlAt(port), change }
 }
 
-export async function showPairing(config: RelayConfig, user: UserRow): Promise<void> {
-  if (requiresPasskey(user)) {
-    const ways = `Sign in with it at ${config.publicUrl}, or choose "Add a phone" under Account in a signed-in browser`
-    return console.log(`\n${user.name} requires a passkey, so a terminal cannot pair a phone. ${ways}.`)
-  }
-  const { path, shortCode } = await withDatabase(config, (deps) => issuePairing(deps, { userId: user.id }))
+/** The code signs in whoever reads it, and an agent can run `up`. So it takes the user's password, or else the app shows it. */
+export async function pairPhone(desk: Desk, config: RelayConfig, user: UserRow): Promise<void> {
+  const mayAsk = canUsePassword(user) && canAskPerson()
+  if (mayAsk) console.log('\nType your password to get a code that signs your phone in, or press Enter to use the app.')
+  const pairing = await withDatabase(config, async (deps) => {
+    const proven = mayAsk && (await askForPassword(deps, [user], `Password for ${user.name}:`))
+    return proven && issuePairing(deps, { userId: user.id })
+  })
+  if (pairing) return showPairing(config, user, pairing)
+
+  const account = `${localUrl(config)}/settings/account`
+  const lines = [
+    `\nNo phone was signed in${whyNotPaired(user)}. To add one, do one of these:`,
+    `  - Choose "Add a phone" in a browser that is signed in: ${account}`,
+    `  - Open ${config.publicUrl} on the phone, and sign in there.`,
+    canUsePassword(user) && '  - Run `beckon-relay up --phone` in a terminal, and type your password.',
+    user.passwordHash === null && `  - Get a password first, with \`beckon-relay user reset-password ${user.name}\`.`,
+  ]
+  console.log(lines.filter(Boolean).join('\n'))
+  if (canAskPerson()) await openInBrowser(desk, account)
+}
+
+function whyNotPaired(user: UserRow): string {
+  if (requiresPasskey(user)) return `, since ${user.name} requires a passkey`
+  if (user.passwordHash === null) return `, since ${user.name} has no password to type here`
+  return canAskPerson() ? '' : ', since that needs a person'
+}
+
+function showPairing(
+  config: RelayConfig,
+  user: UserRow,
+  { path, shortCode }: { path: string; shortCode: string },
+): void {
   const link = config.publicUrl + path
   // The blocks are the code's light modules, so the colours are fixed whatever the terminal's theme.
   const colours = process.stdout.isTTY && process.stdout.hasColors() ? '\x1b[97;40m$&\x1b[0m' : '$&'

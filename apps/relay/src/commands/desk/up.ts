@@ -8,7 +8,7 @@ import { planClients, runAgentCommand } from './clients.ts'
 import { type Change, type Desk, type DeskRecord, openDesk, readRecord, writeWhole } from './desk.ts'
 import { planLogin, readStanding } from './login.ts'
 import { atTerminal, confirm } from './person.ts'
-import { planFollowing, planPhone, showPairing } from './phone.ts'
+import { pairPhone, planFollowing, planPhone } from './phone.ts'
 import { pathAdvice, planAgentCopy, planCommands, planRelayCopy } from './programs.ts'
 import { enabledManager, planAutostart } from './service-managers.ts'
 import { type DeskSettings, planSettings } from './settings.ts'
@@ -16,7 +16,7 @@ import { type DeskSettings, planSettings } from './settings.ts'
 export type UpFlags = Record<string, unknown> & { yes?: boolean; user?: string; phone?: boolean }
 
 /** Each change is worked out from what is there now, so a second run finishes what a first one left. */
-export type Plan = { changes: Change[]; finish(): Promise<void> }
+export type Plan = { changes: Change[]; finish(unlock: () => void): Promise<void> }
 
 export async function up(flags: UpFlags): Promise<void> {
   exitOnInterrupt()
@@ -74,7 +74,7 @@ export async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
     clients === 'none' ? undefined : clients,
   ].filter((change) => change !== undefined)
 
-  async function finish(): Promise<void> {
+  async function finish(unlock: () => void): Promise<void> {
     // What could not be read before the restart, such as that the token was revoked.
     if (!login) await planLogin(desk, target, await readStanding(desk, target))?.make()
     const { user } = await readStanding(desk, target)
@@ -94,7 +94,9 @@ export async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
     ]
     console.log(lines.filter(Boolean).join('\n'))
     if (phone?.problem) throw phone.problem
-    if (phone && user) await showPairing(config, user)
+    // Before the wait for a password, which must not hold up a shim that wakes the relay.
+    unlock()
+    if (phone && user) await pairPhone(desk, config, user)
   }
   return { changes, finish }
 }
@@ -114,8 +116,7 @@ export function exitOnInterrupt(): void {
 export async function carryOut(desk: Desk, { changes, finish }: Plan): Promise<void> {
   const held = lockDesk(desk)
   for (const change of changes) await change.make()
-  await finish()
-  held.release()
+  await finish(() => held.release())
 }
 
 async function refuseTakenPort(desk: Desk, { config, url }: DeskSettings): Promise<void> {

@@ -12,7 +12,7 @@ export { type AnswerLinks, mountAnswerLinks } from './answer-links.ts'
 export { appUrl, clearSessionCookie } from './browser.ts'
 export { linkNewAccount } from './oidc-routes.ts'
 export { issuePairing } from './pairing-routes.ts'
-export { hashPassword } from './passwords.ts'
+export { hashPassword, verifyPassword } from './passwords.ts'
 export type { SignIn } from './service.ts'
 export { issueSetupPath } from './setup-routes.ts'
 

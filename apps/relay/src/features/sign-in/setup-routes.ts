@@ -1,23 +1,44 @@
+import { hasDeskMark } from '../../db/data-directory.ts'
+import type { Tx } from '../../db/index.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { AppDeps, Platform } from '../../platform/platform.ts'
-import { activeAdminIds, createUser, deleteCodes, findCode, insertCode, lifetimes, lockAdmins } from '../users/index.ts'
+import {
+  activeAdminIds,
+  createUser,
+  deleteCodes,
+  findCode,
+  insertCode,
+  lifetimes,
+  listUsers,
+  lockAdmins,
+} from '../users/index.ts'
 import type { SignIn } from './service.ts'
 
+/** Agents can read the log of a relay that `up` runs, so there a set-up link makes only the very first user. */
+async function needsSetup(tx: Tx, config: AppDeps['config']): Promise<boolean> {
+  if ((await activeAdminIds(tx)).length > 0) return false
+  return !hasDeskMark(config) || (await listUsers(tx)).length === 0
+}
+
 /**
- * The path and fragment of a fresh one-time set-up link, or null once the relay has an admin. Earlier links stay
+ * The path and fragment of a fresh one-time set-up link, or null once the relay is set up. Earlier links stay
  * good, since the operator may be reading the log of any replica.
  */
-export function issueSetupPath({ db, clock }: Pick<AppDeps, 'db' | 'clock'>): Promise<string | null> {
+export function issueSetupPath({
+  db,
+  clock,
+  config,
+}: Pick<AppDeps, 'db' | 'clock' | 'config'>): Promise<string | null> {
   return db.write(async (tx) => {
-    if ((await activeAdminIds(tx)).length > 0) return null
+    if (!(await needsSetup(tx, config))) return null
     const now = clock.now()
     const { code } = await insertCode(tx, { kind: 'setup', expiresAt: now + lifetimes.setup, now })
     return `/setup#${code}`
   })
 }
 
-export function addSetupRoutes({ router, db, clock }: Platform, signIn: SignIn): void {
-  const isNeeded = async () => (await db.read(activeAdminIds)).length === 0
+export function addSetupRoutes({ router, db, clock, config }: Platform, signIn: SignIn): void {
+  const isNeeded = () => db.read((tx) => needsSetup(tx, config))
   const alreadyDone = () => new RelayError('invalid_code', 'This relay is already set up. Sign in instead.')
 
   router.handle('GET /setup', async () => ({ needed: await isNeeded() }))
@@ -32,7 +53,8 @@ export function addSetupRoutes({ router, db, clock }: Platform, signIn: SignIn):
     }
     const passwordHash = await signIn.hashPassword(password)
     return signIn.startSession(context, 'set-up link', async (tx, act) => {
-      if ((await lockAdmins(tx)).length > 0) throw alreadyDone()
+      await lockAdmins(tx)
+      if (!(await needsSetup(tx, config))) throw alreadyDone()
       await deleteCodes(tx, { kind: 'setup' })
       return { id: await createUser(tx, { name: username, passwordHash, admin: true }, { ...act, actor: username }) }
     })
