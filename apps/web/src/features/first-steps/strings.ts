@@ -15,7 +15,7 @@ export const strings = defineStrings({
     otherWays: 'Other ways to be notified',
     phone: 'Add a phone',
     phoneHere:
-      'Run this on the relay’s machine. It serves Beckon to your phone through Tailscale, and shows a code to scan.',
+      'Run this on the relay’s machine. It serves Beckon to your phone through Tailscale, asks for your password, and shows a code to scan.',
     phoneHelp: 'Scan a code with your phone to sign it in.',
     showCode: 'Show the code',
     noAddress: 'Or use Telegram, Bark or ntfy',
@@ -33,7 +33,7 @@ export const strings = defineStrings({
     testSent: '测试通知已发出，请确认是否送达。',
     otherWays: '其他通知方式',
     phone: '添加手机',
-    phoneHere: '在中继所在的电脑上运行这条命令。它会通过 Tailscale 让手机访问 Beckon，并显示二维码。',
+    phoneHere: '在中继所在的电脑上运行这条命令。它会通过 Tailscale 让手机访问 Beckon，并在你输入密码后显示二维码。',
     phoneHelp: '用手机扫码即可登录。',
     showCode: '显示二维码',
     noAddress: '或使用 Telegram、Bark、ntfy',
