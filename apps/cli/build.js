@@ -1,7 +1,6 @@
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { create } from 'tar'
 import { bundleCommand } from '../../scripts/bundle.js'
-import { slimSdk } from './slim-sdk.js'
 
 const outdir = 'dist/cli'
 
@@ -9,7 +8,6 @@ await bundleCommand({
   name: 'beckon',
   entry: 'apps/cli/src/main.ts',
   outdir,
-  plugins: [slimSdk],
   minifyIdentifiers: true,
   // jsonc-parser's `main` is a UMD build whose `require` calls cannot be bundled.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
