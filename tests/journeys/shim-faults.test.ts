@@ -85,6 +85,7 @@ test('during an outage a stored question checks in, and one that was never store
   const shim = await scene.shim({ url: proxy.url, wait: 0.1, env: clock.env })
   const { handle } = await shim.ask({ message: 'Stored?' })
   proxy.meddle = () => '502'
+  const seenBefore = proxy.seen.length
   const closed = await scene.shim({ url: `http://127.0.0.1:${await freePort()}`, wait: 0.1, env: clock.env })
   const results = Promise.all([
     shim.ask({ resume: handle }),
@@ -92,7 +93,8 @@ test('during an outage a stored question checks in, and one that was never store
     shim.notify({ message: 'Never sent' }),
     closed.ask({ message: 'Never stored?' }),
   ])
-  await expect.poll(() => proxy.seen).toContain('POST /api/v1/updates')
+  // Of these calls, only the update begins by reading the relay's version.
+  await expect.poll(() => proxy.seen.slice(seenBefore)).toContain('GET /api/v1/relay')
   const [resumed, asked, notified, refused] = await clock.runUntil(results)
 
   expect(resumed.isError).toBeUndefined()
