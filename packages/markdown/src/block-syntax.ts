@@ -29,7 +29,7 @@ export function fold(this: TokenizerThis, source: string): FoldToken | undefined
   return undefined
 }
 
-/** A fenced document whose own blocks have as many backticks. Each of those that names a language has its own end. */
+/** A fenced Markdown document that holds code blocks with equally long fences. A fence with a language opens an inner block. */
 export function fencedDocument(source: string, standard: Tokens.Code): Tokens.Code | undefined {
   const [opening, fence] = /^(`{3,})(?:markdown|mdx?|text)? *\n/i.exec(source) ?? []
   if (!opening || !standard.text.includes(`${fence}`)) return undefined

@@ -2,7 +2,6 @@ import { Hooks, Lexer, type Token, Tokenizer, type TokenizerThis, type Tokens } 
 import { fencedDocument, fold } from './block-syntax.ts'
 import { isLiteralBackslash, maskLiteralMarks, onlyLooksEmphasised } from './literal-marks.ts'
 import { blockMath, inlineMath, nextBlockMath } from './math-syntax.ts'
-import { splitRow } from './table-cells.ts'
 
 /** marked gives a tokenizer only the text that is left, and some marks are known by what precedes them. */
 class AgentLexer extends Lexer {
@@ -94,6 +93,17 @@ class AgentTokenizer extends Tokenizer {
   }
 }
 
+/** Pipes in code, as in `string | null`, stay in their cell, and so does whatever overflows the last column. */
+function splitRow(row: string, columns: number): string[] {
+  const cells = ['']
+  const inner = row.trim().replace(/^\||(?<!\\)\|$/g, '')
+  for (const [piece] of inner.matchAll(/\\.|`[^`]{1,500}`|[^\\`|]+|./gs)) {
+    if (piece === '|' && cells.length < columns) cells.push('')
+    else cells[cells.length - 1] += piece.replaceAll('\\|', '|')
+  }
+  return Array.from({ length: columns }, (_, index) => cells[index]?.trim() ?? '')
+}
+
 class AgentHooks extends Hooks {
   override emStrongMask(source: string): string {
     return maskLiteralMarks(source)
@@ -120,7 +130,7 @@ function boldBesidePunctuation(this: TokenizerThis, source: string): Tokens.Stro
   return { type: 'strong', raw, text, tokens: this.lexer.inlineTokens(text) }
 }
 
-/** marked asks after every piece of text, so looking far ahead would make a long paragraph quadratic. */
+/** marked calls this after every piece of text, so looking far ahead would take quadratic time on a long paragraph. */
 function nextInlineSyntax(source: string): number | undefined {
   const index = source.slice(0, 4096).search(/[$^]|\bs\/|\b[A-Za-z]:\\|%\w+%\\/)
   return index < 0 ? undefined : index

@@ -21,10 +21,10 @@ export function onlyLooksEmphasised(preceding: string, span: string, after: stri
   return /^\*(?:\.(?!\.)|[/,)])/.test(span) || /[\w./=+-]/.test(before) || /^[\p{L}\p{N}]{2}$/u.test(before + after)
 }
 
-/** Markdown escapes no letter, and nobody escapes the dot of `\.env` or the bar of `a\|b` for its sake. */
+/** A backslash before a letter is never a Markdown escape. Nor is the one in `\.env` or `a\|b` meant as one. */
 const pathOrPattern = /\\[./|?+]?[\p{L}\p{N}]|\\\.[(*[]|[\])+*]\\\.|^\\;$|^\\\\[\w.]/u
 
-/** Whether the backslash at the start of `rest` is in a word whose backslashes are its own. */
+/** Whether the backslash at the start of `rest` is part of a path or a pattern, and not an escape. */
 export function isLiteralBackslash(before: string, rest: string): boolean {
   const word = `${before.slice(-100).split(/\s/).at(-1)}${/^\S{0,100}/.exec(rest)?.[0]}`
   return pathOrPattern.test(word)

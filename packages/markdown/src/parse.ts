@@ -8,12 +8,13 @@ import { alerts, type Branch, isBranch, type Tree } from './tree.ts'
 
 /** Deeper nesting than this is shown as it was written: it would leave no width to read in. */
 const maxDepth = 16
-/** Neither a caption nor a formula can be shown in steps. */
+/** A long text is drawn in steps, but a caption or a formula cannot be, so past these lengths each is plain text. */
 const longestCaption = 200
 const longestFormula = 10_000
 
 type OurToken = MarkedToken | MathToken | FoldToken
-type Place = { depth: number; inCell: boolean }
+/** Where in the message a token stands. */
+type Nesting = { depth: number; inCell: boolean }
 
 export function parse(message: string): Tree[] {
   try {
@@ -28,34 +29,34 @@ export function unformatted(message: string): Tree[] {
   return [{ tag: 'plain', children: [repair(message)] }]
 }
 
-function convertAll(tokens: Token[], place: Place): Tree[] {
-  const inside = { ...place, depth: place.depth + 1 }
+function convertAll(tokens: Token[], nesting: Nesting): Tree[] {
+  const inside = { ...nesting, depth: nesting.depth + 1 }
   // marked's type also allows any token of any extension, and ours add only math and folds.
-  return (tokens as OurToken[]).flatMap((token) => (place.depth > maxDepth ? token.raw : convert(token, inside)))
+  return (tokens as OurToken[]).flatMap((token) => (nesting.depth > maxDepth ? token.raw : convert(token, inside)))
 }
 
-function convert(token: OurToken, place: Place): Tree | Tree[] {
+function convert(token: OurToken, nesting: Nesting): Tree | Tree[] {
   switch (token.type) {
     case 'space':
       return []
     case 'text':
-      return token.tokens ? convertAll(token.tokens, place) : text(token.text, place)
+      return token.tokens ? convertAll(token.tokens, nesting) : text(token.text, nesting)
     case 'escape':
       return token.text
     case 'paragraph':
-      return { tag: 'p', children: convertAll(token.tokens, place) }
+      return { tag: 'p', children: convertAll(token.tokens, nesting) }
     case 'heading':
-      return { tag: 'heading', level: token.depth, children: convertAll(token.tokens, place) }
+      return { tag: 'heading', level: token.depth, children: convertAll(token.tokens, nesting) }
     case 'blockquote':
-      return quote(convertAll(token.tokens, place))
+      return quote(convertAll(token.tokens, nesting))
     case 'fold': {
-      const summary: Branch = { tag: 'summary', children: convertAll(token.summary, place) }
-      return { tag: 'details', open: token.open, children: [summary, ...convertAll(token.tokens, place)] }
+      const summary: Branch = { tag: 'summary', children: convertAll(token.summary, nesting) }
+      return { tag: 'details', open: token.open, children: [summary, ...convertAll(token.tokens, nesting)] }
     }
     case 'strong':
     case 'em':
     case 'del':
-      return { tag: token.type, children: convertAll(token.tokens, place) }
+      return { tag: token.type, children: convertAll(token.tokens, nesting) }
     case 'hr':
     case 'br':
       return { tag: token.type, children: [] }
@@ -68,12 +69,12 @@ function convert(token: OurToken, place: Place): Tree | Tree[] {
     case 'checkbox':
       return { tag: 'task', done: token.checked }
     case 'list':
-      return list(token, place)
+      return list(token, nesting)
     case 'table':
-      return { tag: 'table', children: [token.header, ...token.rows].map((cells) => row(cells, place)) }
+      return { tag: 'table', children: [token.header, ...token.rows].map((cells) => row(cells, nesting)) }
     case 'link':
     case 'image':
-      return link(token, place)
+      return link(token, nesting)
     case 'def':
       return { tag: 'p', children: [token.raw.trim()] }
     default:
@@ -82,7 +83,7 @@ function convert(token: OurToken, place: Place): Tree | Tree[] {
 }
 
 /** `<br>` is the only way to break a line in a table's cell, so there it is not text. */
-function text(written: string, { inCell }: Place): Tree[] {
+function text(written: string, { inCell }: Nesting): Tree[] {
   return (inCell ? written.split(/<br ?\/?>/i) : [written]).flatMap((line, index): Tree[] => {
     const decoded = line.replace(/&(\w+);/g, (entity, name: string) => decodeNamedCharacterReference(name) || entity)
     return index === 0 ? [decoded] : [{ tag: 'br', children: [] }, decoded]
@@ -112,25 +113,25 @@ function code({ text, lang: caption = '' }: Tokens.Code): Tree | Tree[] {
   return { tag: 'pre', text, caption, language: /^[\w+#-]*/.exec(caption)?.[0].toLowerCase() ?? '' }
 }
 
-function list({ items, start }: Tokens.List, place: Place): Branch {
-  const children = items.map((item): Branch => ({ tag: 'li', children: convertAll(item.tokens, place) }))
+function list({ items, start }: Tokens.List, nesting: Nesting): Branch {
+  const children = items.map((item): Branch => ({ tag: 'li', children: convertAll(item.tokens, nesting) }))
   return start === '' ? { tag: 'ul', children } : { tag: 'ol', start, children }
 }
 
-function row(cells: Tokens.TableCell[], place: Place): Branch {
+function row(cells: Tokens.TableCell[], nesting: Nesting): Branch {
   const children = cells.map(
     (cell): Branch => ({
       tag: cell.header ? 'th' : 'td',
       align: cell.align ?? undefined,
-      children: convertAll(cell.tokens, { ...place, inCell: true }),
+      children: convertAll(cell.tokens, { ...nesting, inCell: true }),
     }),
   )
   return { tag: 'tr', children }
 }
 
-/** Any other target, be it a script or a file on the agent's machine, is shown and leads nowhere. */
-function link({ type, href, title, text, tokens, raw }: Tokens.Link | Tokens.Image, place: Place): Tree | Tree[] {
-  const label = text ? convertAll(tokens, place) : [href]
+/** Only http, https and mailto become links. Any other target, such as a script or a local file, is shown as text. */
+function link({ type, href, title, text, tokens, raw }: Tokens.Link | Tokens.Image, nesting: Nesting): Tree | Tree[] {
+  const label = text ? convertAll(tokens, nesting) : [href]
   if (/^(?:https?:\/\/|mailto:)/i.test(href)) return { tag: type, href, title: title ?? undefined, children: label }
   // `Map<std::string>` and `handlers[name](event)` only look like links.
   if (!/[./]/.test(href) || raw.startsWith('<')) return raw

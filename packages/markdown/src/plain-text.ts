@@ -5,7 +5,7 @@ import { type Branch, isBranch, type Tree, textOf } from './tree.ts'
 /** `whole` is false if the text leaves out something that a person should see before answering. */
 export type PlainText = { text: string; whole: boolean }
 
-/** The lexer's work can grow with the square of the marks that may open something, so it is given only so many. */
+/** The lexer can take quadratic time in the number of opening marks, so it is given at most 400 of them. */
 const untilTooManyMarks = /^(?:[^*_~[<]*[*_~[<]){0,400}[^*_~[<]*/
 
 /** A message as the app reads it, in lines of text. Only its first `read` characters are parsed. */

@@ -18,7 +18,7 @@ const verbatimOrEscape = new RegExp(
 )
 const escapes: Record<string, string> = { '\\r\\n': '\n', '\\n': '\n', '\\t': '\t', '\\"': '"', '\\\\': '\\' }
 
-/** Undoes what happens to a message on its way out of a terminal or through one JSON encoding too many. */
+/** Removes a terminal's escapes from a message, and decodes one that was JSON-encoded twice. */
 export function repair(message: string): string {
   return withLineBreaks(withoutTerminalEscapes(withoutUnicodeEscapes(message)))
 }
@@ -26,8 +26,8 @@ export function repair(message: string): string {
 const unicodeEscapes = /\b[A-Za-z]:\\(?!u[\da-fA-F]{4}|n)[\w.\\-]+|\\\\|(?<run>(?:\\u[\da-fA-F]{4}){1,1000})/
 
 /**
- * Reads `\u8981\u5408` as 要合. An encoder leaves only ASCII, and escapes whole words or parts of them, which tells
- * its work from a question about `\u00a0` or `[\u4e00-\u9fa5]`.
+ * Reads `\u8981\u5408` as 要合. It does so only if the text is all ASCII and the escapes spell words, as after a JSON
+ * encoder. That leaves alone a question about `\u00a0` or `[\u4e00-\u9fa5]`.
  */
 export function withoutUnicodeEscapes(text: string): string {
   if (!text.includes('\\u') || /[^\p{ASCII}]/u.test(text)) return text
@@ -59,7 +59,7 @@ function withLineBreaks(text: string): string {
   return readsAsLines(decoded.trimEnd()) ? decoded : text
 }
 
-/** "Split on \n or \r\n?" and "src\new\names.txt" hold the sequence too, but nothing that begins a line follows it. */
+/** Whether the decoded breaks start real lines. In "Split on \n or \r\n?" and "src\new\names.txt" they do not. */
 function readsAsLines(text: string): boolean {
   return /[^\s"'(] {0,2}\n(?:\n+[^\s"')]| {0,8}(?:[-*+>|] |#{1,6} |\d+[.)] |```)|[\p{Lu}\p{Lo}]|\*\*)/u.test(text)
 }

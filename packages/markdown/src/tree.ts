@@ -39,7 +39,7 @@ export function textOf(tree: Tree): string {
   return tree.tag === 'br' ? '\n' : tree.children.map(textOf).join('')
 }
 
-/** By the first letter outside code. `dir="auto"` would count code, and overlook the blocks within a list or a quote. */
+/** The direction of the first letter outside code. `dir="auto"` would count code, and skip the blocks in a list or a quote. */
 export function directionOf(tree: Tree): 'ltr' | 'rtl' | undefined {
   if (typeof tree === 'string') {
     const letter = /\p{L}/u.exec(tree)?.[0]

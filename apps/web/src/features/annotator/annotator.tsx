@@ -4,9 +4,8 @@ import type { VNode } from 'preact'
 import { useLayoutEffect, useState } from 'preact/hooks'
 import { isSendKey, useApp, useStrings } from '../../app/index.ts'
 import { Button, IconButton } from '../../ui/index.ts'
-import { type Drawing, type Tool, withLabel } from './drawing.ts'
+import { type Drawing, record, redo, startHistory, type Tool, undo, withLabel } from './drawing.ts'
 import { FullScreen } from './full-screen.tsx'
-import { record, redo, startHistory, undo } from './history.ts'
 import type { Picture } from './paint.ts'
 import { strings } from './strings.ts'
 import { Surface, type Typing } from './surface.tsx'
@@ -18,7 +17,7 @@ type AnnotatorProps = {
   start: Drawing
   /** Starts with the crop tool, to choose a region of a captured screen. */
   selectRegion?: boolean
-  /** Hears of every mark as it is made, and of a label as it is typed. */
+  /** Called for every mark as it is made, and for a label as it is typed. */
   onChange(drawing: Drawing): void
   onAttach(drawing: Drawing): void
   onDiscard(): void
@@ -32,7 +31,7 @@ export function Annotator({ picture, start, selectRegion, onChange, onAttach, on
   const [colour, setColour] = useState(palette.red)
   const [typing, setTyping] = useState<Typing | null>(null)
   const zooming = useZoom({ drawing: true })
-  // Text that is still being typed counts, so nothing that the person does next can lose it.
+  // A label that is still being typed is part of the drawing, so that the next action cannot lose it.
   const current = typing
     ? record(history, withLabel(history.present, colour, typing.at, typing.text, zooming.zoom.scale))
     : history

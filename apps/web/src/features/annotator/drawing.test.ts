@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest'
-import { afterDrag, blankDrawing, withLabel } from './drawing.ts'
-import { record, redo, startHistory, undo } from './history.ts'
+import { afterDrag, blankDrawing, record, redo, startHistory, undo, withLabel } from './drawing.ts'
 
 const blank = blankDrawing({ width: 800, height: 600 })
 const at = (x, y) => ({ x, y })

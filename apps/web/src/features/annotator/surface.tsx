@@ -29,7 +29,7 @@ export function Surface({ picture, drawing, tool, colour, typing, zooming, onDra
   const [drag, setDrag] = useState<Point[] | null>(null)
   const { crop } = drawing
   const { zoom, stage } = zooming
-  // In steps, so that a pinch does not paint the picture again at every move.
+  // The resolution follows the zoom in powers of two, so that a pinch does not repaint at every move.
   const detail = 2 ** Math.ceil(Math.log2(zoom.scale))
 
   useLayoutEffect(() => {

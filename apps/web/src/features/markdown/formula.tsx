@@ -4,7 +4,7 @@ import { useEffect, useRef, useState } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
 import { strings } from './strings.ts'
 
-/** Shows the formula's source until it is typeset, and for good if it cannot be. */
+/** Shows the formula's source until it is typeset, or if it cannot be. */
 export function FormulaView({ formula }: { formula: Formula }): VNode {
   const t = useStrings(strings)
   const target = useRef<HTMLSpanElement>(null)

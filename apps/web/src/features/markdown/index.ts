@@ -1,5 +1,4 @@
+export { useGradual, useSeen } from './in-steps.ts'
 export { Markdown, MarkdownBody, WithSource } from './markdown.tsx'
-export { useGradual } from './use-gradual.ts'
-export { useSeen } from './use-seen.ts'
 
 export const loadHighlighter = () => import('./highlight.ts')

@@ -1,13 +1,14 @@
+import { parse, unformatted } from '@beckon/markdown/parse'
+import { isBranch, type Tree, textOf } from '@beckon/markdown/tree'
+import { useEffect, useMemo, useState } from 'preact/hooks'
 import './markdown.css'
 import type { VNode } from 'preact'
-import { useMemo, useState } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
 import { Button, Notice, Spinner } from '../../ui/index.ts'
+import { useGradual } from './in-steps.ts'
 import { paginate } from './pages.ts'
 import { renderTrees } from './render.tsx'
 import { strings } from './strings.ts'
-import { useGradual } from './use-gradual.ts'
-import { isProse, type Page, type Pages, usePages } from './use-pages.ts'
 
 type MarkdownProps = {
   text: string
@@ -22,7 +23,7 @@ export function Markdown(props: MarkdownProps): VNode {
   )
 }
 
-/** Puts the button that switches to a message's source under whatever draws it. Prose is its own source. */
+/** Adds the Show source button under a message, unless the source would look the same. */
 export function WithSource({ text, children }: { text: string; children(showsSource: boolean): VNode }): VNode {
   const t = useStrings(strings)
   const [sourceOf, setSourceOf] = useState<string>()
@@ -76,4 +77,65 @@ function PageView({ page, first, hideNothing }: { page: Page; first: boolean; hi
     ),
     [page, first, hideNothing, t],
   )
+}
+
+/** A page that came from the worker is still JSON. */
+type Page = Tree[] | string
+
+/** The pages are the message's plain text while it is `formatting`, and stay so if that `failed`. */
+type Pages = { status: 'formatted' | 'formatting' | 'failed'; pages: Page[] }
+
+const plainAfterMs = 700
+const giveUpAfterMs = 20_000
+
+/** Each opening mark can cost the parser a pass over its paragraph, so their number is limited as well as the length. */
+function isQuickToParse(source: string): boolean {
+  return source.length <= 10_000 && source.split(/[*_[<>\\]|- /).length <= 600
+}
+
+/** Whether a message is short and looks the same formatted as it does in its source. */
+function isProse(source: string): boolean {
+  if (!isQuickToParse(source)) return false
+  const trees = parse(source)
+  const isPlain = (tree: Tree): boolean =>
+    typeof tree === 'string' || (isBranch(tree) && ['p', 'br'].includes(tree.tag) && tree.children.every(isPlain))
+  return trees.every(isPlain) && trees.map(textOf).join('\n\n') === source.trim().replace(/\n{3,}/g, '\n\n')
+}
+
+/** Parses a short message at once. A long one goes to a worker, which can be stopped if the parser never returns. */
+function usePages(source: string): Pages {
+  const immediate = useMemo(
+    (): Pages =>
+      isQuickToParse(source)
+        ? { status: 'formatted', pages: paginate(parse(source)) }
+        : { status: 'formatting', pages: [] },
+    [source],
+  )
+  const [later, setLater] = useState<Pages & { source: string }>()
+  useEffect(() => {
+    if (immediate.status !== 'formatting') return
+    return parseInWorker(source, paginate(unformatted(source)), (pages) => setLater({ ...pages, source }))
+  }, [source, immediate])
+  return later?.source === source ? later : immediate
+}
+
+function parseInWorker(source: string, plain: Page[], show: (pages: Pages) => void): () => void {
+  const worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' })
+  const finish = (pages: Pages): void => {
+    stop()
+    show(pages)
+  }
+  const fail = (): void => finish({ status: 'failed', pages: plain })
+  const timers = [
+    setTimeout(() => show({ status: 'formatting', pages: plain }), plainAfterMs),
+    setTimeout(fail, giveUpAfterMs),
+  ]
+  const stop = (): void => {
+    worker.terminate()
+    timers.forEach(clearTimeout)
+  }
+  worker.onmessage = ({ data }: MessageEvent<string[]>) => finish({ status: 'formatted', pages: data })
+  worker.onerror = fail
+  worker.postMessage(source)
+  return stop
 }

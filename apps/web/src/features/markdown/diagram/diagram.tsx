@@ -5,9 +5,9 @@ import { useEffect, useRef, useState } from 'preact/hooks'
 import { useApp, useStrings } from '../../../app/index.ts'
 import { IconButton } from '../../../ui/index.ts'
 import { CodeBlock, CodeFrame } from '../code-block.tsx'
+import { useSeen } from '../in-steps.ts'
 import { Scroller } from '../scroller.tsx'
 import { strings } from '../strings.ts'
-import { useSeen } from '../use-seen.ts'
 import type { DrawnDiagram } from './draw-diagram.ts'
 
 /** Mermaid cannot be stopped once it has begun, and some browsers run its frame on the thread of the page. */
@@ -15,7 +15,7 @@ const longestSource = 8_000
 /** A wide diagram shrinks to fit until its words would be too small to read. Then it scrolls. */
 const smallestScale = 0.65
 
-/** Shows the diagram's source until it is drawn, and for good if it cannot be. */
+/** Shows the diagram's source until it is drawn, or if it cannot be. */
 export function Diagram({ code, eager }: { code: Code; eager: boolean }): VNode {
   const t = useStrings(strings)
   const dark = useApp().theme.value === 'dark'

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { diffLines, isDiff } from './diff-lines.ts'
+import { diffLines, isDiff } from './code-block.tsx'
 
 test('file names are headings, and a removed SQL comment is not', () => {
   const patch = '--- a/q.sql\n+++ b/q.sql\n@@ -1,2 +1,2 @@\n--- old comment\n+-- new comment\n select 1'
