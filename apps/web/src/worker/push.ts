@@ -1,9 +1,10 @@
+// Web Push in the service worker: showing a notification, answering from it, and clearing it when it is stale.
+
 import type { Question, Reply, WebNotification } from '@beckon/contract'
 import { locate } from '@beckon/contract/locate'
-import { handleClick } from './push-click.ts'
-import { dataOf, show } from './push-show.ts'
-import { createTray, type Tray } from './tray.ts'
+import { createStore, update } from 'idb-keyval'
 
+/** So many notifications are checked after one push, since the browser gives the worker little time. */
 const maxTidied = 10
 
 export function handlePush(worker: ServiceWorkerGlobalScope): void {
@@ -18,7 +19,7 @@ export function handlePush(worker: ServiceWorkerGlobalScope): void {
   })
 }
 
-/** Every push shows something, even with the app in front: WebKit ends the subscription at the third that does not. */
+/** Every push shows something, even with the app in front, because WebKit ends a subscription after three silent ones. */
 async function receive(worker: ServiceWorkerGlobalScope, tray: Tray, data: PushMessageData | null): Promise<void> {
   try {
     const { notification, app_badge }: { notification: WebNotification; app_badge?: number } = JSON.parse(
@@ -28,7 +29,7 @@ async function receive(worker: ServiceWorkerGlobalScope, tray: Tray, data: PushM
     // A rejection would count as a silent push too.
     await Promise.allSettled([
       app_badge !== undefined && worker.navigator.setAppBadge?.(app_badge),
-      // A push cannot clear a notification without showing another, so each one clears those that have gone stale.
+      // The relay cannot send a push only to clear a notification, so every push also clears the stale ones.
       tidy(tray, [notification.tag], maxTidied),
     ])
   } catch {
@@ -65,4 +66,103 @@ async function resubscribe(worker: ServiceWorkerGlobalScope): Promise<void> {
   })
   const { method, path } = locate('PUT /channels/:id/subscription', { params: { id } })
   await fetch(path, { method, headers: { 'content-type': 'application/json' }, body: JSON.stringify(subscription) })
+}
+
+/** The notifications on screen. Chromium forgets one that is being shown while they are listed, so listing waits. */
+type Tray = {
+  show(title: string, options?: NotificationOptions): Promise<void>
+  list(): Promise<Notification[]>
+}
+
+function createTray(registration: ServiceWorkerRegistration): Tray {
+  const showing = new Set<Promise<void>>()
+  return {
+    show(title, options) {
+      const shown: Promise<void> = registration.showNotification(title, options).finally(() => showing.delete(shown))
+      showing.add(shown)
+      return shown
+    },
+    async list() {
+      while (showing.size > 0) await Promise.allSettled(showing)
+      return registration.getNotifications()
+    },
+  }
+}
+
+type Action = { action: string; title: string; type?: 'text' }
+
+/** What a shown notification carries to its click. `path` is on this origin, whatever the relay's public URL is. */
+type ShownData = Partial<WebNotification['data']> & { path?: string }
+
+const replyAction = 'reply'
+
+const dataOf = (notification: Notification): ShownData => notification.data ?? {}
+
+function show(tray: Tray, notification: WebNotification): Promise<void> {
+  const { title, body, navigate, lang, tag, icon, silent, data } = notification
+  const shown: ShownData = { ...data, path: new URL(navigate).pathname }
+  const options = {
+    body,
+    lang,
+    tag,
+    silent,
+    icon: icon ? new URL(icon).pathname : '/icon-192.png',
+    badge: '/badge-96.png',
+    // A reminder replaces the first notification, and must still be heard.
+    renotify: !silent,
+    actions: actionsFor(data.answer),
+    data: shown,
+  }
+  return tray.show(title, options)
+}
+
+/** Showing only some options would bias the answer, so either all of them get a button or none does. */
+function actionsFor(answer: WebNotification['data']['answer']): Action[] {
+  const room = 'maxActions' in Notification ? Number(Notification.maxActions) : 0
+  if (!answer) return []
+  const buttons = answer.buttons.length <= room ? answer.buttons : []
+  const actions: Action[] = buttons.map((title, index) => ({ action: String(index), title }))
+  return actions.length < room ? [...actions, { action: replyAction, title: answer.reply, type: 'text' }] : actions
+}
+
+type Answer = { choices?: number[]; text?: string }
+
+async function handleClick(worker: ServiceWorkerGlobalScope, tray: Tray, event: NotificationEvent): Promise<void> {
+  const { notification } = event
+  const { questionId, path = '/', answer: offer } = dataOf(notification)
+  const answer = answerOf(event)
+  notification.close()
+  if (!answer || !questionId || !offer) return open(worker, path)
+  if (await post(questionId, answer)) return
+
+  // The inbox shows what was typed, from the app's private store, until the person dismisses it.
+  const { text } = answer
+  const keep = (replies: object[] = []): object[] => [...replies, { questionId, text }]
+  if (text) await update('unsentReplies', keep, createStore('beckon', 'private')).catch(() => {})
+  const data: ShownData = { path: text ? '/' : path }
+  const body = text ? `${offer.failed}\n${text}` : offer.failed
+  await tray.show(notification.title, { body, icon: notification.icon, data })
+}
+
+/** Where the system has no reply box, the reply button comes with no text, and opens the question. */
+function answerOf(event: NotificationEvent): Answer | undefined {
+  if (event.action !== replyAction) return event.action ? { choices: [Number(event.action)] } : undefined
+  const text = 'reply' in event && typeof event.reply === 'string' ? event.reply : ''
+  return text.trim() ? { text } : undefined
+}
+
+/** The worker posts the answer itself, since on some phones a button cannot open a closed app. */
+async function post(id: string, answer: Answer): Promise<boolean> {
+  const { method, path } = locate('POST /questions/:id/answer', { params: { id } })
+  const request = { method, headers: { 'content-type': 'application/json' }, body: JSON.stringify(answer) }
+  const response = await fetch(path, { ...request, signal: AbortSignal.timeout(15_000) }).catch(() => undefined)
+  return response?.ok ?? false
+}
+
+async function open(worker: ServiceWorkerGlobalScope, url: string): Promise<void> {
+  // A page that was opened by an answer link can show only its own question.
+  const client = (await worker.clients.matchAll({ type: 'window' })).find((each) => !each.url.includes('#link='))
+  if (!client) return void (await worker.clients.openWindow(url))
+  client.postMessage({ type: 'navigate', url })
+  await client.focus().catch(() => worker.clients.openWindow(url))
 }
