@@ -35,7 +35,7 @@ function createRelay() {
 }
 
 /**
- * Two tabs of the app's own drafts, courier and question store, with no browser. All that takes time (IndexedDB, the
+ * Two tabs of the app's own drafts, outbox and question store, with no browser. All that takes time (IndexedDB, the
  * canvas, a request and its reply) waits in one list until the test takes a `step`, so the test chooses the order.
  */
 export function createDevice({ full = false } = {}) {

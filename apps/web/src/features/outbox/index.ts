@@ -1,2 +1,2 @@
-export { type CourierOptions, startCourier } from './courier.ts'
+export { type OutboxOptions, startOutbox } from './outbox.ts'
 export { OutgoingNotice } from './outgoing-notice.tsx'

@@ -13,13 +13,13 @@ import {
   randomId,
 } from '../../app/index.ts'
 import { prepareImage } from '../images/index.ts'
-import { type CourierOptions, startCourier } from '../outbox/index.ts'
+import { type OutboxOptions, startOutbox } from '../outbox/index.ts'
 import { createQuestionCache, type QuestionCache } from './cache.ts'
 
 /** Something a person wrote that no agent has got: a draft whose question closed, or an answer whose run ended. */
 export type Stranded = { id: string; question: Question | undefined; text: string }
 
-/** The questions before one person, and the answers that they are giving. */
+/** One person's questions, and the answers that they are giving. */
 export type QuestionStore = {
   cache: QuestionCache
   stranded: ReadonlySignal<Stranded[]>
@@ -33,7 +33,7 @@ export type QuestionStore = {
   watched(): Set<string>
   /** Whether this device gave the question's answer. Undefined while the relay may have one and has not said. */
   answeredHere(id: string): boolean | undefined
-  /** Reports on a question that the user has moved on from. It is named, or the words would seem to be about the next. */
+  /** Shows a toast about a question that is no longer on screen. It names the project, so that it is not taken for the next. */
   tell(id: string, text: string): void
   /** Stops listing an undelivered answer. */
   leave(id: string): void
@@ -62,7 +62,7 @@ const strings = defineStrings({
 const retryMs = 5000
 const mostListed = 20
 
-export function createQuestionStore(app: App, prepare: CourierOptions['prepare'] = prepareImage(app)): QuestionStore {
+export function createQuestionStore(app: App, prepare: OutboxOptions['prepare'] = prepareImage(app)): QuestionStore {
   const { storage, api, router, drafts } = app
   const cache = createQuestionCache(api)
   const shown = computed(() => questionIdIn(router.place.value.path))
@@ -83,7 +83,7 @@ export function createQuestionStore(app: App, prepare: CourierOptions['prepare']
     if (ids.join() !== held.join()) lists[name].value = ids
   }
   const leave = (id: string): void => relist('awaited', (ids) => ids.filter((other) => other !== id))
-  // Another tab lists an answer before it clears the draft, so neither is ever seen without the other.
+  // Another tab adds to these lists before it clears a draft, so they are read again whenever the drafts change.
   const stopRelisting = effect(() => {
     void [drafts.phases.value, drafts.refreshes.value]
     relist('answered')
@@ -102,7 +102,7 @@ export function createQuestionStore(app: App, prepare: CourierOptions['prepare']
     if (tone || !there) app.toast(text, { tone, link: there || api.byLink ? undefined : { label: words().view, href } })
   }
 
-  const courier = startCourier(app, {
+  const outbox = startOutbox(app, {
     covers,
     prepare,
     onDelivered(key, to, question) {
@@ -158,9 +158,9 @@ export function createQuestionStore(app: App, prepare: CourierOptions['prepare']
       for (const id of closed) drafts.dispatch(id, { type: 'closed' })
     })
   })
-  const retrying = setInterval(courier.retry, retryMs)
-  const stopListening = app.live.subscribe((event) => event.type === 'resync' && courier.retry())
-  courier.retry()
+  const retrying = setInterval(outbox.retry, retryMs)
+  const stopListening = app.live.subscribe((event) => event.type === 'resync' && outbox.retry())
+  outbox.retry()
 
   return {
     cache,
@@ -177,14 +177,14 @@ export function createQuestionStore(app: App, prepare: CourierOptions['prepare']
       })
       return answeredHere(id) ? 'sent' : drafts.get(id).outgoing ? 'queued' : 'refused'
     },
-    retry: courier.retry,
+    retry: outbox.retry,
     watched: () => new Set([shown.peek() ?? [], awaited.peek(), draftIds()].flat()),
     answeredHere,
     tell,
     leave,
     stop() {
       clearInterval(retrying)
-      for (const stop of [stopListening, stopTidying, stopRelisting, courier.stop]) stop()
+      for (const stop of [stopListening, stopTidying, stopRelisting, outbox.stop]) stop()
     },
   }
 }

@@ -10,20 +10,20 @@ import {
   type Outgoing,
 } from '../../app/index.ts'
 
-export type CourierOptions = {
+export type OutboxOptions = {
   /** Which drafts this page may send. */
   covers(key: string): boolean
   /** Makes a file, or an image with marks, fit to send. Its failure is worded for the user. */
   prepare(bytes: Blob, image: DraftImage): Promise<Blob>
-  /** Called just before the draft goes. An answer comes with its question. */
+  /** Called once the relay has the draft, just before it is cleared. For an answer, `question` is the relay's reply. */
   onDelivered(key: string, to: Destination, question: Question | undefined): void
-  /** The draft is back in the person's hands, or one of its images could not be used. */
+  /** The relay refused the draft, which can be edited again, or one of its images could not be used. */
   onFailed(key: string, error: unknown): void
-  /** Called before a refused draft is handed back, to learn why. */
+  /** Called before a refused draft is reopened, so that the caller can read the question's latest state. */
   beforeRefusal(key: string): Promise<void>
 }
 
-export type Courier = { retry(): void; stop(): void }
+export type Outbox = { retry(): void; stop(): void }
 
 const strings = defineStrings({
   en: { imageLost: 'This browser lost an image or a file of the draft, so nothing was sent. Add it again.' },
@@ -34,10 +34,10 @@ const strings = defineStrings({
 const storingMs = 15_000
 
 /**
- * Does the slow work that drafts call for, preparing images and sending, and reports each step as an event. Every tab
- * has one, and any may do the same work at once: the draft's machine takes the first result, and the relay one post.
+ * Prepares the images of drafts and sends them, and reports each step to the draft as an event. Every tab has an outbox,
+ * and several may do the same work at once: the draft keeps the first result, and the relay counts one post.
  */
-export function startCourier({ api, drafts, clock, language }: App, options: CourierOptions): Courier {
+export function startOutbox({ api, drafts, clock, language }: App, options: OutboxOptions): Outbox {
   const underWay = new Set<string>()
   /** One file at a time, since a phone has no memory for ten photographs at once. */
   let preparing = Promise.resolve()
@@ -83,7 +83,7 @@ export function startCourier({ api, drafts, clock, language }: App, options: Cou
     let posted = false
     let question: Question | undefined
     try {
-      // A post that fails may have arrived, and then cannot be taken back. So none is made to a relay out of reach.
+      // A failed post may still have arrived, so its draft can no longer be edited. Check first that the relay is in reach.
       await api.call('GET /relay')
       for (const image of drafts.get(draftKey).images) {
         if (!images.some(({ id, attachment }) => id === image.id && !attachment)) continue
@@ -103,7 +103,7 @@ export function startCourier({ api, drafts, clock, language }: App, options: Cou
       const turnedAway = failedWith(error, 'rate_limited', 'request_timeout', 'unauthenticated')
       if (turnedAway || failedWith(error, 'unreachable', 'unavailable') || isRelayFault(error))
         return void drafts.dispatch(draftKey, { type: 'stalled', key, turnedAway: turnedAway && posted })
-      // The key is this Send's alone, so a conflict means that the relay has it, with other uploads of its images.
+      // Each Send has its own key. A conflict means that another try got through, with its own uploads of the images.
       if (!failedWith(error, 'idempotency_conflict')) {
         await options.beforeRefusal(draftKey)
         const closed = failedWith(error, 'question_closed')
