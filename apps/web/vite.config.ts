@@ -75,6 +75,8 @@ export default defineConfig({
     rolldownOptions: {
       // Unless the app is an entry too, it imports the bundler's helpers, at the cost of a round trip.
       input: ['index.html', 'src/shell/show-app.tsx'].map((name) => join(root, name)),
+      // It would warn of every lazy component that shares a chunk with one that imports it.
+      checks: { ineffectiveDynamicImport: false },
       preserveEntrySignatures: 'allow-extension',
       output: {
         chunkFileNames: chunkName,
@@ -83,8 +85,11 @@ export default defineConfig({
         codeSplitting: {
           groups: [
             { name: 'main', test: /src\/main\.ts|index\.html/ },
-            // One file compresses better than the dozen that sharing with lazy screens would split it into.
             { name: 'show-app', tags: ['$initial'] },
+            // The worker stores one file after another, so a chunk for each lazy screen would make installing slow.
+            { name: 'question-parts', test: /src\/features\/(question|permission|files|comments|votes|summaries)\// },
+            { name: 'images', test: /src\/features\/(images|annotator)\// },
+            { name: 'screens', test: /apps\/web\/src\/(?!features\/markdown\/)/ },
           ],
         },
       },

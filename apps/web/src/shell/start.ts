@@ -19,7 +19,8 @@ export function startSession(app: App): ReadonlySignal<InboxState | null> {
   const user = computed(() => session.me.value?.name)
   effect(() => (user.value ? app.live.connect() : undefined))
   void session.refresh()
-  session.beforeSignOut(() => forgetDevice(app))
+  // The relay removes this browser's channel along with the sign-in.
+  session.beforeSignOut(forgetDevice)
 
   // The relay words notifications and the sample question. Only a change is sent, or two devices would fight over it.
   const signedInLanguage = computed(() => session.settings.value && app.language.value)

@@ -6,8 +6,8 @@ import type { TargetedEvent, VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
 import { randomId, useApp, useStrings } from '../../app/index.ts'
 import { Dialog, Icon, IconButton, List, lazy, Row } from '../../ui/index.ts'
-import { strings } from './button-strings.ts'
 import { type Capture, captureScreen } from './capture-screen.ts'
+import { strings } from './strings.ts'
 import { useIncomingFiles } from './use-incoming-files.ts'
 
 const Editor = lazy(async () => (await import('./editor.tsx')).Editor)

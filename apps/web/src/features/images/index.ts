@@ -1,8 +1,7 @@
 import type { App, DraftImage } from '../../app/index.ts'
 import { lazy } from '../../ui/index.ts'
-import { strings } from './button-strings.ts'
+import { strings } from './strings.ts'
 
-// Every question needs these, and a request of their own would weigh more than they do.
 export { ImageButtons } from './image-buttons.tsx'
 
 export const Gallery = lazy(async () => (await import('./gallery.tsx')).Gallery)

@@ -8,7 +8,6 @@ import { useAction, useApp, useStrings } from '../../app/index.ts'
 import { Button, IconButton, Notice } from '../../ui/index.ts'
 import { FullScreen, type Picture, transformOf, useZoom, ZoomButtons } from '../annotator/index.ts'
 import { AttachmentImage, formatOf } from './attachment-image.tsx'
-import { strings as buttonStrings } from './button-strings.ts'
 import { decode } from './decode.ts'
 import { Editor } from './editor.tsx'
 import { strings } from './strings.ts'
@@ -17,14 +16,13 @@ type ViewerProps = { attachments: Attachment[]; first: number; draftKey?: string
 
 export function Viewer({ attachments, first, draftKey, onClose }: ViewerProps): VNode | null {
   const t = useStrings(strings)
-  const { tooMany } = useStrings(buttonStrings)
   const { api, drafts } = useApp()
   const [index, setIndex] = useState(first)
   const [editing, setEditing] = useState<{ picture: Picture; source: Blob } | null>(null)
   const { zoom, stage, zoomBy, reset } = useZoom({ onSwipe: turn })
   const annotate = useAction(
     async (shown: Attachment) => {
-      if (draftKey && drafts.get(draftKey).images.length >= limits.images) throw new Error(tooMany(limits.images))
+      if (draftKey && drafts.get(draftKey).images.length >= limits.images) throw new Error(t.tooMany(limits.images))
       const source = await api.download('GET /attachments/:id', { params: { id: shown.id } })
       const picture = await decode(source).catch(() => Promise.reject(new Error(t.notShown(formatOf(shown)))))
       setEditing({ picture, source })

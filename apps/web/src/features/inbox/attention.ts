@@ -1,7 +1,7 @@
 import type { Question } from '@beckon/contract'
-import { effect, type ReadonlySignal, signal, untracked } from '@preact/signals'
+import { effect, type ReadonlySignal, untracked } from '@preact/signals'
 import type { App } from '../../app/index.ts'
-import { type NotificationHooks, startNotifications } from '../notifications/index.ts'
+import { startNotifications } from '../notifications/index.ts'
 import type { Listing } from '../question-store/index.ts'
 
 type Sources = { open: ReadonlySignal<Question[]>; listing: ReadonlySignal<Listing>; count: ReadonlySignal<number> }
@@ -11,11 +11,9 @@ const quietMs = 2000
 
 /** The count in the title and on the app's icon, and the sound, buzz and notification of a new question. */
 export function drawAttention(app: App, { open, listing, count }: Sources): () => void {
-  const hooks = signal<NotificationHooks | null>(null)
+  const hooks = startNotifications(app)
   let known: Set<string> | undefined
   let soundedAt = Number.NEGATIVE_INFINITY
-  const untouched = new AbortController()
-  let stopped = false
 
   function alert(): void {
     const settings = app.session.settings.value
@@ -25,24 +23,6 @@ export function drawAttention(app: App, { open, listing, count }: Sources): () =
     if (settings.vibrate) navigator.vibrate?.([60, 60, 60])
   }
 
-  async function start(): Promise<void> {
-    // Offline, that code may not be at hand. Push still works without it.
-    const started = await startNotifications(app).catch(() => null)
-    if (stopped) started?.stop()
-    else hooks.value = started
-  }
-
-  /** Until a person allows notifications or touches the page, that code has nothing to do, so a first visit skips it. */
-  function startWhenNeeded(): void {
-    const begin = (): void => {
-      untouched.abort()
-      void start()
-    }
-    const allowed = 'Notification' in window && Notification.permission === 'granted'
-    if (allowed || navigator.userActivation?.hasBeenActive) begin()
-    else for (const type of ['pointerdown', 'pointermove', 'keydown']) addEventListener(type, begin, untouched)
-  }
-
   const stops = [
     effect(() => showCount(count.value, listing.value !== 'loading')),
     effect(() => {
@@ -50,20 +30,17 @@ export function drawAttention(app: App, { open, listing, count }: Sources): () =
       const mine = open.value.filter((question) => question.forMe)
       untracked(() => {
         const arrived = mine.filter(({ id }) => known && !known.has(id))
-        if (!known) startWhenNeeded()
         known = new Set(mine.map(({ id }) => id))
         if (arrived.length > 0) alert()
-        for (const question of arrived) hooks.value?.arrived(question)
+        for (const question of arrived) hooks.arrived(question)
       })
+      hooks.openChanged(open.value.map(({ id }) => id))
     }),
-    effect(() => hooks.value?.openChanged(open.value.map(({ id }) => id))),
   ]
 
   return () => {
-    stopped = true
-    untouched.abort()
     for (const stop of stops) stop()
-    hooks.peek()?.stop()
+    hooks.stop()
     showCount(0, true)
   }
 }

@@ -2,6 +2,7 @@ import type { Question } from '@beckon/contract'
 import { type App, oneAtATime } from '../../app/index.ts'
 import { watchPresence } from './presence.ts'
 import { mayNotify } from './push-support.ts'
+import { ownChannel, resyncPush } from './subscription.ts'
 
 export type NotificationHooks = {
   /** A question for this user came in while the app was running. */
@@ -17,33 +18,25 @@ const burstMs = 10_000
 /** All of this is upkeep that the next event repeats, so a failure is not worth the person's attention. */
 const ignore = (): void => {}
 
-/** Only a browser that may notify needs it, which none may on its first visit. */
-const loadSubscription = () => import('./subscription.ts')
-
 async function tellWorker(message: object): Promise<void> {
   if (mayNotify()) (await navigator.serviceWorker.ready).active?.postMessage(message)
 }
 
-export function runInBackground(app: App): NotificationHooks {
+/** Runs once for each sign-in. */
+export function startNotifications(app: App): NotificationHooks {
   const { api, live } = app
   const stopped = new AbortController()
   const { signal } = stopped
   const isInUse = watchPresence(app, signal)
   let lastBuzz: { runId: string | undefined; at: number } | undefined
 
-  const resync = oneAtATime(async () => {
-    if (mayNotify())
-      await loadSubscription()
-        .then(({ resyncPush }) => resyncPush(app))
-        .catch(ignore)
-  })
+  const resync = oneAtATime(() => resyncPush(app).catch(ignore))
   document.addEventListener('visibilitychange', () => document.hidden || resync(), { signal })
   void resync()
 
   /** Stands in for a push on a browser that gets none. The relay words it, and applies the user's settings. */
   async function raise(about: 'question' | 'update', id: string, runId: string | undefined): Promise<void> {
     if (!mayNotify() || isInUse()) return
-    const { ownChannel } = await loadSubscription()
     const channel = ownChannel((await api.call('GET /channels')).items)
     if (channel && channel.state !== 'failing') return
     const { notification } = await api.call('GET /notifications/page', { query: { about, id } })
