@@ -89,7 +89,7 @@ export default defineConfig({
             // The worker stores one file after another, so a chunk for each lazy screen would make installing slow.
             { name: 'question-parts', test: /src\/features\/(question|permission|files|comments|votes|summaries)\// },
             { name: 'images', test: /src\/features\/(images|annotator)\// },
-            { name: 'screens', test: /apps\/web\/src\/(?!features\/markdown\/)/ },
+            { name: 'screens', test: /apps\/web\/src\/(?!features\/(markdown|first-steps)\/)/ },
           ],
         },
       },

@@ -72,9 +72,10 @@ test('edits to the check-in settings outlast leaving the page, and shape what an
 })
 
 test('on a slow network, a screen shows that it is loading until its code has come', async () => {
-  const page = await inbox.open('/')
+  const page = await inbox.open('/api/v1/relay')
   const held = []
-  await page.route(/assets\/history-page.*\.js$/, (route) => held.push(route))
+  await page.route(/assets\/screens-.*\.js$/, (route) => held.push(route))
+  await page.goto('/', { waitUntil: 'commit' })
   await page.getByRole('link', { name: 'History' }).click()
   await page.locator('main > .spinner').waitFor()
   await expect.poll(() => held.length).toBe(1)

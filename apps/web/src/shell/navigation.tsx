@@ -5,7 +5,7 @@ import { useStrings } from '../app/index.ts'
 import { Icon, Logo } from '../ui/index.ts'
 import { strings } from './strings.ts'
 
-const places = [
+const sections = [
   { name: 'inbox', href: '/', icon: Inbox },
   { name: 'agents', href: '/agents', icon: Bot },
   { name: 'history', href: '/history', icon: History },
@@ -20,7 +20,7 @@ export function Navigation({ section, waiting: { value: waiting } }: NavigationP
   return (
     <nav class="navigation" aria-label={t.navigation}>
       <Logo size={30} />
-      {places.map(({ name, href, icon }) => (
+      {sections.map(({ name, href, icon }) => (
         <a key={name} href={href} aria-current={name === section ? 'page' : undefined}>
           <Icon icon={icon} size={21} />
           {t[name]}

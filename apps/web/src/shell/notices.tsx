@@ -4,8 +4,8 @@ import { defineStrings, useApp, useMe, useResource, useStrings } from '../app/in
 import { AccountNotices } from '../features/account/index.ts'
 import { QuotaNotice } from '../features/history/index.ts'
 import { NotificationNotices } from '../features/notifications/index.ts'
+import { isLoopback } from '../features/tokens/index.ts'
 import { Button, Flags, Notice } from '../ui/index.ts'
-import { addressProblem } from './address-problem.ts'
 
 const strings = defineStrings({
   en: {
@@ -93,4 +93,19 @@ function AddressNotice({ admin }: { admin: boolean }): VNode | null {
       )}
     </Notice>
   )
+}
+
+type Address = { origin: string; secure: boolean; publicUrl: string | null; admin: boolean }
+
+/** What keeps phones and notifications from working at this address. Only an admin is told to set the public URL. */
+export function addressProblem({
+  origin,
+  secure,
+  publicUrl,
+  admin,
+}: Address): 'insecure' | 'mismatch' | 'missing' | 'local' | null {
+  if (!secure) return 'insecure'
+  if (publicUrl) return new URL(publicUrl).origin === origin ? null : 'mismatch'
+  if (!admin) return null
+  return isLoopback(origin) ? 'local' : 'missing'
 }

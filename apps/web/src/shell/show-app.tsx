@@ -1,12 +1,15 @@
+import type { Me } from '@beckon/contract'
+import { computed, effect, type ReadonlySignal, signal, untracked } from '@preact/signals'
+import { type InboxState, openInbox } from '../features/inbox/index.ts'
+import { forgetDevice } from '../features/notifications/index.ts'
+import { createQuestionStore, followLink, type QuestionStore } from '../features/question-store/index.ts'
 import '../ui/index.css'
 import { render } from 'preact'
-import { AppContext, createApp, type Opening } from '../app/index.ts'
+import { type App, AppContext, createApp, type Opening } from '../app/index.ts'
 import { readGrant } from '../app/read-ahead.ts'
 import { guardDecisions } from '../ui/index.ts'
 import { keepCurrent } from './keep-current.ts'
-import { followKeyboard } from './keyboard-inset.ts'
 import { LinkRoot, Root } from './root.tsx'
-import { startLink, startSession } from './start.ts'
 
 export function showApp(opening: Opening): void {
   const app = createApp(opening)
@@ -26,4 +29,63 @@ export function showApp(opening: Opening): void {
     </AppContext>,
     root,
   )
+}
+
+/** Starts all that runs for a signed-in user. The inbox is null while signed out. */
+function startSession(app: App): ReadonlySignal<InboxState | null> {
+  const { session } = app
+  const inbox = signal<InboxState | null>(null)
+
+  // This does not wait to learn who is signed in, which would cost a first visit one more round trip.
+  effect(() => {
+    const opened = session.turn.value === null ? null : untracked(() => openInbox(app))
+    inbox.value = opened
+    return () => opened?.close()
+  })
+  const user = computed(() => session.me.value?.name)
+  effect(() => (user.value ? app.live.connect() : undefined))
+  void session.refresh()
+  // The relay removes this browser's channel along with the sign-in.
+  session.beforeSignOut(forgetDevice)
+
+  // The relay needs the language for notifications. Only a change is sent, or two devices would keep overwriting it.
+  const signedInLanguage = computed(() => session.settings.value && app.language.value)
+  signedInLanguage.subscribe((language) => {
+    if (language && language !== session.settings.peek()?.language) session.saveSettings({ language }).catch(() => {})
+  })
+  // A sign-out or another user's sign-in in one tab changes the storage that all of them share.
+  addEventListener('storage', () => {
+    const me = session.me.value
+    if (me && app.storage.small.get<Me>('me')?.id !== me.id) void session.refresh()
+  })
+
+  return inbox
+}
+
+function startLink(app: App): QuestionStore {
+  const store = createQuestionStore(app)
+  const id = store.shown.peek()
+  if (id) void followLink(store, id)
+  else app.router.go(location.pathname, { replace: true })
+  return store
+}
+
+/** On iOS the keyboard covers the page and shrinks only the visual viewport, so the layout is told its size. */
+function followKeyboard(): void {
+  const viewport = window.visualViewport
+  if (!viewport) return
+  const follow = (): void => {
+    const covered = innerHeight - viewport.height
+    // Pinch zoom shrinks it too, and must leave the layout alone.
+    const keyboard = viewport.scale < 1.01 && covered > 1
+    const sizes = {
+      '--viewport-height': viewport.height,
+      '--viewport-top': viewport.offsetTop,
+      '--keyboard-height': covered - viewport.offsetTop,
+    }
+    for (const [name, pixels] of Object.entries(sizes))
+      document.documentElement.style.setProperty(name, keyboard ? `${pixels}px` : null)
+  }
+  viewport.addEventListener('resize', follow)
+  viewport.addEventListener('scroll', follow)
 }

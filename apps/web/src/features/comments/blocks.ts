@@ -1,5 +1,5 @@
 export type Block = {
-  /** Of its first line, from 1. */
+  /** The number of its first line, from 1. */
   line: number
   text: string
   /** What to draw: a list that numbers every item "1." still counts up when each item is drawn alone. */
@@ -28,7 +28,7 @@ export function splitBlocks(source: string): Block[] {
   return blocks.map(({ line, lines, number }) => {
     const text = lines.join('\n').trimEnd()
     const counted = text.replace(/^1(?=[.)] )/, `${number}`)
-    // With a line break in it, a message is never taken for one whose breaks were escaped.
+    // The parser decodes `\n` in a message of one line. The leading break keeps it from doing that to a block.
     return { line, text, markdown: `\n${counted}` }
   })
 }

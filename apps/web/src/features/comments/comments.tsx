@@ -9,16 +9,17 @@ import { isComposing, useApp, useStrings } from '../../app/index.ts'
 import { Badge, Icon, IconButton } from '../../ui/index.ts'
 import { strings } from './strings.ts'
 
-export type Place = Omit<Comment, 'text'>
+/** The line or block that a comment is about. */
+type CommentTarget = Omit<Comment, 'text'>
 
-/** The comments on one question, as the lines and blocks that carry them need them. */
+/** The comments on one question, and the means to edit them. */
 export type Review = {
-  /** With the one that is being written, which may still be blank. */
+  /** This includes the comment that is being written, which may still be blank. */
   comments: Comment[]
-  /** The place of that one. */
+  /** The `commentPlace` of the comment that is being written. */
   opened?: string
-  /** Absent while they cannot be changed. Each key goes straight into the draft, so there is nothing to save. */
-  edit?: { open(place: Place): void; write(comment: Comment): void; close(): void }
+  /** Absent while the comments cannot be changed. Each keystroke goes straight into the draft. */
+  edit?: { open(target: CommentTarget): void; write(comment: Comment): void; close(): void }
 }
 
 export function useReview(question: Question | undefined): Review {
@@ -31,11 +32,11 @@ export function useReview(question: Question | undefined): Review {
   const { comments } = answer ? writtenOf(answer) : draft
   if (state !== 'open' || draft.outgoing) return { comments }
 
-  const isStored = (place: Place): boolean =>
-    drafts.get(id).comments.some((other) => commentPlace(other) === commentPlace(place))
+  const isStored = (target: CommentTarget): boolean =>
+    drafts.get(id).comments.some((other) => commentPlace(other) === commentPlace(target))
   const edit: Review['edit'] = {
-    open(place) {
-      if (isStored(place) || drafts.get(id).comments.length < limits.lineComments) setOpened({ ...place, text: '' })
+    open(target) {
+      if (isStored(target) || drafts.get(id).comments.length < limits.lineComments) setOpened({ ...target, text: '' })
       else toast(t.tooMany(limits.lineComments), { tone: 'danger' })
     },
     write(comment) {

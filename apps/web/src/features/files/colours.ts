@@ -10,7 +10,7 @@ export function colourLines(highlight: Highlight, path: string, lines: Line[]): 
   const language = path.toLowerCase().match(/\w+$/)?.[0] ?? ''
   const coloured = new Map<Line, string>()
   if (lines.some(({ text }) => text.length > longestLine)) return coloured
-  // The old and the new text are each code, and the two mixed are not.
+  // The old and the new text are highlighted separately, since their lines mixed together are not valid code.
   for (const own of lines.some(({ kind }) => kind === 'removed') ? ['removed', 'added'] : ['added']) {
     const side = lines.filter(({ kind }) => kind === own || kind === 'context')
     const pieces = splitLines(highlight(side.map(({ text }) => text).join('\n'), language) ?? '')

@@ -15,7 +15,7 @@ import { strings } from './strings.ts'
 
 export { CommentList } from '../comments/index.ts'
 
-/** Up to so much is shown unfolded. More would put the options a long way off. */
+/** Files up to this size start unfolded. Larger ones would push the options far down the page. */
 const unfolded = { diffLines: 150, textBytes: 1_500 }
 const filesPerFrame = 20
 
@@ -165,7 +165,7 @@ function Change({ listing, review, startsOpen }: { listing: Listing; review: Rev
   const t = useStrings(strings)
   const { path, change, oldPath, mode, withheld, lines } = listing
   const own = { ...review, comments: review.comments.filter((comment) => comment.path === path) }
-  // A key that is typed must not draw hundreds of files again.
+  // Typing an answer must not redraw hundreds of files.
   return useMemo(() => {
     const detail = [change && t.changes[change], oldPath && t.from(reveal(oldPath)), mode].filter(Boolean).join(' ')
     const title = (

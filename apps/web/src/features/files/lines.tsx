@@ -37,7 +37,7 @@ function inBlocks(lines: Line[]): Line[][] {
   const blocks: Line[][] = []
   let room = 0
   for (const line of lines) {
-    // What follows a gap is coloured apart, since a string or a comment may have ended within it.
+    // The lines after a gap are highlighted separately, since a string or a comment may have ended within it.
     if (room < line.text.length || line.kind === 'gap' || (blocks.at(-1)?.length ?? Infinity) >= blockSize.lines) {
       blocks.push([])
       room = blockSize.characters
@@ -56,7 +56,7 @@ function Block({ lines, listing, review }: LinesProps & { lines: Line[] }): VNod
   useEffect(() => {
     if (!seen) return
     loadHighlighter().then(
-      // A task for each block, where several came into view at once.
+      // Each block gets a task of its own, since several may come into view at once.
       ({ highlight }) => setTimeout(() => setColours(colourLines(highlight, listing.path, lines))),
       () => {},
     )

@@ -1,4 +1,3 @@
 export { followLink } from './follow-link.ts'
 export { followRelay, type Listing } from './follow-relay.ts'
-export { type Groups, groupQuestions } from './groups.ts'
 export { createQuestionStore, isUndelivered, type QuestionStore, type Stranded } from './store.ts'

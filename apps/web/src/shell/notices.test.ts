@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { addressProblem } from './address-problem.ts'
+import { addressProblem } from './notices.tsx'
 
 test.each([
   ['https://beckon.example', true, 'https://beckon.example', true, null],
