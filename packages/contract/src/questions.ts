@@ -100,6 +100,10 @@ export const Question = z
     kind: QuestionKind,
     fromClient: FromClient,
     permission: Permission.nullable(),
+    inputErased: z
+      .boolean()
+      .optional()
+      .describe('True if only one masked line of a permission is left, as its message'),
     title: z.string().nullable(),
     message: z.string().describe('Markdown, and untrusted'),
     options: z.array(Option),

@@ -39,6 +39,8 @@ export type Database = {
   read<Result>(work: Work<Result>): Promise<Result>
   /** Resolves once the commit is durable. If `work` throws, none of it is stored. */
   write<Result>(work: Work<Result>): Promise<Result>
+  /** Makes sure that no file of SQLite's still holds what was erased. PostgreSQL leaves that to its own vacuum. */
+  purge?(): Promise<void>
   wakeups: Wakeups
   close(): Promise<void>
 }

@@ -46,6 +46,8 @@ export async function openSqlite({ file, migrations, log, lockPatienceMs = 10_00
     client.pragma(`journal_size_limit = ${64 * 1024 * 1024}`)
     await migrateSqlite(client, migrations, log)
     client.pragma('foreign_keys = ON')
+    // Otherwise what is erased stays in the file's free pages.
+    client.pragma('secure_delete = ON')
     // SQLite waits for a lock by sleeping, which stops the whole process. A longer wait is spent in the queue.
     client.pragma('busy_timeout = 1')
   } catch (error) {
@@ -167,6 +169,12 @@ export async function openSqlite({ file, migrations, log, lockPatienceMs = 10_00
     dialect: 'sqlite',
     read: reads.add,
     write: writes.add,
+    purge() {
+      // It takes a turn of its own, since it cannot run inside a transaction.
+      const purged = turns.then(() => void (client.open && client.pragma('wal_checkpoint(TRUNCATE)')))
+      turns = purged.catch(() => {})
+      return purged
+    },
     wakeups,
     async close() {
       // Whatever was queued before this has run by the time it resolves. With nothing to write, it needs no lock.

@@ -94,6 +94,9 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       answerText: text(),
       message: text().notNull(),
       permission: json<Permission>(),
+      /** All that notifications and history show of a permission. One that was stored without it keeps its input. */
+      masked: json<{ title: string | null; line: string; labels: string[] }>(),
+      inputErased: boolean(),
     },
     (t) => [
       index('questions_owner').on(t.ownerId, t.createdAt, t.id, t.bytes),
@@ -102,6 +105,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       index('questions_open_twin').on(t.tokenId, t.fingerprint).where(sql`state = 'open' and fingerprint is not null`),
       index('questions_open_expiry').on(t.expiresAt).where(sql`state = 'open'`),
       index('questions_secret_expiry').on(t.expiresAt).where(sql`answer_secrets is not null`),
+      index('questions_input_expiry').on(t.closedAt).where(sql`masked is not null and input_erased is null`),
       index('questions_project').on(t.ownerId, t.project, t.createdAt, t.id).where(sql`project is not null`),
       index('questions_likeness').on(t.likeness, t.closedAt).where(sql`answer_kind = 'reply'`),
       index('questions_run').on(t.runId, t.createdAt).where(sql`run_id is not null`),

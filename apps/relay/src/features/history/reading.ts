@@ -5,7 +5,7 @@ import type { Row, Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { cutPage } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { loadQuestions, viewAnswer, viewKind, viewQuestions } from '../questions/index.ts'
+import { loadQuestions, viewAnswer, viewKind, viewQuestions, withoutInput } from '../questions/index.ts'
 import { teamIdsOf } from '../visibility/index.ts'
 import { createScan, idsOf, type Match, type Scope } from './scan.ts'
 import { parseSearch, type Search } from './search.ts'
@@ -40,14 +40,14 @@ export function createReading(platform: Platform): Reading {
       const { entries, next } = cutPage(matches, limit)
       const rows = await db.read((tx) => loadQuestions(tx, scope.caller, idsOf(entries)))
       const search = parseSearch(scope.filter.search)
-      return { items: rows.map((row) => viewEntry(row, search)), next: next ?? unscanned }
+      return { items: rows.map((row) => viewEntry(withoutInput(row), search)), next: next ?? unscanned }
     },
 
     async *everything(scope) {
       const { caller } = scope
       for await (const { matches } of scan(scope)) {
         yield db.read(async (tx) =>
-          viewQuestions(tx, caller, await loadQuestions(tx, caller, idsOf(matches)), clock.now()),
+          viewQuestions(tx, caller, (await loadQuestions(tx, caller, idsOf(matches))).map(withoutInput), clock.now()),
         )
       }
     },

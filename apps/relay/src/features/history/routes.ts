@@ -3,6 +3,7 @@ import type { Platform } from '../../platform/platform.ts'
 import type { RouteRequest } from '../../platform/router.ts'
 import type { Quotas } from '../quotas/index.ts'
 import { createDeleting } from './deleting.ts'
+import { mountErasing } from './erasing.ts'
 import { csv, type Format, json } from './formats.ts'
 import { createReading, listProjects } from './reading.ts'
 import { type Scope, teamIdByName } from './scan.ts'
@@ -13,6 +14,7 @@ export function mountHistory(platform: Platform, { quotas }: { quotas: Quotas })
   const { router, db, clock } = platform
   const reading = createReading(platform)
   const deleting = createDeleting(platform)
+  mountErasing(platform)
 
   async function scopeOf({ caller, query, context }: Filtered): Promise<Scope> {
     const teamId = await db.read((tx) => teamIdByName(tx, caller, query.team))

@@ -7,7 +7,7 @@ import { fromCursor, type Position } from '../../platform/cursor.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { cutPage } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { listQuestionKeys } from '../questions/index.ts'
+import { listQuestionKeys, withoutInput } from '../questions/index.ts'
 import { nameKey, teamsOfUser } from '../users/index.ts'
 import { parseSearch } from './search.ts'
 import { loadTexts, type Texts } from './store.ts'
@@ -45,7 +45,7 @@ export function createScan({ db, clock, lifecycle }: Platform): Scan {
         const { entries, next } = cutPage(await listQuestionKeys(tx, caller.userId, selection), windowSize)
         if (!search) return { matches: entries, next }
         const rows = await loadTexts(tx, caller, idsOf(entries))
-        const found = new Set(idsOf(rows.filter((row) => search.matches(textsOf(row)))))
+        const found = new Set(idsOf(rows.filter((row) => search.matches(textsOf(withoutInput(row))))))
         return { matches: entries.filter(({ id }) => found.has(id)), next }
       })
       yield window

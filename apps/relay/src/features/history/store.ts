@@ -28,6 +28,7 @@ const textColumns = [
   'answerText',
   'answerComments',
   'message',
+  'masked',
 ] as const
 const fateColumns = ['id', 'createdAt', 'bytes', 'state', 'receivedAt', 'runId'] as const
 
@@ -93,6 +94,12 @@ export async function forgetQuestions(tx: Tx, ids: string[]): Promise<string[]> 
   const held = await tx.orm.selectDistinct({ id: uses.attachmentId }).from(uses).where(inArray(uses.questionId, ids))
   await deleteQuestions(tx, ids)
   return held.map(({ id }) => id)
+}
+
+export async function releaseAttachments({ orm, tables }: Tx, questionId: string, ids: string[]): Promise<void> {
+  const { attachmentUses: uses } = tables
+  if (ids.length > 0)
+    await orm.delete(uses).where(and(eq(uses.questionId, questionId), inArray(uses.attachmentId, ids)))
 }
 
 export async function deleteAttachmentIfUnused({ orm, tables }: Tx, id: string): Promise<void> {

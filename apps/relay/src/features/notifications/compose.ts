@@ -4,8 +4,9 @@ import type { RelayConfig } from '../../config/index.ts'
 import type { Notice } from '../channels/index.ts'
 import type { AnswerLinks } from '../sign-in/index.ts'
 import type { Icons } from './icons.ts'
+import type { MaskedWord } from './masking.ts'
 import type { Subject } from './subject.ts'
-import type { Reader, Word } from './wording.ts'
+import type { Reader } from './wording.ts'
 
 /** All that was read from the database for one notification. */
 export type Draft = Reader &
@@ -22,14 +23,23 @@ export type Draft = Reader &
 export type Compose = (draft: Draft) => Promise<Notice>
 
 export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, icons: Icons): Compose {
-  let wording: Promise<Word> | undefined
+  let wording: Promise<MaskedWord> | undefined
   return async (draft) => {
-    // It brings a Markdown parser, which a relay with no channels never needs.
-    wording ??= import('./wording.ts').then(({ createWording }) => createWording())
+    // It brings a Markdown parser and the masker, which a relay with no channels never needs.
+    wording ??= import('./masking.ts').then(({ createMaskedWording }) => createMaskedWording())
     const word = await wording
     const { id, subject, language, silent, expiresAt, badge, linkChannelId } = draft
     const origin = config.publicUrl ?? draft.origin ?? `http://localhost:${config.port}`
-    const notice = { id, tag: id, type: subject.type, language, silent, expiresAt, badge, ...word(subject, draft) }
+    const notice = {
+      id,
+      tag: id,
+      type: subject.type,
+      language,
+      silent,
+      expiresAt,
+      badge,
+      ...(await word(subject, draft)),
+    }
     const iconUrl = (icon: string | undefined): string | undefined =>
       icon && !draft.hideContent ? origin + icons.pathOf(icon) : undefined
 

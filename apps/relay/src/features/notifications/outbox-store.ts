@@ -1,5 +1,5 @@
 import { and, count, eq, gt, inArray, isNull, lt, lte, min, ne, notInArray, or, type SQL, sql } from 'drizzle-orm'
-import { type Connection, deleteSome, placeholders, statement, type Tables, type Tx } from '../../db/index.ts'
+import { type Connection, deleteSome, placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import { visibleTo } from '../visibility/index.ts'
 import { type DeliveryRow, isQueued } from './queue-store.ts'
 
@@ -165,7 +165,9 @@ export type Held = Pick<
   project: string | null
   title: string | null
   message: string | null
-}
+} & { [Key in 'kind' | 'masked']: Row<'questions'>[Key] | null }
+
+export const heldMessageLength = 500
 
 /** The deliveries that wait for a channel's summary. `userId` is undefined for a team's channel. */
 export async function findHeld(tx: Tx, channelId: string, userId: string | undefined): Promise<Held[]> {
@@ -177,7 +179,9 @@ export async function findHeld(tx: Tx, channelId: string, userId: string | undef
       ...{ id, purpose, deadline, questionId, updateId, runId },
       project: questions.project,
       title: questions.title,
-      message: sql<string | null>`substr(${questions.message}, 1, 300)`,
+      kind: questions.kind,
+      masked: questions.masked,
+      message: sql<string | null>`substr(${questions.message}, 1, ${sql.raw(String(heldMessageLength + 1))})`,
     })
     .from(deliveries)
     .leftJoin(questions, and(eq(questions.id, deliveries.questionId), visible))

@@ -3,7 +3,7 @@ import { type Row, statement, type Tx } from '../../db/index.ts'
 
 /** More than any notification holds. A message is read once for each channel, so the rest stays in the database. */
 export const maxSourceLength = 4_000
-const maxOptionsLength = 16_000
+export const maxOptionsLength = 16_000
 
 const readLength = sql.raw(String(maxSourceLength + 1))
 /** Stands for fields that are too long to read for a notification, which must still know that it is of a form. */

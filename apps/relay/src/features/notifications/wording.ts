@@ -22,7 +22,7 @@ const maxTitleBytes = 200
 const maxProjectBytes = 80
 const maxCommentBytes = 200
 const maxFieldBytes = 200
-const summaryLines = 5
+export const summaryLines = 5
 
 /** What an expanded notification shows without cutting. Bytes stand in for width: a CJK character counts as three. */
 const banner = { titleBytes: 50, bodyBytes: 200, lines: 5, buttonBytes: 24 }
@@ -68,7 +68,7 @@ function word(subject: Subject, reader: Reader, read: Read): Wording {
     }
     case 'summary': {
       const questions = subject.held.filter(({ questionId }) => questionId !== null)
-      const lines = hideContent ? [] : questions.slice(0, summaryLines).map((held) => summaryLine(held, read))
+      const lines = hideContent ? [] : questions.slice(0, summaryLines).map((held) => summaryLine(held, t, read))
       const stalled = new Set(subject.held.filter(({ purpose }) => purpose === 'stall').map(({ runId }) => runId))
       const updates = subject.held.filter(({ purpose }) => purpose === 'update')
       const title = t.summary(questions.length, stalled.size, updates.length)
@@ -96,7 +96,12 @@ function wordQuestion(
 ): Wording {
   const project = projectName(question.project)
   const source = `${project ?? appName}${question.ownerId === ownerId ? '' : ` (${question.owner})`}`
-  const heading = question.title ?? (question.kind === 'permission' ? t.permission : '')
+  if (question.kind === 'permission') {
+    const { title, line } = question.masked ?? {}
+    const heading = shorten(`${source}: ${oneLine(title ?? t.permission)}`, maxTitleBytes)
+    return { title: heading, body: oneLine(line ?? '') || t.hiddenQuestion, project }
+  }
+  const heading = question.title ?? ''
   const title = heading ? `${source}: ${oneLine(heading)}` : source
 
   const { text, whole } = read(question.message)
@@ -139,8 +144,12 @@ function wordOutcome({ question }: QuestionSubject, { hideContent }: Reader, t: 
   return shorten(t.answeredBy(answeredBy, oneLine(chosen.join(', '))), maxCommentBytes)
 }
 
-function summaryLine({ project, title, message }: Held, read: Read): string {
-  const text = oneLine(title ?? read(message ?? '').text)
+function summaryLine({ project, title, message, kind, masked }: Held, t: Strings, read: Read): string {
+  const text = oneLine(
+    kind === 'permission'
+      ? `${masked?.title ?? t.permission} ${masked?.line ?? ''}`
+      : (title ?? read(message ?? '').text),
+  )
   return shorten(`• ${[projectName(project), text].filter(Boolean).join(': ')}`, 120)
 }
 

@@ -14,6 +14,7 @@ import type { Changes } from './changes.ts'
 import { likenessOf } from './earlier.ts'
 import { storedKind } from './kind.ts'
 import { makeLabel } from './label.ts'
+import { maskPrompt } from './prompt-input.ts'
 import { requireSameQuestion } from './retries.ts'
 import { sampleQuestion } from './sample.ts'
 import { findQuestionByKey, insertQuestion, type QuestionRow } from './store.ts'
@@ -26,7 +27,7 @@ export type Asking = {
 }
 
 type Parts = { changes: Changes; calls: Calls; quotas: Quotas; runs: Runs }
-type Origin = { recipientIds: string[]; run?: Row<'runs'>; idempotencyKey?: string }
+type Origin = { recipientIds: string[]; run?: Row<'runs'>; idempotencyKey?: string; masked?: QuestionRow['masked'] }
 
 export function createAsking({ db, clock }: Platform, { changes, calls, quotas, runs }: Parts): Asking {
   async function open(
@@ -35,7 +36,7 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
     body: NewQuestion,
     origin: Origin,
   ): Promise<QuestionRow> {
-    const { recipientIds, run, idempotencyKey } = origin
+    const { recipientIds, run, idempotencyKey, masked = null } = origin
     const { shared } = body
     const uploads = await requireOwnUploads(tx, caller, body.attachments)
     const now = clock.now()
@@ -56,6 +57,7 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
       approvals: body.approvals ?? null,
       excludeOwner: body.excludeOwner ?? false,
       likeness: null,
+      masked,
       createdAt: now,
       expiresAt: now + Math.ceil((body.lifeSeconds ?? limits.questionLifeSeconds) * 1000),
       bytes: rowBytes(...questionSizeTexts(body), body.placeholder, run && JSON.stringify(run.context)),
@@ -77,7 +79,7 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
     tx: Tx,
     caller: TokenCaller,
     body: NewQuestion,
-    idempotencyKey?: string,
+    { idempotencyKey, masked }: Pick<Origin, 'idempotencyKey' | 'masked'>,
   ): Promise<{ question: QuestionRow; run?: Row<'runs'> }> {
     if (idempotencyKey) {
       await tx.lock(`ask:${caller.tokenId}:${idempotencyKey}`)
@@ -90,18 +92,20 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
     const recipientIds = await withEnoughVoters(tx, caller, body, await chooseRecipients(tx, caller, body))
     const run = body.run && (await runs.report(tx, caller, body.run))
     const rejoined = run && body.fingerprint && (await calls.rejoin(tx, run, body.fingerprint, body.call))
-    return { question: rejoined || (await open(tx, caller, body, { recipientIds, run, idempotencyKey })), run }
+    return { question: rejoined || (await open(tx, caller, body, { recipientIds, run, idempotencyKey, masked })), run }
   }
 
   return {
-    ask: (caller, body, idempotencyKey) =>
-      db.write(async (tx) => {
+    async ask(caller, body, idempotencyKey) {
+      const masked = await maskPrompt(body)
+      return db.write(async (tx) => {
         const settings = body.call?.checksIn && forAgent(caller, await readSettings(tx, caller.userId))
         const fitted = settings ? shortened(body, settings.checkInSeconds) : body
-        const { question, run } = await findOrOpen(tx, caller, fitted, idempotencyKey)
+        const { question, run } = await findOrOpen(tx, caller, fitted, { idempotencyKey, masked })
         const asked = await viewQuestion(tx, caller, question, clock.now(), run)
         return settings ? { ...asked, settings, heardBy: run && watchedBy(run) } : asked
-      }),
+      })
+    },
 
     askSample: (caller) =>
       db.write(async (tx) => {
@@ -118,6 +122,7 @@ function shortened(body: NewQuestion, seconds: number | null): NewQuestion {
 }
 
 const untouched = {
+  inputErased: null,
   seenAt: null,
   closedAt: null,
   receivedAt: null,

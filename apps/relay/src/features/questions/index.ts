@@ -19,6 +19,7 @@ export { type Claim, claimantsAmong, noClaim, releaseClaims, replaceClaim } from
 export { viewKind } from './kind.ts'
 export { listQuestionKeys, loadQuestions } from './list-store.ts'
 export { agentPresence } from './presence.ts'
+export { eraseInput, withoutInput } from './prompt-input.ts'
 export { findRecipients, retireRecipients, type Step } from './recipient-store.ts'
 export {
   deleteQuestions,

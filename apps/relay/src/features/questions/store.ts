@@ -158,6 +158,41 @@ export async function eraseSecrets({ orm, tables: { questions } }: Tx, now: numb
   return (await erased.returning({ id: questions.id })).length
 }
 
+/** A permission that closed by then and still has its input. */
+export async function findInputToErase(
+  { orm, tables: { questions } }: Tx,
+  closedBy: number,
+): Promise<QuestionRow | undefined> {
+  // Written as literals, or the planners cannot tell that its index applies.
+  const due = and(
+    sql`${questions.masked} is not null and ${questions.inputErased} is null`,
+    lte(questions.closedAt, closedBy),
+  )
+  return (await orm.select().from(questions).where(due).limit(1))[0]
+}
+
+/** Stores what `withoutInput` left of a question. */
+export async function storeErased({ orm, tables: { questions } }: Tx, erased: QuestionRow): Promise<void> {
+  const { title, message, options, answerComments, permission, attachments, warnings, placeholder } = erased
+  const { fingerprint, inputErased, bytes } = erased
+  await orm
+    .update(questions)
+    .set({
+      title,
+      message,
+      options,
+      answerComments,
+      permission,
+      attachments,
+      warnings,
+      placeholder,
+      fingerprint,
+      inputErased,
+      bytes,
+    })
+    .where(eq(questions.id, erased.id))
+}
+
 export async function markRouted({ orm, tables: { questions } }: Tx, id: string): Promise<QuestionHead | undefined> {
   const [question] = await orm
     .update(questions)

@@ -111,6 +111,7 @@ async function prepareView(
       ),
       withheld: withheld.length || undefined,
       answer: answer && { ...answer, attachments: answer.attachments.filter(allowed) },
+      inputErased: row.inputErased ?? undefined,
       warnings: row.warnings,
       approvals: row.approvals,
       excludeOwner: row.excludeOwner ?? false,

@@ -2,7 +2,7 @@ import { answerLines } from '@beckon/contract/content'
 import { allows } from '@beckon/contract/permission'
 import { excerpt } from '../../platform/excerpt.ts'
 import { newId } from '../../platform/ids.ts'
-import { findQuestionById, type QuestionObserver, viewAnswer } from '../questions/index.ts'
+import { findQuestionById, type QuestionObserver, viewAnswer, withoutInput } from '../questions/index.ts'
 import { liveRunIds } from '../runs/index.ts'
 import { postNote } from './service.ts'
 
@@ -19,7 +19,7 @@ export const remarksAsNotes: QuestionObserver = {
     if (!(await liveRunIds(tx, [runId], at)).has(runId)) return
 
     const unsent = { idempotencyKey: null, byLink: false, receivedAt: null, passedOnAt: null }
-    const quoting = { questionId: id, about: excerpt(question.message) }
+    const quoting = { questionId: id, about: excerpt(withoutInput(question).message) }
     await postNote(tx, ownerId, { id: newId(at), runId, createdAt: at, by, text, attachments, ...quoting, ...unsent })
   },
 }

@@ -16,6 +16,7 @@ import {
   markAnswerPassedOn,
   requireQuestion,
   viewQuestions,
+  withoutInput,
 } from '../questions/index.ts'
 import { type Quotas, rowBytes } from '../quotas/index.ts'
 import { findRun, isLive, requireRun } from '../runs/index.ts'
@@ -86,7 +87,7 @@ export function createThreads({ db, clock }: Platform, quotas: Quotas): Threads 
           by: caller.name,
           byLink: caller.kind === 'link',
           questionId: question?.id ?? '',
-          about: question ? excerpt(question.message) : null,
+          about: question ? excerpt(withoutInput(question).message) : null,
           // An answer that is sent on to another run brings its images, which were checked when it was given.
           attachments: await requireAnswerImages(tx, caller, body.attachments, question?.answerAttachments ?? []),
           text: body.text,

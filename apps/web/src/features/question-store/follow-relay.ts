@@ -80,7 +80,8 @@ export function followRelay(
     listing.value = 'cached'
   })
   const stopCaching = effect(() => {
-    const open = cache.open.value
+    // A permission's input is erased soon after it closes, which a device that stays shut or offline could not do.
+    const open = cache.open.value.filter(({ kind }) => kind !== 'permission')
     if (listing.value !== 'current') return
     const timer = setTimeout(() => storage.large.set(cacheKey, open), Math.min(open.length * 10, 2000))
     return () => clearTimeout(timer)

@@ -73,6 +73,7 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
           {said}
         </>
       )}
+      {question.inputErased && <p class="muted small">{t.inputErased}</p>}
       <Attachments attachments={attachments} question={question} draftKey={draftKey} />
       {warnings.length > 0 && (
         <Notice tone="warning" title={t.warnings}>
