@@ -60,6 +60,6 @@ test('a restore says what it has brought back', async () => {
   await lin.agent.delete('/tokens/current')
   await relay.kill()
   const { stdout } = await relay.command(['restore', '-'], readFileSync(backup))
-  expect(stdout).toMatch(/Tokens that were revoked .*\n +Found: lin: /)
-  expect(stdout).toMatch(/Questions that were answered .*\n +Found: none/)
+  expect(stdout).toMatch(/Carried over .*\n +- Revoked tokens: lin: /)
+  expect(stdout).not.toContain('open again')
 })

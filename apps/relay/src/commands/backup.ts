@@ -2,7 +2,7 @@ import { statSync } from 'node:fs'
 import { constants } from 'node:os'
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
-import type { Undone } from '../db/backup/undone.ts'
+import type { CarriedOver } from '../db/backup/carry-over.ts'
 import { loadCommandConfig, storageOf } from './context.ts'
 import { requireTerminalAtDesk } from './desk/person.ts'
 
@@ -14,6 +14,7 @@ Example:
 
 const restoreHelp = `
 The file is checked first. What it replaces is kept in the data directory, under backups/.
+Revocations, pauses and stops since the backup are carried over, and votes on open questions are dropped.
 On a relay that \`up\` runs, it works only in a terminal.
 
 Examples:
@@ -44,10 +45,10 @@ export function addBackupCommands(program: Command): void {
       const { config } = await loadCommandConfig(command)
       await requireTerminalAtDesk(config, 'A restore')
       exitOnSignals()
-      const { kept, undone } = await restore(name === '-' ? process.stdin : resolve(name), await storageOf(config))
+      const { kept, ...done } = await restore(name === '-' ? process.stdin : resolve(name), await storageOf(config))
       console.log(`Restored the backup to ${config.databaseUrl ? 'PostgreSQL' : config.dataDir}.`)
       if (kept) console.log(`What it replaced is kept in ${kept}.`)
-      console.log(`\n${whatToCheck(undone)}`)
+      console.log(`\n${describe(done)}`)
     })
 }
 
@@ -60,17 +61,38 @@ function exitOnSignals(): void {
 
 const namesShown = 20
 
-function whatToCheck(undone: Undone | undefined): string {
-  const found = (names: string[] | undefined): string => {
-    if (!names) return ''
-    const shown = names.slice(0, namesShown).map((name) => name.replace(/\p{Cc}/gu, '?'))
-    if (names.length > namesShown) shown.push(`and ${names.length - namesShown} more`)
-    return `\n    Found: ${shown.join(', ') || 'none'}`
-  }
-  return `Everything done since the backup is undone. Check these:
-  - Tokens that were revoked since then work again. Revoke them in the app.${found(undone?.revivedTokens)}
-  - Devices that were signed out are signed in again. Sign them out in the app.${found(undone?.revivedSessions)}
-  - Users have their old passwords, rights and teams, even if they were disabled or removed.${found(undone?.changedUsers)}
-  - Questions that were answered or withdrawn are open again, and an agent may have acted on the first answer.${undone ? `\n    Found: ${undone.reopenedQuestions || 'none'}` : ''}
-  - Tokens and sign-ins that were made since then are gone. Those agents need \`beckon login\`.`
+function listed(names: string[]): string {
+  const shown = names.map((name) => name.replace(/\p{Cc}/gu, '?'))
+  const rest = shown.splice(namesShown).length
+  return shown.join(', ') + (rest > 0 ? `, and ${rest} more` : '')
+}
+
+const whyNotCarried = {
+  none: 'There was no database here',
+  unrelated: 'The database that was here belongs to another relay, or is new',
+  unreadable: 'The database that was here cannot be read',
+}
+
+const whatToRedo = `If any of this was done since the backup, do it again in the app:
+  - Revoke tokens and invitations, sign browsers out, and remove channels or turn their answering off.
+  - Disable users, remove members and admins, change passwords and remove passkeys.
+  - Pause or stop agents.
+Questions that were answered or withdrawn since are open again, and an agent may have acted on the first answer.`
+
+function describe({ replaced, carried, unread, droppedVotes, reopenedQuestions, lostAdmins }: CarriedOver): string {
+  const kinds = Object.entries(carried).map(([kind, names]) => `  - ${kind}: ${listed(names)}`)
+  const whole = replaced === 'read' && unread.length === 0
+  const paragraphs = [
+    kinds.length > 0 && `Carried over from the data that was replaced:\n${kinds.join('\n')}`,
+    whole && kinds.length === 0 && 'Nothing was revoked, paused or stopped since the backup.',
+    replaced !== 'read' && `${whyNotCarried[replaced]}, so no revocation, pause or stop was carried over from it.`,
+    unread.length > 0 && `The database that was here is damaged, so these were not carried over: ${unread.join('; ')}.`,
+    !whole && whatToRedo,
+    droppedVotes > 0 && `Votes dropped from open questions, which must be cast again: ${droppedVotes}.`,
+    reopenedQuestions > 0 &&
+      `Questions that are open again, although an agent may have acted on their first answer: ${reopenedQuestions}.`,
+    lostAdmins && 'No admin is left. Add one with `beckon-relay user add NAME --admin --password-stdin`.',
+    'Users, tokens and sign-ins that were made since the backup are gone. Those agents need `beckon login`.',
+  ]
+  return paragraphs.filter(Boolean).join('\n\n')
 }

@@ -51,9 +51,11 @@ export async function startRelay({ config: overrides = {}, clock = createTestClo
     /** The first member owns it. */
     addTeam: (name, members) => seedTeam(relay, name, members),
     /** Stops and starts on the same data and port, forgetting all that was in memory. */
-    async restart() {
+    async restart(meanwhile = undefined) {
       await stop()
+      const result = await meanwhile?.()
       await start()
+      return result
     },
   }
   await start()

@@ -1,7 +1,6 @@
 import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import Sqlite from 'better-sqlite3'
-import { eq, ne } from 'drizzle-orm'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { png } from '../../../../../tests/support/images.ts'
@@ -121,26 +120,6 @@ test('a backup replaces no file but an earlier backup, and is never of a databas
 
   await expect(backUp(`${file}.2`, on(await sqliteStorage()))).rejects.toThrow(/There is no database in/)
   expect(existsSync(`${file}.2`)).toBe(false)
-})
-
-test('a restore names the tokens, devices, users and questions that it brings back', async () => {
-  const { relay, ada, file } = await backedUpRelay({ questions: 2 })
-  const target = await createTestStorage()
-  await answer(ada, (await ada.get('/questions?state=open')).body.items[0])
-  await relay.db.write(async ({ orm, tables: { tokens, sessions, users, memberships } }) => {
-    await orm.delete(tokens).where(ne(tokens.userId, ada.id))
-    await orm.delete(sessions).where(eq(sessions.userId, ada.id))
-    await orm.delete(memberships).where(eq(memberships.userId, ada.id))
-    await orm.update(users).set({ disabledAt: 1 }).where(ne(users.id, ada.id))
-  })
-  await backUp(`${file}.later`, on(relay.config))
-  await restore(`${file}.later`, on(target))
-  expect((await restore(file, on(target))).undone).toEqual({
-    revivedTokens: [expect.stringMatching(/^林: ./)],
-    revivedSessions: [expect.stringMatching(/^ada: ./)],
-    changedUsers: ['ada', '林'],
-    reopenedQuestions: 1,
-  })
 })
 
 test("a backup deletes abandoned drafts beside it, but neither one being written nor another program's", async () => {

@@ -14,15 +14,21 @@ export function backupsDirectory(dataDir: string): string {
   return directory
 }
 
+/** The files in which restores have kept what they replaced, oldest first. */
+export function replacedFiles(dataDir: string): string[] {
+  const directory = join(dataDir, 'backups')
+  const names = existsSync(directory) ? readdirSync(directory).filter((name) => /^replaced-.*\.db$/.test(name)) : []
+  return names.sort().map((name) => join(directory, name))
+}
+
 /** Deletes what killed backups and restores left in the data directory. */
 export function tidyDataDirectory(dataDir: string): void {
   removeAbandonedDrafts(databaseFile(dataDir))
   removeAbandonedDrafts(join(dataDir, 'backups', 'beckon.db'))
   // A restore that was killed just after `setAside` left a second name for the live file, which is no backup of it.
   const live = statSync(databaseFile(dataDir), { throwIfNoEntry: false, bigint: true })
-  if (!live || live.nlink < 2 || !existsSync(join(dataDir, 'backups'))) return
-  for (const name of readdirSync(join(dataDir, 'backups')).filter((each) => each.startsWith('replaced-'))) {
-    const file = join(dataDir, 'backups', name)
+  if (!live || live.nlink < 2) return
+  for (const file of replacedFiles(dataDir)) {
     if (statSync(file, { bigint: true }).ino === live.ino) rmSync(file)
   }
 }

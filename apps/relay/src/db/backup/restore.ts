@@ -8,14 +8,14 @@ import { databaseFile, ensureDataDirectory } from '../data-directory.ts'
 import { tryLockDataDirectory } from '../file-lock.ts'
 import { readSqliteMigrations } from '../migrate-sqlite.ts'
 import { type OpenOptions, openDatabase } from '../open.ts'
+import { type CarriedOver, carryOver } from './carry-over.ts'
 import { createDraft, type Draft } from './draft.ts'
-import { backupsDirectory, tidyDataDirectory } from './file.ts'
+import { backupsDirectory, replacedFiles, tidyDataDirectory } from './file.ts'
 import { isInUse, moveCompanions, setAside } from './sqlite.ts'
-import { findUndone, type Undone } from './undone.ts'
 import { findFault } from './verify.ts'
 
 /** `kept` is the file that holds the data that was replaced, if there was any. */
-export type Restored = { kept?: string; undone?: Undone | undefined }
+export type Restored = CarriedOver & { kept: string | undefined }
 
 export async function restore(source: string | Readable, options: OpenOptions): Promise<Restored> {
   const { dataDir, databaseUrl } = options.config
@@ -50,7 +50,9 @@ function replaceSqlite(draft: Draft, dataDir: string): Restored {
   try {
     if (!lock || isInUse(live)) throw stillRunning(dataDir)
     const kept = placeForReplaced(dataDir)
-    const restored = existsSync(live) ? { kept, undone: findUndone(draft.path, live) } : {}
+    const exists = existsSync(live)
+    const carried = carryOver(draft.path, exists ? live : undefined, replacedFiles(dataDir))
+    const restored = { ...carried, kept: exists ? kept : undefined }
     giveToOwnerOf(dataDir, draft.path)
     if (restored.kept) setAside(live, kept)
     moveCompanions(live, kept)
@@ -66,11 +68,14 @@ async function replacePostgres(draft: Draft, url: string, options: OpenOptions):
   const known = readSqliteMigrations(options.migrations)
   return postgres.withPostgres(url, async (server) => {
     if (await postgres.hasOtherClients(server)) throw stillRunning('this PostgreSQL database')
-    const kept = (await postgres.countMigrations(server)) > 0 ? placeForReplaced(options.config.dataDir) : null
+    const { dataDir } = options.config
+    const earlier = replacedFiles(dataDir)
+    const kept = (await postgres.countMigrations(server)) > 0 ? placeForReplaced(dataDir) : undefined
     if (kept) await postgres.copyFromPostgres(server, kept, known)
+    const carried = carryOver(draft.path, kept, earlier)
     await (await openDatabase(options)).close()
     await postgres.copyToPostgres(draft.path, server, known)
-    return kept ? { kept, undone: findUndone(draft.path, kept) } : {}
+    return { ...carried, kept }
   })
 }
 

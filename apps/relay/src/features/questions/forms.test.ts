@@ -104,3 +104,15 @@ test('an answer link cannot send a secret', async () => {
   expect(body.error.message).toContain('Sign in')
   expect((await reread(ada, question)).state).toBe('open')
 })
+
+test('a clock that jumps ahead for a while does not erase a secret', async () => {
+  const { relay, ada, question } = await start([secret])
+  await answer(ada, question, { values: [{ text: sealed }] })
+  relay.clock.setBack(-400 * 86_400_000)
+  await relay.restart()
+  await expect.poll(() => relay.logs.some(({ msg }) => msg.includes('clock jumped'))).toBe(true)
+  // Stopping waits for the sweep.
+  await relay.restart()
+  relay.clock.setBack(400 * 86_400_000)
+  expect((await reread(ada.agent, question)).answer.values).toEqual([{ sealed: true, text: sealed }])
+})
