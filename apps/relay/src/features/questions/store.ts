@@ -81,7 +81,10 @@ export async function findQuestionByKey(tx: Tx, tokenId: string, key: string): P
   return (await tx.run(byKey, { tokenId, key }))[0]
 }
 
-const insert = statement(({ orm, tables: { questions } }) => orm.insert(questions).values(placeholders(questions)))
+// Through a placeholder, SQLite would get false for a null boolean, and the index of inputs to erase wants null.
+const insert = statement(({ orm, tables: { questions } }) =>
+  orm.insert(questions).values({ ...placeholders(questions), inputErased: sql`null` }),
+)
 
 export async function insertQuestion(tx: Tx, question: QuestionRow): Promise<void> {
   await tx.run(insert, question)
