@@ -10,6 +10,7 @@ const writers: Record<keyof Tables, [owner: string, others?: Record<string, Writ
   names: ['users', { teams: ['update', 'delete'] }],
   users: ['users'],
   sessions: ['users'],
+  signOns: ['sign-in'],
   passkeys: ['users'],
   tokens: ['users', { teams: ['update'] }],
   codes: ['users', { teams: ['delete'] }],

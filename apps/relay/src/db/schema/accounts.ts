@@ -49,8 +49,34 @@ export function accountTables({ table, index, primaryKey, text, integer, boolean
       address: text(),
       createdAt: integer().notNull(),
       lastUsedAt: integer().notNull(),
+      /** When the single sign-on happened that it came from, directly or by pairing. */
+      signedOnAt: integer(),
     },
     (t) => [index('sessions_user').on(t.userId)],
+  )
+
+  /**
+   * How the relay checks a person with the sign-on provider. It belongs to the identity and not to the user, since the
+   * provider gives it before an account is made, and since unlinking must end a refusal.
+   */
+  const signOns = table(
+    'sign_ons',
+    {
+      identity: text().primaryKey(),
+      /** A token is only ever sent to the provider that gave it. */
+      issuer: text().notNull(),
+      /** Null once the provider has turned it down. */
+      refreshToken: text(),
+      /** Of the refresh token, if the provider said. */
+      expiresAt: integer(),
+      /** The next check, or the end of the present one's lease. Null once refused. */
+      checkAt: integer(),
+      /** An outage may have cost it its token, which ran out or was replaced by one that never arrived. */
+      inDoubt: boolean().notNull(),
+      refusedAt: integer(),
+      updatedAt: integer().notNull(),
+    },
+    (t) => [index('sign_ons_check').on(t.checkAt)],
   )
 
   const passkeys = table(
@@ -155,7 +181,19 @@ export function accountTables({ table, index, primaryKey, text, integer, boolean
     address: text(),
   })
 
-  return { names, users, memberships, sessions, passkeys, tokens, codes, deviceRequests, attempts, auditEntries }
+  return {
+    names,
+    users,
+    memberships,
+    sessions,
+    signOns,
+    passkeys,
+    tokens,
+    codes,
+    deviceRequests,
+    attempts,
+    auditEntries,
+  }
 }
 
 export type AccountTables = ReturnType<typeof accountTables>
