@@ -39,6 +39,8 @@ export const auditActions = [
   'token.created',
   'token.revoked',
   'token.remote_off',
+  'token.logged_out',
+  'token.resumed',
   'password.changed',
   'password.reset',
   'passkey.added',

@@ -28,6 +28,7 @@ export const Progress = z.object({
     .optional(),
   confirms: Id.optional().describe('The control that has taken effect'),
   lifts: Id.optional().describe('The pause or stop that has ended on the machine itself'),
+  paused: z.boolean().optional().describe('The machine holds a pause that the relay does not show'),
 })
 export type Progress = z.infer<typeof Progress>
 
@@ -54,7 +55,10 @@ export type Watching = z.infer<typeof Watching>
 
 export const Watched = z.object({
   remoteMode: z.boolean(),
-  control: Control.extend({ id: z.string() }).nullable(),
+  control: Control.extend({
+    id: z.string(),
+    lifted: z.boolean().optional().describe("The run's token has reported that it is over"),
+  }).nullable(),
   notes: z.array(z.string()).describe('The ids of notes that it has not received. `GET /runs/:id/pending` has them'),
   closed: z.array(Question).describe("One of `questions` that is not open, or one of the run's that closed meanwhile"),
   nothingElse: z.boolean().describe('One has closed, and `GET /runs/:id/pending` has no other answer and no note'),
@@ -64,7 +68,7 @@ export type Watched = z.infer<typeof Watched>
 
 export const steeringRoutes = {
   'POST /runs/:id/progress': {
-    summary: "Report what a run's hooks have seen. With remote mode off, nothing is stored",
+    summary: "Report what a run's hooks have seen. With remote mode off, only a brake's news is stored",
     who: ['token'],
     private: true,
     body: Progress,

@@ -31,7 +31,7 @@ export function runTables({ table, index, uniqueIndex, text, integer, boolean, j
       context: json<RunContext>().notNull(),
       lastUpdate: text(),
       progress: json<RunProgress>(),
-      control: json<Control & { id: string }>(),
+      control: json<Control & { id: string; lifted?: boolean }>(),
       /** When to tell its user that it ended in mid-turn, unless it is back by then. */
       lostAt: integer(),
     },

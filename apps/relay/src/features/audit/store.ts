@@ -11,6 +11,8 @@ const toldActions = [
   'password.reset',
   'user.created',
   'token.remote_off',
+  'token.logged_out',
+  'token.resumed',
 ] as const satisfies AuditAction[]
 
 export type ToldAction = (typeof toldActions)[number]

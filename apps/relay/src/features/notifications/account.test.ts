@@ -9,7 +9,7 @@ import {
   startWithBark,
   stoppedClock,
 } from '../../testing/channels.ts'
-import { ask } from '../../testing/questions.ts'
+import { ask, newRun } from '../../testing/questions.ts'
 import { commandLine, recordAudit } from '../audit/index.ts'
 import { issuePairing } from '../sign-in/index.ts'
 import { getUser, issueResetPath } from '../users/index.ts'
@@ -104,6 +104,27 @@ test('remote mode going off is audited and told only when a token turns it off',
   expect(titles(bark)).toEqual(['Remote mode was turned off'])
   expect((await root.get('/audit')).body.items).toMatchObject([
     { action: 'token.remote_off', user: 'ada', detail: 'test' },
+  ])
+})
+
+test('a pause that is lifted at a terminal, and a logout, are each audited and told once', async () => {
+  const { relay, ada, bark } = await start()
+  const root = await relay.addUser('root', { admin: true })
+  const run = newRun()
+  const report = (more) => ada.agent.post(`/runs/${run.id}/progress`, { run, sequence: 1, ...more })
+  await ada.patch('/settings', { remoteMode: true })
+  await report({ controls: ['pause', 'resume'] })
+  await ada.post(`/runs/${run.id}/control`, { action: 'pause' })
+  const { control } = (await ada.agent.post(`/runs/${run.id}/watch`, { watcher: { id: 'shim', sequence: 1 } })).body
+
+  for (const lifts of [control.id, control.id]) await report({ lifts })
+  await ada.agent.delete('/tokens/current')
+  await settled(relay)
+
+  expect(titles(bark).sort()).toEqual(['A machine logged out of Beckon', 'A pause was lifted at a terminal'])
+  expect((await root.get('/audit')).body.items).toMatchObject([
+    { action: 'token.logged_out', user: 'ada', detail: 'test' },
+    { action: 'token.resumed', user: 'ada', detail: 'test' },
   ])
 })
 

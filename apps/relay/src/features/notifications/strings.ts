@@ -25,6 +25,14 @@ const accountEn: AccountStrings = {
     title: 'A user was added to Beckon',
     body: `A command on the relay's computer added ${user}${detail && ' as an admin'}. If that was not you, disable them.`,
   }),
+  'token.logged_out': ({ detail }) => ({
+    title: 'A machine logged out of Beckon',
+    body: `The token "${detail}" revoked itself, so its agents can no longer ask you or be steered. Those that are paused stay paused.`,
+  }),
+  'token.resumed': ({ detail }) => ({
+    title: 'A pause was lifted at a terminal',
+    body: `"beckon resume" was run on the machine with the token "${detail}". If that was not you, pause the agent again.`,
+  }),
   'token.remote_off': ({ detail }) => ({
     title: 'Remote mode was turned off',
     body: `The token "${detail}" turned it off, so you will not be told when an agent stops or waits at its terminal.`,
@@ -47,6 +55,14 @@ const accountZh: AccountStrings = {
   'user.created': ({ user, detail }) => ({
     title: 'Beckon 新增了用户',
     body: `中继所在电脑上的一条命令添加了${detail ? '管理员' : '用户'} ${user}。如果不是你本人，请停用该用户。`,
+  }),
+  'token.logged_out': ({ detail }) => ({
+    title: '一台机器已退出 Beckon',
+    body: `令牌“${detail}”撤销了自身，它的智能体无法再向你提问，也无法再被操控。已暂停的智能体仍保持暂停。`,
+  }),
+  'token.resumed': ({ detail }) => ({
+    title: '有人在终端解除了暂停',
+    body: `使用令牌“${detail}”的机器上运行了“beckon resume”。如果不是你本人，请重新暂停该智能体。`,
   }),
   'token.remote_off': ({ detail }) => ({
     title: '远程模式已关闭',

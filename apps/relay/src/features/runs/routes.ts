@@ -14,8 +14,8 @@ export function mountRuns(
   const steering = createSteering(platform, runs)
   lifecycle.every('end silent runs', 5_000, runs.endSilent)
   lifecycle.every('drop old steps', 600_000, steering.dropOldSteps)
-  settings.observe(async (tx, userId, { remoteMode }) => {
-    if (remoteMode === false) await steering.forget(tx, userId)
+  settings.observe(async (tx, userId, { remoteMode }, { kind }) => {
+    if (remoteMode === false) await steering.forget(tx, userId, kind !== 'token')
     if (remoteMode !== undefined) tx.wake(topics.remoteMode(userId))
   })
 

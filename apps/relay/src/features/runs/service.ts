@@ -7,7 +7,7 @@ import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { findOwnImages, holdAttachments } from '../attachments/index.ts'
 import { type Quotas, rowBytes } from '../quotas/index.ts'
-import { stateOf } from './status.ts'
+import { activeControl, stateOf } from './status.ts'
 import { askingRunIds, setLostAt } from './steering-store.ts'
 import * as store from './store.ts'
 
@@ -102,7 +102,8 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
   async function view(tx: Tx, userId: string, rows: Row<'runs'>[]): Promise<Run[]> {
     const asking = await askingRunIds(tx, userId)
     return rows.map((run) => {
-      const { progress, control, startedAt, activeAt, lastUpdate } = run
+      const { progress, startedAt, activeAt, lastUpdate } = run
+      const control = activeControl(run)
       const live = store.isLive(run, clock.now())
       const lost = !live && progress?.state === 'working'
       return {

@@ -10,17 +10,29 @@ type Report = Omit<Progress, 'run'>
 export const isFresh = ({ progress }: Status, { sequence }: Report): boolean =>
   !progress || sequence > progress.sequence
 
-export function afterReport(status: Status, report: Report, now: number): Status {
+/** The control as the app shows it. One that is lifted stays stored, so a token cannot keep the machine from hearing it. */
+export const activeControl = ({ control }: Status): Status['control'] => (control?.lifted ? null : control)
+
+/** What a report says of the brake. `id` is for a pause that the machine holds and the relay has no record of. */
+export function controlAfter({ control }: Status, report: Report, id: string): Status['control'] {
+  if (control && control.id === report.lifts) return { ...control, confirmed: true, lifted: true }
+  if (control && control.id === report.confirms) {
+    return { ...control, confirmed: true, lifted: control.action === 'resume' ? control.lifted : undefined }
+  }
+  const isOver = !control || (control.confirmed && (control.lifted || control.action === 'resume'))
+  return report.paused && isOver ? { id, action: 'pause', confirmed: true } : control
+}
+
+export function afterReport(status: Status, report: Report, now: number, id: string): Status {
   const before = status.progress
-  let { control } = status
-  if (control && control.id === report.confirms) control = { ...control, confirmed: true }
-  if (control && control.id === report.lifts) control = null
+  let control = controlAfter(status, report, id)
   if (!isFresh(status, report)) return { progress: before, control }
 
   const state = report.state ?? before?.state ?? 'idle'
   const startsTurn = state === 'working' && before?.state === 'idle'
   // A stop or a resume is over once the next turn starts. A pause lasts until it is lifted.
-  if (startsTurn && status.control?.confirmed && control?.action !== 'pause') control = null
+  if (startsTurn && status.control?.confirmed && control && control.action !== 'pause')
+    control = { ...control, lifted: true }
   const progress = {
     sequence: report.sequence,
     state,
@@ -35,7 +47,10 @@ export function afterReport(status: Status, report: Report, now: number): Status
 
 /** The status after the request, which is the same one if it asks for what already holds, or why it is refused. */
 export function afterRequest(status: Status, action: ControlAction, id: string): Status | { refusal: string } {
-  const { progress, control } = status
+  const { progress } = status
+  const control = activeControl(status)
+  // A pause outlasts remote mode, and so does the way to lift it.
+  if (action === 'resume' && control?.action === 'pause') return { progress, control: { id, action, confirmed: false } }
   if (!progress) {
     return {
       refusal: 'This run has no hooks that report to Beckon. Turn remote mode on, and run `beckon setup --hooks`.',
@@ -44,15 +59,16 @@ export function afterRequest(status: Status, action: ControlAction, id: string):
   if (!progress.controls.includes(action)) return { refusal: `This run's client has no way to ${action} it.` }
   const stopping = control?.action === 'stop' && !control.confirmed
   if (stopping && action !== 'stop') return { refusal: 'This run is being stopped. Send it a note to start it again.' }
-  const holds = { pause: control?.action === 'pause', resume: control?.action !== 'pause', stop: stopping }
+  const holds = { pause: control?.action === 'pause', resume: true, stop: stopping }
   return holds[action] ? status : { progress, control: { id, action, confirmed: false } }
 }
 
-export function stateOf({ progress, control }: Status, run: { live: boolean; asking: boolean }): Run['state'] {
+export function stateOf(status: Status, run: { live: boolean; asking: boolean }): Run['state'] {
+  const control = activeControl(status)
   if (!run.live) return 'ended'
   if (run.asking) return 'asking'
   if (control?.action === 'pause' && control.confirmed) return 'paused'
   // Until the machine has heard of the resume, it still holds the agent.
   if (control?.action === 'resume' && !control.confirmed) return 'paused'
-  return progress?.state ?? 'unknown'
+  return status.progress?.state ?? 'unknown'
 }

@@ -25,7 +25,14 @@ export async function deleteStepsBefore({ orm, tables: { steps } }: Tx, time: nu
 export async function forgetSteering({ orm, tables: { runs, steps } }: Tx, userId: string): Promise<void> {
   const watched = and(eq(runs.userId, userId), isNotNull(runs.progress))
   await orm.delete(steps).where(inArray(steps.runId, orm.select({ id: runs.id }).from(runs).where(watched)))
-  await orm.update(runs).set({ progress: null, control: null, lostAt: null }).where(watched)
+  await orm.update(runs).set({ progress: null, lostAt: null }).where(watched)
+}
+
+export function findControlled({ orm, tables: { runs } }: Tx, userId: string): PromiseLike<Row<'runs'>[]> {
+  return orm
+    .select()
+    .from(runs)
+    .where(and(eq(runs.userId, userId), isNotNull(runs.control)))
 }
 
 export async function setLostAt({ orm, tables: { runs } }: Tx, id: string, lostAt: number | null): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Platform } from '../../platform/platform.ts'
+import { actOf } from '../audit/index.ts'
 import type { Questions } from '../questions/index.ts'
 import type { Quotas } from '../quotas/index.ts'
 import type { Runs, Steering } from '../runs/index.ts'
@@ -26,8 +27,8 @@ export function mountThreads(
   router.handle('POST /runs/:id/notes', ({ caller, params, body, idempotencyKey }) =>
     threads.sendNote(caller, params.id, body, idempotencyKey),
   )
-  router.handle('POST /runs/:id/progress', ({ caller, params, body }) =>
-    stalls.report(caller, { ...body, run: { ...body.run, id: params.id } }),
+  router.handle('POST /runs/:id/progress', ({ caller, params, body, context }) =>
+    stalls.report(caller, { ...body, run: { ...body.run, id: params.id } }, actOf(context, platform, caller)),
   )
   router.handle('POST /runs/:id/watch', ({ caller, params, query, body, context }) =>
     watchRun(caller, params.id, body, { seconds: query.wait, context }),

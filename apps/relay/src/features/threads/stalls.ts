@@ -2,13 +2,14 @@ import type { Progress } from '@beckon/contract'
 import { inBatches } from '../../db/index.ts'
 import type { TokenCaller } from '../../platform/caller.ts'
 import type { Platform } from '../../platform/platform.ts'
+import type { Act } from '../audit/index.ts'
 import { lockSteering, type Steering, takeLostRuns } from '../runs/index.ts'
 import { readSettings } from '../settings/index.ts'
 import type { Updates } from './updates.ts'
 
 /** A stall is stored as an update, so it has a place in the thread and notifies as one does. */
 export type Stalls = {
-  report(caller: TokenCaller, progress: Progress): Promise<{ remoteMode: boolean }>
+  report(caller: TokenCaller, progress: Progress, act: Act): Promise<{ remoteMode: boolean }>
   tellOfLostRuns(): Promise<void>
 }
 
@@ -17,13 +18,13 @@ export function createStalls(
   { steering, updates }: { steering: Steering; updates: Updates },
 ): Stalls {
   return {
-    report: (caller, progress) =>
+    report: (caller, progress, act) =>
       db.write(async (tx) => {
         await lockSteering(tx, caller.userId)
         const { remoteMode } = await readSettings(tx, caller.userId)
-        if (!remoteMode) return { remoteMode }
-        const run = await steering.record(tx, caller, progress)
-        if (progress.stall) await updates.addStall(tx, run, progress.stall, caller)
+        if (!(remoteMode || progress.confirms || progress.lifts || progress.paused)) return { remoteMode }
+        const run = await steering.record(tx, caller, progress, { act, remoteMode })
+        if (remoteMode && progress.stall) await updates.addStall(tx, run, progress.stall, caller)
         return { remoteMode }
       }),
 

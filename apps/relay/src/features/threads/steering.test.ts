@@ -96,6 +96,44 @@ test('a pause outlasts a turn, and ends by a resume or on the machine', async ()
   expect(await read()).toMatchObject({ state: 'working', control: null })
 })
 
+test('a pause outlasts remote mode that a token turned off, and the app can still resume it', async () => {
+  const { ada, report, read, control, heard } = await setUp()
+  await control('pause')
+  await ada.agent.put('/agent/remote-mode', { on: false })
+  const pause = (await heard()).control
+  expect(pause).toMatchObject({ action: 'pause' })
+  await report({ confirms: pause.id, task: 'Private' })
+  expect(await read()).toMatchObject({ state: 'paused', task: null })
+  expect((await control('resume')).status).toBe(200)
+  await report({ confirms: (await heard()).control.id })
+  expect(await read()).toMatchObject({ state: 'unknown', control: { action: 'resume', confirmed: true } })
+})
+
+test('a person who turns remote mode off resumes their paused agents', async () => {
+  const { ada, read, control, heard } = await setUp()
+  await control('pause')
+  await ada.patch('/settings', { remoteMode: false })
+  expect([(await heard()).control.action, (await read()).control]).toEqual(['resume', null])
+})
+
+test.each(['pause', 'stop'])("a token's word that a %s is over does not keep it from the machine", async (action) => {
+  const { report, read, control, heard } = await setUp()
+  await control(action)
+  const { id } = (await heard()).control
+  await report({ lifts: id })
+  expect((await heard()).control).toMatchObject({ id, action, lifted: true })
+  await report(action === 'pause' ? { paused: true } : { confirms: id })
+  expect((await read()).control).toEqual({ action, confirmed: true })
+})
+
+test("a machine's late word that it is paused does not undo a resume", async () => {
+  const { report, control, heard } = await setUp()
+  await control('pause')
+  await control('resume')
+  await report({ paused: true })
+  expect((await heard()).control.action).toBe('resume')
+})
+
 test('a control that the client lacks, or for a run that has ended, is refused', async () => {
   const { ada, path, report, control } = await setUp()
   await report({ controls: ['stop'] })

@@ -14,7 +14,8 @@ export function mountTokens(platform: Platform, { questions }: { questions: Ques
   /** No other token can receive the answers to a revoked one's questions, so nobody is left to answer them in vain. */
   async function revoke(context: Context, caller: Caller, tokenId: string): Promise<void> {
     const act = actOf(context, platform, caller)
-    if (!(await db.write((tx) => revokeToken(tx, { userId: caller.userId, tokenId }, act)))) throw notFound('token')
+    const which = { userId: caller.userId, tokenId, byItself: caller.kind === 'token' }
+    if (!(await db.write((tx) => revokeToken(tx, which, act)))) throw notFound('token')
     await questions.withdrawOrphans()
   }
 

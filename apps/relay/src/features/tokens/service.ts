@@ -38,7 +38,7 @@ export async function createToken(
 /** False if the user has no such token. Its open questions are left for `withdrawOrphans`. */
 export async function revokeToken(
   tx: Tx,
-  { userId, tokenId }: { userId: string; tokenId: string },
+  { userId, tokenId, byItself }: { userId: string; tokenId: string; byItself?: boolean },
   act: Act,
 ): Promise<boolean> {
   const token = await deleteToken(tx, userId, tokenId)
@@ -47,7 +47,7 @@ export async function revokeToken(
   await callOffUpdates(tx, { userId, tokenId, now: act.now })
   await recordAudit(tx, {
     ...act,
-    action: 'token.revoked',
+    action: byItself ? 'token.logged_out' : 'token.revoked',
     user: (await getUser(tx, userId)).name,
     detail: token.label,
   })

@@ -21,7 +21,7 @@ export function Controls({ run, onChange }: { run: Run; onChange(): Promise<void
   const paused = control?.action === 'pause'
 
   function remark(): string | undefined {
-    if (run.since === null) return session.settings.value?.remoteMode ? t.noHooks : t.remoteOff
+    if (run.since === null && !paused) return session.settings.value?.remoteMode ? t.noHooks : t.remoteOff
     if (control && !control.confirmed) return t.requested[control.action]
     if (control && control.action !== 'resume') return t.confirmed[control.action]
     const missing = (['pause', 'stop'] as const).filter((action) => !controls.includes(action))
@@ -34,7 +34,7 @@ export function Controls({ run, onChange }: { run: Run; onChange(): Promise<void
       <p class="muted" role="status">
         {text && <Flags text={text} />}
       </p>
-      {controls.includes('pause') && (
+      {(paused || controls.includes('pause')) && (
         <Button
           icon={paused ? Play : Pause}
           disabled={request.busy || isStopping(run)}
