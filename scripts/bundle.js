@@ -17,7 +17,8 @@ export async function bundleCommand({ name, entry, outdir, ...options }) {
     minifyWhitespace: true,
     minifySyntax: true,
     logLevel: 'warning',
-    // Bundled CommonJS libraries still `require` Node's own modules.
+    // Bundled CommonJS libraries still name their own file, and `require` Node's own modules.
+    define: { __filename: 'import.meta.filename' },
     banner: {
       js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
     },

@@ -135,7 +135,7 @@ test('an outage does not lift a pause: the terminal names the command that does'
   const output = await clock.runUntil(agent.hook('PreToolUse', bash))
   expect(output).toMatchObject({ ...denied, stopReason: expect.stringMatching(/cannot be reached.*beckon resume/) })
 
-  expect((await agent.command(['resume'])).stdout).toContain('Resumed 1 agent')
+  expect(await agent.commandInTerminal(['resume'])).toContain('Resumed 1 agent')
   expect(await agent.hook('PreToolUse', bash)).toBeUndefined()
   proxy.meddle = () => undefined
   expect(await agent.hook('PreToolUse', bash)).toBeUndefined()

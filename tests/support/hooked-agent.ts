@@ -1,6 +1,8 @@
+import { execFile } from 'node:child_process'
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { promisify } from 'node:util'
 import { startShim } from './mcp.ts'
 import { cliProgram, runProgram } from './relay-process.ts'
 
@@ -17,6 +19,12 @@ export async function startHookedAgent({ url, token, withShim, env: more = {} })
     home,
     shim,
     command: (args) => runProgram(cliProgram, args, { env, cwd }),
+    /** The same, as a person runs it. Gives what the terminal showed, and rejects if the command fails. */
+    async commandInTerminal(args) {
+      const line = [process.execPath, cliProgram, ...args].map((word) => `'${word}'`).join(' ')
+      const options = { env: { PATH: process.env.PATH, ...env }, cwd }
+      return (await promisify(execFile)('script', ['-qec', line, '/dev/null'], options)).stdout
+    },
     /** What `beckon hook` prints for the event. */
     async hook(name, fields = {}) {
       const input = JSON.stringify(event(name, fields))

@@ -1,3 +1,4 @@
+import { describeCause } from '@beckon/client'
 import { isHooked, knownClients } from './clients/index.ts'
 import { connect } from './connection/index.ts'
 import { liftPauses } from './conversation/index.ts'
@@ -5,7 +6,15 @@ import { exitCodes, UsageError } from './exit-codes.ts'
 import type { Context } from './terminal/index.ts'
 
 export async function resume({ environment, terminal }: Context): Promise<number> {
-  const lifted = liftPauses(environment)
+  if (!terminal.stdinIsKeyboard) {
+    throw new Error('Only a person lifts a pause, so this needs a terminal. Run it in one, or tap Resume in the app.')
+  }
+  let lifted: number
+  try {
+    lifted = liftPauses(environment)
+  } catch (error) {
+    throw new Error(`A pause could not be lifted: ${describeCause(error)}. Mend that, or tap Resume in the app.`)
+  }
   terminal.print(
     lifted === 0 ? 'No agent on this machine is paused.' : `Resumed ${lifted} ${lifted === 1 ? 'agent' : 'agents'}.`,
   )

@@ -1,7 +1,7 @@
-import { randomUUID } from 'node:crypto'
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { readFile, rm } from 'node:fs/promises'
+import { join } from 'node:path'
 import { describeCause } from '@beckon/client'
+import { replaceFile } from '../whole-file.ts'
 import { beckonDirectory, type Environment } from './environment.ts'
 import { type ProxyHeaders, parseHeaders } from './proxy-headers.ts'
 
@@ -36,13 +36,9 @@ export async function readLogin(file: string): Promise<Login | undefined> {
   return { url: url.trim(), token: token.trim(), headers: parseHeaders(lines, file) }
 }
 
-/** Replaces the file in one step, so that it is never half written or readable by others. */
 export async function writeLogin(file: string, { url, token, headers = {} }: Login): Promise<void> {
   const login = Object.keys(headers).length > 0 ? { url, token, headers } : { url, token }
-  await mkdir(dirname(file), { recursive: true, mode: 0o700 })
-  const draft = `${file}.${randomUUID()}`
-  await writeFile(draft, `${JSON.stringify(login, null, 2)}\n`, { mode: 0o600 })
-  await rename(draft, file)
+  replaceFile(file, `${JSON.stringify(login, null, 2)}\n`, { fsync: true })
 }
 
 export async function removeLogin(file: string): Promise<void> {

@@ -35,7 +35,8 @@ export function joinConversation(place: Place): Conversation {
 
     async catchUp({ sure } = { sure: false }) {
       const state = store.read()
-      if (!hasKeeper(state) || (sure && state.outageSince)) await link.look(0)
+      const isCutOff = (): boolean => state.keeper?.pid !== pid && store.diskFault() !== undefined
+      if (!hasKeeper(state) || (sure && state.outageSince) || isCutOff()) await link.look(0)
     },
 
     async settle({ sure } = { sure: false }) {

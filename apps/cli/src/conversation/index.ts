@@ -1,11 +1,19 @@
-import { existsSync, readdirSync } from 'node:fs'
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Client } from '@beckon/client'
 import type { RunReport } from '@beckon/contract'
-import { type Connection, describeRun, type Environment } from '../connection/index.ts'
+import {
+  beckonDirectory,
+  type Connection,
+  clientFor,
+  connect,
+  describeRun,
+  type Environment,
+} from '../connection/index.ts'
+import { listBrakeFiles } from './brake-files.ts'
 import { type Conversation, joinConversation } from './conversation.ts'
 import { type Identity, shortHash } from './links.ts'
-import { conversationsFolder, openStore, type Store } from './store.ts'
+import { conversationsFolder, openStore } from './store.ts'
 
 export { askInTurn } from './asking.ts'
 export type { Conversation } from './conversation.ts'
@@ -14,12 +22,40 @@ export { isReported, isTaken, reasonToWake, type State } from './state.ts'
 export { lineOf, mask, stepLine } from './step-line.ts'
 export { conversationsFolder, isRunning, removeOld } from './store.ts'
 
-/** The same for a conversation's hooks and its shim, so that the app lists one agent. */
-export const runIdOf = ({ token }: Connection, { clientName, session }: Identity): string =>
-  shortHash(`${shortHash(`${clientName} ${session}`)} ${token}`)
+const sessionOf = ({ clientName, session }: Identity): string => shortHash(`${clientName} ${session}`)
 
-export const hasConversation = (environment: Environment, runId: string): boolean =>
-  existsSync(join(conversationsFolder(environment), runId))
+/** The same for a conversation's hooks and its shim, so that the app lists one agent. */
+export const runIdOf = ({ token }: Connection, identity: Identity): string =>
+  shortHash(`${sessionOf(identity)} ${token}`)
+
+const brakesFolder = (environment: Environment): string => join(beckonDirectory(environment), 'brakes')
+
+const isBraked = (environment: Environment, identity: Identity): boolean =>
+  Boolean(listBrakeFiles(brakesFolder(environment), sessionOf(identity))?.length)
+
+/** Whether hooks have opened the conversation under this login, or it has a brake from any login. */
+export const hasConversation = (environment: Environment, connection: Connection, identity: Identity): boolean =>
+  existsSync(join(conversationsFolder(environment), runIdOf(connection, identity))) || isBraked(environment, identity)
+
+/** If not, a conversation that has no folder may still have hooks. */
+export function canStoreConversations(environment: Environment): boolean {
+  try {
+    mkdirSync(conversationsFolder(environment), { recursive: true, mode: 0o700 })
+    rmdirSync(mkdtempSync(join(conversationsFolder(environment), 'trial-')))
+    return true
+  } catch {
+    return false
+  }
+}
+
+/** As `connect`, but a conversation with a brake goes on without a login, as it does in an outage. */
+export function connectFor(environment: Environment, identity: Identity, loginFile?: string): Promise<Connection> {
+  return connect(environment, loginFile).catch((error) => {
+    if (!isBraked(environment, identity)) throw error
+    const login = { url: 'http://relay.invalid', token: '' }
+    return { ...login, source: '', client: clientFor(environment, login, () => Promise.reject(error)) }
+  })
+}
 
 /** `icon` gives the agent's icon, once a shim has one. */
 export function openConversation(
@@ -29,13 +65,8 @@ export function openConversation(
   icon: () => string | undefined = () => undefined,
 ): Conversation {
   const runId = runIdOf(connection, identity)
-  let store: Store
-  try {
-    store = openStore(join(conversationsFolder(environment), runId))
-  } catch {
-    // With a home that cannot be written, a prompt can still be answered.
-    store = openStore()
-  }
+  const brakes = { folder: brakesFolder(environment), session: sessionOf(identity) }
+  const store = openStore(join(conversationsFolder(environment), runId), brakes)
   const place = { id: runId, client: identity.clientName, directory: identity.directory }
   const describe = async () => ({ ...(await describeRun(place)), icon: icon() })
   return joinConversation({ environment, client: connection.client, runId, store, describe })
@@ -46,13 +77,21 @@ export function soloConversation(environment: Environment, client: Client, run: 
   return joinConversation({ environment, client, runId: run().id, store: openStore(), describe: async () => run() })
 }
 
-/** Lifts every pause on this machine without the relay, and gives how many there were. */
+/** Lifts every pause on this machine without the relay, and gives how many there were. Throws if one stays. */
 export function liftPauses(environment: Environment): number {
+  const files = listBrakeFiles(brakesFolder(environment))?.filter(({ brake }) => brake === 'pause') ?? []
+  for (const { name } of files) rmSync(join(brakesFolder(environment), name), { force: true })
+
+  // A pause may also stand in a conversation's state alone.
   const folder = conversationsFolder(environment)
-  const paused = (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [])
+  const unfiled = (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [])
     .filter((entry) => entry.isDirectory())
     .map(({ name }) => openStore(join(folder, name)))
-    .filter((store) => store.read().paused)
-  for (const store of paused) store.apply({ type: 'lifted' })
-  return paused.length
+    .filter((store) => store.read().paused && !store.read().filed.includes('pause'))
+  for (const store of unfiled) {
+    store.apply({ type: 'lifted' })
+    const fault = store.diskFault()
+    if (fault) throw new Error(`${folder} is ${fault}`)
+  }
+  return new Set(files.map(({ session }) => session)).size + unfiled.length
 }

@@ -1,8 +1,9 @@
 // How a shim learns its conversation: a hook files it under names that the shim can know too, such as the client's pid.
 import { createHash } from 'node:crypto'
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs'
+import { readFileSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
+import { replaceFile } from '../whole-file.ts'
 
 export type Identity = { clientName: string; session: string; directory: string }
 
@@ -17,9 +18,7 @@ export const linksFolder = (): string => join(homedir(), '.beckon', 'links')
 export const linkFile = (name: string): string => join(linksFolder(), shortHash(name))
 
 export function writeLink(file: string, identity: Identity): void {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
-  writeFileSync(`${file}.${process.pid}`, JSON.stringify(identity), { mode: 0o600 })
-  renameSync(`${file}.${process.pid}`, file)
+  replaceFile(file, JSON.stringify(identity), { fsync: false })
 }
 
 /** A link from before `since` is of an earlier process with the same id. */

@@ -5,7 +5,7 @@ import { limits } from '@beckon/contract/limits'
 import { describeNote } from '@beckon/tools/note-text'
 import type { Environment } from '../connection/index.ts'
 import { saveAnswerFile } from '../images/save.ts'
-import { type Errand, isReported, type State } from './state.ts'
+import { brakesOf, type Errand, isReported, type State } from './state.ts'
 import { lineOf } from './step-line.ts'
 import type { Store } from './store.ts'
 
@@ -85,13 +85,16 @@ export function linkToRelay({ environment, client, runId, store, describe }: Pla
   }
 
   async function hear(sequence: number, seconds: number, signal: AbortSignal | undefined): Promise<void> {
+    const knownControl = store.read().control
     const watched = await watch(sequence, seconds, signal)
     if (sequence !== latest) return
     renews = seconds > 0 && (watched.closed.length > 0 || Date.now() - sequence >= seconds * 900)
     const { remoteMode, control, notes, missing, nothingElse } = watched
     for (const question of watched.closed) closedHere.set(question.id, { question, nothingElse })
     const closed = [...watched.closed.map(({ id }) => id), ...missing]
-    const { questions } = store.apply({ type: 'heard', remoteMode, control, notes, closed }).state
+    const diskFault = control?.lifted ? store.diskFault() : undefined
+    const heard = { remoteMode, control, notes, closed, knownControl, diskFault }
+    const { questions } = store.apply({ type: 'heard', ...heard }).state
     for (const id of closedHere.keys()) {
       if (!questions.some((one) => one.id === id && one.pid === process.pid)) closedHere.delete(id)
     }
@@ -105,8 +108,11 @@ export function linkToRelay({ environment, client, runId, store, describe }: Pla
     if ('received' in errand) {
       return client.call('POST /runs/:id/received', { params, body: { notes: errand.received } }, quickly)
     }
-    const aliveSeconds = store.read().keeper?.lasting ? undefined : unkeptSeconds
-    const body = { ...errand.report, sequence, run: { ...(await describe()), aliveSeconds } }
+    const state = store.read()
+    const aliveSeconds = state.keeper?.lasting ? undefined : unkeptSeconds
+    // A brake with no file is enforced by each process that hears of it, but would not outlast an outage.
+    const confirms = brakesOf(state).every((brake) => state.filed.includes(brake)) ? errand.report.confirms : undefined
+    const body = { ...errand.report, confirms, sequence, run: { ...(await describe()), aliveSeconds } }
     return client.call('POST /runs/:id/progress', { params, body }, quickly)
   }
 

@@ -3,6 +3,11 @@ import type { ControlAction, Progress, Watched } from '@beckon/contract'
 
 export type Stall = NonNullable<Progress['stall']>
 
+export type Brake = 'pause' | 'stop'
+
+/** Why the state cannot be written. On a full disk a brake's file can still be made and removed. */
+export type DiskFault = 'full' | 'read-only'
+
 /** Something that the relay is still to be told. Each may be sent twice, and they are sent in order. */
 export type Errand = { sequence: number } & (
   | { report: Omit<Progress, 'run' | 'sequence'> }
@@ -47,8 +52,10 @@ export type State = {
   /** Whether the relay has been told that it holds. */
   confirmed: boolean
   /** What the next tool meets. A stop goes before a pause, which then outlasts it. */
-  brake: 'pause' | 'stop' | null
+  brake: Brake | null
   paused: boolean
+  /** The brakes that had a file when this state was made. */
+  filed: Brake[]
   /** Those that the relay lists as not received. */
   notes: Note[]
   /** The notes that some process is handing over. */
@@ -71,7 +78,12 @@ export type State = {
   waker: string | null
 }
 
-export type Heard = Pick<Watched, 'remoteMode' | 'control' | 'notes'> & { closed: string[] }
+export type Heard = Pick<Watched, 'remoteMode' | 'control' | 'notes'> & {
+  closed: string[]
+  /** The control that was known when the request was made. */
+  knownControl: string | null
+  diskFault?: DiskFault
+}
 
 /** What the client did. */
 type ClientEvent =
@@ -99,6 +111,8 @@ export type Event =
   | ClientEvent
   | ({ type: 'heard' } & Heard)
   | { type: 'unreachable' }
+  /** Another process has changed the brake's files. */
+  | { type: 'braked'; brakes: Brake[] }
   | { type: 'fetched'; notes: Note[] }
   | { type: 'held' | 'released' | 'delivered'; ids: string[]; pid: number }
   | { type: 'introduced' | 'sealed' | 'touched' | 'lifted' | 'woke' }
@@ -123,6 +137,7 @@ export const initialState: State = {
   confirmed: true,
   brake: null,
   paused: false,
+  filed: [],
   notes: [],
   held: [],
   delivered: [],
@@ -140,6 +155,11 @@ export const initialState: State = {
 }
 
 export const isReported = (state: State): boolean => state.remoteMode && state.controls !== null
+
+export const brakesOf = ({ paused, brake }: State): Brake[] => [
+  ...(paused ? (['pause'] as const) : []),
+  ...(brake === 'stop' ? [brake] : []),
+]
 
 export const isTaken = ({ held, delivered }: State, id: string): boolean =>
   delivered.includes(id) || held.some((note) => note.id === id)

@@ -19,7 +19,8 @@ const note = (id, news = {}) => [
   heard({ notes: [id], ...news }),
   { type: 'fetched', notes: [{ id, text: id, start: id }] },
 ]
-const play = (...events) => events.reduce((state, event) => after(state, event, 0), initialState)
+const next = (state, event) => after(state, { knownControl: state.control, ...event }, 0)
+const play = (...events) => events.reduce(next, initialState)
 const reports = ({ errands }) => errands.flatMap((errand) => errand.report ?? [])
 const stalls = (state) => reports(state).flatMap(({ stall }) => (stall ? [[stall.kind, stall.message]] : []))
 
@@ -47,6 +48,21 @@ test('a stop that no longer holds is taken back, even if the run was never idle'
   const stopped = [hooked, shim, heard(), turn, control('stop')]
   const lifted = (...events) => reports(play(...stopped, ...events)).flatMap(({ lifts }) => lifts ?? [])
   expect([lifted(), lifted(turn), lifted(control('pause'), turn)]).toEqual([[], ['stop'], []])
+})
+
+test('what a token can bring about lifts no pause, and the relay is told again that it holds', () => {
+  const pause = { id: 'pause', action: 'pause', confirmed: true }
+  const paused = [hooked, heard(), turn, heard({ control: pause })]
+  for (const news of [{ remoteMode: false }, { control: null }, { control: { ...pause, lifted: true } }]) {
+    const state = play(...paused, heard(news))
+    expect([state.brake, reports(state).at(-1).paused]).toEqual(['pause', true])
+  }
+})
+
+test('a stop takes effect even if a token has said that it is over, and a reply that was overtaken lifts nothing', () => {
+  const stop = { id: 'stop', action: 'stop', confirmed: true, lifted: true }
+  expect(play(hooked, heard(), turn, heard({ control: stop })).brake).toBe('stop')
+  expect(play(hooked, control('pause'), { ...control('resume'), knownControl: null }).brake).toBe('pause')
 })
 
 test('a note from before a stop does not start the agent again, and a later one does, once', () => {
@@ -105,7 +121,7 @@ test('in any order of events, the relay ends up right, a brake holds, a note goe
     const check = (holds: unknown, rule: string) => holds || faults.push(rule)
     // Each event goes through the file, as between two processes.
     const apply = (event) => {
-      state = JSON.parse(JSON.stringify(after(state, event, 0)))
+      state = JSON.parse(JSON.stringify(next(state, event)))
     }
 
     for (const event of sequence) {
@@ -119,16 +135,19 @@ test('in any order of events, the relay ends up right, a brake holds, a note goe
       } else apply({ ...event, line: state.remoteMode ? 'public' : 'private' })
       if (event.type === 'heard') apply({ type: 'fetched', notes: event.notes.map((id) => ({ id, text: id })) })
 
-      const isNewControl = event.type === 'heard' && (event.control?.id ?? null) !== before.control
+      const isNewControl = event.type === 'heard' && event.control && event.control.id !== before.control
       const startsTurn = event.type === 'woke' || event.type === 'opened' || event.task
       told = reports(state).findLast((report) => report.state)?.state ?? told
-      check(state.remoteMode || reports(state).length === 0, 'nothing is reported with remote mode off')
+      check(
+        state.remoteMode || !reports(state).some((one) => one.state || one.task),
+        'remote mode off keeps work private',
+      )
       check(!JSON.stringify(state).includes('private'), 'no step from then is kept')
       check(!isReported(state) || state.phase === 'ended' || told === shown[state.phase], 'the last report is true')
       check(!before.paused || state.brake || isNewControl || event.type === 'lifted', 'a pause holds')
       check(before.brake !== 'stop' || state.brake === 'stop' || startsTurn, 'a stop holds')
       check(!(state.paused && reasonToWake(state)), 'a paused agent is not started')
-      if (isNewControl && event.control && isReported(state)) {
+      if (isNewControl) {
         check(reports(state).at(-1).confirms === event.control.id, 'a control is confirmed')
         check(event.control.action === 'resume' || state.brake, 'only once it holds')
       }

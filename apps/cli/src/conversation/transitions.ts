@@ -13,7 +13,7 @@ export function after(before: State, event: Event, now: number): State {
   if (before.brake === 'stop' && !state.brake && state.control) {
     return report({ ...state, confirmed: true }, now, { lifts: state.control })
   }
-  if (state.confirmed || !state.control || !isReported(state)) return state
+  if (state.confirmed || !state.control) return state
   // Tools may be held through the shim alone, so without one a brake is confirmed only once it is seen to be met.
   const isMet = event.type === 'toolBraked' || event.type === 'stepEnded' || (state.brake === 'stop' && state.turn.over)
   const holds = !state.brake || state.keeper?.lasting || isMet
@@ -107,6 +107,10 @@ function change(state: State, event: Event, now: number): State {
       const task = freeNotes(state).at(-1)?.start ?? state.task
       return { ...announceNotes(state), task, brake: withoutStop(state) }
     }
+    case 'braked': {
+      const rest = event.brakes.includes('pause') ? withPause(state, true) : change(state, { type: 'lifted' }, now)
+      return { ...rest, brake: event.brakes.includes('stop') ? 'stop' : withoutStop(rest) }
+    }
     case 'lifted':
       return state.paused ? report(withPause(state, false), now, { lifts: state.control ?? undefined }) : state
 
@@ -135,27 +139,59 @@ function change(state: State, event: Event, now: number): State {
   }
 }
 
-function hear(before: State, { remoteMode, control, notes, closed }: Heard, now: number): State {
+function hear(before: State, heard: Heard, now: number): State {
+  const { remoteMode, notes, closed } = heard
   let state: State = {
     ...before,
     remoteMode,
     outageSince: null,
-    control: control?.id ?? null,
     notes: notes.map((id) => before.notes.find((note) => note.id === id) ?? { id }),
     announced: before.announced.filter((id) => notes.includes(id)),
     questions: before.questions.map((one) => (closed.includes(one.id) ? { ...one, closed: true } : one)),
   }
   if (!isReported(state)) {
-    state = { ...state, steps: [], errands: state.errands.filter((errand) => !('report' in errand)) }
+    state = { ...state, steps: [], errands: state.errands.flatMap(withoutProgress) }
   } else if (!isReported(before) && state.phase !== 'ended') {
     state = report(state, now, { stall: state.stall ?? undefined })
   }
-  if (state.control === before.control) return state
+  // A reply that another process has overtaken may hold an older control.
+  if (heard.knownControl !== before.control) return state
+  const isNew = heard.control !== null && heard.control.id !== before.control
+  return showBrake(isNew ? takeControl(state, heard, now, before.sequence === 0) : state, heard, now)
+}
 
-  state = { ...withPause(state, control?.action === 'pause'), confirmed: control?.confirmed ?? true }
-  if (control?.action !== 'stop' || control.confirmed) return state
+/** A person's Resume or Stop ends a pause. A control that is merely gone does not, since a token can bring that about. */
+function takeControl(before: State, { control, diskFault }: Heard, now: number, isFresh: boolean): State {
+  if (!control) return before
+  let state: State = { ...before, control: control.id, confirmed: control.confirmed }
+  // This machine may have lifted it, and have no record of that. Otherwise only a token's word says that it is over.
+  if (control.lifted && control.action !== 'resume' && (isFresh || diskFault)) return state
+  state = withPause(state, control.action === 'pause')
+  if (control.action !== 'stop') return state
   for (const { id } of state.questions) state = owe(state, now, { withdraw: id })
   return { ...announceNotes(state), brake: 'stop' }
+}
+
+/** Puts the relay right if it does not show the brake that holds here, so that the person can see it and lift it. */
+function showBrake(before: State, { control, diskFault }: Heard, now: number): State {
+  const state = { ...before, control: control?.id ?? null }
+  if (state.errands.some((errand) => 'report' in errand && isOfBrake(errand.report))) return state
+  if (state.paused && (control?.action !== 'pause' || control.lifted)) return report(state, now, { paused: true })
+  if (state.brake !== 'stop' || control?.action !== 'stop' || !control.lifted) {
+    return control?.confirmed === false ? { ...state, confirmed: false } : state
+  }
+  // Where the hook of the person's next prompt cannot record the stop's end, the relay is its only way to pass that on.
+  const isUnrecorded = diskFault === 'read-only' || (diskFault && !state.filed.includes('stop'))
+  return isUnrecorded ? { ...state, brake: withoutStop(state) } : { ...state, confirmed: false }
+}
+
+const isOfBrake = ({ confirms, lifts, paused }: Partial<Report>): boolean => Boolean(confirms || lifts || paused)
+
+/** With remote mode off, the relay is told of the brake and of nothing else. */
+function withoutProgress(errand: Errand): Errand[] {
+  if (!('report' in errand)) return [errand]
+  const { confirms, lifts, paused } = errand.report
+  return isOfBrake(errand.report) ? [{ ...errand, report: { steps: [], confirms, lifts, paused } }] : []
 }
 
 const withoutStop = ({ paused }: State): State['brake'] => (paused ? 'pause' : null)
@@ -207,7 +243,7 @@ function enter(state: State, phase: State['phase'], now: number, cause?: Omit<St
 const shownAs = { idle: 'idle', working: 'working', delegating: 'working', stuck: 'stuck', ended: undefined } as const
 
 function report(state: State, now: number, news: Partial<Report> = {}): State {
-  if (!isReported(state)) return state
+  if (!isReported(state)) return isOfBrake(news) ? owe(state, now, { report: { steps: [], ...news } }) : state
   const { phase, task, steps, controls } = state
   const whole = { state: shownAs[phase], task: task ?? undefined, steps, controls: controls ?? [], ...news }
   return owe({ ...state, steps: [] }, now, { report: whole })
@@ -221,8 +257,7 @@ function owe(
   const sequence = Math.max(state.sequence + 1, now)
   const errands = [...state.errands, { sequence, ...errand }]
   if (errands.length > mostErrands) {
-    const isPlain = (one: Errand): boolean =>
-      'report' in one && !(one.report.stall || one.report.confirms || one.report.lifts)
+    const isPlain = (one: Errand): boolean => 'report' in one && !(one.report.stall || isOfBrake(one.report))
     errands.splice(Math.max(0, errands.slice(0, -1).findIndex(isPlain)), 1)
   }
   return { ...state, sequence, errands }

@@ -35,6 +35,8 @@ export type Adapter = {
   read(fields: Record<string, unknown>): HookEvent | undefined
   /** The names by which the shim can find this event's conversation. `linksOfCall` in mcp/hooked.ts has its half. */
   links(hook: Hook): string[]
+  /** The event that comes before each tool, and the output that denies that one tool and lets the turn go on. */
+  beforeTool: { event: string; denial(reason: string): object }
   serve(hook: Hook): Promise<void>
   /** Runs in the shim for as long as it serves the conversation, for a client that is steered by other means than hooks. */
   attend?(conversation: Conversation, session: string, signal: AbortSignal): Promise<void>

@@ -1,8 +1,8 @@
-import { connect, readEnvironment } from '../connection/index.ts'
-import { openConversation } from '../conversation/index.ts'
+import { readEnvironment } from '../connection/index.ts'
+import { connectFor, openConversation } from '../conversation/index.ts'
 import { openTerminal, watchInterrupts } from '../terminal/index.ts'
 import { adapters } from './adapters/index.ts'
-import { identityOf, serveEvent, tellShim } from './serve.ts'
+import { denialOf, identityOf, serveEvent, tellShim } from './serve.ts'
 
 /** After these the client may exit at once, and take its shim with it. */
 const lastWords = ['Stop', 'StopFailure', 'AfterAgent', 'PostModelRequest']
@@ -21,9 +21,14 @@ export async function serveHook(clientName: string, flags: string[]): Promise<vo
     const environment = readEnvironment()
     const event = adapter.read(Object(JSON.parse(await openTerminal(environment).readStdin())))
     if (!event) throw new Error("This is not one of the client's events.")
-    const identity = identityOf(environment, clientName, event)
-    const conversation = openConversation(environment, await connect(environment), identity)
     const output = (decision: object): Promise<void> => write(process.stdout, JSON.stringify(decision))
+    const denial = await denialOf(adapter, environment, event)
+    if (denial) {
+      await output(denial)
+      process.exit(0)
+    }
+    const identity = identityOf(environment, clientName, event)
+    const conversation = openConversation(environment, await connectFor(environment, identity), identity)
     const fail = (message: string): Promise<void> => {
       exitCode = 2
       return write(process.stderr, message)

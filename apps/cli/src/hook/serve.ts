@@ -3,9 +3,22 @@ import type { Environment } from '../connection/index.ts'
 import { conversationsFolder, removeOld } from '../conversation/index.ts'
 import { type Identity, linkFile, linksFolder, writeLink } from '../conversation/links.ts'
 import type { Adapter, Hook, HookEvent } from './event.ts'
+import { forbidden } from './guard/index.ts'
 
 export function identityOf(environment: Environment, clientName: string, event: HookEvent): Identity {
   return { clientName, session: event.session, directory: event.directory ?? environment.directory }
+}
+
+/** The output that denies a tool which no agent may run. It needs no login, relay or state, so it comes before them. */
+export async function denialOf(
+  adapter: Adapter,
+  environment: Environment,
+  event: HookEvent,
+): Promise<object | undefined> {
+  if (event.name !== adapter.beforeTool.event) return undefined
+  // A command that cannot be read must still meet the brake.
+  const reason = await forbidden(environment, event).catch(() => undefined)
+  return reason ? adapter.beforeTool.denial(reason) : undefined
 }
 
 export async function serveEvent(adapter: Adapter, hook: Hook): Promise<void> {

@@ -1,9 +1,16 @@
 import type { ToolRequest } from '@beckon/tools'
-import { type Connection, connect, type Environment } from '../connection/index.ts'
-import { type Conversation, hasConversation, openConversation, runIdOf } from '../conversation/index.ts'
+import type { Connection, Environment } from '../connection/index.ts'
+import {
+  type Conversation,
+  canStoreConversations,
+  connectFor,
+  hasConversation,
+  openConversation,
+  runIdOf,
+} from '../conversation/index.ts'
 import { type Identity, linkFile, processLink, readLink } from '../conversation/links.ts'
 import { adapters } from '../hook/adapters/index.ts'
-import { identityOf, serveEvent } from '../hook/serve.ts'
+import { denialOf, identityOf, serveEvent } from '../hook/serve.ts'
 
 /** The shim's part in the conversations that its client's hooks report. It keeps each until that ends. */
 export type Hooked = {
@@ -46,12 +53,14 @@ export function followHooks(
       : undefined
   }
 
-  function take(connection: Connection, identity: Identity): Conversation | undefined {
+  function take(connection: Connection, identity: Identity, isHooked = false): Conversation | undefined {
     const runId = runIdOf(connection, identity)
     const known = kept.get(runId)
     if (known) return known.conversation
     // Hooks with another login, or none, would never tell this run that its turn has ended.
-    if (!hasConversation(environment, runId)) return undefined
+    const mayBeOurs =
+      hasConversation(environment, connection, identity) || (isHooked && !canStoreConversations(environment))
+    if (!mayBeOurs) return undefined
     const conversation = openConversation(environment, connection, identity, icon)
     if (conversation.store.read().phase === 'ended') return undefined
 
@@ -81,7 +90,7 @@ export function followHooks(
       const identity = linkOfClient()
       if (!identity) return
       latest = identity
-      take(await connect(environment, loginFile), identity)
+      take(await connectFor(environment, identity, loginFile), identity)
     },
 
     find(connection, request) {
@@ -96,8 +105,11 @@ export function followHooks(
       // The client puts each field into a string.
       const event = adapter?.read({ ...fields, tool_input: parseField(tool_input) })
       if (!adapter || !event) return
-      latest = identityOf(environment, clientName, event)
-      const conversation = take(await connect(environment, loginFile), latest)
+      const denial = await denialOf(adapter, environment, event)
+      if (denial) return output(denial)
+      const identity = identityOf(environment, clientName, event)
+      latest = identity
+      const conversation = take(await connectFor(environment, identity, loginFile), identity, true)
       if (!conversation) return
       // The keeper claims its place in the next moment, and then the event need not ask the relay.
       await conversation.store.until(({ keeper }) => keeper, signal)

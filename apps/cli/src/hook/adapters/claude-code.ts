@@ -28,6 +28,8 @@ export const claudeCode: Adapter = {
     return [processLink(clientPid(hook)), ...(isOurs ? [`call ${event.toolUseId}`] : [])]
   },
 
+  beforeTool: { event: 'PreToolUse', denial: toolDenial },
+
   async serve(hook) {
     const { name, fields } = hook.event
     const addContext = (text: string): Promise<void> => hook.output(withContext(name, text))

@@ -17,6 +17,8 @@ export const codex: Adapter = {
   // Its hooks and servers are children of one daemon, so a process says nothing of the conversation.
   links: ({ event }) => [`session ${event.session}`],
 
+  beforeTool: { event: 'PreToolUse', denial: toolDenial },
+
   async attend(conversation, session, signal) {
     await Promise.all([wakeWhenWanted(conversation, session, signal), followPrompts(conversation, session, signal)])
   },

@@ -16,6 +16,7 @@ export const gemini: Adapter = {
     return event && { ...event, tool: event.tool?.replace(/^mcp_([^_]+)_/, '$1 ') }
   },
   links: () => [processLink(process.ppid)],
+  beforeTool: { event: 'BeforeTool', denial: (reason) => ({ decision: 'deny', reason }) },
 
   async serve(hook) {
     const { name, fields } = hook.event

@@ -23,6 +23,7 @@ export const opencode: Adapter = {
   // One shim serves all its sessions, so it is told whose call comes next.
   links: ({ event }) =>
     event.name === 'tool.execute.before' && event.tool?.startsWith('beckon ') ? [processLink(process.ppid)] : [],
+  beforeTool: { event: 'tool.execute.before', denial: (reason): Order => ({ type: 'deny', reason }) },
 
   async serve(hook) {
     const { name, fields, agent, tool } = hook.event

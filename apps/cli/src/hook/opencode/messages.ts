@@ -5,6 +5,8 @@ export type Order =
   /** Without `startsTurn`, it only joins the messages of the turn that is under way. */
   | { type: 'note'; text: string; startsTurn: boolean }
   | { type: 'toast'; text: string }
+  /** Refuses the event's tool, and the turn goes on. */
+  | { type: 'deny'; reason: string }
   /** Ends the turn. With a `reason`, the event's tool is refused too. */
   | { type: 'abort'; reason?: string }
   | { type: 'permission'; reply: 'once' | 'always' | 'reject'; message?: string; abort?: boolean }

@@ -184,9 +184,9 @@ export default async function beckon({ client, directory }: { client: Client; di
 
     async 'tool.execute.before'({ sessionID, tool, callID }: Call, { args }: { args: unknown }) {
       let refusal: string | undefined
-      function refuse(order: Order, root: string): Promise<unknown> {
-        if (order.type === 'abort') refusal = order.reason
-        return obey(order, root)
+      async function refuse(order: Order, root: string): Promise<unknown> {
+        if (order.type === 'abort' || order.type === 'deny') refusal = order.reason
+        return order.type === 'deny' || obey(order, root)
       }
       sessionOf(sessionID).inputs.set(callID, args)
       await whileOpen(sessionID, callID, async (signal) => {

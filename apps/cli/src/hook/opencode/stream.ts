@@ -1,11 +1,11 @@
 // `beckon hook opencode --stream`: one process serves all the events of one opencode, and keeps its conversations.
 import { createInterface } from 'node:readline'
-import { connect, readEnvironment } from '../../connection/index.ts'
-import { type Conversation, openConversation } from '../../conversation/index.ts'
+import { readEnvironment } from '../../connection/index.ts'
+import { type Conversation, connectFor, openConversation } from '../../conversation/index.ts'
 import { watchInterrupts } from '../../terminal/index.ts'
 import { obeyPhone, opencode, waitingEvents } from '../adapters/opencode.ts'
 import type { Hook, HookEvent } from '../event.ts'
-import { identityOf, serveEvent, tellShim } from '../serve.ts'
+import { denialOf, identityOf, serveEvent, tellShim } from '../serve.ts'
 import * as steering from '../steering.ts'
 import type { FromPlugin, Order, ToPlugin } from './messages.ts'
 
@@ -24,25 +24,25 @@ export async function serveStream(): Promise<never> {
   let isGone = false
   const write = (message: ToPlugin): unknown => process.stdout.write(`${JSON.stringify(message)}\n`)
 
-  function hookOf(event: HookEvent, conversation: Conversation, interrupted: AbortSignal, id?: number): Hook {
-    // A note or an answer counts as received only once opencode has taken it.
-    const output = (order: Order): Promise<void> =>
+  /** A note or an answer counts as received only once opencode has taken it. */
+  function outputFor({ session }: HookEvent, id?: number): Hook['output'] {
+    return (order: Order): Promise<void> =>
       new Promise((resolve, reject) => {
         const settle = (ok: boolean): void => (ok ? resolve() : reject(new Error('opencode did not take it.')))
         if (isGone) return settle(false)
         receipts.set(++orders, settle)
-        write({ type: 'order', orderId: orders, id, session: event.session, order })
+        write({ type: 'order', orderId: orders, id, session, order })
       })
-    return { clientName, event, conversation, flags: [], interrupted, output }
+  }
+
+  function hookOf(event: HookEvent, conversation: Conversation, interrupted: AbortSignal, id?: number): Hook {
+    return { clientName, event, conversation, flags: [], interrupted, output: outputFor(event, id) }
   }
 
   /** It keeps the conversation before the shim can, since the shim may be ended before the turn's last event is served. */
   async function take(event: HookEvent): Promise<Kept> {
-    const conversation = openConversation(
-      environment,
-      await connect(environment),
-      identityOf(environment, clientName, event),
-    )
+    const identity = identityOf(environment, clientName, event)
+    const conversation = openConversation(environment, await connectFor(environment, identity), identity)
     const left = new AbortController()
     const hook = hookOf({ ...event, agent: undefined }, conversation, left.signal)
     await conversation.catchUp()
@@ -80,6 +80,8 @@ export async function serveStream(): Promise<never> {
       write({ type: 'served', id })
     }
     queue = queue.then(async () => {
+      const denial = event && (await denialOf(opencode, environment, event))
+      if (denial) return outputFor(event, id)(denial).then(finish, finish)
       // With no login there is no conversation.
       const found = event && (kept.get(event.session) ?? (await take(event).catch(() => undefined)))
       if (!event || !found) return finish()

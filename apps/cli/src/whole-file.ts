@@ -1,0 +1,24 @@
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+
+type Options = {
+  /** Whether to wait until it is on the disk. */
+  fsync: boolean
+  /** Runs once the draft exists, before it takes the file's place. If it throws, the file stays as it was. */
+  check?(draft: string): void
+}
+
+/** Replaces a file in one step, so that it is never half written or readable by others. */
+export function replaceFile(path: string, text: string, { fsync, check }: Options): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+  writeFileAtomic.sync(path, text, {
+    mode: 0o600,
+    fsync,
+    tmpfileCreated(draft) {
+      // The library takes a short write for a whole one. This throws if the disk has room for only a part.
+      writeFileSync(draft, text, { flag: 'r+' })
+      check?.(draft)
+    },
+  })
+}
