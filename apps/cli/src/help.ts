@@ -77,14 +77,16 @@ Examples:
 Example:
   beckon resume
 
-A pause from the app outlasts an outage of the relay. This lifts it.`,
+A pause from the app outlasts an outage of the relay and a logout. This lifts it,
+and needs a terminal, so that no agent or script does.`,
 
   remote: `
 Examples:
   beckon remote on
   beckon remote off
 
-It needs the hooks: beckon setup --hooks`,
+It needs the hooks: beckon setup --hooks
+An agent that is paused stays paused when this turns remote mode off.`,
 
   mcp: `
 Example:
