@@ -1,4 +1,4 @@
-import { afterAll, expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { signIn } from '../support/api.ts'
 import { expectAccessible, openPage } from '../support/browser.ts'
 import { answerBox, button, shown } from '../support/browser-inbox.ts'
@@ -7,23 +7,22 @@ import { addAuthenticator } from '../support/passkeys.ts'
 import { startService } from '../support/push.ts'
 import { launchRelay, password } from '../support/relay-process.ts'
 
-const provider = await startProvider()
-const { oidcIssuer, oidcClientId, oidcClientSecret } = provider.settings
-const relay = await launchRelay({
-  env: {
-    BECKON_OIDC_ISSUER: oidcIssuer,
-    BECKON_OIDC_CLIENT_ID: oidcClientId,
-    BECKON_OIDC_CLIENT_SECRET: oidcClientSecret,
-  },
-})
-afterAll(() => relay.remove())
-// A passkey needs a host's name.
-const origin = `http://localhost:${relay.port}`
-provider.serve(origin)
-const open = (options) => openPage(relay, { origin, visits: oidcIssuer, ...options })
-
-async function withBark(name, options = {}) {
-  const user = await relay.addUser(name)
+async function start(options = {}) {
+  const provider = await startProvider()
+  const { oidcIssuer, oidcClientId, oidcClientSecret } = provider.settings
+  const relay = await launchRelay({
+    env: {
+      BECKON_OIDC_ISSUER: oidcIssuer,
+      BECKON_OIDC_CLIENT_ID: oidcClientId,
+      BECKON_OIDC_CLIENT_SECRET: oidcClientSecret,
+    },
+  })
+  onTestFinished(() => relay.remove())
+  // A passkey needs a host's name.
+  const origin = `http://localhost:${relay.port}`
+  provider.serve(origin)
+  const open = (path) => openPage(relay, { origin, visits: oidcIssuer, path })
+  const user = await relay.addUser('ada')
   const bark = await startService()
   onTestFinished(bark.close)
   await user.post('/channels', { kind: 'bark', url: `${bark.url}/key`, label: 'Phone', ...options })
@@ -34,7 +33,7 @@ async function withBark(name, options = {}) {
     await expect.poll(link).toBeDefined()
     return link().replace(relay.url, '')
   }
-  return { user, ask }
+  return { relay, origin, open, user, ask }
 }
 
 async function byPassword(page, { name }) {
@@ -72,7 +71,7 @@ const ways = {
   'scanned-code': {
     async enter(page, user) {
       const tab = await page.context().newPage()
-      await tab.goto((await user.post('/pairings', {})).body.url.replace(relay.url, origin))
+      await tab.goto(new URL(`/pair#${(await user.post('/pairings', {})).body.url.split('#')[1]}`, page.url()).href)
       await button(tab, `Sign in as ${user.name}`).click()
       return tab
     },
@@ -94,8 +93,8 @@ const ways = {
 
 test.each(Object.keys(ways))('with no answer link, a tap opens the question after one sign-in by %s', async (way) => {
   const { prepare, enter } = ways[way]
-  const { user, ask } = await withBark(way)
-  const page = await open({ path: prepare ? '/settings/account' : '/healthz' })
+  const { origin, open, user, ask } = await start()
+  const page = await open(prepare ? '/settings/account' : '/healthz')
   if (prepare) {
     await byPassword(page, user)
     await prepare(page)
@@ -114,8 +113,8 @@ test.each(Object.keys(ways))('with no answer link, a tap opens the question afte
 })
 
 test('after a sign-out an open link says that it is off and keeps its draft, and one tap turns answering on', async () => {
-  const { user, ask } = await withBark('ada', { answerLinks: true })
-  const phone = await open({ path: await ask('Ship it?') })
+  const { relay, open, user, ask } = await start({ answerLinks: true })
+  const phone = await open(await ask('Ship it?'))
   await answerBox(phone).fill('After lunch')
   const desk = await openPage(relay, { user })
   await signIn(relay.url, 'ada', password)
@@ -132,5 +131,5 @@ test('after a sign-out an open link says that it is off and keeps its draft, and
   expect(await ask('Meanwhile?')).not.toContain('#link=')
   await button(desk, 'Turn on again for Phone').click()
   await desk.getByText('Answering from Phone is off').waitFor({ state: 'detached' })
-  await answerBox(await open({ path: await ask('And now?') })).waitFor()
+  await answerBox(await open(await ask('And now?'))).waitFor()
 })
