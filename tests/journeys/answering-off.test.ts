@@ -55,7 +55,6 @@ const ways = {
       await addAuthenticator(page)
       await button(page, 'Add a passkey').click()
       await page.getByLabel('Name').fill('Phone')
-      await page.getByLabel('Current password').fill(password)
       await button(page, 'Create passkey').click()
       await shown(page, 'The passkey is added')
     },
@@ -100,6 +99,7 @@ test.each(Object.keys(ways))('with no answer link, a tap opens the question afte
     await prepare(page)
     await button(page, 'Sign out').click()
     await page.getByRole('heading', { name: 'Sign in to Beckon' }).waitFor()
+    await page.context().clearCookies()
   }
   const path = await ask('Ship it?')
   await page.goto(path)
