@@ -63,7 +63,7 @@ const ways = {
   'typed-code': {
     async enter(page, user) {
       await button(page, 'Use a code instead').click()
-      await page.getByLabel('Code').fill((await user.post('/pairings', {})).body.code)
+      await page.getByLabel('Code').fill((await user.post('/pairings', {})).body.shortCode)
       await button(page, 'Sign in').click()
     },
   },

@@ -103,6 +103,7 @@ test.each([
   expect(await refusal()).toBe('link_turned_off')
   const { toBark, toNtfy } = await asked({ message: 'A long question. '.repeat(300) })
   expect(JSON.stringify([toBark, toNtfy])).not.toContain('eyJ')
+  for (const text of [toBark.body, toNtfy.message]) expect(text).toMatch(/…\n\nAnswering here is off.*in Beckon\.$/)
 
   await browser.patch(`/channels/${bark.id}`, { answerLinks: true })
   relay.clock.advance(1)

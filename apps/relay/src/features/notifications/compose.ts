@@ -1,10 +1,11 @@
 import { apiBase } from '@beckon/contract'
 import { isRestricted } from '@beckon/contract/votes'
 import type { RelayConfig } from '../../config/index.ts'
-import type { Notice } from '../channels/index.ts'
+import type { ChannelRow, Notice } from '../channels/index.ts'
 import type { AnswerLinks } from '../sign-in/index.ts'
 import type { Icons } from './icons.ts'
 import type { MaskedWord } from './masking.ts'
+import { strings } from './strings.ts'
 import type { Subject } from './subject.ts'
 import type { Reader } from './wording.ts'
 
@@ -16,8 +17,8 @@ export type Draft = Reader &
     tag?: string | null
     /** Where the app was open when the channel was added. */
     origin: string | null
-    /** The channel, if its notifications carry an answer link. */
-    linkChannelId?: string
+    /** A user's own channel, which may take answers with no sign-in. */
+    channel?: Pick<ChannelRow, 'id' | 'answering'> | undefined
   }
 
 export type Compose = (draft: Draft) => Promise<Notice>
@@ -28,8 +29,9 @@ export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, ico
     // It brings a Markdown parser and the masker, which a relay with no channels never needs.
     wording ??= import('./masking.ts').then(({ createMaskedWording }) => createMaskedWording())
     const word = await wording
-    const { id, subject, language, silent, expiresAt, badge, linkChannelId } = draft
+    const { id, subject, language, silent, expiresAt, badge, channel, inChat } = draft
     const origin = config.publicUrl ?? draft.origin ?? `http://localhost:${config.port}`
+    const footer = channel?.answering === 'signed_out' ? `\n\n${strings[language].answeringOff}` : undefined
     const notice = {
       id,
       tag: id,
@@ -38,6 +40,7 @@ export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, ico
       silent,
       expiresAt,
       badge,
+      footer,
       ...(await word(subject, draft)),
     }
     const iconUrl = (icon: string | undefined): string | undefined =>
@@ -60,9 +63,10 @@ export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, ico
       url,
       icon: iconUrl(question.run?.icon),
     }
-    if (!linkChannelId || question.kind !== 'question' || isRestricted(question)) return plain
+    if (inChat) return channel?.answering === 'on' ? plain : { ...plain, answer: undefined }
+    if (channel?.answering !== 'on' || question.kind !== 'question' || isRestricted(question)) return plain
 
-    const grant = await answerLinks.issue({ userId: draft.ownerId, channelId: linkChannelId, question })
+    const grant = await answerLinks.issue({ userId: draft.ownerId, channelId: channel.id, question })
     const request = { url: `${origin}${apiBase}/questions/${question.id}/answer`, authorization: `Link ${grant}` }
     return { ...plain, url: `${url}#link=${grant}`, answer: notice.answer && { ...notice.answer, request } }
   }

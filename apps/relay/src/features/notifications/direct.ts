@@ -68,6 +68,7 @@ export function createDirect({ db, clock, config }: Platform, sender: Sender, co
         id: newId(now),
         subject: { type: 'test' },
         origin,
+        channel,
         silent: false,
         expiresAt: now + 10 * minuteMs,
         ...reader,

@@ -124,7 +124,7 @@ export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | un
     subject,
     ownerId: channel.ownerId,
     origin: channel.origin,
-    linkChannelId: person && channel.answering === 'on' && !destination.messageIdOf ? channel.id : undefined,
+    channel: person && channel,
     hideContent: person?.settings.hideContent ?? false,
     inChat: destination.messageIdOf !== undefined,
     language,

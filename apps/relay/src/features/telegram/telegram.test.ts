@@ -197,6 +197,8 @@ describe('answering', () => {
     await ada.put('/me/password', { currentPassword: ada.password, password: 'another long password' })
     relay.clock.advance(1)
     const meanwhile = await asked()
+    expect(meanwhile.message.text).toContain('Answering here is off since')
+    expect(buttonsOf(meanwhile.message)).toEqual([])
     phone.tap(before.message, '1. Yes')
     phone.write('Yes', { reply_to_message: meanwhile.message })
     await idle()
