@@ -42,8 +42,11 @@ export async function startWebKit() {
   return {
     goto: (url) => command('/url', { url }),
     find,
-    // An element can be found a frame before it is laid out, and WebDriver does not wait for that.
-    click: (selector) => expect.poll(async () => command(`${await find(selector)}/click`, {}), patience).toBeNull(),
+    // An element can be found a frame before it is laid out, and WebDriver waits neither for that nor for `aria-disabled`.
+    click: (selector) =>
+      expect
+        .poll(async () => command(`${await find(`${selector}:not([aria-disabled])`)}/click`, {}), patience)
+        .toBeNull(),
     type: async (selector, text) => command(`${await find(selector)}/value`, { text }),
     poll: (expression) => expect.poll(() => evaluate(expression), patience),
   }

@@ -48,13 +48,14 @@ export function AnsweringOff({ channel: { id, label, answeringOff }, onChange }:
   if (!answeringOff) return null
   const actions = (
     <>
-      <Button aria-label={t.turnOnNamed(label)} disabled={choose.busy} onClick={() => choose.run(true)}>
+      <Button aria-label={t.turnOnNamed(label)} disabled={choose.busy} decides onClick={() => choose.run(true)}>
         {t.turnOn}
       </Button>
       <Button
         variant="ghost"
         aria-label={t.keepOffNamed(label)}
         disabled={choose.busy}
+        decides
         onClick={() => choose.run(false)}
       >
         {t.keepOff}

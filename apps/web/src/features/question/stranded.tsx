@@ -104,7 +104,12 @@ export function StrandedDraft({ id, question, takesFocus }: StrandedDraftProps):
             <legend>{t.chosen}</legend>
             {listed.current.map((choice) => (
               <label key={choice} class="option">
-                <input type="checkbox" checked={draft.choices.includes(choice)} onChange={() => toggle(choice)} />
+                <input
+                  type="checkbox"
+                  data-decides={id}
+                  checked={draft.choices.includes(choice)}
+                  onChange={() => toggle(choice)}
+                />
                 <span class="option-text" dir="auto">
                   {question.options[choice]?.label}
                 </span>
@@ -125,7 +130,7 @@ export function StrandedDraft({ id, question, takesFocus }: StrandedDraftProps):
           question={question}
           note={{ lines: [...filled, ...(question ? chosenLabels(question, draft) : [])] }}
         >
-          <Button variant="ghost" onClick={discard}>
+          <Button variant="ghost" decides={id} onClick={discard}>
             {t.discard}
           </Button>
         </NoteSender>
@@ -157,7 +162,7 @@ export function UndeliveredAnswer({ store, question }: { store: QuestionStore; q
     <section class="card stack">
       <Heading title={t.answer} help={t.answerHelp} />
       <NoteSender draftKey={key} question={question} note={note}>
-        <Button variant="ghost" onClick={leave}>
+        <Button variant="ghost" decides={key} onClick={leave}>
           {t.leave}
         </Button>
       </NoteSender>
@@ -219,6 +224,7 @@ function NoteSender({ draftKey, question, note, children }: NoteSenderProps): VN
         {children}
         <Button
           variant="primary"
+          decides={runId || true}
           busy={draft.outgoing !== null}
           disabled={!runId || !canSend(draft, to)}
           onClick={() => drafts.dispatch(draftKey, { type: 'send', key: randomId(), to })}

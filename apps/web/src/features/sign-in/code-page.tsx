@@ -50,7 +50,7 @@ function PairingPage({ code }: { code: string }): VNode {
       {({ name }) => (
         <Form onSubmit={() => redeem.run(name)} error={redeem.error}>
           <p class="muted">{t.pairHelp}</p>
-          <Button type="submit" variant="primary" busy={redeem.busy}>
+          <Button type="submit" variant="primary" decides busy={redeem.busy}>
             {t.signInAs(name)}
           </Button>
         </Form>
