@@ -38,13 +38,19 @@ export function Controls({ run, onChange }: { run: Run; onChange(): Promise<void
         <Button
           icon={paused ? Play : Pause}
           disabled={request.busy || isStopping(run)}
+          decides={paused ? 'resume' : 'pause'}
           onClick={() => request.run(paused ? 'resume' : 'pause')}
         >
           {paused ? t.resume : t.pause}
         </Button>
       )}
       {controls.includes('stop') && (
-        <Button icon={CircleStop} disabled={request.busy || !canStop(run)} onClick={() => request.run('stop')}>
+        <Button
+          icon={CircleStop}
+          disabled={request.busy || !canStop(run)}
+          decides={run.id}
+          onClick={() => request.run('stop')}
+        >
           {t.stop}
         </Button>
       )}
