@@ -10,7 +10,7 @@ export type Orm = Pick<
 
 export type Connection = { orm: Orm; tables: Tables }
 
-export type Prepared<Result> = { execute(values?: Record<string, unknown>): PromiseLike<Result> }
+type Prepared<Result> = { execute(values?: Record<string, unknown>): PromiseLike<Result> }
 
 /** A hot query with placeholders, built and prepared once for each connection. */
 export type Statement<Result> = (connection: Connection) => { prepare(name?: string): Prepared<Result> }
@@ -45,15 +45,13 @@ export type Database = {
   close(): Promise<void>
 }
 
-type RunnerOptions = { adapt?(query: Prepared<unknown>): Prepared<unknown>; named?: boolean }
-
 /** PostgreSQL keeps the plan of a statement that has a name. */
-export function statementRunner(connection: Connection, { adapt = (query) => query, named }: RunnerOptions): Tx['run'] {
+export function statementRunner(connection: Connection, { named = false } = {}): Tx['run'] {
   const prepared = new Map<Statement<unknown>, Prepared<unknown>>()
   return <Result>(statement: Statement<Result>, values?: Record<string, unknown>) => {
     let query = prepared.get(statement)
     if (!query) {
-      query = adapt(statement(connection).prepare(named ? `s${prepared.size}` : undefined))
+      query = statement(connection).prepare(named ? `s${prepared.size}` : undefined)
       prepared.set(statement, query)
     }
     // The map's key is the statement, so this is the query that it built.

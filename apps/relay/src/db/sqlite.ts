@@ -7,15 +7,15 @@ import {
   driverError,
   errorCode,
   nestingError,
+  type Statement,
   StorageError,
   statementRunner,
+  type Tx,
   type Work,
 } from './database.ts'
 import { migrateSqlite } from './migrate-sqlite.ts'
 import { defineTables } from './schema/index.ts'
 import { sqliteKit } from './schema/kit.ts'
-import { withPlan } from './sqlite-statements.ts'
-import { SqliteTx } from './sqlite-tx.ts'
 import { createWakeups, type Wakeup } from './wakeups.ts'
 
 type Job = { work: Work<unknown>; lockedOutAt?: number; resolve(result: unknown): void; reject(error: unknown): void }
@@ -60,7 +60,7 @@ export async function openSqlite({ file, migrations, log, lockPatienceMs = 10_00
     orm: drizzle(client, { casing: 'snake_case' }) as unknown as Connection['orm'],
     tables: defineTables(sqliteKit),
   }
-  const session = { ...connection, run: statementRunner(connection, { adapt: withPlan }) }
+  const run = statementRunner(connection)
   const wakeups = createWakeups()
   const control = (text: string) => {
     const prepared = client.prepare(text)
@@ -79,7 +79,7 @@ export async function openSqlite({ file, migrations, log, lockPatienceMs = 10_00
 
   function attempt(job: Job): Promise<Outcome> {
     return new Promise((resolve) => {
-      const tx = new SqliteTx(session)
+      const tx = new SqliteTx(connection, run)
       const finish = (failed: boolean, value: unknown) => {
         if (running === current) running = undefined
         tx.end()
@@ -181,6 +181,45 @@ export async function openSqlite({ file, migrations, log, lockPatienceMs = 10_00
       await (writes.isEmpty() ? reads : writes).add(async () => {}).catch(() => {})
       client.close()
     },
+  }
+}
+
+/** One job's use of the shared connection. */
+class SqliteTx implements Tx {
+  readonly tables: Tx['tables']
+  readonly raised: Wakeup[] = []
+  #ended = false
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly runStatement: Tx['run'],
+  ) {
+    this.tables = connection.tables
+  }
+
+  get orm(): Tx['orm'] {
+    this.#requireActive()
+    return this.connection.orm
+  }
+
+  run<Result>(statement: Statement<Result>, values?: Record<string, unknown>): PromiseLike<Result> {
+    this.#requireActive()
+    return this.runStatement(statement, values)
+  }
+
+  wake(topic: string, payload = ''): void {
+    this.raised.push([topic, payload])
+  }
+
+  async lock(): Promise<void> {}
+
+  end(): void {
+    this.#ended = true
+  }
+
+  /** A query after the end would run inside another caller's job. */
+  #requireActive(): void {
+    if (this.#ended) throw new Error('A tx was used after its read() or write() had ended.')
   }
 }
 
