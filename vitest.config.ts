@@ -28,6 +28,7 @@ export default defineConfig({
     maxWorkers: 3,
     // No source module keeps state, so files can share a worker, its libraries and its browser.
     isolate: false,
+    experimental: { fsModuleCache: true, fsModuleCachePath: '.cache/vitest' },
     testTimeout: 90_000,
     hookTimeout: 90_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },
