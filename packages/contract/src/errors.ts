@@ -29,6 +29,7 @@ export const errorStatus = {
   passkey_only: 403,
   passkey_refused: 403,
   account_disabled: 403,
+  sign_on_required: 403,
   cross_origin: 403,
   address_blocked: 403,
   not_found: 404,

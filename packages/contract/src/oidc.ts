@@ -44,7 +44,11 @@ export const oidcRoutes = {
   'GET /me/oidc': {
     summary: "Tell whether the user's account is linked to the provider",
     who: ['user'],
-    reply: z.object({ linked: z.boolean(), hasPassword: z.boolean() }),
+    reply: z.object({
+      linked: z.boolean(),
+      hasPassword: z.boolean(),
+      checked: z.boolean().describe('Whether the relay has a refresh token to check the user with'),
+    }),
   },
   'POST /me/oidc': { summary: 'Begin to link the account', who: ['user'], body: WithPassword, reply: Departure },
   'DELETE /me/oidc': { summary: 'Unlink the account', who: ['user'], body: WithPassword },

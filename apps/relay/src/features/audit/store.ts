@@ -6,6 +6,8 @@ import { newId } from '../../platform/ids.ts'
 
 /** The actions of which a user is also told, on their channels. `notifications/strings.ts` has the words for each. */
 const toldActions = [
+  'oidc.refused',
+  'oidc.lapsed',
   'session.created',
   'session.offered',
   'password.reset',

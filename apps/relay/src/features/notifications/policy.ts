@@ -47,6 +47,7 @@ export function decide(situation: Situation): Decision {
   if (person?.disabled) return { action: 'skip', reason: 'no_access' }
   if (elsewhere === 'accepted') return { action: 'skip', reason: 'standby' }
   if (person && delivery.purpose === 'account') return forAccount(situation, person)
+  if (person?.refused) return { action: 'skip', reason: 'no_access' }
   const personal = person && (delivery.purpose === 'reminder' ? forReminder : forNews)(situation, person)
   if (personal) return personal
   if (elsewhere === 'under_way') return { action: 'wait', reason: 'standby', until: now + standbyMs }

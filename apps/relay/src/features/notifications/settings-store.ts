@@ -12,7 +12,13 @@ const defaultNotificationSettings: NotificationSettings = {
 }
 
 /** A user, as the rules of notifying need them. */
-export type Person = { id: string; disabled: boolean; atDesktopUntil: number; settings: NotificationSettings }
+export type Person = {
+  id: string
+  disabled: boolean /** By the sign-on provider. */
+  refused: boolean
+  atDesktopUntil: number
+  settings: NotificationSettings
+}
 
 export function settingsOf(row: Row<'notificationSettings'> | null): NotificationSettings {
   if (!row) return defaultNotificationSettings
@@ -20,11 +26,12 @@ export function settingsOf(row: Row<'notificationSettings'> | null): Notificatio
   return settings
 }
 
-const person = statement(({ orm, tables: { users, notificationSettings } }) =>
+const person = statement(({ orm, tables: { users, notificationSettings, signOns } }) =>
   orm
-    .select({ disabledAt: users.disabledAt, row: notificationSettings })
+    .select({ disabledAt: users.disabledAt, refusedAt: signOns.refusedAt, row: notificationSettings })
     .from(users)
     .leftJoin(notificationSettings, eq(notificationSettings.userId, users.id))
+    .leftJoin(signOns, eq(signOns.identity, users.identity))
     .where(eq(users.id, sql.placeholder('id'))),
 )
 
@@ -32,8 +39,14 @@ const person = statement(({ orm, tables: { users, notificationSettings } }) =>
 export async function findPerson(tx: Tx, id: string): Promise<Person | undefined> {
   const [found] = await tx.run(person, { id })
   if (!found) return undefined
-  const { disabledAt, row } = found
-  return { id, disabled: disabledAt !== null, atDesktopUntil: row?.atDesktopUntil ?? 0, settings: settingsOf(row) }
+  const { disabledAt, refusedAt, row } = found
+  return {
+    id,
+    disabled: disabledAt !== null,
+    refused: refusedAt !== null,
+    atDesktopUntil: row?.atDesktopUntil ?? 0,
+    settings: settingsOf(row),
+  }
 }
 
 export async function readNotificationSettings(tx: Tx, userId: string): Promise<SavedNotificationSettings> {

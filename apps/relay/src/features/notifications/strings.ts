@@ -9,6 +9,14 @@ type AccountStrings = Record<ToldAction, (event: AccountEvent & { detail: string
 const browserIn = (detail: string): string => /^(.*) \(/.exec(detail)?.[1] ?? ''
 
 const accountEn: AccountStrings = {
+  'oidc.refused': ({ detail }) => ({
+    title: 'Sign on to Beckon again',
+    body: `${detail} no longer confirms your account. Your browsers, agents and notifications have stopped until you sign on with it again.`,
+  }),
+  'oidc.lapsed': ({ detail }) => ({
+    title: 'Sign on to Beckon again within a day',
+    body: `Your sign-on ran out while ${detail} could not be reached. Renew it under Settings, Account, or your browsers and agents will stop.`,
+  }),
   'session.created': ({ detail, address }) => ({
     title: 'New sign-in to Beckon',
     body: `${browserIn(detail) || 'A program'} signed in as you${address ? `, from ${address}` : ''}. If that was not you, sign it out and change your password.`,
@@ -40,6 +48,14 @@ const accountEn: AccountStrings = {
 }
 
 const accountZh: AccountStrings = {
+  'oidc.refused': ({ detail }) => ({
+    title: '请重新通过单点登录进入 Beckon',
+    body: `${detail} 不再确认你的账户。你的浏览器、智能体和通知均已停止，重新通过它登录后即可恢复。`,
+  }),
+  'oidc.lapsed': ({ detail }) => ({
+    title: '请在一天内重新通过单点登录进入 Beckon',
+    body: `在无法连接 ${detail} 期间，你的单点登录已失效。请在“设置”的“账户”中重新登录，否则你的浏览器和智能体将停止工作。`,
+  }),
   'session.created': ({ detail, address }) => ({
     title: 'Beckon 有新的登录',
     body: `${browserIn(detail) || '某个程序'}${address ? `（${address}）` : ''}登录了你的账户。如果不是你本人，请将其退出登录并修改密码。`,

@@ -9,7 +9,7 @@ type Standing = Pick<Row<'names'>, 'name'> &
   Pick<Row<'questions'>, 'closedAt'> & { channelLinksRevokedAt: number | null }
 
 const standing = statement((connection) => {
-  const { users, names, channels, questions } = connection.tables
+  const { users, names, channels, questions, signOns } = connection.tables
   const [userId, questionId] = [sql.placeholder('userId'), sql.placeholder('questionId')]
   return connection.orm
     .select({
@@ -23,10 +23,11 @@ const standing = statement((connection) => {
     .innerJoin(names, eq(names.id, users.id))
     .innerJoin(channels, and(eq(channels.id, sql.placeholder('channelId')), eq(channels.ownerId, users.id)))
     .innerJoin(questions, visibleTo(connection, { kind: 'link', userId, questionId }))
-    .where(and(eq(users.id, userId), isNull(users.disabledAt)))
+    .leftJoin(signOns, eq(signOns.identity, users.identity))
+    .where(and(eq(users.id, userId), isNull(users.disabledAt), isNull(signOns.refusedAt)))
 })
 
-/** Gives undefined once the user is disabled, has removed the channel, or may no longer see the question. */
+/** Gives undefined once the user is disabled or refused by the sign-on provider, has removed the channel, or may no longer see the question. */
 export async function findStanding(tx: Tx, grant: Grant): Promise<Standing | undefined> {
   return (await tx.run(standing, grant))[0]
 }

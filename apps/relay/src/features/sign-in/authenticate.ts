@@ -41,6 +41,11 @@ export function addAuthenticators({ router, db, clock, config }: Platform): void
     if (!token) throw invalidToken('This token is unknown or was revoked. Run `beckon login` for a new one.')
     const { tokenId, tokenLabel, teamId, userId, name, disabledAt, expiresAt, lastUsedAt } = token
     if (disabledAt !== null) throw invalidToken("This token's user is disabled. An admin can enable them again.")
+    if (token.refusedAt !== null) {
+      throw invalidToken(
+        "This token's user must sign on again: open the app, and use single sign-on. The token then works again.",
+      )
+    }
     if (expiresAt !== null && expiresAt <= clock.now())
       throw invalidToken('This token has expired. Run `beckon login` for a new one.')
     const version = reportedVersion(context)
@@ -63,6 +68,11 @@ export function addAuthenticators({ router, db, clock, config }: Platform): void
     if (!session) return undefined
     const { sessionId, userId, name, admin, disabledAt, lastUsedAt } = session
     if (disabledAt !== null || lastUsedAt <= clock.now() - lifetimes.idleSession) return undefined
+    // These are kept, with their subscriptions, and work again once the provider vouches for the user.
+    const { identity, signedOnAt, checkAt, refusedAt } = session
+    const unchecked = config.oidcIssuer !== null && identity !== null && checkAt === null
+    const ranOut = signedOnAt !== null && signedOnAt <= clock.now() - lifetimes.uncheckedSignOn
+    if (refusedAt !== null || (unchecked && ranOut)) return undefined
     if (isStale(lastUsedAt)) await noteUse(touchSession, sessionId)
     return { kind: 'user', sessionId, userId, name, admin }
   })

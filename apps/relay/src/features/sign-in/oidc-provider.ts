@@ -10,14 +10,27 @@ export type ProviderSettings = { issuer: string; clientId: string; clientSecret:
 /** What the relay remembers while the browser is at the provider. */
 export type Attempt = { redirectUri: string; nonce: string; verifier: string }
 
+/** A refresh token, with its life and its access token's, where the provider states them. */
+export type Grant = { refreshToken: string; lifeMs: number | undefined; accessLifeMs: number | undefined }
+
+/** After `failed` the token is as it was. After `unanswered` the provider may have replaced it. */
+export type Check =
+  { outcome: 'renewed'; grant: Grant } | { outcome: 'refused' | 'failed' | 'unanswered'; cause: unknown }
+
+export type SignOn = { identity: string; issuer: string; grant: Grant | undefined }
+
 export type Provider = {
   pageFor(state: string, attempt: Attempt): Promise<string>
   /** `identity` stands for the issuer and the subject. `name` is a suggestion, and never finds an account. */
-  identify(query: URLSearchParams, attempt: Attempt): Promise<{ identity: string; name: string }>
+  identify(query: URLSearchParams, attempt: Attempt): Promise<SignOn & { name: string }>
+  /** Throws unless the provider answers now, so that no refresh token is sent into an outage. */
+  reach(signal: AbortSignal): Promise<(refreshToken: string) => Promise<Check>>
 }
 
 const timeoutSeconds = 10
 const rediscoverMs = 3_600_000
+/** Any other error, such as `invalid_client`, is about the relay or the provider, and not about the person. */
+const refusals = ['invalid_grant', 'access_denied', 'login_required', 'consent_required', 'interaction_required']
 
 export function createProvider(settings: ProviderSettings, clock: Clock): Provider {
   let known: { at: number; configuration: Promise<openid.Configuration> } | undefined
@@ -34,9 +47,10 @@ export function createProvider(settings: ProviderSettings, clock: Clock): Provid
 
   return {
     async pageFor(state, { redirectUri, nonce, verifier }) {
-      return openid.buildAuthorizationUrl(await configuration(), {
+      const discovered = await configuration()
+      return openid.buildAuthorizationUrl(discovered, {
         redirect_uri: redirectUri,
-        scope: 'openid profile email',
+        ...askForRefreshToken(discovered.serverMetadata()),
         state,
         nonce,
         code_challenge: await openid.calculatePKCECodeChallenge(verifier),
@@ -51,12 +65,54 @@ export function createProvider(settings: ProviderSettings, clock: Clock): Provid
       const claims = tokens.claims()
       if (!claims) throw refused('it sent no ID token')
       const name = [claims.preferred_username, claims.email, claims.name].find((each) => typeof each === 'string')
-      return { identity: hashSecret(JSON.stringify([claims.iss, claims.sub])), name: name?.split('@')[0] ?? '' }
+      return {
+        identity: hashSecret(JSON.stringify([claims.iss, claims.sub])),
+        issuer: settings.issuer,
+        grant: tokens.refresh_token ? grantOf(tokens, tokens.refresh_token) : undefined,
+        name: name?.split('@')[0] ?? '',
+      }
+    },
+    async reach(signal) {
+      const discovered = await discover(settings, signal)
+      return (refreshToken) =>
+        openid.refreshTokenGrant(discovered, refreshToken).then(
+          (tokens) => ({ outcome: 'renewed', grant: grantOf(tokens, tokens.refresh_token ?? refreshToken) }),
+          (cause: unknown) => ({ outcome: outcomeOf(cause), cause }),
+        )
     },
   }
 }
 
-async function discover({ issuer, clientId, clientSecret }: ProviderSettings): Promise<openid.Configuration> {
+function askForRefreshToken({ issuer, scopes_supported: scopes }: openid.ServerMetadata): Record<string, string> {
+  const scope = 'openid profile email'
+  const { host } = new URL(issuer)
+  // Google has a parameter in place of the scope.
+  if (host === 'accounts.google.com') return { scope, access_type: 'offline', prompt: 'consent' }
+  if (scopes && !scopes.includes('offline_access')) return { scope }
+  // The standard wants the prompt. Entra ID does not, and would send each user to an admin for the consent.
+  return { scope: `${scope} offline_access`, ...(host !== 'login.microsoftonline.com' && { prompt: 'consent' }) }
+}
+
+function grantOf(tokens: openid.TokenEndpointResponse, refreshToken: string): Grant {
+  // No standard names a refresh token's life. Keycloak says 0 for one that does not expire.
+  const inMs = (seconds: unknown): number | undefined =>
+    Number(seconds) > 0 ? Math.round(Number(seconds) * 1000) : undefined
+  const lifeMs = inMs(tokens.refresh_expires_in ?? tokens.refresh_token_expires_in)
+  return { refreshToken, lifeMs, accessLifeMs: inMs(tokens.expires_in) }
+}
+
+function outcomeOf(cause: unknown): Exclude<Check['outcome'], 'renewed'> {
+  if (cause instanceof openid.ResponseBodyError) return refusals.includes(cause.error) ? 'refused' : 'failed'
+  if (cause instanceof openid.WWWAuthenticateChallengeError) return 'failed'
+  const reply = cause instanceof openid.ClientError && cause.cause instanceof Response ? cause.cause : undefined
+  // A gateway's error does not say what became of the request behind it.
+  return reply && !reply.ok && reply.status !== 502 && reply.status !== 504 ? 'failed' : 'unanswered'
+}
+
+async function discover(
+  { issuer, clientId, clientSecret }: ProviderSettings,
+  stop?: AbortSignal,
+): Promise<openid.Configuration> {
   // Providers differ in how they decode a Basic header, so the secret goes in the body wherever that is taken.
   const authenticate: openid.ClientAuth = (server, ...request) => {
     if (!clientSecret) return openid.None()(server, ...request)
@@ -65,7 +121,10 @@ async function discover({ issuer, clientId, clientSecret }: ProviderSettings): P
   }
   // The setting admits plain HTTP only on loopback.
   const plain = issuer.startsWith('http:') ? [openid.allowInsecureRequests] : []
-  const options = { timeout: timeoutSeconds, execute: [...plain, openid.enableNonRepudiationChecks] }
+  const fetchUntilStopped: openid.CustomFetch = (url, { body = null, signal, ...request }) =>
+    fetch(url, { ...request, body, signal: AbortSignal.any([signal, stop].filter((each) => each !== undefined)) })
+  const execute = [...plain, openid.enableNonRepudiationChecks]
+  const options = { timeout: timeoutSeconds, execute, [openid.customFetch]: fetchUntilStopped }
   return openid.discovery(new URL(issuer), clientId, undefined, authenticate, options)
 }
 

@@ -18,8 +18,10 @@ import {
   updateUser,
 } from '../users/index.ts'
 import { pageOrigin, refuseCrossOrigin, signOnMark } from './browser.ts'
+import { keepSignOn, startChecks } from './oidc-checks.ts'
 import type { Provider } from './oidc-provider.ts'
 import { accountDisabled, type SignIn } from './service.ts'
+import { findSignOnOf } from './sign-ons-store.ts'
 
 const lapsed = (): RelayError =>
   new RelayError('invalid_code', 'This sign-on has expired, was used, or began in another browser. Start again.')
@@ -62,6 +64,7 @@ export function addOidcRoutes(platform: Platform, signIn: SignIn): void {
     )
     return loading
   }
+  if (issuer) startChecks(platform, issuer, provider)
 
   async function start(context: Context, linking?: { userId: string; sessionId: string }): Promise<{ url: string }> {
     refuseCrossOrigin(context, config)
@@ -90,10 +93,12 @@ export function addOidcRoutes(platform: Platform, signIn: SignIn): void {
     const begun = await db.write((tx) => spendCode(tx, { kind: 'sign-on', code: state, now: clock.now() }))
     // Or a stranger could have someone else's browser end a sign-on that the stranger began.
     if (begun?.attempt?.browser !== hashSecret(signOnMark(context, config))) throw lapsed()
-    const { identity, name } = await (await provider()).identify(query, begun.attempt)
+    const { identity, name, ...signOn } = await (await provider()).identify(query, begun.attempt)
 
     const act = actOf(context, platform)
     return db.write(async (tx) => {
+      // Already here, since a user who requires a passkey goes no further, and must be able to end a refusal too.
+      await keepSignOn(tx, { identity, ...signOn }, act)
       if (begun.userId) {
         await tx.lock('identities')
         await link(tx, begun.userId, identity, act)
@@ -111,7 +116,7 @@ export function addOidcRoutes(platform: Platform, signIn: SignIn): void {
     signIn.startSession(context, 'single sign-on', async (tx, act) => {
       const identity = await spendIdentity(tx, code, act.now)
       const user = await findUserByIdentity(tx, identity)
-      if (user?.disabledAt === null) return { id: user.id }
+      if (user?.disabledAt === null) return { id: user.id, signedOnAt: act.now }
       if (user) throw accountDisabled()
       if (!oidcSignUp || (await activeAdminIds(tx)).length === 0) {
         throw new RelayError('forbidden', 'No account here is linked to that sign-on. Ask an admin for an invitation.')
@@ -119,13 +124,14 @@ export function addOidcRoutes(platform: Platform, signIn: SignIn): void {
       if (!username) throw new RelayError('invalid_request', 'username: a new account needs a name.')
       const id = await createUser(tx, { name: username, passwordHash: null, admin: false }, { ...act, actor: username })
       await link(tx, id, identity, act)
-      return { id }
+      return { id, signedOnAt: act.now }
     }),
   )
 
   router.handle('GET /me/oidc', async ({ caller }) => {
     const { identity, passwordHash } = await db.read((tx) => getUser(tx, caller.userId))
-    return { linked: identity !== null, hasPassword: passwordHash !== null }
+    const checked = Boolean((await db.read((tx) => findSignOnOf(tx, caller.userId)))?.refreshToken)
+    return { linked: identity !== null, hasPassword: passwordHash !== null, checked }
   })
 
   router.handle('POST /me/oidc', async ({ caller, body, context }) => {

@@ -16,6 +16,7 @@ import {
 } from '../users/index.ts'
 import { appUrl, refuseCrossOrigin } from './browser.ts'
 import type { SignIn } from './service.ts'
+import { signedOnAtOf } from './sign-ons-store.ts'
 
 function invalidPairing(): RelayError {
   return new RelayError('invalid_code', 'This code is wrong, used or expired. Show a new one under "Add a phone".')
@@ -67,7 +68,7 @@ export function addPairingRoutes({ router, db, clock, config }: Platform, signIn
       if (!pairing) throw invalidPairing()
       announce(tx, id, { type: 'resync' })
       // A browser had to show a passkey for this code, if its user requires one. A terminal cannot.
-      return { id, byPasskey: pairing.sessionId !== null }
+      return { id, byPasskey: pairing.sessionId !== null, signedOnAt: await signedOnAtOf(tx, pairing.sessionId) }
     })
   })
 }

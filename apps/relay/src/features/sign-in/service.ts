@@ -26,10 +26,11 @@ import {
   setSessionCookie,
 } from './browser.ts'
 import { hashPassword, verifyPassword } from './passwords.ts'
+import { findSignOnOf } from './sign-ons-store.ts'
 import { createThrottle, type Throttle } from './throttle.ts'
 
 /** A user who has shown who they are. If that was by password, it holds only while the password is the same. */
-export type Proof = { id: string; passwordHash?: string; byPasskey?: boolean }
+export type Proof = { id: string; passwordHash?: string; byPasskey?: boolean; signedOnAt?: number | null }
 
 export type SignIn = {
   throttle: Throttle
@@ -120,7 +121,14 @@ export async function createSignIn(deps: AppDeps): Promise<SignIn> {
             'This account signs in only with a passkey. If it is lost, ask an admin for a reset.',
           )
         }
-        const secret = await insertSession(tx, { userId: proof.id, label, address: act.address, now: act.now })
+        if ((await findSignOnOf(tx, proof.id))?.refusedAt) {
+          throw new RelayError(
+            'sign_on_required',
+            'The sign-on provider no longer confirms this account. Sign on with it again, or ask an admin for a reset.',
+          )
+        }
+        const { id: userId, signedOnAt = null } = proof
+        const secret = await insertSession(tx, { userId, label, signedOnAt, address: act.address, now: act.now })
         const me = await readMe(tx, proof.id, act.now)
         const detail = label ? `${label} (${how})` : how
         const [earlier] = await tx.run(sessionByHash, { hash: hashSecret(readSessionCookie(context) ?? '') })

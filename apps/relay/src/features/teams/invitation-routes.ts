@@ -74,7 +74,7 @@ export function mountInvitations(platform: Platform, { signIn }: { signIn: SignI
     signIn.startSession(context, 'invitation', async (tx, act) => {
       const user = await admit(tx, code, { name: username, passwordHash: null }, act)
       await linkNewAccount(tx, user.id, identity, act)
-      return user
+      return { ...user, signedOnAt: act.now }
     }),
   )
 

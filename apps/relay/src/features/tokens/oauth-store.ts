@@ -52,17 +52,25 @@ export async function insertGrant({ orm, tables }: Tx, grant: NewRow<'oauthGrant
 }
 
 export async function findGrant(
-  { orm, tables: { oauthGrants, tokens, users } }: Tx,
+  { orm, tables: { oauthGrants, tokens, users, signOns } }: Tx,
   { by, hash, now }: { by: 'accessHash' | 'familyHash'; hash: string; now: number },
 ): Promise<Grant | undefined> {
   const [row] = await orm
-    .select({ grant: oauthGrants, userId: users.id, disabledAt: users.disabledAt, expiresAt: tokens.expiresAt })
+    .select({
+      grant: oauthGrants,
+      userId: users.id,
+      disabledAt: users.disabledAt,
+      refusedAt: signOns.refusedAt,
+      expiresAt: tokens.expiresAt,
+    })
     .from(oauthGrants)
     .innerJoin(tokens, eq(tokens.id, oauthGrants.tokenId))
     .innerJoin(users, eq(users.id, tokens.userId))
+    .leftJoin(signOns, eq(signOns.identity, users.identity))
     .where(eq(oauthGrants[by], hash))
   if (!row) return undefined
-  return { ...row.grant, userId: row.userId, usable: row.disabledAt === null && (row.expiresAt ?? Infinity) > now }
+  const usable = row.disabledAt === null && row.refusedAt === null && (row.expiresAt ?? Infinity) > now
+  return { ...row.grant, userId: row.userId, usable }
 }
 
 /** True for one caller only, of all who hold the same refresh token. */

@@ -5,6 +5,9 @@ import { auth, Client, StreamableHTTPClientTransport } from '@modelcontextprotoc
 import { expect, onTestFinished, test } from 'vitest'
 import { asToken } from '../../../../../tests/support/api.ts'
 import { oauthProvider } from '../../../../../tests/support/oauth.ts'
+import { backUp } from '../../db/backup/back-up.ts'
+import { restore } from '../../db/backup/restore.ts'
+import { createLog } from '../../platform/log.ts'
 import { dumpDatabase, outcome } from '../../testing/accounts.ts'
 import { startRelay } from '../../testing/relay.ts'
 
@@ -161,4 +164,31 @@ test('a client may be known by a document at its own URL, which must name that U
   expect((await preview({ client_id })).body.name).toBe('Described')
   expect(await opens(await redeem(await approve({ client_id }), { client_id }))).toBe(true)
   expect((await preview({ client_id: `${client_id}?copy` })).body.error.message).toContain('is faulty. client_id')
+})
+
+test('a restore keeps a grant at its newest secrets, and a revoked one revoked', async () => {
+  const { relay, ada, approve, redeem, refresh, opens } = await scene()
+  const revoked = await redeem(await approve())
+  const [{ id }] = (await ada.get('/tokens')).body.items
+  const first = await redeem(await approve())
+  const storage = { config: relay.config, migrations: 'drizzle', log: createLog({ level: 'silent' }) }
+  const file = `${relay.config.dataDir}/backup.db`
+  await backUp(file, storage)
+  relay.clock.advance(1000)
+  const second = await refresh(first)
+  await ada.delete(`/tokens/${id}`)
+
+  await relay.restart(() => restore(file, storage))
+  expect([await opens(revoked), await opens(first), await opens(second)]).toEqual([false, false, true])
+  expect([(await refresh(revoked)).status, (await refresh(second)).status]).toEqual([400, 200])
+})
+
+test('a grant does nothing while the sign-on provider refuses its user', async () => {
+  const { relay, approve, redeem, refresh, opens } = await scene()
+  const granted = await redeem(await approve())
+  await relay.db.write(async ({ orm, tables: { users, signOns } }) => {
+    await orm.update(users).set({ identity: 'ada' })
+    await orm.insert(signOns).values({ identity: 'ada', issuer: '', inDoubt: false, refusedAt: 1, updatedAt: 1 })
+  })
+  expect([await opens(granted), (await refresh(granted)).status]).toEqual([false, 400])
 })

@@ -9,6 +9,8 @@ export const lifetimes = {
   resetNotice: 30 * day,
   idleSession: 90 * day,
   signOn: 10 * minute,
+  /** Of a browser that single sign-on let in, while the relay has no refresh token to check its user with. */
+  uncheckedSignOn: 12 * 60 * minute,
   challenge: 5 * minute,
   newAccount: 15 * minute,
   authorizationCode: 5 * minute,

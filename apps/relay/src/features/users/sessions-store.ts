@@ -5,7 +5,10 @@ import { lifetimes } from './lifetimes.ts'
 
 export async function insertSession(
   { orm, tables: { sessions } }: Tx,
-  { now, ...values }: { userId: string; label: string; address: string | null; now: number },
+  {
+    now,
+    ...values
+  }: { userId: string; label: string; address: string | null; signedOnAt?: number | null; now: number },
 ): Promise<string> {
   const secret = newSecret()
   await orm
@@ -14,7 +17,7 @@ export async function insertSession(
   return secret
 }
 
-export const sessionByHash = statement(({ orm, tables: { sessions, users, names } }) =>
+export const sessionByHash = statement(({ orm, tables: { sessions, users, names, signOns } }) =>
   orm
     .select({
       sessionId: sessions.id,
@@ -23,10 +26,15 @@ export const sessionByHash = statement(({ orm, tables: { sessions, users, names 
       admin: users.admin,
       disabledAt: users.disabledAt,
       lastUsedAt: sessions.lastUsedAt,
+      signedOnAt: sessions.signedOnAt,
+      identity: users.identity,
+      checkAt: signOns.checkAt,
+      refusedAt: signOns.refusedAt,
     })
     .from(sessions)
     .innerJoin(users, eq(users.id, sessions.userId))
     .innerJoin(names, eq(names.id, sessions.userId))
+    .leftJoin(signOns, eq(signOns.identity, users.identity))
     .where(eq(sessions.secretHash, sql.placeholder('hash'))),
 )
 

@@ -22,7 +22,7 @@ export async function insertToken(
 }
 
 const tokenBy = (column: 'id' | 'secretHash') =>
-  statement(({ orm, tables: { tokens, users, names } }) =>
+  statement(({ orm, tables: { tokens, users, names, signOns } }) =>
     orm
       .select({
         tokenId: tokens.id,
@@ -31,6 +31,7 @@ const tokenBy = (column: 'id' | 'secretHash') =>
         userId: tokens.userId,
         name: names.name,
         disabledAt: users.disabledAt,
+        refusedAt: signOns.refusedAt,
         expiresAt: tokens.expiresAt,
         lastUsedAt: tokens.lastUsedAt,
         agentVersion: tokens.agentVersion,
@@ -38,6 +39,7 @@ const tokenBy = (column: 'id' | 'secretHash') =>
       .from(tokens)
       .innerJoin(users, eq(users.id, tokens.userId))
       .innerJoin(names, eq(names.id, tokens.userId))
+      .leftJoin(signOns, eq(signOns.identity, users.identity))
       .where(eq(tokens[column], sql.placeholder('key'))),
   )
 const [byHash, byId] = [tokenBy('secretHash'), tokenBy('id')]

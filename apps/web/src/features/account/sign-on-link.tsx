@@ -14,8 +14,10 @@ export function SignOnLink(): VNode | null {
     const { provider } = await api.call('GET /oidc')
     return provider ? { provider, ...(await api.call('GET /me/oidc')) } : null
   })
+  const { api } = useApp()
+  const signOn = useAction(async () => location.assign((await api.call('POST /oidc/start')).url))
   if (!data) return null
-  const { provider, linked, hasPassword } = data
+  const { provider, linked, hasPassword, checked } = data
   const detail = linked ? (hasPassword ? t.linked : t.onlySignOn) : t.notLinked
   return (
     <Section title={t.signOn}>
@@ -24,6 +26,16 @@ export function SignOnLink(): VNode | null {
           {hasPassword && <Button onClick={() => setAsking(true)}>{linked ? t.unlink : t.link}</Button>}
         </Row>
       </List>
+      {linked && !checked && (
+        <>
+          <p class="muted">{t.unchecked}</p>
+          <div class="cluster">
+            <Button busy={signOn.busy} onClick={signOn.run}>
+              {t.signOnAgain}
+            </Button>
+          </div>
+        </>
+      )}
       {asking && <LinkDialog linked={linked} onChange={reload} onClose={() => setAsking(false)} />}
     </Section>
   )

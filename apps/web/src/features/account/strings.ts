@@ -31,6 +31,9 @@ export const strings = defineStrings({
     unlink: 'Unlink',
     linked: 'You can sign in through it.',
     onlySignOn: 'You sign in through it, and have no password.',
+    unchecked:
+      'The relay cannot check your account with it, so a sign-on lasts 12 hours. Signing on again may mend that.',
+    signOnAgain: 'Sign on again',
     notLinked: 'Link your account to sign in through it.',
     security: 'Password and data',
     changePassword: 'Change password',
@@ -79,6 +82,8 @@ export const strings = defineStrings({
     unlink: '取消关联',
     linked: '你可以通过它登录。',
     onlySignOn: '你通过它登录，没有密码。',
+    unchecked: '中继无法向它核对你的账户，因此每次单点登录只保持 12 小时。重新登录也许可以解决。',
+    signOnAgain: '重新登录',
     notLinked: '关联账户后即可通过它登录。',
     security: '密码与数据',
     changePassword: '修改密码',

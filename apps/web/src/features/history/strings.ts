@@ -33,7 +33,7 @@ export const strings = defineStrings({
     nearlyFull: 'Your storage is nearly full',
     full: 'Your storage is full',
     used: (used: string, limit: string): string =>
-      `${used} of ${limit} is used. While it is full, your agents cannot ask or attach anything.`,
+      `${used} of ${limit} is used. Once it is full, your agents cannot ask or attach anything.`,
     makeRoom: 'Delete old attachments…',
     oldAttachments: 'Delete old attachments',
     oldAttachmentsBody:
