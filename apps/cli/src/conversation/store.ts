@@ -187,7 +187,7 @@ function lock(file: string): (() => void) | undefined {
   // A lock from before the clock was set back would never look stale.
   for (const end = performance.now() + 2 * staleLockMs; performance.now() < end; ) {
     try {
-      return lockSync(file, { stale: staleLockMs, realpath: false })
+      return lockSync(file, { stale: staleLockMs, realpath: false, onCompromised: () => {} })
     } catch (error) {
       if (Object(error).code !== 'ELOCKED') break
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1)
