@@ -23,8 +23,9 @@ test("revoking a token withdraws its questions and calls off its notifications, 
   await ada.agent.delete('/tokens/current')
 
   expect((await reread(ada, questions[0])).state).toBe('withdrawn')
+  expect((await bark.request()).json.title).toBe('A machine logged out of Beckon')
   relay.clock.advance(minutes(60))
-  expect((await bark.request()).json.title).toBe('1 question waiting, 1 update')
+  expect((await bark.request(1)).json.title).toBe('1 question waiting, 1 update')
 })
 
 test("revoking a token ends its runs, and no other token's", async () => {
