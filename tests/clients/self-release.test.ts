@@ -27,12 +27,13 @@ const clients = {
   },
   opencode: {
     flags: [],
+    files: { 'shop/opencode.json': JSON.stringify({ permission: { external_directory: 'allow' } }) },
     run: (command) => ({ tool: 'bash', args: { command, description: 'Run it' } }),
     write: (filePath) => ({ tool: 'write', args: { filePath, content: 'x' } }),
   },
 }
 
-describe.each(Object.entries(clients))('%s, with the hooks', (name, { flags, run, write }) => {
+describe.each(Object.entries(clients))('%s, with the hooks', (name, { flags, files, run, write }) => {
   test.each([true, false])('cannot release itself, and works on (remote mode: %s)', async (remoteMode) => {
     const user = await relay.addUser(`user${++users}`)
     await user.patch('/settings', { remoteMode })
@@ -48,7 +49,7 @@ describe.each(Object.entries(clients))('%s, with the hooks', (name, { flags, run
       mkdirSync(dirname(saved), { recursive: true })
       writeFileSync(saved, 'An answer')
     }
-    const client = await startClient(name, { relay, user, steps, flags, afterSetup, setupFlags: ['--hooks'] })
+    const client = await startClient(name, { relay, user, steps, flags, files, afterSetup, setupFlags: ['--hooks'] })
     await client.finished
 
     expect(client.turns[1]).toContain('Beckon denies `beckon logout` to agents')
