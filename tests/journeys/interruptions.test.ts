@@ -54,7 +54,7 @@ test('a restore that is stopped or killed leaves the old data in service, and no
   expect(readdirSync(join(relay.env.BECKON_DATA_DIR, 'backups'))).toEqual([])
 })
 
-test('a restore says what it has brought back', async () => {
+test('a restore says what it has carried over', async () => {
   const lin = await relay.addUser('lin')
   await relay.command(['backup', backup])
   await lin.agent.delete('/tokens/current')

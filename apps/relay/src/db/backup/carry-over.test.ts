@@ -183,6 +183,12 @@ test('pauses and stops hold, also for a run that began after the backup, and a l
 
   expect((await restoreFrom(file)).carried['Paused or stopped agents']).toHaveLength(2)
   expect([await paused.heard(), await resumed.heard(), await stopped.heard()]).toEqual(['pause', 'resume', 'stop'])
+
+  const withResume = await backup()
+  const elsewhere = await startRelay()
+  await elsewhere.restart(() => restore(withResume, on(elsewhere.config)))
+  const runs = await elsewhere.db.read(({ orm, tables }) => orm.select().from(tables.runs))
+  expect(runs.flatMap(({ control }) => control?.action ?? []).sort()).toEqual(['pause', 'stop'])
 })
 
 test('a second restore, of a later backup, keeps what was made before it and not what was revoked after', async () => {

@@ -58,6 +58,7 @@ export function carryOver(copy: string, replaced: string | undefined, earlier: s
   try {
     client.pragma('foreign_keys = ON')
     const hadAdmins = admins() > 0
+    dropResumes(client)
     for (const file of earlier) withAttached(file, (both) => both.later && carry(both))
     const found = replaced ? withAttached(replaced, carryReplaced) : 'none'
     const lostAdmins = hadAdmins && admins() === 0
@@ -67,9 +68,19 @@ export function carryOver(copy: string, replaced: string | undefined, earlier: s
   }
 }
 
+function hasColumn(client: Sqlite.Database, table: string, column: string): boolean {
+  return client.prepare('select 1 from pragma_table_info(?) where name = ?').get(table, column) !== undefined
+}
+
+/** An agent's machine may hold a later pause, which an old resume must not lift. */
+function dropResumes(client: Sqlite.Database): void {
+  if (hasColumn(client, 'runs', 'control'))
+    client.exec("update runs set control = null where control ->> 'action' = 'resume'")
+}
+
 /** Any of them may have been taken back since. Each keeps its key, so that a late retry cannot cast it again. */
 function dropVotes(client: Sqlite.Database): number {
-  if (!client.prepare("select 1 from pragma_table_info('questions') where name = 'votes'").get()) return 0
+  if (!hasColumn(client, 'questions', 'votes')) return 0
   const voted = "state = 'open' and votes is not null"
   const standing = `select count(*) from questions, json_each(votes) where ${voted} and value ->> 'takenBack' is null`
   const dropped = client.prepare<[], number>(standing).pluck().get() ?? 0

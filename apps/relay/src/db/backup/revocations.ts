@@ -203,8 +203,8 @@ const covers: Step = (both) => {
 /** A brake that its user has lifted stays lifted too, or the restore would stop an agent that they had started again. */
 const brakes: Step = (both) => {
   if (!both.share('runs', 'control')) return []
-  const braked = `r.control ->> 'action' in ('pause', 'stop') and r.user_id in (select id from main.users)
-    and (${both.later} or r.active_at > ${both.knownUntil})`
+  const braked = `r.control ->> 'action' in ('pause', 'stop') and r.control ->> 'lifted' is not 1
+    and r.user_id in (select id from main.users) and (${both.later} or r.active_at > ${both.knownUntil})`
   both.insert('runs', braked)
   both.update(
     'runs',
@@ -212,7 +212,7 @@ const brakes: Step = (both) => {
     `r.control is not b.control and (${both.later} or (${braked} and r.active_at >= b.active_at))`,
   )
   const held = `from replaced.runs r join main.runs b using (id, control) where ${braked}`
-  // With remote mode off, the relay would tell the agent's machine of no control.
+  // Remote mode may have been off when the backup was made, and a run is steered in it.
   both.run(`insert or replace into main.settings (user_id, key, value) select user_id, key, value from replaced.settings
     where key = 'remoteMode' and user_id in (select r.user_id ${held})`)
   return both.list(`select ${labelled('r.user_id', "r.context ->> 'project'")} ${held}`)
