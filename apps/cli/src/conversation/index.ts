@@ -19,7 +19,7 @@ export { askInTurn } from './asking.ts'
 export type { Conversation } from './conversation.ts'
 export { quickly } from './relay-link.ts'
 export { isReported, isTaken, reasonToWake, type State } from './state.ts'
-export { lineOf, mask, stepLine } from './step-line.ts'
+export { stepLine } from './step-line.ts'
 export { conversationsFolder, isRunning, removeOld } from './store.ts'
 
 const sessionOf = ({ clientName, session }: Identity): string => shortHash(`${clientName} ${session}`)

@@ -2,11 +2,11 @@
 import { type Client, RequestError } from '@beckon/client'
 import type { Question, RunReport, Watched } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
+import { maskedLine } from '@beckon/mask'
 import { describeNote } from '@beckon/tools/note-text'
 import type { Environment } from '../connection/index.ts'
 import { saveAnswerFile } from '../images/save.ts'
 import { brakesOf, type Errand, isReported, type State } from './state.ts'
-import { lineOf } from './step-line.ts'
 import type { Store } from './store.ts'
 
 export type Place = {
@@ -79,7 +79,7 @@ export function linkToRelay({ environment, client, runId, store, describe }: Pla
       .map(async (note) => ({
         id: note.id,
         text: await describeNote(client, note, save),
-        start: lineOf(note.text, limits.task) || undefined,
+        start: (await maskedLine(note.text, limits.task)) || undefined,
       }))
     store.apply({ type: 'fetched', notes: await Promise.all(notes) })
   }

@@ -1,8 +1,9 @@
 // What each moment of a conversation means, for any client. An adapter calls these, and puts what they give in its client's shape.
 import { randomUUID } from 'node:crypto'
 import { limits } from '@beckon/contract/limits'
+import { mask, maskedLine, startOf } from '@beckon/mask'
 import { notesHandle } from '@beckon/tools/outcome-marks'
-import { lineOf, mask, reasonToWake, type State, stepLine } from '../conversation/index.ts'
+import { reasonToWake, type State, stepLine } from '../conversation/index.ts'
 import type { Hook } from './event.ts'
 import { latestAnswer, transcriptBytes } from './transcript.ts'
 
@@ -27,10 +28,10 @@ const outageMs = 30_000
 
 type Write = (text: string) => Promise<void>
 
-const lineFor = ({ event, conversation }: Hook): string =>
+const lineFor = ({ event, conversation }: Hook): Promise<string> =>
   stepLine(event.tool ?? '', event.input, event.directory ?? conversation.environment.directory)
 
-export const masked = (text: string): string => mask(text.slice(0, 2 * limits.stall))
+export const masked = (text: string): Promise<string> => mask(startOf(text, limits.stall))
 
 const isListening = (state: State): boolean => state.remoteMode && !state.outageSince
 
@@ -51,7 +52,7 @@ export async function opened({ conversation }: Hook): Promise<void> {
 /** `prompt` is undefined for a turn that the client began by itself. Gives a warning for the terminal, if there is one. */
 export async function turnStarted({ conversation, event }: Hook, prompt?: string): Promise<string | undefined> {
   await conversation.catchUp()
-  const task = prompt === undefined ? undefined : lineOf(prompt, limits.task)
+  const task = prompt === undefined ? undefined : await maskedLine(prompt, limits.task)
   const { state } = conversation.store.apply({
     type: 'turnStarted',
     task,
@@ -68,6 +69,7 @@ export async function turnStarted({ conversation, event }: Hook, prompt?: string
 export async function beforeTool(hook: Hook, holdSeconds: number): Promise<string | undefined> {
   const { conversation, event } = hook
   const { store } = conversation
+  const line = await lineFor(hook)
   await conversation.catchUp()
   if (store.read().brake) store.apply({ type: 'toolBraked' })
   if (store.read().brake === 'pause') await holdWhilePaused(hook, Date.now() + holdSeconds * 1000)
@@ -75,7 +77,7 @@ export async function beforeTool(hook: Hook, holdSeconds: number): Promise<strin
   const { brake, outageSince } = store.read()
   if (!brake) {
     const asks = /interactive_feedback$/.test(event.tool ?? '')
-    store.apply({ type: 'toolStarted', line: lineFor(hook), id: event.toolUseId, agent: event.agent, asks })
+    store.apply({ type: 'toolStarted', line, id: event.toolUseId, agent: event.agent, asks })
     return undefined
   }
   halted(hook, brake === 'pause' && !hook.interrupted.aborted)
@@ -130,7 +132,7 @@ export async function turnEnding(hook: Hook, end: TurnEnd, goOn: Write): Promise
   if (state.brake === 'stop') return halted(hook)
   if (end.delegating) return void store.apply({ type: 'delegated' })
 
-  const lastWords = masked(end.lastWords ?? '')
+  const lastWords = await masked(end.lastWords ?? '')
   const latest = state.remoteMode ? await latestAnswer(event.transcript, state.turn.mark) : undefined
   const finished = latest === 'finish' || latest === 'decline'
   if (end.sendsBack && isListening(state) && !state.brake && !finished && (!end.continued || latest === 'reply')) {
@@ -155,25 +157,21 @@ export async function fellIdle({ conversation }: Hook): Promise<void> {
 /** `error` is an API error or a rate limit, and `terminal` a prompt that we cannot answer. */
 export async function stuck({ conversation }: Hook, kind: 'error' | 'terminal', message: string): Promise<void> {
   await conversation.catchUp({ sure: true })
-  conversation.store.apply({ type: 'stuck', kind, message: masked(message) })
+  conversation.store.apply({ type: 'stuck', kind, message: await masked(message) })
 }
 
 /**
  * A prompt of the client's. In remote mode `answer` may ask the owner, and is interrupted if the agent moves on.
  * Unless it gives the client an output, the run is waiting at the terminal. Says whether it gave one.
  */
-export async function prompted(
-  hook: Hook,
-  answer: (hook: Hook) => Promise<void>,
-  label = lineFor(hook),
-): Promise<boolean> {
+export async function prompted(hook: Hook, answer: (hook: Hook) => Promise<void>, label?: string): Promise<boolean> {
   const { conversation, event, interrupted } = hook
   const { store } = conversation
   const key = randomUUID()
   const over = new AbortController()
   let settled = false
   await conversation.catchUp({ sure: true })
-  const prompt = { key, pid: process.pid, label: masked(label), agent: event.agent }
+  const prompt = { key, pid: process.pid, label: await masked(label ?? (await lineFor(hook))), agent: event.agent }
   const { state } = store.apply({ type: 'prompted', prompt })
   const end = (): void => over.abort()
   store

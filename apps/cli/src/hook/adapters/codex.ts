@@ -110,13 +110,14 @@ async function turnEnding(hook: Hook): Promise<void> {
     sendsBack: questions.every(({ closed }) => closed),
   }
   // They go with the notification that the last subagent's end makes.
-  if (end.delegating) store.apply({ type: 'sentBack', words: steering.masked(end.lastWords ?? ''), mark: turn.mark })
+  if (end.delegating)
+    store.apply({ type: 'sentBack', words: await steering.masked(end.lastWords ?? ''), mark: turn.mark })
   await steering.turnEnding(hook, end, (reason) => hook.output({ decision: 'block', reason }))
 }
 
 /** Codex does not wake the main agent for it, so this may be the end of all work. */
-function subagentEnded({ conversation: { store }, event }: Hook): void {
+async function subagentEnded({ conversation: { store }, event }: Hook): Promise<void> {
   const { phase, prompts } = store.read()
   if (phase !== 'delegating' || prompts.some(({ agent }) => agent !== event.agent)) return
-  store.apply({ type: 'turnEnded', words: steering.masked(textOf(event.fields.last_assistant_message) ?? '') })
+  store.apply({ type: 'turnEnded', words: await steering.masked(textOf(event.fields.last_assistant_message) ?? '') })
 }

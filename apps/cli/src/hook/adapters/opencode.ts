@@ -97,7 +97,7 @@ async function ask(hook: Hook): Promise<void> {
   }
   const permission = permissionOf(hook)
   if (permission)
-    await steering.prompted(hook, answerPermission, stepLine(permission.tool, permission.input, directory))
+    await steering.prompted(hook, answerPermission, await stepLine(permission.tool, permission.input, directory))
 }
 
 async function turnEnded(hook: Hook): Promise<void> {

@@ -1,5 +1,7 @@
 // Codex ends its turn with a plan, and then waits at a menu for which it has no hook. So its Stop hook asks first.
 import { randomUUID } from 'node:crypto'
+import { limits } from '@beckon/contract/limits'
+import { maskedFirstLine } from '@beckon/mask/tool-line'
 import { askOwner } from '../ask-owner.ts'
 import type { Hook } from '../event.ts'
 import { permissionPrompt } from '../permission.ts'
@@ -48,5 +50,5 @@ export async function answerPlan(hook: Hook, plan: string): Promise<void> {
     }
     await askOwner({ ...held, output }, prompt, decide)
   }
-  await steering.prompted(hook, answer, `Implement this plan?\n\n${plan}`)
+  await steering.prompted(hook, answer, `Implement this plan?\n\n${await maskedFirstLine(plan, limits.step)}`)
 }
