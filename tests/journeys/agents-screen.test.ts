@@ -98,3 +98,16 @@ test('a row shows the question that has waited longest, whichever the app read f
   const row = page.getByRole('link', { name: /queue.*2 open questions/ })
   expect(await row.innerText()).toContain('The first?')
 })
+
+test('a double tap on Pause does not press the Resume that takes its place', async () => {
+  await inbox.user.patch('/settings', { remoteMode: true })
+  await report('twice', { state: 'working', controls })
+  const page = await inbox.open('/agents/twice')
+  await page.clock.install()
+  await button(page, 'Pause').tap({ trial: true })
+  await page.clock.pauseAt(Date.now() + 5000)
+  await button(page, 'Pause').tap()
+  await page.getByRole('button', { name: 'Resume' }).and(page.locator(':enabled')).tap({ force: true })
+  expect(await button(page, 'Stop').getAttribute('disabled'), 'a request would disable it').toBeNull()
+  expect(await requested('twice')).toMatchObject({ action: 'pause' })
+})
