@@ -1,5 +1,6 @@
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { apiCaller, asToken, signIn } from '../support/api.ts'
+import { startService } from '../support/push.ts'
 import { launchRelay, password } from '../support/relay-process.ts'
 
 let relay: Awaited<ReturnType<typeof launchRelay>>
@@ -32,7 +33,11 @@ test('user add works while the relay runs, and drops only the line end and BOM o
   expect((await relay.command(['user', 'list'])).stdout).toMatch(/^Ada +member +active .*\nroot +admin +active +20/m)
 })
 
-test('reset-password prints a link or sets a piped password, and the user is told', async () => {
+test('reset-password prints a link or sets a piped password, the user is told, and answering goes off', async () => {
+  const ntfy = await startService()
+  onTestFinished(ntfy.close)
+  const before = await signIn(relay.url, 'ada', password)
+  await before.post('/channels', { kind: 'ntfy', url: `${ntfy.url}/topic`, answerLinks: true })
   const link = (await relay.command(['user', 'reset-password', 'ada'])).stdout.trim()
   const preview = () => apiCaller(relay.url).post('/resets/preview', { code: link.split('#')[1] })
   expect(link).toMatch(`${relay.url}/reset#`)
@@ -43,6 +48,9 @@ test('reset-password prints a link or sets a piped password, and the user is tol
   const ada = await signIn(relay.url, 'ada', 'another password')
   expect((await ada.get('/me')).body.resets).toMatchObject([{ by: null }])
   expect((await preview()).status).toBe(400)
+  expect((await ada.get('/channels')).body.items).toMatchObject([{ answeringOff: 'signed_out' }])
+  const told = () => ntfy.requests.find(({ json }) => json?.title.includes('was reset'))?.json.message
+  await expect.poll(told).toContain('Answering here is off')
 })
 
 test('team add makes a team that its first member owns, or adds to one, and a wrong member stores nothing', async () => {
