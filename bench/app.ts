@@ -102,7 +102,7 @@ export async function run(): Promise<void> {
     }
     const askMany = (length: number): Promise<string[]> => Promise.all(Array.from({ length }, () => ask(message)))
     // The shortest list that is still scrolled for the whole measurement.
-    await askMany(117)
+    await askMany(118)
     const fewFrames = await frameTime(120)
     await askMany(380)
     const manyFrames = await frameTime(500)
