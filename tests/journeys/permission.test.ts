@@ -96,8 +96,8 @@ test('in Chinese, the inbox, the closed question and the history word a permissi
 })
 
 test('an open prompt shows its key, which the browser does not store and history does not show', async () => {
-  await inbox.ask({ message: 'Ship it?' })
   const { page, decision } = await prompt('Bash', { command: 'redis-cli -a madeUpPw42 ping' })
+  await inbox.ask({ message: 'Ship it?' })
   await shown(page, 'redis-cli -a madeUpPw42 ping')
   const stored = async () => JSON.stringify(await page.context().storageState({ indexedDB: true }))
   await expect.poll(stored).toContain('Ship it?')
