@@ -70,6 +70,20 @@ test('a control shows as requested until the machine confirms it, and a client w
   expect(await button(page, 'Pause').count()).toBe(0)
 })
 
+test('a pause can be resumed after a token has turned remote mode off', async () => {
+  await inbox.user.patch('/settings', { remoteMode: true })
+  await report('billing', { state: 'working', controls })
+  await inbox.user.post('/runs/billing/control', { action: 'pause' })
+  await report('billing', { confirms: (await requested('billing')).id })
+  await inbox.user.agent.put('/agent/remote-mode', { on: false })
+
+  const page = await inbox.open('/agents/billing')
+  await page.getByText('Held before its next tool.').waitFor()
+  await button(page, 'Resume').click()
+  await page.getByText('Resume requested').waitFor()
+  expect(await requested('billing')).toMatchObject({ action: 'resume' })
+})
+
 test('Stop all asks first, and stops each agent that is at work and can be stopped', async () => {
   await inbox.user.patch('/settings', { remoteMode: true })
   await report('auth', { state: 'working', controls })

@@ -5,7 +5,7 @@ import { startProvider } from '../support/oidc.ts'
 import { launchRelay, password } from '../support/relay-process.ts'
 
 test('a user links their account, a stranger is turned away, and an invitation lets them in', async () => {
-  const provider = await startProvider()
+  const provider = await startProvider({ refreshTokens: false })
   const { oidcIssuer, oidcClientId, oidcClientSecret } = provider.settings
   const relay = await launchRelay({
     env: {
@@ -30,6 +30,10 @@ test('a user links their account, a stranger is turned away, and an invitation l
   await button(account.getByRole('dialog'), 'Link').click()
   await atProvider(account, 'u-1')
   await button(account, 'Unlink').waitFor()
+  await account.getByText('so a sign-on lasts 12 hours').waitFor()
+  await button(account, 'Sign on again').click()
+  await atProvider(account, 'u-1')
+  await account.getByRole('heading', { name: 'Inbox' }).waitFor()
 
   const phone = await open({ path: '/history' })
   await phone.getByRole('button', { name: /^Continue with/ }).waitFor()
