@@ -9,7 +9,7 @@ import { runOrExit } from './setup/shell.js'
 const [suite = 'default', ...vitestArgs] = process.argv.slice(2)
 await install()
 await build()
-if (['default', 'sizes', 'journeys'].includes(suite)) {
+if (suite === 'default') {
   await obtainChromium()
   // A worker's browser lasts until the worker is killed, which can be too soon for it to remove its profile.
   const scratch = mkdtempSync(join(tmpdir(), 'beckon-'))

@@ -1,17 +1,10 @@
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import type { Browser } from 'playwright-core'
-import { describe, expect, inject, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished } from 'vitest'
 import { headlessShell, launchChromium, openContext } from './browser-launch.ts'
 
 export { lanUrl } from './browser-launch.ts'
-
-/** A test at several sizes, with `%s` in its name. Its suite runs it at the first, and `npm run test:sizes` at the rest. */
-export function testAtSizes([first, ...rest], name, body) {
-  const otherSizes = inject('otherSizes')
-  if (otherSizes) describe(otherSizes, () => test.for(rest)(name, body))
-  else test.for([first])(name, body)
-}
 
 const fakeScreenCapture = ['--use-fake-ui-for-media-stream', '--use-fake-device-for-media-stream']
 

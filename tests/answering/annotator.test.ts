@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { expectAccessible, testAtSizes } from '../support/browser.ts'
+import { expectAccessible } from '../support/browser.ts'
 import { button, useInbox } from '../support/browser-inbox.ts'
 import { drag, transfer } from '../support/gestures.ts'
 import { png } from '../support/images.ts'
@@ -42,8 +42,7 @@ function annotator(page, size) {
   }
 }
 
-testAtSizes(
-  ['phone', 'desktop'],
+test.for(['phone', 'desktop'])(
   'the agent receives the very pixels that were drawn on its image on a %s',
   async (size) => {
     const shim = await inbox.shim()

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { expectAccessible, lanUrl, testAtSizes } from '../support/browser.ts'
+import { expectAccessible, lanUrl } from '../support/browser.ts'
 import { useInbox } from '../support/browser-inbox.ts'
 import { startProxy } from '../support/browser-proxy.ts'
 
@@ -26,7 +26,7 @@ const report = [
   'x'.repeat(200),
 ].join('\n\n')
 
-testAtSizes(['phone', 'desktop'], 'every kind of content is readable on a %s', async (size) => {
+test.for(['phone', 'desktop'])('every kind of content is readable on a %s', async (size) => {
   const permissions = ['clipboard-read', 'clipboard-write']
   const { page } = await inbox.read({ message: report }, { size, permissions, ...(size === 'phone' && narrow) })
   const message = page.locator('.markdown')

@@ -1,13 +1,12 @@
 import { expect, test } from 'vitest'
-import { expectAccessible, testAtSizes } from '../support/browser.ts'
+import { expectAccessible } from '../support/browser.ts'
 import { answerBox, attach, button, newRun, shown, useInbox } from '../support/browser-inbox.ts'
 import { png } from '../support/images.ts'
 
 const inbox = useInbox()
 const { ask, open, answerTo, reread, notesOf } = inbox
 
-testAtSizes(
-  ['phone', 'desktop'],
+test.for(['phone', 'desktop'])(
   'on a %s a choice and a comment reach the agent, and the status follows them',
   async (size) => {
     await inbox.user.patch('/settings', { quickReplies: ['Add a test first'] })
@@ -44,8 +43,7 @@ testAtSizes(
   },
 )
 
-testAtSizes(
-  ['desktop', 'phone'],
+test.for(['desktop', 'phone'])(
   'on a %s a draft with an image survives a reload, and one whose question closes first goes as a note',
   async (size) => {
     const several = await ask({ multiple: true, options: [{ label: 'A' }, { label: 'B' }, { label: 'C' }] })

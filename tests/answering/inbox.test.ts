@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { expectAccessible, lanUrl, testAtSizes } from '../support/browser.ts'
+import { expectAccessible, lanUrl } from '../support/browser.ts'
 import { answerBox, attach, button, rowTexts, shown, useInbox } from '../support/browser-inbox.ts'
 import { startProxy } from '../support/browser-proxy.ts'
 import { png } from '../support/images.ts'
@@ -7,8 +7,7 @@ import { png } from '../support/images.ts'
 const inbox = useInbox({ relayOptions: () => ({ env: { BECKON_PUBLIC_URL: 'https://beckon.example' } }) })
 const { ask, open, answerTo } = inbox
 
-testAtSizes(
-  ['phone', 'desktop'],
+test.for(['phone', 'desktop'])(
   'the inbox of a %s is live: the longest wait is first, and an agent that left sinks',
   async (size) => {
     const page = await open('/', { size })

@@ -1,6 +1,6 @@
 import { defaultSettings } from '@beckon/contract'
 import { afterEach, expect, test } from 'vitest'
-import { expectAccessible, testAtSizes } from '../support/browser.ts'
+import { expectAccessible } from '../support/browser.ts'
 import { button, useInbox } from '../support/browser-inbox.ts'
 
 const inbox = useInbox()
@@ -9,7 +9,7 @@ const saved = async () => (await inbox.user.get('/settings')).body
 
 afterEach(() => inbox.user.patch('/settings', defaultSettings))
 
-testAtSizes(['desktop', 'phone'], 'sound, vibration and quick replies are saved from a %s', async (size) => {
+test.for(['desktop', 'phone'])('sound, vibration and quick replies are saved from a %s', async (size) => {
   const page = await inbox.open('/settings/general', { size })
   await page.getByRole('slider', { name: 'Volume' }).fill('25')
   await page.getByRole('switch', { name: 'Play a sound' }).uncheck()

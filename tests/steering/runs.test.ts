@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { expectAccessible, testAtSizes } from '../support/browser.ts'
+import { expectAccessible } from '../support/browser.ts'
 import { button, useInbox } from '../support/browser-inbox.ts'
 
 const inbox = useInbox()
@@ -14,8 +14,7 @@ async function startRun(project, updates = ['Started']) {
 const pendingNotes = async (run) =>
   (await inbox.user.agent.get(`/runs/${run.id}/pending`)).body.notes.map(({ text }) => text)
 
-testAtSizes(
-  ['desktop', 'phone'],
+test.for(['desktop', 'phone'])(
   'on a %s, updates arrive live and a note shows as received only once the agent has it',
   async (size) => {
     const shim = await inbox.shim()

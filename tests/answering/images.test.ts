@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { expectAccessible, lanUrl, testAtSizes } from '../support/browser.ts'
+import { expectAccessible, lanUrl } from '../support/browser.ts'
 import { button, useInbox } from '../support/browser-inbox.ts'
 import { drag, touch, transfer } from '../support/gestures.ts'
 import { png } from '../support/images.ts'
@@ -27,7 +27,7 @@ async function choose(page, control, files) {
   return chooser.element()
 }
 
-testAtSizes(['phone', 'desktop'], "the agent's images can be turned through and zoomed on a %s", async (size) => {
+test.for(['phone', 'desktop'])("the agent's images can be turned through and zoomed on a %s", async (size) => {
   const images = [png({ width: 600, height: 400 }), svg, png().subarray(0, 40)]
   const { page } = await inbox.read({ message: 'Which?', images }, { size })
   await page.getByText('This PNG image could not be shown').waitFor()
