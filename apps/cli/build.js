@@ -14,7 +14,7 @@ await bundleCommand({
 })
 
 // opencode loads this into its own process.
-await bundleCommand({ name: 'beckon-opencode', entry: 'apps/cli/src/hook/opencode/plugin.ts', outdir, banner: {} })
+await bundleCommand({ name: 'beckon-opencode', entry: 'apps/cli/src/clients/opencode/plugin.ts', outdir, banner: {} })
 
 // With a manifest, the folder is a whole package: the relay serves it packed, and `beckon setup` copies it.
 const { version, license, engines } = JSON.parse(readFileSync('package.json', 'utf8'))

@@ -6,10 +6,10 @@ import { readEnvironment } from './connection/index.ts'
 import { doctor } from './doctor/index.ts'
 import { exitCodeOf, exitCodes } from './exit-codes.ts'
 import { helpEndings } from './help.ts'
-import { type LoginOptions, login, logout } from './login/index.ts'
+import { type LoginOptions, login, logout } from './login.ts'
 import { remote, resume } from './remote.ts'
 import { setup } from './setup/index.ts'
-import { openTerminal } from './terminal/index.ts'
+import { openTerminal } from './terminal.ts'
 import { update } from './update.ts'
 
 /** Runs every command but the shim and the hooks, and gives its exit code. `script` is this program's own file. */

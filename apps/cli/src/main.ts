@@ -17,7 +17,7 @@ if (command === 'mcp' && !wantsHelp) {
 }
 
 async function sweepAnswers(): Promise<void> {
-  const { sweepAnswerFiles } = await import('./images/save.ts')
+  const { sweepAnswerFiles } = await import('./files/answers.ts')
   const { readEnvironment } = await import('./connection/environment.ts')
   await sweepAnswerFiles(readEnvironment())
 }

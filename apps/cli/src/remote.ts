@@ -3,7 +3,7 @@ import { isHooked, knownClients } from './clients/index.ts'
 import { connect } from './connection/index.ts'
 import { liftPauses } from './conversation/index.ts'
 import { exitCodes, UsageError } from './exit-codes.ts'
-import type { Context } from './terminal/index.ts'
+import type { Context } from './terminal.ts'
 
 export async function resume({ environment, terminal }: Context): Promise<number> {
   if (!terminal.stdinIsKeyboard) {

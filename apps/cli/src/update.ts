@@ -8,7 +8,7 @@ import { version } from '@beckon/contract/version'
 import { lastingProgram, type Program, shellCommand, shortPath } from './clients/index.ts'
 import { type Connection, connect, createTransport, type Environment } from './connection/index.ts'
 import { exitCodes } from './exit-codes.ts'
-import type { Context } from './terminal/index.ts'
+import type { Context } from './terminal.ts'
 
 const downloadMs = 120_000
 

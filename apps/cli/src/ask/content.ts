@@ -6,9 +6,9 @@ import type { Upload } from '@beckon/tools/attachments'
 import { readImages } from '@beckon/tools/images'
 import { describeRun } from '../connection/index.ts'
 import { UsageError } from '../exit-codes.ts'
-import { readAnyFiles } from '../files/index.ts'
-import { createImageReader } from '../images/index.ts'
-import type { Context } from '../terminal/index.ts'
+import { createImageReader } from '../files/images.ts'
+import { readAnyFiles } from '../files/read.ts'
+import type { Context } from '../terminal.ts'
 
 export type ContentOptions = { title?: string; image?: string[]; file?: string[]; diff?: string; json?: boolean }
 

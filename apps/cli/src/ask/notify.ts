@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { connect } from '../connection/index.ts'
 import { exitCodes } from '../exit-codes.ts'
-import { type Context, printableJson } from '../terminal/index.ts'
+import { type Context, printableJson } from '../terminal.ts'
 import { type ContentOptions, readContent, sendOptions, uploadContent } from './content.ts'
 
 export async function notify(context: Context, argument: string | undefined, options: ContentOptions): Promise<number> {

@@ -2,7 +2,7 @@ import type { Field, Question } from '@beckon/contract'
 import { answerLines } from '@beckon/contract/content'
 import { UsageError } from '../exit-codes.ts'
 import { createKeyPair, unseal } from '../secrets/index.ts'
-import type { Terminal } from '../terminal/index.ts'
+import type { Terminal } from '../terminal.ts'
 
 export type SecretRequest = {
   fields: Field[]

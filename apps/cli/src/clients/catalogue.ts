@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Environment } from '../connection/index.ts'
-import { type McpClient, toolNames } from './client.ts'
+import { longestTimeoutSeconds, longestWaitSeconds, type McpClient, toolNames } from './client.ts'
 import {
   claudeProjectPlace,
   codexPlace,
@@ -9,8 +9,7 @@ import {
   geminiPlace,
   opencodeProjectPlace,
   opencodeUserPlace,
-} from './instructions.ts'
-import { longestTimeoutSeconds, longestWaitSeconds } from './timeouts.ts'
+} from './rule.ts'
 
 const longestTimeoutMs = longestTimeoutSeconds * 1000
 const approveOnce = 'When it first asks to run a Beckon tool, choose to always allow it.'

@@ -1,5 +1,5 @@
 import type { Table } from '../config-files/index.ts'
-import type { RulePlace } from './instructions.ts'
+import type { RulePlace } from './rule.ts'
 
 export type Scope = 'user' | 'project'
 export type Files = Partial<Record<Scope, string>>
@@ -58,3 +58,9 @@ export function launchOf(entry: Record<string, unknown>): Launch | undefined {
   const env = Object.fromEntries(variables.map(([name, value]) => [name, String(value)]))
   return { command, args: args.map(String), env }
 }
+
+/** The timeout that setup gives a client or a hook, where it can be raised: a question's default life. */
+export const longestTimeoutSeconds = 24 * 3600
+
+/** The budget that goes with it. The margin lets a call end with our result, and not the client's error. */
+export const longestWaitSeconds = longestTimeoutSeconds - 300

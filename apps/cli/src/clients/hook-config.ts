@@ -1,6 +1,5 @@
 import { type ConfigDocument, type Path, type Table, valueAt } from '../config-files/index.ts'
-import { entryName } from './client.ts'
-import { longestTimeoutSeconds } from './timeouts.ts'
+import { entryName, longestTimeoutSeconds } from './client.ts'
 
 /**
  * One hook of ours. `shim` is a call to the running shim with those fields of the event, which costs a tenth of

@@ -1,7 +1,7 @@
 import { peekDocument } from '../config-files/index.ts'
 import type { McpClient } from './client.ts'
 import { hasHooks } from './hook-config.ts'
-import { findPlugin } from './opencode-plugin.ts'
+import { findPlugin } from './opencode/config.ts'
 
 /** Whether the client has our hooks, or the plugin that stands for them. */
 export function isHooked({ hooks = {}, config, pluginPackages }: McpClient): boolean {

@@ -5,7 +5,7 @@ import { limits } from '@beckon/contract/limits'
 import { maskedLine } from '@beckon/mask'
 import { describeNote } from '@beckon/tools/note-text'
 import type { Environment } from '../connection/index.ts'
-import { saveAnswerFile } from '../images/save.ts'
+import { saveAnswerFile } from '../files/answers.ts'
 import { brakesOf, type Errand, isReported, type State } from './state.ts'
 import type { Store } from './store.ts'
 

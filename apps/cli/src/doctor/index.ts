@@ -1,6 +1,6 @@
 import type { Program } from '../clients/index.ts'
 import { exitCodes } from '../exit-codes.ts'
-import type { Context } from '../terminal/index.ts'
+import type { Context } from '../terminal.ts'
 import { checkClients } from './check-clients.ts'
 import { checkRelay } from './check-relay.ts'
 

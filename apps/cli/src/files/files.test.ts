@@ -15,10 +15,10 @@ import { readDiff } from '@beckon/contract/file-lines'
 import { limits } from '@beckon/contract/limits'
 import { expect, test } from 'vitest'
 import { png } from '../../../../tests/support/images.ts'
-import { saveAnswerFile } from '../images/index.ts'
 import { createMachine } from '../testing/machine.ts'
 import { isCredential } from './allowed.ts'
-import { readAnyFiles, readProjectFiles } from './index.ts'
+import { saveAnswerFile } from './images.ts'
+import { readAnyFiles, readProjectFiles } from './read.ts'
 
 const agent = { beganAt: 0 }
 const containing = (text) => expect.stringContaining(text)

@@ -7,11 +7,11 @@ import { limits } from '@beckon/contract/limits'
 import type { FileReader, Read, Upload } from '@beckon/tools/attachments'
 import { nameOf, notAttached } from '@beckon/tools/images'
 import { type Environment, findRepository } from '../connection/index.ts'
-import { findLookalike, locateFile, readLocalFile } from '../images/index.ts'
 import { type Claim, findPlaces, isWithin, type Places, refusalOf } from './allowed.ts'
 import { openRepository, type Repository } from './git.ts'
 import { readGitDiff } from './git-diff.ts'
 import { hideKeysIn, keysHidden } from './hide-keys.ts'
+import { findLookalike, locateFile, readLocalFile } from './local-file.ts'
 
 /** `beganAt` is when the agent's run began. */
 type Agent = { claim?: Claim; beganAt: number }

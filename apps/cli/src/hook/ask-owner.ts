@@ -1,5 +1,5 @@
 import type { Answer, NewQuestion } from '@beckon/contract'
-import { longestWaitSeconds } from '../clients/timeouts.ts'
+import { longestWaitSeconds } from '../clients/client.ts'
 import { askInTurn, quickly } from '../conversation/index.ts'
 import type { Hook } from './event.ts'
 

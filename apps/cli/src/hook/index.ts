@@ -1,7 +1,7 @@
+import { adapters } from '../clients/adapters.ts'
 import { readEnvironment } from '../connection/index.ts'
 import { connectFor, openConversation } from '../conversation/index.ts'
-import { openTerminal, watchInterrupts } from '../terminal/index.ts'
-import { adapters } from './adapters/index.ts'
+import { openTerminal, watchInterrupts } from '../terminal.ts'
 import { denialOf, identityOf, serveEvent, tellShim } from './serve.ts'
 
 /** After these the client may exit at once, and take its shim with it. */
@@ -15,7 +15,7 @@ export async function serveHook(clientName: string, flags: string[]): Promise<vo
   const adapter = adapters.get(clientName)
   if (!adapter) return
   if (clientName === 'opencode' && flags.includes('--stream'))
-    await (await import('./opencode/stream.ts')).serveStream()
+    await (await import('../clients/opencode/stream.ts')).serveStream()
   let exitCode = 0
   try {
     const environment = readEnvironment()

@@ -1,4 +1,5 @@
 import type { ToolRequest } from '@beckon/tools'
+import { adapters } from '../clients/adapters.ts'
 import type { Connection, Environment } from '../connection/index.ts'
 import {
   type Conversation,
@@ -9,7 +10,6 @@ import {
   runIdOf,
 } from '../conversation/index.ts'
 import { type Identity, linkFile, processLink, readLink } from '../conversation/links.ts'
-import { adapters } from '../hook/adapters/index.ts'
 import { denialOf, identityOf, serveEvent } from '../hook/serve.ts'
 
 /** The shim's part in the conversations that its client's hooks report. It keeps each until that ends. */

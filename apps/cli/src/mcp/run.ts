@@ -13,8 +13,9 @@ import {
   readPositiveNumber,
 } from '../connection/index.ts'
 import { type Conversation, isTaken, soloConversation } from '../conversation/index.ts'
-import { readProjectFiles } from '../files/index.ts'
-import { createImageReader, saveAnswerFile } from '../images/index.ts'
+import { saveAnswerFile } from '../files/answers.ts'
+import { createImageReader } from '../files/images.ts'
+import { readProjectFiles } from '../files/read.ts'
 import { openVault } from '../secrets/index.ts'
 import { followHooks, type Hooked } from './hooked.ts'
 import { iconUploader } from './icon.ts'

@@ -11,7 +11,7 @@ import {
   type Server,
   type ServerContext,
 } from '@modelcontextprotocol/server'
-import type { Claim } from '../files/index.ts'
+import type { Claim } from '../files/allowed.ts'
 
 export type Project = { directory: string; claim?: Claim }
 

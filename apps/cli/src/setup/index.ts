@@ -1,4 +1,6 @@
 import { existsSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { installCommand } from '@beckon/client/install'
 import {
   clientNamed,
   installedClients,
@@ -7,15 +9,14 @@ import {
   type McpClient,
   type Program,
   shellCommand,
+  shortPath,
 } from '../clients/index.ts'
-import type { Environment } from '../connection/index.ts'
+import { createEditor } from '../config-files/editor.ts'
+import { defaultLoginFile, type Environment, findLogin, readLogin, writeLogin } from '../connection/index.ts'
 import { exitCodes, UsageError } from '../exit-codes.ts'
-import { type Context, printableJson } from '../terminal/index.ts'
-import { createEditor } from './editor.ts'
-import { install } from './install.ts'
-import { keepLogin, keepProgram } from './prepare.ts'
+import { type Context, printableJson } from '../terminal.ts'
+import { install, uninstall } from './install.ts'
 import type { SetupOptions, Task } from './task.ts'
-import { uninstall } from './uninstall.ts'
 
 export async function setup(
   given: Context,
@@ -99,4 +100,28 @@ function conclude({ environment, terminal, options, scope, program, editor }: Ta
       ? `To run \`beckon\`, use: ${command}`
       : `For a \`beckon\` command, add this to your shell's profile:\n  alias beckon='${command.replaceAll("'", String.raw`'\''`)}'`,
   )
+}
+
+/** Copies the program out of a package runner's cache, before any entry points at the copy. */
+export function keepProgram({ environment, terminal, options, program }: Task, running: Program): void {
+  if (program.script === running.script) return
+  const folder = dirname(program.script)
+  terminal.print(`The program is kept in ${shortPath(environment, folder)}, since this copy is in a cache.\n`)
+  if (!options.dryRun) installCommand(dirname(running.script), environment.home)
+}
+
+/** Clients hide variables from their servers, and an entry must hold no token, so the login has to be a stored one. */
+export async function keepLogin({ environment, terminal, options }: Task): Promise<void> {
+  const file = defaultLoginFile(environment)
+  const name = shortPath(environment, file)
+  const stored = await readLogin(file).catch(() => undefined)
+  const given = await findLogin(environment).catch(() => undefined)
+  if (!given && !stored) {
+    terminal.print("You are not logged in yet: run `beckon login URL` with your relay's address.", 'yellow')
+  } else if (given && !stored) {
+    if (!options.dryRun) await writeLogin(file, given)
+    terminal.print(`BECKON_URL and BECKON_TOKEN are kept in ${name}, since clients may not pass them on.`)
+  } else if (given?.token !== stored?.token) {
+    terminal.print(`Clients that drop BECKON_URL or BECKON_TOKEN will use the other login in ${name}.`, 'yellow')
+  }
 }

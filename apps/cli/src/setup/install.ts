@@ -7,13 +7,23 @@ import {
   entryName,
   hasEntry,
   hasHooks,
+  holdsOnlyRule,
+  holdsRule,
   hookCommand,
+  installedClients,
+  isTheirs,
   keepsCallsInForeground,
+  knownClients,
   type McpClient,
   plugin,
+  type RulePlace,
+  removeHooks,
+  rule,
+  shortPath,
+  withoutRule,
+  withRule,
 } from '../clients/index.ts'
 import { type ConfigDocument, formatOf, openDocument, peekDocument } from '../config-files/index.ts'
-import { addRule } from './rules.ts'
 import type { Task } from './task.ts'
 
 /** An entry that pointed at `/mcp` would, with these left in, be neither one kind nor the other. */
@@ -122,4 +132,82 @@ async function agreeToForeground({ terminal, options }: Task): Promise<boolean> 
   terminal.print(`  Without it, waiting for you costs a model turn every ${backgrounding.waitSeconds} s.`)
   if (options.yes) return true
   return !options.dryRun && terminal.confirm('  Make that setting?')
+}
+
+export function uninstall(task: Task, client: McpClient): void {
+  const { terminal, editor, scope, options } = task
+  const everything = !options.hooks && !options.rules
+  const [config, settings, hooks] = [client.config, client.claudeSettings, client.hooks].map((files) => files?.[scope])
+  const before = editor.tally.changed.length + editor.tally.failed
+
+  if (everything && config) {
+    const others = (client.otherConfigs ?? []).filter((file) => hasEntry(client, file))
+    for (const file of [config, ...others])
+      editor.editConfig(file, (document) => document.remove([client.serversKey, entryName]))
+  }
+  if (everything && settings) {
+    editor.editConfig(settings, (document) => {
+      removeHooks(document)
+      for (const { list, item } of approvals(scope)) {
+        const index = document.list(list).indexOf(item)
+        if (index >= 0) document.remove([...list, index])
+      }
+      const ours = editor.receipt.has(settings, backgrounding.path) && keepsCallsInForeground(document)
+      if (ours) document.remove(backgrounding.path)
+    })
+  } else if ((everything || options.hooks) && hooks) {
+    editor.editConfig(hooks, removeHooks)
+  }
+  if ((everything || options.hooks) && config && client.pluginPackages) {
+    editor.editConfig(config, plugin.removePlugin)
+    const npmSettings = plugin.npmSettingsIn(client.pluginPackages)
+    if (scope === 'user') editor.editText(npmSettings, "Beckon's settings for npm", plugin.withoutImpatience)
+  }
+  if (everything || options.rules) removeRule(task, client)
+
+  if (!config) terminal.print(`  If you pasted the "${entryName}" entry into its MCP settings, take it out there.`)
+  else if (editor.tally.changed.length + editor.tally.failed === before) terminal.print('  Nothing to remove', 'dim')
+}
+
+export function addRule(task: Task, client: McpClient): void {
+  const { environment, terminal, editor, scope } = task
+  const place = client.rules?.[scope]?.()
+  if (!place) {
+    terminal.print(`  Add this rule to its instructions:\n\n${rule}\n`)
+    return
+  }
+  const harmed = findHarmed(task, place)
+  if (harmed) {
+    const name = shortPath(environment, place.file)
+    terminal.print(`  The rule was left out: ${name} would hide your ${harmed.name} from ${harmed.title}.`, 'yellow')
+    terminal.print('  Copy your instructions into that file, and run this again.', 'yellow')
+  } else if (editor.editText(place.file, rule, withRule)) {
+    for (const file of place.preferred.filter(holdsOnlyRule))
+      editor.discard(file, `the file, which held only the rule and hid ${basename(place.file)}`)
+  }
+}
+
+/** Another client that would prefer this client's new file to the one that the user wrote. */
+function findHarmed({ environment, scope }: Task, { file }: RulePlace): { title: string; name: string } | undefined {
+  if (isTheirs(file)) return undefined
+  for (const { title, rules } of installedClients(environment)) {
+    const other = rules?.[scope]?.()
+    if (other?.preferred.includes(file)) return { title, name: basename(other.file) }
+  }
+  return undefined
+}
+
+/** Unless the rule itself is to go, it stays in a file that a client outside this run still depends on. */
+export function removeRule({ environment, terminal, editor, scope, options, clients }: Task, client: McpClient): void {
+  const others = knownClients(environment).filter(
+    (other) =>
+      !options.rules && !clients.some(({ name }) => name === other.name) && hasEntry(other, other.config[scope]),
+  )
+  const place = client.rules?.[scope]?.()
+  // The file in use is always tried, so that one which cannot be read is reported.
+  for (const file of place?.all.filter((file) => file === place.file || holdsRule(file)) ?? []) {
+    const reader = holdsRule(file) && others.find((other) => other.rules?.[scope]?.().file === file)
+    if (reader) terminal.print(`  The rule stays in ${shortPath(environment, file)}, for ${reader.title}.`, 'dim')
+    else editor.editText(file, "Beckon's rule", withoutRule)
+  }
 }

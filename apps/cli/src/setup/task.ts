@@ -1,6 +1,6 @@
 import type { McpClient, Program, Scope } from '../clients/index.ts'
-import type { Context } from '../terminal/index.ts'
-import type { Editor } from './editor.ts'
+import type { Editor } from '../config-files/editor.ts'
+import type { Context } from '../terminal.ts'
 
 export type SetupOptions = Partial<
   Record<'yes' | 'dryRun' | 'plan' | 'project' | 'remove' | 'rules' | 'hooks', boolean>

@@ -1,0 +1,52 @@
+// Starting and ending Codex's turns, which no output of a hook can do.
+import { execFile } from 'node:child_process'
+import { promisify } from 'node:util'
+import { type Conversation, reasonToWake, type State } from '../../conversation/index.ts'
+import { type Hook, textOf } from '../../hook/event.ts'
+import { isNote, words } from '../../hook/steering.ts'
+import { asInput, withThread } from './daemon.ts'
+
+/** The note itself goes with the hook of the turn that this starts, so it counts as received only if one does start. */
+const pointer = 'I sent you a note through Beckon. Act on it.'
+
+export const answersOpening = 'The user answered your questions through Beckon.'
+
+/** Whether we wrote this prompt. The run's task is then the note's own words, or stays as it was. */
+export const isOurPrompt = (prompt: string): boolean =>
+  [pointer, words.resumed, answersOpening].some((ours) => prompt.startsWith(ours)) || isNote(prompt)
+
+/** Each subagent has a shim too, and only one of them may act for the conversation. */
+export const isKeeper = ({ keeper }: State): boolean => keeper?.pid === process.pid
+
+/** With no app server the turn goes on, but every tool in it is denied. */
+export async function interrupt({ conversation: { environment }, event: { session, fields } }: Hook): Promise<void> {
+  const threadId = textOf(fields.thread_id) ?? session
+  await withThread({ environment, threadId }, (thread) => thread.call('turn/interrupt', { turnId: fields.turn_id }))
+}
+
+/** Gives Codex a message of its user's. For the shim alone. */
+export async function tell({ environment }: Conversation, threadId: string, text: string): Promise<void> {
+  const started = await withThread({ environment, threadId }, (thread) => thread.call('turn/start', asInput(text)))
+  if (!started) await queue(threadId, text)
+}
+
+/** The documented way, which takes some seconds. Codex is the shim's parent, and may not be on the PATH that it gave us. */
+async function queue(threadId: string, text: string): Promise<void> {
+  const program = process.platform === 'linux' ? `/proc/${process.ppid}/exe` : 'codex'
+  await promisify(execFile)(program, ['queue', `--thread=${threadId}`, `--message=${text}`], { timeout: 30_000 })
+}
+
+/** Starts a turn each time that an idle agent gets a note, or is resumed. */
+export async function wakeWhenWanted(conversation: Conversation, threadId: string, signal: AbortSignal): Promise<void> {
+  const { store, environment } = conversation
+  for (;;) {
+    const reason = reasonToWake(await store.until((state) => isKeeper(state) && reasonToWake(state), signal))
+    store.apply({ type: 'woke' })
+    const started = await withThread({ environment, threadId }, (thread) => {
+      const start = async (text: string): Promise<void> => void (await thread.call('turn/start', asInput(text)))
+      return reason === 'note' ? conversation.deliverNotes(start) : start(words.resumed)
+    })
+    // If this fails too, the note waits for the next turn, and the app shows that it has not been received.
+    if (!started) await queue(threadId, reason === 'note' ? pointer : words.resumed).catch(() => {})
+  }
+}

@@ -1,0 +1,123 @@
+import { type Conversation, isRunning, type State } from '../../conversation/index.ts'
+import { processLink } from '../../conversation/links.ts'
+import { type Adapter, type Hook, readEvent, textOf, withContext } from '../../hook/event.ts'
+import * as steering from '../../hook/steering.ts'
+import { longestWaitSeconds } from '../client.ts'
+import { type Ending, latestEnding } from './chat-log.ts'
+
+/** Its events do not say whose they are, so every tool counts as a subagent's while this one runs. */
+const subagentTool = 'invoke_agent'
+
+const endingOf = ({ turn }: State): Ending | undefined => latestEnding(turn.transcript, turn.mark)
+
+export const gemini: Adapter = {
+  read(fields) {
+    const event = readEvent(fields)
+    return event && { ...event, tool: event.tool?.replace(/^mcp_([^_]+)_/, '$1 ') }
+  },
+  links: () => [processLink(process.ppid)],
+  beforeTool: { event: 'BeforeTool', denial: (reason) => ({ decision: 'deny', reason }) },
+
+  async serve(hook) {
+    const { name, fields } = hook.event
+    switch (name) {
+      case 'SessionStart':
+        return steering.opened(hook)
+      case 'BeforeAgent': {
+        const prompt = textOf(fields.prompt) ?? ''
+        const systemMessage = await steering.turnStarted(hook, steering.isNote(prompt) ? undefined : prompt)
+        return systemMessage ? hook.output({ systemMessage }) : undefined
+      }
+      case 'BeforeTool':
+        return beforeTool(hook)
+      case 'AfterTool':
+        return afterTool(hook)
+      case 'Notification': {
+        if (fields.notification_type !== 'ToolPermission') return
+        const { title, command } = Object(fields.details)
+        const words = [textOf(title) ?? textOf(fields.message), textOf(command)?.split('\n')[0]]
+        return steering.stuck(hook, 'terminal', words.filter(Boolean).join(': '))
+      }
+      case 'AfterAgent':
+        return afterAgent(hook)
+      case 'SessionEnd': {
+        // Without a terminal, an API error shows only as an exit in mid-turn.
+        const cancelled = endingOf(hook.conversation.store.read())?.kind === 'cancelled'
+        return steering.closed(hook, cancelled || fields.reason !== 'exit')
+      }
+    }
+  },
+
+  attend: noticeCancels,
+}
+
+function asAgent(hook: Hook): Hook {
+  const agent = hook.conversation.store.read().turn.subagents ? 'subagent' : undefined
+  return { ...hook, event: { ...hook.event, agent } }
+}
+
+async function beforeTool(hook: Hook): Promise<void> {
+  if (!hook.event.tool) return
+  const stopReason = await steering.beforeTool(asAgent(hook), longestWaitSeconds)
+  if (stopReason) return hook.output({ continue: false, stopReason })
+  if (hook.event.tool === subagentTool) hook.conversation.store.apply({ type: 'subagents', change: 1 })
+}
+
+async function afterTool(hook: Hook): Promise<void> {
+  if (!hook.event.tool) return
+  if (hook.event.tool === subagentTool) hook.conversation.store.apply({ type: 'subagents', change: -1 })
+  const stopReason = await steering.afterStep(asAgent(hook), (text) => hook.output(withContext('AfterTool', text)))
+  if (stopReason) await hook.output({ continue: false, stopReason })
+}
+
+/** Nothing can start a turn once this hook has returned. So in remote mode it waits for the next task. */
+async function afterAgent(hook: Hook): Promise<void> {
+  const { conversation, event } = hook
+  const { store } = conversation
+  let goesOn = false
+  function goOn(reason: string): Promise<void> {
+    goesOn = true
+    // The model gets the reason as the user's own message.
+    return hook.output({ decision: 'deny', reason })
+  }
+
+  const ending = endingOf(store.read())
+  if (ending?.kind === 'cancelled') return steering.halted(hook)
+  if (ending?.kind === 'error') await steering.stuck(hook, 'error', ending.text)
+  else await steering.turnEnding(hook, { lastWords: ending?.text ?? textOf(event.fields.prompt_response) }, goOn)
+  if (goesOn || !store.read().remoteMode || !(await isInteractive())) return
+
+  const client = process.ppid
+  const deadline = Date.now() + longestWaitSeconds * 1000
+  // Esc gives the terminal its prompt back and leaves this hook running, with nobody to read its output.
+  const isOver = (state: State): boolean =>
+    !state.remoteMode ||
+    state.phase === 'working' ||
+    steering.mustLetGo(state, deadline) ||
+    !isRunning(client) ||
+    endingOf(state)?.kind === 'cancelled'
+  const stepDown = conversation.keep({ lasting: false })
+  try {
+    if (await steering.untilWanted(hook, isOver)) await conversation.deliverNotes(goOn)
+  } finally {
+    await stepDown()
+  }
+}
+
+/** A script must not wait for a next task. Only a prompt's flag, or a terminal that reads whole lines, gives one away. */
+async function isInteractive(): Promise<boolean> {
+  const { spawnSync } = await import('node:child_process')
+  const script = `ps -ww -o args= -p ${process.ppid} && stty -a </dev/tty`
+  const { status, stdout } = spawnSync('/bin/sh', ['-c', script], { encoding: 'utf8' })
+  return status === 0 && !/ (-p|--prompt)[ =]/.test(stdout) && stdout.includes('-icanon')
+}
+
+/** After Esc, or a "No" at a prompt, the run would seem to be at work or waiting until the next turn. */
+async function noticeCancels({ store }: Conversation, _session: string, signal: AbortSignal): Promise<void> {
+  const isCancelled = (state: State): boolean =>
+    (state.phase === 'working' || state.stall?.kind === 'terminal') && endingOf(state)?.kind === 'cancelled'
+  for (;;) {
+    await store.until(isCancelled, signal)
+    store.apply({ type: 'turnEnded' })
+  }
+}

@@ -1,0 +1,115 @@
+// The events are those that hook/opencode/plugin.ts sends, and each output is an order for it.
+import { outcomeMarks } from '@beckon/tools/outcome-marks'
+import { reasonToWake, type State, stepLine } from '../../conversation/index.ts'
+import { processLink } from '../../conversation/links.ts'
+import { type Adapter, type Hook, readEvent, textOf } from '../../hook/event.ts'
+import * as steering from '../../hook/steering.ts'
+import { longestWaitSeconds } from '../client.ts'
+import type { Order } from './bridge.ts'
+
+export const waitingEvents = ['tool.execute.before', 'permission.asked', 'question.asked']
+
+/** A retry that comes sooner, and before this many have failed, is no stall yet. */
+const briefRetry = { ms: 15_000, attempts: 3 }
+
+const order = (hook: Hook, given: Order): Promise<void> => hook.output(given)
+const noteFor = (hook: Hook, startsTurn: boolean) => (text: string) => order(hook, { type: 'note', text, startsTurn })
+
+export const opencode: Adapter = {
+  read(fields) {
+    const event = readEvent(fields)
+    return event && { ...event, tool: event.tool?.replace(/^beckon_/, 'beckon ') }
+  },
+  // One shim serves all its sessions, so it is told whose call comes next.
+  links: ({ event }) =>
+    event.name === 'tool.execute.before' && event.tool?.startsWith('beckon ') ? [processLink(process.ppid)] : [],
+  beforeTool: { event: 'tool.execute.before', denial: (reason): Order => ({ type: 'deny', reason }) },
+
+  async serve(hook) {
+    const { name, fields, agent, tool } = hook.event
+    switch (name) {
+      case 'chat.message':
+        if (!agent) await steering.turnStarted(hook, typeof fields.prompt === 'string' ? fields.prompt : undefined)
+        return
+      case 'tool.execute.before':
+        return tool ? beforeTool(hook) : undefined
+      case 'tool.execute.after':
+        if (await steering.afterStep(hook, noteFor(hook, false))) await order(hook, { type: 'abort' })
+        return
+      case 'permission.asked':
+      case 'question.asked':
+        return ask(asPrompt(hook))
+      case 'prompt.closed':
+        return void hook.conversation.store.apply({ type: 'stepEnded', agent: asPrompt(hook).event.agent })
+      case 'session.retry': {
+        const { attempt, next, message } = Object(fields.status)
+        if (attempt < briefRetry.attempts && next < Date.now() + briefRetry.ms) return
+        return steering.stuck(hook, 'error', `${textOf(message) ?? 'The request failed'} (opencode keeps trying)`)
+      }
+      case 'session.idle':
+        return agent ? undefined : turnEnded(hook)
+    }
+  },
+}
+
+/** Runs beside the events, for as long as the conversation does: opencode can be stopped and woken at any moment. */
+export async function obeyPhone(hook: Hook): Promise<never> {
+  const { conversation, interrupted } = hook
+  const mustStop = ({ brake, phase }: State): boolean => brake === 'stop' && phase !== 'idle' && phase !== 'ended'
+  for (;;) {
+    const state = await conversation.store.until((one) => mustStop(one) || reasonToWake(one), interrupted)
+    if (mustStop(state)) {
+      steering.halted(hook)
+      await order(hook, { type: 'abort' }).catch(() => {})
+      continue
+    }
+    conversation.store.apply({ type: 'woke' })
+    const start = noteFor(hook, true)
+    const started = reasonToWake(state) === 'note' ? conversation.deliverNotes(start) : start(steering.words.resumed)
+    await started.catch(() => {})
+  }
+}
+
+async function beforeTool(hook: Hook): Promise<void> {
+  const isPaused = hook.conversation.store.read().brake === 'pause'
+  if (isPaused) void order(hook, { type: 'toast', text: steering.words.paused }).catch(() => {})
+  const reason = await steering.beforeTool(hook, longestWaitSeconds)
+  if (!reason || hook.interrupted.aborted) return
+  // An abort ends the main agent's turn, also from a subagent's tool.
+  const { brake } = hook.conversation.store.read()
+  if (hook.event.agent) steering.halted({ ...hook, event: { ...hook.event, agent: undefined } }, brake === 'pause')
+  await order(hook, { type: 'abort', reason })
+  await order(hook, { type: 'toast', text: reason })
+}
+
+/** Tools run side by side, so a prompt belongs to no agent: only its own reply closes it, and not another tool's end. */
+function asPrompt(hook: Hook): Hook {
+  return { ...hook, event: { ...hook.event, agent: `prompt ${Object(hook.event.fields.request).id}` } }
+}
+
+async function ask(hook: Hook): Promise<void> {
+  const { answerPermission, answerQuestions, permissionOf } = await import('./prompts.ts')
+  const { name, fields, directory = '' } = hook.event
+  if (name === 'question.asked') {
+    const question = textOf(Object(fields.request).questions?.[0]?.question)
+    if (question) await steering.prompted(hook, answerQuestions, question)
+    return
+  }
+  const permission = permissionOf(hook)
+  if (permission)
+    await steering.prompted(hook, answerPermission, await stepLine(permission.tool, permission.input, directory))
+}
+
+async function turnEnded(hook: Hook): Promise<void> {
+  const { words, error, answer, aborted } = hook.event.fields
+  const { name, data } = Object(error)
+  const { phase } = hook.conversation.store.read()
+  if (phase === 'idle' || phase === 'ended') return
+  const wasFinished = [outcomeMarks.finish, outcomeMarks.decline].some((mark) => textOf(answer)?.includes(mark))
+  if (aborted || name === 'MessageAbortedError' || (wasFinished && !error)) return steering.halted(hook)
+  if (error) return steering.stuck(hook, 'error', textOf(data?.message) ?? textOf(name) ?? '')
+  const end = { lastWords: textOf(words) }
+  await steering
+    .turnEnding(hook, end, noteFor(hook, true))
+    .catch(() => steering.turnEnding(hook, { ...end, isLast: true }, async () => {}))
+}

@@ -1,0 +1,215 @@
+// The plugin that opencode loads, built as a file of its own. It passes events on and obeys orders, and decides nothing.
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Order } from './bridge.ts'
+import { type Bridge, type Entry, openBridge } from './bridge.ts'
+
+type Part = { type: string; text?: string; synthetic?: boolean; metadata?: { beckon?: true }; time?: { end?: number } }
+type Call = { sessionID: string; tool: string; callID: string }
+type Message = { sessionID: string; agent: string; model: { variant?: string }; system?: string }
+
+/** The fields that we read, of all its events. */
+type Properties = {
+  sessionID?: string
+  id?: string
+  requestID?: string
+  status?: { type: string }
+  error?: unknown
+  part?: Part & { sessionID: string }
+  tool?: { callID: string }
+}
+
+type Reply = Promise<{ data?: { parentID?: string } }>
+/** The plugin's client has no method for a question or for a denial's message, so we use the HTTP client inside it. */
+type Client = {
+  _client: Record<'get' | 'post', (request: { url: string; body?: object; throwOnError: true }) => Reply>
+}
+
+type Session = {
+  /** The session that the person sees. It differs for a subagent. */
+  root: Promise<string>
+  busy?: boolean
+  /** A note must go to the same agent and model, or it would take a session out of its plan mode. */
+  speaker?: object
+  /** A message whose turn has not begun. Its prompt is absent unless the person wrote it. */
+  next?: { prompt?: string }
+  turn: { words?: string; error?: unknown; answer?: string; aborted?: boolean }
+  inputs: Map<string, unknown>
+  /** The tools and prompts that opencode waits for, by their ids. */
+  open: Map<string, AbortController>
+}
+
+/** `opencode run` and its automatic approvals answer a prompt at once, and the phone need not hear of those. */
+const graceMs = 300
+
+export default async function beckon({ client, directory }: { client: Client; directory: string }): Promise<object> {
+  const sessions = new Map<string, Session>()
+  const dialogs = new Map<unknown, { root: Promise<string>; dismiss(): Reply }>()
+  let bridge: Bridge | undefined
+  let mayStartTurns = !process.argv.includes('run')
+  const post = (url: string, body?: object): Reply => client._client.post({ url, body, throwOnError: true })
+
+  function sessionOf(id: string): Session {
+    const findRoot = async (): Promise<string> => {
+      const { data } = await client._client.get({ url: `/session/${id}`, throwOnError: true })
+      return data?.parentID ? sessionOf(data.parentID).root : id
+    }
+    const session = sessions.get(id) ?? {
+      root: findRoot().catch(() => id),
+      turn: {},
+      inputs: new Map(),
+      open: new Map(),
+    }
+    sessions.set(id, session)
+    return session
+  }
+
+  async function send(
+    id: string,
+    name: string,
+    more: object,
+    options?: Parameters<Bridge['send']>[1],
+  ): Promise<boolean> {
+    const root = await sessionOf(id).root
+    const fields = { hook_event_name: name, session_id: root, cwd: directory, agent_id: root === id ? undefined : id }
+    return (await bridge?.send({ ...fields, ...more }, options)) ?? true
+  }
+
+  async function abort(id: string): Promise<unknown> {
+    // Between two requests to the model, opencode would report no error.
+    sessionOf(id).turn.aborted = true
+    // An abort alone leaves their dialogs on the screen.
+    for (const { root, dismiss } of [...dialogs.values()]) if ((await root) === id) await dismiss().catch(() => {})
+    return post(`/session/${id}/abort`)
+  }
+
+  async function obey(order: Order, id: string): Promise<unknown> {
+    if (order.type === 'abort') return abort(id)
+    if (order.type === 'toast')
+      return post('/tui/show-toast', { message: order.text, variant: 'warning', duration: 30_000 })
+    if (order.type !== 'note' || (order.startsTurn && !mayStartTurns)) throw new Error('This cannot be done now.')
+    const body = { ...sessionOf(id).speaker, parts: [{ type: 'text', text: order.text, metadata: { beckon: true } }] }
+    return order.startsTurn
+      ? post(`/session/${id}/prompt_async`, body)
+      : post(`/session/${id}/message`, { ...body, noReply: true })
+  }
+
+  async function whileOpen(id: string, key: string, work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
+    const { open } = sessionOf(id)
+    const closed = new AbortController()
+    open.set(key, closed)
+    await work(closed.signal).catch(() => {})
+    open.delete(key)
+  }
+
+  function ask(id: string, name: string, request: Properties): Promise<void> {
+    async function answer(order: Order, root: string): Promise<unknown> {
+      if (order.type === 'answers') {
+        return post(`/question/${request.id}/${order.answers ? 'reply' : 'reject'}`, { answers: order.answers })
+      }
+      if (order.type !== 'permission') return obey(order, root)
+      await post(`/permission/${request.id}/reply`, { reply: order.reply, message: order.message })
+      return order.abort && obey({ type: 'abort' }, root)
+    }
+    const route = name === 'question.asked' ? `/question/${request.id}/reject` : `/permission/${request.id}/reply`
+    dialogs.set(request.id, { root: sessionOf(id).root, dismiss: () => post(route, { reply: 'reject' }) })
+    return whileOpen(id, String(request.id), async (signal) => {
+      await sleep(graceMs, undefined, { signal })
+      const tool_input = sessionOf(id).inputs.get(String(request.tool?.callID))
+      await send(id, name, { request, tool_input }, { obey: answer, signal })
+    })
+  }
+
+  function onStatus(id: string, session: Session, status: Properties['status']): unknown {
+    const { busy, next, turn } = session
+    session.busy = status?.type !== 'idle'
+    if (status?.type === 'retry') return send(id, 'session.retry', { status })
+    if (session.busy) {
+      // opencode has got over it, as by compacting the conversation.
+      session.turn = busy ? { ...turn, error: undefined } : {}
+      session.next = undefined
+      return next && send(id, 'chat.message', next)
+    }
+    for (const waited of session.open.values()) waited.abort()
+    session.inputs.clear()
+    session.turn = {}
+    return busy && send(id, 'session.idle', turn)
+  }
+
+  function onEvent(type: string, properties: Properties): unknown {
+    const id = properties.sessionID ?? properties.part?.sessionID
+    if (!id) return
+    if (type === 'session.status') return onStatus(id, sessionOf(id), properties.status)
+    const session = sessions.get(id)
+    if (!session) return
+    switch (type) {
+      case 'session.error':
+        session.turn.error = properties.error
+        return
+      case 'message.part.updated':
+        if (properties.part?.type === 'text' && properties.part.time?.end) session.turn.words = properties.part.text
+        return
+      case 'permission.asked':
+      case 'question.asked':
+        return ask(id, type, properties)
+      case 'permission.replied':
+      case 'question.replied':
+      case 'question.rejected':
+        dialogs.delete(properties.requestID)
+        session.open.get(String(properties.requestID))?.abort()
+        return send(id, 'prompt.closed', { request: { id: properties.requestID } })
+      case 'session.deleted':
+        return send(id, type, {}).then(() => sessions.delete(id))
+    }
+  }
+
+  return {
+    async config({ mcp }: { mcp?: { beckon?: Entry } }) {
+      if (mcp?.beckon?.command && mcp.beckon.enabled !== false) bridge ??= openBridge(mcp.beckon, obey)
+    },
+
+    async event({ event }: { event: { type: string; properties?: Properties } }) {
+      await onEvent(event.type, event.properties ?? {})
+    },
+
+    async 'chat.message'(_: unknown, { message, parts }: { message: Message; parts: Part[] }) {
+      const { sessionID, agent, model, system } = message
+      const session = sessionOf(sessionID)
+      const written = parts.filter((part) => part.type === 'text' && !part.synthetic && !part.metadata?.beckon)
+      const isAutomatic = parts.every((part) => part.synthetic || part.metadata?.beckon)
+      const next = isAutomatic ? {} : { prompt: written.map(({ text }) => text).join(' ') }
+      session.speaker = { agent, model, variant: model?.variant, system }
+      if (!session.busy) session.next = next
+      else if (!isAutomatic) void send(sessionID, 'chat.message', next)
+    },
+
+    async 'tool.execute.before'({ sessionID, tool, callID }: Call, { args }: { args: unknown }) {
+      let refusal: string | undefined
+      async function refuse(order: Order, root: string): Promise<unknown> {
+        if (order.type === 'abort' || order.type === 'deny') refusal = order.reason
+        return order.type === 'deny' || obey(order, root)
+      }
+      sessionOf(sessionID).inputs.set(callID, args)
+      await whileOpen(sessionID, callID, async (signal) => {
+        const fields = { tool_name: tool, tool_input: args, tool_use_id: callID }
+        const serve = (): Promise<boolean> => send(sessionID, 'tool.execute.before', fields, { obey: refuse, signal })
+        // An engine that is killed must not lift a pause.
+        if (!(await serve()) && !signal.aborted) await serve()
+        if (signal.aborted) refusal ??= 'The turn has ended.'
+      })
+      if (refusal) throw new Error(refusal)
+    },
+
+    async 'tool.execute.after'({ sessionID, tool, callID }: Call, result: unknown) {
+      const { inputs, turn } = sessionOf(sessionID)
+      inputs.delete(callID)
+      turn.answer = tool.endsWith('interactive_feedback') ? JSON.stringify(result) : undefined
+      await send(sessionID, 'tool.execute.after', { tool_name: tool })
+    },
+
+    async dispose() {
+      mayStartTurns = false
+      await Promise.all([...sessions.values()].map(({ root }) => root))
+      await bridge?.quit()
+    },
+  }
+}

@@ -1,2 +1,0 @@
-export type { Claim } from './allowed.ts'
-export { readAnyFiles, readProjectFiles } from './read.ts'

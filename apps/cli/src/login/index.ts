@@ -1,2 +1,0 @@
-export { type LoginOptions, login } from './login.ts'
-export { logout } from './logout.ts'
