@@ -1,6 +1,6 @@
 import type { z } from 'zod'
 import type { Tx } from '../db/index.ts'
-import { findUserByName, type UserRow } from '../features/users/index.ts'
+import { findUserByName, type UserRow } from '../features/accounts/index.ts'
 import { OperatorError } from '../platform/operator-error.ts'
 
 /** Holds what was typed to the contract's rule for it. `what` begins the refusal, as in "The name must not be blank". */

@@ -1,6 +1,6 @@
 import { NewToken } from '@beckon/contract'
 import type { Command } from 'commander'
-import { commandLine } from '../features/audit/index.ts'
+import { commandLine } from '../common/audit.ts'
 import { createToken, tokenTerms } from '../features/tokens/index.ts'
 import { OperatorError } from '../platform/operator-error.ts'
 import { check, namedUser } from './arguments.ts'

@@ -1,9 +1,15 @@
 import { text } from 'node:stream/consumers'
 import { Name, NewPassword } from '@beckon/contract'
 import type { Command } from 'commander'
-import { commandLine } from '../features/audit/index.ts'
-import { hashPassword } from '../features/sign-in/index.ts'
-import { createUser, issueResetPath, listUsers, lockAdmins, resetPassword } from '../features/users/index.ts'
+import { commandLine } from '../common/audit.ts'
+import {
+  createUser,
+  hashPassword,
+  issueResetPath,
+  listUsers,
+  lockAdmins,
+  resetPassword,
+} from '../features/accounts/index.ts'
 import { OperatorError } from '../platform/operator-error.ts'
 import { check, namedUser } from './arguments.ts'
 import { type CommandDeps, loadCommandConfig, withDatabase } from './context.ts'

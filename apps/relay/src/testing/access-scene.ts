@@ -2,7 +2,7 @@ import { createECDH, randomBytes } from 'node:crypto'
 import { Hono } from 'hono'
 import { expect } from 'vitest'
 import { png } from '../../../../tests/support/images.ts'
-import { mountAnswerLinks } from '../features/sign-in/index.ts'
+import { mountAnswerLinks } from '../features/accounts/index.ts'
 import { createRouter } from '../platform/router.ts'
 import { newCall, newRun } from './questions.ts'
 

@@ -1,6 +1,5 @@
 import { asCookie, signIn } from '../../../../tests/support/api.ts'
-import { hashPassword } from '../features/sign-in/index.ts'
-import { claimName, insertSession, insertToken, insertUser } from '../features/users/index.ts'
+import { claimName, hashPassword, insertSession, insertToken, insertUser } from '../features/accounts/index.ts'
 
 export const password = 'correct horse battery'
 // Hashing is slow by design, so seeded users share one cheap hash.

@@ -1,6 +1,6 @@
 import { expect, onTestFinished } from 'vitest'
 import { startPushService, startService } from '../../../../tests/support/push.ts'
-import { leaseMs } from '../features/notifications/lease.ts'
+import { leaseMs } from '../features/notify/lease.ts'
 import { createTestClock } from './clock.ts'
 import { startRelay } from './relay.ts'
 

@@ -3,8 +3,8 @@ import { topics } from '../../platform/announce.ts'
 import { anotherBrowser, codeOf, outcome, signedInBy, tally } from '../../testing/accounts.ts'
 import { ask, held } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
-import { day } from '../users/index.ts'
-import { activeAdminIds } from '../users/store.ts'
+import { day } from '../accounts/index.ts'
+import { activeAdminIds } from '../accounts/users-store.ts'
 
 async function startWithAdmin() {
   const relay = await startRelay()

@@ -1,9 +1,10 @@
+import type { Act } from '../../common/audit.ts'
+import { recordAudit } from '../../common/audit-store.ts'
 import { type Database, inBatches, type Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
-import { type Act, recordAudit } from '../audit/index.ts'
+import { deletedUsersId, deleteUserRow, getUser, insertDeletedUsers, refuseLastAdmin } from '../accounts/index.ts'
 import { announceQuestion, changeOwner, closedOf, deleteQuestions, findBatch } from '../questions/index.ts'
 import { leaveAllTeams } from '../teams/index.ts'
-import { deletedUsersId, deleteUserRow, getUser, insertDeletedUsers, refuseLastAdmin } from '../users/index.ts'
 import { type Aftermath, setDisabled, settleQuestions } from './disable-user.ts'
 import { deleteOwnImages, openSharedQuestions, unshareWithPeople } from './store.ts'
 

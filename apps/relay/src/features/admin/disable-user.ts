@@ -1,10 +1,9 @@
+import type { Act } from '../../common/audit.ts'
 import type { Tx } from '../../db/index.ts'
-import type { Act } from '../audit/index.ts'
+import { deleteCodes, signOutEverywhere, updateUser } from '../accounts/index.ts'
 import type { Questions } from '../questions/index.ts'
-import type { Reviews } from '../routing/index.ts'
 import { lapseRuns } from '../runs/index.ts'
-import { memberAbilityChanged } from '../teams/index.ts'
-import { deleteCodes, signOutEverywhere, updateUser } from '../users/index.ts'
+import { memberAbilityChanged, type Reviews } from '../teams/index.ts'
 
 export type Aftermath = { questions: Questions; reviews: Reviews }
 

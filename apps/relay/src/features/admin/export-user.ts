@@ -1,14 +1,13 @@
 import { limits } from '@beckon/contract'
+import { readSettings } from '../../common/settings-store.ts'
 import type { Database } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { fromCursor } from '../../platform/cursor.ts'
+import { listPasskeys, listTokens, readMe, viewPasskey, viewSessions } from '../accounts/index.ts'
 import { chunksOf } from '../attachments/index.ts'
-import { listChannels } from '../channels/index.ts'
-import { readNotificationSettings } from '../notifications/index.ts'
+import { listChannels, readNotificationSettings } from '../notify/index.ts'
 import { pageOfQuestions } from '../questions/index.ts'
-import { readEscalation } from '../routing/index.ts'
-import { readSettings } from '../settings/index.ts'
-import { listPasskeys, listTokens, readMe, viewPasskey, viewSessions } from '../users/index.ts'
+import { readEscalation } from '../teams/index.ts'
 import { answersToOthers, attachmentsOf, type Batch, ownedBy, ownRuns, ownThreadEntries } from './store.ts'
 
 /** One JSON document, written piece by piece. It holds no secret: no hash, token, cookie or channel key. */

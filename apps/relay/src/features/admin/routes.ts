@@ -1,21 +1,24 @@
 import type { User } from '@beckon/contract'
+import { type Act, actOf } from '../../common/audit.ts'
+import { recordAudit } from '../../common/audit-store.ts'
 import type { Tx } from '../../db/index.ts'
 import { accessChanged, announce } from '../../platform/announce.ts'
 import { download } from '../../platform/download.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { type Act, actOf, recordAudit } from '../audit/index.ts'
-import { appUrl, clearSessionCookie, type SignIn } from '../sign-in/index.ts'
 import {
+  appUrl,
+  clearSessionCookie,
   deleteCodes,
   deletedUsersId,
   getUser,
   issueResetPath,
   listUsers,
   refuseLastAdmin,
+  type SignIn,
   type UserRow,
   updateUser,
-} from '../users/index.ts'
+} from '../accounts/index.ts'
 import { deleteUser, forgetUnshared } from './delete-user.ts'
 import { type Aftermath, setDisabled, settleQuestions } from './disable-user.ts'
 import { exportUser } from './export-user.ts'

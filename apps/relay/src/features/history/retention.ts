@@ -1,8 +1,8 @@
+import { pruneAudit } from '../../common/audit-store.ts'
 import { type SweepTime, type Tx, watchForJumps } from '../../db/index.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { pruneAudit } from '../audit/index.ts'
-import { pruneDeliveries } from '../notifications/index.ts'
-import { pruneAccounts } from '../users/index.ts'
+import { pruneAccounts } from '../accounts/index.ts'
+import { pruneDeliveries } from '../notify/index.ts'
 import {
   type Batch,
   imagesAtOnce,

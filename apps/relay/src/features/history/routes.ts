@@ -1,7 +1,7 @@
+import type { Quotas } from '../../common/quotas.ts'
 import { download } from '../../platform/download.ts'
 import type { Platform } from '../../platform/platform.ts'
 import type { RouteRequest } from '../../platform/router.ts'
-import type { Quotas } from '../quotas/index.ts'
 import { createDeleting } from './deleting.ts'
 import { mountErasing } from './erasing.ts'
 import { csv, type Format, json } from './formats.ts'

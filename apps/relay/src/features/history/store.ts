@@ -1,9 +1,9 @@
 import { and, desc, eq, gt, inArray, notExists, sql } from 'drizzle-orm'
+import { visibleTo } from '../../common/visibility-store.ts'
 import { type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import type { Position } from '../../platform/cursor.ts'
 import { deleteQuestions } from '../questions/index.ts'
-import { visibleTo } from '../visibility/index.ts'
 
 function pick<Key extends keyof Row<'questions'>>(
   questions: Tables['questions'],

@@ -1,9 +1,9 @@
 import type { Context } from 'hono'
+import type { Quotas } from '../../common/quotas.ts'
 import type { RelayConfig } from '../../config/index.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { requestOrigin } from '../../platform/request-origin.ts'
-import type { Quotas } from '../quotas/index.ts'
 import type { OAuth } from '../tokens/index.ts'
 import type { Exchange } from './exchange.ts'
 

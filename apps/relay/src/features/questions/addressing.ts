@@ -1,9 +1,9 @@
 import type { NewQuestion } from '@beckon/contract'
+import { recipientsFor, teamIdsOf } from '../../common/visibility-store.ts'
 import type { Tx } from '../../db/index.ts'
 import type { TokenCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
-import { nameKey } from '../users/index.ts'
-import { recipientsFor, teamIdsOf } from '../visibility/index.ts'
+import { nameKey } from '../accounts/index.ts'
 import { storedKind } from './kind.ts'
 
 /** The names in `to`, by their keys. */

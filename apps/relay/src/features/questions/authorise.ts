@@ -4,7 +4,7 @@ import { isRestricted } from '@beckon/contract/votes'
 import type { Tx } from '../../db/index.ts'
 import type { LinkCaller, UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
-import { getUser, spendConfirmation } from '../users/index.ts'
+import { getUser, spendConfirmation } from '../accounts/index.ts'
 import type { QuestionRow } from './store.ts'
 import { splitValues } from './values.ts'
 

@@ -1,7 +1,7 @@
 import { and, desc, eq, gt, inArray, isNull, lte, type SQL, sql } from 'drizzle-orm'
+import { visibleStatement } from '../../common/visibility-store.ts'
 import { placeholders, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
-import { visibleStatement } from '../visibility/index.ts'
 import { findBatch } from './bulk-store.ts'
 import { headColumns, isOpen, type QuestionHead, type QuestionRow } from './store.ts'
 

@@ -1,7 +1,7 @@
+import { audienceOf } from '../../common/visibility-store.ts'
 import type { Row, Tx } from '../../db/index.ts'
 import { announce, topics } from '../../platform/announce.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { audienceOf } from '../visibility/index.ts'
 import { closeRecipients, findRecipients, insertRecipient, retireRecipient } from './recipient-store.ts'
 import { markRouted, type QuestionHead, type QuestionKey, type QuestionRow } from './store.ts'
 import { whoWaits } from './waiting.ts'

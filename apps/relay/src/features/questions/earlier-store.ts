@@ -1,7 +1,7 @@
 import { and, desc, eq, inArray, isNull, type SQL, sql } from 'drizzle-orm'
+import { visibleStatement } from '../../common/visibility-store.ts'
 import type { Tables, Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
-import { visibleStatement } from '../visibility/index.ts'
 
 /** A literal, or the planners cannot tell that `questions_likeness` applies. */
 const isReplied = (questions: Tables['questions']): SQL => sql`${questions.answerKind} = 'reply'`

@@ -5,7 +5,7 @@ import { createRouter } from '../../platform/router.ts'
 import { answer, ask, reread } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
 import { refusal } from '../../testing/teams.ts'
-import { mountAnswerLinks } from '../sign-in/index.ts'
+import { mountAnswerLinks } from '../accounts/index.ts'
 
 const options = [{ label: 'Postgres' }, { label: 'SQLite' }]
 const fields = [

@@ -1,9 +1,9 @@
 import type { QuestionState } from '@beckon/contract'
 import { type AnyColumn, and, asc, desc, eq, inArray, type SQL, sql } from 'drizzle-orm'
+import { teamIdsOf, visibleTo } from '../../common/visibility-store.ts'
 import { statement, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
 import { newestFirst, oldestFirst, type Position } from '../../platform/cursor.ts'
-import { teamIdsOf, visibleTo } from '../visibility/index.ts'
 import { isOpen, type QuestionRow } from './store.ts'
 
 export type QuestionFilter = {

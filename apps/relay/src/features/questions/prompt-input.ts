@@ -1,8 +1,8 @@
 // A permission's input can hold keys and whole files. Only the prompt itself shows it, and only for a time.
 import { limits, type NewQuestion } from '@beckon/contract'
 import { planOf } from '@beckon/contract/permission'
+import { rowBytes } from '../../common/quotas.ts'
 import type { Tx } from '../../db/index.ts'
-import { rowBytes } from '../quotas/index.ts'
 import { announceQuestion } from './changes.ts'
 import { findInputToErase, type QuestionRow, storeErased } from './store.ts'
 

@@ -1,9 +1,9 @@
 import type { NewAnswer } from '@beckon/contract'
 import { and, eq, gt, gte, inArray, isNotNull, isNull, lte, type SQL, type SQLWrapper, sql } from 'drizzle-orm'
+import { visibleStatement } from '../../common/visibility-store.ts'
 import { placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
 import { excerpt } from '../../platform/excerpt.ts'
-import { visibleStatement } from '../visibility/index.ts'
 
 export type QuestionRow = Row<'questions'>
 /** Enough of a question to tell who sees it. */

@@ -1,11 +1,11 @@
 import type { Answer, Attachment, Question, Recipient, RunContext } from '@beckon/contract'
 import { contentOf } from '@beckon/contract/content'
+import { ownerOnly, teamIdsOf, withheldFrom } from '../../common/visibility-store.ts'
 import type { Tx } from '../../db/index.ts'
 import type { Caller, UserCaller } from '../../platform/caller.ts'
 import { notFound } from '../../platform/errors.ts'
 import { cutPage } from '../../platform/page.ts'
 import { type Liveness, liveRunIds } from '../runs/index.ts'
-import { ownerOnly, teamIdsOf, withheldFrom } from '../visibility/index.ts'
 import { findEarlierAnswers } from './earlier.ts'
 import { viewKind } from './kind.ts'
 import {

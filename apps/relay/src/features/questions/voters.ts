@@ -1,9 +1,9 @@
 import type { NewQuestion } from '@beckon/contract'
 import { isRestricted } from '@beckon/contract/votes'
+import { activeUsersIn, audienceOf, lockTeams } from '../../common/visibility-store.ts'
 import type { Tx } from '../../db/index.ts'
 import type { TokenCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
-import { activeUsersIn, audienceOf, lockTeams } from '../visibility/index.ts'
 import { storedKind } from './kind.ts'
 import type { QuestionKey, QuestionRow } from './store.ts'
 

@@ -1,7 +1,7 @@
+import type { Quotas } from '../../common/quotas.ts'
+import type { SettingsChanges } from '../../common/settings.ts'
 import { topics } from '../../platform/announce.ts'
 import type { Platform } from '../../platform/platform.ts'
-import type { Quotas } from '../quotas/index.ts'
-import type { SettingsChanges } from '../settings/index.ts'
 import { createRuns, type Runs } from './service.ts'
 import { createSteering, type Steering } from './steering.ts'
 

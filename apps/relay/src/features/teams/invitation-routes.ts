@@ -1,12 +1,23 @@
 import type { Invitation } from '@beckon/contract'
+import { type Act, actOf } from '../../common/audit.ts'
+import { recordAudit } from '../../common/audit-store.ts'
+import { checkCount } from '../../common/quotas.ts'
 import type { Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { type Act, actOf, recordAudit } from '../audit/index.ts'
-import { checkCount } from '../quotas/index.ts'
-import { appUrl, linkNewAccount, type SignIn } from '../sign-in/index.ts'
-import { createUser, day, findCode, insertCode, readMe, teamOfUser, teamsOfUser } from '../users/index.ts'
+import {
+  appUrl,
+  createUser,
+  day,
+  findCode,
+  insertCode,
+  linkNewAccount,
+  readMe,
+  type SignIn,
+  teamOfUser,
+  teamsOfUser,
+} from '../accounts/index.ts'
 import { deleteInvitation, type LiveInvitation, liveInvitations } from './invitation-store.ts'
 import { joinTeam } from './membership.ts'
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { codeOf, outcome, signedInBy, tally } from '../../testing/accounts.ts'
 import { startRelay } from '../../testing/relay.ts'
-import { day } from '../users/index.ts'
+import { day } from '../accounts/index.ts'
 
 async function startTeam() {
   const relay = await startRelay()

@@ -1,7 +1,7 @@
+import { visibleTo } from '../../common/visibility-store.ts'
 import type { Tx } from '../../db/index.ts'
+import { teamsOfUser } from '../accounts/index.ts'
 import { announceQuestion, claimantsAmong, recountVotes, releaseClaims } from '../questions/index.ts'
-import { teamsOfUser } from '../users/index.ts'
-import { visibleTo } from '../visibility/index.ts'
 import { deleteCovers, hurryEscalations, scheduleReview, takeBack } from './parting-store.ts'
 import { membersOf } from './store.ts'
 

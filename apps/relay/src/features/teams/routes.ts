@@ -1,8 +1,8 @@
 import type { Context } from 'hono'
+import { actOf } from '../../common/audit.ts'
+import { lockTeams } from '../../common/visibility-store.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { actOf } from '../audit/index.ts'
-import { lockTeams } from '../visibility/index.ts'
 import {
   changeRole,
   disbandTeam,

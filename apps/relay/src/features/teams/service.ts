@@ -1,10 +1,11 @@
 import { maxTeamsPerUser, type Team } from '@beckon/contract'
+import type { Act } from '../../common/audit.ts'
+import { recordAudit } from '../../common/audit-store.ts'
 import type { Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
-import { type Act, recordAudit } from '../audit/index.ts'
-import { findName, nameKey, teamsOfUser } from '../users/index.ts'
+import { findName, nameKey, teamsOfUser } from '../accounts/index.ts'
 import { addMember, createTeam, deleteTeam, isActiveOwner, removeMember, setRole } from './membership.ts'
 import { deleteSomeHistory, type MemberRow, type Membership, membersOf, type Named, updateName } from './store.ts'
 

@@ -2,7 +2,7 @@
 import OAuth2Server from '@node-oauth/oauth2-server'
 import type { Tx } from '../../db/index.ts'
 import { hashSecret, newSecret } from '../../platform/ids.ts'
-import { getUser, lifetimes } from '../users/index.ts'
+import { getUser, lifetimes } from '../accounts/index.ts'
 import { isDocumentUrl } from './oauth-clients.ts'
 import {
   type Code,

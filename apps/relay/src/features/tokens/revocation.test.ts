@@ -4,7 +4,7 @@ import { expectDeliveries, minutes, setNotifications, startWithBark } from '../.
 import { createTestClock } from '../../testing/clock.ts'
 import { ask, newRun, reread } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
-import { deleteToken } from '../users/index.ts'
+import { deleteToken } from '../accounts/index.ts'
 
 test("revoking a token withdraws its questions and calls off its notifications, and no other token's", async () => {
   const { relay, ada, bark } = await startWithBark({ clock: createTestClock(Date.parse('2027-01-10T06:00:00Z')) })

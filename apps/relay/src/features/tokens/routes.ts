@@ -1,11 +1,11 @@
 import type { Context } from 'hono'
+import { actOf } from '../../common/audit.ts'
+import { checkCount } from '../../common/quotas.ts'
 import type { Caller } from '../../platform/caller.ts'
 import { notFound } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { actOf } from '../audit/index.ts'
+import { listTokens } from '../accounts/index.ts'
 import type { Questions } from '../questions/index.ts'
-import { checkCount } from '../quotas/index.ts'
-import { listTokens } from '../users/index.ts'
 import { createToken, revokeToken, tokenTerms } from './service.ts'
 
 export function mountTokens(platform: Platform, { questions }: { questions: Questions }): void {

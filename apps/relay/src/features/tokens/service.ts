@@ -1,10 +1,11 @@
 import type { NewToken } from '@beckon/contract'
+import type { Act } from '../../common/audit.ts'
+import { recordAudit } from '../../common/audit-store.ts'
 import type { Tx } from '../../db/index.ts'
 import { accessChanged, announce } from '../../platform/announce.ts'
-import { type Act, recordAudit } from '../audit/index.ts'
-import { callOffUpdates } from '../notifications/index.ts'
+import { day, deleteToken, getUser, insertToken, teamOfUser } from '../accounts/index.ts'
+import { callOffUpdates } from '../notify/index.ts'
 import { lapseRuns } from '../runs/index.ts'
-import { day, deleteToken, getUser, insertToken, teamOfUser } from '../users/index.ts'
 
 /** What an OAuth access token begins with. */
 export const accessPrefix = 'bko_'

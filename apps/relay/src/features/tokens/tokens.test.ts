@@ -4,7 +4,7 @@ import { topics } from '../../platform/announce.ts'
 import { outcome } from '../../testing/accounts.ts'
 import { ask, held } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
-import { day } from '../users/index.ts'
+import { day } from '../accounts/index.ts'
 
 async function makeToken(relay, user, body = {}) {
   const made = (await user.post('/tokens', body)).body

@@ -1,0 +1,48 @@
+import type { AgentSettings, Settings } from '@beckon/contract'
+import type { Tx } from '../db/index.ts'
+import type { Caller, TokenCaller } from '../platform/caller.ts'
+import type { Platform } from '../platform/platform.ts'
+import { actOf } from './audit.ts'
+import { recordAudit } from './audit-store.ts'
+import { readSettings, writeSettings } from './settings-store.ts'
+
+export { readSettings, writeSettings } from './settings-store.ts'
+
+/** Runs inside the write that made the change. */
+type SettingsObserver = (tx: Tx, userId: string, changes: Partial<Settings>, by: Caller) => Promise<void>
+
+export type SettingsChanges = { observe(observer: SettingsObserver): void }
+
+export function mountSettings(platform: Platform): SettingsChanges {
+  const { router, db } = platform
+  const observers: SettingsObserver[] = []
+  const read = (userId: string) => db.read((tx) => readSettings(tx, userId))
+
+  async function change(tx: Tx, caller: Caller, changes: Partial<Settings>): Promise<Settings> {
+    const { userId } = caller
+    await writeSettings(tx, userId, changes)
+    for (const observer of observers) await observer(tx, userId, changes, caller)
+    return readSettings(tx, userId)
+  }
+
+  router.handle('GET /settings', ({ caller }) => read(caller.userId))
+  router.handle('PATCH /settings', ({ caller, body }) => db.write((tx) => change(tx, caller, body)))
+  router.handle('GET /agent', async ({ caller }) => forAgent(caller, await read(caller.userId)))
+  router.handle('PUT /agent/remote-mode', ({ caller, body, context }) =>
+    db.write(async (tx) => {
+      if (!body.on && (await readSettings(tx, caller.userId)).remoteMode) {
+        const act = actOf(context, platform, caller)
+        await recordAudit(tx, { ...act, action: 'token.remote_off', user: caller.name, detail: caller.tokenLabel })
+      }
+      return forAgent(caller, await change(tx, caller, { remoteMode: body.on }))
+    }),
+  )
+  return { observe: (observer) => void observers.push(observer) }
+}
+
+export function forAgent(
+  caller: TokenCaller,
+  { checkInSeconds, checkInText, replySuffix, remoteMode }: Settings,
+): AgentSettings {
+  return { user: caller.name, tokenLabel: caller.tokenLabel, checkInSeconds, checkInText, replySuffix, remoteMode }
+}

@@ -1,1 +1,0 @@
-export { mountEvents } from './routes.ts'

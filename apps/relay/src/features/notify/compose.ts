@@ -1,0 +1,74 @@
+import { apiBase } from '@beckon/contract'
+import { isRestricted } from '@beckon/contract/votes'
+import type { RelayConfig } from '../../config/index.ts'
+import type { AnswerLinks } from '../accounts/index.ts'
+import type { Notice } from './channels/destination.ts'
+import type { ChannelRow } from './channels/store.ts'
+import type { Icons } from './icons.ts'
+import type { MaskedWord } from './masking.ts'
+import { strings } from './strings.ts'
+import type { Subject } from './subject.ts'
+import type { Reader } from './wording.ts'
+
+/** All that was read from the database for one notification. */
+export type Draft = Reader &
+  Pick<Notice, 'id' | 'silent' | 'expiresAt' | 'badge'> & {
+    subject: Subject
+    /** In place of the question's id. */
+    tag?: string | null
+    /** Where the app was open when the channel was added. */
+    origin: string | null
+    /** A user's own channel, which may take answers with no sign-in. */
+    channel?: Pick<ChannelRow, 'id' | 'answering'> | undefined
+  }
+
+export type Compose = (draft: Draft) => Promise<Notice>
+
+export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, icons: Icons): Compose {
+  let wording: Promise<MaskedWord> | undefined
+  return async (draft) => {
+    // It brings a Markdown parser and the masker, which a relay with no channels never needs.
+    wording ??= import('./masking.ts').then(({ createMaskedWording }) => createMaskedWording())
+    const word = await wording
+    const { id, subject, language, silent, expiresAt, badge, channel, inChat } = draft
+    const origin = config.publicUrl ?? draft.origin ?? `http://localhost:${config.port}`
+    const footer = channel?.answering === 'signed_out' ? `\n\n${strings[language].answeringOff}` : undefined
+    const notice = {
+      id,
+      tag: id,
+      type: subject.type,
+      language,
+      silent,
+      expiresAt,
+      badge,
+      footer,
+      ...(await word(subject, draft)),
+    }
+    const iconUrl = (icon: string | undefined): string | undefined =>
+      icon && !draft.hideContent ? origin + icons.pathOf(icon) : undefined
+
+    if (subject.type === 'summary') return { ...notice, url: `${origin}/` }
+    if (subject.type === 'account') return { ...notice, url: `${origin}/settings/account` }
+    if ('update' in subject) {
+      const { run, update } = subject
+      return { ...notice, tag: update.id, url: `${origin}/agents/${run.id}`, icon: iconUrl(run.context.icon) }
+    }
+    if (!('question' in subject)) return { ...notice, url: `${origin}/settings/notifications` }
+
+    const { question } = subject
+    const url = `${origin}/q/${question.id}`
+    const plain = {
+      ...notice,
+      tag: draft.tag ?? question.id,
+      questionId: question.id,
+      url,
+      icon: iconUrl(question.run?.icon),
+    }
+    if (inChat) return channel?.answering === 'on' ? plain : { ...plain, answer: undefined }
+    if (channel?.answering !== 'on' || question.kind !== 'question' || isRestricted(question)) return plain
+
+    const grant = await answerLinks.issue({ userId: draft.ownerId, channelId: channel.id, question })
+    const request = { url: `${origin}${apiBase}/questions/${question.id}/answer`, authorization: `Link ${grant}` }
+    return { ...plain, url: `${url}#link=${grant}`, answer: notice.answer && { ...notice.answer, request } }
+  }
+}

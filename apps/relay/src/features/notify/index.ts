@@ -1,0 +1,52 @@
+import type { Tx } from '../../db/index.ts'
+import type { Platform } from '../../platform/platform.ts'
+import type { AnswerLinks } from '../accounts/index.ts'
+import type { Questions } from '../questions/index.ts'
+import type { Updates } from '../steering/index.ts'
+import { serveChannels } from './channels/routes.ts'
+import { createSender, type Sender } from './channels/sender.ts'
+import { countFailingChannels } from './channels/store.ts'
+import { loadVapid } from './channels/vapid.ts'
+import { createCompose } from './compose.ts'
+import { createDirect } from './direct.ts'
+import { startDispatcher } from './dispatcher.ts'
+import { createIcons } from './icons.ts'
+import { outboxFigures } from './outbox-store.ts'
+import { createQueue } from './queue.ts'
+import { serveNotifications } from './routes.ts'
+
+export { addChannel, listChannels } from './channels/service.ts'
+export { pruneDeliveries } from './outbox-store.ts'
+export { callOffUpdates } from './queue-store.ts'
+export { changeNotificationSettings } from './settings.ts'
+export { readNotificationSettings } from './settings-store.ts'
+export { mountTelegram } from './telegram/routes.ts'
+
+type Features = { questions: Questions; updates: Updates; sender: Sender; answerLinks: AnswerLinks }
+
+export async function mountNotifications(
+  platform: Platform,
+  { questions, updates, sender, answerLinks }: Features,
+): Promise<void> {
+  const icons = await createIcons(platform)
+  const compose = createCompose(platform.config, answerLinks, icons)
+  const queue = createQueue(platform.clock)
+  questions.observe(queue.onQuestion)
+  updates.observe(queue.onUpdate)
+  serveNotifications(platform, createDirect(platform, sender, compose), icons)
+  startDispatcher(platform, sender, compose)
+}
+
+export async function notificationFigures(
+  tx: Tx,
+  now: number,
+): Promise<{ queued: number; oldestDueSeconds: number; failingChannels: number }> {
+  return { ...(await outboxFigures(tx, now)), failingChannels: await countFailingChannels(tx) }
+}
+
+export async function mountChannels(platform: Platform): Promise<Sender> {
+  const vapid = await loadVapid(platform.db)
+  const sender = createSender({ ...platform, vapid })
+  serveChannels(platform, sender, vapid.publicKey)
+  return sender
+}

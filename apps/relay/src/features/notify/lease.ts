@@ -1,0 +1,222 @@
+import { readSettings } from '../../common/settings-store.ts'
+import type { Tx } from '../../db/index.ts'
+import { topics } from '../../platform/announce.ts'
+import { outboundDeadlineMs } from '../../platform/outbound.ts'
+import { agentPresence, countWaiting } from '../questions/index.ts'
+import { liveRunIds } from '../runs/index.ts'
+import type { Destination } from './channels/destination.ts'
+import { destinationOf } from './channels/kinds/index.ts'
+import { type ChannelRow, deleteSignedOut, findChannel, isSignedOut, lockChannels } from './channels/store.ts'
+import type { Draft } from './compose.ts'
+import {
+  changeHeld,
+  type Due,
+  findBuzz,
+  findMessage,
+  findSiblings,
+  type Held,
+  lacksSummary,
+  leaseDelivery,
+  saveDelivery,
+} from './outbox-store.ts'
+import {
+  burstMs,
+  type Decision,
+  decide,
+  type Elsewhere,
+  howItWentElsewhere,
+  lastToldAt,
+  type Situation,
+  standsBy,
+} from './policy.ts'
+import { announceDeliveries } from './queue.ts'
+import { type DeliveryRow, defaultLifeMs, queueDelivery } from './queue-store.ts'
+import { findPerson, type Person } from './settings-store.ts'
+import { closedSubject, loadSubject, type Subject } from './subject.ts'
+import type { QuestionStart } from './subject-store.ts'
+
+/** A delivery that this replica is to send now. A retraction has no draft. */
+export type Attempt = {
+  delivery: DeliveryRow
+  channel: ChannelRow
+  destination: Destination
+  leasedAt: number
+  draft?: Draft
+  /** For a retraction in a chat: what its message is to say now. */
+  closed?: Draft
+  /** Whether another of the person's channels may be standing by for the outcome. */
+  watched?: boolean
+}
+
+/** Outlasts two requests, since one that is too large is sent again shorter. After a crash, it is the wait for the retry. */
+export const leaseMs = 2 * outboundDeadlineMs + 5_000
+const maxBadge = 99
+
+/** Leases a due delivery, and either gives it to be sent or stores why it is not. */
+export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | undefined> {
+  // Bursts, summaries and standing by are rules over many deliveries, and over settings that may be changing.
+  await lockChannels(tx, due.ownerId)
+  const delivery = await leaseDelivery(tx, { id: due.id, now, until: now + leaseMs })
+  const channel = delivery && (await findChannel(tx, delivery.channelId))
+  if (!delivery || !channel) return undefined
+  if (delivery.purpose === 'account') {
+    // Its day of retries begins now, since a command may have queued it while the relay was down.
+    if (delivery.attempts === 1) delivery.deadline = now + defaultLifeMs
+  } else if (isSignedOut(channel)) return putOff(tx, delivery, { action: 'skip', reason: 'no_access' }, now)
+  const destination = destinationOf(channel.config)
+  const attempt = { delivery, channel, destination, leasedAt: now }
+  if (delivery.purpose === 'retraction') return { ...attempt, closed: await closedDraft(tx, attempt) }
+
+  const person = await findPerson(tx, channel.ownerId)
+  const subject = await loadSubject(tx, delivery, { id: channel.ownerId, isUser: person !== undefined }, now)
+  if (typeof subject === 'string') return putOff(tx, delivery, { action: 'skip', reason: subject }, now)
+
+  if (subject.type === 'summary' && person?.settings.muteUpdates) {
+    await dropFromSummary(tx, subject, ({ purpose }) => purpose === 'update', { reason: 'muted', settledAt: now })
+  }
+  const others = person && (await otherChannelFacts(tx, { delivery, subject, person }, now))
+  const question = 'question' in subject ? subject.question : undefined
+  const canBurst = delivery.runId !== null || delivery.purpose === 'reminder'
+  const decision = decide({
+    now,
+    delivery,
+    person,
+    channel: {
+      desktop: 'desktop' in channel.config && channel.config.desktop === true,
+      canBeSilent: destination.canBeSilent,
+    },
+    ...others,
+    buzzedAt: canBurst ? await findBuzz(tx, delivery, now - burstMs) : undefined,
+    ...(subject.type === 'reminder' && (await reminderFacts(tx, subject.question, channel.ownerId, now))),
+  })
+  if (decision.action !== 'send') {
+    if (subject.type === 'summary' && decision.action === 'skip') {
+      await changeHeld(tx, subject.held, { state: 'skipped', reason: decision.reason, settledAt: now })
+    }
+    if (question) await announceDeliveries(tx, question)
+    return putOff(tx, delivery, decision, now)
+  }
+  if (await releaseLoneDelivery(tx, subject, now))
+    return putOff(tx, delivery, { action: 'skip', reason: 'not_needed' }, now)
+
+  const { silent } = decision
+  // A reminder, or a question that can come back to someone, may follow a notification that is still showing.
+  const mayFollow = subject.type === 'reminder' || question?.routed
+  const tag = mayFollow && destination.replacesSilently ? delivery.id : null
+  await saveDelivery(tx, {
+    ...delivery,
+    tag,
+    reason: silent ? 'burst' : null,
+    buzzedAt: canBurst && !silent ? now : null,
+  })
+  const { language } = await readSettings(tx, person?.id ?? question?.ownerId ?? channel.ownerId)
+  const hasBadge = channel.config.kind === 'webpush' && !isSignedOut(channel)
+  const badge = hasBadge ? await countWaiting(tx, channel.ownerId, maxBadge) : undefined
+  const draft: Draft = {
+    id: delivery.id,
+    tag,
+    subject,
+    ownerId: channel.ownerId,
+    origin: channel.origin,
+    channel: person && channel,
+    hideContent: person?.settings.hideContent ?? false,
+    inChat: destination.messageIdOf !== undefined,
+    language,
+    silent,
+    expiresAt: delivery.deadline,
+    badge,
+  }
+  return { ...attempt, draft, watched: Boolean(person?.settings.fallbackChannelId) }
+}
+
+/** Undefined if the question has not closed, or is no longer the reader's to see. */
+async function closedDraft(tx: Tx, { delivery, channel, destination }: Attempt): Promise<Draft | undefined> {
+  const { id, tag, deadline } = delivery
+  const { ownerId, origin } = channel
+  const message = destination.messageIdOf && tag ? await findMessage(tx, channel.id, tag) : undefined
+  const subject = message?.questionId && (await closedSubject(tx, message.questionId, ownerId))
+  const person = subject && (await findPerson(tx, ownerId))
+  if (!subject || !person || person.disabled) return undefined
+  const { language } = await readSettings(tx, ownerId)
+  const reader = { ownerId, language, hideContent: person.settings.hideContent, inChat: true }
+  return { id, subject, origin, silent: true, expiresAt: deadline, ...reader }
+}
+
+/** A summary stands by as its parts do: those that arrived elsewhere leave it, and it waits for the outcome of the rest. */
+async function otherChannelFacts(
+  tx: Tx,
+  { delivery, subject, person: { id, settings } }: { delivery: DeliveryRow; subject: Subject; person: Person },
+  now: number,
+): Promise<Pick<Situation, 'elsewhere' | 'toldAt'>> {
+  const parts = subject.type === 'summary' ? subject.held : [delivery]
+  if (delivery.purpose !== 'reminder' && !parts.some((part) => standsBy(part, settings))) return {}
+  const siblings = await findSiblings(tx, id, parts)
+  const siblingsOf = (part: Held | DeliveryRow) => siblings.get(part.questionId ?? part.updateId) ?? []
+  const went = (part: Held | DeliveryRow): Elsewhere => howItWentElsewhere(part, siblingsOf(part), settings)
+  if (subject.type !== 'summary') {
+    return { elsewhere: went(delivery), toldAt: lastToldAt(delivery, siblingsOf(delivery), now) }
+  }
+  await dropFromSummary(tx, subject, (part) => went(part) === 'accepted', { reason: 'standby', settledAt: now })
+  return { elsewhere: subject.held.some((part) => went(part) === 'under_way') ? 'under_way' : 'nowhere' }
+}
+
+async function dropFromSummary(
+  tx: Tx,
+  summary: { held: Held[] },
+  isDropped: (part: Held) => boolean,
+  outcome: Pick<DeliveryRow, 'reason' | 'settledAt'>,
+): Promise<void> {
+  await changeHeld(tx, summary.held.filter(isDropped), { state: 'skipped', ...outcome })
+  summary.held = summary.held.filter((part) => !isDropped(part))
+}
+
+async function reminderFacts(
+  tx: Tx,
+  question: QuestionStart,
+  userId: string,
+  now: number,
+): Promise<Pick<Situation, 'agentGone' | 'claimedUntil'>> {
+  const { runId, claimedById, claimedUntil } = question
+  const live = runId !== null && (await liveRunIds(tx, [runId], now)).has(runId)
+  return {
+    agentGone: agentPresence(question, live, now).state === 'gone',
+    claimedUntil: claimedById !== userId && claimedUntil !== null && claimedUntil > now ? claimedUntil : undefined,
+  }
+}
+
+/** A summary of one thing is worse than the thing itself, with its link and its buttons. */
+async function releaseLoneDelivery(tx: Tx, subject: Subject, now: number): Promise<boolean> {
+  if (subject.type !== 'summary' || subject.held.length > 1) return false
+  await changeHeld(tx, subject.held, { dueAt: now })
+  tx.wake(topics.outbox)
+  return true
+}
+
+async function putOff(
+  tx: Tx,
+  delivery: DeliveryRow,
+  decision: Exclude<Decision, { action: 'send' }>,
+  now: number,
+): Promise<undefined> {
+  const unsent = { ...delivery, reason: decision.reason, attempts: delivery.attempts - 1, dueAt: null }
+  if (decision.action === 'skip') {
+    await saveDelivery(tx, { ...unsent, state: 'skipped', settledAt: now })
+    if (delivery.purpose === 'account') await deleteSignedOut(tx, delivery.channelId)
+  } else if (decision.action === 'wait') {
+    const { until, releasedAt = delivery.releasedAt } = decision
+    const deadline = delivery.questionId ? delivery.deadline : until + defaultLifeMs
+    await saveDelivery(tx, { ...unsent, dueAt: until, deadline, releasedAt })
+  } else {
+    await saveDelivery(tx, unsent)
+    await queueSummary(tx, { channelId: delivery.channelId, reason: decision.reason, dueAt: decision.until }, now)
+  }
+}
+
+/** A channel has one summary at a time, or two would tell of the same deliveries. */
+export async function queueSummary(
+  tx: Tx,
+  summary: Pick<DeliveryRow, 'channelId' | 'reason' | 'dueAt'>,
+  now: number,
+): Promise<void> {
+  if (await lacksSummary(tx, summary.channelId)) await queueDelivery(tx, { ...summary, purpose: 'summary' }, now)
+}

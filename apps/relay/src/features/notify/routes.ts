@@ -1,0 +1,71 @@
+import { presenceSeconds } from '@beckon/contract'
+import { topics } from '../../platform/announce.ts'
+import { notFound } from '../../platform/errors.ts'
+import type { Platform } from '../../platform/platform.ts'
+import { requestOrigin } from '../../platform/request-origin.ts'
+import { attachmentReply, findAttachment } from '../attachments/index.ts'
+import { requireQuestion } from '../questions/index.ts'
+import { forReader } from './channels/reader.ts'
+import { listChannels } from './channels/service.ts'
+import type { Direct } from './direct.ts'
+import type { Icons } from './icons.ts'
+import { changeNotificationSettings } from './settings.ts'
+import { readNotificationSettings, upsertSettings } from './settings-store.ts'
+import { reachOf, viewDeliveries, waitsUnnoticed } from './status.ts'
+
+export function serveNotifications({ router, db, clock, config }: Platform, direct: Direct, icons: Icons): void {
+  router.handle('GET /notifications/settings', ({ caller }) =>
+    db.read((tx) => readNotificationSettings(tx, caller.userId)),
+  )
+  router.handle('PATCH /notifications/settings', ({ caller, body, context }) =>
+    forReader(db, { caller, context }, () => db.write((tx) => changeNotificationSettings(tx, caller.userId, body))),
+  )
+
+  router.handle('PUT /notifications/presence', ({ caller, body }) => {
+    const atDesktopUntil = body.active ? clock.now() + presenceSeconds * 1000 : null
+    return db.write((tx) => upsertSettings(tx, caller.userId, { atDesktopUntil }))
+  })
+
+  router.handle('GET /notifications/page', async ({ caller, query, context }) => ({
+    notification: await direct.forPage(caller, query, requestOrigin(context, config)),
+  }))
+  router.handle('GET /notifications/icons/:grant', async ({ params, context }) => {
+    const id = icons.idOf(params.grant)
+    const icon = id && (await db.read((tx) => findAttachment(tx, id)))
+    if (!icon) throw notFound('icon')
+    return attachmentReply(context, db, icon)
+  })
+  router.handle('POST /channels/:id/test', ({ caller, params, context }) =>
+    forReader(db, { caller, context }, (reader) => direct.sendTest(caller.userId, params.id, reader)),
+  )
+
+  router.handle('GET /questions/:id/deliveries', ({ caller, params: { id }, context }) =>
+    forReader(db, { caller, context }, ({ language }) =>
+      db.read(async (tx) => {
+        await requireQuestion(tx, caller, id)
+        return { items: await viewDeliveries(tx, id, { userId: caller.userId, language }) }
+      }),
+    ),
+  )
+  router.handle('GET /questions/:id/reach', ({ caller, params }) =>
+    db.read(async (tx) => {
+      const question = await requireQuestion(tx, caller, params.id)
+      const reach = await reachOf(tx, question)
+      const unwatched = config.openBrowser && !db.wakeups.isHeard(topics.events(caller.userId))
+      return unwatched && (await waitsUnnoticed(tx, question, reach)) ? { ...reach, openHere: true } : reach
+    }),
+  )
+
+  router.handle('GET /agent/channels', ({ caller: { userId } }) =>
+    db.read(async (tx) => {
+      const channels = await listChannels(tx, userId)
+      const items = channels.map(({ kind, label, state, problem }) => ({
+        kind,
+        label,
+        state,
+        problem: problem?.message ?? null,
+      }))
+      return { items, paused: (await readNotificationSettings(tx, userId)).paused }
+    }),
+  )
+}

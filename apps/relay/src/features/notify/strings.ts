@@ -1,0 +1,160 @@
+import type { AccountEvent, ToldAction } from '../../common/audit-store.ts'
+import type { Language } from './channels/destination.ts'
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`
+
+type AccountStrings = Record<ToldAction, (event: AccountEvent & { detail: string }) => { title: string; body: string }>
+
+/** A sign-in's detail is the browser and then, in brackets and in English, how it signed in. */
+const browserIn = (detail: string): string => /^(.*) \(/.exec(detail)?.[1] ?? ''
+
+const accountEn: AccountStrings = {
+  'oidc.refused': ({ detail }) => ({
+    title: 'Sign on to Beckon again',
+    body: `${detail} no longer confirms your account. Your browsers, agents and notifications have stopped until you sign on with it again.`,
+  }),
+  'oidc.lapsed': ({ detail }) => ({
+    title: 'Sign on to Beckon again within a day',
+    body: `Your sign-on ran out while ${detail} could not be reached. Renew it under Settings, Account, or your browsers and agents will stop.`,
+  }),
+  'session.created': ({ detail, address }) => ({
+    title: 'New sign-in to Beckon',
+    body: `${browserIn(detail) || 'A program'} signed in as you${address ? `, from ${address}` : ''}. If that was not you, sign it out and change your password.`,
+  }),
+  'session.offered': () => ({
+    title: 'A sign-in link was made',
+    body: "A command on the relay's computer made a link that signs a browser in as you. If that was not you, change your password.",
+  }),
+  'password.reset': ({ actor }) => ({
+    title: 'Your Beckon password was reset',
+    body: `${actor ?? "A command on the relay's computer"} reset it, and every browser was signed out. Whoever did this can enter your account.`,
+  }),
+  'user.created': ({ user, detail }) => ({
+    title: 'A user was added to Beckon',
+    body: `A command on the relay's computer added ${user}${detail && ' as an admin'}. If that was not you, disable them.`,
+  }),
+  'token.logged_out': ({ detail }) => ({
+    title: 'A machine logged out of Beckon',
+    body: `The token "${detail}" revoked itself, so its agents can no longer ask you or be steered. Those that are paused stay paused.`,
+  }),
+  'token.resumed': ({ detail }) => ({
+    title: 'A pause was lifted at a terminal',
+    body: `"beckon resume" was run on the machine with the token "${detail}". If that was not you, pause the agent again.`,
+  }),
+  'token.remote_off': ({ detail }) => ({
+    title: 'Remote mode was turned off',
+    body: `The token "${detail}" turned it off, so you will not be told when an agent stops or waits at its terminal.`,
+  }),
+}
+
+const accountZh: AccountStrings = {
+  'oidc.refused': ({ detail }) => ({
+    title: '请重新通过单点登录进入 Beckon',
+    body: `${detail} 不再确认你的账户。你的浏览器、智能体和通知均已停止，重新通过它登录后即可恢复。`,
+  }),
+  'oidc.lapsed': ({ detail }) => ({
+    title: '请在一天内重新通过单点登录进入 Beckon',
+    body: `在无法连接 ${detail} 期间，你的单点登录已失效。请在“设置”的“账户”中重新登录，否则你的浏览器和智能体将停止工作。`,
+  }),
+  'session.created': ({ detail, address }) => ({
+    title: 'Beckon 有新的登录',
+    body: `${browserIn(detail) || '某个程序'}${address ? `（${address}）` : ''}登录了你的账户。如果不是你本人，请将其退出登录并修改密码。`,
+  }),
+  'session.offered': () => ({
+    title: '已生成登录链接',
+    body: '中继所在电脑上的一条命令生成了可登录你账户的链接。如果不是你本人，请修改密码。',
+  }),
+  'password.reset': ({ actor }) => ({
+    title: '你的 Beckon 密码已被重置',
+    body: `${actor ? `${actor} ` : '中继所在电脑上的一条命令'}重置了密码，所有浏览器均已退出登录。操作者可以进入你的账户。`,
+  }),
+  'user.created': ({ user, detail }) => ({
+    title: 'Beckon 新增了用户',
+    body: `中继所在电脑上的一条命令添加了${detail ? '管理员' : '用户'} ${user}。如果不是你本人，请停用该用户。`,
+  }),
+  'token.logged_out': ({ detail }) => ({
+    title: '一台机器已退出 Beckon',
+    body: `令牌“${detail}”撤销了自身，它的智能体无法再向你提问，也无法再被操控。已暂停的智能体仍保持暂停。`,
+  }),
+  'token.resumed': ({ detail }) => ({
+    title: '有人在终端解除了暂停',
+    body: `使用令牌“${detail}”的机器上运行了“beckon resume”。如果不是你本人，请重新暂停该智能体。`,
+  }),
+  'token.remote_off': ({ detail }) => ({
+    title: '远程模式已关闭',
+    body: `令牌“${detail}”关闭了远程模式。智能体停下或在终端等待时，你将不会收到通知。`,
+  }),
+}
+
+const en = {
+  hiddenQuestion: 'An agent has a question for you.',
+  hiddenUpdate: 'An agent sent you an update.',
+  hiddenStall: 'An agent has stopped, and waits for you.',
+  hiddenAccount: 'Something changed in your account. Open Beckon to check it.',
+  account: accountEn,
+  hoursAgo: (hours: number): string => `This was ${counted(hours, 'hour')} ago.`,
+  stall: {
+    turn_ended: 'Finished its turn',
+    error: 'Stopped by an error',
+    terminal: 'Waiting at the terminal',
+    lost: 'Ended in mid-turn',
+  },
+  lost: (step: string): string => `Its client closed or lost its connection.${step && `\nLast step: ${step}`}`,
+  permission: 'Permission',
+  reminder: (title: string): string => `Still waiting: ${title}`,
+  handedOver: (by: string, comment: string): string => `Handed over by ${by}${comment && `: ${comment}`}`,
+  update: 'Update',
+  summary: (questions: number, stalls: number, updates: number): string =>
+    [
+      questions && `${counted(questions, 'question')} waiting`,
+      stalls && `${counted(stalls, 'agent')} stopped`,
+      updates && counted(updates, 'update'),
+    ]
+      .filter(Boolean)
+      .join(', '),
+  openApp: 'Open Beckon to see them.',
+  droppedTitle: 'A device stopped getting notifications',
+  dropped: (labels: string): string =>
+    `The push service ended the subscription of ${labels}. Open Beckon there to renew it.`,
+  testTitle: 'Test from Beckon',
+  test: 'This channel works. Questions from agents will arrive like this.',
+  closed: { answered: 'Answered', withdrawn: 'Withdrawn by the agent', expired: 'Expired with no answer' },
+  answeredBy: (name: string, chosen: string): string => `Answered by ${name}${chosen && `: ${chosen}`}`,
+  declinedBy: (name: string): string => `Declined by ${name}`,
+  answeringOff: 'Answering here is off since a sign-out or a change of password. You can turn it on again in Beckon.',
+  reply: 'Reply',
+  answerFailed: 'Your answer was not sent. Tap to open Beckon.',
+}
+
+export const strings: Record<Language, typeof en> = {
+  en,
+  'zh-CN': {
+    hiddenQuestion: '智能体有一个问题要问你。',
+    hiddenUpdate: '智能体发来一条动态。',
+    hiddenStall: '有智能体已停下，正在等你。',
+    hiddenAccount: '你的账户有变动，请打开 Beckon 查看。',
+    account: accountZh,
+    hoursAgo: (hours) => `此事发生在 ${hours} 小时前。`,
+    stall: { turn_ended: '本轮已结束', error: '因出错而停止', terminal: '正在终端等待', lost: '中途退出' },
+    lost: (step) => `客户端已关闭或连接中断。${step && `\n最后一步：${step}`}`,
+    permission: '权限请求',
+    reminder: (title) => `仍在等待：${title}`,
+    handedOver: (by, comment) => `由 ${by} 转交${comment && `：${comment}`}`,
+    update: '动态',
+    summary: (questions, stalls, updates) =>
+      [questions && `${questions} 个问题待回答`, stalls && `${stalls} 个智能体已停下`, updates && `${updates} 条动态`]
+        .filter(Boolean)
+        .join('，'),
+    openApp: '打开 Beckon 查看。',
+    droppedTitle: '有设备收不到通知了',
+    dropped: (labels) => `推送服务已终止 ${labels} 的订阅。请在该设备上打开 Beckon 以续订。`,
+    testTitle: 'Beckon 测试通知',
+    test: '此通知渠道工作正常。智能体的问题会这样送达。',
+    closed: { answered: '已回答', withdrawn: '智能体已撤回', expired: '已过期，无人回答' },
+    answeredBy: (name, chosen) => `${name} 已回答${chosen && `：${chosen}`}`,
+    declinedBy: (name) => `${name} 已拒绝回答`,
+    answeringOff: '因退出登录或密码变更，这里的回答功能已关闭。可以在 Beckon 中重新开启。',
+    reply: '回复',
+    answerFailed: '你的回答未能发送。点按以打开 Beckon。',
+  },
+}

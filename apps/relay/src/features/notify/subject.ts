@@ -1,0 +1,90 @@
+import type { DeliveryReason } from '@beckon/contract'
+import { type AccountEvent, findAccountEvent } from '../../common/audit-store.ts'
+import { audienceOf, teamIdsOf } from '../../common/visibility-store.ts'
+import type { Row, Tx } from '../../db/index.ts'
+import { addresseesOf, findRecipients, needsAnswerFrom } from '../questions/index.ts'
+import { channelsOf } from './channels/store.ts'
+import { changeHeld, findHeld, type Held } from './outbox-store.ts'
+import type { DeliveryRow } from './queue-store.ts'
+import { findPerson } from './settings-store.ts'
+import { findQuestionStart, findUpdate, type QuestionStart, type RunUpdate } from './subject-store.ts'
+
+/** `handOver` is there if a person passed the question to this reader. */
+export type QuestionSubject = {
+  type: 'question' | 'reminder'
+  question: QuestionStart
+  handOver?: Pick<Row<'recipients'>, 'by' | 'comment'>
+}
+
+/** What a notification is about. */
+export type Subject =
+  | QuestionSubject
+  | ({ type: 'update' | 'stall' } & RunUpdate)
+  | { type: 'summary'; held: Held[] }
+  | { type: 'drop_notice'; labels: string[] }
+  | { type: 'account'; event: AccountEvent; ageMs: number }
+  | { type: 'test' }
+
+export type ChannelOwner = { id: string; isUser: boolean }
+
+/** Reads what a delivery is about as it stands now, or gives the reason why it is no longer to be sent. */
+export async function loadSubject(
+  tx: Tx,
+  { purpose, questionId, updateId, auditId, channelId }: DeliveryRow,
+  owner: ChannelOwner,
+  now: number,
+): Promise<Subject | DeliveryReason> {
+  if (questionId) {
+    const question = await findQuestionStart(tx, questionId)
+    if (question?.state !== 'open' || question.expiresAt <= now) return 'closed'
+    if (!needsAnswerFrom(question, owner.id)) return 'not_needed'
+    const reached = await howReached(tx, question, owner)
+    return reached ? { type: purpose === 'reminder' ? purpose : 'question', question, ...reached } : 'no_access'
+  }
+  if (updateId) return (await updateSubject(tx, updateId, owner.id)) ?? 'not_needed'
+  if (auditId) {
+    const event = await findAccountEvent(tx, auditId)
+    return event ? { type: 'account', event, ageMs: now - event.at } : 'not_needed'
+  }
+  if (purpose === 'drop_notice') {
+    const labels = (await channelsOf(tx, owner.id)).filter(({ dropped }) => dropped).map(({ label }) => label)
+    return labels.length > 0 ? { type: purpose, labels } : 'not_needed'
+  }
+  const all = await findHeld(tx, channelId, owner.isUser ? owner.id : undefined)
+  const hidden = all.filter(({ visible }) => !visible)
+  await changeHeld(tx, hidden, { state: 'skipped', reason: 'no_access', settledAt: now })
+  // After the relay was down, the summary can be due before expired questions are closed.
+  const expired = all.filter(({ questionId, deadline }) => questionId !== null && deadline <= now)
+  await changeHeld(tx, expired, { state: 'skipped', reason: 'closed', settledAt: now })
+  const gone = new Set([...hidden, ...expired])
+  const held = all.filter((each) => !gone.has(each))
+  return held.length > 0 ? { type: 'summary', held } : 'not_needed'
+}
+
+export async function closedSubject(tx: Tx, id: string, userId: string): Promise<Subject | undefined> {
+  const question = await findQuestionStart(tx, id)
+  if (!question || question.state === 'open') return undefined
+  const ownIds = [userId, ...(await teamIdsOf(tx, userId))]
+  const maySee = (await audienceOf(tx, question)).some((each) => ownIds.includes(each))
+  return maySee ? { type: 'question', question } : undefined
+}
+
+export async function updateSubject(tx: Tx, id: string, userId: string): Promise<Subject | undefined> {
+  const found = await findUpdate(tx, id, userId)
+  return found && { type: found.update.stall ? 'stall' : 'update', ...found }
+}
+
+/** Undefined once the question was handed to others, the user has left the team that it went to, or its owner is disabled. */
+export async function howReached(
+  tx: Tx,
+  question: QuestionStart,
+  { id, isUser }: ChannelOwner,
+): Promise<Pick<QuestionSubject, 'handOver'> | undefined> {
+  if (!question.routed) return question.ownerId === id ? {} : undefined
+  if ((await findPerson(tx, question.ownerId))?.disabled) return undefined
+  const recipients = await findRecipients(tx, [question.id])
+  const ownIds = isUser ? [id, ...(await teamIdsOf(tx, id))] : [id]
+  if (!addresseesOf(question.ownerId, recipients).some((addressee) => ownIds.includes(addressee))) return undefined
+  const handOver = recipients.findLast(({ reason }) => reason === 'handed')
+  return handOver && ownIds.includes(handOver.recipientId) ? { handOver } : {}
+}

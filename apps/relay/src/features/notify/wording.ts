@@ -1,0 +1,160 @@
+import { formMessage, isPlain } from '@beckon/contract/content'
+import { isRestricted } from '@beckon/contract/votes'
+import { invisible, oneLine } from '@beckon/markdown/one-line'
+import { type PlainText, plainText } from '@beckon/markdown/plain-text'
+import type { Language, Notice } from './channels/destination.ts'
+import { shorten } from './channels/shorten.ts'
+import type { Held } from './outbox-store.ts'
+import { strings } from './strings.ts'
+import type { QuestionSubject, Subject } from './subject.ts'
+import { maxSourceLength } from './subject-store.ts'
+import { maxChatBodyLength } from './telegram/destination.ts'
+
+export type Wording = Pick<Notice, 'title' | 'body' | 'project' | 'answer' | 'outcome'>
+/** `inChat` is for a chat that takes answers, whose messages have more room. */
+export type Reader = { ownerId: string; language: Language; hideContent: boolean; inChat?: boolean }
+
+export type Word = (subject: Subject, reader: Reader) => Wording
+
+type Read = (markdown: string) => PlainText
+type Strings = (typeof strings)[Language]
+
+const appName = 'Beckon'
+const maxTitleBytes = 200
+const maxProjectBytes = 80
+const maxCommentBytes = 200
+const maxFieldBytes = 200
+export const summaryLines = 5
+
+/** What an expanded notification shows without cutting. Bytes stand in for width: a CJK character counts as three. */
+const banner = { titleBytes: 50, bodyBytes: 200, lines: 5, buttonBytes: 24 }
+
+const messagesKept = 200
+
+/** A message is parsed once, however many channels are told of it. */
+export function createWording(parse = plainText): Word {
+  const parsed = new Map<string, PlainText>()
+
+  function read(markdown: string): PlainText {
+    // A copy, since a slice would keep the whole of a long message in memory.
+    const source = Buffer.from(markdown.slice(0, maxSourceLength + 1)).toString()
+    const plain = parsed.get(source) ?? parse(source, maxSourceLength)
+    if (parsed.size >= messagesKept) parsed.clear()
+    parsed.set(source, plain)
+    return plain
+  }
+  return (subject, reader) => word(subject, reader, read)
+}
+
+function word(subject: Subject, reader: Reader, read: Read): Wording {
+  const { language, hideContent } = reader
+  const t = strings[language]
+  switch (subject.type) {
+    case 'question':
+    case 'reminder': {
+      const wording = hideContent ? { title: appName, body: t.hiddenQuestion } : wordQuestion(subject, reader, t, read)
+      const outcome = wordOutcome(subject, reader, t)
+      if (outcome) return { ...wording, answer: undefined, outcome }
+      return subject.type === 'reminder' ? { ...wording, title: t.reminder(wording.title) } : wording
+    }
+    case 'update':
+    case 'stall': {
+      const hidden = subject.type === 'stall' ? t.hiddenStall : t.hiddenUpdate
+      if (hideContent) return { title: appName, body: hidden }
+      const { title, message, stall } = subject.update
+      const project = projectName(subject.run.context.project)
+      const heading = stall ? t.stall[stall] : oneLine(title ?? t.update)
+      // A lost run left no words, only its last step, which is not Markdown.
+      const body = stall === 'lost' ? t.lost(oneLine(message)) : read(message).text || hidden
+      return { title: shorten(`${project ?? appName}: ${heading}`, maxTitleBytes), body, project }
+    }
+    case 'summary': {
+      const questions = subject.held.filter(({ questionId }) => questionId !== null)
+      const lines = hideContent ? [] : questions.slice(0, summaryLines).map((held) => summaryLine(held, t, read))
+      const stalled = new Set(subject.held.filter(({ purpose }) => purpose === 'stall').map(({ runId }) => runId))
+      const updates = subject.held.filter(({ purpose }) => purpose === 'update')
+      const title = t.summary(questions.length, stalled.size, updates.length)
+      return { title, body: lines.join('\n') || t.openApp }
+    }
+    case 'drop_notice':
+      return { title: t.droppedTitle, body: t.dropped(subject.labels.join(', ')) }
+    case 'account': {
+      if (hideContent) return { title: appName, body: t.hiddenAccount }
+      const { event, ageMs } = subject
+      const { title, body } = t.account[event.action]({ ...event, detail: oneLine(event.detail ?? '') })
+      const hours = Math.floor(ageMs / 3_600_000)
+      return { title, body: hours > 0 ? `${body}\n${t.hoursAgo(hours)}` : body }
+    }
+    case 'test':
+      return { title: t.testTitle, body: t.test }
+  }
+}
+
+function wordQuestion(
+  { question, handOver }: QuestionSubject,
+  { ownerId, inChat }: Reader,
+  t: Strings,
+  read: Read,
+): Wording {
+  const project = projectName(question.project)
+  const source = `${project ?? appName}${question.ownerId === ownerId ? '' : ` (${question.owner})`}`
+  if (question.kind === 'permission') {
+    const { title, line } = question.masked ?? {}
+    const heading = shorten(`${source}: ${oneLine(title ?? t.permission)}`, maxTitleBytes)
+    return { title: heading, body: oneLine(line ?? '') || t.hiddenQuestion, project }
+  }
+  const heading = question.title ?? ''
+  const title = heading ? `${source}: ${oneLine(heading)}` : source
+
+  const { text, whole } = read(question.message)
+  const fields = question.fields ?? []
+  const lead = question.message === formMessage(fields) ? [] : [text || t.hiddenQuestion]
+  const parts = fields.map(({ label }) => `• ${shorten(oneLine(label), maxFieldBytes)}`)
+  const offered = question.options ?? []
+  const labels = offered.map(({ label }) => oneLine(label))
+  const options = offered.map(
+    ({ description }, index) => `${index + 1}. ${labels[index]}${description ? ` (${oneLine(description)})` : ''}`,
+  )
+  const handed = handOver?.by
+    ? [t.handedOver(handOver.by, shorten(oneLine(handOver.comment ?? ''), maxCommentBytes))]
+    : []
+  const body = [...handed, ...lead, ...parts, ...options].join('\n')
+  const wording = { title: shorten(title, maxTitleBytes), body, project }
+
+  const fits = inChat
+    ? wording.title === title && body.length <= maxChatBodyLength
+    : (!heading || Buffer.byteLength(title) <= banner.titleBytes) &&
+      Buffer.byteLength(body) <= banner.bodyBytes &&
+      body.split('\n').length <= banner.lines
+  const written = [heading, question.message, ...offered.flatMap(({ label, description }) => [label, description])]
+  const drops = (): boolean => written.join('').replaceAll('\r\n', '').search(invisible) >= 0
+  const allShown = whole && fits && !drops() && question.options !== null && isPlain({ ...question, options: offered })
+  if (!allShown || question.kind !== 'question' || isRestricted(question)) return wording
+  const words = { reply: t.reply, failed: t.answerFailed }
+  if (inChat) return { ...wording, answer: { buttons: labels, multiple: question.multiple, ...words } }
+  const suitButtons =
+    !question.multiple && labels.every((label) => label && Buffer.byteLength(label) <= banner.buttonBytes)
+  return { ...wording, answer: { buttons: suitButtons ? labels : [], ...words } }
+}
+
+function wordOutcome({ question }: QuestionSubject, { hideContent }: Reader, t: Strings): string | undefined {
+  const { state, answeredBy, answerKind, answerChoices, options } = question
+  if (state === 'open') return undefined
+  if (hideContent || !answeredBy) return t.closed[state]
+  if (answerKind === 'decline') return t.declinedBy(answeredBy)
+  const chosen = (answerChoices ?? []).flatMap((index) => options?.[index]?.label ?? [])
+  return shorten(t.answeredBy(answeredBy, oneLine(chosen.join(', '))), maxCommentBytes)
+}
+
+function summaryLine({ project, title, message, kind, masked }: Held, t: Strings, read: Read): string {
+  const text = oneLine(
+    kind === 'permission'
+      ? `${masked?.title ?? t.permission} ${masked?.line ?? ''}`
+      : (title ?? read(message ?? '').text),
+  )
+  return shorten(`• ${[projectName(project), text].filter(Boolean).join(': ')}`, 120)
+}
+
+function projectName(project: string | null | undefined): string | undefined {
+  return shorten(oneLine(project ?? ''), maxProjectBytes) || undefined
+}

@@ -1,2 +1,0 @@
-export { readEscalation } from './cover.ts'
-export { mountRouting, type Reviews } from './routes.ts'

@@ -1,0 +1,88 @@
+import type { NewUpdate, StallKind, Update } from '@beckon/contract'
+import { updateIdentity } from '@beckon/contract/content'
+import { type Quotas, rowBytes } from '../../common/quotas.ts'
+import type { Row, Tx } from '../../db/index.ts'
+import { announce } from '../../platform/announce.ts'
+import type { TokenCaller } from '../../platform/caller.ts'
+import { keyReused } from '../../platform/errors.ts'
+import { excerpt } from '../../platform/excerpt.ts'
+import { newId } from '../../platform/ids.ts'
+import type { Platform } from '../../platform/platform.ts'
+import { holdAttachments, pairUploads, requireOwnUploads } from '../attachments/index.ts'
+import { type Runs, setLastUpdate } from '../runs/index.ts'
+import { findUpdateByKey, insertUpdate } from './store.ts'
+
+/** Runs inside the write that stored the update. */
+export type UpdateObserver = (tx: Tx, update: Row<'updates'>, run: Row<'runs'>) => Promise<void>
+
+export type Updates = {
+  observe(observer: UpdateObserver): void
+  post(caller: TokenCaller, update: NewUpdate, idempotencyKey: string | undefined): Promise<Update>
+  /** Does nothing for an id that the run has used. `caller` is whose quota it counts against. */
+  addStall(tx: Tx, run: Row<'runs'>, stall: Stall, caller?: TokenCaller): Promise<void>
+}
+
+type Stall = { id: string; kind: StallKind; message: string }
+
+export function createUpdates({ db, clock }: Platform, { quotas, runs }: { quotas: Quotas; runs: Runs }): Updates {
+  const observers: UpdateObserver[] = []
+
+  async function add(
+    tx: Tx,
+    run: Row<'runs'>,
+    content: Omit<Row<'updates'>, 'id' | 'runId' | 'createdAt'>,
+  ): Promise<Row<'updates'>> {
+    const createdAt = clock.now()
+    const update = { id: newId(createdAt), runId: run.id, createdAt, ...content }
+    await insertUpdate(tx, update)
+    await setLastUpdate(tx, run.id, excerpt(update.title ?? update.message))
+    await holdAttachments(tx, { runId: run.id }, update.attachments)
+    announce(tx, run.userId, { type: 'update', id: update.id, runId: run.id })
+    for (const observer of observers) await observer(tx, update, run)
+    return update
+  }
+
+  return {
+    observe: (observer) => void observers.push(observer),
+
+    post: (caller, body, idempotencyKey) =>
+      db.write(async (tx) => {
+        const run = await runs.report(tx, caller, body.run)
+        const earlier = idempotencyKey && (await findUpdateByKey(tx, run.id, idempotencyKey))
+        if (earlier) {
+          const { stored, sent } = await pairUploads(tx, caller, earlier.attachments, body.attachments)
+          const first = updateIdentity({ ...earlier, attachments: stored })
+          if (first !== updateIdentity({ ...body, attachments: sent })) throw keyReused('update')
+          return viewUpdate(earlier)
+        }
+
+        const { message, title, warnings } = body
+        const bytes = rowBytes(message, title, ...warnings)
+        await quotas.store(tx, caller, bytes)
+        const attachments = await requireOwnUploads(tx, caller, body.attachments)
+        const content = { title: title?.trim() || null, message, attachments, warnings, stall: null }
+        return viewUpdate(await add(tx, run, { ...content, bytes, idempotencyKey: idempotencyKey ?? null }))
+      }),
+
+    async addStall(tx, run, { id, kind, message }, caller) {
+      const idempotencyKey = `stall ${id}`
+      if (await findUpdateByKey(tx, run.id, idempotencyKey)) return
+      const bytes = rowBytes(message)
+      if (caller) await quotas.store(tx, caller, bytes)
+      await add(tx, run, { title: null, message, attachments: [], warnings: [], stall: kind, bytes, idempotencyKey })
+    },
+  }
+}
+
+export function viewUpdate({
+  id,
+  runId,
+  title,
+  message,
+  attachments,
+  warnings,
+  stall,
+  createdAt,
+}: Row<'updates'>): Update {
+  return { id, runId, title, message, attachments, warnings, stall, createdAt }
+}

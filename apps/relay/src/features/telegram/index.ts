@@ -1,1 +1,0 @@
-export { mountTelegram } from './routes.ts'
