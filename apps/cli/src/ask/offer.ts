@@ -18,22 +18,33 @@ export type Offer = {
   bare: boolean
 }
 
-// An option counts by its first word, as in "No, wait".
-const isYes = (label: string): boolean => /^\s*(yes|y|是的?)($|[\s,.:;!，。：；！])/i.test(label)
-const isNo = (label: string): boolean => /^\s*(no|n|否|不是?)($|[\s,.:;!，。：；！])/i.test(label)
+// An option counts by its first word, as in "No, wait" and "✅ Yes".
+const isYes = (label: string): boolean => /^[^\p{L}\d]*(yes|y|是的?)($|[\s,.:;!，。：；！])/iu.test(label)
+const isNo = (label: string): boolean => /^[^\p{L}\d]*(no|n|否|不是?)($|[\s,.:;!，。：；！])/iu.test(label)
+/** Unlike "No cache" or "N", it is a yes or a no whatever the other options are. */
+const isPlain = (label: string): boolean => /^[^\p{L}\d]*(yes|no|是的?|否|不是?)\s*($|[,.:;!，。：；！])/iu.test(label)
+
+/** The options that mean "go ahead". */
+function agreeing(options: string[]): string[] {
+  const yeses = options.filter(isYes)
+  if (yeses.some(isPlain) || (yeses.length > 0 && options.some(isNo))) return yeses
+  // Among codes such as `se` and `dk`, `no` is Norway.
+  const areCodes = options.length > 2 && options.every((label) => /^[a-z]{2}$/i.test(label))
+  return areCodes ? options : options.filter((label) => !(isNo(label) && isPlain(label)))
+}
 
 export function readOffer({ option, multiple, confirm, text, secret, approvals }: OfferOptions): Offer {
   if (multiple && !option) throw new UsageError('--multiple needs options. Give each with --option.')
   if (text || secret !== undefined) return { labels: [], passing: [], bare: false }
   if (!option) return { labels: ['Yes', 'No'], passing: [0], bare: !confirm && !approvals }
   if (option.some((label) => label.trim() === '')) throw new UsageError('An --option is empty. Give each some text.')
-  const confirms = option.some(isYes) && option.some(isNo)
+  const agreed = agreeing(option)
+  if (agreed.length === 0) throw new UsageError('Every --option is a No. Add one that means yes.')
   if (approvals) {
     // The relay counts the first option as the vote, so that must not be No.
-    const labels = confirms ? [...option.filter(isYes), ...option.filter((label) => !isYes(label))] : option
-    return { labels, passing: [0], bare: false }
+    return { labels: [...agreed, ...option.filter((label) => !agreed.includes(label))], passing: [0], bare: false }
   }
-  const passing = option.flatMap((label, index) => (!confirms || isYes(label) ? [index] : []))
+  const passing = option.flatMap((label, index) => (agreed.includes(label) ? [index] : []))
   return { labels: option, passing, bare: false }
 }
 
