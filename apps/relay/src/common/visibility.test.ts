@@ -16,13 +16,21 @@ const statuses = (caller, ids) => Promise.all(ids.map(async (id) => (await calle
 async function setUp(fields = {}) {
   const team = await startTeamRelay()
   const { agent } = team.ada
+  await team.ada.patch('/escalation', { cover: 'bob', afterMinutes: 10 })
   const ids = [await upload(agent), await upload(agent), await upload(agent, 'PRIVATE_NAME')]
   return { ...team, ids, question: await ask(agent, { attachments: ids, shared: ids.slice(0, 1), ...fields }) }
+}
+
+async function escalate({ relay, bob, question }) {
+  relay.clock.advance(10 * 60_000)
+  await expect.poll(async () => (await bob.get(`/questions/${question.id}`)).status).toBe(200)
 }
 
 test.each([
   ['is asked', { to: 'bob' }, () => {}],
   ['is in the team', { to: 'platform' }, () => {}],
+  ['covers for the owner', {}, ({ ada }) => ada.patch('/escalation', { cover: 'bob', away: true })],
+  ['is reached by an escalation', {}, escalate],
   ['is handed the question', {}, ({ ada, question }) => ada.post(`/questions/${question.id}/hand-over`, { to: 'bob' })],
 ])('someone who %s gets only the shared attachments, and is told of the rest', async (_, fields, passOn) => {
   const scene = await setUp(fields)
