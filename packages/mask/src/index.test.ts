@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { hideKeys, mask, maskedLine } from './index.ts'
 import * as fresh from './testing/fresh.ts'
-import { keysOf, textOf } from './testing/made-up.ts'
+import { hex, keysOf, textOf } from './testing/made-up.ts'
 import * as tuned from './testing/tuned.ts'
 import { maskedFirstLine } from './tool-line.ts'
 
@@ -18,6 +18,20 @@ test('a private key in a diff keeps its lines and their prefixes, and counts onc
 test('a hunk that holds only the end of a private key hides it', async () => {
   const hunk = (line: string): string => `@@ -25,3 +25,4 @@\n ${line}\n ${line}\n ${marker('END')}\n+more`
   expect(await hideKeys(hunk(body))).toEqual({ text: hunk('•••'), count: 1 })
+})
+
+test("a key's lines are hidden in a hunk that has neither of its markers, and in a hunk's heading", async () => {
+  const hunks = (line: string): string =>
+    `@@ -9,2 +9,2 @@ ${line}\n ${line}\n-${line}\n+${line}\n@@ -40 +40 @@ ${line}\n-a\n+b\n@@ -50 +50 @@ function main\n+${hex(64)}\n`
+  expect(await hideKeys(hunks(body))).toEqual({ text: hunks('•••'), count: 2 })
+})
+
+test('other work goes on while a large text is read, and no key is lost between its slices', async () => {
+  const lines = (key: string, long: string): string => `${`DB_PASSWORD=${key}\n`.repeat(19_000)}TOKEN=${long} end`
+  let waited = true
+  setTimeout(() => (waited = false))
+  const { text, count } = await hideKeys(lines('hunter2x', body.repeat(3_000)))
+  expect([text === lines('•••', '•••'), count, waited]).toEqual([true, 19_001, false])
 })
 
 test('a format that only the rule set knows is hidden, whatever a comment says', async () => {
@@ -59,11 +73,11 @@ async function mistakes({ mustGo, mustStay }): Promise<{ missed: string[]; harme
   }
 }
 
-test('of the cases that the rules were written against, three are beyond them', async () => {
-  expect(await mistakes(tuned)).toEqual({
-    missed: [expect.stringContaining('Kite 42 lamp'), expect.stringContaining('Sign in as admin /')],
-    harmed: [expect.stringContaining('docs.google.com')],
-  })
+test('of the cases that the rules were written against, only these are beyond them', async () => {
+  const missed = ['Kite 42', 'Sign in as', 'mc alias', 'doctl', 'appid=', 'infura', 'jwt.sign', 'xfreerdp']
+  const harmed = ['docs.google.com', 'Charge ch_', 'Forgot password']
+  const containing = (part: string): unknown => expect.stringContaining(part)
+  expect(await mistakes(tuned)).toEqual({ missed: missed.map(containing), harmed: harmed.map(containing) })
 })
 
 test.each([

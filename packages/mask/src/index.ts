@@ -1,15 +1,37 @@
-import { findByRules, findRandomWords } from './rules.ts'
-import { looksRandom, type Span } from './values.ts'
+import { findPrivateKeys } from './private-keys.ts'
+import { findByPlace, findByRules, findRandomWords } from './rules.ts'
+import { looksRandom, matchAt, type Span } from './values.ts'
 
 /** What stands in a key's place. */
 export const hidden = '•••'
 
+const sliceLength = 128 * 1024
+/** What tells a key is never further from its start than this. */
+const reach = 4_000
+
 /**
  * Hides the keys in a file or a diff, and counts them. Everything else stays as it is, line breaks and a diff's
- * prefixes included. The time is linear in the text's length.
+ * prefixes included. A large text takes seconds, so it is read in slices, between which the process does other work.
  */
 export async function hideKeys(text: string): Promise<{ text: string; count: number }> {
-  return hide(text, [...findByRules(text), ...(await findKnownFormats(text))])
+  const slices = [[...findPrivateKeys(text)]]
+  for (let from = 0; from < text.length; from += sliceLength) {
+    if (from > 0) await new Promise((resolve) => setTimeout(resolve))
+    slices.push(await findInSlice(text, from))
+  }
+  return hide(text, slices.flat())
+}
+
+/** The keys that begin in one slice. One that is longer than all that was read goes on to the end of its word. */
+async function findInSlice(text: string, from: number): Promise<Span[]> {
+  const [offset, to] = [Math.max(0, from - reach), from + sliceLength]
+  const read = text.slice(offset, to + reach)
+  return [...findByPlace(read), ...(await findKnownFormats(read))]
+    .filter(({ start }) => offset + start >= from && offset + start < to)
+    .map(({ start, end }) => {
+      const rest = end === read.length ? matchAt(/[^\s"'`]*/y, text, offset + end)?.[0] : ''
+      return { start: offset + start, end: offset + end + (rest?.length ?? 0) }
+    })
 }
 
 /**
@@ -20,8 +42,8 @@ export async function mask(text: string): Promise<string> {
   return hide(text, [...findByRules(text), ...findRandomWords(text), ...(await findKnownFormats(text))]).text
 }
 
-/** Enough of a text to mask its first `most` characters: what tells a key is never further from it than this. */
-export const startOf = (text: string, most: number): string => text.trimStart().slice(0, most + 4_000)
+/** Enough of a text to mask its first `most` characters. */
+export const startOf = (text: string, most: number): string => text.trimStart().slice(0, most + reach)
 
 /** The start of a text as one masked line of at most `most` characters. */
 export async function maskedLine(text: string, most: number): Promise<string> {

@@ -1,6 +1,7 @@
 import { isCode, isCommonWord, isName, isPlaceholder, looksRandom, matchAt, type Span } from './values.ts'
 
-const labelWord = 'pass(?:w(?:or)?d|phrase|code)?|pwd|secret|token|key|credentials?|auth|密码|密碼|口令|密钥|秘钥|令牌'
+const labelWord =
+  'pass(?:w(?:or)?d|phrase|code)?|pwd|\\b(?:pw|psk)\\b|secret|token|key|credentials?|auth|密码|密碼|口令|密钥|秘钥|令牌'
 const gaps = [
   /:\s?(?:str|string|String|&str) = /,
   /[ \t]{0,20}(?:：(?:\*\*)?|:=|=>|:(?!:)(?:\*\*(?=\s))?|=(?![=~]))[ \t]{0,20}/,
@@ -8,7 +9,9 @@ const gaps = [
   /\r?\n[+-]? {1,40}value: /,
   // A pair of arguments, and a pair of attributes.
   /(?<=["'])(?:, ?| value=)(?=["'])/,
-  /[是为] ?| is |>| /,
+  // A setter, and the next cell of a table.
+  /\((?=["'])| {1,20}\| {1,20}/,
+  /(?:[是为]|[改设]置?[成为]了?)[:：]? ?| (?:(?:for|of) [\w .@-]{1,40}? )?is | to |>| /,
 ]
 const gap = gaps.map(({ source }) => source).join('|')
 const label = new RegExp(String.raw`(?:${labelWord})[\w-]{0,30}(?![\w-])(\\?["'\x60]?\]?\*{0,2}(?:${gap}))`, 'gi')
@@ -49,16 +52,23 @@ export function* findLabelled(text: string): Generator<Span> {
   }
 }
 
-/** A mere space gives a value only to a flag or a password, and in a few commands. */
+/** Whether the gap gives the name a value. A mere space does so only for a flag or a password, and in a few commands. */
 function assigns({ name, before, gap }: Label): boolean {
-  if (gap === ' ') return /^-|(?:password|requirepass)$/i.test(name) || /\b(?:set|setx|ENV) $/.test(before)
+  if (gap === ' ') return /^-|(?:password|requirepass|密码)$/i.test(name) || /\b(?:set|setx|ENV) $/.test(before)
   if (gap === '>') return before.endsWith('<')
-  return /[:=：,是为]| is /.test(gap) && !before.endsWith('${')
+  if (gap === ' to ') return /password$/i.test(name)
+  if (gap === '(') return /^set/i.test(name)
+  if (gap.includes('|')) return /(?:^|\n)[+-]?\|[\w *`]*$/.test(before)
+  // After an account's number it is a part of an ARN, and `${NAME:-default}` has a pattern of its own.
+  return /[:=：,是为成]| is /.test(gap) && !/\$\{$|\d{12}:$/.test(before)
 }
 
 const kinds: [RegExp, Kind | undefined][] = [
   [/\b(?:no|ask|has|is|use|with|show|public|publishable|page|next|continuation|sync)\b/, undefined],
-  [/(?:passw(?:or)?d|passphrase|passcode|pwd|\w pass|(?:store|key|require)pass|密码|密碼|口令)$/, 'password'],
+  [
+    /(?:passw(?:or)?d|passphrase|passcode|pwd|\bpw|\bpsk|\w pass|(?:store|key|require)pass|密码|密碼|口令)$/,
+    'password',
+  ],
   [/(?:secret|token|密钥|秘钥|令牌)$/, 'token'],
   [/(?:api|access|secret|private|signing|encryption|master|license|auth|account|app|admin) ?key$/, 'token'],
   [/\b(?:ids?|hash|sha\d*|digest|name|file|path|url|fingerprint)\b/, undefined],
@@ -118,7 +128,7 @@ function readsAsKey(kind: Kind, { name, gap }: Label, { value, quoted, after }: 
   const words = value.split(' ')
   if (words.length > 1) return kind === 'password' && /^[a-z]+(?: [a-z]+){3,}$/.test(value) && !words.some(isCommonWord)
   // Here the label may be only a word in a sentence or a list.
-  if (/^ $|,/.test(gap) && (isCode(value) || !/^(?=.*\d)(?=.*[a-z]).{6}/.test(value))) return false
+  if (/^ $|[,|(]| (?:to|for|of) /.test(gap) && (isCode(value) || !/^(?=.*\d)(?=.*[a-z]).{6}/.test(value))) return false
   if (kind === 'token') return value.length >= 6 && !isName(value) && (/\d/.test(value) || looksRandom(value))
   if (!isName(value)) return value.length >= 4
   // One word with a capital is a translation of the label.

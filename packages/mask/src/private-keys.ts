@@ -1,4 +1,4 @@
-import { matchAt, type Span } from './values.ts'
+import { looksRandom, matchAt, type Span } from './values.ts'
 
 const keyMarker = /-----(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----/g
 /** A line of a key, after whatever a diff, a string or a comment puts before it. */
@@ -13,7 +13,31 @@ export function* findPrivateKeys(text: string): Generator<Span> {
     for (const [number, line] of lines.entries()) yield { ...line, continues: number > 0 }
     position = Math.max(index + marker.length, lines.at(-1)?.end ?? 0)
   }
+  yield* findInHunks(text)
 }
+
+/** Git heads a hunk with the last line above it that begins with a letter, which may be a key's. */
+const hunkStart = /^@@ [-+\d, ]{1,60} @@(?: (?<heading>[A-Za-z\d+/]{16,80}={0,2})(?=\r?$)|.{0,200})/dgm
+const fullLine = /\r?\n[ +-]([A-Za-z\d+/]{64,76})(?=\r?\n)/y
+
+/** A diff's hunk can show lines of a key with neither of its markers. */
+function* findInHunks(text: string): Generator<Span> {
+  for (const { 0: start, index, indices } of text.matchAll(hunkStart)) {
+    const [from, to] = indices?.groups?.heading ?? [0, 0]
+    const lines = isKeyLine(text.slice(from, to)) ? [{ start: from, end: to }] : []
+    let position = index + start.length
+    for (let match = matchAt(fullLine, text, position); match; match = matchAt(fullLine, text, position)) {
+      const { 0: whole, 1: line = '' } = match
+      if (lines.length === 0 && !isKeyLine(line)) break
+      position += whole.length
+      lines.push({ start: position - line.length, end: position })
+    }
+    for (const [number, line] of lines.entries()) yield { ...line, continues: number > 0 }
+  }
+}
+
+/** A checksum has only one case of letters. */
+const isKeyLine = (line: string): boolean => /[g-z]/.test(line) && /[A-Z]/.test(line) && looksRandom(line)
 
 function linesAfter(text: string, from: number): Span[] {
   const lines: Span[] = []

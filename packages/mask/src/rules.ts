@@ -2,13 +2,15 @@ import { findLabelled } from './labels.ts'
 import { findPrivateKeys } from './private-keys.ts'
 import { isCommonWord, isPlaceholder, looksRandom, type Span } from './values.ts'
 
+export const findByRules = (text: string): Span[] => [...findByPlace(text), ...findPrivateKeys(text)]
+
 /**
  * Finds keys by what stands around them: a label, a command, an address or a prefix. A pattern looks only a bounded
  * way ahead unless it consumes what it reads, which keeps the time linear. Even then it has a bound, since a run of
  * megabytes would overflow the stack of the regular expression.
  */
-export function findByRules(text: string): Span[] {
-  return [...findLabelled(text), ...findByPatterns(text), ...findCookies(text), ...findPrivateKeys(text)]
+export function findByPlace(text: string): Span[] {
+  return [...findLabelled(text), ...findByPatterns(text), ...findCookies(text)]
 }
 
 /** More of the same command, which may go on after a backslash. */
@@ -24,7 +26,10 @@ const patterns = [
   command(
     String.raw`\b(?:mongo(?:sh|dump|restore|export|import)?|cqlsh|(?:docker|podman|buildah|skopeo|oras|oc|cf|registry|az) login|az (?:acr|sql|postgres|mysql)|twine upload|security (?:unlock|create)-keychain)(?= )${within} -p[ =]`,
   ),
+  // After a user's name, `-p` is a password in any command, unless it gives a port or a path.
+  command(String.raw` -[uU] \S{1,60} -p (?=["']?[^\s:/]{0,60}\d)(?=["']?[^\s:/]{0,60}[A-Za-z])`),
   command(String.raw`\bsshpass -p ?`),
+  command(String.raw`\bnet user \S{1,60} (?!/)`),
   command(String.raw`\b(?:smbclient|rpcclient|lftp)(?= )${within} -[Uu] ?[\w.\\/@-]{1,60}[%,]`),
   command(String.raw`\bnet use(?= )${within} /user:\S{1,100} (?!/)`),
   command(String.raw`\bConvertTo-SecureString (?:-String )?(?=["'])`),
@@ -36,6 +41,7 @@ const patterns = [
   ),
   command(String.raw`\bgh secret set(?= )${within} (?:--body|-b)[ =]`),
   command(String.raw`\bsecret(?:s|smanager)? (?:set|create|put|update)${within} --(?:value|secret-string)[ =]`),
+  command(String.raw`\bsecrets set \w{1,60}=`),
   command(String.raw`\bssm put-parameter(?= )${within} --value[ =]`),
   command(String.raw`\bcreate secret(?= )${within} --from-literal[ =][\w.-]{1,60}=`),
   command(
@@ -52,13 +58,19 @@ const patterns = [
     String.raw`\b(?:echo(?: -[ne]{1,2})?|printf(?: ["']?%s(?:\\n)?["']?)?) ${shortArgument}["']?[\s\\]{0,20}\|\s{0,20}${within}${readsKey}`,
     'dg',
   ),
-  /\b(?:curl|wget|https?|xh)(?= )[^\n|;]{0,400}? (?:-u|-a|--(?:proxy-)?user|--auth)[ =]?["']?[^\s:"']{0,100}:(?<key>[^\s"'`]+)/dg,
+  /\b(?:curl|wget|https?|xh|etcdctl)(?= )[^\n|;]{0,400}? (?:-u|-a|--(?:proxy-)?user|--auth)[ =]?["']?[^\s:"']{0,100}:(?<key>[^\s"'`]+)/dg,
+  // A variable's default, in a shell and in code.
+  /\$\{\w{0,60}(?:PASSWORD|_PASS|SECRET|TOKEN|(?:API|SECRET)_KEY):[-=]?(?![\d:]{1,5}\})(?<key>[^\s}?+$=-][^\s}]{0,200})\}/dg,
+  /(?:PASSWORD|_PASS|SECRET|TOKEN|(?:API|SECRET)_KEY)["']?[\])]? (?:\|\||\?\?|or) ["'](?<key>[^\s"']{6,200})["']/dg,
+  // A name and a password as two arguments.
+  /(?:\bauth ?= ?|\.login|BasicAuth)\([^,()\n]{1,100}, ?["'](?<key>[^"'\r\n]{1,200})["']/dg,
+  /:(?<key>[^\s:@"']{1,100})@(?:tcp|unix)\(/dg,
   /\b(?:identified(?: with \w{1,40})? by|(?:user|role) \S{1,60}(?: \w{1,12}){0,4} password) '(?<key>[^'\r\n]+)/dgi,
   /\bauthorization\\?["']?\]?(?::|,| ?=) ?\\?["'`]?(?:basic|bearer|token|bot|apikey|key) (?<key>[\w.~+/=:|-]{6,10000})(?<!authentication|credentials|header|scheme|token)/dgi,
   /\b(?:Bearer |[Aa]uthorization["']?: ["']?)(?=[\w.~+/=-]{0,100}\d)(?<key>[\w.~+/=-]{8,10000})/dg,
   /:\/\/[^\s/:@"'`]{0,100}:(?<key>[^\s/"'`]{1,200})(?<!:(?:password|pass|pwd|PASSWORD|PASS))@(?=[\w[$])/dg,
   /:\/\/(?=[\w-]{0,100}\d)(?<key>[\w-]{24,200})(?::x-oauth-basic)?@/dg,
-  /\b(?:hooks\.slack\.com\/(?:services|workflows|triggers)|discord(?:app)?\.com\/api\/(?:v\d+\/)?webhooks|webhook\.office\.com\/webhookb2|hooks\.zapier\.com\/hooks\/catch|open\.(?:feishu\.cn|larksuite\.com)\/open-apis\/bot\/v2\/hook|api\.day\.app|hc-ping\.com)\/(?<key>[\w@/-]{16,10000})/dg,
+  /\b(?:api\.netlify\.com\/build_hooks|hooks\.slack\.com\/(?:services|workflows|triggers)|discord(?:app)?\.com\/api\/(?:v\d+\/)?webhooks|webhook\.office\.com\/webhookb2|hooks\.zapier\.com\/hooks\/catch|open\.(?:feishu\.cn|larksuite\.com)\/open-apis\/bot\/v2\/hook|api\.day\.app|hc-ping\.com)\/(?<key>[\w@/-]{16,10000})/dg,
   /:\/\/[\w.:/-]{1,100}?\/(?:web)?hooks?\/(?=[A-Za-z]{0,30}\d)(?<key>[A-Za-z\d]{20,200})\b/dg,
   /[?&](?:sig|signature|X-Amz-Signature|X-Goog-Signature)=(?<key>[\w%+/=-]{16,10000})/dgi,
   // Formats that the rule set lacks, Beckon's own among them, and keys that were cut short, which it does not match.

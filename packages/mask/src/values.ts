@@ -44,5 +44,5 @@ export const isCode = (value: string): boolean =>
 
 /** Whether a value is words joined as in a name, with no more digits than `base64Url` or `token2` has. */
 export const isName = (value: string): boolean =>
-  /^[!&*@$:]?[A-Za-z_$.:/-]*[?!]?$/.test(value.replace(/(?:base|sha|utf|u?int|oauth|md|[vs])\d{1,3}/gi, '')) &&
+  /^[!&*@$:]?[A-Za-z_$.:/-]*[?!]?$/.test(value.replace(/(?:base|sha|utf|u?int|oauth|argon|md|[vs])\d{1,3}/gi, '')) &&
   !(value.length >= 16 && /[a-z]/.test(value) && looksRandom(value))
