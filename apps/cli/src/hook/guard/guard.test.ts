@@ -8,7 +8,7 @@ const home = mkdtempSync(join(tmpdir(), 'guard-'))
 afterAll(() => rmSync(home, { recursive: true }))
 mkdirSync(join(home, '.beckon'))
 writeFileSync(join(home, '.beckon/relay.json'), JSON.stringify({ config: join(home, 'config.jsonc') }))
-writeFileSync(join(home, 'config.jsonc'), '{\n  // Moved\n  "dataDir": "~/store",\n}')
+writeFileSync(join(home, 'config.jsonc'), '{\n  // Moved\n  "data_dir": "~/store",\n}')
 
 const environment = { home, directory: join(home, 'shop'), platform: 'linux', variables: {} }
 const reasonFor = (tool, input) => forbidden(environment, { tool, input })

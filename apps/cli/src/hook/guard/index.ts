@@ -125,9 +125,9 @@ async function chosenDataFolder(environment: Environment): Promise<string | unde
   try {
     const { config } = JSON.parse(readFileSync(join(beckonDirectory(environment), 'relay.json'), 'utf8'))
     const settings = readFileSync(config, 'utf8')
-    if (!/^[^/\n]*"dataDir"/m.test(settings)) return undefined
+    if (!/^[^/\n]*"data_dir"/m.test(settings)) return undefined
     const { parse } = await import('jsonc-parser')
-    return fromHome(environment, parse(settings).dataDir, dirname(config))
+    return fromHome(environment, parse(settings).data_dir, dirname(config))
   } catch {
     // No such relay runs on this machine.
     return undefined
