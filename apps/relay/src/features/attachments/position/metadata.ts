@@ -47,16 +47,23 @@ export function blankPosition(bytes: Buffer, spend: Spend, end = bytes.length): 
   for (const part of parts) copied += joined.copy(part, 0, copied)
   blankXmp(bytes, spend)
 
-  // The clip in a motion photo has a box of its own for the position.
-  for (const at of find('\xa9xyz')) {
-    const size = at >= 4 ? bytes.readUInt32BE(at - 4) : 0
-    if (size < 12 || size > 128 || !/^[+-]\d\d/.test(bytes.toString('latin1', at + 8, at + 11))) continue
-    bytes
-      .subarray(at, at - 4 + size)
-      .fill(0)
-      .write('free')
+  for (const { type, holds, blank } of videoBoxes) {
+    for (const at of find(type)) {
+      const size = at >= 4 ? bytes.readUInt32BE(at - 4) : 0
+      const box = bytes.subarray(at, at - 4 + size)
+      if (size <= longestProperty && holds.test(box.toString('latin1', 4))) blank(box)
+    }
   }
 }
+
+const markFree = (box: Buffer): unknown => box.fill(0).write('free')
+
+/** Where a video, or the clip in a motion photo, has its position: as Android, 3GPP and Apple write it. */
+const videoBoxes: { type: string; holds: RegExp; blank(box: Buffer): unknown }[] = [
+  { type: '\xa9xyz', holds: /^.{4}[+-]\d\d/s, blank: markFree },
+  { type: 'loci', holds: /^\0{4}.{18}/s, blank: markFree },
+  { type: 'data\0\0\0\x01', holds: /^.{8}[+-]\d\d[\d.]*[+-]\d[\w.+-]*\/$/s, blank: (box) => box.fill(' ', 12) },
+]
 
 const gpsTag = 0x8825
 const entryBytes = 12

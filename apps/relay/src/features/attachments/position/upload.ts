@@ -1,4 +1,4 @@
-// Takes the position out of a photo as it is uploaded. Every image and file comes in this way, whoever sends it.
+// Takes the position out of a photo or a video as it is uploaded. Every image and file comes in this way, whoever sends it.
 import { limits } from '@beckon/contract'
 import type { Share } from '../../../platform/in-flight.ts'
 import { Gathered } from '../../../platform/request-input.ts'
@@ -15,8 +15,8 @@ const lookAheadBytes = 128 * 1024
 /** A block's length stands before its signature, so a signature just past the cut is dealt with before the cut. */
 const lookBehindBytes = 16
 
-/** JPEG, WebP, and HEIC with its relatives: AVIF, Canon's raw files and JPEG XL. */
-const photoStart = /^(\xff\xd8\xff|RIFF.{4}WEBP|.{4}ftyp(he[iv][cxms]|mif[12]|msf1|avi[fs]|crx )|.{4}JXL )/s
+/** JPEG, WebP, and MP4 with its relatives: QuickTime, HEIC, AVIF, Canon's raw files and JPEG XL. */
+const cameraStart = /^(\xff\xd8\xff|RIFF.{4}WEBP|.{4}ftyp|.{4}JXL )/s
 
 /** A file's name and declared type prove nothing, so its first bytes decide. */
 function cleanerFor(bytes: Buffer): Cleaner {
@@ -25,7 +25,7 @@ function cleanerFor(bytes: Buffer): Cleaner {
   if (start.startsWith('\x89PNG\r\n')) return createPngCleaner(spend)
   // A TIFF, which most raw files are, may have its directories anywhere. So it alone is held whole.
   const isTiff = start.startsWith('II*\0') || start.startsWith('MM\0*')
-  if (!isTiff && !photoStart.test(start)) return (held) => ({ cleaned: held, used: held.length })
+  if (!isTiff && !cameraStart.test(start)) return (held) => ({ cleaned: held, used: held.length })
   return (held, ended) => {
     const used = ended ? held.length : isTiff ? 0 : Math.max(0, held.length - lookAheadBytes)
     if (used > 0) blankPosition(held, spend, used + lookBehindBytes)
