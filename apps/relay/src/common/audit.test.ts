@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { anotherBrowser, from } from '../testing/accounts.ts'
-import { answer, ask } from '../testing/questions.ts'
+import { answer, ask, newRun } from '../testing/questions.ts'
 import { startRelay } from '../testing/relay.ts'
 import { pruneAudit, recordAudit } from './audit-store.ts'
 
@@ -96,4 +96,13 @@ test('pruning deletes old entries in batches, and keeps the rest', async () => {
 
   expect([await prune(), await prune(), await prune()]).toEqual([2, 1, 0])
   expect((await root.get('/audit')).body.items).toMatchObject([{ at: now }])
+})
+
+test("the log does not name the project of a question that its asker answered", async () => {
+  const { root, ada } = await startWithAdmin()
+  const question = await ask(ada.agent, { run: newRun({ project: 'job-hunt' }) })
+  await answer(ada, question)
+  expect(question.label).toMatch(/^job-hunt-/)
+  const { items } = (await root.get('/audit?about=question')).body
+  expect(items.map(({ detail }) => detail)).toEqual([`…-${question.label.slice(-4)} (reply)`])
 })

@@ -20,6 +20,7 @@ import {
   selected,
 } from './bulk-store.ts'
 import type { Changes } from './changes.ts'
+import { withoutProject } from './label.ts'
 import { requireSameAnswer } from './retries.ts'
 import { type QuestionRow, storeAnswer, storeValues } from './store.ts'
 import { splitValues } from './values.ts'
@@ -113,7 +114,9 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
           const values = splitValues(answered.fields, body.values)
           if (values.answerValues) await storeValues(tx, id, values)
           await holdAttachments(tx, { questionId: id }, attachments)
-          const detail = `${answered.label} (${body.kind})`
+          // Admins read the log, and have no need to know what someone works on alone.
+          const isOwn = answered.ownerId === caller.userId && !answered.approvals
+          const detail = `${isOwn ? withoutProject(answered.label) : answered.label} (${body.kind})`
           await recordAudit(tx, { action: 'question.answered', actor: caller.name, user: answered.owner, detail, now })
           await changes.closed(tx, answered)
           return viewQuestion(tx, caller, { ...answered, ...values }, now)

@@ -9,3 +9,6 @@ export function makeLabel(project: string | undefined): string {
   const slug = [...words.join('-')].slice(0, 32).join('').replace(/-$/, '')
   return `${slug}-${Array.from({ length: 4 }, () => alphabet[randomInt(alphabet.length)]).join('')}`
 }
+
+/** Its end is still enough for its asker to find the question in history. */
+export const withoutProject = (label: string): string => `…${label.slice(label.lastIndexOf('-'))}`
