@@ -98,7 +98,7 @@ test('pruning deletes old entries in batches, and keeps the rest', async () => {
   expect((await root.get('/audit')).body.items).toMatchObject([{ at: now }])
 })
 
-test("the log does not name the project of a question that its asker answered", async () => {
+test('the log does not name the project of a question that its asker answered', async () => {
   const { root, ada } = await startWithAdmin()
   const question = await ask(ada.agent, { run: newRun({ project: 'job-hunt' }) })
   await answer(ada, question)

@@ -36,6 +36,20 @@ export function hasDeskMark(storage: Storage): boolean {
   return existsSync(file) && readFileSync(file, 'utf8') === text
 }
 
+/** The file that a restore leaves when it has moved this directory's relay to PostgreSQL. */
+export function movedMark(dataDir: string): string {
+  return join(dataDir, 'moved-to-postgres')
+}
+
+/** The file that a move left behind would bring back whatever has been answered or revoked since. */
+export function refuseMovedDatabase(dataDir: string): void {
+  if (!existsSync(movedMark(dataDir))) return
+  throw new OperatorError(
+    `The relay in ${dataDir} was moved to PostgreSQL. Give its --database-url, or store that as database_url in ` +
+      `config.jsonc. To use the data from before the move anyway, delete ${movedMark(dataDir)}.`,
+  )
+}
+
 export function noDatabaseIn(dataDir: string): OperatorError {
   const fix = "Run this as the relay's user, or give its --data-dir or --config. `serve` and `user add` make a new one."
   return new OperatorError(`There is no database in ${dataDir}. ${fix}`)
@@ -54,6 +68,7 @@ export function ensureDataDirectory(dataDir: string): void {
 export function ensureDatabaseFile(dataDir: string): string {
   ensureDataDirectory(dataDir)
   refuseUnfinishedRestore(dataDir)
+  refuseMovedDatabase(dataDir)
   const file = databaseFile(dataDir)
   try {
     createUnlessThere(file)

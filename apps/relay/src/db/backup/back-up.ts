@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs'
 import { OperatorError } from '../../platform/operator-error.ts'
-import { databaseFile, hasDatabaseFile, noDatabaseIn } from '../data-directory.ts'
+import { databaseFile, hasDatabaseFile, noDatabaseIn, refuseMovedDatabase } from '../data-directory.ts'
 import { readSqliteMigrations } from '../migrate-sqlite.ts'
 import type { OpenOptions } from '../open.ts'
 import { removeAbandonedDrafts } from './draft.ts'
@@ -12,6 +12,7 @@ export async function backUp(destination: string, { config, migrations }: OpenOp
   if (existsSync(destination) && !isReplaceable(destination)) {
     throw new OperatorError(`${destination} exists and is not an earlier backup. Give the name of a new file.`)
   }
+  if (!config.databaseUrl) refuseMovedDatabase(config.dataDir)
   if (!config.databaseUrl && !hasDatabaseFile(config.dataDir)) throw noDatabaseIn(config.dataDir)
   removeAbandonedDrafts(destination)
   tidyDataDirectory(config.dataDir)

@@ -68,6 +68,16 @@ export function carryOver(copy: string, replaced: string | undefined, earlier: s
   }
 }
 
+export function isSameRelay(copy: string, other: string): boolean {
+  const client = new Sqlite(copy)
+  try {
+    const both = unlessDamaged(() => client.prepare('attach ? as replaced').run(other) && compare(client))
+    return typeof both === 'object'
+  } finally {
+    client.close()
+  }
+}
+
 function hasColumn(client: Sqlite.Database, table: string, column: string): boolean {
   return client.prepare('select 1 from pragma_table_info(?) where name = ?').get(table, column) !== undefined
 }

@@ -1,14 +1,14 @@
-import { createReadStream, createWriteStream, existsSync, statSync } from 'node:fs'
+import { createReadStream, createWriteStream, existsSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import { giveToOwnerOf } from '../../platform/file-owner.ts'
 import { OperatorError, reasonOf } from '../../platform/operator-error.ts'
-import { databaseFile, ensureDataDirectory } from '../data-directory.ts'
+import { databaseFile, ensureDataDirectory, movedMark } from '../data-directory.ts'
 import { tryLockDataDirectory } from '../file-lock.ts'
 import { readSqliteMigrations } from '../migrate-sqlite.ts'
 import { type OpenOptions, openDatabase } from '../open.ts'
-import { type CarriedOver, carryOver } from './carry-over.ts'
+import { type CarriedOver, carryOver, isSameRelay } from './carry-over.ts'
 import { createDraft, type Draft } from './draft.ts'
 import { backupsDirectory, replacedFiles, tidyDataDirectory } from './file.ts'
 import { isInUse, moveCompanions, setAside } from './sqlite.ts'
@@ -57,6 +57,7 @@ function replaceSqlite(draft: Draft, dataDir: string): Restored {
     if (restored.kept) setAside(live, kept)
     moveCompanions(live, kept)
     draft.publish()
+    rmSync(movedMark(dataDir), { force: true })
     return restored
   } finally {
     lock?.release()
@@ -69,12 +70,16 @@ async function replacePostgres(draft: Draft, url: string, options: OpenOptions):
   return postgres.withPostgres(url, async (server) => {
     if (await postgres.hasOtherClients(server)) throw stillRunning('this PostgreSQL database')
     const { dataDir } = options.config
-    const earlier = replacedFiles(dataDir)
+    const local = databaseFile(dataDir)
+    // While a relay runs on that file, this is a copy of it and no move.
+    const leftBehind = existsSync(local) && !isInUse(local) && isSameRelay(draft.path, local) ? [local] : []
+    const earlier = [...replacedFiles(dataDir), ...leftBehind]
     const kept = (await postgres.countMigrations(server)) > 0 ? placeForReplaced(dataDir) : undefined
     if (kept) await postgres.copyFromPostgres(server, kept, known)
-    const carried = carryOver(draft.path, kept, earlier)
+    const carried = carryOver(draft.path, kept ?? leftBehind[0], earlier)
     await (await openDatabase(options)).close()
     await postgres.copyToPostgres(draft.path, server, known)
+    if (leftBehind.length > 0) writeFileSync(movedMark(dataDir), '')
     return { ...carried, kept }
   })
 }

@@ -95,10 +95,16 @@ test("a JPEG's extended XMP is cleaned across its segments, and so is a motion p
 test.each([
   ['Android', 'mp42', '\0\0\0\x16\xa9xyz\0\x0a\x15\xc7+48.8+2.2/', `\0\0\0\x16free${'\0'.repeat(14)}`],
   ['an iPhone', 'qt  ', '\0\0\0\x1adata\0\0\0\x01\0\0\0\0+48.8+2.2/', '\0\0\0\x1adata\0\0\0\x01\0\0\0\0          '],
-  ['ffmpeg', 'isom', '\0\0\0\x23loci\0\0\0\0\x15\xc7\0\0\0\x02\x33\x33\0\x30\xcc\xcc\0\0\0\0earth\0\0', `\0\0\0\x23free${'\0'.repeat(27)}`],
+  [
+    'ffmpeg',
+    'isom',
+    '\0\0\0\x23loci\0\0\0\0\x15\xc7\0\0\0\x02\x33\x33\0\x30\xcc\xcc\0\0\0\0earth\0\0',
+    `\0\0\0\x23free${'\0'.repeat(27)}`,
+  ],
 ])('a video from %s loses its position, and nothing else', async (_maker, brand, before, after) => {
   const title = '\0\0\0\x17data\0\0\0\x01\0\0\0\0+1 boat'
-  const video = (box) => Buffer.from(`\0\0\0\x10ftyp${brand}\0\0\0\0${'frames'.repeat(100_000)}${box}${title}`, 'latin1')
+  const video = (box) =>
+    Buffer.from(`\0\0\0\x10ftyp${brand}\0\0\0\0${'frames'.repeat(100_000)}${box}${title}`, 'latin1')
   expect((await clean(video(before))).equals(video(after))).toBe(true)
 })
 
