@@ -2,10 +2,11 @@ import { RequestError } from '@beckon/client'
 import { version } from '@beckon/contract/version'
 import { Command, CommanderError, Option } from 'commander'
 import { ask, notify, parseApprovals, parseDuration } from './ask/index.ts'
+import { knownClients } from './clients/index.ts'
 import { readEnvironment } from './connection/index.ts'
 import { doctor } from './doctor/index.ts'
 import { exitCodeOf, exitCodes } from './exit-codes.ts'
-import { helpEndings } from './help.ts'
+import { clientsHelp, helpEndings } from './help.ts'
 import { type LoginOptions, login, logout } from './login.ts'
 import { remote, resume } from './remote.ts'
 import { setup } from './setup/index.ts'
@@ -17,6 +18,9 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
   const environment = readEnvironment()
   const context = { environment, terminal: openTerminal(environment) }
   const running = { node: process.execPath, script }
+  const clients = knownClients(environment)
+  const hooked = clients.filter(({ hooks }) => hooks)
+  const hookedNames = hooked.map(({ name }) => name).join(', ')
   let exitCode: number = exitCodes.ok
 
   const program = new Command('beckon')
@@ -61,12 +65,13 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
   )
 
   add('setup', 'add Beckon to your MCP clients', setup.bind(null, context, running))
+    .addHelpText('after', clientsHelp(clients))
     .argument('[client]', 'one client (default: all that are installed)')
     .option('-y, --yes', 'also make settings that affect other servers, without asking')
     .option('--dry-run', 'show the changes and write nothing')
     .option('--project', "use this directory's config files, not your own")
     .option('--rules', "add a short rule to the agent's instructions file")
-    .option('--hooks', 'follow and steer Claude Code, Codex, Gemini CLI and opencode in remote mode')
+    .option('--hooks', `follow and steer ${hooked.map(({ title }) => title).join(', ')} in remote mode`)
     .option('--remove', 'take out what setup added; with --hooks or --rules, only that')
     .addOption(new Option('--plan', 'for `beckon-relay up`: a dry run, as JSON').implies({ dryRun: true }).hideHelp())
 
@@ -125,8 +130,8 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
   )
   add('hook', 'answer a hook event on stdin; your client runs this', async () => {
     // Not a usage error, since a client reads exit code 2 from a hook as "block".
-    throw new Error('Name the client whose event this is: `beckon hook claude-code`, or codex, gemini or opencode.')
-  }).argument('[client]', 'claude-code, codex, gemini or opencode')
+    throw new Error(`Name the client whose event this is: \`beckon hook CLIENT\`, with one of ${hookedNames}.`)
+  }).argument('[client]', `one of ${hookedNames}`)
 
   for (const command of program.commands) refuseRepeats(command)
   try {

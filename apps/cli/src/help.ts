@@ -1,3 +1,5 @@
+import type { McpClient } from './clients/client.ts'
+
 /** What follows the options in each command's `--help`. */
 export const helpEndings = {
   beckon: `
@@ -23,11 +25,6 @@ Example:
   beckon logout`,
 
   setup: `
-Clients:
-  written   claude-code, claude-desktop, codex, cursor, vscode, gemini,
-            opencode, devin, windsurf, trae
-  printed   cline, roo, zed, augment, other
-
 Examples:
   beckon setup --dry-run
   beckon setup claude-code --hooks --rules --yes
@@ -99,4 +96,14 @@ Example:
   beckon hook claude-code < event.json
 
 beckon setup --hooks installs it. On any error it prints nothing and exits 0.`,
+}
+
+export function clientsHelp(clients: McpClient[]): string {
+  const written = clients.filter(({ config }) => config.user ?? config.project)
+  const printed = clients.filter((client) => !written.includes(client))
+  function list(some: McpClient[]): string {
+    const names = some.map(({ name }) => name).join(', ')
+    return (names.match(/\S.{0,62}(?= |$)/g) ?? []).join(`\n${' '.repeat(12)}`)
+  }
+  return `\nClients:\n  written   ${list(written)}\n  printed   ${list(printed)}`
 }

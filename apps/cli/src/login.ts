@@ -4,7 +4,6 @@ import { desktopSession, openBrowser } from '@beckon/client/browser'
 import type { Reply } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import { renderUnicodeCompact } from 'uqr'
-import { shortPath } from './clients/index.ts'
 import {
   clientFor,
   defaultLoginFile,
@@ -19,7 +18,7 @@ import {
   writeLogin,
 } from './connection/index.ts'
 import { exitCodes } from './exit-codes.ts'
-import type { Context, Terminal } from './terminal.ts'
+import { type Context, shortPath, type Terminal } from './terminal.ts'
 
 export type LoginOptions = { label?: string; setup?: boolean; hooks?: boolean; header?: string[] }
 
@@ -32,7 +31,7 @@ export async function login(
   const file = defaultLoginFile(environment)
   // Logging in is how a damaged file is mended.
   const earlier = await readLogin(file).catch(() => undefined)
-  // A new token needs the same way in as the old one, unless another is given.
+  // The earlier login's headers for a proxy still apply, unless new ones are given.
   const headers = {
     ...headersFor(environment, url, header ? undefined : earlier),
     ...parseHeaders(header ?? [], '--header'),

@@ -1,5 +1,5 @@
 import { describeCause } from '@beckon/client'
-import { isHooked, knownClients } from './clients/index.ts'
+import { knownClients } from './clients/index.ts'
 import { connect } from './connection/index.ts'
 import { liftPauses } from './conversation/index.ts'
 import { exitCodes, UsageError } from './exit-codes.ts'
@@ -36,7 +36,10 @@ export async function remote({ environment, terminal }: Context, given: string |
       ? `Remote mode is on: clients with Beckon's hooks send their permission prompts to ${user}.`
       : 'Remote mode is off: permission prompts stay in the terminal.',
   )
-  if (remoteMode && !knownClients(environment).some(isHooked)) {
+  const hasHooks = knownClients(environment).some(
+    ({ hooks }) => hooks?.isInstalled('user') || hooks?.isInstalled('project'),
+  )
+  if (remoteMode && !hasHooks) {
     terminal.remark('No client on this machine has the hooks. Run `beckon setup --hooks` where your agents work.')
   }
   return exitCodes.ok

@@ -1,3 +1,4 @@
+import { sep } from 'node:path'
 import { createInterface } from 'node:readline'
 import { limits } from '@beckon/contract/limits'
 import type { Environment } from './connection/index.ts'
@@ -88,20 +89,20 @@ export function openTerminal({ variables }: Environment): Terminal {
 }
 
 /** What moves the cursor, begins an escape sequence or reorders a line. */
-const steering = /(?![\n\t])[\p{Cc}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu
+const controlCharacters = /(?![\n\t])[\p{Cc}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu
 
-function escapeSteering(text: string): string {
-  return text.replace(steering, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
+function escapeControls(text: string): string {
+  return text.replace(controlCharacters, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
 }
 
 /** Text that a terminal will show and not obey. */
 export function printable(text: string): string {
-  return escapeSteering(text.replaceAll('\r\n', '\n'))
+  return escapeControls(text.replaceAll('\r\n', '\n'))
 }
 
 /** JSON that is safe to show, and still parses to the very same text. */
 export function printableJson(value: unknown): string {
-  return escapeSteering(JSON.stringify(value))
+  return escapeControls(JSON.stringify(value))
 }
 
 /** Aborts on Ctrl+C or a request to end, so that a command can withdraw its question. A second one ends the process. */
@@ -110,4 +111,8 @@ export function watchInterrupts(): AbortSignal {
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'])
     process.once(name, () => interrupted.abort(new Interrupted('Interrupted.')))
   return interrupted.signal
+}
+
+export function shortPath({ home }: Environment, path: string): string {
+  return path.startsWith(home + sep) ? `~${path.slice(home.length)}` : path
 }

@@ -5,10 +5,10 @@ import { dirname, join } from 'node:path'
 import { describeCause } from '@beckon/client'
 import { installCommand, installedScript } from '@beckon/client/install'
 import { version } from '@beckon/contract/version'
-import { lastingProgram, type Program, shellCommand, shortPath } from './clients/index.ts'
+import { lastingProgram, type Program, shellCommand } from './clients/program.ts'
 import { type Connection, connect, createTransport, type Environment } from './connection/index.ts'
 import { exitCodes } from './exit-codes.ts'
-import type { Context } from './terminal.ts'
+import { type Context, shortPath } from './terminal.ts'
 
 const downloadMs = 120_000
 

@@ -5,15 +5,17 @@ import writeFileAtomic from 'write-file-atomic'
 type Options = {
   /** Whether to wait until it is on the disk. */
   fsync: boolean
+  /** By default, only this user can read it. */
+  mode?: number
   /** Runs once the draft exists, before it takes the file's place. If it throws, the file stays as it was. */
   check?(draft: string): void
 }
 
-/** Replaces a file in one step, so that it is never half written or readable by others. */
-export function replaceFile(path: string, text: string, { fsync, check }: Options): void {
+/** Replaces a file in one step, so that it is never half written. */
+export function replaceFile(path: string, text: string, { fsync, mode = 0o600, check }: Options): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
   writeFileAtomic.sync(path, text, {
-    mode: 0o600,
+    mode,
     fsync,
     tmpfileCreated(draft) {
       // The library takes a short write for a whole one. This throws if the disk has room for only a part.

@@ -1,76 +1,31 @@
-import { type ConfigDocument, type Path, type Table, valueAt } from '../config-files/index.ts'
-import { entryName, longestTimeoutSeconds } from './client.ts'
+// Our hooks in a client's settings, in the format that Claude Code, Codex and Gemini CLI share.
+import {
+  type ConfigDocument,
+  type Path,
+  peekDocument,
+  readDocument,
+  type Table,
+  valueAt,
+} from '../config-files/index.ts'
+import type { Environment } from '../connection/index.ts'
+import { shortPath } from '../terminal.ts'
+import { entryName, type Hooks, type Scope } from './client.ts'
+import { type Program, shellCommand } from './program.ts'
 
-/**
- * One hook of ours. `shim` is a call to the running shim with those fields of the event, which costs a tenth of
- * starting a process. `wake` runs in the background, to start an idle agent's next turn.
- */
-type Entry = { name: string; timeout: number; matcher?: string; shim?: string[]; wake?: true; more?: Table }
-
-const forever = longestTimeoutSeconds
-const everyEvent = ['hook_event_name', 'session_id', 'cwd', 'agent_id']
-
-const whilePaused = { statusMessage: 'Beckon: if paused, resume in the app or run `beckon resume`' }
-
-const entries: Record<string, Entry[]> = {
-  'claude-code': [
-    { name: 'PermissionRequest', timeout: forever },
-    { name: 'PreToolUse', timeout: forever, matcher: 'AskUserQuestion' },
-    { name: 'Stop', timeout: 30 },
-    { name: 'UserPromptSubmit', timeout: 30 },
-    { name: 'SessionStart', timeout: 30 },
-    { name: 'SessionStart', timeout: 7 * forever, wake: true },
-    { name: 'UserPromptSubmit', timeout: 7 * forever, wake: true },
-    {
-      name: 'PreToolUse',
-      timeout: forever,
-      shim: [...everyEvent, 'tool_name', 'tool_input', 'tool_use_id'],
-      more: whilePaused,
-    },
-    { name: 'PostToolBatch', timeout: 30, shim: everyEvent },
-    { name: 'Elicitation', timeout: forever },
-    { name: 'Notification', timeout: 30 },
-    { name: 'StopFailure', timeout: 30 },
-    { name: 'SessionEnd', timeout: 5 },
-  ],
-  // A call to the shim fails if it names a field that the event lacks, as `agent_id` is for the main agent.
-  codex: [
-    { name: 'PermissionRequest', timeout: forever },
-    { name: 'UserPromptSubmit', timeout: 30 },
-    { name: 'Stop', timeout: forever },
-    { name: 'SessionStart', timeout: 30 },
-    { name: 'PreToolUse', timeout: forever, more: whilePaused },
-    {
-      name: 'PreToolUse',
-      timeout: 30,
-      matcher: 'request_user_input_async',
-      shim: ['hook_event_name', 'session_id', 'cwd', 'tool_name', 'tool_input'],
-    },
-    { name: 'PostToolUse', timeout: 30 },
-    {
-      name: 'PreModelRequest',
-      timeout: forever,
-      shim: ['hook_event_name', 'session_id', 'cwd', 'kind', 'thread_id', 'turn_id'],
-      more: whilePaused,
-    },
-    { name: 'PostModelRequest', timeout: 30 },
-    { name: 'SubagentStop', timeout: 30 },
-    { name: 'Interrupt', timeout: 3 },
-    { name: 'SessionEnd', timeout: 3 },
-  ],
-  // Its timeouts are in milliseconds, and it shows a hook's name while that runs.
-  gemini: [
-    ...['SessionStart', 'BeforeAgent', 'AfterTool', 'Notification', 'SessionEnd'].map((name) => ({
-      name,
-      timeout: 30_000,
-      more: { name: 'Beckon' },
-    })),
-    { name: 'BeforeTool', timeout: forever * 1000, more: { name: 'Beckon (if paused: `beckon resume`)' } },
-    { name: 'AfterAgent', timeout: forever * 1000, more: { name: 'Beckon (in remote mode, Esc to type here)' } },
-  ],
+export type HookEntry = {
+  /** The client's name for the event. */
+  name: string
+  timeout: number
+  matcher?: string
+  /** Sends these fields of the event to the running shim, which costs a tenth of starting a process. */
+  shim?: string[]
+  /** Runs in the background, to start an idle agent's next turn. */
+  wake?: true
+  /** Further keys for the client. */
+  more?: Table
 }
 
-const eventNames = [...new Set(Object.values(entries).flatMap((list) => list.map(({ name }) => name)))]
+export const whilePaused = { statusMessage: 'Beckon: if paused, resume in the app or run `beckon resume`' }
 
 const ourCommand = /\bbeckon(\.js)?["']? hook [\w-]+( --wake)?$/
 
@@ -79,53 +34,70 @@ const shimHook = { type: 'mcp_tool', server: entryName, tool: 'hook' }
 
 type Route = 'command' | 'wake' | 'shim'
 
-const routeOf = ({ shim, wake }: Entry): Route => (shim ? 'shim' : wake ? 'wake' : 'command')
+const routeOf = ({ shim, wake }: HookEntry): Route => (shim ? 'shim' : wake ? 'wake' : 'command')
 
-export function hasHooks(document: ConfigDocument): boolean {
-  return eventNames.some((name) => findOurs(document, name).length > 0)
-}
+export function hooksInConfig(
+  environment: Environment,
+  clientName: string,
+  files: Record<Scope, string>,
+  entries: HookEntry[],
+): Hooks {
+  // One line and no `args`, since the editors that run Claude Code's hooks drop those.
+  const commandOf = (program: Program): string => `${shellCommand(environment, program)} hook ${clientName}`
 
-export function lacksHooks(document: ConfigDocument, clientName: string): boolean {
-  return (entries[clientName] ?? []).some((entry) => findOurs(document, entry.name, routeOf(entry)).length === 0)
-}
+  return {
+    isInstalled: (scope) => peekDocument(files[scope], (document) => findAll(document).length > 0),
 
-/** Whether every hook that starts a program runs this command, however it is quoted. */
-export function hooksRun(document: ConfigDocument, command: string): boolean {
-  const bare = (text: string): string => text.replace(/["'\\]| --wake$/g, '')
-  return commandsOf(document).every((found) => bare(found) === bare(command))
-}
+    install({ editor, scope, program }) {
+      editor.editConfig(files[scope], (document) => {
+        for (const entry of entries) addHook(document, entry, clientName, commandOf(program))
+      })
+    },
 
-export function hooksFailInPowerShell(document: ConfigDocument): boolean {
-  return commandsOf(document).some((command) => /^["']/.test(command))
-}
+    remove: ({ editor, scope }) => void editor.editConfig(files[scope], removeHooks),
 
-function commandsOf(document: ConfigDocument): string[] {
-  const paths = eventNames.flatMap((name) => findOurs(document, name))
-  return paths.map((path) => document.get([...path, 'command'])).filter((command) => typeof command === 'string')
-}
-
-export function addHooks(document: ConfigDocument, clientName: string, command: string): void {
-  for (const entry of entries[clientName] ?? []) {
-    const { name, timeout, matcher, shim, wake, more } = entry
-    const input = { client: clientName, ...Object.fromEntries((shim ?? []).map((field) => [field, `\${${field}}`])) }
-    const start: Table = wake
-      ? // A version that knows only `async` must not wait for it either.
-        { type: 'command', command: `${command} --wake`, async: true, asyncRewake: true }
-      : { type: 'command', command }
-    const hook = { ...(shim ? { ...shimHook, input } : start), timeout, ...more }
-    const [present] = findOurs(document, name, routeOf(entry))
-    if (present) document.merge(present, hook)
-    else document.append(['hooks', name], { ...(matcher && { matcher }), hooks: [hook] })
+    check(scope, program, fix) {
+      const document = readDocument(files[scope])
+      const where = `the hooks in ${shortPath(environment, files[scope])}`
+      const found = findAll(document)
+      if (found.length === 0) {
+        return { level: 'ok', text: 'it has no hooks; `beckon setup --hooks` adds them, for remote mode' }
+      }
+      const commands = found.flatMap((path) => document.get([...path, 'command']) ?? [])
+      if (commands.some((command) => String(command).replace(/ --wake$/, '') !== commandOf(program))) {
+        return { level: 'warn', text: `${where} do not run the entry's program as setup writes it.`, fix }
+      }
+      if (entries.some((entry) => findOurs(document, entry.name, routeOf(entry)).length === 0)) {
+        return { level: 'warn', text: `${where} are incomplete, so the app may not follow, pause or stop a run.`, fix }
+      }
+      return { level: 'ok', text: `${where} run the same program` }
+    },
   }
 }
 
-export function removeHooks(document: ConfigDocument): void {
-  for (const name of eventNames) {
-    for (const path of findOurs(document, name).reverse()) {
-      const sharesGroup = document.list(path.slice(0, -1)).length > 1
-      document.remove(sharesGroup ? path : path.slice(0, -2))
-    }
+function addHook(document: ConfigDocument, entry: HookEntry, clientName: string, command: string): void {
+  const { name, timeout, matcher, shim, wake, more } = entry
+  const input = { client: clientName, ...Object.fromEntries((shim ?? []).map((field) => [field, `\${${field}}`])) }
+  const start: Table = wake
+    ? // `async` keeps a client that does not know `asyncRewake` from waiting for it.
+      { type: 'command', command: `${command} --wake`, async: true, asyncRewake: true }
+    : { type: 'command', command }
+  const hook = { ...(shim ? { ...shimHook, input } : start), timeout, ...more }
+  const [present] = findOurs(document, name, routeOf(entry))
+  if (present) document.merge(present, hook)
+  else document.append(['hooks', name], { ...(matcher && { matcher }), hooks: [hook] })
+}
+
+function removeHooks(document: ConfigDocument): void {
+  for (const path of findAll(document).reverse()) {
+    const sharesGroup = document.list(path.slice(0, -1)).length > 1
+    document.remove(sharesGroup ? path : path.slice(0, -2))
   }
+}
+
+function findAll(document: ConfigDocument): Path[] {
+  const events = Object.entries(Object(document.get(['hooks'])))
+  return events.flatMap(([event, groups]) => (Array.isArray(groups) ? findOurs(document, event) : []))
 }
 
 function findOurs(document: ConfigDocument, event: string, wanted?: Route): Path[] {

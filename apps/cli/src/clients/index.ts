@@ -1,9 +1,35 @@
-export { knownClients } from './catalogue.ts'
-export { approvals, backgrounding, keepsCallsInForeground } from './claude-code/config.ts'
-export { entryFor, entryName, type Launch, launchOf, type McpClient, type Scope, toolNames } from './client.ts'
-export { clientNamed, hasEntry, installedClients, shortPath } from './find.ts'
-export { addHooks, hasHooks, hooksFailInPowerShell, hooksRun, lacksHooks, removeHooks } from './hook-config.ts'
-export { isHooked } from './hook-files.ts'
-export * as plugin from './opencode/config.ts'
-export { hookCommand, lastingProgram, type Program, shellCommand } from './program.ts'
-export { holdsOnlyRule, holdsRule, isTheirs, type RulePlace, rule, withoutRule, withRule } from './rule.ts'
+import { existsSync } from 'node:fs'
+import { peekDocument } from '../config-files/index.ts'
+import type { Environment } from '../connection/index.ts'
+import { claudeCode } from './claude-code/config.ts'
+import { entryName, type McpClient } from './client.ts'
+import { codex } from './codex/config.ts'
+import { editorClients, printedClients } from './entry-only.ts'
+import { gemini } from './gemini/config.ts'
+import { opencode } from './opencode/config.ts'
+import { findOnPath } from './program.ts'
+
+export function knownClients(environment: Environment): McpClient[] {
+  return [claudeCode, codex, gemini, opencode, editorClients, printedClients].flatMap((describe) =>
+    describe(environment),
+  )
+}
+
+export function installedClients(environment: Environment): McpClient[] {
+  return knownClients(environment).filter(
+    ({ installedAt = [], program }) =>
+      installedAt.some(existsSync) || (program && findOnPath(environment, program).length > 0),
+  )
+}
+
+/** By its name, its title or its program, in any case and with any punctuation. */
+export function clientNamed(environment: Environment, given: string): McpClient | undefined {
+  const plain = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, '')
+  return knownClients(environment).find(({ name, title, program = name }) =>
+    [name, title, program].map(plain).includes(plain(given)),
+  )
+}
+
+export function hasEntry({ serversKey }: McpClient, file: string | undefined): boolean {
+  return file !== undefined && peekDocument(file, (document) => document.get([serversKey, entryName]) !== undefined)
+}

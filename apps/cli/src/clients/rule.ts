@@ -1,3 +1,4 @@
+// The rule that `setup --rules` adds to an agent's instructions, and how to choose the file for it.
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import {
@@ -36,85 +37,36 @@ export function withoutRule(text: string): string {
 }
 
 /** Where the rule goes. Several clients read only the first file that they find, so a new one could hide the user's. */
-export type RulePlace = {
+export type RuleFiles = {
   file: string
-  /** The files that the client would read instead of the user's instructions, if they existed. */
+  /** Files that the client prefers to `file`. Creating one of them would hide the user's instructions. */
   preferred: string[]
-  /** Every file that an earlier run may have chosen. */
+  /** Every file in which setup may have put the rule before. */
   all: string[]
 }
 
 type Candidate = { file: string; inUse: boolean }
 
-export function fixedPlace(file: string): RulePlace {
-  return choose([candidate(file)], file)
-}
-
-/** Any CLAUDE.md, here or above, switches every AGENTS.md off. A file in `.claude/rules` hides nothing. */
-export function claudeProjectPlace(directory: string, userFile: string): RulePlace {
-  const folders = foldersUp(directory)
-  const own = ['CLAUDE.md', '.claude/CLAUDE.md']
-  const readsAgents = !folders
-    .flatMap((folder) => [...own, 'CLAUDE.local.md'].map((name) => join(folder, name)))
-    .some((file) => file !== userFile && isTheirs(file))
-  const agents = ['AGENTS.md', '.claude/AGENTS.md'].map((name) => ({
-    file: join(directory, name),
-    inUse: readsAgents && inherited(folders, name),
-  }))
-  const candidates = [...own.map((name) => candidate(join(directory, name))), ...agents]
-  const place = choose(candidates, join(directory, '.claude/rules/beckon.md'))
-  // Files of one kind are all read.
-  const preferred = agents.some(({ file }) => file === place.file) ? own.map((name) => join(directory, name)) : []
-  return { ...place, preferred }
-}
-
-/** Codex reads one file in each folder, and passes over a blank one. */
-export function codexPlace(folder: string, configs: string[]): RulePlace {
-  const names = ['AGENTS.override.md', 'AGENTS.md', ...configuredNames(configs, ['project_doc_fallback_filenames'])]
-  const candidates = names
-    .map((name) => join(folder, name))
-    .map((file) => ({ file, inUse: isTheirs(file) && textOf(file)?.trim() !== '' }))
-  return choose(candidates, join(folder, 'AGENTS.md'))
-}
-
-/** Gemini CLI reads all the names in its setting, so none hides another. */
-export function geminiPlace(folder: string, configs: string[]): RulePlace {
-  const [first = 'GEMINI.md', ...others] = configuredNames(configs, ['context', 'fileName'])
-  const candidates = [first, ...others].map((name) => candidate(join(folder, name)))
-  const place = choose(candidates, join(folder, first))
-  return { ...place, preferred: [], all: [...new Set([...place.all, join(folder, 'GEMINI.md')])] }
-}
-
-export function opencodeUserPlace(folder: string, claudeFile: string | undefined): RulePlace {
-  const own = join(folder, 'AGENTS.md')
-  return choose([own, ...(claudeFile ? [claudeFile] : [])].map(candidate), own)
-}
-
-/** opencode takes the first name that it finds anywhere up to the repository's root. */
-export function opencodeProjectPlace(directory: string, readsClaude: boolean): RulePlace {
-  const above = foldersUp(directory)
-  const folders = above.slice(0, above.findIndex((folder) => existsSync(join(folder, '.git'))) + 1 || undefined)
-  const names = ['AGENTS.md', ...(readsClaude ? ['CLAUDE.md'] : []), 'CONTEXT.md']
-  const candidates = names.map((name) => ({ file: join(directory, name), inUse: inherited(folders, name) }))
-  return choose(candidates, join(directory, 'AGENTS.md'))
+export function oneRuleFile(file: string): RuleFiles {
+  return chooseRuleFile([candidate(file)], file)
 }
 
 export function holdsRule(file: string): boolean {
-  const text = textOf(file) ?? ''
+  const text = readableText(file) ?? ''
   return withoutRule(text) !== text
 }
 
 export function holdsOnlyRule(file: string): boolean {
-  return holdsRule(file) && withoutRule(textOf(file) ?? '').trim() === ''
+  return holdsRule(file) && withoutRule(readableText(file) ?? '').trim() === ''
 }
 
-/** An empty file counts, since it hides others as well as a full one does. */
-export function isTheirs(file: string): boolean {
+/** Whether the file is more than one that we made for the rule. An empty file counts, since it also hides others. */
+export function isUsersOwn(file: string): boolean {
   return existsSync(file) && !holdsOnlyRule(file)
 }
 
-/** `candidates` are in the order in which the client prefers them. */
-function choose(candidates: Candidate[], fresh: string): RulePlace {
+/** `candidates` are in the order in which the client prefers them. `fresh` is the file to create if none is in use. */
+export function chooseRuleFile(candidates: Candidate[], fresh: string): RuleFiles {
   const files = candidates.map(({ file }) => file)
   const all = [...new Set([...files, fresh])]
   const used = candidates.find(({ inUse }) => inUse)?.file
@@ -122,31 +74,31 @@ function choose(candidates: Candidate[], fresh: string): RulePlace {
   return { file: files.slice(0, 1).find(holdsOnlyRule) ?? fresh, preferred: [], all }
 }
 
-function candidate(file: string): Candidate {
-  return { file, inUse: isTheirs(file) }
+export function candidate(file: string): Candidate {
+  return { file, inUse: isUsersOwn(file) }
 }
 
-function inherited(folders: string[], name: string): boolean {
-  return folders.some((folder) => isTheirs(join(folder, name)))
+export function isInherited(folders: string[], name: string): boolean {
+  return folders.some((folder) => isUsersOwn(join(folder, name)))
 }
 
-function foldersUp(folder: string): string[] {
+export function foldersUp(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...foldersUp(dirname(folder))]
 }
 
-/** From the first config that has the setting. A cloned project's config must not choose a file outside it. */
-function configuredNames(configs: string[], path: Path): string[] {
+/** The file names in the first config that has the setting. Paths are ignored, or a cloned project could name any file. */
+export function configuredNames(configs: string[], path: Path): string[] {
   const values = configs.map((file) => unlessUnusable(() => readDocument(file).get(path)))
   return [values.find((value) => value !== undefined)]
     .flat()
     .filter((name): name is string => typeof name === 'string' && /^[^\\/]+$/.test(name))
 }
 
-function textOf(file: string): string | undefined {
+export function readableText(file: string): string | undefined {
   return unlessUnusable(() => readTextFile(file).text)
 }
 
-/** Editing such a file is what reports its fault. */
+/** The fault is reported later, when setup tries to edit that file. */
 function unlessUnusable<T>(read: () => T): T | undefined {
   try {
     return read()

@@ -13,7 +13,7 @@ import { json } from './json.ts'
 import { readTextFile } from './text-file.ts'
 import { toml } from './toml.ts'
 
-/** A value that was set, or with none, removed. `created` is the outermost part of `path` that was not there before. */
+/** A change with no `value` is a removal. `created` is the outermost part of `path` that was not there before. */
 export type Change = { path: Path; value?: Value; created?: Path; removed?: unknown }
 
 export type ConfigDocument = {
@@ -42,7 +42,7 @@ export function readDocument(file: string): ConfigDocument {
   }
 }
 
-/** Tests a file's content. One that cannot be read fails the test, and editing it is what reports why. */
+/** Tests a file's content. A file that cannot be read gives false, and the reason is reported when it is edited. */
 export function peekDocument(file: string, test: (document: ConfigDocument) => boolean): boolean {
   try {
     return test(readDocument(file))

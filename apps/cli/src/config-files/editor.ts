@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { type Scope, shortPath } from '../clients/index.ts'
-import type { Context } from '../terminal.ts'
+import { type Context, shortPath } from '../terminal.ts'
+import { type Created, readCreated } from './created.ts'
 import {
   type Change,
   type ConfigDocument,
@@ -14,7 +14,6 @@ import {
   UnusableConfig,
   writeTextFile,
 } from './index.ts'
-import { openReceipt, type Receipt } from './receipt.ts'
 
 /** Edits files and shows each change. A file that it cannot edit is left alone, with what to paste into it. */
 export type Editor = {
@@ -23,38 +22,39 @@ export type Editor = {
   editText(file: string, summary: string, edit: (text: string) => string): boolean
   /** Deletes a file that holds nothing of the user's. */
   discard(file: string, summary: string): void
-  receipt: Receipt
+  created: Created
   /** `changed` names a file once for each edit. */
   tally: { changed: string[]; failed: number; affectsOtherServers: boolean }
 }
 
 type Edited = { text: string; lines: string[]; isEmpty: boolean }
 
+/** With `isPrivate`, only this user can read a new file, since a client may later put credentials in it. */
 export function createEditor(
   { environment, terminal }: Context,
-  { scope, dryRun, remove }: { scope: Scope; dryRun?: boolean; remove?: boolean },
+  { isPrivate, dryRun, remove }: { isPrivate: boolean; dryRun?: boolean; remove?: boolean },
 ): Editor {
-  const receipt = openReceipt(environment)
+  const created = readCreated(environment)
   const tally: Editor['tally'] = { changed: [], failed: 0, affectsOtherServers: false }
+  const unusable = new Set<string>()
 
   function write(file: TextFile, text: string): void {
     const missing: string[] = []
     for (let path = file.path; !existsSync(path) && path !== dirname(path); path = dirname(path)) missing.push(path)
-    // Clients go on to keep credentials in their user's files.
-    writeTextFile(file, text, scope === 'user' ? 0o600 : 0o666)
-    for (const path of missing) receipt.add(path)
-    if (file.text === '') receipt.add(file.path, [])
+    writeTextFile(file, text, isPrivate ? 0o600 : 0o666)
+    for (const path of missing) created.add(path)
+    if (file.text === '') created.add(file.path, [])
   }
 
-  /** For a file that held only what setup wrote. A folder that setup made would pass for an installed client. */
-  function unmake(file: TextFile): void {
-    if (receipt.has(file.path) && lstatSync(file.path).isFile()) rmSync(file.path)
+  /** Undoes a file that held only what setup wrote. Its new folders go too, or the client would seem to be installed. */
+  function removeCreated(file: TextFile): void {
+    if (created.has(file.path) && lstatSync(file.path).isFile()) rmSync(file.path)
     else writeTextFile(file, '', 0o600)
-    receipt.forget(file.path)
-    for (let folder = dirname(file.path); receipt.has(folder); folder = dirname(folder)) {
+    created.forget(file.path)
+    for (let folder = dirname(file.path); created.has(folder); folder = dirname(folder)) {
       if (!lstatSync(folder).isDirectory() || readdirSync(folder).length > 0) return
       rmdirSync(folder)
-      receipt.forget(folder)
+      created.forget(folder)
     }
   }
 
@@ -68,7 +68,7 @@ export function createEditor(
         return true
       }
       if (!dryRun) {
-        if (remove && isEmpty && receipt.has(path, [])) unmake(file)
+        if (remove && isEmpty && created.has(path, [])) removeCreated(file)
         else {
           write(file, text)
           onWritten()
@@ -80,7 +80,9 @@ export function createEditor(
       return true
     } catch (error) {
       if (!(error instanceof UnusableConfig)) throw error
-      tally.failed++
+      if (unusable.has(path) && remove) return false
+      if (!unusable.has(path)) tally.failed++
+      unusable.add(path)
       terminal.print(`  ${name} ${error.message}. It was left alone.`, 'red')
       const fix = remove ? "take out Beckon's lines by hand." : `add this by hand:\n\n${edit('').text}`
       terminal.print(`  Mend it and run this again, or ${fix}`)
@@ -98,17 +100,17 @@ export function createEditor(
       return { text: document.text, lines, isEmpty: /^\s*(\{\s*\})?\s*$/.test(document.text) }
     }
     return apply(file, editAll, () => {
-      for (const { path, created } of document.changes) {
-        for (let depth = created?.length ?? Infinity; depth <= path.length; depth++) {
-          if (typeof path[depth - 1] === 'string') receipt.add(file, path.slice(0, depth))
+      for (const { path, created: outermost } of document.changes) {
+        for (let depth = outermost?.length ?? Infinity; depth <= path.length; depth++) {
+          if (typeof path[depth - 1] === 'string') created.add(file, path.slice(0, depth))
         }
       }
-      receipt.keepOnly(file, (path) => document.get(path) !== undefined)
+      created.keepOnly(file, (path) => document.get(path) !== undefined)
     })
   }
 
   function pruneEmpty(document: ConfigDocument, file: string): void {
-    for (const path of receipt.pathsIn(file)) {
+    for (const path of created.pathsIn(file)) {
       const value = document.get(path)
       if (path.length > 0 && (isSameValue(value, {}) || isSameValue(value, []))) document.remove(path)
     }
@@ -131,12 +133,12 @@ export function createEditor(
         terminal.print(`  ${name} cannot be deleted (${Object(error).code}). Delete ${summary}.`, 'red')
         return
       }
-      if (!dryRun) receipt.forget(file)
+      if (!dryRun) created.forget(file)
       tally.changed.push(name)
       terminal.print(`  ${name}`)
       terminal.print(`    - ${summary}`, 'red')
     },
-    receipt,
+    created,
     tally,
   }
 }

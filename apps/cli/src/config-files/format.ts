@@ -11,7 +11,7 @@ export type Format = {
   remove(text: string, path: Path): string
 }
 
-/** Why a file must be left alone. The message goes on from the file's name. */
+/** Why a file must be left alone. The message is printed after the file's name. */
 export class UnusableConfig extends Error {
   file?: string
 }

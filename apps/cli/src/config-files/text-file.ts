@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import * as fs from 'node:fs'
 import { dirname, resolve } from 'node:path'
+import { replaceFile } from '../whole-file.ts'
 import { UnusableConfig } from './format.ts'
 
 /** `text` is without the byte order mark, and empty if there is no such file. */
@@ -41,15 +42,12 @@ export function writeTextFile({ path, bom }: TextFile, text: string, newMode: nu
 
 /** Swaps in a whole new file, so that a full disk cannot leave half of one. False where only writing in place works. */
 function replace(target: string, content: string, before: fs.Stats): boolean {
-  const draft = `${target}.beckon-${process.pid}`
   try {
-    fs.writeFileSync(draft, content, { mode: 0o600, flush: true })
-    fs.chownSync(draft, before.uid, before.gid)
-    fs.chmodSync(draft, before.mode)
-    fs.renameSync(draft, target)
+    // The library would carry on if it could not give the new file the old one's owner.
+    const check = (draft: string): void => fs.chownSync(draft, before.uid, before.gid)
+    replaceFile(target, content, { fsync: true, mode: before.mode, check })
     return true
   } catch (error) {
-    fs.rmSync(draft, { force: true })
     // A file mounted into a container, one in a read-only folder, or another user's.
     if (['EBUSY', 'EACCES', 'EPERM', 'EROFS'].includes(codeOf(error))) return false
     throw error

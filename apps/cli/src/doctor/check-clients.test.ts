@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest'
-import { toolNames, withRule } from '../clients/index.ts'
+import { toolNames } from '../clients/client.ts'
+import { withRule } from '../clients/rule.ts'
 import { setup } from '../setup/index.ts'
 import { createMachine } from '../testing/machine.ts'
 import { checkClients } from './check-clients.ts'
@@ -15,17 +16,14 @@ async function warnings(machine) {
   return found
 }
 
-test.each([
-  ['linux', "'/Program Files/node'", []],
-  ['win32', '"/Program Files/node"', [expect.stringContaining('PowerShell does not run')]],
-])('on %s, hooks that open with %s give %j', async (platform, quoted, expected) => {
-  const machine = createMachine({}, { platform })
+test('hooks that open with a quoted path, which PowerShell does not run, are reported', async () => {
+  const machine = createMachine({}, { platform: 'win32' })
   await setup(machine, program, 'codex', { hooks: true })
   expect(await warnings(machine)).toEqual([])
   const { hooks } = machine.json('.codex/hooks.json')
-  for (const [group] of Object.values(hooks)) group.hooks[0].command = `${quoted} /opt/beckon.js hook codex`
+  for (const [group] of Object.values(hooks)) group.hooks[0].command = '"/Program Files/node" /opt/beckon.js hook codex'
   machine.write('.codex/hooks.json', JSON.stringify({ hooks }))
-  expect(await warnings(machine)).toEqual(expected)
+  expect(await warnings(machine)).toEqual([expect.stringContaining('as setup writes it')])
 })
 
 test("a file with only the rule is reported once it hides the user's", async () => {
@@ -36,13 +34,13 @@ test("a file with only the rule is reported once it hides the user's", async () 
   expect(await warnings(machine)).toEqual([expect.stringContaining("CLAUDE.md holds only Beckon's rule")])
 })
 
-test('the hooks of the first release are offered the newer ones, which setup adds beside them', async () => {
+test('missing hooks are reported, and setup adds them beside the others', async () => {
   const hooks = [{ type: 'command', command: '/"Program Files"/node /opt/beckon.js hook claude-code' }]
   const first = { PreToolUse: [{ matcher: 'AskUserQuestion', hooks }], Stop: [{ hooks }] }
   const machine = createMachine({})
   await setup(machine, program, 'claude-code', { yes: true })
   machine.write('.claude/settings.json', JSON.stringify({ ...machine.json('.claude/settings.json'), hooks: first }))
-  expect(await warnings(machine)).toEqual([expect.stringContaining('newer ones let you follow, pause and stop')])
+  expect(await warnings(machine)).toEqual([expect.stringContaining('are incomplete')])
 
   await setup(machine, program, 'claude-code', { hooks: true })
   expect(await warnings(machine)).toEqual([])
@@ -69,7 +67,7 @@ test("Gemini CLI's hooks and opencode's plugin are checked, follow the program, 
   machine.write('.config/opencode/opencode.json', config.replace('file:///opt/beckon-opencode.js', old))
   machine.write('.gemini/settings.json', machine.read('.gemini/settings.json').replace('hook gemini', 'hook codex'))
   expect(await warnings(machine)).toEqual([
-    expect.stringMatching(/^Gemini CLI: .* run another program/),
+    expect.stringMatching(/^Gemini CLI: .* as setup writes it/),
     expect.stringMatching(/^opencode: .* another copy/),
   ])
   await setup(machine, program, undefined, { remove: true })

@@ -1,30 +1,12 @@
 import { isAbsolute } from 'node:path'
-import {
-  approvals,
-  backgrounding,
-  entryName,
-  hasHooks,
-  holdsOnlyRule,
-  hookCommand,
-  hooksFailInPowerShell,
-  hooksRun,
-  installedClients,
-  keepsCallsInForeground,
-  knownClients,
-  type Launch,
-  lacksHooks,
-  lastingProgram,
-  launchOf,
-  type McpClient,
-  type Program,
-  plugin,
-  type Scope,
-  shortPath,
-  toolNames,
-} from '../clients/index.ts'
+import { describeCause } from '@beckon/client'
+import { entryName, type Finding, type McpClient, type Scope, type ShimStart, toolNames } from '../clients/client.ts'
+import { installedClients, knownClients } from '../clients/index.ts'
+import { lastingProgram, type Program } from '../clients/program.ts'
+import { holdsOnlyRule } from '../clients/rule.ts'
 import { isSameValue, isTable, readDocument, UnusableConfig } from '../config-files/index.ts'
 import type { Environment } from '../connection/index.ts'
-import { type Finding, messageOf } from './finding.ts'
+import { shortPath } from '../terminal.ts'
 
 type Entry = { client: McpClient; scope: Scope; file: string; fields: Record<string, unknown> }
 
@@ -72,12 +54,12 @@ async function* checkEntry(environment: Environment, running: Program, entry: En
   const where = `the entry in ${shortPath(environment, entry.file)}`
   const command = `beckon setup ${client.name}${scope === 'project' ? ' --project' : ''}`
   const fix = `Run \`${command}\`.`
-  const launch = launchOf(fields)
-  if (!launch) {
+  const start = startOf(fields)
+  if (!start) {
     yield { level: 'warn', text: `${where} starts no program, so it was not checked.`, fix }
     return
   }
-  if (scope === 'project' && !isOurs(launch, lastingProgram(environment, running))) {
+  if (scope === 'project' && !isOurs(start, lastingProgram(environment, running))) {
     // Checking a repository that was just cloned must not run what its author chose.
     yield { level: 'warn', text: `${where} is not as this copy of Beckon writes it, so it was not started.`, fix }
     return
@@ -85,15 +67,14 @@ async function* checkEntry(environment: Environment, running: Program, entry: En
 
   try {
     const { listTools } = await import('./list-tools.ts')
-    const tools = await listTools(environment, launch)
+    const tools = await listTools(environment, start)
     if (!toolNames.every((name) => tools.includes(name))) throw new Error("it does not list Beckon's tools")
   } catch (error) {
-    yield { level: 'fail', text: `${where} does not work: ${messageOf(error)}`, fix }
+    yield { level: 'fail', text: `${where} does not work: ${describeCause(error)}`, fix }
     return
   }
   yield { level: 'ok', text: `${where} starts and lists both tools` }
-  yield* checkHooks(environment, entry, launch, fix)
-  if (client.pluginPackages) yield checkPlugin(entry, client.pluginPackages, launch, fix)
+  if (client.hooks) yield client.hooks.check(scope, { node: start.command, script: start.args[0] ?? '' }, fix)
   for (const file of client.rules?.[scope]?.().preferred.filter(holdsOnlyRule) ?? []) {
     const text = `${shortPath(environment, file)} holds only Beckon's rule, and hides your own instructions.`
     yield { level: 'warn', text, fix: `Run \`${command} --rules\`.` }
@@ -102,73 +83,31 @@ async function* checkEntry(environment: Environment, running: Program, entry: En
   if (fields.disabled === true || fields.enabled === false) {
     yield { level: 'fail', text: `${where} is switched off.`, fix: `Switch it on in ${client.title}'s MCP settings.` }
   }
-  if (!isAbsolute(launch.command)) {
-    yield { level: 'warn', text: `"${launch.command}" may not be found when it starts without your PATH.`, fix }
+  if (!isAbsolute(start.command)) {
+    yield { level: 'warn', text: `"${start.command}" may not be found when it starts without your PATH.`, fix }
   }
-  const budget = Number(launch.env.BECKON_WAIT_SECONDS)
-  const limit = limitSeconds(entry)
+  const budget = Number(start.env.BECKON_WAIT_SECONDS)
+  const others = client.otherSettings?.check(scope) ?? { limitSeconds: Infinity, missing: [] }
+  const limit = Math.min(entryLimitSeconds(entry), others.limitSeconds)
   if (budget >= limit) yield { level: 'fail', text: `a call waits ${budget} s, but is cut off at ${limit} s.`, fix }
-  const lacking = lackingSettings(entry)
+  const lacking = [...Object.keys(client.settings).filter((key) => key !== 'type' && !fields[key]), ...others.missing]
   if (lacking.length > 0) yield { level: 'warn', text: `its settings lack ${lacking.join(', ')}.`, fix }
 }
 
-/** A hook fails in silence, so it is compared with the entry's program, which has just been seen to work. */
-function* checkHooks(
-  environment: Environment,
-  { client, scope }: Entry,
-  launch: Launch,
-  fix: string,
-): Generator<Finding> {
-  const file = client.hooks?.[scope]
-  if (!file) return
-  const document = readDocument(file)
-  const command = hookCommand(environment, { node: launch.command, script: launch.args[0] ?? '' }, client.name)
-  const where = `the hooks in ${shortPath(environment, file)}`
-  if (!hasHooks(document))
-    yield { level: 'ok', text: 'it has no hooks; `beckon setup --hooks` adds them, for remote mode' }
-  else if (environment.platform === 'win32' && hooksFailInPowerShell(document))
-    yield { level: 'warn', text: `${where} open with a quoted path, which PowerShell does not run.`, fix }
-  else if (!hooksRun(document, command))
-    yield { level: 'warn', text: `${where} run another program than the entry.`, fix }
-  else if (lacksHooks(document, client.name)) {
-    const text = `${where} are incomplete: newer ones let you follow, pause and stop a run from the app.`
-    yield { level: 'warn', text, fix: fix.replace('`.', ' --hooks`.') }
-  } else yield { level: 'ok', text: `${where} run the same program` }
+/** Reads an entry that anyone may have written, for any client. Undefined if it starts no program. */
+function startOf(entry: Record<string, unknown>): ShimStart | undefined {
+  const [command, ...args] = [entry.command, entry.args ?? []].flat()
+  if (typeof command !== 'string') return undefined
+  const variables = Object.entries(Object(entry.env ?? entry.environment))
+  const env = Object.fromEntries(variables.map(([name, value]) => [name, String(value)]))
+  return { command, args: args.map(String), env }
 }
 
-function checkPlugin({ file }: Entry, packages: string, launch: Launch, fix: string): Finding {
-  const found = plugin.findPlugin(readDocument(file))
-  if (!found) return { level: 'ok', text: 'it has no plugin; `beckon setup --hooks` adds it, for remote mode' }
-  if (found !== plugin.pluginUrl(launch.args[0] ?? '')) {
-    return { level: 'warn', text: 'its plugin is from another copy of Beckon than the entry.', fix }
-  }
-  if (!plugin.waitsForNpm(packages)) return { level: 'ok', text: 'its plugin is from the same program' }
-  return {
-    level: 'warn',
-    text: `it may start slowly. ${plugin.slowStart}`,
-    fix: 'Run `beckon setup opencode --hooks`.',
-  }
-}
-
-function isOurs({ command, args, env }: Launch, { node, script }: Program): boolean {
+function isOurs({ command, args, env }: ShimStart, { node, script }: Program): boolean {
   const harmless = /^(BECKON_\w+|RUN_MCP_TIMEOUT_MS|NODE_EXTRA_CA_CERTS)$/
   return isSameValue([command, ...args], [node, script, 'mcp']) && Object.keys(env).every((name) => harmless.test(name))
 }
 
-function limitSeconds({ client, scope, fields }: Entry): number {
-  const { timeout, claudeSettings } = client
-  if (!timeout) return Infinity
-  const seconds = Number(fields[timeout.key]) / timeout.perSecond || timeout.defaultSeconds
-  const files = [claudeSettings?.user, claudeSettings?.[scope]]
-  const backgrounds = claudeSettings && !files.some((file) => file && keepsCallsInForeground(readDocument(file)))
-  return backgrounds ? Math.min(seconds, backgrounding.seconds) : seconds
-}
-
-function lackingSettings({ client, scope, fields }: Entry): string[] {
-  const keys = Object.keys(client.settings).filter((key) => key !== 'type' && !fields[key])
-  const file = client.claudeSettings?.[scope]
-  if (!file) return keys
-  const settings = readDocument(file)
-  const unapproved = approvals(scope).filter(({ list, item }) => !settings.list(list).includes(item))
-  return [...keys, ...unapproved.map(({ item }) => `approval for ${item}`)]
+function entryLimitSeconds({ client: { timeout }, fields }: Entry): number {
+  return timeout ? Number(fields[timeout.key]) / timeout.perSecond || timeout.defaultSeconds : Infinity
 }

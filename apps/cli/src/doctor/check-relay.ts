@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs'
 import { type Client, RequestError } from '@beckon/client'
 import { version } from '@beckon/contract/version'
-import { shortPath } from '../clients/index.ts'
+import type { Finding } from '../clients/client.ts'
 import {
   type Connection,
   clientFor,
@@ -11,9 +11,9 @@ import {
   keptRelay,
   readLogin,
 } from '../connection/index.ts'
-import { type Finding, messageOf } from './finding.ts'
+import { shortPath } from '../terminal.ts'
 
-const patience = { timeoutSeconds: 8 }
+const timeout = { timeoutSeconds: 8 }
 
 /** The relay, the token and the channels. Each needs the one before, so the first failure ends it. */
 export async function* checkRelay(environment: Environment): AsyncGenerator<Finding> {
@@ -23,7 +23,11 @@ export async function* checkRelay(environment: Environment): AsyncGenerator<Find
     // Not `connect`, which would start a relay that has stopped, and so hide that it had.
     connection = { ...login, client: clientFor(environment, login) }
   } catch (error) {
-    yield { level: 'fail', text: 'Login: there is none that can be used.', fix: messageOf(error) }
+    yield {
+      level: 'fail',
+      text: 'Login: there is none that can be used.',
+      fix: error instanceof Error ? error.message : String(error),
+    }
     return
   }
   const { client, url, source } = connection
@@ -33,13 +37,13 @@ export async function* checkRelay(environment: Environment): AsyncGenerator<Find
     yield { level: 'fail', text: `Autostart: the relay needs ${path}, which is gone.`, fix }
   }
   try {
-    const relay = await client.call('GET /relay', {}, patience)
+    const relay = await client.call('GET /relay', {}, timeout)
     yield { level: 'ok', text: `Relay: ${url}, version ${relay.version}` }
     if (relay.version !== version) {
       const fix = 'Run `beckon update`.'
       yield { level: 'warn', text: `Version: this command is ${version}, and the relay is ${relay.version}.`, fix }
     }
-    const { user, tokenLabel, remoteMode } = await client.call('GET /agent', {}, patience)
+    const { user, tokenLabel, remoteMode } = await client.call('GET /agent', {}, timeout)
     yield { level: 'ok', text: `Token: "${tokenLabel}" of ${user}, from ${shortPath(environment, source)}` }
     yield* checkStorage(environment, connection)
     yield* checkHeaders(environment, connection)
@@ -77,7 +81,7 @@ async function* checkHeaders(environment: Environment, { url, headers = {} }: Co
 }
 
 async function* checkChannels(client: Client): AsyncGenerator<Finding> {
-  const { items, paused } = await client.call('GET /agent/channels', {}, patience)
+  const { items, paused } = await client.call('GET /agent/channels', {}, timeout)
   const settings = `${client.url}/settings/notifications`
   if (items.length === 0) {
     const text = 'Channels: none, so you will see a question only while the app is open.'

@@ -1,4 +1,4 @@
-import type { Program } from '../clients/index.ts'
+import type { Program } from '../clients/program.ts'
 import { exitCodes } from '../exit-codes.ts'
 import type { Context } from '../terminal.ts'
 import { checkClients } from './check-clients.ts'

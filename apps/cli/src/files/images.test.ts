@@ -8,8 +8,8 @@ import { pathToFileURL } from 'node:url'
 import { readImages } from '@beckon/tools/images'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { png } from '../../../../tests/support/images.ts'
-import { sweepAnswerFiles } from './answers.ts'
-import { createImageReader, saveAnswerFile } from './images.ts'
+import { saveAnswerFile, sweepAnswerFiles } from './answers.ts'
+import { createImageReader } from './images.ts'
 import { locateFile } from './local-file.ts'
 
 const image = png()

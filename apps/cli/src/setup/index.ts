@@ -1,22 +1,14 @@
 import { existsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { installCommand } from '@beckon/client/install'
-import {
-  clientNamed,
-  installedClients,
-  knownClients,
-  lastingProgram,
-  type McpClient,
-  type Program,
-  shellCommand,
-  shortPath,
-} from '../clients/index.ts'
+import type { McpClient, SetupContext, SetupOptions } from '../clients/client.ts'
+import { clientNamed, installedClients, knownClients } from '../clients/index.ts'
+import { lastingProgram, type Program, shellCommand } from '../clients/program.ts'
 import { createEditor } from '../config-files/editor.ts'
 import { defaultLoginFile, type Environment, findLogin, readLogin, writeLogin } from '../connection/index.ts'
 import { exitCodes, UsageError } from '../exit-codes.ts'
-import { type Context, printableJson } from '../terminal.ts'
+import { type Context, printableJson, shortPath } from '../terminal.ts'
 import { install, uninstall } from './install.ts'
-import type { SetupOptions, Task } from './task.ts'
 
 export async function setup(
   given: Context,
@@ -24,10 +16,10 @@ export async function setup(
   name: string | undefined,
   options: SetupOptions,
 ): Promise<number> {
-  const context = options.plan ? { ...given, terminal: { ...given.terminal, print() {} } } : given
-  const { environment, terminal } = context
+  const { environment } = given
+  const terminal = options.plan ? { ...given.terminal, print() {} } : given.terminal
   const named = name === undefined ? undefined : clientNamed(environment, name)
-  const found = name === undefined ? findClients(environment, options) : withTwin(environment, named)
+  const found = name === undefined ? findClients(environment, options) : withOtherName(environment, named)
   const names = knownClients(environment).map((client) => client.name)
   // Whoever has no client that we know still gets an entry to paste.
   const clients = found.length > 0 ? found : knownClients(environment).slice(-1)
@@ -37,15 +29,23 @@ export async function setup(
     throw new UsageError(`${named.title} has no config for one project. Run this without --project.`)
   }
 
-  const editor = createEditor(context, { ...options, scope })
-  const task: Task = { ...context, options, scope, editor, clients, program: lastingProgram(environment, running) }
-  if (!options.remove) keepProgram(task, running)
-  try {
-    for (const client of clients) await configure(task, client)
-  } finally {
-    editor.receipt.save()
+  const editor = createEditor({ environment, terminal }, { ...options, isPrivate: scope === 'user' })
+  const context: SetupContext = {
+    environment,
+    terminal,
+    options,
+    scope,
+    editor,
+    clients,
+    program: lastingProgram(environment, running),
   }
-  if (!options.remove) await keepLogin(task)
+  if (!options.remove) copyProgram(context, running)
+  try {
+    for (const client of clients) await configure(context, client)
+  } finally {
+    editor.created.save()
+  }
+  if (!options.remove) await storeLogin(context)
   if (options.plan) given.terminal.print(printableJson({ ...editor.tally, found: found.length > 0 }))
 
   if (found.length === 0) {
@@ -53,12 +53,12 @@ export async function setup(
     terminal.remark(`${problem}, so no config was changed. Name one of: ${names.join(', ')}.`)
     return name === undefined ? exitCodes.failed : exitCodes.usage
   }
-  conclude(task, running)
+  conclude(context, running)
   return editor.tally.failed > 0 ? exitCodes.failed : exitCodes.ok
 }
 
-function withTwin(environment: Environment, named: McpClient | undefined): McpClient[] {
-  return named ? [named, ...installedClients(environment).filter(({ name }) => name === named.twin)] : []
+function withOtherName(environment: Environment, named: McpClient | undefined): McpClient[] {
+  return named ? [named, ...installedClients(environment).filter(({ name }) => name === named.otherName)] : []
 }
 
 /** A client that was set up by name may not be installed here, as with an editor that works over SSH. */
@@ -70,21 +70,21 @@ function findClients(environment: Environment, { remove, project }: SetupOptions
   })
 }
 
-async function configure(task: Task, client: McpClient): Promise<void> {
-  const { terminal, scope, options } = task
+async function configure(context: SetupContext, client: McpClient): Promise<void> {
+  const { terminal, scope, options } = context
   terminal.print(client.title, 'bold')
   if (!client.config[scope] && (client.config.user || client.config.project)) {
     const where = scope === 'user' ? 'in each project' : 'without --project'
     terminal.print(`  Skipped: run \`beckon setup ${client.name}${options.remove ? ' --remove' : ''}\` ${where}.`)
   } else if (options.remove) {
-    uninstall(task, client)
+    uninstall(context, client)
   } else {
-    await install(task, client)
+    await install(context, client)
   }
   terminal.print('')
 }
 
-function conclude({ environment, terminal, options, scope, program, editor }: Task, running: Program): void {
+function conclude({ environment, terminal, options, scope, program, editor }: SetupContext, running: Program): void {
   const { changed, failed } = editor.tally
   if (options.dryRun) terminal.print('This was a dry run: nothing was written.')
   else if (changed.length === 0) terminal.print('No config was changed.')
@@ -103,7 +103,7 @@ function conclude({ environment, terminal, options, scope, program, editor }: Ta
 }
 
 /** Copies the program out of a package runner's cache, before any entry points at the copy. */
-export function keepProgram({ environment, terminal, options, program }: Task, running: Program): void {
+export function copyProgram({ environment, terminal, options, program }: SetupContext, running: Program): void {
   if (program.script === running.script) return
   const folder = dirname(program.script)
   terminal.print(`The program is kept in ${shortPath(environment, folder)}, since this copy is in a cache.\n`)
@@ -111,7 +111,7 @@ export function keepProgram({ environment, terminal, options, program }: Task, r
 }
 
 /** Clients hide variables from their servers, and an entry must hold no token, so the login has to be a stored one. */
-export async function keepLogin({ environment, terminal, options }: Task): Promise<void> {
+export async function storeLogin({ environment, terminal, options }: SetupContext): Promise<void> {
   const file = defaultLoginFile(environment)
   const name = shortPath(environment, file)
   const stored = await readLogin(file).catch(() => undefined)

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { withRule } from '../clients/index.ts'
+import { withRule } from '../clients/rule.ts'
 import { createMachine } from '../testing/machine.ts'
 import { setup } from './index.ts'
 

@@ -75,6 +75,12 @@ describe('entries', () => {
     )
   })
 
+  test('Trae, which splits its command at spaces, gets node by name', async () => {
+    const machine = createMachine()
+    await setup(machine, { ...program, node: '/Program Files/node' }, 'trae', {})
+    expect(machine.json('shop/.trae/mcp.json').mcpServers.beckon.command).toBe('node')
+  })
+
   test('an entry for /mcp becomes one for the shim', async () => {
     const remote = { type: 'http', url: 'https://beckon.example/mcp', headers: { Authorization: 'Bearer x' } }
     const machine = createMachine({ '.cursor/mcp.json': JSON.stringify({ mcpServers: { beckon: remote } }) })
@@ -115,7 +121,8 @@ describe("Claude Code's setting for every server", () => {
 
   test('does not count if its file could not be edited', async () => {
     const machine = createMachine({ '.claude/settings.json': '{' })
-    expect(await run(machine, 'claude-code', { yes: true })).toBe(1)
+    expect(await run(machine, 'claude-code', { yes: true, hooks: true })).toBe(1)
+    expect(machine.output).toContain('One file could not be changed')
     expect(budget(machine)).toBe('110')
   })
 })
@@ -288,4 +295,24 @@ test.each([
     expect(machine.json(name).mcpServers.beckon).toEqual(start)
   await run(machine, 'devin', { remove: true })
   expect(machine.files()).toEqual({ [file]: '{}' })
+})
+
+async function planOf(machine) {
+  machine.output = ''
+  await setup(machine, program, undefined, { yes: true, dryRun: true, plan: true })
+  return JSON.parse(machine.output.split('\n')[0])
+}
+
+test('the plan for `up` names what would change, and nothing once that is done', async () => {
+  const machine = createMachine({ '.claude.json': '{}' })
+  const changed = ['~/.claude/settings.json', '~/.claude.json']
+  expect(await planOf(machine)).toEqual({ found: true, changed, failed: 0, affectsOtherServers: true })
+  expect(machine.files()).toEqual({ '.claude.json': '{}' })
+
+  await setup(machine, program, undefined, { yes: true })
+  expect(await planOf(machine)).toEqual({ found: true, changed: [], failed: 0, affectsOtherServers: false })
+})
+
+test('the plan says when there is no client', async () => {
+  expect(await planOf(createMachine())).toMatchObject({ found: false, changed: [] })
 })

@@ -24,10 +24,11 @@ type Use = { environment: Environment; threadId: string; onMessage?(message: Mes
 
 const replyMs = 5_000
 
+export const codexHome = ({ home, variables }: Environment): string => variables.CODEX_HOME ?? join(home, '.codex')
+
 /** Does some work on a thread that the app server is running, and says whether that went well. It never throws. */
 export async function withThread(use: Use, work: (thread: Thread) => Promise<unknown>): Promise<boolean> {
-  const { home, variables } = use.environment
-  const socketPath = join(variables.CODEX_HOME ?? join(home, '.codex'), 'app-server-control/app-server-control.sock')
+  const socketPath = join(codexHome(use.environment), 'app-server-control/app-server-control.sock')
   if (!existsSync(socketPath)) return false
   const done = new AbortController()
   try {
@@ -80,7 +81,7 @@ async function connect(socketPath: string, { threadId, onMessage }: Use, done: A
       if (!message.method) replies.emit(String(message.id), message)
       else if (message.params?.threadId === threadId) onMessage?.(message, thread)
     } catch {
-      // A shape that we do not know is the terminal's business.
+      // The terminal gets the same message, and will handle one that we cannot read.
     }
   })
   await once(socket, 'open', inTime())

@@ -3,11 +3,11 @@ import { dirname, join } from 'node:path'
 import { beckonDirectory, type Environment } from '../connection/index.ts'
 import { isSameValue, type Path, readTextFile, writeTextFile } from './index.ts'
 
-/** What setup created in a file, where the empty path is all its content. With no path, the file or folder itself. */
+/** With no `path`, setup created the file or folder. With one, that key in the file, or with `[]` all its content. */
 type Line = { file: string; path?: Path }
 
-/** Lets `--remove` tell a table or a setting that setup made from the same one made by the user. */
-export type Receipt = {
+/** The record of what setup created, so that `--remove` leaves alone the same table or setting if the user made it. */
+export type Created = {
   has(file: string, path?: Path): boolean
   /** Innermost first. */
   pathsIn(file: string): Path[]
@@ -17,7 +17,7 @@ export type Receipt = {
   save(): void
 }
 
-export function openReceipt(environment: Environment): Receipt {
+export function readCreated(environment: Environment): Created {
   const stored = readTextFile(join(beckonDirectory(environment), 'setup.json'))
   const before = parse(stored.text)
   let lines = before
@@ -44,7 +44,7 @@ export function openReceipt(environment: Environment): Receipt {
   }
 }
 
-/** Without a receipt, `--remove` only leaves some empty tables behind, so a damaged one counts as none. */
+/** A damaged record counts as empty. The only cost is that `--remove` leaves some empty tables behind. */
 function parse(text: string): Line[] {
   try {
     return JSON.parse(text).filter((line: Line) => typeof line.file === 'string' && Array.isArray(line.path ?? []))
