@@ -27,6 +27,8 @@ export type McpClient = {
   env?: Record<string, string>
   /** The budget that fits the timeout in `settings`. Without one, the shim uses its safe value for the client. */
   waitSeconds?: number
+  /** The budget that setup writes instead if the user refuses `otherSettings`. */
+  shortWaitSeconds?: number
   /** The key of that timeout, how many of its units make a second, and the client's limit without it. */
   timeout?: { key: string; perSecond: number; defaultSeconds: number }
   /** These are functions, since setting up one client can make a file that another reads. */

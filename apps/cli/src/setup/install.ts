@@ -68,14 +68,19 @@ function addEntry(
   const { node, script } = context.program
   // Some clients drop this variable, and without it a relay with a private certificate authority is unreachable.
   const { NODE_EXTRA_CA_CERTS } = context.environment.variables
+  const path = [client.serversKey, entryName]
+  const budget = Number(
+    Object(document.get([...path, 'env']) ?? document.get([...path, 'environment'])).BECKON_WAIT_SECONDS,
+  )
+  // A user who has shortened the budget knows of a limit that setup does not, and `beckon update` must not undo that.
+  const isUsersChoice = budget > 0 && budget < (waitSeconds ?? 0) && budget !== client.shortWaitSeconds
   const env = {
-    ...(waitSeconds && { BECKON_WAIT_SECONDS: String(waitSeconds) }),
+    ...(waitSeconds && !isUsersChoice && { BECKON_WAIT_SECONDS: String(waitSeconds) }),
     ...(NODE_EXTRA_CA_CERTS && { NODE_EXTRA_CA_CERTS }),
     ...client.env,
   }
   const startKeys = client.startKeys ?? usualStartKeys
   const entry = { ...startKeys({ command: node, args: [script, 'mcp'], env }), ...client.settings }
-  const path = [client.serversKey, entryName]
 
   for (const [key, ours] of Object.entries(client.settings)) {
     const present = document.get([...path, key])

@@ -119,6 +119,17 @@ describe("Claude Code's setting for every server", () => {
     expect(budget(machine)).toBe('110')
   })
 
+  test('raises the budget that setup wrote, and keeps a shorter one that the user chose', async () => {
+    const machine = createMachine()
+    await run(machine, 'claude-code')
+    await run(machine, 'claude-code', { yes: true })
+    expect(budget(machine)).toBe('86100')
+
+    machine.write('.claude.json', machine.read('.claude.json').replace('"86100"', '"50"'))
+    await run(machine, 'claude-code')
+    expect(budget(machine)).toBe('50')
+  })
+
   test('does not count if its file could not be edited', async () => {
     const machine = createMachine({ '.claude/settings.json': '{' })
     expect(await run(machine, 'claude-code', { yes: true, hooks: true })).toBe(1)

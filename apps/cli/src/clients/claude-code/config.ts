@@ -31,6 +31,7 @@ export function claudeCode(environment: Environment): McpClient {
     serversKey: 'mcpServers',
     settings: { type: 'stdio', timeout: longestTimeoutSeconds * 1000, alwaysLoad: true },
     waitSeconds: longestWaitSeconds,
+    shortWaitSeconds: backgrounding.waitSeconds,
     timeout: { key: 'timeout', perSecond: 1000, defaultSeconds: Infinity },
     rules: {
       user: () => oneRuleFile(join(claude, 'CLAUDE.md')),
