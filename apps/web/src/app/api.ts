@@ -1,6 +1,6 @@
 import type { Attachment, ErrorBody, ErrorCode, Reply, RouteInput, RouteKey } from '@beckon/contract'
 import { confirmationHeader, languageHeader, locate } from '@beckon/contract/locate'
-import { deadlineMs, type ReadAhead } from './read-ahead.ts'
+import { callerHeaders, deadlineMs, type ReadAhead } from './read-ahead.ts'
 
 /** The relay's codes, and `unreachable` for a request that no relay answered. */
 export type FailureCode = ErrorCode | 'unreachable'
@@ -41,17 +41,19 @@ export type Api = {
 type ApiOptions = {
   /** The grant of an answer link. */
   grant: string | null
-  /** Each serves the first call to its path. */
+  /** The first call to one of these paths takes its response, and makes no request. */
   ahead?: ReadAhead
   onReachable(reachable: boolean): void
   onSignedOut(): void
+  /** The relay refuses this version of the app. */
+  onTooOld(): void
   confirm(purpose: string): Promise<string>
 }
 
 /** A slow uplink's pace, so that a large file gets the time it needs. */
 const bytesPerMs = 50
 
-export function createApi({ grant, ahead, onReachable, onSignedOut, confirm }: ApiOptions): Api {
+export function createApi({ grant, ahead, onReachable, onSignedOut, onTooOld, confirm }: ApiOptions): Api {
   async function send<Result>(key: string, read: (response: Response) => Promise<Result>, input: AnyInput = {}) {
     const { method, path } = locate(key, input)
     const abort = new AbortController()
@@ -71,6 +73,7 @@ export function createApi({ grant, ahead, onReachable, onSignedOut, confirm }: A
       const error = cause instanceof ApiError ? cause : new ApiError('unreachable', String(cause), 0)
       if (!input.signal?.aborted) onReachable(error.code !== 'unreachable')
       if (error.code === 'unauthenticated') onSignedOut()
+      if (error.code === 'update_required') onTooOld()
       throw error
     } finally {
       clearTimeout(deadline)
@@ -82,7 +85,7 @@ export function createApi({ grant, ahead, onReachable, onSignedOut, confirm }: A
     try {
       return await send(key, json, input)
     } catch (error) {
-      // What has a key comes from the queue, and perhaps not from the tab that the person is looking at.
+      // Only the outbox sends a key. It may run in a tab that nobody is looking at, so it must not open a passkey prompt.
       if (!failedWith(error, 'passkey_required') || input.idempotencyKey) throw error
       const { method, path } = locate(key, input)
       return send(key, json, { ...input, confirmation: await confirm(`${method} ${path}`) })
@@ -99,8 +102,7 @@ export function createApi({ grant, ahead, onReachable, onSignedOut, confirm }: A
 }
 
 function encode({ body, idempotencyKey, confirmation }: AnyInput, grant: string | null): RequestInit {
-  const headers: Record<string, string> = { [languageHeader]: document.documentElement.lang }
-  if (grant) headers.authorization = `Link ${grant}`
+  const headers: Record<string, string> = { ...callerHeaders(grant), [languageHeader]: document.documentElement.lang }
   if (idempotencyKey) headers['idempotency-key'] = idempotencyKey
   if (confirmation) headers[confirmationHeader] = confirmation
   if (body === undefined) return { headers }

@@ -25,6 +25,8 @@ export type App = Appearance &
     chime: Chime
     /** Whether the latest request got through to the relay. */
     reachable: ReadonlySignal<boolean>
+    /** Whether the relay has refused this version of the app. */
+    tooOld: ReadonlySignal<boolean>
     /** Which answer the user last worked on in this page, and when. */
     lastEdit: Signal<{ questionId: string; at: number } | null>
   }
@@ -41,12 +43,16 @@ export type Opening = { grant: string | null; ahead?: ReadAhead }
 export function createApp(opening: Opening): App {
   const storage = createStorage()
   const reachable = signal(true)
+  const tooOld = signal(false)
   const api: Api = createApi({
     ...opening,
     onReachable(reached) {
       reachable.value = reached
     },
     onSignedOut: () => session.lost(),
+    onTooOld() {
+      tooOld.value = true
+    },
     confirm: async (purpose) => (await loadPasskey()).confirmWithPasskey(api, purpose),
   })
   const appearance = createAppearance(storage.small)
@@ -75,6 +81,7 @@ export function createApp(opening: Opening): App {
     clock,
     chime: createChime(),
     reachable,
+    tooOld,
     lastEdit: signal(null),
   }
 }

@@ -52,6 +52,10 @@ const texts: Partial<Record<FailureCode, [english: string | null, chinese: strin
     'That is too large for the relay or its proxy. Send less.',
     '内容过大，中继或其代理无法接收。请缩减后重试。',
   ],
+  update_required: [
+    'The relay was updated, and needs the new version of the app. Try again once the page has reloaded.',
+    '中继已更新，需要新版应用。请在页面刷新后重试。',
+  ],
   rate_limited: [null, '尝试次数过多，请稍后再试。'],
   quota_exceeded: [null, '已达到配额上限。'],
   internal: [null, '中继出错了。请重试；若仍然失败，请查看中继的日志。'],

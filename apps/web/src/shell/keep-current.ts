@@ -1,54 +1,75 @@
 import { type ReadonlySignal, signal } from '@preact/signals'
 import type { App } from '../app/index.ts'
 
+const retryMs = 5000
+
 /**
- * Installs the service worker and watches for a new release. Gives whether this page is an old one.
- * An old page reloads when that interrupts nothing: drafts are stored, but a half-filled form is not.
+ * Installs the service worker, watches for a new release and reloads into it. Gives whether one is ready.
+ *
+ * The page reloads only once it knows that a reload brings another version, so it cannot loop. It waits for a moment
+ * that interrupts nothing, unless the relay refuses this version. It never reloads while a draft is only in memory.
  */
-export function keepCurrent(app: App): ReadonlySignal<boolean> {
+export function keepCurrent({ api, router, live, drafts, tooOld }: App): ReadonlySignal<boolean> {
   const outdated = signal(false)
-  const reloadIfOutdated = (): void => {
-    if (outdated.peek()) location.reload()
+  // Plain HTTP has no service workers, and the development server builds none.
+  const workers = 'serviceWorker' in navigator && !import.meta.env.DEV ? navigator.serviceWorker : undefined
+
+  function reloadIfOutdated(): void {
+    if (outdated.peek() && drafts.allStored()) location.reload()
   }
+
   function found(): void {
     outdated.value = true
-    if (navigator.userActivation?.hasBeenActive === false) reloadIfOutdated()
+    if (tooOld.peek() || navigator.userActivation?.hasBeenActive === false) reloadIfOutdated()
   }
-  app.router.place.subscribe(reloadIfOutdated)
-  document.addEventListener(
-    'visibilitychange',
-    () => document.hidden && location.pathname === '/' && reloadIfOutdated(),
-  )
 
-  // The development server builds no worker.
-  const check =
-    'serviceWorker' in navigator && !import.meta.env.DEV ? installWorker(app, found) : () => compareScripts(found)
+  /** Someone who only follows an answer link gets no worker, but may have one already. */
+  const registration = async (): Promise<ServiceWorkerRegistration | undefined> =>
+    api.byLink ? workers?.getRegistration() : workers?.register('/sw.js')
+
+  async function check(): Promise<void> {
+    const updateWorker = async () => (await registration())?.update()
+    const comparePage = async () => (await reloadChangesScript(Boolean(workers?.controller))) && found()
+    // A check that fails is made up for by the next.
+    await Promise.allSettled([updateWorker(), comparePage()])
+  }
+
+  if (workers) listenToWorker(workers, router, found)
+  // A browser refuses a worker in some private windows, and behind a certificate warning. The app runs without.
+  registration().catch(() => {})
+
+  // A release restarts the relay, and so the stream.
   let streams = 0
-  // A release restarts the relay, and so the stream. A check that fails is repeated by the next one.
-  app.live.subscribe((event) => event.type === 'hello' && streams++ > 0 && check().catch(() => {}))
+  live.subscribe((event) => event.type === 'hello' && streams++ > 0 && check())
+  tooOld.subscribe((refused) => {
+    if (!refused) return
+    const update = () => (outdated.peek() ? reloadIfOutdated() : check())
+    setInterval(update, retryMs)
+    // The outbox first puts the refused draft back in the queue.
+    setTimeout(update)
+  })
+
+  router.place.subscribe(reloadIfOutdated)
+  document.addEventListener('visibilitychange', () => {
+    if (document.hidden && location.pathname === '/') reloadIfOutdated()
+  })
   return outdated
 }
 
-function installWorker({ router }: App, found: () => void): () => Promise<unknown> {
-  const { serviceWorker } = navigator
-  let controlled = serviceWorker.controller !== null
-  serviceWorker.addEventListener('controllerchange', () => {
-    if (controlled) found()
+function listenToWorker(workers: ServiceWorkerContainer, router: App['router'], onReplaced: () => void): void {
+  let controlled = workers.controller !== null
+  workers.addEventListener('controllerchange', () => {
+    if (controlled) onReplaced()
     controlled = true
   })
-  serviceWorker.addEventListener('message', ({ data }) => {
+  workers.addEventListener('message', ({ data }) => {
     if (data?.type === 'navigate' && new URL(data.url, location.href).origin === location.origin) router.go(data.url)
   })
-
-  const register = (): Promise<ServiceWorkerRegistration> => serviceWorker.register('/sw.js')
-  // A browser refuses a worker in some private windows, and behind a certificate warning. The app runs without.
-  register().catch(() => {})
-  return async () => (await register()).update()
 }
 
-/** Plain HTTP has no worker, so the page's script is compared with the one that the relay names now. */
-async function compareScripts(found: () => void): Promise<void> {
-  const response = await fetch('/')
+/** Reads the page that a reload would get: the worker's stored copy, which it serves at `/`, or else the relay's. */
+async function reloadChangesScript(hasWorker: boolean): Promise<boolean> {
+  const response = await fetch(hasWorker ? '/' : location.pathname)
   const script = document.querySelector('script[src]')?.getAttribute('src')
-  if (response.ok && script && !(await response.text()).includes(script)) found()
+  return response.ok && typeof script === 'string' && !(await response.text()).includes(script)
 }

@@ -18,11 +18,12 @@ export function showApp(opening: Opening): void {
   followKeyboard()
   guardDecisions()
 
+  const outdated = keepCurrent(app)
   const root = document.getElementById('root') ?? document.body
   render(
     <AppContext value={app}>
       {opening.grant === null ? (
-        <Root inbox={startSession(app)} outdated={keepCurrent(app)} />
+        <Root inbox={startSession(app)} outdated={outdated} />
       ) : (
         <LinkRoot store={startLink(app)} />
       )}

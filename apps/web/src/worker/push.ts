@@ -1,10 +1,11 @@
 // Web Push in the service worker: showing a notification, answering from it, and clearing it when it is stale.
 
-import type { Question, Reply, WebNotification } from '@beckon/contract'
+import type { Question, Reply, RouteKey, WebNotification } from '@beckon/contract'
 import { locate } from '@beckon/contract/locate'
+import { protocol, protocolHeader } from '@beckon/contract/protocol'
 import { createStore, update } from 'idb-keyval'
 
-/** So many notifications are checked after one push, since the browser gives the worker little time. */
+/** At most this many notifications are checked after a push, since the browser gives the worker little time. */
 const maxTidied = 10
 
 export function handlePush(worker: ServiceWorkerGlobalScope): void {
@@ -17,6 +18,15 @@ export function handlePush(worker: ServiceWorkerGlobalScope): void {
     if (event.data?.type === 'notify') event.waitUntil(show(tray, event.data.notification))
     if (event.data?.type === 'tidy') event.waitUntil(tidy(tray, event.data.openIds).catch(() => {}))
   })
+}
+
+type Call = { id?: string; body?: object; timeoutMs?: number }
+
+/** The relay may refuse an old worker. The next page to open replaces it, and renews its subscription. */
+function callRelay(key: RouteKey, { id = '', body, timeoutMs = 15_000 }: Call = {}): Promise<Response> {
+  const { method, path } = locate(key, { params: { id } })
+  const headers = { [protocolHeader]: String(protocol), ...(body && { 'content-type': 'application/json' }) }
+  return fetch(path, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(timeoutMs) })
 }
 
 /** Every push shows something, even with the app in front, because WebKit ends a subscription after three silent ones. */
@@ -44,9 +54,7 @@ async function tidy(tray: Tray, openIds: string[], most?: number): Promise<void>
     others.slice(0, most).map(async (notification) => {
       const id = dataOf(notification).questionId
       if (!id) return
-      const response = await fetch(locate('GET /questions/:id', { params: { id } }).path, {
-        signal: AbortSignal.timeout(5_000),
-      })
+      const response = await callRelay('GET /questions/:id', { id, timeoutMs: 5_000 })
       const question: Question | undefined = response.ok ? await response.json() : undefined
       if (question ? question.state !== 'open' || !question.forMe : response.status === 404) notification.close()
     }),
@@ -55,7 +63,7 @@ async function tidy(tray: Tray, openIds: string[], most?: number): Promise<void>
 
 /** Firefox names neither the old subscription nor the new one, so the relay is asked which channel is this browser's. */
 async function resubscribe(worker: ServiceWorkerGlobalScope): Promise<void> {
-  const response = await fetch(locate('GET /channels').path)
+  const response = await callRelay('GET /channels')
   if (!response.ok) return
   const { items, pushKey }: Reply<'GET /channels'> = await response.json()
   const id = items.findLast(({ current }) => current)?.id
@@ -64,8 +72,7 @@ async function resubscribe(worker: ServiceWorkerGlobalScope): Promise<void> {
     userVisibleOnly: true,
     applicationServerKey: pushKey,
   })
-  const { method, path } = locate('PUT /channels/:id/subscription', { params: { id } })
-  await fetch(path, { method, headers: { 'content-type': 'application/json' }, body: JSON.stringify(subscription) })
+  await callRelay('PUT /channels/:id/subscription', { id, body: subscription })
 }
 
 /** The notifications on screen. Chromium forgets one that is being shown while they are listed, so listing waits. */
@@ -153,9 +160,7 @@ function answerOf(event: NotificationEvent): Answer | undefined {
 
 /** The worker posts the answer itself, since on some phones a button cannot open a closed app. */
 async function post(id: string, answer: Answer): Promise<boolean> {
-  const { method, path } = locate('POST /questions/:id/answer', { params: { id } })
-  const request = { method, headers: { 'content-type': 'application/json' }, body: JSON.stringify(answer) }
-  const response = await fetch(path, { ...request, signal: AbortSignal.timeout(15_000) }).catch(() => undefined)
+  const response = await callRelay('POST /questions/:id/answer', { id, body: answer }).catch(() => undefined)
   return response?.ok ?? false
 }
 

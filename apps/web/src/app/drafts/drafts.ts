@@ -28,9 +28,11 @@ export type Drafts = {
   onChange(listener: (key: string) => void): () => void
   /** Takes up what other tabs have stored. */
   refresh(): void
-  /** Counts those times, for whatever else tabs share. */
+  /** Grows with each `refresh`, so that other data which tabs share can be read again too. */
   refreshes: ReadonlySignal<number>
-  /** Forgets what could not be stored too. For when the storage has been cleared. */
+  /** False while a reload would lose something: the browser refused to store it, or is still storing it. */
+  allStored(): boolean
+  /** Call after the storage is cleared, to forget the drafts that were only in memory too. */
   reset(): void
 }
 
@@ -133,6 +135,7 @@ export function createDrafts({ small, large }: Storage, onUnsaved: () => void): 
     },
     refresh,
     refreshes,
+    allStored: () => unsaved.size + unsavedBytes.size === 0,
     reset() {
       unsaved.clear()
       unsavedBytes.clear()

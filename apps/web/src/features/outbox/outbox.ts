@@ -100,7 +100,7 @@ export function startOutbox({ api, drafts, clock, language }: App, options: Outb
       if (!posted || !outgoing) return
       question = await post(draftKey, outgoing)
     } catch (error) {
-      const turnedAway = failedWith(error, 'rate_limited', 'request_timeout', 'unauthenticated')
+      const turnedAway = failedWith(error, 'rate_limited', 'request_timeout', 'unauthenticated', 'update_required')
       if (turnedAway || failedWith(error, 'unreachable', 'unavailable') || isRelayFault(error))
         return void drafts.dispatch(draftKey, { type: 'stalled', key, turnedAway: turnedAway && posted })
       // Each Send has its own key. A conflict means that another try got through, with its own uploads of the images.

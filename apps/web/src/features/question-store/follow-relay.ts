@@ -9,6 +9,16 @@ export type Listing = 'loading' | 'cached' | 'current' | 'failed'
 /** Past this many changed questions, reading the list takes fewer requests. */
 const mostSingleReads = 12
 const cacheKey = 'open-questions'
+/** The questions that the first release stored on the device lack these fields. */
+const laterFields = {
+  fromClient: false,
+  permission: null,
+  severalOnRequest: false,
+  fields: [],
+  approvals: null,
+  excludeOwner: false,
+  votes: [],
+} satisfies Partial<Question>
 
 /** Keeps a signed-in user's store current, and keeps a copy of the open questions for starting offline. */
 export function followRelay(
@@ -70,13 +80,14 @@ export function followRelay(
     void catchUp()
   })
   const stopReadingShown = store.shown.subscribe((id) => id && void cache.load(id))
-  // A visit to one question gets the whole link for it. The list follows when the stream says hello.
+  // On a slow network the list would delay the question on screen, so it then waits for the stream's `hello`.
   listIsStale = true
   if (!store.shown.peek()) void catchUp()
 
   void storage.large.get<Question[]>(cacheKey).then((cached) => {
     if (!cached || listing.value === 'current') return
-    cache.put(cached, 0)
+    const whole = cached.map((question) => ({ ...laterFields, ...question }))
+    cache.put(whole, 0)
     listing.value = 'cached'
   })
   const stopCaching = effect(() => {
