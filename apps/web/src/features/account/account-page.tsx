@@ -1,14 +1,13 @@
+import { limits } from '@beckon/contract/limits'
 import { apiBase } from '@beckon/contract/locate'
-import { Download, KeyRound, LogOut, Trash2 } from 'lucide'
+import { Building2, Download, KeyRound, LogOut, Trash2 } from 'lucide'
 import type { VNode } from 'preact'
-import { useState } from 'preact/hooks'
-import { useAction, useApp, useConfirmSignOut, useMe, useStrings } from '../../app/index.ts'
-import { Button, LinkButton, List, Page, Row, Section } from '../../ui/index.ts'
+import { useRef, useState } from 'preact/hooks'
+import { useAction, useApp, useConfirmSignOut, useMe, useResource, useStrings } from '../../app/index.ts'
+import { Actions, Button, Dialog, Form, LinkButton, List, Page, Row, Section, TextField } from '../../ui/index.ts'
 import { Passkeys } from '../passkeys/index.ts'
 import { ResetNotice } from './account-notices.tsx'
-import { Browsers } from './browsers.tsx'
-import { ChangePasswordDialog, DeleteAccountDialog } from './password-dialogs.tsx'
-import { SignOnLink } from './sign-on-link.tsx'
+import { Browsers, usePhoneChannels } from './browsers.tsx'
 import { strings } from './strings.ts'
 
 export function AccountPage(): VNode {
@@ -52,5 +51,158 @@ export function AccountPage(): VNode {
       {dialog === 'password' && <ChangePasswordDialog onClose={close} />}
       {dialog === 'delete' && <DeleteAccountDialog onClose={close} />}
     </Page>
+  )
+}
+
+function CurrentPassword(props: { value: string; onValue(value: string): void }): VNode {
+  return (
+    <>
+      {/* Tells a password manager whose password this is. */}
+      <input hidden readOnly autocomplete="username" value={useMe().name} />
+      <TextField
+        label={useStrings(strings).currentPassword}
+        type="password"
+        autocomplete="current-password"
+        required
+        {...props}
+      />
+    </>
+  )
+}
+
+function ChangePasswordDialog({ onClose }: { onClose(): void }): VNode {
+  const t = useStrings(strings)
+  const { api, toast } = useApp()
+  const [currentPassword, setCurrentPassword] = useState('')
+  const [password, setPassword] = useState('')
+  const { offer, removeChosen } = usePhoneChannels()
+  // If removing a channel fails, the next try must not offer the old password again.
+  const changedTo = useRef<string | null>(null)
+  const change = useAction(
+    async () => {
+      await api.call('PUT /me/password', { body: { currentPassword: changedTo.current ?? currentPassword, password } })
+      changedTo.current = password
+      await removeChosen()
+      onClose()
+      toast(t.passwordChanged)
+    },
+    { inline: true },
+  )
+  return (
+    <Dialog title={t.changePassword} onClose={onClose}>
+      <Form onSubmit={change.run} error={change.error}>
+        <p class="muted">{t.changePasswordHelp}</p>
+        <CurrentPassword value={currentPassword} onValue={setCurrentPassword} />
+        <TextField
+          label={t.newPassword}
+          hint={t.passwordHint(limits.passwordMin)}
+          type="password"
+          autocomplete="new-password"
+          minLength={limits.passwordMin}
+          required
+          value={password}
+          onValue={setPassword}
+        />
+        {offer}
+        <Actions>
+          <Button type="submit" variant="primary" busy={change.busy}>
+            {t.changePassword}
+          </Button>
+        </Actions>
+      </Form>
+    </Dialog>
+  )
+}
+
+function DeleteAccountDialog({ onClose }: { onClose(): void }): VNode {
+  const t = useStrings(strings)
+  const { api, session, router } = useApp()
+  const { teams } = useMe()
+  const [password, setPassword] = useState('')
+  const remove = useAction(
+    async () => {
+      await api.call('DELETE /me', { body: { password } })
+      await session.signOut()
+      router.go('/', { replace: true })
+    },
+    { inline: true },
+  )
+  return (
+    <Dialog title={t.deleteAccount} onClose={onClose}>
+      <Form onSubmit={remove.run} error={remove.error}>
+        <p class="muted">
+          {t.deleteHelp}
+          {teams.length > 0 && t.deleteKeepsShared}
+        </p>
+        <CurrentPassword value={password} onValue={setPassword} />
+        <Actions>
+          <Button type="submit" variant="danger" busy={remove.busy}>
+            {t.deleteAccount}
+          </Button>
+        </Actions>
+      </Form>
+    </Dialog>
+  )
+}
+
+/** Shows nothing on a relay with no single sign-on. */
+function SignOnLink(): VNode | null {
+  const t = useStrings(strings)
+  const [asking, setAsking] = useState(false)
+  const { data, reload } = useResource(async (api) => {
+    const { provider } = await api.call('GET /oidc')
+    return provider ? { provider, ...(await api.call('GET /me/oidc')) } : null
+  })
+  const { api } = useApp()
+  const signOn = useAction(async () => location.assign((await api.call('POST /oidc/start')).url))
+  if (!data) return null
+  const { provider, linked, hasPassword, checked } = data
+  const detail = linked ? (hasPassword ? t.linked : t.onlySignOn) : t.notLinked
+  return (
+    <Section title={t.signOn}>
+      <List>
+        <Row icon={Building2} title={provider} detail={detail}>
+          {hasPassword && <Button onClick={() => setAsking(true)}>{linked ? t.unlink : t.link}</Button>}
+        </Row>
+      </List>
+      {linked && !checked && (
+        <>
+          <p class="muted">{t.unchecked}</p>
+          <div class="cluster">
+            <Button busy={signOn.busy} onClick={signOn.run}>
+              {t.signOnAgain}
+            </Button>
+          </div>
+        </>
+      )}
+      {asking && <LinkDialog linked={linked} onChange={reload} onClose={() => setAsking(false)} />}
+    </Section>
+  )
+}
+
+function LinkDialog(props: { linked: boolean; onChange(): Promise<void>; onClose(): void }): VNode {
+  const t = useStrings(strings)
+  const { api } = useApp()
+  const [password, setPassword] = useState('')
+  const change = useAction(
+    async () => {
+      if (!props.linked) return location.assign((await api.call('POST /me/oidc', { body: { password } })).url)
+      await api.call('DELETE /me/oidc', { body: { password } })
+      await props.onChange()
+      props.onClose()
+    },
+    { inline: true },
+  )
+  return (
+    <Dialog title={t.signOn} onClose={props.onClose}>
+      <Form onSubmit={change.run} error={change.error}>
+        <CurrentPassword value={password} onValue={setPassword} />
+        <Actions>
+          <Button type="submit" variant="primary" busy={change.busy}>
+            {props.linked ? t.unlink : t.link}
+          </Button>
+        </Actions>
+      </Form>
+    </Dialog>
   )
 }

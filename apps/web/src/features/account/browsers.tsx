@@ -1,11 +1,28 @@
-import type { Session } from '@beckon/contract'
+import './pairing-dialog.css'
+import type { Reply, Session } from '@beckon/contract'
 import { Monitor, Smartphone } from 'lucide'
 import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import { useAction, useApp, useResource, useStrings } from '../../app/index.ts'
-import { Actions, Badge, Button, Dialog, Form, List, Loaded, RelativeTime, Row, Section } from '../../ui/index.ts'
-import { PairingDialog } from './pairing-dialog.tsx'
-import { unlessGone, usePhoneChannels } from './phone-channels.tsx'
+import { failedWith, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
+import {
+  Actions,
+  Badge,
+  Button,
+  Dialog,
+  Flags,
+  Form,
+  List,
+  Loaded,
+  Notice,
+  QrCode,
+  RelativeTime,
+  Row,
+  Section,
+  Spinner,
+  SwitchRow,
+} from '../../ui/index.ts'
+import { ShortCode } from '../sign-in/index.ts'
+import { isLoopback } from '../tokens/index.ts'
 import { strings } from './strings.ts'
 
 export function Browsers(): VNode {
@@ -107,4 +124,99 @@ function BrowserRow({ session, onSignOut }: { session: Session; onSignOut(): voi
       )}
     </Row>
   )
+}
+
+type Pairing = Reply<'POST /pairings'>
+
+export function PairingDialog({ onClose }: { onClose(): void }): VNode {
+  const t = useStrings(strings)
+  const { api, clock } = useApp()
+  const [pairing, setPairing] = useState<Pairing | null>(null)
+  // Not a resource, which a reconnection would reload, replacing a code that is half typed.
+  const make = useAction(() => api.call('POST /pairings').then(setPairing), { inline: true })
+  useEffect(() => void make.run(), [])
+
+  const problem = make.error ?? (pairing && pairing.expiresAt <= clock.tenSeconds.value ? t.codeExpired : null)
+  const again = (
+    <Button busy={make.busy} onClick={make.run}>
+      {t.newCode}
+    </Button>
+  )
+  const content = pairing ? <Codes {...pairing} /> : <Spinner />
+  return (
+    <Dialog title={t.addPhone} onClose={onClose}>
+      {problem ? (
+        <Notice tone="warning" actions={again}>
+          {problem}
+        </Notice>
+      ) : (
+        content
+      )}
+    </Dialog>
+  )
+}
+
+function Codes({ url, shortCode, expiresAt }: Pairing): VNode {
+  const t = useStrings(strings)
+  return (
+    <div class="pairing stack">
+      {isLoopback(url) ? (
+        <Notice tone="warning" title={t.loopback}>
+          <Flags text={t.loopbackHelp} />
+        </Notice>
+      ) : (
+        <>
+          <p>{t.scan}</p>
+          <QrCode text={url} label={t.qrCode} />
+        </>
+      )}
+      <p>{t.orType(new URL(url).host)}</p>
+      <ShortCode code={shortCode} />
+      <p class="muted small">
+        {t.worksOnce} <RelativeTime at={expiresAt} />
+      </p>
+    </div>
+  )
+}
+
+/** Bark, ntfy and Telegram belong to no sign-in, so a lost phone goes on getting questions until its channel is removed. */
+export function usePhoneChannels(): { offer: VNode; removeChosen(): Promise<void> } {
+  const t = useStrings(strings)
+  const { api } = useApp()
+  const [chosen, setChosen] = useState<string[]>([])
+  const channels = useResource(async () =>
+    (await api.call('GET /channels')).items.filter(({ kind, paired }) => paired || kind === 'bark' || kind === 'ntfy'),
+  )
+  const offer = (
+    <Loaded resource={channels}>
+      {(items) => (
+        <>
+          {items.length > 0 && <p>{t.phoneChannels}</p>}
+          {items.length > 0 && (
+            <List>
+              {items.map(({ id, label, service, host }) => (
+                <SwitchRow
+                  key={id}
+                  label={t.removeChannel(label)}
+                  hint={label === service ? host : `${service} · ${host}`}
+                  value={chosen.includes(id)}
+                  onValue={(on) => setChosen(on ? [...chosen, id] : chosen.filter((other) => other !== id))}
+                />
+              ))}
+            </List>
+          )}
+        </>
+      )}
+    </Loaded>
+  )
+
+  async function removeChosen(): Promise<void> {
+    for (const id of chosen) await api.call('DELETE /channels/:id', { params: { id } }).catch(unlessGone)
+  }
+  return { offer, removeChosen }
+}
+
+/** For a removal that another tab, or an earlier try, has already made. */
+function unlessGone(error: unknown): void {
+  if (!failedWith(error, 'not_found')) throw error
 }

@@ -1,4 +1,4 @@
-import type { AuditEntry, Reply } from '@beckon/contract'
+import type { AuditEntry, RelayEvent, Reply } from '@beckon/contract'
 import { locate } from '@beckon/contract/locate'
 import { Download } from 'lucide'
 import type { VNode } from 'preact'
@@ -6,7 +6,6 @@ import { useState } from 'preact/hooks'
 import { dateTimeText, type Resource, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import { Button, LinkButton, List, Loaded, Row, Section, Select } from '../../ui/index.ts'
 import { auditStrings } from './audit-strings.ts'
-import { adminViewIsStale } from './stale.ts'
 
 type Page = Reply<'GET /audit'>
 
@@ -95,3 +94,6 @@ function EntryRow({ at, action, actor, user, team, detail, address }: AuditEntry
     <Row title={line(heading, subject, team)} detail={line(when, by, ...detailParts(action, detail, t), address)} />
   )
 }
+
+/** Whatever an admin sees changes with an entry in the audit log. An admin command announces none, so a ping counts too. */
+export const adminViewIsStale = ({ type }: RelayEvent): boolean => type === 'audit' || type === 'ping'

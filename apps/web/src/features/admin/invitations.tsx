@@ -6,18 +6,20 @@ import { useAction, useApp, useMe, useResource, useStrings } from '../../app/ind
 import {
   Actions,
   Button,
+  Copyable,
   Dialog,
   Form,
   List,
   Loaded,
+  Notice,
   RelativeTime,
   Row,
   Section,
   Select,
   TextField,
 } from '../../ui/index.ts'
-import { OneTimeLink } from './one-time-link.tsx'
-import { adminViewIsStale } from './stale.ts'
+import { isLoopback } from '../tokens/index.ts'
+import { adminViewIsStale } from './audit-log.tsx'
 import { strings } from './strings.ts'
 
 type Scope = { team?: { name: string } }
@@ -114,5 +116,21 @@ function NewInvitationDialog({ team: fixed, onMade, onClose }: Scope & { onMade(
         </Form>
       )}
     </Dialog>
+  )
+}
+
+export function OneTimeLink({ url, help, onDone }: { url: string; help: string; onDone(): void }): VNode {
+  const t = useStrings(strings)
+  return (
+    <>
+      <p>{help}</p>
+      <Copyable text={url} label={t.copyLink} />
+      {isLoopback(url) && <Notice tone="warning">{t.loopback}</Notice>}
+      <Actions>
+        <Button variant="primary" decides onClick={onDone}>
+          {t.done}
+        </Button>
+      </Actions>
+    </>
   )
 }

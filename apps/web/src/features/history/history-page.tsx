@@ -1,14 +1,30 @@
 import './history.css'
-import type { HistoryFilter } from '@beckon/contract'
-import { History, SearchX } from 'lucide'
+import type { HistoryEntry, HistoryFilter } from '@beckon/contract'
+import { limits } from '@beckon/contract/limits'
+import { locate } from '@beckon/contract/locate'
+import { CornerDownRight, Download, History, SearchX, Trash2 } from 'lucide'
 import type { VNode } from 'preact'
-import { useState } from 'preact/hooks'
-import { useApp, useErrorText, useStrings } from '../../app/index.ts'
-import { Button, EmptyState, List, Notice, Page, Spinner, useKeptPlace } from '../../ui/index.ts'
-import { needsHostAmong } from '../summaries/index.ts'
-import { EntryRow } from './entry-row.tsx'
-import { Filters } from './filters.tsx'
-import { ManageDialog } from './manage-dialog.tsx'
+import { useLayoutEffect, useState } from 'preact/hooks'
+import { useAction, useApp, useErrorText, useMe, useResource, useStrings } from '../../app/index.ts'
+import {
+  Button,
+  Dialog,
+  EmptyState,
+  Icon,
+  IconButton,
+  LinkButton,
+  List,
+  Notice,
+  Page,
+  RelativeTime,
+  Section,
+  Select,
+  Spinner,
+  TextField,
+  useKeptPlace,
+} from '../../ui/index.ts'
+import { useGist, VerdictLabel } from '../permission/index.ts'
+import { excerpt, needsHostAmong, RunLine, StateBadge } from '../summaries/index.ts'
 import { strings } from './strings.ts'
 import { type Entries, useEntries } from './use-entries.ts'
 
@@ -79,5 +95,147 @@ function ListEnd({ entries, onClear }: { entries: Entries; onClear?(): void }): 
     <EmptyState icon={History} title={t.empty}>
       {t.emptyFix}
     </EmptyState>
+  )
+}
+
+const typingPauseMs = 250
+
+type FiltersProps = { filter: HistoryFilter; onChange(filter: HistoryFilter): void }
+
+function Filters({ filter, onChange }: FiltersProps): VNode {
+  const t = useStrings(strings)
+  const { teams } = useMe()
+  const { search = '', project = '', team = '' } = filter
+  const projects = useResource((api) => api.call('GET /history/projects', { query: { team: filter.team } }), {
+    keys: [team],
+  })
+  const [typed, setTyped] = useState(search)
+
+  // These run before the paint: a key pressed after it would be overwritten by the older text.
+  useLayoutEffect(() => setTyped(search), [search])
+  useLayoutEffect(() => {
+    if (typed === search) return
+    const timer = setTimeout(() => onChange({ ...filter, search: typed }), typingPauseMs)
+    return () => clearTimeout(timer)
+  }, [typed, search, project, team])
+
+  // The chosen one stays listed even if it has gone, or the control would show a filter that is not in force.
+  const choices = (all: string, names: string[], chosen: string): { value: string; label: string }[] =>
+    [...new Set(['', ...names, chosen])].map((value) => ({ value, label: value || all }))
+  const teamNames = teams.map(({ name }) => name)
+
+  return (
+    <search class="history-filters">
+      <TextField
+        type="search"
+        label={t.search}
+        hideLabel
+        placeholder={t.search}
+        maxLength={limits.search}
+        value={typed}
+        onValue={setTyped}
+      />
+      <Select
+        label={t.project}
+        hideLabel
+        value={project}
+        options={choices(t.allProjects, projects.data?.items ?? [], project)}
+        onValue={(project) => onChange({ ...filter, project })}
+      />
+      {(teams.length > 0 || team) && (
+        <Select
+          label={t.team}
+          hideLabel
+          value={team}
+          options={choices(t.everyone, teamNames, team)}
+          onValue={(team) => onChange({ ...filter, team })}
+        />
+      )}
+    </search>
+  )
+}
+
+type EntryRowProps = { entry: HistoryEntry; href: string; withHost: boolean; onDeleted(): void }
+
+function EntryRow({ entry, href, withHost, onDeleted }: EntryRowProps): VNode {
+  const t = useStrings(strings)
+  const { api, confirm } = useApp()
+  const me = useMe()
+  const { id, label, answer, owner } = entry
+  const { title, message } = useGist({ ...entry, message: entry.excerpt })
+  const remove = useAction(async () => {
+    if (!(await confirm({ title: t.deleteOneTitle, body: t.deleteOneBody, action: t.delete, danger: true }))) return
+    await api.call('DELETE /history/:id', { params: { id } })
+    onDeleted()
+  })
+  const said = answer && [answer.by !== me.name && answer.by, answer.excerpt].filter(Boolean).join(': ')
+
+  return (
+    <li class="history-entry">
+      <a href={href}>
+        <div class="history-context small muted">
+          <RunLine run={entry.run} fallback={label} withHost={withHost} />
+          <RelativeTime at={entry.createdAt} />
+        </div>
+        <p class="history-excerpt" dir="auto">
+          {title && <strong>{title} </strong>}
+          {excerpt(message)}
+        </p>
+        <div class="history-outcome small muted">
+          <StateBadge question={entry} />
+          {said && (
+            <span class="truncate">
+              <Icon icon={CornerDownRight} size={12} />{' '}
+              {entry.kind === 'permission' ? <VerdictLabel label={said} /> : said}
+            </span>
+          )}
+          {owner !== me.name && <span class="history-owner">{t.askedBy(owner)}</span>}
+        </div>
+      </a>
+      {owner === me.name && entry.state !== 'open' && (
+        <IconButton icon={Trash2} label={t.deleteOne(label)} onClick={remove.run} />
+      )}
+    </li>
+  )
+}
+
+type ManageDialogProps = { filter: HistoryFilter; onDeleted(): void; onClose(): void }
+
+function ManageDialog({ filter, onDeleted, onClose }: ManageDialogProps): VNode {
+  const t = useStrings(strings)
+  const { api, confirm, toast } = useApp()
+  const deleteAll = useAction(async () => {
+    if (!(await confirm({ title: t.deleteAllTitle, body: t.deleteAllBody, action: t.delete, danger: true }))) return
+    // A toast cannot be seen behind a dialog, so this one closes whatever the outcome.
+    const { deleted, kept } = await api.call('DELETE /history').finally(onClose)
+    toast(t.deleted(deleted, kept))
+    onDeleted()
+  })
+
+  return (
+    <Dialog title={t.manage} onClose={onClose}>
+      <Section title={t.export} description={Object.keys(filter).length > 0 ? t.exportFiltered : t.exportAll}>
+        <div class="cluster">
+          {['json', 'csv'].map((format) => (
+            // A plain link lets the browser stream a large export to disk.
+            <LinkButton
+              key={format}
+              icon={Download}
+              href={locate(`GET /history/export.${format}`, { query: filter }).path}
+              download=""
+            >
+              {format.toUpperCase()}
+            </LinkButton>
+          ))}
+        </div>
+      </Section>
+      <Section title={t.delete} description={t.deleteAllBody}>
+        <div class="cluster">
+          <Button variant="danger" icon={Trash2} busy={deleteAll.busy} onClick={deleteAll.run}>
+            {t.deleteAll}
+          </Button>
+        </div>
+      </Section>
+    </Dialog>
   )
 }

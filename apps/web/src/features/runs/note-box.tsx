@@ -1,12 +1,14 @@
-import { ArrowUp } from 'lucide'
+import type { Note, Run } from '@beckon/contract'
+import { ArrowUp, Forward } from 'lucide'
 import type { VNode } from 'preact'
-import { useEffect, useRef } from 'preact/hooks'
+import { useEffect, useRef, useState } from 'preact/hooks'
 import { isBlank, isSendKey, notePrefix, phaseOf, randomId, useApp, useStrings } from '../../app/index.ts'
-import { Button, Notice } from '../../ui/index.ts'
+import { Button, Dialog, List, Loaded, Notice, Row } from '../../ui/index.ts'
 import { ImageButtons, ImageTray } from '../images/index.ts'
 import { OutgoingNotice } from '../outbox/index.ts'
-import { SendElsewhere } from './send-elsewhere.tsx'
+import { RunLine } from '../summaries/index.ts'
 import { strings } from './strings.ts'
+import { useRuns } from './use-runs.ts'
 
 type NoteBoxProps = {
   runId: string
@@ -77,5 +79,64 @@ export function NoteBox({ runId, ended, hint, onSettled }: NoteBoxProps): VNode 
         )}
       </fieldset>
     </div>
+  )
+}
+
+type SendElsewhereProps = {
+  draftKey: string
+  /** An undelivered note to pass on. Without it, the draft goes. */
+  note?: Note
+}
+
+/** Gives a note whose run has ended to a live one. */
+export function SendElsewhere(props: SendElsewhereProps): VNode {
+  const draft = useApp().drafts.get(props.draftKey)
+  const [choosing, setChoosing] = useState(false)
+  return (
+    <>
+      <Button
+        icon={Forward}
+        busy={draft.outgoing !== null}
+        disabled={!props.note && isBlank(draft)}
+        onClick={() => setChoosing(true)}
+      >
+        {useStrings(strings).sendElsewhere}
+      </Button>
+      {choosing && <RunChooser {...props} onClose={() => setChoosing(false)} />}
+    </>
+  )
+}
+
+function RunChooser({ draftKey, note, onClose }: SendElsewhereProps & { onClose(): void }): VNode {
+  const t = useStrings(strings)
+  const { drafts } = useApp()
+  const runs = useRuns()
+  function send({ id: runId }: Run): void {
+    const passed = note && { lines: [note.text], attachments: note.attachments.map(({ id }) => id), passOn: note.id }
+    drafts.dispatch(draftKey, { type: 'send', key: randomId(), to: { kind: 'note', runId, ...passed } })
+    onClose()
+  }
+  const choices = (live: Run[]): VNode =>
+    live.length === 0 ? (
+      <p class="muted">{t.noOtherRun}</p>
+    ) : (
+      <List>
+        {live.map((run) => (
+          <Row
+            key={run.id}
+            title={<RunLine run={run} fallback={t.agent} />}
+            detail={run.directory}
+            decides={run.id}
+            onClick={() => send(run)}
+          />
+        ))}
+      </List>
+    )
+  return (
+    <Dialog title={t.sendElsewhere} onClose={onClose}>
+      <Loaded resource={runs}>
+        {(all) => choices(all.filter((run) => run.live).sort((a, b) => a.startedAt - b.startedAt))}
+      </Loaded>
+    </Dialog>
   )
 }

@@ -1,14 +1,18 @@
 import './runs.css'
-import type { Question } from '@beckon/contract'
+import type { Question, Run } from '@beckon/contract'
 import { Bot, MessagesSquare } from 'lucide'
 import type { VNode } from 'preact'
-import { useApp, useStrings } from '../../app/index.ts'
-import { EmptyState, LinkButton, Loaded } from '../../ui/index.ts'
+import { failedWith, useApp, useStrings } from '../../app/index.ts'
+import { BackLink, EmptyState, LinkButton, Loaded, RelativeTime } from '../../ui/index.ts'
+import { RunLine } from '../summaries/index.ts'
+import { Controls } from './controls.tsx'
+import { NoteBox } from './note-box.tsx'
 import { RemoteSwitch } from './remote-switch.tsx'
 import { RunGroups, UnlistedNotes } from './run-list.tsx'
-import { RunView } from './run-view.tsx'
+import { RunState } from './state.tsx'
 import { strings } from './strings.ts'
-import { useRuns } from './use-runs.ts'
+import { Entries } from './thread.tsx'
+import { useRuns, useRunThread } from './use-runs.ts'
 
 /** The runs and one run's thread: side by side on a desktop, and one at a time on a phone. */
 export function RunsPage({ runId, open }: { runId: string | undefined; open: Question[] }): VNode {
@@ -53,5 +57,53 @@ function NoRuns(): VNode {
     <EmptyState icon={Bot} title={t.noRuns} actions={connect}>
       {t.noRunsFix}
     </EmptyState>
+  )
+}
+
+function RunView({ runId }: { runId: string }): VNode {
+  const t = useStrings(strings)
+  const wide = useApp().wide.value
+  const thread = useRunThread(runId)
+  const run = thread.data?.run
+  const Heading = wide ? 'h2' : 'h1'
+  return (
+    <div class="run-view">
+      <header>
+        {!wide && <BackLink href="/agents" />}
+        <div>
+          <Heading>
+            <RunLine run={run ?? null} fallback={t.agent} />
+          </Heading>
+          {run && <RunOrigin run={run} />}
+        </div>
+        {run && <RunState run={run} />}
+      </header>
+      {run?.task && (
+        <p class="run-task" dir="auto">
+          <span class="muted">{t.task}</span> {run.task}
+        </p>
+      )}
+      <div class="run-thread">
+        <Loaded resource={thread}>{(data) => <Entries thread={data} onEarlier={thread.showEarlier} />}</Loaded>
+      </div>
+      {run?.live && <Controls run={run} onChange={thread.reload} />}
+      <NoteBox
+        runId={runId}
+        hint={t.noteHint[run?.since ? run.state : 'unknown']}
+        ended={run?.live === false || failedWith(thread.error, 'not_found')}
+        onSettled={thread.reload}
+      />
+    </div>
+  )
+}
+
+function RunOrigin({ run }: { run: Run }): VNode {
+  const place = [run.host, run.directory].filter(Boolean).join(':')
+  return (
+    <p class="truncate" title={place}>
+      {useStrings(strings).started}
+      <RelativeTime at={run.startedAt} />
+      {place && ` · ${place}`}
+    </p>
   )
 }

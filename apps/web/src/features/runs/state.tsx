@@ -6,9 +6,9 @@ import { Badge, type Tone } from '../../ui/index.ts'
 import { strings } from './strings.ts'
 
 /** The one word for a run: its state, why it has stalled, or the control that its machine has yet to confirm. */
-type Standing = Run['state'] | StallKind | 'stopped' | `${NonNullable<Run['control']>['action']}Requested`
+type Status = Run['state'] | StallKind | 'stopped' | `${NonNullable<Run['control']>['action']}Requested`
 
-function standingOf({ state, stall, control, live }: Run): Standing {
+function statusOf({ state, stall, control, live }: Run): Status {
   if (live && control && !control.confirmed) return `${control.action}Requested`
   if (state === 'asking' || state === 'paused') return state
   if (state === 'ended') return stall === 'lost' ? stall : state
@@ -26,7 +26,7 @@ export const stallIcons: Record<StallKind, IconNode> = {
   lost: Unplug,
 }
 
-const looks: Partial<Record<Standing, [Tone, IconNode?]>> = {
+const looks: Partial<Record<Status, [Tone, IconNode?]>> = {
   asking: ['accent', CircleHelp],
   turn_ended: ['accent', stallIcons.turn_ended],
   error: ['danger', stallIcons.error],
@@ -39,11 +39,11 @@ const looks: Partial<Record<Standing, [Tone, IconNode?]>> = {
 }
 
 export function RunState({ run }: { run: Run }): VNode {
-  const standing = standingOf(run)
-  const [tone, icon] = looks[standing] ?? []
+  const status = statusOf(run)
+  const [tone, icon] = looks[status] ?? []
   return (
     <Badge tone={tone} icon={icon}>
-      {useStrings(strings).standing[standing]}
+      {useStrings(strings).status[status]}
     </Badge>
   )
 }

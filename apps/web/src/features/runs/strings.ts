@@ -44,7 +44,7 @@ export const strings = defineStrings({
       ended: '',
       unknown: 'The agent gets it when it next calls Beckon.',
     },
-    standing: {
+    status: {
       working: 'Working',
       asking: 'Asking',
       idle: 'Idle',
@@ -133,7 +133,7 @@ export const strings = defineStrings({
       ended: '',
       unknown: '智能体下次调用 Beckon 时会收到。',
     },
-    standing: {
+    status: {
       working: '工作中',
       asking: '提问中',
       idle: '空闲',

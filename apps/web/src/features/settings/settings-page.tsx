@@ -1,10 +1,27 @@
 import './settings.css'
+import type { Settings } from '@beckon/contract'
+import { limits } from '@beckon/contract/limits'
+import { ArrowUp, Pencil } from 'lucide'
 import type { VNode } from 'preact'
-import { useApp, useStrings } from '../../app/index.ts'
-import { List, Page, Row, Section, Spinner, Tabs } from '../../ui/index.ts'
-import { Alerts } from './alerts.tsx'
+import { useRef, useState } from 'preact/hooks'
+import { useAction, useApp, useErrorText, useStrings } from '../../app/index.ts'
+import {
+  Actions,
+  Button,
+  Dialog,
+  Form,
+  IconButton,
+  List,
+  Page,
+  Row,
+  Section,
+  Spinner,
+  SwitchRow,
+  Tabs,
+  TextArea,
+  TextField,
+} from '../../ui/index.ts'
 import { CheckIns } from './check-ins.tsx'
-import { QuickReplies } from './quick-replies.tsx'
 import { strings } from './strings.ts'
 
 export function SettingsPage(): VNode {
@@ -59,5 +76,139 @@ function Appearance(): VNode {
         </List>
       </div>
     </Section>
+  )
+}
+
+function Alerts({ settings }: { settings: Settings }): VNode {
+  const t = useStrings(strings)
+  const errorText = useErrorText()
+  const { session, chime, toast } = useApp()
+  const [unsaved, setUnsaved] = useState<Partial<Settings>>({})
+  const saving = useRef(Promise.resolve())
+  const { soundMuted, soundVolume, vibrate } = { ...settings, ...unsaved }
+  const canVibrate = 'vibrate' in navigator
+
+  /** The control moves at once, and moves back if saving fails. Changes reach the relay in the order they were made. */
+  function save(change: Partial<Settings>): void {
+    const shown = { ...unsaved, ...change }
+    setUnsaved(shown)
+    saving.current = saving.current
+      .then(() => session.saveSettings(change))
+      .catch((error) => toast(errorText(error), { tone: 'danger' }))
+      .then(() => setUnsaved((now) => (now === shown ? {} : now)))
+  }
+  function setSound(on: boolean): void {
+    if (on) chime(soundVolume)
+    save({ soundMuted: !on })
+  }
+  function setVolume(volume: number): void {
+    chime(volume)
+    save({ soundVolume: volume })
+  }
+  function setVibration(on: boolean): void {
+    if (on && canVibrate) navigator.vibrate(80)
+    save({ vibrate: on })
+  }
+
+  return (
+    <Section title={t.alerts} description={t.alertsHint}>
+      <List>
+        <SwitchRow label={t.sound} value={!soundMuted} onValue={setSound} />
+        <Row title={t.volume}>
+          <input
+            class="volume"
+            type="range"
+            step={5}
+            aria-label={t.volume}
+            value={soundVolume}
+            disabled={soundMuted}
+            onInput={(event) => setUnsaved({ ...unsaved, soundVolume: event.currentTarget.valueAsNumber })}
+            onChange={(event) => setVolume(event.currentTarget.valueAsNumber)}
+          />
+        </Row>
+        <SwitchRow label={t.vibrate} hint={!canVibrate && t.cannotVibrate} value={vibrate} onValue={setVibration} />
+      </List>
+    </Section>
+  )
+}
+
+function QuickReplies({ replies }: { replies: string[] }): VNode {
+  const t = useStrings(strings)
+  const { session } = useApp()
+  const [text, setText] = useState('')
+  const [edited, setEdited] = useState<string | null>(null)
+  const add = useAction(
+    async () => {
+      if (replies.includes(text.trim())) throw new Error(t.duplicateReply)
+      if (replies.length >= limits.quickReplies) throw new Error(t.tooManyReplies(limits.quickReplies))
+      await session.saveSettings({ quickReplies: [...replies, text.trim()] })
+      setText((now) => (now === text ? '' : now))
+    },
+    { inline: true },
+  )
+  const moveUp = useAction((index: number) =>
+    session.saveSettings({
+      quickReplies: replies.toSpliced(index - 1, 2, ...replies.slice(index - 1, index + 1).reverse()),
+    }),
+  )
+
+  return (
+    <Section title={t.quickReplies} description={t.quickRepliesHint}>
+      {replies.length > 0 && (
+        <List>
+          {replies.map((reply, index) => (
+            <Row key={reply} title={<p class="truncate">{reply}</p>}>
+              {index > 0 && <IconButton icon={ArrowUp} label={t.moveUp(reply)} onClick={() => moveUp.run(index)} />}
+              <IconButton icon={Pencil} label={t.edit(reply)} onClick={() => setEdited(reply)} />
+            </Row>
+          ))}
+        </List>
+      )}
+      <Form onSubmit={() => add.run()}>
+        <div class="new-quick-reply">
+          <TextField
+            label={t.newReply}
+            hideLabel
+            placeholder={t.newReply}
+            value={text}
+            onValue={setText}
+            error={add.error}
+          />
+          <Button type="submit" busy={add.busy} disabled={!text.trim()}>
+            {t.add}
+          </Button>
+        </div>
+      </Form>
+      {edited !== null && <EditReply reply={edited} replies={replies} onClose={() => setEdited(null)} />}
+    </Section>
+  )
+}
+
+function EditReply({ reply, replies, onClose }: { reply: string; replies: string[]; onClose(): void }): VNode {
+  const t = useStrings(strings)
+  const { session } = useApp()
+  const [text, setText] = useState(reply)
+  const replace = useAction(
+    async (replacement: string[]) => {
+      const changed = replies.flatMap((other) => (other === reply ? replacement : other))
+      await session.saveSettings({ quickReplies: [...new Set(changed)] })
+      onClose()
+    },
+    { inline: true },
+  )
+  return (
+    <Dialog title={t.editReply} onClose={onClose}>
+      <Form onSubmit={() => replace.run([text.trim()])} error={replace.error}>
+        <TextArea label={t.replyText} hideLabel value={text} onValue={setText} />
+        <Actions>
+          <Button variant="danger" onClick={() => replace.run([])}>
+            {t.delete}
+          </Button>
+          <Button type="submit" variant="primary" busy={replace.busy} disabled={!text.trim()}>
+            {t.save}
+          </Button>
+        </Actions>
+      </Form>
+    </Dialog>
   )
 }

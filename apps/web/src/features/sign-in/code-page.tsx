@@ -1,11 +1,12 @@
 import type { VNode } from 'preact'
+import { useState } from 'preact/hooks'
 import { useAction, useApp, useConfirmSignOut, useResource, useStrings } from '../../app/index.ts'
-import { Button, Form, SoloPage } from '../../ui/index.ts'
-import { CredentialsForm, useEnter } from './credentials-form.tsx'
-import { InvitationPage } from './invitation-page.tsx'
-import { DeadEnd, LinkPage } from './link-page.tsx'
+import { Button, Form, LinkButton, Notice, SoloPage } from '../../ui/index.ts'
+import { PasskeySignIn } from '../passkeys/index.ts'
+import { CredentialsForm, PasswordSignIn, useEnter } from './forms.tsx'
+import { FailurePage, LinkPage } from './link-page.tsx'
 import { wantedQuestion } from './sign-in-page.tsx'
-import { SignOnPage } from './sign-on.tsx'
+import { SignOnButton, SignOnPage } from './sign-on.tsx'
 import { strings } from './strings.ts'
 
 const pages = { setup: SetupPage, invite: InvitationPage, pair: PairingPage, reset: ResetPage, sso: SignOnPage }
@@ -22,7 +23,7 @@ function SetupPage({ code }: { code: string }): VNode {
   const { api } = useApp()
   const enter = useEnter({ newAccount: true })
   const setup = useResource(() => api.call('GET /setup'))
-  if (setup.data?.needed === false) return <DeadEnd title={t.deadLink} reason={t.setupDone} />
+  if (setup.data?.needed === false) return <FailurePage title={t.deadLink} reason={t.setupDone} />
   if (!code) return <SoloPage title={t.setupTitle} description={t.notSetUpHelp} />
   return (
     <SoloPage title={t.setupTitle} description={t.setupHelp}>
@@ -74,5 +75,73 @@ function ResetPage({ code }: { code: string }): VNode {
         />
       )}
     </LinkPage>
+  )
+}
+
+type Offer = { code: string; team: string | null; newAccount: boolean }
+
+function InvitationPage({ code }: { code: string }): VNode {
+  const t = useStrings(strings)
+  const { api, session } = useApp()
+  const me = session.me.value
+  const preview = useResource(() => api.call('POST /invitations/preview', { body: { code } }))
+  return (
+    <LinkPage title={t.invitationTitle} preview={preview}>
+      {({ by, ...offer }) => (
+        <>
+          <p>{offer.team ? t.invitedTo(by, offer.team) : t.invitedBy(by)}</p>
+          {me ? <AsUser {...offer} code={code} name={me.name} /> : <AsVisitor {...offer} code={code} />}
+        </>
+      )}
+    </LinkPage>
+  )
+}
+
+function AsUser({ code, team, name }: Offer & { name: string }): VNode {
+  const t = useStrings(strings)
+  const { api } = useApp()
+  const enter = useEnter()
+  const join = useAction(() => api.call('POST /invitations/join', { body: { code } }).then(enter), { inline: true })
+  return (
+    <Form onSubmit={join.run} error={join.error}>
+      <p class="muted">{t.signedInAs(name)}</p>
+      {team ? (
+        <Button type="submit" variant="primary" decides busy={join.busy}>
+          {t.join(team)}
+        </Button>
+      ) : (
+        <Notice>{t.invitationUnused}</Notice>
+      )}
+      <LinkButton variant="ghost" href="/">
+        {t.openBeckon}
+      </LinkButton>
+    </Form>
+  )
+}
+
+function AsVisitor({ code, team, newAccount }: Offer): VNode {
+  const t = useStrings(strings)
+  const { api } = useApp()
+  const enter = useEnter({ newAccount: true })
+  const [hasAccount, setHasAccount] = useState(!newAccount)
+  return (
+    <>
+      {!newAccount && <p class="muted">{t.needsAccount}</p>}
+      {hasAccount ? (
+        <PasswordSignIn />
+      ) : (
+        <CredentialsForm
+          purpose="create"
+          onSubmit={(account) => api.call('POST /invitations/redeem', { body: { code, ...account } }).then(enter)}
+        />
+      )}
+      {hasAccount && <PasskeySignIn />}
+      <SignOnButton />
+      {newAccount && team && (
+        <Button variant="ghost" onClick={() => setHasAccount(!hasAccount)}>
+          {hasAccount ? t.makeAccount : t.haveAccount}
+        </Button>
+      )}
+    </>
   )
 }

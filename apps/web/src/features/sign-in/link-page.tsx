@@ -14,7 +14,7 @@ export function LinkPage<Preview>({ title, preview, children }: LinkPageProps<Pr
   const t = useStrings(strings)
   const errorText = useErrorText()
   if (preview.data === undefined && failedWith(preview.error, 'invalid_code', 'limit_exceeded')) {
-    return <DeadEnd title={t.deadLink} reason={errorText(preview.error)} />
+    return <FailurePage title={t.deadLink} reason={errorText(preview.error)} />
   }
   return (
     <SoloPage title={title}>
@@ -23,7 +23,7 @@ export function LinkPage<Preview>({ title, preview, children }: LinkPageProps<Pr
   )
 }
 
-export function DeadEnd({ title, reason }: { title: string; reason: string }): VNode {
+export function FailurePage({ title, reason }: { title: string; reason: string }): VNode {
   return (
     <SoloPage title={title} description={reason}>
       <LinkButton href="/">{useStrings(strings).openBeckon}</LinkButton>

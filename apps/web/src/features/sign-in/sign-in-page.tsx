@@ -3,8 +3,7 @@ import { useEffect, useState } from 'preact/hooks'
 import { type App, useApp, useConfirmSignOut, useResource, useStrings } from '../../app/index.ts'
 import { Button, Notice, SoloPage } from '../../ui/index.ts'
 import { PasskeySignIn } from '../passkeys/index.ts'
-import { CodeForm } from './code-form.tsx'
-import { PasswordSignIn } from './credentials-form.tsx'
+import { CodeForm, PasswordSignIn } from './forms.tsx'
 import { SignOnButton } from './sign-on.tsx'
 import { strings } from './strings.ts'
 
@@ -12,7 +11,7 @@ type Wanted = { path: string; at: number }
 const wantedKey = 'wantedQuestion'
 const wantedMs = 15 * 60_000
 
-/** The question that a tab of this browser has just asked for a sign-in to show. A scanned code opens in another tab. */
+/** The question that was opened here just before signing in. It is stored, since a scanned code opens in another tab. */
 export function wantedQuestion({ small }: App['storage']): string | undefined {
   const wanted = small.get<Wanted>(wantedKey)
   return wanted && Date.now() < wanted.at + wantedMs ? wanted.path : undefined

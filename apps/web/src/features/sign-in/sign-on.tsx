@@ -4,7 +4,7 @@ import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import { useAction, useApp, useConfirmSignOut, useErrorText, useResource, useStrings } from '../../app/index.ts'
 import { Button, Form, SoloPage, Spinner, TextField } from '../../ui/index.ts'
-import { DeadEnd } from './link-page.tsx'
+import { FailurePage } from './link-page.tsx'
 import { strings } from './strings.ts'
 
 type Person = Exclude<Reply<'POST /oidc/finish'>, { outcome: 'linked' }>
@@ -71,7 +71,7 @@ export function SignOnPage(): VNode {
     enter(await api.call('POST /invitations/redeem-oidc', { body }), '/')
   }
 
-  if (failure) return <DeadEnd title={t.signOnFailed} reason={failure} />
+  if (failure) return <FailurePage title={t.signOnFailed} reason={failure} />
   if (newcomer) return <ChooseName suggestion={newcomer.name} onSubmit={(name) => create(newcomer, name)} />
   return (
     <SoloPage title={t.signInTitle}>

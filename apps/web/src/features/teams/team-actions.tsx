@@ -1,13 +1,12 @@
-import type { Question } from '@beckon/contract'
+import type { Addressee, Question } from '@beckon/contract'
 import { Forward, Hand } from 'lucide'
 import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import { defineStrings, useAction, useApp, useMe, useStrings } from '../../app/index.ts'
-import { Badge, Button, lazy } from '../../ui/index.ts'
+import { defineStrings, useAction, useApp, useMe, useResource, useStrings } from '../../app/index.ts'
+import { Actions, Badge, Button, Dialog, Form, Loaded, Notice, Select, TextArea } from '../../ui/index.ts'
+import { strings } from './strings.ts'
 
-const HandOverDialog = lazy(async () => (await import('./hand-over-dialog.tsx')).HandOverDialog)
-
-const strings = defineStrings({
+const buttonStrings = defineStrings({
   en: {
     claim: 'Claim',
     release: 'Release claim',
@@ -30,7 +29,7 @@ const renewWithinMs = 10 * 60_000
 type TeamActionsProps = { question: Question; onChange(question: Question): void }
 
 export function TeamActions({ question, onChange }: TeamActionsProps): VNode | null {
-  const t = useStrings(strings)
+  const t = useStrings(buttonStrings)
   const { api, clock, lastEdit } = useApp()
   const me = useMe()
   const [handing, setHanding] = useState(false)
@@ -73,5 +72,53 @@ export function TeamActions({ question, onChange }: TeamActionsProps): VNode | n
       )}
       {handing && <HandOverDialog id={id} onChange={onChange} onClose={() => setHanding(false)} />}
     </div>
+  )
+}
+
+type HandOverProps = { id: string; onChange(question: Question): void; onClose(): void }
+
+function HandOverDialog(props: HandOverProps): VNode {
+  const t = useStrings(strings)
+  const candidates = useResource((api) => api.call('GET /questions/:id/hand-over', { params: { id: props.id } }))
+  return (
+    <Dialog title={t.handOverTitle} onClose={props.onClose}>
+      <Loaded resource={candidates}>
+        {({ items }) =>
+          items.length > 0 ? <HandOverForm {...props} candidates={items} /> : <Notice>{t.nobodyToHandTo}</Notice>
+        }
+      </Loaded>
+    </Dialog>
+  )
+}
+
+function HandOverForm({ id, candidates, onChange, onClose }: HandOverProps & { candidates: Addressee[] }): VNode {
+  const t = useStrings(strings)
+  const { api, toast } = useApp()
+  const [to, setTo] = useState(candidates[0]?.name ?? '')
+  const [comment, setComment] = useState('')
+  const hand = useAction(
+    async () => {
+      const question = await api.call('POST /questions/:id/hand-over', { params: { id }, body: { to, comment } })
+      toast(t.handedOver(to))
+      onClose()
+      onChange(question)
+    },
+    { inline: true },
+  )
+  const options = candidates.map(({ name, kind, away }) => ({
+    value: name,
+    label: kind === 'team' ? t.team(name) : away ? t.isAway(name) : name,
+  }))
+
+  return (
+    <Form onSubmit={hand.run} error={hand.error}>
+      <Select label={t.handTo} value={to} onValue={setTo} options={options} />
+      <TextArea label={t.comment} hint={t.commentHint} value={comment} onValue={setComment} />
+      <Actions>
+        <Button type="submit" variant="primary" decides busy={hand.busy}>
+          {t.handOver}
+        </Button>
+      </Actions>
+    </Form>
   )
 }

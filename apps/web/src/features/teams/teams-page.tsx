@@ -1,10 +1,9 @@
-import type { Team } from '@beckon/contract'
+import type { Escalation, Team } from '@beckon/contract'
 import { Plus, Users } from 'lucide'
 import type { VNode } from 'preact'
-import { useState } from 'preact/hooks'
-import { useApp, useResource, useStrings } from '../../app/index.ts'
-import { Badge, Button, EmptyState, List, Loaded, Page, Row, Section } from '../../ui/index.ts'
-import { EscalationSection } from './escalation-section.tsx'
+import { useRef, useState } from 'preact/hooks'
+import { useApp, useErrorText, useMe, useResource, useStrings } from '../../app/index.ts'
+import { Badge, Button, EmptyState, List, Loaded, Page, Row, Section, Select, SwitchRow } from '../../ui/index.ts'
 import { NameDialog } from './name-dialog.tsx'
 import { strings } from './strings.ts'
 import { TeamPage } from './team-page.tsx'
@@ -71,6 +70,79 @@ function TeamList({ teams, actions }: { teams: Team[]; actions: VNode }): VNode 
           </Row>
         ))}
       </List>
+    </Section>
+  )
+}
+
+const usualMinutes = [1, 2, 5, 10, 15, 30, 60, 120, 240, 480]
+
+function EscalationSection({ teams }: { teams: Team[] }): VNode {
+  const t = useStrings(strings)
+  const { api, toast } = useApp()
+  const me = useMe()
+  const errorText = useErrorText()
+  const escalation = useResource((api) => api.call('GET /escalation'))
+  const saving = useRef(Promise.resolve())
+
+  /** Each control saves by itself. Changes queue up, so that a quick second one is neither dropped nor overtaken. */
+  function save(body: Partial<Escalation>): void {
+    saving.current = saving.current
+      .then(() => api.call('PATCH /escalation', { body }))
+      .then(escalation.set, (error) => {
+        toast(errorText(error), { tone: 'danger' })
+        return escalation.reload()
+      })
+  }
+
+  const members = teams.flatMap((team) => team.members)
+  const isDisabled = (name: string): boolean => members.some((member) => member.name === name && member.disabled)
+
+  function coverOptions(cover: string | null): { value: string; label: string }[] {
+    const able = members.filter(({ name, disabled }) => name !== me.name && (!disabled || name === cover))
+    return [
+      { value: '', label: t.nobody },
+      ...[...new Set(able.map(({ name }) => name))]
+        .sort()
+        .map((name) => ({ value: name, label: isDisabled(name) ? t.isDisabled(name) : name })),
+      ...teams.map(({ name }) => ({ value: name, label: t.team(name) })),
+    ]
+  }
+
+  function delayOptions(current: number | null): { value: string; label: string }[] {
+    const minutes = [...new Set([...usualMinutes, ...(current ? [current] : [])])].sort((a, b) => a - b)
+    return [{ value: '', label: t.onlyAway }, ...minutes.map((n) => ({ value: String(n), label: t.afterMinutes(n) }))]
+  }
+
+  return (
+    <Section title={t.escalation} description={t.escalationAbout}>
+      <Loaded resource={escalation}>
+        {({ cover, afterMinutes, away }) => (
+          <>
+            <Select
+              label={t.cover}
+              value={cover ?? ''}
+              options={coverOptions(cover)}
+              onValue={(name) => save({ cover: name || null })}
+            />
+            <Select
+              label={t.after}
+              value={String(afterMinutes ?? '')}
+              options={delayOptions(afterMinutes)}
+              disabled={!cover}
+              onValue={(minutes) => save({ afterMinutes: Number(minutes) || null })}
+            />
+            <List>
+              <SwitchRow
+                label={t.iAmAway}
+                hint={cover ? (isDisabled(cover) ? t.coverDisabled : t.awayHint)(cover) : t.awayNeedsCover}
+                value={away}
+                disabled={!cover}
+                onValue={(on) => save({ away: on })}
+              />
+            </List>
+          </>
+        )}
+      </Loaded>
     </Section>
   )
 }
