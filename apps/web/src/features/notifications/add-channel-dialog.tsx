@@ -5,9 +5,8 @@ import { useRef, useState } from 'preact/hooks'
 import { useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import { Actions, Button, Dialog, Form, Notice, Tabs, TextField } from '../../ui/index.ts'
 import { isLoopback } from '../tokens/index.ts'
+import { DestinationFields, OptionFields } from './channel-fields.tsx'
 import { channelStrings } from './channel-strings.ts'
-import { DestinationFields } from './destination-fields.tsx'
-import { OptionFields } from './option-fields.tsx'
 import { TelegramPairing } from './telegram-pairing.tsx'
 
 type Props = { team: string | undefined; channels: Channel[]; onAdded(): Promise<void>; onClose(): void }

@@ -1,8 +1,6 @@
 import type { Question } from '@beckon/contract'
 import { type App, oneAtATime } from '../../app/index.ts'
-import { watchPresence } from './presence.ts'
-import { mayNotify } from './push-support.ts'
-import { ownChannel, resyncPush } from './subscription.ts'
+import { mayNotify, ownChannel, resyncPush } from './subscription.ts'
 
 export type NotificationHooks = {
   /** A question for this user came in while the app was running. */
@@ -57,4 +55,33 @@ export function startNotifications(app: App): NotificationHooks {
       unsubscribe()
     },
   }
+}
+
+/** Half of the time for which the relay believes one report. */
+const reportEveryMs = 30_000
+
+/**
+ * Tells the relay while a person is really using the desktop app: it has the focus, and there was input lately.
+ * A window that is merely open says nothing. Gives a function that tells whether they are using it now.
+ */
+function watchPresence({ api, touch }: App, signal: AbortSignal): () => boolean {
+  let reportedAt: number | undefined
+
+  function report(active: boolean): void {
+    reportedAt = active ? Date.now() : undefined
+    // If it is lost, the phone is only notified sooner or 30 s later.
+    if (!touch.value) api.call('PUT /notifications/presence', { body: { active } }).catch(() => {})
+  }
+  function onInput(): void {
+    if (document.hasFocus() && Date.now() - (reportedAt ?? 0) >= reportEveryMs) report(true)
+  }
+  function onLeave(): void {
+    if (reportedAt !== undefined && (document.hidden || !document.hasFocus())) report(false)
+  }
+
+  for (const type of ['pointerdown', 'pointermove', 'keydown', 'wheel'])
+    addEventListener(type, onInput, { signal, passive: true })
+  addEventListener('blur', onLeave, { signal })
+  document.addEventListener('visibilitychange', onLeave, { signal })
+  return () => reportedAt !== undefined && Date.now() - reportedAt < 2 * reportEveryMs
 }

@@ -1,3 +1,4 @@
+import './notifications.css'
 import type { Channel } from '@beckon/contract'
 import { AppWindow, MessageSquare, Plus, Send, Settings2, Smartphone } from 'lucide'
 import type { VNode } from 'preact'
@@ -5,13 +6,11 @@ import { useState } from 'preact/hooks'
 import { useAction, useApp, useStrings } from '../../app/index.ts'
 import { Badge, Button, Icon, IconButton, List, Loaded, RelativeTime, Section } from '../../ui/index.ts'
 import { AddChannelDialog } from './add-channel-dialog.tsx'
-import { AddressDialog } from './address-dialog.tsx'
 import { AnsweringOff } from './answering-off.tsx'
 import { channelStrings } from './channel-strings.ts'
-import { EditChannelDialog } from './edit-channel-dialog.tsx'
+import { AddressDialog, EditChannelDialog } from './edit-channel-dialog.tsx'
 import { useChannels } from './resources.ts'
 import { PairAgainDialog } from './telegram-pairing.tsx'
-import './notifications.css'
 
 type Managed = { canManage: boolean; onChange(): Promise<void> }
 

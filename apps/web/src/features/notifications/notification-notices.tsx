@@ -5,8 +5,8 @@ import { useState } from 'preact/hooks'
 import { defineStrings, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import { Button, Copyable, LinkButton, Notice } from '../../ui/index.ts'
 import { SignedOutChannels } from './answering-off.tsx'
-import { pushObstacle } from './push-support.ts'
 import { useChannels, useNotificationSettings } from './resources.ts'
+import { pushObstacle } from './subscription.ts'
 
 const strings = defineStrings({
   en: {

@@ -1,9 +1,22 @@
+import type { Channel, NotificationSettings, QuietHours, SavedNotificationSettings } from '@beckon/contract'
 import type { VNode } from 'preact'
-import { useStrings } from '../../app/index.ts'
-import { Loaded, Page } from '../../ui/index.ts'
+import { useRef } from 'preact/hooks'
+import { useAction, useApp, useErrorText, useKeptEdits, useStrings } from '../../app/index.ts'
+import {
+  Actions,
+  Button,
+  Form,
+  List,
+  Loaded,
+  Page,
+  Row,
+  Section,
+  Select,
+  SwitchRow,
+  TextField,
+} from '../../ui/index.ts'
 import { ChannelSection } from './channels.tsx'
 import { useChannels, useNotificationSettings } from './resources.ts'
-import { Rules } from './rules.tsx'
 import { strings } from './strings.ts'
 import { ThisDevice } from './this-device.tsx'
 
@@ -25,5 +38,149 @@ export function NotificationsPage(): VNode {
         )}
       </Loaded>
     </Page>
+  )
+}
+
+type RulesProps = {
+  settings: SavedNotificationSettings
+  channels: Channel[]
+  onSaved(settings: SavedNotificationSettings): void
+}
+
+const reminderMinutes = [2, 5, 15, 30, 60]
+
+function Rules({ settings, channels, onSaved }: RulesProps): VNode {
+  const t = useStrings(strings)
+  const { api, toast } = useApp()
+  const errorText = useErrorText()
+  const saving = useRef(Promise.resolve())
+  const { paused, hideContent, muteUpdates, remindAfterMinutes, fallbackChannelId } = settings
+
+  /** Sent in order, so that a quick second change is neither lost nor overtaken. */
+  function send(body: Partial<NotificationSettings>): Promise<void> {
+    const sent = saving.current.then(() => api.call('PATCH /notifications/settings', { body })).then(onSaved)
+    saving.current = sent.catch(() => {})
+    return sent
+  }
+
+  /** Shown at once, and taken back if it fails. */
+  function save(body: Partial<NotificationSettings>): void {
+    onSaved({ ...settings, ...body })
+    send(body).catch((error) => {
+      onSaved(settings)
+      toast(errorText(error), { tone: 'danger' })
+    })
+  }
+
+  const minutes = [...new Set([...reminderMinutes, remindAfterMinutes ?? 15])].sort((a, b) => a - b)
+  return (
+    <Section title={t.rules}>
+      <List>
+        <SwitchRow label={t.pause} hint={t.pauseHelp} value={paused} onValue={(on) => save({ paused: on })} />
+        <SwitchRow
+          label={t.updates}
+          hint={t.updatesHelp}
+          value={!muteUpdates}
+          onValue={(on) => save({ muteUpdates: !on })}
+        />
+        <SwitchRow label={t.hide} hint={t.hideHelp} value={hideContent} onValue={(on) => save({ hideContent: on })} />
+        <QuietHoursRows
+          settings={settings}
+          onSwitch={(quietHours) => save({ quietHours })}
+          save={(quietHours) => send({ quietHours })}
+        />
+        <Row title={t.remind} detail={t.remindHelp}>
+          <Select
+            label={t.remind}
+            hideLabel
+            value={String(remindAfterMinutes ?? '')}
+            options={[
+              { value: '', label: t.never },
+              ...minutes.map((count) => ({ value: String(count), label: t.after(count) })),
+            ]}
+            onValue={(value) => save({ remindAfterMinutes: Number(value) || null })}
+          />
+        </Row>
+        {remindAfterMinutes !== null && channels.length > 1 && (
+          <Row title={t.fallback} detail={t.fallbackHelp}>
+            <Select
+              label={t.fallback}
+              hideLabel
+              value={fallbackChannelId ?? ''}
+              options={[{ value: '', label: t.noFallback }, ...channels.map(({ id, label }) => ({ value: id, label }))]}
+              onValue={(value) => save({ fallbackChannelId: value || null })}
+            />
+          </Row>
+        )}
+      </List>
+    </Section>
+  )
+}
+
+type Save = (hours: QuietHours | null) => Promise<void>
+type QuietHoursProps = { settings: SavedNotificationSettings; onSwitch(hours: QuietHours | null): void; save: Save }
+
+const localTimeZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone
+
+function QuietHoursRows({ settings: { quietHours, lastQuietHours }, onSwitch, save }: QuietHoursProps): VNode {
+  const t = useStrings(strings)
+  const here = localTimeZone()
+  return (
+    <>
+      <SwitchRow
+        label={t.quiet}
+        hint={t.quietHelp}
+        value={quietHours !== null}
+        onValue={(on) => onSwitch(on ? (lastQuietHours ?? { start: '22:00', end: '07:00', timeZone: here }) : null)}
+      />
+      {quietHours && (
+        <>
+          <Times hours={quietHours} save={save} />
+          <Row title={t.timeZone} detail={quietHours.timeZone}>
+            {quietHours.timeZone !== here && (
+              <Button onClick={() => onSwitch({ ...quietHours, timeZone: here })}>{t.useZone(here)}</Button>
+            )}
+          </Row>
+        </>
+      )}
+    </>
+  )
+}
+
+/** A half-typed time is a valid one, and saving it could end the night. So times are saved only by the button. */
+function Times({ hours, save }: { hours: QuietHours; save: Save }): VNode {
+  const t = useStrings(strings)
+  const { fields, changed, edit, discard, settle } = useKeptEdits('quietHours', { start: hours.start, end: hours.end })
+  const { start, end } = fields
+  const submit = useAction(() => save({ ...hours, start, end }).then(settle), { inline: true })
+  const valid = start !== '' && end !== '' && start !== end
+  return (
+    <li class="row quiet-times">
+      <Form onSubmit={() => valid && submit.run()} error={submit.error}>
+        <div class="field-pair">
+          <TextField type="time" label={t.from} value={start} onValue={(value) => edit({ start: value })} />
+          <TextField
+            type="time"
+            label={t.until}
+            value={end}
+            error={start && start === end ? t.sameTime : null}
+            onValue={(value) => edit({ end: value })}
+          />
+        </div>
+        {changed.length > 0 && (
+          <>
+            <p class="small" role="status">
+              {t.timesNotSaved(hours.start, hours.end)}
+            </p>
+            <Actions>
+              <Button onClick={discard}>{t.discard}</Button>
+              <Button type="submit" variant="primary" busy={submit.busy} disabled={!valid}>
+                {t.saveTimes}
+              </Button>
+            </Actions>
+          </>
+        )}
+      </Form>
+    </li>
   )
 }

@@ -3,8 +3,8 @@ import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import { useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import { Actions, Button, Copyable, Dialog, Form, Notice, QrCode, TextField } from '../../ui/index.ts'
+import { verbatim } from './channel-fields.tsx'
 import { channelStrings } from './channel-strings.ts'
-import { verbatim } from './option-fields.tsx'
 
 type Props = { onPaired(): Promise<void>; onClose(): void }
 type Pairing = Reply<'POST /telegram/pairing'>

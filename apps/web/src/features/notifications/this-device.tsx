@@ -1,13 +1,12 @@
+import './notifications.css'
 import type { Channel } from '@beckon/contract'
 import { Bell, BellRing } from 'lucide'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { useAction, useApp, useStrings } from '../../app/index.ts'
 import { Badge, Button, List, Notice, Row, Section } from '../../ui/index.ts'
-import { isIos, type PushObstacle, pushObstacle } from './push-support.ts'
 import { strings } from './strings.ts'
-import { ownChannel, resyncPush, turnOnPush } from './subscription.ts'
-import './notifications.css'
+import { isIos, ownChannel, type PushObstacle, pushObstacle, resyncPush, turnOnPush } from './subscription.ts'
 
 type Props = { channels: Channel[]; pushKey: string; onChange(): Promise<void> }
 
