@@ -17,7 +17,7 @@ import { expect, test } from 'vitest'
 import { png } from '../../../../tests/support/images.ts'
 import { createMachine } from '../testing/machine.ts'
 import { isCredential } from './allowed.ts'
-import { saveAnswerFile } from './images.ts'
+import { saveAnswerFile } from './answers.ts'
 import { readAnyFiles, readProjectFiles } from './read.ts'
 
 const agent = { beganAt: 0 }
@@ -251,6 +251,7 @@ test("others get only the project's files that git does not ignore, and temporar
     [...images, ...files].map(() => undefined),
   )
 
+  rmSync(path('shop/.gitattributes'))
   const withoutGit = readProjectFiles({ ...environment, variables: { PATH: temporary } }, agent)
   expect(await reasons(withoutGit({ files: ['a.png'] }))).toEqual([expect.stringContaining('git is not installed')])
 })
@@ -282,6 +283,11 @@ test('a file under a git filter is only named, for a script too', async () => {
   const files = ['deploy/prod.yml', 'link']
   for (const read of [readProjectFiles(environment, agent), readAnyFiles(environment)]) {
     const named = files.map((file) => expect.stringMatching(`"${file}" was not attached: .* filter`))
+    expect(await read({ files })).toEqual({ uploads: [], warnings: named })
+  }
+  const withoutGit = { ...environment, variables: { PATH: environment.home } }
+  for (const read of [readProjectFiles(withoutGit, agent), readAnyFiles(withoutGit)]) {
+    const named = files.map(() => expect.stringMatching(/has a filter.*git is not installed/))
     expect(await read({ files })).toEqual({ uploads: [], warnings: named })
   }
 })

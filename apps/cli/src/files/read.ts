@@ -1,5 +1,5 @@
-import { realpath, stat } from 'node:fs/promises'
-import { basename, dirname, relative, sep } from 'node:path'
+import { readFile, realpath, stat } from 'node:fs/promises'
+import { basename, dirname, join, relative, sep } from 'node:path'
 import { describeCause } from '@beckon/client'
 import { toFileName } from '@beckon/contract/files'
 import { readImageHeader } from '@beckon/contract/image'
@@ -73,8 +73,8 @@ async function readAll(call: Call, { images = [], files = [], diff }: Parameters
   for (const source of files) {
     try {
       const upload = await readOne(reading, source)
-      if (upload) await add(upload)
-      else read.warnings.push(notAttached(source, filterReason, 'file'))
+      if (typeof upload === 'string') read.warnings.push(notAttached(source, upload, 'file'))
+      else await add(upload)
     } catch (error) {
       if (!agent) throw new Error(notAttached(source, describeCause(error), 'file'))
       read.warnings.push(notAttached(source, describeCause(error), 'file'))
@@ -83,16 +83,16 @@ async function readAll(call: Call, { images = [], files = [], diff }: Parameters
   return read
 }
 
-/** Undefined for a file that is only named. */
-async function readOne(reading: Reading, source: string): Promise<Upload | undefined> {
+/** For a file that is only named, it gives the reason. */
+async function readOne(reading: Reading, source: string): Promise<Upload | string> {
   const { environment, agent, places, signal } = reading
   const located = locateFile(source, environment)
   const real = await realpath(located).catch(() => undefined)
   const refusal = agent && real && refusalOf(places, located, real)
   if (refusal) throw new Error(refusal)
   if (agent && !real) throw new Error('there is no such file')
-  // Where git cannot say, as in a container without it, `whyOwners` keeps an agent's file from everyone else.
-  if (real && (await isFiltered(reading, real).catch(() => false))) return undefined
+  const filtered = real && (await whyOnlyNamed(reading, real))
+  if (filtered) return filtered
   const bytes = await readLocalFile(real ?? located, limits.fileBytes, signal)
   const upload = { source, bytes, ownerOnly: await whyOwners(reading, located) }
   if (bytes.length <= limits.imageBytes && isPicture(bytes)) return upload
@@ -129,6 +129,23 @@ async function whyOwners(reading: Reading, path: string): Promise<string | undef
   } catch (error) {
     return `it could not be checked: ${describeCause(error)}`
   }
+}
+
+/** Where git cannot run, as in a container without it, any filter that is named above a file may be its own. */
+async function whyOnlyNamed(reading: Reading, real: string): Promise<string | undefined> {
+  try {
+    return (await isFiltered(reading, real)) ? filterReason : undefined
+  } catch (error) {
+    if (!(await namesFilter(dirname(real)))) return undefined
+    return `its repository has a filter, such as LFS or git-crypt, and it could not be checked: ${describeCause(error)}`
+  }
+}
+
+async function namesFilter(folder: string): Promise<boolean> {
+  for (const name of ['.gitattributes', '.git/info/attributes']) {
+    if (/\sfilter=/.test(await readFile(join(folder, name), 'utf8').catch(() => ''))) return true
+  }
+  return dirname(folder) !== folder && namesFilter(dirname(folder))
 }
 
 async function isFiltered({ open }: Reading, real: string): Promise<boolean> {
