@@ -87,9 +87,9 @@ export default defineConfig({
             { name: 'main', test: /src\/main\.ts|index\.html/ },
             { name: 'show-app', tags: ['$initial'] },
             // The worker stores one file after another, so a chunk for each lazy screen would make installing slow.
-            { name: 'question-parts', test: /src\/features\/(question|permission|files|comments|votes|summaries)\// },
-            { name: 'images', test: /src\/features\/(images|annotator)\// },
-            { name: 'screens', test: /apps\/web\/src\/(?!features\/(markdown|first-steps)\/)/ },
+            { name: 'question-parts', test: /src\/features\/(question|permission|files|comments|summaries)\// },
+            { name: 'images', test: /src\/features\/images\// },
+            { name: 'screens', test: /apps\/web\/src\/(?!features\/(markdown\/|inbox\/first-steps))/ },
           ],
         },
       },

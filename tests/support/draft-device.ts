@@ -91,7 +91,7 @@ export function createDevice({ full = false } = {}) {
         upload: (blob, name) =>
           blob.text().then((content) => request(tab, () => relay.upload(name ? `${content} as ${name}` : content))),
       },
-      router: { place: signal({ path: '/' }) },
+      router: { address: signal({ path: '/' }) },
       live: { subscribe: () => () => {} },
       language: signal('en'),
       clock: { now: () => device.now },

@@ -1,6 +1,6 @@
 // The page runs this small script while the app's own is still downloading, so that the question is fetched meanwhile.
 import { readAhead, readGrant } from './app/read-ahead.ts'
-import { createSmallStorage } from './app/small-storage.ts'
+import { createSmallStorage } from './app/storage.ts'
 import { defineStrings, type Language, pickLanguage } from './app/strings.ts'
 
 const strings = defineStrings({

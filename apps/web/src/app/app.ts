@@ -1,16 +1,20 @@
+import type { Me } from '@beckon/contract'
 import { type ReadonlySignal, type Signal, signal } from '@preact/signals'
+import { createContext } from 'preact'
+import { useContext, useRef } from 'preact/hooks'
 import { type Api, createApi } from './api.ts'
 import { type Appearance, createAppearance } from './appearance.ts'
 import { type Chime, createChime } from './chime.ts'
-import { type Clock, createClock } from './clock.ts'
 import { createDrafts, type Drafts } from './drafts/drafts.ts'
+import { errorText } from './error-text.ts'
 import { createLive, type Live } from './live.ts'
 import { createOverlays, type Overlays } from './overlays.ts'
 import type { ReadAhead } from './read-ahead.ts'
 import { createRouter, type Router } from './router.ts'
 import { createSession, type Session } from './session.ts'
 import { createStorage, type Storage } from './storage.ts'
-import { defineStrings } from './strings.ts'
+import { defineStrings, type Strings } from './strings.ts'
+import { type Clock, createClock } from './time.ts'
 
 /** All that the app's features share. There is one per page, made in `show-app.tsx`. */
 export type App = Appearance &
@@ -38,14 +42,14 @@ const strings = defineStrings({
 
 export const loadPasskey = () => import('./passkey.ts')
 
-export type Opening = { grant: string | null; ahead?: ReadAhead }
+export type Startup = { grant: string | null; ahead?: ReadAhead }
 
-export function createApp(opening: Opening): App {
+export function createApp(startup: Startup): App {
   const storage = createStorage()
   const reachable = signal(true)
   const tooOld = signal(false)
   const api: Api = createApi({
-    ...opening,
+    ...startup,
     onReachable(reached) {
       reachable.value = reached
     },
@@ -84,4 +88,30 @@ export function createApp(opening: Opening): App {
     tooOld,
     lastEdit: signal(null),
   }
+}
+
+export const AppContext = createContext<App | null>(null)
+
+export function useApp(): App {
+  const app = useContext(AppContext)
+  if (!app) throw new Error('This component must be rendered inside AppContext.')
+  return app
+}
+
+/** The signed-in user. During a sign-out it stays the last one, until the screen is taken down. */
+export function useMe(): Me {
+  const last = useRef<Me | null>(null)
+  last.current = useApp().session.me.value ?? last.current
+  if (!last.current) throw new Error('This component needs a signed-in user.')
+  return last.current
+}
+
+export function useStrings<Table>(strings: Strings<Table>): Table {
+  return strings[useApp().language.value]
+}
+
+/** Gives a function that words any failure in the user's language. */
+export function useErrorText(): (error: unknown) => string {
+  const language = useApp().language.value
+  return (error) => errorText(error, language)
 }

@@ -1,5 +1,5 @@
 import { computed, effect, type ReadonlySignal, type Signal, signal } from '@preact/signals'
-import type { SmallStorage } from './small-storage.ts'
+import type { SmallStorage } from './storage.ts'
 import { type Language, pickLanguage } from './strings.ts'
 
 export type Appearance = {

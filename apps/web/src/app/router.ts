@@ -1,6 +1,6 @@
 import { type ReadonlySignal, signal } from '@preact/signals'
 
-export type Place = {
+type Address = {
   path: string
   query: URLSearchParams
   /** The fragment, without its `#`. */
@@ -8,20 +8,20 @@ export type Place = {
 }
 
 export type Router = {
-  place: ReadonlySignal<Place>
+  address: ReadonlySignal<Address>
   go(to: string, options?: { replace?: boolean }): void
 }
 
 /** Also takes over clicks on plain links to the app's own pages, so there is no Link component. */
 export function createRouter(): Router {
-  const read = (): Place => ({
+  const read = (): Address => ({
     path: location.pathname.replace(/(.)\/+$/, '$1'),
     query: new URLSearchParams(location.search),
     hash: location.hash.slice(1),
   })
-  const place = signal(read())
+  const address = signal(read())
   const sync = (): void => {
-    place.value = read()
+    address.value = read()
   }
 
   function go(to: string, { replace = false } = {}): void {
@@ -39,5 +39,10 @@ export function createRouter(): Router {
     event.preventDefault()
     go(link.href)
   })
-  return { place, go }
+  return { address, go }
+}
+
+/** Whether only the relay's own machine can open this URL. */
+export function isLoopback(url: string): boolean {
+  return /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname)
 }

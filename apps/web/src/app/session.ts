@@ -6,8 +6,8 @@ import type { Storage } from './storage.ts'
 export type Session = {
   /** Null when signed out, and undefined until that is known. Offline, it is the last user seen. */
   me: ReadonlySignal<Me | null | undefined>
-  /** Differs for each user who signs in on this page, and is null when signed out. */
-  turn: ReadonlySignal<number | null>
+  /** Grows when another user signs in on this page, so that screens start afresh. Null when signed out. */
+  generation: ReadonlySignal<number | null>
   /** Null until loaded, and on an answer link. */
   settings: ReadonlySignal<Settings | null>
   /** The name of the user whose drafts this device holds, even if their sign-in has lapsed. */
@@ -77,7 +77,7 @@ export function createSession({ api, storage, onCleared }: SessionOptions): Sess
 
   return {
     me,
-    turn: computed(() => (me.value === null ? null : users.value)),
+    generation: computed(() => (me.value === null ? null : users.value)),
     settings,
     owner,
     refresh,

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { ApiError } from './api.ts'
 import { errorText } from './error-text.ts'
 import { pickLanguage } from './strings.ts'
-import { relativeText } from './time-text.ts'
+import { relativeText } from './time.ts'
 
 test.each([
   [['zh-CN', 'en'], 'zh-CN'],

@@ -1,5 +1,5 @@
 import { useRef, useState } from 'preact/hooks'
-import { useApp } from './context.ts'
+import { useApp } from './app.ts'
 
 export type KeptEdits<Fields> = {
   /** What is saved, with the edits over it. A field that was not edited follows changes from other devices. */

@@ -1,4 +1,4 @@
-import { useApp, useStrings } from './context.ts'
+import { useApp, useStrings } from './app.ts'
 import { isWorthKeeping } from './drafts/machine.ts'
 import { defineStrings } from './strings.ts'
 

@@ -49,7 +49,7 @@ export function keepCurrent({ api, router, live, drafts, tooOld }: App): Readonl
     setTimeout(update)
   })
 
-  router.place.subscribe(reloadIfOutdated)
+  router.address.subscribe(reloadIfOutdated)
   document.addEventListener('visibilitychange', () => {
     if (document.hidden && location.pathname === '/') reloadIfOutdated()
   })

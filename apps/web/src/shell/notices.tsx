@@ -1,10 +1,9 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { defineStrings, useApp, useMe, useResource, useStrings } from '../app/index.ts'
+import { defineStrings, isLoopback, useApp, useMe, useResource, useStrings } from '../app/index.ts'
 import { AccountNotices } from '../features/account/index.ts'
 import { QuotaNotice } from '../features/history/index.ts'
 import { NotificationNotices } from '../features/notifications/index.ts'
-import { isLoopback } from '../features/tokens/index.ts'
 import { Button, Flags, Notice } from '../ui/index.ts'
 
 const strings = defineStrings({

@@ -1,9 +1,9 @@
 import './shell.css'
 import type { ReadonlySignal } from '@preact/signals'
-import { SearchX, TriangleAlert } from 'lucide'
+import { Bot, History, Inbox, SearchX, Settings, TriangleAlert } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useErrorBoundary } from 'preact/hooks'
-import { useApp, useStrings } from '../app/index.ts'
+import { defineStrings, useApp, useStrings } from '../app/index.ts'
 import { HistoryPage } from '../features/history/index.ts'
 import { Inbox, type InboxState } from '../features/inbox/index.ts'
 import { QuestionPage } from '../features/question/index.ts'
@@ -11,9 +11,36 @@ import type { QuestionStore } from '../features/question-store/index.ts'
 import { RunsPage } from '../features/runs/index.ts'
 import { CodePage, SignInPage } from '../features/sign-in/index.ts'
 import { ConsentPage, DevicePage } from '../features/tokens/index.ts'
-import { Button, EmptyState, LinkButton, lazy, lazyPage, Overlays } from '../ui/index.ts'
-import { Navigation } from './navigation.tsx'
-import { strings } from './strings.ts'
+import { Button, EmptyState, Icon, LinkButton, Logo, lazy, lazyPage, Overlays } from '../ui/index.ts'
+
+const strings = defineStrings({
+  en: {
+    navigation: 'Main',
+    inbox: 'Inbox',
+    agents: 'Agents',
+    history: 'History',
+    settings: 'Settings',
+    waiting: (count: number): string => `${count} waiting`,
+    noPage: 'There is no such page',
+    toInbox: 'Go to the inbox',
+    offline: 'Offline. Answers wait until the relay is back.',
+    crashed: 'Something went wrong on this screen',
+    crashedHelp: 'Your drafts are saved.',
+  },
+  'zh-CN': {
+    navigation: '主导航',
+    inbox: '收件箱',
+    agents: '智能体',
+    history: '历史',
+    settings: '设置',
+    waiting: (count) => `${count} 个待回答`,
+    noPage: '没有这个页面',
+    toInbox: '前往收件箱',
+    offline: '已离线。回答会先排队，连上中继后自动发送。',
+    crashed: '此页面出错了',
+    crashedHelp: '草稿已保存。',
+  },
+})
 
 const Settings = lazyPage(async () => (await import('./settings.tsx')).Settings)
 const Notices = lazy(async () => (await import('./notices.tsx')).Notices, { optional: true })
@@ -66,7 +93,7 @@ function Frame({ children }: { children: ComponentChildren }): VNode {
 function Screen({ inbox: { value: inbox }, outdated }: RootProps): VNode | null {
   const t = useStrings(strings)
   const { router, session, wide } = useApp()
-  const { path, query } = router.place.value
+  const { path, query } = router.address.value
   const [first = '', ...rest] = path.split('/').slice(1)
   if (first === 'setup' || first === 'invite' || first === 'pair' || first === 'reset' || first === 'sso')
     return <CodePage key={first} kind={first} />
@@ -94,9 +121,39 @@ function Screen({ inbox: { value: inbox }, outdated }: RootProps): VNode | null 
   }
 
   return (
-    <div class="shell" key={session.turn.value}>
+    <div class="shell" key={session.generation.value}>
       {(wide.value || !shown) && <Navigation section={section} waiting={inbox.count} />}
       <main>{page(inbox)}</main>
     </div>
+  )
+}
+
+const sections = [
+  { name: 'inbox', href: '/', icon: Inbox },
+  { name: 'agents', href: '/agents', icon: Bot },
+  { name: 'history', href: '/history', icon: History },
+  { name: 'settings', href: '/settings', icon: Settings },
+] as const
+
+type NavigationProps = { section: string; waiting: ReadonlySignal<number> }
+
+/** A bar under the thumb on a phone, and a rail at the side on a desktop. */
+function Navigation({ section, waiting: { value: waiting } }: NavigationProps): VNode {
+  const t = useStrings(strings)
+  return (
+    <nav class="navigation" aria-label={t.navigation}>
+      <Logo size={30} />
+      {sections.map(({ name, href, icon }) => (
+        <a key={name} href={href} aria-current={name === section ? 'page' : undefined}>
+          <Icon icon={icon} size={21} />
+          {t[name]}
+          {name === 'inbox' && waiting > 0 && (
+            <span class="navigation-count" role="img" aria-label={t.waiting(waiting)}>
+              {waiting > 99 ? '99+' : waiting}
+            </span>
+          )}
+        </a>
+      ))}
+    </nav>
   )
 }

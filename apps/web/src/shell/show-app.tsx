@@ -5,16 +5,16 @@ import { forgetDevice } from '../features/notifications/index.ts'
 import { createQuestionStore, followLink, type QuestionStore } from '../features/question-store/index.ts'
 import '../ui/index.css'
 import { render } from 'preact'
-import { type App, AppContext, createApp, type Opening } from '../app/index.ts'
+import { type App, AppContext, createApp, type Startup } from '../app/index.ts'
 import { readGrant } from '../app/read-ahead.ts'
 import { guardDecisions } from '../ui/index.ts'
 import { keepCurrent } from './keep-current.ts'
 import { LinkRoot, Root } from './root.tsx'
 
-export function showApp(opening: Opening): void {
-  const app = createApp(opening)
+export function showApp(startup: Startup): void {
+  const app = createApp(startup)
   // A page holds either a sign-in or one answer link, never both, so going from one to the other loads it afresh.
-  app.router.place.subscribe(() => readGrant() !== opening.grant && location.reload())
+  app.router.address.subscribe(() => readGrant() !== startup.grant && location.reload())
   followKeyboard()
   guardDecisions()
 
@@ -22,7 +22,7 @@ export function showApp(opening: Opening): void {
   const root = document.getElementById('root') ?? document.body
   render(
     <AppContext value={app}>
-      {opening.grant === null ? (
+      {startup.grant === null ? (
         <Root inbox={startSession(app)} outdated={outdated} />
       ) : (
         <LinkRoot store={startLink(app)} />
@@ -39,7 +39,7 @@ function startSession(app: App): ReadonlySignal<InboxState | null> {
 
   // This does not wait to learn who is signed in, which would cost a first visit one more round trip.
   effect(() => {
-    const opened = session.turn.value === null ? null : untracked(() => openInbox(app))
+    const opened = session.generation.value === null ? null : untracked(() => openInbox(app))
     inbox.value = opened
     return () => opened?.close()
   })

@@ -14,13 +14,13 @@ const selector = '[data-decides]'
 
 type Point = { x: number; y: number }
 /** Scrolling changes only one of the two: `screen` for most controls, and `page` for one that sticks to an edge. */
-type Place = { screen: Point; page: Point }
+type Position = { screen: Point; page: Point }
 /** A new control is held against keys too. One that moved is held only against pointers, since keys do not aim. */
-type Watched = { subject: string | undefined; place?: Place; newMs: number; movedMs: number }
+type Watched = { subject: string | undefined; position?: Position; newMs: number; movedMs: number }
 
 const apart = (a: Point, b: Point): boolean => Math.hypot(a.x - b.x, a.y - b.y) > movePx
 
-function placeOf(control: HTMLElement): Place | undefined {
+function positionOf(control: HTMLElement): Position | undefined {
   const { x, y, width, height } = (control.closest('label') ?? control).getBoundingClientRect()
   if (width === 0) return undefined
   const screen = { x: x + width / 2, y: y + height / 2 }
@@ -73,17 +73,17 @@ export function guardDecisions(): void {
   }
 
   function measure(control: HTMLElement, state: Watched): void {
-    const before = state.place
-    const place = placeOf(control)
-    if (!before || !place) {
-      state.place = place
+    const before = state.position
+    const position = positionOf(control)
+    if (!before || !position) {
+      state.position = position
       state.newMs = holdMs
       return
     }
-    const onScreen = apart(before.screen, place.screen)
-    const onPage = apart(before.page, place.page)
+    const onScreen = apart(before.screen, position.screen)
+    const onPage = apart(before.page, position.page)
     if (onScreen && (onPage || justClicked)) state.movedMs = holdMs
-    if (onScreen || onPage) state.place = place
+    if (onScreen || onPage) state.position = position
   }
 
   /** Frames follow each other only while a control is held, so a page at rest does no work. */
@@ -96,7 +96,7 @@ export function guardDecisions(): void {
     }
     announce()
     justClicked = frameWanted = false
-    const waiting = [...watched.values()].some((state) => state.place && isHeld(state))
+    const waiting = [...watched.values()].some((state) => state.position && isHeld(state))
     lastFrameAt = waiting ? now : undefined
     if (waiting) wantFrame()
   }
@@ -140,7 +140,7 @@ export function guardDecisions(): void {
     if (!(target instanceof Element) || !target.matches('textarea, input:not([type=radio], [type=checkbox])')) return
     for (const [control, state] of watched) {
       measure(control, state)
-      if (state.place) state.newMs = 0
+      if (state.position) state.newMs = 0
     }
     announce()
     wantFrame()

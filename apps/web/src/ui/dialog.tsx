@@ -1,8 +1,9 @@
-import { X } from 'lucide'
+import { CircleAlert, CircleCheck, X } from 'lucide'
 import type { ComponentChildren, RefObject, VNode } from 'preact'
 import { useId, useLayoutEffect, useRef } from 'preact/hooks'
-import { useStrings } from '../app/index.ts'
-import { IconButton } from './button.tsx'
+import { useApp, useStrings } from '../app/index.ts'
+import { Button, IconButton } from './button.tsx'
+import { Icon } from './icon.tsx'
 import { strings } from './strings.ts'
 
 /** Opens a `dialog`, and gives the focus back once it is gone, which a browser does only for one that was closed. */
@@ -39,4 +40,42 @@ export function Dialog({ title, onClose, wide, children }: DialogProps): VNode {
 /** The buttons at the end of a dialog or a form, the main one last. */
 export function Actions({ children }: { children: ComponentChildren }): VNode {
   return <div class="actions">{children}</div>
+}
+
+/** Shows what `app.toast` and `app.confirm` ask for. */
+export function Overlays(): VNode {
+  const t = useStrings(strings)
+  const { shownToast, shownConfirmation } = useApp()
+  const toast = shownToast.value
+  const confirmation = shownConfirmation.value
+  const failed = toast?.tone === 'danger'
+
+  return (
+    <>
+      <div class="toasts" role="status">
+        {toast && (
+          <div class="toast" data-tone={failed ? 'danger' : 'success'}>
+            <Icon icon={failed ? CircleAlert : CircleCheck} size={16} />
+            {toast.text}
+            {toast.link && <a href={toast.link.href}>{toast.link.label}</a>}
+          </div>
+        )}
+      </div>
+      {confirmation && (
+        <Dialog title={confirmation.title} onClose={() => confirmation.settle(false)}>
+          {confirmation.body && <p class="muted">{confirmation.body}</p>}
+          <Actions>
+            <Button onClick={() => confirmation.settle(false)}>{t.cancel}</Button>
+            <Button
+              variant={confirmation.danger ? 'danger' : 'primary'}
+              decides={confirmation.title}
+              onClick={() => confirmation.settle(true)}
+            >
+              {confirmation.action}
+            </Button>
+          </Actions>
+        </Dialog>
+      )}
+    </>
+  )
 }

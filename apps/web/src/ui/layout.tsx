@@ -20,8 +20,8 @@ export function BackLink({ href }: { href: string }): VNode {
   )
 }
 
-/** The ref of a scrolling list that gives way to a question, and comes back where it was. */
-export function useKeptPlace(): RefCallback<HTMLDivElement> {
+/** A ref that restores the scroll position of a list when it is shown again, as after a question. */
+export function useKeptScroll(): RefCallback<HTMLDivElement> {
   const scrolled = useRef(0)
   return useCallback((list) => {
     if (scrolled.current > 0) list?.scrollTo(0, scrolled.current)

@@ -1,11 +1,22 @@
+import type { AnswerKind } from '@beckon/contract'
+import { type Written, writtenOf } from '@beckon/contract/content'
 import { batch, type ReadonlySignal, type Signal, signal } from '@preact/signals'
-import type { Storage } from '../storage.ts'
-import { advance, type Draft, type DraftEvent, type DraftImage, emptyDraft, type Phase, phaseOf } from './machine.ts'
-import { bytesKey, isVoid, readDraft, storedKeys, writeDraft } from './stored.ts'
+import type { SmallStorage, Storage } from '../storage.ts'
+import {
+  advance,
+  type Draft,
+  type DraftEvent,
+  type DraftImage,
+  emptyDraft,
+  isBlank,
+  isWorthKeeping,
+  type Phase,
+  phaseOf,
+} from './machine.ts'
 
 /** An answer's draft has its question's id as its key. A note's has this and its run's id. */
 export const notePrefix = 'note.'
-/** With the id of an undelivered answer or note, the key under which it goes to another run. */
+/** An undelivered answer or note that is passed on to another run has this and its own id. */
 export const passPrefix = 'pass.'
 
 /**
@@ -15,7 +26,7 @@ export const passPrefix = 'pass.'
 export type Drafts = {
   /** Reading it in a component or a computed signal subscribes to that draft alone. */
   get(key: string): Draft
-  /** Of every draft there is. It does not change as someone types. */
+  /** The phase of every draft. It does not change as someone types. */
   phases: ReadonlySignal<ReadonlyMap<string, Phase>>
   /** Tells whether the event applied. */
   dispatch(key: string, event: DraftEvent): boolean
@@ -142,4 +153,53 @@ export function createDrafts({ small, large }: Storage, onUnsaved: () => void): 
       refresh()
     },
   }
+}
+
+/** The first release counted a draft's images, and kept a queued answer beside its draft. */
+type FirstDraft = Written & { imageCount: number }
+type FirstQueued = FirstDraft & { key: string; kind: AnswerKind; uploaded: string[] }
+
+function storedKeys(small: SmallStorage): string[] {
+  return ['draft.', 'queue.'].flatMap((prefix) => small.keys(prefix).map((key) => key.slice(prefix.length)))
+}
+
+function readDraft(small: SmallStorage, key: string): Draft {
+  const stored = small.get<Partial<Draft & FirstDraft>>(`draft.${key}`)
+  const queued = small.get<FirstQueued>(`queue.${key}`)
+  const length = Math.max(stored?.imageCount ?? 0, queued?.imageCount ?? 0)
+  const images = stored?.images ?? Array.from({ length }, (_, slot) => ({ id: `${slot}`, addedAt: 0, slot }))
+  const outgoing = queued && {
+    key: queued.key,
+    to: { kind: queued.kind },
+    written: writtenOf(queued),
+    images: Array.from({ length: queued.imageCount }, (_, slot) => ({
+      id: `${slot}`,
+      attachment: queued.uploaded[slot],
+    })),
+    // That release kept no count, so the relay may have it.
+    posts: 1,
+    stalled: true,
+  }
+  if (!stored && !queued) return emptyDraft
+  const written = writtenOf(stored ?? queued ?? {})
+  const sent = stored?.outgoing ? { ...stored.outgoing, written: writtenOf(stored.outgoing.written) } : outgoing
+  return { ...written, images, kept: stored?.kept ?? false, outgoing: sent }
+}
+
+const isVoid = (draft: Draft): boolean =>
+  !draft.text && !draft.values?.some(({ text }) => text) && isBlank(draft) && !isWorthKeeping(draft)
+
+/** False if the browser refused. */
+function writeDraft(small: SmallStorage, key: string, draft: Draft): boolean {
+  return small.set(`draft.${key}`, isVoid(draft) ? null : draft) && small.set(`queue.${key}`, null)
+}
+
+/** The key of an image's bytes in the large storage. An original and its prepared copy have different keys. */
+function bytesKey(key: string, { id, raw, slot }: DraftImage): string {
+  return slot === undefined ? `${raw === undefined ? 'image' : 'file'}.${id}` : `draft.${key}`
+}
+
+/** For the ids of images and of sends. `crypto.randomUUID` is missing on plain HTTP. */
+export function randomId(): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, '0')).join('')
 }

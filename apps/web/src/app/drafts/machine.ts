@@ -14,7 +14,7 @@ export type DraftImage = {
   id: string
   addedAt: number
   name?: string
-  /** The name of the file, until it has been made fit to send. */
+  /** The original file's name. It is set only until the image has been prepared for sending. */
   raw?: string
   /** The annotator's drawing. It is painted on at the upload, so it can be changed until then. */
   marks?: object
@@ -54,7 +54,7 @@ export type Phase = 'writing' | 'sending' | 'queued' | 'unconfirmed'
 
 export type DraftEvent =
   | { type: 'write'; change: Partial<Written> }
-  /** A place has one comment, which a blank text removes. */
+  /** A line has at most one comment. A blank text removes it. */
   | { type: 'comment'; comment: Comment }
   | { type: 'fill'; index: number; change: Value }
   | { type: 'add'; image: DraftImage }
@@ -141,29 +141,29 @@ export function advance(draft: Draft, event: DraftEvent, seen: Draft): Draft {
     case 'prepared':
       return withImage(event.id, { raw: undefined })
     case 'unreadable':
-      // Another tab may have prepared it meanwhile. If not, nothing goes without the image that was shown with it.
+      // Another tab may have prepared it meanwhile. Otherwise a Send that includes the image is cancelled.
       if (!images.some(({ id, raw }) => id === event.id && raw === event.raw)) return draft
       return { ...without(event.id), outgoing: isOutgoing(event.id) ? null : outgoing }
     case 'send': {
       const { key, to } = event
-      if (!canSend(draft, to) || looks(draft) !== looks(seen)) return draft
+      if (!canSend(draft, to) || visibleContent(draft) !== visibleContent(seen)) return draft
       const content = { written: writtenOf(draft), images: images.map(({ id }) => ({ id })) }
       return { ...draft, outgoing: { key, to, ...content, posts: 0, stalled: false } }
     }
     case 'edit':
       return phaseOf(draft) === 'queued' ? { ...draft, outgoing: null } : draft
     case 'discard':
-      return outgoing || looks(draft) !== looks(seen) ? draft : emptyDraft
+      return outgoing || visibleContent(draft) !== visibleContent(seen) ? draft : emptyDraft
     case 'closed':
       if (outgoing || draft.kept) return draft
       return isWorthKeeping(draft) ? { ...draft, kept: true } : emptyDraft
     default:
-      // News of an earlier Send, which was taken back or has ended, says nothing of this one.
+      // An event with another key is about an earlier Send, which was taken back or has ended.
       return outgoing?.key === event.key ? progress(draft, outgoing, event) : draft
   }
 }
 
-/** What another tab wrote, and this one has not shown yet, stays before what was typed here. */
+/** If another tab wrote text that this tab has not shown yet, both are kept, with the other tab's first. */
 function withUnseen(typed: string, stored: string, seen = ''): string {
   return stored !== seen && !typed.includes(stored) ? `${stored}\n${typed}` : typed
 }
@@ -200,5 +200,5 @@ function progress(draft: Draft, outgoing: Outgoing, event: Progress): Draft {
   }
 }
 
-const looks = (draft: Draft): string =>
+const visibleContent = (draft: Draft): string =>
   JSON.stringify([writtenOf(draft), draft.images.map(({ id, marks }) => [id, marks])])

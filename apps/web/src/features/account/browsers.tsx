@@ -3,7 +3,7 @@ import type { Reply, Session } from '@beckon/contract'
 import { Monitor, Smartphone } from 'lucide'
 import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import { failedWith, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
+import { failedWith, isLoopback, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import {
   Actions,
   Badge,
@@ -18,11 +18,10 @@ import {
   RelativeTime,
   Row,
   Section,
+  ShortCode,
   Spinner,
   SwitchRow,
 } from '../../ui/index.ts'
-import { ShortCode } from '../sign-in/index.ts'
-import { isLoopback } from '../tokens/index.ts'
 import { strings } from './strings.ts'
 
 export function Browsers(): VNode {

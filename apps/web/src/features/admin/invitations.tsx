@@ -2,7 +2,7 @@ import { limits } from '@beckon/contract/limits'
 import { Link, UserPlus } from 'lucide'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { useAction, useApp, useMe, useResource, useStrings } from '../../app/index.ts'
+import { isLoopback, useAction, useApp, useMe, useResource, useStrings } from '../../app/index.ts'
 import {
   Actions,
   Button,
@@ -18,7 +18,6 @@ import {
   Select,
   TextField,
 } from '../../ui/index.ts'
-import { isLoopback } from '../tokens/index.ts'
 import { adminViewIsStale } from './audit-log.tsx'
 import { strings } from './strings.ts'
 

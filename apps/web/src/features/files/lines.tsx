@@ -4,7 +4,7 @@ import { withoutTerminalEscapes } from '@beckon/markdown/repair'
 import type { TargetedKeyboardEvent, VNode } from 'preact'
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
-import { marked } from '../../ui/marked.tsx'
+import { revealed } from '../../ui/index.ts'
 import { CommentBox, commentStrings, isPlainTap, type Review } from '../comments/index.ts'
 import { loadHighlighter, useSeen } from '../markdown/index.ts'
 import { colourLines } from './colours.ts'
@@ -119,7 +119,7 @@ function Row({ line, listing, review, html, comments, isTabStop }: RowProps): VN
         )}
         {listing.change && <span class="line-sign">{signs[kind]}</span>}
         <code>
-          {marked(text.slice(0, longestShown), listing.change ? 'exact' : 'prose', coloured)}
+          {revealed(text.slice(0, longestShown), listing.change ? 'exact' : 'prose', coloured)}
           {text.length > longestShown && <mark>{t.cut(text.length - longestShown)}</mark>}
         </code>
       </div>

@@ -21,9 +21,9 @@ import {
   Select,
   Spinner,
   TextField,
-  useKeptPlace,
+  useKeptScroll,
 } from '../../ui/index.ts'
-import { useGist, VerdictLabel } from '../permission/index.ts'
+import { useSummary, VerdictLabel } from '../permission/index.ts'
 import { excerpt, needsHostAmong, RunLine, StateBadge } from '../summaries/index.ts'
 import { strings } from './strings.ts'
 import { type Entries, useEntries } from './use-entries.ts'
@@ -37,10 +37,10 @@ function readFilter(query: URLSearchParams): Record<string, string> {
 export function HistoryPage({ question }: { question: VNode | null }): VNode {
   const t = useStrings(strings)
   const { router } = useApp()
-  const filter = readFilter(router.place.value.query)
+  const filter = readFilter(router.address.value.query)
   const entries = useEntries(filter)
   const [managing, setManaging] = useState(false)
-  const scroller = useKeptPlace()
+  const scroller = useKeptScroll()
   if (question) return question
   const needsHost = needsHostAmong(entries.items.map(({ run }) => run))
 
@@ -162,7 +162,7 @@ function EntryRow({ entry, href, withHost, onDeleted }: EntryRowProps): VNode {
   const { api, confirm } = useApp()
   const me = useMe()
   const { id, label, answer, owner } = entry
-  const { title, message } = useGist({ ...entry, message: entry.excerpt })
+  const { title, message } = useSummary({ ...entry, message: entry.excerpt })
   const remove = useAction(async () => {
     if (!(await confirm({ title: t.deleteOneTitle, body: t.deleteOneBody, action: t.delete, danger: true }))) return
     await api.call('DELETE /history/:id', { params: { id } })

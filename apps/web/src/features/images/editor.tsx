@@ -1,7 +1,9 @@
 import type { VNode } from 'preact'
 import { useRef } from 'preact/hooks'
 import { type DraftImage, randomId, useApp } from '../../app/index.ts'
-import { Annotator, blankDrawing, type Drawing, type Picture, paint, type Size } from '../annotator/index.ts'
+import { Annotator } from './annotator/annotator.tsx'
+import { blankDrawing, type Drawing, type Size } from './annotator/drawing.ts'
+import { type Picture, paint } from './annotator/paint.ts'
 
 type EditorProps = {
   draftKey: string

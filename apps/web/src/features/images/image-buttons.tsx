@@ -3,12 +3,11 @@ import { toFileName } from '@beckon/contract/files'
 import { limits } from '@beckon/contract/limits'
 import { Camera, ImagePlus, Images, Paperclip, ScanLine } from 'lucide'
 import type { TargetedEvent, VNode } from 'preact'
-import { useRef, useState } from 'preact/hooks'
+import { useEffect, useRef, useState } from 'preact/hooks'
 import { randomId, useApp, useStrings } from '../../app/index.ts'
 import { Dialog, Icon, IconButton, List, lazy, Row } from '../../ui/index.ts'
-import { type Capture, captureScreen } from './capture-screen.ts'
+import type { Picture } from './annotator/paint.ts'
 import { strings } from './strings.ts'
-import { useIncomingFiles } from './use-incoming-files.ts'
 
 const Editor = lazy(async () => (await import('./editor.tsx')).Editor)
 
@@ -91,4 +90,69 @@ export function ImageButtons({ draftKey }: { draftKey: string }): VNode {
       )}
     </>
   )
+}
+
+/** Takes the files that are pasted or dropped anywhere on the page. True while some are being dragged over it. */
+function useIncomingFiles(onFiles: (files: File[]) => void): boolean {
+  const [dragging, setDragging] = useState(false)
+  const latest = useRef(onFiles)
+  latest.current = onFiles
+
+  useEffect(() => {
+    const stop = new AbortController()
+    function listen<Type extends 'paste' | 'dragover' | 'dragleave' | 'drop'>(
+      type: Type,
+      handle: (event: DocumentEventMap[Type]) => void,
+    ): void {
+      document.addEventListener(type, handle, { signal: stop.signal })
+    }
+    function take(event: Event, data: DataTransfer | null): void {
+      if (!data?.files.length) return
+      event.preventDefault()
+      latest.current([...data.files])
+    }
+    listen('paste', (event) => {
+      // Spreadsheets and word processors copy a picture of the text along with the text.
+      const isText = ['text/plain', 'text/html'].every((type) => event.clipboardData?.types.includes(type))
+      if (!isText) take(event, event.clipboardData)
+    })
+    listen('dragover', (event) => {
+      if (!event.dataTransfer?.types.includes('Files')) return
+      event.preventDefault()
+      setDragging(true)
+    })
+    listen('dragleave', (event) => event.relatedTarget || setDragging(false))
+    listen('drop', (event) => {
+      setDragging(false)
+      take(event, event.dataTransfer)
+    })
+    return () => stop.abort()
+  }, [])
+
+  return dragging
+}
+
+type Capture = { picture: Picture; source: Blob }
+
+/** One frame of the screen, window or tab that the person picks, or null if they cancel. Sharing stops at once. */
+async function captureScreen(): Promise<Capture | null> {
+  const stream = await navigator.mediaDevices.getDisplayMedia({ video: true, audio: false }).catch((error: Error) => {
+    // A refusal by the operating system has the same name as a cancelled picker, but says "by system".
+    if (error.name !== 'NotAllowedError' || /system/i.test(error.message)) throw error
+  })
+  if (!stream) return null
+  try {
+    const video = Object.assign(document.createElement('video'), { srcObject: stream, muted: true })
+    await video.play()
+    // The browser's picker is still fading out in the first frames.
+    await new Promise((resolve) => setTimeout(resolve, 300))
+    const size = { width: video.videoWidth, height: video.videoHeight }
+    const source = Object.assign(document.createElement('canvas'), size)
+    source.getContext('2d')?.drawImage(video, 0, 0)
+    const bytes = await new Promise<Blob | null>((resolve) => source.toBlob(resolve))
+    if (!bytes) throw new Error('The browser cannot encode this image')
+    return { picture: { source, ...size }, source: bytes }
+  } finally {
+    for (const track of stream.getTracks()) track.stop()
+  }
 }

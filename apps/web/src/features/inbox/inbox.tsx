@@ -1,19 +1,17 @@
 import './inbox.css'
-import { Keyboard, MessageSquare } from 'lucide'
+import { Check, CloudOff, Keyboard, MessageSquare } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
-import { useState } from 'preact/hooks'
-import { useApp, useMe, useStrings } from '../../app/index.ts'
-import { Dialog, EmptyState, IconButton, lazy, useKeptPlace } from '../../ui/index.ts'
+import { useEffect, useState } from 'preact/hooks'
+import { useAction, useApp, useMe, useStrings } from '../../app/index.ts'
+import { Button, Dialog, EmptyState, IconButton, lazy, Spinner, useKeptScroll } from '../../ui/index.ts'
 import { QuestionPage } from '../question/index.ts'
+import type { Listing } from '../question-store/index.ts'
 import { RemoteSwitch } from '../runs/index.ts'
 import { AwayNotice } from '../teams/index.ts'
-import { EmptyInbox } from './empty-inbox.tsx'
 import { QuestionList } from './question-list.tsx'
+import { ShortcutHelp, useShortcuts } from './shortcuts.tsx'
 import type { InboxState } from './state.ts'
 import { strings } from './strings.ts'
-import { useShortcuts } from './use-shortcuts.ts'
-
-const ShortcutHelp = lazy(async () => (await import('./shortcut-help.tsx')).ShortcutHelp)
 
 /** The list and the question: side by side on a desktop, and one at a time on a phone. */
 export function Inbox({ inbox, notices }: { inbox: InboxState; notices: ComponentChildren }): VNode {
@@ -28,7 +26,7 @@ export function Inbox({ inbox, notices }: { inbox: InboxState; notices: Componen
   const empty = store.cache.open.value.length + store.stranded.value.length === 0
 
   const listed = wide.value || !id
-  const keepPlace = useKeptPlace()
+  const scroller = useKeptScroll()
 
   useShortcuts(inbox, () => setHelp(true))
 
@@ -52,7 +50,7 @@ export function Inbox({ inbox, notices }: { inbox: InboxState; notices: Componen
             {me.hasTokens && <RemoteSwitch />}
             {wide.value && <IconButton icon={Keyboard} label={t.keys} onClick={() => setHelp(true)} />}
           </div>
-          <div class="inbox-scroller" ref={keepPlace}>
+          <div class="inbox-scroller" ref={scroller}>
             {me.teams.length > 0 && <AwayNotice />}
             <QuestionList inbox={inbox} />
             {empty && !wide.value && emptyInbox}
@@ -80,4 +78,55 @@ export function Inbox({ inbox, notices }: { inbox: InboxState; notices: Componen
       )}
     </>
   )
+}
+
+function EmptyInbox({ listing, connecting }: { listing: Listing; connecting: boolean }): VNode {
+  const t = useStrings(strings)
+  const { api, router } = useApp()
+  const sample = useAction(async () => router.go(`/q/${(await api.call('POST /questions/sample')).id}`))
+  const sampleButton = (
+    <Button busy={sample.busy} onClick={sample.run}>
+      {t.sample}
+    </Button>
+  )
+
+  if (listing === 'loading') return <Spinner />
+  if (listing === 'failed') {
+    return (
+      <EmptyState icon={CloudOff} title={t.unreachable}>
+        {t.unreachableHelp}
+      </EmptyState>
+    )
+  }
+  return (
+    <div class="inbox-empty stack">
+      <EmptyState icon={Check} title={t.empty} actions={sampleButton}>
+        {t.emptyHelp}
+      </EmptyState>
+      <FirstSteps connecting={connecting} />
+    </div>
+  )
+}
+
+const FirstSteps = lazy<{ connecting: boolean }>(() =>
+  import('./first-steps.tsx').then(
+    ({ FirstSteps }) => FirstSteps,
+    () => ReloadOnceBack,
+  ),
+)
+
+/**
+ * `beckon-relay up` may be restarting the relay when the first steps are fetched, and Chromium never retries a failed
+ * script. So the page reloads once the relay is back. The inbox is empty, so that interrupts nothing.
+ */
+function ReloadOnceBack(): null {
+  const { live } = useApp()
+  useEffect(() => {
+    let waited = false
+    return live.subscribe(({ type }) => {
+      if (type === 'hello' && waited) location.reload()
+      waited = type === 'resync'
+    })
+  }, [live])
+  return null
 }

@@ -5,7 +5,7 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks'
 import { useApp, useMe, useSteady, useStrings } from '../../app/index.ts'
 import { Badge, RelativeTime } from '../../ui/index.ts'
-import { useGist } from '../permission/index.ts'
+import { useSummary } from '../permission/index.ts'
 import { CountdownRing } from '../question/index.ts'
 import type { Stranded } from '../question-store/index.ts'
 import { needsHostAmong, RunLine } from '../summaries/index.ts'
@@ -68,7 +68,7 @@ function QuestionRow({ question, current, withHost, hasDraft }: QuestionRowProps
   const t = useStrings(strings)
   const { clock } = useApp()
   const { claim, label } = question
-  const { title, message } = useGist(question)
+  const { title, message } = useSummary(question)
   const start = useExcerpt(message)
   const waitsFor = question.recipients.filter(({ waiting }) => waiting).map(({ name }) => name)
   const handOver = question.recipients.findLast(({ reason }) => reason === 'handed')

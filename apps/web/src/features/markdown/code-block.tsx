@@ -6,7 +6,6 @@ import { useStrings } from '../../app/index.ts'
 import { CopyButton } from '../../ui/index.ts'
 import { useGradual, useSeen } from './in-steps.ts'
 import { pageWeight, splitText } from './pages.ts'
-import { Scroller } from './scroller.tsx'
 import { strings } from './strings.ts'
 
 /** Grammars backtrack within a line, so minified code would hold the page for seconds. */
@@ -102,4 +101,14 @@ export function diffLines(text: string): DiffLine[] {
       return { kind: 'heading', text: line }
     return { kind: line[0] === '+' ? 'added' : line[0] === '-' ? 'removed' : 'context', text: line }
   })
+}
+
+/** A box in which wide content scrolls sideways, so that the page does not. */
+export function Scroller({ class: extra = '', children }: { class?: string; children: ComponentChildren }): VNode {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard can only scroll what it can focus
+    <div class={`markdown-scroller ${extra}`} tabIndex={0}>
+      {children}
+    </div>
+  )
 }

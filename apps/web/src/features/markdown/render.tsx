@@ -1,12 +1,12 @@
-import { type Branch, directionOf, isBranch, type Tree, textOf } from '@beckon/markdown/tree'
+import { type Branch, directionOf, type Formula, isBranch, type Tree, textOf } from '@beckon/markdown/tree'
 import { Image } from 'lucide'
-import { type ComponentChild, h } from 'preact'
+import { type ComponentChild, h, type VNode } from 'preact'
+import { useEffect, useRef, useState } from 'preact/hooks'
+import { useStrings } from '../../app/index.ts'
 import { Icon } from '../../ui/index.ts'
-import { CodeBlock } from './code-block.tsx'
+import { CodeBlock, Scroller } from './code-block.tsx'
 import { Diagram } from './diagram/diagram.tsx'
-import { FormulaView } from './formula.tsx'
-import { Scroller } from './scroller.tsx'
-import type { strings } from './strings.ts'
+import { strings } from './strings.ts'
 
 type Rendering = {
   t: (typeof strings)['en']
@@ -101,4 +101,25 @@ function renderCell(cell: Branch, children: ComponentChild[]): ComponentChild {
   const { length } = textOf(cell)
   const look = `${cell.align ?? ''} ${length <= 16 ? 'short' : ''}`
   return h(length > 0 ? cell.tag : 'td', { class: look, dir: directionOf(cell) }, children)
+}
+
+/** Shows the formula's source until it is typeset, or if it cannot be. */
+function FormulaView({ formula }: { formula: Formula }): VNode {
+  const t = useStrings(strings)
+  const target = useRef<HTMLSpanElement>(null)
+  const [state, setState] = useState<'source' | 'typeset' | 'broken'>('source')
+  useEffect(() => {
+    import('./typeset.ts')
+      .then(({ typeset }) => target.current && typeset(target.current, formula.tex, formula.display))
+      .then(
+        () => setState('typeset'),
+        () => setState('broken'),
+      )
+  }, [formula])
+  return (
+    <span class={formula.display ? 'formula display' : 'formula'} tabIndex={formula.display ? 0 : undefined}>
+      <span ref={target} hidden={state !== 'typeset'} />
+      {state !== 'typeset' && <code title={state === 'broken' ? t.notTypeset : undefined}>{formula.source}</code>}
+    </span>
+  )
 }

@@ -1,8 +1,8 @@
 import { lazy } from '../../ui/index.ts'
 
-export { useGist } from './gist.ts'
+export { useSummary } from './summary.ts'
 
-export const VerdictLabel = lazy(async () => (await import('./verdict-label.tsx')).VerdictLabel)
+export const VerdictLabel = lazy(async () => (await import('./verdicts.tsx')).VerdictLabel)
 
 // These come in one file, so that no button is on screen before the request is.
 export const PermissionRequest = lazy(async () => (await import('./verdicts.tsx')).Request)

@@ -5,12 +5,11 @@ import { EyeOff } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useMemo } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
-import { Notice } from '../../ui/index.ts'
-import { marked } from '../../ui/marked.tsx'
+import { Notice, revealed } from '../../ui/index.ts'
 import { Plan } from '../comments/index.ts'
 import { Markdown, useGradual } from '../markdown/index.ts'
-import { titles } from './gist.ts'
 import { strings } from './strings.ts'
+import { titles } from './summary.ts'
 
 type RequestProps = {
   question: Question
@@ -71,13 +70,13 @@ function PartView({ part }: { part: Part }): VNode {
   const { kind, text } = part
   return (
     <section class="request-part" data-part={kind}>
-      <h2>{part.kind === 'field' ? <code>{marked(part.name || '""')}</code> : t[part.kind]}</h2>
+      <h2>{part.kind === 'field' ? <code>{revealed(part.name || '""')}</code> : t[part.kind]}</h2>
       {kind === 'purpose' ? (
-        <blockquote dir="auto">{marked(text, 'prose')}</blockquote>
+        <blockquote dir="auto">{revealed(text, 'prose')}</blockquote>
       ) : kind === 'diff' || kind === 'patch' || kind === 'content' ? (
         <SignedLines text={text} />
       ) : (
-        <pre class="exact">{marked(text)}</pre>
+        <pre class="exact">{revealed(text)}</pre>
       )}
     </section>
   )
@@ -92,7 +91,7 @@ function SignedLines({ text }: { text: string }): VNode {
       <code key={group}>
         {lines.slice(group * linesPerFrame, (group + 1) * linesPerFrame).map((line, index) => (
           <span key={index} class={`diff-line ${lineKinds[line.charAt(0)] ?? 'context'}`}>
-            {marked(line)}
+            {revealed(line)}
             {'\n'}
           </span>
         ))}

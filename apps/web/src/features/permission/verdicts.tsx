@@ -54,7 +54,7 @@ function VerdictButton({ index, question, draft, onChange, onSend }: VerdictProp
   )
 }
 
-/** They follow the request and not the dock, since a rule may be long and must be seen whole. */
+/** The options after Allow and Deny. They scroll with the request, since a rule may be long and must be seen whole. */
 export function FurtherVerdicts(props: VerdictProps): VNode {
   const t = useStrings(strings)
   const { question, draft, onChange, onSend } = props
@@ -147,4 +147,11 @@ function MoreBelow(): VNode {
       )}
     </div>
   )
+}
+
+/** The option that was chosen for a permission, in the reader's language if it is one of ours. */
+export function VerdictLabel({ label }: { label: string }): VNode {
+  const { verdicts } = useStrings(strings)
+  const verdict = verdictOf({ label })
+  return <>{verdict ? verdicts[verdict] : label}</>
 }

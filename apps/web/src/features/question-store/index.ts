@@ -1,3 +1,2 @@
-export { followLink } from './follow-link.ts'
-export { followRelay, type Listing } from './follow-relay.ts'
+export { followLink, followRelay, type Listing } from './follow-relay.ts'
 export { createQuestionStore, isUndelivered, type QuestionStore, type Stranded } from './store.ts'

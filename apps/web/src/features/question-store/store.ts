@@ -65,7 +65,7 @@ const mostListed = 20
 export function createQuestionStore(app: App, prepare: OutboxOptions['prepare'] = prepareImage(app)): QuestionStore {
   const { storage, api, router, drafts } = app
   const cache = createQuestionCache(api)
-  const shown = computed(() => questionIdIn(router.place.value.path))
+  const shown = computed(() => questionIdIn(router.address.value.path))
   const covers = (key: string): boolean => !api.byLink || key === shown.peek()
   const isAnswer = (key: string): boolean => !key.startsWith(notePrefix) && !key.startsWith(passPrefix)
   const draftIds = (): string[] => [...drafts.phases.value.keys()].filter((key) => isAnswer(key) && covers(key))
@@ -98,7 +98,7 @@ export function createQuestionStore(app: App, prepare: OutboxOptions['prepare'] 
   }
   function tellOfNote(runId: string, text: string, tone?: 'danger'): void {
     const href = `/agents/${runId}`
-    const there = router.place.peek().path === href
+    const there = router.address.peek().path === href
     if (tone || !there) app.toast(text, { tone, link: there || api.byLink ? undefined : { label: words().view, href } })
   }
 

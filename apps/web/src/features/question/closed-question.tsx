@@ -3,14 +3,16 @@ import { Check, CheckCheck, CircleAlert, Forward, Hourglass, type IconNode, Info
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import { isWorthKeeping, useApp, useStrings } from '../../app/index.ts'
-import { LinkButton, Notice, RelativeTime, type Tone } from '../../ui/index.ts'
+import { LinkButton, lazy, Notice, RelativeTime, type Tone } from '../../ui/index.ts'
 import { OutgoingNotice } from '../outbox/index.ts'
 import { isUndelivered, type QuestionStore } from '../question-store/index.ts'
 import { AnswerSummary, FormSummary } from '../summaries/index.ts'
 import { Message } from './message.tsx'
-import { StrandedDraft, UndeliveredAnswer } from './on-demand.ts'
 import { Options } from './options.tsx'
 import { strings } from './strings.ts'
+
+export const StrandedDraft = lazy(async () => (await import('./stranded.tsx')).StrandedDraft)
+const UndeliveredAnswer = lazy(async () => (await import('./stranded.tsx')).UndeliveredAnswer)
 
 type ClosedQuestionProps = {
   store: QuestionStore
@@ -74,7 +76,7 @@ export function ClosedQuestion({ store, question, justClosed }: ClosedQuestionPr
           {!stranded && !answering && !api.byLink && question.kind === 'question' && isUndelivered(question) && (
             <UndeliveredAnswer store={store} question={question} />
           )}
-          {!wide.value && !api.byLink && !router.place.value.query.has('from') && (
+          {!wide.value && !api.byLink && !router.address.value.query.has('from') && (
             <LinkButton href="/">{t.toInbox}</LinkButton>
           )}
         </div>
@@ -92,6 +94,6 @@ function statusOf({ state, answer, agent }: Question, t: typeof strings.en): Sta
   if (answer.passedOnAt) return { tone: 'accent', icon: Forward, title: t.passedOn, help: t.passedOnHelp }
   if (agent.runEnded) return { tone: 'warning', icon: CircleAlert, title: t.notDelivered, help: t.notDeliveredHelp }
   // A caller that reports no calls may never report a receipt either.
-  const help = { gone: t.ridesAlong, waiting: t.sentHelp, between_calls: t.sentHelp, unknown: undefined }[agent.state]
+  const help = { gone: t.withNextCall, waiting: t.sentHelp, between_calls: t.sentHelp, unknown: undefined }[agent.state]
   return { tone: 'accent', icon: Check, title: t.sent, help }
 }

@@ -14,7 +14,7 @@ const strings = defineStrings({
   },
 })
 
-/** A hash or an id looks as random as a key, and a warning about those would be ignored. So no bare word counts. */
+/** Only known formats of key count. Hashes and ids look as random, and people would learn to ignore the warning. */
 export const looksLikeKey = (text: string): boolean => findByRules(text).length > 0
 
 /** Whether to go on and send this text. */

@@ -4,16 +4,17 @@ import { isRestricted } from '@beckon/contract/votes'
 import { CornerDownRight, ShieldQuestion } from 'lucide'
 import type { VNode } from 'preact'
 import { useApp, useStrings } from '../../app/index.ts'
-import { Badge, Icon, Notice, RelativeTime } from '../../ui/index.ts'
+import { Badge, Icon, lazy, Notice, RelativeTime } from '../../ui/index.ts'
 import { Attachments } from '../files/index.ts'
 import { Markdown } from '../markdown/index.ts'
 import { PermissionRequest } from '../permission/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
 import { StateBadge } from '../summaries/index.ts'
 import { TeamActions } from '../teams/index.ts'
-import { Votes } from '../votes/index.ts'
 import { Presence } from './presence.tsx'
 import { strings } from './strings.ts'
+
+const Votes = lazy(async () => (await import('./votes.tsx')).Votes)
 
 type MessageProps = { store: QuestionStore; question: Question; draftKey?: string }
 

@@ -1,20 +1,21 @@
 import type { AnswerKind, Question } from '@beckon/contract'
 import { chosenLabels, type Written } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
-import type { VNode } from 'preact'
-import { useRef } from 'preact/hooks'
-import { loadPasskey, phaseOf, useApp, useStrings } from '../../app/index.ts'
-import { Notice } from '../../ui/index.ts'
+import { ArrowDown } from 'lucide'
+import type { RefObject, VNode } from 'preact'
+import { useEffect, useRef, useState } from 'preact/hooks'
+import { loadPasskey, phaseOf, useApp, useStrings, watchPane } from '../../app/index.ts'
+import { Button, lazy, Notice } from '../../ui/index.ts'
 import { OutgoingNotice } from '../outbox/index.ts'
 import { FurtherVerdicts, VerdictDock } from '../permission/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
 import { Composer } from './composer.tsx'
 import type { FormParts } from './form/form.tsx'
-import { JumpToOptions } from './jump-to-options.tsx'
 import { Message } from './message.tsx'
-import { Earlier } from './on-demand.ts'
 import { Options } from './options.tsx'
 import { strings } from './strings.ts'
+
+const Earlier = lazy(async () => (await import('./earlier.tsx')).Earlier, { optional: true })
 
 type OpenQuestionProps = {
   store: QuestionStore
@@ -32,7 +33,7 @@ export function OpenQuestion({ store, question, form, onAnswered }: OpenQuestion
   const draft = drafts.get(id)
   const phase = phaseOf(draft)
   const me = session.me.value?.name
-  // Someone who has voted takes that back before they answer otherwise.
+  // An excluded owner cannot answer. Nor can a voter, until they take their vote back.
   const watching = (question.excludeOwner && question.owner === me) || question.votes?.some(({ by }) => by === me)
   const writing = phase === 'writing' && !watching
   const body = useRef<HTMLDivElement>(null)
@@ -92,5 +93,42 @@ export function OpenQuestion({ store, question, form, onAnswered }: OpenQuestion
         )}
       </div>
     </div>
+  )
+}
+
+/** How much of the first option must show for it to be taken for one. */
+const glimpsePx = 24
+
+type JumpToOptionsProps = {
+  count: number
+  /** The pane that scrolls, whose last child is the dock. */
+  body: RefObject<HTMLElement | null>
+}
+
+/** Under a long message the text box is in sight and the options are not, so it would seem that there are none. */
+function JumpToOptions({ count, body }: JumpToOptionsProps): VNode | null {
+  const t = useStrings(strings)
+  const [below, setBelow] = useState(false)
+
+  useEffect(() => {
+    const pane = body.current
+    const [option, dock] = [pane?.querySelector('.option'), pane?.lastElementChild]
+    if (!pane || !option || !dock) return
+    return watchPane(pane, () =>
+      setBelow(option.getBoundingClientRect().top + glimpsePx > dock.getBoundingClientRect().top),
+    )
+  }, [body])
+
+  function jump(): void {
+    const options = body.current?.querySelector('.options')
+    options?.scrollIntoView()
+    options?.querySelector('input')?.focus({ preventScroll: true })
+  }
+
+  if (!below) return null
+  return (
+    <Button class="jump-to-options" icon={ArrowDown} onClick={jump}>
+      {t.optionCount(count)}
+    </Button>
   )
 }

@@ -1,15 +1,19 @@
 import './question.css'
-import { CloudOff, SearchX } from 'lucide'
+import type { Question } from '@beckon/contract'
+import { CloudOff, Info, MessagesSquare, SearchX } from 'lucide'
 import type { VNode } from 'preact'
-import { useEffect, useRef } from 'preact/hooks'
+import { useEffect, useRef, useState } from 'preact/hooks'
 import { failedWith, isWorthKeeping, useApp, useErrorText, useStrings } from '../../app/index.ts'
-import { EmptyState, LinkButton, Spinner } from '../../ui/index.ts'
+import { BackLink, Dialog, EmptyState, IconButton, LinkButton, Logo, lazy, Spinner } from '../../ui/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
-import { ClosedQuestion } from './closed-question.tsx'
-import { QuestionHeader } from './header.tsx'
-import { Form, StrandedDraft } from './on-demand.ts'
+import { Thread } from '../runs/index.ts'
+import { clientName, RunLine } from '../summaries/index.ts'
+import { ClosedQuestion, StrandedDraft } from './closed-question.tsx'
 import { OpenQuestion } from './open-question.tsx'
 import { strings } from './strings.ts'
+
+const Details = lazy(async () => (await import('./details.tsx')).Details)
+const Form = lazy(async () => (await import('./form/form.tsx')).Form)
 
 type QuestionPageProps = {
   store: QuestionStore
@@ -78,6 +82,50 @@ function Unavailable({ store, id }: { store: QuestionStore; id: string }): VNode
         </EmptyState>
         {!passing && isWorthKeeping(drafts.get(id)) && <StrandedDraft id={id} question={undefined} />}
       </div>
+    </div>
+  )
+}
+
+function QuestionHeader({ question }: { question: Question }): VNode {
+  const t = useStrings(strings)
+  const { api, router, wide, session } = useApp()
+  const [dialog, setDialog] = useState<'thread' | 'details' | null>(null)
+  const close = (): void => setDialog(null)
+  const filters = new URLSearchParams(router.address.value.query)
+  const fromHistory = filters.get('from') === 'history'
+  filters.delete('from')
+  const { run, label } = question
+  // A run's thread is its owner's: a teammate sees only the questions that were sent to them.
+  const hasThread = run && question.owner === session.me.value?.name
+
+  return (
+    <div class="question-header">
+      {api.byLink ? (
+        <Logo size={28} />
+      ) : (
+        (fromHistory || !wide.value) && <BackLink href={fromHistory ? `/history?${filters}`.replace(/\?$/, '') : '/'} />
+      )}
+      <div class="question-source">
+        <RunLine run={run && { ...run, client: undefined }} fallback={t.question} />
+        <span class="question-label truncate" title={label}>
+          {run?.client && `${clientName(run.client)} · `}
+          {label}
+        </span>
+      </div>
+      {hasThread && (
+        <IconButton icon={MessagesSquare} label={t.thread} data-key="t" onClick={() => setDialog('thread')} />
+      )}
+      <IconButton icon={Info} label={t.details} data-key="i" onClick={() => setDialog('details')} />
+      {dialog === 'thread' && run && (
+        <Dialog title={t.thread} onClose={close} wide>
+          <Thread runId={run.id} exceptQuestionId={question.id} />
+        </Dialog>
+      )}
+      {dialog === 'details' && (
+        <Dialog title={t.details} onClose={close}>
+          <Details question={question} />
+        </Dialog>
+      )}
     </div>
   )
 }

@@ -4,7 +4,7 @@ import type { VNode } from 'preact'
 import { useRef } from 'preact/hooks'
 import { type Draft, isWorthKeeping, notePrefix, useApp, useSteady, useStrings } from '../../app/index.ts'
 import { Badge, RelativeTime } from '../../ui/index.ts'
-import { useGist } from '../permission/index.ts'
+import { useSummary } from '../permission/index.ts'
 import { excerpt, needsHostAmong, RunLine } from '../summaries/index.ts'
 import { StopAll } from './controls.tsx'
 import { needsUser, RunState } from './state.tsx'
@@ -78,7 +78,7 @@ function RunRow({ run, at, current, withHost, asking, note }: RunRowProps): VNod
   const [question] = asking
   // A step is plain text, and what an agent says is Markdown.
   const step = run.live && !question && !run.stall ? run.activity : null
-  const { title, message } = useGist(question ?? { kind: 'question', title: null, message: '' })
+  const { title, message } = useSummary(question ?? { kind: 'question', title: null, message: '' })
   const said = title || message || run.lastUpdate
   const latest = step ?? (said ? excerpt(said) : run.task ? null : (run.directory ?? run.host))
   return (

@@ -8,7 +8,7 @@ import { Button, Icon, LinkButton, Loaded, Notice, RelativeTime } from '../../ui
 import { Attachments } from '../files/index.ts'
 import { Markdown } from '../markdown/index.ts'
 import { OutgoingNotice } from '../outbox/index.ts'
-import { useGist } from '../permission/index.ts'
+import { useSummary } from '../permission/index.ts'
 import { AnswerSummary, excerpt, StateBadge } from '../summaries/index.ts'
 import { SendElsewhere } from './note-box.tsx'
 import { stallIcons } from './state.tsx'
@@ -94,7 +94,7 @@ function Entry({ entry, run }: { entry: ThreadEntry; run: Run }): VNode {
 function QuestionEntry({ question, run }: { question: Question; run: Run }): VNode {
   const t = useStrings(strings)
   const { answer } = question
-  const { title } = useGist(question)
+  const { title } = useSummary(question)
   const href = `/q/${question.id}`
   const caption = (
     <>

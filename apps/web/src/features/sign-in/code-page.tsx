@@ -13,7 +13,7 @@ const pages = { setup: SetupPage, invite: InvitationPage, pair: PairingPage, res
 
 export function CodePage({ kind }: { kind: keyof typeof pages }): VNode {
   // Chat apps take the full stop or bracket after a link for a part of it.
-  const code = useApp().router.place.value.hash.match(/^[\w-]*/)?.[0] ?? ''
+  const code = useApp().router.address.value.hash.match(/^[\w-]*/)?.[0] ?? ''
   const Page = pages[kind]
   return <Page key={code} code={code} />
 }

@@ -9,7 +9,7 @@ type LinkPageProps<Preview> = {
   children(preview: Preview): ComponentChildren
 }
 
-/** The page of a one-time link. Opening it only reads what the link is for, so a chat app's preview spends nothing. */
+/** The page of a one-time link. Startup it only reads what the link is for, so a chat app's preview spends nothing. */
 export function LinkPage<Preview>({ title, preview, children }: LinkPageProps<Preview>): VNode {
   const t = useStrings(strings)
   const errorText = useErrorText()

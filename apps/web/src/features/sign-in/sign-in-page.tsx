@@ -20,7 +20,7 @@ export function wantedQuestion({ small }: App['storage']): string | undefined {
 export function SignInPage(): VNode {
   const t = useStrings(strings)
   const { api, router, session, storage } = useApp()
-  const { path } = router.place.value
+  const { path } = router.address.value
   const forQuestion = path.startsWith('/q/')
   useEffect(() => {
     if (forQuestion) storage.small.set(wantedKey, { path, at: Date.now() } satisfies Wanted)

@@ -1,4 +1,3 @@
-import './form-summary.css'
 import type { Question } from '@beckon/contract'
 import { pairsOf } from '@beckon/contract/form'
 import { Check, LockKeyhole } from 'lucide'

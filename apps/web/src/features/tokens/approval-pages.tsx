@@ -2,8 +2,8 @@ import type { Reply } from '@beckon/contract'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { useApp, useErrorText, useMe, useResource, useStrings } from '../../app/index.ts'
-import { LinkButton, Notice, RelativeTime, SoloPage, Spinner } from '../../ui/index.ts'
-import { CodeForm, ShortCode } from '../sign-in/index.ts'
+import { LinkButton, Notice, RelativeTime, ShortCode, SoloPage, Spinner } from '../../ui/index.ts'
+import { CodeForm } from '../sign-in/index.ts'
 import { strings } from './strings.ts'
 import { ApprovalForm } from './token-fields.tsx'
 
@@ -12,7 +12,7 @@ type Decision = 'approved' | 'denied'
 
 /** Where a person approves `beckon login`. */
 export function DevicePage(): VNode {
-  const { hash } = useApp().router.place.value
+  const { hash } = useApp().router.address.value
   return <DeviceFlow key={hash} linked={hash} />
 }
 
@@ -78,7 +78,7 @@ function Approval({ request, onDecided }: { request: DeviceRequest; onDecided(de
 export function ConsentPage(): VNode {
   const t = useStrings(strings)
   const errorText = useErrorText()
-  const request = String(useApp().router.place.value.query)
+  const request = String(useApp().router.address.value.query)
   const { data, error } = useResource((api) => api.call('POST /oauth/preview', { body: { request } }), {
     keys: [request],
   })

@@ -1,9 +1,8 @@
 import type { NewToken } from '@beckon/contract'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { useAction, useApp, useResource, useStrings } from '../../app/index.ts'
+import { isLoopback, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import { Actions, Button, Copyable, Dialog, Flags, Form, LinkButton, Loaded } from '../../ui/index.ts'
-import { isLoopback } from './loopback.ts'
 import { strings } from './strings.ts'
 import { TokenFields } from './token-fields.tsx'
 

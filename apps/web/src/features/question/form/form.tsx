@@ -6,21 +6,8 @@ import { limits } from '@beckon/contract/limits'
 import type { VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
 import { useApp, useStrings } from '../../../app/index.ts'
-import { BooleanControl } from './kinds/boolean.tsx'
-import { ChoiceControl } from './kinds/choice.tsx'
-import type { Control } from './kinds/kind.ts'
-import { NumberControl } from './kinds/number.tsx'
-import { canSeal, SecretControl, seal } from './kinds/secret.tsx'
-import { TextControl } from './kinds/text.tsx'
+import { canSeal, controls, seal } from './controls.tsx'
 import { type FieldProblem, strings } from './strings.ts'
-
-const controls: Record<Field['kind'], Control> = {
-  choice: ChoiceControl,
-  text: TextControl,
-  number: NumberControl,
-  boolean: BooleanControl,
-  secret: SecretControl,
-}
 
 /** What a form adds to the screen of an open question. */
 export type FormParts = {

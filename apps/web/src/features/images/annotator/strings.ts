@@ -1,4 +1,4 @@
-import { defineStrings } from '../../app/index.ts'
+import { defineStrings } from '../../../app/index.ts'
 
 export const strings = defineStrings({
   en: {

@@ -3,8 +3,8 @@ import { zoom as createZoom, type D3ZoomEvent, zoomIdentity, zoomTransform } fro
 import { ZoomIn, ZoomOut } from 'lucide'
 import type { HTMLAttributes, VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
-import { useStrings } from '../../app/index.ts'
-import { IconButton } from '../../ui/index.ts'
+import { useStrings } from '../../../app/index.ts'
+import { IconButton } from '../../../ui/index.ts'
 import type { Point } from './drawing.ts'
 import { strings } from './strings.ts'
 

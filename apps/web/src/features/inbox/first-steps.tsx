@@ -3,13 +3,61 @@ import type { Channel } from '@beckon/contract'
 import { ChevronDown, Circle, CircleCheck, X } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
-import { type Api, useAction, useApp, useMe, useResource, useStrings } from '../../app/index.ts'
+import {
+  type Api,
+  defineStrings,
+  isLoopback,
+  useAction,
+  useApp,
+  useMe,
+  useResource,
+  useStrings,
+} from '../../app/index.ts'
 import { Button, Copyable, Flags, Icon, IconButton, LinkButton, Notice, Section } from '../../ui/index.ts'
 import { PairingDialog } from '../account/index.ts'
 import { PushSwitch } from '../notifications/index.ts'
 import { PasskeyOffer } from '../passkeys/index.ts'
-import { ConnectPanel, isLoopback } from '../tokens/index.ts'
-import { strings } from './strings.ts'
+import { ConnectPanel } from '../tokens/index.ts'
+
+export const strings = defineStrings({
+  en: {
+    title: 'First steps',
+    hide: 'Hide the first steps',
+    done: 'Done',
+    agent: 'Connect an agent',
+    agentHere: 'On the relay’s own machine, say yes in the terminal where npm start runs, or run:',
+    agentElsewhere: 'For Docker, or an agent on another machine',
+    device: 'Turn on notifications here',
+    testHelp: 'Notifications are on. Send one, to see that it arrives.',
+    test: 'Send a test',
+    testSent: 'The test is on its way. Check that it arrived.',
+    otherWays: 'Other ways to be notified',
+    phone: 'Add a phone',
+    phoneHere:
+      'Run this on the relay’s machine. It serves Beckon to your phone through Tailscale, asks for your password, and shows a code to scan.',
+    phoneHelp: 'Scan a code with your phone to sign it in.',
+    showCode: 'Show the code',
+    noAddress: 'Or use Telegram, Bark or ntfy',
+  },
+  'zh-CN': {
+    title: '上手步骤',
+    hide: '隐藏上手步骤',
+    done: '已完成',
+    agent: '连接智能体',
+    agentHere: '在中继所在的电脑上，到运行 npm start 的终端里确认，或者运行：',
+    agentElsewhere: '使用 Docker，或智能体在另一台电脑上',
+    device: '让本设备通知你',
+    testHelp: '通知已开启。发一条测试，看看能否送达。',
+    test: '发送测试',
+    testSent: '测试通知已发出，请确认是否送达。',
+    otherWays: '其他通知方式',
+    phone: '添加手机',
+    phoneHere: '在中继所在的电脑上运行这条命令。它会通过 Tailscale 让手机访问 Beckon，并在你输入密码后显示二维码。',
+    phoneHelp: '用手机扫码即可登录。',
+    showCode: '显示二维码',
+    noAddress: '或使用 Telegram、Bark、ntfy',
+  },
+})
 
 const hiddenKey = 'firstStepsHidden'
 const notificationsPath = '/settings/notifications'

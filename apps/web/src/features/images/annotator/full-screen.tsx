@@ -2,8 +2,8 @@ import './full-screen.css'
 import { X } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useId, useLayoutEffect } from 'preact/hooks'
-import { isComposing, useStrings } from '../../app/index.ts'
-import { IconButton, useModal } from '../../ui/index.ts'
+import { isComposing, useStrings } from '../../../app/index.ts'
+import { IconButton, useModal } from '../../../ui/index.ts'
 import { strings } from './strings.ts'
 
 type FullScreenProps = {

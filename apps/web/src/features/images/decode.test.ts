@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { formatName } from './format-name.ts'
+import { formatName } from './decode.ts'
 
 test.each([
   ['HEIC', '\0\0\0\x18ftypheic', 'photo.jpg'],

@@ -10,3 +10,12 @@ export function QrCode({ text, label }: { text: string; label: string }): VNode 
     </svg>
   )
 }
+
+/** A code to compare with another screen, or to type there. */
+export function ShortCode({ code }: { code: string }): VNode {
+  return (
+    <p class="short-code" translate={false}>
+      {code.toUpperCase()}
+    </p>
+  )
+}

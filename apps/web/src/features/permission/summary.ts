@@ -6,10 +6,10 @@ export const titles = defineStrings({
   'zh-CN': { allowTool: (tool) => `允许 ${tool}？`, approvePlan: '批准这个计划？' },
 })
 
-type Gist = Pick<Question, 'title' | 'message'>
+type Summary = Pick<Question, 'title' | 'message'>
 
-/** A hook words a permission in English, and names each part. In a list it takes the reader's language, and less room. */
-export function useGist({ kind, title, message }: Gist & Pick<Question, 'kind'>): Gist {
+/** A question's title and message, for a list. Hooks word a permission in English, so it is translated and shortened. */
+export function useSummary({ kind, title, message }: Summary & Pick<Question, 'kind'>): Summary {
   const t = useStrings(titles)
   if (kind !== 'permission') return { title, message }
   const tool = title?.match(/^Allow (.+)\?$/)?.[1]

@@ -1,5 +1,0 @@
-export { Annotator } from './annotator.tsx'
-export { blankDrawing, type Drawing, type Size } from './drawing.ts'
-export { FullScreen } from './full-screen.tsx'
-export { type Picture, paint } from './paint.ts'
-export { transformOf, useZoom, ZoomButtons } from './zoom.tsx'

@@ -1,3 +1,0 @@
-import { lazy } from '../../ui/index.ts'
-
-export const Votes = lazy(async () => (await import('./votes.tsx')).Votes)
