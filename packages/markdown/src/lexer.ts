@@ -1,7 +1,6 @@
 import { Hooks, Lexer, type Token, Tokenizer, type TokenizerThis, type Tokens } from 'marked'
-import { fencedDocument, fold } from './block-syntax.ts'
-import { isLiteralBackslash, maskLiteralMarks, onlyLooksEmphasised } from './literal-marks.ts'
 import { blockMath, inlineMath, nextBlockMath } from './math-syntax.ts'
+import { matchOutsideCode } from './outside-code.ts'
 
 /** marked gives a tokenizer only the text that is left, and some marks are known by what precedes them. */
 class AgentLexer extends Lexer {
@@ -151,4 +150,79 @@ export function lex(source: string): Token[] {
       startInline: [nextInlineSyntax],
     },
   }).lex(source)
+}
+
+// Stars, underscores and backslashes that belong to a sum, a name, a path or a pattern. When in doubt they stay: a
+// stray star is ugly, but a lost one changes what a person approves.
+
+const product = /(?<=[A-Za-z\d)\]])\*(?=[A-Za-z\d(])|(?<=\d)\*(?=[-$.]\d)/
+const power = /(?<=[a-z\d)\]])\*\*(?=-?\d)/
+const wildcard = /(?<=\()\*(?=\))|(?<=\[)\*(?=\])|(?<=")\*(?=")|(?<=')\*(?=')/
+const dunder = /(?<!\w)__[A-Za-z][A-Za-z\d]{0,30}(?:_[A-Za-z\d]{1,30}){0,5}__(?!\w)/
+const neverEmphasis = new RegExp([product, power, wildcard, dunder].map(({ source }) => source).join('|'), 'g')
+
+/** Turns into letters the marks that neither open nor close emphasis, as in `5*1024`, `COUNT(*)` and `__init__`. */
+function maskLiteralMarks(text: string): string {
+  return text.replace(neverEmphasis, (marks) => 'a'.repeat(marks.length))
+}
+
+/** Whether what the standard reads as emphasis is a part of `src/*.d/*`, `.*a.*`, `x**y + a**b` or `长*宽*高`. */
+function onlyLooksEmphasised(preceding: string, span: string, after: string): boolean {
+  if (span.startsWith('_')) return /(?<!\*)\*$|\/$/.test(preceding.slice(-2))
+  const before = preceding.slice(-4).replace(/\*+$/, '').slice(-1)
+  if (span.startsWith('**'))
+    return /^[A-Za-z\d)][A-Za-z\d(]$/.test(before + after) && !/^\*+[A-Za-z]{2,}\*+$/.test(span)
+  return /^\*(?:\.(?!\.)|[/,)])/.test(span) || /[\w./=+-]/.test(before) || /^[\p{L}\p{N}]{2}$/u.test(before + after)
+}
+
+/** A backslash before a letter is never a Markdown escape. Nor is the one in `\.env` or `a\|b` meant as one. */
+const pathOrPattern = /\\[./|?+]?[\p{L}\p{N}]|\\\.[(*[]|[\])+*]\\\.|^\\;$|^\\\\[\w.]/u
+
+/** Whether the backslash at the start of `rest` is part of a path or a pattern, and not an escape. */
+function isLiteralBackslash(before: string, rest: string): boolean {
+  const word = `${before.slice(-100).split(/\s/).at(-1)}${/^\S{0,100}/.exec(rest)?.[0]}`
+  return pathOrPattern.test(word)
+}
+
+export type FoldToken = { type: 'fold'; raw: string; open: boolean; summary: Token[]; tokens: Token[] }
+
+const foldOpening = /^ {0,3}<details( open(?:="\w*")?)?>(?:\s*<summary>([^\n]{0,500}?|\n[^\n]{0,500}\n *)<\/summary>)?/i
+
+/** `<details>`, up to its own closing tag. Without one it stays text. */
+export function fold(this: TokenizerThis, source: string): FoldToken | undefined {
+  const [opening, open, summary = ''] = foldOpening.exec(source) ?? []
+  if (!opening) return undefined
+  const rest = source.slice(opening.length)
+  let depth = 1
+  for (const { 0: tag, index } of matchOutsideCode(rest, /<\/?(?:details|DETAILS)(?: open[="\w]{0,9})?>/)) {
+    depth += tag.startsWith('</') ? -1 : 1
+    if (depth > 0) continue
+    const { top } = this.lexer.state
+    this.lexer.state.top = true
+    const tokens = this.lexer.blockTokens(rest.slice(0, index))
+    this.lexer.state.top = top
+    return {
+      type: 'fold',
+      raw: opening + rest.slice(0, index + tag.length),
+      open: open !== undefined,
+      summary: this.lexer.inline(summary.replace(/<\/?(?:b|strong|i|em|code)>/g, '').trim()),
+      tokens,
+    }
+  }
+  return undefined
+}
+
+/** A fenced Markdown document that holds code blocks with equally long fences. A fence with a language opens an inner block. */
+function fencedDocument(source: string, standard: Tokens.Code): Tokens.Code | undefined {
+  const [opening, fence] = /^(`{3,})(?:markdown|mdx?|text)? *\n/i.exec(source) ?? []
+  if (!opening || !standard.text.includes(`${fence}`)) return undefined
+  const rest = source.slice(opening.length)
+  let depth = 1
+  for (const { 0: line, 1: language, index } of rest.matchAll(new RegExp(`^ {0,3}${fence}(\\w[^\`\\n]*)? *$`, 'gm'))) {
+    depth += language ? 1 : -1
+    if (depth > 0) continue
+    const raw = opening + rest.slice(0, index + line.length)
+    return raw.length > standard.raw.length ? { ...standard, raw, text: rest.slice(0, index - 1) } : undefined
+  }
+  return undefined
 }

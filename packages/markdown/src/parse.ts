@@ -1,7 +1,6 @@
 import { decodeNamedCharacterReference } from 'decode-named-character-reference'
 import type { MarkedToken, Token, Tokens } from 'marked'
-import type { FoldToken } from './block-syntax.ts'
-import { lex } from './lexer.ts'
+import { type FoldToken, lex } from './lexer.ts'
 import type { MathToken } from './math-syntax.ts'
 import { repair } from './repair.ts'
 import { alerts, type Branch, isBranch, type Tree } from './tree.ts'

@@ -1,7 +1,6 @@
 import { formMessage, isPlain } from '@beckon/contract/content'
 import { isRestricted } from '@beckon/contract/votes'
-import { invisible, oneLine } from '@beckon/markdown/one-line'
-import { type PlainText, plainText } from '@beckon/markdown/plain-text'
+import { invisible, oneLine, type PlainText, plainText } from '@beckon/markdown/plain-text'
 import type { Language, Notice } from './channels/destination.ts'
 import { shorten } from './channels/shorten.ts'
 import type { Held } from './outbox-store.ts'

@@ -1,5 +1,5 @@
 import { errorStatus, NewAnswer } from '@beckon/contract'
-import { oneLine } from '@beckon/markdown/one-line'
+import { oneLine } from '@beckon/markdown/plain-text'
 import { readSettings } from '../../../common/settings-store.ts'
 import type { LinkCaller } from '../../../platform/caller.ts'
 import { RelayError } from '../../../platform/errors.ts'
