@@ -1,6 +1,6 @@
 import './shell.css'
 import type { ReadonlySignal } from '@preact/signals'
-import { Bot, History, Inbox, SearchX, Settings, TriangleAlert } from 'lucide'
+import { Bot, History, Inbox as InboxIcon, SearchX, Settings as SettingsIcon, TriangleAlert } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useErrorBoundary } from 'preact/hooks'
 import { defineStrings, useApp, useStrings } from '../app/index.ts'
@@ -129,10 +129,10 @@ function Screen({ inbox: { value: inbox }, outdated }: RootProps): VNode | null 
 }
 
 const sections = [
-  { name: 'inbox', href: '/', icon: Inbox },
+  { name: 'inbox', href: '/', icon: InboxIcon },
   { name: 'agents', href: '/agents', icon: Bot },
   { name: 'history', href: '/history', icon: History },
-  { name: 'settings', href: '/settings', icon: Settings },
+  { name: 'settings', href: '/settings', icon: SettingsIcon },
 ] as const
 
 type NavigationProps = { section: string; waiting: ReadonlySignal<number> }
