@@ -99,7 +99,7 @@ describe.each(['full', 'read-only'])('on a disk that is %s', (fault) => {
   test('the shim gives each answer, also if the disk fails or recovers while it waits', async () => {
     const { user, agent, startTurn, spoil, mend } = await start(fault)
     await startTurn()
-    const meanwhiles = { Red: spoil, Green: () => {}, Blue: () => mend() && agent.hook('PostToolUse') }
+    const meanwhiles = { Red: spoil, Green: () => {}, Blue: () => mend() && agent.hook('PostToolBatch') }
     for (const [text, meanwhile] of Object.entries(meanwhiles)) {
       const asked = agent.shim.ask({ message: `Is it ${text.length} letters long?` })
       await nextQuestion(user)

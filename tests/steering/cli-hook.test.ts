@@ -27,25 +27,6 @@ const stateOf = async ({ id }) => (await ada.get(`/questions/${id}`)).body.state
 
 describe('a permission prompt', () => {
   test.each([
-    [{ choices: [0] }, { behavior: 'allow' }],
-    [
-      { choices: [1], text: 'Not on a Friday' },
-      { behavior: 'deny', message: 'Not on a Friday' },
-    ],
-    [{ text: 'Allow' }, { behavior: 'deny', message: 'Allow' }],
-  ])('answered with %j gives %j', async (answer, decision) => {
-    const { done } = hook(permission, 'codex')
-    expect(await answerNext(ada, answer)).toMatchObject({
-      kind: 'permission',
-      message: '```sh\nmake deploy\n```',
-      options: [{ label: 'Allow' }, { label: 'Deny' }],
-      run: { client: 'codex' },
-    })
-    const { stdout } = await done
-    expect(JSON.parse(stdout)).toEqual({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } })
-  })
-
-  test.each([
     ['claude-code', { behavior: 'allow', updatedInput: { plan: '# Plan', planFilePath: '/plan.md' } }],
     ['codex', { behavior: 'allow' }],
   ])('for a plan, allowed in %s, gives %j', async (client, decision) => {
@@ -73,12 +54,6 @@ describe('a permission prompt', () => {
     hook(permission)
     await expect.poll(states).toEqual(['waiting'])
     expect(await stateOf({ id })).toBe('withdrawn')
-  })
-
-  test.each([{ kind: 'decline' }, { kind: 'finish', choices: [0] }])('gives no decision on %j', async (answer) => {
-    const { done } = hook(permission)
-    await answerNext(ada, answer)
-    expect(await done).toEqual(silence)
   })
 
   test('is released when remote mode goes off, and is not asked while it is off', async () => {

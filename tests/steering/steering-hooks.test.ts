@@ -26,28 +26,6 @@ async function start({ withShim, remoteMode = true, env = {} }) {
   return { user, proxy, agent, phone: steer(user) }
 }
 
-test('with no shim, the hook alone brings a note once, holds for a pause, and stops', async () => {
-  const { agent, phone } = await start({ withShim: false })
-  await phone.note('Use tabs')
-  expect(await agent.hook('PostToolUse', { agent_id: 'helper' })).toBeUndefined()
-  const outputs = await Promise.all([agent.hook('PostToolUse'), agent.hook('PostToolUse')])
-  expect(outputs.filter(Boolean)).toMatchObject([
-    { hookSpecificOutput: { additionalContext: expect.stringContaining('Use tabs') } },
-  ])
-  expect(await phone.notes()).toMatchObject([{ receivedAt: expect.any(Number) }])
-
-  await phone.request('pause')
-  const held = agent.hook('PreToolUse', bash)
-  await phone.shows({ state: 'paused', activity: null })
-  await phone.request('resume')
-  expect(await held).toBeUndefined()
-  await phone.shows({ state: 'working', activity: 'Bash: make' })
-
-  await phone.request('stop')
-  expect(await agent.hook('PreToolUse', bash)).toMatchObject(denied)
-  await phone.shows({ state: 'idle', control: { action: 'stop', confirmed: true } })
-})
-
 test('a call and a prompt wait in one run on one request, and Stop ends both', async () => {
   // The hook and the shim then have only their parent in common.
   const { agent, phone, proxy, user } = await start({ withShim: true, env: { CLAUDE_PID: undefined } })

@@ -1,61 +1,27 @@
-// What the real Gemini CLI and opencode cannot be made to do: send nonsense, or lose our process.
+// What the real opencode cannot be made to do: send nonsense, or lose our process.
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
 import { answerNext, nextQuestion } from '../support/cli.ts'
-import { cliProgram, launchRelay, runProgram } from '../support/relay-process.ts'
+import { loadPlugin } from '../support/played-clients.ts'
+import { launchRelay } from '../support/relay-process.ts'
 import { steer } from '../support/steering.ts'
 
 const relay = await launchRelay()
 let users = 0
 afterAll(() => relay.remove())
 
-async function start(more = {}) {
+async function start() {
   const user = await relay.addUser(`user${++users}`)
   await user.patch('/settings', { remoteMode: true })
   const HOME = mkdtempSync(join(tmpdir(), 'beckon-plugin-'))
   onTestFinished(() => rmSync(HOME, { recursive: true, force: true, maxRetries: 5 }))
-  return { user, env: { HOME, BECKON_URL: relay.url, BECKON_TOKEN: user.agent.token, ...more } }
+  return { user, env: { HOME, BECKON_URL: relay.url, BECKON_TOKEN: user.agent.token } }
 }
 
-/** Loads the built plugin as opencode does. `posts` are its requests to opencode. */
-async function loadPlugin(environment, program = process.execPath) {
-  const posts: unknown[] = []
-  const _client = { get: async () => ({ data: {} }), post: async ({ url, body }) => posts.push([url, body]) }
-  const { default: load } = await import(join(dirname(cliProgram), 'beckon-opencode.js'))
-  const hooks = await load({ client: { _client }, directory: environment.HOME })
-  await hooks.config({ mcp: { beckon: { command: [program, cliProgram, 'mcp'], environment } } })
-  onTestFinished(hooks.dispose)
-  return {
-    posts,
-    emit: (type, properties) => hooks.event({ event: { type, properties: { sessionID: 'one', ...properties } } }),
-    tool: (callID) => hooks['tool.execute.before']({ sessionID: 'one', tool: 'bash', callID }, { args: {} }),
-  }
-}
-
-test.each([
-  ['gemini', []],
-  ['opencode', []],
-  ['opencode', ['--stream']],
-])('hook %s %j meets nonsense with silence', async (client, flags) => {
-  const { env } = await start()
-  const event = (name) => ({ hook_event_name: name, session_id: 'one', tool_name: 7, request: 'x', details: null })
-  const inputs = [
-    '{',
-    'null',
-    ...['Later', 'BeforeTool', 'permission.asked'].map((name) => JSON.stringify(event(name))),
-  ]
-  const runs = inputs.map((input) => runProgram(cliProgram, ['hook', client, ...flags], { env, input }))
-  for (const result of await Promise.all(runs)) expect(result).toMatchObject({ status: 0, stdout: '', stderr: '' })
-})
-
-test.each([
-  ['a refused token', { BECKON_TOKEN: 'wrong' }, undefined],
-  ['no login', { BECKON_URL: '', BECKON_TOKEN: '' }, undefined],
-  ['a program that is gone', {}, '/nowhere/node'],
-])("with %s, opencode's tools run and its prompts stay its own", async (_, more, program) => {
-  const { tool, emit, posts } = await loadPlugin((await start(more)).env, program)
+test("with a program that is gone, opencode's tools run and its prompts stay its own", async () => {
+  const { tool, emit, posts } = await loadPlugin((await start()).env, '/nowhere/node')
   await tool('first')
   await emit('permission.asked', { id: 'asked', permission: 'bash', metadata: { command: 'make' } })
   await emit('session.status', { status: 'odd' })

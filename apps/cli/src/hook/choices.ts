@@ -7,17 +7,18 @@ import { type Hook, textOf } from './event.ts'
 export const onlyAttachment = 'This tool cannot take an answer that is only an attachment.'
 const leftOpen = '(The user left this one open. That is not approval.)'
 
-/** Claude Code's own multiple-choice tool takes its answers as part of its input. */
-export async function answerChoices(hook: Hook): Promise<void> {
-  const input: Record<string, unknown> = Object(hook.event.input)
-  if (!Array.isArray(input.questions) || input.questions.length === 0) return
-  const fields = input.questions.map(readField)
+/** Asks a client's own multiple-choice questions. `wrap` gets each answer under its question, and gives the output. */
+export async function answerChoices(
+  hook: Hook,
+  questions: unknown[],
+  wrap: (answers: Record<string, string>) => object,
+): Promise<void> {
+  if (questions.length === 0) return
+  const fields = questions.map(readField)
 
   function decide(said: string[]): object {
     if (!said.some(Boolean)) throw new Error(onlyAttachment)
-    const answers = Object.fromEntries(fields.map(({ label }, index) => [label, said[index] || leftOpen]))
-    const updatedInput = { ...input, answers }
-    return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow', updatedInput } }
+    return wrap(Object.fromEntries(fields.map(({ label }, index) => [label, said[index] || leftOpen])))
   }
   const [first] = fields
   if (first && fields.length === 1) {

@@ -6,7 +6,7 @@ import type { Hook } from './event.ts'
 export type Elicitation = { server: string; message: string | undefined; schema: unknown }
 export type ElicitationResult = { action: 'accept'; content: Record<string, unknown> } | { action: 'decline' }
 
-/** A reply that the schema has something against, which the form had no way to check, such as a `pattern`. */
+/** The reply breaks a rule of the schema that our form cannot check, such as a `pattern`. */
 class Refused extends Error {}
 
 /** Another MCP server's form. `wrap` gives its result the shape that the client takes. */

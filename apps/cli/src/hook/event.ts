@@ -11,7 +11,6 @@ export type HookEvent = {
   tool: string | undefined
   toolUseId: string | undefined
   input: unknown
-  suggestions: unknown
   /** The event as the client gave it. */
   fields: Record<string, unknown>
 }
@@ -29,20 +28,24 @@ export type Hook = {
   fail?(message: string): Promise<void>
 }
 
-/** All that is particular to one client. It reads the client's events, and answers them with steering.ts. */
+/** Reads one client's events, and answers them with steering.ts. Each is in its client's folder under `clients`. */
 export type Adapter = {
   /** Gives undefined for an event that is not this client's. */
   read(fields: Record<string, unknown>): HookEvent | undefined
-  /** The names by which the shim can find this event's conversation. `linksOfCall` in mcp/hooked.ts has its half. */
+  /** The names under which to file this event's conversation, so that the shim finds it. See conversation/links.ts. */
   links(hook: Hook): string[]
   /** The event that comes before each tool, and the output that denies that one tool and lets the turn go on. */
   beforeTool: { event: string; denial(reason: string): object }
+  /** The events after which the client may exit at once and end its shim, so the hook itself must tell the relay. */
+  lastEvents?: string[]
   serve(hook: Hook): Promise<void>
+  /** `beckon hook CLIENT --stream`, for a client that sends all its events to one process. */
+  serveStream?(): Promise<never>
   /** Runs in the shim for as long as it serves the conversation, for a client that is steered by other means than hooks. */
   attend?(conversation: Conversation, session: string, signal: AbortSignal): Promise<void>
 }
 
-/** The shape that Claude Code, Codex and Gemini CLI share. A schema library would cost more than all the rest of a hook. */
+/** The shape that Claude Code, Codex and Gemini CLI share. It is read by hand, since loading zod would slow every step. */
 export function readEvent(fields: Record<string, unknown>): HookEvent | undefined {
   const name = textOf(fields.hook_event_name)
   const session = textOf(fields.session_id)
@@ -56,7 +59,6 @@ export function readEvent(fields: Record<string, unknown>): HookEvent | undefine
     tool: textOf(fields.tool_name),
     toolUseId: textOf(fields.tool_use_id),
     input: fields.tool_input,
-    suggestions: fields.permission_suggestions,
     fields,
   }
 }
@@ -67,7 +69,7 @@ export function textOf(value: unknown): string | undefined {
 
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
 
-/** The outputs that those clients share. This one gives the model a text. */
+/** The output with which those clients give the model a text. */
 export const withContext = (hookEventName: string, additionalContext: string): object => ({
   hookSpecificOutput: { hookEventName, additionalContext },
 })

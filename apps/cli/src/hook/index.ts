@@ -4,18 +4,14 @@ import { connectFor, openConversation } from '../conversation/index.ts'
 import { openTerminal, watchInterrupts } from '../terminal.ts'
 import { denialOf, identityOf, serveEvent, tellShim } from './serve.ts'
 
-/** After these the client may exit at once, and take its shim with it. */
-const lastWords = ['Stop', 'StopFailure', 'AfterAgent', 'PostModelRequest']
-
 /**
- * `beckon hook CLIENT`. Printing nothing leaves the decision to the client, so that is what every failure comes to.
+ * `beckon hook CLIENT`. On any failure it prints nothing, which leaves the decision to the client.
  * It returns only if it knows no such client.
  */
 export async function serveHook(clientName: string, flags: string[]): Promise<void> {
   const adapter = adapters.get(clientName)
   if (!adapter) return
-  if (clientName === 'opencode' && flags.includes('--stream'))
-    await (await import('../clients/opencode/stream.ts')).serveStream()
+  if (flags.includes('--stream')) await adapter.serveStream?.()
   let exitCode = 0
   try {
     const environment = readEnvironment()
@@ -39,9 +35,9 @@ export async function serveHook(clientName: string, flags: string[]): Promise<vo
     await serveEvent(adapter, hook)
     // A shim passes over a conversation that has ended, so it must hear again of one that is resumed.
     if (wasEnded) tellShim(adapter, hook, identity)
-    await conversation.settle({ sure: lastWords.includes(event.name) })
+    await conversation.settle({ sure: adapter.lastEvents?.includes(event.name) ?? false })
   } catch {
-    // A client shows a hook's stderr and exit code to the user, at every prompt for as long as the relay is down.
+    // The client would show an error to the user at every prompt, for as long as the relay is down.
   }
   // A connection attempt to an unreachable relay would keep the process, and so the client, waiting.
   process.exit(exitCode)

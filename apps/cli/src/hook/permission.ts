@@ -4,8 +4,7 @@ import { limits } from '@beckon/contract/limits'
 import { allows, inputExcess, planOf, type Verdict, verdictLabels } from '@beckon/contract/permission'
 import { reveal } from '@beckon/contract/reveal'
 import { messageOf, partsOf, titleOf } from '@beckon/contract/tool-use'
-import { askOwner, type Prompt } from './ask-owner.ts'
-import type { Hook } from './event.ts'
+import type { Prompt } from './ask-owner.ts'
 
 /** `suggestions` are Claude Code's `permission_suggestions`. Another client may give its `grant` ready made. */
 type Request = Permission & { suggestions?: unknown; grant?: Grant }
@@ -28,14 +27,6 @@ export const permissionOutput = (decision: Decision | undefined): object => ({
 
 /** `adds` is what its decision holds beyond the plain allow or deny. */
 type Offer = { verdict: Verdict; description?: string; adds?: { updatedPermissions?: object[]; interrupt?: true } }
-
-/** Claude Code's `PermissionRequest`. */
-export async function answerPermission(hook: Hook): Promise<void> {
-  const { tool, input, suggestions } = hook.event
-  if (!tool) return
-  const { prompt, decide } = permissionPrompt({ tool, input, suggestions }, { echoesPlan: true, stops: true })
-  await askOwner(hook, prompt, (reply) => permissionOutput(decide(reply)))
-}
 
 /** The question for a tool's use, and what each reply to it decides. The relay makes a note of text beside an Allow. */
 export function permissionPrompt(

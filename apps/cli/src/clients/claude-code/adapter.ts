@@ -1,12 +1,13 @@
 import { isRunning } from '../../conversation/index.ts'
 import { processLink } from '../../conversation/links.ts'
+import { askOwner } from '../../hook/ask-owner.ts'
 import { answerChoices } from '../../hook/choices.ts'
 import { answerElicitation } from '../../hook/elicitation.ts'
-import { type Adapter, type Hook, readEvent, textOf, toolDenial, withContext } from '../../hook/event.ts'
-import { answerPermission, permissionOutput } from '../../hook/permission.ts'
+import { type Adapter, type Hook, listOf, readEvent, textOf, toolDenial, withContext } from '../../hook/event.ts'
+import { permissionOutput, permissionPrompt } from '../../hook/permission.ts'
 import * as steering from '../../hook/steering.ts'
 
-/** Under the half hour after which it may give up on a silent call to a server. A resume then starts a new turn. */
+/** Claude Code may give up on a call after half an hour. So a longer pause ends the turn, and Resume starts a new one. */
 const holdSeconds = 25 * 60
 
 const terminalPrompts = ['permission_prompt', 'elicitation_dialog', 'elicitation_url_dialog']
@@ -14,11 +15,11 @@ const terminalPrompts = ['permission_prompt', 'elicitation_dialog', 'elicitation
 const passiveTasks = ['shell', 'monitor']
 const finishedTasks = ['completed', 'failed', 'killed']
 
-/** Our parent is the client too, unless a shell stays in between. */
+/** The variable comes first, since our parent may be a shell that Claude Code started. */
 const clientPid = ({ conversation }: Hook): number =>
   Number(conversation.environment.variables.CLAUDE_PID ?? process.ppid)
 
-export const claudeCode: Adapter = {
+export const claudeCodeAdapter: Adapter = {
   // VS Code and Cursor also run the hooks in Claude Code's settings. Each adds a field that Claude Code never sends.
   read: (fields) => ('timestamp' in fields || 'cursor_version' in fields ? undefined : readEvent(fields)),
 
@@ -29,6 +30,7 @@ export const claudeCode: Adapter = {
   },
 
   beforeTool: { event: 'PreToolUse', denial: toolDenial },
+  lastEvents: ['Stop', 'StopFailure'],
 
   async serve(hook) {
     const { name, fields } = hook.event
@@ -47,8 +49,6 @@ export const claudeCode: Adapter = {
       }
       case 'PreToolUse':
         return beforeTool(hook)
-      case 'PostToolUse':
-      case 'PostToolUseFailure':
       case 'PostToolBatch': {
         const stopReason = await steering.afterStep(hook, addContext)
         return stopReason ? hook.output({ continue: false, stopReason }) : undefined
@@ -85,10 +85,10 @@ export const claudeCode: Adapter = {
   },
 }
 
-/** Alone, `continue` would let the tool run. */
+/** `continue: false` ends the turn, but without the denial the tool would run first. */
 const denial = (reason: string): object => ({ continue: false, stopReason: reason, ...toolDenial(reason) })
 
-/** A prompt that a stop cuts short gets `refusal`, or it would stay open at the terminal and the turn with it. */
+/** If the run is stopped meanwhile, the client gets `refusal`. Otherwise its dialog would keep the turn open. */
 async function promptedUnlessStopped(
   hook: Hook,
   answer: (hook: Hook) => Promise<void>,
@@ -109,17 +109,35 @@ async function beforeTool(hook: Hook): Promise<void> {
     return denial(steering.words.stopped)
   }
   const label = textOf(Object(hook.event.input).questions?.[0]?.question)
-  await promptedUnlessStopped(hook, answerChoices, { refusal, label })
+  await promptedUnlessStopped(hook, answerQuestions, { refusal, label })
+}
+
+/** Its `AskUserQuestion` tool takes the answers as part of its input. */
+function answerQuestions(hook: Hook): Promise<void> {
+  const input: Record<string, unknown> = Object(hook.event.input)
+  return answerChoices(hook, listOf(input.questions), (answers) => ({
+    hookSpecificOutput: {
+      hookEventName: 'PreToolUse',
+      permissionDecision: 'allow',
+      updatedInput: { ...input, answers },
+    },
+  }))
 }
 
 async function askPermission(hook: Hook): Promise<void> {
-  if (!hook.event.tool || hook.event.tool === 'AskUserQuestion') return
+  const { tool, input, fields } = hook.event
+  if (!tool || tool === 'AskUserQuestion') return
+  const request = { tool, input, suggestions: fields.permission_suggestions }
+  function answer(held: Hook): Promise<void> {
+    const { prompt, decide } = permissionPrompt(request, { echoesPlan: true, stops: true })
+    return askOwner(held, prompt, (reply) => permissionOutput(decide(reply)))
+  }
   function output(decision: object): Promise<void> {
     if (Object(decision).hookSpecificOutput?.decision?.interrupt) steering.halted(hook)
     return hook.output(decision)
   }
   const refusal = (): object => permissionOutput({ behavior: 'deny', message: steering.words.stopped, interrupt: true })
-  await promptedUnlessStopped({ ...hook, output }, answerPermission, { refusal })
+  await promptedUnlessStopped({ ...hook, output }, answer, { refusal })
 }
 
 function askServersForm(hook: Hook): Promise<void> {
@@ -136,7 +154,7 @@ function askServersForm(hook: Hook): Promise<void> {
 async function wakeWhenWanted(hook: Hook): Promise<void> {
   const { CLAUDE_CODE_SESSION_ATTENDED, CLAUDE_CODE_ENTRYPOINT } = hook.conversation.environment.variables
   const pid = clientPid(hook)
-  // Without a terminal it waits 30 s for this hook before it exits, so there the hook stays only where it is of use.
+  // Without a terminal, Claude Code delays its exit by 30 s for this hook. So stay only if it takes more prompts.
   const headless = CLAUDE_CODE_SESSION_ATTENDED === '0' || CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk') === true
   if (headless) {
     if (!(await takesMorePrompts(pid))) return

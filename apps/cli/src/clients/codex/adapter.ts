@@ -6,7 +6,7 @@ import { answerPlan, proposedPlan } from './plan.ts'
 import { answerInPlaceOfTool, answerLater, followPrompts } from './questions.ts'
 import { interrupt, isOurPrompt, wakeWhenWanted } from './turns.ts'
 
-export const codex: Adapter = {
+export const codexAdapter: Adapter = {
   read(fields) {
     const event = readEvent(fields)
     // The events of a request to the model name no agent, but a subagent's have a thread of their own.
@@ -18,6 +18,7 @@ export const codex: Adapter = {
   links: ({ event }) => [`session ${event.session}`],
 
   beforeTool: { event: 'PreToolUse', denial: toolDenial },
+  lastEvents: ['Stop', 'PostModelRequest'],
 
   async attend(conversation, session, signal) {
     await Promise.all([wakeWhenWanted(conversation, session, signal), followPrompts(conversation, session, signal)])
@@ -53,7 +54,7 @@ export const codex: Adapter = {
       case 'SubagentStop':
         return subagentEnded(hook)
       case 'Interrupt':
-        // Whoever interrupted it knows.
+        // The person who interrupted it needs no notification.
         return agent || store.read().turn.over ? undefined : steering.halted(hook)
       case 'SessionEnd':
         return agent ? undefined : steering.closed(hook, false)
@@ -109,13 +110,13 @@ async function turnEnding(hook: Hook): Promise<void> {
     continued: fields.stop_hook_active === true,
     sendsBack: questions.every(({ closed }) => closed),
   }
-  // They go with the notification that the last subagent's end makes.
+  // Keep the last words for the notification that is sent when the last subagent ends.
   if (end.delegating)
     store.apply({ type: 'sentBack', words: await steering.masked(end.lastWords ?? ''), mark: turn.mark })
   await steering.turnEnding(hook, end, (reason) => hook.output({ decision: 'block', reason }))
 }
 
-/** Codex does not wake the main agent for it, so this may be the end of all work. */
+/** Codex does not wake the main agent when a subagent ends, so the last one to end also ends the turn. */
 async function subagentEnded({ conversation: { store }, event }: Hook): Promise<void> {
   const { phase, prompts } = store.read()
   if (phase !== 'delegating' || prompts.some(({ agent }) => agent !== event.agent)) return

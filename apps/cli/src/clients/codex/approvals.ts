@@ -8,14 +8,14 @@ import { type Hook, textOf } from '../../hook/event.ts'
 import { permissionOutput, permissionPrompt } from '../../hook/permission.ts'
 import * as steering from '../../hook/steering.ts'
 
-/** What a grant covers: one exact command. Its reason may be worded anew, unless that names the host that it asks for. */
+/** A grant covers one exact command. Its description counts only for network access, where it names the host. */
 function ruleOf({ tool, input }: Permission): string | undefined {
   const { description, ...rest } = Object(input)
   if (tool !== 'Bash' || typeof rest.command !== 'string') return undefined
   return shortHash(JSON.stringify([rest, textOf(description)?.startsWith('network-access') ? description : null]))
 }
 
-/** An agent might write our files, but cannot answer a question. So the relay's record of the answer is what counts. */
+/** An agent could forge a grant in our files, so each is checked against the answer that the relay holds. */
 async function isGranted({ conversation: { store, client, runId } }: Hook, rule: string | undefined): Promise<boolean> {
   const id = store.read().grants.find((grant) => grant.rule === rule)?.questionId
   if (!id) return false

@@ -24,14 +24,12 @@ const labelOf = (questions: Asked[]): string => questions.map(({ question }) => 
 const inWords = (answers: Answered[]): string =>
   [answersOpening, ...answers.map((one) => `${one.question}\n${one.answer}`)].join('\n\n')
 
-/** Asks them as Claude Code's are asked. A secret stays at the terminal, since its answer would be stored by the relay. */
+/** A secret stays at the terminal, since its answer would be stored by the relay. */
 async function ask(hook: Hook, questions: Asked[], deliver: (answers: Answered[]) => Promise<void>): Promise<void> {
   if (questions.some(({ isSecret }) => isSecret)) return
-  function output(decision: object): Promise<void> {
-    const { answers } = Object(decision).hookSpecificOutput.updatedInput
-    return deliver(questions.map((one) => ({ ...one, answer: answers[one.question] ?? '' })))
-  }
-  await answerChoices({ ...hook, event: { ...hook.event, input: { questions } }, output })
+  const output = (answers: object): Promise<void> =>
+    deliver(questions.map((one) => ({ ...one, answer: Object(answers)[one.question] ?? '' })))
+  await answerChoices({ ...hook, output }, questions, (answers) => answers)
 }
 
 /** With no app server to take the answers, the tool is held, and they go to the model in place of its result. */
@@ -45,21 +43,21 @@ export async function answerInPlaceOfTool(hook: Hook): Promise<void> {
   await steering.prompted(hook, answer, labelOf(questions))
 }
 
-/** The agent works on meanwhile, and takes the answers as a later message. The user's next prompt makes them moot. */
+/** The agent works on meanwhile, and takes the answers as a later message. The user's next prompt withdraws the question. */
 export async function answerLater(hook: Hook): Promise<void> {
   const { conversation, event } = hook
   const { remoteMode, turn } = conversation.store.read()
   if (!remoteMode) return
-  const moot = new AbortController()
-  const end = (): void => moot.abort()
+  const outdated = new AbortController()
+  const end = (): void => outdated.abort()
   let turnEnded = false
-  function isMoot(state: State): boolean {
+  function isOutdated(state: State): boolean {
     turnEnded ||= state.turn.over && !turn.over
     return state.phase === 'ended' || (turnEnded && !state.turn.over)
   }
-  conversation.store.until(isMoot, moot.signal).then(end, end)
+  conversation.store.until(isOutdated, outdated.signal).then(end, end)
   const deliver = (answers: Answered[]): Promise<void> => tell(conversation, event.session, inWords(answers))
-  await ask({ ...hook, interrupted: moot.signal }, readQuestions(event.input), deliver).finally(end)
+  await ask({ ...hook, interrupted: outdated.signal }, readQuestions(event.input), deliver).finally(end)
 }
 
 /**
@@ -103,7 +101,7 @@ async function servePrompt(hook: Hook, { method, params }: Message): Promise<voi
     await steering.prompted(hook, answer, labelOf(questions))
   } else if (method === 'mcpServer/elicitation/request') {
     const form = { server: String(params.serverName), message: textOf(params.message), schema: params.requestedSchema }
-    // Codex words its approval of a tool as a form too, once our permission has been left to the terminal.
+    // A tool's approval also comes as a form, after our permission hook has left it to the terminal.
     const isForm = params.mode === 'form' && !Object(params._meta).codex_approval_kind
     const answer = async (held: Hook): Promise<void> =>
       isForm ? answerElicitation(held, form, (result) => result) : undefined

@@ -6,14 +6,14 @@ import { type Hook, textOf } from '../../hook/event.ts'
 import { isNote, words } from '../../hook/steering.ts'
 import { asInput, withThread } from './daemon.ts'
 
-/** The note itself goes with the hook of the turn that this starts, so it counts as received only if one does start. */
-const pointer = 'I sent you a note through Beckon. Act on it.'
+/** Starts a turn, whose first hook then brings the note. So the note counts as received only if a turn does start. */
+const noteWaits = 'I sent you a note through Beckon. Act on it.'
 
 export const answersOpening = 'The user answered your questions through Beckon.'
 
 /** Whether we wrote this prompt. The run's task is then the note's own words, or stays as it was. */
 export const isOurPrompt = (prompt: string): boolean =>
-  [pointer, words.resumed, answersOpening].some((ours) => prompt.startsWith(ours)) || isNote(prompt)
+  [noteWaits, words.resumed, answersOpening].some((ours) => prompt.startsWith(ours)) || isNote(prompt)
 
 /** Each subagent has a shim too, and only one of them may act for the conversation. */
 export const isKeeper = ({ keeper }: State): boolean => keeper?.pid === process.pid
@@ -24,13 +24,13 @@ export async function interrupt({ conversation: { environment }, event: { sessio
   await withThread({ environment, threadId }, (thread) => thread.call('turn/interrupt', { turnId: fields.turn_id }))
 }
 
-/** Gives Codex a message of its user's. For the shim alone. */
+/** Gives Codex a message as if its user had typed it. Only the shim may call this: see `queue`. */
 export async function tell({ environment }: Conversation, threadId: string, text: string): Promise<void> {
   const started = await withThread({ environment, threadId }, (thread) => thread.call('turn/start', asInput(text)))
   if (!started) await queue(threadId, text)
 }
 
-/** The documented way, which takes some seconds. Codex is the shim's parent, and may not be on the PATH that it gave us. */
+/** `codex queue` needs no app server, but takes seconds. Codex may not be on PATH, so on Linux we run the shim's parent. */
 async function queue(threadId: string, text: string): Promise<void> {
   const program = process.platform === 'linux' ? `/proc/${process.ppid}/exe` : 'codex'
   await promisify(execFile)(program, ['queue', `--thread=${threadId}`, `--message=${text}`], { timeout: 30_000 })
@@ -47,6 +47,6 @@ export async function wakeWhenWanted(conversation: Conversation, threadId: strin
       return reason === 'note' ? conversation.deliverNotes(start) : start(words.resumed)
     })
     // If this fails too, the note waits for the next turn, and the app shows that it has not been received.
-    if (!started) await queue(threadId, reason === 'note' ? pointer : words.resumed).catch(() => {})
+    if (!started) await queue(threadId, reason === 'note' ? noteWaits : words.resumed).catch(() => {})
   }
 }

@@ -10,13 +10,14 @@ const subagentTool = 'invoke_agent'
 
 const endingOf = ({ turn }: State): Ending | undefined => latestEnding(turn.transcript, turn.mark)
 
-export const gemini: Adapter = {
+export const geminiAdapter: Adapter = {
   read(fields) {
     const event = readEvent(fields)
     return event && { ...event, tool: event.tool?.replace(/^mcp_([^_]+)_/, '$1 ') }
   },
   links: () => [processLink(process.ppid)],
   beforeTool: { event: 'BeforeTool', denial: (reason) => ({ decision: 'deny', reason }) },
+  lastEvents: ['AfterAgent'],
 
   async serve(hook) {
     const { name, fields } = hook.event
@@ -104,7 +105,7 @@ async function afterAgent(hook: Hook): Promise<void> {
   }
 }
 
-/** A script must not wait for a next task. Only a prompt's flag, or a terminal that reads whole lines, gives one away. */
+/** A script must not wait for a next task. We know one by `--prompt`, or by a terminal that is not in raw mode. */
 async function isInteractive(): Promise<boolean> {
   const { spawnSync } = await import('node:child_process')
   const script = `ps -ww -o args= -p ${process.ppid} && stty -a </dev/tty`

@@ -1,21 +1,19 @@
-// The events are those that hook/opencode/plugin.ts sends, and each output is an order for it.
+// The events are those that plugin.ts sends, and each output is an action for it to perform.
 import { outcomeMarks } from '@beckon/tools/outcome-marks'
-import { reasonToWake, type State, stepLine } from '../../conversation/index.ts'
+import { stepLine } from '../../conversation/index.ts'
 import { processLink } from '../../conversation/links.ts'
 import { type Adapter, type Hook, readEvent, textOf } from '../../hook/event.ts'
 import * as steering from '../../hook/steering.ts'
 import { longestWaitSeconds } from '../client.ts'
-import type { Order } from './bridge.ts'
+import type { Action } from './hook-process.ts'
 
-export const waitingEvents = ['tool.execute.before', 'permission.asked', 'question.asked']
-
-/** A retry that comes sooner, and before this many have failed, is no stall yet. */
+/** A retry is reported as a stall once it is this far off, or this many attempts have failed. */
 const briefRetry = { ms: 15_000, attempts: 3 }
 
-const order = (hook: Hook, given: Order): Promise<void> => hook.output(given)
-const noteFor = (hook: Hook, startsTurn: boolean) => (text: string) => order(hook, { type: 'note', text, startsTurn })
+const request = (hook: Hook, given: Action): Promise<void> => hook.output(given)
+const noteFor = (hook: Hook, startsTurn: boolean) => (text: string) => request(hook, { type: 'note', text, startsTurn })
 
-export const opencode: Adapter = {
+export const opencodeAdapter: Adapter = {
   read(fields) {
     const event = readEvent(fields)
     return event && { ...event, tool: event.tool?.replace(/^beckon_/, 'beckon ') }
@@ -23,7 +21,9 @@ export const opencode: Adapter = {
   // One shim serves all its sessions, so it is told whose call comes next.
   links: ({ event }) =>
     event.name === 'tool.execute.before' && event.tool?.startsWith('beckon ') ? [processLink(process.ppid)] : [],
-  beforeTool: { event: 'tool.execute.before', denial: (reason): Order => ({ type: 'deny', reason }) },
+  beforeTool: { event: 'tool.execute.before', denial: (reason): Action => ({ type: 'deny', reason }) },
+
+  serveStream: async () => (await import('./stream.ts')).serveStream(opencodeAdapter),
 
   async serve(hook) {
     const { name, fields, agent, tool } = hook.event
@@ -34,7 +34,7 @@ export const opencode: Adapter = {
       case 'tool.execute.before':
         return tool ? beforeTool(hook) : undefined
       case 'tool.execute.after':
-        if (await steering.afterStep(hook, noteFor(hook, false))) await order(hook, { type: 'abort' })
+        if (await steering.afterStep(hook, noteFor(hook, false))) await request(hook, { type: 'abort' })
         return
       case 'permission.asked':
       case 'question.asked':
@@ -52,37 +52,19 @@ export const opencode: Adapter = {
   },
 }
 
-/** Runs beside the events, for as long as the conversation does: opencode can be stopped and woken at any moment. */
-export async function obeyPhone(hook: Hook): Promise<never> {
-  const { conversation, interrupted } = hook
-  const mustStop = ({ brake, phase }: State): boolean => brake === 'stop' && phase !== 'idle' && phase !== 'ended'
-  for (;;) {
-    const state = await conversation.store.until((one) => mustStop(one) || reasonToWake(one), interrupted)
-    if (mustStop(state)) {
-      steering.halted(hook)
-      await order(hook, { type: 'abort' }).catch(() => {})
-      continue
-    }
-    conversation.store.apply({ type: 'woke' })
-    const start = noteFor(hook, true)
-    const started = reasonToWake(state) === 'note' ? conversation.deliverNotes(start) : start(steering.words.resumed)
-    await started.catch(() => {})
-  }
-}
-
 async function beforeTool(hook: Hook): Promise<void> {
   const isPaused = hook.conversation.store.read().brake === 'pause'
-  if (isPaused) void order(hook, { type: 'toast', text: steering.words.paused }).catch(() => {})
+  if (isPaused) void request(hook, { type: 'toast', text: steering.words.paused }).catch(() => {})
   const reason = await steering.beforeTool(hook, longestWaitSeconds)
   if (!reason || hook.interrupted.aborted) return
   // An abort ends the main agent's turn, also from a subagent's tool.
   const { brake } = hook.conversation.store.read()
   if (hook.event.agent) steering.halted({ ...hook, event: { ...hook.event, agent: undefined } }, brake === 'pause')
-  await order(hook, { type: 'abort', reason })
-  await order(hook, { type: 'toast', text: reason })
+  await request(hook, { type: 'abort', reason })
+  await request(hook, { type: 'toast', text: reason })
 }
 
-/** Tools run side by side, so a prompt belongs to no agent: only its own reply closes it, and not another tool's end. */
+/** Tools run side by side, and the end of one closes its agent's prompts. So each prompt is given an agent of its own. */
 function asPrompt(hook: Hook): Hook {
   return { ...hook, event: { ...hook.event, agent: `prompt ${Object(hook.event.fields.request).id}` } }
 }

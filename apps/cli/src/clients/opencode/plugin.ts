@@ -1,7 +1,7 @@
-// The plugin that opencode loads, built as a file of its own. It passes events on and obeys orders, and decides nothing.
+// The plugin that opencode loads, built as a file of its own. It passes events on and performs actions, and decides nothing.
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Order } from './bridge.ts'
-import { type Bridge, type Entry, openBridge } from './bridge.ts'
+import type { Action } from './hook-process.ts'
+import { type Entry, type HookProcess, openHookProcess } from './hook-process.ts'
 
 type Part = { type: string; text?: string; synthetic?: boolean; metadata?: { beckon?: true }; time?: { end?: number } }
 type Call = { sessionID: string; tool: string; callID: string }
@@ -19,9 +19,13 @@ type Properties = {
 }
 
 type Reply = Promise<{ data?: { parentID?: string } }>
-/** The plugin's client has no method for a question or for a denial's message, so we use the HTTP client inside it. */
+type Method = (request: { path?: { id: string }; url?: string; body?: object; throwOnError: true }) => Reply
+
+/** The parts of opencode's SDK client that we use. */
 type Client = {
-  _client: Record<'get' | 'post', (request: { url: string; body?: object; throwOnError: true }) => Reply>
+  session: Record<'get' | 'abort' | 'prompt' | 'promptAsync', Method>
+  tui: { showToast: Method }
+  _client: { post: Method }
 }
 
 type Session = {
@@ -29,7 +33,7 @@ type Session = {
   root: Promise<string>
   busy?: boolean
   /** A note must go to the same agent and model, or it would take a session out of its plan mode. */
-  speaker?: object
+  messageSettings?: object
   /** A message whose turn has not begun. Its prompt is absent unless the person wrote it. */
   next?: { prompt?: string }
   turn: { words?: string; error?: unknown; answer?: string; aborted?: boolean }
@@ -44,13 +48,18 @@ const graceMs = 300
 export default async function beckon({ client, directory }: { client: Client; directory: string }): Promise<object> {
   const sessions = new Map<string, Session>()
   const dialogs = new Map<unknown, { root: Promise<string>; dismiss(): Reply }>()
-  let bridge: Bridge | undefined
+  let hookProcess: HookProcess | undefined
   let mayStartTurns = !process.argv.includes('run')
-  const post = (url: string, body?: object): Reply => client._client.post({ url, body, throwOnError: true })
+
+  /**
+   * A plugin's client has no method to answer a question, or to deny a permission with a message. We cannot fetch those
+   * routes either, since opencode in a terminal listens on no port. So this one call uses the client's private field.
+   */
+  const replyToPrompt = (url: string, body: object): Reply => client._client.post({ url, body, throwOnError: true })
 
   function sessionOf(id: string): Session {
     const findRoot = async (): Promise<string> => {
-      const { data } = await client._client.get({ url: `/session/${id}`, throwOnError: true })
+      const { data } = await client.session.get({ path: { id }, throwOnError: true })
       return data?.parentID ? sessionOf(data.parentID).root : id
     }
     const session = sessions.get(id) ?? {
@@ -67,11 +76,11 @@ export default async function beckon({ client, directory }: { client: Client; di
     id: string,
     name: string,
     more: object,
-    options?: Parameters<Bridge['send']>[1],
+    options?: Parameters<HookProcess['send']>[1],
   ): Promise<boolean> {
     const root = await sessionOf(id).root
     const fields = { hook_event_name: name, session_id: root, cwd: directory, agent_id: root === id ? undefined : id }
-    return (await bridge?.send({ ...fields, ...more }, options)) ?? true
+    return (await hookProcess?.send({ ...fields, ...more }, options)) ?? true
   }
 
   async function abort(id: string): Promise<unknown> {
@@ -79,18 +88,24 @@ export default async function beckon({ client, directory }: { client: Client; di
     sessionOf(id).turn.aborted = true
     // An abort alone leaves their dialogs on the screen.
     for (const { root, dismiss } of [...dialogs.values()]) if ((await root) === id) await dismiss().catch(() => {})
-    return post(`/session/${id}/abort`)
+    return client.session.abort({ path: { id }, throwOnError: true })
   }
 
-  async function obey(order: Order, id: string): Promise<unknown> {
-    if (order.type === 'abort') return abort(id)
-    if (order.type === 'toast')
-      return post('/tui/show-toast', { message: order.text, variant: 'warning', duration: 30_000 })
-    if (order.type !== 'note' || (order.startsTurn && !mayStartTurns)) throw new Error('This cannot be done now.')
-    const body = { ...sessionOf(id).speaker, parts: [{ type: 'text', text: order.text, metadata: { beckon: true } }] }
-    return order.startsTurn
-      ? post(`/session/${id}/prompt_async`, body)
-      : post(`/session/${id}/message`, { ...body, noReply: true })
+  async function perform(action: Action, id: string): Promise<unknown> {
+    if (action.type === 'abort') return abort(id)
+    if (action.type === 'toast')
+      return client.tui.showToast({
+        body: { message: action.text, variant: 'warning', duration: 30_000 },
+        throwOnError: true,
+      })
+    if (action.type !== 'note' || (action.startsTurn && !mayStartTurns)) throw new Error('This cannot be done now.')
+    const body = {
+      ...sessionOf(id).messageSettings,
+      parts: [{ type: 'text', text: action.text, metadata: { beckon: true } }],
+    }
+    return action.startsTurn
+      ? client.session.promptAsync({ path: { id }, body, throwOnError: true })
+      : client.session.prompt({ path: { id }, body: { ...body, noReply: true }, throwOnError: true })
   }
 
   async function whileOpen(id: string, key: string, work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
@@ -102,20 +117,22 @@ export default async function beckon({ client, directory }: { client: Client; di
   }
 
   function ask(id: string, name: string, request: Properties): Promise<void> {
-    async function answer(order: Order, root: string): Promise<unknown> {
-      if (order.type === 'answers') {
-        return post(`/question/${request.id}/${order.answers ? 'reply' : 'reject'}`, { answers: order.answers })
+    async function answer(action: Action, root: string): Promise<unknown> {
+      if (action.type === 'answers') {
+        return replyToPrompt(`/question/${request.id}/${action.answers ? 'reply' : 'reject'}`, {
+          answers: action.answers,
+        })
       }
-      if (order.type !== 'permission') return obey(order, root)
-      await post(`/permission/${request.id}/reply`, { reply: order.reply, message: order.message })
-      return order.abort && obey({ type: 'abort' }, root)
+      if (action.type !== 'permission') return perform(action, root)
+      await replyToPrompt(`/permission/${request.id}/reply`, { reply: action.reply, message: action.message })
+      return action.abort && perform({ type: 'abort' }, root)
     }
     const route = name === 'question.asked' ? `/question/${request.id}/reject` : `/permission/${request.id}/reply`
-    dialogs.set(request.id, { root: sessionOf(id).root, dismiss: () => post(route, { reply: 'reject' }) })
+    dialogs.set(request.id, { root: sessionOf(id).root, dismiss: () => replyToPrompt(route, { reply: 'reject' }) })
     return whileOpen(id, String(request.id), async (signal) => {
       await sleep(graceMs, undefined, { signal })
       const tool_input = sessionOf(id).inputs.get(String(request.tool?.callID))
-      await send(id, name, { request, tool_input }, { obey: answer, signal })
+      await send(id, name, { request, tool_input }, { perform: answer, signal })
     })
   }
 
@@ -124,7 +141,7 @@ export default async function beckon({ client, directory }: { client: Client; di
     session.busy = status?.type !== 'idle'
     if (status?.type === 'retry') return send(id, 'session.retry', { status })
     if (session.busy) {
-      // opencode has got over it, as by compacting the conversation.
+      // If opencode works on, it has recovered from any error, for example by compacting the conversation.
       session.turn = busy ? { ...turn, error: undefined } : {}
       session.next = undefined
       return next && send(id, 'chat.message', next)
@@ -164,7 +181,7 @@ export default async function beckon({ client, directory }: { client: Client; di
 
   return {
     async config({ mcp }: { mcp?: { beckon?: Entry } }) {
-      if (mcp?.beckon?.command && mcp.beckon.enabled !== false) bridge ??= openBridge(mcp.beckon, obey)
+      if (mcp?.beckon?.command && mcp.beckon.enabled !== false) hookProcess ??= openHookProcess(mcp.beckon, perform)
     },
 
     async event({ event }: { event: { type: string; properties?: Properties } }) {
@@ -177,22 +194,23 @@ export default async function beckon({ client, directory }: { client: Client; di
       const written = parts.filter((part) => part.type === 'text' && !part.synthetic && !part.metadata?.beckon)
       const isAutomatic = parts.every((part) => part.synthetic || part.metadata?.beckon)
       const next = isAutomatic ? {} : { prompt: written.map(({ text }) => text).join(' ') }
-      session.speaker = { agent, model, variant: model?.variant, system }
+      session.messageSettings = { agent, model, variant: model?.variant, system }
       if (!session.busy) session.next = next
       else if (!isAutomatic) void send(sessionID, 'chat.message', next)
     },
 
     async 'tool.execute.before'({ sessionID, tool, callID }: Call, { args }: { args: unknown }) {
       let refusal: string | undefined
-      async function refuse(order: Order, root: string): Promise<unknown> {
-        if (order.type === 'abort' || order.type === 'deny') refusal = order.reason
-        return order.type === 'deny' || obey(order, root)
+      async function refuse(action: Action, root: string): Promise<unknown> {
+        if (action.type === 'abort' || action.type === 'deny') refusal = action.reason
+        return action.type === 'deny' || perform(action, root)
       }
       sessionOf(sessionID).inputs.set(callID, args)
       await whileOpen(sessionID, callID, async (signal) => {
         const fields = { tool_name: tool, tool_input: args, tool_use_id: callID }
-        const serve = (): Promise<boolean> => send(sessionID, 'tool.execute.before', fields, { obey: refuse, signal })
-        // An engine that is killed must not lift a pause.
+        const serve = (): Promise<boolean> =>
+          send(sessionID, 'tool.execute.before', fields, { perform: refuse, signal })
+        // Try again if the hook process was killed, since that must not lift a pause.
         if (!(await serve()) && !signal.aborted) await serve()
         if (signal.aborted) refusal ??= 'The turn has ended.'
       })
@@ -209,7 +227,7 @@ export default async function beckon({ client, directory }: { client: Client; di
     async dispose() {
       mayStartTurns = false
       await Promise.all([...sessions.values()].map(({ root }) => root))
-      await bridge?.quit()
+      await hookProcess?.quit()
     },
   }
 }

@@ -7,7 +7,7 @@ import { askOwner, type Prompt } from '../../hook/ask-owner.ts'
 import { linesOf, onlyAttachment, promptOf, readField } from '../../hook/choices.ts'
 import { type Hook, listOf, textOf } from '../../hook/event.ts'
 import { permissionPrompt } from '../../hook/permission.ts'
-import type { Order } from './bridge.ts'
+import type { Action } from './hook-process.ts'
 
 /** All that the permission covers. An edit's diff stands for its tool's input, and a command for its patterns. */
 export function permissionOf({ event }: Hook): { tool: string; input: Record<string, unknown> } | undefined {
@@ -27,13 +27,13 @@ export async function answerPermission(hook: Hook): Promise<void> {
   const rules = listOf(always).map((pattern) => ({ toolName: permission.tool, ruleContent: String(pattern) }))
   const suggestions = [{ type: 'addRules', behavior: 'allow', rules }]
   const { prompt, decide } = permissionPrompt({ ...permission, suggestions }, { echoesPlan: false, stops: true })
-  // It writes no file, but it does hold the rule for more than the one session.
+  // opencode keeps the rule beyond this one session, so the option must say so.
   const options = prompt.options.map((option) =>
     verdictOf(option) === 'allowForSession'
       ? { ...option, description: `${option.description}\nIn all of this project's sessions, until opencode exits` }
       : option,
   )
-  await askOwner(hook, { ...prompt, options }, (reply): Order => {
+  await askOwner(hook, { ...prompt, options }, (reply): Action => {
     const decision = decide(reply)
     if (decision.behavior === 'allow')
       return { type: 'permission', reply: decision.updatedPermissions ? 'always' : 'once' }
@@ -48,7 +48,7 @@ export async function answerQuestions(hook: Hook): Promise<void> {
   const isPlain = fields.length === 1 && !first.optionsOnly
   const prompt: Prompt = isPlain ? promptOf(first) : { message: formMessage(fields), options: [], fields }
 
-  function decide(reply: Answer): Order {
+  function decide(reply: Answer): Action {
     const lines = linesOf(prompt, reply)
     const answers = isPlain
       ? [lines]
@@ -59,12 +59,12 @@ export async function answerQuestions(hook: Hook): Promise<void> {
     if (answers.flat().length === 0) throw new Error(onlyAttachment)
     return { type: 'answers', answers }
   }
-  await askOwner(hook, { ...prompt, fromClient: true }, decide, { type: 'answers' } satisfies Order)
+  await askOwner(hook, { ...prompt, fromClient: true }, decide, { type: 'answers' } satisfies Action)
 }
 
 function readQuestion(given: unknown): Field {
   const { multiple, custom, ...rest } = Object(given)
   const field = readField({ ...rest, multiSelect: multiple })
-  // Leaving its plan mode is such a question, and there it takes anything but "No" for a yes.
+  // It asks this way before it leaves plan mode, and would take any text but "No" for a yes.
   return field.kind === 'choice' && custom === false ? { ...field, optionsOnly: true, required: true } : field
 }

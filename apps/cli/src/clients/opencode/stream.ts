@@ -1,37 +1,37 @@
 // `beckon hook opencode --stream`: one process serves all the events of one opencode, and keeps its conversations.
 import { createInterface } from 'node:readline'
 import { readEnvironment } from '../../connection/index.ts'
-import { type Conversation, connectFor, openConversation } from '../../conversation/index.ts'
-import type { Hook, HookEvent } from '../../hook/event.ts'
+import { type Conversation, connectFor, openConversation, reasonToWake, type State } from '../../conversation/index.ts'
+import type { Adapter, Hook, HookEvent } from '../../hook/event.ts'
 import { denialOf, identityOf, serveEvent, tellShim } from '../../hook/serve.ts'
 import * as steering from '../../hook/steering.ts'
 import { watchInterrupts } from '../../terminal.ts'
-import { obeyPhone, opencode, waitingEvents } from './adapter.ts'
-import type { FromPlugin, Order, ToPlugin } from './bridge.ts'
+import type { Action, FromPlugin, ToPlugin } from './hook-process.ts'
 
 type Kept = { conversation: Conversation; close(onPurpose: boolean): Promise<void> }
 
 const clientName = 'opencode'
+const waitingEvents = ['tool.execute.before', 'permission.asked', 'question.asked']
 
-export async function serveStream(): Promise<never> {
+export async function serveStream(adapter: Adapter): Promise<never> {
   const environment = readEnvironment()
   const kept = new Map<string, Kept>()
   const cancels = new Map<number, AbortController>()
-  const receipts = new Map<number, (ok: boolean) => void>()
+  const confirmations = new Map<number, (ok: boolean) => void>()
   const waiting = new Set<Promise<void>>()
   let queue = Promise.resolve()
-  let orders = 0
+  let actions = 0
   let isGone = false
   const write = (message: ToPlugin): unknown => process.stdout.write(`${JSON.stringify(message)}\n`)
 
   /** A note or an answer counts as received only once opencode has taken it. */
   function outputFor({ session }: HookEvent, id?: number): Hook['output'] {
-    return (order: Order): Promise<void> =>
+    return (action: Action): Promise<void> =>
       new Promise((resolve, reject) => {
         const settle = (ok: boolean): void => (ok ? resolve() : reject(new Error('opencode did not take it.')))
         if (isGone) return settle(false)
-        receipts.set(++orders, settle)
-        write({ type: 'order', orderId: orders, id, session, order })
+        confirmations.set(++actions, settle)
+        write({ type: 'action', actionId: actions, id, session, action })
       })
   }
 
@@ -47,8 +47,8 @@ export async function serveStream(): Promise<never> {
     const hook = hookOf({ ...event, agent: undefined }, conversation, left.signal)
     await conversation.catchUp()
     const stepDown = conversation.keep({ lasting: true })
-    // Not until this event has been served, or a note from before would seem to have come to an idle run.
-    void queue.then(() => obeyPhone(hook)).catch(() => {})
+    // Wait until this event is served. Before that the run looks idle, and a waiting note would start a second turn.
+    void queue.then(() => stopAndWake(hook)).catch(() => {})
     async function close(onPurpose: boolean): Promise<void> {
       kept.delete(event.session)
       left.abort()
@@ -66,13 +66,13 @@ export async function serveStream(): Promise<never> {
   ): Promise<void> {
     if (event.name === 'session.deleted' && !event.agent) return close(true)
     const hook = hookOf(event, conversation, signal, id)
-    tellShim(opencode, hook, identityOf(environment, clientName, event))
-    await serveEvent(opencode, hook)
+    tellShim(adapter, hook, identityOf(environment, clientName, event))
+    await serveEvent(adapter, hook)
   }
 
   /** Events are served in order, but one that may wait for a person holds up no other. */
   function enqueue(id: number, fields: Record<string, unknown>): void {
-    const event = opencode.read(fields)
+    const event = adapter.read(fields)
     const cancelled = new AbortController()
     cancels.set(id, cancelled)
     function finish(): void {
@@ -80,7 +80,7 @@ export async function serveStream(): Promise<never> {
       write({ type: 'served', id })
     }
     queue = queue.then(async () => {
-      const denial = event && (await denialOf(opencode, environment, event))
+      const denial = event && (await denialOf(adapter, environment, event))
       if (denial) return outputFor(event, id)(denial).then(finish, finish)
       // With no login there is no conversation.
       const found = event && (kept.get(event.session) ?? (await take(event).catch(() => undefined)))
@@ -97,9 +97,9 @@ export async function serveStream(): Promise<never> {
       if (message.type === 'event') enqueue(message.id, Object(message.fields))
       else if (message.type === 'cancel') cancels.get(message.id)?.abort()
       else if (message.type === 'quit') resolve(true)
-      else if (message.type === 'obeyed') {
-        receipts.get(message.orderId)?.(message.ok)
-        receipts.delete(message.orderId)
+      else if (message.type === 'performed') {
+        confirmations.get(message.actionId)?.(message.ok)
+        confirmations.delete(message.actionId)
       }
     }
     process.stdout.on('error', () => {})
@@ -116,10 +116,29 @@ export async function serveStream(): Promise<never> {
   })
 
   isGone = true
-  for (const settle of receipts.values()) settle(false)
+  for (const settle of confirmations.values()) settle(false)
   for (const cancelled of cancels.values()) cancelled.abort()
   await queue
   await Promise.all(waiting)
   await Promise.allSettled([...kept.values()].map(({ close }) => close(onPurpose)))
   process.exit(0)
+}
+
+/** Runs beside the events, for as long as the conversation does: opencode can be stopped and woken at any moment. */
+async function stopAndWake(hook: Hook): Promise<never> {
+  const { conversation, interrupted } = hook
+  const request = (action: Action): Promise<void> => hook.output(action)
+  const start = (text: string): Promise<void> => request({ type: 'note', text, startsTurn: true })
+  const mustStop = ({ brake, phase }: State): boolean => brake === 'stop' && phase !== 'idle' && phase !== 'ended'
+  for (;;) {
+    const state = await conversation.store.until((one) => mustStop(one) || reasonToWake(one), interrupted)
+    if (mustStop(state)) {
+      steering.halted(hook)
+      await request({ type: 'abort' }).catch(() => {})
+      continue
+    }
+    conversation.store.apply({ type: 'woke' })
+    const started = reasonToWake(state) === 'note' ? conversation.deliverNotes(start) : start(steering.words.resumed)
+    await started.catch(() => {})
+  }
 }

@@ -1,10 +1,11 @@
-// The lines of JSON between the plugin, inside opencode, and the `beckon hook opencode --stream` that it starts.
+// The plugin starts `beckon hook opencode --stream` and exchanges lines of JSON with it. All decisions are made in that
+// process, so that no fault of ours can harm opencode.
 import { type ChildProcess, spawn } from 'node:child_process'
 import { createInterface } from 'node:readline'
 import { readEnvironment } from '../../connection/environment.ts'
 
 /** What the plugin is to do in opencode. */
-export type Order =
+export type Action =
   /** Without `startsTurn`, it only joins the messages of the turn that is under way. */
   | { type: 'note'; text: string; startsTurn: boolean }
   | { type: 'toast'; text: string }
@@ -20,36 +21,34 @@ export type FromPlugin =
   | { type: 'event'; id: number; fields: Record<string, unknown> }
   /** opencode no longer waits for what that event may decide. */
   | { type: 'cancel'; id: number }
-  | { type: 'obeyed'; orderId: number; ok: boolean }
+  | { type: 'performed'; actionId: number; ok: boolean }
   | { type: 'quit' }
 
 export type ToPlugin =
   /** `id` is that of the event which it answers, if any does. */
-  { type: 'order'; orderId: number; id?: number; session: string; order: Order } | { type: 'served'; id: number }
-
-// The plugin's end of the pipe. The engine runs in a process of its own, so that no fault of ours can harm opencode.
+  { type: 'action'; actionId: number; id?: number; session: string; action: Action } | { type: 'served'; id: number }
 
 /** Our entry among opencode's MCP servers. */
 export type Entry = { command?: string[]; environment?: Record<string, string>; enabled?: boolean }
 
-type Obey = (order: Order, session: string) => Promise<unknown>
+type Perform = (action: Action, session: string) => Promise<unknown>
 
-export type Bridge = {
-  /** Resolves once the event has been served, with false if the engine died first. It never rejects. */
-  send(fields: Record<string, unknown>, options?: { obey: Obey; signal: AbortSignal }): Promise<boolean>
+export type HookProcess = {
+  /** Resolves once the event has been served, with false if the process died first. It never rejects. */
+  send(fields: Record<string, unknown>, options?: { perform: Perform; signal: AbortSignal }): Promise<boolean>
   quit(): Promise<void>
 }
 
-/** Time for the last words to reach the relay. */
-const farewellMs = 2000
+/** Time for the process to tell the relay that its runs have ended. */
+const quitMs = 2000
 
-/** `obey` takes the orders of events that bring none of their own. The engine starts with the first event. */
-export function openBridge({ command = [], environment }: Entry, obey: Obey): Bridge {
-  const waiting = new Map<number, { obey: Obey; resolve(served: boolean): void }>()
-  let engine: ChildProcess | undefined
+/** `perform` is for events that are sent without one of their own. The process starts with the first event. */
+export function openHookProcess({ command = [], environment }: Entry, perform: Perform): HookProcess {
+  const waiting = new Map<number, { perform: Perform; resolve(served: boolean): void }>()
+  let running: ChildProcess | undefined
   let ids = 0
   let hasQuit = false
-  const write = (message: FromPlugin): unknown => engine?.stdin?.write(`${JSON.stringify(message)}\n`)
+  const write = (message: FromPlugin): unknown => running?.stdin?.write(`${JSON.stringify(message)}\n`)
 
   async function receive(line: string): Promise<void> {
     const message: ToPlugin = JSON.parse(line)
@@ -58,8 +57,8 @@ export function openBridge({ command = [], environment }: Entry, obey: Obey): Br
       waiting.delete(message.id)
       return event?.resolve(true)
     }
-    const [outcome] = await Promise.allSettled([(event?.obey ?? obey)(message.order, message.session)])
-    write({ type: 'obeyed', orderId: message.orderId, ok: outcome.status === 'fulfilled' })
+    const [outcome] = await Promise.allSettled([(event?.perform ?? perform)(message.action, message.session)])
+    write({ type: 'performed', actionId: message.actionId, ok: outcome.status === 'fulfilled' })
   }
 
   function start(): ChildProcess {
@@ -70,8 +69,8 @@ export function openBridge({ command = [], environment }: Entry, obey: Obey): Br
       windowsHide: true,
     })
     function onGone(): void {
-      if (engine !== child) return
-      engine = undefined
+      if (running !== child) return
+      running = undefined
       for (const { resolve } of waiting.values()) resolve(false)
       waiting.clear()
     }
@@ -86,18 +85,18 @@ export function openBridge({ command = [], environment }: Entry, obey: Obey): Br
       new Promise<boolean>((resolve) => {
         if (hasQuit) return resolve(false)
         const id = ++ids
-        engine ??= start()
+        running ??= start()
         write({ type: 'event', id, fields })
-        waiting.set(id, { obey: options?.obey ?? obey, resolve })
+        waiting.set(id, { perform: options?.perform ?? perform, resolve })
         options?.signal.addEventListener('abort', () => write({ type: 'cancel', id }))
       }).catch(() => false),
 
     quit: () =>
       new Promise((resolve) => {
         hasQuit = true
-        if (!engine) return resolve()
-        engine.on('close', resolve)
-        setTimeout(resolve, farewellMs).unref()
+        if (!running) return resolve()
+        running.on('close', resolve)
+        setTimeout(resolve, quitMs).unref()
         write({ type: 'quit' })
       }),
   }
