@@ -7,7 +7,6 @@ import { launchChromium, openContext } from '../support/browser-launch.ts'
 import { png } from '../support/images.ts'
 import { openQuestion } from '../support/mcp.ts'
 import { password } from '../support/relay-process.ts'
-import { startTelegram } from '../support/telegram.ts'
 import { released, today } from './build.ts'
 import { answer, expectReceived, reread, startShimOf, startUpgradable } from './scene.ts'
 import { describeBuild } from './surface/describe.ts'
@@ -117,22 +116,6 @@ describe.each(releases)('from %s to today', (commit) => {
     await button(page, 'Send').click()
     await shown(page, 'reload the page')
     expect([(await reread(ada, form)).state, await answerBox(page).inputValue()]).toEqual(['open', 'Half an answer'])
-  })
-
-  test('the released app lists a paired Telegram chat, and removes it', async () => {
-    const [{ relay, ada }, bot] = await Promise.all([startUpgradable(today), startTelegram()])
-    onTestFinished(bot.close)
-    const channels = async () => (await ada.get('/channels')).body.items
-    const { code } = (await ada.post('/telegram/pairing', { token: bot.token, server: bot.url })).body
-    bot.account(42, 'ada_l').write(`/start ${code}`)
-    await expect.poll(channels).toHaveLength(1)
-
-    const page = await cachedApp(old, relay, ada)
-    await page.goto('/settings/notifications')
-    await page.getByRole('listitem').filter({ hasText: 'Telegram @ada_l' }).getByRole('button').last().click()
-    await button(page, 'Remove').click()
-    await page.getByRole('dialog').last().getByRole('button', { name: 'Remove' }).click()
-    await expect.poll(channels).toEqual([])
   })
 
   test("today's app opens a draft of the released one, and sends the answer that it queued", async () => {

@@ -27,10 +27,7 @@ export const Me = z
     admin: z.boolean(),
     teams: z.array(z.object({ id: z.string(), name: z.string(), owner: z.boolean() })),
     hasTokens: z.boolean(),
-    passkeyToApprove: z
-      .boolean()
-      .optional()
-      .describe('True if allowing a permission or casting a vote needs a passkey'),
+    passkeyToApprove: z.boolean().describe('True if allowing a permission or casting a vote needs a passkey'),
     resets: z
       .array(
         z.object({ at: Timestamp, by: z.string().nullable().describe("An admin, or null for the relay's operator") }),
@@ -60,7 +57,7 @@ export const Token = z
     createdAt: Timestamp,
     lastUsedAt: Timestamp.nullable().describe('To within a minute'),
     expiresAt: Timestamp.nullable(),
-    agentVersion: z.string().nullish().describe('Of the `beckon` command that last used it, if that gave one'),
+    agentVersion: z.string().nullable().describe('Of the `beckon` command that last used it, if that gave one'),
   })
   .meta({ id: 'Token' })
 export type Token = z.infer<typeof Token>

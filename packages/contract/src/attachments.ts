@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { isFileName } from './files.ts'
+import { toFileName } from './characters.ts'
 import { limits } from './limits.ts'
 import type { Routes } from './route.ts'
 import { Id, list, nonBlankText, text } from './text.ts'
@@ -39,7 +39,10 @@ export const attachmentRoutes = {
     who: ['token', 'user', 'link'],
     query: z.object({
       name: text(limits.fileName)
-        .refine(isFileName, 'must be the name of a file alone, with no folder, slash or control character')
+        .refine(
+          (name) => toFileName(name) === name,
+          'must be the name of a file alone, with no folder, slash or control character',
+        )
         .optional(),
       path: nonBlankText(limits.path).optional().describe('With `name`: what comments on the file will call it'),
     }),

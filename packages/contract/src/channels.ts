@@ -131,9 +131,7 @@ export type AnsweringOff = z.infer<typeof AnsweringOff>
 export const Channel = z
   .object({
     id: z.string(),
-    // The first release's app, which a device may have cached, cannot draw a kind that it does not know.
-    kind: ChannelKind.exclude(['telegram']),
-    paired: z.boolean().optional().describe('A paired Telegram chat, which takes answers. Its `kind` is `webhook`'),
+    kind: ChannelKind,
     label: z.string(),
     service: z.string().describe('Such as `Bark` or `Slack`'),
     host: z.string(),

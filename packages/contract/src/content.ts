@@ -23,7 +23,8 @@ export type Written = Omit<NewAnswer, 'kind' | 'attachments'>
 /** What a request and a stored question have in common. */
 type Wording = Omit<NewQuestion, 'attachments' | 'kind'> | Stored<Omit<QuestionContent, 'attachments'>>
 /** A row has null for what was left out. */
-type Stored<Content> = { [Key in keyof Content]: undefined extends Content[Key] ? Content[Key] | null : Content[Key] }
+type Stored<Content> = { [Key in keyof Content]: Key extends OptionalPart ? Content[Key] | null : Content[Key] }
+type OptionalPart = 'fields' | 'severalOnRequest' | keyof Written
 
 type Each<Content, Value = unknown> = Record<keyof Content, Value>
 type Texts = string | null | undefined | (string | undefined)[]
@@ -36,7 +37,7 @@ const textsOf = <Content>(fields: Each<Content, Texts>): string[] =>
 
 const anyOf = <Content>(fields: Each<Content>): boolean => Object.values(fields).some(Boolean)
 
-export function contentOf(question: Wording, attachments: Question['attachments']): Required<QuestionContent> {
+export function contentOf(question: Wording, attachments: Question['attachments']): QuestionContent {
   const { message, options, multiple, warnings } = question
   const [title, placeholder] = [question.title?.trim() || null, question.placeholder?.trim() || null]
   const form = { fields: question.fields ?? [], severalOnRequest: question.severalOnRequest ?? false }

@@ -12,15 +12,6 @@ export const isText = ({ mediaType }: Attachment): boolean => mediaType.startsWi
 
 export const isPreviewed = (file: Attachment): boolean => isText(file) && file.bytes <= limits.previewBytes
 
-/** The nearest name that the relay takes. A mark that turns the text around could disguise the extension. */
-export function toFileName(name: string): string {
-  const characters = [...name.toWellFormed().replace(/[/\\\p{Cc}\p{Bidi_Control}]/gu, '_')]
-  const end = characters.slice(-limits.fileName).join('')
-  return /^[.\s]*$/.test(end) ? 'file' : end
-}
-
-export const isFileName = (name: string): boolean => toFileName(name) === name
-
 /** Goes by a file's first bytes, which may end inside a character. Text is UTF-8, and no name makes a file a page. */
 export function fileTypeOf(name: string, start: Uint8Array): string {
   if (start.includes(0)) return fileTypes.other

@@ -1,3 +1,4 @@
+import { longerThan } from './characters.ts'
 import { limits } from './limits.ts'
 
 const [quote, backslash, comma, colon, bracket, brace] = [...'"\\,:[{'].map((sign) => sign.charCodeAt(0))
@@ -33,4 +34,20 @@ function endOfString(json: string, start: number): number {
   let at = start + 1
   while (at < json.length && json.charCodeAt(at) !== quote) at += json.charCodeAt(at) === backslash ? 2 : 1
   return at
+}
+
+/** Why a tool's input cannot be sent as data, as the end of a sentence about it. */
+export function inputExcess(input: unknown): string | undefined {
+  if (deeperThan(input, limits.permissionDepth)) return `is nested more than ${limits.permissionDepth} deep`
+  const json = JSON.stringify(input ?? null)
+  if (longerThan(json, limits.message)) {
+    return `is longer than the limit of ${limits.message.toLocaleString('en')} characters of JSON`
+  }
+  // The rest of the request counts towards the same limit of values.
+  return jsonExcess(`${'['.repeat(1_000)}${json}`)
+}
+
+function deeperThan(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false
+  return depth === 0 || Object.values(value).some((inner) => deeperThan(inner, depth - 1))
 }

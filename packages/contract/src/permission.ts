@@ -1,8 +1,5 @@
-// What the options of a permission mean, and what its data may be. The hook, the relay and the app all go by this.
-import { longerThan } from './characters.ts'
+// What the options of a permission mean. The hook, the relay and the app all go by this.
 import { approves, type Written } from './content.ts'
-import { jsonExcess } from './json-size.ts'
-import { limits } from './limits.ts'
 import type { Option } from './options.ts'
 import type { Permission } from './questions.ts'
 
@@ -35,20 +32,4 @@ export function allows({ options }: { options: Option[] }, answer: Written): boo
 export function planOf({ tool, input }: Permission): string | undefined {
   const { plan } = Object(input)
   return ['ExitPlanMode', 'proposed_plan'].includes(tool) && typeof plan === 'string' && plan.trim() ? plan : undefined
-}
-
-/** Why a tool's input cannot be sent as data, as the end of a sentence about it. */
-export function inputExcess(input: unknown): string | undefined {
-  if (deeperThan(input, limits.permissionDepth)) return `is nested more than ${limits.permissionDepth} deep`
-  const json = JSON.stringify(input ?? null)
-  if (longerThan(json, limits.message)) {
-    return `is longer than the limit of ${limits.message.toLocaleString('en')} characters of JSON`
-  }
-  // The rest of the request counts towards the same limit of values.
-  return jsonExcess(`${'['.repeat(1_000)}${json}`)
-}
-
-function deeperThan(value: unknown, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return false
-  return depth === 0 || Object.values(value).some((inner) => deeperThan(inner, depth - 1))
 }

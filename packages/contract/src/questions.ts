@@ -1,9 +1,9 @@
 import { z } from 'zod'
 import { Attachment, AttachmentIds, Comment } from './attachments.ts'
 import { Field, Fields, Value, Values } from './fields.ts'
+import { inputExcess } from './json-size.ts'
 import { limits } from './limits.ts'
 import { Option } from './options.ts'
-import { inputExcess } from './permission.ts'
 import { page, pageQuery, type Routes, waitQuery } from './route.ts'
 import { RunContext, RunReport } from './run-context.ts'
 import { AgentSettings } from './settings.ts'
@@ -108,16 +108,16 @@ export const Question = z
     message: z.string().describe('Markdown, and untrusted'),
     options: z.array(Option),
     multiple: z.boolean(),
-    severalOnRequest: z.boolean().optional(),
-    fields: z.array(Field).optional().describe('Empty unless it is a form. A relay from before forms leaves it out'),
+    severalOnRequest: z.boolean(),
+    fields: z.array(Field).describe('Empty unless it is a form'),
     placeholder: z.string().nullable(),
     attachments: z.array(Attachment),
     withheld: z.number().optional().describe('How many attachments are left out, as they are for its owner alone'),
     warnings: z.array(z.string()).describe('What the agent meant to attach and could not, and where keys were hidden'),
     answer: Answer.nullable(),
-    approvals: z.number().nullish().describe('How many people must choose option 0. An older relay leaves it out'),
-    excludeOwner: z.boolean().optional(),
-    votes: z.array(Vote).optional().describe('Those that count, oldest first'),
+    approvals: z.number().nullable().describe('How many people must choose option 0'),
+    excludeOwner: z.boolean(),
+    votes: z.array(Vote).describe('Those that count, oldest first'),
     earlier: EarlierAnswer.optional(),
     owner: z.string().describe("The name of the asking token's user"),
     run: RunContext.nullable(),

@@ -39,7 +39,7 @@ export const Note = z
     attachments: z.array(Attachment),
     about: z.string().nullable().describe('The start of the question that the note was written for'),
     by: z.string(),
-    byLink: z.boolean().optional().describe('Sent with an answer link, so no hook delivers it and it starts no turn'),
+    byLink: z.boolean().describe('Sent with an answer link, so no hook delivers it and it starts no turn'),
     createdAt: Timestamp,
     receivedAt: Timestamp.nullable(),
     passedOnAt: Timestamp.nullable().describe('When it went to another run'),

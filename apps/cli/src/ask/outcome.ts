@@ -29,7 +29,7 @@ export async function printOutcome(
     terminal.print(printableJson({ outcome, chosen, images, files, ...question }))
     return
   }
-  const votes = question.votes ?? []
+  const { votes } = question
   const names = votes.map(({ by }) => by).join(', ')
   const wanted = offer.passing.map((index) => offer.labels[index]).join(' or ')
   const remarks: Record<Outcome, string> = {

@@ -1,7 +1,7 @@
 import { readFile, realpath, stat } from 'node:fs/promises'
 import { basename, dirname, join, relative, sep } from 'node:path'
 import { describeCause } from '@beckon/client'
-import { toFileName } from '@beckon/contract/files'
+import { toFileName } from '@beckon/contract/characters'
 import { readImageHeader } from '@beckon/contract/image'
 import { limits } from '@beckon/contract/limits'
 import type { FileReader, Read, Upload } from '@beckon/tools/attachments'

@@ -27,7 +27,7 @@ export async function readMe(tx: Tx, userId: string, now: number): Promise<Me> {
     admin,
     teams: await teamsOfUser(tx, userId),
     hasTokens: await hasTokens(tx, userId),
-    passkeyToApprove: passkeyToApprove || undefined,
+    passkeyToApprove: passkeyToApprove ?? false,
     resets: recentResets(resets, now),
   }
 }

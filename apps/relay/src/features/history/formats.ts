@@ -47,9 +47,9 @@ const columns: Record<string, Cell> & Record<ContentColumn, Cell> = {
   answer_choices: ({ answer, options }) => answer && chosenLabels({ options }, answer).join('\n'),
   answer_text: ({ answer }) => answer?.text,
   answer_comments: ({ answer }) => answer?.comments.map(commentText).join('\n\n'),
-  fields: ({ fields }) => fields?.map(({ label }) => label).join('\n'),
+  fields: ({ fields }) => fields.map(({ label }) => label).join('\n'),
   answer_values: ({ answer, fields }) => formLines(fields, answer?.values).join('\n'),
-  votes: ({ votes }) => votes?.map(({ by }) => by).join('\n'),
+  votes: ({ votes }) => votes.map(({ by }) => by).join('\n'),
 }
 
 /** Spreadsheets run a cell that starts like a formula. Some trim it first, which the library's own guard overlooks. */

@@ -162,6 +162,6 @@ function requireOwnClosedQuestion(question: Row<'questions'> | undefined, runId:
 
 function viewNote(note: Row<'notes'>): Note {
   const { id, runId, text, attachments, about, by, createdAt, receivedAt, passedOnAt } = note
-  const byLink = note.byLink || undefined
+  const byLink = note.byLink ?? false
   return { id, runId, text, attachments, about, by, byLink, createdAt, receivedAt, passedOnAt }
 }

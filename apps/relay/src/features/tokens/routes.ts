@@ -34,6 +34,7 @@ export function mountTokens(platform: Platform, { questions }: { questions: Ques
         expiresAt,
         createdAt: act.now,
         lastUsedAt: null,
+        agentVersion: null,
       }
     })
   })

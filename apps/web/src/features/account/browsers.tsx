@@ -184,7 +184,7 @@ export function usePhoneChannels(): { offer: VNode; removeChosen(): Promise<void
   const { api } = useApp()
   const [chosen, setChosen] = useState<string[]>([])
   const channels = useResource(async () =>
-    (await api.call('GET /channels')).items.filter(({ kind, paired }) => paired || kind === 'bark' || kind === 'ntfy'),
+    (await api.call('GET /channels')).items.filter(({ kind }) => ['bark', 'ntfy', 'telegram'].includes(kind)),
   )
   const offer = (
     <Loaded resource={channels}>

@@ -1,5 +1,5 @@
 import './drop-target.css'
-import { toFileName } from '@beckon/contract/files'
+import { toFileName } from '@beckon/contract/characters'
 import { limits } from '@beckon/contract/limits'
 import { Camera, ImagePlus, Images, Paperclip, ScanLine } from 'lucide'
 import type { TargetedEvent, VNode } from 'preact'

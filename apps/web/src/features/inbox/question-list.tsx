@@ -105,7 +105,7 @@ function QuestionRow({ question, current, withHost, hasDraft }: QuestionRowProps
           )}
           {question.approvals && question.recipients.length > 0 && (
             <Badge tone="accent" icon={Check}>
-              {t.votes} {question.votes?.length}/{question.approvals}
+              {t.votes} {question.votes.length}/{question.approvals}
             </Badge>
           )}
           {waitsFor.length > 0 && <Badge>{t.to(waitsFor.join(', '))}</Badge>}

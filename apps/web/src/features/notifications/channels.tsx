@@ -14,7 +14,7 @@ import { PairAgainDialog } from './telegram-pairing.tsx'
 
 type Managed = { canManage: boolean; onChange(): Promise<void> }
 
-const icons = { webpush: AppWindow, bark: Smartphone, ntfy: Smartphone, webhook: MessageSquare }
+const icons = { webpush: AppWindow, bark: Smartphone, ntfy: Smartphone, webhook: MessageSquare, telegram: Send }
 const tones = { untested: 'neutral', working: 'success', failing: 'danger' } as const
 
 export function TeamChannels({ team, canManage }: { team: string; canManage: boolean }): VNode {
@@ -65,7 +65,7 @@ function ChannelRow({ channel, shared, canManage, onChange }: Managed & { channe
   const { api, toast } = useApp()
   const [dialog, setDialog] = useState<'options' | 'address' | null>(null)
   const close = (): void => setDialog(null)
-  const { id, kind, paired, label, service, host, state, problem, lastAttemptAt, current, dropped } = channel
+  const { id, kind, label, service, host, state, problem, lastAttemptAt, current, dropped } = channel
 
   const correct = canManage && kind !== 'webpush' ? () => setDialog('address') : undefined
 
@@ -78,7 +78,7 @@ function ChannelRow({ channel, shared, canManage, onChange }: Managed & { channe
 
   return (
     <li class="row">
-      <Icon icon={paired ? Send : icons[kind]} />
+      <Icon icon={icons[kind]} />
       <div class="row-text">
         <div class="cluster">
           {label} <Badge tone={tones[state]}>{t.states[state]}</Badge>
@@ -105,7 +105,7 @@ function ChannelRow({ channel, shared, canManage, onChange }: Managed & { channe
       {problem && (
         <div class="channel-problem">
           <p class="small">{problem.message}</p>
-          {correct && <Button onClick={correct}>{paired ? t.pairAgain : t.correct}</Button>}
+          {correct && <Button onClick={correct}>{kind === 'telegram' ? t.pairAgain : t.correct}</Button>}
         </div>
       )}
       {channel.answeringOff && (
@@ -116,8 +116,8 @@ function ChannelRow({ channel, shared, canManage, onChange }: Managed & { channe
       {dialog === 'options' && (
         <EditChannelDialog {...{ channel, shared, onChange }} onCorrect={correct} onClose={close} />
       )}
-      {dialog === 'address' && paired && <PairAgainDialog onPaired={onChange} onClose={close} />}
-      {dialog === 'address' && kind !== 'webpush' && !paired && (
+      {dialog === 'address' && kind === 'telegram' && <PairAgainDialog onPaired={onChange} onClose={close} />}
+      {dialog === 'address' && kind !== 'webpush' && kind !== 'telegram' && (
         <AddressDialog {...{ channel, kind, onChange }} onClose={close} />
       )}
     </li>

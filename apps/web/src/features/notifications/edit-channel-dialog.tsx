@@ -46,15 +46,14 @@ export function EditChannelDialog({ channel, shared, onChange, onCorrect, onClos
     <Dialog title={channel.label} onClose={onClose}>
       <Form onSubmit={save.run} error={save.error}>
         <TextField label={t.label} required maxLength={limits.label} value={label} onValue={setLabel} />
-        <OptionFields
-          kind={channel.paired ? 'telegram' : channel.kind}
-          shared={shared}
-          options={options}
-          onChange={setOptions}
-        />
+        <OptionFields kind={channel.kind} shared={shared} options={options} onChange={setOptions} />
         {onCorrect && (
           <List>
-            <Row title={channel.paired ? t.pairAgain : t.correct} detail={channel.host} onClick={onCorrect} />
+            <Row
+              title={channel.kind === 'telegram' ? t.pairAgain : t.correct}
+              detail={channel.host}
+              onClick={onCorrect}
+            />
           </List>
         )}
         <Actions>

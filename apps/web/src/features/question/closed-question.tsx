@@ -50,7 +50,7 @@ export function ClosedQuestion({ store, question, justClosed }: ClosedQuestionPr
     <div class="question-body" tabIndex={-1}>
       <div class="question-column">
         <Message store={store} question={question} />
-        {!answer && Boolean(question.fields?.length) && <FormSummary question={question} />}
+        {!answer && question.fields.length > 0 && <FormSummary question={question} />}
         {question.options.length > 0 && (
           <details class="closed-options">
             <summary>{t.options}</summary>

@@ -34,7 +34,7 @@ export function OpenQuestion({ store, question, form, onAnswered }: OpenQuestion
   const phase = phaseOf(draft)
   const me = session.me.value?.name
   // An excluded owner cannot answer. Nor can a voter, until they take their vote back.
-  const watching = (question.excludeOwner && question.owner === me) || question.votes?.some(({ by }) => by === me)
+  const watching = (question.excludeOwner && question.owner === me) || question.votes.some(({ by }) => by === me)
   const writing = phase === 'writing' && !watching
   const body = useRef<HTMLDivElement>(null)
 

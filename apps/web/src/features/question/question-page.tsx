@@ -33,7 +33,7 @@ export function QuestionPage({ store, id, onAnswered }: QuestionPageProps): VNod
       <QuestionHeader question={question} />
       {question.state !== 'open' ? (
         <ClosedQuestion store={store} question={question} justClosed={wasOpen.current} />
-      ) : question.fields?.length ? (
+      ) : question.fields.length > 0 ? (
         <Form key={id} question={question}>
           {(form) => <OpenQuestion {...{ store, question, form, onAnswered }} />}
         </Form>

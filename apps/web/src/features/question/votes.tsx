@@ -35,7 +35,7 @@ export function Votes({
 }): VNode | null {
   const t = useStrings(strings)
   const { api, session } = useApp()
-  const { id, approvals, excludeOwner, votes = [], owner, options } = question
+  const { id, approvals, excludeOwner, votes, owner, options } = question
   const me = session.me.value?.name
   const takeBack = useAction(async () => onChange(await api.call('DELETE /questions/:id/vote', { params: { id } })))
   const open = question.state === 'open'

@@ -38,10 +38,9 @@ const addressOf = (channel: ChannelConfig): string => hashSecret(`${channel.kind
 
 export function viewChannel(row: store.ChannelRow, { language, sessionId }: Reader): Channel {
   const { service, url, options, form = {}, answersByDefault } = destinationOf(row.config)
-  const { kind } = row.config
   return {
     id: row.id,
-    ...(kind === 'telegram' ? { kind: 'webhook', paired: true } : { kind }),
+    kind: row.config.kind,
     label: row.label,
     service,
     host: url.host,

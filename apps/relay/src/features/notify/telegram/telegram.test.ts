@@ -60,7 +60,7 @@ describe('pairing', () => {
     bot.account(66).write(`/start ${code}`)
     await idle()
     expect(said()).toContain('has expired or was used')
-    expect(await channels()).toMatchObject([{ paired: true, label: 'Telegram @ada_l', state: 'working' }])
+    expect(await channels()).toMatchObject([{ kind: 'telegram', label: 'Telegram @ada_l', state: 'working' }])
     expect(JSON.stringify(await channels())).not.toContain(botToken)
     expect((await ada.get('/telegram/pairing')).body).toEqual({ id, account: '@ada_l' })
   })

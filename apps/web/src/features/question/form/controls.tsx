@@ -25,7 +25,7 @@ export type Control = (props: ControlProps) => VNode
 
 const ChoiceControl: Control = ({ field, name, value, hasKeys, onChange }) => {
   const t = useStrings(strings)
-  const { options = [], multiple = false, severalOnRequest } = field
+  const { options = [], multiple = false, severalOnRequest = false } = field
   return (
     <>
       <Options

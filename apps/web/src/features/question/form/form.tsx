@@ -27,7 +27,7 @@ type FormProps = { question: Question; children(parts: FormParts): VNode }
 export function Form({ question, children }: FormProps): VNode {
   const t = useStrings(strings)
   const { api, drafts, clock, lastEdit } = useApp()
-  const { id, fields = [] } = question
+  const { id, fields } = question
   const { values: drafted, outgoing } = drafts.get(id)
   // A secret is held here and nowhere else, so it goes when the person leaves the question.
   const [secrets, setSecrets] = useState<Record<number, Value>>({})
