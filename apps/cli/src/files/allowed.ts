@@ -17,7 +17,7 @@ const credentialFiles = [
 
 const copyEnding = /(\.(bak|backup|old|orig|save)|~)$/i
 
-/** These are scanned like any other file, in case a real key has strayed into one. */
+/** A template may be sent. It is still scanned for keys, like any other file. */
 const template = /\.env.*[._-](example|sample|template|tmpl|dist)$|(^|[._-])(example|sample|template)\.env$/i
 /** Such as `locales/en/auth.json`, which holds the words of a sign-in screen. */
 const translation =
@@ -25,7 +25,7 @@ const translation =
 
 const credentialReason = 'it is named like a file that holds credentials'
 
-/** Source files such as `secrets.ts` or `auth/token.py` are not. */
+/** Source files such as `secrets.ts` or `auth/token.py` do not count. */
 export function isCredential(path: string): boolean {
   const parts = path.split(/[/\\]/)
   const name = parts.at(-1)?.replace(copyEnding, '') ?? ''
@@ -40,13 +40,13 @@ export function isWithin(folder: string, path: string): boolean {
 }
 
 /** With links resolved. `project` is absent if the agent works in none. */
-export type Places = { project: string | undefined; temporary: string[]; home: string }
+export type AllowedFolders = { project: string | undefined; temporary: string[]; home: string }
 
-/** The model named the agent's directory. `open` holds the folders that its client says are open, if it says. */
+/** Given if only the model says where the agent works. `open` lists the folders that the client says are open, if any. */
 export type Claim = { open: string[] }
 
-/** The project is the repository that the agent works in, or else its directory. One that holds the home is none. */
-export async function findPlaces(environment: Environment, claim?: Claim): Promise<Places> {
+/** The project is the repository that the agent works in, or else its directory, unless that contains the user's home. */
+export async function findAllowedFolders(environment: Environment, claim?: Claim): Promise<AllowedFolders> {
   const resolved = (path: string): Promise<string> => realpath(path).catch(() => path)
   const [home, directory] = await Promise.all([resolved(environment.home), resolved(environment.directory)])
   const isRoot = (folder: string): boolean => dirname(folder) === folder
@@ -54,23 +54,27 @@ export async function findPlaces(environment: Environment, claim?: Claim): Promi
     Boolean(folder && !isRoot(folder) && !isWithin(folder, home))
   const repository = (await findRepository(directory))?.root
   const open = (await Promise.all(claim?.open.map(resolved) ?? [])).filter(mayBeProject)
-  const vouchedFor = !claim || open.some((folder) => isWithin(folder, directory))
-  const believed = repository && isBelieved(repository, open, home) ? [repository] : []
-  const project = (vouchedFor ? [repository, directory] : believed).find(mayBeProject)
+  const isOpen = !claim || open.some((folder) => isWithin(folder, directory))
+  const accepted = repository && acceptsRepository(repository, open, home) ? [repository] : []
+  const project = (isOpen ? [repository, directory] : accepted).find(mayBeProject)
   // On macOS, agents write to /tmp though the system names another.
   const given = [environment.variables.TMPDIR ?? tmpdir(), ...(environment.platform === 'darwin' ? ['/tmp'] : [])]
   const temporary = (await Promise.all(given.map(resolved))).filter((folder) => !isRoot(folder))
   return { project, temporary, home }
 }
 
-/** Of a repository that the model named. One such as `~/.config` holds settings, and credentials under any name. */
-function isBelieved(repository: string, open: string[], home: string): boolean {
+/** For a repository that the model named. One such as `~/.config` is refused, since any file in it may hold credentials. */
+function acceptsRepository(repository: string, open: string[], home: string): boolean {
   if (open.length > 0) return open.some((folder) => isWithin(repository, folder))
   return !(dirname(repository) === home && basename(repository).startsWith('.'))
 }
 
 /** Why a file may not be sent, if it may not. `real` is `path` with its links resolved. */
-export function refusalOf({ project, temporary, home }: Places, path: string, real: string): string | undefined {
+export function refusalOf(
+  { project, temporary, home }: AllowedFolders,
+  path: string,
+  real: string,
+): string | undefined {
   if (isCredential(path) || isCredential(real)) return credentialReason
   if (project && isWithin(project, real)) return undefined
   // A home directory may itself lie in the temporary one.

@@ -23,7 +23,7 @@ const reasons = {
 
 const sectionBytes = 2 ** 20
 const mostFiles = 2_000
-/** The rest is for the headers of files that did not fit. */
+/** One MiB is kept free for the headers of files that do not fit. */
 const roomBytes = limits.previewBytes - 2 ** 20
 
 const options = [
@@ -124,7 +124,7 @@ function pathsOf(text: string): string[] {
   return readDiff(headerOf(text)).flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : path))
 }
 
-/** As git would print it once it was added, which would change the index. A link gives where it points, as in git. */
+/** What git would print for the file once it was added. We cannot add it, since that would change the index. */
 async function readUntracked(directory: string, path: string): Promise<Section> {
   function section(content: string, newMode = '100644', leftOut?: Reason): Section {
     const lines = content === '' ? [] : content.replace(/\n$/, '').split('\n')

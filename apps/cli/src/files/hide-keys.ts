@@ -42,7 +42,7 @@ export async function hideKeysIn(content: Uint8Array): Promise<{ bytes: Uint8Arr
   return { bytes: count > 0 ? encoding.encode(text) : content, count }
 }
 
-/** What both sides are told. */
+/** The warning for both the agent and the person. */
 export const keysHidden = (count: number, where: string): string =>
   count === 1
     ? `What looks like a key was hidden in ${where}.`

@@ -7,7 +7,7 @@ import { limits } from '@beckon/contract/limits'
 import type { FileReader, Read, Upload } from '@beckon/tools/attachments'
 import { nameOf, notAttached } from '@beckon/tools/images'
 import { type Environment, findRepository } from '../connection/index.ts'
-import { type Claim, findPlaces, isWithin, type Places, refusalOf } from './allowed.ts'
+import { type AllowedFolders, type Claim, findAllowedFolders, isWithin, refusalOf } from './allowed.ts'
 import { openRepository, type Repository } from './git.ts'
 import { readGitDiff } from './git-diff.ts'
 import { hideKeysIn, keysHidden } from './hide-keys.ts'
@@ -29,12 +29,12 @@ export const readAnyFiles =
     readAll({ environment, signal }, sources)
 
 type Call = { environment: Environment; agent?: Agent; signal?: AbortSignal }
-type Reading = Call & { places: Places; open(root: string): Promise<Repository> }
+type Reading = Call & { folders: AllowedFolders; open(root: string): Promise<Repository> }
 
 const filterReason = 'git keeps it under a filter, such as LFS or git-crypt'
 const binaryReason = 'it holds what looks like a key, which cannot be hidden in a binary file'
 
-/** An SVG has no size here. It is text, and as a file it is more often meant as source. */
+/** An SVG does not count: given as a file, it is more often meant as source code. */
 const isPicture = (bytes: Uint8Array): boolean => Boolean(readImageHeader(bytes)?.width)
 
 async function readAll(call: Call, { images = [], files = [], diff }: Parameters<FileReader>[0]): Promise<Read> {
@@ -45,8 +45,8 @@ async function readAll(call: Call, { images = [], files = [], diff }: Parameters
     repositories.set(directory, repository)
     return repository
   }
-  const places = await findPlaces(environment, agent?.claim)
-  const reading = { ...call, places, open }
+  const folders = await findAllowedFolders(environment, agent?.claim)
+  const reading = { ...call, folders, open }
   const read: Read = { uploads: [], warnings: [] }
 
   async function add(upload: Upload): Promise<void> {
@@ -57,10 +57,10 @@ async function readAll(call: Call, { images = [], files = [], diff }: Parameters
     if (count > 0) read.warnings.push(keysHidden(count, nameOf(source)))
   }
 
-  for (const image of images) await add({ ...image, ownerOnly: await whyImageIsOwners(reading, image.source) })
+  for (const image of images) await add({ ...image, ownerOnly: await whyImageIsOwnerOnly(reading, image.source) })
   if (diff) {
     try {
-      const folder = places.project ?? (agent ? undefined : environment.directory)
+      const folder = folders.project ?? (agent ? undefined : environment.directory)
       if (!folder) throw new Error("this agent's client has no project open there")
       const { text, warnings } = await readGitDiff(await open(folder), folder, diff)
       read.uploads.push({ source: 'git diff', bytes: Buffer.from(text), file: { name: toFileName(`${diff}.diff`) } })
@@ -85,45 +85,45 @@ async function readAll(call: Call, { images = [], files = [], diff }: Parameters
 
 /** For a file that is only named, it gives the reason. */
 async function readOne(reading: Reading, source: string): Promise<Upload | string> {
-  const { environment, agent, places, signal } = reading
+  const { environment, agent, folders, signal } = reading
   const located = locateFile(source, environment)
   const real = await realpath(located).catch(() => undefined)
-  const refusal = agent && real && refusalOf(places, located, real)
+  const refusal = agent && real && refusalOf(folders, located, real)
   if (refusal) throw new Error(refusal)
   if (agent && !real) throw new Error('there is no such file')
   const filtered = real && (await whyOnlyNamed(reading, real))
   if (filtered) return filtered
   const bytes = await readLocalFile(real ?? located, limits.fileBytes, signal)
-  const upload = { source, bytes, ownerOnly: await whyOwners(reading, located) }
+  const upload = { source, bytes, ownerOnly: await whyOwnerOnly(reading, located) }
   if (bytes.length <= limits.imageBytes && isPicture(bytes)) return upload
-  const { project } = places
+  const { project } = folders
   const path = project && real && isWithin(project, real) ? pathIn(project, real) : source
   return { ...upload, file: { name: toFileName(basename(located)), path: path.slice(-limits.path) } }
 }
 
 const pathIn = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, '/')
 
-async function whyImageIsOwners(reading: Reading, source: string): Promise<string | undefined> {
+async function whyImageIsOwnerOnly(reading: Reading, source: string): Promise<string | undefined> {
   // The model wrote these bytes itself, as it did the message.
   if (!reading.agent || /^data:/i.test(source)) return undefined
   // The machine may reach addresses that the other readers cannot.
   if (/^https?:\/\//i.test(source)) return 'it was fetched from a URL'
-  return whyOwners(reading, await findLookalike(locateFile(source, reading.environment)))
+  return whyOwnerOnly(reading, await findLookalike(locateFile(source, reading.environment)))
 }
 
 /** Others get only the project's files that git does not ignore, and temporary files written since the run began. */
-async function whyOwners(reading: Reading, path: string): Promise<string | undefined> {
-  const { agent, places } = reading
+async function whyOwnerOnly(reading: Reading, path: string): Promise<string | undefined> {
+  const { agent, folders } = reading
   if (!agent) return undefined
   try {
     const real = await realpath(path)
-    const refusal = refusalOf(places, path, real)
+    const refusal = refusalOf(folders, path, real)
     if (refusal) return refusal
     if (await isFiltered(reading, real)) return filterReason
-    const { project } = places
+    const { project } = folders
     if (project && isWithin(project, real))
       return (await isIgnored(reading, project, real)) ? 'git ignores it' : undefined
-    // A program can set the first of these times to the future, and moving a file renews the second.
+    // Take the earlier time: a program can set `mtime` to the future, and moving an old file renews `ctime`.
     const { mtimeMs, ctimeMs } = await stat(real)
     return Math.min(mtimeMs, ctimeMs) < agent.beganAt ? 'it is a temporary file from before this run began' : undefined
   } catch (error) {
