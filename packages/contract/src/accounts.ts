@@ -49,26 +49,6 @@ export const Session = z
   .meta({ id: 'Session' })
 export type Session = z.infer<typeof Session>
 
-export const Token = z
-  .object({
-    id: z.string(),
-    label: z.string(),
-    team: z.string().nullable(),
-    createdAt: Timestamp,
-    lastUsedAt: Timestamp.nullable().describe('To within a minute'),
-    expiresAt: Timestamp.nullable(),
-    agentVersion: z.string().nullable().describe('Of the `beckon` command that last used it, if that gave one'),
-  })
-  .meta({ id: 'Token' })
-export type Token = z.infer<typeof Token>
-
-export const NewToken = z.object({
-  label: text(limits.label).optional(),
-  team: text(limits.label).optional().describe("A team of the user's, which gets the questions that name no `to`"),
-  expiresInDays: z.number().int().min(1).max(3650).optional().describe('Without it, the token never expires'),
-})
-export type NewToken = z.infer<typeof NewToken>
-
 /** A one-time link. Its code is in the fragment, which browsers keep from servers and their logs. */
 export const OneTimeLink = z.object({ url: z.string(), expiresAt: Timestamp })
 export type OneTimeLink = z.infer<typeof OneTimeLink>
@@ -152,15 +132,4 @@ export const accountRoutes = {
     guarded: true,
     body: z.object({ password }),
   },
-
-  'GET /tokens': { summary: "List the user's tokens", who: ['user'], reply: items(Token) },
-  'POST /tokens': {
-    summary: 'Make a token. Its secret is shown this once',
-    who: ['user'],
-    body: NewToken,
-    status: 201,
-    reply: Token.extend({ token: z.string() }),
-  },
-  'DELETE /tokens/current': { summary: 'Revoke the calling token', who: ['token'] },
-  'DELETE /tokens/:id': { summary: 'Revoke a token', who: ['user'] },
 } as const satisfies Routes

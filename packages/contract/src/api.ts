@@ -1,20 +1,34 @@
-import type { z } from 'zod'
+import { z } from 'zod'
 import { accountRoutes } from './accounts.ts'
 import { adminRoutes } from './admin.ts'
 import { attachmentRoutes } from './attachments.ts'
-import { deviceFlowRoutes } from './device-flow.ts'
 import { eventRoutes } from './events.ts'
 import { historyRoutes } from './history.ts'
 import { notificationRoutes } from './notifications.ts'
-import { oauthRoutes } from './oauth.ts'
 import { oidcRoutes } from './oidc.ts'
 import { passkeyRoutes } from './passkeys.ts'
 import { questionRoutes } from './questions.ts'
-import { relayInfoRoutes } from './relay-info.ts'
+import type { Routes } from './route.ts'
 import { runRoutes } from './runs.ts'
 import { settingsRoutes } from './settings.ts'
 import { steeringRoutes } from './steering.ts'
 import { teamRoutes } from './teams.ts'
+import { deviceFlowRoutes, oauthRoutes, tokenRoutes } from './tokens.ts'
+
+const relayInfoRoutes = {
+  'GET /relay': {
+    summary: "Read the relay's version and public URL",
+    who: ['anyone'],
+    reply: z.object({
+      name: z.literal('beckon'),
+      version: z.string(),
+      publicUrl: z.string().nullable(),
+      protocol: z.number().int().describe("The version of the routes between Beckon's own programs"),
+      features: z.array(z.string()).describe('The parts of the API that the first release lacks'),
+    }),
+  },
+  'GET /openapi.json': { summary: 'This document', who: ['anyone'], produces: 'application/json' },
+} as const satisfies Routes
 
 /** Every route under `/api/v1`. The relay's validation, its OpenAPI document and the clients' types come from here. */
 export const api = {
@@ -29,6 +43,7 @@ export const api = {
   ...accountRoutes,
   ...oidcRoutes,
   ...passkeyRoutes,
+  ...tokenRoutes,
   ...deviceFlowRoutes,
   ...oauthRoutes,
   ...teamRoutes,

@@ -1,8 +1,7 @@
-// What a question says and what an answer holds. Each function names every field, if only to pass over it, so a new
-// field does not compile until all have decided on it. Only types come from the schemas: the app does without zod.
+// What a question says and what an answer holds. Each function lists every field, with null for one that it ignores,
+// so a new field does not compile until each handles it. This file imports only types, so the app can use it.
 import type { Comment } from './attachments.ts'
-import type { Field, Value } from './fields.ts'
-import type { Option } from './options.ts'
+import type { Field, Option, Value } from './fields.ts'
 import type { NewAnswer, NewQuestion, Question } from './questions.ts'
 import type { NewNote, NewUpdate } from './runs.ts'
 import type { VoteRule } from './votes.ts'
@@ -45,7 +44,7 @@ export function contentOf(question: Wording, attachments: Question['attachments'
   return { title, message, options, multiple, placeholder, attachments, warnings, permission, ...form }
 }
 
-// An identity is equal for a request and what it stored, so that a reused Idempotency-Key can be told from a retry.
+// A request and the row that it stored have the same identity. So a retry can be told from a reused Idempotency-Key.
 // Attachments are given as ids, in which a second upload of an image has the id of the first.
 
 /** `to` holds the keys of the names, in any order. How long it lives and which call waits on it may differ in a retry. */

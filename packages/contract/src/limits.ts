@@ -68,7 +68,7 @@ export const limits = {
   page: 100,
   /** A page of questions ends early once it holds this much text. */
   pageBytes: 2 * MiB,
-  /** Of notes, and of late answers. Any more ride along with the next result. */
+  /** How many notes, and how many late answers, one result holds. The rest come with the next. */
   pendingPerResult: 20,
   /** A longer `wait` is served as this one. */
   pollSeconds: 60,

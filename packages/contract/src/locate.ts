@@ -6,10 +6,10 @@ export const confirmationHeader = 'beckon-confirmation'
 
 export const apiBase = '/api/v1'
 
-type Place = { params?: Record<string, string>; query?: Record<string, unknown> }
+type PathValues = { params?: Record<string, string>; query?: Record<string, unknown> }
 
 /** The method and path of a call to a route. This file loads no schema, so the app and the shim can afford it. */
-export function locate(key: string, { params = {}, query = {} }: Place = {}): { method: string; path: string } {
+export function locate(key: string, { params = {}, query = {} }: PathValues = {}): { method: string; path: string } {
   const [method = '', pattern = ''] = key.split(' ')
   const path = pattern.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(params[name] ?? ''))
   const search = new URLSearchParams()

@@ -5,7 +5,9 @@ import type { Routes } from './route.ts'
 import { text } from './text.ts'
 
 const WithPassword = z.object({ password: text(limits.password) })
-const Departure = z.object({ url: z.string().describe("The provider's page, which sends the browser back to `/sso`") })
+const ProviderPage = z.object({
+  url: z.string().describe("The provider's page, which sends the browser back to `/sso`"),
+})
 
 export const oidcRoutes = {
   'GET /oidc': {
@@ -13,7 +15,7 @@ export const oidcRoutes = {
     who: ['anyone'],
     reply: z.object({ provider: z.string().nullable().describe("The provider's host"), signUp: z.boolean() }),
   },
-  'POST /oidc/start': { summary: 'Begin single sign-on in this browser', who: ['anyone'], reply: Departure },
+  'POST /oidc/start': { summary: 'Begin single sign-on in this browser', who: ['anyone'], reply: ProviderPage },
   'POST /oidc/finish': {
     summary: 'Check what the provider sent back. If a link was begun, this makes it',
     who: ['anyone'],
@@ -50,6 +52,6 @@ export const oidcRoutes = {
       checked: z.boolean().describe('Whether the relay has a refresh token to check the user with'),
     }),
   },
-  'POST /me/oidc': { summary: 'Begin to link the account', who: ['user'], body: WithPassword, reply: Departure },
+  'POST /me/oidc': { summary: 'Begin to link the account', who: ['user'], body: WithPassword, reply: ProviderPage },
   'DELETE /me/oidc': { summary: 'Unlink the account', who: ['user'], body: WithPassword },
 } as const satisfies Routes

@@ -1,7 +1,8 @@
-// What the options of a permission mean. The hook, the relay and the app all go by this.
-import { approves, type Written } from './content.ts'
-import type { Option } from './options.ts'
+// What the options of a permission mean, and which answers need a passkey. Hooks, the relay and the app all go by this.
+import { approves, orderedChoices, type Written } from './content.ts'
+import type { Option } from './fields.ts'
 import type { Permission } from './questions.ts'
+import { isRestricted, type VoteRule } from './votes.ts'
 
 /** The labels that hooks give their options. The app translates these, and shows any other as it is. */
 export const verdictLabels = {
@@ -32,4 +33,18 @@ export function allows({ options }: { options: Option[] }, answer: Written): boo
 export function planOf({ tool, input }: Permission): string | undefined {
   const { plan } = Object(input)
   return ['ExitPlanMode', 'proposed_plan'].includes(tool) && typeof plan === 'string' && plan.trim() ? plan : undefined
+}
+
+type Asked = VoteRule & { id: string; kind: string; options: Option[] }
+
+/**
+ * What a passkey must confirm, if these choices allow a permission or cast a vote. An option of a permission that is
+ * not known to deny counts as allowing, since only its asker knows what it does.
+ */
+export function approvalPurpose(question: Asked, choices: number[]): string | undefined {
+  const isApproval = (choice: number): boolean =>
+    question.kind === 'permission'
+      ? choice === 0 || (choice > 1 && verdictOf(question.options[choice]) !== 'denyAndStop')
+      : choice === 0 && isRestricted(question)
+  return choices.some(isApproval) ? `answer ${question.id} ${orderedChoices(choices).join()}` : undefined
 }

@@ -27,7 +27,7 @@ export type RouteSpec = {
   produces?: string
 }
 
-/** Routes by `METHOD /path`. The key holds all that a client needs at run time, so clients import only types. */
+/** Routes by `METHOD /path`. A client needs only the key at run time, so it can import just the types. */
 export type Routes = Record<`${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /${string}`, RouteSpec>
 
 export const pageQuery = {

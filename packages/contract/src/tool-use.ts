@@ -86,7 +86,7 @@ export const titleOf = (permission: Permission): string =>
   planOf(permission) ? 'Approve this plan?' : `Allow ${reveal(permission.tool)}?`
 
 /**
- * The whole request as a question's message, for notifications, search, and apps and relays that do not know its data.
+ * The whole request as a question's message, for notifications and search.
  * All but a plan is inside code blocks, so that nothing the agent wrote can be hidden by Markdown or pass for our words.
  */
 export function messageOf(parts: Part[]): string {

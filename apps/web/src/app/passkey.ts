@@ -1,6 +1,6 @@
 // Loads when a passkey is first needed. The casts name the options, which the contract passes through unread.
 import type { Assertion, Attestation, Question } from '@beckon/contract'
-import { approvalPurpose } from '@beckon/contract/approval'
+import { approvalPurpose } from '@beckon/contract/permission'
 import {
   type PublicKeyCredentialCreationOptionsJSON,
   type PublicKeyCredentialRequestOptionsJSON,

@@ -1,5 +1,4 @@
-import type { Field, Value } from '../fields.ts'
-import type { Option } from '../options.ts'
+import type { Field, Option, Value } from '../fields.ts'
 
 /** What can be wrong with a value. The relay and the app each have their own words for these. */
 export type Problem =

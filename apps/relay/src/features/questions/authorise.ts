@@ -1,5 +1,5 @@
 import type { NewAnswer } from '@beckon/contract'
-import { approvalPurpose } from '@beckon/contract/approval'
+import { approvalPurpose } from '@beckon/contract/permission'
 import { isRestricted } from '@beckon/contract/votes'
 import type { Tx } from '../../db/index.ts'
 import type { LinkCaller, UserCaller } from '../../platform/caller.ts'
