@@ -195,7 +195,7 @@ describe('the settings screen', () => {
   test('a subscription that vanishes is made again on the return to the foreground', async () => {
     const [first, second] = [await standIn(startPushService), await standIn(startPushService)]
     const page = await open({ path: '/healthz', ...allowed })
-    // Chromium subscribes only through Google. Firefox does so for real in `npm run test:push`.
+    // Chromium subscribes only through Google. Firefox does so for real in `npm run test:devices`.
     await page.addInitScript(
       (subscriptions) => {
         PushManager.prototype.getSubscription = async () => window.subscription

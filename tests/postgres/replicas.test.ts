@@ -1,9 +1,10 @@
 import { quotas } from '@beckon/contract'
 import pg from 'pg'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { addBark, addWebPush } from '../../apps/relay/src/testing/channels.ts'
 import { answer, ask, newCall, newRun, reread } from '../../apps/relay/src/testing/questions.ts'
 import { apiCaller } from '../support/api.ts'
+import { connectOverHttp, openQuestion } from '../support/mcp.ts'
 import { startPostgres } from '../support/postgres.ts'
 import { linkCredential } from '../support/push.ts'
 import { launchReplicas, via } from '../support/replicas.ts'
@@ -167,4 +168,23 @@ test('failed sign-ins on both replicas count together', async () => {
     apiCaller(scene.replicas[n % 2].url).post('/sessions', { username: 'guessed', password: 'wrong' })
   for (let n = 0; n < quotas.failedSignInsPerAccountAndAddress; n++) expect((await guess(n)).status).toBe(401)
   expect([(await guess(0)).status, (await guess(1)).status]).toEqual([429, 429])
+})
+
+test('on /mcp, one replica hears of a cancel that the other got, and either serves the next call', async () => {
+  const [first, second] = scene.replicas
+  const ada = await first.addUser('ada')
+  // Only the question goes to the first replica. The handshake, the cancel and the update go to the second.
+  const route = (_, request) => fetch(`${(request.body?.includes('Push?') ? first : second).url}/mcp`, request)
+  const agent = await connectOverHttp({ url: first.url, token: ada.agent.token, name: 'cloud-agent', fetch: route })
+  onTestFinished(agent.close)
+
+  const abort = new AbortController()
+  agent.ask({ message: 'Push?' }, { signal: abort.signal }).catch(() => {})
+  const { id, run } = await openQuestion(ada, 'Push?')
+  expect(run.client).toBe('cloud-agent')
+  abort.abort()
+  await expect.poll(async () => (await ada.get(`/questions/${id}`)).body.agent.state).toBe('gone')
+
+  await ada.post(`/questions/${id}/answer`, { text: 'Not yet' })
+  expect((await agent.notify({ message: 'Done' })).text).toMatch(/^SENT.*earlier question.*Not yet/s)
 })

@@ -3,7 +3,7 @@ import { openPostgres } from '../../apps/relay/src/db/postgres.ts'
 import { createLog } from '../../apps/relay/src/platform/log.ts'
 import { startPostgres } from '../support/postgres.ts'
 
-/** One server for the run. Each test copies the migrated template into a database of its own. */
+/** One server for the run. Tests make their databases from its migrated template. */
 export default async function setup(project) {
   const server = await startPostgres({ durable: false })
   const admin = new pg.Client(server.url)

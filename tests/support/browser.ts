@@ -19,6 +19,15 @@ function browserFor({ permissions = [] }) {
 }
 
 /**
+ * Runs in the page. A control that decides counts its half second in frames, so this spares a test most of each wait.
+ * `page.clock` replaces it with frames at the true pace.
+ */
+function quickenFrames() {
+  const request = requestAnimationFrame
+  window.requestAnimationFrame = (callback) => request((time) => callback(time * 5))
+}
+
+/**
  * A page in a context of its own, which closes with the test. The test fails on a page error, a
  * Content-Security-Policy violation or a request to another origin than the relay's and `visits`.
  * Options: `user` (signed in by cookie), `path`, `size`, `origin`, and any of Playwright's for a context.
@@ -40,6 +49,7 @@ export async function openPage(relay, { path = '/', visits = undefined, ...optio
     await context.close()
     expect(problems).toEqual([])
   })
+  await context.addInitScript(quickenFrames)
   const page = await context.newPage()
   await page.goto(path)
   // The app's script may run after the page's load event.

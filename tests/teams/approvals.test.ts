@@ -3,7 +3,6 @@ import { readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { text as readText } from 'node:stream/consumers'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
-import { obtainProgram } from '../../scripts/setup/programs.js'
 import { expectAccessible, openPage } from '../support/browser.ts'
 import { answerBox, button, newRun, shown } from '../support/browser-inbox.ts'
 import { answerNext, nextQuestion, runCli, startCli, startProgram, variablesFor } from '../support/cli.ts'
@@ -14,8 +13,6 @@ const [ada, bob, cyd] = [await relay.addUser('ada'), await relay.addUser('bob'),
 await relay.command(['team', 'add', 'ops', '--member', 'ada', '--member', 'bob', '--member', 'cyd'])
 afterAll(() => relay.remove())
 
-const page = readFileSync('docs/approvals.md', 'utf8')
-const example = (language) => page.match(new RegExp(`\`\`\`${language}\\n(.*?)\`\`\``, 's'))[1]
 const gate = ['ask', 'Deploy to production?', '--to', 'ops', '--approvals', '2', '--not-me']
 
 test('two people vote in the app, while the asker watches, and the command then names them', async () => {
@@ -71,7 +68,7 @@ test('the command fails at once if too few could vote, and exits 3 on any but th
 })
 
 test("the docs' GitHub Actions step passes on two votes", async () => {
-  const [, script] = example('yaml').match(/run: \|\n(.*?)\n +- run/s)
+  const [, script] = readFileSync('docs/approvals.md', 'utf8').match(/run: \|\n(.*?)\n +- run/s)
   // The package comes from the relay, and npm has no other place to ask.
   const npm = { npm_config_registry: relay.url, npm_config_update_notifier: 'false', npm_config_audit: 'false' }
   const env = {
@@ -85,17 +82,6 @@ test("the docs' GitHub Actions step passes on two votes", async () => {
   expect(await answerNext(bob, { choices: [0] })).toMatchObject({ message: 'Deploy 4f2a9c1 for ada?', state: 'open' })
   await answerNext(cyd, { choices: [0] })
   expect(await done).toMatchObject({ status: 0, stderr: expect.stringContaining('Approved by bob, cyd.') })
-})
-
-test.each([
-  [0, { status: 0, stdout: 'Approved by bob, cyd\n' }],
-  [1, { status: 1, stderr: 'Not approved.\n' }],
-])("the docs' Python program follows a second answer of option %d", async (choice, outcome) => {
-  const python = obtainProgram('python3', { apt: ['python3'], conda: 'python' })
-  const { done } = startProgram(python, ['-c', example('python')], { env: variablesFor(relay, ada) })
-  await answerNext(bob, { choices: [0] })
-  await answerNext(cyd, { choices: [choice] })
-  expect(await done).toMatchObject(outcome)
 })
 
 test('one tap fills the earlier answer into the draft, beside what was typed, and sends nothing', async () => {

@@ -1,13 +1,12 @@
 import { execFileSync, spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync } from 'node:fs'
-import { expect, test } from 'vitest'
+import { expect, inject, test } from 'vitest'
 import { openDesk } from '../../apps/relay/src/commands/desk/desk.ts'
 import { planAutostart, serviceManagerOf } from '../../apps/relay/src/commands/desk/service-managers.ts'
-import { obtainProgram } from '../../scripts/setup/programs.js'
 import { createDesk } from '../support/desk.ts'
 
 const python = (code, file) =>
-  JSON.parse(execFileSync(obtainProgram('python3', { apt: ['python3'] }), ['-c', code, file], { encoding: 'utf8' }))
+  JSON.parse(execFileSync(inject('python'), ['-c', code, file], { encoding: 'utf8' }))
 
 /** Has `up` write its file as on that system, in a HOME whose name means something in each of the formats. */
 async function enable(platform, program) {
@@ -23,8 +22,7 @@ async function enable(platform, program) {
 test('systemd accepts the user unit without a remark', async () => {
   const { desk, manager } = await enable('linux', 'systemctl')
   const env = { HOME: desk.home, XDG_RUNTIME_DIR: desk.home }
-  const analyze = obtainProgram('systemd-analyze', { apt: ['systemd'] })
-  const checked = spawnSync(analyze, ['--user', 'verify', manager.file], { env, encoding: 'utf8' })
+  const checked = spawnSync(inject('analyze'), ['--user', 'verify', manager.file], { env, encoding: 'utf8' })
   expect(checked).toMatchObject({ status: 0, stdout: '', stderr: '' })
 })
 

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { launchRelay } from '../support/relay-process.ts'
-import { startWebKit } from './driver.ts'
+import { startWebKit } from './webkit.ts'
 
 test('in WebKit a person signs in, reads a rich question that arrives live, and answers it', {
   timeout: 300_000,

@@ -1,16 +1,14 @@
 import { readdirSync } from 'node:fs'
-import { expect, test } from 'vitest'
-import { obtainProgram } from '../../scripts/setup/programs.js'
+import { expect, inject, test } from 'vitest'
 import { run } from '../support/deployment.ts'
 
 test('actionlint finds nothing wrong with the workflows', async () => {
   const workflows = readdirSync('.github/workflows').map((name) => `.github/workflows/${name}`)
   expect(workflows).toHaveLength(2)
-  expect(await run(obtainProgram('actionlint', { conda: 'actionlint' }), workflows)).toBe('')
+  expect(await run(inject('actionlint'), workflows)).toBe('')
 })
 
 test('systemd rates the exposure of the unit under 3', async () => {
-  const analyze = obtainProgram('systemd-analyze', { apt: ['systemd'] })
-  const report = await run(analyze, ['security', '--offline=true', 'deploy/beckon-relay.service'])
+  const report = await run(inject('analyze'), ['security', '--offline=true', 'deploy/beckon-relay.service'])
   expect(Number(/Overall exposure level for \S+ ([\d.]+)/.exec(report)[1])).toBeLessThan(3)
 })
