@@ -99,7 +99,7 @@ test('a token made by hand works until it is revoked, and the switch sets remote
   expect((await agent.get('/agent')).status).toBe(401)
 })
 
-test('a phone signs in with the short code, and is signed out at once from the desktop', async () => {
+test('a phone signs in with the short code, gets the page that it came for, and is signed out at once from the desktop', async () => {
   const origin = lanUrl(relay)
   const desktop = await open({ user: root, size: 'desktop', origin, path: '/settings/account' })
   await button(desktop, 'Add a phone').click()
@@ -108,12 +108,13 @@ test('a phone signs in with the short code, and is signed out at once from the d
 
   const phone = await open({
     origin,
+    path: '/history',
     userAgent: 'Mozilla/5.0 (Linux; Android 14) Chrome/130.0 Mobile',
   })
   await button(phone, 'Use a code instead').click()
   await phone.getByLabel('Code').fill(await desktop.locator('.short-code').innerText())
   await button(phone, 'Sign in').click()
-  await inApp(phone)
+  await phone.getByRole('heading', { name: 'History' }).waitFor()
 
   await desktop.getByText('The new device is signed in.').waitFor()
   await expectAccessible(desktop)

@@ -1,15 +1,14 @@
-import { expect, onTestFinished, test } from 'vitest'
+import { afterAll, expect, test } from 'vitest'
 import { expectAccessible, lanUrl, openPage } from '../support/browser.ts'
 import { answerBox, button, shown } from '../support/browser-inbox.ts'
 import { nextQuestion, startCli, variablesFor } from '../support/cli.ts'
 import { addAuthenticator } from '../support/passkeys.ts'
 import { launchRelay, password } from '../support/relay-process.ts'
 
-async function start() {
-  const relay = await launchRelay()
-  onTestFinished(() => relay.remove())
-  return { relay, origin: `http://localhost:${relay.port}` }
-}
+// The first test sets the relay up.
+const relay = await launchRelay()
+afterAll(() => relay.remove())
+const origin = `http://localhost:${relay.port}`
 
 async function addPasskey(page, name) {
   await button(page, 'Add a passkey').click()
@@ -25,12 +24,11 @@ async function requireFor(page, purpose) {
 }
 
 test('set-up offers a passkey, which then signs in with no name, where the password no longer does', async () => {
-  const { relay, origin } = await start()
   await expect.poll(() => relay.output).toContain('/setup#')
   const page = await openPage(relay, { origin, path: relay.output.match(/\/setup#[\w-]+/)[0] })
   await addAuthenticator(page)
   async function typePassword(action) {
-    await page.getByLabel('Name').fill('ada')
+    await page.getByLabel('Name').fill('root')
     await page.getByLabel('Password').fill(password)
     await button(page, action).click()
   }
@@ -51,12 +49,12 @@ test('set-up offers a passkey, which then signs in with no name, where the passw
   await button(page, 'Sign out').click()
   await typePassword('Sign in')
   await shown(page, 'signs in only with a passkey')
+  await page.goto('/history')
   await button(page, 'Sign in with a passkey').click()
-  await page.getByRole('heading', { name: 'Inbox' }).waitFor()
+  await page.getByRole('heading', { name: 'History' }).waitFor()
 })
 
 test('allowing and voting ask for the passkey, and the draft stays if that fails or the relay is out of reach', async () => {
-  const { relay, origin } = await start()
   const ada = await relay.addUser('ada')
   await ada.patch('/settings', { remoteMode: true })
   const page = await openPage(relay, { origin, user: ada, path: '/settings/account' })
@@ -103,8 +101,7 @@ test('allowing and voting ask for the passkey, and the draft stays if that fails
 })
 
 test('an invitation is followed by the offer too', async () => {
-  const { relay, origin } = await start()
-  const { url } = (await (await relay.addUser('ada', { admin: true })).post('/invitations', {})).body
+  const { url } = (await (await relay.addUser('lin', { admin: true })).post('/invitations', {})).body
   const page = await openPage(relay, { origin, path: `/invite${new URL(url).hash}` })
   await page.getByLabel('Name').fill('grace')
   await page.getByLabel('Password').fill(password)
@@ -113,8 +110,7 @@ test('an invitation is followed by the offer too', async () => {
 })
 
 test('where passkeys cannot work, Account says why', async () => {
-  const { relay } = await start()
-  const user = await relay.addUser('ada')
+  const user = await relay.addUser('mei')
   const open = (origin) => openPage(relay, { origin, user, path: '/settings/account' })
   await shown(await open(relay.url), 'never to an IP address')
   await shown(await open(lanUrl(relay)), 'only over HTTPS')

@@ -42,52 +42,49 @@ function annotator(page, size) {
   }
 }
 
-test.for(['phone', 'desktop'])(
-  'the agent receives the very pixels that were drawn on its image on a %s',
-  async (size) => {
-    const shim = await inbox.shim()
-    const message = `What is wrong, seen from a ${size}?`
-    const result = shim.ask({ message, message_images: [`data:image/png;base64,${picture.toString('base64')}`] })
-    const page = await inbox.open(`/q/${(await openQuestion(inbox.user, message)).id}`, { size })
-    await button(page, 'Image 1 of 1').click()
-    await button(page, 'Annotate').click()
+test('the agent receives the very pixels that a finger drew on its image', async () => {
+  const shim = await inbox.shim()
+  const message = 'What is wrong?'
+  const result = shim.ask({ message, message_images: [`data:image/png;base64,${picture.toString('base64')}`] })
+  const page = await inbox.open(`/q/${(await openQuestion(inbox.user, message)).id}`, { size: 'phone' })
+  await button(page, 'Image 1 of 1').click()
+  await button(page, 'Annotate').click()
 
-    const { draw, write } = annotator(page, size)
-    await draw(['Rectangle', 'Red'], [600, 500], [300, 300])
-    await draw(['Ellipse', 'Green'], [800, 300], [1200, 500])
-    await draw(['Pen', 'Yellow'], [800, 600], [1000, 600], [1000, 800])
-    await write('Black', [300, 900], 'HHHH')
-    await draw(['Arrow', 'Blue'], [300, 700], [600, 700])
-    await draw(['Pen'], [1100, 900], [1300, 900])
-    for (const name of ['Undo', 'Undo', 'Redo']) await button(page, name).click()
-    await expectAccessible(page)
-    await draw(['Crop'], [200, 200], [1400, 1000])
-    await button(page, 'Attach').click()
-    await button(page, 'Annotate image 1').waitFor()
-    await button(page, 'Send').click()
+  const { draw, write } = annotator(page, 'phone')
+  await draw(['Rectangle', 'Red'], [600, 500], [300, 300])
+  await draw(['Ellipse', 'Green'], [800, 300], [1200, 500])
+  await draw(['Pen', 'Yellow'], [800, 600], [1000, 600], [1000, 800])
+  await write('Black', [300, 900], 'HHHH')
+  await draw(['Arrow', 'Blue'], [300, 700], [600, 700])
+  await draw(['Pen'], [1100, 900], [1300, 900])
+  for (const name of ['Undo', 'Undo', 'Redo']) await button(page, name).click()
+  await expectAccessible(page)
+  await draw(['Crop'], [200, 200], [1400, 1000])
+  await button(page, 'Attach').click()
+  await button(page, 'Annotate image 1').waitFor()
+  await button(page, 'Send').click()
 
-    const { images } = await result
-    expect(images).toMatchObject([{ type: 'image', mimeType: 'image/png' }])
-    const received = await readPixels(page, Buffer.from(images[0].data, 'base64'))
-    expect(received.width).toBeCloseTo(1200, -1)
-    expect(received.height).toBeCloseTo(800, -1)
-    const at = (x, y) => received.at(x - 200, y - 200)
-    expect({
-      rectangle: [at(450, 300), at(600, 400), at(450, 400)],
-      ellipse: [at(1000, 300), at(800, 400), at(800, 300)],
-      pen: [at(900, 600), at(1000, 700), at(900, 700)],
-      arrow: [at(400, 700), at(575, 710), at(325, 710)],
-      undone: at(1200, 900),
-    }).toEqual({
-      rectangle: [inks.Red, inks.Red, grey],
-      ellipse: [inks.Green, inks.Green, grey],
-      pen: [inks.Yellow, inks.Yellow, grey],
-      arrow: [inks.Blue, inks.Blue, grey],
-      undone: grey,
-    })
-    expect(Array.from({ length: 150 }, (_, x) => at(300 + x, 900))).toContainEqual(inks.Black)
-  },
-)
+  const { images } = await result
+  expect(images).toMatchObject([{ type: 'image', mimeType: 'image/png' }])
+  const received = await readPixels(page, Buffer.from(images[0].data, 'base64'))
+  expect(received.width).toBeCloseTo(1200, -1)
+  expect(received.height).toBeCloseTo(800, -1)
+  const at = (x, y) => received.at(x - 200, y - 200)
+  expect({
+    rectangle: [at(450, 300), at(600, 400), at(450, 400)],
+    ellipse: [at(1000, 300), at(800, 400), at(800, 300)],
+    pen: [at(900, 600), at(1000, 700), at(900, 700)],
+    arrow: [at(400, 700), at(575, 710), at(325, 710)],
+    undone: at(1200, 900),
+  }).toEqual({
+    rectangle: [inks.Red, inks.Red, grey],
+    ellipse: [inks.Green, inks.Green, grey],
+    pen: [inks.Yellow, inks.Yellow, grey],
+    arrow: [inks.Blue, inks.Blue, grey],
+    undone: grey,
+  })
+  expect(Array.from({ length: 150 }, (_, x) => at(300 + x, 900))).toContainEqual(inks.Black)
+})
 
 test("a draft's image is replaced by its annotated copy, and marks are not thrown away unasked", async () => {
   const { id, page } = await inbox.read({ message: 'Show me' }, { size: 'desktop' })

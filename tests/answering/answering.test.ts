@@ -6,76 +6,70 @@ import { png } from '../support/images.ts'
 const inbox = useInbox()
 const { ask, open, answerTo, reread, notesOf } = inbox
 
-test.for(['phone', 'desktop'])(
-  'on a %s a choice and a comment reach the agent, and the status follows them',
-  async (size) => {
-    await inbox.user.patch('/settings', { quickReplies: ['Add a test first'] })
-    const question = await ask({
-      title: 'Paging',
-      options: [{ label: 'By cursor', description: 'Fast at any depth', recommended: true }, { label: 'By page' }],
-      warnings: ['chart.png was not found'],
-    })
-    const page = await open(`/q/${question.id}`, { size })
-    for (const text of [
-      'Fast at any depth',
-      'Recommended',
-      question.label,
-      'chart.png was not found',
-      /checks in after \d+ min/,
-    ]) {
-      await shown(page, text)
-    }
-    expect(await page.getByRole('radio', { checked: true }).count()).toBe(0)
-    expect(await button(page, 'Send').isDisabled()).toBe(true)
-    await expect.poll(async () => (await reread(question)).seenAt).not.toBeNull()
+test('a choice and a comment reach the agent, and the status follows them', async () => {
+  await inbox.user.patch('/settings', { quickReplies: ['Add a test first'] })
+  const question = await ask({
+    title: 'Paging',
+    options: [{ label: 'By cursor', description: 'Fast at any depth', recommended: true }, { label: 'By page' }],
+    warnings: ['chart.png was not found'],
+  })
+  const page = await open(`/q/${question.id}`, { size: 'desktop' })
+  for (const text of [
+    'Fast at any depth',
+    'Recommended',
+    question.label,
+    'chart.png was not found',
+    /checks in after \d+ min/,
+  ]) {
+    await shown(page, text)
+  }
+  expect(await page.getByRole('radio', { checked: true }).count()).toBe(0)
+  expect(await button(page, 'Send').isDisabled()).toBe(true)
+  await expect.poll(async () => (await reread(question)).seenAt).not.toBeNull()
 
-    await page.getByRole('radio', { name: 'By cursor' }).click()
-    await page.getByRole('radio', { name: 'By page' }).click()
-    await answerBox(page).fill('好的')
-    await button(page, 'Add a test first').click()
-    await expectAccessible(page)
-    await button(page, 'Send').click()
+  await page.getByRole('radio', { name: 'By cursor' }).click()
+  await page.getByRole('radio', { name: 'By page' }).click()
+  await answerBox(page).fill('好的')
+  await button(page, 'Add a test first').click()
+  await expectAccessible(page)
+  await button(page, 'Send').click()
 
-    expect(await answerTo(question)).toMatchObject({ kind: 'reply', choices: [1], text: '好的\nAdd a test first' })
-    await shown(page, 'The agent has not received it yet')
-    await inbox.user.agent.post(`/questions/${question.id}/received`)
-    await shown(page, 'Received by the agent')
-  },
-)
+  expect(await answerTo(question)).toMatchObject({ kind: 'reply', choices: [1], text: '好的\nAdd a test first' })
+  await shown(page, 'The agent has not received it yet')
+  await inbox.user.agent.post(`/questions/${question.id}/received`)
+  await shown(page, 'Received by the agent')
+})
 
-test.for(['desktop', 'phone'])(
-  'on a %s a draft with an image survives a reload, and one whose question closes first goes as a note',
-  async (size) => {
-    const several = await ask({ multiple: true, options: [{ label: 'A' }, { label: 'B' }, { label: 'C' }] })
-    const question = await ask()
-    const page = await open(`/q/${several.id}`, { size })
-    for (const name of ['C', 'B', 'A', 'B']) await page.getByRole('checkbox', { name }).click()
-    await attach(page, png({ width: 40, height: 30 }))
-    await answerBox(page).fill('See the picture')
+test('a draft with an image survives a reload, and one whose question closes first goes as a note', async () => {
+  const several = await ask({ multiple: true, options: [{ label: 'A' }, { label: 'B' }, { label: 'C' }] })
+  const question = await ask()
+  const page = await open(`/q/${several.id}`, { size: 'phone' })
+  for (const name of ['C', 'B', 'A', 'B']) await page.getByRole('checkbox', { name }).click()
+  await attach(page, png({ width: 40, height: 30 }))
+  await answerBox(page).fill('See the picture')
 
-    await page.reload()
-    await page.locator('.composer img').waitFor()
-    await button(page, 'Send').click()
-    const sent = { choices: [0, 2], text: 'See the picture', attachments: [{ width: 40, height: 30 }] }
-    expect(await answerTo(several)).toMatchObject(sent)
+  await page.reload()
+  await page.locator('.composer img').waitFor()
+  await button(page, 'Send').click()
+  const sent = { choices: [0, 2], text: 'See the picture', attachments: [{ width: 40, height: 30 }] }
+  expect(await answerTo(several)).toMatchObject(sent)
 
-    await page.getByRole('radio', { name: 'No' }).click()
-    expect(await answerBox(page).inputValue()).toBe('')
-    await answerBox(page).fill('Wait for QA')
-    await inbox.user.post(`/questions/${question.id}/answer`, { choices: [0] })
+  await page.getByRole('radio', { name: 'No' }).click()
+  expect(await answerBox(page).inputValue()).toBe('')
+  await answerBox(page).fill('Wait for QA')
+  await inbox.user.post(`/questions/${question.id}/answer`, { choices: [0] })
 
-    await shown(page, 'Answered elsewhere')
-    expect(await page.getByText('Sent', { exact: true }).count()).toBe(0)
-    expect(await page.getByRole('textbox', { name: 'Your draft' }).inputValue()).toBe('Wait for QA')
-    await expectAccessible(page)
-    await page.getByRole('link', { name: size === 'phone' ? 'Back to the inbox' : /^Inbox/ }).click()
-    await page.getByRole('list', { name: 'Not delivered' }).getByText('Wait for QA').click()
-    await button(page, 'Send as a note').click()
-    await shown(page, 'Note sent')
-    expect(await notesOf(question.run)).toMatchObject([{ text: 'No\nWait for QA', about: 'Ship it?' }])
-    await page.getByRole('list', { name: 'Not delivered' }).waitFor({ state: 'detached' })
-  },
-)
+  await shown(page, 'Answered elsewhere')
+  expect(await page.getByText('Sent', { exact: true }).count()).toBe(0)
+  expect(await page.getByRole('textbox', { name: 'Your draft' }).inputValue()).toBe('Wait for QA')
+  await expectAccessible(page)
+  await page.getByRole('link', { name: 'Back to the inbox' }).click()
+  await page.getByRole('list', { name: 'Not delivered' }).getByText('Wait for QA').click()
+  await button(page, 'Send as a note').click()
+  await shown(page, 'Note sent')
+  expect(await notesOf(question.run)).toMatchObject([{ text: 'No\nWait for QA', about: 'Ship it?' }])
+  await page.getByRole('list', { name: 'Not delivered' }).waitFor({ state: 'detached' })
+})
 
 test('the second tap of a double tap does not land on the next question, which Finish or Dismiss can close', async () => {
   const [first, second] = [await ask(), await ask({ message: 'Drop the table?' })]

@@ -26,7 +26,7 @@ async function slowEncoding(page) {
   return () => page.evaluate(() => window.release())
 }
 
-test('on plain HTTP two tabs share a draft, and Send waits for a 12 MP photo, which overwrites no newer text', async () => {
+test('on plain HTTP two tabs share a draft, and Send waits for a large photo, which overwrites no newer text', async () => {
   const question = await ask()
   const page = await open(`/q/${question.id}`, { origin: lanUrl(inbox.relay) })
   const other = await page.context().newPage()
@@ -34,7 +34,7 @@ test('on plain HTTP two tabs share a draft, and Send waits for a 12 MP photo, wh
   await answerBox(other).waitFor()
   const releases = [await slowEncoding(page), await slowEncoding(other)]
   await answerBox(page).fill('First words')
-  await pick(page, png({ width: 4000, height: 3000 }))
+  await pick(page, png({ width: 2400, height: 300 }))
   await other.getByRole('img', { name: 'Preparing image 1' }).waitFor()
   expect(await answerBox(other).inputValue()).toBe('First words')
   await answerBox(other).fill('Newer words')

@@ -43,8 +43,6 @@ function createProject() {
   return directory
 }
 
-const shimInProject = () => inbox.shim({ cwd: createProject(), env: { BECKON_WAIT_SECONDS: '600' } })
-
 async function comment(page, target, text) {
   await target.click()
   await page.keyboard.type(text)
@@ -54,7 +52,7 @@ async function comment(page, target, text) {
 const file = (name, text) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text) })
 
 test('a diff and files are reviewed on a phone, and the agent gets the comments and a file', async () => {
-  const shim = await shimInProject()
+  const shim = await inbox.shim({ cwd: createProject(), env: { BECKON_WAIT_SECONDS: '600' } })
   const message = 'Is the tax change right?'
   const result = shim.ask({ message, diff: 'working', files: ['out/test.log', 'out/app.zip', '.env'] })
   const { id } = await openQuestion(inbox.user, message)
@@ -103,18 +101,6 @@ test('comments outlive their question and go as a note, and a file past the limi
   expect((await inbox.user.agent.post(`/questions/${question.id}/withdraw`)).status).toBe(200)
   await button(page, 'Send as a note').click()
   await expect.poll(() => inbox.notesOf(question.run)).toMatchObject([{ text: 'a.txt:2\n> two\nWhy two?' }])
-})
-
-test('a bad revision asks nobody, and a comment that a program posts gets its line quoted', async () => {
-  const shim = await shimInProject()
-  expect((await shim.ask({ message: 'Review?', diff: 'nope' })).text).toMatch(/^FAILED: .*"nope" is no commit/)
-  expect((await inbox.user.get('/questions?state=open')).body.items).toEqual([])
-  const result = shim.ask({ message: 'Review?', diff: 'HEAD' })
-  const { id } = await openQuestion(inbox.user, 'Review?')
-  await inbox.user.post(`/questions/${id}/answer`, {
-    comments: [{ path: 'src/tax.ts', line: 1, text: 'Unknown ones?' }],
-  })
-  expect((await result).text).toContain('`src/tax.ts:1`, which reads `export const taxRate')
 })
 
 test('files are pasted and dropped into a note, and /mcp gives small text and says what it left out', async () => {

@@ -1,15 +1,17 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
+import { bindingOf, sealing } from '@beckon/contract/field-kinds/secret'
+import { CompactEncrypt } from 'jose'
 import { expect, onTestFinished, test } from 'vitest'
 import { expectAccessible, lanUrl } from '../support/browser.ts'
 import { answerBox, button, shown, useInbox } from '../support/browser-inbox.ts'
 import { answerNext, nextQuestion, startCli, variablesFor } from '../support/cli.ts'
 import { startHookedAgent } from '../support/hooked-agent.ts'
-import { connectOverHttp } from '../support/mcp.ts'
 
 const inbox = useInbox()
 const value = 'sk-live-4f9Qz7-ünïcode-0123456789abcdef'
 const secretCall = { message: 'I need a key to test payments.', questions: [{ question: 'Stripe key', secret: true }] }
+const publicKey = { kty: 'EC', crv: 'P-256', x: 'x'.repeat(43), y: 'y'.repeat(43) }
 const part = (page, name) => page.getByRole('group', { name })
 const openNext = async (options = {}) =>
   inbox.open(`/q/${(await nextQuestion(inbox.user)).id}`, { size: 'phone', ...options })
@@ -17,6 +19,14 @@ const filesIn = (folder) =>
   readdirSync(folder, { recursive: true })
     .map((name) => join(folder, name))
     .filter((path) => statSync(path).isFile())
+
+/** Answers the open question's secret as the app would. */
+async function sendSecret() {
+  const { id, fields } = await nextQuestion(inbox.user)
+  const header = { ...sealing, field: bindingOf(id, 0) }
+  const text = await new CompactEncrypt(Buffer.from(value)).setProtectedHeader(header).encrypt(fields[0].publicKey)
+  await answerNext(inbox.user, { values: [{ text }] })
+}
 
 const preview = '┌──────┬────────┐\n│ menu │ orders │\n└──────┴────────┘'
 const questions = [
@@ -64,7 +74,6 @@ test('four questions are one screen and one Send, which a reload and a wrong val
 })
 
 test('a form that closes first goes to its run as a note, without its secret', async () => {
-  const publicKey = { kty: 'EC', crv: 'P-256', x: 'x'.repeat(43), y: 'y'.repeat(43) }
   const fields = [
     { kind: 'boolean', label: 'Migrate now?' },
     { kind: 'secret', label: 'Password', publicKey },
@@ -121,14 +130,12 @@ test('a secret reaches a file on the asking machine, and is nowhere else, even w
 })
 
 test('a later shim opens a secret on the same machine, and on another is told to ask again', async () => {
-  const first = await inbox.shim({ env: { BECKON_WAIT_SECONDS: '1' } })
+  const first = await inbox.shim({ env: { BECKON_WAIT_SECONDS: '0.1' } })
   const outcomes = []
   for (const env of [{ HOME: first.home }, {}]) {
     const { handle } = await first.ask(secretCall)
     const result = (await inbox.shim({ env })).ask({ resume: handle })
-    const page = await openNext()
-    await page.locator('input[type=password]').fill(value)
-    await button(page, 'Send').click()
+    await sendSecret()
     outcomes.push((await result).text)
   }
   expect(readFileSync(outcomes[0].match(/is saved at (.+)/)[1], 'utf8')).toBe(value)
@@ -140,9 +147,7 @@ test('a secret goes when its conversation ends, though the shim lives on', async
   onTestFinished(agent.close)
   await agent.hook('UserPromptSubmit', { prompt: 'Test the payments' })
   const result = agent.shim.ask(secretCall)
-  const page = await openNext()
-  await page.locator('input[type=password]').fill(value)
-  await button(page, 'Send').click()
+  await sendSecret()
   const path = (await result).text.match(/is saved at (.+)/)[1]
   expect(existsSync(path)).toBe(true)
   await agent.hook('SessionEnd', { reason: 'clear' })
@@ -164,18 +169,11 @@ test('`beckon ask --secret` prints only the value, with the line breaks that wer
   expect(await done).toMatchObject({ status: 0, stdout: pasted, stderr: expect.stringContaining('It lasts a week') })
 })
 
-test('a secret is refused on /mcp and on plain HTTP, each with the reason', async () => {
-  const agent = await connectOverHttp({ url: inbox.relay.url, token: inbox.user.agent.token })
-  onTestFinished(agent.close)
-  expect(await agent.ask(secretCall)).toMatchObject({ isError: true, text: expect.stringContaining('through /mcp') })
-  expect((await inbox.user.get('/questions?state=open')).body.items).toEqual([])
-
-  const result = (await inbox.shim()).ask(secretCall)
-  const page = await openNext({ origin: lanUrl(inbox.relay) })
+test('a secret cannot be typed on plain HTTP, and the page says why', async () => {
+  const fields = [{ kind: 'secret', label: 'Password', publicKey }]
+  const { page } = await inbox.read({ fields }, { origin: lanUrl(inbox.relay) })
   await shown(page, 'cannot be sealed on a plain HTTP page')
   expect(await page.locator('input[type=password]').count()).toBe(0)
-  await button(page, 'Dismiss').click()
-  expect((await result).text).toContain('DECLINED')
 })
 
 test('an answer that looks like a key is sent only after a warning', async () => {

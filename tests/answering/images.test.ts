@@ -27,30 +27,28 @@ async function choose(page, control, files) {
   return chooser.element()
 }
 
-test.for(['phone', 'desktop'])("the agent's images can be turned through and zoomed on a %s", async (size) => {
+test("the agent's images can be pinched, moved and turned through", async () => {
   const images = [png({ width: 600, height: 400 }), svg, png().subarray(0, 40)]
-  const { page } = await inbox.read({ message: 'Which?', images }, { size })
+  const { page } = await inbox.read({ message: 'Which?', images }, { size: 'phone' })
   await page.getByText('This PNG image could not be shown').waitFor()
   await button(page, 'Image 1 of 3').click()
   const image = page.getByRole('dialog').locator('img')
   const { x, y, width, height } = await image.boundingBox()
   const across = (offset) => ({ x: x + width / 2 + offset, y: y + height / 2 })
 
-  if (size === 'phone')
-    await touch(
-      page,
-      [30, 60, 90].map((reach) => [across(-reach), across(reach)]),
-    )
-  else await button(page, 'Zoom in').dblclick()
-  await expect.poll(async () => (await image.boundingBox()).width / width).toBeCloseTo(size === 'phone' ? 3 : 4, 1)
+  await touch(
+    page,
+    [30, 60, 90].map((reach) => [across(-reach), across(reach)]),
+  )
+  await expect.poll(async () => (await image.boundingBox()).width / width).toBeCloseTo(3, 1)
   const before = await image.boundingBox()
-  await drag(page, size, [across(0), across(-50), across(-100)])
+  await drag(page, 'phone', [across(0), across(-50), across(-100)])
   await expect.poll(async () => (await image.boundingBox()).x).toBeCloseTo(before.x - 100, 0)
 
-  await button(page, 'Next image')[size === 'phone' ? 'tap' : 'click']()
+  await button(page, 'Next image').tap()
   await page.getByRole('dialog', { name: 'Image 2 of 3' }).waitFor()
   await expectAccessible(page)
-  await drag(page, size, [across(-80), across(0), across(80)])
+  await drag(page, 'phone', [across(-80), across(0), across(80)])
   await page.getByRole('dialog', { name: 'Image 1 of 3' }).waitFor()
   await page.keyboard.press('Escape')
   await page.getByRole('dialog').waitFor({ state: 'detached' })

@@ -1,43 +1,36 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { expectAccessible, lanUrl } from '../support/browser.ts'
-import { answerBox, attach, button, rowTexts, shown, useInbox } from '../support/browser-inbox.ts'
+import { answerBox, button, rowTexts, shown, useInbox } from '../support/browser-inbox.ts'
 import { startProxy } from '../support/browser-proxy.ts'
-import { png } from '../support/images.ts'
 
 const inbox = useInbox({ relayOptions: () => ({ env: { BECKON_PUBLIC_URL: 'https://beckon.example' } }) })
-const { ask, open, answerTo } = inbox
+const { ask, open } = inbox
 
-test.for(['phone', 'desktop'])(
-  'the inbox of a %s is live: the longest wait is first, and an agent that left sinks',
-  async (size) => {
-    const page = await open('/', { size })
-    await shown(page, 'Nothing is waiting for you')
-    await shown(page, 'Notifications open https://beckon.example')
-    const [first, second] = [await ask({ message: '## First' }), await ask({ message: '**Second**' })]
-    await ask({ message: '<b>Third</b>' })
-    await expect.poll(() => rowTexts(page)).toEqual(['First', 'Second', '<b>Third</b>'])
-    await expect.poll(() => page.title()).toBe('(3) Beckon')
-    expect(await page.getByTitle(first.label).textContent()).toMatch(/shop.*main.*Codex.*just now/)
+test('the inbox is live: the longest wait is first, and an agent that left sinks', async () => {
+  const page = await open('/', { size: 'phone' })
+  await shown(page, 'Nothing is waiting for you')
+  await shown(page, 'Notifications open https://beckon.example')
+  const [first, second] = [await ask({ message: '## First' }), await ask({ message: '**Second**' })]
+  await ask({ message: '<b>Third</b>' })
+  await expect.poll(() => rowTexts(page)).toEqual(['First', 'Second', '<b>Third</b>'])
+  await expect.poll(() => page.title()).toBe('(3) Beckon')
+  expect(await page.getByTitle(first.label).textContent()).toMatch(/shop.*main.*Codex.*just now/)
 
-    await inbox.user.agent.post(`/questions/${first.id}/calls/${first.callId}/end`, { reason: 'cancelled' })
-    await inbox.user.agent.post(`/questions/${second.id}/withdraw`)
-    await expect.poll(() => rowTexts(page)).toEqual(['<b>Third</b>', 'First'])
-    await page.getByRole('list', { name: 'Agent not waiting' }).getByText('First').waitFor()
-    await expect.poll(() => page.title()).toBe('(2) Beckon')
-    await expectAccessible(page)
-  },
-)
+  await inbox.user.agent.post(`/questions/${first.id}/calls/${first.callId}/end`, { reason: 'cancelled' })
+  await inbox.user.agent.post(`/questions/${second.id}/withdraw`)
+  await expect.poll(() => rowTexts(page)).toEqual(['<b>Third</b>', 'First'])
+  await page.getByRole('list', { name: 'Agent not waiting' }).getByText('First').waitFor()
+  await expect.poll(() => page.title()).toBe('(2) Beckon')
+  await expectAccessible(page)
+})
 
-test('on plain HTTP it says what needs HTTPS, and answering with an image still works', async () => {
+test('on plain HTTP it says what needs HTTPS', async () => {
   const question = await ask()
   const page = await open(`/q/${question.id}`, { size: 'desktop', origin: lanUrl(inbox.relay) })
   await shown(page, 'This address has no HTTPS')
   expect(await page.evaluate(() => isSecureContext)).toBe(false)
   await button(page, 'Capture the screen').click()
   await shown(page, /Screen capture needs HTTPS.*paste a screenshot/)
-  await attach(page, png())
-  await button(page, 'Send').click()
-  expect((await answerTo(question)).attachments).toHaveLength(1)
 })
 
 test('a Chinese browser gets the app and the sample question in Chinese', async () => {

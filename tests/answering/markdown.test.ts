@@ -26,9 +26,9 @@ const report = [
   'x'.repeat(200),
 ].join('\n\n')
 
-test.for(['phone', 'desktop'])('every kind of content is readable on a %s', async (size) => {
+test('every kind of content is readable on a narrow phone', async () => {
   const permissions = ['clipboard-read', 'clipboard-write']
-  const { page } = await inbox.read({ message: report }, { size, permissions, ...(size === 'phone' && narrow) })
+  const { page } = await inbox.read({ message: report }, { permissions, ...narrow })
   const message = page.locator('.markdown')
   const diagram = message.getByRole('img', { name: /^Diagram/ })
   await diagram.waitFor()
@@ -69,14 +69,21 @@ test('a permission prompt folds nothing', async () => {
   await page.locator('.markdown').getByText('rm -rf build').waitFor()
 })
 
-test.each([
-  ['Ship it?\nIt costs $5, or 2*3.\n\nWell?\n', 0],
-  ['Ship **it**?', 1],
-  ['Is 1 &lt; 2?', 1],
-  ['Is $x^2$ right?', 1],
-])('Show source is offered for %j only if the source looks different', async (message, count) => {
-  const { page } = await inbox.read({ message })
-  expect(await page.getByRole('button', { name: 'Show source' }).count()).toBe(count)
+test('Show source is offered only if the source looks different', async () => {
+  const offers = {
+    'Ship it?\nIt costs $5, or 2*3.\n\nWell?\n': 0,
+    'Ship **it**?': 1,
+    'Is 1 &lt; 2?': 1,
+    'Is $x^2$ right?': 1,
+  }
+  const page = await inbox.open('/', { size: 'desktop' })
+  for (const [message, count] of Object.entries(offers)) {
+    const { label } = await inbox.ask({ message })
+    await page.getByTitle(label).first().click()
+    await page.getByRole('article').getByText(label).waitFor()
+    await page.locator('.markdown[aria-busy=false]').waitFor()
+    await expect.poll(() => page.getByRole('button', { name: 'Show source' }).count(), { message }).toBe(count)
+  }
 })
 
 test('highlighting, math and diagrams load only for a message that needs them', async () => {
@@ -106,15 +113,20 @@ test('the common kinds of diagram are drawn within the policy, and broken math a
 
 const flow = fenced('mermaid', 'graph LR\n  cart --> pay')
 
-test('diagrams are drawn on plain HTTP behind a proxy that wants a cookie, in a sandbox cut off from both', async () => {
+test('on plain HTTP, behind a proxy that wants a cookie, a lost library is fetched again, and draws in a sandbox', async () => {
   const paths = []
+  let down = true
   const proxy = await startProxy(inbox.relay, ({ url, headers }) => {
     paths.push(url)
-    return headers.cookie ? undefined : 'lose'
+    return !headers.cookie || (down && url.includes('mermaid')) ? 'lose' : undefined
   })
   onTestFinished(proxy.close)
   const { page } = await inbox.read({ message: flow }, { origin: lanUrl(proxy) })
+  await page.getByText('This diagram could not be drawn').waitFor()
+  down = false
+  await page.emulateMedia({ colorScheme: 'dark' })
   await page.locator('img.diagram').waitFor()
+  expect(await page.locator('iframe').count()).toBe(1)
 
   const sandbox = page.frames().find((frame) => frame.url() === 'about:srcdoc')
   expect(await sandbox.evaluate(() => origin)).toBe('null')
@@ -129,18 +141,6 @@ test('diagrams are drawn on plain HTTP behind a proxy that wants a cookie, in a 
   )
   expect(refused).toBe('connect-src')
   expect(paths).not.toContain('/healthz?from=sandbox')
-})
-
-test('a diagram whose library did not arrive shows its source, and the next drawing tries again', async () => {
-  let down = true
-  const proxy = await startProxy(inbox.relay, ({ url }) => (down && url.includes('mermaid') ? 'lose' : undefined))
-  onTestFinished(proxy.close)
-  const { page } = await inbox.read({ message: flow }, { origin: proxy.url })
-  await page.getByText('This diagram could not be drawn').waitFor()
-  down = false
-  await page.emulateMedia({ colorScheme: 'dark' })
-  await page.locator('img.diagram').waitFor()
-  expect(await page.locator('iframe').count()).toBe(1)
 })
 
 test('once a diagram has been drawn, diagrams are drawn offline', async () => {

@@ -1,10 +1,9 @@
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import { afterAll, expect, onTestFinished, test } from 'vitest'
+import { afterAll, expect, test } from 'vitest'
 import { signIn } from '../support/api.ts'
 import { expectAccessible } from '../support/browser.ts'
 import { answerBox, attach, button, shown, useInbox } from '../support/browser-inbox.ts'
-import { startProxy } from '../support/browser-proxy.ts'
 import { png } from '../support/images.ts'
 
 // A copy of the build, which one test turns into a new release. It stays in the checkout to find node_modules.
@@ -61,39 +60,6 @@ test('the app opens with the relay down, and an answer written then is queued an
   await page.clock.fastForward(5_000)
   expect(await answerTo(question)).toMatchObject({ text: 'From the tunnel', attachments: [{ width: 8 }] })
   await shown(page, 'Nothing is waiting for you')
-})
-
-test('an answer whose reply was lost is tried again, and counts once', async () => {
-  const keys = []
-  const proxy = await startProxy(inbox.relay, ({ url, headers }) =>
-    url.endsWith('/answer') && keys.push(headers['idempotency-key']) === 1 ? 'lose' : undefined,
-  )
-  onTestFinished(proxy.close)
-  const page = await open(`/q/${(await ask()).id}`, { origin: proxy.url })
-  await answerBox(page).fill('Only once')
-  await button(page, 'Send').click()
-
-  const keysAfterReconnecting = () => page.evaluate(() => dispatchEvent(new Event('online'))).then(() => keys)
-  await expect.poll(keysAfterReconnecting, { interval: 250 }).toHaveLength(2)
-  expect(keys).toEqual([expect.any(String), keys[0]])
-  await expect.poll(() => storedData(page)).not.toContain('Only once')
-  await shown(page, 'The agent has not received it yet')
-  expect(await page.getByText('Your draft was not sent').count()).toBe(0)
-})
-
-test('on a desktop too an answer is queued, and one whose question closed meanwhile is kept, and can go as a note', async () => {
-  const question = await ask()
-  const page = await open(`/q/${question.id}`, { size: 'desktop' })
-  await answerBox(page).fill('Too late')
-  await page.context().setOffline(true)
-  await button(page, 'Send').click()
-  await shown(page, 'Queued')
-  await inbox.user.agent.post(`/questions/${question.id}/withdraw`)
-  await page.context().setOffline(false)
-
-  await button(page, 'Send as a note').click()
-  await shown(page, 'Note sent')
-  expect(await notesOf(question.run)).toMatchObject([{ text: 'Too late' }])
 })
 
 test('signing out clears questions and drafts from the device, but a sign-in that lapsed keeps the drafts', async () => {

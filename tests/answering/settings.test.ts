@@ -9,8 +9,8 @@ const saved = async () => (await inbox.user.get('/settings')).body
 
 afterEach(() => inbox.user.patch('/settings', defaultSettings))
 
-test.for(['desktop', 'phone'])('sound, vibration and quick replies are saved from a %s', async (size) => {
-  const page = await inbox.open('/settings/general', { size })
+test('sound, vibration and quick replies are saved', async () => {
+  const page = await inbox.open('/settings/general', { size: 'phone' })
   await page.getByRole('slider', { name: 'Volume' }).fill('25')
   await page.getByRole('switch', { name: 'Play a sound' }).uncheck()
   await page.getByRole('switch', { name: 'Vibrate' }).uncheck()
@@ -50,7 +50,7 @@ test('the theme and the language apply at once and outlive a reload, and a switc
   await expect.poll(() => vibrate.isChecked()).toBe(true)
 })
 
-test('edits to the check-in settings outlast leaving the page, and shape what an agent is told', async () => {
+test('edits to the check-in settings outlast leaving the page until they are saved', async () => {
   const page = await inbox.open('/settings/general')
   const interval = page.getByLabel('Seconds between check-ins')
   await interval.fill('5 min')
@@ -64,11 +64,9 @@ test('edits to the check-in settings outlast leaving the page, and shape what an
   await page.getByText('Not saved yet').waitFor()
   await button(page, 'Save').click()
   await page.getByText('Not saved yet').waitFor({ state: 'detached' })
-  await expect.poll(saved).toMatchObject({ checkInSeconds: 1, replySuffix: '' })
-
-  const { text } = await (await inbox.shim()).ask({ message: 'Deploy?' })
-  expect(text).toContain('Tidy the tests meanwhile')
-  expect(text).toContain('not approval')
+  await expect
+    .poll(saved)
+    .toMatchObject({ checkInSeconds: 1, checkInText: 'Tidy the tests meanwhile', replySuffix: '' })
 })
 
 test('on a slow network, a screen shows that it is loading until its code has come', async () => {

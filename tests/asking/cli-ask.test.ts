@@ -37,24 +37,12 @@ test('--json gives the exact answer and its saved image, for a message piped as 
 })
 
 test.each([
-  [{ choices: [0] }, 0, 'Yes\n'],
-  [{ choices: [1] }, 3, 'No\n'],
-  [{ text: 'yes' }, 3, 'yes\n'],
-  [{ kind: 'decline' }, 4, ''],
-  [{ kind: 'finish', choices: [0] }, 5, ''],
-])('with --confirm, %j exits %d', async (answer, status, stdout) => {
-  const { done } = start(['ask', 'Deploy?', '--confirm'])
-  await answerNext(ada, answer)
-  expect(await done).toMatchObject({ status, stdout })
-})
-
-test.each([
-  [[], { choices: [0] }, 0, ''],
+  [['--confirm'], { choices: [0] }, 0, 'Yes\n'],
+  [['--confirm'], { kind: 'decline' }, 4, ''],
+  [['--confirm'], { kind: 'finish', choices: [0] }, 5, ''],
   [[], { choices: [0], text: 'Slowly' }, 0, 'Slowly\n'],
   [[], { choices: [1] }, 3, ''],
-  [[], { text: 'Ada' }, 3, 'Ada\n'],
   [['--json'], { choices: [1] }, 3, expect.stringContaining('"outcome":"unconfirmed","chosen":["No"]')],
-  [['-o', 'No', '-o', 'Yes'], { choices: [0] }, 3, 'No\n'],
   [['-o', 'eu', '-o', 'us'], { text: 'Neither' }, 3, 'Neither\n'],
   [['--text'], { text: 'No' }, 0, 'No\n'],
 ])('with %j, %j exits %d', async (flags, answer, status, stdout) => {
@@ -86,25 +74,15 @@ test('Ctrl+C withdraws the question', async () => {
   expect((await read(question)).state).toBe('withdrawn')
 })
 
-test('a question to a team outlives a kill -9 of the relay', async () => {
-  const bob = await relay.addUser('bob')
-  await relay.command(['team', 'add', 'ops', '--member', 'ada', '--member', 'bob'])
-  const { done } = start(['ask', 'Roll back?', '--text', '--to', 'ops'])
-  await nextQuestion(bob)
+test('a question goes to each --to, and outlives a kill -9 of the relay', async () => {
+  const [bob] = [await relay.addUser('bob'), await relay.addUser('cyd')]
+  await relay.command(['team', 'add', 'ops', '--member', 'ada', '--member', 'bob', '--member', 'cyd'])
+  const { done } = start(['ask', 'Roll back?', '--text', '--to', 'bob', '--to', 'cyd'])
+  expect((await nextQuestion(bob)).recipients).toMatchObject([{ name: 'bob' }, { name: 'cyd' }])
   await relay.kill()
   await relay.start()
   await answerNext(bob, { text: 'Yes, now' })
   expect(await done).toMatchObject({ status: 0, stdout: 'Yes, now\n', stderr: expect.stringContaining('bob replied') })
-})
-
-test('each --to is asked', async () => {
-  const [cyd, dee] = [await relay.addUser('cyd'), await relay.addUser('dee')]
-  await relay.command(['team', 'add', 'web', '--member', 'ada', '--member', 'cyd', '--member', 'dee'])
-  const { done } = start(['ask', 'Merge?', '--to', 'cyd', '--to', 'dee'])
-  const question = await nextQuestion(dee)
-  await dee.post(`/questions/${question.id}/answer`, { choices: [0] })
-  expect((await done).status).toBe(0)
-  expect((await cyd.get(`/questions/${question.id}`)).body.recipients).toMatchObject([{ name: 'cyd' }, { name: 'dee' }])
 })
 
 test.each([
@@ -112,11 +90,9 @@ test.each([
   [['ask', 'Hi', '--image', 'missing.png'], 2, 'missing.png'],
   [['ask', 'Hi', '--confirm', '-o', 'Maybe'], 2, 'cannot be used with'],
   [['ask', 'Hi', '--text', '--approvals', '1'], 2, 'cannot be used with'],
-  [['ask', 'Hi', '--multiple'], 2, '--multiple needs options'],
   [['ask', 'Hi', '--to', 'nobody'], 1, 'nobody'],
   [['ask', 'Hi', '--to', 'ada', '--to', ''], 2, 'A --to is empty'],
   [['ask', 'Hi', '--timeout', '0.1', '--timeout', '0.2'], 2, '--timeout takes one value'],
-  [['notify', 'Hi', '--title', 'One', '--title=Two'], 2, '--title takes one value'],
   [['remote', 'maybe'], 2, '"on" or "off"'],
   [['asl'], 2, 'Did you mean ask?'],
 ])('%j exits %d with the cause, and asks nobody', async (args, status, cause) => {

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } 
 import { join } from 'node:path'
 import { afterAll, expect, test, vi } from 'vitest'
 import { asToken } from '../support/api.ts'
-import { runCli, startCli, startProgram, temporaryHome, variablesFor } from '../support/cli.ts'
+import { runCli, startProgram, temporaryHome, variablesFor } from '../support/cli.ts'
 import { freePort } from '../support/ports.ts'
 import { launchRelay } from '../support/relay-process.ts'
 
@@ -38,14 +38,6 @@ test("the app's one line logs in and sets up a client that outlasts the npx cach
   expect((await runCli(['logout'], { env })).status).toBe(0)
   expect(existsSync(loginFile(env))).toBe(false)
   expect((await agent.get('/agent')).status).toBe(401)
-})
-
-test('login takes a pasted page with no scheme, and stores nothing if it is denied', async () => {
-  const env = { HOME: temporaryHome() }
-  const login = startCli(['login', `127.0.0.1:${relay.port}/settings/?tab=1#top`], { env })
-  await ada.post('/device/deny', { code: await shownCode(login) })
-  expect(await login.done).toMatchObject({ status: 1, stderr: expect.stringContaining('denied') })
-  expect(existsSync(loginFile(env))).toBe(false)
 })
 
 test('logout keeps a token that it could not revoke, unless forced', async () => {

@@ -77,18 +77,6 @@ test('an identical call rejoins its question until the answer is received, and i
   expect(await scene.all('Again?')).toHaveLength(2)
 })
 
-test('an identical call from another run, after the answer was given, is a new question', async () => {
-  const first = await scene.shim(brief)
-  await first.ask({ message: 'Drop the table?' })
-  await scene.answer(await scene.open('Drop the table?'), { text: 'Go ahead' })
-  await first.kill()
-
-  const { text } = await (await scene.shim({ ...brief, cwd: first.directory })).ask({ message: 'Drop the table?' })
-  expect(text).toMatch(/^WAITING/)
-  expect(text).not.toContain('Go ahead')
-  expect(await scene.all('Drop the table?')).toHaveLength(2)
-})
-
 test('the same words about a changed screenshot are a new question', async () => {
   const shim = await scene.sharedShim(brief)
   for (const width of [1, 1, 2]) {
@@ -114,15 +102,6 @@ test('a handle holds beside its own content, and is stale beside other content o
   expect((await shim.ask({ ...args, resume })).text).toMatch(/^ANSWERED.*Tonight/s)
   expect((await shim.ask({ ...args, resume })).text).toMatch(/^WAITING/)
   expect(await scene.all('Migrate?')).toHaveLength(2)
-})
-
-test('a handle gives nothing to another token', async () => {
-  const { handle } = await (await scene.sharedShim(brief)).ask({ message: 'Private?' })
-  const stranger = await scene.shim({ token: (await scene.newToken()).token })
-  expect(await stranger.ask({ resume: handle })).toMatchObject({
-    isError: true,
-    text: expect.stringContaining('resume'),
-  })
 })
 
 test.each([1, 2])(

@@ -17,7 +17,7 @@ test('an agent asks, a phone is notified, a person answers, and the agent gets t
   onTestFinished(agent.close)
 
   async function answerOnPhone(options, choice, text) {
-    const page = await openPage(relay, { serviceWorkers: 'allow', ...options })
+    const page = await openPage(relay, options)
     await page.getByRole('radio', { name: choice }).click()
     await page.getByRole('textbox', { name: 'Your answer' }).fill(text)
     await page.getByRole('button', { name: 'Send', exact: true }).click()
@@ -28,7 +28,7 @@ test('an agent asks, a phone is notified, a person answers, and the agent gets t
   const shown = { title: 'shop', body: 'Which database?\n1. SQLite\n2. PostgreSQL' }
   expect(notification).toMatchObject(shown)
   expect((await bark.request()).json).toMatchObject({ ...shown, device_key: 'ExampleDeviceKey123456' })
-  await answerOnPhone({ user, path: notification.navigate }, 'PostgreSQL', 'We need replicas.')
+  await answerOnPhone({ user, path: notification.navigate, serviceWorkers: 'allow' }, 'PostgreSQL', 'We need replicas.')
   const { text } = await first
   expect(text).toContain('PostgreSQL')
   expect(text).toContain('We need replicas.')

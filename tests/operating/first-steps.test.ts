@@ -21,7 +21,7 @@ esac`
 
 const step = (page, title) => page.locator('.first-steps > li', { has: page.getByText(title, { exact: true }) })
 
-test('`up --phone` takes a free port of Tailscale and signs a phone in, which the app leads to a test', async () => {
+test('`up --phone` takes a free port of Tailscale that follows the relay, and signs a phone in, which the app leads to a test', async () => {
   const desk = await createDesk()
   await desk.addUser('ada')
   const without = await desk.up('--phone', '--outbound-allow', '127.0.0.1')
@@ -36,9 +36,8 @@ test('`up --phone` takes a free port of Tailscale and signs a phone in, which th
   expect(await terminal.done).toBe(0)
   const stdout = terminal.screen()
   expect(stdout).toMatch(/Nothing needs to change.*█/s)
-  expect(desk.calls('tailscale').filter((call) => !call.endsWith('--json'))).toEqual([
-    `serve --bg --https=8443 ${desk.url}`,
-  ])
+  const changes = () => desk.calls('tailscale').filter((call) => !call.endsWith('--json'))
+  expect(changes()).toEqual([`serve --bg --https=8443 ${desk.url}`])
   const publicUrl = `https://${name}:8443`
   expect(await (await fetch(`${desk.url}/api/v1/relay`)).json()).toMatchObject({ publicUrl })
   desk.standIn('tailscale', tailscale('Stopped', desk.url))
@@ -60,20 +59,12 @@ test('`up --phone` takes a free port of Tailscale and signs a phone in, which th
   await page.getByRole('button', { name: 'Send a test' }).click()
   await pushService.request()
   await page.getByText('First steps').waitFor({ state: 'detached' })
-})
 
-test("when the relay moves to another port, Tailscale follows, and the phone's address stays", async () => {
-  const desk = await createDesk()
   desk.standIn('tailscale', tailscale('Running', desk.url))
-  await desk.addUser('ada')
-  await desk.up('--phone')
   const port = await freePort()
   expect((await desk.relay(['up', '--yes', '--port', String(port)])).status).toBe(0)
-  expect(desk.calls('tailscale').filter((call) => !call.endsWith('--json'))).toEqual([
-    `serve --bg --https=8443 ${desk.url}`,
-    `serve --bg --https=8443 http://127.0.0.1:${port}`,
-  ])
-  expect((await desk.status()).publicUrl).toBe(`https://${name}:8443`)
+  expect(changes().slice(1)).toEqual([`serve --bg --https=8443 http://127.0.0.1:${port}`])
+  expect((await desk.status()).publicUrl).toBe(publicUrl)
 })
 
 /** Runs in the page. Chromium's own push service is out of reach. */

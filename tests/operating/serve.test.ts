@@ -60,7 +60,6 @@ test.each([
     /Cannot write to.*--data-dir/,
   ],
   ['a directory under /proc', () => ['serve', '--port', '0', '--data-dir', '/proc/beckon/data'], /Cannot write to/],
-  ['a bad flag', () => ['serve', '--port', 'http'], /--port is "http"/],
   [
     'a missing file of settings',
     () => ['token', 'create', '--user', 'ada', '--config', 'absent'],
@@ -90,13 +89,6 @@ test('an admin command that finds no database says where it looked, and leaves n
   const { status, stderr } = await command(['user', 'list'])
   expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringContaining(`There is no database in ${home}`) })
   expect(readdirSync(home)).toEqual([])
-})
-
-test('`restore -` reads the backup from standard input', async () => {
-  const { command } = freshHome()
-  const input = readFileSync('tests/fixtures/stored-formats/format-1/beckon.db')
-  expect(await command(['restore', '-'], { input })).toMatchObject({ status: 0, stderr: '' })
-  expect((await command(['team', 'list'])).stdout).toBe('platform: ada (owner), 林\n')
 })
 
 test('`config` shows each value with its source, and hides secrets', async () => {

@@ -49,10 +49,9 @@ test('the switch turns remote mode on, and those who need the user then stand ab
   await page.getByText('Task: Fix rounding').waitFor()
 })
 
-test('a control shows as requested until the machine confirms it, and a client without it says so', async () => {
+test('a control shows as requested until it is confirmed, Resume outlasts remote mode, and a client with no pause says so', async () => {
   await inbox.user.patch('/settings', { remoteMode: true })
   await report('search', { state: 'working', steps: ['Read index.ts'], controls })
-  await report('website', { state: 'working', controls: ['stop'] })
   const page = await inbox.open('/agents/search')
   await page.getByRole('list', { name: 'Steps' }).getByText('Read index.ts').waitFor()
 
@@ -61,27 +60,18 @@ test('a control shows as requested until the machine confirms it, and a client w
   await report('search', { confirms: (await requested('search')).id })
   await page.getByText('Held before its next tool. A running command may finish.').waitFor()
   await expectAccessible(page)
+  await inbox.user.agent.put('/agent/remote-mode', { on: false })
+  await page.reload()
+  await page.getByText('Held before its next tool.').waitFor()
   await button(page, 'Resume').click()
   await page.getByText('Resume requested').waitFor()
   expect(await requested('search')).toMatchObject({ action: 'resume', confirmed: false })
 
+  await inbox.user.patch('/settings', { remoteMode: true })
+  await report('website', { state: 'working', controls: ['stop'] })
   await page.goto('/agents/website')
   await page.getByText('gives Beckon no way to pause it').waitFor()
   expect(await button(page, 'Pause').count()).toBe(0)
-})
-
-test('a pause can be resumed after a token has turned remote mode off', async () => {
-  await inbox.user.patch('/settings', { remoteMode: true })
-  await report('billing', { state: 'working', controls })
-  await inbox.user.post('/runs/billing/control', { action: 'pause' })
-  await report('billing', { confirms: (await requested('billing')).id })
-  await inbox.user.agent.put('/agent/remote-mode', { on: false })
-
-  const page = await inbox.open('/agents/billing')
-  await page.getByText('Held before its next tool.').waitFor()
-  await button(page, 'Resume').click()
-  await page.getByText('Resume requested').waitFor()
-  expect(await requested('billing')).toMatchObject({ action: 'resume' })
 })
 
 test('Stop all asks first, and stops each agent that is at work and can be stopped', async () => {

@@ -45,13 +45,16 @@ test('a pause outlasts `beckon remote off` and a `beckon resume` with no termina
   expect(await held).toEqual([undefined, undefined])
 })
 
-test("a stop outlasts a logout, until the person's next prompt", async () => {
+test("a stop outlasts a logout until the person's next prompt, and a command that would release an agent stays denied", async () => {
   const { agent, phone, byBothRoutes } = await start()
   await phone.control('stop')
   expect((await agent.command(['logout'])).stdout).toContain('The token is revoked')
   expect(await byBothRoutes()).toMatchObject([denied, denied])
   await agent.hook('UserPromptSubmit', { prompt: 'Go on' })
   expect(await byBothRoutes()).toEqual([undefined, undefined])
+  for (const output of await byBothRoutes(bash('cd .. && beckon resume'))) {
+    expect([output, output.continue]).toMatchObject([denied, undefined])
+  }
 })
 
 test('a pause outlasts a logout, until `beckon resume` at a terminal', async () => {
@@ -75,12 +78,4 @@ test('a pause outlasts a token that is revoked and replaced, and the app shows i
   await again.shows({ state: 'paused' })
   await again.control('stop')
   expect(await held).toMatchObject([denied, denied])
-})
-
-test('a command that would release an agent is denied with no login too, and the turn goes on', async () => {
-  const { agent, byBothRoutes } = await start()
-  await agent.command(['logout'])
-  for (const output of await byBothRoutes(bash('cd .. && beckon resume'))) {
-    expect([output, output.continue]).toMatchObject([denied, undefined])
-  }
 })

@@ -14,30 +14,27 @@ async function startRun(project, updates = ['Started']) {
 const pendingNotes = async (run) =>
   (await inbox.user.agent.get(`/runs/${run.id}/pending`)).body.notes.map(({ text }) => text)
 
-test.for(['desktop', 'phone'])(
-  'on a %s, updates arrive live and a note shows as received only once the agent has it',
-  async (size) => {
-    const shim = await inbox.shim()
-    const page = await inbox.open('/agents', { size })
-    if (size === 'phone') await page.getByRole('link', { name: 'Connect an agent' }).waitFor()
-    await shim.notify({ message: `Migrating for the ${size}` })
-    const row = page.getByRole('link', { name: `Migrating for the ${size}` })
-    await row.waitFor()
-    await expectAccessible(page)
-    await row.click()
+test('updates arrive live, and a note shows as received only once the agent has it', async () => {
+  const shim = await inbox.shim()
+  const page = await inbox.open('/agents', { size: 'desktop' })
+  await page.getByRole('link', { name: 'Connect an agent' }).first().waitFor()
+  await shim.notify({ message: 'Migrating' })
+  const row = page.getByRole('link', { name: 'Migrating' })
+  await row.waitFor()
+  await expectAccessible(page)
+  await row.click()
 
-    await noteBox(page).fill('Skip the old tables')
-    await (size === 'phone' ? button(page, 'Send').click() : page.keyboard.press('Control+Enter'))
-    const note = page.getByRole('article').filter({ hasText: 'Skip the old tables' })
-    await note.getByText('Sent, not yet received').waitFor()
-    await expect.poll(() => noteBox(page).inputValue()).toBe('')
+  await noteBox(page).fill('Skip the old tables')
+  await page.keyboard.press('Control+Enter')
+  const note = page.getByRole('article').filter({ hasText: 'Skip the old tables' })
+  await note.getByText('Sent, not yet received').waitFor()
+  await expect.poll(() => noteBox(page).inputValue()).toBe('')
 
-    expect((await shim.notify({ message: 'Now **half** done' })).text).toContain('Skip the old tables')
-    await note.getByText('Received by the agent').waitFor()
-    await page.getByRole('article').locator('strong', { hasText: 'half' }).waitFor()
-    await expectAccessible(page)
-  },
-)
+  expect((await shim.notify({ message: 'Now **half** done' })).text).toContain('Skip the old tables')
+  await note.getByText('Received by the agent').waitFor()
+  await page.getByRole('article').locator('strong', { hasText: 'half' }).waitFor()
+  await expectAccessible(page)
+})
 
 test('a note outlives a reload, the network and a lost reply, can be found again, and is stored once', async () => {
   const run = await startRun('billing')

@@ -28,3 +28,7 @@ test.each([
 test('Yes together with No is not a yes', () => {
   expect(passes(readOffer({ option: ['Yes', 'No'], multiple: true }), [0, 1])).toBe(false)
 })
+
+test('--multiple is refused without options', () => {
+  expect(() => readOffer({ multiple: true })).toThrow('--multiple needs options')
+})
