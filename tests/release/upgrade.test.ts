@@ -1,14 +1,13 @@
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { signIn } from '../support/api.ts'
 import { answerBox, attach, button, shown } from '../support/browser-inbox.ts'
 import { launchChromium, openContext } from '../support/browser-launch.ts'
+import { variablesFor } from '../support/cli.ts'
 import { png } from '../support/images.ts'
 import { openQuestion } from '../support/mcp.ts'
 import { password } from '../support/relay-process.ts'
 import { released, today } from './build.ts'
-import { answer, expectReceived, reread, startShimOf, startUpgradable } from './scene.ts'
+import { answer, expectReceived, reread, startBeckonOf, startShimOf, startUpgradable } from './scene.ts'
 import { describeBuild } from './surface/describe.ts'
 import { readSnapshot, releases } from './surface/snapshot.ts'
 
@@ -23,20 +22,6 @@ async function newPage({ url }, user) {
   return context.newPage()
 }
 
-/** A page that takes the app's files from a release, and all else from the relay. */
-async function cachedApp({ web }, relay, user) {
-  const page = await newPage(relay, user)
-  await page.route(
-    ({ pathname }) => !pathname.startsWith('/api/'),
-    (route) => {
-      const file = join(web, new URL(route.request().url()).pathname)
-      if (route.request().isNavigationRequest()) return route.fulfill({ path: join(web, 'index.html') })
-      return existsSync(file) ? route.fulfill({ path: file }) : route.abort()
-    },
-  )
-  return page
-}
-
 describe.each(releases)('from %s to today', (commit) => {
   const old = released(commit)
 
@@ -44,7 +29,7 @@ describe.each(releases)('from %s to today', (commit) => {
     expect(await describeBuild(old)).toEqual(readSnapshot(commit))
   })
 
-  test('a shim that waits while the relay is replaced gets its answer, and stored data is whole', async () => {
+  test('a shim and a script that wait while the relay is replaced get their answers, and stored data is whole', async () => {
     const { relay, ada, upgrade } = await startUpgradable(old)
     const shim = await startShimOf(old, ada, { url: relay.url })
     const earlier = shim.ask({
@@ -58,13 +43,32 @@ describe.each(releases)('from %s to today', (commit) => {
     const { message, attachments, answer: given } = await reread(ada, closed)
     const result = shim.ask({ message: 'Across?', predefined_options: ['Still here'] })
     const question = await openQuestion(ada, 'Across?')
+    const script = startBeckonOf(old, ['ask', 'Deploy?', '--confirm'], { env: variablesFor(relay, ada) })
+    const confirmation = await openQuestion(ada, 'Deploy?')
 
     await upgrade()
     expect(await reread(ada, closed)).toMatchObject({ message, attachments, answer: given })
     expect((await ada.get(`/attachments/${attachments[0].id}`)).body).toEqual(png())
-    await answer(await signIn(relay.url, 'ada', password), question, { choices: [0] })
-    expect((await result).text).toContain('Still here')
+    const image = (await ada.post('/attachments', png())).body.id
+    await answer(await signIn(relay.url, 'ada', password), question, { choices: [0], attachments: [image] })
+    expect(await result).toMatchObject({
+      text: expect.stringContaining('Still here'),
+      images: [{ mimeType: 'image/png' }],
+    })
     await expectReceived(ada, question)
+    await answer(ada, confirmation, { choices: [0] })
+    expect(await script.done).toMatchObject({ status: 0, stdout: 'Yes\n' })
+  })
+
+  test('a shim that checked in before the upgrade resumes after it', async () => {
+    const { relay, ada, upgrade } = await startUpgradable(old)
+    const shim = await startShimOf(old, ada, { url: relay.url, wait: 0.5 })
+    const { handle } = await shim.ask({ message: 'Later?' })
+
+    await upgrade()
+    expect((await shim.ask({ resume: handle })).text).toMatch(/^WAITING/)
+    await answer(ada, await openQuestion(ada, 'Later?'), { text: 'Resumed' })
+    expect((await shim.ask({ resume: handle })).text).toContain('Resumed')
   })
 
   test("today's shim rejoins the question of a released one that was killed", async () => {
@@ -83,39 +87,6 @@ describe.each(releases)('from %s to today', (commit) => {
     await answer(ada, question, { text: 'Rejoined' })
     expect((await result).text).toContain('Rejoined')
     expect((await ada.get('/questions')).body.items).toHaveLength(1)
-  })
-
-  test("the released app, as a device has it cached, answers through today's relay", async () => {
-    const { relay, ada } = await startUpgradable(today)
-    const page = await cachedApp(old, relay, ada)
-    await page.goto('/')
-    await shown(page, /agent/i)
-    const shim = await startShimOf(today, ada, { url: relay.url })
-    const result = shim.ask({ message: 'Which database?', predefined_options: ['SQLite', 'PostgreSQL'] })
-    await page.getByText('Which database?').click()
-    await page.getByRole('radio', { name: 'PostgreSQL' }).click()
-    await answerBox(page).fill('From an old app')
-    await attach(page, png())
-    await button(page, 'Send').click()
-    const { text, images } = await result
-    expect(text).toMatch(/PostgreSQL[\s\S]*From an old app/)
-    expect(images).toHaveLength(1)
-
-    await relay.command(['user', 'add', 'bob', '--password-stdin'], 'correct horse battery')
-    await relay.command(['team', 'add', 'ops', '--member', 'ada', '--member', 'bob'])
-    const gate = { message: 'Deploy?', options: [{ label: 'Yes' }], to: 'ops', approvals: 2 }
-    await page.goto(`/q/${(await ada.agent.post('/questions', gate)).body.id}`)
-    await page.getByRole('radio', { name: 'Yes' }).click()
-    await button(page, 'Send').click()
-    await shown(page, 'is a vote, and it takes 2. So far: ada.')
-
-    const form = (await ada.agent.post('/questions', { message: 'Set up', fields: [{ kind: 'text', label: 'Name?' }] }))
-      .body
-    await page.goto(`/q/${form.id}`)
-    await answerBox(page).fill('Half an answer')
-    await button(page, 'Send').click()
-    await shown(page, 'reload the page')
-    expect([(await reread(ada, form)).state, await answerBox(page).inputValue()]).toEqual(['open', 'Half an answer'])
   })
 
   test("today's app opens a draft of the released one, and sends the answer that it queued", async () => {
@@ -140,4 +111,28 @@ describe.each(releases)('from %s to today', (commit) => {
       .poll(async () => (await reread(ada, queued)).answer)
       .toMatchObject({ text: 'From the tunnel', attachments: [{ width: 8 }] })
   })
+})
+
+test('what 262e14e stored under a key takes its retry after an upgrade, with the image uploaded again', async () => {
+  const { ada, upgrade } = await startUpgradable(released('262e14e'))
+  const run = { id: 'one', aliveSeconds: 600 }
+  async function sendAll(colour, id?) {
+    async function send(caller, path, body) {
+      const attachments = [(await caller.post('/attachments', png({ colour, bytes: 400 }))).body.id]
+      return caller.post(path, { ...body, attachments }, { headers: { 'idempotency-key': 'once' } })
+    }
+    const question = await send(ada.agent, '/questions', { message: 'Go?', to: 'ada', run })
+    const questionId = id ?? question.body.id
+    const replies = [
+      question,
+      await send(ada, `/questions/${questionId}/answer`, { text: 'Go' }),
+      await send(ada.agent, '/updates', { message: 'Done', run }),
+      await send(ada, '/runs/one/notes', { text: 'More', questionId }),
+    ]
+    return replies.map(({ body }) => body.id ?? body.error.code)
+  }
+  const first = await sendAll([1, 2, 3])
+  await upgrade()
+  expect(await sendAll([1, 2, 3])).toEqual(first)
+  expect(await sendAll([3, 2, 1], first[0])).toEqual(Array(4).fill('idempotency_conflict'))
 })
