@@ -5,8 +5,7 @@ import { openDesk } from '../../apps/relay/src/commands/desk/desk.ts'
 import { planAutostart, serviceManagerOf } from '../../apps/relay/src/commands/desk/service-managers.ts'
 import { createDesk } from '../support/desk.ts'
 
-const python = (code, file) =>
-  JSON.parse(execFileSync(inject('python'), ['-c', code, file], { encoding: 'utf8' }))
+const python = (code, file) => JSON.parse(execFileSync(inject('python'), ['-c', code, file], { encoding: 'utf8' }))
 
 /** Has `up` write its file as on that system, in a HOME whose name means something in each of the formats. */
 async function enable(platform, program) {
