@@ -71,7 +71,10 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
     .option('--dry-run', 'show the changes and write nothing')
     .option('--project', "use this directory's config files, not your own")
     .option('--rules', "add a short rule to the agent's instructions file")
-    .option('--hooks', `follow and steer ${hooked.map(({ title }) => title).join(', ')} in remote mode`)
+    .option(
+      '--hooks',
+      `follow and steer ${new Intl.ListFormat('en-GB').format(hooked.map(({ title }) => title))} in remote mode`,
+    )
     .option('--remove', 'take out what setup added; with --hooks or --rules, only that')
     .addOption(new Option('--plan', 'for `beckon-relay up`: a dry run, as JSON').implies({ dryRun: true }).hideHelp())
 
