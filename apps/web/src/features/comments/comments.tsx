@@ -1,6 +1,6 @@
 import './comments.css'
 import type { Comment, Question } from '@beckon/contract'
-import { commentPlace, writtenOf } from '@beckon/contract/content'
+import { commentPlace } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
 import { Check, MessageSquare, Trash2 } from 'lucide'
 import type { VNode } from 'preact'
@@ -29,7 +29,7 @@ export function useReview(question: Question | undefined): Review {
   if (!question) return { comments: [] }
   const { id, answer, state } = question
   const draft = drafts.get(id)
-  const { comments } = answer ? writtenOf(answer) : draft
+  const { comments } = answer ?? draft
   if (state !== 'open' || draft.outgoing) return { comments }
 
   const isStored = (target: CommentTarget): boolean =>

@@ -1,6 +1,6 @@
 import './summaries.css'
 import type { AnswerKind, Question, QuestionState } from '@beckon/contract'
-import { chosenLabels, writtenOf } from '@beckon/contract/content'
+import { chosenLabels } from '@beckon/contract/content'
 import { Check } from 'lucide'
 import type { VNode } from 'preact'
 import { defineStrings, useStrings } from '../../app/index.ts'
@@ -49,7 +49,7 @@ export function StateBadge({ question: { state, answer } }: { question: Outcome 
 export function AnswerSummary({ question }: { question: Question }): VNode | null {
   const { answer, options } = question
   if (!answer) return null
-  const { comments } = writtenOf(answer)
+  const { comments } = answer
   return (
     <div class="answer-summary">
       {answer.values && <FormSummary question={question} />}
