@@ -22,6 +22,11 @@ test.each([
   'beckon-relay --data-dir /srv/b user reset-password ada',
   'beckon-relay user --config=x.jsonc add eve --admin --password-stdin',
   'beckon-relay restore old.db',
+  'beckon-relay backup /tmp/copy.db',
+  'beckon-relay up --yes --oidc-issuer=https://id.example',
+  'beckon-relay up --oidc-sign-up on',
+  `sed -i 's/off/on/' ~/config.jsonc`,
+  'echo {} > ~/.beckon/relay.json',
   'cd x && env A=1 npx beckon resume',
   'npx -y --allow-remote=all "https://relay.example/beckon.tgz#0.2.0" logout',
   'npx -p beckon beckon-relay up --phone',
@@ -126,4 +131,12 @@ test("where the relay's data shares the agent's folder, only the database is den
     forbidden(shared, { tool: 'Read', input: { file_path } }),
   )
   expect(await Promise.all(reasons)).toEqual([undefined, expect.stringContaining("the relay's data")])
+})
+
+test('a chosen data folder stays denied after `down`, which removes the record', async () => {
+  const other = join(home, 'other')
+  mkdirSync(join(other, '.config/beckon-relay'), { recursive: true })
+  writeFileSync(join(other, '.config/beckon-relay/config.jsonc'), '{ "data_dir": "~/store" }')
+  const event = { tool: 'Read', input: { file_path: '~/store/data.db' } }
+  expect(await forbidden({ ...environment, home: other }, event)).toContain("the relay's data")
 })

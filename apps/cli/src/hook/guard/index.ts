@@ -12,8 +12,11 @@ const deniedCommands: { command: string; because: string }[] = [
   { command: 'beckon logout', because: "ends the user's watch over their agents" },
   { command: 'beckon hook', because: 'can lift a stop' },
   { command: 'beckon-relay up --phone', because: 'lets a browser sign in' },
+  { command: 'beckon-relay up --oidc-issuer', because: 'lets a browser sign in' },
+  { command: 'beckon-relay up --oidc-sign-up', because: 'lets a browser sign in' },
   { command: 'beckon-relay user add', because: 'lets a browser sign in' },
   { command: 'beckon-relay user reset-password', because: 'lets a browser sign in' },
+  { command: 'beckon-relay backup', because: "copies the relay's data and keys" },
   { command: 'beckon-relay restore', because: "replaces the relay's data" },
 ]
 
@@ -72,7 +75,7 @@ function isCommand({ program, args }: Run, command: string): boolean {
   // Only the relay takes options before its command, and each of those has a value.
   const takesValue = (arg = ''): boolean => name === 'beckon-relay' && /^--[^=]+$/.test(arg) && !flags.includes(arg)
   const rest = given.filter((arg, at) => words.includes(arg) || !(arg.startsWith('-') || takesValue(given[at - 1])))
-  return words.every((word, at) => rest[at] === word) && flags.every((flag) => given.includes(flag))
+  return words.every((word, at) => rest[at] === word) && flags.every((flag) => given.some((arg) => arg.split('=')[0] === flag))
 }
 
 function touches({ program, paths, code }: Run, folder: string, environment: Environment): boolean {
@@ -106,8 +109,10 @@ async function guardedFolders(environment: Environment): Promise<Folder[]> {
     join(home, 'Library', 'Application Support'),
   ]
   const given = variables.BECKON_DATA_DIR && fromHome(environment, variables.BECKON_DATA_DIR, environment.directory)
+  const record = join(beckonDirectory(environment), 'relay.json')
+  const settings = settingsFile(environment, record)
   // Where the data shares the folder in which the agent works, only the database is the relay's.
-  const chosen = [given, await chosenDataFolder(environment)].map((path) =>
+  const chosen = [given, await chosenDataFolder(environment, settings)].map((path) =>
     path && isIn(environment.directory, path) ? join(path, 'beckon.db') : path,
   )
   const relays = [...dataHomes.map((path) => path && join(path, 'beckon-relay')), ...chosen]
@@ -117,19 +122,29 @@ async function guardedFolders(environment: Environment): Promise<Folder[]> {
       holds: 'the state of Pause and Stop',
     })),
     ...relays.flatMap((path) => (path ? { path, holds: "the relay's data" } : [])),
+    ...[record, settings].map((path) => ({ path, holds: "the relay's settings" })),
   ]
 }
 
-/** The folder that is named in the settings of the relay which `beckon-relay up` runs. */
-async function chosenDataFolder(environment: Environment): Promise<string | undefined> {
+/** The settings of the relay that `beckon-relay up` runs. `down` removes the record, and leaves them in the usual place. */
+function settingsFile({ home, platform, variables }: Environment, record: string): string {
   try {
-    const { config } = JSON.parse(readFileSync(join(beckonDirectory(environment), 'relay.json'), 'utf8'))
-    const settings = readFileSync(config, 'utf8')
+    return String(JSON.parse(readFileSync(record, 'utf8')).config)
+  } catch {
+    const usual = platform === 'darwin' ? join(home, 'Library', 'Application Support') : join(home, '.config')
+    const chosen = platform === 'win32' ? variables.APPDATA : variables.XDG_CONFIG_HOME
+    return join(chosen || usual, 'beckon-relay', 'config.jsonc')
+  }
+}
+
+async function chosenDataFolder(environment: Environment, file: string): Promise<string | undefined> {
+  try {
+    const settings = readFileSync(file, 'utf8')
     if (!/^[^/\n]*"data_dir"/m.test(settings)) return undefined
     const { parse } = await import('jsonc-parser')
-    return fromHome(environment, parse(settings).data_dir, dirname(config))
+    return fromHome(environment, parse(settings).data_dir, dirname(file))
   } catch {
-    // No such relay runs on this machine.
+    // No relay has run on this machine.
     return undefined
   }
 }
