@@ -54,6 +54,18 @@ test('on an answer link too, a draft whose question closes can go to the run as 
   expect(await notesOf(question.run)).toMatchObject([{ text: 'One more thing' }])
 })
 
+test('a draft whose link was turned off is kept to copy, with no note to send', async () => {
+  const question = await ask()
+  const page = await tap(question)
+  await answerBox(page).fill('Half an answer')
+  const { items } = (await inbox.user.get('/channels')).body
+  for (const answerLinks of [false, true]) await inbox.user.patch(`/channels/${items[0].id}`, { answerLinks })
+  await page.reload()
+  await shown(page, 'It stays on this device')
+  expect(await page.getByLabel('Your draft').inputValue()).toBe('Half an answer')
+  expect(await button(page, 'Send as a note').count()).toBe(0)
+})
+
 test('a link that does not work says so, and offers the sign-in', async () => {
   const page = await open(`/q/${(await ask()).id}#link=not-a-grant`, { user: undefined })
   await shown(page, 'This link no longer works')

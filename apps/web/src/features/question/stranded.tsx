@@ -214,15 +214,17 @@ function NoteSender({ draftKey, question, note, children }: NoteSenderProps): VN
         .join(' · ') || run.id,
   }))
   if (!runId) options.unshift({ value: '', label: t.chooseRun })
+  // A dead answer link reaches no run.
+  const canOffer = question !== undefined || !api.byLink
 
   return (
     <>
       {runs.length > 0 && <Select label={t.run} value={runId} onValue={setPicked} options={options} />}
-      {runs.length === 0 && listed.data && (question || !api.byLink) && <p class="muted small">{t.noRun}</p>}
+      {runs.length === 0 && listed.data && canOffer && <p class="muted small">{t.noRun}</p>}
       <Actions>
         <CopyButton text={[...note.lines, draft.text, ...draft.comments.map(commentText)].filter(Boolean).join('\n')} />
         {children}
-        <Button
+        {canOffer && <Button
           variant="primary"
           decides={runId || true}
           busy={draft.outgoing !== null}
@@ -230,7 +232,7 @@ function NoteSender({ draftKey, question, note, children }: NoteSenderProps): VN
           onClick={() => drafts.dispatch(draftKey, { type: 'send', key: randomId(), to })}
         >
           {t.send}
-        </Button>
+        </Button>}
       </Actions>
     </>
   )
