@@ -126,3 +126,28 @@ test('`beckon login` at a terminal opens the page that approves it', async () =>
   desk.terminal(`node ${cliProgram} login ${desk.url}`)
   await expect.poll(() => desk.calls('xdg-open'), { timeout: 20_000 }).toEqual([expect.stringContaining('/device')])
 })
+
+test("single sign-on, other data and another user take an admin's password, and are told", async () => {
+  const { desk, ada, told, run } = await startDesk()
+  const code = (await ada.post('/invitations', {})).body.url.split('#')[1]
+  await apiCaller(desk.url).post('/invitations/redeem', { code, username: 'lin', password })
+  const signOn = ['--oidc-issuer', desk.url, '--oidc-client-id', 'beckon', '--oidc-sign-up', 'on']
+  const files = () => ['.config/beckon-relay/config.jsonc', '.beckon/login.json'].map(desk.read)
+  const before = files()
+  const refused = { status: 1, stderr: needsPerson.stderr }
+
+  for (const flags of [signOn, ['--data-dir', desk.path('new')], ['--user', 'lin']]) {
+    expect(await desk.up(...flags)).toMatchObject(refused)
+  }
+  expect(files()).toEqual(before)
+  expect((await desk.up('--user', 'ada')).status).toBe(0)
+
+  const switching = run('up --yes --user lin')
+  await switching.answer('password for ada', password)
+  expect(await switching.done).toBe(0)
+  await told().toEqual(["Beckon's relay was changed"])
+
+  await desk.relay(['down'])
+  expect(await desk.up('--data-dir', desk.path('new'))).toMatchObject(refused)
+  expect(await desk.relay(['serve', ...signOn])).toMatchObject(refused)
+})

@@ -49,7 +49,7 @@ export async function createApp(deps: AppDeps): Promise<App> {
   const settings = mountSettings(platform)
   const signIn = await mountSignIn(platform)
   const answerLinks = await mountAnswerLinks(platform)
-  mountAudit(platform)
+  await mountAudit(platform)
   mountEvents(platform, { quotas })
 
   mountAttachments(platform, { quotas })

@@ -74,6 +74,8 @@ export const auditActions = [
   'question.handed',
   'question.voted',
   'question.unvoted',
+  'relay.restored',
+  'relay.changed',
 ] as const
 export type AuditAction = (typeof auditActions)[number]
 

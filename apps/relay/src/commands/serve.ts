@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import { builtFiles, loadCommandConfig } from './context.ts'
+import { confirmServing } from './desk/access.ts'
 import { addSettingFlags } from './setting-flags.ts'
 
 const examples = `
@@ -15,6 +16,7 @@ export function addServeCommand(program: Command): void {
   const command = program.command('serve').description('run the relay').addHelpText('after', examples)
   addSettingFlags(command).action(async () => {
     const loaded = await loadCommandConfig(command)
+    await confirmServing(loaded.config)
     const { runRelay } = await import('../server/run.ts')
     await runRelay(loaded, builtFiles())
     // Whatever outlived the deadline for stopping must not hold the process.

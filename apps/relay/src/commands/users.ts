@@ -16,7 +16,7 @@ import { type CommandDeps, loadCommandConfig, withDatabase } from './context.ts'
 import {
   askForPassword,
   canAskPerson,
-  canUsePassword,
+  confirmingUsers,
   isDeskData,
   readHidden,
   requireTerminalAtDesk,
@@ -91,12 +91,11 @@ async function addUser(deps: CommandDeps, user: Parameters<typeof createUser>[1]
   })
 }
 
-/** Gives the name of the admin who agreed. On a relay that has no admin yet, any user may. */
+/** Gives the name of the admin who agreed. */
 async function askToAddUser(deps: CommandDeps): Promise<string | undefined> {
   const users = await deps.db.read((tx) => listUsers(tx))
   if (users.length === 0 || !canAskPerson()) return undefined
-  const admins = users.filter(({ admin }) => admin)
-  const able = (admins.length > 0 ? admins : users).filter(canUsePassword)
+  const able = confirmingUsers(users)
   if (able.length === 0) {
     throw new OperatorError(
       'Nobody was added: no admin can confirm it with a password. Make an invitation in the app, under Settings, Admin.',

@@ -4,7 +4,7 @@ import { deleteSome, statement, type Tx } from '../db/index.ts'
 import { adminsId, announce, topics } from '../platform/announce.ts'
 import { newId } from '../platform/ids.ts'
 
-/** The actions of which a user is also told, on their channels. `notifications/strings.ts` has the words for each. */
+/** The actions of which a user is also told, on their channels. `notify/strings.ts` has the words for each. */
 const toldActions = [
   'oidc.refused',
   'oidc.lapsed',
@@ -15,6 +15,8 @@ const toldActions = [
   'token.remote_off',
   'token.logged_out',
   'token.resumed',
+  'relay.restored',
+  'relay.changed',
 ] as const satisfies AuditAction[]
 
 export type ToldAction = (typeof toldActions)[number]
@@ -25,7 +27,7 @@ const isTold = (action: AuditAction): action is ToldAction => toldActions.some((
 export type NewAuditEntry = Partial<Omit<AuditEntry, 'id' | 'at' | 'action'>> & {
   action: AuditAction
   now: number
-  /** The name of the user who is told, if that is not `user`. */
+  /** The name of the user who is told, if that is not `user`. Everyone is told of a `relay` action. */
   tell?: string
   /** The sign-in of the browser that acted, which needs no telling. */
   fromSessionId?: string
@@ -67,15 +69,16 @@ export async function recordAudit(tx: Tx, entry: NewAuditEntry): Promise<void> {
 
 /** It writes the outbox itself, since an admin command has no running relay whose features could observe it. */
 async function queueDeliveries(tx: Tx, auditId: string, entry: NewAuditEntry): Promise<void> {
-  const { now, user, tell = user, fromSessionId } = entry
-  if (!tell) return
+  const { now, action, user, tell = user, fromSessionId } = entry
+  if (!tell && !action.startsWith('relay.')) return
   const { channels, deliveries, names } = tx.tables
+  const whose = tell ? eq(names.name, tell) : eq(names.kind, 'user')
   const elsewhere = fromSessionId ? or(isNull(channels.sessionId), ne(channels.sessionId, fromSessionId)) : undefined
   const targets = await tx.orm
     .select({ channelId: channels.id })
     .from(channels)
     .innerJoin(names, eq(names.id, channels.ownerId))
-    .where(and(eq(names.name, tell), eq(channels.dropped, false), elsewhere))
+    .where(and(whose, eq(channels.dropped, false), elsewhere))
   if (targets.length === 0) return
   const queued = { purpose: 'account', state: 'queued', auditId, attempts: 0, dueAt: now, createdAt: now } as const
   const deadline = now + untriedLifeMs

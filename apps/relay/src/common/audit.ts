@@ -1,11 +1,11 @@
 import type { AuditEntry } from '@beckon/contract'
 import { stringify } from 'csv-stringify/sync'
 import type { Context } from 'hono'
-import type { Database } from '../db/index.ts'
+import { type Database, takeRestoredAt } from '../db/index.ts'
 import { download } from '../platform/download.ts'
 import type { AppDeps, Platform } from '../platform/platform.ts'
 import { clientAddress } from '../platform/request-origin.ts'
-import { pageOfAudit } from './audit-store.ts'
+import { pageOfAudit, recordAudit } from './audit-store.ts'
 
 export { type AccountEvent, findAccountEvent, pruneAudit, recordAudit, type ToldAction } from './audit-store.ts'
 
@@ -25,7 +25,12 @@ export function actOf(
   return { actor: caller?.name ?? null, address: clientAddress(context, config), now: clock.now() }
 }
 
-export function mountAudit({ router, db }: Platform): void {
+export async function mountAudit({ router, db }: Platform): Promise<void> {
+  await db.write(async (tx) => {
+    const now = await takeRestoredAt(tx)
+    if (now) await recordAudit(tx, { action: 'relay.restored', now })
+  })
+
   router.handle('GET /audit', ({ query }) => db.read((tx) => pageOfAudit(tx, query)))
 
   router.handle('GET /audit/export', ({ query: { about, format }, context }) =>

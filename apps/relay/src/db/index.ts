@@ -1,6 +1,6 @@
 export { deleteSome, inBatches } from './batches.ts'
 export { type SweepTime, watchForJumps } from './clock-jumps.ts'
 export { type Connection, type Database, type Statement, StorageError, statement, type Tx } from './database.ts'
-export { loadKey } from './keys.ts'
+export { loadKey, takeRestoredAt } from './keys.ts'
 export { placeholders } from './placeholders.ts'
 export type { NewRow, Row, Tables } from './schema/index.ts'

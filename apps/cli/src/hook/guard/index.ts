@@ -75,7 +75,10 @@ function isCommand({ program, args }: Run, command: string): boolean {
   // Only the relay takes options before its command, and each of those has a value.
   const takesValue = (arg = ''): boolean => name === 'beckon-relay' && /^--[^=]+$/.test(arg) && !flags.includes(arg)
   const rest = given.filter((arg, at) => words.includes(arg) || !(arg.startsWith('-') || takesValue(given[at - 1])))
-  return words.every((word, at) => rest[at] === word) && flags.every((flag) => given.some((arg) => arg.split('=')[0] === flag))
+  return (
+    words.every((word, at) => rest[at] === word) &&
+    flags.every((flag) => given.some((arg) => arg.split('=')[0] === flag))
+  )
 }
 
 function touches({ program, paths, code }: Run, folder: string, environment: Environment): boolean {

@@ -2,6 +2,7 @@ import { loadConfig } from '../../config/index.ts'
 import { runRelay, type Serving } from '../../server/run.ts'
 import { builtFiles } from '../context.ts'
 import { describeFailure } from '../failure.ts'
+import { confirmServing } from './access.ts'
 import { type Desk, openDesk, readRecord } from './desk.ts'
 import { untilSetUp } from './login.ts'
 import { confirm, openInBrowser } from './person.ts'
@@ -16,6 +17,7 @@ export async function serveAndOfferUp(flags: UpFlags): Promise<void> {
   // After a `git pull`, this is how the kept relay is upgraded. Another port asks for a second relay beside it.
   if (kept && (!loaded.sources.has('port') || kept.url === localUrl(loaded.config))) return up(flags)
 
+  await confirmServing(loaded.config)
   let agreed: Plan | undefined
   await runRelay(loaded, builtFiles(), async (serving) => {
     if (serving.setupPath) {

@@ -21,7 +21,12 @@ type Target = { config: RelayConfig; url: string; userName: string | undefined }
 const StoredLogin = z.object({ url: z.string(), token: z.string() })
 
 /** Whom this machine's agents will ask, and the stored token if it is already theirs. No user if there is none yet. */
-export type Standing = { user?: UserRow; token?: string }
+export type Standing = {
+  user?: UserRow
+  token?: string
+  /** Whether the stored token is another user's. */
+  replacesUser?: boolean
+}
 
 export async function readStanding(desk: Desk, { config, userName }: Target): Promise<Standing> {
   if (!config.databaseUrl && !hasDatabaseFile(config.dataDir)) return {}
@@ -31,7 +36,7 @@ export async function readStanding(desk: Desk, { config, userName }: Target): Pr
       const found = token ? await findToken(tx, { secretHash: hashSecret(token) }) : undefined
       const user = await chooseUser(tx, userName, found?.userId)
       const good = user && found?.userId === user.id && (found.expiresAt ?? Infinity) > clock.now()
-      return { user, token: good ? token : undefined }
+      return { user, token: good ? token : undefined, replacesUser: found && found.userId !== user?.id }
     }),
   )
 }

@@ -86,6 +86,12 @@ export async function readHidden(prompt: string): Promise<string> {
 export const canUsePassword = (user: UserRow): boolean =>
   user.passwordHash !== null && user.disabledAt === null && !requiresPasskey(user)
 
+/** Those whose password confirms an admin's command. On a relay that has no admin yet, any user's does. */
+export function confirmingUsers(users: UserRow[]): UserRow[] {
+  const admins = users.filter(({ admin }) => admin)
+  return (admins.length > 0 ? admins : users).filter(canUsePassword)
+}
+
 /** Gives the one of `users` whose password is typed, or undefined if none is typed. */
 export async function askForPassword(
   { db, clock }: CommandDeps,

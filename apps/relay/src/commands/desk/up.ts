@@ -3,6 +3,7 @@ import { desktopSession } from '@beckon/client/browser'
 import { hashSecret } from '../../platform/ids.ts'
 import { OperatorError } from '../../platform/operator-error.ts'
 import { listen } from '../../server/http-server.ts'
+import { confirmUp } from './access.ts'
 import { answers, lockDesk, runningPid, startRelay, stopRelay } from './background.ts'
 import { planClients, runAgentCommand } from './clients.ts'
 import { type Change, type Desk, type DeskRecord, openDesk, readRecord, writeWhole } from './desk.ts'
@@ -22,7 +23,8 @@ export async function up(flags: UpFlags): Promise<void> {
   exitOnInterrupt()
   const desk = openDesk()
   // First, since planning opens the database, and so would migrate it under an older relay on that port.
-  await refuseTakenPort(desk, await planSettings(desk, flags))
+  const settings = await planSettings(desk, flags)
+  await refuseTakenPort(desk, settings)
   const plan = await planUp(desk, flags)
   if (plan.changes.length === 0) console.log('Nothing needs to change.')
   else {
@@ -30,6 +32,7 @@ export async function up(flags: UpFlags): Promise<void> {
     if (!flags.yes && !atTerminal()) throw new OperatorError('Nothing was changed. To make these changes, add --yes.')
     if (!flags.yes && !(await confirm('Go ahead?'))) throw new OperatorError('Nothing was changed.')
   }
+  await confirmUp(desk, settings.config, flags.user)
   await carryOut(desk, plan)
 }
 

@@ -26,6 +26,7 @@ async function everyRow(config) {
     }
   })
   await db.close()
+  rows.keys = rows.keys.filter((row) => !row.includes('restored-at'))
   return rows
 }
 

@@ -63,6 +63,17 @@ test('votes on open questions are dropped, even by a late retry, and those of cl
   expect((await reread(ada, closed)).votes).toHaveLength(2)
 })
 
+test('a restore is audited, and every user is told of it once', async () => {
+  const { relay, root, ada, bob, backup, restoreFrom } = await scene()
+  const phones = [await addBark(ada), await addBark(bob)]
+  await restoreFrom(await backup())
+
+  const told = () => phones.flatMap(({ requests }) => requests.map(({ json }) => json.title))
+  await expect.poll(told).toEqual(Array(2).fill('Beckon was restored from a backup'))
+  await relay.restart()
+  expect((await root.get('/audit')).body.items.filter(({ action }) => action === 'relay.restored')).toHaveLength(1)
+})
+
 test('revoked tokens, signed-out browsers and spent links stay so, and the rest still work', async () => {
   const { relay, root, ada, backup, restoreFrom } = await scene()
   const [laptop, phone] = [await newToken(relay, ada, 'laptop'), await signInAgain(relay, ada)]

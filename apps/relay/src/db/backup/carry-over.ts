@@ -1,4 +1,5 @@
 import Sqlite from 'better-sqlite3'
+import { restoredAtKey } from '../keys.ts'
 import { type Comparison, compare, unlessDamaged } from './comparison.ts'
 import { revocations } from './revocations.ts'
 
@@ -59,6 +60,7 @@ export function carryOver(copy: string, replaced: string | undefined, earlier: s
     client.pragma('foreign_keys = ON')
     const hadAdmins = admins() > 0
     dropResumes(client)
+    client.prepare('insert or replace into keys (name, value) values (?, ?)').run(restoredAtKey, String(Date.now()))
     for (const file of earlier) withAttached(file, (both) => both.later && carry(both))
     const found = replaced ? withAttached(replaced, carryReplaced) : 'none'
     const lostAdmins = hadAdmins && admins() === 0

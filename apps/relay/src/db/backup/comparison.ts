@@ -58,7 +58,7 @@ export function compare(client: Sqlite.Database): Comparison | 'unreadable' | 'u
 
   const lastActivity = (database: string): number =>
     number(`select max(at) from (
-      select max(at) as at from ${database}.audit_entries
+      select max(at) as at from ${database}.audit_entries where action <> 'relay.restored'
       union all select max(last_used_at) from ${database}.sessions
       union all select max(coalesce(last_used_at, created_at)) from ${database}.tokens)`)
 

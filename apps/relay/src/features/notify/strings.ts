@@ -17,6 +17,14 @@ const accountEn: AccountStrings = {
     title: 'Sign on to Beckon again within a day',
     body: `Your sign-on ran out while ${detail} could not be reached. Renew it under Settings, Account, or your browsers and agents will stop.`,
   }),
+  'relay.restored': () => ({
+    title: 'Beckon was restored from a backup',
+    body: "A command on the relay's computer replaced its data. Votes on open questions must be cast again, and newer tokens and sign-ins are gone.",
+  }),
+  'relay.changed': ({ detail }) => ({
+    title: "Beckon's relay was changed",
+    body: `A command on the relay's computer changed ${detail}. That decides who can sign in, or whom its agents ask.`,
+  }),
   'session.created': ({ detail, address }) => ({
     title: 'New sign-in to Beckon',
     body: `${browserIn(detail) || 'A program'} signed in as you${address ? `, from ${address}` : ''}. If that was not you, sign it out and change your password.`,
@@ -55,6 +63,14 @@ const accountZh: AccountStrings = {
   'oidc.lapsed': ({ detail }) => ({
     title: '请在一天内重新通过单点登录进入 Beckon',
     body: `在无法连接 ${detail} 期间，你的单点登录已失效。请在“设置”的“账户”中重新登录，否则你的浏览器和智能体将停止工作。`,
+  }),
+  'relay.restored': () => ({
+    title: 'Beckon 已从备份恢复',
+    body: '中继所在电脑上的一条命令替换了它的数据。未结束问题的投票需要重投，备份之后创建的令牌和登录已失效。',
+  }),
+  'relay.changed': ({ detail }) => ({
+    title: 'Beckon 中继的设置已更改',
+    body: `中继所在电脑上的一条命令更改了 ${detail}。这决定谁可以登录，或智能体向谁提问。`,
   }),
   'session.created': ({ detail, address }) => ({
     title: 'Beckon 有新的登录',

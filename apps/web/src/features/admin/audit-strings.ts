@@ -81,6 +81,8 @@ export const auditStrings = defineStrings({
       'question.handed': 'Question handed over',
       'question.voted': 'Vote cast',
       'question.unvoted': 'Vote taken back',
+      'relay.restored': 'Backup restored',
+      'relay.changed': "Relay's settings changed",
     } satisfies Record<AuditAction, string>,
   },
   'zh-CN': {
@@ -162,6 +164,8 @@ export const auditStrings = defineStrings({
       'question.handed': '转交问题',
       'question.voted': '投票批准',
       'question.unvoted': '撤回投票',
+      'relay.restored': '恢复备份',
+      'relay.changed': '更改中继设置',
     },
   },
 })

@@ -224,15 +224,17 @@ function NoteSender({ draftKey, question, note, children }: NoteSenderProps): VN
       <Actions>
         <CopyButton text={[...note.lines, draft.text, ...draft.comments.map(commentText)].filter(Boolean).join('\n')} />
         {children}
-        {canOffer && <Button
-          variant="primary"
-          decides={runId || true}
-          busy={draft.outgoing !== null}
-          disabled={!runId || !canSend(draft, to)}
-          onClick={() => drafts.dispatch(draftKey, { type: 'send', key: randomId(), to })}
-        >
-          {t.send}
-        </Button>}
+        {canOffer && (
+          <Button
+            variant="primary"
+            decides={runId || true}
+            busy={draft.outgoing !== null}
+            disabled={!runId || !canSend(draft, to)}
+            onClick={() => drafts.dispatch(draftKey, { type: 'send', key: randomId(), to })}
+          >
+            {t.send}
+          </Button>
+        )}
       </Actions>
     </>
   )
