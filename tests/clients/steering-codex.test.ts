@@ -195,7 +195,7 @@ test('with no daemon, its question is still answered, and its plan waits at the 
   await codex.choose('PostgreSQL')
   await codex.turn(2).toMatch(/Which database\?\W+n?PostgreSQL/)
   await codex.phone.shows({ state: 'stuck', stall: 'terminal' })
-  expect(await codex.phone.stalls()).toEqual([['terminal', expect.stringContaining('Paint it red.')]])
+  expect(await codex.phone.stalls()).toEqual([['terminal', 'Implement this plan?\n\n# Plan …']])
 })
 
 test('a question that it asks while working on is answered by a later message', async () => {
