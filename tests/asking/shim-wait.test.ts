@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { png } from '../support/images.ts'
 import { useScene } from '../support/mcp-scene.ts'
+
 
 const scene = useScene()
 const brief = { wait: 0.1 }
@@ -115,9 +115,9 @@ test.each([1, 2])(
     expect((await scene.read(earlier)).answer.receivedAt).toBeNull()
 
     const { text } = await scene.exchange(shim, { message: `Deploy ${sdk}?` }, { kind: 'decline' })
-    const [own, rider] = text.split('\n\n')
+    const [own, late] = text.split('\n\n')
     expect(own).toMatch(/^DECLINED/)
-    expect(rider).toMatch(/^SEPARATELY.*no answer to the present call.*Force-push.*They chose: `Push it`$/s)
+    expect(late).toMatch(/^SEPARATELY.*no answer to the present call.*Force-push.*They chose: `Push it`$/s)
     await scene.received(earlier)
     expect((await shim.notify({ message: 'Done' })).text).not.toContain('Push it')
   },
@@ -148,20 +148,13 @@ test('a cancel that follows a result, as some clients send, does not undo its re
   expect((await shim.notify({ message: 'Done' })).text).not.toContain('Heard once')
 })
 
-test('after its first question a shim makes three requests for each, and still follows a changed setting', async () => {
+test('a shim holds one request, however many of its calls wait', async () => {
   const proxy = await scene.proxy()
   const shim = await scene.shim({ url: proxy.url })
-  async function requestsForOne() {
-    proxy.seen.length = 0
-    const { question } = await scene.exchange(shim, { message: `Count ${randomUUID()}?` }, { text: 'Yes' })
-    await scene.received(question)
-    await expect.poll(() => proxy.held().length).toBe(1)
-    return proxy.seen.map((line) => line.match(/(\w+)(\?.*)?$/)[1]).sort()
-  }
-  expect(await requestsForOne()).toContain('agent')
-  // A question that overtakes the run's watch on its way to the relay needs a new watch, so one try may cost four.
-  await expect.poll(requestsForOne).toEqual(['questions', 'received', 'watch'])
-
-  await scene.settings({ checkInSeconds: 1, checkInText: 'Tidy up meanwhile.' })
-  expect((await shim.ask({ message: 'The third?' })).text).toMatch(/not approval.*Tidy up meanwhile\./s)
+  const results = [shim.ask({ message: 'Left?' }), shim.ask({ message: 'Right?' })]
+  const questions = [await scene.open('Left?'), await scene.open('Right?')]
+  await expect.poll(proxy.held).toEqual([expect.stringContaining('/watch')])
+  for (const question of questions) await scene.answer(question, { text: 'Either' })
+  for (const result of results) expect((await result).text).toMatch(/^ANSWERED/)
+  expect(proxy.seen.filter((line) => /questions.*wait=/.test(line))).toEqual([])
 })

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { protocol } from '@beckon/contract'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { createClient, systemClock, waitUntilClosed } from './index.ts'
+import { createClient, createMemoryStore, linkRun, systemClock } from './index.ts'
 
 const json =
   (status, body, headers = {}) =>
@@ -105,17 +105,33 @@ test('a server that never replies is given up on at the deadline, or when the ca
   expect(aborted.reason).toBe('stop')
 })
 
-test('a long-poll goes on in 25 s legs, through outages and a busy relay, until the question closes', async () => {
-  const open = json(200, { state: 'open' })
-  const { client, requests } = await scripted(
-    open,
+test('a question gets its answer from a relay that refuses the watch, through outages and a stranger’s reply', async () => {
+  const reads = [
+    json(200, { state: 'open' }),
     refusal(503, 'unavailable'),
     refusal(429, 'quota_exceeded'),
     json(200, { status: 'a stranger’s JSON' }),
     json(200, { state: 'answered' }),
+  ]
+  const { client } = await scripted((response) =>
+    (response.req.method === 'GET' ? reads.shift() : refusal(426, 'update_required'))(response),
   )
-  expect(await waitUntilClosed(client, 'q')).toEqual({ state: 'answered' })
-  expect(requests.map(({ url }) => url)).toEqual(Array(5).fill('/api/v1/questions/q?wait=25'))
+  const link = linkRun({ client, runId: 'run', store: createMemoryStore() })
+  onTestFinished(link.start())
+  const waited = await link.wait({ id: 'q', state: 'open' }, { at: Infinity, signal: new AbortController().signal })
+  expect([waited.question, reads]).toEqual([{ state: 'answered' }, []])
+})
+
+test('a timer can be longer than one of Node’s', () => {
+  vi.useFakeTimers()
+  onTestFinished(() => void vi.useRealTimers())
+  const day = 86_400_000
+  const fired = vi.fn()
+  systemClock.after(30 * day, fired)
+  vi.advanceTimersByTime(29 * day)
+  expect(fired).not.toHaveBeenCalled()
+  vi.advanceTimersByTime(day)
+  expect(fired).toHaveBeenCalledOnce()
 })
 
 test('a page in place of an image is not returned as the image', async () => {

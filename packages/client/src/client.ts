@@ -16,6 +16,8 @@ type ClientOptions = {
 export type RequestOptions = {
   /** Aborting rejects with the signal's reason. */
   signal?: AbortSignal
+  /** Aborting lets the attempt under way finish, and rejects if that fails. So the caller learns what was stored. */
+  stopRetrying?: AbortSignal
   /** How long to keep trying through an outage. By default there is one attempt. */
   retrySeconds?: number
   /** The deadline of one attempt, on top of the time for which `wait` asks the relay to hold it. */
@@ -45,7 +47,7 @@ const attemptSeconds = 15
 /** A slow uplink's pace, so that a large body gets the time it needs. */
 const bytesPerSecond = 50_000
 const firstDelayMs = 200
-const longestDelayMs = 5_000
+export const longestDelayMs = 5_000
 
 /** An older relay would store these without the fields that it does not know, such as who may approve. */
 const storesContent: RouteKey[] = ['POST /questions', 'POST /updates', 'POST /attachments']
@@ -53,7 +55,7 @@ const storesContent: RouteKey[] = ['POST /questions', 'POST /updates', 'POST /at
 export function createClient({ url, token, transport = fetch, clock = systemClock }: ClientOptions): Client {
   async function request<Result>(key: RouteKey, input: Input, options: RequestOptions = {}): Promise<Result> {
     if (storesContent.includes(key)) await requireProtocol(options)
-    const { signal, retrySeconds = 0, onRetry } = options
+    const { signal, stopRetrying, retrySeconds = 0, onRetry } = options
     const expects = key === 'GET /attachments/:id' ? 'attachment' : 'json'
     const outgoing = { ...locate(key, input), ...encode(input, token), expects } as const
     const timeoutSeconds = options.timeoutSeconds ?? attemptSeconds + (outgoing.body?.length ?? 0) / bytesPerSecond
@@ -75,6 +77,7 @@ export function createClient({ url, token, transport = fetch, clock = systemCloc
         if (clock.now() - startedAt > longestDelayMs) failures = 0
         const delayMs = Math.max(error.retryAfterMs ?? 0, backoffMs(failures))
         if (clock.now() + delayMs >= giveUpAt) throw error
+        stopRetrying?.throwIfAborted()
         onRetry?.(error)
         await pause(clock, delayMs, signal)
       }
@@ -99,7 +102,7 @@ export function createClient({ url, token, transport = fetch, clock = systemCloc
 }
 
 /** Jittered, so that a relay that comes back is not met by every agent at once. */
-function backoffMs(failures: number): number {
+export function backoffMs(failures: number): number {
   return Math.min(longestDelayMs, firstDelayMs * 2 ** failures) * (0.5 + Math.random() / 2)
 }
 
@@ -114,4 +117,28 @@ function encode(
   const raw = body instanceof Uint8Array
   headers['content-type'] = raw ? 'application/octet-stream' : 'application/json'
   return { headers, body: raw ? new Uint8Array(body) : JSON.stringify(body) }
+}
+
+/** The time ran out. The message is that of the outage that used it up, if there was one. */
+export class OutOfTime extends Error {}
+
+type Deadline = { clock: Clock; at: number; signal?: AbortSignal }
+
+/** Gives `work` the options with which its requests retry through an outage until `at`, and end there. */
+export function retryUntil<Result>(
+  { clock, at, signal }: Deadline,
+  work: (options: RequestOptions) => Promise<Result>,
+): Promise<Result> {
+  let outage: RequestError | undefined
+  const onRetry = (error: RequestError): void => {
+    outage = error
+  }
+  return within({ clock, ms: at - clock.now(), signal }, async (deadline) => {
+    try {
+      return await work({ signal: deadline, retrySeconds: Infinity, onRetry })
+    } catch (error) {
+      if (!deadline.aborted || signal?.aborted) throw error
+      throw new OutOfTime(outage?.message ?? 'The relay did not reply in time. Check that it is running and reachable.')
+    }
+  })
 }

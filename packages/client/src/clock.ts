@@ -11,7 +11,12 @@ const longestTimerMs = 2 ** 31 - 1
 export const systemClock: Clock = {
   now: () => Math.floor(performance.timeOrigin + performance.now()),
   after(ms, callback) {
-    const timer = setTimeout(callback, Math.min(ms, longestTimerMs))
+    let timer: NodeJS.Timeout
+    function arm(left: number): void {
+      const next = left > longestTimerMs ? () => arm(left - longestTimerMs) : callback
+      timer = setTimeout(next, Math.min(left, longestTimerMs))
+    }
+    arm(ms)
     return () => clearTimeout(timer)
   },
 }

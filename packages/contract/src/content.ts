@@ -114,7 +114,7 @@ export function questionSizeTexts({
   fields,
   warnings,
   permission: use,
-}: NewQuestion): string[] {
+}: Omit<NewQuestion, 'kind'>): string[] {
   const permission = use && JSON.stringify(use)
   const form = { fields: JSON.stringify(fields), severalOnRequest: null }
   const ignored = { multiple: null, placeholder: null, attachments: null }

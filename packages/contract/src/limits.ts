@@ -72,7 +72,6 @@ export const limits = {
   pendingPerResult: 20,
   /** A longer `wait` is served as this one. */
   pollSeconds: 60,
-  pollLegSeconds: 25,
   questionLifeSeconds: 24 * 3600,
   questionLifeMaxSeconds: 30 * 24 * 3600,
 } as const

@@ -5,7 +5,6 @@ import { inputExcess } from './json-size.ts'
 import { limits } from './limits.ts'
 import { page, pageQuery, type Routes, waitQuery } from './route.ts'
 import { RunContext, RunReport } from './run-context.ts'
-import { AgentSettings } from './settings.ts'
 import { Id, list, nonBlankText, Timestamp, text } from './text.ts'
 
 export const QuestionState = z.enum(['open', 'answered', 'withdrawn', 'expired'])
@@ -139,7 +138,6 @@ export const Call = z
   .object({
     id: Id,
     waitSeconds: seconds,
-    checksIn: z.boolean().optional().describe("When asking: the user's `checkInSeconds` shortens the wait"),
   })
   .describe('One tool call that waits on the question, and how long it will wait')
 export type Call = z.infer<typeof Call>
@@ -200,27 +198,6 @@ export const NewAnswer = z.object({
 })
 export type NewAnswer = z.infer<typeof NewAnswer>
 
-export const RunNews = z
-  .object({ notes: z.array(z.string()).describe('The ids of the notes that it has not received') })
-  .describe('What waits for a run. `GET /runs/:id/pending` has the content')
-export type RunNews = z.infer<typeof RunNews>
-
-export const PollQuery = waitQuery.extend({
-  run: Id.optional().describe("One of the token's runs. The wait also ends when there is news for it"),
-  known: text(limits.url).optional().describe('The ids of news that does not end the wait, with commas between'),
-})
-export type PollQuery = z.infer<typeof PollQuery>
-
-export const PolledQuestion = Question.extend({ news: RunNews.optional() })
-export type PolledQuestion = z.infer<typeof PolledQuestion>
-
-/** A call that `checksIn` is also told what would otherwise cost it a request each. */
-export const AskedQuestion = Question.extend({
-  settings: AgentSettings.optional(),
-  heardBy: z.number().optional().describe("The `sequence` of the run's watch that will hear of this question closing"),
-}).meta({ id: 'AskedQuestion' })
-export type AskedQuestion = z.infer<typeof AskedQuestion>
-
 export const questionRoutes = {
   'POST /questions': {
     summary: 'Ask a question, or rejoin an identical one',
@@ -229,7 +206,7 @@ export const questionRoutes = {
     bodyBytes: limits.questionBodyBytes,
     idempotent: true,
     status: 201,
-    reply: AskedQuestion,
+    reply: Question,
   },
   'GET /questions': {
     summary: 'List the questions that the caller may see: open ones oldest first, any others newest first',
@@ -244,10 +221,10 @@ export const questionRoutes = {
     reply: Question,
   },
   'GET /questions/:id': {
-    summary: 'Read a question, as soon as it is not open, there is news for `run`, or the wait ends',
+    summary: 'Read a question, as soon as it is not open or the wait ends',
     who: ['token', 'user', 'link'],
-    query: PollQuery,
-    reply: PolledQuestion,
+    query: waitQuery,
+    reply: Question,
   },
   'POST /questions/:id/answer': {
     summary: 'Answer a question, or cast a vote. The first answer wins',

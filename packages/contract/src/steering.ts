@@ -1,6 +1,5 @@
 import { z } from 'zod'
 import { limits } from './limits.ts'
-import { Question } from './questions.ts'
 import { items, type Routes, waitQuery } from './route.ts'
 import { RunReport } from './run-context.ts'
 import { Control, ControlAction, Run, StallKind } from './runs.ts'
@@ -39,7 +38,10 @@ export const Watching = z.object({
       sequence: z.number(),
       renews: z.boolean().optional().describe('Its earlier requests have all returned'),
     })
-    .describe("Made up by the caller. A request with a higher `sequence` makes the same watcher's earlier ones return"),
+    .optional()
+    .describe(
+      "A higher `sequence` makes the same watcher's earlier requests return. Without a watcher, the request neither keeps the run live nor ends it",
+    ),
   run: RunReport.optional().describe('Starts the run. Without it, a run that has not started stays unknown'),
   questions: list(Id, limits.page).default([]).describe('The questions that the caller waits on'),
   known: z
@@ -60,9 +62,7 @@ export const Watched = z.object({
     lifted: z.boolean().optional().describe("The run's token has reported that it is over"),
   }).nullable(),
   notes: z.array(z.string()).describe('The ids of notes that it has not received. `GET /runs/:id/pending` has them'),
-  closed: z.array(Question).describe("One of `questions` that is not open, or one of the run's that closed meanwhile"),
-  nothingElse: z.boolean().describe('One has closed, and `GET /runs/:id/pending` has no other answer and no note'),
-  missing: z.array(z.string()).describe('Those of `questions` that do not exist'),
+  closed: z.array(z.string()).describe('Those of `questions` that are not open, or do not exist'),
 })
 export type Watched = z.infer<typeof Watched>
 

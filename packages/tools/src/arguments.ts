@@ -1,19 +1,19 @@
+import type { Field, Option } from '@beckon/contract'
 import { formMessage, type GivenQuestion, type Sources } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
 import { localImages } from '@beckon/markdown/local-images'
-import { asksForForm, readForm } from './form-arguments.ts'
-import { withLeakedArguments } from './leaked-arguments.ts'
 import {
   ArgumentError,
   type Fields,
   firstGiven,
   isSaid,
+  readFlag,
   readLabel,
   readList,
   readText,
   unlessNull,
+  withLeakedArguments,
 } from './loose-values.ts'
-import { readMultiple, readOptions } from './option-arguments.ts'
 
 export type UpdateContent = { message: string; title: string | undefined } & Sources
 
@@ -128,4 +128,121 @@ function readImageSource(item: unknown): string {
     return fields.data.startsWith('data:') ? fields.data : `data:;base64,${fields.data}`
   const source = firstGiven(fields, names.imageSource)
   return typeof source === 'string' ? source.trim() : '(an object with no path or url)'
+}
+
+const optionNames = {
+  options: ['predefined_options', 'options', 'choices'],
+  multiple: ['multiple', 'multi_select', 'multiSelect'],
+  label: ['label', 'text', 'value', 'title', 'name'],
+  recommended: ['recommended', 'default', 'selected', 'checked'],
+  preview: ['preview', 'markdown'],
+}
+
+/** `name` is what an error calls the list. */
+type Reading = { name: string; previews?: boolean }
+
+/** The options of a call, or of one of its questions. */
+function readOptions(fields: Fields, reading: Reading): Option[] {
+  const defaults = readList(fields.predefined_options_defaults, 'predefined_options_defaults')
+  const options = new Map<string, Option>()
+  for (const [index, item] of readList(firstGiven(fields, optionNames.options), reading.name).entries()) {
+    const option = readOption(item, readFlag(defaults[index]), reading)
+    if (option && !options.has(option.label)) options.set(option.label, option)
+    if (options.size > limits.options) {
+      throw new ArgumentError(`${reading.name} has more than the limit of ${limits.options} options. Offer 2 to 4.`)
+    }
+  }
+  return [...options.values()]
+}
+
+function readOption(item: unknown, isDefault: boolean, reading: Reading): Option | undefined {
+  const fields: Fields = typeof item === 'object' ? Object(item) : { label: item }
+  const name = `An option in ${reading.name}`
+  const description = readLabel(fields.description, name, limits.option)?.trim()
+  const label = readLabel(firstGiven(fields, optionNames.label), name, limits.option)?.trim() ?? description
+  if (label === undefined) {
+    if (optionNames.label.some((key) => key in fields)) return undefined
+    throw new ArgumentError(`${name} has no label. Pass each option as a string.`)
+  }
+  const recommended = isDefault || optionNames.recommended.some((key) => readFlag(fields[key]))
+  const preview = reading.previews && readText(firstGiven(fields, optionNames.preview), name, limits.option)
+  return {
+    label,
+    ...(description && description !== label && { description }),
+    ...(preview && { preview }),
+    ...(recommended && { recommended }),
+  }
+}
+
+/** Where the call does not say, one option is the rule, and the person may ask to choose several. */
+function readMultiple(fields: Fields, options: Option[]): { multiple: boolean; severalOnRequest: true | undefined } {
+  const said = firstGiven(fields, optionNames.multiple)
+  return { multiple: readFlag(said), severalOnRequest: (said === undefined && options.length > 1) || undefined }
+}
+
+/** Our name first, then those of Claude Code's `AskUserQuestion`, Codex's `request_user_input` and our own API. */
+const formNames = {
+  questions: ['questions', 'fields'],
+  label: ['question', 'label', 'title', 'message', 'prompt', 'text', 'header'],
+  secret: ['secret', 'isSecret', 'is_secret'],
+  kind: ['kind', 'type'],
+}
+
+const kindsByName = new Map<unknown, Field['kind']>([
+  ['number', 'number'],
+  ['integer', 'number'],
+  ['boolean', 'boolean'],
+  ['yesno', 'boolean'],
+  ['secret', 'secret'],
+  ['password', 'secret'],
+])
+
+/** A secret that is asked for as text ends up in the transcript. */
+const isSecret = (fields: Fields): boolean => formNames.secret.some((name) => isSaid(fields[name]))
+
+const listed = (fields: Fields): unknown[] => readList(firstGiven(fields, formNames.questions), 'questions')
+
+const asksForForm = (fields: Fields): boolean => listed(fields).length > 0 || isSecret(fields)
+
+/** The form that a call asks for, if any. `secret` beside a message, with no `questions`, asks for one secret. */
+function readForm(fields: Fields, message: string | undefined): Field[] | undefined {
+  const items = listed(fields)
+  if (isSecret(fields)) {
+    if (items.length > 0) throw new ArgumentError('secret belongs inside the one of questions that asks for it.')
+    return message === undefined ? undefined : [readField({ question: message, secret: true }, 'message')]
+  }
+  if (items.length > limits.fields) {
+    throw new ArgumentError(
+      `questions has more than the limit of ${limits.fields} questions. Ask the most pressing first.`,
+    )
+  }
+  return items.length > 0 ? items.map((item, index) => readField(item, `questions[${index}]`)) : undefined
+}
+
+function readField(item: unknown, name: string): Field {
+  // A list that is not quite JSON arrives as one string, which would be shown as a question, its secrets unmasked.
+  if (typeof item === 'string' && /^\s*(\[\s*)?\{/.test(item)) {
+    const [parsed, ...more] = readList(item, name)
+    if (typeof parsed === 'object' && more.length === 0) return readField(parsed, name)
+    throw new ArgumentError(`${name} is not valid JSON. Pass questions as a list of objects.`)
+  }
+  const fields: Fields = typeof item === 'object' ? Object(item) : { question: item }
+  const label = readLabel(firstGiven(fields, formNames.label), `${name}.question`, limits.fieldLabel)?.trim()
+  if (!label) throw new ArgumentError(`${name} has no question. Give each as {"question": "…", "options": […]}.`)
+  const header = readLabel(unlessNull(fields.header), `${name}.header`, limits.title)?.trim()
+  const description = readLabel(fields.description, `${name}.description`, limits.fieldLabel)?.trim()
+  const options = readOptions(fields, { name: `${name}.options`, previews: true })
+  const kindName = readText(firstGiven(fields, formNames.kind), `${name}.kind`, limits.title)?.trim().toLowerCase()
+  const masked = isSecret(fields) || isSaid(fields.sensitive) || fields.format === 'password'
+  const kind = masked ? 'secret' : (kindsByName.get(kindName) ?? 'text')
+  const common = {
+    label,
+    header: header === label ? undefined : header,
+    description,
+    required: readFlag(fields.required) || undefined,
+  }
+  if (options.length === 0)
+    return { kind, ...common, integer: (kind === 'number' && kindName === 'integer') || undefined }
+  if (kind === 'secret') throw new ArgumentError(`${name} is a secret, so it takes no options. Leave them out.`)
+  return { kind: 'choice', ...common, options, ...readMultiple(fields, options) }
 }

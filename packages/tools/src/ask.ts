@@ -1,26 +1,21 @@
 import { randomUUID } from 'node:crypto'
+import { OutOfTime, retryUntil, type Waited } from '@beckon/client'
 import type { AgentSettings, Call } from '@beckon/contract'
+import { limits } from '@beckon/contract/limits'
+import { type DownloadTime, downloadAll, receiveSecrets, withQuotes } from './answer-parts.ts'
 import { readAskArguments } from './arguments.ts'
-import { budgetSeconds } from './budget.ts'
-import type { Carried } from './carried.ts'
-import { withQuotes } from './comments.ts'
-import { OutOfTime, until } from './deadline.ts'
-import { type DownloadTime, downloadAll } from './downloads.ts'
-import { createHandle, readHandle } from './handle.ts'
+import { notesHandle } from './definitions.ts'
+import { findPending, type Held, lookUpSeconds, withPending } from './delivery.ts'
 import type { Host } from './host.ts'
-import { type Opened, type Opening, openQuestion, unknownHandle } from './open-question.ts'
-import { notesHandle } from './outcome-marks.ts'
+import { createHandle, type Opened, type Opening, openQuestion, readHandle, unknownHandle } from './open-question.ts'
 import type { Section } from './result.ts'
 import * as say from './result-text.ts'
-import { findPending, lookUpSeconds, nothingPending, withRiders } from './riders.ts'
-import { receiveSecrets } from './secrets.ts'
 import type { ToolRequest } from './server.ts'
-import { type Waited, waitForClose } from './wait.ts'
 
-/** A tiny budget still leaves time to ask. With a long one, a relay that is down is not hidden from the agent for hours. */
+/** How long a call may try to ask. Even a tiny budget needs time for that, and a long one must not hide an outage for hours. */
 const askSeconds = { least: 5, most: 120 }
 const resumeSeconds = { least: 5, most: Infinity }
-/** The budget's margin under the client's timeout has room for the least. */
+/** A budget ends at least 5 s before its client's timeout, so a download may always take that long. */
 const downloadSeconds = { least: 5, most: 60 }
 
 const clamp = (value: number, { least, most }: { least: number; most: number }): number =>
@@ -28,10 +23,10 @@ const clamp = (value: number, { least, most }: { least: number; most: number }):
 
 type Wait = Opened & { callId: string; settings: AgentSettings; checkInAt: number }
 
-/** `interactive_feedback`: one call's window onto a question that lives on the relay. */
-export async function askUser(host: Host, request: ToolRequest, carried: Carried[]): Promise<Section[]> {
+/** `interactive_feedback`: asks or resumes a question, and waits for it until the call's budget ends. */
+export async function askUser(host: Host, request: ToolRequest, held: Held[]): Promise<Section[]> {
   const { content, resume } = readAskArguments(request.arguments)
-  if (!content && resume === notesHandle) return fetchNotes(host, request, carried)
+  if (!content && resume === notesHandle) return fetchNotes(host, request, held)
   const resumedId = resume && readHandle(resume)
   if (!content && !resumedId) throw unknownHandle()
 
@@ -47,37 +42,36 @@ export async function askUser(host: Host, request: ToolRequest, carried: Carried
 
   const { callId, question, checkInAt } = wait
   const { signal } = request
-  const own: Carried = { kind: 'no_answer', id: question.id, callId }
-  host.ledger.hold(own.id)
-  carried.push(own)
+  const { link, stopping } = host
+  const own: Held = { id: question.id, callId }
+  link.hold(own.id)
+  held.push(own)
   if (question.id !== resumedId) host.onAsked?.(question)
-  const waited = await waitForClose(host, question, { at: checkInAt, signal })
-  if (waited.question.answer) own.kind = 'answer'
+  const waited = await link.wait(question, { at: checkInAt, signal, stopping, takesNotes: !host.isSubagent })
+  held.push(...waited.notes.map((id) => ({ id })))
+  if (waited.question.answer) own.delivers = 'answer'
   const download = { seconds: clamp((checkInAt - host.client.clock.now()) / 1000, downloadSeconds), signal }
   const [[status, ...rest], pending] = await Promise.all([
     describe(host, waited, wait.settings, download),
-    waited.nothingElse ? nothingPending : findPending(host, signal),
-  ]).finally(() => {
-    // They are taken again below, as riders.
-    for (const id of waited.notes ?? []) host.ledger.release(id)
-  })
+    findPending(host, signal),
+  ])
   const remarks = [
     ...(resume && question.id !== resumedId ? [say.staleHandle] : []),
     ...question.warnings,
     ...say.withheld(waited.question, wait.ownerOnly),
   ]
-  return withRiders(host, [status, { text: remarks.join('\n') }, ...rest], { pending, carried, download })
+  return withPending(host, [status, { text: remarks.join('\n') }, ...rest], { pending, held, download })
 }
 
-async function fetchNotes(host: Host, { signal }: ToolRequest, carried: Carried[]): Promise<Section[]> {
+async function fetchNotes(host: Host, { signal }: ToolRequest, held: Held[]): Promise<Section[]> {
   const params = { id: host.run.id }
   const pending = await host.client.call(
     'GET /runs/:id/pending',
     { params },
     { signal, retrySeconds: askSeconds.least },
   )
-  const riders = await withRiders(host, [], { pending, carried, download: { seconds: askSeconds.least, signal } })
-  return [{ text: riders.length > 0 ? say.notesFollow : say.noNotes }, ...riders]
+  const added = await withPending(host, [], { pending, held, download: { seconds: askSeconds.least, signal } })
+  return [{ text: added.length > 0 ? say.notesFollow : say.noNotes }, ...added]
 }
 
 async function beginWait(
@@ -85,54 +79,46 @@ async function beginWait(
   { client: clientName, progress, signal }: ToolRequest,
   asked: Pick<Opening, 'content' | 'resumedId'>,
 ): Promise<Wait> {
-  const { client, ledger, waitSeconds } = host
+  const { client, link, cancelled, waitSeconds } = host
   const { clock } = client
   const startedAt = clock.now()
   const budget = budgetSeconds({ client: clientName, takesProgress: progress !== undefined, waitSeconds })
   const at = startedAt + clamp(budget, asked.content ? askSeconds : resumeSeconds) * 1000
 
-  const known = asked.resumedId ? undefined : host.settings
-  const before = await until({ clock, at, signal }, async (options) => {
+  const settings = await retryUntil({ clock, at, signal }, async (options) => {
     const onRetry: typeof options.onRetry = (error) => {
       if (asked.content && !asked.resumedId) host.onOutage?.(error, clock.now() - startedAt)
       options.onRetry?.(error)
     }
-    const found = known ?? (await client.call('GET /agent', {}, { ...options, onRetry }))
-    await ledger.flush(options)
+    const found = await client.call('GET /agent', {}, { ...options, onRetry })
+    // Whether this call rejoins an identical question depends on how the earlier calls ended, so the relay must know.
+    await Promise.all(cancelled)
+    await link.flushReceipts(options)
     return found
   })
-  const checkInAfter = (seconds: number | null): number => startedAt + Math.min(budget, seconds ?? Infinity) * 1000
-  // Settings from the last question may be out of date, and that relay shortens the call itself.
-  const endsAt = checkInAfter(known ? null : before.checkInSeconds)
+  const checkInAt = startedAt + Math.min(budget, settings.checkInSeconds ?? Infinity) * 1000
   const callId = randomUUID()
   const describeCall = (): Call => ({
     id: callId,
-    waitSeconds: Math.max(1, Math.ceil((endsAt - clock.now()) / 1000)),
+    waitSeconds: Math.max(1, Math.ceil((checkInAt - clock.now()) / 1000)),
   })
   const opening = openQuestion(host, { ...asked, describeCall, at, signal })
-  // Owed from the moment of the cancel, so that an identical call that follows at once waits for it and rejoins.
-  const leaveOnceOpen = (): void =>
-    ledger.report((options) =>
-      opening.then(
-        ({ question: { id } }) =>
-          client.call(
-            'POST /questions/:id/calls/:callId/end',
-            { params: { id, callId }, body: { reason: 'cancelled' } },
-            options,
-          ),
-        () => undefined,
-      ),
-    )
+  function leaveOnceOpen(): void {
+    const left: Promise<unknown> = opening
+      .then(({ question: { id } }) => link.queue({ callEnded: { id, callId, reason: 'cancelled' } }))
+      .catch(() => {})
+      .finally(() => cancelled.delete(left))
+    cancelled.add(left)
+  }
   signal.addEventListener('abort', leaveOnceOpen)
   const opened = await opening.finally(() => signal.removeEventListener('abort', leaveOnceOpen))
-  const { settings = before } = opened.question
-  return { ...opened, callId, settings, checkInAt: checkInAfter(settings.checkInSeconds) }
+  return { ...opened, callId, settings, checkInAt }
 }
 
 /** The result's status, and what follows any remarks on it. */
 async function describe(
   host: Host,
-  { question: asked, outage, notes = [] }: Waited,
+  { question: asked, outage, notes }: Waited,
   settings: AgentSettings,
   download: DownloadTime,
 ): Promise<[Section, ...Section[]]> {
@@ -161,4 +147,28 @@ async function describe(
   return [
     { text: say.noAnswerYet({ handle: createHandle(id), checkInText, outage: reach ? undefined : outage, unreached }) },
   ]
+}
+
+/** Under the 60 s at which most clients cut a call. Claude Code too, since its desktop app gives the same name. */
+const defaultSeconds = 50
+const unlimitedSeconds = 3_600
+
+/** By `clientInfo.name`, each with a margin under that client's default timeout. */
+const safeSeconds = new Map([
+  ['codex-mcp-client', 280],
+  ['gemini-cli-mcp-client', 570],
+  ['visual studio code', unlimitedSeconds],
+  ['visual studio code - insiders', unlimitedSeconds],
+  ['cursor-vscode', 25],
+])
+
+type Caller = { client: string | undefined; takesProgress: boolean; waitSeconds: number | undefined }
+
+/** How long a call may wait before it must return "no answer yet". */
+export function budgetSeconds({ client = '', takesProgress, waitSeconds }: Caller): number {
+  if (waitSeconds !== undefined) return Math.min(waitSeconds, limits.questionLifeMaxSeconds)
+  const name = client.toLowerCase()
+  // Its timeout starts again at each progress notification.
+  if (name === 'opencode' && takesProgress) return unlimitedSeconds
+  return safeSeconds.get(name) ?? defaultSeconds
 }

@@ -1,17 +1,18 @@
-import type { Client, RequestError, WaitOptions } from '@beckon/client'
-import type { AgentSettings, AskedQuestion, Question, RunReport } from '@beckon/contract'
+import type { Client, RequestError, RunLink } from '@beckon/client'
+import type { PublicKey, Question, RunReport } from '@beckon/contract'
 import type { CallToolResult } from '@modelcontextprotocol/server'
 import type { FileReader } from './attachments.ts'
 import type { ImageReader } from './images.ts'
-import type { Ledger } from './ledger.ts'
-import type { Vault } from './secrets.ts'
 
 /** What the tools need from the program that serves them: the shim, or the relay's `/mcp`. */
 export type Host = {
   client: Client
   run: RunReport
-  /** One for each run, shared by its calls. */
-  ledger: Ledger
+  link: RunLink
+  /** The calls that were cancelled while their question was being stored. The run's calls share this set. */
+  cancelled: Set<Promise<unknown>>
+  /** Notes are for the main agent, so a subagent's call gets none. */
+  isSubagent?: boolean
   readImage: ImageReader
   /** Without it, `files` and `diff` are refused. */
   readFiles?: FileReader
@@ -19,8 +20,6 @@ export type Host = {
   saveFile?: (name: string, content: Uint8Array | string) => Promise<string>
   /** Without it, a call that asks for a secret is refused. */
   vault?: Vault
-  /** Replaces the question's own poll, for a run that holds a request already. */
-  wait?(question: AskedQuestion, options: WaitOptions & { signal: AbortSignal }): Promise<Question>
   /** Replaces the safe budget for the client. */
   waitSeconds?: number
   /** When a new question expires. */
@@ -28,11 +27,19 @@ export type Host = {
   /** Hears of each failure, and of how long a new question has been held up. If it throws, the call fails with that. */
   onOutage?: (error: RequestError, ms: number) => void
   /** Hears of each question that a call has asked and will wait for. */
-  onAsked?: (question: AskedQuestion) => void
-  /** Those that came with the last question. A relay that sent them will again, so a call need not ask for them first. */
-  settings?: AgentSettings
+  onAsked?: (question: Question) => void
   /** Aborts when waiting calls should check in now, because the program is about to stop. */
   stopping?: AbortSignal
+}
+
+/** The keys and secrets on the agent's machine. The tools never hold a secret's value. */
+export type Vault = {
+  /** Makes a key pair, and keeps its private half. */
+  createKey(): Promise<PublicKey>
+  /** Opens the value of a field into a file, and gives the path. If it cannot, its error says why. */
+  save(question: Question, index: number): Promise<string>
+  /** The question's answer has reached the agent, so its key is no longer needed. */
+  forget(questionId: string): void
 }
 
 export type Outcome = {

@@ -1,6 +1,4 @@
 export { callTool } from './call-tool.ts'
-export type { Host, Outcome } from './host.ts'
-export { createLedger, type Ledger } from './ledger.ts'
+export type { Host, Outcome, Vault } from './host.ts'
 export { failure } from './result.ts'
-export type { Vault } from './secrets.ts'
 export type { ToolRequest } from './server.ts'

@@ -1,13 +1,12 @@
-import { RequestError, type RequestOptions } from '@beckon/client'
-import type { AskedQuestion, Call, Question } from '@beckon/contract'
-import type { GivenQuestion } from '@beckon/contract/content'
+import { createHash, randomBytes } from 'node:crypto'
+import { RequestError, type RequestOptions, retryUntil } from '@beckon/client'
+import type { Call, Field, Question } from '@beckon/contract'
+import { type GivenQuestion, isBareMessage, rejoinIdentity } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
 import { readSources, type Upload, uploadAll } from './attachments.ts'
-import { until } from './deadline.ts'
-import { fingerprintOf, repeatsQuestion } from './fingerprint.ts'
-import type { Host } from './host.ts'
+import type { Host, Vault } from './host.ts'
+import type { Image } from './images.ts'
 import { ArgumentError } from './loose-values.ts'
-import { withPublicKey } from './secrets.ts'
 
 export type Opening = {
   content: GivenQuestion | undefined
@@ -20,7 +19,7 @@ export type Opening = {
 }
 
 /** `ownerOnly` is empty for a question that an earlier call asked. */
-export type Opened = { question: AskedQuestion; ownerOnly: Upload[] }
+export type Opened = { question: Question; ownerOnly: Upload[] }
 
 /** Uploads get this share of the time, so that a slow one cannot keep the question from being asked. */
 const uploadShare = 0.6
@@ -36,18 +35,10 @@ export async function openQuestion(host: Host, opening: Opening): Promise<Opened
   const { clock } = client
   const { content, resumedId, describeCall, at, signal } = opening
 
-  /** A cancel stops the retries but not a request under way: its reply says which question to leave. */
+  /** A cancel stops the retries, but not a request under way. Its reply names the question that the call must leave. */
   const commit = (request: (options: RequestOptions) => Promise<Question>): Promise<Question> => {
     signal.throwIfAborted()
-    return until({ clock, at }, (options) =>
-      request({
-        ...options,
-        onRetry(error) {
-          signal.throwIfAborted()
-          options.onRetry?.(error)
-        },
-      }),
-    )
+    return retryUntil({ clock, at }, (options) => request({ ...options, stopRetrying: signal }))
   }
   const join = (question: Question): Question | Promise<Question> => {
     if (question.state !== 'open' && question.answer?.receivedAt !== null) return question
@@ -70,8 +61,8 @@ export async function openQuestion(host: Host, opening: Opening): Promise<Opened
 
   const fields = await withPublicKey(host.vault, asked.fields)
   const uploadBy = clock.now() + (at - clock.now()) * uploadShare
-  const attached = await until({ clock, at: uploadBy, signal }, (options) => uploadAll(client, read, options))
-  const call = { ...describeCall(), checksIn: true }
+  const attached = await retryUntil({ clock, at: uploadBy, signal }, (options) => uploadAll(client, read, options))
+  const call = describeCall()
   const lifeSeconds = host.lifeSeconds && Math.min(host.lifeSeconds, limits.questionLifeMaxSeconds)
   const input = {
     body: { ...asked, ...attached, fields, lifeSeconds, run, call, fingerprint },
@@ -82,11 +73,53 @@ export async function openQuestion(host: Host, opening: Opening): Promise<Opened
 
 async function findQuestion({ client }: Host, id: string, { at, signal }: Opening): Promise<Question | undefined> {
   try {
-    return await until({ clock: client.clock, at, signal }, (options) =>
+    return await retryUntil({ clock: client.clock, at, signal }, (options) =>
       client.call('GET /questions/:id', { params: { id } }, options),
     )
   } catch (error) {
     if (error instanceof RequestError && error.code === 'not_found') return undefined
     throw error
   }
+}
+
+const isSecret = ({ kind }: Field): boolean => kind === 'secret'
+
+async function withPublicKey(vault: Vault | undefined, fields: Field[] | undefined): Promise<Field[] | undefined> {
+  if (!fields?.some(isSecret)) return fields
+  if (!vault) {
+    throw new ArgumentError(
+      "A secret cannot be asked for through /mcp, since it is sealed for the agent's machine and nothing of Beckon's runs there. Do not ask for it as text. Ask the user to put it in a file, or to connect this client with `beckon setup`.",
+    )
+  }
+  const publicKey = await vault.createKey()
+  return fields.map((field) => (isSecret(field) ? { ...field, publicKey } : field))
+}
+
+const directoryLength = 16
+
+/** A hash of the directory, then one of the content. Attachments count by their bytes: a screenshot's path is often reused. */
+export function fingerprintOf(directory: string | undefined, content: GivenQuestion, images: Image[]): string {
+  const hash = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('base64url')
+  const whole = rejoinIdentity(
+    content,
+    images.map(({ bytes }) => hash(bytes)),
+  )
+  return hash(directory ?? '').slice(0, directoryLength) + hash(whole)
+}
+
+/** Whether content sent beside a handle is that of the handle's question. A handle works from any directory. */
+function repeatsQuestion(question: Question, content: GivenQuestion, fingerprint: string): boolean {
+  if (question.fingerprint?.slice(directoryLength) === fingerprint.slice(directoryLength)) return true
+  // Models that take `message` for required repeat it, and leave out the rest.
+  return content.message === question.message && isBareMessage(content)
+}
+
+/** A new handle each time, because clients stop an agent that repeats a call. */
+export function createHandle(questionId: string): string {
+  return `${questionId}.${randomBytes(4).toString('hex')}`
+}
+
+/** The id of the question that a handle names. Models copy it with its quotes, or as the whole `resume="…"`. */
+export function readHandle(handle: string): string | undefined {
+  return handle.match(/^[\s`]*(?:resume\s*[=:]\s*)?["'`]?([\w-]{1,64})\.[\da-f]+["'`.\s]*$/)?.[1]
 }

@@ -1,7 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { instructions, listTools } from './definitions.ts'
-import { outcomeMarks } from './outcome-marks.ts'
+import { instructions, listTools, outcomeMarks } from './definitions.ts'
 import * as say from './result-text.ts'
 
 const answerOf = (fields) => ({ kind: 'reply', choices: [], text: '', by: 'ada', receivedAt: null, ...fields })

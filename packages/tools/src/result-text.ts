@@ -1,11 +1,10 @@
-import type { AgentSettings, Answer, Comment, Note, Question } from '@beckon/contract'
+import type { AgentSettings, Answer, Comment, Field, Note, Question } from '@beckon/contract'
 import { chosenLabels, commentPlace, type Written, writtenOf } from '@beckon/contract/content'
 import type { FileAttachment } from '@beckon/contract/files'
+import { type Pair, pairsOf } from '@beckon/contract/form'
 import type { Upload } from './attachments.ts'
-import { formBody } from './form-text.ts'
+import { outcomeMarks } from './definitions.ts'
 import { nameOf } from './images.ts'
-import { outcomeMarks } from './outcome-marks.ts'
-import { quoteBlock, quoteInline, quoteStart } from './quoting.ts'
 
 // Every word that a model reads in a result. Each result opens with its status, in capitals.
 
@@ -33,9 +32,9 @@ function answerBody(question: Question, answer: Answer): string {
 
 function commented(comment: Comment): string {
   const { path, line, removed, quote, text } = comment
-  const place = path === undefined ? `line ${line} of your message` : quoteInline(commentPlace({ path, line }))
+  const where = path === undefined ? `line ${line} of your message` : quoteInline(commentPlace({ path, line }))
   const reads = quote?.trim() ? `, which reads ${quoteInline(quote.trim())}` : ''
-  return `They commented on ${place}${removed ? ' of the old file, a removed line' : ''}${reads}:\n${quoteBlock(text)}`
+  return `They commented on ${where}${removed ? ' of the old file, a removed line' : ''}${reads}:\n${quoteBlock(text)}`
 }
 
 export function answered(question: Question, answer: Answer): string {
@@ -144,9 +143,9 @@ export function note(
   )
 }
 
-export type ImagePlace = { block?: number; path?: string; problem?: string }
+export type SavedImage = { block?: number; path?: string; problem?: string }
 
-export function attachedImage({ block, path, problem }: ImagePlace): string {
+export function attachedImage({ block, path, problem }: SavedImage): string {
   if (problem) {
     return `They attached an image that could not be fetched (${problem}). Ask for it again if you need it.`
   }
@@ -154,9 +153,9 @@ export function attachedImage({ block, path, problem }: ImagePlace): string {
   return `They attached an image: ${places.filter(Boolean).join(', ')}`
 }
 
-export type FilePlace = { path?: string; text?: string; problem?: string }
+export type SavedFile = { path?: string; text?: string; problem?: string }
 
-export function attachedFile({ name, bytes }: FileAttachment, { path, text, problem }: FilePlace): string {
+export function attachedFile({ name, bytes }: FileAttachment, { path, text, problem }: SavedFile): string {
   const file = `They attached the file ${quoteInline(name)} (${bytes.toLocaleString('en')} bytes)`
   if (path) return `${file}, saved at ${path}`
   if (text !== undefined) return `${file}, which holds:\n${quoteBlock(text)}`
@@ -171,4 +170,55 @@ export function longResult(path: string | undefined): string {
   return path
     ? `${start} All of it is saved in a file. Unless you see it whole, read that file before you act: ${path}`
     : `${start} If any of it is missing, or it does not end with the words "End of the result", ask for it in parts before you act.`
+}
+
+function pairLines({ field, given, chosen, text }: Pair): string[] {
+  if (!given) return ['LEFT OPEN: they gave no answer to this one. That is not approval.']
+  if (field.kind === 'secret') return ['They entered the secret, which is not shown to you.']
+  const none = field.options?.length ? ['They chose none of your options.'] : []
+  const choices = chosen.length > 0 ? chosen.map((label) => `They chose: ${quoteInline(label)}`) : none
+  return text ? [...choices, `They wrote:\n${quoteBlock(text)}`] : choices
+}
+
+/** Each question with its answer. Empty unless it is a form. */
+function formBody({ fields }: Question, { values, text }: Answer): string {
+  const parts = pairsOf(fields, values).map((pair, index) =>
+    [`\nQuestion ${index + 1}: ${quoteStart(pair.field.label)}`, ...pairLines(pair)].join('\n'),
+  )
+  return parts.length > 0 && text.trim() ? `${parts.join('\n')}\n` : parts.join('\n')
+}
+
+export function secretSaved({ label }: Field, path: string): string {
+  const word = `'${path.replaceAll("'", "'\\''")}'`
+  return `The secret for ${quoteStart(label)} is saved at ${path}\nDo not read or print that file, which would put the value in this conversation. Let a command read it, as in: NAME="$(cat ${word})" command. It is removed when this session ends, or after a day.`
+}
+
+export const secretLost = ({ label }: Field, cause: string): string =>
+  `The secret for ${quoteStart(label)} could not be opened: ${cause}. You do not have it. Ask for it again as a new question, with secret: true.`
+
+function backticksAround(text: string, least: number): string {
+  let longest = 0
+  for (const [run] of text.matchAll(/`+/g)) longest = Math.max(longest, run.length)
+  return '`'.repeat(Math.max(least, longest + 1))
+}
+
+/** An agent's own words, on one line and between marks that they do not hold, so that they cannot pass for ours. */
+function quoteInline(text: string): string {
+  const line = text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, ' ')
+  const marks = backticksAround(line, 1)
+  return marks.length > 1 ? `${marks} ${line} ${marks}` : `${marks}${line}${marks}`
+}
+
+/** A person's words exactly as typed, in a fence that they cannot close. */
+function quoteBlock(text: string): string {
+  const fence = backticksAround(text, 3)
+  return `${fence}\n${text}\n${fence}`
+}
+
+const excerptLength = 200
+
+/** The start of a question, enough for the agent to know it again. */
+function quoteStart(message: string): string {
+  const text = message.trim()
+  return quoteInline(text.length > excerptLength ? `${text.slice(0, excerptLength).toWellFormed()}…` : text)
 }

@@ -1,14 +1,12 @@
 import { randomUUID } from 'node:crypto'
-import type { Attachment } from '@beckon/contract'
+import type { Client } from '@beckon/client'
+import type { Note } from '@beckon/contract'
 import { type FileAttachment, isFile } from '@beckon/contract/files'
 import { limits } from '@beckon/contract/limits'
 import type { CallToolResult, ImageContent } from '@modelcontextprotocol/server'
-import { fitsInline } from './downloads.ts'
+import { type Download, downloadAll, fitsInline } from './answer-parts.ts'
 import type { Host, Outcome } from './host.ts'
 import * as say from './result-text.ts'
-
-/** With neither `bytes` nor `problem`, it is a file that this host has nowhere to put. */
-export type Download = { attachment: Attachment; bytes?: Uint8Array; problem?: string }
 
 /** A paragraph of a result, with what a person attached to what it reports. */
 export type Section = { text: string; downloads?: Download[] }
@@ -28,7 +26,7 @@ export async function composeResult(
   const save = async (name: string, content: Uint8Array | string): Promise<string | undefined> =>
     saveFile?.(name, content).catch(() => undefined)
 
-  async function placeImage({ attachment: { id, mediaType }, bytes, problem }: Download): Promise<say.ImagePlace> {
+  async function saveImage({ attachment: { id, mediaType }, bytes, problem }: Download): Promise<say.SavedImage> {
     if (!bytes) return { problem }
     const path = await save(`${id}.${mediaType === 'image/png' ? 'png' : 'jpg'}`, bytes)
     if (path && images.length >= inlineImages) return { path }
@@ -36,7 +34,7 @@ export async function composeResult(
     return { path, block: images.length }
   }
 
-  async function placeFile(file: FileAttachment, { bytes, problem }: Download): Promise<say.FilePlace> {
+  async function saveAttachedFile(file: FileAttachment, { bytes, problem }: Download): Promise<say.SavedFile> {
     const path = bytes && (await save(`${file.id}-${file.name}`, bytes))
     return { path, problem, text: bytes && fitsInline(file) ? new TextDecoder().decode(bytes) : undefined }
   }
@@ -46,8 +44,8 @@ export async function composeResult(
     const lines = [text]
     for (const download of downloads) {
       const { attachment } = download
-      if (isFile(attachment)) lines.push(say.attachedFile(attachment, await placeFile(attachment, download)))
-      else lines.push(say.attachedImage(await placeImage(download)))
+      if (isFile(attachment)) lines.push(say.attachedFile(attachment, await saveAttachedFile(attachment, download)))
+      else lines.push(say.attachedImage(await saveImage(download)))
     }
     if (text) paragraphs.push(lines.join('\n'))
   }
@@ -61,4 +59,13 @@ export async function composeResult(
 
 export function failure(cause: string): Outcome {
   return { result: { isError: true, content: [{ type: 'text', text: say.notDelivered(cause) }] }, settle() {} }
+}
+
+/** A note as a hook gives it to a model. A hook has only text, so what is attached is saved and named by its path. */
+export async function describeNote(client: Client, note: Note, saveFile: Host['saveFile']): Promise<string> {
+  const time = { seconds: 10, signal: new AbortController().signal }
+  const downloads = await downloadAll({ client, saveFile }, note.attachments, time)
+  const section = { text: say.note(note, `A note from ${note.by}.`), downloads }
+  const [first] = (await composeResult([section], saveFile, 0)).content
+  return first?.type === 'text' ? first.text : section.text
 }

@@ -1,14 +1,17 @@
+import type { VoteRule } from '@beckon/contract/votes'
 import { limits } from '@beckon/contract/limits'
 import { connect, openIfUnnoticed } from '../connection/index.ts'
-import { askInTurn, soloConversation } from '../conversation/index.ts'
+import { createMemoryStore, linkRun, quickly } from '@beckon/client'
+import { askAndWait } from '../ask-and-wait.ts'
 import { exitCodes, UsageError } from '../exit-codes.ts'
-import { type Context, watchInterrupts } from '../terminal.ts'
+import { type Context, watchInterrupts, type Terminal } from '../terminal.ts'
 import { type ContentOptions, readContent, sendOptions, uploadContent } from './content.ts'
-import { showElapsed } from './duration.ts'
 import { type OfferOptions, readOffer } from './offer.ts'
 import { outcomeOf, printOutcome } from './outcome.ts'
-import { requestSecret } from './secret.ts'
-import { requireRule } from './votes.ts'
+import type { Field, Question } from '@beckon/contract'
+import { answerLines } from '@beckon/contract/content'
+import { createKeyPair, unseal } from '../secrets.ts'
+
 
 type AskOptions = ContentOptions &
   OfferOptions & {
@@ -17,13 +20,11 @@ type AskOptions = ContentOptions &
     timeout?: number
   }
 
-const briefly = { timeoutSeconds: 3 }
 
 export async function ask(context: Context, argument: string | undefined, options: AskOptions): Promise<number> {
   const { multiple, approvals, notMe: excludeOwner, timeout: seconds = limits.questionLifeSeconds } = options
   const offer = readOffer(options)
   const names = [...new Set(options.to)]
-  // A relay that takes no list still takes one name.
   const to = names.length > 1 ? names : names[0]
   if (names.length > 1 && names.some((name) => name.trim() === ''))
     throw new UsageError('A --to is empty. Give each a name.')
@@ -32,58 +33,92 @@ export async function ask(context: Context, argument: string | undefined, option
   const { client } = await connect(context.environment)
 
   const sending = sendOptions(context, seconds)
-  const { run, ...fields } = await uploadContent(context, client, content, sending)
+  const { run, ...uploaded } = await uploadContent(context, client, content, sending)
   const { terminal } = context
   const interrupted = watchInterrupts()
   let stopWaiting: (() => void) | undefined
   let exitCode: number = exitCodes.ok
+  const link = linkRun({ client, runId: run.id, store: createMemoryStore(), describe: async () => run })
+  const offered = { options: offer.labels.map((label) => ({ label })), fields: secret?.fields, multiple }
 
-  await askInTurn(
-    client,
-    [
-      {
-        ...fields,
-        options: offer.labels.map((label) => ({ label })),
-        fields: secret?.fields,
-        multiple,
-        to,
-        approvals,
-        excludeOwner,
-      },
-    ],
-    {
-      conversation: soloConversation(context.environment, client, () => run),
+  await askAndWait({ ...uploaded, ...offered, run, to, approvals, excludeOwner }, {
+      link,
       seconds,
       interrupted,
-      requests: { ask: sending, wait: { onRetry: sendOptions(context).onRetry }, withdraw: briefly },
+      requests: { ask: sending, wait: { onRetry: sendOptions(context).onRetry }, flush: quickly },
+      watch() {
+        const disconnected = new AbortController()
+        const stop = link.start(disconnected.signal)
+        return async () => {
+          stop()
+          await link.end()
+          disconnected.abort()
+        }
+      },
       async onAsked(asked) {
         requireRule(asked, { approvals, excludeOwner })
         const { id, label } = asked
         const startedAt = client.clock.now()
         terminal.remark(`Asked ${label}: ${client.url}/q/${id}`)
         if (offer.bare) terminal.remark('This asks for a yes or no. To ask for words, add --text.')
-        const reach = await client.call('GET /questions/:id/reach', { params: { id } }, briefly).catch(() => undefined)
+        const reach = await client.call('GET /questions/:id/reach', { params: { id } }, quickly).catch(() => undefined)
         if (reach?.state === 'nobody') terminal.remark(`Nobody was notified: ${reach.reason ?? 'no channel works'}.`)
         if (reach?.openHere) await openIfUnnoticed(context.environment, client, id)
         stopWaiting = terminal.showWaiting(
           () => `Waiting for an answer, ${showElapsed(client.clock.now() - startedAt)}`,
         )
       },
-      async deliver([waited]) {
-        if (!waited) return []
+      async deliver(waited) {
         // An answer may have come in the last moment.
-        const input = { params: { id: waited.id }, query: { wait: 2 } }
+        const input = { params: { id: waited.id } }
         const question =
-          waited.state === 'open' ? await client.call('GET /questions/:id', input, briefly).catch(() => waited) : waited
+          waited.state === 'open' ? await client.call('GET /questions/:id', input, quickly).catch(() => waited) : waited
         stopWaiting?.()
         stopWaiting = undefined
         const outcome = interrupted.aborted ? 'interrupted' : outcomeOf(question, offer)
         if (secret && outcome === 'replied') await secret.print(terminal, question)
         else await printOutcome(context, client, { question, offer, outcome, json: options.json })
         if (outcome !== 'replied') exitCode = exitCodes[outcome]
-        return question.answer && outcome !== 'interrupted' ? [question] : []
+        return question.answer !== null && outcome !== 'interrupted'
       },
     },
   ).finally(() => stopWaiting?.())
   return exitCode
+}
+
+/** While replicas are being upgraded, a new one may report its protocol, and an old one store the question without the rule. */
+function requireRule(asked: Question, { approvals, excludeOwner }: VoteRule): void {
+  if ((approvals && asked.approvals !== approvals) || (excludeOwner && !asked.excludeOwner)) {
+    throw new Error('This relay is too old for --approvals and --not-me, so no answer was taken. Upgrade it.')
+  }
+}
+
+function showElapsed(ms: number): string {
+  const seconds = Math.floor(ms / 1000)
+  const twoDigits = (value: number): string => String(Math.floor(value) % 60).padStart(2, '0')
+  return `${seconds < 3600 ? '' : `${Math.floor(seconds / 3600)}:`}${twoDigits(seconds / 60)}:${twoDigits(seconds)}`
+}
+
+
+type SecretRequest = {
+  fields: Field[]
+  /** Of a reply, only the secret goes to stdout. */
+  print(terminal: Terminal, question: Question): Promise<void>
+}
+
+/** `--secret`. The command waits for the answer itself, so its key never leaves memory. */
+async function requestSecret(label: string): Promise<SecretRequest> {
+  if (!label.trim()) throw new UsageError('--secret is empty. Say what to enter, as in --secret "npm token".')
+  const { publicKey, privateKey } = await createKeyPair()
+  return {
+    fields: [{ kind: 'secret', label, required: true, publicKey }],
+    async print(terminal, question) {
+      const value = await unseal(question, 0, privateKey).catch(({ message }: Error) => {
+        throw new Error(`The secret could not be opened: ${message}. Ask for it again.`)
+      })
+      terminal.remark(`${question.answer?.by} replied.`)
+      for (const line of question.answer ? answerLines(question, question.answer) : []) terminal.remark(line)
+      terminal.printExactly(new TextDecoder().decode(value).replace(/\n$/, ''))
+    },
+  }
 }

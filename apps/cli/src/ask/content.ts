@@ -4,11 +4,12 @@ import type { RunReport } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import type { Upload } from '@beckon/tools/attachments'
 import { readImages } from '@beckon/tools/images'
-import { describeRun } from '../connection/index.ts'
-import { UsageError } from '../exit-codes.ts'
+import { describeRun, connect } from '../connection/index.ts'
+import { UsageError, exitCodes } from '../exit-codes.ts'
 import { createImageReader } from '../files/images.ts'
 import { readAnyFiles } from '../files/read.ts'
-import type { Context } from '../terminal.ts'
+import { type Context, printableJson } from '../terminal.ts'
+
 
 export type ContentOptions = { title?: string; image?: string[]; file?: string[]; diff?: string; json?: boolean }
 
@@ -64,4 +65,18 @@ export function sendOptions({ terminal }: Context, seconds = sendRetrySeconds): 
       told = true
     },
   }
+}
+
+
+export async function notify(context: Context, argument: string | undefined, options: ContentOptions): Promise<number> {
+  const content = await readContent(context, argument, options)
+  const { client } = await connect(context.environment)
+  const sending = sendOptions(context)
+  const { run, ...fields } = await uploadContent(context, client, content, sending)
+  // This process ends now, so the app must not offer to send it a note.
+  const body = { ...fields, run: { ...run, aliveSeconds: 1 } }
+  const update = await client.call('POST /updates', { body, idempotencyKey: randomUUID() }, sending)
+  if (options.json) context.terminal.print(printableJson(update))
+  else context.terminal.remark('The relay has your update.')
+  return exitCodes.ok
 }

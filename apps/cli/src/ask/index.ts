@@ -1,4 +1,3 @@
 export { ask } from './ask.ts'
-export { parseDuration } from './duration.ts'
-export { notify } from './notify.ts'
-export { parseApprovals } from './votes.ts'
+export { notify } from './content.ts'
+export { parseApprovals, parseDuration } from './options.ts'

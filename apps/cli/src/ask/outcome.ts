@@ -1,7 +1,7 @@
 import type { Client } from '@beckon/client'
 import type { Question } from '@beckon/contract'
 import { answerLines, chosenLabels } from '@beckon/contract/content'
-import { withQuotes } from '@beckon/tools/comments'
+import { withQuotes } from '@beckon/tools/answer-parts'
 import { saveAnswerFile } from '../files/answers.ts'
 import { type Context, printableJson } from '../terminal.ts'
 import { type Offer, passes } from './offer.ts'

@@ -2,8 +2,7 @@ import { type Client, createClient } from '@beckon/client'
 import { version } from '@beckon/contract/version'
 import type { Environment } from './environment.ts'
 import { wakingTransport } from './local-relay.ts'
-import { headersFromVariable, type ProxyHeaders } from './proxy-headers.ts'
-import { defaultLoginFile, type Login, readLogin } from './stored-login.ts'
+import { defaultLoginFile, headersFromVariable, type Login, type ProxyHeaders, readLogin } from './stored-login.ts'
 import { createTransport } from './transport.ts'
 
 /** `source` is where the token came from: `BECKON_TOKEN`, or the login file's path. */

@@ -4,10 +4,10 @@ import { basename, dirname, join, resolve } from 'node:path'
 import type { RunReport } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 
-type Place = { id: string; client: string | undefined; directory: string }
+type RunOrigin = { id: string; client: string | undefined; directory: string }
 
 /** Where an agent works. It reads git's files, since git may be missing, and never its config, which holds remotes. */
-export async function describeRun({ id, client, directory }: Place): Promise<RunReport> {
+export async function describeRun({ id, client, directory }: RunOrigin): Promise<RunReport> {
   const repository = await findRepository(directory)
   const shorten = (value: string | undefined): string | undefined => value?.slice(0, limits.runField) || undefined
   return {

@@ -1,9 +1,9 @@
 import { readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describeCause } from '@beckon/client'
+import { UsageError } from '../exit-codes.ts'
 import { replaceFile } from '../whole-file.ts'
 import { beckonDirectory, type Environment } from './environment.ts'
-import { type ProxyHeaders, parseHeaders } from './proxy-headers.ts'
 
 export type Login = { url: string; token: string; headers?: ProxyHeaders }
 
@@ -43,4 +43,36 @@ export async function writeLogin(file: string, { url, token, headers = {} }: Log
 
 export async function removeLogin(file: string): Promise<void> {
   await rm(file, { force: true })
+}
+
+/** What an authenticating proxy in front of the relay asks for, by lower-case name. The values are secrets. */
+export type ProxyHeaders = Record<string, string>
+
+/** Beckon or HTTP itself sets these. */
+const taken =
+  /^(authorization|idempotency-key|host|content-(type|length|encoding)|transfer-encoding|connection|keep-alive|upgrade|expect)$/
+
+/** Reads lines of `NAME: VALUE`. An error never quotes one, since a line with a mistake may be all secret. */
+export function parseHeaders(lines: string[], source: string): ProxyHeaders {
+  const entries = lines.map((line, index) => {
+    const [, given, value] = /^([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*([!-~][ -~]*)$/.exec(line.trim()) ?? []
+    if (!given || !value) {
+      const which = lines.length > 1 ? `Header ${index + 1}` : 'The header'
+      throw new UsageError(`${which} in ${source} is not "NAME: VALUE", with a value in plain ASCII on one line.`)
+    }
+    const name = given.toLowerCase()
+    if (taken.test(name)) {
+      throw new UsageError(
+        `${source} cannot set ${given}, which Beckon sends itself. Have the proxy read another header.`,
+      )
+    }
+    return [name, value]
+  })
+  return Object.fromEntries(entries)
+}
+
+/** `BECKON_HEADERS` has a header on each line. */
+export function headersFromVariable({ variables }: Environment): ProxyHeaders {
+  const lines = variables.BECKON_HEADERS?.split('\n').filter((line) => line.trim())
+  return parseHeaders(lines ?? [], 'BECKON_HEADERS')
 }

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { freePort } from '../../../../tests/support/ports.ts'
 import { listenForTest, startHttpProxy, startSocksProxy } from '../../../../tests/support/proxies.ts'
 import { clientFor, createTransport } from './index.ts'
-import { chooseProxy } from './proxy-choice.ts'
+import { chooseProxy } from './transport.ts'
 
 const startRelay = () => listenForTest(createServer((_request, response) => response.end('{"version": "1"}')))
 const call = (variables, url) => clientFor({ variables }, { url }).call('GET /relay', {})

@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { type Brake, brakesOf, type State } from './state.ts'
 
 /** `session` begins the names of one conversation's files. */
-export type BrakePlace = { folder: string; session: string }
+export type BrakeFolder = { folder: string; session: string }
 
 export type BrakeFile = { name: string; session: string; brake: Brake }
 
@@ -38,7 +38,7 @@ export function brakesByFiles(state: State, files: BrakeFile[] | undefined): Bra
  * files that were `seen`, and with `renew` a brake gets a new name, so a process that slept cannot remove a later brake.
  */
 export function fileBrakes(
-  { folder, session }: BrakePlace,
+  { folder, session }: BrakeFolder,
   seen: BrakeFile[],
   wanted: Brake[],
   renew: boolean,

@@ -1,92 +1,125 @@
-import { type WaitOptions, waitUntilClosed } from '@beckon/client'
-import type { AskedQuestion, Question } from '@beckon/contract'
+// One process's part in a conversation that hooks report. What a client's events mean for it is in hook/steering.ts.
+import { type Client, linkRun, quickly, type RunLink } from '@beckon/client'
+import type { RunReport } from '@beckon/contract'
+import { limits } from '@beckon/contract/limits'
+import { maskedLine } from '@beckon/mask'
+import { describeNote } from '@beckon/tools/result'
+import type { Environment } from '../connection/index.ts'
+import { saveAnswerFile } from '../files/answers.ts'
 import { hasKeeper, keep } from './keeper.ts'
-import { linkToRelay, type Place } from './relay-link.ts'
-import { freeNotes, isTaken } from './state.ts'
+import { brakesOf, freeNotes, isKnownToRelay, isReported } from './state.ts'
+import type { Store } from './store.ts'
 
-/** One process's part in a conversation. What a client's events mean for it is in hook/steering.ts. */
-export type Conversation = Place & {
+type Parts = {
+  environment: Environment
+  client: Client
+  runId: string
+  store: Store
+  describe(): Promise<RunReport>
+}
+
+export type Conversation = Parts & {
+  link: RunLink
   /** Hears the relay, unless a keeper does. With `sure`, it does not rely on a keeper that may be behind. */
   catchUp(options?: { sure: boolean }): Promise<void>
-  /** Tells the relay what is owed, unless a keeper will. With `sure`, it does not rely on a keeper that may be killed. */
+  /** Sends the outbox, unless a keeper will. With `sure`, it does not rely on a keeper that may be killed. */
   settle(options?: { sure: boolean }): Promise<void>
-  /** Holds the request to the relay if no other process does, until the returned function is called. */
+  /** Makes this process the keeper whenever no other is, until the returned function is called. */
   keep(options: { lasting: boolean }): () => Promise<void>
   /** The run is about to ask or notify. From now on a keeper keeps it live, also with remote mode off. */
   introduce(): void
-  /** Waits as `waitUntilClosed` does, but on the keeper's request. A prompt's question goes when its process does. */
-  wait(question: AskedQuestion, options: WaitOptions & { signal: AbortSignal }): Promise<Question>
   /** Hands the notes that nobody has had to `write`, and says whether there were any. If it throws, they stay. */
   deliverNotes(write: (text: string) => Promise<void>): Promise<boolean>
-  /** Tells the relay that the run has ended. */
-  end(): Promise<void>
 }
 
-export function joinConversation(place: Place): Conversation {
-  const { client, store } = place
-  const { pid } = process
-  const link = linkToRelay(place)
+/** How long a run stays live with no shim, since nothing then holds its watch between one hook and the next. */
+const betweenHooksSeconds = 1800
+
+export function joinConversation(parts: Parts): Conversation {
+  const { store } = parts
+  const link = linkConversation(parts)
 
   return {
-    ...place,
-    keep: ({ lasting }) => keep(place, link, lasting),
+    ...parts,
+    link,
+    keep: ({ lasting }) => keep(store, link, lasting),
     introduce: () => void store.apply({ type: 'introduced' }),
-    end: link.end,
 
     async catchUp({ sure } = { sure: false }) {
       const state = store.read()
-      const isCutOff = (): boolean => state.keeper?.pid !== pid && store.diskFault() !== undefined
-      if (!hasKeeper(state) || (sure && state.outageSince) || isCutOff()) await link.look(0)
+      const cannotHearKeeper = (): boolean => state.keeper?.pid !== process.pid && store.diskFault() !== undefined
+      if (!hasKeeper(state) || (sure && state.outageSince) || cannotHearKeeper()) await link.refresh()
     },
 
     async settle({ sure } = { sure: false }) {
       if (hasKeeper(store.read()) && !sure) return
-      store.apply({ type: 'sealed' })
-      await link.flush()
-    },
-
-    async wait(question, options) {
-      const { id, heardBy } = question
-      const { signal, listener } = options
-      store.apply({
-        type: 'waiting',
-        id,
-        pid,
-        heardBy,
-        ofPrompt: store.read().prompts.some((prompt) => prompt.pid === pid) && !listener,
-      })
-      try {
-        let interrupted = false
-        await store.until(({ questions, outageSince, notes }) => {
-          if (outageSince || questions.some((one) => one.id === id && one.closed)) return true
-          interrupted = notes.length > 0 && listener?.hear({ notes: notes.map((note) => note.id) }) === true
-          return interrupted
-        }, signal)
-        if (interrupted) return question
-        const closed = link.takeClosed(id)
-        if (closed?.nothingElse) listener?.nothingElse?.()
-        // With the relay down, the question's own poll knows what to do.
-        return closed?.question ?? (await waitUntilClosed(client, id, options))
-      } finally {
-        store.apply({ type: 'waited', id, pid })
-      }
+      const { state } = store.apply({ type: 'stepsQueued' })
+      // What is not sent stays in the outbox. In an outage, another attempt would only hold up the client.
+      if (!state.outageSince) await link.flush(quickly).catch(() => {})
     },
 
     async deliverNotes(write) {
       const free = freeNotes(store.read())
-      if (free.length === 0) return false
-      const { before } = store.apply({ type: 'held', ids: free.map(({ id }) => id), pid })
-      const notes = free.filter(({ id }) => !isTaken(before, id))
-      const ids = notes.map(({ id }) => id)
+      const ids = link.take(free.map(({ id }) => id))
       if (ids.length === 0) return false
       try {
-        await write(notes.map(({ text }) => text).join('\n\n'))
+        await write(free.flatMap(({ id, text }) => (ids.includes(id) ? [text] : [])).join('\n\n'))
       } catch (error) {
-        store.apply({ type: 'released', ids, pid })
+        for (const id of ids) link.release(id)
         throw error
       }
-      store.apply({ type: 'delivered', ids, pid })
+      for (const id of ids) link.delivered(id, 'note')
       return true
     },
   }
+}
+
+/** The run's link, with what hooks add to it: progress reports, brakes, and the text of notes. */
+function linkConversation(parts: Parts): RunLink {
+  const { client, runId, store, describe } = parts
+  return linkRun({
+    client,
+    runId,
+    store,
+
+    async describe(isHeld) {
+      const state = store.read()
+      if (!isKnownToRelay(state)) return undefined
+      const isBetweenHooks = !isHeld && isReported(state) && state.phase !== 'ended' && !state.keeper?.lasting
+      return { ...(await describe()), aliveSeconds: isBetweenHooks ? betweenHooksSeconds : undefined }
+    },
+
+    hear(heard, signal) {
+      store.apply({ type: 'heard', ...heard, diskFault: heard.control?.lifted ? store.diskFault() : undefined })
+      return fetchNotes(parts, signal)
+    },
+
+    async sendReport({ report, sequence }, options) {
+      const state = store.read()
+      const aliveSeconds = state.keeper?.lasting ? undefined : betweenHooksSeconds
+      // A brake with no file is enforced by each process that hears of it, but would not outlast an outage.
+      const confirms = brakesOf(state).every((brake) => state.filed.includes(brake)) ? report.confirms : undefined
+      const body = { ...report, confirms, sequence, run: { ...(await describe()), aliveSeconds } }
+      return client.call('POST /runs/:id/progress', { params: { id: runId }, body }, options)
+    },
+  })
+}
+
+/** Stores the text of each new note, so that a hook can give it to the model without asking the relay. */
+async function fetchNotes({ environment, client, runId, store }: Parts, signal?: AbortSignal): Promise<void> {
+  const { controls, notes: known } = store.read()
+  const wanted = known.slice(0, limits.pendingPerResult).filter(({ text }) => !text)
+  if (!controls || wanted.length === 0) return
+  const pending = await client.call('GET /runs/:id/pending', { params: { id: runId } }, { ...quickly, signal })
+  const save = (name: string, content: Uint8Array | string): Promise<string> =>
+    saveAnswerFile(environment, name, content)
+  // Whoever holds an answer link must not steer, so such a note comes only with the result of the agent's next call.
+  const notes = pending.notes
+    .filter((note) => !note.byLink && wanted.some(({ id }) => id === note.id))
+    .map(async (note) => ({
+      id: note.id,
+      text: await describeNote(client, note, save),
+      start: (await maskedLine(note.text, limits.task)) || undefined,
+    }))
+  store.apply({ type: 'fetched', notes: await Promise.all(notes) })
 }

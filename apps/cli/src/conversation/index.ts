@@ -1,7 +1,5 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Client } from '@beckon/client'
-import type { RunReport } from '@beckon/contract'
 import {
   beckonDirectory,
   type Connection,
@@ -15,11 +13,8 @@ import { type Conversation, joinConversation } from './conversation.ts'
 import { type Identity, shortHash } from './links.ts'
 import { conversationsFolder, openStore } from './store.ts'
 
-export { askInTurn } from './asking.ts'
 export type { Conversation } from './conversation.ts'
-export { quickly } from './relay-link.ts'
-export { isReported, isTaken, reasonToWake, type State } from './state.ts'
-export { stepLine } from './step-line.ts'
+export { isReported, reasonToWake, type State } from './state.ts'
 export { conversationsFolder, isRunning, removeOld } from './store.ts'
 
 const sessionOf = ({ clientName, session }: Identity): string => shortHash(`${clientName} ${session}`)
@@ -37,7 +32,7 @@ const isBraked = (environment: Environment, identity: Identity): boolean =>
 export const hasConversation = (environment: Environment, connection: Connection, identity: Identity): boolean =>
   existsSync(join(conversationsFolder(environment), runIdOf(connection, identity))) || isBraked(environment, identity)
 
-/** If not, a conversation that has no folder may still have hooks. */
+/** If this machine cannot, then a conversation with no folder may have hooks all the same. */
 export function canStoreConversations(environment: Environment): boolean {
   try {
     mkdirSync(conversationsFolder(environment), { recursive: true, mode: 0o700 })
@@ -67,14 +62,9 @@ export function openConversation(
   const runId = runIdOf(connection, identity)
   const brakes = { folder: brakesFolder(environment), session: sessionOf(identity) }
   const store = openStore(join(conversationsFolder(environment), runId), brakes)
-  const place = { id: runId, client: identity.clientName, directory: identity.directory }
-  const describe = async () => ({ ...(await describeRun(place)), icon: icon() })
+  const origin = { id: runId, client: identity.clientName, directory: identity.directory }
+  const describe = async () => ({ ...(await describeRun(origin)), icon: icon() })
   return joinConversation({ environment, client: connection.client, runId, store, describe })
-}
-
-/** A run that no hook reports, and that is this process's alone. `run` gives what it says of itself by now. */
-export function soloConversation(environment: Environment, client: Client, run: () => RunReport): Conversation {
-  return joinConversation({ environment, client, runId: run().id, store: openStore(), describe: async () => run() })
 }
 
 /** Lifts every pause on this machine without the relay, and gives how many there were. Throws if one stays. */

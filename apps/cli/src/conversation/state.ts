@@ -1,5 +1,6 @@
 // What this machine knows of one conversation, and the events that change it. transitions.ts says how.
-import type { ControlAction, Progress, Watched } from '@beckon/contract'
+import { type Heard, initialRunState, isTaken, type KnownNote, type RunEvent, type RunState } from '@beckon/client'
+import type { ControlAction, Progress } from '@beckon/contract'
 
 export type Stall = NonNullable<Progress['stall']>
 
@@ -8,25 +9,13 @@ export type Brake = 'pause' | 'stop'
 /** Why the state cannot be written. On a full disk a brake's file can still be made and removed. */
 export type DiskFault = 'full' | 'read-only'
 
-/** Something that the relay is still to be told. Each may be sent twice, and they are sent in order. */
-export type Errand = { sequence: number } & (
-  | { report: Omit<Progress, 'run' | 'sequence'> }
-  | { received: string[] }
-  | { withdraw: string }
-)
-
-/** The one process that holds the conversation's request to the relay. A shim is `lasting`, and a hook is not. */
+/** The one process that holds the conversation's watch. A shim is `lasting`, and a hook is not. */
 export type Keeper = { id: string; pid: number; lasting: boolean; until: number }
-
-/** `text` is for the model, and `start` for the run's task. Both are absent until the note has been fetched. */
-export type Note = { id: string; text?: string; start?: string }
 
 /** A prompt of the client's for which a hook is running. `agent` is the subagent that it belongs to. */
 type Prompt = { key: string; pid: number; label: string; agent?: string }
 
-export type State = {
-  remoteMode: boolean
-  outageSince: number | null
+export type State = RunState & {
   /** Set by the first hook. Without hooks there is nothing to report. */
   controls: ControlAction[] | null
   /** The run has asked or notified, so the relay knows it even with remote mode off. */
@@ -47,42 +36,25 @@ export type State = {
     /** How many are at work, for a client whose events do not say whose they are. */
     subagents?: number
   }
-  /** The control that was heard last, so that each takes effect once. */
-  control: string | null
-  /** Whether the relay has been told that it holds. */
+  /** Whether the relay has been told that the latest control has taken effect. */
   confirmed: boolean
   /** What the next tool meets. A stop goes before a pause, which then outlasts it. */
   brake: Brake | null
   paused: boolean
   /** The brakes that had a file when this state was made. */
   filed: Brake[]
-  /** Those that the relay lists as not received. */
-  notes: Note[]
-  /** The notes that some process is handing over. */
-  held: { id: string; pid: number }[]
-  delivered: string[]
-  /** The notes that are no reason to start a turn: it was tried, or they came before a stop. */
+  /** The notes that start no turn, because one was started for them already, or they came before a stop. */
   announced: string[]
   prompts: Prompt[]
-  questions: { id: string; pid: number; closed: boolean; ofPrompt: boolean; heardBy?: number }[]
   /** For a client that keeps no rules for a session: what was allowed for this one, and by which question's answer. */
   grants: { rule: string; questionId: string }[]
   steps: string[]
   lastTool: string | null
   /** The latest tool uses of subagents, whose results must not carry the main agent's notes. */
   subagentTools: string[]
-  errands: Errand[]
-  sequence: number
   keeper: Keeper | null
   /** The hook that will start the next turn for a note. A later one replaces it. */
-  waker: string | null
-}
-
-export type Heard = Pick<Watched, 'remoteMode' | 'control' | 'notes'> & {
-  closed: string[]
-  /** The control that was known when the request was made. */
-  knownControl: string | null
-  diskFault?: DiskFault
+  wakeHook: string | null
 }
 
 /** What the client did. */
@@ -107,64 +79,55 @@ type ClientEvent =
   | { type: 'stopped' }
   | { type: 'closed'; onPurpose: boolean }
 
+export type HeardEvent = Heard & { type: 'heard'; diskFault?: DiskFault }
+
 export type Event =
   | ClientEvent
-  | ({ type: 'heard' } & Heard)
-  | { type: 'unreachable' }
+  | Exclude<RunEvent, { type: 'heard' }>
+  | HeardEvent
   /** Another process has changed the brake's files. */
   | { type: 'braked'; brakes: Brake[] }
-  | { type: 'fetched'; notes: Note[] }
-  | { type: 'held' | 'released' | 'delivered'; ids: string[]; pid: number }
-  | { type: 'introduced' | 'sealed' | 'touched' | 'lifted' | 'woke' }
-  | { type: 'waiting'; id: string; pid: number; ofPrompt: boolean; heardBy?: number }
-  | { type: 'waited'; id: string; pid: number }
-  | { type: 'sent'; sequence: number }
+  | { type: 'fetched'; notes: KnownNote[] }
+  /** `stepsQueued` makes a report only if there are new steps, and `reported` in any case. */
+  | { type: 'introduced' | 'stepsQueued' | 'reported' | 'lifted' | 'woke' }
   | { type: 'died'; pid: number }
   /** Takes effect only if the keeper is still the one that the sender saw. */
   | { type: 'kept'; keeper: Keeper | null; seen: string | undefined }
-  | { type: 'wakerStarted'; id: string }
+  | { type: 'wakeHookStarted'; id: string }
 
 export const initialState: State = {
-  remoteMode: false,
-  outageSince: null,
+  ...initialRunState,
   controls: null,
   introduced: false,
   phase: 'idle',
   stall: null,
   task: null,
   turn: { mark: 0, words: '', workedSinceAsking: false, over: false, endedByPause: false },
-  control: null,
   confirmed: true,
   brake: null,
   paused: false,
   filed: [],
-  notes: [],
-  held: [],
-  delivered: [],
   announced: [],
   prompts: [],
-  questions: [],
   grants: [],
   steps: [],
   lastTool: null,
   subagentTools: [],
-  errands: [],
-  sequence: 0,
   keeper: null,
-  waker: null,
+  wakeHook: null,
 }
 
 export const isReported = (state: State): boolean => state.remoteMode && state.controls !== null
+
+export const isKnownToRelay = (state: State): boolean => state.introduced || isReported(state)
 
 export const brakesOf = ({ paused, brake }: State): Brake[] => [
   ...(paused ? (['pause'] as const) : []),
   ...(brake === 'stop' ? [brake] : []),
 ]
 
-export const isTaken = ({ held, delivered }: State, id: string): boolean =>
-  delivered.includes(id) || held.some((note) => note.id === id)
-
-export const freeNotes = (state: State): Note[] => state.notes.filter(({ id, text }) => text && !isTaken(state, id))
+export const freeNotes = (state: State): KnownNote[] =>
+  state.notes.filter(({ id, text }) => text && !isTaken(state, id))
 
 /** Why an agent that is not at work should start a turn now, if it should. */
 export function reasonToWake(state: State): 'note' | 'resumed' | undefined {

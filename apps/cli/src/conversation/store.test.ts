@@ -80,5 +80,17 @@ test('a pause that an earlier release stored holds, until it is lifted', () => {
   fs.writeFileSync(join(file, '../lock'), '')
   expect(open().read()).toMatchObject({ brake: 'pause', task: 'Paint it' })
   expect([liftPauses({ home }), liftPauses({ home })]).toEqual([1, 0])
-  expect(open().read()).toMatchObject({ brake: null, errands: [{ report: { lifts: 'p' } }] })
+  expect(open().read()).toMatchObject({ brake: null, outbox: [{ report: { lifts: 'p' } }] })
+})
+
+test('what an earlier release had yet to tell the relay is still sent, once', () => {
+  const { open, file } = setUp()
+  const errands = [
+    { sequence: 1, received: ['note'] },
+    { sequence: 2, withdraw: 'question' },
+  ]
+  fs.writeFileSync(file, JSON.stringify({ errands, sequence: 2, delivered: ['note'] }))
+  expect(open().read()).toMatchObject({ outbox: errands, delivered: ['note'] })
+  open().apply({ type: 'sent', sequence: 1 })
+  expect(open().read().outbox).toEqual([errands[1]])
 })

@@ -1,9 +1,10 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, watch } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import type { Queued } from '@beckon/client'
 import { lockSync } from 'proper-lockfile'
 import { beckonDirectory, type Environment } from '../connection/index.ts'
 import { replaceFile } from '../whole-file.ts'
-import { type BrakeFile, type BrakePlace, brakesByFiles, fileBrakes, listBrakeFiles } from './brake-files.ts'
+import { type BrakeFile, type BrakeFolder, brakesByFiles, fileBrakes, listBrakeFiles } from './brake-files.ts'
 import { brakesOf, type DiskFault, type Event, initialState, type State } from './state.ts'
 import { after } from './transitions.ts'
 
@@ -38,9 +39,8 @@ if (process.platform !== 'win32') process.on('SIGXFSZ', () => {})
 export const conversationsFolder = (environment: Environment): string =>
   join(beckonDirectory(environment), 'conversations')
 
-/** With no folder the state is this process's alone. */
-export function openStore(folder?: string, brakes?: BrakePlace): Store {
-  const file = folder && join(folder, 'state.json')
+export function openStore(folder: string, brakes?: BrakeFolder): Store {
+  const file = join(folder, 'state.json')
   const waiters = new Set<() => void>()
   let unwatch: (() => void) | undefined
   /** A state that is not in the file, and the file's text at that time. */
@@ -54,8 +54,8 @@ export function openStore(folder?: string, brakes?: BrakePlace): Store {
     if (path) attempt(() => mkdirSync(path, { recursive: true, mode: 0o700 }))
 
   function load(): Reading {
-    const text = file ? readText(file) : ''
-    if (unsaved && unsaved.text !== text) unsaved = { text, state: withOwnWaits(parseState(text), unsaved.state) }
+    const text = readText(file)
+    if (unsaved && unsaved.text !== text) unsaved = { text, state: withOwnPart(parseState(text), unsaved.state) }
     const files = brakes && listBrakeFiles(brakes.folder, brakes.session)
     return { text, state: unsaved?.state ?? parseState(text), files }
   }
@@ -63,12 +63,12 @@ export function openStore(folder?: string, brakes?: BrakePlace): Store {
   /** False if another process has written since the reading. */
   function save(state: State, { text }: Reading): boolean {
     try {
-      if (file && !replaceUnlessChanged(file, text, JSON.stringify(state))) return false
+      if (!replaceUnlessChanged(file, text, JSON.stringify(state))) return false
       fault = undefined
-      unsaved = file ? undefined : { state, text }
+      unsaved = undefined
     } catch (error) {
       fault = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(Object(error).code) ? 'full' : 'read-only'
-      // Another process can no longer pass on the relay's news, or run this one's errands.
+      // Another process can no longer pass on the relay's news, or send this one's outbox.
       unsaved = { text, state: state.keeper?.pid === process.pid ? state : { ...state, keeper: null } }
     }
     return true
@@ -76,7 +76,7 @@ export function openStore(folder?: string, brakes?: BrakePlace): Store {
 
   function update(event: Event | undefined, alwaysSaves = false): Change {
     for (let first: State | undefined; ; ) {
-      const release = file ? lock(file) : undefined
+      const release = lock(file)
       try {
         const reading = load()
         const held = brakesByFiles(reading.state, reading.files)
@@ -135,7 +135,7 @@ export function openStore(folder?: string, brakes?: BrakePlace): Store {
           unwatch = undefined
         })
       }
-      if (folder) unwatch ??= watchFolders([folder, brakes?.folder], lookAgain)
+      unwatch ??= watchFolders([folder, brakes?.folder], lookAgain)
       waiters.add(look)
       signal.addEventListener('abort', look)
       look()
@@ -163,11 +163,17 @@ function attempt<Result>(work: () => Result): Result | undefined {
 const readText = (file: string): string => attempt(() => readFileSync(file, 'utf8')) ?? ''
 
 /** The file may be new, or cut short by a power failure. The brake's files and the relay then tell again what matters. */
-const parseState = (text: string): State => ({ ...initialState, ...attempt(() => JSON.parse(text)) })
+function parseState(text: string): State {
+  // 0.1.0 stored the outbox as `errands`.
+  const { errands = [], ...stored } = { ...initialState, ...attempt(() => JSON.parse(text)) }
+  return { ...stored, outbox: [...errands, ...stored.outbox] }
+}
 
-/** Another process could write when this one could not. What this one waits for stays, and it hears the relay afresh. */
-function withOwnWaits(stored: State, own: State): State {
+/** Another process could write when this one could not. This one keeps its waits and receipts, and hears the relay afresh. */
+function withOwnPart(stored: State, own: State): State {
   const isOwn = ({ pid }: { pid: number }): boolean => pid === process.pid
+  const isUnstoredReceipt = (message: Queued): boolean =>
+    !('report' in message) && !stored.outbox.some(({ sequence }) => sequence === message.sequence)
   const merge = <Item extends { pid: number }>(theirs: Item[], ours: Item[]): Item[] => [
     ...theirs.filter((item) => !isOwn(item)),
     ...ours.filter(isOwn),
@@ -177,6 +183,8 @@ function withOwnWaits(stored: State, own: State): State {
     questions: merge(stored.questions, own.questions),
     prompts: merge(stored.prompts, own.prompts),
     held: merge(stored.held, own.held),
+    outbox: [...stored.outbox, ...own.outbox.filter(isUnstoredReceipt)],
+    sequence: Math.max(stored.sequence, own.sequence),
     delivered: [...new Set([...stored.delivered, ...own.delivered])],
     keeper: stored.keeper && isOwn(stored.keeper) ? null : stored.keeper,
   }

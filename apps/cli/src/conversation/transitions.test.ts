@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { freeNotes, initialState, isReported, reasonToWake } from './state.ts'
-import { after, mostErrands } from './transitions.ts'
+import { after, mostReports } from './transitions.ts'
 
 const heard = (news = {}) => ({
   type: 'heard',
@@ -21,7 +21,7 @@ const note = (id, news = {}) => [
 ]
 const next = (state, event) => after(state, { knownControl: state.control, ...event }, 0)
 const play = (...events) => events.reduce(next, initialState)
-const reports = ({ errands }) => errands.flatMap((errand) => errand.report ?? [])
+const reports = ({ outbox }) => outbox.flatMap((message) => message.report ?? [])
 const stalls = (state) => reports(state).flatMap(({ stall }) => (stall ? [[stall.kind, stall.message]] : []))
 
 test('a prompt that was open before remote mode went on is reported then, and a turn that had ended is not', () => {
@@ -81,6 +81,12 @@ test('a turn that a long pause ended is started again by the resume', () => {
   expect(reasonToWake(play(...ended, control('resume')))).toBe('resumed')
 })
 
+test('in a long outage old reports are dropped, and a receipt is not', () => {
+  const receipt = { type: 'delivered', id: 'q', kind: 'answer' }
+  const state = play(receipt, hooked, heard(), ...Array(mostReports + 5).fill({ type: 'turnEnded', words: 'Done' }))
+  expect([state.outbox[0].answerReceived, reports(state).length]).toEqual(['q', mostReports])
+})
+
 const one = fc.constantFrom
 const agent = one(undefined, 'helper')
 const pid = one(1, 2)
@@ -91,7 +97,9 @@ const controls = one(
   ...['pause', 'resume', 'stop'].flatMap((action) => [1, 2].map((n) => control(action, action + n).control)),
 )
 const events = fc.oneof(
-  ...['opened', 'delegated', 'unreachable', 'lifted', 'woke', 'sealed', 'touched', 'flush'].map((type) => shape(type)),
+  ...['opened', 'delegated', 'unreachable', 'lifted', 'woke', 'stepsQueued', 'reported', 'flush'].map((type) =>
+    shape(type),
+  ),
   shape('turnStarted', { task: one(undefined, 'Paint it'), mark: one(0) }),
   { weight: 3, arbitrary: shape('toolStarted', { agent, asks: fc.boolean() }) },
   shape('stepEnded', { agent }),
@@ -126,12 +134,13 @@ test('in any order of events, the relay ends up right, a brake holds, a note goe
 
     for (const event of sequence) {
       const before = state
-      if (event.type === 'flush') for (const { sequence } of state.errands) apply({ type: 'sent', sequence })
-      else if (event.type === 'take') apply({ type: 'held', ids: freeNotes(state).map(({ id }) => id), pid: event.pid })
+      if (event.type === 'flush') for (const { sequence } of state.outbox) apply({ type: 'sent', sequence })
+      else if (event.type === 'take')
+        apply({ type: 'taken', ids: freeNotes(state).map(({ id }) => id), pid: event.pid })
       else if (event.type === 'hand over') {
         const ids = state.held.flatMap(({ id, pid }) => (pid === event.pid ? id : []))
         given.push(...ids)
-        apply({ type: 'delivered', ids, pid: event.pid })
+        for (const id of ids) apply({ type: 'delivered', id, kind: 'note' })
       } else apply({ ...event, line: state.remoteMode ? 'public' : 'private' })
       if (event.type === 'heard') apply({ type: 'fetched', notes: event.notes.map((id) => ({ id, text: id })) })
 
@@ -151,9 +160,9 @@ test('in any order of events, the relay ends up right, a brake holds, a note goe
         check(reports(state).at(-1).confirms === event.control.id, 'a control is confirmed')
         check(event.control.action === 'resume' || state.brake, 'only once it holds')
       }
-      check(state.errands.length <= mostErrands, 'errands are bounded')
+      check(reports(state).length <= mostReports, 'reports are bounded')
       check(
-        state.errands.every((errand, index, all) => errand.sequence > (all[index - 1]?.sequence ?? 0)),
+        state.outbox.every((message, index, all) => message.sequence > (all[index - 1]?.sequence ?? 0)),
         'in order',
       )
     }

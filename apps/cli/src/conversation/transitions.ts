@@ -1,11 +1,10 @@
 // Every way in which a conversation's state changes. It knows no client, and does no I/O.
+import { changeRun, enqueue, type ProgressReport, type Queued } from '@beckon/client'
 import { limits } from '@beckon/contract/limits'
-import { type Errand, type Event, freeNotes, type Heard, isReported, isTaken, type Stall, type State } from './state.ts'
+import { type Event, freeNotes, type HeardEvent, isReported, type Stall, type State } from './state.ts'
 
-type Report = Extract<Errand, { report: unknown }>['report']
-
-/** In a long outage the oldest give way. Each report holds the whole state, so the latest is enough to be right. */
-export const mostErrands = 40
+/** In a long outage the oldest reports are dropped. Each holds the whole state, so the latest is enough to be right. */
+export const mostReports = 40
 
 export function after(before: State, event: Event, now: number): State {
   const state = change(before, event, now)
@@ -14,7 +13,7 @@ export function after(before: State, event: Event, now: number): State {
     return report({ ...state, confirmed: true }, now, { lifts: state.control })
   }
   if (state.confirmed || !state.control) return state
-  // Tools may be held through the shim alone, so without one a brake is confirmed only once it is seen to be met.
+  // A client may send its tool events to the shim alone. So with no shim, a brake is confirmed only once a hook has met it.
   const isMet = event.type === 'toolBraked' || event.type === 'stepEnded' || (state.brake === 'stop' && state.turn.over)
   const holds = !state.brake || state.keeper?.lasting || isMet
   return holds ? report({ ...state, confirmed: true }, now, { confirms: state.control }) : state
@@ -82,27 +81,14 @@ function change(state: State, event: Event, now: number): State {
       return state.brake ? state : { ...announceNotes(state), brake: 'stop' }
     case 'closed': {
       // The relay tells of a run that ends while it works.
-      const last = event.onPurpose ? enter(state, 'idle', now) : change(state, { type: 'sealed' }, now)
-      return { ...last, phase: 'ended', stall: null, prompts: [], task: null, waker: null }
+      const last = event.onPurpose ? enter(state, 'idle', now) : change(state, { type: 'stepsQueued' }, now)
+      return { ...last, phase: 'ended', stall: null, prompts: [], task: null, wakeHook: null }
     }
 
     case 'heard':
       return hear(state, event, now)
-    case 'unreachable':
-      return { ...state, outageSince: state.outageSince ?? now }
     case 'fetched':
       return { ...state, notes: state.notes.map((note) => event.notes.find(({ id }) => id === note.id) ?? note) }
-    case 'held': {
-      const taken = event.ids.filter((id) => !isTaken(state, id)).map((id) => ({ id, pid: event.pid }))
-      return { ...state, held: [...state.held, ...taken].slice(-limits.page) }
-    }
-    case 'released':
-      return { ...state, held: state.held.filter(({ id, pid }) => pid !== event.pid || !event.ids.includes(id)) }
-    case 'delivered': {
-      const held = state.held.filter(({ id }) => !event.ids.includes(id))
-      const delivered = [...state.delivered, ...event.ids].slice(-limits.page)
-      return owe({ ...state, held, delivered }, now, { received: event.ids })
-    }
     case 'woke': {
       const task = freeNotes(state).at(-1)?.start ?? state.task
       return { ...announceNotes(state), task, brake: withoutStop(state) }
@@ -116,41 +102,30 @@ function change(state: State, event: Event, now: number): State {
 
     case 'introduced':
       return { ...state, introduced: true }
-    case 'waiting': {
-      const { id, pid, ofPrompt, heardBy } = event
-      return { ...state, questions: [...state.questions, { id, pid, ofPrompt, heardBy, closed: false }] }
-    }
-    case 'waited': {
-      const index = state.questions.findIndex(({ id, pid }) => id === event.id && pid === event.pid)
-      return { ...state, questions: state.questions.filter((_, other) => other !== index) }
-    }
-    case 'sealed':
+    case 'stepsQueued':
       return state.steps.length > 0 ? report(state, now) : state
-    case 'touched':
+    case 'reported':
       return report(state, now)
-    case 'sent':
-      return { ...state, errands: state.errands.filter(({ sequence }) => sequence !== event.sequence) }
     case 'died':
-      return bury(state, event.pid, now)
+      return forgetProcess(state, event.pid, now)
     case 'kept':
       return state.keeper?.id === event.seen ? { ...state, keeper: event.keeper } : state
-    case 'wakerStarted':
-      return { ...state, waker: event.id }
+    case 'wakeHookStarted':
+      return { ...state, wakeHook: event.id }
+    default:
+      return changeRun(state, event, now)
   }
 }
 
-function hear(before: State, heard: Heard, now: number): State {
-  const { remoteMode, notes, closed } = heard
+function hear(before: State, heard: HeardEvent, now: number): State {
   let state: State = {
-    ...before,
-    remoteMode,
-    outageSince: null,
-    notes: notes.map((id) => before.notes.find((note) => note.id === id) ?? { id }),
-    announced: before.announced.filter((id) => notes.includes(id)),
-    questions: before.questions.map((one) => (closed.includes(one.id) ? { ...one, closed: true } : one)),
+    ...changeRun(before, heard, now),
+    // The control is taken up below.
+    control: before.control,
+    announced: before.announced.filter((id) => heard.notes.includes(id)),
   }
   if (!isReported(state)) {
-    state = { ...state, steps: [], errands: state.errands.flatMap(withoutProgress) }
+    state = { ...state, steps: [], outbox: state.outbox.flatMap(withoutProgress) }
   } else if (!isReported(before) && state.phase !== 'ended') {
     state = report(state, now, { stall: state.stall ?? undefined })
   }
@@ -161,37 +136,38 @@ function hear(before: State, heard: Heard, now: number): State {
 }
 
 /** A person's Resume or Stop ends a pause. A control that is merely gone does not, since a token can bring that about. */
-function takeControl(before: State, { control, diskFault }: Heard, now: number, isFresh: boolean): State {
+function takeControl(before: State, { control, diskFault }: HeardEvent, now: number, isFresh: boolean): State {
   if (!control) return before
   let state: State = { ...before, control: control.id, confirmed: control.confirmed }
-  // This machine may have lifted it, and have no record of that. Otherwise only a token's word says that it is over.
+  // Any token can mark a control as lifted. That is believed only if this machine may have lifted it and lost the record.
   if (control.lifted && control.action !== 'resume' && (isFresh || diskFault)) return state
   state = withPause(state, control.action === 'pause')
   if (control.action !== 'stop') return state
-  for (const { id } of state.questions) state = owe(state, now, { withdraw: id })
+  for (const { id } of state.questions) state = enqueue(state, now, { withdraw: id })
   return { ...announceNotes(state), brake: 'stop' }
 }
 
 /** Puts the relay right if it does not show the brake that holds here, so that the person can see it and lift it. */
-function showBrake(before: State, { control, diskFault }: Heard, now: number): State {
+function showBrake(before: State, { control, diskFault }: HeardEvent, now: number): State {
   const state = { ...before, control: control?.id ?? null }
-  if (state.errands.some((errand) => 'report' in errand && isOfBrake(errand.report))) return state
+  if (state.outbox.some((message) => 'report' in message && isOfBrake(message.report))) return state
   if (state.paused && (control?.action !== 'pause' || control.lifted)) return report(state, now, { paused: true })
   if (state.brake !== 'stop' || control?.action !== 'stop' || !control.lifted) {
     return control?.confirmed === false ? { ...state, confirmed: false } : state
   }
-  // Where the hook of the person's next prompt cannot record the stop's end, the relay is its only way to pass that on.
+  // The person's next prompt ends a stop. If its hook cannot write that down, this process learns of it from the relay.
   const isUnrecorded = diskFault === 'read-only' || (diskFault && !state.filed.includes('stop'))
   return isUnrecorded ? { ...state, brake: withoutStop(state) } : { ...state, confirmed: false }
 }
 
-const isOfBrake = ({ confirms, lifts, paused }: Partial<Report>): boolean => Boolean(confirms || lifts || paused)
+const isOfBrake = ({ confirms, lifts, paused }: Partial<ProgressReport>): boolean =>
+  Boolean(confirms || lifts || paused)
 
 /** With remote mode off, the relay is told of the brake and of nothing else. */
-function withoutProgress(errand: Errand): Errand[] {
-  if (!('report' in errand)) return [errand]
-  const { confirms, lifts, paused } = errand.report
-  return isOfBrake(errand.report) ? [{ ...errand, report: { steps: [], confirms, lifts, paused } }] : []
+function withoutProgress(message: Queued): Queued[] {
+  if (!('report' in message)) return [message]
+  const { confirms, lifts, paused } = message.report
+  return isOfBrake(message.report) ? [{ ...message, report: { steps: [], confirms, lifts, paused } }] : []
 }
 
 const withoutStop = ({ paused }: State): State['brake'] => (paused ? 'pause' : null)
@@ -206,7 +182,7 @@ function announceNotes(state: State): State {
 }
 
 /** Lets go of what a killed process held. Nobody could take the answer to its prompt. */
-function bury(before: State, pid: number, now: number): State {
+function forgetProcess(before: State, pid: number, now: number): State {
   const others = <Item extends { pid: number }>(items: Item[]): Item[] => items.filter((item) => item.pid !== pid)
   const { held, prompts, questions, keeper } = before
   let state: State = {
@@ -216,7 +192,7 @@ function bury(before: State, pid: number, now: number): State {
     questions: others(questions),
     keeper: keeper?.pid === pid ? null : keeper,
   }
-  for (const one of questions) if (one.pid === pid && one.ofPrompt) state = owe(state, now, { withdraw: one.id })
+  for (const one of questions) if (one.pid === pid && one.ofPrompt) state = enqueue(state, now, { withdraw: one.id })
   return state
 }
 
@@ -242,23 +218,17 @@ function enter(state: State, phase: State['phase'], now: number, cause?: Omit<St
 
 const shownAs = { idle: 'idle', working: 'working', delegating: 'working', stuck: 'stuck', ended: undefined } as const
 
-function report(state: State, now: number, news: Partial<Report> = {}): State {
-  if (!isReported(state)) return isOfBrake(news) ? owe(state, now, { report: { steps: [], ...news } }) : state
+function report(state: State, now: number, news: Partial<ProgressReport> = {}): State {
+  if (!isReported(state)) return isOfBrake(news) ? queueReport(state, now, { steps: [], ...news }) : state
   const { phase, task, steps, controls } = state
   const whole = { state: shownAs[phase], task: task ?? undefined, steps, controls: controls ?? [], ...news }
-  return owe({ ...state, steps: [] }, now, { report: whole })
+  return queueReport({ ...state, steps: [] }, now, whole)
 }
 
-function owe(
-  state: State,
-  now: number,
-  errand: { report: Report } | { received: string[] } | { withdraw: string },
-): State {
-  const sequence = Math.max(state.sequence + 1, now)
-  const errands = [...state.errands, { sequence, ...errand }]
-  if (errands.length > mostErrands) {
-    const isPlain = (one: Errand): boolean => 'report' in one && !(one.report.stall || isOfBrake(one.report))
-    errands.splice(Math.max(0, errands.slice(0, -1).findIndex(isPlain)), 1)
-  }
-  return { ...state, sequence, errands }
+function queueReport(before: State, now: number, report: ProgressReport): State {
+  const state = enqueue(before, now, { report })
+  const earlier = before.outbox.filter((message) => 'report' in message)
+  if (earlier.length < mostReports) return state
+  const dropped = earlier.find((one) => !(one.report.stall || isOfBrake(one.report))) ?? earlier[0]
+  return { ...state, outbox: state.outbox.filter((message) => message !== dropped) }
 }

@@ -1,6 +1,7 @@
+import { quickly } from '@beckon/client'
 import type { Answer, NewQuestion } from '@beckon/contract'
+import { askAndWait } from '../ask-and-wait.ts'
 import { longestWaitSeconds } from '../clients/client.ts'
-import { askInTurn, quickly } from '../conversation/index.ts'
 import type { Hook } from './event.ts'
 
 export type Prompt = Pick<
@@ -8,7 +9,7 @@ export type Prompt = Pick<
   'title' | 'message' | 'options' | 'fields' | 'placeholder' | 'permission' | 'fromClient'
 > & { multiple?: boolean }
 
-/** Rides out a restart of the relay. In a longer outage the prompt goes back to the terminal. */
+/** Outlasts a restart of the relay. In a longer outage the prompt goes back to the terminal. */
 const outageSeconds = 8
 
 /**
@@ -26,24 +27,32 @@ export async function askOwner(
   const content = {
     ...prompt,
     kind: prompt.fromClient ? ('question' as const) : ('permission' as const),
-    conversation: conversation.runId,
+    run: await conversation.describe(),
   }
-  await askInTurn(client, [content], {
-    conversation,
+  await askAndWait(content, {
+    link: conversation.link,
+    ofPrompt: true,
     seconds: longestWaitSeconds,
     interrupted,
-    requests: { ask: { timeoutSeconds: 8 }, wait: { ...quickly, outageSeconds }, withdraw: { timeoutSeconds: 1 } },
+    requests: {
+      ask: { timeoutSeconds: 8 },
+      wait: { retrySeconds: outageSeconds, timeoutSeconds: outageSeconds },
+      flush: { timeoutSeconds: 1 },
+    },
+    watch() {
+      conversation.introduce()
+      return conversation.keep({ lasting: false })
+    },
     async onAsked() {
       // Remote mode may have gone off just before the question was stored, and then nothing else would release us.
       const patiently = { ...quickly, signal: interrupted, retrySeconds: outageSeconds }
       if (!(await client.call('GET /agent', {}, patiently)).remoteMode) throw new Error('Remote mode is off.')
     },
-    async deliver(questions) {
-      const [{ id, answer } = { id: '', answer: null }] = questions
+    async deliver({ id, answer }) {
       const decision = answer?.kind === 'reply' ? decide(answer, id) : answer?.kind === 'decline' && declined
-      if (!decision) return []
+      if (!decision) return false
       await hook.output(decision)
-      return questions
+      return true
     },
   })
 }

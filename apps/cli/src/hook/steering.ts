@@ -2,8 +2,9 @@
 import { randomUUID } from 'node:crypto'
 import { limits } from '@beckon/contract/limits'
 import { mask, maskedLine, startOf } from '@beckon/mask'
-import { notesHandle } from '@beckon/tools/outcome-marks'
-import { reasonToWake, type State, stepLine } from '../conversation/index.ts'
+import { maskedFirstLine, subjectOf } from '@beckon/mask/tool-line'
+import { notesHandle } from '@beckon/tools/definitions'
+import { reasonToWake, type State } from '../conversation/index.ts'
 import type { Hook } from './event.ts'
 import { latestAnswer, transcriptBytes } from './transcript.ts'
 
@@ -27,6 +28,17 @@ export const words = {
 const outageMs = 30_000
 
 type Write = (text: string) => Promise<void>
+
+/** A tool's use in one masked line. */
+export async function stepLine(tool: string, input: unknown, directory: string): Promise<string> {
+  const subject = subjectOf(input)
+  const shown = await maskedFirstLine(
+    directory.length > 1 ? subject.replaceAll(`${directory}/`, '') : subject,
+    limits.step,
+  )
+  const name = tool.replace(/^mcp__(.+?)__/, '$1 ')
+  return (await maskedLine(shown ? `${name}: ${shown}` : name, limits.step)) || 'A tool'
+}
 
 const lineFor = ({ event, conversation }: Hook): Promise<string> =>
   stepLine(event.tool ?? '', event.input, event.directory ?? conversation.environment.directory)
@@ -197,7 +209,7 @@ export async function closed({ conversation }: Hook, onPurpose: boolean): Promis
   const { state } = conversation.store.apply({ type: 'closed', onPurpose })
   if (!state.remoteMode && !state.introduced) return
   await conversation.settle({ sure: true })
-  await conversation.end()
+  await conversation.link.end()
 }
 
 /**
@@ -207,8 +219,8 @@ export async function closed({ conversation }: Hook, onPurpose: boolean): Promis
 export async function untilWanted(hook: Hook, isOver: (state: State) => boolean): Promise<string | undefined> {
   const { store } = hook.conversation
   const id = randomUUID()
-  store.apply({ type: 'wakerStarted', id })
-  const isDone = (state: State): boolean => state.waker !== id || isOver(state)
+  store.apply({ type: 'wakeHookStarted', id })
+  const isDone = (state: State): boolean => state.wakeHook !== id || isOver(state)
   const state = await store.until((one) => isDone(one) || reasonToWake(one), hook.interrupted)
   const reason = isDone(state) ? undefined : reasonToWake(state)
   if (reason) store.apply({ type: 'woke' })

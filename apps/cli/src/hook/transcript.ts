@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import { buffer } from 'node:stream/consumers'
-import { outcomeMarks } from '@beckon/tools/outcome-marks'
+import { outcomeMarks } from '@beckon/tools/definitions'
 
 /** The latest answer is all that matters, and a long turn's transcript can be huge. */
 const tailBytes = 16 * 1024 * 1024

@@ -43,7 +43,7 @@ export async function serveShim(args: string[]): Promise<void> {
   }
   const transport = new ShimTransport(exit)
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => transport.close())
-  // A client that has gone takes stderr with it, and the error would end the process before its farewell.
+  // A client that has gone takes stderr with it, and the error would end the process before it has told the relay.
   process.stderr.on('error', () => {})
 
   const createServer = () => {

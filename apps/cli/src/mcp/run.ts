@@ -1,8 +1,18 @@
 import { randomUUID } from 'node:crypto'
-import { describeCause, isRefusal, pause, type RequestError, systemClock } from '@beckon/client'
-import type { AgentSettings, AskedQuestion, RunReport } from '@beckon/contract'
-import { callTool, createLedger, failure, type Ledger, type Outcome, type ToolRequest } from '@beckon/tools'
-import type { ImageReader } from '@beckon/tools/images'
+import {
+  type Client,
+  createMemoryStore,
+  describeCause,
+  isRefusal,
+  linkRun,
+  pause,
+  RequestError,
+  type RunLink,
+  systemClock,
+} from '@beckon/client'
+import type { Question, RunReport } from '@beckon/contract'
+import { callTool, failure, type Host, type Outcome, type ToolRequest } from '@beckon/tools'
+import { type ImageReader, readImages } from '@beckon/tools/images'
 import {
   type Connection,
   connect,
@@ -12,13 +22,12 @@ import {
   readEnvironment,
   readPositiveNumber,
 } from '../connection/index.ts'
-import { type Conversation, isTaken, soloConversation } from '../conversation/index.ts'
+import type { Conversation } from '../conversation/index.ts'
 import { saveAnswerFile } from '../files/answers.ts'
 import { createImageReader } from '../files/images.ts'
 import { readProjectFiles } from '../files/read.ts'
-import { openVault } from '../secrets/index.ts'
+import { openVault } from '../secrets.ts'
 import { followHooks, type Hooked } from './hooked.ts'
-import { iconUploader } from './icon.ts'
 import type { Project } from './workspace.ts'
 
 export type Run = {
@@ -29,18 +38,19 @@ export type Run = {
   end(): Promise<void>
 }
 
-/** The run as one relay and token know it. */
-type Registration = Connection & {
-  ledger: Ledger
+/** The run for the calls that no hook reports. It lasts as long as the shim. */
+type OwnRun = { run: RunReport; link: RunLink; stop(): void }
+
+/** What the shim keeps for one relay and token. */
+type PerLogin = Connection & {
+  cancelled: Host['cancelled']
   icon(): Promise<string | undefined>
-  /** The run for calls that no hook accounts for, as its latest call described it. */
-  solo?: { run: RunReport; conversation: Conversation; end(): Promise<void> }
+  own?: OwnRun
   /** A relay that has taken a question and then refuses is restarting, and is waited for. */
   hasAsked?: boolean
-  settings?: AgentSettings
 }
 
-const farewellMs = 300
+const exitMs = 300
 /** Retries are at most 5 s apart, so a first question to a relay that is not there fails within 15 s. */
 const refusedMs = 7_000
 /** A relay that is being started gets longer. */
@@ -51,7 +61,7 @@ export function startRun(loginFile: string | undefined): Run {
   const waitSeconds = readPositiveNumber(environment, 'BECKON_WAIT_SECONDS')
   const lifeSeconds = readPositiveNumber(environment, 'INTERACTIVE_FEEDBACK_TIMEOUT_SEC')
   const vault = openVault(environment)
-  const registrations = new Map<string, Registration>()
+  const logins = new Map<string, PerLogin>()
   let icon: string | undefined
   const hooked = followHooks(environment, loginFile, () => icon)
   const readers = new Map<string, ImageReader>()
@@ -63,75 +73,88 @@ export function startRun(loginFile: string | undefined): Run {
   }
 
   /** The login is read for each call, so that `beckon login` takes effect without restarting the client. */
-  async function register(): Promise<Registration> {
+  async function currentLogin(): Promise<PerLogin> {
     const connection = await connect(environment, loginFile)
     const key = `${connection.url} ${connection.token}`
-    const registration = registrations.get(key) ?? {
+    const login = logins.get(key) ?? {
       ...connection,
-      ledger: createLedger(),
+      cancelled: new Set(),
       icon: iconUploader(
         connection.client,
         environment.variables.INTERACTIVE_FEEDBACK_ICON,
         readerIn(environment.directory),
       ),
     }
-    registrations.set(key, registration)
-    return registration
+    logins.set(key, login)
+    return login
   }
 
-  function soloOf(registration: Registration, context: RunReport): Conversation {
-    if (!registration.solo) {
-      const conversation = soloConversation(environment, registration.client, () => registration.solo?.run ?? context)
-      conversation.introduce()
-      registration.solo = { run: context, conversation, end: conversation.keep({ lasting: true }) }
-    }
-    registration.solo.run = { ...context, id: registration.solo.run.id }
-    return registration.solo.conversation
+  /** Gives the shim's own run, described by its latest call. */
+  function runWithoutHooks(login: PerLogin, context: RunReport): OwnRun {
+    if (login.own) return Object.assign(login.own, { run: { ...context, id: login.own.run.id } })
+    const describe = async (): Promise<RunReport> => login.own?.run ?? context
+    const link = linkRun({ client: login.client, runId: context.id, store: createMemoryStore(), describe })
+    login.own = { run: context, link, stop: link.start() }
+    return login.own
   }
 
   return {
     hooked,
     async call(request, { directory, claim }) {
-      let registration: Registration
+      let login: PerLogin
       try {
-        registration = await register()
+        login = await currentLogin()
       } catch (error) {
         return failure(describeCause(error))
       }
-      const { client, ledger } = registration
-      icon = await registration.icon()
+      const { client, cancelled } = login
+      icon = await login.icon()
       const context = { ...(await describeRun({ id: randomUUID(), client: request.client, directory })), icon }
-      const reported = hooked.find(registration, request)
-      const conversation = reported ?? soloOf(registration, context)
-      // Before the first question, so that there is no moment at which a kill would go unseen.
-      conversation.introduce()
+      const reported = hooked.find(login, request)
+      // The watch starts before the first question, so that there is no moment at which a kill would go unseen.
+      reported?.introduce()
+      const { run, link } = reported
+        ? { run: await reported.describe(), link: reported.link }
+        : runWithoutHooks(login, context)
       const host = {
         client,
-        run: await conversation.describe(),
-        ledger: reported ? sharedWithHooks(ledger, reported, request) : ledger,
-        wait: conversation.wait,
+        run,
+        link,
+        cancelled,
+        isSubagent: reported?.store.read().subagentTools.includes(String(request.meta['claudecode/toolUseId'])),
         vault: reported ? vault.until(() => endOf(reported)) : vault,
         readImage: readerIn(directory),
         readFiles: readProjectFiles({ ...environment, directory }, { claim, beganAt: hooked.beganAt(reported) }),
         waitSeconds,
         lifeSeconds,
         onOutage(error: RequestError, ms: number) {
-          if (registration.hasAsked || !isRefusal(error)) return
+          if (login.hasAsked || !isRefusal(error)) return
           if (ms > (keptRelay(environment, client.url) ? wakingMs : refusedMs)) throw error
         },
-        settings: registration.settings,
-        onAsked({ id, settings }: AskedQuestion) {
-          Object.assign(registration, { hasAsked: true, settings })
+        onAsked({ id }: Question) {
+          login.hasAsked = true
           void openIfUnnoticed(environment, client, id)
         },
         saveFile: (name: string, content: Uint8Array | string) => saveAnswerFile(environment, name, content),
       }
-      return callTool(host, request)
+      const { result, settle } = await callTool(host, request)
+      return {
+        result,
+        settle(written) {
+          settle(written)
+          // A conversation that has ended during the call has no keeper left to send its outbox.
+          void reported?.settle()
+        },
+      }
     },
     async end() {
       vault.close()
-      const farewells = [...registrations.values()].flatMap(({ ledger, solo }) => [ledger.flush({}), solo?.end()])
-      await Promise.race([Promise.allSettled([...farewells, hooked.end()]), pause(systemClock, farewellMs)])
+      const endings = [...logins.values()].map(async ({ own }) => {
+        own?.stop()
+        await own?.link.flush({})
+        await own?.link.end()
+      })
+      await Promise.race([Promise.allSettled([...endings, hooked.end()]), pause(systemClock, exitMs)])
     },
   }
 }
@@ -140,23 +163,30 @@ export function startRun(loginFile: string | undefined): Run {
 const endOf = ({ store }: Conversation): Promise<unknown> =>
   store.until(({ phase }) => phase === 'ended', new AbortController().signal)
 
-/** A note goes to the main agent once, whether with a result or through a hook. */
-function sharedWithHooks(ledger: Ledger, { store }: Conversation, { meta }: ToolRequest): Ledger {
-  const { pid } = process
-  const isSubagent = store.read().subagentTools.includes(String(meta['claudecode/toolUseId']))
-  return {
-    ...ledger,
-    isHeld(id) {
-      const state = store.read()
-      return ledger.isHeld(id) || isTaken(state, id) || (isSubagent && state.notes.some((note) => note.id === id))
-    },
-    hold(id) {
-      ledger.hold(id)
-      store.apply({ type: 'held', ids: [id], pid })
-    },
-    release(id) {
-      ledger.release(id)
-      if (!ledger.isHeld(id)) store.apply({ type: 'released', ids: [id], pid })
-    },
+/** The icon is read before the budget starts, so it gets little time. */
+const iconSeconds = 2
+
+/** Gives the attachment id of `INTERACTIVE_FEEDBACK_ICON`, uploaded once. A run does without an icon that fails. */
+function iconUploader(
+  client: Client,
+  source: string | undefined,
+  readImage: ImageReader,
+): () => Promise<string | undefined> {
+  let uploaded: Promise<string | undefined> | undefined
+
+  async function upload(from: string): Promise<string | undefined> {
+    const { images, warnings } = await readImages([from], readImage, AbortSignal.timeout(iconSeconds * 1000))
+    if (!images[0]) throw new Error(warnings[0])
+    return (await client.upload(images[0].bytes, { timeoutSeconds: iconSeconds })).id
+  }
+
+  return async () => {
+    if (!source) return undefined
+    uploaded ??= upload(source).catch((error: Error) => {
+      console.error(`beckon: ignoring INTERACTIVE_FEEDBACK_ICON. ${error.message}`)
+      if (error instanceof RequestError && error.transient) uploaded = undefined
+      return undefined
+    })
+    return uploaded
   }
 }

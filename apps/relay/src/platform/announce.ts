@@ -10,8 +10,6 @@ export const topics = {
   remoteMode: (userId: string): string => `remote-mode:${userId}`,
   /** Woken when the question closes. */
   question: (id: string): string => `question:${id}`,
-  /** Woken with the id of each of the run's questions that closes. */
-  closedIn: (runId: string): string => `closed-in:${runId}`,
   /** Woken when there is something for the run to hear, such as a note. */
   news: (runId: string): string => `news:${runId}`,
 }

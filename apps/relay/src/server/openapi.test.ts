@@ -14,7 +14,7 @@ test('the OpenAPI document has every public route, its limits, and no dangling r
     required: ['message'],
     properties: { message: { maxLength: limits.message }, options: { maxItems: limits.options } },
   })
-  expect(responses[201].content['application/json'].schema).toEqual({ $ref: '#/components/schemas/AskedQuestion' })
+  expect(responses[201].content['application/json'].schema).toEqual({ $ref: '#/components/schemas/Question' })
   expect(security).toEqual([{ token: [] }])
   const referenced = [...JSON.stringify(document).matchAll(/"\$ref":"#\/components\/schemas\/([^"]*)"/g)].map(
     ([, name]) => name,

@@ -1,6 +1,5 @@
 // The events are those that plugin.ts sends, and each output is an action for it to perform.
-import { outcomeMarks } from '@beckon/tools/outcome-marks'
-import { stepLine } from '../../conversation/index.ts'
+import { outcomeMarks } from '@beckon/tools/definitions'
 import { processLink } from '../../conversation/links.ts'
 import { type Adapter, type Hook, readEvent, textOf } from '../../hook/event.ts'
 import * as steering from '../../hook/steering.ts'
@@ -79,7 +78,11 @@ async function ask(hook: Hook): Promise<void> {
   }
   const permission = permissionOf(hook)
   if (permission)
-    await steering.prompted(hook, answerPermission, await stepLine(permission.tool, permission.input, directory))
+    await steering.prompted(
+      hook,
+      answerPermission,
+      await steering.stepLine(permission.tool, permission.input, directory),
+    )
 }
 
 async function turnEnded(hook: Hook): Promise<void> {

@@ -1,18 +1,21 @@
 import { createHash } from 'node:crypto'
 import { setMaxListeners } from 'node:events'
-import { createClient } from '@beckon/client'
+import { createClient, createMemoryStore, linkRun, type RunStore } from '@beckon/client'
 import { limits } from '@beckon/contract'
-import { callTool, createLedger, type Ledger, type Outcome, type ToolRequest } from '@beckon/tools'
+import { callTool, type Host, type Outcome, type ToolRequest } from '@beckon/tools'
 import { readDataUrl } from '@beckon/tools/images'
 import type { Share } from '../../platform/in-flight.ts'
 import type { Platform } from '../../platform/platform.ts'
 
 export type Agent = { tokenId: string; token: string; origin: string; waitSeconds: number | undefined; share: Share }
 
-/** A run here sends no heartbeats. It counts as live for this long after a call, so that it can still be sent a note. */
+/** A run here holds no watch between calls. It counts as live for this long after one, so that it can be sent a note. */
 const lingerSeconds = 2 * 3600
-/** Longer than a ledger tries to send its reports. */
-const ledgerMs = 15 * 60_000
+const outboxSeconds = 600
+/** Longer than `outboxSeconds`. */
+const idleMs = 15 * 60_000
+
+type RecentRun = { store: RunStore; cancelled: Host['cancelled']; calls: number; idleSince: number }
 
 export const imageSources = 'data: URLs only'
 
@@ -32,11 +35,11 @@ export function createToolHost({
   lifecycle.onStop(() => stopping.abort())
   if (lifecycle.stopping) stopping.abort()
 
-  // A ledger only covers the moments between a result and its report, so each replica may keep its own.
-  const ledgers = new Map<string, { ledger: Ledger; calls: number; idleSince: number }>()
-  lifecycle.every('forget idle /mcp runs', ledgerMs, async () => {
-    for (const [id, { calls, idleSince }] of ledgers)
-      if (calls === 0 && idleSince < clock.monotonic() - ledgerMs) ledgers.delete(id)
+  // This only covers the moments between a result and its receipt, so each replica may keep its own.
+  const runs = new Map<string, RecentRun>()
+  lifecycle.every('forget idle /mcp runs', idleMs, async () => {
+    for (const [id, { calls, idleSince }] of runs)
+      if (calls === 0 && idleSince < clock.monotonic() - idleMs) runs.delete(id)
   })
 
   return async ({ tokenId, token, origin, waitSeconds, share }, request) => {
@@ -44,23 +47,34 @@ export function createToolHost({
     const id = createHash('sha256')
       .update(`${tokenId}:${client ?? ''}`)
       .digest('base64url')
-    const entry = ledgers.get(id) ?? { ledger: createLedger(stopping.signal), calls: 0, idleSince: 0 }
-    ledgers.set(id, entry)
+    const entry = runs.get(id) ?? { store: createMemoryStore(), cancelled: new Set(), calls: 0, idleSince: 0 }
+    runs.set(id, entry)
     const aliveSeconds = Math.min((waitSeconds ?? 0) + lingerSeconds, limits.questionLifeMaxSeconds)
     const transport = async (url: string, init: RequestInit): Promise<Response> =>
       http.fetch(new Request(url, init), { share, tokenId })
 
     entry.calls++
     try {
+      const api = createClient({ url: origin, token, transport, clock: { ...clock, now: clock.monotonic } })
+      const link = linkRun({ client: api, runId: id, store: entry.store, listensOnly: true })
       const host = {
-        client: createClient({ url: origin, token, transport, clock: { ...clock, now: clock.monotonic } }),
+        client: api,
         run: { id, client, aliveSeconds },
-        ledger: entry.ledger,
+        link,
+        cancelled: entry.cancelled,
         readImage: readInlineImage,
         waitSeconds,
         stopping: stopping.signal,
       }
-      return await callTool(host, request)
+      const { result, settle } = await callTool(host, request)
+      return {
+        result,
+        settle(written) {
+          settle(written)
+          // What is not sent stays in the outbox, and the run's next question sends it first.
+          link.flush({ retrySeconds: outboxSeconds, stopRetrying: stopping.signal }).catch(() => {})
+        },
+      }
     } finally {
       entry.calls--
       entry.idleSince = clock.monotonic()

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import { createClient, systemClock } from '@beckon/client'
-import { callTool, createLedger } from '@beckon/tools'
+import { createClient, createMemoryStore, linkRun, systemClock } from '@beckon/client'
+import { callTool } from '@beckon/tools'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { reread } from '../../testing/questions.ts'
@@ -8,7 +8,7 @@ import { startRelay } from '../../testing/relay.ts'
 
 const lifeSeconds = 3_600
 /** Cuts short the pauses between polls and retries. Every deadline is longer, and is left as it is. */
-const impatientClock = { ...systemClock, after: (ms, callback) => systemClock.after(ms < 1_000 ? 5 : ms, callback) }
+const impatientClock = { ...systemClock, after: (ms, callback) => systemClock.after(ms <= 1_000 ? 5 : ms, callback) }
 const pick = (list, index) => list[index % list.length]
 
 /**
@@ -16,10 +16,18 @@ const pick = (list, index) => list[index % list.length]
  * budget ends and whether a result is written. Every answer's text is unique, so each can be followed to its end.
  */
 function createWorld(relay, person, token) {
-  const newRun = () => ({
-    run: { id: randomUUID(), directory: '/shop', aliveSeconds: 2_000_000 },
-    ledger: createLedger(),
-  })
+  function newRun() {
+    const run = { id: randomUUID(), directory: '/shop', aliveSeconds: 2_000_000 }
+    const client = createClient({ url: relay.url, token: token.token, clock: impatientClock })
+    const link = linkRun({ client, runId: run.id, store: createMemoryStore(), describe: async () => run })
+    const disconnected = new AbortController()
+    const stopLink = link.start(disconnected.signal)
+    function stop() {
+      stopLink()
+      disconnected.abort()
+    }
+    return { run, link, cancelled: new Set(), stop }
+  }
   let shim = newRun()
   let answersTried = 0
   let answering: Promise<void> | undefined
@@ -30,7 +38,7 @@ function createWorld(relay, person, token) {
   const waiting = () => calls.filter((call) => !call.done)
 
   function hear(call, text) {
-    const [own, ...riders] = text.split('SEPARATELY')
+    const [own, ...lateAnswers] = text.split('SEPARATELY')
     const question = questions.get(call.questionId)
     if (question && call.args.message) expect(question.message).toBe(call.args.message)
     const heard = own.match(/<\d+>/g)
@@ -40,10 +48,10 @@ function createWorld(relay, person, token) {
       if (call.args.message) expect(call.deliveredBefore).not.toContain(question)
       question.delivered = true
     }
-    for (const rider of riders) {
-      const earlier = [...questions.values()].find(({ answer }) => rider.includes(answer))
+    for (const late of lateAnswers) {
+      const earlier = [...questions.values()].find(({ answer }) => late.includes(answer))
       expect(earlier).toMatchObject({ delivered: false })
-      expect(rider).toContain(earlier.message)
+      expect(late).toContain(earlier.message)
       earlier.delivered = true
     }
     const handle = own.match(/resume="(.+?)"/)?.[1]
@@ -56,7 +64,6 @@ function createWorld(relay, person, token) {
     const made = { args, deliveredBefore, cancel: new AbortController(), checkIn: new AbortController(), written }
     let onWaiting: () => void
     async function transport(url, request) {
-      if (url.includes('?wait=')) onWaiting()
       const response = await fetch(url, request)
       const body = await response
         .clone()
@@ -69,7 +76,15 @@ function createWorld(relay, person, token) {
       return response
     }
     const client = createClient({ url: relay.url, token: token.token, transport, clock: impatientClock })
-    const host = { ...shim, client, lifeSeconds, waitSeconds: 1_000_000, stopping: made.checkIn.signal }
+    const { wait } = shim.link
+    const link = {
+      ...shim.link,
+      async wait(question, options) {
+        if (question.state === 'open') onWaiting()
+        return wait(question, options)
+      },
+    }
+    const host = { ...shim, link, client, lifeSeconds, waitSeconds: 1_000_000, stopping: made.checkIn.signal }
     const isWaiting = new Promise<void>((resolve) => (onWaiting = resolve))
     made.ended = callTool(host, { name, arguments: args, signal: made.cancel.signal }).then(
       async ({ result, settle }) => {
@@ -127,6 +142,7 @@ function createWorld(relay, person, token) {
     restartRelay: () => relay.restart(),
     async restartShim() {
       await endCalls('cancel')
+      shim.stop()
       await token.post(`/runs/${shim.run.id}/end`)
       shim = newRun()
     },
@@ -134,7 +150,7 @@ function createWorld(relay, person, token) {
 
   async function endCalls(how) {
     await Promise.all(calls.map((made) => end(made, how)))
-    await shim.ledger.flush({ retrySeconds: 60 })
+    await shim.link.flush({ retrySeconds: 60 })
   }
 
   /** No answer is lost: the relay says truly which were received, and each of the others can still be had. */
@@ -154,7 +170,7 @@ function createWorld(relay, person, token) {
     return answered.length
   }
 
-  return { steps, audit, stop: () => Promise.allSettled(calls.map((made) => end(made, 'cancel'))) }
+  return { steps, audit, stop: () => Promise.allSettled(calls.map((made) => end(made, 'cancel'))).then(shim.stop) }
 }
 
 test('in any order of asks, resumes, cancels, answers, expiries and restarts, no answer is lost, doubled, misplaced or invented', async () => {

@@ -1,21 +1,20 @@
-import type { NewQuestion } from '@beckon/contract'
 import { recipientsFor, teamIdsOf } from '../../common/visibility-store.ts'
 import type { Tx } from '../../db/index.ts'
 import type { TokenCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { nameKey } from '../accounts/index.ts'
-import { storedKind } from './kind.ts'
+import type { Asked } from './kind.ts'
 
 /** The names in `to`, by their keys. */
-export function namedIn(to: NewQuestion['to']): Map<string, string> {
+export function namedIn(to: Asked['to']): Map<string, string> {
   const names = [to ?? []].flat().map((name): [string, string] => [nameKey(name), name])
   return new Map(names.filter(([key]) => key))
 }
 
 /** The ids of the users and teams that a new question goes to: `to`, else the token's default team, else its user. */
-export async function chooseRecipients(tx: Tx, caller: TokenCaller, body: NewQuestion): Promise<string[]> {
+export async function chooseRecipients(tx: Tx, caller: TokenCaller, body: Asked): Promise<string[]> {
   const wanted = namedIn(body.to)
-  if (storedKind(body) !== 'question') {
+  if (body.kind !== 'question') {
     if (wanted.size === 0) return [caller.userId]
     const what = body.kind === 'permission' ? 'a permission question' : "a client's own question"
     throw new RelayError('invalid_request', `to: ${what} goes only to the token's user. Leave it out.`)

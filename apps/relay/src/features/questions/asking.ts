@@ -1,19 +1,18 @@
-import { type AskedQuestion, limits, type NewQuestion, type Question } from '@beckon/contract'
+import { limits, type NewQuestion, type Question } from '@beckon/contract'
 import { contentOf, questionSizeTexts } from '@beckon/contract/content'
 import { type Quotas, rowBytes } from '../../common/quotas.ts'
-import { forAgent } from '../../common/settings.ts'
 import { readSettings } from '../../common/settings-store.ts'
 import type { Row, Tx } from '../../db/index.ts'
 import type { TokenCaller, UserCaller } from '../../platform/caller.ts'
 import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { holdAttachments, requireOwnUploads } from '../attachments/index.ts'
-import { type Runs, watchedBy } from '../runs/index.ts'
+import type { Runs } from '../runs/index.ts'
 import { chooseRecipients, namedIn } from './addressing.ts'
 import { type Calls, callColumns } from './calls.ts'
 import type { Changes } from './changes.ts'
 import { likenessOf } from './earlier.ts'
-import { storedKind } from './kind.ts'
+import { type Asked, withStoredKind } from './kind.ts'
 import { makeLabel } from './label.ts'
 import { maskPrompt } from './prompt-input.ts'
 import { requireSameQuestion } from './retries.ts'
@@ -23,7 +22,7 @@ import { viewQuestion } from './view.ts'
 import { withEnoughVoters } from './voters.ts'
 
 export type Asking = {
-  ask(caller: TokenCaller, body: NewQuestion, idempotencyKey: string | undefined): Promise<AskedQuestion>
+  ask(caller: TokenCaller, body: NewQuestion, idempotencyKey: string | undefined): Promise<Question>
   askSample(caller: UserCaller): Promise<Question>
 }
 
@@ -31,12 +30,7 @@ type Parts = { changes: Changes; calls: Calls; quotas: Quotas; runs: Runs }
 type Origin = { recipientIds: string[]; run?: Row<'runs'>; idempotencyKey?: string; masked?: QuestionRow['masked'] }
 
 export function createAsking({ db, clock }: Platform, { changes, calls, quotas, runs }: Parts): Asking {
-  async function open(
-    tx: Tx,
-    caller: TokenCaller | UserCaller,
-    body: NewQuestion,
-    origin: Origin,
-  ): Promise<QuestionRow> {
+  async function open(tx: Tx, caller: TokenCaller | UserCaller, body: Asked, origin: Origin): Promise<QuestionRow> {
     const { recipientIds, run, idempotencyKey, masked = null } = origin
     const { shared } = body
     const uploads = await requireOwnUploads(tx, caller, body.attachments)
@@ -47,7 +41,7 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
       owner: caller.name,
       tokenId: caller.kind === 'token' ? caller.tokenId : null,
       state: 'open',
-      kind: storedKind(body),
+      kind: body.kind,
       label: makeLabel(run?.context.project),
       project: run?.context.project || null,
       routed: recipientIds.some((id) => id !== caller.userId),
@@ -79,7 +73,7 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
   async function findOrOpen(
     tx: Tx,
     caller: TokenCaller,
-    body: NewQuestion,
+    body: Asked,
     { idempotencyKey, masked }: Pick<Origin, 'idempotencyKey' | 'masked'>,
   ): Promise<{ question: QuestionRow; run?: Row<'runs'> }> {
     if (idempotencyKey) {
@@ -97,29 +91,24 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
   }
 
   return {
-    async ask(caller, body, idempotencyKey) {
-      const masked = await maskPrompt(body)
+    async ask(caller, given, idempotencyKey) {
+      const body = withStoredKind(given)
+      const masked = await maskPrompt(given)
       return db.write(async (tx) => {
-        const settings = body.call?.checksIn && forAgent(caller, await readSettings(tx, caller.userId))
-        const fitted = settings ? shortened(body, settings.checkInSeconds) : body
-        const { question, run } = await findOrOpen(tx, caller, fitted, { idempotencyKey, masked })
-        const asked = await viewQuestion(tx, caller, question, clock.now(), run)
-        return settings ? { ...asked, settings, heardBy: run && watchedBy(run) } : asked
+        const { question, run } = await findOrOpen(tx, caller, body, { idempotencyKey, masked })
+        return viewQuestion(tx, caller, question, clock.now(), run)
       })
     },
 
     askSample: (caller) =>
       db.write(async (tx) => {
         const { language } = await readSettings(tx, caller.userId)
-        const question = await open(tx, caller, sampleQuestion(language), { recipientIds: [caller.userId] })
+        const question = await open(tx, caller, withStoredKind(sampleQuestion(language)), {
+          recipientIds: [caller.userId],
+        })
         return viewQuestion(tx, caller, question, clock.now())
       }),
   }
-}
-
-function shortened(body: NewQuestion, seconds: number | null): NewQuestion {
-  const { call } = body
-  return call && seconds ? { ...body, call: { ...call, waitSeconds: Math.min(call.waitSeconds, seconds) } } : body
 }
 
 const untouched = {

@@ -9,18 +9,16 @@ const slot = sql.placeholder
 
 export type CallColumns = Pick<QuestionRow, 'runId' | 'run' | 'callId' | 'callState' | 'callStartedAt' | 'callEndsAt'>
 
-export type OpenCall = Pick<QuestionRow, 'kind' | 'conversation' | 'callState'>
-
-const openCall = visibleStatement(({ orm, tables: { questions } }, visible) =>
+const openQuestion = visibleStatement(({ orm, tables: { questions } }, visible) =>
   orm
-    .select({ kind: questions.kind, conversation: questions.conversation, callState: questions.callState })
+    .select({ id: questions.id })
     .from(questions)
     .where(and(eq(questions.id, slot('id')), isOpen(questions), visible)),
 )
 
-/** Undefined unless the question is open and the caller sees it. */
-export async function findOpenCall(tx: Tx, caller: Caller, id: string): Promise<OpenCall | undefined> {
-  return (await openCall(tx, caller, { id }))[0]
+/** Whether the question is open and the caller sees it. */
+export async function isOpenTo(tx: Tx, caller: Caller, id: string): Promise<boolean> {
+  return (await openQuestion(tx, caller, { id })).length > 0
 }
 
 export type Twin = QuestionHead & Omit<CallColumns, 'run'>

@@ -86,16 +86,10 @@ describe("the agent's presence", () => {
 
 describe("a hook's call", () => {
   async function withHook() {
-    const { relay, ada, run } = await setUp()
-    const prompt = () => ask(ada.agent, { run, call: newCall(600), kind: 'permission', conversation: 'one' })
+    const { ada, run } = await setUp()
+    const prompt = () => ask(ada.agent, { run, call: newCall(600), kind: 'permission' })
     const question = await prompt()
-    async function poll({ id }) {
-      const abort = new AbortController()
-      const start = () => ada.agent.get(`/questions/${id}?wait=25`, { signal: abort.signal }).catch(() => {})
-      await held(relay, `question:${id}`, start)
-      return () => abort.abort()
-    }
-    return { ada, run, question, prompt, poll, presence: async (of = question) => (await reread(ada, of)).agent }
+    return { ada, run, question, prompt, presence: async (of = question) => (await reread(ada, of)).agent }
   }
 
   test.each([
@@ -109,17 +103,12 @@ describe("a hook's call", () => {
     expect(await presence()).toMatchObject({ state: 'gone', runEnded: true })
   })
 
-  test('is gone when its own poll breaks, though another keeps the run live, and back when it polls again', async () => {
-    const { question, prompt, poll, presence } = await withHook()
+  test('is back when a watch names its question', async () => {
+    const { ada, run, question, prompt, presence } = await withHook()
     const other = await prompt()
-    const [cut, cutOther] = [await poll(question), await poll(other)]
-    cut()
-    await expect.poll(presence).toMatchObject({ state: 'gone' })
-    expect((await presence(other)).state).toBe('waiting')
-    const cutAgain = await poll(question)
-    await expect.poll(presence).toMatchObject({ state: 'waiting', runEnded: false })
-    cutAgain()
-    cutOther()
+    await ada.agent.post(`/runs/${run.id}/end`)
+    await ada.agent.post(`/runs/${run.id}/watch`, { watcher: { id: 'hook', sequence: 1 }, questions: [question.id] })
+    expect([await presence(), await presence(other)]).toMatchObject([{ state: 'waiting' }, { state: 'gone' }])
   })
 })
 

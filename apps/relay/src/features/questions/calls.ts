@@ -1,6 +1,5 @@
 import type { Call, Question, RunReport } from '@beckon/contract'
 import { inBatches, type Row, type Tx } from '../../db/index.ts'
-import { topics } from '../../platform/announce.ts'
 import type { TokenCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
@@ -8,8 +7,8 @@ import { holdAttachments } from '../attachments/index.ts'
 import { liveRunIds, type Runs } from '../runs/index.ts'
 import * as store from './call-store.ts'
 import type { Changes } from './changes.ts'
-import { agentPresence, betweenCallsMs, isHookCall } from './presence.ts'
-import { findQuestionById, type QuestionHead, type QuestionRow } from './store.ts'
+import { agentPresence, betweenCallsMs } from './presence.ts'
+import { findQuestionById, type QuestionRow } from './store.ts'
 import { requireQuestion, viewQuestion } from './view.ts'
 
 /** What the relay knows of the tool calls that wait on a question. */
@@ -19,8 +18,8 @@ export type Calls = {
   start(caller: TokenCaller, id: string, body: { run: RunReport; call: Call }): Promise<Question>
   end(caller: TokenCaller, id: string, callId: string, reason: 'check_in' | 'cancelled'): Promise<void>
   markReceived(caller: TokenCaller, id: string): Promise<void>
-  /** Records that a hook's poll has broken, or is back. */
-  setConnected(id: string, connected: boolean): Promise<void>
+  /** Records that a hook still waits, although its run had seemed to end. */
+  reconnect(tx: Tx, id: string): Promise<void>
   onRunLivenessChanged(tx: Tx, run: Row<'runs'>): Promise<void>
   giveUpOnSilent(): Promise<void>
 }
@@ -43,13 +42,6 @@ export function createCalls({ db, clock }: Platform, { changes, runs }: { change
   async function taken(tx: Tx, question: QuestionRow): Promise<QuestionRow> {
     await holdAttachments(tx, { questionId: question.id }, question.run?.icon ? [{ id: question.run.icon }] : [])
     await changes.changed(tx, question)
-    return question
-  }
-
-  async function markConnected(tx: Tx, id: string, connected: boolean): Promise<QuestionHead | undefined> {
-    const question = await store.markConnected(tx, id, connected)
-    // If the hook does hold a poll, that one sees the mark and undoes it.
-    if (question && !connected) tx.wake(topics.question(id))
     return question
   }
 
@@ -115,16 +107,16 @@ export function createCalls({ db, clock }: Platform, { changes, runs }: { change
           throw new RelayError('conflict', `This question is ${state}, so it has no answer to receive.`)
       }),
 
-    setConnected: (id, connected) =>
-      db.write(async (tx) => {
-        const question = await markConnected(tx, id, connected)
-        if (question) await changes.changed(tx, question)
-      }),
+    async reconnect(tx, id) {
+      const question = await store.markConnected(tx, id, true)
+      if (question) await changes.changed(tx, question)
+    },
 
     async onRunLivenessChanged(tx, run) {
       for (const question of await store.findUnfinished(tx, run.id)) {
-        // A hook that died while it held no poll must not count as waiting when the next one revives the run.
-        const cut = run.aliveUntil === null && isHookCall(question) && (await markConnected(tx, question.id, false))
+        // The next hook revives the run. This one's prompt counts as waiting again only once a watch names it.
+        const cut =
+          run.aliveUntil === null && question.kind !== 'question' && (await store.markConnected(tx, question.id, false))
         await changes.changed(tx, cut || question)
       }
     },

@@ -93,7 +93,6 @@ export function createChanges({ clock }: Platform): Changes {
     async closed(tx, question) {
       if (question.routed) await closeRecipients(tx, question.id)
       tx.wake(topics.question(question.id))
-      if (question.runId) tx.wake(topics.closedIn(question.runId), question.id)
       await announceQuestion(tx, question)
       for (const observer of observers) await observer.closed?.(tx, question)
     },

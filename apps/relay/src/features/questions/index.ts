@@ -4,7 +4,7 @@ import { inBatches, watchForJumps } from '../../db/index.ts'
 import type { Platform } from '../../platform/platform.ts'
 import type { Runs } from '../runs/index.ts'
 import { createAsking } from './asking.ts'
-import { createCalls } from './calls.ts'
+import { type Calls, createCalls } from './calls.ts'
 import { type Changes, createChanges } from './changes.ts'
 import { type Closing, createClosing } from './closing.ts'
 import { indexEarlierAnswers } from './earlier.ts'
@@ -34,7 +34,8 @@ export { needsAnswerFrom, votersOf } from './voters.ts'
 export { recountVotes } from './voting.ts'
 export { addresseesOf, whoWaits } from './waiting.ts'
 
-export type Questions = Pick<Changes, 'observe' | 'route' | 'changed'> &
+export type Questions = Pick<Calls, 'reconnect'> &
+  Pick<Changes, 'observe' | 'route' | 'changed'> &
   Pick<Closing, 'answer' | 'withdrawOrphans' | 'withdrawMatching'>
 
 export function mountQuestions(
@@ -45,7 +46,7 @@ export function mountQuestions(
   const calls = createCalls(platform, { changes, runs })
   const asking = createAsking(platform, { changes, calls, quotas, runs })
   const closing = createClosing(platform, { changes })
-  serveQuestions(platform, { asking, calls, changes, closing, poll: createPoll(platform, { quotas, calls }) })
+  serveQuestions(platform, { asking, calls, changes, closing, poll: createPoll(platform, quotas) })
 
   runs.observe({ livenessChanged: calls.onRunLivenessChanged })
   settings.observe(async (tx, userId, { remoteMode }) => {
@@ -64,5 +65,5 @@ export function mountQuestions(
 
   const { observe, route, changed } = changes
   const { answer, withdrawOrphans, withdrawMatching } = closing
-  return { observe, route, changed, answer, withdrawOrphans, withdrawMatching }
+  return { reconnect: calls.reconnect, observe, route, changed, answer, withdrawOrphans, withdrawMatching }
 }

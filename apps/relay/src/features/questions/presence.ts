@@ -8,12 +8,6 @@ export const betweenCallsMs = 5 * 60_000
 
 type Call = Pick<QuestionRow, 'runId' | 'callState' | 'callStartedAt' | 'callEndsAt' | 'expiresAt'>
 
-/**
- * The hooks of a conversation share a run, so that the run is live does not show that this one is. Its own poll does.
- */
-export const isHookCall = ({ kind, conversation }: Pick<QuestionRow, 'kind' | 'conversation'>): boolean =>
-  kind !== 'question' || conversation !== null
-
 export function agentPresence(question: Call, runIsLive: boolean, now: number): AgentPresence {
   const runEnded = question.callState === 'cut' || (question.runId !== null && !runIsLive)
   const state = runEnded ? 'gone' : callState(question, now)

@@ -1,4 +1,4 @@
-import type { NewAnswer, NewQuestion } from '@beckon/contract'
+import type { NewAnswer } from '@beckon/contract'
 import { answerIdentity, questionIdentity } from '@beckon/contract/content'
 import { recipientsFor, withoutPrivateQuotes } from '../../common/visibility-store.ts'
 import type { Tx } from '../../db/index.ts'
@@ -7,24 +7,18 @@ import { keyReused } from '../../platform/errors.ts'
 import { nameKey } from '../accounts/index.ts'
 import { pairUploads } from '../attachments/index.ts'
 import { namedIn } from './addressing.ts'
-import { storedKind } from './kind.ts'
+import type { Asked } from './kind.ts'
 import { findRecipients } from './recipient-store.ts'
 import type { QuestionRow } from './store.ts'
 import { splitValues } from './values.ts'
 
 /** Without this, a key that is used twice would hand an old answer to a new question. */
-export async function requireSameQuestion(
-  tx: Tx,
-  caller: Caller,
-  earlier: QuestionRow,
-  body: NewQuestion,
-): Promise<void> {
+export async function requireSameQuestion(tx: Tx, caller: Caller, earlier: QuestionRow, body: Asked): Promise<void> {
   const { stored, sent } = await pairUploads(tx, caller, earlier.attachments, body.attachments)
   const to = [...namedIn(body.to).keys()]
   const askedTo = earlier.askedTo ?? ((await mayHaveBeenAskedOf(tx, earlier, to)) ? to : undefined)
   const first = askedTo && questionIdentity({ ...earlier, attachments: stored }, askedTo)
-  if (first !== questionIdentity({ ...body, kind: storedKind(body), attachments: sent }, to))
-    throw keyReused('question')
+  if (first !== questionIdentity({ ...body, attachments: sent }, to)) throw keyReused('question')
 }
 
 /** Without this, a second answer would be dropped while its sender is told that it was stored. */

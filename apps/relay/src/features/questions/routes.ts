@@ -21,7 +21,9 @@ export function serveQuestions(platform: Platform, { asking, calls, changes, clo
     db.read((tx) => pageOfQuestions(tx, caller, { state, after: fromCursor(cursor), limit }, clock.now())),
   )
 
-  router.handle('GET /questions/:id', ({ caller, params, query, context }) => poll(caller, params.id, query, context))
+  router.handle('GET /questions/:id', ({ caller, params, query, context }) =>
+    poll(caller, params.id, query.wait, context),
+  )
 
   router.handle('POST /questions/:id/seen', ({ caller, params: { id } }) =>
     db.write(async (tx) => {

@@ -1,10 +1,9 @@
-import type { NewQuestion } from '@beckon/contract'
 import { isRestricted } from '@beckon/contract/votes'
 import { activeUsersIn, audienceOf, lockTeams } from '../../common/visibility-store.ts'
 import type { Tx } from '../../db/index.ts'
 import type { TokenCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
-import { storedKind } from './kind.ts'
+import type { Asked } from './kind.ts'
 import type { QuestionKey, QuestionRow } from './store.ts'
 
 /** Who may answer a restricted question: all who see it, but for the disabled and an owner who is excluded. */
@@ -29,7 +28,7 @@ export function needsAnswerFrom(
 export async function withEnoughVoters(
   tx: Tx,
   caller: TokenCaller,
-  body: NewQuestion,
+  body: Asked,
   recipientIds: string[],
 ): Promise<string[]> {
   if (!isRestricted(body)) return recipientIds
@@ -51,8 +50,8 @@ export async function withEnoughVoters(
   return asked.length < approvals ? [...recipientIds, caller.userId] : recipientIds
 }
 
-function ruleFault(body: NewQuestion): string | undefined {
-  if (storedKind(body) !== 'question')
+function ruleFault(body: Asked): string | undefined {
+  if (body.kind !== 'question')
     return "a permission or a client's own question is for the token's user alone. Leave it out."
   if (body.fingerprint) return 'it cannot go with a fingerprint, which might rejoin a question that has another rule.'
   if (!body.approvals) return undefined

@@ -1,5 +1,5 @@
 export { mountRuns } from './routes.ts'
-export { type Runs, runEndedTopic, watchedBy } from './service.ts'
+export { type Runs, runEndedTopic } from './service.ts'
 export { lockSteering, type Steering } from './steering.ts'
 export { takeLostRuns } from './steering-store.ts'
-export { findNews, findRun, isLive, type Liveness, lapseRuns, liveRunIds, requireRun, setLastUpdate } from './store.ts'
+export { findRun, isLive, type Liveness, lapseRuns, liveRunIds, requireRun, setLastUpdate } from './store.ts'

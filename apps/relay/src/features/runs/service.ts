@@ -23,16 +23,8 @@ export type Runs = {
   report(tx: Tx, caller: TokenCaller, report: RunReport): Promise<Row<'runs'>>
   list(caller: UserCaller): Promise<Run[]>
   read(caller: UserCaller, id: string): Promise<Run>
-  /**
-   * Keeps the run live for one more held request, or longer if it asks. Gives that heartbeat's id, if the run exists.
-   * A watch passes its `sequence`, once it has subscribed to the run's news.
-   */
-  renew(
-    tx: Tx,
-    caller: TokenCaller,
-    id: string,
-    heartbeat: { first: RunReport | undefined; sequence?: number },
-  ): Promise<string | undefined>
+  /** Keeps the run live for one more watch, or longer if it asks. Gives that heartbeat's id, if the run exists. */
+  renew(tx: Tx, caller: TokenCaller, id: string, first: RunReport | undefined): Promise<string | undefined>
   /** With a heartbeat's id, it ends the run only if no later heartbeat has come. */
   end(caller: TokenCaller, id: string, heartbeatId?: string): Promise<void>
   endSilent(): Promise<void>
@@ -44,11 +36,6 @@ const graceSeconds = 30
 const comeBackMs = 10_000
 
 export const runEndedTopic = (id: string): string => `run-ended:${id}`
-
-/** The sequence of the run's latest watch, which the id of its heartbeat ends with. */
-export function watchedBy({ heartbeatId }: Row<'runs'>): number | undefined {
-  return Number(heartbeatId?.split(' ')[1]) || undefined
-}
 
 export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
   const observers: RunObserver[] = []
@@ -137,8 +124,8 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
         return run
       }),
 
-    async renew(tx, caller, id, { first, sequence }) {
-      const heartbeatId = `${newId(clock.now())} ${sequence ?? ''}`
+    async renew(tx, caller, id, first) {
+      const heartbeatId = newId(clock.now())
       const seconds = Math.max(limits.pollSeconds + graceSeconds, first?.aliveSeconds ?? 0)
       const aliveUntil = clock.now() + Math.ceil(seconds * 1000)
       const renewal = { id, tokenId: caller.tokenId, heartbeatId, aliveUntil }

@@ -1,4 +1,3 @@
-import { limits, type RunNews } from '@beckon/contract'
 import { and, desc, eq, gt, inArray, isNotNull, isNull, lte, sql } from 'drizzle-orm'
 import { placeholders, type Row, statement, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
@@ -119,22 +118,6 @@ export async function requireRun(tx: Tx, caller: Caller, id: string): Promise<Ru
   const run = await findRun(tx, caller, id)
   if (!run) throw notFound('run')
   return run
-}
-
-const unreceivedNotes = statement(({ orm, tables: { notes, runs } }) =>
-  orm
-    .select({ id: notes.id })
-    .from(notes)
-    .innerJoin(runs, eq(runs.id, notes.runId))
-    .where(and(eq(runs.id, slot('id')), eq(runs.tokenId, slot('tokenId')), isNull(notes.receivedAt)))
-    .orderBy(notes.createdAt)
-    .limit(limits.pendingPerResult),
-)
-
-/** What a held request of the token's run should return for, if there is anything beyond the `known` ids. */
-export async function findNews(tx: Tx, tokenId: string, id: string, known: string[]): Promise<RunNews | undefined> {
-  const notes = (await tx.run(unreceivedNotes, { id, tokenId })).map((note) => note.id)
-  return notes.some((note) => !known.includes(note)) ? { notes } : undefined
 }
 
 export async function liveRunIds(tx: Tx, ids: string[], now: number, known?: Liveness): Promise<Set<string>> {

@@ -153,8 +153,8 @@ test('one held request returns for a note, for a question that closes, and for i
   expect((await second.reply).body.notes).toEqual([note.id])
   const third = await hold({ questions: [question.id], known: { remoteMode: true, notes: [note.id] } })
   await answer(ada, question)
-  expect((await third.reply).body.closed).toMatchObject([{ id: question.id, answer: { choices: [0] } }])
-  expect((await watch({ questions: ['gone'] })).body.missing).toEqual(['gone'])
+  expect((await third.reply).body.closed).toEqual([question.id])
+  expect((await watch({ questions: ['gone'] })).body.closed).toEqual(['gone'])
   expect((await read()).live).toBe(true)
 })
 
@@ -167,11 +167,9 @@ test("a watch tells another token nothing of a run's notes, control or questions
   const { body } = await other.post(`${path}/watch`, { watcher: { id: 'a', sequence: 1 }, questions: [question.id] })
   expect(body).toEqual({
     remoteMode: true,
-    nothingElse: false,
     control: null,
     notes: [],
-    closed: [],
-    missing: [question.id],
+    closed: [question.id],
   })
   expect((await other.post(`${path}/progress`, { run, sequence: 99, state: 'idle' })).status).toBe(409)
 })
@@ -205,37 +203,17 @@ test('a run that ends in mid-turn is a stall, unless it is back at once', async 
   expect(await read()).toMatchObject({ state: 'ended', stall: 'lost' })
 })
 
-test('a held watch hears of a question that its run asks meanwhile, and of whether anything else is pending', async () => {
-  const { ada, run, path, hold, watch } = await setUp()
-  const call = () => ({ ...newCall(), checksIn: true })
-  const { reply } = await hold({ watcher: { id: 'shim', sequence: 77 } })
-  // Its twin replaces nothing, and has been stored when it returns.
-  await watch({ watcher: { id: 'shim', sequence: 77 } }, 0)
-  const first = await ask(ada.agent, { run, call: call() })
-  expect(first.heardBy).toBe(77)
-  await answer(ada, first)
-  expect((await reply).body).toMatchObject({ closed: [{ id: first.id, state: 'answered' }], nothingElse: true })
+test('a watch with no watcher hears the news, and neither revives its run nor ends it', async () => {
+  const { relay, ada, run, path, read } = await setUp()
+  const abort = new AbortController()
+  const listen = (options?) => ada.agent.post(`${path}/watch?wait=50`, { known: { remoteMode: true } }, options)
+  await held(relay, `news:${run.id}`, () => listen({ signal: abort.signal }).catch(() => {}))
+  abort.abort()
+  const reply = listen()
+  const note = (await ada.post(`${path}/notes`, { text: 'Use Redis' })).body
+  expect([(await reply).body.notes, (await read()).live]).toEqual([[note.id], true])
 
-  const second = await ask(ada.agent, { message: 'And then?', run, call: call() })
-  await answer(ada, second)
-  const nothingElse = async () => (await watch({ questions: [second.id] })).body.nothingElse
-  expect(await nothingElse()).toBe(false)
-  await ada.agent.post(`/questions/${first.id}/received`)
-  expect(await nothingElse()).toBe(true)
-  await ada.post(`${path}/notes`, { text: 'One more thing' })
-  expect(await nothingElse()).toBe(false)
-})
-
-test('no watch is said to hear a question that revives its run, and another token’s watch hears nothing', async () => {
-  const { relay, ada, run, path, watch } = await setUp()
-  const bob = await relay.addUser('bob')
-  await watch({}, 0)
   await ada.agent.post(`${path}/end`)
-  const question = await ask(ada.agent, { run, call: { ...newCall(), checksIn: true } })
-  expect(question.heardBy).toBeUndefined()
-
-  const watching = { watcher: { id: 'other', sequence: 1 }, known: { remoteMode: false } }
-  const { reply } = await held(relay, `closed-in:${run.id}`, () => bob.agent.post(`${path}/watch?wait=50`, watching))
-  await answer(ada, question)
-  expect((await reply).body).toMatchObject({ closed: [], missing: [] })
+  await listen()
+  expect((await read()).live).toBe(false)
 })

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { png } from '../../../../../tests/support/images.ts'
-import { answer, ask, held, newCall, newRun } from '../../testing/questions.ts'
+import { answer, ask, newCall, newRun } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
 
 async function setUp() {
@@ -67,46 +67,4 @@ test("an empty note is refused, and so is the use of another token's run", async
   const other = await relay.addToken(ada)
   expect((await other.post('/updates', { message: 'Mine now', run })).status).toBe(409)
   expect((await other.get(`/runs/${run.id}/pending`)).status).toBe(404)
-})
-
-test('a poll that names its run returns for a note that it does not know, and for no other', async () => {
-  const { relay, ada, run, question } = await setUp()
-  const poll = (query, agent = ada.agent) =>
-    held(relay, `question:${question.id}`, () => agent.get(`/questions/${question.id}?wait=25${query}`))
-  const note = async (text) => (await ada.post(`/runs/${run.id}/notes`, { text })).body.id
-  const [plain, listening] = [await poll(''), await poll(`&run=${run.id}`)]
-  const first = await note('One')
-  expect((await listening.reply).body).toMatchObject({ state: 'open', news: { notes: [first] } })
-  expect((await (await poll(`&run=${run.id}`)).reply).body.news).toEqual({ notes: [first] })
-
-  const knowing = await poll(`&run=${run.id}&known=${first}`)
-  const second = await note('Two')
-  expect((await knowing.reply).body.news.notes.sort()).toEqual([first, second].sort())
-
-  const foreign = newRun()
-  await (await relay.addToken(ada)).post('/updates', { message: 'Started', run: foreign })
-  await ada.post(`/runs/${foreign.id}/notes`, { text: 'Three' })
-  const prying = await poll(`&run=${foreign.id}`)
-  await answer(ada, question)
-  for (const { reply } of [plain, prying]) expect((await reply).body.state).toBe('answered')
-})
-
-test.each([
-  ['kept', {}],
-  ['not kept', { questionId: null }],
-])('a note stops quoting a question that is deleted, with its id %s', async (_, stored) => {
-  const { relay, ada, run, question } = await setUp()
-  const other = await ask(ada.agent, { message: 'Merge it?', run })
-  const send = ({ id }) =>
-    ada.post(`/runs/${run.id}/notes`, { text: 'Later', questionId: id }, { headers: { 'idempotency-key': id } })
-  const notes = [(await send(question)).body, (await send(other)).body]
-  await relay.db.write(async ({ orm, tables }) => await orm.update(tables.notes).set({ by: 'ada', ...stored }))
-  expect((await send(question)).body).toEqual(notes[0])
-  await ada.agent.post(`/questions/${question.id}/withdraw`)
-  expect((await ada.delete(`/history/${question.id}`)).status).toBe(204)
-
-  const thread = JSON.stringify((await ada.get(`/runs/${run.id}/thread`)).body)
-  expect(thread).not.toContain('Ship it?')
-  expect(thread).toContain('"about":"Merge it?"')
-  expect((await send(question)).body).toEqual({ ...notes[0], about: null })
 })

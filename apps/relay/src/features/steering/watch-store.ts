@@ -1,15 +1,14 @@
 import { defaultSettings, limits, type Watched } from '@beckon/contract'
-import { and, eq, inArray, isNull, ne, type SQL, sql } from 'drizzle-orm'
+import { and, eq, inArray, isNull, type SQL, sql } from 'drizzle-orm'
 import { type Connection, type Row, statement, type Tx } from '../../db/index.ts'
 import type { TokenCaller } from '../../platform/caller.ts'
-import type { Liveness } from '../runs/index.ts'
 
 const slot = sql.placeholder
 
 // Every waiting agent reads this twice a minute, so it is one statement.
 const news = statement(({ orm, tables: { users, settings, runs, notes } }) =>
   orm
-    .select({ remoteMode: settings.value, aliveUntil: runs.aliveUntil, control: runs.control, noteId: notes.id })
+    .select({ remoteMode: settings.value, control: runs.control, noteId: notes.id })
     .from(users)
     .leftJoin(settings, and(eq(settings.userId, users.id), eq(settings.key, 'remoteMode')))
     .leftJoin(runs, and(eq(runs.id, slot('id')), eq(runs.tokenId, slot('tokenId'))))
@@ -19,25 +18,23 @@ const news = statement(({ orm, tables: { users, settings, runs, notes } }) =>
     .limit(limits.pendingPerResult),
 )
 
-/** `run` is there if it is the token's, and has not ended. */
 export async function findRunNews(
   tx: Tx,
   { userId, tokenId }: TokenCaller,
   id: string,
-): Promise<Pick<Watched, 'remoteMode' | 'control' | 'notes'> & { run?: Liveness }> {
+): Promise<Pick<Watched, 'remoteMode' | 'control' | 'notes'>> {
   const rows = await tx.run(news, { id, userId, tokenId })
-  const { remoteMode, aliveUntil, control = null } = rows[0] ?? {}
+  const { remoteMode, control = null } = rows[0] ?? {}
   return {
     remoteMode: remoteMode ? JSON.parse(remoteMode) : defaultSettings.remoteMode,
     control,
     notes: rows.flatMap(({ noteId }) => noteId ?? []),
-    run: aliveUntil ? { id, aliveUntil } : undefined,
   }
 }
 
 function selectStates({ orm, tables: { questions } }: Connection, which: SQL) {
   return orm
-    .select({ id: questions.id, state: questions.state })
+    .select({ id: questions.id, state: questions.state, callState: questions.callState })
     .from(questions)
     .where(and(which, eq(questions.tokenId, slot('tokenId'))))
 }
@@ -48,28 +45,8 @@ export async function findQuestionStates(
   tx: Tx,
   tokenId: string,
   ids: string[],
-): Promise<Pick<Row<'questions'>, 'id' | 'state'>[]> {
+): Promise<Pick<Row<'questions'>, 'id' | 'state' | 'callState'>[]> {
   if (ids.length === 0) return []
   if (ids.length === 1) return tx.run(oneState, { id: ids[0], tokenId })
   return selectStates(tx, inArray(tx.tables.questions.id, ids)).prepare().execute({ tokenId })
-}
-
-const otherAnswer = statement(({ orm, tables: { questions } }) =>
-  orm
-    .select({ id: questions.id })
-    .from(questions)
-    .where(
-      and(
-        eq(questions.runId, slot('runId')),
-        eq(questions.state, 'answered'),
-        isNull(questions.receivedAt),
-        ne(questions.id, slot('id')),
-      ),
-    )
-    .limit(1),
-)
-
-/** Whether the run has an answer that it has not received, besides that of this question. */
-export async function hasOtherAnswer(tx: Tx, runId: string, id: string): Promise<boolean> {
-  return (await tx.run(otherAnswer, { runId, id })).length > 0
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { stepLine } from './step-line.ts'
+import { stepLine } from './steering.ts'
 
 test.each([
   ['Bash', { command: 'redis-cli -a hunter2 ping' }, 'Bash: redis-cli -a ••• ping'],

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream'
 import { text } from 'node:stream/consumers'
 import { expect, test } from 'vitest'
-import { boundedLines } from './bounded-lines.ts'
+import { boundedLines } from './shim-transport.ts'
 
 const params = { arguments: { id: 99, message: '长'.repeat(2_000), last: { id: 98 } } }
 

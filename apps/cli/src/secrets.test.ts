@@ -2,8 +2,8 @@ import { existsSync, readFileSync, utimesSync } from 'node:fs'
 import { sealing } from '@beckon/contract/field-kinds/secret'
 import { CompactEncrypt } from 'jose'
 import { expect, onTestFinished, test } from 'vitest'
-import { temporaryHome } from '../../../../tests/support/cli.ts'
-import { openVault } from './vault.ts'
+import { temporaryHome } from '../../../tests/support/cli.ts'
+import { openVault } from './secrets.ts'
 
 function open(home) {
   const vault = openVault({ home, variables: {} })

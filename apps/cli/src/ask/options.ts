@@ -1,5 +1,17 @@
+// Reads the values of `--approvals` and `--timeout`.
 import { limits } from '@beckon/contract/limits'
+import { InvalidArgumentError } from 'commander'
 import { UsageError } from '../exit-codes.ts'
+
+
+export function parseApprovals(text: string): number {
+  const count = /^\d+$/.test(text) ? Number(text) : 0
+  if (count < 1 || count > limits.approvals)
+    throw new InvalidArgumentError(`Give a whole number from 1 to ${limits.approvals}.`)
+  return count
+}
+
+
 
 const unitSeconds: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 }
 
@@ -20,10 +32,4 @@ export function parseDuration(text: string): number {
     throw new UsageError(`--timeout ${text} is over the limit of ${limits.questionLifeMaxSeconds / 86_400} days.`)
   }
   return seconds
-}
-
-export function showElapsed(ms: number): string {
-  const seconds = Math.floor(ms / 1000)
-  const twoDigits = (value: number): string => String(Math.floor(value) % 60).padStart(2, '0')
-  return `${seconds < 3600 ? '' : `${Math.floor(seconds / 3600)}:`}${twoDigits(seconds / 60)}:${twoDigits(seconds)}`
 }

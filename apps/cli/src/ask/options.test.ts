@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { parseDuration } from './duration.ts'
+import { parseDuration } from './options.ts'
+
 
 test.each([
   ['90', 90],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { budgetSeconds } from './budget.ts'
+import { budgetSeconds } from './ask.ts'
 
 test.each([
   ['claude-code', true, 50],

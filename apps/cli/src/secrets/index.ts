@@ -1,2 +1,0 @@
-export { createKeyPair, unseal } from './sealed.ts'
-export { openVault } from './vault.ts'
