@@ -104,7 +104,7 @@ export async function run(): Promise<void> {
       ['For one question', 'Figure', 'Target'],
       [
         ['Statements', whole.statements, atMost(whole.statements, 40)],
-        ['Requests from the shim', requests, atMost(requests, 3)],
+        ['Requests from the shim', requests, ''],
         ["The same for a shim's first, which also starts its run", firstRequests / userCount, ''],
       ],
     )

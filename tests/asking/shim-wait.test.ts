@@ -4,7 +4,6 @@ import { expect, test } from 'vitest'
 import { png } from '../support/images.ts'
 import { useScene } from '../support/mcp-scene.ts'
 
-
 const scene = useScene()
 const brief = { wait: 0.1 }
 

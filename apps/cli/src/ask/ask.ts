@@ -1,17 +1,16 @@
-import type { VoteRule } from '@beckon/contract/votes'
-import { limits } from '@beckon/contract/limits'
-import { connect, openIfUnnoticed } from '../connection/index.ts'
 import { createMemoryStore, linkRun, quickly } from '@beckon/client'
+import type { Field, Question } from '@beckon/contract'
+import { answerLines } from '@beckon/contract/content'
+import { limits } from '@beckon/contract/limits'
+import type { VoteRule } from '@beckon/contract/votes'
 import { askAndWait } from '../ask-and-wait.ts'
+import { connect, openIfUnnoticed } from '../connection/index.ts'
 import { exitCodes, UsageError } from '../exit-codes.ts'
-import { type Context, watchInterrupts, type Terminal } from '../terminal.ts'
+import { createKeyPair, unseal } from '../secrets.ts'
+import { type Context, type Terminal, watchInterrupts } from '../terminal.ts'
 import { type ContentOptions, readContent, sendOptions, uploadContent } from './content.ts'
 import { type OfferOptions, readOffer } from './offer.ts'
 import { outcomeOf, printOutcome } from './outcome.ts'
-import type { Field, Question } from '@beckon/contract'
-import { answerLines } from '@beckon/contract/content'
-import { createKeyPair, unseal } from '../secrets.ts'
-
 
 type AskOptions = ContentOptions &
   OfferOptions & {
@@ -19,7 +18,6 @@ type AskOptions = ContentOptions &
     notMe?: boolean
     timeout?: number
   }
-
 
 export async function ask(context: Context, argument: string | undefined, options: AskOptions): Promise<number> {
   const { multiple, approvals, notMe: excludeOwner, timeout: seconds = limits.questionLifeSeconds } = options
@@ -41,7 +39,9 @@ export async function ask(context: Context, argument: string | undefined, option
   const link = linkRun({ client, runId: run.id, store: createMemoryStore(), describe: async () => run })
   const offered = { options: offer.labels.map((label) => ({ label })), fields: secret?.fields, multiple }
 
-  await askAndWait({ ...uploaded, ...offered, run, to, approvals, excludeOwner }, {
+  await askAndWait(
+    { ...uploaded, ...offered, run, to, approvals, excludeOwner },
+    {
       link,
       seconds,
       interrupted,
@@ -98,7 +98,6 @@ function showElapsed(ms: number): string {
   const twoDigits = (value: number): string => String(Math.floor(value) % 60).padStart(2, '0')
   return `${seconds < 3600 ? '' : `${Math.floor(seconds / 3600)}:`}${twoDigits(seconds / 60)}:${twoDigits(seconds)}`
 }
-
 
 type SecretRequest = {
   fields: Field[]

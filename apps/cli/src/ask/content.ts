@@ -4,12 +4,11 @@ import type { RunReport } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import type { Upload } from '@beckon/tools/attachments'
 import { readImages } from '@beckon/tools/images'
-import { describeRun, connect } from '../connection/index.ts'
-import { UsageError, exitCodes } from '../exit-codes.ts'
+import { connect, describeRun } from '../connection/index.ts'
+import { exitCodes, UsageError } from '../exit-codes.ts'
 import { createImageReader } from '../files/images.ts'
 import { readAnyFiles } from '../files/read.ts'
 import { type Context, printableJson } from '../terminal.ts'
-
 
 export type ContentOptions = { title?: string; image?: string[]; file?: string[]; diff?: string; json?: boolean }
 
@@ -66,7 +65,6 @@ export function sendOptions({ terminal }: Context, seconds = sendRetrySeconds): 
     },
   }
 }
-
 
 export async function notify(context: Context, argument: string | undefined, options: ContentOptions): Promise<number> {
   const content = await readContent(context, argument, options)

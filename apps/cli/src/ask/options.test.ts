@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest'
 import { parseDuration } from './options.ts'
 
-
 test.each([
   ['90', 90],
   ['0.5', 0.5],

@@ -3,15 +3,12 @@ import { limits } from '@beckon/contract/limits'
 import { InvalidArgumentError } from 'commander'
 import { UsageError } from '../exit-codes.ts'
 
-
 export function parseApprovals(text: string): number {
   const count = /^\d+$/.test(text) ? Number(text) : 0
   if (count < 1 || count > limits.approvals)
     throw new InvalidArgumentError(`Give a whole number from 1 to ${limits.approvals}.`)
   return count
 }
-
-
 
 const unitSeconds: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 }
 

@@ -1,7 +1,8 @@
 // Codex takes only a plain allow or deny from a hook, so "Allow for this session" and "Deny and stop" are kept here.
+
+import { quickly } from '@beckon/client'
 import type { Answer, Permission } from '@beckon/contract'
 import { verdictOf } from '@beckon/contract/permission'
-import { quickly } from '@beckon/client'
 import { shortHash } from '../../conversation/links.ts'
 import { askOwner } from '../../hook/ask-owner.ts'
 import { type Hook, textOf } from '../../hook/event.ts'
