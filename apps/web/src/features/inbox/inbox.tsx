@@ -23,7 +23,7 @@ export function Inbox({ inbox, notices }: { inbox: InboxState; notices: Componen
   const [help, setHelp] = useState(false)
   // The panel shows a new token's secret, so it stays once that token exists.
   const [connecting] = useState(!me.hasTokens)
-  const empty = store.cache.open.value.length + store.stranded.value.length === 0
+  const empty = store.cache.open.value.length + store.undelivered.value.length === 0
 
   const listed = wide.value || !id
   const scroller = useKeptScroll()
@@ -34,7 +34,7 @@ export function Inbox({ inbox, notices }: { inbox: InboxState; notices: Componen
     if (!id || store.shown.value !== id) return
     const next = groups.value.waiting.find((question) => question.id !== id)
     // An answer that its run can no longer get needs one more decision.
-    if (!next || store.stranded.value.some((entry) => entry.id === id)) return
+    if (!next || store.undelivered.value.some((entry) => entry.id === id)) return
     router.go(`/q/${next.id}`, { replace: true })
     store.tell(id, t[outcome])
   }

@@ -7,7 +7,7 @@ import { useApp, useMe, useSteady, useStrings } from '../../app/index.ts'
 import { Badge, RelativeTime } from '../../ui/index.ts'
 import { useSummary } from '../permission/index.ts'
 import { CountdownRing } from '../question/index.ts'
-import type { Stranded } from '../question-store/index.ts'
+import type { Undelivered } from '../question-store/index.ts'
 import { needsHostAmong, RunLine } from '../summaries/index.ts'
 import type { InboxState } from './state.ts'
 import { strings } from './strings.ts'
@@ -18,7 +18,7 @@ export function QuestionList({ inbox: { store, groups: latest } }: { inbox: Inbo
   const t = useStrings(strings)
   const drafts = useApp().drafts.phases.value
   const list = useRef<HTMLDivElement>(null)
-  const { groups, stranded } = useSteady({ groups: latest.value, stranded: store.stranded.value }, list)
+  const { groups, undelivered } = useSteady({ groups: latest.value, undelivered: store.undelivered.value }, list)
   const shown = store.shown.value
   const needsHost = needsHostAmong(groupOrder.flatMap((name) => groups[name].map(({ run }) => run)))
 
@@ -39,9 +39,9 @@ export function QuestionList({ inbox: { store, groups: latest } }: { inbox: Inbo
           ))}
         </Group>
       ))}
-      <Group title={t.stranded}>
-        {stranded.map((entry) => (
-          <StrandedRow key={entry.id} entry={entry} current={entry.id === shown} />
+      <Group title={t.undelivered}>
+        {undelivered.map((entry) => (
+          <UndeliveredRow key={entry.id} entry={entry} current={entry.id === shown} />
         ))}
       </Group>
     </div>
@@ -117,7 +117,7 @@ function QuestionRow({ question, current, withHost, hasDraft }: QuestionRowProps
   )
 }
 
-function StrandedRow({ entry: { id, question, text }, current }: { entry: Stranded; current: boolean }): VNode {
+function UndeliveredRow({ entry: { id, question, text }, current }: { entry: Undelivered; current: boolean }): VNode {
   const t = useStrings(strings)
   const start = useExcerpt(text.trim() || (question?.message ?? ''))
   return (

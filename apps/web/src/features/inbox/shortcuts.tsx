@@ -17,7 +17,7 @@ export function useShortcuts({ store, groups }: InboxState, showHelp: () => void
 
   useLayoutEffect(() => {
     function step(by: 1 | -1): void {
-      const ids = [...groupOrder.flatMap((name) => groups.value[name]), ...store.stranded.value].map(({ id }) => id)
+      const ids = [...groupOrder.flatMap((name) => groups.value[name]), ...store.undelivered.value].map(({ id }) => id)
       const at = ids.indexOf(store.shown.value ?? '')
       const next = ids[at < 0 ? 0 : at + by]
       stepped.current = Boolean(next)

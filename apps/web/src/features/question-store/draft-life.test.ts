@@ -133,7 +133,7 @@ function startPerson(device) {
       const { text, comments, images } = drafts.get(answerKey)
       const refusedChoice = sentChoice && !relay.isOwnAnswer() && relay.received.size === 0
       if (relay.question.state !== 'open' && (text || comments.length > 0 || images.length > 0 || refusedChoice))
-        expect(store.stranded.value, 'a draft whose question closed is listed').toMatchObject([{ id: answerKey }])
+        expect(store.undelivered.value, 'a draft whose question closed is listed').toMatchObject([{ id: answerKey }])
     }
     const [drafted, sent] = [inDrafts(), onRelay()]
     const twice = [...written].filter((item) => drafted.includes(item) && sent.includes(item))
@@ -203,7 +203,7 @@ test('a kept draft stays when it is emptied, and a choice that was never sent go
     drafts.dispatch(answerKey, { type: 'write', change: { text: '' } })
     await device.comeToRest()
     device.stop()
-    expect(store.stranded.value).toHaveLength(listed)
+    expect(store.undelivered.value).toHaveLength(listed)
   }
 })
 

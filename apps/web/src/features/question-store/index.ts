@@ -1,2 +1,3 @@
 export { followLink, followRelay, type Listing } from './follow-relay.ts'
-export { createQuestionStore, isUndelivered, type QuestionStore, type Stranded } from './store.ts'
+export { OutgoingNotice } from './outgoing-notice.tsx'
+export { createQuestionStore, isUndelivered, type QuestionStore, type Undelivered } from './store.ts'

@@ -13,16 +13,16 @@ import {
   randomId,
 } from '../../app/index.ts'
 import { prepareImage } from '../images/index.ts'
-import { type OutboxOptions, startOutbox } from '../outbox/index.ts'
 import { createQuestionCache, type QuestionCache } from './cache.ts'
+import { type OutboxOptions, startOutbox } from './outbox.ts'
 
 /** Something a person wrote that no agent has got: a draft whose question closed, or an answer whose run ended. */
-export type Stranded = { id: string; question: Question | undefined; text: string }
+export type Undelivered = { id: string; question: Question | undefined; text: string }
 
 /** One person's questions, and the answers that they are giving. */
 export type QuestionStore = {
   cache: QuestionCache
-  stranded: ReadonlySignal<Stranded[]>
+  undelivered: ReadonlySignal<Undelivered[]>
   /** The question on screen. */
   shown: ReadonlySignal<string | undefined>
   /** Sends the question's draft, and tells what became of the first try. */
@@ -132,9 +132,9 @@ export function createQuestionStore(app: App, prepare: OutboxOptions['prepare'] 
     return outgoing?.posts && outgoing.to.kind !== 'note' ? undefined : false
   }
 
-  const stranded = computed(() => {
+  const undelivered = computed(() => {
     const questions = cache.questions.value
-    const found = new Map<string, Stranded>()
+    const found = new Map<string, Undelivered>()
     for (const id of awaited.value) {
       const question = questions.get(id)
       if (question && isUndelivered(question)) found.set(id, { id, question, text: question.answer?.text ?? '' })
@@ -164,7 +164,7 @@ export function createQuestionStore(app: App, prepare: OutboxOptions['prepare'] 
 
   return {
     cache,
-    stranded,
+    undelivered,
     shown,
     async send(id, kind, form, confirmation) {
       if (!drafts.dispatch(id, { type: 'send', key: randomId(), to: { kind, form, confirmation } })) return 'refused'

@@ -4,15 +4,14 @@ import type { VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import { isWorthKeeping, useApp, useStrings } from '../../app/index.ts'
 import { LinkButton, lazy, Notice, RelativeTime, type Tone } from '../../ui/index.ts'
-import { OutgoingNotice } from '../outbox/index.ts'
-import { isUndelivered, type QuestionStore } from '../question-store/index.ts'
+import { isUndelivered, OutgoingNotice, type QuestionStore } from '../question-store/index.ts'
 import { AnswerSummary, FormSummary } from '../summaries/index.ts'
 import { Message } from './message.tsx'
 import { Options } from './options.tsx'
 import { strings } from './strings.ts'
 
-export const StrandedDraft = lazy(async () => (await import('./stranded.tsx')).StrandedDraft)
-const UndeliveredAnswer = lazy(async () => (await import('./stranded.tsx')).UndeliveredAnswer)
+export const UnsentDraft = lazy(async () => (await import('./undelivered.tsx')).UnsentDraft)
+const UndeliveredAnswer = lazy(async () => (await import('./undelivered.tsx')).UndeliveredAnswer)
 
 type ClosedQuestionProps = {
   store: QuestionStore
@@ -27,12 +26,12 @@ export function ClosedQuestion({ store, question, justClosed }: ClosedQuestionPr
   const { id, answer } = question
   const draft = drafts.get(id)
   const answering = draft.outgoing !== null && draft.outgoing.to.kind !== 'note'
-  const stranded = !answering && isWorthKeeping(draft)
+  const unsent = !answering && isWorthKeeping(draft)
   // The stream can report our own answer before its request returns, or when its reply was cut.
   const own = store.answeredHere(id)
 
   // "Sent" beside someone else's answer would read as if it were this person's.
-  const elsewhere = answer && own === false && !question.approvals && (stranded || answering || justClosed)
+  const elsewhere = answer && own === false && !question.approvals && (unsent || answering || justClosed)
   const { tone, icon, title, help }: Status = elsewhere
     ? {
         tone: 'neutral',
@@ -72,8 +71,8 @@ export function ClosedQuestion({ store, question, justClosed }: ClosedQuestionPr
             </Notice>
           )}
           {answering && (draft.outgoing?.stalled ? <OutgoingNotice draftKey={id} /> : <Notice title={t.sending} />)}
-          {stranded && <StrandedDraft id={id} question={question} takesFocus={justClosed} />}
-          {!stranded && !answering && !api.byLink && question.kind === 'question' && isUndelivered(question) && (
+          {unsent && <UnsentDraft id={id} question={question} takesFocus={justClosed} />}
+          {!unsent && !answering && !api.byLink && question.kind === 'question' && isUndelivered(question) && (
             <UndeliveredAnswer store={store} question={question} />
           )}
           {!wide.value && !api.byLink && !router.address.value.query.has('from') && (

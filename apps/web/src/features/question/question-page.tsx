@@ -8,7 +8,7 @@ import { BackLink, Dialog, EmptyState, IconButton, LinkButton, Logo, lazy, Spinn
 import type { QuestionStore } from '../question-store/index.ts'
 import { Thread } from '../runs/index.ts'
 import { clientName, RunLine } from '../summaries/index.ts'
-import { ClosedQuestion, StrandedDraft } from './closed-question.tsx'
+import { ClosedQuestion, UnsentDraft } from './closed-question.tsx'
 import { OpenQuestion } from './open-question.tsx'
 import { strings } from './strings.ts'
 
@@ -80,7 +80,7 @@ function Unavailable({ store, id }: { store: QuestionStore; id: string }): VNode
         <EmptyState icon={passing ? CloudOff : SearchX} title={missing ? t.missing : t.notLoaded} actions={way}>
           {missing ? t.missingHelp : errorText(failure)}
         </EmptyState>
-        {!passing && isWorthKeeping(drafts.get(id)) && <StrandedDraft id={id} question={undefined} />}
+        {!passing && isWorthKeeping(drafts.get(id)) && <UnsentDraft id={id} question={undefined} />}
       </div>
     </div>
   )

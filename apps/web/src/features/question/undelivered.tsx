@@ -16,8 +16,7 @@ import {
 import { Actions, Button, CopyButton, Select, TextArea } from '../../ui/index.ts'
 import { CommentList } from '../files/index.ts'
 import { ImageTray } from '../images/index.ts'
-import { OutgoingNotice } from '../outbox/index.ts'
-import type { QuestionStore } from '../question-store/index.ts'
+import { OutgoingNotice, type QuestionStore } from '../question-store/index.ts'
 import { clientName } from '../summaries/index.ts'
 
 const strings = defineStrings({
@@ -58,9 +57,9 @@ const strings = defineStrings({
   },
 })
 
-type StrandedDraftProps = { id: string; question: Question | undefined; takesFocus?: boolean }
+type UnsentDraftProps = { id: string; question: Question | undefined; takesFocus?: boolean }
 
-export function StrandedDraft({ id, question, takesFocus }: StrandedDraftProps): VNode {
+export function UnsentDraft({ id, question, takesFocus }: UnsentDraftProps): VNode {
   const t = useStrings(strings)
   const { api, drafts, confirm, touch } = useApp()
   const draft = drafts.get(id)

@@ -30,7 +30,7 @@ const strings = defineStrings({
   'zh-CN': { imageLost: '浏览器丢失了草稿中的一个附件，因此没有发送。请重新添加。' },
 })
 
-/** For so long after an image was added, another tab may still be storing its bytes. */
+/** For this long after an image is added, another tab may still be storing its bytes. */
 const storingMs = 15_000
 
 /**

@@ -1,2 +1,0 @@
-export { type OutboxOptions, startOutbox } from './outbox.ts'
-export { OutgoingNotice } from './outgoing-notice.tsx'
