@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
-import { showValue } from '../apps/relay/src/commands/setting-flags.ts'
+import { showValue } from '../apps/relay/src/commands/config.ts'
 import { type NamedSetting, settingList } from '../apps/relay/src/config/index.ts'
 
 export const pageFile = fileURLToPath(new URL('../docs/configuration.md', import.meta.url))

@@ -1,9 +1,13 @@
 import { fileURLToPath } from 'node:url'
 import type { Command } from 'commander'
+import type { z } from 'zod'
 import { type LoadedConfig, loadConfig, type RelayConfig, readEnvironment } from '../config/index.ts'
 import { hasDatabaseFile, noDatabaseIn } from '../db/data-directory.ts'
+import type { Tx } from '../db/index.ts'
 import { type OpenOptions, openDatabase } from '../db/open.ts'
+import { findUserByName, type UserRow } from '../features/accounts/index.ts'
 import { systemClock } from '../platform/clock.ts'
+import { OperatorError } from '../platform/errors.ts'
 import { openLog } from '../platform/log.ts'
 import type { AppDeps } from '../platform/platform.ts'
 import type { BuiltFiles } from '../server/run.ts'
@@ -45,4 +49,17 @@ export async function withDatabase<Result>(
   const db = await openDatabase(await storageOf(config))
   if (isNew) console.error(`Made a new database in ${config.dataDir}.`)
   return action({ config, db, clock: systemClock }).finally(() => db.close())
+}
+
+/** Holds what was typed to the contract's rule for it. `what` begins the refusal, as in "The name must not be blank". */
+export function check<Value>(schema: z.ZodType<Value>, input: unknown, what: string): Value {
+  const result = schema.safeParse(input)
+  if (!result.success) throw new OperatorError(`${what} ${result.error.issues[0]?.message}.`)
+  return result.data
+}
+
+export async function namedUser(tx: Tx, name: string): Promise<UserRow> {
+  const user = await findUserByName(tx, name)
+  if (!user) throw new OperatorError(`There is no user called "${name}". \`beckon-relay user list\` shows them.`)
+  return user
 }

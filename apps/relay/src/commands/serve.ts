@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
+import { addSettingFlags } from './config.ts'
 import { builtFiles, loadCommandConfig } from './context.ts'
 import { confirmServing } from './desk/access.ts'
-import { addSettingFlags } from './setting-flags.ts'
 
 const examples = `
 Each flag is also a variable and a key of config.jsonc: --public-url is BECKON_PUBLIC_URL and "public_url".

@@ -2,9 +2,8 @@ import { NewToken } from '@beckon/contract'
 import type { Command } from 'commander'
 import { commandLine } from '../common/audit.ts'
 import { createToken, tokenTerms } from '../features/tokens/index.ts'
-import { OperatorError } from '../platform/operator-error.ts'
-import { check, namedUser } from './arguments.ts'
-import { type CommandDeps, loadCommandConfig, withDatabase } from './context.ts'
+import { OperatorError } from '../platform/errors.ts'
+import { type CommandDeps, check, loadCommandConfig, namedUser, withDatabase } from './context.ts'
 
 type TokenFlags = { user: string; label?: string; team?: string; expiresInDays?: string }
 

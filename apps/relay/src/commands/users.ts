@@ -10,9 +10,8 @@ import {
   lockAdmins,
   resetPassword,
 } from '../features/accounts/index.ts'
-import { OperatorError } from '../platform/operator-error.ts'
-import { check, namedUser } from './arguments.ts'
-import { type CommandDeps, loadCommandConfig, withDatabase } from './context.ts'
+import { OperatorError } from '../platform/errors.ts'
+import { type CommandDeps, check, loadCommandConfig, namedUser, withDatabase } from './context.ts'
 import {
   askForPassword,
   canAskPerson,
@@ -21,7 +20,7 @@ import {
   readHidden,
   requireTerminalAtDesk,
 } from './desk/person.ts'
-import { formatTable } from './table.ts'
+import { formatTable } from './output.ts'
 
 const addHelp = `
 On a relay that \`up\` runs, every user but the first needs an admin's password, typed in a terminal.

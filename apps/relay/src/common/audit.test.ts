@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { anotherBrowser, from } from '../testing/accounts.ts'
 import { answer, ask, newRun } from '../testing/questions.ts'
 import { startRelay } from '../testing/relay.ts'
-import { pruneAudit, recordAudit } from './audit-store.ts'
+import { pruneAudit, recordAudit } from './audit.ts'
 
 async function startWithAdmin() {
   const relay = await startRelay()

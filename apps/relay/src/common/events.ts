@@ -29,7 +29,7 @@ export function mountEvents(platform: Platform, { quotas }: { quotas: Quotas }):
   })
 }
 
-type Follower = {
+type Listener = {
   userId: string
   /** Throws once the user's sign-in no longer holds. */
   checkAccess(): Promise<Caller>
@@ -41,8 +41,8 @@ type Follower = {
 const backlogLimit = 1_000
 
 /** Sends a user's and their teams' events until the signal aborts, the relay stops or access ends. */
-async function followEvents({ db, clock, lifecycle }: Platform, follower: Follower): Promise<void> {
-  const { userId, send, signal } = follower
+async function followEvents({ db, clock, lifecycle }: Platform, listener: Listener): Promise<void> {
+  const { userId, send, signal } = listener
   const backlog = new Set<string>()
   /** Sent after access and teams have been read again. */
   let due: 'ping' | 'resync' | undefined
@@ -71,7 +71,7 @@ async function followEvents({ db, clock, lifecycle }: Platform, follower: Follow
   async function refresh(type: 'hello' | 'ping' | 'resync'): Promise<void> {
     due = undefined
     // Also at each ping, since an admin command runs in another process and wakes nobody.
-    const [teamIds, caller] = await Promise.all([db.read((tx) => teamIdsOf(tx, userId)), follower.checkAccess()])
+    const [teamIds, caller] = await Promise.all([db.read((tx) => teamIdsOf(tx, userId)), listener.checkAccess()])
     for (const cancel of teamCancels) cancel()
     const groups = caller.kind === 'user' && caller.admin ? [...teamIds, adminsId] : teamIds
     teamCancels = groups.map((id) => db.wakeups.subscribe(topics.events(id), onWakeup))

@@ -5,7 +5,7 @@ import { seedToken } from '../testing/accounts.ts'
 import { createTestClock } from '../testing/clock.ts'
 import { answer, ask } from '../testing/questions.ts'
 import { startRelay } from '../testing/relay.ts'
-import { recountUsage } from './quotas-store.ts'
+import { recountUsage } from './quotas.ts'
 
 async function setUp(options?) {
   const relay = await startRelay(options)

@@ -32,7 +32,6 @@ export function visibleStatement<Result>(
   const forKind = (kind: Viewer['kind']) =>
     statement((connection) => build(connection, visibleTo(connection, { kind, ...slots })))
   const statements = { token: forKind('token'), user: forKind('user'), link: forKind('link') }
-  // V8 is slow to spread two objects of such varied shapes: it would add a tenth to the CPU time of a question.
   return (tx, viewer, values) => tx.run(statements[viewer.kind], Object.assign({}, viewer, values))
 }
 
@@ -103,8 +102,8 @@ type Asked = Pick<Row<'questions'>, 'attachments' | 'fingerprint'>
 type Answered = Asked & Pick<Row<'questions'>, 'ownerId' | 'answeredById' | 'answerAttachments'>
 
 /**
- * Only the tools send a fingerprint. If they did not say what may be shared, as earlier releases did not, a model may
- * have named any file. What a script attaches is for everyone it asks.
+ * The attachments that only the owner may have. With no `shared` mark, those of a tool call are private, since a model
+ * may have named any file, and those of a script are shared. Only tool calls have a fingerprint.
  */
 export function ownerOnly({ attachments, fingerprint }: Asked): Attachment[] {
   return attachments.filter(({ shared }) => !(shared ?? fingerprint === null))
@@ -114,7 +113,7 @@ export function ownerOnly({ attachments, fingerprint }: Asked): Attachment[] {
 export function withheldFrom({ userId }: { userId: string }, question: Answered): Attachment[] {
   if (userId === question.ownerId) return []
   const asked = ownerOnly(question)
-  // The owner's images may be those very pictures, marked up.
+  // The images in the owner's answer may be annotated copies of the private ones.
   const markedUp = question.answeredById === question.ownerId && !asked.every(isFile)
   return [...asked, ...(markedUp ? (question.answerAttachments ?? []).filter((one) => !isFile(one)) : [])]
 }

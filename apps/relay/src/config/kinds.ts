@@ -1,7 +1,7 @@
 import { isIP } from 'node:net'
 import { z } from 'zod'
+import { OperatorError } from '../platform/errors.ts'
 import { parseNetwork } from '../platform/networks.ts'
-import { OperatorError } from '../platform/operator-error.ts'
 
 /** One type of value, read alike from a flag's or a variable's text and from a file's JSON. */
 export type ValueKind<Value> = {

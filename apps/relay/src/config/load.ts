@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { type Environment, userDirectories } from './environment.ts'
-import type { FileSettings } from './file.ts'
 import { readSetting } from './kinds.ts'
+import type { FileSettings } from './read-file.ts'
 import { configFrom, type NamedSetting, type RelayConfig, type SettingName } from './settings.ts'
 
 export type LoadedConfig = {
@@ -21,7 +21,7 @@ export async function loadConfig(
 ): Promise<LoadedConfig> {
   const { variables, cwd, home } = environment
   const file = findConfigFile(flags, environment, ignore)
-  const inFile: FileSettings = file.exists ? (await import('./file.ts')).readConfigFile(file.path) : new Map()
+  const inFile: FileSettings = file.exists ? (await import('./read-file.ts')).readConfigFile(file.path) : new Map()
 
   function choose(setting: NamedSetting): { value: unknown; source: string; relativeTo: string } | undefined {
     const [input, source] =

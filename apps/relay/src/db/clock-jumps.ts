@@ -3,7 +3,7 @@ import type { Clock } from '../platform/clock.ts'
 import type { Log } from '../platform/log.ts'
 import type { Database, Tx } from './database.ts'
 
-/** The time as a job that deletes may take it. A clock that is wrong must not make anything look old. */
+/** The time for jobs that delete. A wrong clock must not make anything look old. */
 export type SweepTime = {
   /** The moment that was `ms` ago, with no jump of the clock counted. */
   ago(ms: number): number
@@ -20,8 +20,9 @@ const storeEveryMs = 600_000
 const keyName = 'clock-jumps'
 
 /**
- * A jump is more than a day that no running relay saw pass. So a long stop or sleep is one too, since nothing tells it
- * from a wrong clock. Skipping it only keeps rows for longer.
+ * Records each time that the clock moved more than a day without a running relay seeing it. That includes a long stop
+ * or sleep, which looks the same as a wrong clock. Retention does not count that time, so rows are only kept for
+ * longer.
  */
 export function watchForJumps({ db, clock, log }: { db: Database; clock: Clock; log: Log }): () => Promise<SweepTime> {
   let lookedAt = clock.monotonic()
@@ -33,7 +34,7 @@ export function watchForJumps({ db, clock, log }: { db: Database; clock: Clock; 
       readings = await db.write(async (tx) => {
         await tx.lock(keyName)
         const stored = (await findReadings(tx)) ?? { latest: (await latestRecord(tx)) ?? now, jumps: [] }
-        // A clock that has been put back takes its jump back.
+        // If the clock has been corrected, the jump is shortened or removed.
         const jumps = stored.jumps
           .filter(({ from }) => from < now)
           .map(({ from, to }) => ({ from, to: Math.min(to, now) }))

@@ -1,9 +1,9 @@
 import { accessSync, constants, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { RelayConfig } from '../config/index.ts'
+import { OperatorError, reasonOf } from '../platform/errors.ts'
+import { makePrivateDirectory } from '../platform/files.ts'
 import { hashSecret } from '../platform/ids.ts'
-import { OperatorError, reasonOf } from '../platform/operator-error.ts'
-import { makePrivateDirectory } from '../platform/private-directory.ts'
 import { errorCode } from './database.ts'
 
 const directoryReasons: Record<string, string> = { EEXIST: 'it is a file', ENOENT: 'no directory can be made there' }
@@ -80,7 +80,9 @@ export function ensureDatabaseFile(dataDir: string): string {
   return file
 }
 
-/** Starting empty where data was on its way in would offer whoever comes first the admin's account. */
+/**
+ * If the relay started empty after an interrupted restore, its set-up link would offer a stranger the admin's account.
+ */
 function refuseUnfinishedRestore(dataDir: string): void {
   const draft = readdirSync(dataDir).find((name) => /^beckon\.db\..+\.partial$/.test(name))
   if (!draft || hasDatabaseFile(dataDir)) return

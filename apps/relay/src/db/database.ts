@@ -3,17 +3,14 @@ import type { Tables } from './schema/index.ts'
 import type { Wakeups } from './wakeups.ts'
 
 /** Only these exist on both dialects. Await a query; `.get()`, `.all()` and `.run()` are SQLite's alone. */
-export type Orm = Pick<
-  BaseSQLiteDatabase<'async', unknown>,
-  'select' | 'selectDistinct' | 'insert' | 'update' | 'delete'
->
+type Orm = Pick<BaseSQLiteDatabase<'async', unknown>, 'select' | 'selectDistinct' | 'insert' | 'update' | 'delete'>
 
 export type Connection = { orm: Orm; tables: Tables }
 
 type Prepared<Result> = { execute(values?: Record<string, unknown>): PromiseLike<Result> }
 
 /** A hot query with placeholders, built and prepared once for each connection. */
-export type Statement<Result> = (connection: Connection) => { prepare(name?: string): Prepared<Result> }
+export type Statement<Result> = (connection: Connection) => { prepare(): Prepared<Result> }
 
 export function statement<Result>(build: Statement<Result>): Statement<Result> {
   return build
@@ -45,13 +42,13 @@ export type Database = {
   close(): Promise<void>
 }
 
-/** PostgreSQL keeps the plan of a statement that has a name. */
-export function statementRunner(connection: Connection, { named = false } = {}): Tx['run'] {
+/** The statements have no names, since behind PgBouncer a name does not outlast its transaction. */
+export function statementRunner(connection: Connection): Tx['run'] {
   const prepared = new Map<Statement<unknown>, Prepared<unknown>>()
   return <Result>(statement: Statement<Result>, values?: Record<string, unknown>) => {
     let query = prepared.get(statement)
     if (!query) {
-      query = statement(connection).prepare(named ? `s${prepared.size}` : undefined)
+      query = statement(connection).prepare()
       prepared.set(statement, query)
     }
     // The map's key is the statement, so this is the query that it built.

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path'
 import Sqlite from 'better-sqlite3'
-import { giveToOwnerOf } from '../platform/file-owner.ts'
-import { OperatorError, reasonOf } from '../platform/operator-error.ts'
+import { OperatorError, reasonOf } from '../platform/errors.ts'
+import { giveToOwnerOf } from '../platform/files.ts'
 import { createUnlessThere } from './data-directory.ts'
 import { errorCode } from './database.ts'
 

@@ -1,6 +1,14 @@
-export { deleteSome, inBatches } from './batches.ts'
 export { type SweepTime, watchForJumps } from './clock-jumps.ts'
 export { type Connection, type Database, type Statement, StorageError, statement, type Tx } from './database.ts'
-export { loadKey, takeRestoredAt } from './keys.ts'
-export { placeholders } from './placeholders.ts'
+export {
+  type Age,
+  createdBefore,
+  deleteSome,
+  inBatches,
+  loadKey,
+  type OldRows,
+  placeholders,
+  takeRestoredAt,
+  touchDatabase,
+} from './queries.ts'
 export type { NewRow, Row, Tables } from './schema/index.ts'

@@ -1,8 +1,8 @@
 import { dirname, join } from 'node:path'
 import type Sqlite from 'better-sqlite3'
 import { type MigrationMeta, readMigrationFiles } from 'drizzle-orm/migrator'
+import { OperatorError, reasonOf } from '../platform/errors.ts'
 import type { Log } from '../platform/log.ts'
-import { OperatorError, reasonOf } from '../platform/operator-error.ts'
 
 /** The table and the columns that drizzle's own migrator keeps, so that its tools agree with us. */
 export const migrationsTable = '__drizzle_migrations'

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 import type { RelayConfig } from '../config/index.ts'
+import { OperatorError, reasonOf } from '../platform/errors.ts'
 import type { Log } from '../platform/log.ts'
-import { OperatorError, reasonOf } from '../platform/operator-error.ts'
 import { ensureDatabaseFile } from './data-directory.ts'
 import { type Database, errorCode } from './database.ts'
 

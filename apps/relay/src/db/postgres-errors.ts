@@ -1,4 +1,4 @@
-import { OperatorError } from '../platform/operator-error.ts'
+import { OperatorError } from '../platform/errors.ts'
 import { driverError, errorCode, StorageError } from './database.ts'
 
 export function isConnectionLost(error: unknown): boolean {
@@ -50,13 +50,13 @@ export function explainStartFailure(thrown: unknown, url: string): OperatorError
     )
   }
   // Everything up to the last @ is left out, since a password with an unescaped character parses as something else.
-  const place = url.replace(/^[^/]*\/\/(.*@)?/, '').replace(/[?#].*/, '')
+  const address = url.replace(/^[^/]*\/\/(.*@)?/, '').replace(/[?#].*/, '')
   const { hostname, port } = URL.canParse(url) ? new URL(url) : { hostname: '', port: '' }
-  if (!place.startsWith(port ? `${hostname}:${port}` : hostname)) return explainStartFailure(new URIError(), url)
+  if (!address.startsWith(port ? `${hostname}:${port}` : hostname)) return explainStartFailure(new URIError(), url)
   const reason = error instanceof Error && error.message ? error.message : code
   const fix =
     Object(error).syscall === 'open' && /[?&]ssl(rootcert|cert|key)=/.test(url)
       ? 'Check the path in sslrootcert, sslcert or sslkey, and that this user may read it.'
       : (fixes[code] ?? 'Check the database URL, and that the server is running.')
-  return new OperatorError(`Cannot use PostgreSQL at ${place}: ${reason}. ${fix}`)
+  return new OperatorError(`Cannot use PostgreSQL at ${address}: ${reason}. ${fix}`)
 }

@@ -1,6 +1,9 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
+import { join } from 'node:path'
+import { readMigrationFiles } from 'drizzle-orm/migrator'
 import { drizzle } from 'drizzle-orm/node-postgres'
 import pg from 'pg'
+import { OperatorError } from '../platform/errors.ts'
 import type { Log } from '../platform/log.ts'
 import {
   type Connection,
@@ -12,19 +15,23 @@ import {
   type Tx,
   type Work,
 } from './database.ts'
-import { migratePostgres } from './migrate-postgres.ts'
 import { explainFailure, explainStartFailure, isConnectionLost } from './postgres-errors.ts'
 import { listenForWakeups } from './postgres-listener.ts'
-import { beginLeased, leaseSession } from './postgres-transaction.ts'
 import { defineTables } from './schema/index.ts'
 import { asSqlite, postgresKit } from './schema/kit.ts'
 import { createWakeups, type Wakeup } from './wakeups.ts'
 
-export type PostgresOptions = { url: string; migrations: string; log: Log }
+type PostgresOptions = { url: string; migrations: string; log: Log }
 
-type Session = { queries: Pick<Tx, 'orm' | 'tables' | 'run'>; begin: string }
+type Queries = Pick<Tx, 'orm' | 'tables' | 'run'>
 
 const deadlock = '40P01'
+
+/**
+ * A replica that loses power or its network closes no connection, so without this timeout the server would keep its
+ * locks for hours. It is set for each transaction, since PgBouncer passes on no setting of a session.
+ */
+const begin = "begin; set local idle_in_transaction_session_timeout = '10s'"
 
 export async function openPostgres({ url, migrations, log }: PostgresOptions): Promise<Database> {
   const settings: pg.ClientConfig = {
@@ -49,23 +56,18 @@ export async function openPostgres({ url, migrations, log }: PostgresOptions): P
   const listener = await listenForWakeups({ settings, pool, wakeups, log })
   const inside = new AsyncLocalStorage<{ open: boolean }>()
   // A statement that is prepared on the pool would run outside the transaction, so each connection has its own.
-  const sessions = new WeakMap<pg.PoolClient, Session>()
+  const queriesOf = new WeakMap<pg.PoolClient, Queries>()
 
-  async function openSession(client: pg.PoolClient): Promise<Session> {
-    // A pooler makes up the process id that it greets with. Behind one, no name or setting outlasts a transaction.
-    const { rows } = await client.query('select pg_backend_pid() as id')
-    const direct = rows[0].id === Reflect.get(client, 'processID')
-    if (direct) await client.query(leaseSession)
+  function openQueries(client: pg.PoolClient): Queries {
     const connection: Connection = { orm: asSqlite(drizzle(client, { casing: 'snake_case' })), tables }
-    const run = statementRunner(connection, { named: direct })
-    const session = { queries: { ...connection, run }, begin: direct ? 'begin' : beginLeased }
-    sessions.set(client, session)
-    return session
+    const queries = { ...connection, run: statementRunner(connection) }
+    queriesOf.set(client, queries)
+    return queries
   }
 
-  function txOf(client: pg.PoolClient, { queries }: Session, raised: Wakeup[]): Tx {
+  function txOf(client: pg.PoolClient, raised: Wakeup[]): Tx {
     return {
-      ...queries,
+      ...(queriesOf.get(client) ?? openQueries(client)),
       wake: (topic, payload = '') => void raised.push([topic, payload]),
       lock: async (key) => void (await client.query('select pg_advisory_xact_lock(hashtextextended($1, 0))', [key])),
     }
@@ -89,9 +91,8 @@ export async function openPostgres({ url, migrations, log }: PostgresOptions): P
     const scope = { open: true }
     let broken = false
     try {
-      const session = sessions.get(client) ?? (await openSession(client))
-      if (writes) await client.query(session.begin)
-      const result = await inside.run(scope, async () => work(txOf(client, session, raised)))
+      if (writes) await client.query(begin)
+      const result = await inside.run(scope, async () => work(txOf(client, raised)))
       if (writes) await commit(client, raised)
       return result
     } catch (thrown) {
@@ -120,5 +121,43 @@ export async function openPostgres({ url, migrations, log }: PostgresOptions): P
       await listener.stop()
       if (!pool.ending) await pool.end()
     },
+  }
+}
+
+/**
+ * Applies drizzle's migrations in one transaction. Its own migrator takes no lock, so replicas that start together
+ * would collide, and it needs the right to create a schema.
+ */
+async function migratePostgres(settings: pg.ClientConfig, folder: string): Promise<void> {
+  const migrations = readMigrationFiles({ migrationsFolder: join(folder, 'postgres') })
+  const client = new pg.Client(settings).on('error', () => {})
+  try {
+    await client.connect()
+    const {
+      rows: [server],
+    } = await client.query('show server_encoding')
+    if (server.server_encoding !== 'UTF8') {
+      throw new OperatorError(
+        `The database's encoding is ${server.server_encoding}. Create one with ENCODING 'UTF8' and use that.`,
+      )
+    }
+    await client.query(begin)
+    await client.query("select pg_advisory_xact_lock(hashtextextended('migrations', 0))")
+    await client.query(
+      'create table if not exists __drizzle_migrations (hash text not null, created_at bigint not null)',
+    )
+    const applied = (await client.query('select hash from __drizzle_migrations')).rows.length
+    if (applied > migrations.length) {
+      throw new OperatorError(
+        'This database was written by a newer release of Beckon, and was left untouched. Run that release or a later one.',
+      )
+    }
+    for (const { sql, hash, folderMillis } of migrations.slice(applied)) {
+      for (const command of sql) await client.query(command)
+      await client.query('insert into __drizzle_migrations values ($1, $2)', [hash, folderMillis])
+    }
+    await client.query('commit')
+  } finally {
+    await client.end()
   }
 }

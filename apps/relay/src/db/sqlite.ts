@@ -1,6 +1,9 @@
 import Sqlite from 'better-sqlite3'
 import { drizzle } from 'drizzle-orm/better-sqlite3'
+import { OperatorError } from '../platform/errors.ts'
 import type { Log } from '../platform/log.ts'
+import { tidyDataDirectory } from './backup/file.ts'
+import { ensureDatabaseFile } from './data-directory.ts'
 import {
   type Connection,
   type Database,
@@ -13,6 +16,7 @@ import {
   type Tx,
   type Work,
 } from './database.ts'
+import { type FileLock, tryLockDataDirectory } from './file-lock.ts'
 import { migrateSqlite } from './migrate-sqlite.ts'
 import { defineTables } from './schema/index.ts'
 import { sqliteKit } from './schema/kit.ts'
@@ -24,7 +28,7 @@ type Outcome = { job: Job; failed: boolean; value: unknown; wakeups: Wakeup[] }
 /** A turn's results are all in memory until it ends, and hundreds of large questions would fill the heap. */
 const turnMs = 25
 
-export type SqliteOptions = {
+type SqliteOptions = {
   file: string
   migrations: string
   log?: Log
@@ -74,7 +78,7 @@ export async function openSqlite({ file, migrations, log, lockPatienceMs = 10_00
   const release = control('RELEASE job')
   const rollbackToSavepoint = control('ROLLBACK TO job')
 
-  // Database calls settle without leaving the turn, so nothing but the running job can see this set.
+  // Database calls resolve within one turn of the event loop, so only the running job can see this while it is set.
   let running: { abandon(error: Error): void } | undefined
 
   function attempt(job: Job): Promise<Outcome> {
@@ -223,10 +227,27 @@ class SqliteTx implements Tx {
   }
 }
 
-function explain(thrown: unknown): unknown {
+export function explain(thrown: unknown): unknown {
   const error = driverError(thrown)
   const code = errorCode(error)
   if (code === 'SQLITE_FULL') return new StorageError('full', error)
   if (/^SQLITE_(BUSY|IOERR|READONLY|CANTOPEN)/.test(code)) return new StorageError('unavailable', error)
   return error
+}
+
+/** A relay that is stopping gives up its port a moment before its data. */
+const handOverMs = 1_000
+
+/** Two relays on one SQLite file cannot wake each other, so an answer through one would reach the other's agents late. */
+export function becomeSoleRelay(dataDir: string): FileLock {
+  ensureDatabaseFile(dataDir)
+  const lock = tryLockDataDirectory(dataDir, { waitMs: handOverMs })
+  if (!lock) {
+    throw new OperatorError(
+      `Another relay is already running on the data directory ${dataDir}. Stop it, or give this one its own with ` +
+        '--data-dir. Relays that serve together need PostgreSQL.',
+    )
+  }
+  tidyDataDirectory(dataDir)
+  return lock
 }

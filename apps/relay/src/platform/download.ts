@@ -15,14 +15,14 @@ type Download = {
 export function download(context: Context, { name, type, chunks, checkAccess }: Download): Response {
   // One page is being sent while the next is made.
   const share = shareOf(context)
-  share.cover(2 * limits.pageBytes)
+  share.reserve(2 * limits.pageBytes)
   const body = new ReadableStream<Uint8Array>({
     async pull(controller) {
       try {
         const [next] = await Promise.all([chunks.next(), checkAccess()])
         if (next.done) return controller.close()
         const chunk = Buffer.from(next.value)
-        share.cover(limits.pageBytes + chunk.length)
+        share.reserve(limits.pageBytes + chunk.length)
         controller.enqueue(chunk)
       } catch (error) {
         // The server prints the stack of a stream that fails, and a refusal is no fault.

@@ -1,3 +1,4 @@
+import { getSystemErrorMap } from 'node:util'
 import type { ErrorCode } from '@beckon/contract'
 
 /** A refusal whose message is for the caller: it says what happened and what to do next. */
@@ -25,4 +26,14 @@ export function keyReused(what: string): RelayError {
 export function describeBytes(bytes: number): string {
   const exact = `${bytes.toLocaleString('en')} bytes`
   return bytes % 2 ** 20 === 0 ? `${bytes / 2 ** 20} MiB (${exact})` : exact
+}
+
+/** A failure that whoever runs the relay can put right. Its message is one line, with the cause and the fix. */
+export class OperatorError extends Error {}
+
+/** The system's own words for a failed call, such as "permission denied", without the call's name and path. */
+export function reasonOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error)
+  const known = 'errno' in error ? getSystemErrorMap().get(Number(error.errno)) : undefined
+  return known?.[1] ?? error.message.replace(/\.$/, '')
 }

@@ -140,7 +140,7 @@ test('a large reply that nobody reads is cut off, and a request that is only hel
   const app = new Hono().get('/:kind', async (context) => {
     const { kind } = context.req.param()
     openShare(context, { kind: 'user', userId: 'ada' })
-    shareOf(context).cover(MiB)
+    shareOf(context).reserve(MiB)
     context.env.outgoing.on('close', () => closed.push(kind))
     if (kind === 'held') await new Promise((resolve) => (held.resolve = resolve))
     return context.body(Buffer.alloc(kind === 'held' ? 1 : 32 * MiB))

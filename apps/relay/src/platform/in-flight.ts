@@ -6,11 +6,11 @@ import type { Caller } from './caller.ts'
 import { describeBytes, RelayError } from './errors.ts'
 import { clientAddress } from './request-origin.ts'
 
-/** What one request counts for among the bytes in flight, until its reply has been sent or its connection is gone. */
+/** The memory that one request has reserved, until its reply has been sent or its connection is gone. */
 export type Share = {
   readonly bytes: number
   /** Raises the share to at least `bytes`, or throws a 429 if there is no room for that. */
-  cover(bytes: number): void
+  reserve(bytes: number): void
 }
 
 /** Gives a request its share, which `shareOf` then finds. */
@@ -26,15 +26,15 @@ export function createInFlight(config: RelayConfig, stallMs = limits.stallSecond
 
   function accountsOf(context: Context, caller: Caller | undefined): Account[] {
     // Agents cannot take the last of the room, so that people can still read and answer.
-    const reserve = caller && caller.kind !== 'token' ? inFlightBytes.reservedForPeople : 0
-    const relay = { id: 'relay', limit: inFlightBytes.relay + reserve, holder: 'The relay' }
+    const extra = caller && caller.kind !== 'token' ? inFlightBytes.reservedForPeople : 0
+    const relay = { id: 'relay', limit: inFlightBytes.relay + extra, holder: 'The relay' }
     if (!caller) {
       const strangers = { id: 'strangers', limit: inFlightBytes.strangers, holder: 'The relay' }
       const address = { id: clientAddress(context, config), limit: inFlightBytes.address, holder: 'This address' }
       return config.quotas ? [address, strangers, relay] : [strangers, relay]
     }
     if (!config.quotas) return [relay]
-    const user = { id: caller.userId, limit: inFlightBytes.user + reserve, holder: 'This user' }
+    const user = { id: caller.userId, limit: inFlightBytes.user + extra, holder: 'This user' }
     if (caller.kind !== 'token') return [user, relay]
     return [{ id: caller.tokenId, limit: inFlightBytes.token, holder: 'This token' }, user, relay]
   }
@@ -47,7 +47,6 @@ export function createInFlight(config: RelayConfig, stallMs = limits.stallSecond
     }
   }
 
-  // A class, since every request has one and few ever use it.
   class RequestShare implements Share {
     bytes = 0
     readonly #context: Context
@@ -58,7 +57,7 @@ export function createInFlight(config: RelayConfig, stallMs = limits.stallSecond
       this.#caller = caller
     }
 
-    cover(bytes: number): void {
+    reserve(bytes: number): void {
       const outgoing: ServerResponse | undefined = this.#context.env?.outgoing
       if (bytes <= Math.max(this.bytes, inFlightBytes.uncounted) || !outgoing || outgoing.destroyed) return
       const accounts = accountsOf(this.#context, this.#caller)
@@ -70,7 +69,7 @@ export function createInFlight(config: RelayConfig, stallMs = limits.stallSecond
       }
       if (this.bytes === 0) {
         outgoing.once('close', () => count(accounts, -this.bytes))
-        // Silence alone is a held request. With bytes unsent, it is a caller who has stopped reading.
+        // A quiet connection is only a held request, unless bytes wait to be sent: then its caller has stopped reading.
         outgoing.setTimeout(stallMs, () => outgoing.socket?.writableLength && outgoing.destroy())
       }
       count(accounts, more)

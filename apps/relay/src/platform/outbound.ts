@@ -6,6 +6,7 @@ import { isIP } from 'node:net'
 import type { Readable } from 'node:stream'
 import { urlToHttpOptions } from 'node:url'
 import ipaddr from 'ipaddr.js'
+import type { ProxyAgent } from 'undici'
 
 export type OutboundRequest = {
   url: string
@@ -28,7 +29,7 @@ export type Outbound = {
   allows(url: URL): boolean
 }
 
-export type OutboundOptions = {
+type OutboundOptions = {
   /** Each is `host` or `host:port`. */
   allow: string[]
   /** The URL of a proxy that carries every request, except to an allowed host on a private address. */
@@ -108,7 +109,7 @@ export function createOutbound({
         const route = await admit(url, abort.signal)
         if ('addresses' in route)
           return await readCapped(await exchange(request, route.addresses, abort.signal), request)
-        // Users read this, and the proxy's address is the operator's business.
+        // Users see this error, so it names the setting and not the proxy's address.
         way = ', through outbound_proxy'
         return await exchangeThrough(route.proxy, request, abort.signal)
       } catch (error) {
@@ -148,8 +149,7 @@ async function exchangeThrough(
   request: OutboundRequest,
   signal: AbortSignal,
 ): Promise<OutboundResponse> {
-  const { openProxy } = await import('./outbound-proxy.ts')
-  const agent = openProxy(proxy)
+  const agent = await openProxy(proxy)
   const { origin, pathname, search } = new URL(request.url)
   // Node's own client sends a URL's user and password like this.
   const { auth } = urlToHttpOptions(new URL(request.url))
@@ -172,6 +172,20 @@ async function exchangeThrough(
   } finally {
     void agent.destroy()
   }
+}
+
+async function openProxy(proxy: string): Promise<ProxyAgent> {
+  // Most relays have no proxy, and never load the library.
+  const { default: undici } = await import('undici')
+  const { username, password } = new URL(proxy)
+  return new undici.ProxyAgent({
+    // undici does not know the scheme socks5h, but already lets a SOCKS proxy resolve names.
+    uri: proxy.replace(/^socks5h:/i, 'socks5:'),
+    // It decodes these for an HTTP proxy, but not for SOCKS.
+    ...{ username: decodeURIComponent(username), password: decodeURIComponent(password) },
+    // Many proxies allow CONNECT to port 443 only, so plain HTTP is forwarded and not tunnelled.
+    proxyTunnel: false,
+  })
 }
 
 function codeOf(error: unknown): string {

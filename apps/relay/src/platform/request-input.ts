@@ -52,7 +52,7 @@ export async function* readChunks(context: Context, clock: Clock, maxBytes: numb
 }
 
 /** A body's chunks, copied together as they come: a list of chunks of a byte each would take a hundred times more. */
-export class Gathered {
+export class BodyBuffer {
   #room = Buffer.alloc(0)
   #length = 0
   readonly #share: Share
@@ -67,8 +67,8 @@ export class Gathered {
     return this.#room.subarray(0, this.#length)
   }
 
-  reserve(size: number): void {
-    this.#share.cover(size)
+  grow(size: number): void {
+    this.#share.reserve(size)
     const room = Buffer.allocUnsafe(size)
     room.set(this.bytes)
     this.#room = room
@@ -76,7 +76,7 @@ export class Gathered {
 
   add(chunk: Uint8Array): void {
     const length = this.#length + chunk.length
-    if (length > this.#room.length) this.reserve(Math.max(length, Math.min(this.#maxBytes, 2 * this.#length)))
+    if (length > this.#room.length) this.grow(Math.max(length, Math.min(this.#maxBytes, 2 * this.#length)))
     this.#room.set(chunk, this.#length)
     this.#length = length
   }
@@ -91,23 +91,15 @@ export class Gathered {
 }
 
 export async function readBody(context: Context, clock: Clock, maxBytes: number): Promise<Buffer> {
-  const body = new Gathered(shareOf(context), maxBytes)
-  // Refused before any of it is read, so that bodies cannot fill the room between them and all fail halfway.
-  body.reserve(declaredLength(context, maxBytes))
+  const body = new BodyBuffer(shareOf(context), maxBytes)
+  // The whole length is reserved first. Otherwise many large bodies could each get halfway, and all be refused.
+  body.grow(declaredLength(context, maxBytes))
   for await (const chunk of readChunks(context, clock, maxBytes)) body.add(chunk)
   return body.take()
 }
 
-/** A small body has usually arrived by the time its caller is known. Skipping the stream saves 6% of the CPU time. */
-function bodyIfArrived(context: Context, maxBytes: number): Buffer | undefined {
-  const incoming: IncomingMessage | undefined = context.env?.incoming
-  if (!incoming?.complete || incoming.destroyed || incoming.readableLength > maxBytes) return undefined
-  shareOf(context).cover(incoming.readableLength)
-  return incoming.read() ?? Buffer.alloc(0)
-}
-
 export async function readJson(context: Context, clock: Clock, maxBytes: number): Promise<unknown> {
-  const bytes = bodyIfArrived(context, maxBytes) ?? (await readBody(context, clock, maxBytes))
+  const bytes = await readBody(context, clock, maxBytes)
   const text = bytes.toString().replace(/^\uFEFF/, '')
   const excess = jsonExcess(text)
   if (excess) throw new RelayError('limit_exceeded', `The body ${excess}.`)

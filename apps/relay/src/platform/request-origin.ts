@@ -19,7 +19,7 @@ export function clientAddress(context: Context, config: RelayConfig): string {
   const forwarded = context.req.header('x-forwarded-for')
   if (!forwarded) return address
   const isTrusted = networkMatcher(config.trustedProxies)
-  // Each proxy appends its own peer, so whatever stands left of the first stranger is that stranger's claim.
+  // Each proxy appends the address of its peer. Anything to the left of the first untrusted address may be forged.
   for (const hop of forwarded.split(',').reverse()) {
     if (!isTrusted(address)) break
     const next = unmapped(withoutPort(hop.trim()))

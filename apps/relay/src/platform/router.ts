@@ -141,9 +141,10 @@ function requireProtocol({ req }: Context): void {
 function jsonReply(context: Context, reply: unknown, status: 200 | 201): Response {
   const text = JSON.stringify(reply)
   try {
-    shareOf(context).cover(Buffer.byteLength(text))
+    shareOf(context).reserve(Buffer.byteLength(text))
   } catch (error) {
-    // A refusal would say that a write was not made. A lost reply says nothing, and callers know to try again.
+    // The write is already stored, and an error would say that it is not. Dropping the connection makes the caller
+    // retry.
     if (context.req.method !== 'GET') context.env?.outgoing?.destroy()
     throw error
   }

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { createServer, type RequestListener, type Server } from 'node:http'
 import type { Socket } from 'node:net'
-import { OperatorError, reasonOf } from '../platform/operator-error.ts'
+import { OperatorError, reasonOf } from '../platform/errors.ts'
 
 /** These limit how long a request takes to arrive. None limits the reply, so long-polls and streams live on. */
 export const arrivalTimeouts = {

@@ -1,11 +1,13 @@
+import { randomUUID } from 'node:crypto'
+import type { ServerResponse } from 'node:http'
 import { apiBase } from '@beckon/contract'
+import type { Context } from 'hono'
 import { routePath } from 'hono/route'
+import { touchDatabase } from '../db/index.ts'
 import { RelayError } from '../platform/errors.ts'
 import { networkMatcher } from '../platform/networks.ts'
 import type { Platform } from '../platform/platform.ts'
-import { requestIdOf } from '../platform/request-id.ts'
 import { clientAddress, isFromTrustedProxy, peerAddress } from '../platform/request-origin.ts'
-import { touchDatabase } from './store.ts'
 
 /** Whatever is switched off adds no middleware, and so costs a request nothing. */
 export async function mountOperations(platform: Platform): Promise<void> {
@@ -85,4 +87,16 @@ function mountRequestLog({ http, log, config }: Platform): void {
     const ms = Math.round(performance.now() - started)
     log.debug({ ...request, status: context.res.status, code, ms, address }, 'request')
   })
+}
+
+const requestIdHeader = 'X-Request-Id'
+
+/** On Node's own response, since a header set through the context costs each reply a Headers object. */
+export function assignRequestId(outgoing: ServerResponse): void {
+  outgoing.setHeader(requestIdHeader, randomUUID())
+}
+
+export function requestIdOf(context: Context): unknown {
+  const outgoing: ServerResponse | undefined = context.env?.outgoing
+  return outgoing?.getHeader(requestIdHeader)
 }

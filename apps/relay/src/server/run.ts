@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { type NetworkInterfaceInfo, networkInterfaces } from 'node:os'
 import { createApp } from '../app.ts'
 import type { LoadedConfig, RelayConfig } from '../config/index.ts'
-import { writeStarterFile } from '../config/starter-file.ts'
+import { writeStarterFile } from '../config/write-file.ts'
 import { openDatabase } from '../db/open.ts'
 import { issueSetupPath } from '../features/accounts/index.ts'
 import { systemClock as clock } from '../platform/clock.ts'
@@ -45,7 +45,7 @@ async function start(
   const server = await listen(wanted)
   const config = { ...wanted, port: server.port }
   // Replicas share PostgreSQL by design.
-  const sole = config.databaseUrl ? undefined : (await import('../db/sole-relay.ts')).becomeSoleRelay(config.dataDir)
+  const sole = config.databaseUrl ? undefined : (await import('../db/sqlite.ts')).becomeSoleRelay(config.dataDir)
   const db = await openDatabase({ config, log, migrations })
   const outbound = createOutbound({ allow: config.outboundAllow, proxy: config.outboundProxy })
   const app = await createApp({ config, db, clock, log, outbound, assets })

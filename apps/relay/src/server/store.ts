@@ -1,10 +1,6 @@
 import { count, sql } from 'drizzle-orm'
 import type { Tx } from '../db/index.ts'
 
-export async function touchDatabase({ orm, tables: { keys } }: Tx): Promise<void> {
-  await orm.select({ name: keys.name }).from(keys).limit(1)
-}
-
 export async function countOpenQuestions({ orm, tables: { questions } }: Tx): Promise<number> {
   // A literal, since a bound value would not match the partial index.
   const [row] = await orm.select({ open: count() }).from(questions).where(sql`${questions.state} = 'open'`)

@@ -4,10 +4,10 @@ import { commandLine, recordAudit } from '../../common/audit.ts'
 import { type RelayConfig, type SettingName, settingList } from '../../config/index.ts'
 import { hasDatabaseFile, hasDeskMark } from '../../db/data-directory.ts'
 import { listUsers } from '../../features/accounts/index.ts'
-import { OperatorError } from '../../platform/operator-error.ts'
+import { OperatorError } from '../../platform/errors.ts'
 import { withDatabase } from '../context.ts'
 import { type Desk, openDesk, readRecord } from './desk.ts'
-import { readStanding } from './login.ts'
+import { readLoginState } from './login.ts'
 import { askForPassword, canAskPerson, confirmingUsers } from './person.ts'
 import { loadKept, localUrl, usualFile } from './settings.ts'
 
@@ -20,7 +20,7 @@ export async function confirmUp(desk: Desk, config: RelayConfig, userName: strin
   if (!kept) return
   const changes = differences(kept, config, [...signOn, ...storage])
   if (changes.length === 0 && userName !== undefined) {
-    const { replacesUser } = await readStanding(desk, { config, url: localUrl(config), userName })
+    const { replacesUser } = await readLoginState(desk, { config, url: localUrl(config), userName })
     if (replacesUser) changes.push('--user')
   }
   await confirmChanges(kept, changes)

@@ -7,12 +7,12 @@ import { setTimeout } from 'node:timers/promises'
 import { deskMark, ensureDataDirectory, hasDeskMark } from '../../db/data-directory.ts'
 import { type FileLock, tryLock } from '../../db/file-lock.ts'
 import { explainDriverFailure } from '../../db/open.ts'
-import { OperatorError } from '../../platform/operator-error.ts'
-import { makePrivateDirectory } from '../../platform/private-directory.ts'
+import { OperatorError } from '../../platform/errors.ts'
+import { makePrivateDirectory } from '../../platform/files.ts'
 import { builtFiles } from '../context.ts'
 import { type Desk, type DeskRecord, openDesk, readOrEmpty, readRecord, writeWhole, writingTo } from './desk.ts'
 import { serviceManagerOf } from './service-managers.ts'
-import { loadKept, refuseMoved } from './settings.ts'
+import { loadKept, refuseMoved, usualFile } from './settings.ts'
 
 const pollMs = 50
 /** How long a service manager may take to start the process, before it is started without the manager. */
@@ -41,7 +41,7 @@ export function lockDesk({ paths }: Desk, waitMs = 15_000): FileLock {
   return held
 }
 
-/** The relay holds a lock for as long as it lives, so a process id from before a reboot is never believed. */
+/** The process id counts only while the relay's lock is held, so one from before a reboot is ignored. */
 export function runningPid({ paths }: Desk): number | undefined {
   if (!existsSync(paths.serving)) return undefined
   const free = lock(paths.serving, 100)
@@ -49,7 +49,7 @@ export function runningPid({ paths }: Desk): number | undefined {
   return free ? undefined : Number(readOrEmpty(paths.pid).toString()) || undefined
 }
 
-/** The process that stays. */
+/** The background process itself. */
 export async function serveInBackground(): Promise<void> {
   const desk = openDesk()
   const record = readRecord(desk)
@@ -76,7 +76,7 @@ export async function wake(): Promise<void> {
   const held = lockDesk(desk, 0)
   const record = readRecord(desk)
   if (record) {
-    // Waiting at an address that it has left would hold the lock against the `up` that mends it.
+    // If the port has changed, waiting at the old one would hold the lock that `up` needs to put it right.
     refuseMoved((await loadKept(desk, record.config)).config, record)
     // A client hides the variables by which a service manager is found.
     await startRelay({ ...desk, variables: { ...record.session, ...desk.variables } }, record)
@@ -157,4 +157,24 @@ export async function waitUntil(
     await setTimeout(everyMs)
   }
   return true
+}
+
+export async function down(): Promise<void> {
+  const desk = openDesk()
+  const manager = serviceManagerOf(desk)
+  const service = manager && existsSync(manager.file) ? manager : undefined
+  if (!service && !existsSync(desk.paths.record) && runningPid(desk) === undefined) {
+    return console.log('No relay is kept running here, so nothing was changed.')
+  }
+  const held = lockDesk(desk)
+  const file = readRecord(desk)?.config
+  // First, or a waiting shim would start it again.
+  rmSync(desk.paths.record, { force: true })
+  await stopRelay(desk)
+  service?.disable()
+  if (service) rmSync(service.file)
+  held.release()
+  console.log("The relay is stopped, and will not start by itself. Its data and your clients' entries stay.")
+  const named = file && file !== usualFile(desk) ? ` --config "${file}"` : ''
+  console.log(`\`beckon-relay up${named}\` brings it back, and \`beckon setup --remove\` takes the entries out.`)
 }

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process'
 import { z } from 'zod'
-import { OperatorError } from '../../platform/operator-error.ts'
+import { OperatorError } from '../../platform/errors.ts'
 import { builtPath } from '../context.ts'
 import type { Change, Desk } from './desk.ts'
 

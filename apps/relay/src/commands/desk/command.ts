@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { addSettingFlags } from '../setting-flags.ts'
+import { addSettingFlags } from '../config.ts'
 
 const examples = `
 It shows what it will change, and asks once. A setting that you give is stored in config.jsonc.
@@ -29,11 +29,11 @@ export function addDeskCommands(program: Command): void {
   program
     .command('down')
     .description('stop the relay, and undo the autostart; data and client entries stay')
-    .action(async () => (await import('./down.ts')).down())
+    .action(async () => (await import('./background.ts')).down())
 
   // What `npm start` runs on a terminal, what a service manager runs, and what a shim runs when it is refused.
   const start = addSettingFlags(program.command('start', { hidden: true }))
-  start.action(async () => (await import('./first-start.ts')).serveAndOfferUp(start.optsWithGlobals()))
+  start.action(async () => (await import('./up.ts')).serveAndOfferUp(start.optsWithGlobals()))
   program
     .command('background', { hidden: true })
     .action(async () => (await import('./background.ts')).serveInBackground())

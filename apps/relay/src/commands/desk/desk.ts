@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, realpathSync } from 'node:fs'
 import { delimiter, dirname, isAbsolute, join, sep } from 'node:path'
 import { installedScript } from '@beckon/client/install'
+import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { type Environment, readEnvironment } from '../../config/index.ts'
-import { OperatorError, reasonOf } from '../../platform/operator-error.ts'
-import { makePrivateDirectory } from '../../platform/private-directory.ts'
+import { OperatorError, reasonOf } from '../../platform/errors.ts'
+import { makePrivateDirectory } from '../../platform/files.ts'
 
 /** A person's computer, and where `up` keeps things on it. */
 export type Desk = Environment & {
@@ -19,7 +20,7 @@ export type Desk = Environment & {
 /** One thing that `up` shows before it does it. */
 export type Change = { summary: string; make(): unknown }
 
-const DeskRecord = z.object({
+export const DeskRecord = z.object({
   url: z.string(),
   node: z.string(),
   script: z.string(),
@@ -33,8 +34,8 @@ const DeskRecord = z.object({
 /** What `up` set up. The shim reads it too, to start the relay, so fields are only ever added. */
 export type DeskRecord = z.infer<typeof DeskRecord>
 
-/** fnm's folder for one shell, and the folders that npm puts on the PATH for one command. */
-const passing = /[\\/](fnm_multishells|node_modules)[\\/]/
+/** Folders that are on the PATH only for now: fnm's for one shell, and npm's for one command. */
+const temporaryFolders = /[\\/](fnm_multishells|node_modules)[\\/]/
 
 export function openDesk(environment = readEnvironment()): Desk {
   // Beside the shim's login, since some clients pass their servers no variable but HOME.
@@ -56,7 +57,9 @@ export function openDesk(environment = readEnvironment()): Desk {
 }
 
 export function pathFolders({ variables }: Environment): string[] {
-  return (variables.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder) && !passing.test(folder + sep))
+  return (variables.PATH ?? '')
+    .split(delimiter)
+    .filter((folder) => isAbsolute(folder) && !temporaryFolders.test(folder + sep))
 }
 
 export function findOnPath(environment: Environment, program: string): string[] {
@@ -96,8 +99,7 @@ export function readRecord({ paths }: Desk): DeskRecord | undefined {
 export function writeWhole(path: string, content: string | Buffer, mode = 0o600): void {
   writingTo(path, () => {
     makePrivateDirectory(dirname(path))
-    writeFileSync(`${path}.partial`, content, { mode })
-    renameSync(`${path}.partial`, path)
+    writeFileAtomic.sync(path, content, { mode })
   })
 }
 

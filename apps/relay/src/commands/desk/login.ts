@@ -7,10 +7,9 @@ import { hasDatabaseFile, hasDeskMark } from '../../db/data-directory.ts'
 import type { Tx } from '../../db/index.ts'
 import { findToken, issueSetupPath, listUsers, type UserRow } from '../../features/accounts/index.ts'
 import { createToken, tokenTerms } from '../../features/tokens/index.ts'
+import { OperatorError } from '../../platform/errors.ts'
 import { hashSecret } from '../../platform/ids.ts'
-import { OperatorError } from '../../platform/operator-error.ts'
-import { namedUser } from '../arguments.ts'
-import { withDatabase } from '../context.ts'
+import { namedUser, withDatabase } from '../context.ts'
 import { waitUntil } from './background.ts'
 import { type Change, type Desk, readJson, readOrEmpty, shortPath, writeWhole } from './desk.ts'
 import { atTerminal, openInBrowser } from './person.ts'
@@ -21,14 +20,14 @@ type Target = { config: RelayConfig; url: string; userName: string | undefined }
 const StoredLogin = z.object({ url: z.string(), token: z.string() })
 
 /** Whom this machine's agents will ask, and the stored token if it is already theirs. No user if there is none yet. */
-export type Standing = {
+export type LoginState = {
   user?: UserRow
   token?: string
   /** Whether the stored token is another user's. */
   replacesUser?: boolean
 }
 
-export async function readStanding(desk: Desk, { config, userName }: Target): Promise<Standing> {
+export async function readLoginState(desk: Desk, { config, userName }: Target): Promise<LoginState> {
   if (!config.databaseUrl && !hasDatabaseFile(config.dataDir)) return {}
   const token = readJson(desk.paths.login, StoredLogin)?.token
   return withDatabase(config, ({ db, clock }) =>
@@ -54,13 +53,13 @@ async function chooseUser(tx: Tx, name?: string, loggedInId?: string): Promise<U
   throw new OperatorError('This relay has several users. Say with --user NAME whom the agents here should ask.')
 }
 
-/** With no `standing`, which is before the database can be read, it tells only what the stored login shows. */
-export function planLogin(desk: Desk, target: Target, standing: Standing | undefined): Change | undefined {
+/** With no `state`, which is before the database can be read, it tells only what the stored login shows. */
+export function planLogin(desk: Desk, target: Target, state: LoginState | undefined): Change | undefined {
   const stored = readJson(desk.paths.login, StoredLogin)
-  if (stored?.url === target.url && (!standing || standing.token)) return undefined
-  const as = standing?.user ? ` as ${standing.user.name}` : ''
+  if (stored?.url === target.url && (!state || state.token)) return undefined
+  const as = state?.user ? ` as ${state.user.name}` : ''
   const kept = shortPath(desk, earlierLoginFile(desk))
-  const replaces = stored && stored.url !== target.url && !standing?.token
+  const replaces = stored && stored.url !== target.url && !state?.token
   return {
     summary: `Log this machine in${as}${replaces ? `. Its login to ${stored.url} moves to ${kept}` : ''}`,
     make: () => logIn(desk, target),
@@ -73,17 +72,17 @@ function earlierLoginFile({ paths }: Desk): string {
 
 async function logIn(desk: Desk, target: Target): Promise<void> {
   const { config, url } = target
-  let standing = await readStanding(desk, target)
-  if (!standing.user) {
+  let state = await readLoginState(desk, target)
+  if (!state.user) {
     await waitForFirstUser(desk, target)
-    standing = await readStanding(desk, target)
+    state = await readLoginState(desk, target)
   }
-  const { user } = standing
+  const { user } = state
   if (!user) throw new OperatorError('This relay has no user. Add one with `beckon-relay user add`.')
   const stored = readJson(desk.paths.login, StoredLogin)
-  if (stored && stored.url !== url && !standing.token) writeWhole(earlierLoginFile(desk), readOrEmpty(desk.paths.login))
-  const { token } = standing.token
-    ? standing
+  if (stored && stored.url !== url && !state.token) writeWhole(earlierLoginFile(desk), readOrEmpty(desk.paths.login))
+  const { token } = state.token
+    ? state
     : await withDatabase(config, ({ db, clock }) =>
         db.write(async (tx) => {
           const now = clock.now()

@@ -4,7 +4,7 @@ import { renderUnicodeCompact } from 'uqr'
 import { z } from 'zod'
 import type { RelayConfig } from '../../config/index.ts'
 import { issuePairing, requiresPasskey, type UserRow } from '../../features/accounts/index.ts'
-import { OperatorError } from '../../platform/operator-error.ts'
+import { OperatorError } from '../../platform/errors.ts'
 import { withDatabase } from '../context.ts'
 import { type Change, type Desk, findOnPath, readRecord } from './desk.ts'
 import { askForPassword, canAskPerson, canUsePassword, openInBrowser } from './person.ts'
@@ -44,7 +44,7 @@ export function planPhone(desk: Desk, { config }: { config: RelayConfig }): Phon
 }
 
 /** Without this, a new port would cut the phone off, and leave the tailnet pointed at whatever takes the old one. */
-export function planFollowing(desk: Desk, { config }: { config: RelayConfig }): Change | undefined {
+export function planPortChange(desk: Desk, { config }: { config: RelayConfig }): Change | undefined {
   const moved = (readRecord(desk)?.url ?? localUrl(config)) !== localUrl(config)
   if (!moved || !config.publicUrl) return undefined
   const { change, publicUrl } = planPhone(desk, { config })

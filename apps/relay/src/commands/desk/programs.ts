@@ -37,7 +37,9 @@ function driverFiles(name = 'better-sqlite3', from = import.meta.url): [string, 
   ]
 }
 
-/** A copy outlasts the clone, and no rebuild pulls files from under it. The relay must be stopped before it is made. */
+/**
+ * The relay runs from a copy, so deleting or rebuilding the clone does not break it. Stop it before making the copy.
+ */
 export function planRelayCopy(desk: Desk): Change | undefined {
   const { relay: folder } = desk.paths
   const parts = ['relay', 'web', 'cli'].flatMap((part) => filesIn(builtPath(`../${part}`), part))
@@ -72,7 +74,7 @@ const mark = 'Written by beckon-relay up.'
 const commandFolder = ({ home }: Desk): string => join(home, '.local', 'bin')
 
 /** If Node has moved, the one on the PATH runs the command, so that `up` can still mend the rest. */
-function launcher({ platform, node }: Desk, script: string): string {
+function commandScript({ platform, node }: Desk, script: string): string {
   if (platform === 'win32') {
     const run = (program: string): string => `"${program}" "${script}" %*`
     return `@echo off\r\nrem ${mark}\r\nif exist "${node}" (${run(node)}) else (${run('node')})\r\n`
@@ -87,7 +89,7 @@ export function planCommands(desk: Desk): Change | undefined {
   const wanted = Object.entries({ beckon: desk.paths.agentScript, 'beckon-relay': desk.paths.relayScript })
     .map(([name, script]) => {
       const file = join(folder, desk.platform === 'win32' ? `${name}.cmd` : name)
-      return { name, file, text: launcher(desk, script) }
+      return { name, file, text: commandScript(desk, script) }
     })
     .filter(({ name, file, text }) => {
       const present = readOrEmpty(file).toString()

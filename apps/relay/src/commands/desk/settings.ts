@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs'
 import { isIPv6 } from 'node:net'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import { stageConfigEdit } from '../../config/edit-file.ts'
 import {
   defaultConfig,
   type LoadedConfig,
@@ -11,8 +10,9 @@ import {
   settingList,
   userDirectories,
 } from '../../config/index.ts'
-import { OperatorError } from '../../platform/operator-error.ts'
-import { showValue } from '../setting-flags.ts'
+import { editConfigFile } from '../../config/write-file.ts'
+import { OperatorError } from '../../platform/errors.ts'
+import { showValue } from '../config.ts'
 import { type Change, type Desk, type DeskRecord, readRecord, shortPath } from './desk.ts'
 
 export type DeskSettings = { config: RelayConfig; file: string; url: string; change: Change | undefined }
@@ -60,8 +60,7 @@ export async function planSettings(desk: Desk, flags: Record<string, unknown>): 
   )
   const change = {
     summary: `Set ${shown.join(', ')} in ${shortPath(desk, path)}`,
-    make: () =>
-      stageConfigEdit(file, Object.fromEntries(changed.map(({ name, key }) => [key, config[name]])))?.commit(),
+    make: () => editConfigFile(file, Object.fromEntries(changed.map(({ name, key }) => [key, config[name]]))),
   }
   return { config, file: path, url: localUrl(config), change: changed.length > 0 ? change : undefined }
 }

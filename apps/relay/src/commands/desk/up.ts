@@ -1,23 +1,27 @@
 import { isDeepStrictEqual } from 'node:util'
 import { desktopSession } from '@beckon/client/browser'
+import { loadConfig } from '../../config/index.ts'
+import { OperatorError } from '../../platform/errors.ts'
 import { hashSecret } from '../../platform/ids.ts'
-import { OperatorError } from '../../platform/operator-error.ts'
 import { listen } from '../../server/http-server.ts'
-import { confirmUp } from './access.ts'
+import { runRelay, type Serving } from '../../server/run.ts'
+import { builtFiles } from '../context.ts'
+import { describeFailure } from '../output.ts'
+import { confirmServing, confirmUp } from './access.ts'
 import { answers, lockDesk, runningPid, startRelay, stopRelay } from './background.ts'
 import { planClients, runAgentCommand } from './clients.ts'
 import { type Change, type Desk, type DeskRecord, openDesk, readRecord, writeWhole } from './desk.ts'
-import { planLogin, readStanding } from './login.ts'
-import { atTerminal, confirm } from './person.ts'
-import { pairPhone, planFollowing, planPhone } from './phone.ts'
+import { planLogin, readLoginState, untilSetUp } from './login.ts'
+import { atTerminal, confirm, openInBrowser } from './person.ts'
+import { pairPhone, planPhone, planPortChange } from './phone.ts'
 import { pathAdvice, planAgentCopy, planCommands, planRelayCopy } from './programs.ts'
 import { enabledManager, planAutostart } from './service-managers.ts'
-import { type DeskSettings, planSettings } from './settings.ts'
+import { type DeskSettings, localUrl, planSettings } from './settings.ts'
 
-export type UpFlags = Record<string, unknown> & { yes?: boolean; user?: string; phone?: boolean }
+type UpFlags = Record<string, unknown> & { yes?: boolean; user?: string; phone?: boolean }
 
 /** Each change is worked out from what is there now, so a second run finishes what a first one left. */
-export type Plan = { changes: Change[]; finish(unlock: () => void): Promise<void> }
+type Plan = { changes: Change[]; finish(unlock: () => void): Promise<void> }
 
 export async function up(flags: UpFlags): Promise<void> {
   exitOnInterrupt()
@@ -36,7 +40,7 @@ export async function up(flags: UpFlags): Promise<void> {
   await carryOut(desk, plan)
 }
 
-export async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
+async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
   let settings = await planSettings(desk, flags)
   const phone = flags.phone ? planPhone(desk, settings) : undefined
   if (phone?.publicUrl) settings = await planSettings(desk, { ...flags, publicUrl: phone.publicUrl })
@@ -48,14 +52,14 @@ export async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
   const autostart = planAutostart(desk)
   const running = runningPid(desk) !== undefined
   // Opening the database would migrate it under an older relay.
-  const login = planLogin(desk, target, running && relayCopy ? undefined : await readStanding(desk, target))
+  const login = planLogin(desk, target, running && relayCopy ? undefined : await readLoginState(desk, target))
   const clients = planClients(desk, { copied: !agentCopy })
 
   const earlier = readRecord(desk)
   const hash = hashSecret(JSON.stringify(config))
-  const place = { url, node: desk.node, script: desk.paths.relayScript, config: settings.file, settings: hash }
-  const record: DeskRecord = { ...place, session: desktopSession(desk.variables) ?? earlier?.session ?? {} }
-  const same = isDeepStrictEqual(earlier, { ...place, session: earlier?.session })
+  const setUp = { url, node: desk.node, script: desk.paths.relayScript, config: settings.file, settings: hash }
+  const record: DeskRecord = { ...setUp, session: desktopSession(desk.variables) ?? earlier?.session ?? {} }
+  const same = isDeepStrictEqual(earlier, { ...setUp, session: earlier?.session })
   const stale = !same || relayCopy || (running && !(await answers(url)))
   const start: Change = {
     summary: `${running ? 'Restart' : 'Run'} the relay in the background, at ${url}`,
@@ -66,7 +70,7 @@ export async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
     },
   }
   const changes = [
-    phone ? phone.change : planFollowing(desk, settings),
+    phone ? phone.change : planPortChange(desk, settings),
     relayCopy && { ...relayCopy, make: () => stopRelay(desk).then(relayCopy.make) },
     agentCopy,
     planCommands(desk),
@@ -78,9 +82,9 @@ export async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
   ].filter((change) => change !== undefined)
 
   async function finish(unlock: () => void): Promise<void> {
-    // What could not be read before the restart, such as that the token was revoked.
-    if (!login) await planLogin(desk, target, await readStanding(desk, target))?.make()
-    const { user } = await readStanding(desk, target)
+    // The database could not be read before the restart, so only now can a revoked token be noticed.
+    if (!login) await planLogin(desk, target, await readLoginState(desk, target))?.make()
+    const { user } = await readLoginState(desk, target)
     // The token's first use also tells an open app that this machine is connected.
     const check = runAgentCommand(desk, ['remote'])
     if (!check.ok) throw new OperatorError(`The relay is up, but \`beckon\` cannot use it. ${check.output}`)
@@ -104,19 +108,19 @@ export async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
   return { changes, finish }
 }
 
-export function showPlan({ changes }: Plan): void {
+function showPlan({ changes }: Plan): void {
   console.log(`\`beckon-relay up\` will:\n${changes.map(({ summary }) => `  - ${summary}`).join('\n')}\n`)
   console.log("An agent that runs as the same OS user as the relay could read the relay's database.\n")
 }
 
-export function exitOnInterrupt(): void {
+function exitOnInterrupt(): void {
   process.on('SIGINT', () => {
     console.error('\nbeckon-relay: Interrupted. Run `beckon-relay up` again to finish.')
     process.exit(130)
   })
 }
 
-export async function carryOut(desk: Desk, { changes, finish }: Plan): Promise<void> {
+async function carryOut(desk: Desk, { changes, finish }: Plan): Promise<void> {
   const held = lockDesk(desk)
   for (const change of changes) await change.make()
   await finish(() => held.release())
@@ -132,4 +136,40 @@ async function refuseTakenPort(desk: Desk, { config, url }: DeskSettings): Promi
     throw new OperatorError(`Port ${config.port} is already in use by a relay that \`up\` did not start. ${fix}`)
   }
   await (await listen(config)).close(0)
+}
+
+/** `npm start` on a terminal: serves, opens the set-up link, and once there is a user offers to hand over to `up`. */
+export async function serveAndOfferUp(flags: UpFlags): Promise<void> {
+  const desk = openDesk()
+  const loaded = await loadConfig(flags, desk)
+  const kept = readRecord(desk)
+  // After a `git pull`, this is how the kept relay is upgraded. Another port asks for a second relay beside it.
+  if (kept && (!loaded.sources.has('port') || kept.url === localUrl(loaded.config))) return up(flags)
+
+  await confirmServing(loaded.config)
+  let agreed: Plan | undefined
+  await runRelay(loaded, builtFiles(), async (serving) => {
+    if (serving.setupPath) {
+      await openInBrowser(desk, localUrl(serving.config) + serving.setupPath)
+      await untilSetUp(serving.config)
+    }
+    agreed = kept ? undefined : await offerUp(desk, flags, serving)
+    return agreed ? 'stop' : 'serve'
+  })
+  exitOnInterrupt()
+  if (agreed) await carryOut(desk, agreed)
+  process.exit(0)
+}
+
+async function offerUp(desk: Desk, flags: UpFlags, { config }: Serving): Promise<Plan | undefined> {
+  console.log('')
+  try {
+    const plan = await planUp(desk, flags)
+    showPlan(plan)
+    if (await confirm('Go ahead?')) return plan
+  } catch (error) {
+    console.log(`\`beckon-relay up\` would keep it running, but: ${describeFailure(error)}`)
+  }
+  console.log(`Nothing was changed. The relay serves at ${localUrl(config)} until you press Ctrl+C.`)
+  return undefined
 }

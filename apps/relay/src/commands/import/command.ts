@@ -1,9 +1,17 @@
 import { resolve } from 'node:path'
+import { NewChannel } from '@beckon/contract'
 import type { Command } from 'commander'
+import { writeSettings } from '../../common/settings-store.ts'
 import { type LoadedConfig, settingList } from '../../config/index.ts'
+import { editConfigFile } from '../../config/write-file.ts'
+import { findName } from '../../features/accounts/index.ts'
+import { addChannel, changeNotificationSettings } from '../../features/notify/index.ts'
+import { OperatorError } from '../../platform/errors.ts'
+import type { AppDeps } from '../../platform/platform.ts'
 import { loadCommandConfig, withDatabase } from '../context.ts'
-import { formatTable } from '../table.ts'
-import type { ImportPlan } from './index.ts'
+import { formatTable } from '../output.ts'
+import { readOldFile } from './old-file.ts'
+import { type BarkPlan, type ImportPlan, planImport } from './plan.ts'
 
 const help = `
 Network rules go to the relay's config.jsonc. Bark, sound and prompt texts go to the user.
@@ -18,7 +26,6 @@ export function addImportCommand(program: Command): void {
     .requiredOption('--user <name>', 'the user who gets its personal settings')
     .addHelpText('after', help)
     .action(async (file: string, { user }: { user: string }, command: Command) => {
-      const { applyImport, planImport, readOldFile } = await import('./index.ts')
       const plan = planImport(readOldFile(file), file)
       // Both tools call their file config.jsonc, and it may well be imported from where it lies.
       const loaded = await loadCommandConfig(command, { ignore: resolve(file) })
@@ -44,4 +51,35 @@ function report({ outcomes, relay, warnings }: ImportPlan, { file, sources }: Lo
   ]
     .filter(Boolean)
     .join('\n\n')
+}
+
+type ImportTarget = { userName: string; configFile: LoadedConfig['file'] }
+
+/** Stores all of the plan or none of it. Importing the same file again changes nothing. */
+export async function applyImport(
+  { db, clock }: Pick<AppDeps, 'db' | 'clock'>,
+  { relay, settings, paused, bark }: ImportPlan,
+  { userName, configFile }: ImportTarget,
+): Promise<void> {
+  const channel = bark && parseBark(bark)
+  await db.write(async (tx) => {
+    const user = await findName(tx, userName)
+    if (user?.kind !== 'user') {
+      throw new OperatorError(`There is no user "${userName}". Add one first, with \`beckon-relay user add\`.`)
+    }
+    await writeSettings(tx, user.id, settings)
+    if (paused !== undefined) await changeNotificationSettings(tx, user.id, { paused })
+    if (channel) await addChannel(tx, { ownerId: user.id, channel, now: clock.now() })
+    // Last and inside the write, so that a file which cannot be written undoes the rest.
+    editConfigFile(configFile, relay)
+  })
+}
+
+function parseBark(bark: BarkPlan): NewChannel {
+  const { data, error } = NewChannel.safeParse({ kind: 'bark', ...bark })
+  if (data) return data
+  const [issue] = error.issues
+  throw new OperatorError(
+    `Bark's ${issue?.path.join('.')} is not valid: ${issue?.message}. Correct it and import again.`,
+  )
 }

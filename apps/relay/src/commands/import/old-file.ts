@@ -1,8 +1,7 @@
 import { extname } from 'node:path'
 import { parse, TomlError } from 'smol-toml'
-import { parseJsonc } from '../../config/jsonc.ts'
-import { readTextFile } from '../../config/text-file.ts'
-import { OperatorError } from '../../platform/operator-error.ts'
+import { parseJsonc, readTextFile } from '../../config/read-file.ts'
+import { OperatorError } from '../../platform/errors.ts'
 
 /** ai-intervention-agent's settings in the order of its file, under keys such as `notification.bark_url`. */
 export type OldSettings = Map<string, unknown>

@@ -1,11 +1,9 @@
 import { existsSync, statSync } from 'node:fs'
-import { OperatorError } from '../../platform/operator-error.ts'
+import { OperatorError } from '../../platform/errors.ts'
 import { databaseFile, hasDatabaseFile, noDatabaseIn, refuseMovedDatabase } from '../data-directory.ts'
 import { readSqliteMigrations } from '../migrate-sqlite.ts'
 import type { OpenOptions } from '../open.ts'
-import { removeAbandonedDrafts } from './draft.ts'
-import { copyDatabase, tidyDataDirectory } from './file.ts'
-import { kindOfFile } from './seal.ts'
+import { copyDatabase, kindOfFile, removeAbandonedDrafts, tidyDataDirectory } from './file.ts'
 
 /** It neither creates nor migrates the database, so it is safe to run with a new release, before the upgrade. */
 export async function backUp(destination: string, { config, migrations }: OpenOptions): Promise<void> {

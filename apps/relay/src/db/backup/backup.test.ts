@@ -9,9 +9,9 @@ import { createTestStorage } from '../../testing/database.ts'
 import { answer, ask, newRun } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
 import { openDatabase } from '../open.ts'
-import { becomeSoleRelay } from '../sole-relay.ts'
+import { becomeSoleRelay } from '../sqlite.ts'
 import { backUp } from './back-up.ts'
-import { createDraft } from './draft.ts'
+import { createDraft } from './file.ts'
 import { restore } from './restore.ts'
 
 const on = (config) => ({ config, migrations: 'drizzle', log: createLog({ level: 'silent' }) })

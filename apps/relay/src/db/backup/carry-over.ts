@@ -1,5 +1,5 @@
 import Sqlite from 'better-sqlite3'
-import { restoredAtKey } from '../keys.ts'
+import { restoredAtKey } from '../queries.ts'
 import { type Comparison, compare, unlessDamaged } from './comparison.ts'
 import { revocations } from './revocations.ts'
 

@@ -7,7 +7,7 @@ import { errorCode } from '../database.ts'
  * releases, so only the columns that both have are copied.
  */
 export type Comparison = {
-  /** Whether `replaced` went on from the backup. If not, it is older, or an earlier restore set it on another course. */
+  /** Whether `replaced` continues the backup. If not, it is older, or the two diverged at an earlier restore. */
   later: boolean
   /** `replaced` has known every row that was made up to this time. So if it lacks one, that was removed. */
   knownUntil: number
@@ -19,7 +19,7 @@ export type Comparison = {
   update(table: string, key: string, where: string, only?: string[]): void
   /** Adds the rows `r` that meet the condition, unless the backup has them. */
   insert(table: string, where: string, except?: string[]): void
-  /** The condition that `replaced` has the newer word on a user, in a matter that these actions change. */
+  /** The condition that `replaced` has a later audit entry than the backup for this user and these actions. */
   newerFor(userId: string, ...actions: AuditAction[]): string
 }
 
@@ -62,8 +62,8 @@ export function compare(client: Sqlite.Database): Comparison | 'unreadable' | 'u
       union all select max(last_used_at) from ${database}.sessions
       union all select max(coalesce(last_used_at, created_at)) from ${database}.tokens)`)
 
-  /** The last moment that both have seen, if the backup has seen more after it. */
-  function findParting(): number | undefined {
+  /** The time at which the two diverged, or undefined if `replaced` has all that the backup has. */
+  function findDivergence(): number | undefined {
     // Retention may have taken the oldest entries.
     const unknown = `select count(*) from main.audit_entries
       where at >= (select min(at) from replaced.audit_entries) and id not in (select id from replaced.audit_entries)`
@@ -74,12 +74,12 @@ export function compare(client: Sqlite.Database): Comparison | 'unreadable' | 'u
     return lastActivity('main') > end + activityLagMs ? end : undefined
   }
   // A damaged database is nearly always the one that the backup was made of.
-  const partedAt = unlessDamaged(findParting)
-  const later = partedAt === undefined
+  const divergedAt = unlessDamaged(findDivergence)
+  const later = divergedAt === undefined
 
   return {
     later,
-    knownUntil: partedAt ?? Number.MAX_SAFE_INTEGER,
+    knownUntil: divergedAt ?? Number.MAX_SAFE_INTEGER,
     run,
     list,
     has,

@@ -1,13 +1,10 @@
 import Sqlite from 'better-sqlite3'
 import type { MigrationMeta } from 'drizzle-orm/migrator'
 import pg from 'pg'
-import { OperatorError } from '../../platform/operator-error.ts'
+import { OperatorError } from '../../platform/errors.ts'
 import { applyMigrations, migrationsTable } from '../migrate-sqlite.ts'
 import { explainStartFailure } from '../postgres-errors.ts'
-import { createDraft, type Draft } from './draft.ts'
-import { backupFailure } from './file.ts'
-import { seal } from './seal.ts'
-import { type TableShape, tablesInOrder } from './tables.ts'
+import { backupFailure, createDraft, type Draft, seal } from './file.ts'
 
 /** A row may hold a megabyte or more. */
 const rowsAtOnce = 100
@@ -114,4 +111,28 @@ async function copyTable(file: Sqlite.Database, server: pg.Client, { name, colum
     if (rows.push(row) === rowsAtOnce) await flush()
   }
   if (rows.length > 0) await flush()
+}
+
+/** Names are quoted, ready for either dialect. */
+type TableShape = { name: string; columns: string[] }
+
+/** Every table of a database, each after those that it refers to. Read from the file, so it suits any version. */
+export function tablesInOrder(client: Sqlite.Database): TableShape[] {
+  const list = (query: string, value: string) => client.prepare<[string], string>(query).pluck().all(value)
+  const seen = new Set<string>()
+  const ordered: TableShape[] = []
+
+  function visit(table: string): void {
+    if (seen.has(table)) return
+    seen.add(table)
+    list('select "table" from pragma_foreign_key_list(?)', table).forEach(visit)
+    ordered.push({ name: quote(table), columns: list('select name from pragma_table_info(?)', table).map(quote) })
+  }
+  const all = "select name from sqlite_schema where type = 'table' and name not glob 'sqlite_*' and name <> ?"
+  list(all, migrationsTable).forEach(visit)
+  return ordered
+}
+
+function quote(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`
 }

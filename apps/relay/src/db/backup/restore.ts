@@ -1,18 +1,38 @@
-import { createReadStream, createWriteStream, existsSync, rmSync, statSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import {
+  copyFileSync,
+  createReadStream,
+  createWriteStream,
+  existsSync,
+  linkSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
+import { dirname, join } from 'node:path'
 import type { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
-import { giveToOwnerOf } from '../../platform/file-owner.ts'
-import { OperatorError, reasonOf } from '../../platform/operator-error.ts'
+import Sqlite from 'better-sqlite3'
+import type { MigrationMeta } from 'drizzle-orm/migrator'
+import { OperatorError, reasonOf } from '../../platform/errors.ts'
+import { giveToOwnerOf } from '../../platform/files.ts'
 import { databaseFile, ensureDataDirectory, movedMark } from '../data-directory.ts'
+import { errorCode } from '../database.ts'
 import { tryLockDataDirectory } from '../file-lock.ts'
-import { readSqliteMigrations } from '../migrate-sqlite.ts'
+import { appliedMigrations, isFromNewerRelease, readSqliteMigrations } from '../migrate-sqlite.ts'
 import { type OpenOptions, openDatabase } from '../open.ts'
 import { type CarriedOver, carryOver, isSameRelay } from './carry-over.ts'
-import { createDraft, type Draft } from './draft.ts'
-import { backupsDirectory, replacedFiles, tidyDataDirectory } from './file.ts'
-import { isInUse, moveCompanions, setAside } from './sqlite.ts'
-import { findFault } from './verify.ts'
+import {
+  backupsDirectory,
+  companionSuffixes,
+  createDraft,
+  type Draft,
+  flushDirectory,
+  kindOfFile,
+  replacedFiles,
+  tidyDataDirectory,
+  unseal,
+} from './file.ts'
 
 /** `kept` is the file that holds the data that was replaced, if there was any. */
 export type Restored = CarriedOver & { kept: string | undefined }
@@ -35,7 +55,7 @@ export async function restore(source: string | Readable, options: OpenOptions): 
     const fault = findFault(draft.path, readSqliteMigrations(options.migrations))
     if (fault) throw refusal(fault)
     const restored = databaseUrl ? await replacePostgres(draft, databaseUrl, options) : replaceSqlite(draft, dataDir)
-    // Only now, since until a restore succeeds an earlier draft is what keeps the relay from starting empty.
+    // This comes last, since an abandoned draft is what stops the relay from starting empty after a failed restore.
     tidyDataDirectory(dataDir)
     return restored
   } finally {
@@ -49,7 +69,7 @@ function replaceSqlite(draft: Draft, dataDir: string): Restored {
   const lock = tryLockDataDirectory(dataDir)
   try {
     if (!lock || isInUse(live)) throw stillRunning(dataDir)
-    const kept = placeForReplaced(dataDir)
+    const kept = pathForReplaced(dataDir)
     const exists = existsSync(live)
     const carried = carryOver(draft.path, exists ? live : undefined, replacedFiles(dataDir))
     const restored = { ...carried, kept: exists ? kept : undefined }
@@ -74,7 +94,7 @@ async function replacePostgres(draft: Draft, url: string, options: OpenOptions):
     // While a relay runs on that file, this is a copy of it and no move.
     const leftBehind = existsSync(local) && !isInUse(local) && isSameRelay(draft.path, local) ? [local] : []
     const earlier = [...replacedFiles(dataDir), ...leftBehind]
-    const kept = (await postgres.countMigrations(server)) > 0 ? placeForReplaced(dataDir) : undefined
+    const kept = (await postgres.countMigrations(server)) > 0 ? pathForReplaced(dataDir) : undefined
     if (kept) await postgres.copyFromPostgres(server, kept, known)
     const carried = carryOver(draft.path, kept ?? leftBehind[0], earlier)
     await (await openDatabase(options)).close()
@@ -84,7 +104,7 @@ async function replacePostgres(draft: Draft, url: string, options: OpenOptions):
   })
 }
 
-function placeForReplaced(dataDir: string): string {
+function pathForReplaced(dataDir: string): string {
   return join(backupsDirectory(dataDir), `replaced-${new Date().toISOString().replace(/[:.]/g, '-')}.db`)
 }
 
@@ -92,4 +112,71 @@ function stillRunning(where: string): OperatorError {
   return new OperatorError(
     `A relay is running on ${where}, or another program has it open. Stop that, then restore again. Nothing was changed.`,
   )
+}
+
+export const damaged = 'it is cut short or damaged. Copy it again, or use another backup'
+const foreign = 'it is not a backup of Beckon. Give the file that `beckon-relay backup` wrote'
+
+/** Unseals a private copy of a backup. Gives what is wrong with it and the fix, or undefined if it is sound. */
+function findFault(copy: string, known: MigrationMeta[]): string | undefined {
+  const kind = kindOfFile(copy)
+  if (kind === 'empty') return damaged
+  if (kind === 'foreign') return foreign
+  if (kind === 'backup' && !unseal(copy)) return damaged
+  const client = new Sqlite(copy)
+  try {
+    if (client.pragma('integrity_check(1)', { simple: true }) !== 'ok') return damaged
+    const applied = appliedMigrations(client)
+    if (!applied.includes(known[0]?.folderMillis ?? 0)) return foreign
+    if (isFromNewerRelease(applied, known)) return 'it is from a newer release of Beckon. Upgrade this relay first'
+    return client.prepare('pragma foreign_key_check').get() ? damaged : undefined
+  } catch (error) {
+    if (/^SQLITE_(CORRUPT|NOTADB)/.test(errorCode(error))) return damaged
+    throw error
+  } finally {
+    client.close()
+  }
+}
+
+/**
+ * Whoever has a WAL database open holds a shared lock on it, which the system drops when they die. So this needs no
+ * file with a process id, and it sees a relay in another container too.
+ */
+function isInUse(file: string): boolean {
+  if (!existsSync(file)) return false
+  const client = new Sqlite(file, { timeout: 0 })
+  try {
+    client.pragma('locking_mode = EXCLUSIVE')
+    client.exec('begin exclusive; commit')
+    return false
+  } catch (error) {
+    // A damaged database is the usual reason to restore.
+    if (/^SQLITE_(CORRUPT|NOTADB)/.test(errorCode(error))) return false
+    if (errorCode(error).startsWith('SQLITE_BUSY')) return true
+    throw error
+  } finally {
+    client.close()
+  }
+}
+
+/**
+ * Keeps the database under a second name and leaves it in place, so that one rename can replace it, and a kill at any
+ * moment leaves either the old data or the new.
+ */
+function setAside(live: string, kept: string): void {
+  try {
+    linkSync(live, kept)
+  } catch {
+    // Not every file system has hard links.
+    const draft = createDraft(kept)
+    copyFileSync(live, draft.path)
+    draft.publish()
+    draft.discard()
+  }
+  flushDirectory(dirname(kept))
+}
+
+/** A write-ahead log that stayed behind would be replayed into whatever took the database's name. */
+function moveCompanions(from: string, to: string): void {
+  for (const suffix of companionSuffixes) if (existsSync(from + suffix)) renameSync(from + suffix, to + suffix)
 }

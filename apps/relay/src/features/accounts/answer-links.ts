@@ -1,12 +1,13 @@
 import { apiBase } from '@beckon/contract'
+import { and, eq, isNull, sql } from 'drizzle-orm'
 import { cors } from 'hono/cors'
 import { jwtVerify, SignJWT } from 'jose'
-import { loadKey } from '../../db/index.ts'
+import { visibleTo } from '../../common/visibility-store.ts'
+import { loadKey, type Row, statement, type Tx } from '../../db/index.ts'
 import type { LinkCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { newSecret } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { findStanding } from './answer-links-store.ts'
 
 export type AnswerLinks = {
   /** A grant of one question to one user, which lasts only as long as the channel that carries it. */
@@ -36,10 +37,10 @@ export async function mountAnswerLinks({ router, http, db, clock }: Platform): P
   }
 
   const holderOf: AnswerLinks['holderOf'] = async ({ userId, questionId, channelId, at }) => {
-    const standing = await db.read((tx) => findStanding(tx, { userId, questionId, channelId }))
-    if (!standing) return 'lapsed'
+    const state = await db.read((tx) => findGrantState(tx, { userId, questionId, channelId }))
+    if (!state) return 'lapsed'
 
-    const { name, answering, closedAt, linksRevokedAt, channelLinksRevokedAt } = standing
+    const { name, answering, closedAt, linksRevokedAt, channelLinksRevokedAt } = state
     const revokedAt = Math.max(linksRevokedAt ?? 0, channelLinksRevokedAt ?? 0)
     if (answering !== 'on' || at <= revokedAt) return 'turned_off'
     const lapsed = closedAt !== null && clock.now() >= closedAt + afterClosingMs
@@ -71,4 +72,37 @@ export async function mountAnswerLinks({ router, http, db, clock }: Platform): P
       return new SignJWT(claims).setProtectedHeader({ alg: 'HS256' }).setExpirationTime(expiry).sign(key)
     },
   }
+}
+
+type Grant = { userId: string; questionId: string; channelId: string }
+type GrantState = Pick<Row<'names'>, 'name'> &
+  Pick<Row<'users'>, 'linksRevokedAt'> &
+  Pick<Row<'channels'>, 'answering'> &
+  Pick<Row<'questions'>, 'closedAt'> & { channelLinksRevokedAt: number | null }
+
+const grantState = statement((connection) => {
+  const { users, names, channels, questions, signOns } = connection.tables
+  const [userId, questionId] = [sql.placeholder('userId'), sql.placeholder('questionId')]
+  return connection.orm
+    .select({
+      name: names.name,
+      linksRevokedAt: users.linksRevokedAt,
+      channelLinksRevokedAt: channels.linksRevokedAt,
+      answering: channels.answering,
+      closedAt: questions.closedAt,
+    })
+    .from(users)
+    .innerJoin(names, eq(names.id, users.id))
+    .innerJoin(channels, and(eq(channels.id, sql.placeholder('channelId')), eq(channels.ownerId, users.id)))
+    .innerJoin(questions, visibleTo(connection, { kind: 'link', userId, questionId }))
+    .leftJoin(signOns, eq(signOns.identity, users.identity))
+    .where(and(eq(users.id, userId), isNull(users.disabledAt), isNull(signOns.refusedAt)))
+})
+
+/**
+ * Undefined once the user is disabled, is refused by the sign-on provider, has removed the channel, or may no longer
+ * see the question.
+ */
+async function findGrantState(tx: Tx, grant: Grant): Promise<GrantState | undefined> {
+  return (await tx.run(grantState, grant))[0]
 }

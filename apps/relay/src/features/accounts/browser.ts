@@ -10,7 +10,9 @@ import { requestOrigin } from '../../platform/request-origin.ts'
 import { day } from './lifetimes.ts'
 
 const sessionCookie = 'beckon_session'
-/** Outlives a sign-out, and opens nothing. It only spares a browser the limits that strangers have used up. */
+/**
+ * Marks a browser that has signed in before, so that strangers' failed guesses do not lock it out. It grants no access.
+ */
 const knownCookie = 'beckon_browser'
 const signOnCookie = 'beckon_sign_on'
 

@@ -10,19 +10,25 @@ import { createSignIn, type SignIn } from './sign-in.ts'
 
 export { type AnswerLinks, mountAnswerLinks } from './answer-links.ts'
 export { appUrl, clearSessionCookie } from './browser.ts'
-export { deleteCodes, findCode, hashShortCode, insertCode, newShortCode } from './codes-store.ts'
-export { requiresPasskey, spendConfirmation } from './confirmations.ts'
-export { day, lifetimes } from './lifetimes.ts'
-export { claimName, findName, nameKey } from './names-store.ts'
+export {
+  deleteCode,
+  deleteCodes,
+  findCode,
+  hashShortCode,
+  insertCode,
+  newShortCode,
+  requiresPasskey,
+  spendConfirmation,
+} from './codes.ts'
+export { day, lifetimes, pruneAccounts } from './lifetimes.ts'
 export { linkNewAccount } from './oidc-routes.ts'
 export { issuePairing } from './pairing-routes.ts'
 export { listPasskeys, viewPasskey } from './passkeys-store.ts'
 export { hashPassword, verifyPassword } from './passwords.ts'
-export { pruneAccounts } from './prune-store.ts'
 export { insertSession } from './sessions-store.ts'
 export { issueSetupPath } from './setup-routes.ts'
 export type { SignIn } from './sign-in.ts'
-export { deleteToken, findToken, insertToken, listTokens } from './tokens-store.ts'
+export { clearDefaultTeam, deleteToken, findToken, insertToken, listTokens } from './tokens-store.ts'
 export {
   createUser,
   getUser,
@@ -35,15 +41,19 @@ export {
   viewSessions,
 } from './users.ts'
 export {
+  claimName,
   deletedUsersId,
-  deleteUserRow,
+  deleteName,
+  findName,
   findUserByName,
   insertDeletedUsers,
   insertUser,
   listUsers,
   lockAdmins,
+  nameKey,
   teamsOfUser,
   type UserRow,
+  updateName,
   updateUser,
 } from './users-store.ts'
 

@@ -1,3 +1,6 @@
+import { lt } from 'drizzle-orm'
+import { deleteSome, type OldRows, type Tx } from '../../db/index.ts'
+
 const minute = 60_000
 export const day = 24 * 60 * minute
 
@@ -20,3 +23,11 @@ export const lifetimes = {
   /** How stale a credential's last use may get. Storing every use would make each read a write. */
   lastUse: minute,
 } as const
+
+/** Deletes what has expired, at most `limit` rows of each table, and says how many. */
+export async function pruneAccounts(tx: Tx, { now, limit }: OldRows): Promise<number> {
+  const { codes, attempts, sessions } = tx.tables
+  let count = await deleteSome(tx, sessions, limit, lt(sessions.lastUsedAt, now - lifetimes.idleSession))
+  for (const table of [codes, attempts]) count += await deleteSome(tx, table, limit, lt(table.expiresAt, now))
+  return count
+}

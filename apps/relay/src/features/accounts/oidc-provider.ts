@@ -1,9 +1,8 @@
 // All that the relay says to its OpenID provider. The operator names it, so it may be on a private network.
 import * as openid from 'openid-client'
 import type { Clock } from '../../platform/clock.ts'
-import { RelayError } from '../../platform/errors.ts'
+import { RelayError, reasonOf } from '../../platform/errors.ts'
 import { hashSecret } from '../../platform/ids.ts'
-import { reasonOf } from '../../platform/operator-error.ts'
 
 export type ProviderSettings = { issuer: string; clientId: string; clientSecret: string | null }
 

@@ -1,20 +1,17 @@
 import { limits, storableText } from '@beckon/contract'
 import type { Context } from 'hono'
-import { type Act, actOf } from '../../common/audit.ts'
-import { recordAudit } from '../../common/audit-store.ts'
+import { type Act, actOf, recordAudit } from '../../common/audit.ts'
 import type { Tx } from '../../db/index.ts'
-import { RelayError } from '../../platform/errors.ts'
+import { OperatorError, RelayError } from '../../platform/errors.ts'
 import { hashSecret, newSecret } from '../../platform/ids.ts'
-import { OperatorError } from '../../platform/operator-error.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { clientAddress } from '../../platform/request-origin.ts'
 import { pageOrigin, refuseCrossOrigin, signOnMark } from './browser.ts'
-import { insertCode, spendCode } from './codes-store.ts'
+import { insertCode, spendCode } from './codes.ts'
 import { lifetimes } from './lifetimes.ts'
-import { keepSignOn, startChecks } from './oidc-checks.ts'
+import { findSignOnOf, keepSignOn, startChecks } from './oidc-checks.ts'
 import type { Provider } from './oidc-provider.ts'
 import { accountDisabled, type SignIn } from './sign-in.ts'
-import { findSignOnOf } from './sign-ons-store.ts'
 import { createUser, getUser } from './users.ts'
 import { activeAdminIds, findUserByIdentity, updateUser } from './users-store.ts'
 
@@ -86,13 +83,13 @@ export function addOidcRoutes(platform: Platform, signIn: SignIn): void {
     const query = new URLSearchParams(body.query)
     const state = query.get('state') ?? ''
     const begun = await db.write((tx) => spendCode(tx, { kind: 'sign-on', code: state, now: clock.now() }))
-    // Or a stranger could have someone else's browser end a sign-on that the stranger began.
+    // Without this check, a stranger could begin a sign-on and trick someone else's browser into finishing it.
     if (begun?.attempt?.browser !== hashSecret(signOnMark(context, config))) throw lapsed()
     const { identity, name, ...signOn } = await (await provider()).identify(query, begun.attempt)
 
     const act = actOf(context, platform)
     return db.write(async (tx) => {
-      // Already here, since a user who requires a passkey goes no further, and must be able to end a refusal too.
+      // Stored now and not when the code is redeemed, since a user who requires a passkey never redeems it.
       await keepSignOn(tx, { identity, ...signOn }, act)
       if (begun.userId) {
         await tx.lock('identities')

@@ -1,15 +1,14 @@
 import type { Context } from 'hono'
-import { commandLine } from '../../common/audit.ts'
-import { recordAudit } from '../../common/audit-store.ts'
+import { commandLine, recordAudit } from '../../common/audit.ts'
 import { announce } from '../../platform/announce.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { clientAddress } from '../../platform/request-origin.ts'
 import { appUrl, refuseCrossOrigin } from './browser.ts'
-import { deleteCodes, findCode, hashShortCode, insertCode, newShortCode, spendCode } from './codes-store.ts'
+import { deleteCodes, findCode, hashShortCode, insertCode, newShortCode, spendCode } from './codes.ts'
 import { lifetimes } from './lifetimes.ts'
+import { signedOnAtOf } from './sessions-store.ts'
 import type { SignIn } from './sign-in.ts'
-import { signedOnAtOf } from './sign-ons-store.ts'
 import { getUser } from './users.ts'
 
 function invalidPairing(): RelayError {

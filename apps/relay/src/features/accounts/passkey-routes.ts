@@ -1,8 +1,7 @@
 import { isIP } from 'node:net'
 import { type Assertion, confirmationHeader, limits } from '@beckon/contract'
 import type { Context } from 'hono'
-import { actOf } from '../../common/audit.ts'
-import { recordAudit } from '../../common/audit-store.ts'
+import { actOf, recordAudit } from '../../common/audit.ts'
 import type { Row, Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import type { UserCaller } from '../../platform/caller.ts'
@@ -11,8 +10,7 @@ import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { clientAddress } from '../../platform/request-origin.ts'
 import { browserLabel, pageOrigin, refuseCrossOrigin } from './browser.ts'
-import { deleteCodes, findCode, insertCode, spendCode } from './codes-store.ts'
-import { requiresPasskey, spendConfirmation } from './confirmations.ts'
+import { deleteCodes, findCode, insertCode, requiresPasskey, spendCode, spendConfirmation } from './codes.ts'
 import { lifetimes } from './lifetimes.ts'
 import {
   deletePasskeys,
@@ -36,7 +34,7 @@ const lapsed = (): RelayError =>
 const unknown = (): RelayError =>
   new RelayError('passkey_refused', 'This passkey was removed, or belongs to another account. Use another.')
 
-/** Holds off other changes to the user's passkeys and requirements, so that neither is checked against a stale other. */
+/** Locks the user's passkeys and requirements, since a change to either is checked against the other. */
 async function lockUser(tx: Tx, userId: string): Promise<UserRow> {
   await tx.lock(`passkeys ${userId}`)
   return getUser(tx, userId)

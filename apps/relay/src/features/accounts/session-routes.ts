@@ -1,6 +1,5 @@
 import type { Context } from 'hono'
-import { actOf } from '../../common/audit.ts'
-import { recordAudit } from '../../common/audit-store.ts'
+import { actOf, recordAudit } from '../../common/audit.ts'
 import { accessChanged, announce } from '../../platform/announce.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { notFound } from '../../platform/errors.ts'

@@ -73,7 +73,8 @@ export async function deleteSessions(
     .select({ id: deliveries.channelId })
     .from(deliveries)
     .where(and(eq(deliveries.purpose, 'account'), sql`${deliveries.state} = 'queued'`))
-  // A subscription goes with its sign-in, but one that has yet to be told of a reset or the like stays for that alone.
+  // A subscription is deleted with its sign-in. One with an account notice still queued, such as of a reset, is kept
+  // until that is sent.
   await orm
     .update(channels)
     .set({ sessionId: null, dropped: true })
@@ -84,4 +85,13 @@ export async function deleteSessions(
 export async function markChannelsSignedOut({ orm, tables: { channels } }: Tx, userId: string): Promise<void> {
   const answers = and(eq(channels.ownerId, userId), eq(channels.answering, 'on'))
   await orm.update(channels).set({ answering: 'signed_out' }).where(answers)
+}
+
+/** A paired browser lasts no longer than the one that paired it. */
+export async function signedOnAtOf(
+  { orm, tables: { sessions } }: Tx,
+  sessionId: string | null,
+): Promise<number | null> {
+  if (!sessionId) return null
+  return (await orm.select({ at: sessions.signedOnAt }).from(sessions).where(eq(sessions.id, sessionId)))[0]?.at ?? null
 }

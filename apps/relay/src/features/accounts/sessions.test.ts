@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest'
 import { anotherBrowser, dumpDatabase, from, outcome, signedInBy } from '../../testing/accounts.ts'
 import { startRelay } from '../../testing/relay.ts'
-import { day } from './lifetimes.ts'
-import { pruneAccounts } from './prune-store.ts'
+import { day, pruneAccounts } from './lifetimes.ts'
 
 const iPhone =
   'Mozilla/5.0 (iPhone; CPU iPhone OS 17_4 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/17.4 Mobile/15E148 Safari/604.1'

@@ -1,8 +1,7 @@
 import type { Me } from '@beckon/contract'
 import type { Context } from 'hono'
 import pLimit from 'p-limit'
-import { type Act, actOf } from '../../common/audit.ts'
-import { recordAudit } from '../../common/audit-store.ts'
+import { type Act, actOf, recordAudit } from '../../common/audit.ts'
 import { loadKey, type Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
@@ -17,13 +16,12 @@ import {
   refuseCrossOrigin,
   setSessionCookie,
 } from './browser.ts'
-import { nameKey } from './names-store.ts'
+import { findSignOnOf } from './oidc-checks.ts'
 import { hashPassword, verifyPassword } from './passwords.ts'
 import { insertSession, sessionByHash } from './sessions-store.ts'
-import { findSignOnOf } from './sign-ons-store.ts'
 import { createThrottle, type Throttle } from './throttle.ts'
 import { readMe } from './users.ts'
-import { findUser, findUserByName, updateActiveUser } from './users-store.ts'
+import { findUser, findUserByName, nameKey, updateActiveUser } from './users-store.ts'
 
 /** A user who has shown who they are. If that was by password, it holds only while the password is the same. */
 export type Proof = { id: string; passwordHash?: string; byPasskey?: boolean; signedOnAt?: number | null }
@@ -49,7 +47,7 @@ export async function createSignIn(deps: AppDeps): Promise<SignIn> {
   const throttle = createThrottle(deps)
   const queue = pLimit(hashesAtOnce)
 
-  function refuseWhenCrowded(): void {
+  function refuseWhenBusy(): void {
     if (queue.pendingCount < hashesWaiting) return
     throw new RelayError('rate_limited', 'Too many people are signing in at once. Try again shortly.', {
       retryAfterSeconds: 10,
@@ -63,7 +61,7 @@ export async function createSignIn(deps: AppDeps): Promise<SignIn> {
     user: { id: string; passwordHash: string | null } | undefined,
   ): Promise<Proof | undefined> {
     const { name, password, browser } = guess
-    if (!browser) refuseWhenCrowded()
+    if (!browser) refuseWhenBusy()
     // Guesses count against one password, so a reset or a change lifts the lock.
     const target = `password ${nameKey(name)} ${user?.passwordHash ?? ''}`
     return queue(() =>

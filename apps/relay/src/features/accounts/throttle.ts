@@ -1,12 +1,12 @@
 import { quotas } from '@beckon/contract'
+import { and, eq, gt, lt, sql } from 'drizzle-orm'
 import ipaddr from 'ipaddr.js'
 import type { Row, Tx } from '../../db/index.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { hashSecret } from '../../platform/ids.ts'
 import type { AppDeps } from '../../platform/platform.ts'
-import { countAttempt, uncountAttempt } from './throttle-store.ts'
 
-export type Guess = {
+type Guess = {
   /** What is guessed at, such as one name's password. It need not exist, so a refusal reveals nothing. */
   target: string
   address: string
@@ -21,7 +21,10 @@ export type Throttle = {
   admit(action: string, address: string): Promise<void>
 }
 
-/** What is left to each address once a target is guessed at from many. None would let strangers lock its owner out. */
+/**
+ * The guesses that each address keeps while a target is attacked from many. With none, strangers could lock its owner
+ * out.
+ */
 const guessesUnderAttack = 2
 
 export function createThrottle({ db, clock, config }: Pick<AppDeps, 'db' | 'clock' | 'config'>): Throttle {
@@ -36,7 +39,7 @@ export function createThrottle({ db, clock, config }: Pick<AppDeps, 'db' | 'cloc
     throw new RelayError('rate_limited', `Too many attempts. Try again in ${wait}.`, { retryAfterSeconds })
   }
 
-  /** A refusal rolls the counts back, so knocking on a closed door does not keep it closed. */
+  /** A refusal rolls the counts back, so attempts made while locked out do not extend the lock. */
   async function reserve(tx: Tx, { target, address, browser }: Guess): Promise<Row<'attempts'>[]> {
     if (browser) {
       const own = await count(tx, 'browser', browser)
@@ -54,7 +57,7 @@ export function createThrottle({ db, clock, config }: Pick<AppDeps, 'db' | 'cloc
   return {
     async guess(guess, check) {
       if (!config.quotas) return check()
-      // Counted first and forgiven after, or guesses sent together would all pass before any had failed.
+      // The guess is counted first, and uncounted if it was right. Otherwise parallel guesses would all pass the limit.
       const counted = await db.write((tx) => reserve(tx, guess))
       const found = await check()
       if (found === undefined) return undefined
@@ -76,4 +79,24 @@ export function createThrottle({ db, clock, config }: Pick<AppDeps, 'db' | 'cloc
 function network(address: string): string {
   if (!ipaddr.isValid(address)) return address
   return ipaddr.process(address).toByteArray().slice(0, 8).join('.')
+}
+
+/** Adds one to a count, which starts again once its window has passed. */
+async function countAttempt({ orm, tables: { attempts } }: Tx, id: string, now: number): Promise<Row<'attempts'>> {
+  const fresh = { id, count: 1, expiresAt: now + quotas.signInWindowSeconds * 1000 }
+  // A window that ends far later than a new one would began before the clock was set back. Replicas differ by less.
+  const current = and(gt(attempts.expiresAt, now), lt(attempts.expiresAt, fresh.expiresAt + 60_000))
+  const set = {
+    count: sql`case when ${current} then ${attempts.count} + 1 else 1 end`,
+    expiresAt: sql`case when ${current} then ${attempts.expiresAt} else ${fresh.expiresAt} end`,
+  }
+  const [row] = await orm.insert(attempts).values(fresh).onConflictDoUpdate({ target: attempts.id, set }).returning()
+  return row ?? fresh
+}
+
+async function uncountAttempt({ orm, tables: { attempts } }: Tx, id: string): Promise<void> {
+  await orm
+    .update(attempts)
+    .set({ count: sql`${attempts.count} - 1` })
+    .where(and(eq(attempts.id, id), gt(attempts.count, 0)))
 }

@@ -4,7 +4,7 @@ import { type Row, statement, type Tx } from '../../db/index.ts'
 import { hashSecret, newId, newSecret } from '../../platform/ids.ts'
 import { lifetimes } from './lifetimes.ts'
 
-export type TokenValues = {
+type TokenValues = {
   userId: string
   label: string
   teamId: string | null
@@ -89,4 +89,12 @@ export async function deleteToken(
     .where(and(eq(tokens.userId, userId), eq(tokens.id, id)))
     .returning()
   return row
+}
+
+/** For a user who has left the team that some of their tokens sent questions to. */
+export async function clearDefaultTeam({ orm, tables: { tokens } }: Tx, userId: string, teamId: string): Promise<void> {
+  await orm
+    .update(tokens)
+    .set({ teamId: null })
+    .where(and(eq(tokens.userId, userId), eq(tokens.teamId, teamId)))
 }

@@ -1,7 +1,34 @@
-import type { Me } from '@beckon/contract'
+import { type Me, Name } from '@beckon/contract'
 import { and, eq, getTableColumns, isNull, ne, type SQL } from 'drizzle-orm'
 import type { Row, Tx } from '../../db/index.ts'
-import { claimName, nameKey } from './names-store.ts'
+import { RelayError } from '../../platform/errors.ts'
+import { newId } from '../../platform/ids.ts'
+
+/** Names match whatever their case, Unicode form or surrounding spaces. Upper case comes first to fold ß and ς. */
+export function nameKey(name: string): string {
+  return name.normalize('NFKC').trim().toUpperCase().toLowerCase()
+}
+
+/** Takes a name for a new user or team, and gives its id. */
+export async function claimName(
+  { orm, tables: { names } }: Tx,
+  wanted: { name: string; kind: 'user' | 'team'; now: number },
+): Promise<string> {
+  const { data: name, error } = Name.safeParse(wanted.name)
+  if (error) throw new RelayError('invalid_request', `The name ${error.issues[0]?.message}. Choose another.`)
+  const values = { id: newId(wanted.now), key: nameKey(name), name, kind: wanted.kind }
+  const [row] = await orm.insert(names).values(values).onConflictDoNothing().returning()
+  if (!row) throw new RelayError('name_taken', `A user or team is already called "${name}". Choose another name.`)
+  return row.id
+}
+
+export async function findName({ orm, tables: { names } }: Tx, name: string): Promise<Row<'names'> | undefined> {
+  const [row] = await orm
+    .select()
+    .from(names)
+    .where(eq(names.key, nameKey(name)))
+  return row
+}
 
 export type UserRow = Row<'users'> & { name: string }
 
@@ -19,7 +46,7 @@ export const deletedUsersId = 'deleted-users'
 
 export async function insertDeletedUsers({ orm, tables: { names, users } }: Tx): Promise<void> {
   const id = deletedUsersId
-  // No name folds to a key in upper case, so none is taken up and none finds it.
+  // Real keys are lower case, so this one cannot collide with a name or be looked up.
   await orm.insert(names).values({ id, key: 'DELETED', name: 'deleted users', kind: 'user' }).onConflictDoNothing()
   await orm.insert(users).values({ id, admin: false, createdAt: 0, disabledAt: 0 }).onConflictDoNothing()
 }
@@ -67,8 +94,8 @@ export async function updateActiveUser(
   return (await orm.update(users).set(change).where(where).returning({ id: users.id })).length > 0
 }
 
-/** All that is the user's goes with their name. */
-export async function deleteUserRow({ orm, tables: { names } }: Tx, id: string): Promise<void> {
+/** Deletes a user or a team. Foreign keys delete all that belongs to it. */
+export async function deleteName({ orm, tables: { names } }: Tx, id: string): Promise<void> {
   await orm.delete(names).where(eq(names.id, id))
 }
 
@@ -93,4 +120,11 @@ export async function teamsOfUser({ orm, tables: { memberships, names } }: Tx, u
     .innerJoin(names, eq(names.id, memberships.teamId))
     .where(eq(memberships.userId, userId))
     .orderBy(names.key)
+}
+
+export async function updateName({ orm, tables: { names } }: Tx, id: string, name: string): Promise<void> {
+  await orm
+    .update(names)
+    .set({ name, key: nameKey(name) })
+    .where(eq(names.id, id))
 }

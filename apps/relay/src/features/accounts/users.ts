@@ -1,17 +1,15 @@
 import type { Me, Session } from '@beckon/contract'
-import type { Act } from '../../common/audit.ts'
-import { recordAudit } from '../../common/audit-store.ts'
+import { type Act, recordAudit } from '../../common/audit.ts'
 import type { Tx } from '../../db/index.ts'
 import { accessChanged, announce } from '../../platform/announce.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
-import { deleteCodes, insertCode } from './codes-store.ts'
+import { deleteCodes, insertCode } from './codes.ts'
 import { lifetimes } from './lifetimes.ts'
-import { nameKey } from './names-store.ts'
 import { deletePasskeys } from './passkeys-store.ts'
 import { deleteSessions, listSessions, markChannelsSignedOut } from './sessions-store.ts'
 import { hasTokens } from './tokens-store.ts'
-import { findUser, insertUser, lockAdmins, teamsOfUser, type UserRow, updateUser } from './users-store.ts'
+import { findUser, insertUser, lockAdmins, nameKey, teamsOfUser, type UserRow, updateUser } from './users-store.ts'
 
 export async function getUser(tx: Tx, id: string): Promise<UserRow> {
   const user = await findUser(tx, id)
@@ -63,7 +61,10 @@ export async function refuseLastAdmin(tx: Tx, userId: string): Promise<void> {
   }
 }
 
-/** A browser that is signed out may be on a lost phone, and nothing tells which of the user's channels reach it too. */
+/**
+ * A browser may be signed out because its phone is lost. Any of the user's channels may reach that phone, so none may
+ * answer any more.
+ */
 export async function turnAnsweringOff(tx: Tx, userId: string, now: number): Promise<void> {
   await updateUser(tx, userId, { linksRevokedAt: now })
   await markChannelsSignedOut(tx, userId)
@@ -86,7 +87,7 @@ export async function signOutEverywhere(
 
 /** Replaces or voids a password without knowing it. The user is told, since whoever does this can enter the account. */
 export async function resetPassword(tx: Tx, user: UserRow, passwordHash: string | null, act: Act): Promise<void> {
-  // One for each admin, so that repeating a reset neither grows the list nor pushes another's off it.
+  // Only each admin's latest reset is listed, so repeating one cannot push another admin's off the list.
   const others = recentResets(user.resets, act.now).filter(({ by }) => by !== act.actor)
   // Whoever knew the old password could have linked a sign-on or added a passkey of their own.
   await tx.lock(`passkeys ${user.id}`)

@@ -1,6 +1,7 @@
-import { limits } from '@beckon/contract'
+import { limits, type NewAnswer } from '@beckon/contract'
+import { and, eq, getTableColumns, gt, inArray, ne, or, type SQL } from 'drizzle-orm'
 import { readSettings } from '../../common/settings-store.ts'
-import type { Database } from '../../db/index.ts'
+import type { Database, Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { fromCursor } from '../../platform/cursor.ts'
 import { listPasskeys, listTokens, readMe, viewPasskey, viewSessions } from '../accounts/index.ts'
@@ -8,7 +9,6 @@ import { chunksOf } from '../attachments/index.ts'
 import { listChannels, readNotificationSettings } from '../notify/index.ts'
 import { pageOfQuestions } from '../questions/index.ts'
 import { readEscalation } from '../teams/index.ts'
-import { answersToOthers, attachmentsOf, type Batch, ownedBy, ownRuns, ownThreadEntries } from './store.ts'
 
 /** One JSON document, written piece by piece. It holds no secret: no hash, token, cookie or channel key. */
 export async function* exportUser(db: Database, caller: UserCaller, now: number): AsyncGenerator<string> {
@@ -83,4 +83,69 @@ async function* attachments(db: Database, userId: string): AsyncGenerator<string
     }
     yield `${rest.toString('base64')}"}`
   }
+}
+
+/** The next few of a user's records, in the order of their ids. Batches are small, since one record may be megabytes. */
+type Batch = (tx: Tx, userId: string, afterId: string) => Promise<{ id: string }[]>
+
+function ownedBy({ tables: { questions } }: Tx, userId: string): SQL {
+  return eq(questions.ownerId, userId)
+}
+
+/** Without the question's text, which the user may no longer be allowed to see. */
+const answersToOthers: Batch = async ({ orm, tables: { questions } }, userId, afterId) =>
+  orm
+    .select({
+      id: questions.id,
+      label: questions.label,
+      owner: questions.owner,
+      at: questions.closedAt,
+      kind: questions.answerKind,
+      choices: questions.answerChoices,
+      text: questions.answerText,
+      comments: questions.answerComments,
+      values: questions.answerValues,
+      attachments: questions.answerAttachments,
+    } satisfies Record<keyof NewAnswer, unknown> & Record<string, unknown>)
+    .from(questions)
+    .where(and(eq(questions.answeredById, userId), ne(questions.ownerId, userId), gt(questions.id, afterId)))
+    .orderBy(questions.id)
+    .limit(50)
+
+const ownRuns: Batch = async ({ orm, tables: { runs } }, userId, afterId) =>
+  orm
+    .select({ id: runs.id, startedAt: runs.startedAt, activeAt: runs.activeAt, context: runs.context })
+    .from(runs)
+    .where(and(eq(runs.userId, userId), gt(runs.id, afterId)))
+    .orderBy(runs.id)
+    .limit(200)
+
+function ownThreadEntries(name: 'updates' | 'notes'): Batch {
+  return async ({ orm, tables }, userId, afterId) => {
+    const { runs, [name]: table } = tables
+    const { idempotencyKey: _, ...columns } = getTableColumns(table)
+    const own = orm.select({ id: runs.id }).from(runs).where(eq(runs.userId, userId))
+    return orm
+      .select(columns)
+      .from(table)
+      .where(and(inArray(table.runId, own), gt(table.id, afterId)))
+      .orderBy(table.id)
+      .limit(20)
+  }
+}
+
+/** What the user or their agents uploaded, and what others sent in answer to their questions. */
+async function attachmentsOf(
+  { orm, tables: { attachments, attachmentUses, questions } }: Tx,
+  userId: string,
+): Promise<{ id: string; mediaType: string; name: string | null }[]> {
+  const inQuestions = orm
+    .select({ id: attachmentUses.attachmentId })
+    .from(attachmentUses)
+    .innerJoin(questions, eq(questions.id, attachmentUses.questionId))
+    .where(eq(questions.ownerId, userId))
+  return orm
+    .select({ id: attachments.id, mediaType: attachments.mediaType, name: attachments.name })
+    .from(attachments)
+    .where(or(eq(attachments.userId, userId), inArray(attachments.id, inQuestions)))
 }

@@ -25,7 +25,7 @@ export function attachmentReply(context: Context, db: Database, attachment: Atta
   if (!attachment) throw notFound('attachment')
   const share = shareOf(context)
   // A call on `/mcp` keeps each image whole, where a connection holds one chunk.
-  share.cover(context.env?.share ? share.bytes + attachment.bytes : Math.min(attachment.bytes, chunkBytes))
+  share.reserve(context.env?.share ? share.bytes + attachment.bytes : Math.min(attachment.bytes, chunkBytes))
   let position = 0
   let sent = 0
   const content = new ReadableStream<Uint8Array>({

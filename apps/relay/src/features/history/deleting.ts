@@ -8,11 +8,11 @@ import { RelayError } from '../../platform/errors.ts'
 import { cutPage } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { day } from '../accounts/index.ts'
+import { deleteAttachmentIfUnused, imagesAtOnce, measureImages, pruneImages } from '../attachments/index.ts'
 import { announceQuestion, requireQuestion } from '../questions/index.ts'
 import { liveRunIds } from '../runs/index.ts'
-import { imagesAtOnce, measureImages, pruneImages } from './retention-store.ts'
-import { idsOf } from './scan.ts'
-import { deleteAttachmentIfUnused, type Fate, forgetQuestions, ownQuestions } from './store.ts'
+import { idsOf } from './reading.ts'
+import { deleteAndListAttachments, ownQuestions, type QuestionStatus } from './store.ts'
 import { deleteEmptyRuns, deleteEntries } from './threads-store.ts'
 
 const batchSize = 100
@@ -30,7 +30,7 @@ export type Deleting = {
 
 export function createDeleting({ db, clock, lifecycle }: Platform): Deleting {
   /** Leaves out open questions, and answers that a live run can still receive. */
-  async function settled(tx: Tx, questions: Fate[]): Promise<Fate[]> {
+  async function settled(tx: Tx, questions: QuestionStatus[]): Promise<QuestionStatus[]> {
     const undelivered = questions.filter(({ state, receivedAt }) => state === 'answered' && receivedAt === null)
     const live = await liveRunIds(tx, [...new Set(undelivered.flatMap(({ runId }) => runId ?? []))], clock.now())
     const awaited = new Set(undelivered.filter(({ runId }) => runId !== null && live.has(runId)))
@@ -76,7 +76,7 @@ export function createDeleting({ db, clock, lifecycle }: Platform): Deleting {
           throw new RelayError('conflict', question.state === 'open' ? open : awaited)
         }
         await announceQuestion(tx, question)
-        return forgetQuestions(tx, [id])
+        return deleteAndListAttachments(tx, [id])
       })
       await dropAttachments(attachmentIds)
     },
@@ -93,7 +93,7 @@ export function createDeleting({ db, clock, lifecycle }: Platform): Deleting {
           total.deleted += ids.length
           total.kept += entries.length - ids.length
           cursor = next
-          return forgetQuestions(tx, ids)
+          return deleteAndListAttachments(tx, ids)
         })
         await dropAttachments(attachmentIds)
       } while (cursor)

@@ -1,25 +1,25 @@
-import { pruneAudit } from '../../common/audit-store.ts'
-import { type SweepTime, type Tx, watchForJumps } from '../../db/index.ts'
+import { and, eq, isNotNull, isNull, lt, notExists, or } from 'drizzle-orm'
+import { pruneAudit } from '../../common/audit.ts'
+import { createdBefore, deleteSome, type OldRows, type SweepTime, type Tx, watchForJumps } from '../../db/index.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { pruneAccounts } from '../accounts/index.ts'
-import { pruneDeliveries } from '../notify/index.ts'
 import {
-  type Batch,
+  deleteAttachmentIfUnused,
   imagesAtOnce,
   pruneImages,
-  pruneNotes,
-  pruneQuestions,
-  pruneRuns,
   pruneUnusedUploads,
-  pruneUpdates,
-} from './retention-store.ts'
+  releaseAttachments,
+} from '../attachments/index.ts'
+import { pruneDeliveries } from '../notify/index.ts'
+import { deleteQuestions, eraseInput } from '../questions/index.ts'
+import { pruneLogins } from '../tokens/index.ts'
 
 const hourMs = 3_600_000
 const dayMs = 24 * hourMs
 /** Each batch is a write of its own, short enough that no answer waits for it. */
 const rowsAtOnce = 200
 
-type Rule = { name: string; days: number; limit: number; prune(tx: Tx, batch: Batch): Promise<number> }
+type Rule = { name: string; days: number; limit: number; prune(tx: Tx, batch: OldRows): Promise<number> }
 
 export function mountRetention(platform: Platform): void {
   const { config, db, log, lifecycle } = platform
@@ -36,12 +36,10 @@ export function mountRetention(platform: Platform): void {
     { name: 'audit', days: config.keepAuditDays, limit: rowsAtOnce, prune: pruneAudit },
   ].filter(({ days }) => days > 0)
   // Expired codes and sign-ins are of no use to anyone, so no setting keeps them.
-  rules.push({
-    name: 'accounts',
-    days: 0,
-    limit: rowsAtOnce,
-    prune: (tx, { before, limit }) => pruneAccounts(tx, { now: before, limit }),
-  })
+  rules.push(
+    { name: 'accounts', days: 0, limit: rowsAtOnce, prune: pruneAccounts },
+    { name: 'logins', days: 0, limit: rowsAtOnce, prune: pruneLogins },
+  )
 
   async function apply({ days, limit, prune }: Rule, time: SweepTime): Promise<number> {
     const before = days > 0 ? time.ago(days * dayMs) : time.now
@@ -66,5 +64,51 @@ export function mountRetention(platform: Platform): void {
       if (count > 0) deleted[rule.name] = count
     }
     log[Object.keys(deleted).length > 0 ? 'info' : 'debug']({ deleted }, 'applied retention')
+  })
+}
+
+function pruneQuestions(tx: Tx, { before, limit }: OldRows): Promise<number> {
+  const { questions } = tx.tables
+  const old = and(createdBefore(questions, before), lt(questions.closedAt, before))
+  return deleteQuestions(tx, tx.orm.select({ id: questions.id }).from(questions).where(old).limit(limit))
+}
+
+function pruneUpdates(tx: Tx, { before, limit }: OldRows): Promise<number> {
+  return deleteSome(tx, tx.tables.updates, limit, createdBefore(tx.tables.updates, before))
+}
+
+/** A note stays for as long as its run could still receive it. */
+function pruneNotes(tx: Tx, { before, limit }: OldRows): Promise<number> {
+  const { notes } = tx.tables
+  return deleteSome(tx, notes, limit, createdBefore(notes, before), isNotNull(notes.receivedAt))
+}
+
+function pruneRuns(tx: Tx, { before, limit }: OldRows): Promise<number> {
+  const { runs, questions } = tx.tables
+  const itsQuestions = tx.orm.select({ id: questions.id }).from(questions).where(eq(questions.runId, runs.id))
+  const ended = or(isNull(runs.aliveUntil), lt(runs.aliveUntil, before))
+  return deleteSome(tx, runs, limit, lt(runs.activeAt, before), ended, notExists(itsQuestions))
+}
+
+const everyMs = 10 * 60_000
+/** 23 hours, so that the job has run before a whole day has passed. */
+const keptMs = 23 * 3_600_000
+
+/** Erases the input of each permission within a day of its closing. No setting keeps it, since it may hold keys. */
+export function mountErasing({ db, clock, lifecycle }: Platform): void {
+  /** One for each write, since an input can be a whole file. */
+  async function eraseOne(tx: Tx): Promise<boolean> {
+    await tx.lock('retention')
+    const erased = await eraseInput(tx, clock.now() - keptMs)
+    if (!erased) return false
+    await releaseAttachments(tx, { questionId: erased.id }, erased.attachmentIds)
+    for (const id of erased.attachmentIds) await deleteAttachmentIfUnused(tx, id)
+    return true
+  }
+
+  lifecycle.every('erase the input of closed permissions', everyMs, async () => {
+    let count = 0
+    while (!lifecycle.stopping && (await db.write(eraseOne))) count++
+    if (count > 0) await db.purge?.()
   })
 }

@@ -1,7 +1,6 @@
 import fc from 'fast-check'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { createFinder } from './finder.ts'
-import { parseSearch } from './search.ts'
+import { createFinder, parseSearch } from './search.ts'
 
 test.each([
   ['"use Redis"', 'Shall we use **Redis** here?', true],

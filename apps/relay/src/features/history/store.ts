@@ -1,4 +1,4 @@
-import { and, desc, eq, gt, inArray, notExists, sql } from 'drizzle-orm'
+import { and, desc, eq, gt, inArray, sql } from 'drizzle-orm'
 import { visibleTo } from '../../common/visibility-store.ts'
 import { type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
@@ -30,10 +30,10 @@ const textColumns = [
   'message',
   'masked',
 ] as const
-const fateColumns = ['id', 'createdAt', 'bytes', 'state', 'receivedAt', 'runId'] as const
+const statusColumns = ['id', 'createdAt', 'bytes', 'state', 'receivedAt', 'runId'] as const
 
 export type Texts = Pick<Row<'questions'>, (typeof textColumns)[number]>
-export type Fate = Pick<Row<'questions'>, (typeof fateColumns)[number]>
+export type QuestionStatus = Pick<Row<'questions'>, (typeof statusColumns)[number]>
 
 /** What a search reads, which is much less than a whole row. */
 export async function loadTexts(tx: Tx, caller: UserCaller, ids: string[]): Promise<Texts[]> {
@@ -78,10 +78,10 @@ export async function ownQuestions(
   { orm, tables: { questions } }: Tx,
   ownerId: string,
   { after, limit }: { after: Position | undefined; limit: number },
-): Promise<Fate[]> {
+): Promise<QuestionStatus[]> {
   const older = after && sql`(${questions.createdAt}, ${questions.id}) < (${after.createdAt}, ${after.id})`
   return orm
-    .select(pick(questions, fateColumns))
+    .select(pick(questions, statusColumns))
     .from(questions)
     .where(and(eq(questions.ownerId, ownerId), older))
     .orderBy(desc(questions.createdAt), desc(questions.id))
@@ -89,21 +89,9 @@ export async function ownQuestions(
 }
 
 /** Gives the ids of the attachments that they held. */
-export async function forgetQuestions(tx: Tx, ids: string[]): Promise<string[]> {
+export async function deleteAndListAttachments(tx: Tx, ids: string[]): Promise<string[]> {
   const uses = tx.tables.attachmentUses
   const held = await tx.orm.selectDistinct({ id: uses.attachmentId }).from(uses).where(inArray(uses.questionId, ids))
   await deleteQuestions(tx, ids)
   return held.map(({ id }) => id)
-}
-
-export async function releaseAttachments({ orm, tables }: Tx, questionId: string, ids: string[]): Promise<void> {
-  const { attachmentUses: uses } = tables
-  if (ids.length > 0)
-    await orm.delete(uses).where(and(eq(uses.questionId, questionId), inArray(uses.attachmentId, ids)))
-}
-
-export async function deleteAttachmentIfUnused({ orm, tables }: Tx, id: string): Promise<void> {
-  const { attachments, attachmentUses: uses } = tables
-  const someUse = orm.select({ id: uses.attachmentId }).from(uses).where(eq(uses.attachmentId, id))
-  await orm.delete(attachments).where(and(eq(attachments.id, id), notExists(someUse)))
 }

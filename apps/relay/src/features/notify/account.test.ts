@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest'
-import { commandLine } from '../../common/audit.ts'
-import { recordAudit } from '../../common/audit-store.ts'
+import { commandLine, recordAudit } from '../../common/audit.ts'
 import { anotherBrowser, from, signInAgain } from '../../testing/accounts.ts'
 import {
   addBark,

@@ -1,14 +1,16 @@
+import { createHmac } from 'node:crypto'
 import { apiBase } from '@beckon/contract'
 import { isRestricted } from '@beckon/contract/votes'
 import type { RelayConfig } from '../../config/index.ts'
+import { loadKey } from '../../db/index.ts'
+import { hashSecret, newSecret } from '../../platform/ids.ts'
+import type { Platform } from '../../platform/platform.ts'
 import type { AnswerLinks } from '../accounts/index.ts'
 import type { Notice } from './channels/destination.ts'
 import type { ChannelRow } from './channels/store.ts'
-import type { Icons } from './icons.ts'
-import type { MaskedWord } from './masking.ts'
 import { strings } from './strings.ts'
 import type { Subject } from './subject.ts'
-import type { Reader } from './wording.ts'
+import type { MaskedWord, Reader } from './wording.ts'
 
 /** All that was read from the database for one notification. */
 export type Draft = Reader &
@@ -28,7 +30,7 @@ export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, ico
   let wording: Promise<MaskedWord> | undefined
   return async (draft) => {
     // It brings a Markdown parser and the masker, which a relay with no channels never needs.
-    wording ??= import('./masking.ts').then(({ createMaskedWording }) => createMaskedWording())
+    wording ??= import('./wording.ts').then(({ createMaskedWording }) => createMaskedWording())
     const word = await wording
     const { id, subject, language, silent, expiresAt, badge, channel, inChat } = draft
     const origin = config.publicUrl ?? draft.origin ?? `http://localhost:${config.port}`
@@ -70,5 +72,26 @@ export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, ico
     const grant = await answerLinks.issue({ userId: draft.ownerId, channelId: channel.id, question })
     const request = { url: `${origin}${apiBase}/questions/${question.id}/answer`, authorization: `Link ${grant}` }
     return { ...plain, url: `${url}#link=${grant}`, answer: notice.answer && { ...notice.answer, request } }
+  }
+}
+
+export type Icons = {
+  pathOf(attachmentId: string): string
+  /** The attachment that the end of such a path names, if its signature holds. */
+  idOf(grant: string): string | undefined
+}
+
+/** A phone fetches a notification's icon with no credential, so the address is signed. It never varies, for Bark's cache. */
+export async function createIcons({ db }: Platform): Promise<Icons> {
+  const key = await loadKey(db, 'icons', newSecret)
+  const grantFor = (id: string): string => `${id}.${createHmac('sha256', key).update(id).digest('hex').slice(0, 32)}`
+
+  return {
+    pathOf: (id) => `${apiBase}/notifications/icons/${grantFor(id)}`,
+    idOf(grant) {
+      const [id = ''] = grant.split('.')
+      // Hashes are compared, so that the time taken says nothing of the signature.
+      return hashSecret(grant) === hashSecret(grantFor(id)) ? id : undefined
+    },
   }
 }

@@ -11,7 +11,7 @@ import type { Draft } from './compose.ts'
 import {
   changeHeld,
   type Due,
-  findBuzz,
+  findLastSound,
   findMessage,
   findSiblings,
   type Held,
@@ -24,16 +24,14 @@ import {
   type Decision,
   decide,
   type Elsewhere,
-  howItWentElsewhere,
   lastToldAt,
+  outcomeElsewhere,
   type Situation,
   standsBy,
 } from './policy.ts'
-import { announceDeliveries } from './queue.ts'
-import { type DeliveryRow, defaultLifeMs, queueDelivery } from './queue-store.ts'
-import { findPerson, type Person } from './settings-store.ts'
-import { closedSubject, loadSubject, type Subject } from './subject.ts'
-import type { QuestionStart } from './subject-store.ts'
+import { announceDeliveries, type DeliveryRow, defaultLifeMs, queueDelivery } from './queue.ts'
+import { findPerson, type Person } from './settings.ts'
+import { closedSubject, loadSubject, type QuestionStart, type Subject } from './subject.ts'
 
 /** A delivery that this replica is to send now. A retraction has no draft. */
 export type Attempt = {
@@ -48,13 +46,16 @@ export type Attempt = {
   watched?: boolean
 }
 
-/** Outlasts two requests, since one that is too large is sent again shorter. After a crash, it is the wait for the retry. */
+/**
+ * Long enough for two requests, since a notice that is too large is sent again shorter. After a crash, the retry waits
+ * this long.
+ */
 export const leaseMs = 2 * outboundDeadlineMs + 5_000
 const maxBadge = 99
 
 /** Leases a due delivery, and either gives it to be sent or stores why it is not. */
 export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | undefined> {
-  // Bursts, summaries and standing by are rules over many deliveries, and over settings that may be changing.
+  // The rules for bursts, summaries and fallbacks read many deliveries and the user's settings, so they need the lock.
   await lockChannels(tx, due.ownerId)
   const delivery = await leaseDelivery(tx, { id: due.id, now, until: now + leaseMs })
   const channel = delivery && (await findChannel(tx, delivery.channelId))
@@ -86,7 +87,7 @@ export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | un
       canBeSilent: destination.canBeSilent,
     },
     ...others,
-    buzzedAt: canBurst ? await findBuzz(tx, delivery, now - burstMs) : undefined,
+    buzzedAt: canBurst ? await findLastSound(tx, delivery, now - burstMs) : undefined,
     ...(subject.type === 'reminder' && (await reminderFacts(tx, subject.question, channel.ownerId, now))),
   })
   if (decision.action !== 'send') {
@@ -96,7 +97,7 @@ export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | un
     if (question) await announceDeliveries(tx, question)
     return putOff(tx, delivery, decision, now)
   }
-  if (await releaseLoneDelivery(tx, subject, now))
+  if (await sendAloneIfSingle(tx, subject, now))
     return putOff(tx, delivery, { action: 'skip', reason: 'not_needed' }, now)
 
   const { silent } = decision
@@ -142,7 +143,10 @@ async function closedDraft(tx: Tx, { delivery, channel, destination }: Attempt):
   return { id, subject, origin, silent: true, expiresAt: deadline, ...reader }
 }
 
-/** A summary stands by as its parts do: those that arrived elsewhere leave it, and it waits for the outcome of the rest. */
+/**
+ * For a summary on a fallback channel, drops the parts that were delivered elsewhere, and waits for those still being
+ * tried.
+ */
 async function otherChannelFacts(
   tx: Tx,
   { delivery, subject, person: { id, settings } }: { delivery: DeliveryRow; subject: Subject; person: Person },
@@ -152,7 +156,7 @@ async function otherChannelFacts(
   if (delivery.purpose !== 'reminder' && !parts.some((part) => standsBy(part, settings))) return {}
   const siblings = await findSiblings(tx, id, parts)
   const siblingsOf = (part: Held | DeliveryRow) => siblings.get(part.questionId ?? part.updateId) ?? []
-  const went = (part: Held | DeliveryRow): Elsewhere => howItWentElsewhere(part, siblingsOf(part), settings)
+  const went = (part: Held | DeliveryRow): Elsewhere => outcomeElsewhere(part, siblingsOf(part), settings)
   if (subject.type !== 'summary') {
     return { elsewhere: went(delivery), toldAt: lastToldAt(delivery, siblingsOf(delivery), now) }
   }
@@ -184,8 +188,8 @@ async function reminderFacts(
   }
 }
 
-/** A summary of one thing is worse than the thing itself, with its link and its buttons. */
-async function releaseLoneDelivery(tx: Tx, subject: Subject, now: number): Promise<boolean> {
+/** A summary of one delivery is replaced by that delivery, which has its own link and buttons. */
+async function sendAloneIfSingle(tx: Tx, subject: Subject, now: number): Promise<boolean> {
   if (subject.type !== 'summary' || subject.held.length > 1) return false
   await changeHeld(tx, subject.held, { dueAt: now })
   tx.wake(topics.outbox)

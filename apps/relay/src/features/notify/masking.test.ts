@@ -3,7 +3,7 @@ import { startTelegram } from '../../../../../tests/support/telegram.ts'
 import { addBark, addChannelAt, addNtfy, addWebPush, settled, stoppedClock } from '../../testing/channels.ts'
 import { answer, ask, newRun } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
-import { createMaskedWording } from './masking.ts'
+import { createMaskedWording } from './wording.ts'
 
 const key = 'madeUpPw42'
 

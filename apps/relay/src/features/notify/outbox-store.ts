@@ -1,7 +1,7 @@
 import { and, count, eq, gt, inArray, isNull, lt, lte, min, ne, notInArray, or, type SQL, sql } from 'drizzle-orm'
 import { visibleTo } from '../../common/visibility-store.ts'
 import { type Connection, deleteSome, placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
-import { type DeliveryRow, isQueued } from './queue-store.ts'
+import { type DeliveryRow, isQueued } from './queue.ts'
 
 const slot = sql.placeholder
 
@@ -82,7 +82,7 @@ export async function saveDelivery(tx: Tx, row: DeliveryRow): Promise<void> {
   await tx.run(saving, row)
 }
 
-const buzzing = (sameBurst: (deliveries: Tables['deliveries']) => SQL | undefined) =>
+const soundSince = (sameBurst: (deliveries: Tables['deliveries']) => SQL | undefined) =>
   statement(({ orm, tables: { deliveries } }) =>
     orm
       .select({ at: deliveries.buzzedAt })
@@ -97,17 +97,18 @@ const buzzing = (sameBurst: (deliveries: Tables['deliveries']) => SQL | undefine
       )
       .limit(1),
   )
-const runBuzz = buzzing(({ runId, purpose }) => and(eq(runId, slot('runId')), ne(purpose, 'reminder')))
-const reminderBuzz = buzzing(({ purpose }) => eq(purpose, 'reminder'))
+const runSound = soundSince(({ runId, purpose }) => and(eq(runId, slot('runId')), ne(purpose, 'reminder')))
+const reminderSound = soundSince(({ purpose }) => eq(purpose, 'reminder'))
 
 /** When the same run, or for a reminder another reminder, made a sound on the same channel, if since `since`. */
-export async function findBuzz(
+export async function findLastSound(
   tx: Tx,
   { id, channelId, runId, purpose }: DeliveryRow,
   since: number,
 ): Promise<number | undefined> {
   return (
-    (await tx.run(purpose === 'reminder' ? reminderBuzz : runBuzz, { id, channelId, runId, since }))[0]?.at ?? undefined
+    (await tx.run(purpose === 'reminder' ? reminderSound : runSound, { id, channelId, runId, since }))[0]?.at ??
+    undefined
   )
 }
 

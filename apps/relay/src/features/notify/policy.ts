@@ -1,7 +1,7 @@
 import type { NotificationSettings, QuietHours } from '@beckon/contract'
 import type { Sibling } from './outbox-store.ts'
-import type { DeliveryRow } from './queue-store.ts'
-import type { Person } from './settings-store.ts'
+import type { DeliveryRow } from './queue.ts'
+import type { Person } from './settings.ts'
 
 /*
  * The model of what is sent when. A question queues a delivery and a reminder on every channel, and an update or a stall
@@ -38,7 +38,7 @@ export type Situation = {
 
 export const burstMs = 10_000
 const desktopHeadStartMs = 30_000
-/** The outcome on another channel wakes a standby. This is for when that channel is removed instead. */
+/** How long a fallback waits at most. It is normally woken sooner, by the outcome on the other channel. */
 const standbyMs = 60_000
 
 /** Whether a delivery that is due goes out now. */
@@ -56,7 +56,7 @@ export function decide(situation: Situation): Decision {
   return { action: 'summarize', reason: 'burst', until: buzzedAt + burstMs }
 }
 
-/** Whoever got into the account could pause its notifications, so a pause only takes the sound away. */
+/** An intruder could pause the account's notifications, so a pause only silences these and never holds them back. */
 function forAccount({ now, channel }: Situation, { settings }: Person): Decision {
   const quietEnd = quietUntil(settings.quietHours, now)
   if (quietEnd && !channel.canBeSilent) return { action: 'wait', reason: 'quiet_hours', until: quietEnd }
@@ -66,7 +66,7 @@ function forAccount({ now, channel }: Situation, { settings }: Person): Decision
 function forNews({ now, delivery, channel }: Situation, { settings, atDesktopUntil }: Person): Decision | undefined {
   const { purpose, createdAt } = delivery
   const quietEnd = quietUntil(settings.quietHours, now)
-  // A pause that is lifted before the morning does not cost the night's summary.
+  // A summary waits through quiet hours even while paused, since the pause may be lifted before they end.
   if (quietEnd && purpose === 'summary') return { action: 'wait', reason: 'quiet_hours', until: quietEnd }
   if (settings.paused) return { action: 'skip', reason: 'paused' }
   if (purpose === 'update' && settings.muteUpdates) return { action: 'skip', reason: 'muted' }
@@ -97,16 +97,16 @@ function forReminder(situation: Situation, { settings }: Person): Decision | und
   return claimedUntil ? { action: 'wait', reason: 'claimed', until: Math.min(claimedUntil, later) } : undefined
 }
 
-type Placed = Pick<DeliveryRow, 'channelId' | 'purpose'>
+type OnChannel = Pick<DeliveryRow, 'channelId' | 'purpose'>
 
 /** With a fallback channel, news goes first to the others and a reminder first to it. The rest stand by. */
-export function standsBy({ channelId, purpose }: Placed, settings: NotificationSettings): boolean {
+export function standsBy({ channelId, purpose }: OnChannel, settings: NotificationSettings): boolean {
   if (settings.fallbackChannelId === null || settings.remindAfterMinutes === null) return false
   const onFallback = channelId === settings.fallbackChannelId
   return purpose === 'reminder' ? !onFallback : onFallback && ['question', 'update', 'stall'].includes(purpose)
 }
 
-export function howItWentElsewhere(delivery: Placed, siblings: Sibling[], settings: NotificationSettings): Elsewhere {
+export function outcomeElsewhere(delivery: OnChannel, siblings: Sibling[], settings: NotificationSettings): Elsewhere {
   if (!standsBy(delivery, settings)) return 'nowhere'
   const ahead = siblings.filter((each) => each.purpose === delivery.purpose && !standsBy(each, settings))
   if (ahead.some(({ state }) => state === 'accepted')) return 'accepted'
@@ -114,7 +114,7 @@ export function howItWentElsewhere(delivery: Placed, siblings: Sibling[], settin
 }
 
 /** Retries on a failing channel hold back only that channel's own reminder. */
-export function lastToldAt({ channelId }: Placed, siblings: Sibling[], now: number): number {
+export function lastToldAt({ channelId }: OnChannel, siblings: Sibling[], now: number): number {
   const news = siblings.filter(({ purpose }) => purpose === 'question')
   if (news.some((each) => each.state === 'queued' && (!each.failing || each.channelId === channelId))) return now
   return Math.max(0, ...news.map(({ state, settledAt }) => (state === 'accepted' ? (settledAt ?? 0) : 0)))

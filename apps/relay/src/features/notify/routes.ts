@@ -1,16 +1,18 @@
-import { presenceSeconds } from '@beckon/contract'
-import { topics } from '../../platform/announce.ts'
+import { type NotificationSettings, presenceSeconds, type SavedNotificationSettings } from '@beckon/contract'
+import type { Tx } from '../../db/index.ts'
+import { announce, topics } from '../../platform/announce.ts'
 import { notFound } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { requestOrigin } from '../../platform/request-origin.ts'
 import { attachmentReply, findAttachment } from '../attachments/index.ts'
 import { requireQuestion } from '../questions/index.ts'
-import { forReader } from './channels/reader.ts'
-import { listChannels } from './channels/service.ts'
+import { listChannels } from './channels/channels.ts'
+import { forReader, invalidChannel } from './channels/failures.ts'
+import { findChannel, lockChannels } from './channels/store.ts'
+import type { Icons } from './compose.ts'
 import type { Direct } from './direct.ts'
-import type { Icons } from './icons.ts'
-import { changeNotificationSettings } from './settings.ts'
-import { readNotificationSettings, upsertSettings } from './settings-store.ts'
+import { reconsiderWaiting } from './queue.ts'
+import { readNotificationSettings, upsertSettings } from './settings.ts'
 import { reachOf, viewDeliveries, waitsUnnoticed } from './status.ts'
 
 export function serveNotifications({ router, db, clock, config }: Platform, direct: Direct, icons: Icons): void {
@@ -68,4 +70,22 @@ export function serveNotifications({ router, db, clock, config }: Platform, dire
       return { items, paused: (await readNotificationSettings(tx, userId)).paused }
     }),
   )
+}
+
+export async function changeNotificationSettings(
+  tx: Tx,
+  userId: string,
+  changes: Partial<NotificationSettings>,
+): Promise<SavedNotificationSettings> {
+  const { fallbackChannelId, quietHours, paused, remindAfterMinutes } = changes
+  await lockChannels(tx, userId)
+  if (fallbackChannelId && (await findChannel(tx, fallbackChannelId))?.ownerId !== userId) {
+    throw invalidChannel('not_own_fallback')
+  }
+  const { lastQuietHours } = await readNotificationSettings(tx, userId)
+  await upsertSettings(tx, userId, { ...changes, lastQuietHours })
+  const timing = [quietHours, paused, remindAfterMinutes, fallbackChannelId]
+  if (timing.some((value) => value !== undefined)) await reconsiderWaiting(tx, userId)
+  announce(tx, userId, { type: 'channels' })
+  return readNotificationSettings(tx, userId)
 }

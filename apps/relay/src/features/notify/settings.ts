@@ -1,25 +1,68 @@
 import type { NotificationSettings, SavedNotificationSettings } from '@beckon/contract'
-import type { Tx } from '../../db/index.ts'
-import { announce } from '../../platform/announce.ts'
-import { invalidChannel } from './channels/refusals.ts'
-import { findChannel, lockChannels } from './channels/store.ts'
-import { reconsiderWaiting } from './queue-store.ts'
-import { readNotificationSettings, upsertSettings } from './settings-store.ts'
+import { eq, sql } from 'drizzle-orm'
+import { type Row, statement, type Tx } from '../../db/index.ts'
 
-export async function changeNotificationSettings(
-  tx: Tx,
-  userId: string,
-  changes: Partial<NotificationSettings>,
-): Promise<SavedNotificationSettings> {
-  const { fallbackChannelId, quietHours, paused, remindAfterMinutes } = changes
-  await lockChannels(tx, userId)
-  if (fallbackChannelId && (await findChannel(tx, fallbackChannelId))?.ownerId !== userId) {
-    throw invalidChannel('not_own_fallback')
+const defaultNotificationSettings: NotificationSettings = {
+  paused: false,
+  hideContent: false,
+  muteUpdates: false,
+  quietHours: null,
+  remindAfterMinutes: 15,
+  fallbackChannelId: null,
+}
+
+/** A user, as the rules of notifying need them. */
+export type Person = {
+  id: string
+  disabled: boolean
+  /** The sign-on provider no longer confirms them. */
+  refused: boolean
+  atDesktopUntil: number
+  settings: NotificationSettings
+}
+
+export function settingsOf(row: Row<'notificationSettings'> | null): NotificationSettings {
+  if (!row) return defaultNotificationSettings
+  const { userId, atDesktopUntil, lastQuietHours, ...settings } = row
+  return settings
+}
+
+const person = statement(({ orm, tables: { users, notificationSettings, signOns } }) =>
+  orm
+    .select({ disabledAt: users.disabledAt, refusedAt: signOns.refusedAt, row: notificationSettings })
+    .from(users)
+    .leftJoin(notificationSettings, eq(notificationSettings.userId, users.id))
+    .leftJoin(signOns, eq(signOns.identity, users.identity))
+    .where(eq(users.id, sql.placeholder('id'))),
+)
+
+/** Gives undefined for a team. */
+export async function findPerson(tx: Tx, id: string): Promise<Person | undefined> {
+  const [found] = await tx.run(person, { id })
+  if (!found) return undefined
+  const { disabledAt, refusedAt, row } = found
+  return {
+    id,
+    disabled: disabledAt !== null,
+    refused: refusedAt !== null,
+    atDesktopUntil: row?.atDesktopUntil ?? 0,
+    settings: settingsOf(row),
   }
-  const { lastQuietHours } = await readNotificationSettings(tx, userId)
-  await upsertSettings(tx, userId, { ...changes, lastQuietHours })
-  const timing = [quietHours, paused, remindAfterMinutes, fallbackChannelId]
-  if (timing.some((value) => value !== undefined)) await reconsiderWaiting(tx, userId)
-  announce(tx, userId, { type: 'channels' })
-  return readNotificationSettings(tx, userId)
+}
+
+export async function readNotificationSettings(tx: Tx, userId: string): Promise<SavedNotificationSettings> {
+  const row = (await tx.run(person, { id: userId }))[0]?.row ?? null
+  return { ...settingsOf(row), lastQuietHours: row?.quietHours ?? row?.lastQuietHours ?? null }
+}
+
+export async function upsertSettings(
+  { orm, tables: { notificationSettings } }: Tx,
+  userId: string,
+  changes: Partial<Row<'notificationSettings'>>,
+): Promise<void> {
+  const set = { userId, ...Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined)) }
+  await orm
+    .insert(notificationSettings)
+    .values({ ...defaultNotificationSettings, ...set })
+    .onConflictDoUpdate({ target: notificationSettings.userId, set })
 }

@@ -1,12 +1,12 @@
 import type { Delivery, Reach } from '@beckon/contract'
+import { and, eq, ne } from 'drizzle-orm'
 import { teamIdsOf } from '../../common/visibility-store.ts'
 import type { Row, Tx } from '../../db/index.ts'
 import { addresseesOf, findRecipients } from '../questions/index.ts'
-import type { Language } from './channels/destination.ts'
-import { explainFailure } from './channels/failures.ts'
+import { explainFailure, type Language } from './channels/failures.ts'
 import { standsBy } from './policy.ts'
-import { readNotificationSettings, settingsOf } from './settings-store.ts'
-import { type DeliveryOnChannel, deliveriesOf } from './status-store.ts'
+import type { DeliveryRow } from './queue.ts'
+import { readNotificationSettings, settingsOf } from './settings.ts'
 
 /** A teammate's channel shows its kind and its outcome, but not its label, its host or what its service said. */
 export async function viewDeliveries(
@@ -36,7 +36,7 @@ export async function viewDeliveries(
     })
 }
 
-/** One that only stands by is no notification to expect, until it is tried. */
+/** A delivery on a fallback channel is shown only once it has been tried. */
 function isWorthShowing({ delivery, settings }: DeliveryOnChannel): boolean {
   const { purpose, state, reason, attempts } = delivery
   if (state === 'accepted' || state === 'failed') return true
@@ -76,4 +76,23 @@ function obstacleOf({ delivery: { state, reason, failure }, channel }: DeliveryO
     return `a ${channel.config.kind} channel failed (${failure.code.replaceAll('_', ' ')})${retrying}`
   }
   return state === 'queued' ? undefined : 'a notification was called off'
+}
+
+type DeliveryOnChannel = {
+  delivery: DeliveryRow
+  channel: Row<'channels'>
+  to: string
+  settings: Row<'notificationSettings'> | null
+}
+
+async function deliveriesOf({ orm, tables }: Tx, questionId: string): Promise<DeliveryOnChannel[]> {
+  const { deliveries, channels, names, notificationSettings } = tables
+  return orm
+    .select({ delivery: deliveries, channel: channels, to: names.name, settings: notificationSettings })
+    .from(deliveries)
+    .innerJoin(channels, eq(channels.id, deliveries.channelId))
+    .innerJoin(names, eq(names.id, channels.ownerId))
+    .leftJoin(notificationSettings, eq(notificationSettings.userId, channels.ownerId))
+    .where(and(eq(deliveries.questionId, questionId), ne(deliveries.purpose, 'retraction')))
+    .orderBy(deliveries.purpose, names.key, channels.createdAt, channels.id)
 }

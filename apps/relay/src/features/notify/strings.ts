@@ -1,5 +1,5 @@
-import type { AccountEvent, ToldAction } from '../../common/audit-store.ts'
-import type { Language } from './channels/destination.ts'
+import type { AccountEvent, ToldAction } from '../../common/audit.ts'
+import type { Language } from './channels/failures.ts'
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`
 

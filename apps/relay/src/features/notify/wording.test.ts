@@ -1,7 +1,7 @@
 import { plainText } from '@beckon/markdown/plain-text'
 import fc from 'fast-check'
 import { expect, test, vi } from 'vitest'
-import { shorten } from './channels/shorten.ts'
+import { shorten } from './channels/destination.ts'
 import { createWording } from './wording.ts'
 
 function wordQuestion(changes, word = createWording()) {

@@ -1,19 +1,20 @@
+// The words of a notification. It passes through other people's servers and stays on a lock screen, so keys are masked.
 import { formMessage, isPlain } from '@beckon/contract/content'
 import { isRestricted } from '@beckon/contract/votes'
 import { invisible, oneLine, type PlainText, plainText } from '@beckon/markdown/plain-text'
-import type { Language, Notice } from './channels/destination.ts'
-import { shorten } from './channels/shorten.ts'
-import type { Held } from './outbox-store.ts'
+import { mask } from '@beckon/mask'
+import { type Notice, shorten } from './channels/destination.ts'
+import type { Language } from './channels/failures.ts'
+import { type Held, heldMessageLength } from './outbox-store.ts'
 import { strings } from './strings.ts'
-import type { QuestionSubject, Subject } from './subject.ts'
-import { maxSourceLength } from './subject-store.ts'
+import { maxOptionsLength, maxSourceLength, type QuestionSubject, type Subject } from './subject.ts'
 import { maxChatBodyLength } from './telegram/destination.ts'
 
-export type Wording = Pick<Notice, 'title' | 'body' | 'project' | 'answer' | 'outcome'>
+type Wording = Pick<Notice, 'title' | 'body' | 'project' | 'answer' | 'outcome'>
 /** `inChat` is for a chat that takes answers, whose messages have more room. */
 export type Reader = { ownerId: string; language: Language; hideContent: boolean; inChat?: boolean }
 
-export type Word = (subject: Subject, reader: Reader) => Wording
+type Word = (subject: Subject, reader: Reader) => Wording
 
 type Read = (markdown: string) => PlainText
 type Strings = (typeof strings)[Language]
@@ -23,7 +24,7 @@ const maxTitleBytes = 200
 const maxProjectBytes = 80
 const maxCommentBytes = 200
 const maxFieldBytes = 200
-export const summaryLines = 5
+const summaryLines = 5
 
 /** What an expanded notification shows without cutting. Bytes stand in for width: a CJK character counts as three. */
 const banner = { titleBytes: 50, bodyBytes: 200, lines: 5, buttonBytes: 24 }
@@ -45,7 +46,7 @@ export function createWording(parse = plainText): Word {
   return (subject, reader) => word(subject, reader, read)
 }
 
-function word(subject: Subject, reader: Reader, read: Read): Wording {
+export function word(subject: Subject, reader: Reader, read: Read): Wording {
   const { language, hideContent } = reader
   const t = strings[language]
   switch (subject.type) {
@@ -156,4 +157,88 @@ function summaryLine({ project, title, message, kind, masked }: Held, t: Strings
 
 function projectName(project: string | null | undefined): string | undefined {
   return shorten(oneLine(project ?? ''), maxProjectBytes) || undefined
+}
+
+export type MaskedWord = (subject: Subject, reader: Reader) => Promise<Wording>
+
+/** The texts are masked before the wording cuts them, and its body again, since Markdown may have split a key. */
+export function createMaskedWording(): MaskedWord {
+  const word = createWording()
+  return async (subject, reader) => {
+    let hidSomething = false
+    async function hide(text: string): Promise<string> {
+      const masked = await mask(text)
+      hidSomething ||= masked !== text
+      return masked
+    }
+    const wording = word(await maskSubject(subject, hide), reader)
+    const body = await hide(wording.body)
+    // Two options may now read the same, and nobody can agree to what they were not shown.
+    return { ...wording, body, answer: hidSomething ? undefined : wording.answer }
+  }
+}
+
+type Hide = (text: string) => Promise<string>
+
+async function maskSubject(subject: Subject, hide: Hide): Promise<Subject> {
+  if ('question' in subject) return maskQuestion(subject, hide)
+  if ('update' in subject) {
+    const { update, run } = subject
+    const { project } = run.context
+    const title = update.title && (await hide(update.title))
+    return {
+      ...subject,
+      update: { ...update, title, message: await hideStart(update.message, maxSourceLength, hide) },
+      run: { ...run, context: { ...run.context, project: project && (await hide(project)) } },
+    }
+  }
+  if (subject.type !== 'summary') return subject
+  const named = subject.held.filter(({ questionId }) => questionId !== null).slice(0, summaryLines)
+  const held = subject.held.map((each) => (named.includes(each) ? maskHeld(each, hide) : each))
+  return { ...subject, held: await Promise.all(held) }
+}
+
+async function maskQuestion(subject: QuestionSubject, hide: Hide): Promise<QuestionSubject> {
+  const { question, handOver } = subject
+  // An open page passes the whole row, so the limits of `findQuestionStart` are applied here too.
+  const fits = (parts: unknown): boolean => JSON.stringify(parts).length <= maxOptionsLength
+  const hideIn = <Part extends { label: string; description?: string }>(parts: Part[]): Promise<Part[]> =>
+    Promise.all(
+      parts.map(async (part) => ({
+        ...part,
+        label: await hide(part.label),
+        description: part.description && (await hide(part.description)),
+      })),
+    )
+  return {
+    ...subject,
+    handOver: handOver && { ...handOver, comment: handOver.comment && (await hide(handOver.comment)) },
+    question: {
+      ...question,
+      project: question.project && (await hide(question.project)),
+      title: question.title && (await hide(question.title)),
+      message: await hideStart(question.message, maxSourceLength, hide),
+      options: question.options && fits(question.options) ? await hideIn(question.options) : null,
+      fields:
+        question.fields && (await hideIn(fits(question.fields) ? question.fields : [{ kind: 'text', label: '…' }])),
+    },
+  }
+}
+
+async function maskHeld(held: Held, hide: Hide): Promise<Held> {
+  return {
+    ...held,
+    project: held.project && (await hide(held.project)),
+    title: held.title && (await hide(held.title)),
+    message: held.message && (await hideStart(held.message, heldMessageLength, hide)),
+  }
+}
+
+/**
+ * For a text of which the database gave only the start. Its last word may be half a key, which no rule would match,
+ * so that is left out. It keeps its length, by which the wording knows that there is more.
+ */
+async function hideStart(text: string, most: number, hide: Hide): Promise<string> {
+  if (text.length <= most) return hide(text)
+  return (await hide(text.slice(0, most).replace(/(?<![!-~])[!-~]{1,200}$/, ''))).padEnd(most + 1)
 }

@@ -21,14 +21,7 @@ export { listQuestionKeys, loadQuestions } from './list-store.ts'
 export { agentPresence } from './presence.ts'
 export { eraseInput, withoutInput } from './prompt-input.ts'
 export { findRecipients, retireRecipients, type Step } from './recipient-store.ts'
-export {
-  deleteQuestions,
-  findHeads,
-  findQuestion,
-  findQuestionById,
-  type QuestionHead,
-  type QuestionKey,
-} from './store.ts'
+export { deleteQuestions, findHeads, findQuestionById, type QuestionHead, type QuestionKey } from './store.ts'
 export { countWaiting, pageOfQuestions, requireQuestion, viewAnswer, viewQuestion, viewQuestions } from './view.ts'
 export { needsAnswerFrom, votersOf } from './voters.ts'
 export { recountVotes } from './voting.ts'

@@ -1,7 +1,7 @@
 // Votes change only under `lockTeams`, as does who may vote. So no two are counted at once, and none outlives its voter.
 import { limits, type NewAnswer } from '@beckon/contract'
 import { approves, isEmptyAnswer, orderedChoices } from '@beckon/contract/content'
-import { recordAudit } from '../../common/audit-store.ts'
+import { recordAudit } from '../../common/audit.ts'
 import { lockTeams } from '../../common/visibility-store.ts'
 import type { Tx } from '../../db/index.ts'
 import type { LinkCaller, UserCaller } from '../../platform/caller.ts'

@@ -1,6 +1,5 @@
 import { type ControlAction, limits, type Progress, type Step } from '@beckon/contract'
-import type { Act } from '../../common/audit.ts'
-import { recordAudit } from '../../common/audit-store.ts'
+import { type Act, recordAudit } from '../../common/audit.ts'
 import { inBatches, type Row, type Tx } from '../../db/index.ts'
 import { announce, topics } from '../../platform/announce.ts'
 import type { TokenCaller, UserCaller } from '../../platform/caller.ts'

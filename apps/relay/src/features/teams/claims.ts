@@ -1,16 +1,25 @@
 import { claimMinutes, type Question } from '@beckon/contract'
 import { isRestricted } from '@beckon/contract/votes'
-import type { Act } from '../../common/audit.ts'
-import { recordAudit } from '../../common/audit-store.ts'
-import { lockTeams } from '../../common/visibility-store.ts'
+import { type Act, recordAudit } from '../../common/audit.ts'
+import { lockTeams, type visibleTo } from '../../common/visibility-store.ts'
 import type { Row, Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { type Claim, noClaim, type Questions, replaceClaim, requireQuestion, viewQuestion } from '../questions/index.ts'
+import {
+  announceQuestion,
+  type Claim,
+  noClaim,
+  type Questions,
+  releaseClaims,
+  replaceClaim,
+  requireQuestion,
+  viewQuestion,
+} from '../questions/index.ts'
 import type { Escalations } from './escalation.ts'
+import { hurryEscalations } from './escalation-store.ts'
 
-export type Claims = Record<'claim' | 'release', (caller: UserCaller, id: string, act: Act) => Promise<Question>>
+type Claims = Record<'claim' | 'release', (caller: UserCaller, id: string, act: Act) => Promise<Question>>
 
 export function createClaims({ db, clock }: Platform, questions: Questions, escalations: Escalations): Claims {
   function change(caller: UserCaller, id: string, claim: Claim, act: Act): Promise<Question> {
@@ -64,4 +73,12 @@ export async function setClaim(
     'already_claimed',
     `${claimedBy ?? 'Someone else'} has claimed this question. You can still answer it, or wait for the claim to lapse.`,
   )
+}
+
+/** Releases the user's claims, but for those on questions that meet the condition. */
+export async function dropClaims(tx: Tx, userId: string, except?: ReturnType<typeof visibleTo>): Promise<void> {
+  for (const question of await releaseClaims(tx, userId, except)) {
+    await announceQuestion(tx, question)
+    await hurryEscalations(tx, question.id)
+  }
 }

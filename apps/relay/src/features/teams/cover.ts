@@ -1,16 +1,14 @@
 import type { Escalation, Staying } from '@beckon/contract'
-import { lockTeams, teamIdsOf } from '../../common/visibility-store.ts'
+import { lockTeams, recipientsFor, teamIdsOf } from '../../common/visibility-store.ts'
 import type { Database, Row, Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
+import { nameKey } from '../accounts/index.ts'
 import { findHeads } from '../questions/index.ts'
-import { othersReachedBy, pickAddressee } from './addressees.ts'
-import { findCover, findCovers, nameOf, openQuestionIdsOf, replaceCover } from './escalation-store.ts'
-import { readFacts } from './facts.ts'
-import { outlookOf } from './outlook.ts'
-import { dropClaims } from './parting.ts'
-import { scheduleReview } from './parting-store.ts'
+import { dropClaims } from './claims.ts'
+import { planEscalation, readFacts } from './escalation.ts'
+import { findCover, findCovers, nameOf, openQuestionIdsOf, replaceCover, scheduleReview } from './escalation-store.ts'
 
 export async function readEscalation(tx: Tx, userId: string): Promise<Escalation> {
   const cover = await findCover(tx, userId)
@@ -66,11 +64,25 @@ export async function readStaying(db: Database, userId: string, now: number): Pr
   while (ids.length > 0) {
     await db.read(async (tx) => {
       for (const question of await findHeads(tx, ids.splice(0, stayingShown))) {
-        const stay = outlookOf(await readFacts(tx, question), now).stays.find((each) => each.userId === userId)
+        const stay = planEscalation(await readFacts(tx, question), now).stays.find((each) => each.userId === userId)
         const { id, label, owner } = question
         if (stay && staying.count++ < stayingShown) staying.items.push({ id, label, owner, reason: stay.reason })
       }
     })
   }
   return staying
+}
+
+/** The user's teams and teammates. */
+export async function othersReachedBy(tx: Tx, userId: string): Promise<Row<'names'>[]> {
+  return (await recipientsFor(tx, userId)).filter(({ id }) => id !== userId)
+}
+
+/** The refusal is the same for a stranger's name as for one that nobody has. */
+export function pickAddressee(field: string, name: string, candidates: Row<'names'>[]): Row<'names'> {
+  const found = candidates.find(({ key }) => key === nameKey(name))
+  if (found) return found
+  const names = candidates.map(({ name, kind }) => (kind === 'team' ? `${name} (team)` : name)).join(', ')
+  const fix = names ? `Use one of: ${names}` : 'Join a team first'
+  throw new RelayError('unknown_recipient', `${field}: "${name}" is not a teammate or a team to send it to. ${fix}.`)
 }

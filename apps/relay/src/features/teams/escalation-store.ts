@@ -1,4 +1,4 @@
-import { and, eq, getTableColumns, gt, inArray, isNotNull, lte, or, sql } from 'drizzle-orm'
+import { and, eq, exists, getTableColumns, gt, inArray, isNotNull, lte, or, sql } from 'drizzle-orm'
 import { type Row, statement, type Tx } from '../../db/index.ts'
 
 export type Cover = Row<'covers'> & { coverDisabled: boolean }
@@ -115,4 +115,53 @@ export async function setTimers(
 
 export async function deleteEscalations({ orm, tables: { escalations } }: Tx, questionId: string): Promise<void> {
   await orm.delete(escalations).where(eq(escalations.questionId, questionId))
+}
+
+/**
+ * Has routing look again at the open questions that these users own, or were sent by name. The marks are stored with
+ * the change that calls for them, and a job works through them in batches, so a crash only delays it.
+ */
+export async function scheduleReview({ orm, tables }: Tx, userIds: string[], now: number): Promise<void> {
+  const { questions, recipients, covers, escalations } = tables
+  const sent = orm
+    .select({ id: recipients.questionId })
+    .from(recipients)
+    .where(and(inArray(recipients.recipientId, userIds), eq(recipients.open, true)))
+  const ownersCover = orm.select({ id: covers.userId }).from(covers).where(eq(covers.userId, questions.ownerId))
+  const own = and(inArray(questions.ownerId, userIds), or(eq(questions.routed, true), exists(ownersCover)))
+  for (const theirs of [own, inArray(questions.id, sent)]) {
+    const marks = orm
+      .select({
+        questionId: questions.id,
+        userId: questions.ownerId,
+        dueAt: sql<number>`cast(${now} as bigint)`.as('due_at'),
+        toOwner: sql<boolean>`false`.as('to_owner'),
+        fired: sql<boolean>`false`.as('fired'),
+      })
+      .from(questions)
+      .where(and(sql`${questions.state} = 'open'`, eq(questions.kind, 'question'), theirs))
+    await orm
+      .insert(escalations)
+      .select(marks)
+      .onConflictDoUpdate({
+        target: [escalations.questionId, escalations.userId],
+        set: { dueAt: now, fired: sql`${escalations.fired} or ${escalations.dueAt} is null` },
+      })
+  }
+}
+
+/** Their timers are left alone: each finds no cover when it falls due, and is dropped then. */
+export async function deleteCovers(
+  { orm, tables: { covers } }: Tx,
+  { userIds, coverIds }: { userIds: string[]; coverIds: string[] },
+): Promise<void> {
+  await orm.delete(covers).where(and(inArray(covers.userId, userIds), inArray(covers.coverId, coverIds)))
+}
+
+/** Makes due the escalations that a claim was delaying. The review sets the timers again for any that are too early. */
+export async function hurryEscalations({ orm, tables: { escalations } }: Tx, questionId: string): Promise<void> {
+  await orm
+    .update(escalations)
+    .set({ dueAt: 0 })
+    .where(and(eq(escalations.questionId, questionId), isNotNull(escalations.dueAt)))
 }

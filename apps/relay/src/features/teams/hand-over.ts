@@ -1,15 +1,14 @@
 import type { Addressee, Question } from '@beckon/contract'
 import { isRestricted } from '@beckon/contract/votes'
-import type { Act } from '../../common/audit.ts'
-import { recordAudit } from '../../common/audit-store.ts'
+import { type Act, recordAudit } from '../../common/audit.ts'
 import { lockTeams, recipientsFor } from '../../common/visibility-store.ts'
 import type { Row, Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { findRecipients, noClaim, type Questions, requireQuestion, viewQuestion } from '../questions/index.ts'
-import { othersReachedBy, pickAddressee } from './addressees.ts'
 import { setClaim } from './claims.ts'
+import { othersReachedBy, pickAddressee } from './cover.ts'
 import type { Escalations } from './escalation.ts'
 import { deleteEscalations, findCovers } from './escalation-store.ts'
 
@@ -72,7 +71,7 @@ export function createHandOver({ db, clock }: Platform, questions: Questions, es
   }
 }
 
-/** Both must know the new recipient: the owner, whose question it shows, and the caller, who is told the names. */
+/** The recipient must be a team or teammate of both the owner, whose question they will see, and the caller. */
 async function candidatesFor(tx: Tx, caller: UserCaller, question: Row<'questions'>): Promise<Row<'names'>[]> {
   if (question.kind !== 'question' || isRestricted(question)) return []
   const ownerReaches = new Set((await recipientsFor(tx, question.ownerId)).map(({ id }) => id))

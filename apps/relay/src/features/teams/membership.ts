@@ -1,21 +1,20 @@
-import type { Act } from '../../common/audit.ts'
-import { recordAudit } from '../../common/audit-store.ts'
-import { lockTeams } from '../../common/visibility-store.ts'
+import { type Act, recordAudit } from '../../common/audit.ts'
+import { lockTeams, visibleTo } from '../../common/visibility-store.ts'
 import type { Tx } from '../../db/index.ts'
 import { accessChanged, announce } from '../../platform/announce.ts'
 import { RelayError } from '../../platform/errors.ts'
-import { claimName, teamsOfUser } from '../accounts/index.ts'
-import { recountVotes } from '../questions/index.ts'
-import { dropClaims, partFromTeam } from './parting.ts'
-import { scheduleReview } from './parting-store.ts'
+import { claimName, clearDefaultTeam, deleteName, teamsOfUser } from '../accounts/index.ts'
+import { claimantsAmong, recountVotes } from '../questions/index.ts'
+import { dropClaims } from './claims.ts'
+import { deleteCovers, scheduleReview } from './escalation-store.ts'
 import {
   deleteMembership,
-  deleteName,
   findTeam,
   insertMembership,
   type MemberRow,
   membersOf,
   type Named,
+  removeRecipients,
   updateRole,
 } from './store.ts'
 
@@ -34,7 +33,7 @@ export async function addMember(tx: Tx, team: Named, user: Named, change: Act): 
   await recordAudit(tx, { ...change, action: 'member.added', team: team.name, user: user.name })
   // A cover who was a stranger to a question's owner may have become their teammate.
   await reviewTeam(tx, team, change.now)
-  tellOfChange(tx, team, user)
+  announceChange(tx, team, user)
 }
 
 export async function setRole(tx: Tx, team: Named, user: Named, owner: boolean, change: Act): Promise<void> {
@@ -46,9 +45,10 @@ export async function setRole(tx: Tx, team: Named, user: Named, owner: boolean, 
 
 export async function removeMember(tx: Tx, team: Named, user: Named, change: Act): Promise<void> {
   await deleteMembership(tx, team.id, user.id)
-  await partFromTeam(tx, team.id, user.id, change.now)
+  await clearDefaultTeam(tx, user.id, team.id)
+  await undoSharing(tx, team.id, user.id, change.now)
   await recordAudit(tx, { ...change, action: 'member.removed', team: team.name, user: user.name })
-  tellOfChange(tx, team, user)
+  announceChange(tx, team, user)
 }
 
 export async function deleteTeam(tx: Tx, team: Named, change: Act): Promise<void> {
@@ -98,8 +98,8 @@ export async function memberAbilityChanged(tx: Tx, userId: string, change: Act):
 /** If no owner can sign in, the longest-standing member who can becomes one. */
 async function keepOwner(tx: Tx, team: Named, change: Act): Promise<void> {
   const members = await membersOf(tx, [team.id])
-  const heir = members.find((member) => member.disabledAt === null)
-  if (heir && !members.some(isActiveOwner)) await setRole(tx, team, heir, true, change)
+  const successor = members.find((member) => member.disabledAt === null)
+  if (successor && !members.some(isActiveOwner)) await setRole(tx, team, successor, true, change)
 }
 
 async function reviewTeam(tx: Tx, team: Named, now: number): Promise<void> {
@@ -108,7 +108,30 @@ async function reviewTeam(tx: Tx, team: Named, now: number): Promise<void> {
   await scheduleReview(tx, members, now)
 }
 
-function tellOfChange(tx: Tx, team: Named, user: Named): void {
+function announceChange(tx: Tx, team: Named, user: Named): void {
   accessChanged(tx, user.id)
   for (const { id } of [user, team]) announce(tx, id, { type: 'resync' })
+}
+
+/**
+ * Undoes what a membership that has just ended allowed, so that a question only ever waits for its owner's
+ * teams and teammates. The team keeps the closed questions that were routed to it.
+ */
+async function undoSharing(tx: Tx, teamId: string, userId: string, now: number): Promise<void> {
+  const otherTeams = (await teamsOfUser(tx, userId)).map((team) => team.id)
+  const teammates = new Set((await membersOf(tx, otherTeams)).map((member) => member.id))
+  const members = (await membersOf(tx, [teamId])).map((member) => member.id)
+  const strangers = members.filter((id) => !teammates.has(id))
+
+  await deleteCovers(tx, { userIds: [userId], coverIds: [teamId, ...strangers] })
+  await deleteCovers(tx, { userIds: strangers, coverIds: [userId] })
+
+  await removeRecipients(tx, { ownerIds: [userId], recipientIds: [teamId], onlyOpen: true })
+  await removeRecipients(tx, { ownerIds: [userId], recipientIds: strangers })
+  await removeRecipients(tx, { ownerIds: strangers, recipientIds: [userId] })
+  await recountVotes(tx, [userId, ...members], now)
+  await scheduleReview(tx, [userId, ...members], now)
+  for (const claimant of await claimantsAmong(tx, [userId, ...members])) {
+    await dropClaims(tx, claimant, visibleTo(tx, { kind: 'user', userId: claimant }))
+  }
 }

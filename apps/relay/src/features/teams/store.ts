@@ -1,5 +1,6 @@
-import { and, asc, eq, inArray, ne } from 'drizzle-orm'
+import { and, asc, eq, inArray, ne, sql } from 'drizzle-orm'
 import type { Tx } from '../../db/index.ts'
+import { retireRecipients } from '../questions/index.ts'
 
 export type Named = { id: string; name: string }
 export type Membership = Named & { owner: boolean }
@@ -65,25 +66,12 @@ export async function updateRole(
     .where(and(eq(memberships.teamId, teamId), eq(memberships.userId, userId)))
 }
 
-export async function deleteMembership({ orm, tables }: Tx, teamId: string, userId: string): Promise<void> {
-  const { memberships, tokens } = tables
-  await orm.delete(memberships).where(and(eq(memberships.teamId, teamId), eq(memberships.userId, userId)))
-  await orm
-    .update(tokens)
-    .set({ teamId: null })
-    .where(and(eq(tokens.userId, userId), eq(tokens.teamId, teamId)))
-}
-
-export async function updateName(
-  { orm, tables: { names } }: Tx,
-  id: string,
-  values: { name: string; key: string },
+export async function deleteMembership(
+  { orm, tables: { memberships } }: Tx,
+  teamId: string,
+  userId: string,
 ): Promise<void> {
-  await orm.update(names).set(values).where(eq(names.id, id))
-}
-
-export async function deleteName({ orm, tables: { names } }: Tx, id: string): Promise<void> {
-  await orm.delete(names).where(eq(names.id, id))
+  await orm.delete(memberships).where(and(eq(memberships.teamId, teamId), eq(memberships.userId, userId)))
 }
 
 /** Deletes some of what has piled up for a team: its part in closed questions, and its settled deliveries. */
@@ -103,4 +91,15 @@ export async function deleteSomeHistory({ orm, tables }: Tx, teamId: string, lim
     .limit(limit)
   const forgotten = await orm.delete(deliveries).where(inArray(deliveries.id, settled)).returning({ id: deliveries.id })
   return unshared.length + forgotten.length
+}
+
+/** Takes the users' questions away from these recipients. */
+export function removeRecipients(
+  tx: Tx,
+  { ownerIds, recipientIds, onlyOpen = false }: { ownerIds: string[]; recipientIds: string[]; onlyOpen?: boolean },
+): Promise<void> {
+  const { recipients, questions } = tx.tables
+  const owner = sql`(select ${questions.ownerId} from ${questions} where ${questions.id} = ${recipients.questionId})`
+  const open = onlyOpen ? eq(recipients.open, true) : undefined
+  return retireRecipients(tx, and(inArray(recipients.recipientId, recipientIds), open, inArray(owner, ownerIds)))
 }

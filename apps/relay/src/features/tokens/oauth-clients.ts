@@ -56,7 +56,9 @@ export function isOwnResource(resource: string | undefined, issuer: string): boo
 
 const refusal = (cause: string): RelayError => new RelayError('invalid_request', `This client cannot connect: ${cause}`)
 
-/** A fault is shown to the person and never sent on, or the relay would redirect wherever a stranger had registered. */
+/**
+ * Errors are shown to the person and never redirected to the client, or anyone could use the relay as an open redirect.
+ */
 export async function readAuthorization(deps: AppDeps, query: string, issuer: string): Promise<Authorization> {
   const { data, error } = AuthorizationQuery.safeParse(Object.fromEntries(new URLSearchParams(query)))
   if (!data) throw refusal(`its request is faulty. ${describeIssue(error)}`)

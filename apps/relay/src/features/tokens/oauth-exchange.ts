@@ -15,7 +15,7 @@ import {
   rotateGrant,
   takeCode,
 } from './oauth-store.ts'
-import { accessPrefix, createToken, revokeToken } from './service.ts'
+import { accessPrefix, createToken, revokeToken } from './tokens.ts'
 
 export type Exchange = { headers: Record<string, string>; form: Record<string, string>; address: string; now: number }
 export type Exchanged = { status: number; body: object; revoked: boolean }

@@ -9,7 +9,7 @@ import { lifetimes, listTokens, type SignIn } from '../accounts/index.ts'
 import type { Questions } from '../questions/index.ts'
 import { type Authorization, ClientMetadata, describeIssue, isOwnResource, readAuthorization } from './oauth-clients.ts'
 import { findGrant, insertClient, insertCode } from './oauth-store.ts'
-import { accessPrefix, tokenTerms } from './service.ts'
+import { accessPrefix, tokenTerms } from './tokens.ts'
 
 export type OAuth = {
   /** If the request holds an access token, checks it, and has the request act as the token that was granted. */

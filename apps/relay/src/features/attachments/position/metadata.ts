@@ -2,6 +2,9 @@
 // Both are found by their own signatures. That serves every container, and the previews that a photo has inside it.
 import { RelayError } from '../../../platform/errors.ts'
 
+/** Cleans the first `used` of the bytes. The others come again, with more after them, unless the upload has ended. */
+export type Cleaner = (bytes: Buffer, ended: boolean) => { cleaned: Buffer; used: number }
+
 /** Counts the work on one upload, and refuses it once that is far more than any camera's metadata takes. */
 export type Spend = (steps: number) => void
 

@@ -1,7 +1,6 @@
 // A PNG's chunks have checksums, and its metadata may be compressed or written in hex. So a changed chunk is made anew.
 import { crc32, deflateSync, inflateSync } from 'node:zlib'
-import { blankPosition, type Spend } from './metadata.ts'
-import type { Cleaner } from './upload.ts'
+import { blankPosition, type Cleaner, type Spend } from './metadata.ts'
 
 const typeCode = (type: string): number => Buffer.from(type).readUInt32BE()
 const metadataTypes = new Set(['eXIf', 'exIf', 'tEXt', 'zTXt', 'iTXt'].map(typeCode))

@@ -1,12 +1,9 @@
 // Takes the position out of a photo or a video as it is uploaded. Every image and file comes in this way, whoever sends it.
 import { limits } from '@beckon/contract'
 import type { Share } from '../../../platform/in-flight.ts'
-import { Gathered } from '../../../platform/request-input.ts'
-import { blankPosition, createBudget } from './metadata.ts'
+import { BodyBuffer } from '../../../platform/request-input.ts'
+import { blankPosition, type Cleaner, createBudget } from './metadata.ts'
 import { createPngCleaner } from './png.ts'
-
-/** Cleans the first `used` of the bytes. The others come again, with more after them, unless the upload has ended. */
-export type Cleaner = (bytes: Buffer, ended: boolean) => { cleaned: Buffer; used: number }
 
 const pieceBytes = 64 * 1024
 const stepBytes = 256 * 1024
@@ -34,7 +31,7 @@ function cleanerFor(bytes: Buffer): Cleaner {
 }
 
 export async function* withoutPosition(body: AsyncIterable<Uint8Array>, share: Share): AsyncGenerator<Uint8Array> {
-  const held = new Gathered(share, limits.fileBytes)
+  const held = new BodyBuffer(share, limits.fileBytes)
   let clean: Cleaner | undefined
   let wanted = stepBytes
   for await (const piece of body) {

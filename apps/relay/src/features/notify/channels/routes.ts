@@ -6,10 +6,10 @@ import { notFound } from '../../../platform/errors.ts'
 import type { Platform } from '../../../platform/platform.ts'
 import { requestOrigin } from '../../../platform/request-origin.ts'
 import { findName } from '../../accounts/index.ts'
+import * as service from './channels.ts'
+import { forReader } from './failures.ts'
 import { destinationOf } from './kinds/index.ts'
-import { forReader } from './reader.ts'
 import type { Sender } from './sender.ts'
-import * as service from './service.ts'
 import { type ChannelRow, findMembership, lockChannels } from './store.ts'
 
 type Change = { caller: UserCaller; context: Context; params: { id: string } }

@@ -6,12 +6,16 @@ import {
   type OutboundRequest,
   type OutboundResponse,
 } from '../../../platform/outbound.ts'
-import type { Destination, Endpoint, Notice, Rejection } from './destination.ts'
-import type { Failure } from './failures.ts'
-import { retryAfterSeconds } from './http.ts'
-import { refusedFor } from './refusals.ts'
-import { shorten } from './shorten.ts'
-import type { Vapid } from './vapid.ts'
+import {
+  type Destination,
+  type Endpoint,
+  type Notice,
+  type Rejection,
+  retryAfterSeconds,
+  shorten,
+  type Vapid,
+} from './destination.ts'
+import { type Failure, refusedFor } from './failures.ts'
 
 /** With no `rejection`, the service accepted the request. A rejection holds no secret. */
 export type Exchanged = { rejection?: Rejection; response?: OutboundResponse }

@@ -1,10 +1,17 @@
 import { parseWebUrl, type TelegramBot, type TelegramChannel } from '@beckon/contract'
 import type { OutboundRequest, OutboundResponse } from '../../../platform/outbound.ts'
-import type { Destination, Endpoint, Language, Notice, Rejection } from '../channels/destination.ts'
-import { membersOf, postJson, secretsOf } from '../channels/http.ts'
-import { formats } from '../channels/kinds/webhook-formats.ts'
-import { invalidChannel } from '../channels/refusals.ts'
-import { shorten } from '../channels/shorten.ts'
+import {
+  type Destination,
+  type Endpoint,
+  membersOf,
+  type Notice,
+  postJson,
+  type Rejection,
+  secretsOf,
+  shorten,
+} from '../channels/destination.ts'
+import { invalidChannel, type Language } from '../channels/failures.ts'
+import { formats } from '../channels/kinds/webhook.ts'
 
 export type BotApi = Endpoint & { call(method: string, parameters?: object): OutboundRequest }
 

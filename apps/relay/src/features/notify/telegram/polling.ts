@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto'
 import { outboundDeadlineMs } from '../../../platform/outbound.ts'
 import type { Platform } from '../../../platform/platform.ts'
+import { recordOutcome } from '../channels/channels.ts'
 import type { Rejection } from '../channels/destination.ts'
 import type { Sender } from '../channels/sender.ts'
-import { recordOutcome } from '../channels/service.ts'
 import { channelsOfBot, lockChannels } from '../channels/store.ts'
 import { fetchResult, results, type Update } from './bot-api.ts'
-import { apology, type Chat, type Reaction } from './chat.ts'
+import { type Chat, failureReaction, type Reaction } from './chat.ts'
 import { botApi } from './destination.ts'
 import { type Bot, botsTopic, forgetUnused, holdBot, listBots } from './store.ts'
 
@@ -50,7 +50,7 @@ export function startPolling({ db, clock, log, lifecycle }: Platform, sender: Se
     } catch (err) {
       const tries = earlier?.updateId === update.update_id ? earlier.tries + 1 : 1
       log.error({ err, tries }, 'could not handle an update from Telegram')
-      if (tries === triesPerUpdate) return apology(update)
+      if (tries === triesPerUpdate) return failureReaction(update)
       failing.set(bot.id, { updateId: update.update_id, tries })
       return undefined
     }

@@ -1,10 +1,18 @@
 import { createCipheriv, randomBytes } from 'node:crypto'
 import { ChannelOptions, type NewBarkChannel, parseBarkUrl, parseWebUrl } from '@beckon/contract'
 import type { OutboundRequest, OutboundResponse } from '../../../../platform/outbound.ts'
-import type { Destination, Notice, Rejection } from '../destination.ts'
-import { asGoWrites, membersOf, postJson, readStatus, secretsOf } from '../http.ts'
-import { invalidChannel } from '../refusals.ts'
-import { shorten } from '../shorten.ts'
+import {
+  asGoWrites,
+  type Destination,
+  membersOf,
+  type Notice,
+  postJson,
+  type Rejection,
+  readStatus,
+  secretsOf,
+  shorten,
+} from '../destination.ts'
+import { invalidChannel } from '../failures.ts'
 
 type Encryption = NonNullable<NewBarkChannel['encryption']>
 

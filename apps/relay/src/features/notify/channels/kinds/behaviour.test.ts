@@ -3,8 +3,8 @@ import { createSubscriber, startService } from '../../../../../../../tests/suppo
 import { systemClock } from '../../../../platform/clock.ts'
 import { createOutbound } from '../../../../platform/outbound.ts'
 import { createSender } from '../sender.ts'
-import { createVapid, newVapidKey } from '../vapid.ts'
 import { destinationOf } from './index.ts'
+import { createVapid, newVapidKey } from './webpush.ts'
 
 const secret = 'SecretPart0123456789ab'
 const vapid = await createVapid(newVapidKey())

@@ -1,8 +1,17 @@
 import { type NewNtfyChannel, parseWebUrl } from '@beckon/contract'
-import type { Destination, Notice } from '../destination.ts'
-import { asGoWrites, basicAuthorization, credentialsOf, membersOf, postJson, readStatus, secretsOf } from '../http.ts'
-import { invalidChannel } from '../refusals.ts'
-import { shorten } from '../shorten.ts'
+import {
+  asGoWrites,
+  basicAuthorization,
+  credentialsOf,
+  type Destination,
+  membersOf,
+  type Notice,
+  postJson,
+  readStatus,
+  secretsOf,
+  shorten,
+} from '../destination.ts'
+import { invalidChannel } from '../failures.ts'
 
 /**
  * ntfy.sh hands iOS the whole message in one payload, and APNs discards a payload of over 4,096 bytes. It repeats the

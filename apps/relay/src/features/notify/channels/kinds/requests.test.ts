@@ -3,10 +3,10 @@ import { parseBarkUrl } from '@beckon/contract'
 import { decodeJwt, jwtVerify } from 'jose'
 import { describe, expect, test } from 'vitest'
 import { createSubscriber, decryptPush } from '../../../../../../../tests/support/push.ts'
-import { asGoWrites } from '../http.ts'
-import { createVapid, newVapidKey } from '../vapid.ts'
+import { asGoWrites } from '../destination.ts'
 import { encryptForBark } from './bark.ts'
 import { destinationOf } from './index.ts'
+import { createVapid, newVapidKey } from './webpush.ts'
 
 const key = 'ExampleDeviceKey123456'
 const bytes = (text) => Buffer.from(text, 'base64url')
