@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { bindingOf, sealing } from '@beckon/contract/field-kinds/secret'
+import { bindingOf, sealing } from '@beckon/contract/form'
 import { CompactEncrypt } from 'jose'
 import { expect, onTestFinished, test } from 'vitest'
 import { expectAccessible, lanUrl } from '../support/browser.ts'

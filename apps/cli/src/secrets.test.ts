@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, utimesSync } from 'node:fs'
-import { sealing } from '@beckon/contract/field-kinds/secret'
+import { sealing } from '@beckon/contract/form'
 import { CompactEncrypt } from 'jose'
 import { expect, onTestFinished, test } from 'vitest'
 import { temporaryHome } from '../../../tests/support/cli.ts'

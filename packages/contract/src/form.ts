@@ -1,15 +1,96 @@
-// A form's rules, and its answer in words. It stands apart from content.ts, so that a plain question loads none of it.
+// A form's rules, and its answer in words. The relay and the app check a value with the same code.
 import { isGiven, orderedChoices } from './content.ts'
-import { boolean } from './field-kinds/boolean.ts'
-import { choice } from './field-kinds/choice.ts'
-import type { FieldKind, Problem } from './field-kinds/kind.ts'
-import { number } from './field-kinds/number.ts'
-import { secret } from './field-kinds/secret.ts'
-import { text } from './field-kinds/text.ts'
-import type { Field, Value } from './fields.ts'
+import type { Field, Option, Value } from './fields.ts'
 import type { NewAnswer } from './questions.ts'
 
-const kinds: Record<Field['kind'], FieldKind> = { choice, text, number, boolean, secret }
+/** What can be wrong with a value. The relay and the app each have their own words for these. */
+export type Problem =
+  | 'required'
+  | 'no_such_option'
+  | 'only_one'
+  | 'options_only'
+  | 'choice_count'
+  | 'length'
+  | 'format'
+  | 'not_a_number'
+  | 'not_whole'
+  | 'range'
+  | 'not_sealed'
+
+/** The rules of one kind of field.  */
+type FieldKind = {
+  /** What a value's `choices` point into. */
+  options(field: Field): Option[]
+  /** Called only for a value that is not empty, and whose choices exist. */
+  problem(field: Field, value: Required<Omit<Value, 'sealed'>>): Problem | undefined
+}
+
+const isWithin = ({ min = -Infinity, max = Infinity }: Field, amount: number): boolean => amount >= min && amount <= max
+
+const choiceKind: FieldKind = {
+  options: ({ options = [] }) => options,
+  problem(field, { choices, text }) {
+    if (choices.length > 1 && !field.multiple && !field.severalOnRequest) return 'only_one'
+    if (field.optionsOnly && text.trim()) return 'options_only'
+    return isWithin(field, choices.length) ? undefined : 'choice_count'
+  },
+}
+
+/** A choice, and not a switch, since a switch that nobody touched would still say something. */
+const booleanKind: FieldKind = { options: () => [{ label: 'Yes' }, { label: 'No' }], problem: choiceKind.problem }
+
+/** Narrower than `Number`, which also reads 0x10 and Infinity. A comma means different things in different places. */
+const decimal = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i
+
+const numberKind: FieldKind = {
+  options: () => [],
+  problem(field, { text }) {
+    const amount = Number(text)
+    if (!decimal.test(text.trim()) || !Number.isFinite(amount)) return 'not_a_number'
+    if (field.integer && !Number.isSafeInteger(amount)) return 'not_whole'
+    return isWithin(field, amount) ? undefined : 'range'
+  },
+}
+
+/** `Date.parse` takes the 30th of February for a day in March. */
+const isDate = (text: string): boolean => new Date(`${text}T00:00Z`).toJSON()?.slice(0, 10) === text
+
+const formats: Record<NonNullable<Field['format']>, (text: string) => boolean> = {
+  email: (text) => /^[^\s@]+@[^\s@.]+(\.[^\s@.]+)+$/.test(text),
+  uri: (text) => !/\s/.test(text) && URL.canParse(text),
+  date: isDate,
+  'date-time': (text) =>
+    isDate(text.slice(0, 10)) && /^T([01]\d|2[0-3])(:[0-5]\d){2}(\.\d+)?(Z|[+-]\d\d:\d\d)$/.test(text.slice(10)),
+}
+
+const textKind: FieldKind = {
+  options: () => [],
+  problem(field, value) {
+    if (!isWithin(field, [...value.text].length)) return 'length'
+    return field.format && !formats[field.format](value.text) ? 'format' : undefined
+  },
+}
+
+export const sealing = { alg: 'ECDH-ES', enc: 'A256GCM' } as const
+
+/** Goes in the protected header, so that a sealed value opens as the answer to no other field or question. */
+export const bindingOf = (questionId: string, index: number): string => `${questionId}/${index}`
+
+/** A compact JWE as `sealing` makes it: a header, no wrapped key, a nonce, the ciphertext and a tag. */
+const sealed = /^eyJ[\w-]+\.\.[\w-]{16}\.[\w-]+\.[\w-]{22}$/
+
+const secretKind: FieldKind = {
+  options: () => [],
+  problem: (_field, { text }) => (sealed.test(text) ? undefined : 'not_sealed'),
+}
+
+const kinds: Record<Field['kind'], FieldKind> = {
+  choice: choiceKind,
+  text: textKind,
+  number: numberKind,
+  boolean: booleanKind,
+  secret: secretKind,
+}
 
 export function problemOf(field: Field, value: Value = {}): Problem | undefined {
   if (!isGiven(value)) return field.required ? 'required' : undefined

@@ -1,5 +1,5 @@
 import type { Field, PublicKey, Question, Value } from '@beckon/contract'
-import { bindingOf, sealing } from '@beckon/contract/field-kinds/secret'
+import { bindingOf, sealing } from '@beckon/contract/form'
 import { CompactEncrypt } from 'jose/jwe/compact/encrypt'
 import { LockKeyhole } from 'lucide'
 import type { VNode } from 'preact'

@@ -1,6 +1,5 @@
 import type { Field } from '@beckon/contract'
-import type { Problem } from '@beckon/contract/field-kinds/kind'
-import { boundsInWords } from '@beckon/contract/form'
+import { boundsInWords, type Problem } from '@beckon/contract/form'
 import { defineStrings } from '../../../app/index.ts'
 
 /** The contract's, and those that only the app can see. */
