@@ -11,10 +11,10 @@ import { mountAdmin } from './features/admin/index.ts'
 import { mountAttachments } from './features/attachments/index.ts'
 import { mountHistory, mountRetention } from './features/history/index.ts'
 import { mountMcp } from './features/mcp/index.ts'
-import { mountChannels, mountNotifications, mountTelegram } from './features/notify/index.ts'
+import { mountNotify } from './features/notify/index.ts'
 import { mountQuestions } from './features/questions/index.ts'
 import { mountRuns } from './features/runs/index.ts'
-import { mountThreads } from './features/steering/index.ts'
+import { mountSteering } from './features/steering/index.ts'
 import { mountInvitations, mountRouting, mountTeams } from './features/teams/index.ts'
 import { mountDeviceFlow, mountOAuth, mountTokens } from './features/tokens/index.ts'
 import { RelayError } from './platform/errors.ts'
@@ -43,7 +43,7 @@ export async function createApp(deps: AppDeps): Promise<App> {
   mountRelayInfo(platform)
   mountAgentPackage(platform)
 
-  // Each feature is given those above it that it calls. `users` and `visibility` serve nothing, and are only imported.
+  // Each feature is given the ones before it that it calls.
   const quotas = mountQuotas(platform)
   const settings = mountSettings(platform)
   const signIn = await mountSignIn(platform)
@@ -52,16 +52,14 @@ export async function createApp(deps: AppDeps): Promise<App> {
   mountEvents(platform, { quotas })
 
   mountAttachments(platform, { quotas })
-  const { runs, steering } = mountRuns(platform, { quotas, settings })
+  const runs = mountRuns(platform, { quotas })
   const questions = mountQuestions(platform, { quotas, runs, settings })
-  const updates = mountThreads(platform, { quotas, runs, steering, questions })
+  const updates = mountSteering(platform, { quotas, settings, runs, questions })
 
   mountTeams(platform)
   mountInvitations(platform, { signIn })
   const reviews = mountRouting(platform, { questions })
-  const sender = await mountChannels(platform)
-  await mountNotifications(platform, { questions, updates, sender, answerLinks })
-  mountTelegram(platform, { questions, sender, answerLinks })
+  await mountNotify(platform, { questions, updates, answerLinks })
 
   mountTokens(platform, { questions })
   mountDeviceFlow(platform, { signIn })

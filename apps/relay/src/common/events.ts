@@ -5,7 +5,7 @@ import type { Caller } from '../platform/caller.ts'
 import type { Platform } from '../platform/platform.ts'
 import { onDisconnect } from '../platform/watch.ts'
 import type { Quotas } from './quotas.ts'
-import { teamIdsOf } from './visibility-store.ts'
+import { teamIdsOf } from './visibility.ts'
 
 export function mountEvents(platform: Platform, { quotas }: { quotas: Quotas }): void {
   const { router, log } = platform

@@ -3,10 +3,10 @@ import { routePath } from 'hono/route'
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client'
 import type { Tx } from '../db/index.ts'
 import { notificationFigures } from '../features/notify/index.ts'
+import { countAllOpen } from '../features/questions/index.ts'
 import { RelayError } from '../platform/errors.ts'
 import { hashSecret } from '../platform/ids.ts'
 import type { Platform } from '../platform/platform.ts'
-import { countOpenQuestions } from './store.ts'
 
 export function mountMetrics({ http, db, clock }: Platform, token: string): void {
   const registry = new Registry()
@@ -31,7 +31,7 @@ export function mountMetrics({ http, db, clock }: Platform, token: string): void
   })
 
   async function readFigures(tx: Tx): Promise<void> {
-    open.set(await countOpenQuestions(tx))
+    open.set(await countAllOpen(tx))
     const figures = await notificationFigures(tx, clock.now())
     queued.set(figures.queued)
     late.set(figures.oldestDueSeconds)

@@ -41,7 +41,7 @@ function answeredQuestion(owner, step, createdAt, project) {
     answerAttachments: [],
     answerText: '',
     bytes: Buffer.byteLength(message),
-    likeness: `seeded-${step}`,
+    repeatKey: `seeded-${step}`,
     multiple: false,
     attachments: [],
     warnings: [],

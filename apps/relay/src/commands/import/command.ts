@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import { NewChannel } from '@beckon/contract'
 import type { Command } from 'commander'
-import { writeSettings } from '../../common/settings-store.ts'
+import { writeSettings } from '../../common/settings.ts'
 import { type LoadedConfig, settingList } from '../../config/index.ts'
 import { editConfigFile } from '../../config/write-file.ts'
 import { findName } from '../../features/accounts/index.ts'

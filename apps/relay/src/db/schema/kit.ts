@@ -7,7 +7,8 @@ export const sqliteKit = {
   index: sqlite.index,
   uniqueIndex: sqlite.uniqueIndex,
   primaryKey: sqlite.primaryKey,
-  text: () => sqlite.text(),
+  /** A column is named after its key, unless a name is given. */
+  text: (name = '') => sqlite.text(name),
   /** Counts and epoch milliseconds. */
   integer: () => sqlite.integer(),
   boolean: () => sqlite.integer({ mode: 'boolean' }),
@@ -38,7 +39,7 @@ export const postgresKit = asSqlite<Kit>({
   index: pg.index,
   uniqueIndex: pg.uniqueIndex,
   primaryKey: pg.primaryKey,
-  text: () => pg.text(),
+  text: (name = '') => pg.text(name),
   integer: () => pg.bigint({ mode: 'number' }),
   boolean: () => pg.boolean(),
   bytes: () => pg.customType<{ data: Buffer }>({ dataType: () => 'bytea' })(),

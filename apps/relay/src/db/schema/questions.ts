@@ -67,7 +67,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       excludeOwner: boolean(),
       votes: json<StoredVote[]>(),
       /** Equal for questions that ask the same. Empty if no earlier answer is ever offered, and null until it is computed. */
-      likeness: text(),
+      repeatKey: text('likeness'),
       answerKind: text().$type<AnswerKind>(),
       answeredById: text(),
       answeredBy: text(),
@@ -107,7 +107,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       index('questions_secret_expiry').on(t.expiresAt).where(sql`answer_secrets is not null`),
       index('questions_input_expiry').on(t.closedAt).where(sql`masked is not null and input_erased is null`),
       index('questions_project').on(t.ownerId, t.project, t.createdAt, t.id).where(sql`project is not null`),
-      index('questions_likeness').on(t.likeness, t.closedAt).where(sql`answer_kind = 'reply'`),
+      index('questions_likeness').on(t.repeatKey, t.closedAt).where(sql`answer_kind = 'reply'`),
       index('questions_run').on(t.runId, t.createdAt).where(sql`run_id is not null`),
       uniqueIndex('questions_idempotency').on(t.tokenId, t.idempotencyKey).where(sql`idempotency_key is not null`),
     ],

@@ -1,6 +1,6 @@
 import type { Attachment } from '@beckon/contract'
 import { and, eq, exists, inArray, or, sql } from 'drizzle-orm'
-import { visibleTo, withheldFrom } from '../../common/visibility-store.ts'
+import { visibleTo, withheldFrom } from '../../common/visibility.ts'
 import { type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
 

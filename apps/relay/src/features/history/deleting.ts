@@ -1,19 +1,18 @@
 import type { OldAttachments } from '@beckon/contract'
-import { teamIdsOf } from '../../common/visibility-store.ts'
+import { teamIdsOf } from '../../common/visibility.ts'
 import type { Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import type { UserCaller } from '../../platform/caller.ts'
-import { fromCursor } from '../../platform/cursor.ts'
 import { RelayError } from '../../platform/errors.ts'
-import { cutPage } from '../../platform/page.ts'
+import { cutPage, fromCursor } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { day } from '../accounts/index.ts'
 import { deleteAttachmentIfUnused, imagesAtOnce, measureImages, pruneImages } from '../attachments/index.ts'
 import { announceQuestion, requireQuestion } from '../questions/index.ts'
-import { liveRunIds } from '../runs/index.ts'
+import { deleteEmptyRuns, liveRunIds } from '../runs/index.ts'
+import { deleteEntries } from '../steering/index.ts'
 import { idsOf } from './reading.ts'
 import { deleteAndListAttachments, ownQuestions, type QuestionStatus } from './store.ts'
-import { deleteEmptyRuns, deleteEntries } from './threads-store.ts'
 
 const batchSize = 100
 const offeredDays = [365, 90, 30, 7, 1]

@@ -1,6 +1,6 @@
-import { and, eq, isNotNull, isNull, lt, notExists, or } from 'drizzle-orm'
+import { and, lt } from 'drizzle-orm'
 import { pruneAudit } from '../../common/audit.ts'
-import { createdBefore, deleteSome, type OldRows, type SweepTime, type Tx, watchForJumps } from '../../db/index.ts'
+import { createdBefore, type OldRows, type SweepTime, type Tx, watchForJumps } from '../../db/index.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { pruneAccounts } from '../accounts/index.ts'
 import {
@@ -12,6 +12,8 @@ import {
 } from '../attachments/index.ts'
 import { pruneDeliveries } from '../notify/index.ts'
 import { deleteQuestions, eraseInput } from '../questions/index.ts'
+import { pruneRuns } from '../runs/index.ts'
+import { pruneNotes, pruneUpdates } from '../steering/index.ts'
 import { pruneLogins } from '../tokens/index.ts'
 
 const hourMs = 3_600_000
@@ -71,23 +73,6 @@ function pruneQuestions(tx: Tx, { before, limit }: OldRows): Promise<number> {
   const { questions } = tx.tables
   const old = and(createdBefore(questions, before), lt(questions.closedAt, before))
   return deleteQuestions(tx, tx.orm.select({ id: questions.id }).from(questions).where(old).limit(limit))
-}
-
-function pruneUpdates(tx: Tx, { before, limit }: OldRows): Promise<number> {
-  return deleteSome(tx, tx.tables.updates, limit, createdBefore(tx.tables.updates, before))
-}
-
-/** A note stays for as long as its run could still receive it. */
-function pruneNotes(tx: Tx, { before, limit }: OldRows): Promise<number> {
-  const { notes } = tx.tables
-  return deleteSome(tx, notes, limit, createdBefore(notes, before), isNotNull(notes.receivedAt))
-}
-
-function pruneRuns(tx: Tx, { before, limit }: OldRows): Promise<number> {
-  const { runs, questions } = tx.tables
-  const itsQuestions = tx.orm.select({ id: questions.id }).from(questions).where(eq(questions.runId, runs.id))
-  const ended = or(isNull(runs.aliveUntil), lt(runs.aliveUntil, before))
-  return deleteSome(tx, runs, limit, lt(runs.activeAt, before), ended, notExists(itsQuestions))
 }
 
 const everyMs = 10 * 60_000

@@ -1,8 +1,8 @@
 import { and, desc, eq, gt, inArray, sql } from 'drizzle-orm'
-import { visibleTo } from '../../common/visibility-store.ts'
+import { visibleTo } from '../../common/visibility.ts'
 import { type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
-import type { Position } from '../../platform/cursor.ts'
+import type { Position } from '../../platform/page.ts'
 import { deleteQuestions } from '../questions/index.ts'
 
 function pick<Key extends keyof Row<'questions'>>(

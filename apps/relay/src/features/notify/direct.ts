@@ -1,5 +1,5 @@
 import { type Channel, quotas, type WebNotification } from '@beckon/contract'
-import { readSettings } from '../../common/settings-store.ts'
+import { readSettings } from '../../common/settings.ts'
 import type { Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'

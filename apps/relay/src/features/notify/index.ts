@@ -5,7 +5,7 @@ import type { Questions } from '../questions/index.ts'
 import type { Updates } from '../steering/index.ts'
 import { loadVapid } from './channels/kinds/webpush.ts'
 import { serveChannels } from './channels/routes.ts'
-import { createSender, type Sender } from './channels/sender.ts'
+import { createSender } from './channels/sender.ts'
 import { countFailingChannels } from './channels/store.ts'
 import { createCompose, createIcons } from './compose.ts'
 import { createDirect } from './direct.ts'
@@ -13,27 +13,28 @@ import { startDispatcher } from './dispatcher.ts'
 import { outboxFigures } from './outbox-store.ts'
 import { createQueue } from './queue.ts'
 import { serveNotifications } from './routes.ts'
+import { mountTelegram } from './telegram/routes.ts'
 
 export { addChannel, listChannels } from './channels/channels.ts'
-export { pruneDeliveries } from './outbox-store.ts'
+export { deleteSettledDeliveries, pruneDeliveries } from './outbox-store.ts'
 export { callOffUpdates } from './queue.ts'
 export { changeNotificationSettings } from './routes.ts'
 export { readNotificationSettings } from './settings.ts'
-export { mountTelegram } from './telegram/routes.ts'
 
-type Features = { questions: Questions; updates: Updates; sender: Sender; answerLinks: AnswerLinks }
+type Features = { questions: Questions; updates: Updates; answerLinks: AnswerLinks }
 
-export async function mountNotifications(
-  platform: Platform,
-  { questions, updates, sender, answerLinks }: Features,
-): Promise<void> {
+export async function mountNotify(platform: Platform, { questions, updates, answerLinks }: Features): Promise<void> {
+  const vapid = await loadVapid(platform.db)
+  const sender = createSender({ ...platform, vapid })
   const icons = await createIcons(platform)
   const compose = createCompose(platform.config, answerLinks, icons)
   const queue = createQueue(platform.clock)
   questions.observe(queue.onQuestion)
   updates.observe(queue.onUpdate)
+  serveChannels(platform, sender, vapid.publicKey)
   serveNotifications(platform, createDirect(platform, sender, compose), icons)
   startDispatcher(platform, sender, compose)
+  mountTelegram(platform, { questions, sender, answerLinks })
 }
 
 export async function notificationFigures(
@@ -41,11 +42,4 @@ export async function notificationFigures(
   now: number,
 ): Promise<{ queued: number; oldestDueSeconds: number; failingChannels: number }> {
   return { ...(await outboxFigures(tx, now)), failingChannels: await countFailingChannels(tx) }
-}
-
-export async function mountChannels(platform: Platform): Promise<Sender> {
-  const vapid = await loadVapid(platform.db)
-  const sender = createSender({ ...platform, vapid })
-  serveChannels(platform, sender, vapid.publicKey)
-  return sender
 }

@@ -1,4 +1,4 @@
-import { readSettings } from '../../common/settings-store.ts'
+import { readSettings } from '../../common/settings.ts'
 import type { Tx } from '../../db/index.ts'
 import { topics } from '../../platform/announce.ts'
 import { outboundDeadlineMs } from '../../platform/outbound.ts'

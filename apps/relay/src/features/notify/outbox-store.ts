@@ -1,5 +1,5 @@
 import { and, count, eq, gt, inArray, isNull, lt, lte, min, ne, notInArray, or, type SQL, sql } from 'drizzle-orm'
-import { visibleTo } from '../../common/visibility-store.ts'
+import { visibleTo } from '../../common/visibility.ts'
 import { type Connection, deleteSome, placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import { type DeliveryRow, isQueued } from './queue.ts'
 
@@ -233,4 +233,11 @@ export async function failQueued(
     .update(deliveries)
     .set({ ...outcome, state: 'failed', reason: null, dueAt: null })
     .where(and(eq(deliveries.channelId, channelId), isQueued(deliveries)))
+}
+
+/** Deletes at most `limit` of the settled deliveries on a team's channels, and says how many. */
+export function deleteSettledDeliveries(tx: Tx, teamId: string, limit: number): Promise<number> {
+  const { deliveries, channels } = tx.tables
+  const itsChannels = tx.orm.select({ id: channels.id }).from(channels).where(eq(channels.ownerId, teamId))
+  return deleteSome(tx, deliveries, limit, inArray(deliveries.channelId, itsChannels), ne(deliveries.state, 'queued'))
 }

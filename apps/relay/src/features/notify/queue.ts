@@ -1,6 +1,6 @@
 import type { NotificationSettings } from '@beckon/contract'
 import { and, eq, inArray, isNotNull, isNull, or, type SQL, sql } from 'drizzle-orm'
-import { audienceOf } from '../../common/visibility-store.ts'
+import { audienceOf } from '../../common/visibility.ts'
 import { placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import { announce, topics } from '../../platform/announce.ts'
 import type { Clock } from '../../platform/clock.ts'

@@ -1,6 +1,6 @@
 import type { Delivery, Reach } from '@beckon/contract'
 import { and, eq, ne } from 'drizzle-orm'
-import { teamIdsOf } from '../../common/visibility-store.ts'
+import { teamIdsOf } from '../../common/visibility.ts'
 import type { Row, Tx } from '../../db/index.ts'
 import { addresseesOf, findRecipients } from '../questions/index.ts'
 import { explainFailure, type Language } from './channels/failures.ts'

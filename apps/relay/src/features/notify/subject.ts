@@ -1,7 +1,7 @@
 import type { DeliveryReason } from '@beckon/contract'
 import { and, eq, getTableColumns, sql } from 'drizzle-orm'
 import { type AccountEvent, findAccountEvent } from '../../common/audit.ts'
-import { audienceOf, teamIdsOf } from '../../common/visibility-store.ts'
+import { audienceOf, teamIdsOf } from '../../common/visibility.ts'
 import { type Row, statement, type Tx } from '../../db/index.ts'
 import { addresseesOf, findRecipients, needsAnswerFrom } from '../questions/index.ts'
 import { channelsOf } from './channels/store.ts'

@@ -1,10 +1,9 @@
-import { audienceOf } from '../../common/visibility-store.ts'
+import { audienceOf } from '../../common/visibility.ts'
 import type { Row, Tx } from '../../db/index.ts'
 import { announce, topics } from '../../platform/announce.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { closeRecipients, findRecipients, insertRecipient, retireRecipient } from './recipient-store.ts'
+import { closeRecipients, findRecipients, insertRecipient, retireRecipient, whoWaits } from './recipients.ts'
 import { markRouted, type QuestionHead, type QuestionKey, type QuestionRow } from './store.ts'
-import { whoWaits } from './waiting.ts'
 
 /** How other features follow a question. Callbacks run inside the write that made the change. */
 export type QuestionObserver = {

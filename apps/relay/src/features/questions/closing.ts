@@ -1,29 +1,31 @@
 import type { NewAnswer, Question } from '@beckon/contract'
-import { answerFault, answerSizeTexts, orderedChoices } from '@beckon/contract/content'
+import { answerFault, answerIdentity, answerSizeTexts, orderedChoices } from '@beckon/contract/content'
 import { formFault } from '@beckon/contract/form'
+import { approvalPurpose } from '@beckon/contract/permission'
 import { isRestricted } from '@beckon/contract/votes'
 import { recordAudit } from '../../common/audit.ts'
-import { withoutPrivateQuotes } from '../../common/visibility-store.ts'
+import { withoutPrivateQuotes } from '../../common/visibility.ts'
 import type { Tx } from '../../db/index.ts'
-import type { LinkCaller, TokenCaller, UserCaller } from '../../platform/caller.ts'
-import { RelayError } from '../../platform/errors.ts'
+import type { Caller, LinkCaller, TokenCaller, UserCaller } from '../../platform/caller.ts'
+import { keyReused, RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { holdAttachments, requireAnswerImages } from '../attachments/index.ts'
-import { authoriseAnswer } from './authorise.ts'
+import { getUser, spendConfirmation } from '../accounts/index.ts'
+import { holdAttachments, pairUploads, requireAnswerImages } from '../attachments/index.ts'
+import { withoutProject } from './asking.ts'
+import type { Changes } from './changes.ts'
 import {
   closeQuestions,
   type Ending,
   findBatch,
   orphaned,
   pastTheirTime,
+  type QuestionRow,
   type Selection,
   selected,
-} from './bulk-store.ts'
-import type { Changes } from './changes.ts'
-import { withoutProject } from './label.ts'
-import { requireSameAnswer } from './retries.ts'
-import { type QuestionRow, storeAnswer, storeValues } from './store.ts'
-import { splitValues } from './values.ts'
+  splitValues,
+  storeAnswer,
+  storeValues,
+} from './store.ts'
 import { requireQuestion, viewQuestion } from './view.ts'
 import { takeBallot, takeVoteBack } from './voting.ts'
 
@@ -159,4 +161,52 @@ function alreadyClosed({ state, answeredBy }: QuestionRow): RelayError {
     open: 'has expired',
   }
   return new RelayError('question_closed', `This question ${fate[state]}, so nothing was changed.`)
+}
+
+/** Refuses an Idempotency-Key that was used for another answer, which would otherwise be reported as stored. */
+async function requireSameAnswer(tx: Tx, caller: Caller, earlier: QuestionRow, body: NewAnswer): Promise<void> {
+  const { stored, sent } = await pairUploads(tx, caller, earlier.answerAttachments ?? [], body.attachments)
+  const first = answerIdentity({
+    kind: earlier.answerKind ?? 'reply',
+    choices: earlier.answerChoices ?? [],
+    text: earlier.answerText ?? '',
+    comments: earlier.answerComments ?? [],
+    values: earlier.answerValues ?? undefined,
+    attachments: stored,
+  })
+  const values = splitValues(earlier.fields, body.values).answerValues ?? undefined
+  const comments = withoutPrivateQuotes(earlier, body.comments)
+  if (first !== answerIdentity({ ...body, values, comments, attachments: sent })) throw keyReused('answer')
+}
+
+/** `repeats` is true if the answer can change nothing: its question had closed, or it is the retry of a vote. */
+type Attempt = { answer: NewAnswer; confirmation: string | undefined; repeats: boolean; now: number }
+
+/**
+ * The one place that decides whether a caller who sees a question may answer it. Every answer and vote passes here,
+ * inside its own write, which a refusal undoes.
+ */
+export async function authoriseAnswer(
+  tx: Tx,
+  caller: UserCaller | LinkCaller,
+  question: QuestionRow,
+  { answer, confirmation, repeats, now }: Attempt,
+): Promise<void> {
+  if (caller.kind === 'link' && isRestricted(question)) {
+    throw new RelayError('forbidden', 'An answer link cannot decide this question. Sign in to answer it.')
+  }
+  // A link passes through a push service, and is not told which machine would get the value.
+  if (caller.kind === 'link' && splitValues(question.fields, answer.values).answerSecrets) {
+    throw new RelayError('forbidden', 'A secret cannot be sent through an answer link. Sign in, and send it again.')
+  }
+  if (question.excludeOwner && question.ownerId === caller.userId) {
+    throw new RelayError('forbidden', 'This question was asked with your token, and says that others must decide it.')
+  }
+  const purpose = approvalPurpose(question, answer.choices)
+  if (!purpose || repeats || !(await getUser(tx, caller.userId)).passkeyToApprove) return
+  if (await spendConfirmation(tx, caller, { code: confirmation, purpose, now })) return
+  throw new RelayError(
+    'passkey_required',
+    'Approving needs your passkey, so nothing was sent. Reload the app, and send it again.',
+  )
 }

@@ -82,7 +82,7 @@ test('a form is filled field by field, unless it has a secret', async () => {
 test('answers that an earlier release stored are found once they are indexed', async () => {
   const { relay, ada } = await startTeamRelay()
   await answer(ada, await ask(ada.agent, cache))
-  await relay.db.write(async ({ orm, tables }) => void (await orm.update(tables.questions).set({ likeness: null })))
+  await relay.db.write(async ({ orm, tables }) => void (await orm.update(tables.questions).set({ repeatKey: null })))
   await indexEarlierAnswers({ db: relay.db, lifecycle: {} })
   expect((await reread(ada, await ask(ada.agent, cache))).earlier.choices).toEqual([0])
 })

@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto'
 import { type EarlierAnswer, type Field, limits, type Option } from '@beckon/contract'
 import { isEmptyAnswer, orderedChoices, writtenOf } from '@beckon/contract/content'
 import { isRestricted } from '@beckon/contract/votes'
-import { inBatches, type Tx } from '../../db/index.ts'
+import { and, desc, eq, inArray, isNull, type SQL, sql } from 'drizzle-orm'
+import { visibleStatement } from '../../common/visibility.ts'
+import { inBatches, type Tables, type Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { findBatch } from './bulk-store.ts'
-import { findLatestAlike, findRepeated, storeLikeness, withoutLikeness } from './earlier-store.ts'
-import { findQuestionById, type QuestionRow } from './store.ts'
+import { findBatch, findQuestionById, type QuestionRow } from './store.ts'
 
 /** A space is kept between words, since `rm /tmp/x` is not `rm / tmp/x`. Beside Chinese it means nothing. */
 const fold = (text: string | null | undefined): string =>
@@ -26,7 +26,7 @@ const fieldKey = ({ label, header, description, options = [], ...rules }: Field)
 ]
 
 /** Equal for two questions of one project that differ only in case, spacing and the order of their options. */
-export function likenessOf(question: QuestionRow): string {
+export function repeatKeyOf(question: QuestionRow): string {
   const fields = question.fields ?? []
   if (question.kind === 'permission' || isRestricted(question) || fields.some(({ kind }) => kind === 'secret'))
     return ''
@@ -43,17 +43,17 @@ export async function findEarlierAnswers(
   caller: UserCaller,
   rows: QuestionRow[],
 ): Promise<Map<string, EarlierAnswer>> {
-  const open = rows.filter(({ state, likeness }) => state === 'open' && likeness)
+  const open = rows.filter(({ state, repeatKey }) => state === 'open' && repeatKey)
   const found = new Map<string, EarlierAnswer>()
   const ids = open.map(({ id }) => id)
-  // Sifting a list first saves a query for each question. For one question, it would add one.
-  const likenesses = ids.length > 1 ? await findRepeated(tx, ids) : open.flatMap(({ likeness }) => likeness ?? [])
-  for (const likeness of likenesses) {
-    const id = await findLatestAlike(tx, caller, likeness)
+  // For a list, one query finds the few that were asked before. For a single question, that would be one query more.
+  const repeatKeys = ids.length > 1 ? await findRepeated(tx, ids) : open.flatMap(({ repeatKey }) => repeatKey ?? [])
+  for (const repeatKey of repeatKeys) {
+    const id = await findLatestReply(tx, caller, repeatKey)
     const earlier = id && (await findQuestionById(tx, id))
-    // It travels with every list of questions, and a long text is no decision to repeat with a tap.
+    // An earlier answer is sent with every list of questions, and a long text should not be repeated with one tap.
     if (!earlier || JSON.stringify([earlier.answerText, earlier.answerValues]).length > limits.promptText) continue
-    for (const question of open.filter((row) => row.likeness === likeness)) {
+    for (const question of open.filter((row) => row.repeatKey === repeatKey)) {
       const answer = carryOver(earlier, question)
       if (!isEmptyAnswer(writtenOf(answer), 0)) found.set(question.id, answer)
     }
@@ -92,11 +92,55 @@ function sameChoices(choices: number[] | null | undefined, then: Option[], now: 
 /** Lets the answers that an earlier release stored be found too. */
 export async function indexEarlierAnswers({ db, lifecycle }: Platform): Promise<void> {
   await inBatches(db, async (tx, limit) => {
-    const { ids, more } = await findBatch(tx, withoutLikeness(tx), limit)
+    const { ids, more } = await findBatch(tx, withoutRepeatKey(tx), limit)
     for (const id of ids) {
       const question = await findQuestionById(tx, id)
-      if (question) await storeLikeness(tx, id, likenessOf(question))
+      if (question) await storeRepeatKey(tx, id, repeatKeyOf(question))
     }
     return more && !lifecycle.stopping ? limit : 0
   })
+}
+
+/** A literal, or the planners cannot tell that `questions_likeness` applies. */
+const isReplied = (questions: Tables['questions']): SQL => sql`${questions.answerKind} = 'reply'`
+
+/** All users' answers share the index, so this limits the rows read for a question that many are often asked. */
+const mostExamined = 500
+
+const latestReply = visibleStatement(({ orm, tables: { questions } }, visible) => {
+  const recent = orm
+    .select({ id: questions.id })
+    .from(questions)
+    .where(and(eq(questions.repeatKey, sql.placeholder('repeatKey')), isReplied(questions)))
+    .orderBy(desc(questions.closedAt))
+    .limit(mostExamined)
+  return orm
+    .select({ id: questions.id })
+    .from(questions)
+    .where(and(inArray(questions.id, recent), visible))
+    .orderBy(desc(questions.closedAt), desc(questions.id))
+    .limit(1)
+})
+
+async function findLatestReply(tx: Tx, caller: UserCaller, repeatKey: string): Promise<string | undefined> {
+  return (await latestReply(tx, caller, { repeatKey }))[0]?.id
+}
+
+/** The keys of those of the questions that anyone has replied to before. */
+async function findRepeated({ orm, tables: { questions } }: Tx, ids: string[]): Promise<string[]> {
+  const replied = sql`exists (select 1 from ${questions} as earlier
+    where earlier.likeness = ${questions}.likeness and earlier.answer_kind = 'reply' limit 1 offset 0)`
+  const rows = await orm
+    .selectDistinct({ repeatKey: questions.repeatKey })
+    .from(questions)
+    .where(and(inArray(questions.id, ids), replied))
+  return rows.flatMap(({ repeatKey }) => repeatKey ?? [])
+}
+
+/** The replies that an earlier release stored. */
+const withoutRepeatKey = ({ tables: { questions } }: Tx): SQL | undefined =>
+  and(isNull(questions.repeatKey), isReplied(questions))
+
+async function storeRepeatKey({ orm, tables: { questions } }: Tx, id: string, repeatKey: string): Promise<void> {
+  await orm.update(questions).set({ repeatKey }).where(eq(questions.id, id))
 }

@@ -1,31 +1,58 @@
+import { confirmationHeader } from '@beckon/contract'
 import type { Quotas } from '../../common/quotas.ts'
 import type { SettingsChanges } from '../../common/settings.ts'
 import { inBatches, watchForJumps } from '../../db/index.ts'
+import { fromCursor } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'
 import type { Runs } from '../runs/index.ts'
-import { createAsking } from './asking.ts'
+import { type Asking, createAsking } from './asking.ts'
 import { type Calls, createCalls } from './calls.ts'
-import { type Changes, createChanges } from './changes.ts'
+import { announceQuestion, type Changes, createChanges } from './changes.ts'
 import { type Closing, createClosing } from './closing.ts'
 import { indexEarlierAnswers } from './earlier.ts'
-import { createPoll } from './polling.ts'
-import { serveQuestions } from './routes.ts'
-import { eraseSecrets } from './store.ts'
+import { createPoll, type Poll } from './polling.ts'
+import { eraseSecrets, markSeen } from './store.ts'
+import { pageOfQuestions, requireQuestion } from './view.ts'
 
-export { changeOwner, closedOf, findBatch } from './bulk-store.ts'
-export { markAnswerPassedOn } from './call-store.ts'
+export { markAnswerPassedOn } from './calls.ts'
 export { announceQuestion, type QuestionObserver, type Routing } from './changes.ts'
-export { type Claim, claimantsAmong, noClaim, releaseClaims, replaceClaim } from './claim-store.ts'
-export { viewKind } from './kind.ts'
-export { listQuestionKeys, loadQuestions } from './list-store.ts'
-export { agentPresence } from './presence.ts'
-export { eraseInput, withoutInput } from './prompt-input.ts'
-export { findRecipients, retireRecipients, type Step } from './recipient-store.ts'
-export { deleteQuestions, findHeads, findQuestionById, type QuestionHead, type QuestionKey } from './store.ts'
-export { countWaiting, pageOfQuestions, requireQuestion, viewAnswer, viewQuestion, viewQuestions } from './view.ts'
+export { countAllOpen, listQuestionKeys, loadQuestions } from './list-store.ts'
+export { eraseInput, withoutInput } from './permission-input.ts'
+export {
+  addresseesOf,
+  type Claim,
+  claimantsAmong,
+  findRecipients,
+  noClaim,
+  releaseClaims,
+  replaceClaim,
+  retireRecipients,
+  type Step,
+  unshareClosed,
+  whoWaits,
+} from './recipients.ts'
+export {
+  changeOwner,
+  closedOf,
+  deleteQuestions,
+  findBatch,
+  findHeads,
+  findQuestionById,
+  type QuestionHead,
+  type QuestionKey,
+  viewKind,
+} from './store.ts'
+export {
+  agentPresence,
+  countWaiting,
+  pageOfQuestions,
+  requireQuestion,
+  viewAnswer,
+  viewQuestion,
+  viewQuestions,
+} from './view.ts'
 export { needsAnswerFrom, votersOf } from './voters.ts'
 export { recountVotes } from './voting.ts'
-export { addresseesOf, whoWaits } from './waiting.ts'
 
 export type Questions = Pick<Calls, 'reconnect'> &
   Pick<Changes, 'observe' | 'route' | 'changed'> &
@@ -59,4 +86,41 @@ export function mountQuestions(
   const { observe, route, changed } = changes
   const { answer, withdrawOrphans, withdrawMatching } = closing
   return { reconnect: calls.reconnect, observe, route, changed, answer, withdrawOrphans, withdrawMatching }
+}
+
+type Parts = { asking: Asking; calls: Calls; changes: Changes; closing: Closing; poll: Poll }
+
+function serveQuestions(platform: Platform, { asking, calls, changes, closing, poll }: Parts): void {
+  const { router, db, clock } = platform
+
+  router.handle('POST /questions', ({ caller, body, idempotencyKey }) => asking.ask(caller, body, idempotencyKey))
+  router.handle('POST /questions/sample', ({ caller }) => asking.askSample(caller))
+
+  router.handle('GET /questions', ({ caller, query: { state, cursor, limit } }) =>
+    db.read((tx) => pageOfQuestions(tx, caller, { state, after: fromCursor(cursor), limit }, clock.now())),
+  )
+
+  router.handle('GET /questions/:id', ({ caller, params, query, context }) =>
+    poll(caller, params.id, query.wait, context),
+  )
+
+  router.handle('POST /questions/:id/seen', ({ caller, params: { id } }) =>
+    db.write(async (tx) => {
+      const firstSeen = await markSeen(tx, caller, id, clock.now())
+      if (firstSeen) await announceQuestion(tx, firstSeen)
+      await changes.seen(tx, firstSeen ?? (await requireQuestion(tx, caller, id)), caller.userId)
+    }),
+  )
+
+  router.handle('POST /questions/:id/answer', ({ caller, params, body, idempotencyKey, context }) =>
+    closing.answer(caller, params.id, body, idempotencyKey, context.req.header(confirmationHeader)),
+  )
+  router.handle('DELETE /questions/:id/vote', ({ caller, params }) => closing.takeVoteBack(caller, params.id))
+  router.handle('POST /questions/:id/withdraw', ({ caller, params }) => closing.withdraw(caller, params.id))
+
+  router.handle('POST /questions/:id/calls', ({ caller, params, body }) => calls.start(caller, params.id, body))
+  router.handle('POST /questions/:id/calls/:callId/end', ({ caller, params, body }) =>
+    calls.end(caller, params.id, params.callId, body.reason),
+  )
+  router.handle('POST /questions/:id/received', ({ caller, params }) => calls.markReceived(caller, params.id))
 }

@@ -1,9 +1,9 @@
 import type { QuestionState } from '@beckon/contract'
-import { type AnyColumn, and, asc, desc, eq, inArray, type SQL, sql } from 'drizzle-orm'
-import { teamIdsOf, visibleTo } from '../../common/visibility-store.ts'
+import { type AnyColumn, and, asc, count, desc, eq, inArray, type SQL, sql } from 'drizzle-orm'
+import { teamIdsOf, visibleTo } from '../../common/visibility.ts'
 import { statement, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
-import { newestFirst, oldestFirst, type Position } from '../../platform/cursor.ts'
+import { newestFirst, oldestFirst, type Position } from '../../platform/page.ts'
 import { isOpen, type QuestionRow } from './store.ts'
 
 export type QuestionFilter = {
@@ -112,4 +112,9 @@ const unroutedCount = statement(({ orm, tables: { questions, recipients, members
 /** The user's open questions, up to `limit`. Null if any is routed, since it may then wait for someone else. */
 export async function countUnrouted(tx: Tx, userId: string, limit: number): Promise<number | null> {
   return (await tx.run(unroutedCount, { userId, limit }))[0]?.count ?? null
+}
+
+export async function countAllOpen({ orm, tables: { questions } }: Tx): Promise<number> {
+  const [row] = await orm.select({ open: count() }).from(questions).where(isOpen(questions))
+  return row?.open ?? 0
 }

@@ -6,7 +6,7 @@ import { topics } from '../../platform/announce.ts'
 import type { Caller } from '../../platform/caller.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { Watch } from '../../platform/watch.ts'
-import { isOpenTo } from './call-store.ts'
+import { isOpenTo } from './calls.ts'
 import { requireQuestion, viewQuestion } from './view.ts'
 
 /** Gives the question as soon as it is not open, or the wait ends. Our own programs wait on their run's watch instead. */

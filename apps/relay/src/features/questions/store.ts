@@ -1,9 +1,28 @@
-import type { NewAnswer } from '@beckon/contract'
-import { and, eq, gt, gte, inArray, isNotNull, isNull, lte, type SQL, type SQLWrapper, sql } from 'drizzle-orm'
-import { visibleStatement } from '../../common/visibility-store.ts'
+import type { Field, NewAnswer, NewQuestion, Question, Value } from '@beckon/contract'
+import { isGiven, orderedChoices } from '@beckon/contract/content'
+import {
+  and,
+  eq,
+  exists,
+  gt,
+  gte,
+  inArray,
+  isNotNull,
+  isNull,
+  lte,
+  ne,
+  notExists,
+  or,
+  type SQL,
+  type SQLWrapper,
+  sql,
+} from 'drizzle-orm'
+import { visibleStatement } from '../../common/visibility.ts'
 import { placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
+import { RelayError } from '../../platform/errors.ts'
 import { excerpt } from '../../platform/excerpt.ts'
+import { cutPage } from '../../platform/page.ts'
 
 export type QuestionRow = Row<'questions'>
 /** Enough of a question to tell who sees it. */
@@ -246,4 +265,135 @@ export async function deleteQuestions({ orm, tables }: Tx, ids: string[] | SQLWr
       .set({ about: null })
       .where(and(isNotNull(notes.about), quoting))
   return gone.length
+}
+
+// A question has one kind: `question`, a client's own `prompt`, or `permission`. Only the API spells it as two fields.
+
+export type Asked = Omit<NewQuestion, 'kind' | 'fromClient'> & Pick<QuestionRow, 'kind'>
+
+/** Any kind but `question` stays with its owner: it has no recipient, cover, hand-over or answer link. */
+export function withStoredKind({ kind, fromClient, ...rest }: NewQuestion): Asked {
+  const { permission, options, multiple } = rest
+  if (permission && kind !== 'permission') {
+    throw new RelayError(
+      'invalid_request',
+      'permission: it belongs to a question whose kind is "permission". Set that.',
+    )
+  }
+  if (permission && (options.length < 2 || multiple)) {
+    const rule = 'a permission takes one choice, where option 0 allows and option 1 denies'
+    throw new RelayError('invalid_request', `options: ${rule}. Give both, without multiple.`)
+  }
+  return { ...rest, kind: kind === 'question' && fromClient ? 'prompt' : kind }
+}
+
+export function viewKind({ kind }: Pick<QuestionRow, 'kind'>): Pick<Question, 'kind' | 'fromClient'> {
+  return { kind: kind === 'prompt' ? 'question' : kind, fromClient: kind !== 'question' }
+}
+
+type StoredValues = Pick<QuestionRow, 'answerValues' | 'answerSecrets'>
+
+/** A sealed value is kept in a column of its own, which is erased, and which no search or export reads. */
+export function splitValues(fields: Field[] | null, given: Value[] = []): StoredValues {
+  if (!fields?.length) return { answerValues: null, answerSecrets: null }
+  const secrets = fields.map(
+    ({ kind }, index) => (kind === 'secret' && isGiven(given[index]) && given[index]?.text) || null,
+  )
+  const answerValues = secrets.map((secret, index): Value => {
+    const { choices, text } = given[index] ?? {}
+    return secret ? { sealed: true } : { choices: choices && orderedChoices(choices), text }
+  })
+  return { answerValues, answerSecrets: secrets.some(Boolean) ? secrets : null }
+}
+
+/** Only the token that asked is given what is sealed. */
+export function valuesFor(caller: Caller | undefined, row: QuestionRow): Value[] | undefined {
+  const secrets = caller?.kind === 'token' && caller.tokenId === row.tokenId ? row.answerSecrets : null
+  return row.answerValues?.map((value, index) => (secrets?.[index] ? { ...value, text: secrets[index] } : value))
+}
+
+/** As many questions as one write should change, and whether others are left. */
+type Batch = { ids: string[]; more: boolean }
+
+/** Large questions make a short batch, since SQLite writes a whole row again to change one column of it. */
+export async function findBatch(
+  { orm, tables: { questions } }: Tx,
+  where: SQL | undefined,
+  limit: number,
+): Promise<Batch> {
+  const { id, createdAt, bytes } = questions
+  const found = await orm
+    .select({ id, createdAt, bytes })
+    .from(questions)
+    .where(where)
+    .limit(limit + 1)
+  const { entries, next } = cutPage(found, limit)
+  return { ids: entries.map((entry) => entry.id), more: next !== null }
+}
+
+export type Selection = Pick<QuestionRow, 'ownerId'> &
+  Partial<Record<'id' | 'tokenId', string> & Pick<QuestionRow, 'kind'>>
+
+/** The open questions that match every field. */
+export function selected({ tables: { questions } }: Tx, selection: Selection): SQL | undefined {
+  const matches = (['ownerId', 'id', 'tokenId', 'kind'] as const).map((name) =>
+    selection[name] === undefined ? undefined : eq(questions[name], selection[name]),
+  )
+  return and(isOpen(questions), ...matches)
+}
+
+export function pastTheirTime({ tables: { questions } }: Tx, now: number): SQL | undefined {
+  return and(isOpen(questions), lte(questions.expiresAt, now))
+}
+
+/** The open questions whose answer no agent could fetch: the token is revoked or expired, or its user is disabled. */
+export function orphaned({ orm, tables: { questions, tokens, users } }: Tx, now: number): SQL | undefined {
+  const validToken = orm
+    .select({ id: tokens.id })
+    .from(tokens)
+    .where(and(eq(tokens.id, questions.tokenId), or(isNull(tokens.expiresAt), gt(tokens.expiresAt, now))))
+  const disabledOwner = orm
+    .select({ id: users.id })
+    .from(users)
+    .where(and(eq(users.id, questions.ownerId), isNotNull(users.disabledAt)))
+  return and(isOpen(questions), or(and(isNotNull(questions.tokenId), notExists(validToken)), exists(disabledOwner)))
+}
+
+export type Ending = { state: 'withdrawn'; now: number } | { state: 'expired' }
+
+/** Gives those that were still open. */
+export async function closeQuestions(
+  { orm, tables: { questions } }: Tx,
+  ids: string[],
+  ending: Ending,
+): Promise<QuestionHead[]> {
+  if (ids.length === 0) return []
+  return orm
+    .update(questions)
+    .set({ state: ending.state, closedAt: ending.state === 'expired' ? sql`${questions.expiresAt}` : ending.now })
+    .where(and(inArray(questions.id, ids), isOpen(questions)))
+    .returning(headColumns(questions))
+}
+
+function sentToTeam({ orm, tables: { questions, recipients, names } }: Tx) {
+  return orm
+    .select({ id: names.id })
+    .from(recipients)
+    .innerJoin(names, eq(names.id, recipients.recipientId))
+    .where(and(eq(recipients.questionId, questions.id), eq(names.kind, 'team')))
+}
+
+/** The user's closed questions that are in a team's history, or those that are in none. */
+export function closedOf(tx: Tx, ownerId: string, { inTeam }: { inTeam: boolean }): SQL | undefined {
+  const { questions } = tx.tables
+  const shared = (inTeam ? exists : notExists)(sentToTeam(tx))
+  return and(eq(questions.ownerId, ownerId), ne(questions.state, 'open'), shared)
+}
+
+/** They keep the name of whoever asked, and lose their ties to that user's tokens. */
+export async function changeOwner({ orm, tables: { questions } }: Tx, ids: string[], ownerId: string): Promise<void> {
+  await orm
+    .update(questions)
+    .set({ ownerId, tokenId: null, idempotencyKey: null, fingerprint: null, conversation: null })
+    .where(inArray(questions.id, ids))
 }

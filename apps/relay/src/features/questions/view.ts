@@ -1,13 +1,12 @@
-import type { Answer, Attachment, Question, Recipient, RunContext } from '@beckon/contract'
+import type { AgentPresence, Answer, Attachment, Question, Recipient, RunContext } from '@beckon/contract'
 import { contentOf } from '@beckon/contract/content'
-import { ownerOnly, teamIdsOf, withheldFrom } from '../../common/visibility-store.ts'
+import { ownerOnly, teamIdsOf, withheldFrom } from '../../common/visibility.ts'
 import type { Tx } from '../../db/index.ts'
 import type { Caller, UserCaller } from '../../platform/caller.ts'
 import { notFound } from '../../platform/errors.ts'
 import { cutPage } from '../../platform/page.ts'
 import { type Liveness, liveRunIds } from '../runs/index.ts'
 import { findEarlierAnswers } from './earlier.ts'
-import { viewKind } from './kind.ts'
 import {
   countUnrouted,
   listQuestionKeys,
@@ -16,12 +15,9 @@ import {
   type QuestionFilter,
   type Rule,
 } from './list-store.ts'
-import { agentPresence } from './presence.ts'
-import { findRecipients, type Step } from './recipient-store.ts'
-import { findQuestion, type QuestionRow } from './store.ts'
-import { valuesFor } from './values.ts'
+import { addresseesOf, findRecipients, type Step, whoWaits } from './recipients.ts'
+import { findQuestion, type QuestionRow, valuesFor, viewKind } from './store.ts'
 import { countedVotes, needsAnswerFrom } from './voters.ts'
-import { addresseesOf, whoWaits } from './waiting.ts'
 
 export async function requireQuestion(tx: Tx, caller: Caller, id: string): Promise<QuestionRow> {
   const question = await findQuestion(tx, caller, id)
@@ -132,11 +128,14 @@ async function prepareView(
   }
 }
 
-/** What an earlier release stored has no mark. */
+/** Adds `shared: false` to a private attachment that an earlier release stored without it. */
 const marked = (row: QuestionRow, attachment: Attachment): Attachment =>
   ownerOnly(row).includes(attachment) ? { ...attachment, shared: false } : attachment
 
-/** Of those who have lost the question, only a hand-over is still shown, since a person made it and may have said why. */
+/**
+ * A recipient who has left is shown only if the question was handed to them, since a person did that and may have said
+ * why.
+ */
 function viewTrail(trail: Step[], waiting: Step[], caller: Caller): Recipient[] {
   return trail
     .filter(({ unable, reason }) => unable !== 'left' || reason === 'handed')
@@ -172,4 +171,27 @@ export function viewAnswer(row: QuestionRow, caller?: Caller): Answer | null {
     receivedAt: row.receivedAt,
     passedOnAt: row.passedOnAt,
   }
+}
+
+/** A call that has not reported its end this long after its budget is no longer waiting. */
+const overdueMs = 10_000
+/** An agent that has not called again this long after a check-in has moved on. */
+export const betweenCallsMs = 5 * 60_000
+
+type CallTimes = Pick<QuestionRow, 'runId' | 'callState' | 'callStartedAt' | 'callEndsAt' | 'expiresAt'>
+
+export function agentPresence(question: CallTimes, runIsLive: boolean, now: number): AgentPresence {
+  const runEnded = question.callState === 'cut' || (question.runId !== null && !runIsLive)
+  const state = runEnded ? 'gone' : callState(question, now)
+  if (state !== 'waiting') return { state, since: null, checkInAt: null, runEnded }
+  const { callStartedAt, callEndsAt, expiresAt } = question
+  // A hook or `beckon ask` waits for as long as its question lives, and so never checks in.
+  const checkInAt = callEndsAt !== null && callEndsAt < expiresAt ? callEndsAt : null
+  return { state, since: callStartedAt, checkInAt, runEnded }
+}
+
+function callState({ callState, callEndsAt }: CallTimes, now: number): AgentPresence['state'] {
+  if (callState === null) return 'unknown'
+  if (callState === 'cut' || callEndsAt === null || now > callEndsAt + betweenCallsMs) return 'gone'
+  return callState === 'waiting' && now > callEndsAt + overdueMs ? 'between_calls' : callState
 }

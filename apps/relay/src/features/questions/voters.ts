@@ -1,10 +1,9 @@
 import { isRestricted } from '@beckon/contract/votes'
-import { activeUsersIn, audienceOf, lockTeams } from '../../common/visibility-store.ts'
+import { activeUsersIn, audienceOf, lockTeams } from '../../common/visibility.ts'
 import type { Tx } from '../../db/index.ts'
 import type { TokenCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
-import type { Asked } from './kind.ts'
-import type { QuestionKey, QuestionRow } from './store.ts'
+import type { Asked, QuestionKey, QuestionRow } from './store.ts'
 
 /** Who may answer a restricted question: all who see it, but for the disabled and an owner who is excluded. */
 export async function votersOf(tx: Tx, question: QuestionKey & Pick<QuestionRow, 'excludeOwner'>): Promise<string[]> {
@@ -24,7 +23,9 @@ export function needsAnswerFrom(
   return !countedVotes(question).some((vote) => vote.userId === userId)
 }
 
-/** Refuses a rule that could never be met. Gives the recipients, with the owner if it cannot be met without them. */
+/**
+ * Refuses a vote that too few people could cast. Gives the recipients, with the owner added if their vote is needed.
+ */
 export async function withEnoughVoters(
   tx: Tx,
   caller: TokenCaller,

@@ -3,7 +3,7 @@ import { png } from '../../../../../tests/support/images.ts'
 import { addNtfy, addWebPush, expectDeliveries } from '../../testing/channels.ts'
 import { answer, ask, reread } from '../../testing/questions.ts'
 import { refusal, route, startTeamRelay } from '../../testing/teams.ts'
-import { authoriseAnswer } from './authorise.ts'
+import { authoriseAnswer } from './closing.ts'
 
 const gate = { to: 'platform', approvals: 2 }
 const voters = ({ votes }) => votes.map(({ by }) => by)

@@ -1,22 +1,23 @@
-// Votes change only under `lockTeams`, as does who may vote. So no two are counted at once, and none outlives its voter.
+// Votes, and who may vote, change only under `lockTeams`. So votes are counted one at a time, and a vote is dropped in
+// the write that removes its voter.
 import { limits, type NewAnswer } from '@beckon/contract'
 import { approves, isEmptyAnswer, orderedChoices } from '@beckon/contract/content'
+import { and, eq, gt, inArray, isNotNull, sql } from 'drizzle-orm'
 import { recordAudit } from '../../common/audit.ts'
-import { lockTeams } from '../../common/visibility-store.ts'
+import { lockTeams } from '../../common/visibility.ts'
 import type { Tx } from '../../db/index.ts'
 import type { LinkCaller, UserCaller } from '../../platform/caller.ts'
 import { keyReused, RelayError } from '../../platform/errors.ts'
 import { announceQuestion } from './changes.ts'
-import { findQuestionById, type QuestionRow } from './store.ts'
+import { findQuestionById, isOpen, type QuestionRow } from './store.ts'
 import { requireQuestion } from './view.ts'
-import { findVotedIds, replaceVotes } from './vote-store.ts'
 import { countedVotes, votersOf } from './voters.ts'
 
 type Ballot = { id: string; body: NewAnswer; key: string | undefined; now: number }
 
 /**
- * Takes an answer to a restricted question, and gives the question as it then stands. Unless `decides`, the answer
- * was a vote that leaves it open, or a retry of one. Otherwise the caller goes on to close it, if it is still open.
+ * Handles an answer to a restricted question. If `decides` is true, the caller goes on to close the question. If not,
+ * the answer was a vote that leaves it open, or a retry of one.
  */
 export async function takeBallot(
   tx: Tx,
@@ -48,7 +49,10 @@ export async function takeBallot(
   return { question: changed, decides: count >= approvals }
 }
 
-/** Refuses whatever holds option 0 and is no plain vote: as a closing answer, a script would read it as approved. */
+/**
+ * An answer that includes option 0 must be a plain vote. Otherwise it would close the question, and a script would read
+ * it as approved.
+ */
 function isVote(body: NewAnswer): boolean {
   const choices = orderedChoices(body.choices)
   if (!choices.includes(0)) return false
@@ -110,4 +114,30 @@ function audit(
 ): Promise<void> {
   const detail = `${question.label} (${countedVotes(question).length}/${question.approvals})`
   return recordAudit(tx, { action, actor: name, user: question.owner, detail, now })
+}
+
+const sizeOf = (votes: QuestionRow['votes']): number => (votes ? Buffer.byteLength(JSON.stringify(votes)) : 0)
+
+/** Needs `lockTeams`, under which `question` was read. Undefined if it has closed, or is past its time. */
+async function replaceVotes(
+  { orm, tables: { questions } }: Tx,
+  question: QuestionRow,
+  votes: QuestionRow['votes'],
+  now: number,
+): Promise<QuestionRow | undefined> {
+  const [changed] = await orm
+    .update(questions)
+    .set({ votes, bytes: sql`${questions.bytes} + ${sizeOf(votes) - sizeOf(question.votes)}` })
+    .where(and(eq(questions.id, question.id), isOpen(questions), gt(questions.expiresAt, now)))
+    .returning()
+  return changed
+}
+
+/** The open questions of these owners on which someone has voted. */
+async function findVotedIds({ orm, tables: { questions } }: Tx, ownerIds: string[]): Promise<string[]> {
+  const rows = await orm
+    .select({ id: questions.id })
+    .from(questions)
+    .where(and(inArray(questions.ownerId, ownerIds), isOpen(questions), isNotNull(questions.votes)))
+  return rows.map(({ id }) => id)
 }

@@ -1,5 +1,35 @@
-export { mountRuns } from './routes.ts'
-export { type Runs, runEndedTopic } from './service.ts'
-export { lockSteering, type Steering } from './steering.ts'
-export { takeLostRuns } from './steering-store.ts'
-export { findRun, isLive, type Liveness, lapseRuns, liveRunIds, requireRun, setLastUpdate } from './store.ts'
+import type { Quotas } from '../../common/quotas.ts'
+import type { Platform } from '../../platform/platform.ts'
+import { createRuns, type Runs } from './runs.ts'
+
+export { type Runs, runEndedTopic } from './runs.ts'
+export { activeControl, afterReport, afterRequest, controlAfter, isFresh } from './status.ts'
+export {
+  clearLastUpdates,
+  deleteEmptyRuns,
+  deleteStepsBefore,
+  findControlled,
+  findRun,
+  findSteps,
+  forgetSteering,
+  hasEnded,
+  isLive,
+  type Liveness,
+  lapseRuns,
+  liveRunIds,
+  pruneRuns,
+  requireRun,
+  type Sweep,
+  type Swept,
+  setLastUpdate,
+  storeStatus,
+  storeSteps,
+  takeLostRuns,
+} from './store.ts'
+
+/** Keeps the record of each run. `steering` serves the routes. */
+export function mountRuns(platform: Platform, { quotas }: { quotas: Quotas }): Runs {
+  const runs = createRuns(platform, quotas)
+  platform.lifecycle.every('end silent runs', 5_000, runs.endSilent)
+  return runs
+}

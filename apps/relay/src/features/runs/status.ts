@@ -6,11 +6,14 @@ export type Status = Pick<Row<'runs'>, 'progress' | 'control'>
 
 type Report = Omit<Progress, 'run'>
 
-/** A report that was overtaken by a later one still confirms its control, which it names. */
+/** False for a report that arrives after a later one. It may still confirm a control, which it names by id. */
 export const isFresh = ({ progress }: Status, { sequence }: Report): boolean =>
   !progress || sequence > progress.sequence
 
-/** The control as the app shows it. One that is lifted stays stored, so a token cannot keep the machine from hearing it. */
+/**
+ * The control as the app shows it. A lifted one is hidden but stays stored, so that the machine still receives it
+ * whatever a token reports.
+ */
 export const activeControl = ({ control }: Status): Status['control'] => (control?.lifted ? null : control)
 
 /** What a report says of the brake. `id` is for a pause that the machine holds and the relay has no record of. */

@@ -1,2 +1,65 @@
-export { mountThreads } from './routes.ts'
+import { actOf } from '../../common/audit.ts'
+import type { Quotas } from '../../common/quotas.ts'
+import type { SettingsChanges } from '../../common/settings.ts'
+import { topics } from '../../platform/announce.ts'
+import type { Platform } from '../../platform/platform.ts'
+import type { Questions } from '../questions/index.ts'
+import type { Runs } from '../runs/index.ts'
+import { createStalls, createSteering } from './controls.ts'
+import { allowCommentsAsNotes, createThreads } from './notes.ts'
+import { createUpdates, type Updates } from './updates.ts'
+import { createWatchRun } from './watching.ts'
+
+export { deleteEntries, pruneNotes, pruneUpdates } from './store.ts'
 export type { UpdateObserver, Updates } from './updates.ts'
+
+/**
+ * Serves every `/runs` route: a run's thread, the notes and controls that its user sends, and what its hooks report.
+ */
+export function mountSteering(
+  platform: Platform,
+  features: { quotas: Quotas; settings: SettingsChanges; runs: Runs; questions: Questions },
+): Updates {
+  const { router, lifecycle } = platform
+  const { runs, settings } = features
+  const steering = createSteering(platform, runs)
+  const threads = createThreads(platform, features.quotas)
+  const updates = createUpdates(platform, features)
+  const stalls = createStalls(platform, { steering, updates })
+  const watchRun = createWatchRun(platform, features)
+  features.questions.observe(allowCommentsAsNotes)
+  settings.observe(async (tx, userId, { remoteMode }, { kind }) => {
+    if (remoteMode === false) await steering.forget(tx, userId, kind !== 'token')
+    if (remoteMode !== undefined) tx.wake(topics.remoteMode(userId))
+  })
+  lifecycle.every('drop old steps', 600_000, steering.dropOldSteps)
+  lifecycle.every('tell of lost runs', 5_000, stalls.tellOfLostRuns)
+
+  router.handle('GET /runs', async ({ caller }) => ({ items: await runs.list(caller) }))
+  router.handle('GET /runs/:id', ({ caller, params }) => runs.read(caller, params.id))
+  router.handle('GET /runs/:id/steps', async ({ caller, params }) => ({
+    items: await steering.steps(caller, params.id),
+  }))
+  router.handle('POST /runs/:id/control', async ({ caller, params, body }) => {
+    await steering.control(caller, params.id, body.action)
+    return runs.read(caller, params.id)
+  })
+  router.handle('POST /runs/:id/end', ({ caller, params }) => runs.end(caller, params.id))
+
+  router.handle('POST /updates', ({ caller, body, idempotencyKey }) => updates.post(caller, body, idempotencyKey))
+  router.handle('GET /runs/:id/thread', ({ caller, params, query }) => threads.page(caller, params.id, query))
+  router.handle('POST /runs/:id/notes', ({ caller, params, body, idempotencyKey }) =>
+    threads.sendNote(caller, params.id, body, idempotencyKey),
+  )
+  router.handle('POST /runs/:id/progress', ({ caller, params, body, context }) =>
+    stalls.report(caller, { ...body, run: { ...body.run, id: params.id } }, actOf(context, platform, caller)),
+  )
+  router.handle('POST /runs/:id/watch', ({ caller, params, query, body, context }) =>
+    watchRun(caller, params.id, body, { seconds: query.wait, context }),
+  )
+  router.handle('GET /runs/:id/pending', ({ caller, params }) => threads.pending(caller, params.id))
+  router.handle('POST /runs/:id/received', ({ caller, params, body }) =>
+    threads.markReceived(caller, params.id, body.notes),
+  )
+  return updates
+}

@@ -1,29 +1,32 @@
 import { limits, type NewNote, type Note, type Pending, type ThreadEntry } from '@beckon/contract'
-import { noteIdentity } from '@beckon/contract/content'
+import { answerLines, noteIdentity } from '@beckon/contract/content'
+import { allows } from '@beckon/contract/permission'
 import { type Quotas, rowBytes } from '../../common/quotas.ts'
 import type { Row, Tx } from '../../db/index.ts'
 import { announce, topics } from '../../platform/announce.ts'
 import type { Caller, LinkCaller, TokenCaller, UserCaller } from '../../platform/caller.ts'
-import { fromCursor, newestFirst } from '../../platform/cursor.ts'
 import { keyReused, notFound, RelayError } from '../../platform/errors.ts'
 import { excerpt } from '../../platform/excerpt.ts'
 import { newId } from '../../platform/ids.ts'
-import { cutPage } from '../../platform/page.ts'
+import { cutPage, fromCursor, newestFirst } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { holdAttachments, pairUploads, requireAnswerImages } from '../attachments/index.ts'
 import {
   announceQuestion,
+  findQuestionById,
   loadQuestions,
   markAnswerPassedOn,
+  type QuestionObserver,
   requireQuestion,
+  viewAnswer,
   viewQuestions,
   withoutInput,
 } from '../questions/index.ts'
-import { findRun, isLive, requireRun } from '../runs/index.ts'
+import { findRun, isLive, liveRunIds, requireRun } from '../runs/index.ts'
 import * as store from './store.ts'
 import { viewUpdate } from './updates.ts'
 
-export type Threads = {
+type Threads = {
   page(
     caller: UserCaller,
     runId: string,
@@ -101,7 +104,7 @@ export function createThreads({ db, clock }: Platform, quotas: Quotas): Threads 
       db.read(async (tx) => {
         await requireRun(tx, caller, runId)
         const { notes, answers } = await store.findUnreceived(tx, runId, limits.pendingPerResult)
-        // Answers to large questions come a page at a time: the rest ride along with later results.
+        // Answers to large questions come a page at a time. The rest go with later results.
         const ids = cutPage(answers, limits.pendingPerResult).entries.map(({ id }) => id)
         const questions = await loadQuestions(tx, caller, ids)
         const answered = await viewQuestions(tx, caller, questions, clock.now())
@@ -118,7 +121,7 @@ export function createThreads({ db, clock }: Platform, quotas: Quotas): Threads 
 }
 
 /** Stores a note, and tells its run and its user's open apps. */
-export async function postNote(tx: Tx, userId: string, note: Row<'notes'>): Promise<void> {
+async function postNote(tx: Tx, userId: string, note: Row<'notes'>): Promise<void> {
   const { runId } = note
   await store.insertNote(tx, note)
   await holdAttachments(tx, { runId }, note.attachments)
@@ -164,4 +167,25 @@ function viewNote(note: Row<'notes'>): Note {
   const { id, runId, text, attachments, about, by, createdAt, receivedAt, passedOnAt } = note
   const byLink = note.byLink ?? false
   return { id, runId, text, attachments, about, by, byLink, createdAt, receivedAt, passedOnAt }
+}
+
+/**
+ * A client accepts a message only with a denial, so any text or file that comes with an Allow is sent to the run as a
+ * note.
+ */
+export const allowCommentsAsNotes: QuestionObserver = {
+  async closed(tx, { id, kind, state, runId, ownerId }) {
+    if (kind !== 'permission' || state !== 'answered' || !runId) return
+    const question = await findQuestionById(tx, id)
+    const answer = question && viewAnswer(question)
+    if (!question || answer?.kind !== 'reply' || !allows(question, answer)) return
+    const { attachments, by, at } = answer
+    const text = answerLines(question, { ...answer, choices: [] }).join('\n')
+    if (text.trim() === '' && attachments.length === 0) return
+    if (!(await liveRunIds(tx, [runId], at)).has(runId)) return
+
+    const unsent = { idempotencyKey: null, byLink: false, receivedAt: null, passedOnAt: null }
+    const quoting = { questionId: id, about: excerpt(withoutInput(question).message) }
+    await postNote(tx, ownerId, { id: newId(at), runId, createdAt: at, by, text, attachments, ...quoting, ...unsent })
+  },
 }

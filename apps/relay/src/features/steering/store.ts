@@ -1,6 +1,8 @@
-import { and, desc, eq, inArray, isNull, sql } from 'drizzle-orm'
-import { type Row, statement, type Tx } from '../../db/index.ts'
-import type { Position } from '../../platform/cursor.ts'
+import { and, desc, eq, inArray, isNotNull, isNull, or, sql } from 'drizzle-orm'
+import { createdBefore, deleteSome, type OldRows, type Row, statement, type Tx } from '../../db/index.ts'
+import type { Position } from '../../platform/page.ts'
+import { releaseAttachments } from '../attachments/index.ts'
+import { clearLastUpdates, hasEnded, type Sweep, type Swept } from '../runs/index.ts'
 
 const slot = sql.placeholder
 
@@ -121,4 +123,39 @@ export async function findUpdateByKey(
 
 export async function insertUpdate({ orm, tables }: Tx, update: Row<'updates'>): Promise<void> {
   await orm.insert(tables.updates).values(update)
+}
+
+/** Deletes some of a user's updates or notes, but no note that a live run can still receive. */
+export function deleteEntries(name: 'updates' | 'notes'): (tx: Tx, sweep: Sweep) => Promise<Swept> {
+  return async (tx, { userId, now, limit }) => {
+    const { orm, tables } = tx
+    const { runs, updates, notes, [name]: table } = tables
+    const settled = name === 'notes' ? or(isNotNull(notes.receivedAt), hasEnded(runs, now)) : undefined
+    const some = orm
+      .select({ id: table.id })
+      .from(table)
+      .innerJoin(runs, eq(runs.id, table.runId))
+      .where(and(eq(runs.userId, userId), settled))
+      .limit(limit)
+    const held = { runId: table.runId, attachments: table.attachments }
+    const rows =
+      name === 'notes'
+        ? await orm.delete(notes).where(inArray(notes.id, some)).returning(held)
+        : await orm.delete(updates).where(inArray(updates.id, some)).returning(held)
+    const runIds = rows.map(({ runId }) => runId)
+    const attachmentIds = rows.flatMap(({ attachments }) => attachments.map(({ id }) => id))
+    await releaseAttachments(tx, { runIds }, attachmentIds)
+    if (name === 'updates') await clearLastUpdates(tx, runIds)
+    return { count: rows.length, attachmentIds }
+  }
+}
+
+export function pruneUpdates(tx: Tx, { before, limit }: OldRows): Promise<number> {
+  return deleteSome(tx, tx.tables.updates, limit, createdBefore(tx.tables.updates, before))
+}
+
+/** A note stays for as long as its run could still receive it. */
+export function pruneNotes(tx: Tx, { before, limit }: OldRows): Promise<number> {
+  const { notes } = tx.tables
+  return deleteSome(tx, notes, limit, createdBefore(notes, before), isNotNull(notes.receivedAt))
 }

@@ -1,17 +1,17 @@
-import { limits, type Watched, type Watching } from '@beckon/contract'
+import { defaultSettings, limits, type Watched, type Watching } from '@beckon/contract'
+import { and, eq, inArray, isNull, type SQL, sql } from 'drizzle-orm'
 import type { Context } from 'hono'
 import type { Quotas } from '../../common/quotas.ts'
-import type { Tx } from '../../db/index.ts'
+import { type Connection, type Row, statement, type Tx } from '../../db/index.ts'
 import { topics } from '../../platform/announce.ts'
 import type { TokenCaller } from '../../platform/caller.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { Watch } from '../../platform/watch.ts'
 import type { Questions } from '../questions/index.ts'
 import { type Runs, runEndedTopic } from '../runs/index.ts'
-import { findQuestionStates, findRunNews } from './watch-store.ts'
 
 /** The one request that a run holds: it keeps the run live, and returns when there is something new to hear. */
-export type WatchRun = (
+type WatchRun = (
   caller: TokenCaller,
   runId: string,
   watching: Watching,
@@ -81,4 +81,52 @@ export function createWatchRun(platform: Platform, { quotas, runs, questions }: 
       release()
     }
   }
+}
+
+const slot = sql.placeholder
+
+// Every waiting agent reads this twice a minute, so it is one statement.
+const news = statement(({ orm, tables: { users, settings, runs, notes } }) =>
+  orm
+    .select({ remoteMode: settings.value, control: runs.control, noteId: notes.id })
+    .from(users)
+    .leftJoin(settings, and(eq(settings.userId, users.id), eq(settings.key, 'remoteMode')))
+    .leftJoin(runs, and(eq(runs.id, slot('id')), eq(runs.tokenId, slot('tokenId'))))
+    .leftJoin(notes, and(eq(notes.runId, runs.id), isNull(notes.receivedAt)))
+    .where(eq(users.id, slot('userId')))
+    .orderBy(notes.createdAt)
+    .limit(limits.pendingPerResult),
+)
+
+async function findRunNews(
+  tx: Tx,
+  { userId, tokenId }: TokenCaller,
+  id: string,
+): Promise<Pick<Watched, 'remoteMode' | 'control' | 'notes'>> {
+  const rows = await tx.run(news, { id, userId, tokenId })
+  const { remoteMode, control = null } = rows[0] ?? {}
+  return {
+    remoteMode: remoteMode ? JSON.parse(remoteMode) : defaultSettings.remoteMode,
+    control,
+    notes: rows.flatMap(({ noteId }) => noteId ?? []),
+  }
+}
+
+function selectStates({ orm, tables: { questions } }: Connection, which: SQL) {
+  return orm
+    .select({ id: questions.id, state: questions.state, callState: questions.callState })
+    .from(questions)
+    .where(and(which, eq(questions.tokenId, slot('tokenId'))))
+}
+
+const oneState = statement((connection) => selectStates(connection, eq(connection.tables.questions.id, slot('id'))))
+
+async function findQuestionStates(
+  tx: Tx,
+  tokenId: string,
+  ids: string[],
+): Promise<Pick<Row<'questions'>, 'id' | 'state' | 'callState'>[]> {
+  if (ids.length === 0) return []
+  if (ids.length === 1) return tx.run(oneState, { id: ids[0], tokenId })
+  return selectStates(tx, inArray(tx.tables.questions.id, ids)).prepare().execute({ tokenId })
 }

@@ -1,7 +1,7 @@
 import { claimMinutes, type Question } from '@beckon/contract'
 import { isRestricted } from '@beckon/contract/votes'
 import { type Act, recordAudit } from '../../common/audit.ts'
-import { lockTeams, type visibleTo } from '../../common/visibility-store.ts'
+import { lockTeams, type visibleTo } from '../../common/visibility.ts'
 import type { Row, Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'

@@ -1,5 +1,5 @@
 import type { Escalation, Staying } from '@beckon/contract'
-import { lockTeams, recipientsFor, teamIdsOf } from '../../common/visibility-store.ts'
+import { lockTeams, recipientsFor, teamIdsOf } from '../../common/visibility.ts'
 import type { Database, Row, Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import type { UserCaller } from '../../platform/caller.ts'

@@ -1,7 +1,7 @@
 // Sends a question on to a cover, or back to its owner, when those whom it waits for do not answer.
 import type { StayReason } from '@beckon/contract'
 import { isRestricted } from '@beckon/contract/votes'
-import { activeUsersIn, lockTeams, recipientsFor } from '../../common/visibility-store.ts'
+import { activeUsersIn, lockTeams, recipientsFor } from '../../common/visibility.ts'
 import { inBatches, type Tx } from '../../db/index.ts'
 import { cutPage } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'

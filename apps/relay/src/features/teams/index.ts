@@ -1,6 +1,6 @@
 import type { Context } from 'hono'
 import { actOf } from '../../common/audit.ts'
-import { lockTeams } from '../../common/visibility-store.ts'
+import { lockTeams } from '../../common/visibility.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import type { Platform } from '../../platform/platform.ts'
 import type { Questions } from '../questions/index.ts'

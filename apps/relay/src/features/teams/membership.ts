@@ -1,5 +1,5 @@
 import { type Act, recordAudit } from '../../common/audit.ts'
-import { lockTeams, visibleTo } from '../../common/visibility-store.ts'
+import { lockTeams, visibleTo } from '../../common/visibility.ts'
 import type { Tx } from '../../db/index.ts'
 import { accessChanged, announce } from '../../platform/announce.ts'
 import { RelayError } from '../../platform/errors.ts'

@@ -1,4 +1,4 @@
-import { and, asc, eq, inArray, ne, sql } from 'drizzle-orm'
+import { and, asc, eq, inArray, sql } from 'drizzle-orm'
 import type { Tx } from '../../db/index.ts'
 import { retireRecipients } from '../questions/index.ts'
 
@@ -72,25 +72,6 @@ export async function deleteMembership(
   userId: string,
 ): Promise<void> {
   await orm.delete(memberships).where(and(eq(memberships.teamId, teamId), eq(memberships.userId, userId)))
-}
-
-/** Deletes some of what has piled up for a team: its part in closed questions, and its settled deliveries. */
-export async function deleteSomeHistory({ orm, tables }: Tx, teamId: string, limit: number): Promise<number> {
-  const { recipients, deliveries, channels } = tables
-  const closed = and(eq(recipients.recipientId, teamId), eq(recipients.open, false))
-  const questions = orm.select({ id: recipients.questionId }).from(recipients).where(closed).limit(limit)
-  const unshared = await orm
-    .delete(recipients)
-    .where(and(eq(recipients.recipientId, teamId), inArray(recipients.questionId, questions)))
-    .returning({ id: recipients.questionId })
-  const settled = orm
-    .select({ id: deliveries.id })
-    .from(deliveries)
-    .innerJoin(channels, eq(channels.id, deliveries.channelId))
-    .where(and(eq(channels.ownerId, teamId), ne(deliveries.state, 'queued')))
-    .limit(limit)
-  const forgotten = await orm.delete(deliveries).where(inArray(deliveries.id, settled)).returning({ id: deliveries.id })
-  return unshared.length + forgotten.length
 }
 
 /** Takes the users' questions away from these recipients. */

@@ -1,13 +1,15 @@
 import { maxTeamsPerUser, type Team } from '@beckon/contract'
 import { type Act, commandLine, recordAudit } from '../../common/audit.ts'
-import { lockTeams } from '../../common/visibility-store.ts'
+import { lockTeams } from '../../common/visibility.ts'
 import type { Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
 import { findName, teamsOfUser, updateName } from '../accounts/index.ts'
+import { deleteSettledDeliveries } from '../notify/index.ts'
+import { unshareClosed } from '../questions/index.ts'
 import { addMember, createTeam, deleteTeam, isActiveOwner, removeMember, setRole } from './membership.ts'
-import { allTeams, deleteSomeHistory, type MemberRow, type Membership, membersOf, type Named } from './store.ts'
+import { allTeams, type MemberRow, type Membership, membersOf, type Named } from './store.ts'
 
 /** A signed-in user's change to a team, made while the teams are locked. */
 export type Edit = { tx: Tx; caller: UserCaller; change: Act }
@@ -68,7 +70,8 @@ const historyBatch = 500
 /** One step of deleting a team, whose history may be too long for one write. Gives whether the team is gone. */
 export async function deleteTeamInSteps(edit: Edit, teamId: string): Promise<boolean> {
   const team = await requireOwnTeam(edit, teamId)
-  if ((await deleteSomeHistory(edit.tx, teamId, historyBatch)) >= historyBatch) return false
+  if ((await unshareClosed(edit.tx, teamId, historyBatch)) === historyBatch) return false
+  if ((await deleteSettledDeliveries(edit.tx, teamId, historyBatch)) === historyBatch) return false
   await deleteTeam(edit.tx, team, edit.change)
   return true
 }

@@ -67,12 +67,12 @@ export async function addChannel(tx: Tx, addition: Addition): Promise<store.Chan
   const address = addressOf(channel)
   const sessionId = channel.kind === 'webpush' ? addition.sessionId : null
   await store.lockChannels(tx, ownerId)
-  const twin = await store.findByAddress(tx, ownerId, address)
-  const label = channel.label?.trim() || twin?.label || addition.defaultLabel || destinationOf(channel).service
-  if (twin) {
-    const config = addedAgain(twin.config, channel)
-    const health = channel.kind === 'webpush' || !isDeepStrictEqual(config, twin.config) ? untested : {}
-    return reconfigure(tx, twin, { config, label, sessionId, origin, botId, ...health }, { chosen, now })
+  const existing = await store.findByAddress(tx, ownerId, address)
+  const label = channel.label?.trim() || existing?.label || addition.defaultLabel || destinationOf(channel).service
+  if (existing) {
+    const config = addedAgain(existing.config, channel)
+    const health = channel.kind === 'webpush' || !isDeepStrictEqual(config, existing.config) ? untested : {}
+    return reconfigure(tx, existing, { config, label, sessionId, origin, botId, ...health }, { chosen, now })
   }
   if ((await store.countChannels(tx, ownerId)) >= limit) throw invalidChannel('too_many')
   announce(tx, ownerId, { type: 'channels' })
@@ -169,8 +169,8 @@ export async function correctAddress(
 ): Promise<store.ChannelRow> {
   if (address.kind !== row.config.kind) throw invalidChannel('other_kind')
   const config = ChannelConfig.parse({ ...destinationOf(row.config).options, ...address })
-  const twin = await store.findByAddress(tx, row.ownerId, addressOf(config))
-  if (twin && twin.id !== row.id) throw invalidChannel('address_taken')
+  const existing = await store.findByAddress(tx, row.ownerId, addressOf(config))
+  if (existing && existing.id !== row.id) throw invalidChannel('address_taken')
   return reconfigure(tx, row, { config, ...untested }, { now })
 }
 
@@ -185,7 +185,7 @@ export async function resubscribe(
     return row
   const config = { ...row.config, subscription }
   const address = addressOf(config)
-  await store.deleteTwins(tx, { ...row, address })
+  await store.deleteDuplicates(tx, { ...row, address })
   return update(tx, row, { config, address, sessionId, ...untested })
 }
 

@@ -1,7 +1,7 @@
 // Why a channel failed or was refused, in each language.
 import { type ErrorCode, languageHeader, type Problem, quotas, Settings } from '@beckon/contract'
 import type { Context } from 'hono'
-import { readSettings } from '../../../common/settings-store.ts'
+import { readSettings } from '../../../common/settings.ts'
 import type { Database } from '../../../db/index.ts'
 import type { UserCaller } from '../../../platform/caller.ts'
 import { RelayError } from '../../../platform/errors.ts'

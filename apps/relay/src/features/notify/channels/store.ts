@@ -90,7 +90,7 @@ export async function deleteChannel({ orm, tables: { channels } }: Tx, id: strin
   await orm.delete(channels).where(eq(channels.id, id))
 }
 
-export async function deleteTwins({ orm, tables: { channels } }: Tx, channel: ChannelRow): Promise<void> {
+export async function deleteDuplicates({ orm, tables: { channels } }: Tx, channel: ChannelRow): Promise<void> {
   const sameDestination = and(eq(channels.ownerId, channel.ownerId), eq(channels.address, channel.address))
   await orm.delete(channels).where(and(sameDestination, ne(channels.id, channel.id)))
 }

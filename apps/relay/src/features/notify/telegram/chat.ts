@@ -1,6 +1,6 @@
 import { errorStatus, NewAnswer } from '@beckon/contract'
 import { oneLine } from '@beckon/markdown/plain-text'
-import { readSettings } from '../../../common/settings-store.ts'
+import { readSettings } from '../../../common/settings.ts'
 import type { LinkCaller } from '../../../platform/caller.ts'
 import { RelayError } from '../../../platform/errors.ts'
 import type { Platform } from '../../../platform/platform.ts'

@@ -8,8 +8,8 @@ import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { findOwnImages, holdAttachments } from '../attachments/index.ts'
 import { activeControl, stateOf } from './status.ts'
-import { askingRunIds, setLostAt } from './steering-store.ts'
 import * as store from './store.ts'
+import { askingRunIds, setLostAt } from './store.ts'
 
 /** Callbacks run inside the write that made the change. */
 export type RunObserver = {
@@ -32,7 +32,7 @@ export type Runs = {
 
 /** How long a run stays live after its heartbeat should have been renewed, or before it sends its first. */
 const graceSeconds = 30
-/** A broken connection is usually made again within this, and is then no news. */
+/** A broken connection usually comes back within this time, so the user is not told of it sooner. */
 const comeBackMs = 10_000
 
 export const runEndedTopic = (id: string): string => `run-ended:${id}`

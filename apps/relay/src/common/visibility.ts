@@ -1,3 +1,4 @@
+// Who sees a question, and which of its attachments.
 import type { Attachment, Comment } from '@beckon/contract'
 import { isFile } from '@beckon/contract/files'
 import { and, eq, inArray, isNull, or, type Placeholder, type SQL, sql } from 'drizzle-orm'
@@ -32,7 +33,7 @@ export function visibleStatement<Result>(
   const forKind = (kind: Viewer['kind']) =>
     statement((connection) => build(connection, visibleTo(connection, { kind, ...slots })))
   const statements = { token: forKind('token'), user: forKind('user'), link: forKind('link') }
-  return (tx, viewer, values) => tx.run(statements[viewer.kind], Object.assign({}, viewer, values))
+  return (tx, viewer, values) => tx.run(statements[viewer.kind], { ...viewer, ...values })
 }
 
 const teamsOfUser = statement(({ orm, tables: { memberships } }) =>

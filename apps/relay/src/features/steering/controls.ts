@@ -1,0 +1,139 @@
+// What a run's hooks report (steps and stalls), and what its user asks of it (pause, resume and stop).
+import { type ControlAction, limits, type Progress, type Step } from '@beckon/contract'
+import { type Act, recordAudit } from '../../common/audit.ts'
+import { readSettings } from '../../common/settings.ts'
+import { inBatches, type Row, type Tx } from '../../db/index.ts'
+import { announce, topics } from '../../platform/announce.ts'
+import type { TokenCaller, UserCaller } from '../../platform/caller.ts'
+import { RelayError } from '../../platform/errors.ts'
+import { newId } from '../../platform/ids.ts'
+import type { Platform } from '../../platform/platform.ts'
+import {
+  activeControl,
+  afterReport,
+  afterRequest,
+  controlAfter,
+  deleteStepsBefore,
+  findControlled,
+  findSteps,
+  forgetSteering,
+  isFresh,
+  isLive,
+  type Runs,
+  requireRun,
+  storeStatus,
+  storeSteps,
+  takeLostRuns,
+} from '../runs/index.ts'
+import type { Updates } from './updates.ts'
+
+type Steering = {
+  /** Stores what the run's hooks have seen, and counts it as live. With remote mode off, it takes only a brake's news. */
+  record(tx: Tx, caller: TokenCaller, progress: Progress, by: { act: Act; remoteMode: boolean }): Promise<Row<'runs'>>
+  control(caller: UserCaller, id: string, action: ControlAction): Promise<void>
+  steps(caller: UserCaller, id: string): Promise<Step[]>
+  /**
+   * Deletes the tasks and steps of the user's runs when remote mode goes off. Pauses are lifted only if a person turned
+   * it off.
+   */
+  forget(tx: Tx, userId: string, byPerson: boolean): Promise<void>
+  dropOldSteps(): Promise<void>
+}
+
+const stepsKeptMs = 24 * 3600 * 1000
+
+/**
+ * Every change of a status reads it first, and so must hold this lock. It is one for each user, so that turning remote
+ * mode off can take it too.
+ */
+const lockSteering = (tx: Tx, userId: string): PromiseLike<unknown> => tx.lock(`steering:${userId}`)
+
+export function createSteering({ db, clock }: Platform, runs: Runs): Steering {
+  return {
+    async record(tx, caller, report, { act, remoteMode }) {
+      const { now } = act
+      const run = await runs.report(tx, caller, report.run)
+      const id = newId(now)
+      const status = remoteMode
+        ? afterReport(run, report, now, id)
+        : { progress: null, control: controlAfter(run, report, id) }
+      await storeStatus(tx, run.id, status)
+      if (remoteMode && isFresh(run, report) && report.steps.length > 0) {
+        const added = report.steps.map((text) => ({ text, at: now }))
+        const lines = [...(await findSteps(tx, run.id)), ...added].slice(-limits.steps)
+        await storeSteps(tx, { runId: run.id, updatedAt: now, lines })
+      }
+      if (activeControl(status)?.id !== activeControl(run)?.id) tx.wake(topics.news(run.id))
+      if (activeControl(run)?.action === 'pause' && !activeControl(status)) {
+        await recordAudit(tx, { ...act, action: 'token.resumed', user: caller.name, detail: caller.tokenLabel })
+      }
+      return { ...run, ...status }
+    },
+
+    control: (caller, id, action) =>
+      db.write(async (tx) => {
+        await lockSteering(tx, caller.userId)
+        const run = await requireRun(tx, caller, id)
+        if (!isLive(run, clock.now())) throw new RelayError('run_ended', 'This run has ended.')
+        const status = afterRequest(run, action, newId(clock.now()))
+        if ('refusal' in status) throw new RelayError('conflict', status.refusal)
+        await storeStatus(tx, id, status)
+        tx.wake(topics.news(id))
+        announce(tx, caller.userId, { type: 'run', id })
+      }),
+
+    steps: (caller, id) => db.read(async (tx) => findSteps(tx, (await requireRun(tx, caller, id)).id)),
+
+    async forget(tx, userId, byPerson) {
+      await lockSteering(tx, userId)
+      await forgetSteering(tx, userId)
+      for (const run of byPerson ? await findControlled(tx, userId) : []) {
+        if (activeControl(run)?.action !== 'pause') continue
+        const control = { id: newId(clock.now()), action: 'resume', confirmed: false, lifted: true } as const
+        await storeStatus(tx, run.id, { progress: null, control })
+      }
+      announce(tx, userId, { type: 'resync' })
+    },
+
+    dropOldSteps: () => inBatches(db, (tx, limit) => deleteStepsBefore(tx, clock.now() - stepsKeptMs, limit)),
+  }
+}
+
+/** A stall is stored as an update, so it has a place in the thread and notifies as one does. */
+type Stalls = {
+  report(caller: TokenCaller, progress: Progress, act: Act): Promise<{ remoteMode: boolean }>
+  tellOfLostRuns(): Promise<void>
+}
+
+export function createStalls(
+  { db, clock }: Platform,
+  { steering, updates }: { steering: Steering; updates: Updates },
+): Stalls {
+  return {
+    report: (caller, progress, act) =>
+      db.write(async (tx) => {
+        await lockSteering(tx, caller.userId)
+        const { remoteMode } = await readSettings(tx, caller.userId)
+        if (!(remoteMode || progress.confirms || progress.lifts || progress.paused)) return { remoteMode }
+        const run = await steering.record(tx, caller, progress, { act, remoteMode })
+        if (remoteMode && progress.stall) await updates.addStall(tx, run, progress.stall, caller)
+        return { remoteMode }
+      }),
+
+    tellOfLostRuns: () =>
+      inBatches(db, async (tx, limit) => {
+        const lost = await takeLostRuns(tx, clock.now(), limit)
+        for (const run of lost) {
+          if (run.progress?.state !== 'working') continue
+          // One for a turn, however often its connection comes and goes.
+          const stall = {
+            id: `lost-${run.progress.since}`,
+            kind: 'lost',
+            message: run.progress.activity ?? '',
+          } as const
+          await updates.addStall(tx, run, stall)
+        }
+        return lost.length
+      }),
+  }
+}
