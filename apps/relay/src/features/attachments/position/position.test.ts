@@ -16,7 +16,7 @@ async function clean(bytes) {
     for (let at = 0; at < bytes.length; at += 65_536) yield bytes.subarray(at, at + 65_536)
   }
   const cleaned = []
-  for await (const piece of withoutPosition(pieces(), { bytes: 0, cover() {} })) cleaned.push(piece)
+  for await (const piece of withoutPosition(pieces(), { bytes: 0, reserve() {} })) cleaned.push(piece)
   return Buffer.concat(cleaned)
 }
 
