@@ -52,7 +52,10 @@ describe.each(formats)('the stored database of %s', (format) => {
     const { as, ada } = await open()
     for (const [name, replies] of Object.entries(stored.replies)) {
       for (const [path, reply] of Object.entries(replies)) {
-        expect((await as(name).get(path)).body, `${name}: ${path}`).toMatchObject(reply)
+        const { body } = await as(name).get(path)
+        // Opening the copy is a restore, which adds an entry of its own.
+        if (path === '/audit') body.items = body.items.filter(({ action }) => action !== 'relay.restored')
+        expect(body, `${name}: ${path}`).toMatchObject(reply)
       }
     }
     for (const [id, bytes] of Object.entries(stored.images)) {
