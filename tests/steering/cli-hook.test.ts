@@ -166,20 +166,17 @@ test("Claude Code's own questions are one form, and the answers go into the tool
   })
 })
 
-test('a stopping agent is sent back to report, but not in a loop, and not after a Finish in the same turn', async () => {
+test('an agent that ends its turn is let go, and its words are reported unless the person has just chosen Finish', async () => {
   const transcript_path = join(env.HOME, 'transcript.jsonl')
-  const record = (kind) => appendFileSync(transcript_path, `${JSON.stringify({ text: outcomeMarks[kind] })}\n`)
-  const stop = async (stop_hook_active) =>
-    (await hook({ hook_event_name: 'Stop', transcript_path, stop_hook_active }).done).stdout
+  const event = (hook_event_name, fields) =>
+    hook({ hook_event_name, session_id: 'ending', transcript_path, ...fields }).done
+  const latest = async () => (await ada.get('/runs')).body.items.find(({ task }) => task === 'End it').lastUpdate
 
-  expect(JSON.parse(await stop(false))).toEqual({
-    hookSpecificOutput: { hookEventName: 'Stop', additionalContext: expect.stringContaining('interactive_feedback') },
-  })
-  record('reply')
-  expect(await stop(true)).toContain('interactive_feedback')
-  expect(await stop(true)).toBe('')
-  record('finish')
-  expect(await stop(false)).toBe('')
-  await hook({ hook_event_name: 'UserPromptSubmit', transcript_path }).done
-  expect(await stop(false)).toContain('interactive_feedback')
+  await event('UserPromptSubmit', { prompt: 'End it' })
+  expect(await event('Stop', { last_assistant_message: 'Shall I push?' })).toEqual(silence)
+  expect(await latest()).toBe('Shall I push?')
+  await event('UserPromptSubmit', { prompt: 'End it' })
+  appendFileSync(transcript_path, `${JSON.stringify({ text: outcomeMarks.finish })}\n`)
+  expect(await event('Stop', { last_assistant_message: 'Bye' })).toEqual(silence)
+  expect(await latest()).toBe('Shall I push?')
 })

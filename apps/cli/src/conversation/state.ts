@@ -1,6 +1,7 @@
 // What this machine knows of one conversation, and the events that change it. transitions.ts says how.
 import { type Heard, initialRunState, isTaken, type KnownNote, type RunEvent, type RunState } from '@beckon/client'
 import type { ControlAction, Progress } from '@beckon/contract'
+import { limits } from '@beckon/contract/limits'
 
 export type Stall = NonNullable<Progress['stall']>
 
@@ -67,7 +68,8 @@ type ClientEvent =
   | { type: 'toolStarted'; line: string; id?: string; agent?: string; asks: boolean }
   | { type: 'toolBraked' }
   | { type: 'stepEnded'; agent?: string }
-  | { type: 'sentBack'; words: string; mark: number }
+  /** The main agent's last words, to be reported when its subagents have ended. */
+  | { type: 'said'; words: string }
   | { type: 'delegated' }
   /** With no `words`, the person knows already. */
   | { type: 'turnEnded'; words?: string; byPause?: boolean }
@@ -115,6 +117,20 @@ export const initialState: State = {
   subagentTools: [],
   keeper: null,
   wakeHook: null,
+}
+
+const fence = '\n```\n'
+const cutMark = '\n\n**[…]**\n\n'
+
+/** A stall's message within its limit. A long one keeps its start, and more of its end, where an agent puts its question. */
+export function shortened(text: string): string {
+  if (text.length <= limits.stall) return text.toWellFormed()
+  const start = text.slice(0, limits.stall / 4)
+  const end = text.slice(-(limits.stall - start.length - cutMark.length - 2 * fence.length))
+  // A cut inside a block of code would turn the words after it into code.
+  const isInCode = (before: string): boolean => (before.match(/^\s*```/gm)?.length ?? 0) % 2 === 1
+  const [closing, opening] = [start, text.slice(0, -end.length)].map((before) => (isInCode(before) ? fence : ''))
+  return `${start}${closing}${cutMark}${opening}${end}`.toWellFormed()
 }
 
 export const isReported = (state: State): boolean => state.remoteMode && state.controls !== null

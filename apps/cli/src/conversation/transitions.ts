@@ -1,7 +1,7 @@
 // Every way in which a conversation's state changes. It knows no client, and does no I/O.
 import { changeRun, enqueue, type ProgressReport, type Queued } from '@beckon/client'
 import { limits } from '@beckon/contract/limits'
-import { type Event, freeNotes, type HeardEvent, isReported, type Stall, type State } from './state.ts'
+import { type Event, freeNotes, type HeardEvent, isReported, type Stall, type State, shortened } from './state.ts'
 
 /** In a long outage the oldest reports are dropped. Each holds the whole state, so the latest is enough to be right. */
 export const mostReports = 40
@@ -49,8 +49,8 @@ function change(state: State, event: Event, now: number): State {
     case 'stepEnded':
       // If the terminal's own dialog was answered first, the client never tells the hook that is waiting.
       return state.turn.over ? state : atWork(withoutPromptsOf(state, event.agent), event.agent, now)
-    case 'sentBack':
-      return { ...state, turn: { ...state.turn, words: event.words, mark: event.mark } }
+    case 'said':
+      return { ...state, turn: { ...state.turn, words: event.words } }
     case 'delegated':
       return state.phase === 'stuck' ? state : enter(state, 'delegating', now)
     case 'turnEnded': {
@@ -211,7 +211,7 @@ function enter(state: State, phase: State['phase'], now: number, cause?: Omit<St
   const stall = cause && {
     ...cause,
     id: `stall-${sequence}`,
-    message: cause.message.slice(0, limits.stall).toWellFormed(),
+    message: shortened(cause.message),
   }
   return report({ ...state, sequence, phase, stall: (phase === 'stuck' && stall) || null }, now, { stall })
 }

@@ -1,21 +1,18 @@
 // What each moment of a conversation means, for any client. An adapter calls these, and puts what they give in its client's shape.
 import { randomUUID } from 'node:crypto'
 import { limits } from '@beckon/contract/limits'
-import { mask, maskedLine, startOf } from '@beckon/mask'
+import { mask, maskedLine } from '@beckon/mask'
 import { maskedFirstLine, subjectOf } from '@beckon/mask/tool-line'
 import { notesHandle } from '@beckon/tools/definitions'
-import { reasonToWake, type State } from '../conversation/index.ts'
+import { reasonToWake, type State, shortened } from '../conversation/index.ts'
 import type { Hook } from './event.ts'
 import { latestAnswer, transcriptBytes } from './transcript.ts'
 
 const howToLift = 'Resume it in the app, or run `beckon resume` on this machine.'
 
 export const words = {
-  // It carries no answer of its own, because Claude Code tells its model that a hook's text is not the user's reply.
-  report:
-    'The user is away from this terminal and will not see your last message. Report it with the interactive_feedback ' +
-    'tool of the beckon server, ask what to do next, and wait for the answer. If they choose Finish, stop.',
-  stopped: 'The user stopped this agent through Beckon. Run no more tools, and end your turn.',
+  // It gives no order, since it may still be the last message that the model reads when its next turn begins.
+  stopped: 'The user stopped this turn through Beckon. Their next prompt or note lifts the stop.',
   paused: `The user paused this agent through Beckon. ${howToLift}`,
   pausedInOutage:
     'The user paused this agent through Beckon, and the relay cannot be reached. To lift the pause, run `beckon resume` on this machine.',
@@ -43,7 +40,8 @@ export async function stepLine(tool: string, input: unknown, directory: string):
 const lineFor = ({ event, conversation }: Hook): Promise<string> =>
   stepLine(event.tool ?? '', event.input, event.directory ?? conversation.environment.directory)
 
-export const masked = (text: string): Promise<string> => mask(startOf(text, limits.stall))
+/** The whole text is masked before it is cut, since half a key would not be found. */
+export const masked = async (text: string): Promise<string> => shortened(await mask(text))
 
 const isListening = (state: State): boolean => state.remoteMode && !state.outageSince
 
@@ -126,10 +124,6 @@ type TurnEnd = {
   lastWords: string | undefined
   /** Whether subagents still work. */
   delegating?: boolean
-  /** Whether the agent is at work only because this hook told it to go on. */
-  continued?: boolean
-  /** Whether to send the agent back to ask what comes next. That needs the event's transcript. */
-  sendsBack?: boolean
   /** Whether the client can start no further turn, so that its notes stay unreceived. */
   isLast?: boolean
 }
@@ -140,21 +134,15 @@ export async function turnEnding(hook: Hook, end: TurnEnd, goOn: Write): Promise
   const { store } = conversation
   await conversation.catchUp({ sure: true })
   const state = store.read()
-  if (!state.brake && !end.isLast && (await conversation.deliverNotes(goOn))) return
+  const goesOn = !state.brake && !end.isLast && (await conversation.deliverNotes(goOn))
   if (state.brake === 'stop') return halted(hook)
-  if (end.delegating) return void store.apply({ type: 'delegated' })
+  if (end.delegating) return goesOn ? undefined : void store.apply({ type: 'delegated' })
 
-  const lastWords = await masked(end.lastWords ?? '')
   const latest = state.remoteMode ? await latestAnswer(event.transcript, state.turn.mark) : undefined
-  const finished = latest === 'finish' || latest === 'decline'
-  if (end.sendsBack && isListening(state) && !state.brake && !finished && (!end.continued || latest === 'reply')) {
-    store.apply({ type: 'stepEnded' })
-    // Without a new mark, the same reply would send the agent back for ever.
-    store.apply({ type: 'sentBack', words: lastWords, mark: await transcriptBytes(event.transcript) })
-    return goOn(words.report)
-  }
-  const known = finished && !state.turn.workedSinceAsking
-  store.apply({ type: 'turnEnded', words: known ? undefined : lastWords })
+  const isKnown = (latest === 'finish' || latest === 'decline') && !state.turn.workedSinceAsking
+  store.apply({ type: 'turnEnded', words: isKnown ? undefined : await masked(end.lastWords ?? '') })
+  // The note was written before these words, so it does not stand for having read them.
+  if (goesOn) await turnStarted(hook)
 }
 
 /** The client says that it waits for a prompt. It may never have said that the turn ended, as after Esc. */

@@ -66,8 +66,6 @@ export const claudeCodeAdapter: Adapter = {
         const end = {
           lastWords: textOf(fields.last_assistant_message),
           delegating: tasks.some((task) => !passiveTasks.includes(task?.type) && !finishedTasks.includes(task?.status)),
-          continued: fields.stop_hook_active === true,
-          sendsBack: true,
         }
         // A block would do too, but the terminal shows that as a problem.
         return steering.turnEnding(hook, end, addContext)

@@ -45,7 +45,7 @@ export const codexAdapter: Adapter = {
       case 'PostToolUse': {
         const addContext = (text: string): Promise<void> => hook.output(withContext(name, text))
         const stopReason = await steering.afterStep(hook, addContext)
-        return stopReason ? addContext(stopReason) : undefined
+        return stopReason ? addContext(withOrderToEnd(stopReason)) : undefined
       }
       case 'PermissionRequest':
         return answerApproval(hook)
@@ -61,6 +61,9 @@ export const codexAdapter: Adapter = {
     }
   },
 }
+
+/** No output of a hook ends its turn, so the model is asked to. */
+const withOrderToEnd = (reason: string): string => `${reason} Until then, run no more tools, and end your turn.`
 
 const errorText = (error: unknown): string =>
   textOf(error) ?? textOf(Object(error).message) ?? 'The request to the model failed.'
@@ -93,26 +96,23 @@ async function beforeTool(hook: Hook): Promise<void> {
   if (hook.flags.includes('--shim')) return void answerLater(hook).catch(() => {})
   const reason = await steering.beforeTool(hook, longestWaitSeconds)
   // With `continue: false` beside it, Codex would run the tool.
-  if (reason) return hook.output(toolDenial(reason))
+  if (reason) return hook.output(toolDenial(withOrderToEnd(reason)))
   if (tool === 'request_user_input') await answerInPlaceOfTool(hook)
 }
 
 async function turnEnding(hook: Hook): Promise<void> {
   const { fields } = hook.event
   const { store } = hook.conversation
-  const { questions, prompts, turn } = store.read()
+  const { prompts } = store.read()
   const plan = await proposedPlan(hook)
   if (plan) await answerPlan(hook, plan)
   if (plan && !steering.isStopped(hook)) return
   const end = {
     lastWords: textOf(fields.last_assistant_message),
     delegating: prompts.some(({ agent }) => agent),
-    continued: fields.stop_hook_active === true,
-    sendsBack: questions.every(({ closed }) => closed),
   }
   // Keep the last words for the notification that is sent when the last subagent ends.
-  if (end.delegating)
-    store.apply({ type: 'sentBack', words: await steering.masked(end.lastWords ?? ''), mark: turn.mark })
+  if (end.delegating) store.apply({ type: 'said', words: await steering.masked(end.lastWords ?? '') })
   await steering.turnEnding(hook, end, (reason) => hook.output({ decision: 'block', reason }))
 }
 
