@@ -10,6 +10,11 @@ import { Id, list, nonBlankText, Timestamp, text } from './text.ts'
 export const QuestionState = z.enum(['open', 'answered', 'withdrawn', 'expired'])
 export type QuestionState = z.infer<typeof QuestionState>
 
+export const WithdrawalCause = z
+  .enum(['agent', 'owner', 'too_few_voters', 'token_ended', 'owner_disabled', 'remote_off'])
+  .describe("`agent` is the token that asked, and `owner` its user, in the app. The others are the relay's causes")
+export type WithdrawalCause = z.infer<typeof WithdrawalCause>
+
 export const QuestionKind = z
   .enum(['question', 'permission'])
   .describe("A `permission` comes from a client's hook. It goes only to the token's user, who must be signed in")

@@ -18,6 +18,8 @@ export function accountTables({ table, index, primaryKey, text, integer, boolean
     passwordHash: text(),
     /** A hash of the issuer and the subject that single sign-on knows the user by. */
     identity: text().unique(),
+    /** The identity that a reset unlinked. It opens nothing, and cannot make a second account. */
+    formerIdentity: text(),
     passkeyToSignIn: boolean(),
     passkeyToApprove: boolean(),
     admin: boolean().notNull(),

@@ -11,6 +11,7 @@ import type {
   RunContext,
   Value,
   Vote,
+  WithdrawalCause,
 } from '@beckon/contract'
 import { sql } from 'drizzle-orm'
 import type { AccountTables } from './accounts.ts'
@@ -51,6 +52,8 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       expiresAt: integer().notNull(),
       seenAt: integer(),
       closedAt: integer(),
+      /** Null too for a question that was withdrawn before causes were kept. */
+      withdrawalCause: text().$type<WithdrawalCause>(),
       receivedAt: integer(),
       /** When its answer went to another run as a note, its own run having ended. */
       passedOnAt: integer(),
@@ -129,6 +132,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       project: text(),
       reason: text().$type<Recipient['reason']>().notNull(),
       by: text(),
+      byId: text(),
       comment: text(),
       createdAt: integer().notNull(),
       returned: json<NonNullable<Recipient['returned']>>(),
@@ -156,6 +160,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       kind: text().$type<Recipient['kind']>().notNull(),
       reason: text().$type<Recipient['reason']>().notNull(),
       by: text(),
+      byId: text(),
       returned: json<NonNullable<Recipient['returned']>>(),
       comment: text(),
     },

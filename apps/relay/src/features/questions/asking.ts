@@ -115,6 +115,7 @@ const untouched = {
   inputErased: null,
   seenAt: null,
   closedAt: null,
+  withdrawalCause: null,
   receivedAt: null,
   passedOnAt: null,
   claimedById: null,

@@ -19,7 +19,7 @@ export type QuestionObserver = {
 }
 
 export type Routing = Pick<Row<'recipients'>, 'recipientId' | 'reason'> &
-  Partial<Pick<Row<'recipients'>, 'by' | 'comment' | 'returned'>>
+  Partial<Pick<Row<'recipients'>, 'by' | 'byId' | 'comment' | 'returned'>>
 
 /** Each tells the open apps and the observers of a change that was just stored. */
 export type Changes = Required<Omit<QuestionObserver, 'opened' | 'routed'>> & {
@@ -35,7 +35,7 @@ export async function announceQuestion(tx: Tx, question: QuestionKey): Promise<v
 
 function recipientRow(
   question: QuestionHead,
-  { by, comment, returned, ...routing }: Routing,
+  { by = null, byId = null, comment, returned = null, ...routing }: Routing,
   createdAt: number,
 ): Row<'recipients'> {
   const copies = {
@@ -44,7 +44,7 @@ function recipientRow(
     questionCreatedAt: question.createdAt,
     project: question.project,
   }
-  return { ...routing, ...copies, by: by ?? null, comment: comment || null, returned: returned ?? null, createdAt }
+  return { ...routing, ...copies, by, byId, comment: comment || null, returned, createdAt }
 }
 
 export function createChanges({ clock }: Platform): Changes {

@@ -50,8 +50,8 @@ export async function closeRecipients({ orm, tables: { recipients } }: Tx, quest
 
 /** In the order of the columns of `formerRecipients`, which is filled from them. */
 function stepColumns({ tables: { recipients, names } }: Tx) {
-  const { questionId, recipientId, createdAt, reason, by, returned, comment } = recipients
-  return { questionId, recipientId, createdAt, name: names.name, kind: names.kind, reason, by, returned, comment }
+  const { questionId, recipientId, createdAt, reason, by, byId, returned, comment } = recipients
+  return { questionId, recipientId, createdAt, name: names.name, kind: names.kind, reason, by, byId, returned, comment }
 }
 
 /** Takes questions away from the recipients that meet a condition. Their steps stay in each question's trail. */

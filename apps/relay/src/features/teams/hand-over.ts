@@ -61,6 +61,7 @@ export function createHandOver({ db, clock }: Platform, questions: Questions, es
           recipientId: recipient.id,
           reason: 'handed',
           by: caller.name,
+          byId: caller.userId,
           comment: comment?.trim(),
         })
         const detail = `${question.label} → ${recipient.name}`
