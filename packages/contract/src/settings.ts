@@ -20,6 +20,13 @@ export const Settings = z
     vibrate: z.boolean(),
     language: z.enum(['en', 'zh-CN']).describe('Of text that the relay writes for this user'),
     remoteMode: z.boolean().describe("Whether agents' permission prompts come through Beckon"),
+    remoteModeOffered: z.boolean().describe('False until the user has switched remote mode, or declined it'),
+    awaySeconds: z
+      .number()
+      .int()
+      .min(0)
+      .max(3600)
+      .describe("How long after both a stall and the user's last input its notification goes. 0 tells at once"),
   })
   .meta({ id: 'Settings' })
 export type Settings = z.infer<typeof Settings>
@@ -34,6 +41,8 @@ export const defaultSettings: Settings = {
   vibrate: true,
   language: 'en',
   remoteMode: false,
+  remoteModeOffered: false,
+  awaySeconds: 60,
 }
 
 export const AgentSettings = Settings.pick({
@@ -41,6 +50,7 @@ export const AgentSettings = Settings.pick({
   checkInText: true,
   replySuffix: true,
   remoteMode: true,
+  awaySeconds: true,
 }).extend({ user: z.string(), tokenLabel: z.string() })
 export type AgentSettings = z.infer<typeof AgentSettings>
 

@@ -40,9 +40,17 @@ export function mountSettings(platform: Platform): SettingsChanges {
 
 function forAgent(
   caller: TokenCaller,
-  { checkInSeconds, checkInText, replySuffix, remoteMode }: Settings,
+  { checkInSeconds, checkInText, replySuffix, remoteMode, awaySeconds }: Settings,
 ): AgentSettings {
-  return { user: caller.name, tokenLabel: caller.tokenLabel, checkInSeconds, checkInText, replySuffix, remoteMode }
+  return {
+    user: caller.name,
+    tokenLabel: caller.tokenLabel,
+    checkInSeconds,
+    checkInText,
+    replySuffix,
+    remoteMode,
+    awaySeconds,
+  }
 }
 
 const settingsOfUser = statement(({ orm, tables: { settings } }) =>

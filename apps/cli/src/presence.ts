@@ -1,0 +1,94 @@
+// Whether anyone is at the desk: how long ago this machine or the agent's terminal last had input, and the screen's lock.
+import { execFile } from 'node:child_process'
+import { readFile, readlink, stat } from 'node:fs/promises'
+import { promisify } from 'node:util'
+import type { Environment } from './connection/index.ts'
+
+/** `idleMs` is null if there is no signal of input, which shows neither that someone is here nor that nobody is. */
+export type Presence = { idleMs: number | null; locked: boolean }
+
+const noSignal: Presence = { idleMs: null, locked: false }
+
+/** Never throws. `pid` is the client, or any process that it started. */
+export async function readPresence(environment: Environment, pid = process.pid): Promise<Presence> {
+  const [desktop, typedAt] = await Promise.all([readDesktop(environment), readTerminal(environment, pid)])
+  if (typedAt === undefined) return desktop
+  // Keys that the desktop did not see came over SSH, so its lock says nothing of whoever typed them.
+  if (desktop.idleMs !== null && desktop.idleMs <= Date.now() - typedAt + 1_000) return desktop
+  // Linux changes a terminal's time only once in each 8 s, so the last key may have come at any time until their end.
+  const stepMs = environment.platform === 'linux' ? 8_000 : 1
+  const latestKeyAt = Math.floor(typedAt / stepMs + 1) * stepMs
+  return { idleMs: Math.max(0, Date.now() - latestKeyAt), locked: desktop.idleMs === null && desktop.locked }
+}
+
+/** Gives what the command prints, or nothing if it is missing or fails. */
+async function outputOf({ variables: env }: Environment, command: string, ...args: string[]): Promise<string> {
+  const options = { env, timeout: 2_000, windowsHide: true, maxBuffer: 8 * 1024 * 1024 }
+  return promisify(execFile)(command, args, options).then(
+    ({ stdout }) => stdout,
+    () => '',
+  )
+}
+
+function numberIn(text: string, pattern: RegExp, perMs = 1): number | null {
+  const digits = pattern.exec(text)?.[1]
+  return digits ? Math.round(Number(digits) / perMs) : null
+}
+
+const windowsIdleMs = `Add-Type -Namespace Beckon -Name Input -MemberDefinition '[DllImport("user32.dll")] public static extern bool GetLastInputInfo(int[] info);'
+$info = [int[]](8, 0)
+if ([Beckon.Input]::GetLastInputInfo($info)) { ([long][Environment]::TickCount - $info[1]) -band 4294967295 }`
+
+async function readDesktop(environment: Environment): Promise<Presence> {
+  const { platform, variables } = environment
+  const run = (command: string, ...args: string[]): Promise<string> => outputOf(environment, command, ...args)
+  if (platform === 'darwin') {
+    const ioreg = '/usr/sbin/ioreg'
+    const [input, screen] = await Promise.all([
+      run(ioreg, '-c', 'IOHIDSystem', '-rd1'),
+      run(ioreg, '-n', 'Root', '-d1'),
+    ])
+    const locked = /"CGSSessionScreenIsLocked"\s*=\s*Yes/.test(screen)
+    return { idleMs: numberIn(input, /"HIDIdleTime" = (\d+)/, 1e6), locked }
+  }
+  if (platform === 'win32') {
+    const script = Buffer.from(windowsIdleMs, 'utf16le').toString('base64')
+    return { ...noSignal, idleMs: numberIn(await run('powershell.exe', '-NoProfile', '-Enc', script), /^(\d+)/) }
+  }
+  if (variables.XDG_CURRENT_DESKTOP?.includes('GNOME')) {
+    const ask = (service: string, path: string, method: string): Promise<string> =>
+      run('gdbus', 'call', '--session', '-d', service, '-o', path, '-m', `${service}.${method}`)
+    const [input, screen] = await Promise.all([
+      ask('org.gnome.Mutter.IdleMonitor', '/org/gnome/Mutter/IdleMonitor/Core', 'GetIdletime'),
+      ask('org.gnome.ScreenSaver', '/org/gnome/ScreenSaver', 'GetActive'),
+    ])
+    return { idleMs: numberIn(input, /uint64 (\d+)/), locked: screen.includes('true') }
+  }
+  // Under Wayland, xprintidle fails or sees only the X11 windows.
+  const isX11 = variables.DISPLAY && !variables.WAYLAND_DISPLAY
+  return isX11 ? { ...noSignal, idleMs: numberIn(await run('xprintidle'), /^(\d+)/) } : noSignal
+}
+
+/** When the terminal last had input. Its device's access time follows keys, and not the program's output. */
+async function readTerminal(environment: Environment, pid: number): Promise<number | undefined> {
+  try {
+    // A client gives its hooks and servers pipes, so the terminal is that of the nearest ancestor which has one.
+    for (let next = pid; next > 1 && environment.platform !== 'win32'; ) {
+      const { device, parent } = await describeProcess(environment, next)
+      if (/^\/dev\/(pts\/|ttys?)\d+$/.test(device)) return (await stat(device)).atimeMs
+      next = parent
+    }
+  } catch {
+    // The process has ended, or is another user's.
+  }
+  return undefined
+}
+
+async function describeProcess(environment: Environment, pid: number): Promise<{ device: string; parent: number }> {
+  if (environment.platform === 'linux') {
+    const status = await readFile(`/proc/${pid}/status`, 'utf8')
+    return { device: await readlink(`/proc/${pid}/fd/0`), parent: numberIn(status, /^PPid:\s*(\d+)/m) ?? 0 }
+  }
+  const [parent, tty] = (await outputOf(environment, '/bin/ps', '-o', 'ppid=,tty=', '-p', `${pid}`)).trim().split(/\s+/)
+  return { device: `/dev/${tty}`, parent: Number(parent) }
+}

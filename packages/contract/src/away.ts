@@ -1,0 +1,16 @@
+/** What is known of a person. All times are by one clock, so a machine sends the relay durations. */
+export type Whereabouts = {
+  awaySeconds: number
+  /** When they last touched the agent's machine, if it gives a signal of that. */
+  inputAt?: number | null
+  locked?: boolean
+  /** When they last answered or sent a note from a phone. */
+  phoneAt?: number | null
+}
+
+/** When the person counts as away from an agent that stalled at `stalledAt`, unless they touch its machine first. */
+export function awayAt(stalledAt: number, { awaySeconds, inputAt, locked, phoneAt }: Whereabouts): number {
+  const lastInput = inputAt ?? -Infinity
+  const hasLeft = locked || (phoneAt ?? -Infinity) > lastInput
+  return hasLeft || awaySeconds === 0 ? stalledAt : Math.max(stalledAt, lastInput) + awaySeconds * 1000
+}
