@@ -1,8 +1,13 @@
 import { z } from 'zod'
 import { limits } from './limits.ts'
-import { Id, text } from './text.ts'
+import { Id, list, text } from './text.ts'
 
 const field = text(limits.runField).optional()
+
+export const Missing = z
+  .enum(['shim', 'trusted_hooks'])
+  .describe("`shim` if Beckon's MCP server is not running, and `trusted_hooks` if the client skips hooks as untrusted")
+export type Missing = z.infer<typeof Missing>
 
 const context = {
   client: field.describe("The MCP client's name"),
@@ -11,6 +16,7 @@ const context = {
   project: text(limits.project).optional(),
   branch: field,
   icon: Id.optional().describe("The attachment that holds the agent's icon"),
+  missing: list(Missing, 2).optional().describe('What its machine lacks in order to pause or stop it'),
 }
 
 export const RunContext = z

@@ -35,8 +35,9 @@ export type Conversation = Parts & {
 /** How long a run stays live with no shim, since nothing then holds its watch between one hook and the next. */
 const betweenHooksSeconds = 1800
 
-export function joinConversation(parts: Parts): Conversation {
-  const { store } = parts
+export function joinConversation(given: Parts): Conversation {
+  const { store } = given
+  const parts = { ...given, describe: async () => ({ ...(await given.describe()), missing: store.read().missing }) }
   const link = linkConversation(parts)
 
   return {

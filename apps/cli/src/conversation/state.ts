@@ -1,6 +1,6 @@
 // What this machine knows of one conversation, and the events that change it. transitions.ts says how.
 import { type Heard, initialRunState, isTaken, type KnownNote, type RunEvent, type RunState } from '@beckon/client'
-import type { ControlAction, Progress } from '@beckon/contract'
+import type { ControlAction, Missing, Progress } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 
 export type Stall = NonNullable<Progress['stall']>
@@ -19,6 +19,8 @@ type Prompt = { key: string; pid: number; label: string; agent?: string }
 export type State = RunState & {
   /** Set by the first hook. Without hooks there is nothing to report. */
   controls: ControlAction[] | null
+  /** What keeps those controls from working. */
+  missing: Missing[]
   /** The run has asked or notified, so the relay knows it even with remote mode off. */
   introduced: boolean
   /** While `delegating`, the main agent has ended its turn and its subagents work on. */
@@ -61,6 +63,7 @@ export type State = RunState & {
 /** What the client did. */
 type ClientEvent =
   | { type: 'hooked'; controls: ControlAction[] }
+  | { type: 'missing'; what: Missing; isMissing: boolean }
   | { type: 'opened' }
   /** With no `task`, the client started the turn by itself. */
   | { type: 'turnStarted'; task?: string; transcript?: string; mark: number }
@@ -100,6 +103,7 @@ export type Event =
 export const initialState: State = {
   ...initialRunState,
   controls: null,
+  missing: [],
   introduced: false,
   phase: 'idle',
   stall: null,

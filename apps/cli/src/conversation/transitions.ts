@@ -25,6 +25,11 @@ function change(state: State, event: Event, now: number): State {
       return String(state.controls) === String(event.controls) && state.controls
         ? state
         : report({ ...state, controls: event.controls }, now)
+    case 'missing': {
+      if (state.missing.includes(event.what) === event.isMissing) return state
+      const others = state.missing.filter((what) => what !== event.what)
+      return report({ ...state, missing: event.isMissing ? [...others, event.what] : others }, now)
+    }
     case 'opened':
       return enter({ ...state, prompts: [], grants: [], brake: withoutStop(state) }, 'idle', now)
     case 'turnStarted': {
