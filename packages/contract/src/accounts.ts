@@ -33,6 +33,10 @@ export const Me = z
         z.object({ at: Timestamp, by: z.string().nullable().describe("An admin, or null for the relay's operator") }),
       )
       .describe("Resets of the user's password in the last 30 days, newest first"),
+    signOnUnlinked: z
+      .boolean()
+      .optional()
+      .describe('True from a reset that unlinked single sign-on, until it is linked again'),
   })
   .meta({ id: 'Me' })
 export type Me = z.infer<typeof Me>
@@ -127,9 +131,10 @@ export const accountRoutes = {
   },
   'GET /me/export': { summary: "Download all of the user's data", who: ['user'], produces: 'application/json' },
   'DELETE /me': {
-    summary: 'Delete the user and their data',
+    summary:
+      'Delete the user and their data. An account with no password needs a single sign-on in the last 10 minutes',
     who: ['user'],
     guarded: true,
-    body: z.object({ password }),
+    body: z.object({ password: password.optional() }),
   },
 } as const satisfies Routes

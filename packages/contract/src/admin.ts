@@ -24,7 +24,9 @@ export const Invitation = z
     by: z.string(),
     newAccount: z
       .boolean()
-      .describe("Whether it can make an account. An admin's can; a team owner's is for present users"),
+      .describe(
+        "Whether it can make an account. An admin's can; a team owner's is for present users, or sign-up by single sign-on",
+      ),
     createdAt: Timestamp,
     expiresAt: Timestamp,
   })
@@ -74,6 +76,8 @@ export const auditActions = [
   'question.handed',
   'question.voted',
   'question.unvoted',
+  'question.vote_dropped',
+  'question.unapproved',
   'relay.restored',
   'relay.changed',
 ] as const
@@ -84,8 +88,11 @@ export const AuditEntry = z
     id: z.string(),
     at: Timestamp,
     action: z.enum(auditActions),
-    actor: z.string().nullable().describe('Who did it; null for an admin command, or someone not signed in'),
-    user: z.string().nullable().describe('Whose account, token or question it concerns'),
+    actor: z
+      .string()
+      .nullable()
+      .describe('Who did it; null for an admin command, the relay itself, or someone not signed in'),
+    user: z.string().nullable().describe('Whose account, token, question or dropped vote it concerns'),
     team: z.string().nullable(),
     detail: z.string().nullable().describe("Such as a token's label or a question's. Never the text of a message"),
     address: z.string().nullable(),

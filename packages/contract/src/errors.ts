@@ -30,6 +30,7 @@ export const errorStatus = {
   passkey_refused: 403,
   account_disabled: 403,
   sign_on_required: 403,
+  sign_on_too_old: 403,
   cross_origin: 403,
   address_blocked: 403,
   not_found: 404,

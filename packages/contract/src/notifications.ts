@@ -61,6 +61,7 @@ export const Delivery = z
   .object({
     id: z.string(),
     to: z.string().describe("The name of the channel's user or team"),
+    toId: z.string(),
     kind: ChannelKind,
     label: z.string().nullable().describe("Null for another user's channel"),
     reminder: z.boolean(),

@@ -26,6 +26,10 @@ export const oidcRoutes = {
         outcome: z.enum(['known', 'unknown']),
         code: z.string().describe('Stands for the person whom the provider named, once'),
         name: z.string().describe("Their account's name, or else a suggestion for one"),
+        unlinkedFrom: z
+          .string()
+          .optional()
+          .describe('The account that it opened until a reset. It cannot make another'),
       }),
     ]),
   },

@@ -29,10 +29,10 @@ export async function callTool(host: Host, request: ToolRequest): Promise<Outcom
   }
 }
 
-function explain(error: unknown, { client }: Host): string {
+function explain(error: unknown, { client, tokenHint = '' }: Host): string {
   const message = error instanceof Error ? error.message : String(error)
   if (!(error instanceof RequestError) || error.status !== 401 || error.code === 'unreachable') return message
-  return `The relay at ${client.url} refused the token. ${message} BECKON_TOKEN, if it is set, overrides a stored login.`
+  return `The relay at ${client.url} refused the token. ${message} ${tokenHint}`.trimEnd()
 }
 
 const progressMs = 10_000

@@ -20,6 +20,8 @@ export type Host = {
   saveFile?: (name: string, content: Uint8Array | string) => Promise<string>
   /** Without it, a call that asks for a secret is refused. */
   vault?: Vault
+  /** Follows the relay's refusal of the token, to say where the token came from. */
+  tokenHint?: string
   /** Replaces the safe budget for the client. */
   waitSeconds?: number
   /** When a new question expires. */

@@ -135,6 +135,7 @@ export function startRun(loginFile: string | undefined): Run {
           login.hasAsked = true
           void openIfUnnoticed(environment, client, id)
         },
+        tokenHint: 'BECKON_TOKEN, if it is set, overrides a stored login.',
         saveFile: (name: string, content: Uint8Array | string) => saveAnswerFile(environment, name, content),
       }
       const { result, settle } = await callTool(host, request)

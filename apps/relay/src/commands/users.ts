@@ -30,7 +30,7 @@ Examples:
   printf %s "$PASSWORD" | beckon-relay user add ada --admin --password-stdin`
 
 const resetHelp = `
-Their tokens keep working. The reset goes into the audit log, and the user is notified of it.
+Their passkeys and single sign-on stop working, and their tokens do not. The reset goes into the audit log, and the user is notified of it.
 On a relay that \`up\` runs, it works only in a terminal.`
 
 export function addUserCommands(program: Command): void {
@@ -120,10 +120,14 @@ async function reset({ db, clock, config }: CommandDeps, name: string, passwordH
   const act = { ...commandLine, now: clock.now() }
   if (passwordHash) {
     await db.write(async (tx) => resetPassword(tx, await namedUser(tx, name), passwordHash, act))
-    return console.log('The password is set, any passkeys are removed, and every browser of that user is signed out.')
+    return console.log(
+      'The password is set, any passkeys and single sign-on are removed, and every browser of that user is signed out.',
+    )
   }
   const { path } = await db.write(async (tx) => issueResetPath(tx, await namedUser(tx, name), act))
-  console.error('The old password is void, and so is any passkey. This link sets a new one, once, within 24 hours:')
+  console.error(
+    'The old password is void, and so is any passkey or single sign-on. This link sets a new one, once, within 24 hours:',
+  )
   console.log((config.publicUrl ?? `http://127.0.0.1:${config.port}`) + path)
 }
 

@@ -15,14 +15,19 @@ type Actor = Pick<AuditEntry, 'actor' | 'address'>
 export const commandLine: Actor = { actor: null, address: null }
 
 /** Who makes a change, and when. */
-export type Act = Actor & { now: number }
+export type Act = Actor & { actorId?: string; now: number }
 
 export function actOf(
   context: Context,
   { config, clock }: Pick<AppDeps, 'config' | 'clock'>,
-  caller?: { name: string },
+  caller?: { userId: string; name: string },
 ): Act {
-  return { actor: caller?.name ?? null, address: clientAddress(context, config), now: clock.now() }
+  return {
+    actor: caller?.name ?? null,
+    actorId: caller?.userId,
+    address: clientAddress(context, config),
+    now: clock.now(),
+  }
 }
 
 export async function mountAudit({ router, db }: Platform): Promise<void> {

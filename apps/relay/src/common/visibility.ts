@@ -87,13 +87,17 @@ export function lockTeams(tx: Tx): Promise<void> {
   return tx.lock('teams')
 }
 
-/** The users whom these ids name, themselves or through a team, leaving out the disabled. */
-export async function activeUsersIn({ orm, tables: { users, memberships } }: Tx, ids: string[]): Promise<string[]> {
+/** The users whom these ids name, themselves or through a team, unless disabled or refused by the sign-on provider. */
+export async function activeUsersIn({ orm, tables }: Tx, ids: string[]): Promise<string[]> {
+  const { users, memberships, signOns } = tables
   const members = orm.select({ id: memberships.userId }).from(memberships).where(inArray(memberships.teamId, ids))
   const rows = await orm
     .select({ id: users.id })
     .from(users)
-    .where(and(or(inArray(users.id, ids), inArray(users.id, members)), isNull(users.disabledAt)))
+    .leftJoin(signOns, eq(signOns.identity, users.identity))
+    .where(
+      and(or(inArray(users.id, ids), inArray(users.id, members)), isNull(users.disabledAt), isNull(signOns.refusedAt)),
+    )
   return rows.map(({ id }) => id)
 }
 

@@ -8,6 +8,7 @@ export {
   loadKey,
   type OldRows,
   placeholders,
+  probeRoom,
   takeRestoredAt,
   touchDatabase,
 } from './queries.ts'

@@ -1,4 +1,5 @@
 // The few queries, and parts of queries, that belong to no feature.
+import { randomBytes } from 'node:crypto'
 import { and, eq, getTableColumns, inArray, lt, type SQL, sql, type Table } from 'drizzle-orm'
 import { newId } from '../platform/ids.ts'
 import type { Database, Tx } from './database.ts'
@@ -68,4 +69,11 @@ export async function takeRestoredAt({ orm, tables: { keys } }: Tx): Promise<num
 
 export async function touchDatabase({ orm, tables: { keys } }: Tx): Promise<void> {
   await orm.select({ name: keys.name }).from(keys).limit(1)
+}
+
+/** Stores nothing, but fails unless the disk has room for several questions. Random bytes cannot be compressed. */
+export async function probeRoom({ orm, tables: { keys } }: Tx): Promise<void> {
+  const name = `room ${randomBytes(8).toString('hex')}`
+  await orm.insert(keys).values({ name, value: randomBytes(192 * 1024).toString('base64') })
+  await orm.delete(keys).where(eq(keys.name, name))
 }

@@ -36,6 +36,7 @@ const texts: Partial<Record<FailureCode, [english: string | null, chinese: strin
   passkey_refused: [null, '通行密钥无效，请重试。'],
   account_disabled: [null, '此账户已停用。请联系管理员启用。'],
   sign_on_required: [null, '单点登录提供方不再确认此账户。请重新通过它登录，或请管理员重置账户。'],
+  sign_on_too_old: [null, '请重新通过单点登录确认身份，然后在 10 分钟内再试一次。'],
   cross_origin: [null, '中继拒绝了来自此地址的请求。请使用中继的公开网址打开应用。'],
   address_blocked: [null, '中继不接受来自你所在网络的访问。请联系管理员。'],
   not_found: [null, '内容不存在，或你无权查看。'],

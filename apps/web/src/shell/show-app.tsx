@@ -43,7 +43,7 @@ function startSession(app: App): ReadonlySignal<InboxState | null> {
     inbox.value = opened
     return () => opened?.close()
   })
-  const user = computed(() => session.me.value?.name)
+  const user = computed(() => session.me.value?.id)
   effect(() => (user.value ? app.live.connect() : undefined))
   void session.refresh()
   // The relay removes this browser's channel along with the sign-in.

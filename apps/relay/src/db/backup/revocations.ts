@@ -61,6 +61,7 @@ const signOnLinks: Step = (both) => {
   both.run(`update main.users set identity = null where id in (${changed})`)
   const free = 'r.identity not in (select identity from main.users where identity is not null)'
   both.update('users', 'id', `b.identity is null and ${free} and ${newer}`, ['identity'])
+  both.update('users', 'id', newer, ['former_identity'])
   return names
 }
 

@@ -28,7 +28,7 @@ export function accountTables({ table, index, primaryKey, text, integer, boolean
     signedInAt: integer(),
     /** Answer links made before this moment no longer open. */
     linksRevokedAt: integer(),
-    resets: json<Me['resets']>(),
+    resets: json<(Me['resets'][number] & { byId?: string })[]>(),
   })
   const userId = () =>
     text()

@@ -18,7 +18,7 @@ import type { AccountTables } from './accounts.ts'
 import { cascade, type Kit } from './kit.ts'
 
 /** One for each user. One that was taken back is kept for its Idempotency-Key, so that a late retry cannot cast it again. */
-type StoredVote = Vote & { userId: string; key: string | null; takenBack?: true }
+type StoredVote = Omit<Vote, 'byId'> & { userId: string; key: string | null; takenBack?: true }
 
 export function questionTables(kit: Kit, { names, users }: AccountTables) {
   const { table, index, uniqueIndex, primaryKey, text, integer, boolean, json } = kit

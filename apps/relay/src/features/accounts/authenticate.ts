@@ -8,7 +8,7 @@ import type { Platform } from '../../platform/platform.ts'
 import { readSessionCookie, refuseCrossOrigin } from './browser.ts'
 import { lifetimes } from './lifetimes.ts'
 import { sessionByHash, touchSession } from './sessions-store.ts'
-import { findToken, setAgentVersion, touchToken } from './tokens-store.ts'
+import { accessPrefix, findToken, setAgentVersion, touchToken } from './tokens-store.ts'
 
 /** How long a request waits for its use to be noted, before it goes on without that. */
 const notingMs = 100
@@ -40,7 +40,10 @@ export function addAuthenticators({ router, db, clock, config }: Platform): void
     // `/mcp` names the token behind an OAuth access token, and keeps to it for a call that outlasts that secret.
     const known: string | undefined = context.get('tokenId') ?? context.env?.tokenId
     const token = await db.read((tx) => findToken(tx, known ? { id: known } : { secretHash: hashSecret(secret) }))
-    if (!token) throw invalidToken('This token is unknown or was revoked. Run `beckon login` for a new one.')
+    const renew = secret.startsWith(accessPrefix)
+      ? "Authorize this client again, at the relay's /mcp."
+      : 'Run `beckon login` for a new one.'
+    if (!token) throw invalidToken(`This token is unknown or was revoked. ${renew}`)
     const { tokenId, tokenLabel, teamId, userId, name, disabledAt, expiresAt, lastUsedAt } = token
     if (disabledAt !== null) throw invalidToken("This token's user is disabled. An admin can enable them again.")
     if (token.refusedAt !== null) {
@@ -48,8 +51,7 @@ export function addAuthenticators({ router, db, clock, config }: Platform): void
         "This token's user must sign on again: open the app, and use single sign-on. The token then works again.",
       )
     }
-    if (expiresAt !== null && expiresAt <= clock.now())
-      throw invalidToken('This token has expired. Run `beckon login` for a new one.')
+    if (expiresAt !== null && expiresAt <= clock.now()) throw invalidToken(`This token has expired. ${renew}`)
     const version = reportedVersion(context)
     if (version && version !== token.agentVersion) {
       await noteUse(async (tx, id, now) => {

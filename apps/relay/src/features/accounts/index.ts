@@ -28,7 +28,7 @@ export { hashPassword, verifyPassword } from './passwords.ts'
 export { insertSession } from './sessions-store.ts'
 export { issueSetupPath } from './setup-routes.ts'
 export type { SignIn } from './sign-in.ts'
-export { clearDefaultTeam, deleteToken, findToken, insertToken, listTokens } from './tokens-store.ts'
+export { accessPrefix, clearDefaultTeam, deleteToken, findToken, insertToken, listTokens } from './tokens-store.ts'
 export {
   createUser,
   getUser,

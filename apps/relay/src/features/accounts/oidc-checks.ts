@@ -40,10 +40,12 @@ export async function keepSignOn(tx: Tx, { identity, issuer, grant }: SignOn, ac
   if (user) await recordAudit(tx, { ...act, action: 'oidc.renewed', actor: user.name, user: user.name })
 }
 
+/** Runs in the write that records the provider's refusal of a user. */
+export type RefusalObserver = (tx: Tx, userId: string, now: number) => Promise<void>
+
 export function startChecks(
   { db, clock, log, lifecycle }: Platform,
-  issuer: string,
-  provider: () => Promise<Provider>,
+  { issuer, provider, refused }: { issuer: string; provider(): Promise<Provider>; refused: RefusalObserver },
 ): void {
   const stopped = new AbortController()
   lifecycle.onStop(() => AbortSignal.timeout(stoppingMs).addEventListener('abort', () => stopped.abort()))
@@ -57,6 +59,7 @@ export function startChecks(
     if (!user) return
     const action = inDoubt ? 'oidc.lapsed' : 'oidc.refused'
     await recordAudit(tx, { action, user: user.name, detail: new URL(issuer).host, now })
+    if (!inDoubt) await refused(tx, user.id, now)
     accessChanged(tx, user.id)
   }
 

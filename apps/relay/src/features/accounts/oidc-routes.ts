@@ -13,7 +13,7 @@ import { findSignOnOf, keepSignOn, startChecks } from './oidc-checks.ts'
 import type { Provider } from './oidc-provider.ts'
 import { accountDisabled, type SignIn } from './sign-in.ts'
 import { createUser, getUser } from './users.ts'
-import { activeAdminIds, findUserByIdentity, updateUser } from './users-store.ts'
+import { activeAdminIds, findUnlinkedUser, findUserByIdentity, updateUser } from './users-store.ts'
 
 const lapsed = (): RelayError =>
   new RelayError('invalid_code', 'This sign-on has expired, was used, or began in another browser. Start again.')
@@ -31,14 +31,28 @@ async function link(tx: Tx, userId: string, identity: string, act: Act): Promise
   if (holder && holder.id !== userId) {
     throw new RelayError('conflict', `That sign-on already opens the account ${holder.name}. Sign in with it there.`)
   }
-  await updateUser(tx, userId, { identity })
+  const former = await findUnlinkedUser(tx, identity)
+  if (former) await updateUser(tx, former.id, { formerIdentity: null })
+  await updateUser(tx, userId, { identity, formerIdentity: null })
   const { name } = await getUser(tx, userId)
   await recordAudit(tx, { ...act, action: 'oidc.linked', actor: name, user: name })
 }
 
+/** A second account would be empty, and its user would think that all was lost. */
+async function refuseUnlinked(tx: Tx, identity: string): Promise<void> {
+  const user = await findUnlinkedUser(tx, identity)
+  if (!user) return
+  throw new RelayError(
+    'forbidden',
+    `A password reset unlinked that sign-on from the account ${user.name}. Sign in with its new password, and link it again under Settings, Account.`,
+  )
+}
+
 /** Lets the person whom a code of `POST /oidc/finish` stands for sign in to an account that is being made. */
 export async function linkNewAccount(tx: Tx, userId: string, code: string, act: Act): Promise<void> {
-  await link(tx, userId, await spendIdentity(tx, code, act.now), act)
+  const identity = await spendIdentity(tx, code, act.now)
+  await refuseUnlinked(tx, identity)
+  await link(tx, userId, identity, act)
 }
 
 export function addOidcRoutes(platform: Platform, signIn: SignIn): void {
@@ -56,7 +70,7 @@ export function addOidcRoutes(platform: Platform, signIn: SignIn): void {
     )
     return loading
   }
-  if (issuer) startChecks(platform, issuer, provider)
+  if (issuer) startChecks(platform, { issuer, provider, refused: signIn.refused })
 
   async function start(context: Context, linking?: { userId: string; sessionId: string }): Promise<{ url: string }> {
     refuseCrossOrigin(context, config)
@@ -100,7 +114,8 @@ export function addOidcRoutes(platform: Platform, signIn: SignIn): void {
       const terms = { identity, expiresAt: act.now + lifetimes.signOn, now: act.now }
       const { code } = await insertCode(tx, { kind: 'identity', ...terms })
       if (user) return { outcome: 'known' as const, code, name: user.name }
-      return { outcome: 'unknown' as const, code, name: storableText(name.slice(0, limits.name)) }
+      const unlinkedFrom = (await findUnlinkedUser(tx, identity))?.name
+      return { outcome: 'unknown' as const, code, name: storableText(name.slice(0, limits.name)), unlinkedFrom }
     })
   })
 
@@ -110,6 +125,7 @@ export function addOidcRoutes(platform: Platform, signIn: SignIn): void {
       const user = await findUserByIdentity(tx, identity)
       if (user?.disabledAt === null) return { id: user.id, signedOnAt: act.now }
       if (user) throw accountDisabled()
+      await refuseUnlinked(tx, identity)
       if (!oidcSignUp || (await activeAdminIds(tx)).length === 0) {
         throw new RelayError('forbidden', 'No account here is linked to that sign-on. Ask an admin for an invitation.')
       }

@@ -63,6 +63,52 @@ test('an unknown person gets in with an invitation or with sign-up on, and never
   expect((await identify('u-2')).name).toBe('grace')
 })
 
+test('a reset says that it unlinked a sign-on, which makes no second account and can be linked again', async () => {
+  const { relay, ada, identify, link, redeem } = await scene({ oidcSignUp: true })
+  const { id } = (await redeem(await identify('u-1'), 'grace')).body
+  await ada.post(`/users/${id}/reset`)
+  expect((await ada.get('/audit?about=password')).body.items).toMatchObject([{ detail: 'sign-on unlinked' }])
+  const code = (await ada.post(`/users/${id}/reset`)).body.url.split('#')[1]
+
+  const person = await identify('u-1')
+  expect(person).toMatchObject({ outcome: 'unknown', unlinkedFrom: 'grace' })
+  const invitation = { code: (await ada.post('/invitations', {})).body.url.split('#')[1], identity: person.code }
+  const invited = await relay.anyone.post('/invitations/redeem-oidc', { ...invitation, username: 'grace2' })
+  for (const { body } of [invited, await redeem(person, 'grace2')])
+    expect(body.error.message).toContain('link it again')
+
+  const password = 'a long password'
+  const reset = await relay.anyone.post('/resets/redeem', { code, password })
+  expect(reset.body.signOnUnlinked).toBe(true)
+  await link({ ...signedInBy(relay, reset), password }, 'u-1')
+  const me = (await redeem(await identify('u-1'))).body
+  expect([me.id, me.signOnUnlinked]).toEqual([id, undefined])
+})
+
+test.each([true, false])("a team owner's invitation admits a newcomer if sign-up is open: %s", async (oidcSignUp) => {
+  const { relay, identify } = await scene({ oidcSignUp })
+  const bob = await relay.addUser('bob')
+  await relay.addTeam('ops', [bob])
+  const account = { code: (await bob.post('/invitations', { team: 'ops' })).body.url.split('#')[1], username: 'grace' }
+  const byPassword = await relay.anyone.post('/invitations/redeem', { ...account, password: 'a long password' })
+  expect(outcome(byPassword)).toBe('403 forbidden')
+  const identity = (await identify('u-1')).code
+  const { body } = await relay.anyone.post('/invitations/redeem-oidc', { ...account, identity })
+  expect(body).toMatchObject(oidcSignUp ? { teams: [{ name: 'ops' }] } : { error: { code: 'forbidden' } })
+})
+
+test('an account with no password deletes itself after a recent sign-on, which a pairing does not renew', async () => {
+  const { relay, ada, identify, redeem } = await scene({ oidcSignUp: true })
+  const grace = signedInBy(relay, await redeem(await identify('u-1'), 'grace'))
+  relay.clock.advance(lifetimes.signOn + 1)
+  const code = (await grace.post('/pairings')).body.shortCode
+  const paired = signedInBy(relay, await relay.anyone.post('/pairings/redeem', { code }))
+  for (const stale of [grace, paired]) expect(outcome(await stale.delete('/me', {}))).toBe('403 sign_on_too_old')
+  expect(outcome(await ada.delete('/me', {}))).toBe('403 wrong_password')
+  expect(outcome(await signedInBy(relay, await redeem(await identify('u-1'))).delete('/me', {}))).toBe('204')
+  expect((await ada.get('/users')).body.items).toHaveLength(1)
+})
+
 test('a return that is replayed, late, in another browser, or for another nonce or verifier signs nobody in', async () => {
   const { relay, visit } = await scene()
   const once = await visit('u-1')

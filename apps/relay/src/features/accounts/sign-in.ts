@@ -16,11 +16,13 @@ import {
   refuseCrossOrigin,
   setSessionCookie,
 } from './browser.ts'
-import { findSignOnOf } from './oidc-checks.ts'
+import { requiresPasskey } from './codes.ts'
+import { lifetimes } from './lifetimes.ts'
+import { findSignOnOf, type RefusalObserver } from './oidc-checks.ts'
 import { hashPassword, verifyPassword } from './passwords.ts'
-import { insertSession, sessionByHash } from './sessions-store.ts'
+import { insertSession, sessionByHash, signedOnAtOf } from './sessions-store.ts'
 import { createThrottle, type Throttle } from './throttle.ts'
-import { readMe } from './users.ts'
+import { getUser, readMe } from './users.ts'
 import { findUser, findUserByName, nameKey, updateActiveUser } from './users-store.ts'
 
 /** A user who has shown who they are. If that was by password, it holds only while the password is the same. */
@@ -32,6 +34,11 @@ export type SignIn = {
   checkPassword(context: Context, credentials: { username: string; password: string }): Promise<Proof>
   /** Asks for the password again, before a change that a borrowed browser must not be able to make. */
   confirmPassword(context: Context, caller: UserCaller, password: string): Promise<Proof>
+  /** As `confirmPassword`. An account with no password shows a recent single sign-on, or the passkey that it requires. */
+  confirmPerson(context: Context, caller: UserCaller, password: string | undefined): Promise<void>
+  onRefused(observer: RefusalObserver): void
+  /** Tells those observers. */
+  refused: RefusalObserver
   /** Signs the browser in as the user that `prove` gives. Both happen in one transaction. */
   startSession(context: Context, how: string, prove: (tx: Tx, act: Act) => Promise<Proof>): Promise<Me>
 }
@@ -42,10 +49,11 @@ const hashesAtOnce = 2
 const hashesWaiting = 100
 
 export async function createSignIn(deps: AppDeps): Promise<SignIn> {
-  const { db, config } = deps
+  const { db, clock, config } = deps
   const key = await loadKey(db, 'known-browser', newSecret)
   const throttle = createThrottle(deps)
   const queue = pLimit(hashesAtOnce)
+  const observers: RefusalObserver[] = []
 
   function refuseWhenBusy(): void {
     if (queue.pendingCount < hashesWaiting) return
@@ -72,8 +80,12 @@ export async function createSignIn(deps: AppDeps): Promise<SignIn> {
     )
   }
 
-  return {
+  const signIn: SignIn = {
     throttle,
+    onRefused: (observer) => void observers.push(observer),
+    async refused(tx, userId, now) {
+      for (const observer of observers) await observer(tx, userId, now)
+    },
     hashPassword: (password) => queue(() => hashPassword(password)),
 
     async checkPassword(context, { username, password }) {
@@ -100,6 +112,19 @@ export async function createSignIn(deps: AppDeps): Promise<SignIn> {
       const proof = await guessPassword(context, { name, password, browser: sessionId }, user)
       if (!proof) throw new RelayError('wrong_password', 'That is not your current password. Type it again.')
       return proof
+    },
+
+    async confirmPerson(context, caller, password = '') {
+      const user = await db.read((tx) => getUser(tx, caller.userId))
+      if (user.passwordHash !== null) return void (await signIn.confirmPassword(context, caller, password))
+      // A guarded route has checked the passkey. With no provider either, the sign-in is all that the user can show.
+      if (requiresPasskey(user) || !user.identity || !config.oidcIssuer) return
+      const signedOnAt = await db.read((tx) => signedOnAtOf(tx, caller.sessionId))
+      if (signedOnAt !== null && signedOnAt > clock.now() - lifetimes.signOn) return
+      throw new RelayError(
+        'sign_on_too_old',
+        'Sign on again to show that it is you. Then repeat this within 10 minutes.',
+      )
     },
 
     async startSession(context, how, prove) {
@@ -135,6 +160,7 @@ export async function createSignIn(deps: AppDeps): Promise<SignIn> {
       return me
     },
   }
+  return signIn
 }
 
 export function accountDisabled(): RelayError {

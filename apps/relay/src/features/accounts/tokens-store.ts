@@ -4,6 +4,9 @@ import { type Row, statement, type Tx } from '../../db/index.ts'
 import { hashSecret, newId, newSecret } from '../../platform/ids.ts'
 import { lifetimes } from './lifetimes.ts'
 
+/** What an OAuth access token begins with. */
+export const accessPrefix = 'bko_'
+
 type TokenValues = {
   userId: string
   label: string

@@ -72,6 +72,11 @@ export async function findUserByIdentity(tx: Tx, identity: string): Promise<User
   return (await listUsers(tx, eq(tx.tables.users.identity, identity)))[0]
 }
 
+/** The user whom this identity signed in until their password was reset. */
+export async function findUnlinkedUser(tx: Tx, identity: string): Promise<UserRow | undefined> {
+  return (await listUsers(tx, eq(tx.tables.users.formerIdentity, identity)))[0]
+}
+
 export async function updateUser(
   { orm, tables: { users } }: Tx,
   id: string,

@@ -18,7 +18,7 @@ export async function getUser(tx: Tx, id: string): Promise<UserRow> {
 }
 
 export async function readMe(tx: Tx, userId: string, now: number): Promise<Me> {
-  const { name, admin, resets, passkeyToApprove } = await getUser(tx, userId)
+  const { name, admin, resets, passkeyToApprove, formerIdentity } = await getUser(tx, userId)
   return {
     id: userId,
     name,
@@ -26,11 +26,12 @@ export async function readMe(tx: Tx, userId: string, now: number): Promise<Me> {
     teams: await teamsOfUser(tx, userId),
     hasTokens: await hasTokens(tx, userId),
     passkeyToApprove: passkeyToApprove ?? false,
-    resets: recentResets(resets, now),
+    resets: recentResets(resets, now).map(({ at, by }) => ({ at, by })),
+    signOnUnlinked: formerIdentity ? true : undefined,
   }
 }
 
-function recentResets(resets: Me['resets'] | null, now: number): Me['resets'] {
+function recentResets(resets: UserRow['resets'], now: number): NonNullable<UserRow['resets']> {
   return resets?.filter(({ at }) => at > now - lifetimes.resetNotice) ?? []
 }
 
@@ -88,13 +89,19 @@ export async function signOutEverywhere(
 /** Replaces or voids a password without knowing it. The user is told, since whoever does this can enter the account. */
 export async function resetPassword(tx: Tx, user: UserRow, passwordHash: string | null, act: Act): Promise<void> {
   // Only each admin's latest reset is listed, so repeating one cannot push another admin's off the list.
-  const others = recentResets(user.resets, act.now).filter(({ by }) => by !== act.actor)
+  const others = recentResets(user.resets, act.now).filter(({ by, byId }) => by !== act.actor || byId !== act.actorId)
   // Whoever knew the old password could have linked a sign-on or added a passkey of their own.
   await tx.lock(`passkeys ${user.id}`)
   const removed = await deletePasskeys(tx, { userId: user.id })
-  const resets = [{ at: act.now, by: act.actor }, ...others]
-  await updateUser(tx, user.id, { passwordHash, identity: null, passkeyToSignIn: null, passkeyToApprove: null, resets })
-  await recordAudit(tx, { ...act, action: 'password.reset', user: user.name })
+  const resets = [{ at: act.now, by: act.actor, byId: act.actorId }, ...others]
+  const unlinked = { identity: null, formerIdentity: user.identity ?? user.formerIdentity }
+  await updateUser(tx, user.id, { passwordHash, ...unlinked, passkeyToSignIn: null, passkeyToApprove: null, resets })
+  await recordAudit(tx, {
+    ...act,
+    action: 'password.reset',
+    user: user.name,
+    detail: user.identity && 'sign-on unlinked',
+  })
   await signOutEverywhere(tx, user.id, { now: act.now })
   for (const { name } of removed)
     await recordAudit(tx, { ...act, action: 'passkey.removed', user: user.name, detail: name })

@@ -71,7 +71,7 @@ export function mountAdmin(platform: Platform, { signIn, ...jobs }: { signIn: Si
   })
 
   router.handle('DELETE /me', async ({ caller, body, context }) => {
-    await signIn.confirmPassword(context, caller, body.password)
+    await signIn.confirmPerson(context, caller, body.password)
     const act = actOf(context, platform, caller)
     await deleteUser({ db, ...jobs }, caller.userId, caller, act)
     clearSessionCookie(context, config)

@@ -22,6 +22,7 @@ export async function viewDeliveries(
       return {
         id,
         to,
+        toId: channel.ownerId,
         kind: channel.config.kind,
         label: mine ? channel.label : null,
         reminder: purpose === 'reminder',

@@ -1,3 +1,4 @@
+import type { WithdrawalCause } from '@beckon/contract'
 import type { AccountEvent, ToldAction } from '../../common/audit.ts'
 import type { Language } from './channels/failures.ts'
 
@@ -33,9 +34,9 @@ const accountEn: AccountStrings = {
     title: 'A sign-in link was made',
     body: "A command on the relay's computer made a link that signs a browser in as you. If that was not you, change your password.",
   }),
-  'password.reset': ({ actor }) => ({
+  'password.reset': ({ actor, detail }) => ({
     title: 'Your Beckon password was reset',
-    body: `${actor ?? "A command on the relay's computer"} reset it, and every browser was signed out. Whoever did this can enter your account.`,
+    body: `${actor ?? "A command on the relay's computer"} reset it, and every browser was signed out. Whoever did this can enter your account.${detail && ' Single sign-on was unlinked: sign in with the new password, and link it again.'}`,
   }),
   'user.created': ({ user, detail }) => ({
     title: 'A user was added to Beckon',
@@ -80,9 +81,9 @@ const accountZh: AccountStrings = {
     title: '已生成登录链接',
     body: '中继所在电脑上的一条命令生成了可登录你账户的链接。如果不是你本人，请修改密码。',
   }),
-  'password.reset': ({ actor }) => ({
+  'password.reset': ({ actor, detail }) => ({
     title: '你的 Beckon 密码已被重置',
-    body: `${actor ? `${actor} ` : '中继所在电脑上的一条命令'}重置了密码，所有浏览器均已退出登录。操作者可以进入你的账户。`,
+    body: `${actor ? `${actor} ` : '中继所在电脑上的一条命令'}重置了密码，所有浏览器均已退出登录。操作者可以进入你的账户。${detail && '单点登录已取消关联：请用新密码登录后重新关联。'}`,
   }),
   'user.created': ({ user, detail }) => ({
     title: 'Beckon 新增了用户',
@@ -134,7 +135,19 @@ const en = {
     `The push service ended the subscription of ${labels}. Open Beckon there to renew it.`,
   testTitle: 'Test from Beckon',
   test: 'This channel works. Questions from agents will arrive like this.',
-  closed: { answered: 'Answered', withdrawn: 'Withdrawn by the agent', expired: 'Expired with no answer' },
+  closed: { answered: 'Answered', withdrawn: 'Withdrawn', expired: 'Expired with no answer' },
+  withdrawn: {
+    agent: 'Withdrawn by the agent',
+    owner: 'Withdrawn by the person who asked',
+    too_few_voters: 'Too few people can still decide it',
+    token_ended: "Withdrawn, since the agent's token was revoked or expired",
+    owner_disabled: "Withdrawn, since the agent's user was disabled or deleted",
+    remote_off: 'Withdrawn, since remote mode was turned off',
+  } satisfies Record<WithdrawalCause, string>,
+  gate: { approved: 'Approved', not_approved: 'Not approved' },
+  approvedBy: (names: string[]): string => `Approved by ${names.join(', ')}`,
+  refusedBy: (name: string): string => `Closed by ${name}`,
+  gateExpired: 'Too few approved in time',
   answeredBy: (name: string, chosen: string): string => `Answered by ${name}${chosen && `: ${chosen}`}`,
   declinedBy: (name: string): string => `Declined by ${name}`,
   answeringOff: 'Answering here is off since a sign-out or a change of password. You can turn it on again in Beckon.',
@@ -166,7 +179,19 @@ export const strings: Record<Language, typeof en> = {
     dropped: (labels) => `推送服务已终止 ${labels} 的订阅。请在该设备上打开 Beckon 以续订。`,
     testTitle: 'Beckon 测试通知',
     test: '此通知渠道工作正常。智能体的问题会这样送达。',
-    closed: { answered: '已回答', withdrawn: '智能体已撤回', expired: '已过期，无人回答' },
+    closed: { answered: '已回答', withdrawn: '已撤回', expired: '已过期，无人回答' },
+    withdrawn: {
+      agent: '智能体已撤回',
+      owner: '提问者已撤回',
+      too_few_voters: '能做决定的人数已不足',
+      token_ended: '智能体的令牌已撤销或过期，问题已撤回',
+      owner_disabled: '智能体的用户已停用或删除，问题已撤回',
+      remote_off: '远程模式已关闭，问题已撤回',
+    },
+    gate: { approved: '已批准', not_approved: '未批准' },
+    approvedBy: (names) => `已由 ${names.join('、')} 批准`,
+    refusedBy: (name) => `由 ${name} 结束`,
+    gateExpired: '到期时批准人数不足',
     answeredBy: (name, chosen) => `${name} 已回答${chosen && `：${chosen}`}`,
     declinedBy: (name) => `${name} 已拒绝回答`,
     answeringOff: '因退出登录或密码变更，这里的回答功能已关闭。可以在 Beckon 中重新开启。',

@@ -5,7 +5,7 @@ import type { TokenCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { Asked, QuestionKey, QuestionRow } from './store.ts'
 
-/** Who may answer a restricted question: all who see it, but for the disabled and an owner who is excluded. */
+/** Who may answer a restricted question: all who see it, but for an excluded owner and those who cannot sign in. */
 export async function votersOf(tx: Tx, question: QuestionKey & Pick<QuestionRow, 'excludeOwner'>): Promise<string[]> {
   const users = await activeUsersIn(tx, await audienceOf(tx, question))
   return users.filter((id) => !question.excludeOwner || id !== question.ownerId)

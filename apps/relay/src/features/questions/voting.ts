@@ -100,8 +100,11 @@ export async function recountVotes(tx: Tx, ownerIds: string[], now: number): Pro
     if (!question?.votes) continue
     const voters = await votersOf(tx, question)
     const votes = question.votes.filter(({ userId }) => voters.includes(userId))
-    if (votes.length < question.votes.length && (await replaceVotes(tx, question, votes, now)))
-      await announceQuestion(tx, question)
+    const changed = votes.length < question.votes.length && (await replaceVotes(tx, question, votes, now))
+    if (!changed) continue
+    for (const { by } of countedVotes(question).filter((vote) => !votes.includes(vote)))
+      await recordAudit(tx, { action: 'question.vote_dropped', user: by, detail: tally(changed), now })
+    await announceQuestion(tx, question)
   }
 }
 
@@ -112,9 +115,11 @@ function audit(
   question: QuestionRow,
   now: number,
 ): Promise<void> {
-  const detail = `${question.label} (${countedVotes(question).length}/${question.approvals})`
-  return recordAudit(tx, { action, actor: name, user: question.owner, detail, now })
+  return recordAudit(tx, { action, actor: name, user: question.owner, detail: tally(question), now })
 }
+
+const tally = (question: QuestionRow): string =>
+  `${question.label} (${countedVotes(question).length}/${question.approvals})`
 
 const sizeOf = (votes: QuestionRow['votes']): number => (votes ? Buffer.byteLength(JSON.stringify(votes)) : 0)
 

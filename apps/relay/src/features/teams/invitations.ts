@@ -77,13 +77,13 @@ export function mountInvitations(platform: Platform, { signIn }: { signIn: SignI
     requireNewAccount(await db.read((tx) => open(tx, code, clock.now())))
     const passwordHash = await signIn.hashPassword(password)
     return signIn.startSession(context, 'invitation', (tx, act) =>
-      admit(tx, code, { name: username, passwordHash }, act),
+      admit(tx, { code, signUp: false }, { name: username, passwordHash }, act),
     )
   })
 
   router.handle('POST /invitations/redeem-oidc', ({ body: { code, identity, username }, context }) =>
     signIn.startSession(context, 'invitation', async (tx, act) => {
-      const user = await admit(tx, code, { name: username, passwordHash: null }, act)
+      const user = await admit(tx, { code, signUp: config.oidcSignUp }, { name: username, passwordHash: null }, act)
       await linkNewAccount(tx, user.id, identity, act)
       return { ...user, signedOnAt: act.now }
     }),
@@ -136,14 +136,16 @@ function requireNewAccount(invitation: LiveInvitation): LiveInvitation {
   )
 }
 
+/** With `signUp` the person may have an account anyway, so any invitation will do. */
 async function admit(
   tx: Tx,
-  code: string,
+  { code, signUp }: { code: string; signUp: boolean },
   account: { name: string; passwordHash: string | null },
   act: Act,
 ): Promise<{ id: string }> {
-  const { by, teamId } = requireNewAccount(await spend(tx, code, act.now))
-  const id = await createUser(tx, { ...account, admin: false }, { ...act, actor: by })
+  const invitation = await spend(tx, code, act.now)
+  const { by, teamId, newAccount } = signUp ? invitation : requireNewAccount(invitation)
+  const id = await createUser(tx, { ...account, admin: false }, { ...act, actor: newAccount ? by : account.name })
   const user = { userId: id, name: account.name }
   if (teamId) await joinTeam(tx, { teamId, user, actor: user, address: act.address, now: act.now })
   return { id }

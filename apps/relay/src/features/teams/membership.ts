@@ -95,6 +95,12 @@ export async function memberAbilityChanged(tx: Tx, userId: string, change: Act):
   }
 }
 
+/** For a user whom the sign-on provider has just refused, and who therefore can no longer vote. */
+export async function reviewTeamsOf(tx: Tx, userId: string, now: number): Promise<void> {
+  await lockTeams(tx)
+  for (const team of await teamsOfUser(tx, userId)) await reviewTeam(tx, team, now)
+}
+
 /** If no owner can sign in, the longest-standing member who can becomes one. */
 async function keepOwner(tx: Tx, team: Named, change: Act): Promise<void> {
   const members = await membersOf(tx, [team.id])

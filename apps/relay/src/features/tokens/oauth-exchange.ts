@@ -2,7 +2,7 @@
 import OAuth2Server from '@node-oauth/oauth2-server'
 import type { Tx } from '../../db/index.ts'
 import { hashSecret, newSecret } from '../../platform/ids.ts'
-import { getUser, lifetimes } from '../accounts/index.ts'
+import { accessPrefix, getUser, lifetimes } from '../accounts/index.ts'
 import { isDocumentUrl } from './oauth-clients.ts'
 import {
   type Code,
@@ -15,7 +15,7 @@ import {
   rotateGrant,
   takeCode,
 } from './oauth-store.ts'
-import { accessPrefix, createToken, revokeToken } from './tokens.ts'
+import { createToken, revokeToken } from './tokens.ts'
 
 export type Exchange = { headers: Record<string, string>; form: Record<string, string>; address: string; now: number }
 export type Exchanged = { status: number; body: object; revoked: boolean }

@@ -5,11 +5,11 @@ import { hashSecret, newId, newSecret } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { readBody, readJson } from '../../platform/request-input.ts'
 import { clientAddress, requestOrigin } from '../../platform/request-origin.ts'
-import { lifetimes, listTokens, type SignIn } from '../accounts/index.ts'
+import { accessPrefix, lifetimes, listTokens, type SignIn } from '../accounts/index.ts'
 import type { Questions } from '../questions/index.ts'
 import { type Authorization, ClientMetadata, describeIssue, isOwnResource, readAuthorization } from './oauth-clients.ts'
 import { findGrant, insertClient, insertCode } from './oauth-store.ts'
-import { accessPrefix, tokenTerms } from './tokens.ts'
+import { tokenTerms } from './tokens.ts'
 
 export type OAuth = {
   /** If the request holds an access token, checks it, and has the request act as the token that was granted. */
@@ -126,7 +126,10 @@ export function mountOAuth(platform: Platform, { signIn, questions }: { signIn: 
       const now = clock.now()
       const grant = await db.read((tx) => findGrant(tx, { by: 'accessHash', hash: hashSecret(secret), now }))
       if (!grant || grant.issuedAt + lifetimes.accessToken <= now) {
-        throw new RelayError('invalid_token', 'This access token has expired or was revoked. Refresh it.')
+        throw new RelayError(
+          'invalid_token',
+          'This access token has expired or was revoked. Refresh it, or authorize this client again.',
+        )
       }
       context.set('tokenId', grant.tokenId)
     },

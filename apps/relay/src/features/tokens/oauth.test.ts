@@ -192,3 +192,18 @@ test('a grant does nothing while the sign-on provider refuses its user', async (
   })
   expect([await opens(granted), (await refresh(granted)).status]).toEqual([false, 400])
 })
+
+test('a client that is revoked while it waits is told to authorize again, and nothing of the command line', async () => {
+  const { relay, ada, approve, redeem } = await scene()
+  const { access_token } = await redeem(await approve())
+  const requestInit = { headers: { authorization: `Bearer ${access_token}` } }
+  const client = new Client({ name: 'cloud', version: '1' })
+  await client.connect(new StreamableHTTPClientTransport(new URL(`${relay.url}/mcp`), { requestInit }))
+  onTestFinished(() => client.close())
+  const call = client.callTool({ name: 'interactive_feedback', arguments: { message: 'Go?' } })
+  await expect.poll(async () => (await ada.get('/questions')).body.items).toHaveLength(1)
+  await ada.delete(`/tokens/${(await ada.get('/tokens')).body.items.find(({ label }) => label === 'Cloud').id}`)
+  const { text } = (await call).content[0]
+  expect(text).toContain('Authorize this client again')
+  expect(text).not.toMatch(/beckon login|BECKON_TOKEN/)
+})

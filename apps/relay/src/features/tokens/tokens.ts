@@ -7,9 +7,6 @@ import { day, deleteToken, getUser, insertToken, teamOfUser } from '../accounts/
 import { callOffUpdates } from '../notify/index.ts'
 import { lapseRuns } from '../runs/index.ts'
 
-/** What an OAuth access token begins with. */
-export const accessPrefix = 'bko_'
-
 type TokenTerms = { label: string; teamId: string | null; team: string | null; expiresAt: number | null }
 
 /** Checks what was asked for, and fills in the rest. */

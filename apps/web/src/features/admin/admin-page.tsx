@@ -74,7 +74,7 @@ function Users({ users, alone }: { users: Resource<User[]>; alone: boolean }): V
           <List>
             {items.map(({ id, name, admin, disabled, signedInAt }) => (
               <Row key={id} icon={CircleUser} title={name} detail={signedIn(signedInAt)} onClick={() => setOpenId(id)}>
-                {name === me.name && <Badge>{t.you}</Badge>}
+                {id === me.id && <Badge>{t.you}</Badge>}
                 {admin && <Badge tone="accent">{t.adminRole}</Badge>}
                 {disabled && <Badge tone="warning">{t.disabled}</Badge>}
               </Row>
@@ -92,7 +92,7 @@ type UserDialogProps = { user: User; onChanged(): Promise<void>; onClose(): void
 function UserDialog({ user: { id, name, admin, disabled }, onChanged, onClose }: UserDialogProps): VNode {
   const t = useStrings(strings)
   const { api, confirm } = useApp()
-  const isMe = name === useMe().name
+  const isMe = id === useMe().id
   const [resetUrl, setResetUrl] = useState<string | null>(null)
   const params = { id }
   const act = useAction((change: () => Promise<unknown>) => change().then(onChanged), { inline: true })

@@ -80,12 +80,16 @@ function detailParts(action: AuditEntry['action'], detail: string | null, t: typ
   return words ? [label, words] : [detail]
 }
 
+const byTheRelay: AuditEntry['action'][] = ['question.vote_dropped', 'oidc.refused', 'oidc.lapsed']
+
 function EntryRow({ at, action, actor, user, team, detail, address }: AuditEntry): VNode {
   const t = useStrings(auditStrings)
   const when = dateTimeText(at, useApp().language.value)
   // An entry about a question is headed by who acted on it, and any other by whose account it concerns.
-  const [subject, other, role] = action.startsWith('question.') ? [actor, user, t.askedBy] : [user, actor, t.by]
-  const by = other === null ? address === null && t.command : other !== subject && role(other)
+  const ofQuestion = action.startsWith('question.') && action !== 'question.vote_dropped'
+  const [subject, other, role] = ofQuestion ? [actor, user, t.askedBy] : [user, actor, t.by]
+  const by =
+    other === null ? address === null && !byTheRelay.includes(action) && t.command : other !== subject && role(other)
   const heading = action === 'member.removed' && actor !== user ? t.removed : (t.actions[action] ?? action)
   // Each part is isolated, so that a label with a right-to-left mark cannot reorder its neighbours.
   const line = (...parts: (string | false | null)[]) =>

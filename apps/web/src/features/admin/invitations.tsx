@@ -87,12 +87,14 @@ function NewInvitationDialog({ team: fixed, onMade, onClose }: Scope & { onMade(
     },
     { inline: true },
   )
+  const signOn = useResource(() => api.call('GET /oidc')).data
+  const onlyUsers = !me.admin && signOn && !(signOn.provider && signOn.signUp)
   const teams = [{ value: '', label: t.noTeam }, ...me.teams.map(({ name }) => ({ value: name, label: name }))]
   const lives = [1, 7, 30].map((count) => ({ value: String(count), label: t.inDays(count) }))
 
   return (
     <Dialog title={t.newInvitation} onClose={onClose}>
-      {!me.admin && <p class="muted">{t.onlyUsers}</p>}
+      {onlyUsers && <p class="muted">{t.onlyUsers}</p>}
       {url ? (
         <OneTimeLink url={url} help={t.sendInvitation} onDone={onClose} />
       ) : (

@@ -19,7 +19,7 @@ export const strings = defineStrings({
     reset: 'Reset password',
     resetNamed: (name: string): string => `Reset the password of ${name}`,
     resetHelp:
-      'Their password and passkeys stop working, and their browsers are signed out. You get a link for them, which sets a new one. They are told that you did this.',
+      'Their password and passkeys stop working, any single sign-on is unlinked, and their browsers are signed out. You get a link for them, which sets a new one. They are told that you did this.',
     sendLink: (name: string): string =>
       `Send this link to ${name}. It works once, within 24 hours, and is not shown again.`,
     delete: 'Delete user',
@@ -64,7 +64,7 @@ export const strings = defineStrings({
     reset: '重置密码',
     resetNamed: (name) => `重置 ${name} 的密码`,
     resetHelp:
-      '原密码和通行密钥将失效，其浏览器会退出登录。你会得到一个链接，供对方设置新密码。对方会看到是你做的重置。',
+      '原密码和通行密钥将失效，单点登录会取消关联，其浏览器会退出登录。你会得到一个链接，供对方设置新密码。对方会看到是你做的重置。',
     sendLink: (name) => `请把这个链接发给 ${name}。它在 24 小时内可用一次，之后不会再显示。`,
     delete: '删除用户',
     deleteNamed: (name) => `删除 ${name}`,

@@ -91,8 +91,8 @@ export function Deliveries({ question: { id } }: { question: Question }): VNode 
 
 function DeliveryRow({ delivery }: { delivery: Delivery }): VNode {
   const t = useStrings(strings)
-  const { to, kind, label, reminder, state, reason, problem, dueAt, settledAt, seenAt } = delivery
-  const title = [to !== useMe().name && to, label ?? kindNames[kind], reminder && t.reminder]
+  const { to, toId, kind, label, reminder, state, reason, problem, dueAt, settledAt, seenAt } = delivery
+  const title = [toId !== useMe().id && to, label ?? kindNames[kind], reminder && t.reminder]
     .filter(Boolean)
     .join(' · ')
   const at = settledAt ?? dueAt

@@ -124,9 +124,11 @@ function AsVisitor({ code, team, newAccount }: Offer): VNode {
   const { api } = useApp()
   const enter = useEnter({ newAccount: true })
   const [hasAccount, setHasAccount] = useState(!newAccount)
+  const signOn = useResource(() => api.call('GET /oidc')).data
+  const advice = signOn?.provider && signOn.signUp ? t.signInOrUp(signOn.provider) : t.needsAccount
   return (
     <>
-      {!newAccount && <p class="muted">{t.needsAccount}</p>}
+      {!newAccount && <p class="muted">{advice}</p>}
       {hasAccount ? (
         <PasswordSignIn />
       ) : (

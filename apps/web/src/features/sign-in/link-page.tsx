@@ -9,7 +9,7 @@ type LinkPageProps<Preview> = {
   children(preview: Preview): ComponentChildren
 }
 
-/** The page of a one-time link. Startup it only reads what the link is for, so a chat app's preview spends nothing. */
+/** The page of a one-time link. On opening it only reads what the link is for, so a chat app's preview spends nothing. */
 export function LinkPage<Preview>({ title, preview, children }: LinkPageProps<Preview>): VNode {
   const t = useStrings(strings)
   const errorText = useErrorText()
@@ -23,10 +23,13 @@ export function LinkPage<Preview>({ title, preview, children }: LinkPageProps<Pr
   )
 }
 
-export function FailurePage({ title, reason }: { title: string; reason: string }): VNode {
+type FailurePageProps = { title: string; reason: string; back?: { href: string; label: string } }
+
+export function FailurePage({ title, reason, back }: FailurePageProps): VNode {
+  const t = useStrings(strings)
   return (
     <SoloPage title={title} description={reason}>
-      <LinkButton href="/">{useStrings(strings).openBeckon}</LinkButton>
+      <LinkButton href={back?.href ?? '/'}>{back?.label ?? t.openBeckon}</LinkButton>
     </SoloPage>
   )
 }

@@ -5,26 +5,17 @@ import { useEffect, useState } from 'preact/hooks'
 import { useAction, useApp, useConfirmSignOut, useErrorText, useResource, useStrings } from '../../app/index.ts'
 import { Button, Form, SoloPage, Spinner, TextField } from '../../ui/index.ts'
 import { FailurePage } from './link-page.tsx'
+import { forgetReturnAddress, leaveForProvider, returnAddress } from './provider.ts'
 import { strings } from './strings.ts'
 
 type Person = Exclude<Reply<'POST /oidc/finish'>, { outcome: 'linked' }>
-
-/** Where this tab was when it left for the provider, which may be an invitation. */
-const leftFrom = 'beckon.signOnFrom'
 
 /** Shows nothing on a relay with no single sign-on. */
 export function SignOnButton(): VNode | null {
   const t = useStrings(strings)
   const { api } = useApp()
   const provider = useResource(() => api.call('GET /oidc')).data?.provider
-  const leave = useAction(
-    async () => {
-      const { url } = await api.call('POST /oidc/start')
-      sessionStorage.setItem(leftFrom, location.href)
-      location.assign(url)
-    },
-    { inline: true },
-  )
+  const leave = useAction(async () => leaveForProvider((await api.call('POST /oidc/start')).url), { inline: true })
   if (!provider) return null
   return (
     <Form onSubmit={leave.run} error={leave.error}>
@@ -43,23 +34,29 @@ export function SignOnPage(): VNode {
   const mayReplace = useConfirmSignOut()
   const [newcomer, setNewcomer] = useState<Person | null>(null)
   const [failure, setFailure] = useState<string | null>(null)
-  const from = new URL(sessionStorage.getItem(leftFrom) ?? '/', location.href)
+  const from = returnAddress()
   const invitation = from.pathname === '/invite' ? from.hash.match(/[\w-]+/)?.[0] : undefined
 
   function enter(me: Me, to: string): void {
-    sessionStorage.removeItem(leftFrom)
+    forgetReturnAddress()
     session.signedIn(me)
     if (newcomer) storage.small.set('offerPasskey', me.id)
     router.go(to, { replace: true })
   }
 
+  async function mayMakeAccount(): Promise<boolean> {
+    if ((await api.call('GET /oidc')).signUp) return true
+    return Boolean(
+      invitation && (await api.call('POST /invitations/preview', { body: { code: invitation } })).newAccount,
+    )
+  }
+
   async function finish(): Promise<void> {
     const person = await api.call('POST /oidc/finish', { body: { query: location.search } })
     if (person.outcome === 'linked') return router.go('/settings/account', { replace: true })
-    if (person.outcome === 'unknown') {
-      return invitation || (await api.call('GET /oidc')).signUp ? setNewcomer(person) : setFailure(t.notLinked)
-    }
-    if (!(await mayReplace(person.name))) return router.go('/', { replace: true })
+    if (person.unlinkedFrom) return setFailure(t.unlinked(person.unlinkedFrom))
+    if (person.outcome === 'unknown') return (await mayMakeAccount()) ? setNewcomer(person) : setFailure(t.notLinked)
+    if (!(await mayReplace(person.name))) return router.go(from.href, { replace: true })
     enter(await api.call('POST /oidc/redeem', { body: { code: person.code } }), from.href)
   }
   useEffect(() => void finish().catch((error) => setFailure(errorText(error))), [])
@@ -71,7 +68,8 @@ export function SignOnPage(): VNode {
     enter(await api.call('POST /invitations/redeem-oidc', { body }), '/')
   }
 
-  if (failure) return <FailurePage title={t.signOnFailed} reason={failure} />
+  const back = { href: from.href, label: invitation ? t.backToInvitation : t.openBeckon }
+  if (failure) return <FailurePage title={t.signOnFailed} reason={failure} back={back} />
   if (newcomer) return <ChooseName suggestion={newcomer.name} onSubmit={(name) => create(newcomer, name)} />
   return (
     <SoloPage title={t.signInTitle}>

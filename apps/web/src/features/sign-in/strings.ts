@@ -27,6 +27,9 @@ export const strings = defineStrings({
     haveAccount: 'I have an account',
     makeAccount: 'Make a new account',
     needsAccount: 'Sign in to accept. If you have no account yet, ask an admin of this relay to invite you.',
+    signInOrUp: (provider: string): string =>
+      `Sign in to accept. If you have no account yet, continue with ${provider}.`,
+    backToInvitation: 'Back to the invitation',
     invitationUnused: 'This invitation makes a new account. Pass it on, or open it where you are not signed in.',
     pairTitle: 'Sign in on this device',
     pairHelp: 'Go on only if you showed this code yourself, just now.',
@@ -37,6 +40,8 @@ export const strings = defineStrings({
     signOnFailed: 'Single sign-on did not work',
     notLinked:
       'No account here is linked to that sign-on. If you have an account, sign in with its password and link it under Settings, Account. If not, ask an admin for an invitation.',
+    unlinked: (name: string): string =>
+      `A password reset unlinked this sign-on from the account ${name}, which still has everything in it. Set a password with the reset link, sign in with that, and link it again under Settings, Account.`,
     chooseName: 'Choose your name',
     chooseNameHelp: 'Teammates and agents know you by it.',
     deadLink: 'This link does not work',
@@ -68,6 +73,8 @@ export const strings = defineStrings({
     haveAccount: '我已有账户',
     makeAccount: '创建新账户',
     needsAccount: '请登录后接受邀请。如果还没有账户，请让这个中继的管理员邀请你。',
+    signInOrUp: (provider) => `请登录后接受邀请。如果还没有账户，请通过 ${provider} 继续。`,
+    backToInvitation: '返回邀请',
     invitationUnused: '这个邀请用于创建新账户。请转交给他人，或在未登录的浏览器中打开。',
     pairTitle: '在此设备上登录',
     pairHelp: '仅当这个代码是你本人刚刚生成的，才继续。',
@@ -78,6 +85,8 @@ export const strings = defineStrings({
     signOnFailed: '单点登录未成功',
     notLinked:
       '这里没有账户关联到该登录身份。如果你已有账户，请用密码登录，再到“设置”“账户”中关联；否则请向管理员索取邀请。',
+    unlinked: (name) =>
+      `重置密码后，这个登录身份已与账户 ${name} 取消关联，账户中的内容都还在。请用重置链接设置密码并登录，再到“设置”“账户”中重新关联。`,
     chooseName: '选择你的用户名',
     chooseNameHelp: '队友和智能体会用这个名字找到你。',
     deadLink: '这个链接无法使用',

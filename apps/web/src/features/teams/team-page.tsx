@@ -33,9 +33,8 @@ export function TeamPage({ team, onChange }: { team: Team; onChange(): Promise<u
     await onChange()
   }
   const leave = useAction(async () => {
-    const userId = team.members.find((member) => member.name === me.name)?.id ?? ''
     if (!(await confirm({ title: t.leaveTitle(name), body: t.leaveBody, action: t.leave, danger: true }))) return
-    await api.call('DELETE /teams/:id/members/:userId', { params: { id, userId } }).then(depart)
+    await api.call('DELETE /teams/:id/members/:userId', { params: { id, userId: me.id } }).then(depart)
   })
   const disband = useAction(async () => {
     if (!(await confirm({ title: t.deleteTitle(name), body: t.deleteBody, action: t.delete, danger: true }))) return
@@ -89,7 +88,7 @@ function MemberSection({ team, onChange }: TeamProps): VNode {
     <Section title={t.members} actions={addButton}>
       <List>
         {team.members.map(({ id, name, owner, away, disabled }) => (
-          <Row key={id} title={name === me.name ? t.you(name) : name}>
+          <Row key={id} title={id === me.id ? t.you(name) : name}>
             {disabled && <Badge tone="danger">{t.disabled}</Badge>}
             {away && <Badge tone="warning">{t.away}</Badge>}
             {owner && <Badge>{t.owner}</Badge>}
@@ -133,7 +132,7 @@ function MemberDialog({ team, member, onChange, onClose }: TeamProps & { member:
       <List>
         <SwitchRow label={t.owner} hint={t.isOwnerHint} value={member.owner} onValue={setOwner.run} />
       </List>
-      {member.name !== me.name && (
+      {member.id !== me.id && (
         <Actions>
           <Button variant="danger" onClick={remove.run}>
             {t.remove}

@@ -98,7 +98,7 @@ function EscalationSection({ teams }: { teams: Team[] }): VNode {
   const isDisabled = (name: string): boolean => members.some((member) => member.name === name && member.disabled)
 
   function coverOptions(cover: string | null): { value: string; label: string }[] {
-    const able = members.filter(({ name, disabled }) => name !== me.name && (!disabled || name === cover))
+    const able = members.filter(({ id, name, disabled }) => id !== me.id && (!disabled || name === cover))
     return [
       { value: '', label: t.nobody },
       ...[...new Set(able.map(({ name }) => name))]
