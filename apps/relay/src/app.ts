@@ -54,12 +54,12 @@ export async function createApp(deps: AppDeps): Promise<App> {
   mountAttachments(platform, { quotas })
   const runs = mountRuns(platform, { quotas })
   const questions = mountQuestions(platform, { quotas, runs, settings })
-  const updates = mountSteering(platform, { quotas, settings, runs, questions })
+  const { updates, reports } = mountSteering(platform, { quotas, settings, runs, questions })
 
   mountTeams(platform)
   mountInvitations(platform, { signIn })
   const reviews = mountRouting(platform, { questions })
-  await mountNotify(platform, { questions, updates, answerLinks })
+  await mountNotify(platform, { questions, updates, reports, answerLinks })
 
   mountTokens(platform, { questions })
   mountDeviceFlow(platform, { signIn })

@@ -8,6 +8,7 @@ import { notificationRoutes } from './notifications.ts'
 import { oidcRoutes } from './oidc.ts'
 import { passkeyRoutes } from './passkeys.ts'
 import { questionRoutes } from './questions.ts'
+import { reportRoutes } from './reports.ts'
 import type { Routes } from './route.ts'
 import { runRoutes } from './runs.ts'
 import { settingsRoutes } from './settings.ts'
@@ -36,6 +37,7 @@ export const api = {
   ...attachmentRoutes,
   ...runRoutes,
   ...steeringRoutes,
+  ...reportRoutes,
   ...historyRoutes,
   ...eventRoutes,
   ...settingsRoutes,

@@ -11,6 +11,8 @@ export type RelayEvent =
   /** It began or ended, or its thread changed. */
   | { type: 'run'; id: string }
   | { type: 'update'; id: string; runId: string }
+  /** A report came to the inbox, or left it. */
+  | { type: 'reports' }
   /** A question's deliveries changed. */
   | { type: 'deliveries'; id: string }
   | { type: 'channels' | 'settings' }

@@ -58,6 +58,10 @@ export const Run = z
     task: z.string().nullable().describe("The start of the user's latest prompt"),
     activity: z.string().nullable().describe('One line on its latest step'),
     stall: StallKind.nullable().describe('Why it is not working, if it said so. `lastUpdate` has the words'),
+    waiting: z
+      .object({ kind: StallKind, at: Timestamp })
+      .nullable()
+      .describe("Its latest stall that waits in the user's inbox"),
     controls: z.array(ControlAction).describe('Those that its client supports'),
     control: Control.nullable(),
     startedAt: Timestamp,

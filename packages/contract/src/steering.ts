@@ -25,6 +25,10 @@ export const Progress = z.object({
       message: text(limits.stall).describe("Markdown: the agent's last words, the error or the prompt"),
     })
     .optional(),
+  typed: z
+    .boolean()
+    .optional()
+    .describe("The person typed a prompt, which clears the run's reports and withdraws its questions to them alone"),
   confirms: Id.optional().describe('The control that has taken effect'),
   lifts: Id.optional().describe('The pause or stop that has ended on the machine itself'),
   paused: z.boolean().optional().describe('The machine holds a pause that the relay does not show'),

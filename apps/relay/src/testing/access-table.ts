@@ -72,6 +72,10 @@ export const apiRows = {
     // To another token, the run is one that has not started.
     harmless('POST /runs/{run}/watch', anyToken(200), { watcher: { id: 'one', sequence: 1 } }),
     ['POST /runs/{run}/end', theToken(204)],
+    ['GET /reports', anyUser(200)],
+    // The scene's update is no report.
+    ['GET /reports/{update}', anyUser(404)],
+    harmless('POST /reports/done', anyUser(204), { ids: ['{update}'] }),
     ['GET /runs/{run}/pending', theToken(200)],
     ['POST /runs/{run}/received', theToken(204), { notes: ['{note}'] }],
   ],

@@ -15,6 +15,7 @@ const eventTypes: Record<RelayEvent['type'], true> = {
   question: true,
   run: true,
   update: true,
+  reports: true,
   deliveries: true,
   channels: true,
   settings: true,

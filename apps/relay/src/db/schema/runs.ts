@@ -61,6 +61,11 @@ export function runTables({ table, index, uniqueIndex, text, integer, boolean, j
       createdAt: integer().notNull(),
       bytes: integer().notNull(),
       stall: text().$type<StallKind>(),
+      /**
+       * For a stall. One that has `passed` is no longer true, and waits again if it becomes so. It is null once the
+       * person has dealt with it, and for all that were stored before there was an inbox for them.
+       */
+      inbox: text().$type<'waiting' | 'passed'>(),
       title: text(),
       attachments: json<Attachment[]>().notNull(),
       warnings: json<string[]>().notNull(),
@@ -68,6 +73,8 @@ export function runTables({ table, index, uniqueIndex, text, integer, boolean, j
     },
     (t) => [
       index('updates_run').on(t.runId, t.createdAt),
+      index('updates_inbox').on(t.runId, t.createdAt, t.inbox, t.stall).where(sql`inbox is not null`),
+      index('updates_final').on(t.runId, t.createdAt, t.id, t.bytes).where(sql`stall = 'turn_ended'`),
       uniqueIndex('updates_idempotency').on(t.runId, t.idempotencyKey),
     ],
   )

@@ -2,7 +2,7 @@ import type { Tx } from '../../db/index.ts'
 import type { Platform } from '../../platform/platform.ts'
 import type { AnswerLinks } from '../accounts/index.ts'
 import type { Questions } from '../questions/index.ts'
-import type { Updates } from '../steering/index.ts'
+import type { Reports, Updates } from '../steering/index.ts'
 import { loadVapid } from './channels/kinds/webpush.ts'
 import { serveChannels } from './channels/routes.ts'
 import { createSender } from './channels/sender.ts'
@@ -21,9 +21,12 @@ export { callOffUpdates } from './queue.ts'
 export { changeNotificationSettings } from './routes.ts'
 export { readNotificationSettings } from './settings.ts'
 
-type Features = { questions: Questions; updates: Updates; answerLinks: AnswerLinks }
+type Features = { questions: Questions; updates: Updates; reports: Reports; answerLinks: AnswerLinks }
 
-export async function mountNotify(platform: Platform, { questions, updates, answerLinks }: Features): Promise<void> {
+export async function mountNotify(
+  platform: Platform,
+  { questions, updates, reports, answerLinks }: Features,
+): Promise<void> {
   const vapid = await loadVapid(platform.db)
   const sender = createSender({ ...platform, vapid })
   const icons = await createIcons(platform)
@@ -31,6 +34,7 @@ export async function mountNotify(platform: Platform, { questions, updates, answ
   const queue = createQueue(platform.clock)
   questions.observe(queue.onQuestion)
   updates.observe(queue.onUpdate)
+  reports.observe(queue.onReports)
   serveChannels(platform, sender, vapid.publicKey)
   serveNotifications(platform, createDirect(platform, sender, compose), icons)
   startDispatcher(platform, sender, compose)

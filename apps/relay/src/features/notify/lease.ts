@@ -4,6 +4,7 @@ import { topics } from '../../platform/announce.ts'
 import { outboundDeadlineMs } from '../../platform/outbound.ts'
 import { agentPresence, countWaiting } from '../questions/index.ts'
 import { liveRunIds } from '../runs/index.ts'
+import { countReports } from '../steering/index.ts'
 import type { Destination } from './channels/destination.ts'
 import { destinationOf } from './channels/kinds/index.ts'
 import { type ChannelRow, deleteSignedOut, findChannel, isSignedOut, lockChannels } from './channels/store.ts'
@@ -112,7 +113,7 @@ export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | un
   })
   const { language } = await readSettings(tx, person?.id ?? question?.ownerId ?? channel.ownerId)
   const hasBadge = channel.config.kind === 'webpush' && !isSignedOut(channel)
-  const badge = hasBadge ? await countWaiting(tx, channel.ownerId, maxBadge) : undefined
+  const badge = hasBadge ? await countInbox(tx, channel.ownerId) : undefined
   const draft: Draft = {
     id: delivery.id,
     tag,
@@ -128,6 +129,11 @@ export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | un
     badge,
   }
   return { ...attempt, draft, watched: Boolean(person?.settings.fallbackChannelId) }
+}
+
+async function countInbox(tx: Tx, userId: string): Promise<number> {
+  const questions = await countWaiting(tx, userId, maxBadge)
+  return questions + (await countReports(tx, userId, maxBadge - questions))
 }
 
 /** Undefined if the question has not closed, or is no longer the reader's to see. */

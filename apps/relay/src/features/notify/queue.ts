@@ -6,13 +6,17 @@ import { announce, topics } from '../../platform/announce.ts'
 import type { Clock } from '../../platform/clock.ts'
 import { newId } from '../../platform/ids.ts'
 import type { QuestionHead, QuestionKey, QuestionObserver } from '../questions/index.ts'
-import type { UpdateObserver } from '../steering/index.ts'
+import type { ReportObserver, UpdateObserver } from '../steering/index.ts'
 import { destinationOf } from './channels/kinds/index.ts'
 import { findChannel } from './channels/store.ts'
 import { settingsOf } from './settings.ts'
 
 /** Writes the outbox in the transaction of what it tells of. Whether and when to send is decided when each is due. */
-export function createQueue(clock: Clock): { onQuestion: QuestionObserver; onUpdate: UpdateObserver } {
+export function createQueue(clock: Clock): {
+  onQuestion: QuestionObserver
+  onUpdate: UpdateObserver
+  onReports: ReportObserver
+} {
   async function queueQuestion(tx: Tx, question: QuestionHead, recipientId: string): Promise<void> {
     const now = clock.now()
     for (const target of await findTargets(tx, recipientId)) {
@@ -59,7 +63,25 @@ export function createQueue(clock: Clock): { onQuestion: QuestionObserver; onUpd
         await queueDelivery(tx, { ...about, purpose }, clock.now())
       }
     },
+    onReports: (tx, ids, waits) => (waits ? queueAgain : callOffReports)(tx, ids, clock.now()),
   }
+}
+
+async function callOffReports({ orm, tables: { deliveries } }: Tx, ids: string[], now: number): Promise<void> {
+  await orm
+    .update(deliveries)
+    .set({ state: 'skipped', reason: 'closed', dueAt: null, settledAt: now })
+    .where(and(isQueued(deliveries), inArray(deliveries.updateId, ids)))
+}
+
+/** A report that left the inbox before it was told is owed a notification when it comes back. */
+async function queueAgain(tx: Tx, ids: string[], now: number): Promise<void> {
+  const { deliveries } = tx.tables
+  await tx.orm
+    .update(deliveries)
+    .set({ state: 'queued', reason: null, dueAt: now, settledAt: null })
+    .where(and(inArray(deliveries.updateId, ids), eq(deliveries.state, 'skipped'), eq(deliveries.reason, 'closed')))
+  tx.wake(topics.outbox)
 }
 
 /** Where the next notification gets a tag of its own, it does not replace the earlier ones, so they are cleared. */

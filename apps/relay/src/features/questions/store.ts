@@ -332,11 +332,11 @@ export async function findBatch(
 }
 
 export type Selection = Pick<QuestionRow, 'ownerId'> &
-  Partial<Record<'id' | 'tokenId', string> & Pick<QuestionRow, 'kind'>>
+  Partial<Record<'id' | 'tokenId' | 'runId', string> & Pick<QuestionRow, 'kind' | 'routed'>>
 
 /** The open questions that match every field. */
 export function selected({ tables: { questions } }: Tx, selection: Selection): SQL | undefined {
-  const matches = (['ownerId', 'id', 'tokenId', 'kind'] as const).map((name) =>
+  const matches = (['ownerId', 'id', 'tokenId', 'runId', 'kind', 'routed'] as const).map((name) =>
     selection[name] === undefined ? undefined : eq(questions[name], selection[name]),
   )
   return and(isOpen(questions), ...matches)

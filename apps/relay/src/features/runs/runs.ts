@@ -88,6 +88,10 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
 
   async function view(tx: Tx, userId: string, rows: Row<'runs'>[]): Promise<Run[]> {
     const asking = await askingRunIds(tx, userId)
+    const waiting = await store.waitingStalls(
+      tx,
+      rows.map(({ id }) => id),
+    )
     return rows.map((run) => {
       const { progress, startedAt, activeAt, lastUpdate } = run
       const control = activeControl(run)
@@ -101,6 +105,7 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
         task: progress?.task ?? null,
         activity: progress?.activity ?? null,
         stall: lost ? 'lost' : (progress?.stall ?? null),
+        waiting: waiting.get(run.id) ?? null,
         controls: (live && progress?.controls) || [],
         control: control && { action: control.action, confirmed: control.confirmed },
         startedAt,

@@ -1,4 +1,4 @@
-import type { Step } from '@beckon/contract'
+import type { Run, Step } from '@beckon/contract'
 import { and, desc, eq, gt, inArray, isNotNull, isNull, lt, lte, notExists, or, type SQL, sql } from 'drizzle-orm'
 import { deleteSome, type OldRows, placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
@@ -228,6 +228,19 @@ const takeLost = statement(({ orm, tables: { runs } }) => {
 /** The runs that ended in mid-turn and have not come back. Each is given once. */
 export function takeLostRuns(tx: Tx, now: number, limit: number): PromiseLike<Row<'runs'>[]> {
   return tx.run(takeLost, { now, limit })
+}
+
+/** The latest stall that waits in the inbox, for each of these runs that has one. */
+export async function waitingStalls(
+  { orm, tables: { updates } }: Tx,
+  runIds: string[],
+): Promise<Map<string, Run['waiting']>> {
+  const rows = await orm
+    .select({ runId: updates.runId, kind: updates.stall, at: updates.createdAt })
+    .from(updates)
+    .where(and(inArray(updates.runId, runIds), isNotNull(updates.inbox), eq(updates.inbox, 'waiting')))
+    .orderBy(updates.createdAt)
+  return new Map(rows.map(({ runId, kind, at }) => [runId, kind && { kind, at }]))
 }
 
 /** Those of the user's runs that have a call waiting on an open question. */

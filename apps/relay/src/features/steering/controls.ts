@@ -8,6 +8,7 @@ import type { TokenCaller, UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
+import type { Questions } from '../questions/index.ts'
 import {
   activeControl,
   afterReport,
@@ -15,6 +16,7 @@ import {
   controlAfter,
   deleteStepsBefore,
   findControlled,
+  findRun,
   findSteps,
   forgetSteering,
   isFresh,
@@ -25,6 +27,7 @@ import {
   storeSteps,
   takeLostRuns,
 } from '../runs/index.ts'
+import type { Reports } from './reports.ts'
 import type { Updates } from './updates.ts'
 
 type Steering = {
@@ -107,7 +110,12 @@ type Stalls = {
 
 export function createStalls(
   { db, clock }: Platform,
-  { steering, updates }: { steering: Steering; updates: Updates },
+  {
+    steering,
+    updates,
+    reports,
+    questions,
+  }: { steering: Steering; updates: Updates; reports: Reports; questions: Questions },
 ): Stalls {
   return {
     report: (caller, progress, act) =>
@@ -115,8 +123,17 @@ export function createStalls(
         await lockSteering(tx, caller.userId)
         const { remoteMode } = await readSettings(tx, caller.userId)
         if (!(remoteMode || progress.confirms || progress.lifts || progress.paused)) return { remoteMode }
+        const before = progress.typed ? await findRun(tx, caller, progress.run.id) : undefined
         const run = await steering.record(tx, caller, progress, { act, remoteMode })
-        if (remoteMode && progress.stall) await updates.addStall(tx, run, progress.stall, caller)
+        if (!remoteMode) return { remoteMode }
+        // A report that comes twice must not take what has begun to wait since.
+        if (before && isFresh(before, progress)) {
+          await reports.clear(tx, run)
+          // The machine ends the client's own prompts, since a subagent's outlasts what the person typed.
+          await questions.withdrawMatching(tx, { ownerId: run.userId, runId: run.id, kind: 'question', routed: false })
+        }
+        if (progress.stall) await updates.addStall(tx, run, progress.stall, caller)
+        await reports.review(tx, run)
         return { remoteMode }
       }),
 

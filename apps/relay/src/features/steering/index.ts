@@ -7,27 +7,32 @@ import type { Questions } from '../questions/index.ts'
 import type { Runs } from '../runs/index.ts'
 import { createStalls, createSteering } from './controls.ts'
 import { allowCommentsAsNotes, createThreads } from './notes.ts'
-import { createUpdates, type Updates } from './updates.ts'
+import { createReports, listReports, type Reports, requireReport } from './reports.ts'
+import { createUpdates, type Updates, viewUpdate } from './updates.ts'
 import { createWatchRun } from './watching.ts'
 
+export { countReports, type ReportObserver, type Reports } from './reports.ts'
 export { deleteEntries, pruneNotes, pruneUpdates } from './store.ts'
 export type { UpdateObserver, Updates } from './updates.ts'
 
 /**
  * Serves every `/runs` route: a run's thread, the notes and controls that its user sends, and what its hooks report.
+ * Its stalls wait in the inbox as `/reports`.
  */
 export function mountSteering(
   platform: Platform,
   features: { quotas: Quotas; settings: SettingsChanges; runs: Runs; questions: Questions },
-): Updates {
-  const { router, lifecycle } = platform
-  const { runs, settings } = features
+): { updates: Updates; reports: Reports } {
+  const { db, router, lifecycle } = platform
+  const { quotas, questions, runs, settings } = features
   const steering = createSteering(platform, runs)
-  const threads = createThreads(platform, features.quotas)
-  const updates = createUpdates(platform, features)
-  const stalls = createStalls(platform, { steering, updates })
+  const reports = createReports()
+  const threads = createThreads(platform, { quotas, reports })
+  const updates = createUpdates(platform, { quotas, runs, reports })
+  const stalls = createStalls(platform, { steering, updates, reports, questions })
   const watchRun = createWatchRun(platform, features)
-  features.questions.observe(allowCommentsAsNotes)
+  questions.observe(allowCommentsAsNotes)
+  runs.observe({ livenessChanged: reports.review })
   settings.observe(async (tx, userId, { remoteMode }, { kind }) => {
     if (remoteMode === false) await steering.forget(tx, userId, kind !== 'token')
     if (remoteMode !== undefined) tx.wake(topics.remoteMode(userId))
@@ -61,5 +66,16 @@ export function mountSteering(
   router.handle('POST /runs/:id/received', ({ caller, params, body }) =>
     threads.markReceived(caller, params.id, body.notes),
   )
-  return updates
+
+  router.handle('GET /reports', async ({ caller }) => ({
+    items: await db.read((tx) => listReports(tx, caller.userId)),
+  }))
+  router.handle('GET /reports/:id', async ({ caller, params }) => {
+    const { report, earlier } = await db.read((tx) => requireReport(tx, caller.userId, params.id))
+    return { report: viewUpdate(report), waits: report.inbox === 'waiting', earlier: earlier.map(viewUpdate) }
+  })
+  router.handle('POST /reports/done', ({ caller, body }) =>
+    db.write((tx) => reports.markDone(tx, caller.userId, body.ids)),
+  )
+  return { updates, reports }
 }

@@ -23,6 +23,7 @@ import {
   withoutInput,
 } from '../questions/index.ts'
 import { findRun, isLive, liveRunIds, requireRun } from '../runs/index.ts'
+import type { Reports } from './reports.ts'
 import * as store from './store.ts'
 import { viewUpdate } from './updates.ts'
 
@@ -42,7 +43,10 @@ type Threads = {
   markReceived(caller: TokenCaller, runId: string, noteIds: string[]): Promise<void>
 }
 
-export function createThreads({ db, clock }: Platform, quotas: Quotas): Threads {
+export function createThreads(
+  { db, clock }: Platform,
+  { quotas, reports }: { quotas: Quotas; reports: Reports },
+): Threads {
   return {
     page: (caller, runId, { cursor, limit }) =>
       db.read(async (tx) => {
@@ -97,6 +101,8 @@ export function createThreads({ db, clock }: Platform, quotas: Quotas): Threads 
         }
         await quotas.store(tx, caller, rowBytes(note.text))
         await postNote(tx, run.userId, note)
+        // What was written for a question or for another run is no reply to this run's report.
+        if (!question && !body.passOn) await reports.replied(tx, run)
         return viewNote(note)
       }),
 

@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, isNotNull, isNull, or, sql } from 'drizzle-orm'
+import { and, desc, eq, inArray, isNotNull, isNull, max, or, sql } from 'drizzle-orm'
 import { createdBefore, deleteSome, type OldRows, type Row, statement, type Tx } from '../../db/index.ts'
 import type { Position } from '../../platform/page.ts'
 import { releaseAttachments } from '../attachments/index.ts'
@@ -119,6 +119,14 @@ export async function findUpdateByKey(
     .from(updates)
     .where(and(eq(updates.runId, runId), eq(updates.idempotencyKey, key)))
   return update
+}
+
+export async function latestUpdateTime({ orm, tables: { updates } }: Tx, runId: string): Promise<number> {
+  const [row] = await orm
+    .select({ at: max(updates.createdAt) })
+    .from(updates)
+    .where(eq(updates.runId, runId))
+  return Number(row?.at ?? 0)
 }
 
 export async function insertUpdate({ orm, tables }: Tx, update: Row<'updates'>): Promise<void> {

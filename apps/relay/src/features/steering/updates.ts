@@ -10,7 +10,8 @@ import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { holdAttachments, pairUploads, requireOwnUploads } from '../attachments/index.ts'
 import { type Runs, setLastUpdate } from '../runs/index.ts'
-import { findUpdateByKey, insertUpdate } from './store.ts'
+import type { Reports } from './reports.ts'
+import { findUpdateByKey, insertUpdate, latestUpdateTime } from './store.ts'
 
 /** Runs inside the write that stored the update. */
 export type UpdateObserver = (tx: Tx, update: Row<'updates'>, run: Row<'runs'>) => Promise<void>
@@ -24,7 +25,10 @@ export type Updates = {
 
 type Stall = { id: string; kind: StallKind; message: string }
 
-export function createUpdates({ db, clock }: Platform, { quotas, runs }: { quotas: Quotas; runs: Runs }): Updates {
+export function createUpdates(
+  { db, clock }: Platform,
+  { quotas, runs, reports }: { quotas: Quotas; runs: Runs; reports: Reports },
+): Updates {
   const observers: UpdateObserver[] = []
 
   async function add(
@@ -32,9 +36,11 @@ export function createUpdates({ db, clock }: Platform, { quotas, runs }: { quota
     run: Row<'runs'>,
     content: Omit<Row<'updates'>, 'id' | 'runId' | 'createdAt'>,
   ): Promise<Row<'updates'>> {
-    const createdAt = clock.now()
+    // Done goes by their order, so no two of a run's reports share a millisecond.
+    const createdAt = Math.max(clock.now(), content.stall ? (await latestUpdateTime(tx, run.id)) + 1 : 0)
     const update = { id: newId(createdAt), runId: run.id, createdAt, ...content }
     await insertUpdate(tx, update)
+    if (update.stall) await reports.added(tx, run, update.id)
     await setLastUpdate(tx, run.id, excerpt(update.title ?? update.message))
     await holdAttachments(tx, { runId: run.id }, update.attachments)
     announce(tx, run.userId, { type: 'update', id: update.id, runId: run.id })
@@ -60,7 +66,7 @@ export function createUpdates({ db, clock }: Platform, { quotas, runs }: { quota
         const bytes = rowBytes(message, title, ...warnings)
         await quotas.store(tx, caller, bytes)
         const attachments = await requireOwnUploads(tx, caller, body.attachments)
-        const content = { title: title?.trim() || null, message, attachments, warnings, stall: null }
+        const content = { title: title?.trim() || null, message, attachments, warnings, stall: null, inbox: null }
         return viewUpdate(await add(tx, run, { ...content, bytes, idempotencyKey: idempotencyKey ?? null }))
       }),
 
@@ -69,7 +75,8 @@ export function createUpdates({ db, clock }: Platform, { quotas, runs }: { quota
       if (await findUpdateByKey(tx, run.id, idempotencyKey)) return
       const bytes = rowBytes(message)
       if (caller) await quotas.store(tx, caller, bytes)
-      await add(tx, run, { title: null, message, attachments: [], warnings: [], stall: kind, bytes, idempotencyKey })
+      const content = { title: null, message, attachments: [], warnings: [] }
+      await add(tx, run, { ...content, stall: kind, inbox: 'waiting', bytes, idempotencyKey })
     },
   }
 }

@@ -1,0 +1,116 @@
+import { expect, test } from 'vitest'
+import { addWebPush, setNotifications, settled, stoppedClock } from '../../testing/channels.ts'
+import { ask, newRun, reread } from '../../testing/questions.ts'
+import { startRelay } from '../../testing/relay.ts'
+
+async function setUp() {
+  const relay = await startRelay({ clock: stoppedClock(Date.parse('2027-01-10T23:00:00Z')) })
+  const ada = await relay.addUser('ada')
+  await ada.patch('/settings', { remoteMode: true, awaySeconds: 0 })
+  let sequence = 0
+  function agent() {
+    const run = newRun({ aliveSeconds: 3600 })
+    const path = `/runs/${run.id}`
+    const report = (progress) => ada.agent.post(`${path}/progress`, { run, sequence: ++sequence, ...progress })
+    const stall = (kind, message = kind) =>
+      report({ state: kind === 'turn_ended' ? 'idle' : 'stuck', stall: { id: message, kind, message } })
+    return { run, path, report, stall }
+  }
+  const list = async () => (await ada.get('/reports')).body.items
+  return { relay, ada, agent, list, inbox: async () => (await list()).map(({ start }) => start) }
+}
+
+test('each run has one row, for its latest report, and Done takes none that came later', async () => {
+  const { ada, agent, list, inbox } = await setUp()
+  const { path, stall, report } = agent()
+  await stall('turn_ended', 'First')
+  await report({ state: 'working' })
+  await stall('turn_ended', 'Second')
+  const [shown, ...others] = await list()
+  expect([shown, others]).toMatchObject([{ start: 'Second', earlier: 1, run: { project: 'shop' } }, []])
+  expect((await ada.get(`/reports/${shown.id}`)).body).toMatchObject({ waits: true, earlier: [{ message: 'First' }] })
+
+  await stall('turn_ended', 'Third')
+  await ada.post('/reports/done', { ids: [shown.id] })
+  expect(await list()).toMatchObject([{ start: 'Third', earlier: 0 }])
+  expect((await ada.get(path)).body.waiting).toMatchObject({ kind: 'turn_ended' })
+  await ada.post('/reports/done', { ids: (await list()).map(({ id }) => id) })
+  await stall('turn_ended', 'Third')
+  expect([await inbox(), (await ada.get(path)).body.waiting]).toEqual([[], null])
+})
+
+test("nobody else reads a user's report, or marks it done", async () => {
+  const { relay, agent, list, inbox } = await setUp()
+  await agent().stall('turn_ended', 'Private')
+  const [{ id }] = await list()
+  const bob = await relay.addUser('bob')
+  await bob.post('/reports/done', { ids: [id] })
+  expect([(await bob.get('/reports')).body.items, (await bob.get(`/reports/${id}`)).status]).toEqual([[], 404])
+  expect(await inbox()).toEqual(['Private'])
+})
+
+test.each(['error', 'terminal'])('a stall of kind %s leaves when the agent works again', async (kind) => {
+  const { agent, inbox } = await setUp()
+  const { stall, report } = agent()
+  await stall(kind)
+  expect(await inbox()).toEqual([kind])
+  await report({ state: 'working' })
+  expect(await inbox()).toEqual([])
+})
+
+test('a death waits until the run is back, and a report outlasts its run', async () => {
+  const { relay, ada, agent, list } = await setUp()
+  const [killed, finished] = [agent(), agent()]
+  await killed.report({ state: 'working' })
+  await finished.stall('turn_ended')
+  for (const { path } of [killed, finished]) await ada.agent.post(`${path}/end`)
+  relay.clock.advance(60_000)
+  const kinds = async () => (await list()).map(({ kind }) => kind)
+  await expect.poll(kinds).toEqual(['turn_ended', 'lost'])
+  await killed.report({ state: 'idle' })
+  expect(await kinds()).toEqual(['turn_ended'])
+})
+
+test('a note deals with a report or an error, but not with a prompt at the terminal', async () => {
+  const { ada, agent, inbox } = await setUp()
+  for (const kind of ['turn_ended', 'error', 'terminal']) {
+    const { path, stall } = agent()
+    await stall(kind)
+    await ada.post(`${path}/notes`, { text: 'Go on' })
+  }
+  expect(await inbox()).toEqual(['terminal'])
+})
+
+test("a typed prompt clears its run's report and its questions to that person alone, once", async () => {
+  const { relay, ada, agent, inbox } = await setUp()
+  await relay.addTeam('ops', [ada, await relay.addUser('bob')])
+  const [{ run, stall, report }, other] = [agent(), agent()]
+  await stall('turn_ended', 'Read')
+  await other.stall('turn_ended', 'Unread')
+  const asked = [{ run }, { run, to: 'ops', message: 'For the team' }, { run: other.run, message: 'Another' }]
+  const questions = await Promise.all(asked.map((body) => ask(ada.agent, body)))
+  await report({ sequence: 100, state: 'working', typed: true })
+  questions.push(await ask(ada.agent, { run, message: 'Asked since' }))
+  await report({ sequence: 100, state: 'working', typed: true })
+
+  const states = await Promise.all(questions.map(async (question) => (await reread(ada, question)).state))
+  expect([states, await inbox()]).toEqual([['withdrawn', 'open', 'open', 'open'], ['Unread']])
+})
+
+test('a report that was dealt with is not told, and a push counts all that waits', async () => {
+  const { relay, ada, agent } = await setUp()
+  const phone = await addWebPush(ada)
+  await setNotifications(ada, { quietHours: { start: '22:00', end: '07:00', timeZone: 'UTC' } })
+  const { stall, report } = agent()
+  await stall('turn_ended')
+  await settled(relay)
+  await report({ state: 'working', typed: true })
+  await setNotifications(ada, { quietHours: null })
+  await settled(relay)
+  expect(phone.requests).toEqual([])
+
+  await ask(ada.agent)
+  await phone.push()
+  await agent().stall('error')
+  expect((await phone.push(1)).app_badge).toBe(2)
+})
