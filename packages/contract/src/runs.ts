@@ -7,8 +7,10 @@ import { RunContext, RunReport } from './run-context.ts'
 import { Id, list, nonBlankText, Timestamp, text } from './text.ts'
 
 export const StallKind = z
-  .enum(['turn_ended', 'error', 'terminal', 'lost'])
-  .describe('`terminal` is a prompt that only the terminal can answer, and `lost` a run that ended in mid-turn')
+  .enum(['turn_ended', 'error', 'terminal', 'lost', 'offline'])
+  .describe(
+    '`terminal` is a prompt that only the terminal can answer, `lost` a run that ended in mid-turn, and `offline` a machine that stopped answering',
+  )
 export type StallKind = z.infer<typeof StallKind>
 
 export const ControlAction = z.enum(['pause', 'resume', 'stop'])
@@ -50,7 +52,8 @@ export type Note = z.infer<typeof Note>
 export const Run = z
   .object({
     ...RunContext.shape,
-    live: z.boolean(),
+    live: z.boolean().describe('It has not ended, so it takes notes and controls. It may be offline'),
+    offlineAt: Timestamp.nullable().describe('When its machine stopped answering. `state` is then the last one heard'),
     state: z
       .enum(['working', 'asking', 'idle', 'stuck', 'paused', 'ended', 'unknown'])
       .describe('`unknown` without hooks, or with remote mode off'),
@@ -62,7 +65,7 @@ export const Run = z
       .object({ kind: StallKind, at: Timestamp })
       .nullable()
       .describe("Its latest stall that waits in the user's inbox"),
-    controls: z.array(ControlAction).describe('Those that its client supports'),
+    controls: z.array(ControlAction).describe('Those that its machine has shown that it can obey'),
     control: Control.nullable(),
     startedAt: Timestamp,
     activeAt: Timestamp.describe('When it last asked, or reported anything'),

@@ -21,7 +21,7 @@ export const Progress = z.object({
   stall: z
     .object({
       id: Id.describe('Each id makes one notification'),
-      kind: StallKind.exclude(['lost']),
+      kind: StallKind.exclude(['lost', 'offline']),
       message: text(limits.stall).describe("Markdown: the agent's last words, the error or the prompt"),
     })
     .optional(),
@@ -67,6 +67,7 @@ export const Watched = z.object({
   }).nullable(),
   notes: z.array(z.string()).describe('The ids of notes that it has not received. `GET /runs/:id/pending` has them'),
   closed: z.array(z.string()).describe('Those of `questions` that are not open, or do not exist'),
+  forgotten: z.boolean().optional().describe('Remote mode has been off since its last report, so it must report again'),
 })
 export type Watched = z.infer<typeof Watched>
 

@@ -27,12 +27,15 @@ export function runTables({ table, index, uniqueIndex, text, integer, boolean, j
       activeAt: integer().notNull(),
       /** Null once the run has ended. */
       aliveUntil: integer(),
+      /** Set while a watch keeps it live, so that its silence means that it is offline, and not that it has ended. */
       heartbeatId: text(),
+      /** When its machine stopped answering. */
+      offlineAt: integer(),
       context: json<RunContext>().notNull(),
       lastUpdate: text(),
       progress: json<RunProgress>(),
       control: json<Control & { id: string; lifted?: boolean }>(),
-      /** When to tell its user that it ended in mid-turn, unless it is back by then. */
+      /** When to tell its user that it ended or went offline in mid-turn, unless it is back by then. */
       lostAt: integer(),
     },
     (t) => [

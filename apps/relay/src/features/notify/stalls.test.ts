@@ -42,7 +42,7 @@ test('a run that is lost before its first step still says what happened', async 
   relay.clock.advance(minutes(1))
   expect((await phone.push()).notification).toMatchObject({
     title: 'shop: Ended in mid-turn',
-    body: 'Its client closed or lost its connection.',
+    body: 'Its client closed or was killed.',
   })
 })
 

@@ -62,6 +62,10 @@ export function word(subject: Subject, reader: Reader, read: Read): Wording {
       const hidden = subject.type === 'stall' ? t.hiddenStall : t.hiddenUpdate
       if (hideContent) return { title: appName, body: hidden }
       const { title, message, stall } = subject.update
+      if (stall === 'offline') {
+        const machine = oneLine(subject.run.context.host ?? appName)
+        return { title: shorten(`${machine}: ${t.stall.offline}`, maxTitleBytes), body: t.offline }
+      }
       const project = projectName(subject.run.context.project)
       const heading = stall ? t.stall[stall] : oneLine(title ?? t.update)
       // A lost run left no words, only its last step, which is not Markdown.

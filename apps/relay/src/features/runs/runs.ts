@@ -68,6 +68,7 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
       activeAt: now,
       aliveUntil: now + Math.ceil((aliveSeconds ?? graceSeconds) * 1000),
       heartbeatId: null,
+      offlineAt: null,
       context: { ...context, icon: icons[0]?.id },
       lastUpdate: null,
       progress: null,
@@ -100,6 +101,7 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
       return {
         ...run.context,
         live,
+        offlineAt: run.offlineAt,
         state: stateOf(run, { live, asking: asking.has(run.id) }),
         since: progress?.since ?? null,
         task: progress?.task ?? null,

@@ -1,5 +1,15 @@
 import type { Run, StallKind } from '@beckon/contract'
-import { CircleHelp, CirclePause, CircleStop, Flag, type IconNode, SquareTerminal, TriangleAlert, Unplug } from 'lucide'
+import {
+  CircleHelp,
+  CirclePause,
+  CircleStop,
+  Flag,
+  type IconNode,
+  SquareTerminal,
+  TriangleAlert,
+  Unplug,
+  WifiOff,
+} from 'lucide'
 import type { VNode } from 'preact'
 import { useStrings } from '../../app/index.ts'
 import { Badge, type Tone } from '../../ui/index.ts'
@@ -24,6 +34,7 @@ export const stallIcons: Record<StallKind, IconNode> = {
   error: TriangleAlert,
   terminal: SquareTerminal,
   lost: Unplug,
+  offline: WifiOff,
 }
 
 const looks: Partial<Record<Status, [Tone, IconNode?]>> = {

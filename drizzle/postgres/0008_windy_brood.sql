@@ -1,0 +1,1 @@
+ALTER TABLE "runs" ADD COLUMN "offline_at" bigint;

@@ -1,0 +1,1 @@
+ALTER TABLE `runs` ADD `offline_at` integer;
