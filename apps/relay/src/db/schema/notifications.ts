@@ -18,7 +18,7 @@ type StoredFailure = { code: string; detail?: string }
 
 export function notificationTables(kit: Kit, tables: AccountTables & QuestionTables & RunTables) {
   const { table, index, uniqueIndex, text, integer, boolean, json } = kit
-  const { names, users, sessions, questions, updates } = tables
+  const { names, users, sessions, questions, runs, updates } = tables
 
   /** The bots that are polled. Each lasts as long as a channel or a pairing names it. */
   const telegramBots = table('telegram_bots', {
@@ -103,8 +103,11 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
       /** The audit entry that an `account` delivery tells of. */
       auditId: text(),
       state: text().$type<Delivery['state']>().notNull(),
-      /** `standby` is the relay's own: the delivery goes out only if another channel fails. */
-      reason: text().$type<DeliveryReason | 'standby'>(),
+      /**
+       * Three are the relay's own. With `standby` it goes out only if another channel fails, with `retry` it waits for
+       * its next attempt, and with `late` it is one of several that a channel is told of together.
+       */
+      reason: text().$type<DeliveryReason | 'standby' | 'retry' | 'late'>(),
       failure: json<StoredFailure>(),
       /** Also names the lease: an attempt may record its outcome only while no later one has begun. */
       attempts: integer().notNull(),
@@ -148,9 +151,23 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
       remindAfterMinutes: integer(),
       fallbackChannelId: text().references(() => channels.id, { onDelete: 'set null' }),
       atDesktopUntil: integer(),
+      /** While the app is in front on a phone. */
+      atPhoneUntil: integer(),
+      /** When the user answered or sent a note from a phone, if they have done nothing at a desk since. */
+      phoneActAt: integer(),
     },
     (t) => [index('notification_settings_fallback').on(t.fallbackChannelId)],
   )
 
-  return { telegramBots, telegramPairings, channels, deliveries, notificationSettings }
+  /** What a run's machine last said of the person at it. */
+  const presences = table('presences', {
+    runId: text()
+      .primaryKey()
+      .references(() => runs.id, cascade),
+    inputAt: integer(),
+    lagMs: integer().notNull(),
+    locked: boolean().notNull(),
+  })
+
+  return { telegramBots, telegramPairings, channels, deliveries, notificationSettings, presences }
 }

@@ -18,12 +18,14 @@ export type Person = {
   /** The sign-on provider no longer confirms them. */
   refused: boolean
   atDesktopUntil: number
+  atPhoneUntil: number
+  phoneActAt: number | null
   settings: NotificationSettings
 }
 
 export function settingsOf(row: Row<'notificationSettings'> | null): NotificationSettings {
   if (!row) return defaultNotificationSettings
-  const { userId, atDesktopUntil, lastQuietHours, ...settings } = row
+  const { userId, atDesktopUntil, atPhoneUntil, phoneActAt, lastQuietHours, ...settings } = row
   return settings
 }
 
@@ -46,6 +48,8 @@ export async function findPerson(tx: Tx, id: string): Promise<Person | undefined
     disabled: disabledAt !== null,
     refused: refusedAt !== null,
     atDesktopUntil: row?.atDesktopUntil ?? 0,
+    atPhoneUntil: row?.atPhoneUntil ?? 0,
+    phoneActAt: row?.phoneActAt ?? null,
     settings: settingsOf(row),
   }
 }

@@ -1,4 +1,4 @@
-import type { Delivery, Reach } from '@beckon/contract'
+import { type Delivery, DeliveryReason, type Reach } from '@beckon/contract'
 import { and, eq, ne } from 'drizzle-orm'
 import { teamIdsOf } from '../../common/visibility.ts'
 import type { Row, Tx } from '../../db/index.ts'
@@ -27,7 +27,7 @@ export async function viewDeliveries(
         label: mine ? channel.label : null,
         reminder: purpose === 'reminder',
         state,
-        reason: reason === 'standby' ? null : reason,
+        reason: DeliveryReason.safeParse(reason).data ?? null,
         problem: failure && explainFailure(mine ? failure : { code: failure.code }, language),
         attempts,
         dueAt,
