@@ -9,6 +9,7 @@ type Asking = {
   seconds: number
   interrupted: AbortSignal
   ofPrompt?: boolean
+  callId?: string
   requests: Record<'ask' | 'wait' | 'flush', RequestOptions>
   /** Sees to it that the run's watch is held, until the returned function is called. */
   watch(): () => Promise<void>
@@ -25,7 +26,7 @@ export async function askAndWait(content: RouteInput<'POST /questions'>['body'],
   const { link, seconds, interrupted, ofPrompt, requests } = asking
   const { client } = link
   interrupted.throwIfAborted()
-  const call = { id: randomUUID(), waitSeconds: seconds }
+  const call = { id: asking.callId ?? randomUUID(), waitSeconds: seconds }
   const input = { body: { ...content, lifeSeconds: seconds, call }, idempotencyKey: call.id }
   const asked = await client.call('POST /questions', input, { ...requests.ask, stopRetrying: interrupted })
 

@@ -13,6 +13,8 @@ export const verdictLabels = {
   approve: 'Approve',
   requestChanges: 'Request changes',
   approveAndAcceptEdits: 'Approve and accept edits',
+  allowInAutoMode: 'Allow and switch to auto mode',
+  approveInAutoMode: 'Approve and use auto mode',
 } as const
 
 export type Verdict = keyof typeof verdictLabels
@@ -22,11 +24,13 @@ export function verdictOf(option: Option | undefined): Verdict | undefined {
   return (Object.keys(verdictLabels) as Verdict[]).find((verdict) => verdictLabels[verdict] === option?.label)
 }
 
+const widerVerdicts: (Verdict | undefined)[] = ['allowForSession', 'approveAndAcceptEdits', 'allowInAutoMode', 'approveInAutoMode']
+
 /** Whether the answer lets the tool run. Option 0 always does, option 1 never, and words alone never. */
 export function allows({ options }: { options: Option[] }, answer: Written): boolean {
   const [choice = 1, ...others] = answer.choices
   const verdict = choice > 1 && others.length === 0 ? verdictOf(options[choice]) : undefined
-  return approves(answer) || verdict === 'allowForSession' || verdict === 'approveAndAcceptEdits'
+  return approves(answer) || widerVerdicts.includes(verdict)
 }
 
 /** The tools are Claude Code's, and our name for the plan with which Codex ends a turn. */

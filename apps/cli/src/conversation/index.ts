@@ -14,7 +14,7 @@ import { type Identity, shortHash } from './links.ts'
 import { conversationsFolder, openStore } from './store.ts'
 
 export type { Conversation } from './conversation.ts'
-export { isReported, reasonToWake, type State, shortened } from './state.ts'
+export { isReported, reasonToWake, type State, shortened, type Unconfirmed } from './state.ts'
 export { conversationsFolder, isRunning, removeOld } from './store.ts'
 
 const sessionOf = ({ clientName, session }: Identity): string => shortHash(`${clientName} ${session}`)

@@ -16,6 +16,22 @@ export type Keeper = { id: string; pid: number; lasting: boolean; until: number 
 /** A prompt of the client's for which a hook is running. `agent` is the subagent that it belongs to. */
 type Prompt = { key: string; pid: number; label: string; agent?: string }
 
+/**
+ * An answer that a hook gave its client, which may have taken the terminal's instead. The client's adapter looks for
+ * signs of it in `transcript`, from `mark` on. `overAt` is when its agent's step or turn ended.
+ */
+export type Unconfirmed = {
+  questionId: string
+  callId: string
+  agent?: string
+  /** `allow` is what a plain Yes at the terminal does too. `amend` allows, with answers or further rules. */
+  effect: 'allow' | 'amend' | 'deny' | 'interrupt'
+  at: number
+  transcript?: string
+  mark: number
+  overAt?: number
+}
+
 export type State = RunState & {
   /** Set by the first hook. Without hooks there is nothing to report. */
   controls: ControlAction[] | null
@@ -25,7 +41,7 @@ export type State = RunState & {
   introduced: boolean
   /** While `delegating`, the main agent has ended its turn and its subagents work on. */
   phase: 'idle' | 'working' | 'delegating' | 'stuck' | 'ended'
-  /** Why it is stuck, for a remote mode that is turned on later. */
+  /** Why it is stuck, or what it said last, for a remote mode that is turned on later. */
   stall: Stall | null
   task: string | null
   /** `mark` is the transcript's length when the agent was last sent to work. */
@@ -49,6 +65,7 @@ export type State = RunState & {
   /** The notes that start no turn, because one was started for them already, or they came before a stop. */
   announced: string[]
   prompts: Prompt[]
+  unconfirmed: Unconfirmed[]
   /** For a client that keeps no rules for a session: what was allowed for this one, and by which question's answer. */
   grants: { rule: string; questionId: string }[]
   steps: string[]
@@ -79,6 +96,8 @@ type ClientEvent =
   | { type: 'stuck'; kind: 'error' | 'terminal'; message: string }
   | { type: 'prompted'; prompt: Prompt }
   | { type: 'promptEnded'; key: string; settled: boolean }
+  | { type: 'decided'; decision: Unconfirmed }
+  | { type: 'decisionChecked'; questionId: string; isApplied: boolean }
   | { type: 'granted'; rule: string; questionId: string }
   /** By the answer to a prompt, and not by a control. */
   | { type: 'stopped' }
@@ -115,6 +134,7 @@ export const initialState: State = {
   filed: [],
   announced: [],
   prompts: [],
+  unconfirmed: [],
   grants: [],
   steps: [],
   lastTool: null,

@@ -24,12 +24,22 @@ const play = (...events) => events.reduce(next, initialState)
 const reports = ({ outbox }) => outbox.flatMap((message) => message.report ?? [])
 const stalls = (state) => reports(state).flatMap(({ stall }) => (stall ? [[stall.kind, stall.message]] : []))
 
-test('a prompt that was open before remote mode went on is reported then, and a turn that had ended is not', () => {
+test('a prompt or report that waits when remote mode goes on is reported then, and nothing else from before', () => {
   const prompt = { type: 'prompted', prompt: { key: 'p', pid: 1, label: 'Bash: make' } }
   const waiting = [hooked, turn, prompt, { type: 'promptEnded', key: 'p', settled: false }]
   const announced = { type: 'stuck', kind: 'terminal', message: 'Claude needs your permission' }
   expect(stalls(play(...waiting, heard(), announced))).toEqual([['terminal', 'Bash: make']])
-  expect(stalls(play(...waiting, { type: 'turnEnded', words: 'Done' }, heard()))).toEqual([])
+  const ended = [...waiting, { type: 'turnEnded', words: 'Done' }]
+  expect(stalls(play(...ended, heard()))).toEqual([['turn_ended', 'Done']])
+  expect(stalls(play(...ended, turn, heard()))).toEqual([])
+  expect(JSON.stringify(play(...ended, heard()).outbox)).not.toMatch(/Paint it|make/)
+})
+
+test('long last words keep their start and their end, with a mark between them that is outside any code', () => {
+  const words = `Start\n\`\`\`\n${'line\n'.repeat(5000)}\`\`\`\nShall I push?`
+  const [[, message]] = stalls(play(hooked, heard(), turn, { type: 'turnEnded', words }))
+  expect(message).toMatch(/^Start\n```\n[^`]+\n```\s+\*\*\[…\]\*\*\s+```\n[^`]+```\nShall I push\?$/)
+  expect(message.length).toBeLessThanOrEqual(10_000)
 })
 
 test('without a shim, a pause is confirmed only once a tool has met it', () => {

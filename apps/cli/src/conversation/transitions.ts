@@ -1,7 +1,7 @@
 // Every way in which a conversation's state changes. It knows no client, and does no I/O.
 import { changeRun, enqueue, type ProgressReport, type Queued } from '@beckon/client'
 import { limits } from '@beckon/contract/limits'
-import { type Event, freeNotes, type HeardEvent, isReported, type Stall, type State, shortened } from './state.ts'
+import { type Event, freeNotes, type HeardEvent, isReported, type Stall, type State, shortened, type Unconfirmed } from './state.ts'
 
 /** In a long outage the oldest reports are dropped. Each holds the whole state, so the latest is enough to be right. */
 export const mostReports = 40
@@ -33,7 +33,9 @@ function change(state: State, event: Event, now: number): State {
     case 'opened':
       return enter({ ...state, prompts: [], grants: [], brake: withoutStop(state) }, 'idle', now)
     case 'turnStarted': {
-      const { task = state.task, transcript, mark } = event
+      const { transcript, mark } = event
+      // What is typed while remote mode is off never leaves the machine.
+      const task = event.task === undefined ? state.task : state.remoteMode ? event.task : ''
       const brake = event.task === undefined ? state.brake : withoutStop(state)
       const turn = { transcript, mark, words: '', workedSinceAsking: false, over: false, endedByPause: false }
       return enter({ ...withoutPromptsOf(state, undefined), task, brake, turn }, 'working', now)
@@ -51,9 +53,11 @@ function change(state: State, event: Event, now: number): State {
     }
     case 'toolBraked':
       return state
-    case 'stepEnded':
+    case 'stepEnded': {
+      const stepped = { ...state, unconfirmed: markOver(state, now, ({ agent }) => agent === event.agent) }
       // If the terminal's own dialog was answered first, the client never tells the hook that is waiting.
-      return state.turn.over ? state : atWork(withoutPromptsOf(state, event.agent), event.agent, now)
+      return state.turn.over ? stepped : atWork(withoutPromptsOf(stepped, event.agent), event.agent, now)
+    }
     case 'said':
       return { ...state, turn: { ...state.turn, words: event.words } }
     case 'delegated':
@@ -61,7 +65,8 @@ function change(state: State, event: Event, now: number): State {
     case 'turnEnded': {
       const { words, byPause = false } = event
       const message = [...new Set([state.turn.words, words].filter(Boolean))].join('\n\n')
-      const ended = { ...state, prompts: [], turn: { ...state.turn, words: '', over: true, endedByPause: byPause } }
+      const turn = { ...state.turn, words: '', over: true, endedByPause: byPause }
+      const ended = { ...state, prompts: [], unconfirmed: markOver(state, now, () => true), turn }
       return enter(ended, 'idle', now, words === undefined ? undefined : { kind: 'turn_ended', message })
     }
     case 'stuck': {
@@ -76,6 +81,15 @@ function change(state: State, event: Event, now: number): State {
       const rest = { ...state, prompts: state.prompts.filter((other) => other !== prompt) }
       if (!prompt || event.settled || state.stall?.kind === 'terminal') return rest
       return enter(rest, 'stuck', now, { kind: 'terminal', message: prompt.label })
+    }
+    case 'decided':
+      return { ...state, unconfirmed: [...state.unconfirmed, event.decision] }
+    case 'decisionChecked': {
+      const decision = state.unconfirmed.find(({ questionId }) => questionId === event.questionId)
+      if (!decision) return state
+      const { questionId: id, callId } = decision
+      const rest = { ...state, unconfirmed: state.unconfirmed.filter((other) => other !== decision) }
+      return enqueue(rest, now, event.isApplied ? { answerReceived: id } : { callEnded: { id, callId, reason: 'cancelled' } })
     }
     case 'granted':
       return {
@@ -201,6 +215,10 @@ function forgetProcess(before: State, pid: number, now: number): State {
   return state
 }
 
+function markOver({ unconfirmed }: State, now: number, isOver: (decision: Unconfirmed) => boolean): Unconfirmed[] {
+  return unconfirmed.map((decision) => (isOver(decision) ? { overAt: now, ...decision } : decision))
+}
+
 function withoutPromptsOf(state: State, agent: string | undefined): State {
   return { ...state, prompts: state.prompts.filter((prompt) => prompt.agent !== agent) }
 }
@@ -218,7 +236,7 @@ function enter(state: State, phase: State['phase'], now: number, cause?: Omit<St
     id: `stall-${sequence}`,
     message: shortened(cause.message),
   }
-  return report({ ...state, sequence, phase, stall: (phase === 'stuck' && stall) || null }, now, { stall })
+  return report({ ...state, sequence, phase, stall: stall ?? null }, now, { stall })
 }
 
 const shownAs = { idle: 'idle', working: 'working', delegating: 'working', stuck: 'stuck', ended: undefined } as const

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { quickly } from '@beckon/client'
 import type { Answer, NewQuestion } from '@beckon/contract'
 import { askAndWait } from '../ask-and-wait.ts'
@@ -9,7 +10,7 @@ export type Prompt = Pick<
   'title' | 'message' | 'options' | 'fields' | 'placeholder' | 'permission' | 'fromClient'
 > & { multiple?: boolean }
 
-/** Outlasts a restart of the relay. In a longer outage the prompt goes back to the terminal. */
+/** Outlasts a restart of the relay. In a longer outage, a hook that holds back the client's dialog lets go. */
 const outageSeconds = 8
 
 /**
@@ -29,21 +30,25 @@ export async function askOwner(
     kind: prompt.fromClient ? ('question' as const) : ('permission' as const),
     run: await conversation.describe(),
   }
+  const callId = randomUUID()
+  let undecided: string | undefined
   await askAndWait(content, {
     link: conversation.link,
+    callId,
     ofPrompt: true,
     seconds: longestWaitSeconds,
     interrupted,
     requests: {
       ask: { timeoutSeconds: 8 },
-      wait: { retrySeconds: outageSeconds, timeoutSeconds: outageSeconds },
+      wait: { retrySeconds: hook.isBesideDialog ? Infinity : outageSeconds, timeoutSeconds: outageSeconds },
       flush: { timeoutSeconds: 1 },
     },
     watch() {
       conversation.introduce()
       return conversation.keep({ lasting: false })
     },
-    async onAsked() {
+    async onAsked({ id }) {
+      undecided = id
       // Remote mode may have gone off just before the question was stored, and then nothing else would release us.
       const patiently = { ...quickly, signal: interrupted, retrySeconds: outageSeconds }
       if (!(await client.call('GET /agent', {}, patiently)).remoteMode) throw new Error('Remote mode is off.')
@@ -52,7 +57,12 @@ export async function askOwner(
       const decision = answer?.kind === 'reply' ? decide(answer, id) : answer?.kind === 'decline' && declined
       if (!decision) return false
       await hook.output(decision)
-      return true
+      undecided = undefined
+      hook.awaitConfirmation?.({ questionId: id, callId }, decision)
+      return !hook.awaitConfirmation
     },
+  }).finally(() => {
+    // An answer may have come too late, and the app must not show it as on its way.
+    if (undecided) conversation.link.queue({ callEnded: { id: undecided, callId, reason: 'cancelled' } })
   })
 }

@@ -7,6 +7,8 @@ export type HookEvent = {
   directory: string | undefined
   /** Set if the event is a subagent's. */
   agent: string | undefined
+  /** What the client calls that subagent. */
+  agentName: string | undefined
   transcript: string | undefined
   tool: string | undefined
   toolUseId: string | undefined
@@ -24,6 +26,10 @@ export type Hook = {
   interrupted: AbortSignal
   /** Gives the client a decision. Call it once at most. */
   output(decision: object): Promise<void>
+  /** Set while the client shows its own dialog beside the hook, so that waiting costs the person nothing. */
+  isBesideDialog?: boolean
+  /** For a client that may ignore a decision in silence. It is called in place of the answer's receipt. */
+  awaitConfirmation?(answered: { questionId: string; callId: string }, decision: object): void
   /** For a client that takes a message only as exit code 2 with stderr. Only a hook's own process has it. */
   fail?(message: string): Promise<void>
 }
@@ -55,6 +61,7 @@ export function readEvent(fields: Record<string, unknown>): HookEvent | undefine
     session,
     directory: textOf(fields.cwd),
     agent: textOf(fields.agent_id),
+    agentName: textOf(fields.agent_type),
     transcript: textOf(fields.transcript_path),
     tool: textOf(fields.tool_name),
     toolUseId: textOf(fields.tool_use_id),

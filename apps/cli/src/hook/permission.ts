@@ -15,6 +15,8 @@ type Abilities = {
   echoesPlan: boolean
   /** Whether a denial can also end the turn. */
   stops: boolean
+  /** Whether the client's own dialog offers its auto mode. */
+  autoMode?: boolean
 }
 
 /** What a `PermissionRequest` hook prints as its `decision`. */
@@ -64,18 +66,20 @@ export function permissionPrompt(
   return { prompt, decide }
 }
 
-function toolOffers(grant: Grant | undefined, { stops }: Abilities): Offer[] {
+function toolOffers(grant: Grant | undefined, { stops, autoMode }: Abilities): Offer[] {
   const offers: Offer[] = [{ verdict: 'allow' }, { verdict: 'deny' }]
   if (grant) {
     offers.push({ verdict: 'allowForSession', description: grant.shown, adds: { updatedPermissions: grant.updates } })
   }
   if (stops) offers.push({ verdict: 'denyAndStop', adds: { interrupt: true } })
+  if (autoMode) offers.push({ verdict: 'allowInAutoMode', adds: { updatedPermissions: [auto] } })
   return offers
 }
 
-function planOffers({ echoesPlan }: Abilities): Offer[] {
+function planOffers({ echoesPlan, autoMode }: Abilities): Offer[] {
   const offers: Offer[] = [{ verdict: 'approve' }, { verdict: 'requestChanges' }]
   if (echoesPlan) offers.push({ verdict: 'approveAndAcceptEdits', adds: { updatedPermissions: [acceptEdits] } })
+  if (autoMode) offers.push({ verdict: 'approveInAutoMode', adds: { updatedPermissions: [auto] } })
   return offers
 }
 
@@ -88,6 +92,7 @@ type Item = { update: object; lines: string[] }
 const destination = 'session'
 
 export const acceptEdits = { type: 'setMode', mode: 'acceptEdits', destination }
+const auto = { ...acceptEdits, mode: 'auto' }
 
 /**
  * What "Allow for this session" grants, out of Claude Code's suggestions. Each update is built anew from the values that

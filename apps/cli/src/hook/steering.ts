@@ -43,7 +43,7 @@ const lineFor = ({ event, conversation }: Hook): Promise<string> =>
 /** The whole text is masked before it is cut, since half a key would not be found. */
 export const masked = async (text: string): Promise<string> => shortened(await mask(text))
 
-const isListening = (state: State): boolean => state.remoteMode && !state.outageSince
+export const isListening = (state: State): boolean => state.remoteMode && !state.outageSince
 
 export const isStopped = ({ conversation }: Hook): boolean => conversation.store.read().brake === 'stop'
 
@@ -138,8 +138,8 @@ export async function turnEnding(hook: Hook, end: TurnEnd, goOn: Write): Promise
   if (state.brake === 'stop') return halted(hook)
   if (end.delegating) return goesOn ? undefined : void store.apply({ type: 'delegated' })
 
-  const latest = state.remoteMode ? await latestAnswer(event.transcript, state.turn.mark) : undefined
-  const isKnown = (latest === 'finish' || latest === 'decline') && !state.turn.workedSinceAsking
+  const latest = state.turn.workedSinceAsking ? undefined : await latestAnswer(event.transcript, state.turn.mark)
+  const isKnown = latest === 'finish' || latest === 'decline'
   store.apply({ type: 'turnEnded', words: isKnown ? undefined : await masked(end.lastWords ?? '') })
   // The note was written before these words, so it does not stand for having read them.
   if (goesOn) await turnStarted(hook)
@@ -177,19 +177,40 @@ export async function prompted(hook: Hook, answer: (hook: Hook) => Promise<void>
   store
     .until(({ prompts, brake }) => brake === 'stop' || !prompts.some((one) => one.key === key), interrupted)
     .then(end, end)
+  async function output(decision: object): Promise<void> {
+    await hook.output(decision)
+    settled = true
+  }
+  const held = { ...hook, interrupted: over.signal, output }
   try {
-    if (!isListening(state) || state.brake === 'stop') return false
-    const output = (decision: object): Promise<void> => {
-      settled = true
-      return hook.output(decision)
-    }
-    await answer({ ...hook, interrupted: over.signal, output })
+    if (state.brake === 'stop') return false
+    if (hook.isBesideDialog) await answerOnceListening(held, answer, () => settled)
+    else if (isListening(state)) await answer(held)
   } catch {
     // The terminal has the prompt.
   } finally {
     store.apply({ type: 'promptEnded', key, settled: settled || interrupted.aborted || isStopped(hook) })
   }
   return settled
+}
+
+/** Asks when remote mode is on and the relay answers, however late, and again if either comes back. */
+async function answerOnceListening(
+  hook: Hook,
+  answer: (hook: Hook) => Promise<void>,
+  isSettled: () => boolean,
+): Promise<void> {
+  const { conversation, interrupted } = hook
+  const { store, link } = conversation
+  do {
+    if (!isListening(store.read())) {
+      const stepDown = conversation.keep({ lasting: false })
+      await store.until(isListening, interrupted).finally(stepDown)
+    }
+    await answer(hook).catch(() => {})
+    if (isSettled() || interrupted.aborted) return
+    await link.refresh()
+  } while (!isListening(store.read()))
 }
 
 /** `onPurpose` is for a person who quit. Otherwise a conversation that closes in mid-turn is news. */

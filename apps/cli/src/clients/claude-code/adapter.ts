@@ -1,11 +1,9 @@
 import { isRunning } from '../../conversation/index.ts'
 import { processLink } from '../../conversation/links.ts'
-import { askOwner } from '../../hook/ask-owner.ts'
-import { answerChoices } from '../../hook/choices.ts'
-import { answerElicitation } from '../../hook/elicitation.ts'
-import { type Adapter, type Hook, listOf, readEvent, textOf, toolDenial, withContext } from '../../hook/event.ts'
-import { permissionOutput, permissionPrompt } from '../../hook/permission.ts'
+import { type Adapter, type Hook, readEvent, textOf, toolDenial, withContext } from '../../hook/event.ts'
 import * as steering from '../../hook/steering.ts'
+import { askPermission, askServersForm } from './prompts.ts'
+import { checkDecisions, clientPid, followSession, isHeadless } from './session.ts'
 
 /** Claude Code may give up on a call after half an hour. So a longer pause ends the turn, and Resume starts a new one. */
 const holdSeconds = 25 * 60
@@ -14,10 +12,6 @@ const terminalPrompts = ['permission_prompt', 'elicitation_dialog', 'elicitation
 /** A dev server may run for ever, so these do not keep a run from being idle. */
 const passiveTasks = ['shell', 'monitor']
 const finishedTasks = ['completed', 'failed', 'killed']
-
-/** The variable comes first, since our parent may be a shell that Claude Code started. */
-const clientPid = ({ conversation }: Hook): number =>
-  Number(conversation.environment.variables.CLAUDE_PID ?? process.ppid)
 
 export const claudeCodeAdapter: Adapter = {
   // VS Code and Cursor also run the hooks in Claude Code's settings. Each adds a field that Claude Code never sends.
@@ -32,10 +26,13 @@ export const claudeCodeAdapter: Adapter = {
   beforeTool: { event: 'PreToolUse', denial: toolDenial },
   lastEvents: ['Stop', 'StopFailure'],
 
+  attend: followSession,
+
   async serve(hook) {
     const { name, fields } = hook.event
     const addContext = (text: string): Promise<void> => hook.output(withContext(name, text))
     if (hook.flags.includes('--wake')) return wakeWhenWanted(hook)
+    await checkDecisions(hook.conversation, clientPid(hook))
 
     switch (name) {
       case 'SessionStart':
@@ -51,6 +48,7 @@ export const claudeCodeAdapter: Adapter = {
         return beforeTool(hook)
       case 'PostToolBatch': {
         const stopReason = await steering.afterStep(hook, addContext)
+        await checkDecisions(hook.conversation, clientPid(hook))
         return stopReason ? hook.output({ continue: false, stopReason }) : undefined
       }
       case 'PermissionRequest':
@@ -86,74 +84,16 @@ export const claudeCodeAdapter: Adapter = {
 /** `continue: false` ends the turn, but without the denial the tool would run first. */
 const denial = (reason: string): object => ({ continue: false, stopReason: reason, ...toolDenial(reason) })
 
-/** If the run is stopped meanwhile, the client gets `refusal`. Otherwise its dialog would keep the turn open. */
-async function promptedUnlessStopped(
-  hook: Hook,
-  answer: (hook: Hook) => Promise<void>,
-  { refusal, label }: { refusal: () => object; label?: string },
-): Promise<void> {
-  const decided = await steering.prompted(hook, answer, label)
-  if (!decided && steering.isStopped(hook)) await hook.output(refusal())
-}
-
 async function beforeTool(hook: Hook): Promise<void> {
-  if (!hook.event.tool) return
-  const reason = await steering.beforeTool(hook, holdSeconds)
-  if (reason) return hook.output(denial(reason))
-  // That tool has a command hook of its own beside the shim's, and only one of them may ask.
-  if (hook.event.tool !== 'AskUserQuestion' || hook.flags.includes('--shim')) return
-  function refusal(): object {
-    steering.halted(hook)
-    return denial(steering.words.stopped)
-  }
-  const label = textOf(Object(hook.event.input).questions?.[0]?.question)
-  await promptedUnlessStopped(hook, answerQuestions, { refusal, label })
-}
-
-/** Its `AskUserQuestion` tool takes the answers as part of its input. */
-function answerQuestions(hook: Hook): Promise<void> {
-  const input: Record<string, unknown> = Object(hook.event.input)
-  return answerChoices(hook, listOf(input.questions), (answers) => ({
-    hookSpecificOutput: {
-      hookEventName: 'PreToolUse',
-      permissionDecision: 'allow',
-      updatedInput: { ...input, answers },
-    },
-  }))
-}
-
-async function askPermission(hook: Hook): Promise<void> {
-  const { tool, input, fields } = hook.event
-  if (!tool || tool === 'AskUserQuestion') return
-  const request = { tool, input, suggestions: fields.permission_suggestions }
-  function answer(held: Hook): Promise<void> {
-    const { prompt, decide } = permissionPrompt(request, { echoesPlan: true, stops: true })
-    return askOwner(held, prompt, (reply) => permissionOutput(decide(reply)))
-  }
-  function output(decision: object): Promise<void> {
-    if (Object(decision).hookSpecificOutput?.decision?.interrupt) steering.halted(hook)
-    return hook.output(decision)
-  }
-  const refusal = (): object => permissionOutput({ behavior: 'deny', message: steering.words.stopped, interrupt: true })
-  await promptedUnlessStopped({ ...hook, output }, answer, { refusal })
-}
-
-function askServersForm(hook: Hook): Promise<void> {
-  const { mcp_server_name, message, requested_schema: schema } = hook.event.fields
-  const asked = { server: textOf(mcp_server_name) ?? 'An MCP server', message: textOf(message), schema }
-  const wrap = (result: object): object => ({ hookSpecificOutput: { hookEventName: 'Elicitation', ...result } })
-  return promptedUnlessStopped(hook, (held) => answerElicitation(held, asked, wrap), {
-    refusal: () => wrap({ action: 'decline' }),
-    label: `${asked.server}: ${asked.message ?? ''}`,
-  })
+  const reason = hook.event.tool && (await steering.beforeTool(hook, holdSeconds))
+  if (reason) await hook.output(denial(reason))
 }
 
 /** This hook runs in the background from each prompt on, since a turn that fails or is stopped fires no Stop. */
 async function wakeWhenWanted(hook: Hook): Promise<void> {
-  const { CLAUDE_CODE_SESSION_ATTENDED, CLAUDE_CODE_ENTRYPOINT } = hook.conversation.environment.variables
   const pid = clientPid(hook)
   // Without a terminal, Claude Code delays its exit by 30 s for this hook. So stay only if it takes more prompts.
-  const headless = CLAUDE_CODE_SESSION_ATTENDED === '0' || CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk') === true
+  const headless = isHeadless(hook)
   if (headless) {
     if (!(await takesMorePrompts(pid))) return
     await hook.conversation.catchUp()

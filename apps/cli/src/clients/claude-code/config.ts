@@ -13,10 +13,11 @@ import {
 } from '../client.ts'
 import { type HookEntry, hooksInConfig, whilePaused } from '../hook-config.ts'
 import { candidate, chooseRuleFile, foldersUp, isInherited, isUsersOwn, oneRuleFile, type RuleFiles } from '../rule.ts'
+import { configFolder } from './session.ts'
 
 export function claudeCode(environment: Environment): McpClient {
   const { home, directory, variables } = environment
-  const claude = variables.CLAUDE_CONFIG_DIR ?? join(home, '.claude')
+  const claude = configFolder(environment)
   const claudeConfig = join(variables.CLAUDE_CONFIG_DIR ?? home, '.claude.json')
   const settings = {
     user: join(claude, 'settings.json'),
@@ -46,7 +47,6 @@ const everyEvent = ['hook_event_name', 'session_id', 'cwd', 'agent_id']
 
 const hookEntries: HookEntry[] = [
   { name: 'PermissionRequest', timeout: longestTimeoutSeconds },
-  { name: 'PreToolUse', timeout: longestTimeoutSeconds, matcher: 'AskUserQuestion' },
   { name: 'Stop', timeout: 30 },
   { name: 'UserPromptSubmit', timeout: 30 },
   { name: 'SessionStart', timeout: 30 },

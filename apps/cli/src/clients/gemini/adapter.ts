@@ -2,6 +2,7 @@ import { type Conversation, isRunning, type State } from '../../conversation/ind
 import { processLink } from '../../conversation/links.ts'
 import { type Adapter, type Hook, readEvent, textOf, withContext } from '../../hook/event.ts'
 import * as steering from '../../hook/steering.ts'
+import { whileAway } from '../../hook/while-away.ts'
 import { longestWaitSeconds } from '../client.ts'
 import { type Ending, latestEnding } from './chat-log.ts'
 
@@ -71,7 +72,7 @@ async function afterTool(hook: Hook): Promise<void> {
   if (stopReason) await hook.output({ continue: false, stopReason })
 }
 
-/** Nothing can start a turn once this hook has returned. So in remote mode it waits for the next task. */
+/** Nothing can start a turn once this hook has returned. So it waits for the next task of a person who is away. */
 async function afterAgent(hook: Hook): Promise<void> {
   const { conversation, event } = hook
   const { store } = conversation
@@ -86,8 +87,12 @@ async function afterAgent(hook: Hook): Promise<void> {
   if (ending?.kind === 'cancelled') return steering.halted(hook)
   if (ending?.kind === 'error') await steering.stuck(hook, 'error', ending.text)
   else await steering.turnEnding(hook, { lastWords: ending?.text ?? textOf(event.fields.prompt_response) }, goOn)
-  if (goesOn || !store.read().remoteMode || !(await isInteractive())) return
+  if (goesOn || !steering.isListening(store.read()) || !(await isInteractive())) return
+  await whileAway(hook, (held) => waitForNote(held, goOn)).catch(() => {})
+}
 
+async function waitForNote(hook: Hook, goOn: (text: string) => Promise<void>): Promise<void> {
+  const { conversation } = hook
   const client = process.ppid
   const deadline = Date.now() + longestWaitSeconds * 1000
   // Esc gives the terminal its prompt back and leaves this hook running, with nobody to read its output.

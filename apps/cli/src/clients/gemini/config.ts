@@ -44,7 +44,7 @@ const hookEntries: HookEntry[] = [
   {
     name: 'AfterAgent',
     timeout: longestTimeoutSeconds * 1000,
-    more: { name: 'Beckon (in remote mode, Esc to type here)' },
+    more: { name: 'Beckon (waits while you are away; any key ends that)' },
   },
 ]
 

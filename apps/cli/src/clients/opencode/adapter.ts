@@ -37,7 +37,7 @@ export const opencodeAdapter: Adapter = {
         return
       case 'permission.asked':
       case 'question.asked':
-        return ask(asPrompt(hook))
+        return ask({ ...asPrompt(hook), isBesideDialog: true })
       case 'prompt.closed':
         return void hook.conversation.store.apply({ type: 'stepEnded', agent: asPrompt(hook).event.agent })
       case 'session.retry': {

@@ -33,7 +33,7 @@ type Session = {
   root: Promise<string>
   busy?: boolean
   /** A note must go to the same agent and model, or it would take a session out of its plan mode. */
-  messageSettings?: object
+  messageSettings?: Pick<Message, 'agent' | 'model' | 'system'> & { variant?: string }
   /** A message whose turn has not begun. Its prompt is absent unless the person wrote it. */
   next?: { prompt?: string }
   turn: { words?: string; error?: unknown; answer?: string; aborted?: boolean }
@@ -79,7 +79,8 @@ export default async function beckon({ client, directory }: { client: Client; di
     options?: Parameters<HookProcess['send']>[1],
   ): Promise<boolean> {
     const root = await sessionOf(id).root
-    const fields = { hook_event_name: name, session_id: root, cwd: directory, agent_id: root === id ? undefined : id }
+    const subagent = { agent_id: id, agent_type: sessionOf(id).messageSettings?.agent }
+    const fields = { hook_event_name: name, session_id: root, cwd: directory, ...(root !== id && subagent) }
     return (await hookProcess?.send({ ...fields, ...more }, options)) ?? true
   }
 
@@ -118,6 +119,7 @@ export default async function beckon({ client, directory }: { client: Client; di
 
   function ask(id: string, name: string, request: Properties): Promise<void> {
     async function answer(action: Action, root: string): Promise<unknown> {
+      if (!dialogs.has(request.id)) throw new Error('The terminal answered first.')
       if (action.type === 'answers') {
         return replyToPrompt(`/question/${request.id}/${action.answers ? 'reply' : 'reject'}`, {
           answers: action.answers,

@@ -1,0 +1,30 @@
+// For a hook that keeps the terminal from the person for as long as it waits.
+import { pause, quickly } from '@beckon/client'
+import { readPresence } from '../presence.ts'
+import type { Hook } from './event.ts'
+
+const lookAgainMs = 500
+
+/** Runs `hold` only on positive evidence that the person is away, and interrupts it at their first key. */
+export async function whileAway(hook: Hook, hold: (hook: Hook) => Promise<void>): Promise<void> {
+  const { environment, client } = hook.conversation
+  const first = await readPresence(environment)
+  if (!first.idleMs && !first.locked) return
+  const { awaySeconds } = await client.call('GET /agent', {}, quickly)
+  if (!first.locked && (first.idleMs ?? 0) < awaySeconds * 1000) return
+
+  const over = new AbortController()
+  const interrupted = AbortSignal.any([hook.interrupted, over.signal])
+  async function untilBack(): Promise<void> {
+    for (let last = first; !interrupted.aborted; ) {
+      await pause(client.clock, lookAgainMs, interrupted)
+      const now = await readPresence(environment)
+      const isTouched = now.idleMs !== null && (now.idleMs === 0 || now.idleMs < (last.idleMs ?? 0))
+      if (!now.locked && (isTouched || last.locked)) return
+      last = now
+    }
+  }
+  const end = (): void => over.abort()
+  untilBack().then(end, end)
+  await hold({ ...hook, interrupted }).finally(end)
+}
