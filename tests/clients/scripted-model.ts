@@ -6,27 +6,32 @@ import { onTestFinished } from 'vitest'
 const sse = (events) => events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('')
 const data = (events) => events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join('')
 
-/** Each provider's stream for one step: `{say}`, or `{tool, args}` with `ours` if the tool is Beckon's. */
+/** Each provider's stream for one step: `{say}`, or `{tool, args}` with `ours` if the tool is Beckon's. Claude Code's also takes `{together}`, a list of those. */
 const providers = {
-  '/v1/messages'({ say, tool, args, ours }, id) {
+  '/v1/messages'(step, id) {
     const usage = { input_tokens: 1, output_tokens: 1 }
-    const name = ours ? `mcp__beckon__${tool}` : tool
-    const [block, delta] = tool
-      ? [
-          { type: 'tool_use', id: `toolu_${id}`, name, input: {} },
-          { type: 'input_json_delta', partial_json: JSON.stringify(args) },
-        ]
-      : [
-          { type: 'text', text: '' },
-          { type: 'text_delta', text: say },
-        ]
+    const blocks = (step.together ?? [step]).flatMap(({ say, tool, args, ours }, index) => {
+      const name = ours ? `mcp__beckon__${tool}` : tool
+      const [block, delta] = tool
+        ? [
+            { type: 'tool_use', id: `toolu_${id}_${index}`, name, input: {} },
+            { type: 'input_json_delta', partial_json: JSON.stringify(args) },
+          ]
+        : [
+            { type: 'text', text: '' },
+            { type: 'text_delta', text: say },
+          ]
+      return [
+        { type: 'content_block_start', index, content_block: block },
+        { type: 'content_block_delta', index, delta },
+        { type: 'content_block_stop', index },
+      ]
+    })
     const message = { id: `msg_${id}`, type: 'message', role: 'assistant', model: 'scripted', content: [], usage }
     return sse([
       { type: 'message_start', message },
-      { type: 'content_block_start', index: 0, content_block: block },
-      { type: 'content_block_delta', index: 0, delta },
-      { type: 'content_block_stop', index: 0 },
-      { type: 'message_delta', delta: { stop_reason: tool ? 'tool_use' : 'end_turn' }, usage },
+      ...blocks,
+      { type: 'message_delta', delta: { stop_reason: step.tool || step.together ? 'tool_use' : 'end_turn' }, usage },
       { type: 'message_stop' },
     ])
   },

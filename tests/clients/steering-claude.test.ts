@@ -42,8 +42,7 @@ test('one run shows the task and steps, a note is in the next request once, and 
   expect(await phone.runs()).toMatchObject([{ client: 'claude-code', task: 'Do the task.', state: 'ended' }])
   expect(await phone.notes()).toMatchObject([{ receivedAt: expect.any(Number) }])
   expect(await phone.steps()).toEqual(['Bash: API_TOKEN=••• sleep 1', 'Bash: echo two', 'beckon notify_user'])
-  // The model ignored the request to ask.
-  expect(await phone.stalls()).toEqual([['turn_ended', 'Both commands ran.\n\nDone.']])
+  expect(await phone.stalls()).toEqual([['turn_ended', 'Both commands ran.']])
 })
 
 test('Pause holds the next command, Resume goes on, and after Stop no other runs', async () => {
@@ -67,7 +66,6 @@ test('an idle run takes a new task, also after an API error and after Stop', asy
   let mended = false
   const claude = await start(startInTerminal, (phone) => [
     { say: 'Nothing to do.' },
-    { say: 'Still nothing.' },
     fetchNotes,
     () => (mended ? fetchNotes : { refuse: 'The scripted model is out of order' }),
     after(() => phone.control('stop'), bash('touch stopped')),
@@ -78,33 +76,34 @@ test('an idle run takes a new task, also after an API error and after Stop', asy
   await phone.shows({ state: 'idle', stall: 'turn_ended' })
   await phone.note('Paint it blue')
   await phone.shows({ state: 'stuck', stall: 'error', task: 'Paint it blue' })
-  expect(turns[2]).toContain('resume=\\"notes\\"')
-  expect(turns[2]).not.toContain('Paint it blue')
+  expect(turns[1]).toContain('resume=\\"notes\\"')
+  expect(turns[1]).not.toContain('Paint it blue')
   expect((await phone.stalls())[1]).toEqual(['error', expect.stringContaining('out of order')])
 
   mended = true
   await phone.note('Try again')
   await phone.shows({ state: 'idle', control: { action: 'stop' } })
-  expect(turns[3]).toContain('Paint it blue')
+  expect(turns[2]).toContain('Paint it blue')
   await phone.note('Now paint')
   await expect.poll(() => claude.has('painted'), patiently).toBe(true)
   expect(claude.has('stopped')).toBe(false)
+  expect(turns[4]).not.toMatch(/no more tools/i)
   expect(claude.screen()).not.toMatch(/reported a problem|Stop hook error/i)
   expect(await phone.runs()).toHaveLength(1)
 })
 
-test('a prompt that was open before remote mode shows as waiting at the terminal, and /clear starts another run', async () => {
+test('switching remote mode on picks up an open prompt and nothing that was typed, and /clear starts another run', async () => {
   const options = { remoteMode: false, flags: ['--permission-mode', 'default'] }
   const claude = await start(startInTerminal, () => [bash('touch asked')], options)
   await claude.shows('Do you want to proceed?')
-  // The dialog opens while its hook still runs, and that could yet ask.
-  await expect.poll(() => stateFile(claude)).toContain('"stuck"')
+  await expect.poll(() => stateFile(claude), patiently).toContain('touch asked')
   expect(await claude.phone.runs()).toEqual([])
   await claude.user.patch('/settings', { remoteMode: true })
-  await claude.phone.shows({ state: 'stuck', stall: 'terminal' })
-  claude.press('Enter')
+  const question = await claude.nextQuestion()
+  expect(JSON.stringify([question, await claude.phone.runs()])).not.toContain('Do the task')
+  await claude.user.post(`/questions/${question.id}/answer`, { choices: [0] })
   await claude.phone.shows({ state: 'idle' })
-  expect((await claude.phone.stalls()).map(([kind]) => kind)).toEqual(['terminal', 'turn_ended'])
+  expect((await claude.phone.stalls()).map(([kind]) => kind)).toEqual(['turn_ended'])
 
   await claude.submit('/clear')
   const states = async () => (await claude.phone.runs()).map(({ state }) => state).sort()
@@ -117,22 +116,22 @@ test('a session that a program drives through stdin takes a new task too', async
   const launch = ([claude]) => ['/bin/sh', '-c', `(echo '${first}'; sleep 80) | ${claude} ${streaming}`]
   const claude = await start(
     (name, scene) => startClient(name, { ...scene, launch }),
-    () => [{ say: 'Nothing to do.' }, { say: 'Still nothing.' }, fetchNotes, bash('touch painted')],
+    () => [{ say: 'Nothing to do.' }, fetchNotes, bash('touch painted')],
   )
   claude.finished.catch(() => {})
   await claude.phone.shows({ state: 'idle', stall: 'turn_ended' })
   await claude.phone.note('Paint it blue')
   await expect.poll(() => claude.has('painted'), patiently).toBe(true)
-  expect(claude.turns[3]).toContain('Paint it blue')
+  expect(claude.turns[2]).toContain('Paint it blue')
 })
 
 test("a background subagent's prompt outlasts the main agent's turn, and the run is idle only after both", async () => {
   const main = [{ tool: 'Agent', args: { description: 'Paint', prompt: 'Paint it', run_in_background: true } }]
   const helper = [bash('touch painted')]
   const step = (request) => (request.includes('Do the task.') ? main : helper).shift()
-  const claude = await start(startInTerminal, () => Array(20).fill(step), { flags: ['--permission-mode', 'default'] })
+  const flags = ['--bg', '--permission-mode', 'default']
+  const claude = await start(startInTerminal, () => Array(20).fill(step), { flags })
   const question = await claude.nextQuestion()
-  await claude.shows('Done.')
   await expect.poll(() => stateFile(claude), patiently).toContain('"delegating"')
   expect(await claude.phone.stalls()).toEqual([])
   expect((await claude.user.post(`/questions/${question.id}/answer`, { choices: [0] })).status).toBe(200)

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { afterAll, expect, test } from 'vitest'
 import { launchRelay } from '../support/relay-process.ts'
 import { steer } from '../support/steering.ts'
@@ -17,7 +18,7 @@ const patiently = { timeout: 80_000 }
 
 async function start(how, script, mode = 'yolo') {
   const user = await relay.addUser(`user${++users}`)
-  await user.patch('/settings', { remoteMode: true })
+  await user.patch('/settings', { remoteMode: true, awaySeconds: 0 })
   const phone = steer(user)
   const flags = ['-m', 'gemini-2.5-flash', '--approval-mode', mode, how === startClient ? '-p' : '-i', 'Do the task.']
   const client = await how('gemini', { relay, user, steps: script(phone), flags, setupFlags: ['--hooks'] })
@@ -70,17 +71,18 @@ test('without a terminal, an API error notifies as an exit in mid-turn', async (
   await expect.poll(phone.stalls, patiently).toEqual([['lost', expect.any(String)]])
 })
 
-test('an idle run takes a new task, also after an API error, and Esc gives the terminal back', async () => {
+test('an idle run takes a new task from a person who is away, also after an API error', async () => {
   let mended = false
   const gemini = await start(startInTerminal, () => [
-    { say: 'Nothing to do.' },
+    // Linux dates a terminal's keys to 8 s.
+    () => sleep(8500, { say: 'Nothing to do.' }),
     () => (mended ? shell('touch painted') : { refuse: 'The scripted model is out of order' }),
     { say: 'Painted.' },
     { say: 'Typed.' },
   ])
   const { phone, turns } = gemini
   await phone.shows({ state: 'idle', stall: 'turn_ended' })
-  await gemini.shows('Esc to type here')
+  await gemini.shows('any key ends that')
   await phone.note('Paint it blue')
   await phone.shows({ state: 'stuck', stall: 'error', task: 'Paint it blue' })
   mended = true

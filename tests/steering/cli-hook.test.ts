@@ -156,12 +156,11 @@ test("Claude Code's own questions are one form, and the answers go into the tool
     { question: 'Which checks?', header: 'Checks', options, multiSelect: true },
     { question: 'Which first?', header: 'Order', options, multiSelect: false },
   ]
-  const { done } = hook({ hook_event_name: 'PreToolUse', tool_name: 'AskUserQuestion', tool_input: { questions } })
+  const { done } = hook({ ...permission, tool_name: 'AskUserQuestion', tool_input: { questions } })
   const form = await answerNext(ada, { values: [{ choices: [0, 1] }, { text: 'Whichever' }] })
   expect(form).toMatchObject({ kind: 'question', fields: [{ header: 'Checks', options }, { header: 'Order' }] })
-  expect(JSON.parse((await done).stdout).hookSpecificOutput).toEqual({
-    hookEventName: 'PreToolUse',
-    permissionDecision: 'allow',
+  expect(JSON.parse((await done).stdout).hookSpecificOutput.decision).toEqual({
+    behavior: 'allow',
     updatedInput: { questions, answers: { 'Which checks?': 'Lint, Test', 'Which first?': 'Whichever' } },
   })
 })

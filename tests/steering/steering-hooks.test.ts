@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest'
 import { apiCaller } from '../support/api.ts'
 import { answerNext, nextQuestion } from '../support/cli.ts'
@@ -45,11 +47,14 @@ test('a call and a prompt wait in one run on one request, and Stop ends both', a
 test("Stop does not leave the client's own question, or a server's form, waiting at the terminal", async () => {
   const { agent, phone, user } = await start({ withShim: true })
   const input = { questions: [{ question: 'Which colour?', options: [{ label: 'Red' }, { label: 'Blue' }] }] }
-  const question = agent.hook('PreToolUse', { tool_name: 'AskUserQuestion', tool_input: input })
+  const question = agent.hook('PermissionRequest', { tool_name: 'AskUserQuestion', tool_input: input })
   const form = agent.hook('Elicitation', { message: 'Go on?', requested_schema: { type: 'object', properties: {} } })
   await expect.poll(async () => (await user.get('/questions?state=open')).body.items).toHaveLength(2)
   await phone.control('stop')
-  expect(await Promise.all([question, form])).toMatchObject([denied, { hookSpecificOutput: { action: 'decline' } }])
+  expect(await Promise.all([question, form])).toMatchObject([
+    { hookSpecificOutput: { decision: { interrupt: true } } },
+    { hookSpecificOutput: { action: 'decline' } },
+  ])
   await phone.shows({ state: 'idle' })
 })
 
@@ -118,6 +123,47 @@ test('an outage does not lift a pause: the terminal names the command that does'
   proxy.meddle = () => undefined
   expect(await agent.hook('PreToolUse', bash)).toBeUndefined()
   await phone.shows({ state: 'working', control: null })
+})
+
+/** Plays the file in which Claude Code says whether a dialog shows. */
+function showStatus({ home }, status) {
+  mkdirSync(join(home, '.claude/sessions'), { recursive: true })
+  const session = { kind: 'interactive', status, statusUpdatedAt: Date.now() }
+  writeFileSync(join(home, `.claude/sessions/${process.pid}.json`), JSON.stringify(session))
+}
+
+test('a denial that the terminal overtook is never received, and does not reach the model later', async () => {
+  const { agent, user } = await start({ withShim: true })
+  showStatus(agent, 'waiting')
+  const prompt = agent.hook('PermissionRequest', bash)
+  const { id } = await answerNext(user, { choices: [1], text: 'Too late' })
+  expect((await prompt).hookSpecificOutput.decision.behavior).toBe('deny')
+  showStatus(agent, 'busy')
+  await agent.call('PostToolBatch')
+  await expect
+    .poll(async () => (await user.get(`/questions/${id}`)).body, { timeout: 20_000 })
+    .toMatchObject({ agent: { state: 'gone' }, answer: { receivedAt: null } })
+  expect((await agent.shim.notify({ message: 'Hi' })).text).not.toContain('Too late')
+})
+
+test('a prompt whose dialog shows outlasts a long outage, and its answer arrives', async () => {
+  const clock = await startProgramClock()
+  const { agent, user, proxy } = await start({ withShim: false, env: clock.env })
+  showStatus(agent, 'waiting')
+  const prompt = agent.hook('PermissionRequest', bash)
+  const { id } = await nextQuestion(user)
+  await expect.poll(() => proxy.held().length).toBe(1)
+  let failures = 0
+  const outage = new Promise((resolve) => {
+    proxy.meddle = () => {
+      if (++failures === 30) resolve(undefined)
+      return '502'
+    }
+  })
+  await user.post(`/questions/${id}/answer`, { choices: [0] })
+  await clock.runUntil(outage)
+  proxy.meddle = () => undefined
+  expect((await clock.runUntil(prompt)).hookSpecificOutput.decision).toEqual({ behavior: 'allow' })
 })
 
 test('events of no known name or shape give silence by either route', async () => {

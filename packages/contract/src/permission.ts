@@ -24,7 +24,12 @@ export function verdictOf(option: Option | undefined): Verdict | undefined {
   return (Object.keys(verdictLabels) as Verdict[]).find((verdict) => verdictLabels[verdict] === option?.label)
 }
 
-const widerVerdicts: (Verdict | undefined)[] = ['allowForSession', 'approveAndAcceptEdits', 'allowInAutoMode', 'approveInAutoMode']
+const widerVerdicts: (Verdict | undefined)[] = [
+  'allowForSession',
+  'approveAndAcceptEdits',
+  'allowInAutoMode',
+  'approveInAutoMode',
+]
 
 /** Whether the answer lets the tool run. Option 0 always does, option 1 never, and words alone never. */
 export function allows({ options }: { options: Option[] }, answer: Written): boolean {

@@ -35,6 +35,11 @@ test('a prompt or report that waits when remote mode goes on is reported then, a
   expect(JSON.stringify(play(...ended, heard()).outbox)).not.toMatch(/Paint it|make/)
 })
 
+test('a prompt that the person types is reported as typed, and a wake-up is not', () => {
+  const typed = (event) => reports(play(hooked, heard(), event)).at(-1).typed
+  expect([typed(turn), typed({ type: 'turnStarted', mark: 0 })]).toEqual([true, undefined])
+})
+
 test('long last words keep their start and their end, with a mark between them that is outside any code', () => {
   const words = `Start\n\`\`\`\n${'line\n'.repeat(5000)}\`\`\`\nShall I push?`
   const [[, message]] = stalls(play(hooked, heard(), turn, { type: 'turnEnded', words }))

@@ -1,7 +1,16 @@
 // Every way in which a conversation's state changes. It knows no client, and does no I/O.
 import { changeRun, enqueue, type ProgressReport, type Queued } from '@beckon/client'
 import { limits } from '@beckon/contract/limits'
-import { type Event, freeNotes, type HeardEvent, isReported, type Stall, type State, shortened, type Unconfirmed } from './state.ts'
+import {
+  type Event,
+  freeNotes,
+  type HeardEvent,
+  isReported,
+  type Stall,
+  type State,
+  shortened,
+  type Unconfirmed,
+} from './state.ts'
 
 /** In a long outage the oldest reports are dropped. Each holds the whole state, so the latest is enough to be right. */
 export const mostReports = 40
@@ -38,7 +47,9 @@ function change(state: State, event: Event, now: number): State {
       const task = event.task === undefined ? state.task : state.remoteMode ? event.task : ''
       const brake = event.task === undefined ? state.brake : withoutStop(state)
       const turn = { transcript, mark, words: '', workedSinceAsking: false, over: false, endedByPause: false }
-      return enter({ ...withoutPromptsOf(state, undefined), task, brake, turn }, 'working', now)
+      const started = { ...withoutPromptsOf(state, undefined), task, brake, turn }
+      if (event.task === undefined) return enter(started, 'working', now)
+      return report({ ...started, phase: 'working', stall: null }, now, { typed: true })
     }
     case 'subagents':
       return { ...state, turn: { ...state.turn, subagents: Math.max(0, (state.turn.subagents ?? 0) + event.change) } }
@@ -89,7 +100,11 @@ function change(state: State, event: Event, now: number): State {
       if (!decision) return state
       const { questionId: id, callId } = decision
       const rest = { ...state, unconfirmed: state.unconfirmed.filter((other) => other !== decision) }
-      return enqueue(rest, now, event.isApplied ? { answerReceived: id } : { callEnded: { id, callId, reason: 'cancelled' } })
+      return enqueue(
+        rest,
+        now,
+        event.isApplied ? { answerReceived: id } : { callEnded: { id, callId, reason: 'cancelled' } },
+      )
     }
     case 'granted':
       return {
@@ -252,6 +267,6 @@ function queueReport(before: State, now: number, report: ProgressReport): State 
   const state = enqueue(before, now, { report })
   const earlier = before.outbox.filter((message) => 'report' in message)
   if (earlier.length < mostReports) return state
-  const dropped = earlier.find((one) => !(one.report.stall || isOfBrake(one.report))) ?? earlier[0]
+  const dropped = earlier.find((one) => !(one.report.stall || one.report.typed || isOfBrake(one.report))) ?? earlier[0]
   return { ...state, outbox: state.outbox.filter((message) => message !== dropped) }
 }

@@ -72,7 +72,11 @@ const transcriptOf = ({ event: { transcript, agent } }: Hook): string | undefine
   transcript && agent ? join(transcript.replace(/\.jsonl$/, ''), 'subagents', `agent-${agent}.jsonl`) : transcript
 
 /** If the run is stopped meanwhile, the client gets `refusal`. Otherwise its dialog would keep the turn open. */
-async function prompted(hook: Hook, answer: Answering, { refusal, label }: { refusal: object; label?: string }): Promise<void> {
+async function prompted(
+  hook: Hook,
+  answer: Answering,
+  { refusal, label }: { refusal: object; label?: string },
+): Promise<void> {
   const session = isHeadless(hook) ? undefined : await untilDialog(hook)
   const isBesideDialog = session?.status === 'waiting'
   const mayBeHeldBack = hook.event.agent !== undefined || hook.event.name === 'Elicitation'

@@ -32,14 +32,18 @@ export function readJson(file: string): Record<string, unknown> {
 /** Gives undefined if there is no such file, or it is being written. */
 export function readSession(environment: Environment, pid: number): Session | undefined {
   const { kind, status, statusUpdatedAt } = readJson(join(configFolder(environment), 'sessions', `${pid}.json`))
-  return textOf(status) ? { kind: String(kind), status: String(status), statusUpdatedAt: Number(statusUpdatedAt) } : undefined
+  return textOf(status)
+    ? { kind: String(kind), status: String(status), statusUpdatedAt: Number(statusUpdatedAt) }
+    : undefined
 }
 
-export const sessionOf = (hook: Hook): Session | undefined => readSession(hook.conversation.environment, clientPid(hook))
+export const sessionOf = (hook: Hook): Session | undefined =>
+  readSession(hook.conversation.environment, clientPid(hook))
 
 /** A background session is unattended too, but it has a terminal to attach to, and takes more prompts. */
 export function isHeadless(hook: Hook): boolean {
-  const { CLAUDE_CODE_SESSION_ATTENDED, CLAUDE_CODE_ENTRYPOINT, CLAUDE_JOB_DIR } = hook.conversation.environment.variables
+  const { CLAUDE_CODE_SESSION_ATTENDED, CLAUDE_CODE_ENTRYPOINT, CLAUDE_JOB_DIR } =
+    hook.conversation.environment.variables
   if (CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk')) return true
   return CLAUDE_CODE_SESSION_ATTENDED === '0' && !CLAUDE_JOB_DIR
 }
@@ -67,20 +71,16 @@ export async function followSession(conversation: Conversation, _session: string
   const { store, environment, client } = conversation
   const isAtTerminal = ({ stall }: State): boolean => stall?.kind === 'terminal'
   const isFollowed = (state: State): boolean =>
-    state.unconfirmed.length > 0 || state.phase === 'working' || isAtTerminal(state)
-  for (let last: Session | undefined; ; await pause(client.clock, lookAgainMs, signal)) {
-    if (!isFollowed(store.read())) last = undefined
-    await store.until(isFollowed, signal)
+    state.unconfirmed.length > 0 || state.prompts.length > 0 || isAtTerminal(state)
+  for (let hadDialog = false; ; await pause(client.clock, lookAgainMs, signal)) {
+    if (!hadDialog) await store.until(isFollowed, signal)
     await checkDecisions(conversation, process.ppid)
     const state = store.read()
-    const session = readSession(environment, process.ppid) ?? last
-    const hasChanged = last !== undefined && last.status !== session?.status
+    const status = readSession(environment, process.ppid)?.status
+    if (!status) continue
     // A No or Esc at a dialog ends the turn, and fires no Stop.
-    if (hasChanged && session?.status === 'idle' && last?.status === 'waiting' && !state.turn.over) {
-      store.apply({ type: 'turnEnded' })
-    } else if (hasChanged && last?.status === 'waiting' && isAtTerminal(state)) {
-      store.apply({ type: 'stepEnded', agent: 'dialog' })
-    }
-    last = session
+    if (hadDialog && status === 'idle' && !state.turn.over) store.apply({ type: 'turnEnded' })
+    else if (hadDialog && status === 'busy' && isAtTerminal(state)) store.apply({ type: 'stepEnded', agent: 'dialog' })
+    hadDialog = status === 'waiting'
   }
 }
