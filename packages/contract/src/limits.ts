@@ -112,3 +112,9 @@ export const quotas = {
   failedSignInsPerAddress: 50,
   signInWindowSeconds: 15 * 60,
 } as const
+
+/**
+ * How long bytes that a sender has handed to its system may still be on their way. A sender cannot see its buffers
+ * empty, and they hold up to a few megabytes, so it adds this to its wait before it takes an upload for stalled.
+ */
+export const drainMs = (sentBytes: number): number => Math.min(sentBytes / 10, 180_000)

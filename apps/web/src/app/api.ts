@@ -1,4 +1,5 @@
 import type { Attachment, ErrorBody, ErrorCode, Reply, RouteInput, RouteKey } from '@beckon/contract'
+import { drainMs } from '@beckon/contract/limits'
 import { confirmationHeader, languageHeader, locate } from '@beckon/contract/locate'
 import { callerHeaders, deadlineMs, type ReadAhead } from './read-ahead.ts'
 
@@ -20,7 +21,12 @@ export function failedWith(error: unknown, ...codes: FailureCode[]): boolean {
   return error instanceof ApiError && codes.includes(error.code)
 }
 
-type CallOptions = { signal?: AbortSignal; confirmation?: string }
+type CallOptions = {
+  signal?: AbortSignal
+  confirmation?: string
+  /** Hears how much of a large body has been sent, from 0 to 1. */
+  onProgress?(fraction: number): void
+}
 type CallArguments<Key extends RouteKey> =
   Record<never, never> extends RouteInput<Key>
     ? [input?: RouteInput<Key> & CallOptions]
@@ -35,7 +41,7 @@ export type Api = {
   /** Calls a route whose reply is a file. */
   download<Key extends RouteKey>(key: Key, ...input: CallArguments<Key>): Promise<Blob>
   /** Without `name`, the bytes must be an image. */
-  upload(bytes: Blob, name?: string): Promise<Attachment>
+  upload(bytes: Blob, name?: string, options?: CallOptions): Promise<Attachment>
 }
 
 type ApiOptions = {
@@ -50,20 +56,27 @@ type ApiOptions = {
   confirm(purpose: string): Promise<string>
 }
 
-/** A slow uplink's pace, so that a large file gets the time it needs. */
-const bytesPerMs = 50
+/** A shorter body is sent well within the deadline on any link. */
+const longBodyLength = 32_000
 
 export function createApi({ grant, ahead, onReachable, onSignedOut, onTooOld, confirm }: ApiOptions): Api {
   async function send<Result>(key: string, read: (response: Response) => Promise<Result>, input: AnyInput = {}) {
     const { method, path } = locate(key, input)
     const abort = new AbortController()
     input.signal?.addEventListener('abort', () => abort.abort())
-    const uploadMs = input.body instanceof Blob ? input.body.size / bytesPerMs : 0
-    const deadline = setTimeout(() => abort.abort(), deadlineMs + uploadMs)
+    if (input.signal?.aborted) abort.abort()
+    let deadline = setTimeout(() => abort.abort(), deadlineMs)
+    function onSent({ loaded, total }: ProgressEvent): void {
+      clearTimeout(deadline)
+      deadline = setTimeout(() => abort.abort(), deadlineMs + drainMs(loaded))
+      input.onProgress?.(total && loaded / total)
+    }
+    const request = { method, signal: abort.signal, ...encode(input, grant) }
+    const isLong = request.body instanceof Blob || (request.body?.length ?? 0) > longBodyLength
     const begun = ahead?.get(path)
     ahead?.delete(path)
     try {
-      const response = await (begun || fetch(path, { method, signal: abort.signal, ...encode(input, grant) }))
+      const response = await (begun || (isLong ? fetchWithProgress(path, request, onSent) : fetch(path, request)))
       clearTimeout(deadline)
       if (!response.ok) throw await readFailure(response)
       const result = await read(response)
@@ -97,11 +110,35 @@ export function createApi({ grant, ahead, onReachable, onSignedOut, onTooOld, co
     byLink: grant !== null,
     call: (key, ...[input]) => call(key, input as AnyInput),
     download: (key, ...[input]) => send(key, (response) => response.blob(), input as AnyInput),
-    upload: (body, name) => send('POST /attachments', json, { body, query: { name } }),
+    upload: (body, name, options) => send('POST /attachments', json, { ...options, body, query: { name } }),
   }
 }
 
-function encode({ body, idempotencyKey, confirmation }: AnyInput, grant: string | null): RequestInit {
+type Encoded = { headers: Record<string, string>; body?: Blob | string }
+
+/** `fetch` tells nothing of an upload until it has ended, so it cannot tell a slow one from a stalled one. */
+function fetchWithProgress(
+  path: string,
+  { method, headers, body, signal }: Encoded & { method: string; signal: AbortSignal },
+  onSent: (event: ProgressEvent) => void,
+): Promise<Response> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted()
+    const request = new XMLHttpRequest()
+    request.open(method, path)
+    for (const [name, value] of Object.entries(headers)) request.setRequestHeader(name, value)
+    request.upload.onprogress = onSent
+    request.onloadend = () => {
+      const { status, responseText } = request
+      if (status === 0) reject(new Error('The connection was lost'))
+      else resolve(new Response(responseText || null, { status }))
+    }
+    signal.addEventListener('abort', () => request.abort())
+    request.send(body)
+  })
+}
+
+function encode({ body, idempotencyKey, confirmation }: AnyInput, grant: string | null): Encoded {
   const headers: Record<string, string> = { ...callerHeaders(grant), [languageHeader]: document.documentElement.lang }
   if (idempotencyKey) headers['idempotency-key'] = idempotencyKey
   if (confirmation) headers[confirmationHeader] = confirmation

@@ -54,12 +54,14 @@ type TextFieldProps = Labelled &
   }
 
 export function TextField({ label, hideLabel, hint, error, onValue, type, ...rest }: TextFieldProps): VNode {
+  // Preact would set `autocorrect` as a property, for which "off" is true. With a capital it sets the attribute.
+  const uncorrected = rest.spellcheck === false && { autoCorrect: 'off' }
   return (
     <Field
       {...{ label, hideLabel, hint, error }}
       control={(props) => (
         // Preact types an input by one literal `type` at a time. These all take the same attributes.
-        <input type={type as 'text'} {...rest} {...props} onInput={(event) => onValue(event.currentTarget.value)} />
+        <input type={type as 'text'} {...rest} {...uncorrected} {...props} onInput={(event) => onValue(event.currentTarget.value)} />
       )}
     />
   )

@@ -28,6 +28,8 @@ export type Drafts = {
   get(key: string): Draft
   /** The phase of every draft. It does not change as someone types. */
   phases: ReadonlySignal<ReadonlyMap<string, Phase>>
+  /** How much this tab has sent of each upload under way, from 0 to 1, by the key of its Send. */
+  uploads: Signal<Record<string, number | undefined>>
   /** Tells whether the event applied. */
   dispatch(key: string, event: DraftEvent): boolean
   /** Adds an image at once, and stores its bytes after. False if the draft is full. */
@@ -122,6 +124,7 @@ export function createDrafts({ small, large }: Storage, onUnsaved: () => void): 
   return {
     get: (key) => signalOf(key).value,
     phases,
+    uploads: signal({}),
     dispatch,
     addImage(key, image, blob) {
       const name = bytesKey(key, image)
@@ -183,11 +186,11 @@ function readDraft(small: SmallStorage, key: string): Draft {
   if (!stored && !queued) return emptyDraft
   const written = writtenOf(stored ?? queued ?? {})
   const sent = stored?.outgoing ? { ...stored.outgoing, written: writtenOf(stored.outgoing.written) } : outgoing
-  return { ...written, images, kept: stored?.kept ?? false, outgoing: sent }
+  return { ...written, images, kept: stored?.kept ?? false, sealed: stored?.sealed, outgoing: sent }
 }
 
 const isVoid = (draft: Draft): boolean =>
-  !draft.text && !draft.values?.some(({ text }) => text) && isBlank(draft) && !isWorthKeeping(draft)
+  !draft.text && !draft.sealed && !draft.values?.some(({ text }) => text) && isBlank(draft) && !isWorthKeeping(draft)
 
 /** False if the browser refused. */
 function writeDraft(small: SmallStorage, key: string, draft: Draft): boolean {

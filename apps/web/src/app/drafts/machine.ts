@@ -1,9 +1,10 @@
 // The life of one draft: an answer to a question, or a note to a run. Nothing else changes a draft.
 //
 //   writing ── send ──► sending ── stalled ──► queued ── posting ──► unconfirmed
-//      ▲                                         │
-//      └──────────────── edit ───────────────────┘
+//      ▲                  │                      │
+//      └────── edit ──────┴──────────────────────┘
 //
+// `edit` applies only while no post can have reached the relay.
 // Each of the last three ends with `delivered`, or goes back to `writing` with `refused` or `unreadable`.
 import type { AnswerKind, Comment, NewNote, Value } from '@beckon/contract'
 import { commentPlace, isEmptyAnswer, isGiven, type Written, writtenOf } from '@beckon/contract/content'
@@ -25,7 +26,7 @@ export type DraftImage = {
 /** A note has no choices, so `lines` may go before its text. */
 type NoteDestination = { kind: 'note'; runId: string; lines?: string[] } & Partial<Omit<NewNote, 'text'>>
 /**
- * `form` has an entry for each field: a sealed secret, which no draft holds until Send, or else an empty one.
+ * `form` has an entry for each field: a sealed secret, or else an empty one.
  * `confirmation` shows that a passkey approved these choices.
  */
 type AnswerDestination = { kind: AnswerKind; form?: Value[]; confirmation?: string }
@@ -47,6 +48,8 @@ export type Draft = Written & {
   images: DraftImage[]
   /** Its question has closed, and it stays until it is sent on or discarded, even if it is emptied. */
   kept: boolean
+  /** The sealed secrets of a Send that came back, by field. They go with the next Send, or when the question closes. */
+  sealed?: Value[]
   outgoing: Outgoing | null
 }
 
@@ -57,6 +60,7 @@ export type DraftEvent =
   /** A line has at most one comment. A blank text removes it. */
   | { type: 'comment'; comment: Comment }
   | { type: 'fill'; index: number; change: Value }
+  | { type: 'clearSecret'; index: number }
   | { type: 'add'; image: DraftImage }
   | { type: 'mark'; id: string; marks: object | undefined }
   | { type: 'remove'; id: string }
@@ -122,6 +126,9 @@ export function advance(draft: Draft, event: DraftEvent, seen: Draft): Draft {
       const filled = Array.from({ length }, (_, at) => ({ ...values[at], ...(at === index && { ...change, text }) }))
       return { ...draft, values: filled.some(({ text, choices }) => text || choices?.length) ? filled : undefined }
     }
+    case 'clearSecret':
+      if (!isGiven(draft.sealed?.[event.index])) return draft
+      return { ...draft, sealed: unlessEmpty(draft.sealed?.with(event.index, {})) }
     case 'comment': {
       const isHere = (other: Comment): boolean => commentPlace(other) === commentPlace(event.comment)
       const earlier = draft.comments.find(isHere)
@@ -143,24 +150,32 @@ export function advance(draft: Draft, event: DraftEvent, seen: Draft): Draft {
     case 'unreadable':
       // Another tab may have prepared it meanwhile. Otherwise a Send that includes the image is cancelled.
       if (!images.some(({ id, raw }) => id === event.id && raw === event.raw)) return draft
-      return { ...without(event.id), outgoing: isOutgoing(event.id) ? null : outgoing }
+      return isOutgoing(event.id) ? takenBack(without(event.id)) : without(event.id)
     case 'send': {
       const { key, to } = event
       if (!canSend(draft, to) || visibleContent(draft) !== visibleContent(seen)) return draft
       const content = { written: writtenOf(draft), images: images.map(({ id }) => ({ id })) }
-      return { ...draft, outgoing: { key, to, ...content, posts: 0, stalled: false } }
+      return { ...draft, sealed: undefined, outgoing: { key, to, ...content, posts: 0, stalled: false } }
     }
     case 'edit':
-      return phaseOf(draft) === 'queued' ? { ...draft, outgoing: null } : draft
+      return outgoing?.posts === 0 ? takenBack(draft) : draft
     case 'discard':
       return outgoing || visibleContent(draft) !== visibleContent(seen) ? draft : emptyDraft
     case 'closed':
       if (outgoing || draft.kept) return draft
-      return isWorthKeeping(draft) ? { ...draft, kept: true } : emptyDraft
+      return isWorthKeeping(draft) ? { ...draft, kept: true, sealed: undefined } : emptyDraft
     default:
       // An event with another key is about an earlier Send, which was taken back or has ended.
       return outgoing?.key === event.key ? progress(draft, outgoing, event) : draft
   }
+}
+
+const unlessEmpty = (values: Value[] | undefined): Value[] | undefined => (values?.some(isGiven) ? values : undefined)
+
+/** The page that held a secret's text may be gone, so its sealed form stays. */
+function takenBack(draft: Draft): Draft {
+  const to = draft.outgoing?.to
+  return { ...draft, outgoing: null, sealed: to?.kind === 'note' ? undefined : unlessEmpty(to?.form) }
 }
 
 /** If another tab wrote text that this tab has not shown yet, both are kept, with the other tab's first. */
@@ -183,7 +198,7 @@ function progress(draft: Draft, outgoing: Outgoing, event: Progress): Draft {
     case 'stalled':
       return next({ stalled: true, posts: outgoing.posts - Number(event.turnedAway) })
     case 'refused':
-      return { ...draft, outgoing: null, kept: draft.kept || (event.closed && !isBlank(draft)) }
+      return event.closed ? { ...draft, outgoing: null, kept: draft.kept || !isBlank(draft) } : takenBack(draft)
     case 'delivered': {
       // A tab that had not heard of the Send may have added to the draft.
       const values = draft.values?.map((value, at) => (value.text === outgoing.written.values?.[at]?.text ? {} : value))
@@ -201,4 +216,4 @@ function progress(draft: Draft, outgoing: Outgoing, event: Progress): Draft {
 }
 
 const visibleContent = (draft: Draft): string =>
-  JSON.stringify([writtenOf(draft), draft.images.map(({ id, marks }) => [id, marks])])
+  JSON.stringify([writtenOf(draft), draft.sealed, draft.images.map(({ id, marks }) => [id, marks])])

@@ -2,8 +2,8 @@ import './pairing-dialog.css'
 import type { Reply, Session } from '@beckon/contract'
 import { Monitor, Smartphone } from 'lucide'
 import type { VNode } from 'preact'
-import { useEffect, useState } from 'preact/hooks'
-import { failedWith, isLoopback, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
+import { useEffect, useRef, useState } from 'preact/hooks'
+import { failedWith, isLoopback, type Resource, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import {
   Actions,
   Badge,
@@ -24,22 +24,16 @@ import {
 } from '../../ui/index.ts'
 import { strings } from './strings.ts'
 
+const useSessions = (): Resource<Session[]> => useResource(async (api) => (await api.call('GET /sessions')).items)
+
 export function Browsers(): VNode {
   const t = useStrings(strings)
-  const { toast } = useApp()
-  const sessions = useResource(async (api) => (await api.call('GET /sessions')).items)
-  const [pairingSince, setPairingSince] = useState<number | null>(null)
+  const sessions = useSessions()
+  const [pairing, setPairing] = useState(false)
   const [signingOut, setSigningOut] = useState<Session | 'others' | null>(null)
-  const newest = sessions.data?.[0]?.createdAt ?? 0
-
-  useEffect(() => {
-    if (pairingSince === null || newest <= pairingSince) return
-    setPairingSince(null)
-    toast(t.paired)
-  }, [newest])
 
   const addPhone = (
-    <Button variant="primary" icon={Smartphone} disabled={!sessions.data} onClick={() => setPairingSince(newest)}>
+    <Button variant="primary" icon={Smartphone} onClick={() => setPairing(true)}>
       {t.addPhone}
     </Button>
   )
@@ -64,7 +58,7 @@ export function Browsers(): VNode {
           </>
         )}
       </Loaded>
-      {pairingSince !== null && <PairingDialog onClose={() => setPairingSince(null)} />}
+      {pairing && <PairingDialog onClose={() => setPairing(false)} />}
       {signingOut && <SignOutDialog which={signingOut} onDone={sessions.reload} onClose={() => setSigningOut(null)} />}
     </Section>
   )
@@ -129,13 +123,26 @@ type Pairing = Reply<'POST /pairings'>
 
 export function PairingDialog({ onClose }: { onClose(): void }): VNode {
   const t = useStrings(strings)
-  const { api, clock } = useApp()
+  const { api, clock, toast } = useApp()
   const [pairing, setPairing] = useState<Pairing | null>(null)
   // Not a resource, which a reconnection would reload, replacing a code that is half typed.
   const make = useAction(() => api.call('POST /pairings').then(setPairing), { inline: true })
   useEffect(() => void make.run(), [])
 
-  const problem = make.error ?? (pairing && pairing.expiresAt <= clock.tenSeconds.value ? t.codeExpired : null)
+  const newest = useSessions().data?.[0]?.createdAt
+  const newestAtFirst = useRef(newest)
+  newestAtFirst.current ??= newest
+  useEffect(() => {
+    if (!newest || newest <= (newestAtFirst.current ?? newest)) return
+    onClose()
+    toast(t.paired)
+  }, [newest])
+
+  // A code also stops working when another is made, in any tab.
+  const code = pairing && new URL(pairing.url).hash.slice(1)
+  const preview = useResource(async () => code && api.call('POST /pairings/preview', { body: { code } }), { keys: [code] })
+  const ended = failedWith(preview.error, 'invalid_code') || (pairing && pairing.expiresAt <= clock.tenSeconds.value)
+  const problem = make.error ?? (ended && t.codeExpired)
   const again = (
     <Button busy={make.busy} onClick={make.run}>
       {t.newCode}

@@ -1,4 +1,4 @@
-import type { HistoryEntry, HistoryFilter } from '@beckon/contract'
+import type { HistoryEntry, HistoryFilter, Reply } from '@beckon/contract'
 import { answerLines } from '@beckon/contract/content'
 import { signal } from '@preact/signals'
 import { useEffect, useMemo } from 'preact/hooks'
@@ -19,6 +19,7 @@ export function useEntries(filter: HistoryFilter): Entries {
     const unsubscribe = live.subscribe((event) => {
       const { type } = event
       if (type === 'question') void pager.reread(event.id)
+      if (type === 'resync') void pager.dropDeleted()
       // A search is too much work to repeat at each event.
       if (!filter.search && (type === 'question' || type === 'resync')) void pager.refresh()
     })
@@ -68,14 +69,35 @@ function createPager(api: Api, filter: HistoryFilter) {
 
   const drop = (id: string): void => change({ items: state.value.items.filter((item) => item.id !== id) })
 
-  /** Brings one open entry up to date where it stands, which `refresh` cannot do in a search or past the first page. */
-  async function reread(id: string): Promise<void> {
+  /** In a search or past the first page, `refresh` does nothing, and entries are brought up to date where they stand. */
+  const isRefreshed = (): boolean => !filter.search && state.value.items.length <= pageSize
+
+  /** Reads as far back as the list goes, and takes out what is no longer there. */
+  const dropDeleted = oneAtATime(async () => {
     const { items } = state.value
-    if (!filter.search && items.length <= pageSize) return
-    if (!items.some((item) => item.id === id && item.state === 'open')) return
+    const oldest = items.at(-1)
+    if (!oldest || isRefreshed()) return
+    const { signal } = abort
+    const gone = new Set(items.map(({ id }) => id))
+    let cursor: string | null = null
+    do {
+      const page: Reply<'GET /history'> | undefined = await read(cursor, signal).catch(() => undefined)
+      if (!page) return
+      for (const { id } of page.items) gone.delete(id)
+      cursor = page.items.some(({ createdAt }) => createdAt < oldest.createdAt) ? null : page.next
+    } while (cursor && gone.size > 0)
+    if (gone.size === 0) return
+    const left = state.value.items.filter(({ id }) => !gone.has(id))
+    change({ items: left })
+    if (left.length === 0 && state.value.next && !state.value.loading) await more()
+  })
+
+  async function reread(id: string): Promise<void> {
+    const listed = state.value.items.find((item) => item.id === id)
+    if (!listed || isRefreshed()) return
     try {
       const question = await api.call('GET /questions/:id', { params: { id }, signal: abort.signal })
-      if (question.state === 'open') return
+      if (question.state === listed.state) return
       const answer = question.answer && {
         ...question.answer,
         excerpt: answerLines(question, question.answer).join(' · '),
@@ -92,6 +114,7 @@ function createPager(api: Api, filter: HistoryFilter) {
     more,
     refresh,
     reread,
+    dropDeleted,
     stop: (): void => abort.abort(),
     drop,
     restart(): Promise<void> {

@@ -2,8 +2,8 @@ import type { VNode } from 'preact'
 import { useRef } from 'preact/hooks'
 import { type DraftImage, randomId, useApp } from '../../app/index.ts'
 import { Annotator } from './annotator/annotator.tsx'
-import { blankDrawing, type Drawing, type Size } from './annotator/drawing.ts'
-import { type Picture, paint } from './annotator/paint.ts'
+import { type Drawing, drawingOf } from './annotator/drawing.ts'
+import type { Picture } from './annotator/paint.ts'
 
 type EditorProps = {
   draftKey: string
@@ -13,10 +13,6 @@ type EditorProps = {
   selectRegion?: boolean
   onClose(): void
 }
-
-// A draft stores marks without reading them, and only `Editor` gives it any.
-const drawingOf = (picture: Picture, marks: object | undefined): Drawing =>
-  (marks as Drawing | undefined) ?? blankDrawing(picture)
 
 /** The annotator, with each mark stored in the draft as it is made. So leaving the page by any way loses none. */
 export function Editor({ draftKey, picture, source, selectRegion, onClose }: EditorProps): VNode {
@@ -47,14 +43,4 @@ export function Editor({ draftKey, picture, source, selectRegion, onClose }: Edi
       onDiscard={discard}
     />
   )
-}
-
-export function withMarks(
-  picture: Picture,
-  marks: object | undefined,
-  maxSide: number,
-): Size & { source: HTMLCanvasElement } {
-  const source = document.createElement('canvas')
-  paint(source, picture, drawingOf(picture, marks), maxSide)
-  return { source, width: source.width, height: source.height }
 }

@@ -9,7 +9,7 @@ import { Dialog, Icon, IconButton, List, lazy, Row } from '../../ui/index.ts'
 import type { Picture } from './annotator/paint.ts'
 import { strings } from './strings.ts'
 
-const Editor = lazy(async () => (await import('./editor.tsx')).Editor)
+export const Editor = lazy(async () => (await import('./editor.tsx')).Editor)
 
 /** Naming the formats makes Apple's pickers convert HEIC, which other browsers cannot read. */
 const accept = 'image/jpeg,image/png,image/gif,image/webp,image/svg+xml'

@@ -4,9 +4,9 @@ import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import { type DraftImage, useAction, useApp, useStrings } from '../../app/index.ts'
 import { Icon } from '../../ui/index.ts'
-import type { Picture } from './annotator/paint.ts'
+import { type Picture, withMarks } from './annotator/paint.ts'
 import { decode } from './decode.ts'
-import { Editor, withMarks } from './editor.tsx'
+import { Editor } from './image-buttons.tsx'
 import { strings } from './strings.ts'
 
 /** A draft's images and files. An image opens in the annotator. */

@@ -1,16 +1,8 @@
-import type { App, DraftImage } from '../../app/index.ts'
 import { lazy } from '../../ui/index.ts'
-import { strings } from './strings.ts'
 
+// Adding, showing and preparing an attachment come with the app, since the network may be gone by the time one is added.
 export { ImageButtons } from './image-buttons.tsx'
+export { ImageTray } from './image-tray.tsx'
+export { prepareImage } from './prepare.ts'
 
 export const Gallery = lazy(async () => (await import('./gallery.tsx')).Gallery)
-export const ImageTray = lazy(async () => (await import('./image-tray.tsx')).ImageTray)
-
-export function prepareImage({ language }: App): (bytes: Blob, image: DraftImage) => Promise<Blob> {
-  return async (bytes, image) => {
-    const loaded = await import('./prepare.ts').catch(() => null)
-    if (!loaded) throw new Error(strings[language.peek()].notLoaded)
-    return loaded.prepare(bytes, image, language.peek())
-  }
-}

@@ -1,12 +1,11 @@
 import { limits } from '@beckon/contract/limits'
 import type { DraftImage, Language } from '../../app/index.ts'
-import type { Picture } from './annotator/paint.ts'
+import { type Picture, withMarks } from './annotator/paint.ts'
 import { decode, formatName } from './decode.ts'
-import { withMarks } from './editor.tsx'
 import { strings } from './strings.ts'
 
 /** What a person added, fit to go in an answer: an image shrunk and with its marks painted on, and a file as it is. */
-export async function prepare(bytes: Blob, { raw, name, marks }: DraftImage, language: Language): Promise<Blob> {
+export async function prepareImage(bytes: Blob, { raw, name, marks }: DraftImage, language: Language): Promise<Blob> {
   if (name !== undefined) {
     // A copy, since the file on disk may change before Send. A dropped folder has no bytes to read.
     const copy = await bytes.arrayBuffer().catch(() => null)

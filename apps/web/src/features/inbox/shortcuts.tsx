@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
-import { defineStrings, isComposing, useApp, useStrings } from '../../app/index.ts'
+import { bringIntoSight, defineStrings, isComposing, useApp, useStrings } from '../../app/index.ts'
 import { groupOrder } from './question-list.tsx'
 import type { InboxState } from './state.ts'
 
@@ -43,6 +43,8 @@ export function useShortcuts({ store, groups }: InboxState, showHelp: () => void
       else {
         control.focus()
         control.click()
+        // After the choice is drawn, which can change the dock's height.
+        requestAnimationFrame(() => bringIntoSight(control.closest('.option')))
       }
       event.preventDefault()
     }

@@ -2,7 +2,7 @@ import type { Channel, ChannelAddress, ChannelKind, ChannelOptions } from '@beck
 import { limits } from '@beckon/contract/limits'
 import type { VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
-import { isLoopback, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
+import { failedWith, isLoopback, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import { Actions, Button, Dialog, Form, Notice, Tabs, TextField } from '../../ui/index.ts'
 import { DestinationFields, OptionFields } from './channel-fields.tsx'
 import { channelStrings } from './channel-strings.ts'
@@ -31,20 +31,24 @@ export function AddChannelDialog({ team, channels, onAdded, onClose }: Props): V
   const relay = useResource(() => api.call('GET /relay')).data
   const linkBase = relay && (relay.publicUrl ?? location.href)
 
-  const earlierIds = useRef(channels.map(({ id }) => id)).current
-  const lastTried = useRef<string | undefined>(undefined)
+  /** The channel of each kind that this dialog added. It stays open after a failed test, so that a correction can replace that one. */
+  const added = useRef<Partial<Record<Kind, string>>>({}).current
 
-  // The form stays open after a failed test, and a correction replaces what it added.
   const add = useAction(
     async () => {
       if (kind === 'telegram') return
       const body = { ...addressOf(kind), ...options, answerLinks: answering[kind], label, team }
-      const replaced = lastTried.current
-      lastTried.current = undefined
-      if (replaced) await api.call('DELETE /channels/:id', { params: { id: replaced } })
+      const replaced = added[kind]
       const { id, label: name } = await api.call('POST /channels', { body })
-      const existed = earlierIds.includes(id)
-      if (!existed) lastTried.current = id
+      const existed = id !== replaced && channels.some((channel) => channel.id === id)
+      added[kind] = existed ? undefined : id
+      // Adding an address again keeps its earlier secrets, even one that the correction left out.
+      if (id === replaced) await api.call('PUT /channels/:id/address', { params: { id }, body: addressOf(kind) })
+      else if (replaced) {
+        await api.call('DELETE /channels/:id', { params: { id: replaced } }).catch((error) => {
+          if (!failedWith(error, 'not_found')) throw error
+        })
+      }
       const { problem } = await api.call('POST /channels/:id/test', { params: { id } }).finally(onAdded)
       if (problem) throw new Error(t.addedButFailed(problem.message))
       onClose()

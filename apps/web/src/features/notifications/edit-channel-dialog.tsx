@@ -20,15 +20,15 @@ export function EditChannelDialog({ channel, shared, onChange, onCorrect, onClos
   const t = useStrings(channelStrings)
   const { api, confirm } = useApp()
   const [label, setLabel] = useState(channel.label)
-  const [opened] = useState(channel.options)
-  const [options, setOptions] = useState(opened)
+  const [opened] = useState({ ...channel.options, label })
+  const [options, setOptions] = useState(channel.options)
   const params = { id: channel.id }
 
   const save = useAction(
     async () => {
-      // Only what was changed here, or a dialog left open would turn on links that another device has turned off.
-      const changes = Object.entries(options).filter(([name, value]) => value !== Reflect.get(opened, name))
-      await api.call('PATCH /channels/:id', { params, body: { label, ...Object.fromEntries(changes) } })
+      // Only what was changed here, or a dialog left open would undo what another device has changed.
+      const changes = Object.entries({ ...options, label }).filter(([name, value]) => value !== Reflect.get(opened, name))
+      await api.call('PATCH /channels/:id', { params, body: Object.fromEntries(changes) })
       await onChange()
       onClose()
     },

@@ -6,7 +6,7 @@ import { reveal } from '@beckon/contract/reveal'
 import { ArrowDown } from 'lucide'
 import type { VNode } from 'preact'
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks'
-import { type Draft, isBlank, isComposing, isSendKey, useStrings, watchPane } from '../../app/index.ts'
+import { bringIntoSight, type Draft, isBlank, isComposing, isSendKey, useStrings, watchPane } from '../../app/index.ts'
 import { Button } from '../../ui/index.ts'
 import { CommentList } from '../comments/index.ts'
 import { strings } from './strings.ts'
@@ -113,7 +113,7 @@ function useVerdictKeys({ question, draft, onChange }: VerdictProps): void {
       } else if (command && event.shiftKey && event.code === 'KeyX') button('decline')?.click()
       else if (question.options[index] && !command && !event.altKey && !typing) {
         onChange({ choices: draft.choices.includes(index) ? [] : [index] })
-        if (index > 1) button(String(index))?.scrollIntoView({ block: 'nearest' })
+        bringIntoSight(button(String(index)))
       } else return
       event.preventDefault()
     }

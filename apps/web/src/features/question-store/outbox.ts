@@ -1,5 +1,6 @@
 import type { Question } from '@beckon/contract'
 import { commentText } from '@beckon/contract/content'
+import { effect } from '@preact/signals'
 import {
   ApiError,
   type App,
@@ -69,8 +70,10 @@ export function startOutbox({ api, drafts, clock, language }: App, options: Outb
     const attachments = images.flatMap(({ attachment }) => attachment ?? [])
     if (to.kind !== 'note') {
       const { kind, form, confirmation } = to
-      const values = form?.map((sealed, index) => ({ ...written.values?.[index], ...sealed }))
-      const body = { ...written, kind, values, ...(kind === 'decline' && { choices: [] }), attachments }
+      // A dismissal decides nothing, so it carries words and no choices.
+      const undecided = kind === 'decline' && { choices: [] }
+      const values = form?.map((sealed, index) => ({ ...written.values?.[index], ...sealed, ...undecided }))
+      const body = { ...written, kind, values, ...undecided, attachments }
       return api.call('POST /questions/:id/answer', { params: { id }, body, idempotencyKey: key, confirmation })
     }
     const { kind, runId, lines = [], ...note } = to
@@ -79,20 +82,39 @@ export function startOutbox({ api, drafts, clock, language }: App, options: Outb
     await api.call('POST /runs/:id/notes', { params: { id: runId }, body, idempotencyKey: key })
   }
 
-  async function deliver(draftKey: string, { key, to, images }: Outgoing): Promise<void> {
+  function showProgress(key: string, fraction: number | undefined): void {
+    const { [key]: _, ...others } = drafts.uploads.peek()
+    drafts.uploads.value = fraction === undefined ? others : { ...others, [key]: fraction }
+  }
+
+  /** Stops the upload as soon as any tab takes the Send back. */
+  async function deliverUnlessTakenBack(draftKey: string, outgoing: Outgoing): Promise<void> {
+    const takenBack = new AbortController()
+    const stopWatching = effect(() => {
+      if (drafts.get(draftKey).outgoing?.key !== outgoing.key) takenBack.abort()
+    })
+    try {
+      await deliver(draftKey, outgoing, takenBack.signal)
+    } finally {
+      stopWatching()
+      showProgress(outgoing.key, undefined)
+    }
+  }
+
+  async function deliver(draftKey: string, { key, to, images }: Outgoing, signal: AbortSignal): Promise<void> {
     let posted = false
     let question: Question | undefined
     try {
       // A failed post may still have arrived, so its draft can no longer be edited. Check first that the relay is in reach.
-      await api.call('GET /relay')
+      await api.call('GET /relay', { signal })
       for (const image of drafts.get(draftKey).images) {
         if (!images.some(({ id, attachment }) => id === image.id && !attachment)) continue
         const bytes = await bytesOf(draftKey, image)
         if (!bytes) return
-        const { id: attachment } = await api.upload(
-          image.marks ? await options.prepare(bytes, image) : bytes,
-          image.name,
-        )
+        const marked = image.marks ? await options.prepare(bytes, image) : bytes
+        const onProgress = (fraction: number): void => showProgress(key, fraction)
+        onProgress(0)
+        const { id: attachment } = await api.upload(marked, image.name, { signal, onProgress })
         if (!drafts.dispatch(draftKey, { type: 'uploaded', key, id: image.id, attachment })) return
       }
       posted = drafts.dispatch(draftKey, { type: 'posting', key })
@@ -121,7 +143,7 @@ export function startOutbox({ api, drafts, clock, language }: App, options: Outb
     const { images, outgoing } = drafts.get(key)
     const files = images.filter(({ raw }) => raw !== undefined)
     for (const file of files) once(file.id, () => (preparing = preparing.then(() => prepareFile(key, file))))
-    if (outgoing && files.length === 0) once(outgoing.key, () => deliver(key, outgoing))
+    if (outgoing && files.length === 0) once(outgoing.key, () => deliverUnlessTakenBack(key, outgoing))
   }
 
   return {

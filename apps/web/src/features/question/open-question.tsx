@@ -61,7 +61,7 @@ export function OpenQuestion({ store, question, form, onAnswered }: OpenQuestion
   const kind = draft.outgoing?.to.kind
   const decision =
     kind === 'decline'
-      ? [t.dismiss]
+      ? [t.dismiss, ...(draft.values ?? []).map(({ text }) => text)]
       : [kind === 'finish' && t.finish, ...(form?.outgoing ?? []), ...chosenLabels(question, draft)]
 
   return (
@@ -85,10 +85,9 @@ export function OpenQuestion({ store, question, form, onAnswered }: OpenQuestion
       </div>
       <div class="question-dock">
         {writing && (form ? form.progress : <JumpToOptions count={question.options.length} body={body} />)}
-        {writing || phase === 'sending' ? (
+        {draft.outgoing && <OutgoingNotice draftKey={id} label={decision.filter(Boolean).join(' · ')} />}
+        {(writing || phase === 'sending') && (
           <Dock question={question} form={form} draft={draft} onChange={write} onSend={send} />
-        ) : (
-          draft.outgoing && <OutgoingNotice draftKey={id} label={decision.filter(Boolean).join(' · ')} />
         )}
       </div>
     </div>

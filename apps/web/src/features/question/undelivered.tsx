@@ -13,7 +13,7 @@ import {
   useResource,
   useStrings,
 } from '../../app/index.ts'
-import { Actions, Button, CopyButton, Select, TextArea } from '../../ui/index.ts'
+import { Actions, Button, CopyButton, Notice, Select, TextArea } from '../../ui/index.ts'
 import { CommentList } from '../files/index.ts'
 import { ImageTray } from '../images/index.ts'
 import { OutgoingNotice, type QuestionStore } from '../question-store/index.ts'
@@ -37,6 +37,8 @@ const strings = defineStrings({
     discard: 'Discard',
     discardTitle: 'Discard this draft?',
     leave: 'Leave it',
+    noSecret: 'A secret cannot go in a note. The agent has to ask for it again.',
+    secretLine: (label: string): string => `${label} → a secret, which is not in this note. Ask me for it again as a secret.`,
   },
   'zh-CN': {
     draft: '你的草稿尚未发送',
@@ -54,6 +56,8 @@ const strings = defineStrings({
     discard: '丢弃',
     discardTitle: '丢弃这份草稿？',
     leave: '不再处理',
+    noSecret: '机密无法随留言发送，智能体需要重新询问。',
+    secretLine: (label) => `${label} → 机密，未包含在这条留言中。请以机密（secret）的方式重新向我询问。`,
   },
 })
 
@@ -90,9 +94,11 @@ export function UnsentDraft({ id, question, takesFocus }: UnsentDraftProps): VNo
 
   if (draft.outgoing?.stalled) return <OutgoingNotice draftKey={id} />
   return (
-    <section class="card" ref={card}>
+    <section class="card stack" ref={card}>
+      {draft.outgoing && <OutgoingNotice draftKey={id} />}
       <fieldset class="stack" disabled={draft.outgoing !== null}>
         <Heading title={t.draft} help={deadLink ? t.unreachableHelp : t.draftHelp} />
+        {question?.fields.some(({ kind }) => kind === 'secret') && <Notice tone="warning">{t.noSecret}</Notice>}
         {filled.map((line, index) => (
           <p key={index} class="option-text" dir="auto">
             {line}
@@ -152,14 +158,17 @@ export function UndeliveredAnswer({ store, question }: { store: QuestionStore; q
     store.leave(id)
   }
   const attachments = answer.attachments.map((image) => image.id)
+  const secrets = question.fields.filter((_, index) => answer.values?.[index]?.sealed).map(({ label }) => t.secretLine(label))
   const note = {
-    lines: [...formLines(question.fields, answer.values), ...answerLines(question, answer)],
+    lines: [...formLines(question.fields, answer.values), ...secrets, ...answerLines(question, answer)],
     attachments,
     passOn: id,
   }
   return (
     <section class="card stack">
       <Heading title={t.answer} help={t.answerHelp} />
+      {secrets.length > 0 && <Notice tone="warning">{t.noSecret}</Notice>}
+      <OutgoingNotice draftKey={key} />
       <NoteSender draftKey={key} question={question} note={note}>
         <Button variant="ghost" decides={key} onClick={leave}>
           {t.leave}

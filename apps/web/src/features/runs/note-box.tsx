@@ -44,6 +44,7 @@ export function NoteBox({ runId, ended, hint, onSettled }: NoteBoxProps): VNode 
   return (
     <div class="note-box">
       {ended && <Notice tone="warning">{t.runEnded}</Notice>}
+      {sending && <OutgoingNotice draftKey={key} />}
       {draft.images.length > 0 && (
         <fieldset disabled={sending}>
           <ImageTray draftKey={key} />

@@ -30,10 +30,11 @@ export function CheckIns({ settings }: { settings: Settings }): VNode {
 
   const save = useAction(
     async () => {
+      // Only what was edited here, since this tab may not have heard of another's change to the rest.
       await session.saveSettings({
-        checkInSeconds: seconds,
-        checkInText: toSetting(fields.checkInText),
-        replySuffix: toSetting(fields.replySuffix),
+        ...(changed.includes('interval') && { checkInSeconds: seconds }),
+        ...(changed.includes('checkInText') && { checkInText: toSetting(fields.checkInText) }),
+        ...(changed.includes('replySuffix') && { replySuffix: toSetting(fields.replySuffix) }),
       })
       settle()
       toast(t.saved)

@@ -132,23 +132,35 @@ function Alerts({ settings }: { settings: Settings }): VNode {
   )
 }
 
+/** The list is saved whole, so a change is made to the relay's copy: this tab's may lack what another has added. */
+function useChangeReplies(): (change: (replies: string[]) => string[]) => Promise<void> {
+  const { api, session } = useApp()
+  return async (change) => {
+    const { quickReplies } = await api.call('GET /settings')
+    await session.saveSettings({ quickReplies: [...new Set(change(quickReplies))] })
+  }
+}
+
 function QuickReplies({ replies }: { replies: string[] }): VNode {
   const t = useStrings(strings)
-  const { session } = useApp()
+  const changeReplies = useChangeReplies()
   const [text, setText] = useState('')
   const [edited, setEdited] = useState<string | null>(null)
   const add = useAction(
     async () => {
-      if (replies.includes(text.trim())) throw new Error(t.duplicateReply)
-      if (replies.length >= limits.quickReplies) throw new Error(t.tooManyReplies(limits.quickReplies))
-      await session.saveSettings({ quickReplies: [...replies, text.trim()] })
+      await changeReplies((saved) => {
+        if (saved.includes(text.trim())) throw new Error(t.duplicateReply)
+        if (saved.length >= limits.quickReplies) throw new Error(t.tooManyReplies(limits.quickReplies))
+        return [...saved, text.trim()]
+      })
       setText((now) => (now === text ? '' : now))
     },
     { inline: true },
   )
-  const moveUp = useAction((index: number) =>
-    session.saveSettings({
-      quickReplies: replies.toSpliced(index - 1, 2, ...replies.slice(index - 1, index + 1).reverse()),
+  const moveUp = useAction((reply: string) =>
+    changeReplies((saved) => {
+      const index = saved.indexOf(reply)
+      return index > 0 ? saved.toSpliced(index, 1).toSpliced(index - 1, 0, reply) : saved
     }),
   )
 
@@ -158,7 +170,7 @@ function QuickReplies({ replies }: { replies: string[] }): VNode {
         <List>
           {replies.map((reply, index) => (
             <Row key={reply} title={<p class="truncate">{reply}</p>}>
-              {index > 0 && <IconButton icon={ArrowUp} label={t.moveUp(reply)} onClick={() => moveUp.run(index)} />}
+              {index > 0 && <IconButton icon={ArrowUp} label={t.moveUp(reply)} onClick={() => moveUp.run(reply)} />}
               <IconButton icon={Pencil} label={t.edit(reply)} onClick={() => setEdited(reply)} />
             </Row>
           ))}
@@ -179,19 +191,21 @@ function QuickReplies({ replies }: { replies: string[] }): VNode {
           </Button>
         </div>
       </Form>
-      {edited !== null && <EditReply reply={edited} replies={replies} onClose={() => setEdited(null)} />}
+      {edited !== null && <EditReply reply={edited} onClose={() => setEdited(null)} />}
     </Section>
   )
 }
 
-function EditReply({ reply, replies, onClose }: { reply: string; replies: string[]; onClose(): void }): VNode {
+function EditReply({ reply, onClose }: { reply: string; onClose(): void }): VNode {
   const t = useStrings(strings)
-  const { session } = useApp()
+  const changeReplies = useChangeReplies()
   const [text, setText] = useState(reply)
   const replace = useAction(
     async (replacement: string[]) => {
-      const changed = replies.flatMap((other) => (other === reply ? replacement : other))
-      await session.saveSettings({ quickReplies: [...new Set(changed)] })
+      // If another tab has changed or deleted this reply, the new text is added.
+      await changeReplies((saved) =>
+        saved.includes(reply) ? saved.toSpliced(saved.indexOf(reply), 1, ...replacement) : [...saved, ...replacement],
+      )
       onClose()
     },
     { inline: true },

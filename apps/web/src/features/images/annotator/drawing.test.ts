@@ -22,3 +22,12 @@ test('a new step after an undo drops what could be redone', () => {
   expect(redo(history).present).toBe('c')
   expect(undo(undo(history)).present).toBe('a')
 })
+
+test.each([
+  [390, 8000],
+  [8000, 390],
+  [800, 600],
+])('on a picture of %i by %i, a label is small beside the short side', (width, height) => {
+  const [{ fontSize }] = withLabel(blankDrawing({ width, height }), '#000', at(9, 9), 'Here').marks
+  expect(fontSize).toBeLessThanOrEqual(Math.min(width, height) / 15)
+})

@@ -19,9 +19,16 @@ export function blankDrawing({ width, height }: Size): Drawing {
   return { marks: [], crop: { x: 0, y: 0, width, height } }
 }
 
-/** Marks are sized by what is in view, so they look alike on an icon and on a photograph. */
+// A draft stores marks without reading them, and only `Editor` gives it any.
+export const drawingOf = (picture: Size, marks: object | undefined): Drawing =>
+  (marks as Drawing | undefined) ?? blankDrawing(picture)
+
+/**
+ * Marks are sized by what is in view, so they look alike on an icon and on a photograph.
+ * The short side limits them, or a few letters would span a screenshot of a whole page.
+ */
 function markSizes({ width, height }: Size, zoom: number): { thickness: number; fontSize: number } {
-  const side = Math.max(width, height) / zoom
+  const side = Math.min(Math.max(width, height) / zoom, 2 * Math.min(width, height))
   return { thickness: Math.max(2, side / 180), fontSize: Math.max(12, side / 30) }
 }
 

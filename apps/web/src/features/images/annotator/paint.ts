@@ -1,8 +1,10 @@
-import { type Box, boxOf, type Drawing, type Label, type Point, type Size, type Stroke } from './drawing.ts'
+import { type Box, boxOf, type Drawing, drawingOf, type Label, type Point, type Size, type Stroke } from './drawing.ts'
 
 export type Picture = Size & { source: CanvasImageSource }
 
 type Context = CanvasRenderingContext2D
+
+const smallestFontSize = 6
 
 /** Paints the cropped picture and its marks. The screen and the saved image both come from here, so they agree. */
 export function paint(canvas: HTMLCanvasElement, picture: Picture, { marks, crop }: Drawing, maxSide: number): void {
@@ -23,6 +25,12 @@ export function paint(canvas: HTMLCanvasElement, picture: Picture, { marks, crop
     if (mark.kind === 'text') paintLabel(context, mark, crop)
     else paintStroke(context, mark)
   }
+}
+
+export function withMarks(picture: Picture, marks: object | undefined, maxSide: number): Size & { source: HTMLCanvasElement } {
+  const source = document.createElement('canvas')
+  paint(source, picture, drawingOf(picture, marks), maxSide)
+  return { source, width: source.width, height: source.height }
 }
 
 /** Dims what a crop in progress would cut away, on a canvas that was just painted. */
@@ -66,8 +74,9 @@ function traceArrow(context: Context, from: Point, to: Point, headLength: number
   context.lineTo(from.x, from.y)
 }
 
-/** A label wraps and moves in from the edges so that none of it is lost, and has an outline to show on any ground. */
-function paintLabel(context: Context, { colour, fontSize, at, text }: Label, view: Box): void {
+/** A label wraps, shrinks and moves in from the edges so that none of it is lost, and has an outline to show on any ground. */
+function paintLabel(context: Context, label: Label, view: Box): void {
+  const { colour, fontSize, at, text } = label
   const croppedAway = at.x < view.x || at.y < view.y || at.x > view.x + view.width || at.y > view.y + view.height
   if (croppedAway) return
   context.font = `600 ${fontSize}px system-ui, sans-serif`
@@ -79,7 +88,13 @@ function paintLabel(context: Context, { colour, fontSize, at, text }: Label, vie
   const margin = fontSize / 4
   const lineHeight = fontSize * 1.25
   const lines = wrap(text, view.width - 2 * margin, measure)
-  const x = Math.max(view.x + margin, Math.min(at.x, view.x + view.width - margin - Math.max(...lines.map(measure))))
+  const width = Math.max(...lines.map(measure))
+  const fits = width <= view.width - 2 * margin && lines.length * lineHeight <= view.height
+  if (!fits && fontSize > smallestFontSize) {
+    paintLabel(context, { ...label, fontSize: fontSize * 0.9 }, view)
+    return
+  }
+  const x = Math.max(view.x + margin, Math.min(at.x, view.x + view.width - margin - width))
   const y = Math.max(view.y + lineHeight / 2, Math.min(at.y, view.y + view.height - (lines.length - 0.5) * lineHeight))
   for (const [index, line] of lines.entries()) {
     context.strokeText(line, x, y + index * lineHeight)

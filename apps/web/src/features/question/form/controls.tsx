@@ -102,10 +102,22 @@ export function seal(bytes: Uint8Array, to: { questionId: string; index: number;
   return new CompactEncrypt(bytes).setProtectedHeader(header).encrypt({ ...to.key })
 }
 
-const SecretControl: Control = ({ question, field, value: { text = '' }, onChange }) => {
+const SecretControl: Control = ({ question, field, value: { text = '', sealed }, onChange }) => {
   const t = useStrings(strings)
   const { api } = useApp()
   const [shown, setShown] = useState(false)
+  const clear = (
+    <Button decides onClick={() => onChange({ text: '' })}>
+      {t.clear}
+    </Button>
+  )
+  if (sealed) {
+    return (
+      <Notice icon={LockKeyhole} actions={clear}>
+        {t.stillSealed}
+      </Notice>
+    )
+  }
   if (api.byLink) {
     return <Notice actions={<LinkButton href={`/q/${question.id}`}>{t.signIn}</LinkButton>}>{t.needsSignIn}</Notice>
   }
@@ -117,8 +129,12 @@ const SecretControl: Control = ({ question, field, value: { text = '' }, onChang
     const pasted = event.clipboardData?.getData('text/plain') ?? ''
     if (!pasted.trim().includes('\n')) return
     event.preventDefault()
-    onChange({ text: pasted })
+    // Some programs refuse a key that lacks its last line break.
+    const lastBreak = /\r?\n/.exec(pasted.slice(pasted.trimEnd().length))?.[0] ?? ''
+    onChange({ text: pasted.trim() + lastBreak })
   }
+  /** A phone's keyboard pastes without a paste event, so any change of more than one character counts as a paste. */
+  const type = (typed: string): void => onChange({ text: Math.abs(typed.length - text.length) === 1 ? typed : typed.trim() })
 
   return (
     <>
@@ -133,15 +149,13 @@ const SecretControl: Control = ({ question, field, value: { text = '' }, onChang
           autocapitalize="off"
           spellcheck={false}
           readOnly={lines > 1}
-          hint={lines > 1 && t.pastedLines(lines)}
+          hint={lines > 1 ? t.pastedLines(lines) : text !== text.trim() && t.outerSpace}
           value={text.replace(/[\r\n]/g, '')}
-          onValue={(typed) => onChange({ text: typed })}
+          onValue={type}
           onPaste={keepLines}
         />
         {lines > 1 ? (
-          <Button decides onClick={() => onChange({ text: '' })}>
-            {t.clear}
-          </Button>
+          clear
         ) : (
           <Button onClick={() => setShown(!shown)}>{shown ? t.hide : t.show}</Button>
         )}

@@ -14,7 +14,7 @@ export type FormParts = {
   fields: VNode
   progress: VNode | false
   placeholder: string
-  /** Whether it holds something that the draft does not. */
+  /** Whether it holds a secret, which is not among the draft's values. */
   hasSecret: boolean
   /** What is on its way, in words. */
   outgoing: string[]
@@ -28,17 +28,22 @@ export function Form({ question, children }: FormProps): VNode {
   const t = useStrings(strings)
   const { api, drafts, clock, lastEdit } = useApp()
   const { id, fields } = question
-  const { values: drafted, outgoing } = drafts.get(id)
-  // A secret is held here and nowhere else, so it goes when the person leaves the question.
+  const { values: drafted, sealed: sentBack, outgoing } = drafts.get(id)
+  // A secret's text is held here and nowhere else, so it goes when the person leaves the question.
   const [secrets, setSecrets] = useState<Record<number, Value>>({})
   const [problems, setProblems] = useState<(FieldProblem | undefined)[]>([])
   const [active, setActive] = useState(fields.findIndex(({ kind }) => kind === 'choice' || kind === 'boolean'))
   const list = useRef<HTMLFieldSetElement>(null)
-  const values = fields.map(({ kind }, index) => (kind === 'secret' ? secrets[index] : drafted?.[index]) ?? {})
+  const sealed = (outgoing && outgoing.to.kind !== 'note' ? outgoing.to.form : sentBack) ?? []
+  const secretOf = (index: number): Value | undefined =>
+    isGiven(sealed[index]) && !isGiven(secrets[index]) ? { sealed: true } : secrets[index]
+  const values = fields.map(({ kind }, index) => (kind === 'secret' ? secretOf(index) : drafted?.[index]) ?? {})
 
   function fill(index: number, change: Value): void {
-    if (fields[index]?.kind === 'secret') setSecrets((held) => ({ ...held, [index]: change }))
-    else drafts.dispatch(id, { type: 'fill', index, change })
+    if (fields[index]?.kind === 'secret') {
+      setSecrets((held) => ({ ...held, [index]: change }))
+      drafts.dispatch(id, { type: 'clearSecret', index })
+    } else drafts.dispatch(id, { type: 'fill', index, change })
     setProblems((shown) => shown.map((problem, at) => (at === index ? undefined : problem)))
     lastEdit.value = { questionId: id, at: clock.now() }
   }
@@ -49,10 +54,14 @@ export function Form({ question, children }: FormProps): VNode {
   }
 
   /** What to send in place of a field's value in the draft, or what is wrong with it. */
-  async function prepare(field: Field, index: number): Promise<Value | FieldProblem> {
+  async function prepare(field: Field, index: number, kind: AnswerKind): Promise<Value | FieldProblem> {
     const value = values[index] ?? {}
     const { text = '' } = value
-    if (!field.publicKey) return [...text].length > limits.valueText ? 'too_long' : (problemOf(field, value) ?? {})
+    if (!field.publicKey && [...text].length > limits.valueText) return 'too_long'
+    // A dismissal carries the fields' text as it stands, and no secret.
+    if (kind === 'decline') return {}
+    if (!field.publicKey) return problemOf(field, value) ?? {}
+    if (value.sealed) return sealed[index] ?? {}
     if (!isGiven(value)) return field.required ? (canSeal(api) ? 'required' : 'out_of_reach') : {}
     const bytes = new TextEncoder().encode(text)
     if (bytes.length > limits.secretBytes) return 'too_long'
@@ -62,9 +71,8 @@ export function Form({ question, children }: FormProps): VNode {
     )
   }
   async function complete(kind: AnswerKind): Promise<Value[] | undefined> {
-    if (kind === 'decline') return []
     const prepared = await Promise.all(
-      fields.map((field, index) => prepare({ ...field, required: field.required && kind === 'reply' }, index)),
+      fields.map((field, index) => prepare({ ...field, required: field.required && kind === 'reply' }, index, kind)),
     )
     const found = prepared.map((result) => (typeof result === 'string' ? result : undefined))
     setProblems(found)
@@ -104,7 +112,6 @@ export function Form({ question, children }: FormProps): VNode {
     )
   })
   const firstOpen = values.findIndex((value) => !isGiven(value))
-  const sealed = outgoing?.to.kind === 'note' ? [] : (outgoing?.to.form ?? []).filter(isGiven)
 
   return children({
     fields: (
@@ -122,8 +129,8 @@ export function Form({ question, children }: FormProps): VNode {
       </button>
     ),
     placeholder: fields.some(({ kind }) => kind === 'secret') ? t.besideSecret : t.whole,
-    hasSecret: Object.values(secrets).some(isGiven),
-    outgoing: [...formLines(fields, outgoing?.written.values), ...sealed.map(() => t.sealedSecret)],
+    hasSecret: fields.some(({ kind }, index) => kind === 'secret' && isGiven(values[index])),
+    outgoing: [...formLines(fields, outgoing?.written.values), ...sealed.filter(isGiven).map(() => t.sealedSecret)],
     complete,
   })
 }
