@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { protocol } from '@beckon/contract'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { pause } from './clock.ts'
 import { createClient, createMemoryStore, linkRun, systemClock } from './index.ts'
 
 const json =
@@ -166,4 +167,53 @@ test.each([
     message: expect.stringMatching(/version 0.1.0, which is too old.*Upgrade the relay/),
   })
   expect(requests.map(({ method }) => method)).toEqual(['GET', 'POST', 'GET'])
+})
+
+/** A client whose waits take no real time, on a link that `transport` plays. */
+function onSlowLink(transport) {
+  vi.useFakeTimers()
+  onTestFinished(() => void vi.useRealTimers())
+  const client = createClient({ url: 'http://relay.test', transport })
+  return (call) => {
+    const settled = call(client).catch((error) => error.message)
+    return vi.runAllTimersAsync().then(() => settled)
+  }
+}
+const passing = (ms, signal) => pause(systemClock, ms, signal)
+
+test.each([
+  ['goes on for as long as it takes', Infinity, { id: 'a' }],
+  ['is given up on once it stalls', 1_000_000, expect.stringMatching(/no reply within/)],
+])('at 20 kB/s, an upload %s', async (_, stallsAt, outcome) => {
+  const run = onSlowLink(async (url, { body, signal }) => {
+    if (url.endsWith('/relay')) return Response.json({ protocol })
+    let sent = 0
+    for await (const piece of body instanceof Uint8Array ? [body] : body) {
+      sent += piece.length
+      await passing(sent > stallsAt ? 86_400_000 : piece.length / 20, signal)
+    }
+    return Response.json({ id: 'a' })
+  })
+  expect(await run((client) => client.upload(new Uint8Array(8_000_000)))).toEqual(outcome)
+})
+
+test('at 20 kB/s, a download goes on for as long as it takes', async () => {
+  const run = onSlowLink(async (_, { signal }) => {
+    async function* pieces() {
+      for (let count = 0; count < 100; count++) yield passing(1000, signal).then(() => new Uint8Array(20_000))
+    }
+    return new Response(pieces(), { headers: { 'content-type': 'image/png' } })
+  })
+  expect((await run((client) => client.download('a'))).length).toBe(2_000_000)
+})
+
+test('a long body states its length and arrives whole, and its refusal keeps its cause', async () => {
+  const lengths = []
+  const refuse = async (response) => {
+    lengths.push(Number(response.req.headers['content-length']), Buffer.concat(await response.req.toArray()).length)
+    refusal(401, 'invalid_token')(response)
+  }
+  const { client } = await scripted(json(200, { protocol }), refuse)
+  await expect(client.upload(new Uint8Array(200_001))).rejects.toThrow('It is invalid_token')
+  expect(lengths).toEqual([200_001, 200_001])
 })

@@ -1,4 +1,5 @@
 import type { Attachment, Reply, RouteInput, RouteKey } from '@beckon/contract'
+import { drainMs } from '@beckon/contract/limits'
 import { locate } from '@beckon/contract/locate'
 import { protocol, protocolHeader } from '@beckon/contract/protocol'
 import { type Clock, pause, systemClock, within } from './clock.ts'
@@ -20,7 +21,10 @@ export type RequestOptions = {
   stopRetrying?: AbortSignal
   /** How long to keep trying through an outage. By default there is one attempt. */
   retrySeconds?: number
-  /** The deadline of one attempt, on top of the time for which `wait` asks the relay to hold it. */
+  /**
+   * The deadline of one attempt, on top of the time for which `wait` asks the relay to hold it.
+   * Without it, an attempt ends only when it stalls.
+   */
   timeoutSeconds?: number
   /** Hears of each failure that will be tried again. */
   onRetry?: (error: RequestError) => void
@@ -43,9 +47,7 @@ type Input = {
   idempotencyKey?: string
 }
 
-const attemptSeconds = 15
-/** A slow uplink's pace, so that a large body gets the time it needs. */
-const bytesPerSecond = 50_000
+const stallSeconds = 15
 const firstDelayMs = 200
 export const longestDelayMs = 5_000
 
@@ -55,19 +57,21 @@ const storesContent: RouteKey[] = ['POST /questions', 'POST /updates', 'POST /at
 export function createClient({ url, token, transport = fetch, clock = systemClock }: ClientOptions): Client {
   async function request<Result>(key: RouteKey, input: Input, options: RequestOptions = {}): Promise<Result> {
     if (storesContent.includes(key)) await requireProtocol(options)
-    const { signal, stopRetrying, retrySeconds = 0, onRetry } = options
+    const { signal, stopRetrying, retrySeconds = 0, timeoutSeconds, onRetry } = options
     const expects = key === 'GET /attachments/:id' ? 'attachment' : 'json'
     const outgoing = { ...locate(key, input), ...encode(input, token), expects } as const
-    const timeoutSeconds = options.timeoutSeconds ?? attemptSeconds + (outgoing.body?.length ?? 0) / bytesPerSecond
-    const ms = (timeoutSeconds + Number(input.query?.wait ?? 0)) * 1000
+    const ms = ((timeoutSeconds ?? stallSeconds) + Number(input.query?.wait ?? 0)) * 1000
     const giveUpAt = clock.now() + retrySeconds * 1000
 
     for (let failures = 0; ; failures++) {
       const startedAt = clock.now()
       try {
-        const reply = await within({ clock, ms, signal }, (attempt) =>
-          send({ url, transport }, { ...outgoing, signal: attempt }),
-        )
+        const reply = await within({ clock, ms, signal }, (attempt, restart) => {
+          const onProgress = (sentBytes: number): void => {
+            if (timeoutSeconds === undefined) restart(ms + drainMs(sentBytes))
+          }
+          return send({ url, transport }, { ...outgoing, signal: attempt, onProgress })
+        })
         // The relay builds its replies from the same contract, and checking them here would load every schema.
         return reply as Result
       } catch (error) {
@@ -97,7 +101,7 @@ export function createClient({ url, token, transport = fetch, clock = systemCloc
     // Each route's input is some of the parts of `Input`.
     call: (key, input, options) => request(key, input as Input, options),
     upload: (body, options, query) => request('POST /attachments', { body, query }, options),
-    download: (id, options) => request('GET /attachments/:id', { params: { id } }, { timeoutSeconds: 60, ...options }),
+    download: (id, options) => request('GET /attachments/:id', { params: { id } }, options),
   }
 }
 

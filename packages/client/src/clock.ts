@@ -38,22 +38,30 @@ export function pause(clock: Clock, ms: number, signal?: AbortSignal): Promise<v
 }
 
 /**
- * Runs `work` with a signal that aborts after `ms`, or when `outer` does.
+ * Runs `work` with a signal that aborts after `ms`, or when `outer` does. `restart` gives it a new time.
  * `AbortSignal.any` would do, but on Node 20 it leaks on a long-lived signal and loses a timeout to the collector.
  */
 export async function within<Result>(
   { clock, ms, signal: outer }: { clock: Clock; ms: number; signal?: AbortSignal },
-  work: (signal: AbortSignal) => Promise<Result>,
+  work: (signal: AbortSignal, restart: (ms: number) => void) => Promise<Result>,
 ): Promise<Result> {
   outer?.throwIfAborted()
   const inner = new AbortController()
   const forward = (): void => inner.abort(outer?.reason)
-  const cancel = clock.after(ms, () => inner.abort(new Error(`no reply within ${Math.round(ms / 100) / 10} s`)))
+  const abortAfter = (waitMs: number): (() => void) =>
+    clock.after(waitMs, () => inner.abort(new Error(`no reply within ${Math.round(waitMs / 100) / 10} s`)))
+  let cancel: (() => void) | undefined = abortAfter(ms)
+  function restart(waitMs: number): void {
+    cancel?.()
+    // A body may still be sent after its reply has come, and that must not leave a timer behind.
+    cancel &&= abortAfter(waitMs)
+  }
   outer?.addEventListener('abort', forward)
   try {
-    return await work(inner.signal)
+    return await work(inner.signal, restart)
   } finally {
-    cancel()
+    cancel?.()
+    cancel = undefined
     outer?.removeEventListener('abort', forward)
   }
 }

@@ -24,7 +24,7 @@ export type RunLink = {
   /** Keeps a question's answer for the calls that wait on it. */
   hold(id: string): void
   release(id: string): void
-  delivered(id: string, kind: 'answer' | 'note'): void
+  delivered(id: string, kind: 'answer' | 'note', lostSecrets?: number[]): void
   queue(message: Message): void
   /** Sends the outbox now. Throws if the relay cannot take it. */
   flush(options: RequestOptions): Promise<void>
@@ -151,7 +151,8 @@ export function linkRun({ client, runId, store, describe, listensOnly, hear, sen
       return client.call('POST /runs/:id/received', { params, body: { notes: message.received } }, options)
     }
     if ('answerReceived' in message) {
-      return client.call('POST /questions/:id/received', { params: { id: message.answerReceived } }, options)
+      const { answerReceived: id, lostSecrets } = message
+      return client.call('POST /questions/:id/received', { params: { id }, body: { lostSecrets } }, options)
     }
     if ('withdraw' in message) {
       return client.call('POST /questions/:id/withdraw', { params: { id: message.withdraw } }, options)
@@ -260,7 +261,7 @@ export function linkRun({ client, runId, store, describe, listensOnly, hear, sen
     take,
     hold: (id) => void store.apply({ type: 'held', id, pid }),
     release: (id) => void store.apply({ type: 'released', id, pid }),
-    delivered: (id, kind) => void store.apply({ type: 'delivered', id, kind }),
+    delivered: (id, kind, lostSecrets) => void store.apply({ type: 'delivered', id, kind, lostSecrets }),
     queue: (message) => void store.apply({ type: 'queued', message }),
     flush: (options) => sendEach(nextMessage, options),
     flushReceipts: (options) => sendEach(firstReceipt, options),

@@ -8,7 +8,7 @@ export type ProgressReport = Omit<Progress, 'run' | 'sequence'>
 export type Message =
   | { report: ProgressReport }
   | { received: string[] }
-  | { answerReceived: string }
+  | { answerReceived: string; lostSecrets?: number[] }
   | { callEnded: { id: string; callId: string; reason: 'check_in' | 'cancelled' } }
   | { withdraw: string }
 
@@ -45,7 +45,7 @@ export type RunEvent =
   /** Several calls may wait on one question, so each may hold it. Only one may have `taken` a note or a late answer. */
   | { type: 'waited' | 'held' | 'released'; id: string; pid: number }
   | { type: 'taken'; ids: string[]; pid: number }
-  | { type: 'delivered'; id: string; kind: 'answer' | 'note' }
+  | { type: 'delivered'; id: string; kind: 'answer' | 'note'; lostSecrets?: number[] }
   | { type: 'queued'; message: Message }
   | { type: 'sent'; sequence: number }
 
@@ -99,10 +99,10 @@ export function changeRun<State extends RunState>(state: State, event: RunEvent,
     case 'released':
       return { ...state, held: withoutOne(state.held, event) }
     case 'delivered': {
-      const { id, kind } = event
+      const { id, kind, lostSecrets } = event
       const held = state.held.filter((one) => one.id !== id)
       const delivered = [...state.delivered, id].slice(-limits.page)
-      return enqueue({ ...state, held, delivered }, now, kind === 'note' ? { received: [id] } : { answerReceived: id })
+      return enqueue({ ...state, held, delivered }, now, kind === 'note' ? { received: [id] } : { answerReceived: id, lostSecrets })
     }
     case 'queued':
       return enqueue(state, now, event.message)

@@ -4,7 +4,8 @@ import { describeCause, isRefusal, RequestError } from './request-error.ts'
 type Outgoing = {
   method: string
   headers: Record<string, string>
-  body?: string | Uint8Array<ArrayBuffer>
+  body?: string | Uint8Array<ArrayBuffer> | AsyncIterable<Uint8Array>
+  duplex?: 'half'
   redirect: 'manual' | 'follow'
   signal: AbortSignal
 }
@@ -14,17 +15,53 @@ export type Transport = (url: string, request: Outgoing) => Promise<Response>
 
 type Destination = { url: string; transport: Transport }
 
+type Attempt = Pick<Outgoing, 'method' | 'headers' | 'signal'> & {
+  path: string
+  body?: string | Uint8Array<ArrayBuffer>
+  expects: 'json' | 'attachment'
+  /** Hears of each piece of a long body or of an attachment, with how many bytes may still be on their way out. */
+  onProgress(sentBytes: number): void
+}
+
+const pieceBytes = 64 * 1024
+
+/** `fetch` takes the next piece only when the connection has room, which is the one sign of progress that it gives. */
+function inPieces({ body, headers, onProgress }: Attempt): Pick<Outgoing, 'body' | 'headers' | 'duplex'> {
+  if (!body || Buffer.byteLength(body) <= pieceBytes) return { body, headers }
+  const bytes = typeof body === 'string' ? Buffer.from(body) : body
+  async function* pieces(): AsyncGenerator<Uint8Array> {
+    for (let sent = 0; sent < bytes.length; sent += pieceBytes) {
+      onProgress(Math.min(sent + pieceBytes, bytes.length))
+      yield bytes.subarray(sent, sent + pieceBytes)
+    }
+  }
+  // Not the generator itself, since a transport may send a request twice.
+  const repeatable = { [Symbol.asyncIterator]: pieces }
+  return { body: repeatable, duplex: 'half', headers: { ...headers, 'content-length': String(bytes.length) } }
+}
+
+async function readReply(response: Response, { expects, onProgress }: Attempt): Promise<Uint8Array> {
+  if (expects === 'json' || !response.body) return new Uint8Array(await response.arrayBuffer())
+  const pieces: Uint8Array[] = []
+  for await (const piece of response.body) {
+    onProgress(0)
+    pieces.push(piece)
+  }
+  return Buffer.concat(pieces)
+}
+
 /** One attempt. Gives the reply's JSON, or its bytes if an attachment is expected. Every failure is a `RequestError`. */
 export async function send(
   { url, transport }: Destination,
-  { path, expects, ...request }: Omit<Outgoing, 'redirect'> & { path: string; expects: 'json' | 'attachment' },
+  attempt: Attempt,
 ): Promise<unknown> {
+  const { path, expects, method, signal } = attempt
   let response: Response
   let bytes: Uint8Array
   try {
     // Following a redirect would turn a POST into a GET, or drop the token.
-    response = await transport(url + path, { ...request, redirect: 'manual' })
-    bytes = new Uint8Array(await response.arrayBuffer())
+    response = await transport(url + path, { method, signal, ...inPieces(attempt), redirect: 'manual' })
+    bytes = await readReply(response, attempt)
   } catch (cause) {
     const message = `The relay at ${url} cannot be reached (${describeCause(cause)}). Check that it is running and that this is its URL.`
     throw new RequestError('unreachable', isRefusal(cause) ? `${message} ${startFix}` : message, {
@@ -51,7 +88,7 @@ export async function send(
   }
   const { code, message } = json.error
   // A read's only quota is on held connections, which frees itself. A write's needs someone to act.
-  const busy = code === 'rate_limited' || (code === 'quota_exceeded' && request.method === 'GET')
+  const busy = code === 'rate_limited' || (code === 'quota_exceeded' && method === 'GET')
   throw new RequestError(code, message, { transient: busy || status === 408 || status >= 500, status, retryAfterMs })
 }
 

@@ -22,7 +22,7 @@ type FieldKind = {
   /** What a value's `choices` point into. */
   options(field: Field): Option[]
   /** Called only for a value that is not empty, and whose choices exist. */
-  problem(field: Field, value: Required<Omit<Value, 'sealed'>>): Problem | undefined
+  problem(field: Field, value: Required<Pick<Value, 'choices' | 'text'>>): Problem | undefined
 }
 
 const isWithin = ({ min = -Infinity, max = Infinity }: Field, amount: number): boolean => amount >= min && amount <= max
@@ -131,8 +131,11 @@ export function formFault(fields: Field[], { kind, values = [] }: NewAnswer): Fa
   const invalid = (message: string): Fault => ({ code: 'invalid_value', message })
   if (values.length > fields.length)
     return invalid(`values: there are ${values.length}, and the question has ${fields.length} fields.`)
-  if (kind === 'decline' && values.some(isGiven))
-    return invalid('values: a decline makes no decision. Leave them out, or send a reply.')
+  if (kind === 'decline') {
+    // Its text is only a remark, so it need not fit its field.
+    const decides = values.some((value, index) => value.choices?.length || (fields[index]?.kind === 'secret' && isGiven(value)))
+    return decides ? invalid('values: a decline makes no decision, so it carries no choice and no secret. Leave them out, or send a reply.') : undefined
+  }
   for (const [index, field] of fields.entries()) {
     const problem = problemOf({ ...field, required: field.required && kind === 'reply' }, values[index])
     if (problem) return invalid(`values.${index}: "${field.label.slice(0, 80)}" ${problemTexts[problem](field)}.`)

@@ -262,5 +262,8 @@ export const questionRoutes = {
   'POST /questions/:id/received': {
     summary: 'Report that the answer was written to a call that was not cancelled',
     who: ['token'],
+    body: z.object({
+      lostSecrets: list(z.number().int(), limits.fields).optional().describe('The fields whose secret could not be opened or saved'),
+    }),
   },
 } as const satisfies Routes

@@ -61,9 +61,10 @@ export async function withQuotes(client: Client, question: Question, options: Re
   return { ...question, answer: { ...answer, comments: comments.map(quoted) } }
 }
 
-/** Saves the secrets of an answer, and says where each is. Empty if it has none. */
-export async function receiveSecrets(vault: Vault | undefined, question: Question): Promise<string> {
+/** Saves the secrets of an answer. `text` says where each is, and `lost` lists the fields of those that failed. */
+export async function receiveSecrets(vault: Vault | undefined, question: Question): Promise<{ text: string; lost: number[] }> {
   const lines: string[] = []
+  const lost: number[] = []
   for (const [index, field] of (question.fields ?? []).entries()) {
     if (!question.answer?.values?.[index]?.sealed) continue
     try {
@@ -71,7 +72,8 @@ export async function receiveSecrets(vault: Vault | undefined, question: Questio
       lines.push(secretSaved(field, await vault.save(question, index)))
     } catch (error) {
       lines.push(secretLost(field, describeCause(error)))
+      lost.push(index)
     }
   }
-  return lines.join('\n')
+  return { text: lines.join('\n'), lost }
 }

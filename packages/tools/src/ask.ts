@@ -52,7 +52,7 @@ export async function askUser(host: Host, request: ToolRequest, held: Held[]): P
   if (waited.question.answer) own.delivers = 'answer'
   const download = { seconds: clamp((checkInAt - host.client.clock.now()) / 1000, downloadSeconds), signal }
   const [[status, ...rest], pending] = await Promise.all([
-    describe(host, waited, wait.settings, download),
+    describe(host, waited, own, wait.settings, download),
     findPending(host, signal),
   ])
   const remarks = [
@@ -119,6 +119,7 @@ async function beginWait(
 async function describe(
   host: Host,
   { question: asked, outage, notes }: Waited,
+  own: Held,
   settings: AgentSettings,
   download: DownloadTime,
 ): Promise<[Section, ...Section[]]> {
@@ -129,10 +130,12 @@ async function describe(
   const { id, state, answer } = question
   if (answer) {
     const downloads = await downloadAll(host, answer.attachments, download)
+    const secrets = await receiveSecrets(host.vault, question)
+    own.lostSecrets = secrets.lost
     const suffix = answer.kind === 'reply' ? say.afterReply(settings) : ''
     return [
       { text: say.answered(question, answer), downloads },
-      { text: await receiveSecrets(host.vault, question) },
+      { text: secrets.text },
       { text: suffix },
     ]
   }

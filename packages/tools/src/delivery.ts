@@ -13,6 +13,8 @@ export type Held = {
   id: string
   /** Set once the result has the answer or the note in it. */
   delivers?: 'answer' | 'note'
+  /** The fields of the answer whose secrets could not be saved. */
+  lostSecrets?: number[]
   /** Set for the question that the call waited on. */
   callId?: string
 }
@@ -54,8 +56,9 @@ export async function withPending(
     if (!mine) return []
     mine.delivers = kind
     const secrets = question && (await receiveSecrets(host.vault, question))
+    mine.lostSecrets = secrets?.lost
     const downloads = await downloadAll(host, attachments, download)
-    return [{ text: secrets ? `${text}\n${secrets}` : text, downloads }]
+    return [{ text: secrets?.text ? `${text}\n${secrets.text}` : text, downloads }]
   })
   return [...own, ...(await Promise.all(added)).flat()]
 }
@@ -82,10 +85,10 @@ function thoseThatFit(additions: Addition[], own: Section[]): Addition[] {
 
 /** Tells the relay what was delivered, and that the call has ended. The rest is released, to come with a later result. */
 export function settle({ link, vault }: Host, held: Held[], written: boolean): void {
-  for (const { id, delivers, callId } of held) {
+  for (const { id, delivers, lostSecrets, callId } of held) {
     if (written && delivers) {
       if (delivers === 'answer') vault?.forget(id)
-      link.delivered(id, delivers)
+      link.delivered(id, delivers, lostSecrets)
     } else {
       link.release(id)
       if (callId) link.queue({ callEnded: { id, callId, reason: written ? 'check_in' : 'cancelled' } })

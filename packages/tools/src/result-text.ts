@@ -20,7 +20,7 @@ function answerBody(question: Question, answer: Answer): string {
   const chosen = answer.kind === 'decline' ? [] : chosenLabels(question, answer)
   const none = answer.kind === 'reply' && question.options.length > 0 && 'They chose none of your options.'
   const parts: Record<keyof Written, string | false> = {
-    values: answer.kind !== 'decline' && formBody(question, answer),
+    values: formBody(question, answer),
     choices: lines(...chosen.map((label) => `They chose: ${quoteInline(label)}`)) || none,
     text:
       answer.text.trim() !== '' &&
@@ -180,11 +180,13 @@ function pairLines({ field, given, chosen, text }: Pair): string[] {
   return text ? [...choices, `They wrote:\n${quoteBlock(text)}`] : choices
 }
 
-/** Each question with its answer. Empty unless it is a form. */
-function formBody({ fields }: Question, { values, text }: Answer): string {
-  const parts = pairsOf(fields, values).map((pair, index) =>
-    [`\nQuestion ${index + 1}: ${quoteStart(pair.field.label)}`, ...pairLines(pair)].join('\n'),
-  )
+/** Each question with its answer, or after a dismissal those that were written under. Empty unless it is a form. */
+function formBody({ fields }: Question, { kind, values, text }: Answer): string {
+  const parts = pairsOf(fields, values).flatMap((pair, index) => {
+    const heading = `\nQuestion ${index + 1}: ${quoteStart(pair.field.label)}`
+    if (kind !== 'decline') return [heading, ...pairLines(pair)].join('\n')
+    return pair.text ? `${heading}\nThey wrote, without deciding:\n${quoteBlock(pair.text)}` : []
+  })
   return parts.length > 0 && text.trim() ? `${parts.join('\n')}\n` : parts.join('\n')
 }
 

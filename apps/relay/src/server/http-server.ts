@@ -6,8 +6,8 @@ import { OperatorError, reasonOf } from '../platform/errors.ts'
 /** These limit how long a request takes to arrive. None limits the reply, so long-polls and streams live on. */
 export const arrivalTimeouts = {
   headersTimeout: 20_000,
-  /** Enough for a 10 MiB image at 0.3 Mbit/s. */
-  requestTimeout: 300_000,
+  /** Enough for a 25 MiB file at 8 kB/s. `readChunks` ends a body that stalls much sooner. */
+  requestTimeout: 3_600_000,
   connectionsCheckingInterval: 5_000,
   /** Longer than proxies keep an idle connection, so that none sends a request down one that is just closing. */
   keepAliveTimeout: 125_000,

@@ -17,7 +17,7 @@ export type Calls = {
   rejoin(tx: Tx, run: Row<'runs'>, fingerprint: string, call: Call | undefined): Promise<QuestionRow | undefined>
   start(caller: TokenCaller, id: string, body: { run: RunReport; call: Call }): Promise<Question>
   end(caller: TokenCaller, id: string, callId: string, reason: 'check_in' | 'cancelled'): Promise<void>
-  markReceived(caller: TokenCaller, id: string): Promise<void>
+  markReceived(caller: TokenCaller, id: string, lostSecrets?: number[]): Promise<void>
   /** Records that a hook still waits, although its run had seemed to end. */
   reconnect(tx: Tx, id: string): Promise<void>
   onRunLivenessChanged(tx: Tx, run: Row<'runs'>): Promise<void>
@@ -98,9 +98,10 @@ export function createCalls({ db, clock }: Platform, { changes, runs }: { change
         else await requireQuestion(tx, caller, id)
       }),
 
-    markReceived: (caller, id) =>
+    markReceived: (caller, id, lostSecrets = []) =>
       db.write(async (tx) => {
         const question = await markReceived(tx, caller.tokenId, id, clock.now())
+        if (question && lostSecrets.length > 0) await markSecretsLost(tx, id, lostSecrets)
         if (question) return changes.changed(tx, question)
         const { state } = await requireQuestion(tx, caller, id)
         if (state !== 'answered')
@@ -232,6 +233,15 @@ const receiving = statement(({ orm, tables: { questions } }) => {
 
 async function markReceived(tx: Tx, tokenId: string, id: string, now: number): Promise<QuestionHead | undefined> {
   return (await tx.run(receiving, { id, tokenId, receivedAt: now }))[0]
+}
+
+/** Follows `markReceived` in the same write, so no other write can come between its read and its update. */
+async function markSecretsLost({ orm, tables: { questions } }: Tx, id: string, indexes: number[]): Promise<void> {
+  const [stored] = await orm.select({ values: questions.answerValues }).from(questions).where(eq(questions.id, id))
+  const answerValues = stored?.values?.map((value, index) =>
+    value.sealed && indexes.includes(index) ? { ...value, lost: true as const } : value,
+  )
+  if (answerValues) await orm.update(questions).set({ answerValues }).where(eq(questions.id, id))
 }
 
 /** Gives undefined unless the question has an answer that was neither received nor passed on. */

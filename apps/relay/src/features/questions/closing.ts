@@ -171,7 +171,7 @@ async function requireSameAnswer(tx: Tx, caller: Caller, earlier: QuestionRow, b
     choices: earlier.answerChoices ?? [],
     text: earlier.answerText ?? '',
     comments: earlier.answerComments ?? [],
-    values: earlier.answerValues ?? undefined,
+    values: earlier.answerValues?.map(({ lost, ...given }) => given),
     attachments: stored,
   })
   const values = splitValues(earlier.fields, body.values).answerValues ?? undefined

@@ -87,6 +87,24 @@ test('a secret is taken only sealed, shown only to its token, and erased once it
   expect((await reread(ada.agent, question)).answer.values).toEqual([{ sealed: true }])
 })
 
+test('a dismissal carries the text of its fields as it stands, but no secret', async () => {
+  const { ada, question } = await start([...fields, secret])
+  const values = [{ text: 'Neither' }, {}, { text: 'two or three' }, {}]
+  const withSecret = { kind: 'decline', values: [...values, { text: sealed }] }
+  expect(refusal(await ada.post(`/questions/${question.id}/answer`, withSecret))).toBe('400 invalid_value')
+  const dismissed = await answer(ada, question, { kind: 'decline', choices: [], values: [...values, {}] })
+  expect(dismissed.answer.values).toEqual([...values, {}])
+})
+
+test('a receipt names the secrets that were lost, and a retry of the answer still counts as one', async () => {
+  const { ada, question } = await start([secret, secret, fields[1]])
+  const values = [{ text: sealed }, { text: sealed }, { text: 'shop' }]
+  const post = () => ada.post(`/questions/${question.id}/answer`, { values }, { headers: { 'idempotency-key': 'key' } })
+  await post()
+  await ada.agent.post(`/questions/${question.id}/received`, { lostSecrets: [1, 2, 9] })
+  expect((await post()).body.answer.values).toEqual([{ sealed: true }, { sealed: true, lost: true }, { text: 'shop' }])
+})
+
 test("a secret that is never received is erased when its question's life ends", async () => {
   const { relay, ada, question } = await start([secret])
   await answer(ada, question, { values: [{ text: sealed }] })

@@ -23,7 +23,7 @@ export const strings = defineStrings({
     loopback: 'A phone cannot reach this address',
     loopbackHelp:
       'With Tailscale, run beckon-relay up --phone on the relay’s machine. Or give the relay an address yourself, and set --public-url.',
-    codeExpired: 'This code has expired.',
+    codeExpired: 'This code has expired, or was used or replaced.',
     newCode: 'Show a new code',
     paired: 'The new device is signed in.',
     signOn: 'Single sign-on',
@@ -74,7 +74,7 @@ export const strings = defineStrings({
     loopback: '手机无法访问这个地址',
     loopbackHelp:
       '装有 Tailscale 时，在中继所在的电脑上运行 beckon-relay up --phone。也可以自行为中继提供地址，并设置 --public-url。',
-    codeExpired: '这个代码已过期。',
+    codeExpired: '这个代码已过期、已使用或已被替换。',
     newCode: '显示新代码',
     paired: '新设备已登录。',
     signOn: '单点登录',

@@ -47,6 +47,9 @@ type RulesProps = {
   onSaved(settings: SavedNotificationSettings): void
 }
 
+/** Quiet hours are saved whole, so a change to them is a function of the relay's copy: this tab's may be stale. */
+type Change = Partial<NotificationSettings> | ((saved: SavedNotificationSettings) => Partial<NotificationSettings>)
+
 const reminderMinutes = [2, 5, 15, 30, 60]
 
 function Rules({ settings, channels, onSaved }: RulesProps): VNode {
@@ -57,16 +60,20 @@ function Rules({ settings, channels, onSaved }: RulesProps): VNode {
   const { paused, hideContent, muteUpdates, remindAfterMinutes, fallbackChannelId } = settings
 
   /** Sent in order, so that a quick second change is neither lost nor overtaken. */
-  function send(body: Partial<NotificationSettings>): Promise<void> {
-    const sent = saving.current.then(() => api.call('PATCH /notifications/settings', { body })).then(onSaved)
+  function send(change: Change): Promise<void> {
+    const patch = async () => {
+      const body = typeof change === 'function' ? change(await api.call('GET /notifications/settings')) : change
+      return api.call('PATCH /notifications/settings', { body })
+    }
+    const sent = saving.current.then(patch).then(onSaved)
     saving.current = sent.catch(() => {})
     return sent
   }
 
   /** Shown at once, and taken back if it fails. */
-  function save(body: Partial<NotificationSettings>): void {
-    onSaved({ ...settings, ...body })
-    send(body).catch((error) => {
+  function save(change: Change): void {
+    onSaved({ ...settings, ...(typeof change === 'function' ? change(settings) : change) })
+    send(change).catch((error) => {
       onSaved(settings)
       toast(errorText(error), { tone: 'danger' })
     })
@@ -86,8 +93,8 @@ function Rules({ settings, channels, onSaved }: RulesProps): VNode {
         <SwitchRow label={t.hide} hint={t.hideHelp} value={hideContent} onValue={(on) => save({ hideContent: on })} />
         <QuietHoursRows
           settings={settings}
-          onSwitch={(quietHours) => save({ quietHours })}
-          save={(quietHours) => send({ quietHours })}
+          save={save}
+          send={send}
         />
         <Row title={t.remind} detail={t.remindHelp}>
           <Select
@@ -117,12 +124,17 @@ function Rules({ settings, channels, onSaved }: RulesProps): VNode {
   )
 }
 
-type Save = (hours: QuietHours | null) => Promise<void>
-type QuietHoursProps = { settings: SavedNotificationSettings; onSwitch(hours: QuietHours | null): void; save: Save }
+type Send = (change: Change) => Promise<void>
+type QuietHoursProps = { settings: SavedNotificationSettings; save(change: Change): void; send: Send }
 
 const localTimeZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone
 
-function QuietHoursRows({ settings: { quietHours, lastQuietHours }, onSwitch, save }: QuietHoursProps): VNode {
+function quietHoursWith(parts: Partial<QuietHours>): Change {
+  const usual = { start: '22:00', end: '07:00', timeZone: localTimeZone() }
+  return (saved) => ({ quietHours: { ...(saved.quietHours ?? saved.lastQuietHours ?? usual), ...parts } })
+}
+
+function QuietHoursRows({ settings: { quietHours }, save, send }: QuietHoursProps): VNode {
   const t = useStrings(strings)
   const here = localTimeZone()
   return (
@@ -131,14 +143,14 @@ function QuietHoursRows({ settings: { quietHours, lastQuietHours }, onSwitch, sa
         label={t.quiet}
         hint={t.quietHelp}
         value={quietHours !== null}
-        onValue={(on) => onSwitch(on ? (lastQuietHours ?? { start: '22:00', end: '07:00', timeZone: here }) : null)}
+        onValue={(on) => save(on ? quietHoursWith({}) : { quietHours: null })}
       />
       {quietHours && (
         <>
-          <Times hours={quietHours} save={save} />
+          <Times hours={quietHours} send={send} />
           <Row title={t.timeZone} detail={quietHours.timeZone}>
             {quietHours.timeZone !== here && (
-              <Button onClick={() => onSwitch({ ...quietHours, timeZone: here })}>{t.useZone(here)}</Button>
+              <Button onClick={() => save(quietHoursWith({ timeZone: here }))}>{t.useZone(here)}</Button>
             )}
           </Row>
         </>
@@ -148,11 +160,12 @@ function QuietHoursRows({ settings: { quietHours, lastQuietHours }, onSwitch, sa
 }
 
 /** A half-typed time is a valid one, and saving it could end the night. So times are saved only by the button. */
-function Times({ hours, save }: { hours: QuietHours; save: Save }): VNode {
+function Times({ hours, send }: { hours: QuietHours; send: Send }): VNode {
   const t = useStrings(strings)
   const { fields, changed, edit, discard, settle } = useKeptEdits('quietHours', { start: hours.start, end: hours.end })
   const { start, end } = fields
-  const submit = useAction(() => save({ ...hours, start, end }).then(settle), { inline: true })
+  const edited = Object.fromEntries(changed.map((name) => [name, fields[name]]))
+  const submit = useAction(() => send(quietHoursWith(edited)).then(settle), { inline: true })
   const valid = start !== '' && end !== '' && start !== end
   return (
     <li class="row quiet-times">

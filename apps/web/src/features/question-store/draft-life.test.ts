@@ -86,6 +86,8 @@ function startPerson(device) {
       const { outgoing } = stored(device, key)
       if (!tab.drafts.dispatch(key, { type: 'edit' })) return
       takenBack.add(outgoing.key)
+      const secret = outgoing.to.form?.[2].text
+      expect(stored(device, key).sealed?.[2].text, 'Edit keeps a sealed secret').toBe(secret)
       if (key === answerKey) sentChoice = false
     },
     reload(tab) {
@@ -116,7 +118,8 @@ function startPerson(device) {
     }
     for (const key of [answerKey, noteKey]) {
       const draft = stored(device, key)
-      expect(JSON.stringify({ ...draft, outgoing: null }), 'a secret goes with its Send').not.toContain('<sealed')
+      const rest = { ...draft, outgoing: null, sealed: draft.kept && draft.sealed }
+      expect(JSON.stringify(rest), 'a secret goes with its Send or its question').not.toContain('<sealed')
       if (phaseOf(draft) === 'queued') expect(relay.received.has(draft.outgoing.key), 'Queued is true').toBe(false)
     }
     if (toasts.some((text) => text.endsWith('Sent'))) expect(relay.isOwnAnswer(), 'Sent is true').toBe(true)

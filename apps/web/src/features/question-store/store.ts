@@ -45,6 +45,7 @@ const strings = defineStrings({
     sent: 'Sent',
     noteSent: 'Note sent',
     received: 'Received by the agent',
+    secretLost: 'The agent’s machine could not save your secret.',
     tooLate: 'The question closed before your answer got there.',
     kept: ' Your draft is kept.',
     view: 'View',
@@ -53,6 +54,7 @@ const strings = defineStrings({
     sent: '已发送',
     noteSent: '留言已发送',
     received: '智能体已收到',
+    secretLost: '智能体所在的机器无法保存你的机密。',
     tooLate: '回答送达前问题已关闭。',
     kept: '草稿已保留。',
     view: '查看',
@@ -152,7 +154,8 @@ export function createQuestionStore(app: App, prepare: OutboxOptions['prepare'] 
     const closed = draftIds().filter(isClosed)
     untracked(() => {
       for (const { id, answer, gone } of answers) {
-        if (answer?.receivedAt) tell(id, words().received)
+        if (answer?.values?.some(({ lost }) => lost)) tell(id, words().secretLost, 'danger')
+        else if (answer?.receivedAt) tell(id, words().received)
         if (answer?.receivedAt || answer?.passedOnAt || gone) leave(id)
       }
       for (const id of closed) drafts.dispatch(id, { type: 'closed' })

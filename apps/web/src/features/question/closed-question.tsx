@@ -70,7 +70,7 @@ export function ClosedQuestion({ store, question, justClosed }: ClosedQuestionPr
               {help}
             </Notice>
           )}
-          {answering && (draft.outgoing?.stalled ? <OutgoingNotice draftKey={id} /> : <Notice title={t.sending} />)}
+          {answering && <OutgoingNotice draftKey={id} />}
           {unsent && <UnsentDraft id={id} question={question} takesFocus={justClosed} />}
           {!unsent && !answering && !api.byLink && question.kind === 'question' && isUndelivered(question) && (
             <UndeliveredAnswer store={store} question={question} />
@@ -89,6 +89,9 @@ type Status = { tone: Tone; icon: IconNode; title: string; help?: string }
 function statusOf({ state, answer, agent }: Question, t: typeof strings.en): Status {
   if (state === 'withdrawn') return { tone: 'neutral', icon: Undo2, title: t.withdrawn, help: t.withdrawnHelp }
   if (!answer) return { tone: 'warning', icon: Hourglass, title: t.expired, help: t.expiredHelp }
+  if (answer.values?.some(({ lost }) => lost)) return { tone: 'warning', icon: CircleAlert, title: t.secretLost, help: t.secretLostHelp }
+  if (answer.passedOnAt && !answer.receivedAt && answer.values?.some(({ sealed }) => sealed))
+    return { tone: 'warning', icon: Forward, title: t.passedOnWithoutSecret, help: t.passedOnHelp }
   if (answer.receivedAt) return { tone: 'success', icon: CheckCheck, title: t.received }
   if (answer.passedOnAt) return { tone: 'accent', icon: Forward, title: t.passedOn, help: t.passedOnHelp }
   if (agent.runEnded) return { tone: 'warning', icon: CircleAlert, title: t.notDelivered, help: t.notDeliveredHelp }

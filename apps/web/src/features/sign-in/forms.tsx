@@ -33,7 +33,6 @@ export function CredentialsForm({ purpose, fixedName, onSubmit }: CredentialsFor
         name="username"
         autocomplete="username"
         autocapitalize="none"
-        autocorrect="off"
         spellcheck={false}
         required
         readOnly={fixedName !== undefined}
@@ -91,7 +90,6 @@ export function CodeForm({ hint, action, onSubmit }: CodeFormProps): VNode {
         placeholder="XXXX-XXXX"
         autocomplete="one-time-code"
         autocapitalize="characters"
-        autocorrect="off"
         spellcheck={false}
         required
         value={code}

@@ -6,8 +6,8 @@ import { defineStrings, useStrings } from '../../app/index.ts'
 import { Icon } from '../../ui/index.ts'
 
 const strings = defineStrings({
-  en: { open: 'Left open', sealed: 'Sent sealed', yes: 'Yes', no: 'No' },
-  'zh-CN': { open: '未回答', sealed: '已加密发送', yes: '是', no: '否' },
+  en: { open: 'Left open', sealed: 'Sent sealed', lost: 'Sent sealed, but not saved', yes: 'Yes', no: 'No' },
+  'zh-CN': { open: '未回答', sealed: '已加密发送', lost: '已加密发送，但未能保存', yes: '是', no: '否' },
 })
 
 /** Each field of a closed form, with its answer. */
@@ -24,7 +24,7 @@ export function FormSummary({ question: { fields, answer } }: { question: Questi
           {given && field.kind === 'secret' && (
             <dd class="answer-choice">
               <Icon icon={LockKeyhole} size={16} />
-              <span>{t.sealed}</span>
+              <span>{answer?.values?.[index]?.lost ? t.lost : t.sealed}</span>
             </dd>
           )}
           {chosen.map((label, at) => (
