@@ -132,14 +132,81 @@ test('a secret reaches a file on the asking machine, and is nowhere else, even w
 test('a later shim opens a secret on the same machine, and on another is told to ask again', async () => {
   const first = await inbox.shim({ env: { BECKON_WAIT_SECONDS: '0.1' } })
   const outcomes = []
+  const ids = []
   for (const env of [{ HOME: first.home }, {}]) {
     const { handle } = await first.ask(secretCall)
     const result = (await inbox.shim({ env })).ask({ resume: handle })
+    ids.push((await nextQuestion(inbox.user)).id)
     await sendSecret()
     outcomes.push((await result).text)
   }
   expect(readFileSync(outcomes[0].match(/is saved at (.+)/)[1], 'utf8')).toBe(value)
   expect(outcomes[1]).toMatch(/could not be opened: it was sealed for another machine.*Ask for it again/)
+  await shown(await inbox.open(`/q/${ids[0]}`), 'Received by the agent')
+  await shown(await inbox.open(`/q/${ids[1]}`), 'The secret did not arrive')
+})
+
+test('Dismiss carries the text of the fields, and no choice or secret', async () => {
+  const result = (await inbox.shim()).ask({ questions: [...questions, ...secretCall.questions] })
+  const page = await openNext()
+  await page.getByText('Sidebar').click()
+  await page.getByRole('textbox', { name: 'How many rows' }).fill('Ask design')
+  await page.locator('input[type=password]').fill(value)
+  await button(page, 'Dismiss').click()
+  const { text } = await result
+  expect(text).toContain('Question 3: `How many rows on a page?`\nThey wrote, without deciding:\n```\nAsk design\n```')
+  expect(text).not.toMatch(/Sidebar|Stripe/)
+})
+
+test('a secret loses the spaces that were pasted around it, and outlasts Edit and a reload', async () => {
+  const { done } = startCli(['ask', '--secret', 'Token'], { env: variablesFor(inbox.relay, inbox.user) })
+  const { id } = await nextQuestion(inbox.user)
+  const page = await openNext()
+  const input = page.locator('input[type=password]')
+  await input.fill(` ${value}\u00a0 `)
+  await input.press('Space')
+  await shown(page, 'ends with a space')
+  await input.press('Backspace')
+  await page.route('**/api/v1/relay', (route) => route.abort())
+  await button(page, 'Send').click()
+  await shown(page, 'Queued')
+  await page.goto(`/q/${id}`)
+  await button(page, 'Edit').click()
+  await page.unroute('**/api/v1/relay')
+  await page.reload()
+  await shown(page, 'The secret that you entered is sealed')
+  await page.screenshot({ path: '/tmp/entered-sealed.png' })
+  await button(page, 'Send').click()
+  expect(await done).toMatchObject({ status: 0, stdout: `${value}\n` })
+})
+
+test('an answer that held only a secret is passed on as a request to ask again, and says so', async () => {
+  const question = await inbox.ask({ options: [], fields: [{ kind: 'secret', label: 'Password', publicKey }] })
+  await inbox.user.agent.post(`/runs/${question.run.id}/end`)
+  const text = `eyJhbGci..${'n'.repeat(16)}.CIPHERTEXT.${'t'.repeat(22)}`
+  await inbox.user.post(`/questions/${question.id}/answer`, { values: [{ text }] })
+  const { run } = await inbox.ask()
+  const page = await inbox.open(`/q/${question.id}`)
+  await shown(page, 'A secret cannot go in a note')
+  await button(page, 'Send as a note').click()
+  await shown(page, 'Passed on, without the secret')
+  expect(await inbox.notesOf(run)).toMatchObject([{ text: expect.stringMatching(/^Password → .*Ask me for it again/) }])
+})
+
+test('a digit brings its option into sight above a tall dock', async () => {
+  const options = Array.from({ length: 9 }, (_, index) => ({ label: `Plan ${index + 1}`, description: 'A\nB\nC' }))
+  const { page } = await inbox.read({ options }, { size: 'desktop' })
+  await answerBox(page).fill('line\n'.repeat(12))
+  await page.keyboard.press('Escape')
+  const box = (selector) => page.locator(selector).boundingBox()
+  for (const key of ['5', '9', '1']) {
+    await page.keyboard.press(key)
+    const hiddenPx = async () => {
+      const [option, pane, dock] = await Promise.all(['.option:has(:checked)', '.question-body', '.question-dock'].map(box))
+      return Math.max(option.y + option.height - dock.y, pane.y - option.y)
+    }
+    await expect.poll(hiddenPx).toBeLessThan(1)
+  }
 })
 
 test('a secret goes when its conversation ends, though the shim lives on', async () => {

@@ -90,3 +90,19 @@ test("in Chinese, on a phone: a team's history fills as questions are answered, 
   await expect.poll(() => rows(page).allInnerTexts()).toEqual([expect.stringContaining('要升级构建工具吗？')])
   expect(await rows(page).getByRole('button').count()).toBe(0)
 })
+
+test('what another device deletes leaves a search and a long list', async () => {
+  const lin = await relay.addUser('lin')
+  await Promise.all(Array.from({ length: 32 }, (_, step) => settle(lin, { message: `Step ${step}` })))
+  const pages = []
+  for (const path of ['/history', '/history?search=step']) {
+    const page = await openPage(relay, { user: lin, size: 'desktop', path })
+    await button(page, 'Show older').click()
+    await expectRows(page, 32)
+    pages.push(page)
+  }
+  await lin.delete(`/history/${(await lin.get('/history')).body.items[0].id}`)
+  for (const page of pages) await expectRows(page, 31)
+  await lin.delete('/history')
+  for (const page of pages) await expectRows(page, 0)
+})

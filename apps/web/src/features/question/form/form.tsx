@@ -55,7 +55,7 @@ export function Form({ question, children }: FormProps): VNode {
 
   /** What to send in place of a field's value in the draft, or what is wrong with it. */
   async function prepare(field: Field, index: number, kind: AnswerKind): Promise<Value | FieldProblem> {
-    const value = values[index] ?? {}
+    const value: Value = values[index] ?? {}
     const { text = '' } = value
     if (!field.publicKey && [...text].length > limits.valueText) return 'too_long'
     // A dismissal carries the fields' text as it stands, and no secret.
