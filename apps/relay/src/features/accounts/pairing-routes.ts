@@ -25,6 +25,8 @@ export async function issuePairing(
   const { shortCode, shortHash } = newShortCode()
   const { code } = await db.write(async (tx) => {
     await deleteCodes(tx, { kind: 'pairing', userId })
+    // Another tab may be showing the earlier code.
+    announce(tx, userId, { type: 'resync' })
     if (!sessionId) {
       await recordAudit(tx, { ...commandLine, action: 'session.offered', user: (await getUser(tx, userId)).name, now })
     }
