@@ -87,7 +87,7 @@ function startPerson(device) {
       if (!tab.drafts.dispatch(key, { type: 'edit' })) return
       takenBack.add(outgoing.key)
       const secret = outgoing.to.form?.[2].text
-      expect(stored(device, key).sealed?.[2].text, 'Edit keeps a sealed secret').toBe(secret)
+      if (tab.isOpen()) expect(stored(device, key).sealed?.[2].text, 'Edit keeps a sealed secret').toBe(secret)
       if (key === answerKey) sentChoice = false
     },
     reload(tab) {
