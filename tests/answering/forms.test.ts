@@ -175,7 +175,6 @@ test('a secret loses the spaces that were pasted around it, and outlasts Edit an
   await page.unroute('**/api/v1/relay')
   await page.reload()
   await shown(page, 'The secret that you entered is sealed')
-  await page.screenshot({ path: '/tmp/entered-sealed.png' })
   await button(page, 'Send').click()
   expect(await done).toMatchObject({ status: 0, stdout: `${value}\n` })
 })
@@ -202,7 +201,9 @@ test('a digit brings its option into sight above a tall dock', async () => {
   for (const key of ['5', '9', '1']) {
     await page.keyboard.press(key)
     const hiddenPx = async () => {
-      const [option, pane, dock] = await Promise.all(['.option:has(:checked)', '.question-body', '.question-dock'].map(box))
+      const [option, pane, dock] = await Promise.all(
+        ['.option:has(:checked)', '.question-body', '.question-dock'].map(box),
+      )
       return Math.max(option.y + option.height - dock.y, pane.y - option.y)
     }
     await expect.poll(hiddenPx).toBeLessThan(1)

@@ -19,7 +19,12 @@ test('a slow upload shows its progress, outlasts any deadline while it moves, an
   const { question, page } = await withFile()
   const network = await page.context().newCDPSession(page)
   const limit = (uploadThroughput) =>
-    network.send('Network.emulateNetworkConditions', { offline: false, latency: 0, downloadThroughput: -1, uploadThroughput })
+    network.send('Network.emulateNetworkConditions', {
+      offline: false,
+      latency: 0,
+      downloadThroughput: -1,
+      uploadThroughput,
+    })
   await network.send('Network.enable')
   await limit(20_000)
   const uploads = []
@@ -32,15 +37,20 @@ test('a slow upload shows its progress, outlasts any deadline while it moves, an
     await page.clock.fastForward(30_000)
   }
   await shown(page, /Uploading: \d+%/)
-  await page.screenshot({ path: '/tmp/entered-upload.png' })
   await expectAccessible(page)
   expect(uploads.map((request) => request.failure())).toEqual([null])
 
-  await Promise.all([page.waitForEvent('requestfailed', (request) => request === uploads[0]), button(page, 'Cancel').click()])
+  await Promise.all([
+    page.waitForEvent('requestfailed', (request) => request === uploads[0]),
+    button(page, 'Cancel').click(),
+  ])
   await answerBox(page).fill('On a better link')
   await limit(-1)
   await button(page, 'Send').click()
-  expect(await inbox.answerTo(question)).toMatchObject({ text: 'On a better link', attachments: [{ bytes: 2_000_000 }] })
+  expect(await inbox.answerTo(question)).toMatchObject({
+    text: 'On a better link',
+    attachments: [{ bytes: 2_000_000 }],
+  })
 })
 
 test('an upload that stalls is queued, and sent when the link is back', async () => {

@@ -61,7 +61,9 @@ test('saving a channel or quiet hours keeps what another tab changed', async () 
   await inbox.user.patch(`/channels/${id}`, { label: 'Work phone' })
   await page.getByRole('dialog').getByLabel('Sound').fill('bell')
   await button(page.getByRole('dialog'), 'Save').click()
-  await expect.poll(() => read('/channels')).toMatchObject({ items: [{ label: 'Work phone', options: { sound: 'bell' } }] })
+  await expect
+    .poll(() => read('/channels'))
+    .toMatchObject({ items: [{ label: 'Work phone', options: { sound: 'bell' } }] })
 })
 
 test('in the Add dialog, only an accepted correction of the same kind replaces a channel', async () => {

@@ -102,7 +102,11 @@ export function changeRun<State extends RunState>(state: State, event: RunEvent,
       const { id, kind, lostSecrets } = event
       const held = state.held.filter((one) => one.id !== id)
       const delivered = [...state.delivered, id].slice(-limits.page)
-      return enqueue({ ...state, held, delivered }, now, kind === 'note' ? { received: [id] } : { answerReceived: id, lostSecrets })
+      return enqueue(
+        { ...state, held, delivered },
+        now,
+        kind === 'note' ? { received: [id] } : { answerReceived: id, lostSecrets },
+      )
     }
     case 'queued':
       return enqueue(state, now, event.message)

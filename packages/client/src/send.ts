@@ -51,10 +51,7 @@ async function readReply(response: Response, { expects, onProgress }: Attempt): 
 }
 
 /** One attempt. Gives the reply's JSON, or its bytes if an attachment is expected. Every failure is a `RequestError`. */
-export async function send(
-  { url, transport }: Destination,
-  attempt: Attempt,
-): Promise<unknown> {
+export async function send({ url, transport }: Destination, attempt: Attempt): Promise<unknown> {
   const { path, expects, method, signal } = attempt
   let response: Response
   let bytes: Uint8Array

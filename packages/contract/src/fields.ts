@@ -84,6 +84,9 @@ export const Value = GivenValue.extend({
     .literal(true)
     .optional()
     .describe('A secret was given. Only the token that asked is shown its `text`, and only until it is received'),
-  lost: z.literal(true).optional().describe('The agent got the answer, but its machine could not open or save this secret'),
+  lost: z
+    .literal(true)
+    .optional()
+    .describe('The agent got the answer, but its machine could not open or save this secret'),
 }).meta({ id: 'Value' })
 export type Value = z.infer<typeof Value>

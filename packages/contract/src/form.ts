@@ -133,8 +133,14 @@ export function formFault(fields: Field[], { kind, values = [] }: NewAnswer): Fa
     return invalid(`values: there are ${values.length}, and the question has ${fields.length} fields.`)
   if (kind === 'decline') {
     // Its text is only a remark, so it need not fit its field.
-    const decides = values.some((value, index) => value.choices?.length || (fields[index]?.kind === 'secret' && isGiven(value)))
-    return decides ? invalid('values: a decline makes no decision, so it carries no choice and no secret. Leave them out, or send a reply.') : undefined
+    const decides = values.some(
+      (value, index) => value.choices?.length || (fields[index]?.kind === 'secret' && isGiven(value)),
+    )
+    return decides
+      ? invalid(
+          'values: a decline makes no decision, so it carries no choice and no secret. Leave them out, or send a reply.',
+        )
+      : undefined
   }
   for (const [index, field] of fields.entries()) {
     const problem = problemOf({ ...field, required: field.required && kind === 'reply' }, values[index])

@@ -263,7 +263,9 @@ export const questionRoutes = {
     summary: 'Report that the answer was written to a call that was not cancelled',
     who: ['token'],
     body: z.object({
-      lostSecrets: list(z.number().int(), limits.fields).optional().describe('The fields whose secret could not be opened or saved'),
+      lostSecrets: list(z.number().int(), limits.fields)
+        .optional()
+        .describe('The fields whose secret could not be opened or saved'),
     }),
   },
 } as const satisfies Routes

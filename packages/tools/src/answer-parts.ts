@@ -62,7 +62,10 @@ export async function withQuotes(client: Client, question: Question, options: Re
 }
 
 /** Saves the secrets of an answer. `text` says where each is, and `lost` lists the fields of those that failed. */
-export async function receiveSecrets(vault: Vault | undefined, question: Question): Promise<{ text: string; lost: number[] }> {
+export async function receiveSecrets(
+  vault: Vault | undefined,
+  question: Question,
+): Promise<{ text: string; lost: number[] }> {
   const lines: string[] = []
   const lost: number[] = []
   for (const [index, field] of (question.fields ?? []).entries()) {

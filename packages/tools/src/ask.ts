@@ -133,11 +133,7 @@ async function describe(
     const secrets = await receiveSecrets(host.vault, question)
     own.lostSecrets = secrets.lost
     const suffix = answer.kind === 'reply' ? say.afterReply(settings) : ''
-    return [
-      { text: say.answered(question, answer), downloads },
-      { text: secrets.text },
-      { text: suffix },
-    ]
+    return [{ text: say.answered(question, answer), downloads }, { text: secrets.text }, { text: suffix }]
   }
   if (state !== 'open') return [{ text: say.unanswered(question) }]
   if (notes.length > 0) return [{ text: say.interrupted(createHandle(id)) }]

@@ -69,7 +69,8 @@ export function describeApi(): Json {
         tags: [path.split('/')[1]],
         security: security(spec.who),
         parameters: parameters(path, spec),
-        requestBody: request && { required: true, content: request },
+        // A missing body is read as an empty object.
+        requestBody: request && { required: !spec.body?.safeParse({}).success, content: request },
         responses: {
           [spec.status ?? (reply ? 200 : 204)]: { description: 'Done', content: reply },
           default: { description: 'Refused or failed', content: content(ErrorBody, 'output') },

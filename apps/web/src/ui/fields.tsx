@@ -61,7 +61,13 @@ export function TextField({ label, hideLabel, hint, error, onValue, type, ...res
       {...{ label, hideLabel, hint, error }}
       control={(props) => (
         // Preact types an input by one literal `type` at a time. These all take the same attributes.
-        <input type={type as 'text'} {...rest} {...uncorrected} {...props} onInput={(event) => onValue(event.currentTarget.value)} />
+        <input
+          type={type as 'text'}
+          {...rest}
+          {...uncorrected}
+          {...props}
+          onInput={(event) => onValue(event.currentTarget.value)}
+        />
       )}
     />
   )

@@ -122,5 +122,7 @@ function serveQuestions(platform: Platform, { asking, calls, changes, closing, p
   router.handle('POST /questions/:id/calls/:callId/end', ({ caller, params, body }) =>
     calls.end(caller, params.id, params.callId, body.reason),
   )
-  router.handle('POST /questions/:id/received', ({ caller, params, body }) => calls.markReceived(caller, params.id, body.lostSecrets))
+  router.handle('POST /questions/:id/received', ({ caller, params, body }) =>
+    calls.markReceived(caller, params.id, body.lostSecrets),
+  )
 }

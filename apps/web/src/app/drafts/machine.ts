@@ -175,7 +175,7 @@ const unlessEmpty = (values: Value[] | undefined): Value[] | undefined => (value
 /** The page that held a secret's text may be gone, so its sealed form stays. */
 function takenBack(draft: Draft): Draft {
   const to = draft.outgoing?.to
-  return { ...draft, outgoing: null, sealed: to?.kind === 'note' ? undefined : unlessEmpty(to?.form) }
+  return { ...draft, outgoing: null, sealed: draft.kept || to?.kind === 'note' ? undefined : unlessEmpty(to?.form) }
 }
 
 /** If another tab wrote text that this tab has not shown yet, both are kept, with the other tab's first. */

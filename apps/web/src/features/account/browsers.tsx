@@ -140,7 +140,9 @@ export function PairingDialog({ onClose }: { onClose(): void }): VNode {
 
   // A code also stops working when another is made, in any tab.
   const code = pairing && new URL(pairing.url).hash.slice(1)
-  const preview = useResource(async () => code && api.call('POST /pairings/preview', { body: { code } }), { keys: [code] })
+  const preview = useResource(async () => code && api.call('POST /pairings/preview', { body: { code } }), {
+    keys: [code],
+  })
   const ended = failedWith(preview.error, 'invalid_code') || (pairing && pairing.expiresAt <= clock.tenSeconds.value)
   const problem = make.error ?? (ended && t.codeExpired)
   const again = (

@@ -27,7 +27,9 @@ export function EditChannelDialog({ channel, shared, onChange, onCorrect, onClos
   const save = useAction(
     async () => {
       // Only what was changed here, or a dialog left open would undo what another device has changed.
-      const changes = Object.entries({ ...options, label }).filter(([name, value]) => value !== Reflect.get(opened, name))
+      const changes = Object.entries({ ...options, label }).filter(
+        ([name, value]) => value !== Reflect.get(opened, name),
+      )
       await api.call('PATCH /channels/:id', { params, body: Object.fromEntries(changes) })
       await onChange()
       onClose()

@@ -91,11 +91,7 @@ function Rules({ settings, channels, onSaved }: RulesProps): VNode {
           onValue={(on) => save({ muteUpdates: !on })}
         />
         <SwitchRow label={t.hide} hint={t.hideHelp} value={hideContent} onValue={(on) => save({ hideContent: on })} />
-        <QuietHoursRows
-          settings={settings}
-          save={save}
-          send={send}
-        />
+        <QuietHoursRows settings={settings} save={save} send={send} />
         <Row title={t.remind} detail={t.remindHelp}>
           <Select
             label={t.remind}

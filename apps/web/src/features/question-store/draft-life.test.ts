@@ -87,7 +87,8 @@ function startPerson(device) {
       if (!tab.drafts.dispatch(key, { type: 'edit' })) return
       takenBack.add(outgoing.key)
       const secret = outgoing.to.form?.[2].text
-      if (tab.isOpen()) expect(stored(device, key).sealed?.[2].text, 'Edit keeps a sealed secret').toBe(secret)
+      if (device.relay.question.state === 'open')
+        expect(stored(device, key).sealed?.[2].text, 'Edit keeps a sealed secret').toBe(secret)
       if (key === answerKey) sentChoice = false
     },
     reload(tab) {

@@ -64,7 +64,10 @@ const strings = defineStrings({
 const retryMs = 5000
 const mostListed = 20
 
-export function createQuestionStore(app: App, prepare: OutboxOptions['prepare'] = (bytes, image) => prepareImage(bytes, image, app.language.peek())): QuestionStore {
+export function createQuestionStore(
+  app: App,
+  prepare: OutboxOptions['prepare'] = (bytes, image) => prepareImage(bytes, image, app.language.peek()),
+): QuestionStore {
   const { storage, api, router, drafts } = app
   const cache = createQuestionCache(api)
   const shown = computed(() => questionIdIn(router.address.value.path))

@@ -89,7 +89,8 @@ type Status = { tone: Tone; icon: IconNode; title: string; help?: string }
 function statusOf({ state, answer, agent }: Question, t: typeof strings.en): Status {
   if (state === 'withdrawn') return { tone: 'neutral', icon: Undo2, title: t.withdrawn, help: t.withdrawnHelp }
   if (!answer) return { tone: 'warning', icon: Hourglass, title: t.expired, help: t.expiredHelp }
-  if (answer.values?.some(({ lost }) => lost)) return { tone: 'warning', icon: CircleAlert, title: t.secretLost, help: t.secretLostHelp }
+  if (answer.values?.some(({ lost }) => lost))
+    return { tone: 'warning', icon: CircleAlert, title: t.secretLost, help: t.secretLostHelp }
   if (answer.passedOnAt && !answer.receivedAt && answer.values?.some(({ sealed }) => sealed))
     return { tone: 'warning', icon: Forward, title: t.passedOnWithoutSecret, help: t.passedOnHelp }
   if (answer.receivedAt) return { tone: 'success', icon: CheckCheck, title: t.received }

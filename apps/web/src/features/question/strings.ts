@@ -53,7 +53,8 @@ export const strings = defineStrings({
     notDelivered: 'Not delivered',
     notDeliveredHelp: 'The run ended before it got this answer.',
     secretLost: 'The secret did not arrive',
-    secretLostHelp: 'The agent’s machine could not open or save it. The agent has the rest of your answer, and was told to ask again.',
+    secretLostHelp:
+      'The agent’s machine could not open or save it. The agent has the rest of your answer, and was told to ask again.',
     passedOn: 'Passed on',
     passedOnWithoutSecret: 'Passed on, without the secret',
     passedOnHelp: 'The run ended first, so this answer went to another run as a note.',

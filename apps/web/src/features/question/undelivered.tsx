@@ -38,7 +38,8 @@ const strings = defineStrings({
     discardTitle: 'Discard this draft?',
     leave: 'Leave it',
     noSecret: 'A secret cannot go in a note. The agent has to ask for it again.',
-    secretLine: (label: string): string => `${label} → a secret, which is not in this note. Ask me for it again as a secret.`,
+    secretLine: (label: string): string =>
+      `${label} → a secret, which is not in this note. Ask me for it again as a secret.`,
   },
   'zh-CN': {
     draft: '你的草稿尚未发送',
@@ -158,7 +159,9 @@ export function UndeliveredAnswer({ store, question }: { store: QuestionStore; q
     store.leave(id)
   }
   const attachments = answer.attachments.map((image) => image.id)
-  const secrets = question.fields.filter((_, index) => answer.values?.[index]?.sealed).map(({ label }) => t.secretLine(label))
+  const secrets = question.fields
+    .filter((_, index) => answer.values?.[index]?.sealed)
+    .map(({ label }) => t.secretLine(label))
   const note = {
     lines: [...formLines(question.fields, answer.values), ...secrets, ...answerLines(question, answer)],
     attachments,

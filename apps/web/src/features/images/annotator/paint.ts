@@ -27,7 +27,11 @@ export function paint(canvas: HTMLCanvasElement, picture: Picture, { marks, crop
   }
 }
 
-export function withMarks(picture: Picture, marks: object | undefined, maxSide: number): Size & { source: HTMLCanvasElement } {
+export function withMarks(
+  picture: Picture,
+  marks: object | undefined,
+  maxSide: number,
+): Size & { source: HTMLCanvasElement } {
   const source = document.createElement('canvas')
   paint(source, picture, drawingOf(picture, marks), maxSide)
   return { source, width: source.width, height: source.height }

@@ -134,7 +134,8 @@ const SecretControl: Control = ({ question, field, value: { text = '', sealed },
     onChange({ text: pasted.trim() + lastBreak })
   }
   /** A phone's keyboard pastes without a paste event, so any change of more than one character counts as a paste. */
-  const type = (typed: string): void => onChange({ text: Math.abs(typed.length - text.length) === 1 ? typed : typed.trim() })
+  const type = (typed: string): void =>
+    onChange({ text: Math.abs(typed.length - text.length) === 1 ? typed : typed.trim() })
 
   return (
     <>
@@ -154,11 +155,7 @@ const SecretControl: Control = ({ question, field, value: { text = '', sealed },
           onValue={type}
           onPaste={keepLines}
         />
-        {lines > 1 ? (
-          clear
-        ) : (
-          <Button onClick={() => setShown(!shown)}>{shown ? t.hide : t.show}</Button>
-        )}
+        {lines > 1 ? clear : <Button onClick={() => setShown(!shown)}>{shown ? t.hide : t.show}</Button>}
       </div>
       <p class="secret-note muted small">
         <Icon icon={LockKeyhole} size={16} />
