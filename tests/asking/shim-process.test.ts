@@ -9,6 +9,18 @@ import { cliProgram, runProgram } from '../support/relay-process.ts'
 const scene = useScene()
 const unconnected = { url: undefined, token: undefined }
 
+test('only a model whose client has no hooks is told to ask before it finishes', async () => {
+  const told = async (env) => {
+    const { client } = await scene.shim({ ...unconnected, env })
+    const texts = [client.getInstructions(), JSON.stringify(await client.listTools())]
+    return texts.map((text) => /before you finish|ending your turn/.test(text))
+  }
+  expect([await told({}), await told({ BECKON_HOOKS: '1' })]).toEqual([
+    [true, true],
+    [false, false],
+  ])
+})
+
 test.each([1, 2])('with no relay or token, SDK %i gets small, flat tools, and a call says what to do', async (sdk) => {
   const shim = await scene.shim({ ...unconnected, sdk })
   const listed = await shim.client.listTools()

@@ -1,13 +1,22 @@
 import type { Tool } from '@modelcontextprotocol/server'
 
-/** Some clients show a model only this and not the descriptions, so it stands alone. Others cut it at 2 kB. */
-export const instructions = `Beckon reaches the person you work for on their phone or desktop. They may be away from this chat and not see what you write in it.
+const endOfTurn = {
+  reported: '.\nWhen the work is done, end your turn as usual: your last message reaches them.',
+  asked: ';\n- before you finish, to report what you did and ask whether more is needed.',
+}
 
-Call interactive_feedback, instead of guessing or ending your turn with a question:
+/**
+ * Some clients show a model only this and not the descriptions, so it stands alone. Others cut it at 2 kB.
+ * Hooks report the end of a turn. Without them, only a question does, so the model must ask before it finishes.
+ */
+export const instructions = (
+  hasHooks: boolean,
+): string => `Beckon reaches the person you work for on their phone or desktop. They may be away from this chat and not see what you write in it.
+
+Call interactive_feedback, instead of guessing${hasHooks ? '' : ' or ending your turn with a question'}:
 - when a requirement is unclear;
 - when there is a real choice of approach;
-- before anything that is hard to undo, such as deleting data, force-pushing, deploying or spending money;
-- before you finish, to report what you did and ask whether more is needed.
+- before anything that is hard to undo, such as deleting data, force-pushing, deploying or spending money${hasHooks ? endOfTurn.reported : endOfTurn.asked}
 Do not ask what you can find out yourself.
 
 Write a message that stands alone on a small screen: the question first, then only what is needed to decide. Give 2 to 4 short predefined_options. The person can always write their own reply instead. Ask related things in one call, with questions.
@@ -32,7 +41,7 @@ export const fileArguments = {
 }
 
 /** `images` says what `message_images` may hold, which depends on where the tools run. */
-export function listTools(images: string): Tool[] {
+export function listTools(images: string, hasHooks = false): Tool[] {
   const title = { type: 'string', description: 'A few words for the notification' }
   const message_images = { type: 'array', items: { type: 'string' }, description: `Up to 10 images to show: ${images}` }
   const optionParts = { label: { type: 'string' }, description: { type: 'string' }, preview: { type: 'string' } }
@@ -40,8 +49,7 @@ export function listTools(images: string): Tool[] {
     {
       name: 'interactive_feedback',
       title: 'Ask the user',
-      description:
-        'Ask the user a question on their phone or desktop, and wait for the answer. Use it when a requirement is unclear, to choose between approaches, before anything irreversible, and before you finish. If the result says there is no answer yet, that is not approval: call again with only `resume`.',
+      description: `Ask the user a question on their phone or desktop, and wait for the answer. Use it when a requirement is unclear, to choose between approaches, ${hasHooks ? 'and before anything irreversible' : 'before anything irreversible, and before you finish'}. If the result says there is no answer yet, that is not approval: call again with only \`resume\`.`,
       inputSchema: {
         type: 'object',
         properties: {
@@ -77,7 +85,10 @@ export function listTools(images: string): Tool[] {
               required: ['question'],
             },
           },
-          resume: { type: 'string', description: 'The handle from the last result, to keep waiting on that question' },
+          resume: {
+            type: 'string',
+            description: `The last result's handle, to keep waiting. "${notesHandle}" reads the user's notes`,
+          },
         },
       },
       annotations,
@@ -86,8 +97,7 @@ export function listTools(images: string): Tool[] {
     {
       name: 'notify_user',
       title: 'Notify the user',
-      description:
-        'Tell the user about progress, or that a long task is done, without waiting. It returns at once and brings no answer. To ask anything, use interactive_feedback.',
+      description: `Tell the user about progress${hasHooks ? '' : ', or that a long task is done,'} without waiting. It returns at once and brings no answer. To ask anything, use interactive_feedback.`,
       inputSchema: {
         type: 'object',
         properties: { message: { type: 'string', description: 'The news, in Markdown' }, title, message_images },

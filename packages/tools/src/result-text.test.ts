@@ -42,7 +42,7 @@ test('a note is kept as typed, inside a fence that it cannot close', () => {
 
 test('only the result of an answer holds that kind’s mark', () => {
   const others = [
-    instructions,
+    instructions(false),
     JSON.stringify(listTools('paths')),
     say.noAnswerYet({ handle: 'q.1', checkInText: null, outage: undefined, unreached: undefined }),
     ...Object.keys(outcomeMarks).map((kind) => say.lateAnswer(question, answerOf({ kind }))),

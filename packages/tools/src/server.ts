@@ -32,6 +32,8 @@ type ToolServerOptions = {
   moreArguments?: Record<string, { type: string; description: string }>
   /** Tools that a client's hooks call, and that a model is not shown. */
   unlisted?: string[]
+  /** Whether the client's hooks report the end of each turn. */
+  hasHooks?: boolean
   call(request: ToolRequest, context: ServerContext): Promise<CallToolResult | InputRequiredResult>
 }
 
@@ -39,9 +41,18 @@ type ToolServerOptions = {
  * The MCP face of the tools. It imports nothing that a call needs, so the shim can list them before it loads the rest.
  * It is built on the SDK's plain `Server`, which leaves arguments alone: we accept far more than we advertise.
  */
-export function createToolServer({ images, moreArguments, unlisted = [], call }: ToolServerOptions): Server {
-  const server = new Server({ name: 'beckon', title: 'Beckon', version }, { capabilities: { tools: {} }, instructions })
-  const tools = listTools(images)
+export function createToolServer({
+  images,
+  moreArguments,
+  unlisted = [],
+  hasHooks = false,
+  call,
+}: ToolServerOptions): Server {
+  const server = new Server(
+    { name: 'beckon', title: 'Beckon', version },
+    { capabilities: { tools: {} }, instructions: instructions(hasHooks) },
+  )
+  const tools = listTools(images, hasHooks)
   for (const { inputSchema } of tools) inputSchema.properties = { ...inputSchema.properties, ...moreArguments }
 
   server.setRequestHandler('tools/list', () => ({ tools }))

@@ -3,6 +3,7 @@ import { fileArguments } from '@beckon/tools/definitions'
 import { createToolServer, type ToolRequest } from '@beckon/tools/server'
 import type { CallToolResult } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
+import { readEnvironment } from '../connection/environment.ts'
 import { linkFile, processLink } from '../conversation/links.ts'
 import type { Run } from './run.ts'
 import { ShimTransport } from './shim-transport.ts'
@@ -52,6 +53,7 @@ export async function serveShim(args: string[]): Promise<void> {
       images,
       moreArguments: { ...fileArguments, ...(outside && directoryArgument) },
       unlisted: ['hook'],
+      hasHooks: readEnvironment().variables.BECKON_HOOKS === '1',
       async call(request, context) {
         if (request.name === 'hook') return serveHookCall(request)
         const found = outside

@@ -29,6 +29,7 @@ export async function install(context: SetupContext, client: McpClient): Promise
   // A client may ask the user to trust a changed hook again, so the note is repeated then.
   const hooksTouched = options.hooks || editor.tally.changed.length > changedBefore
   if (options.rules) addRule(context, client)
+  else for (const file of client.rules?.[scope]?.().all.filter(holdsRule) ?? []) editor.editText(file, rule, withRule)
 
   const hookNote = hooks ? notes.hooks : 'It has no hooks that can grant a permission safely, so none were added.'
   const remarks = [notes.always, notes[scope], hooksTouched && hookNote, !options.rules && notes.withoutRules]
@@ -47,6 +48,11 @@ export function uninstall(context: SetupContext, client: McpClient): void {
     client.otherSettings?.remove(context)
   }
   if (everything || options.hooks) client.hooks?.remove(context)
+  for (const file of options.hooks ? configsOf(context, client) : []) {
+    editor.editConfig(file, (document) => {
+      for (const key of ['env', 'environment']) document.remove([client.serversKey, entryName, key, 'BECKON_HOOKS'])
+    })
+  }
   if (everything || options.rules) removeRule(context, client)
 
   if (!client.config[scope])
@@ -74,7 +80,11 @@ function addEntry(
   )
   // A user who has shortened the budget knows of a limit that setup does not, and `beckon update` must not undo that.
   const isUsersChoice = budget > 0 && budget < (waitSeconds ?? 0) && budget !== client.shortWaitSeconds
+  const { hooks } = client
+  const hasHooks = hooks && (context.options.hooks || hooks.isInstalled(context.scope) || hooks.isInstalled('user'))
   const env = {
+    // The shim gives the model its instructions before any hook has run.
+    ...(hasHooks && { BECKON_HOOKS: '1' }),
     ...(waitSeconds && !isUsersChoice && { BECKON_WAIT_SECONDS: String(waitSeconds) }),
     ...(NODE_EXTRA_CA_CERTS && { NODE_EXTRA_CA_CERTS }),
     ...client.env,

@@ -89,3 +89,23 @@ test('a file that was saved as UTF-16 is reported, and no other is made in its p
   expect(ruled(machine)).toEqual([])
   expect(await run(machine, 'claude-code', { remove: true, project: true })).toBe(1)
 })
+
+test('setup with no options, as `beckon update` runs it, renews a rule that is there and adds none', async () => {
+  const old = `${mine}\n<!-- beckon:start -->\nAsk before you finish.\n<!-- beckon:end -->\n`
+  const machine = createMachine({ '.claude/CLAUDE.md': old, '.gemini/GEMINI.md': mine })
+  expect(await run(machine, undefined, {})).toBe(0)
+  expect(machine.files()).toMatchObject({ '.claude/CLAUDE.md': withRule(mine), '.gemini/GEMINI.md': mine })
+})
+
+test.each(['claude-code', 'codex', 'gemini', 'opencode'])(
+  "%s's shim is told of hooks while it has them",
+  async (client) => {
+    const machine = createMachine({})
+    const isTold = async (options) => {
+      expect(await run(machine, client, options)).toBe(0)
+      return JSON.stringify(machine.files()).includes('BECKON_HOOKS')
+    }
+    const steps = [{}, { hooks: true }, {}, { hooks: true, remove: true }]
+    for (const [index, options] of steps.entries()) expect(await isTold(options)).toBe(index === 1 || index === 2)
+  },
+)

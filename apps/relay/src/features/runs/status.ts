@@ -40,7 +40,7 @@ export function afterReport(status: Status, report: Report, now: number, id: str
     sequence: report.sequence,
     state,
     since: state === before?.state ? before.since : now,
-    task: report.task ?? before?.task ?? null,
+    task: (report.task ?? before?.task) || null,
     activity: report.steps.at(-1) ?? (startsTurn ? null : (before?.activity ?? null)),
     stall: state === 'working' ? null : (report.stall?.kind ?? (state === before?.state ? before.stall : null)),
     controls: report.controls ?? before?.controls ?? [],

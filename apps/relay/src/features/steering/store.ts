@@ -67,7 +67,15 @@ const unreceivedAnswers = statement(({ orm, tables: { questions } }) =>
   orm
     .select({ id: questions.id, createdAt: questions.createdAt, bytes: questions.bytes })
     .from(questions)
-    .where(and(eq(questions.runId, slot('runId')), eq(questions.state, 'answered'), isNull(questions.receivedAt)))
+    .where(
+      and(
+        eq(questions.runId, slot('runId')),
+        eq(questions.state, 'answered'),
+        isNull(questions.receivedAt),
+        // The answer to a client's own prompt means nothing once that prompt has gone.
+        eq(questions.kind, 'question'),
+      ),
+    )
     .orderBy(questions.createdAt)
     .limit(slot('limit')),
 )
