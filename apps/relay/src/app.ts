@@ -59,7 +59,7 @@ export async function createApp(deps: AppDeps): Promise<App> {
   mountTeams(platform)
   mountInvitations(platform, { signIn })
   const reviews = mountRouting(platform, { questions })
-  await mountNotify(platform, { questions, updates, reports, answerLinks })
+  await mountNotify(platform, { settings, questions, updates, reports, answerLinks })
 
   mountTokens(platform, { questions })
   mountDeviceFlow(platform, { signIn })

@@ -9,6 +9,11 @@ test.each([
   ['so does a latest act from a phone', { inputAt: 5_000, phoneAt: 6_000 }, 100_000],
   ['also with no signal of input', { phoneAt: 6_000 }, 100_000],
   ['but not once the person is back at the desk', { inputAt: 7_000, phoneAt: 6_000 }, 160_000],
+  [
+    'input that may have come before that act does not count',
+    { inputAt: 7_000, lagMs: 2_000, phoneAt: 6_000 },
+    100_000,
+  ],
   ['0 seconds tells at once, whatever is typed', { awaySeconds: 0, inputAt: 130_000 }, 100_000],
 ])('%s', (_, whereabouts, expected) => {
   expect(awayAt(100_000, { awaySeconds: 60, ...whereabouts })).toBe(expected)

@@ -43,6 +43,7 @@ export const SavedNotificationSettings = NotificationSettings.extend({
 export type SavedNotificationSettings = z.infer<typeof SavedNotificationSettings>
 
 export const DeliveryReason = z.enum([
+  'at_desk',
   'desktop',
   'quiet_hours',
   'burst',
@@ -111,8 +112,10 @@ export const WebNotification = z.object({
 })
 export type WebNotification = z.infer<typeof WebNotification>
 
-/** How long one report of using the desktop app holds. */
-export const presenceSeconds = 60
+/** How long one report of using the app holds. A phone that is locked may have no time to take its report back. */
+export const presenceSeconds = { desktop: 60, phone: 15 }
+
+const Duration = z.number().int().min(0).max(1e13)
 
 export const notificationRoutes = {
   ...channelRoutes,
@@ -128,15 +131,25 @@ export const notificationRoutes = {
     reply: SavedNotificationSettings,
   },
   'PUT /notifications/presence': {
-    summary: `Report that the user is using the desktop app. It holds for ${presenceSeconds} seconds`,
+    summary: `Report that the user is using the app. It holds for ${presenceSeconds.desktop} seconds, or ${presenceSeconds.phone} on a phone`,
     who: ['user'],
-    body: z.object({ active: z.boolean() }),
+    body: z.object({ active: z.boolean(), phone: z.boolean().optional() }),
+  },
+  'PUT /agent/presence': {
+    summary: "Report whether anyone is at a run's machine. It takes durations, since the two clocks may differ",
+    who: ['token'],
+    private: true,
+    body: z.object({ runId: Id, idleMs: Duration.nullable(), lagMs: Duration, locked: z.boolean() }),
+    reply: z.object({ awaySeconds: z.number() }),
   },
   'GET /notifications/page': {
     summary: 'Read the notification that an open page should raise for a question or an update, if any',
     who: ['user'],
     query: z.object({ about: z.enum(['question', 'update']), id: Id }),
-    reply: z.object({ notification: WebNotification.nullable() }),
+    reply: z.object({
+      notification: WebNotification.nullable(),
+      askAgainMs: z.number().optional().describe('Set if it is only put off, while the user is at their desk'),
+    }),
   },
   'GET /notifications/icons/:grant': {
     summary: "Download an agent's icon, by the signed address in a notification",

@@ -22,6 +22,7 @@ test("changes keep the settings that they do not name, and reach the user's agen
     checkInText: null,
     replySuffix: '',
     remoteMode: false,
+    awaySeconds: 60,
   })
   expect((await bo.get('/settings')).body).toEqual(defaultSettings)
   expect((await ada.patch('/settings', { checkInSeconds: null })).body.checkInSeconds).toBeNull()

@@ -51,6 +51,8 @@ export type Router = {
     key: Key,
     handler: (request: RouteRequest<Key>) => Result<Key> | Promise<Result<Key>>,
   ): void
+  /** For a feature that follows another's route. It runs once the handler has succeeded, and before the reply. */
+  after<Key extends RouteKey>(key: Key, follower: (request: RouteRequest<Key>) => Promise<void>): void
   /** The first authenticator to find a caller decides, so those of the Authorization header come before the cookie's. */
   addAuthenticator(source: 'header' | 'cookie', authenticator: Authenticator): void
   addGuard(guard: Guard): void
@@ -68,6 +70,7 @@ export type Router = {
 export function createRouter(app: Hono, { config, clock }: { config: RelayConfig; clock: Clock }): Router {
   const authenticators: Record<'header' | 'cookie', Authenticator[]> = { header: [], cookie: [] }
   const guards: Guard[] = []
+  const followers: { key: RouteKey; follower(request: unknown): Promise<void> }[] = []
   let checkGuarded: UserCheck | undefined
   const openShare = createInFlight(config)
 
@@ -92,6 +95,7 @@ export function createRouter(app: Hono, { config, clock }: { config: RelayConfig
 
   return {
     addAuthenticator: (source, authenticator) => void authenticators[source].push(authenticator),
+    after: (key, follower) => void followers.push({ key, follower }),
     addGuard: (guard) => void guards.push(guard),
     guardWith(check) {
       checkGuarded = check
@@ -120,6 +124,7 @@ export function createRouter(app: Hono, { config, clock }: { config: RelayConfig
         if (spec.guarded && caller?.kind === 'user') await checkGuarded?.(caller, context)
         // Each part was parsed by the schema that its type comes from.
         const reply = await handler(request as RouteRequest<Key>)
+        for (const each of followers) if (each.key === key) await each.follower(request)
         if (spec.produces && reply instanceof Response) return reply
         return spec.reply ? jsonReply(context, reply, spec.status ?? 200) : context.body(null, 204)
       })

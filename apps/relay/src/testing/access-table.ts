@@ -125,6 +125,7 @@ export const apiRows = {
     ['GET /notifications/settings', anyUser(200)],
     harmless('PATCH /notifications/settings', anyUser(400, { owner: 200 }), { fallbackChannelId: '{channel}' }),
     harmless('PUT /notifications/presence', anyUser(204), { active: true }),
+    harmless('PUT /agent/presence', anyToken(200), { runId: '{run}', idleMs: 0, lagMs: 0, locked: false }),
     ['GET /notifications/page?about=question&id={own}', theOwner(200)],
     ['GET /notifications/page?about=update&id={update}', theOwner(200)],
     ['GET /notifications/icons/{privateImage}', everyone(404)],

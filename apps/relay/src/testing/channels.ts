@@ -68,7 +68,8 @@ export async function settled(relay) {
   const now = relay.clock.now()
   const busy = async () => {
     const rows = await relay.db.read(async ({ orm, tables }) => orm.select().from(tables.deliveries))
-    return rows.filter(({ dueAt }) => dueAt !== null && (dueAt <= now || dueAt === now + leaseMs))
+    const isLeased = ({ dueAt, reason }) => dueAt === now + leaseMs && (reason === null || reason === 'burst')
+    return rows.filter((row) => row.dueAt !== null && (row.dueAt <= now || isLeased(row)))
   }
   await expect.poll(busy, { interval: 2 }).toEqual([])
 }

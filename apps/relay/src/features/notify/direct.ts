@@ -1,4 +1,4 @@
-import { type Channel, quotas, type WebNotification } from '@beckon/contract'
+import { type Channel, quotas, type Reply } from '@beckon/contract'
 import { readSettings } from '../../common/settings.ts'
 import type { Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
@@ -14,7 +14,9 @@ import type { Sender } from './channels/sender.ts'
 import { lockChannels } from './channels/store.ts'
 import type { Compose } from './compose.ts'
 import { recordHealth } from './dispatcher.ts'
+import { queueOwed } from './owed.ts'
 import { decide } from './policy.ts'
+import { awayFrom } from './presence.ts'
 import { findPerson } from './settings.ts'
 import { howReached, type Subject, updateSubject } from './subject.ts'
 
@@ -24,7 +26,7 @@ type About = { about: 'question' | 'update'; id: string }
 export type Direct = {
   sendTest(userId: string, channelId: string, reader: Reader): Promise<Channel>
   /** What an open page raises in place of a push, or null if the user's settings hold it back. */
-  forPage(caller: UserCaller, about: About, origin: string): Promise<WebNotification | null>
+  forPage(caller: UserCaller, about: About, origin: string): Promise<Reply<'GET /notifications/page'>>
 }
 
 const minuteMs = 60_000
@@ -46,7 +48,7 @@ export function createDirect({ db, clock, config }: Platform, sender: Sender, co
     if (about === 'update') {
       const found = await updateSubject(tx, id, caller.userId)
       if (!found) throw notFound('update')
-      return found
+      return found.update.stall && found.update.inbox !== 'waiting' ? undefined : found
     }
     const question = await requireQuestion(tx, caller, id)
     const reached = question.state === 'open' && (await howReached(tx, question, { id: caller.userId, isUser: true }))
@@ -73,23 +75,30 @@ export function createDirect({ db, clock, config }: Platform, sender: Sender, co
       const { rejection } = await sender.send(destinationOf(channel.config), notice)
       const tested = await db.write(async (tx) => {
         await lockChannels(tx, ownerId)
-        return recordHealth(tx, channel, { rejection, now: clock.now() })
+        const row = await recordHealth(tx, channel, { rejection, now: clock.now() })
+        if (!rejection) await queueOwed(tx, row, clock.now())
+        return row
       })
       return viewChannel(tested, { language, sessionId })
     },
 
     async forPage(caller, about, origin) {
       const now = clock.now()
-      const { subject, person, language } = await db.read(async (tx) => ({
-        subject: await pageSubject(tx, caller, about),
-        person: await findPerson(tx, caller.userId),
-        ...(await readSettings(tx, caller.userId)),
-      }))
+      const { subject, person, awayAt, language } = await db.read(async (tx) => {
+        const subject = await pageSubject(tx, caller, about)
+        const person = await findPerson(tx, caller.userId)
+        const awayAt = subject && person && (await awayFrom(tx, subject, person))
+        return { subject, person, awayAt, ...(await readSettings(tx, caller.userId)) }
+      })
       const delivery = { purpose: subject?.type === 'stall' ? subject.type : about.about, createdAt: now }
-      const { action } = decide({ now, delivery, person, channel: { desktop: true, canBeSilent: true } })
-      if (!subject || !person || action !== 'send') return null
+      const decision = decide({ now, delivery, person, awayAt, channel: { desktop: true, canBeSilent: true } })
+      if (decision.action === 'wait' && decision.reason === 'at_desk') {
+        return { notification: null, askAgainMs: decision.until - now }
+      }
+      if (!subject || !person || decision.action !== 'send') return { notification: null }
       const reader = { ownerId: person.id, language, hideContent: person.settings.hideContent }
-      return webNotification(await compose({ id: about.id, subject, origin, silent: false, expiresAt: now, ...reader }))
+      const notice = await compose({ id: about.id, subject, origin, silent: false, expiresAt: now, ...reader })
+      return { notification: webNotification(notice) }
     },
   }
 }

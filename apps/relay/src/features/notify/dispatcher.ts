@@ -5,12 +5,13 @@ import type { Platform } from '../../platform/platform.ts'
 import { recordOutcome } from './channels/channels.ts'
 import type { Rejection } from './channels/destination.ts'
 import type { Sender, Sent } from './channels/sender.ts'
-import { type ChannelRow, deleteSignedOut, lockChannels } from './channels/store.ts'
+import { type ChannelRow, deleteSignedOut, findChannel, lockChannels } from './channels/store.ts'
 import type { Compose } from './compose.ts'
 import { type Attempt, lease, queueSummary } from './lease.ts'
 import { changeHeld, type Due, dueBatch, failQueued, findDue, lockLeased, saveDelivery } from './outbox-store.ts'
+import { queueOwed } from './owed.ts'
 import { burstMs } from './policy.ts'
-import { announceDeliveries, type DeliveryRow, queueDropNotices, queueRetractions, reconsiderStandby } from './queue.ts'
+import { announceDeliveries, type DeliveryRow, queueDropNotices, queueRetractions, reconsider } from './queue.ts'
 import { findQuestionStart } from './subject.ts'
 
 /** New deliveries wake the dispatcher. The timer is for retries, reminders and wake-ups that were lost. */
@@ -101,8 +102,12 @@ async function settle(
 ): Promise<void> {
   await lockChannels(tx, channel.ownerId)
   // Older servers cannot retract, which says nothing of whether notifications arrive.
-  if (draft) await recordHealth(tx, channel, outcome)
-  if (watched) await reconsiderStandby(tx, channel.ownerId)
+  if (draft) {
+    const wasWorking = (await findChannel(tx, channel.id))?.state === 'working'
+    const row = await recordHealth(tx, channel, outcome)
+    if (!wasWorking && row.state === 'working') await queueOwed(tx, row, outcome.now)
+  }
+  if (watched) await reconsider(tx, channel.ownerId, 'standby')
   const current = await lockLeased(tx, delivery)
   if (!current) return
   const { message } = outcome
@@ -148,6 +153,6 @@ function afterAttempt(delivery: DeliveryRow, { rejection, now }: Outcome): Deliv
   if (calledOff) return { ...settled, ...failed }
   const backoff = backoffSeconds[delivery.attempts - 1] ?? longestBackoffSeconds
   const dueAt = now + Math.ceil(Math.max(backoff, rejection.retryAfterSeconds ?? 0) * 1000)
-  if (rejection.retry && dueAt < delivery.deadline) return { ...delivery, ...failed, reason: null, dueAt }
+  if (rejection.retry && dueAt < delivery.deadline) return { ...delivery, ...failed, reason: 'retry', dueAt }
   return { ...settled, ...failed, state: 'failed', reason: null }
 }

@@ -1,3 +1,4 @@
+import type { SettingsChanges } from '../../common/settings.ts'
 import type { Tx } from '../../db/index.ts'
 import type { Platform } from '../../platform/platform.ts'
 import type { AnswerLinks } from '../accounts/index.ts'
@@ -6,12 +7,14 @@ import type { Reports, Updates } from '../steering/index.ts'
 import { loadVapid } from './channels/kinds/webpush.ts'
 import { serveChannels } from './channels/routes.ts'
 import { createSender } from './channels/sender.ts'
-import { countFailingChannels } from './channels/store.ts'
+import { countFailingChannels, lockChannels } from './channels/store.ts'
 import { createCompose, createIcons } from './compose.ts'
 import { createDirect } from './direct.ts'
 import { startDispatcher } from './dispatcher.ts'
 import { outboxFigures } from './outbox-store.ts'
-import { createQueue } from './queue.ts'
+import { followReports } from './owed.ts'
+import { servePresence } from './presence.ts'
+import { createQueue, reconsider } from './queue.ts'
 import { serveNotifications } from './routes.ts'
 import { mountTelegram } from './telegram/routes.ts'
 
@@ -21,11 +24,17 @@ export { callOffUpdates } from './queue.ts'
 export { changeNotificationSettings } from './routes.ts'
 export { readNotificationSettings } from './settings.ts'
 
-type Features = { questions: Questions; updates: Updates; reports: Reports; answerLinks: AnswerLinks }
+type Features = {
+  settings: SettingsChanges
+  questions: Questions
+  updates: Updates
+  reports: Reports
+  answerLinks: AnswerLinks
+}
 
 export async function mountNotify(
   platform: Platform,
-  { questions, updates, reports, answerLinks }: Features,
+  { settings, questions, updates, reports, answerLinks }: Features,
 ): Promise<void> {
   const vapid = await loadVapid(platform.db)
   const sender = createSender({ ...platform, vapid })
@@ -34,7 +43,13 @@ export async function mountNotify(
   const queue = createQueue(platform.clock)
   questions.observe(queue.onQuestion)
   updates.observe(queue.onUpdate)
-  reports.observe(queue.onReports)
+  reports.observe(followReports(platform.clock))
+  settings.observe(async (tx, userId, { awaySeconds }) => {
+    if (awaySeconds === undefined) return
+    await lockChannels(tx, userId)
+    await reconsider(tx, userId, 'at_desk')
+  })
+  servePresence(platform)
   serveChannels(platform, sender, vapid.publicKey)
   serveNotifications(platform, createDirect(platform, sender, compose), icons)
   startDispatcher(platform, sender, compose)

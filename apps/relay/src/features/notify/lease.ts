@@ -30,6 +30,7 @@ import {
   type Situation,
   standsBy,
 } from './policy.ts'
+import { awayFrom } from './presence.ts'
 import { announceDeliveries, type DeliveryRow, defaultLifeMs, queueDelivery } from './queue.ts'
 import { findPerson, type Person } from './settings.ts'
 import { closedSubject, loadSubject, type QuestionStart, type Subject } from './subject.ts'
@@ -79,6 +80,7 @@ export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | un
   const others = person && (await otherChannelFacts(tx, { delivery, subject, person }, now))
   const question = 'question' in subject ? subject.question : undefined
   const canBurst = delivery.runId !== null || delivery.purpose === 'reminder'
+  const buzzedAt = canBurst ? await findLastSound(tx, delivery, now - burstMs) : undefined
   const decision = decide({
     now,
     delivery,
@@ -88,7 +90,8 @@ export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | un
       canBeSilent: destination.canBeSilent,
     },
     ...others,
-    buzzedAt: canBurst ? await findLastSound(tx, delivery, now - burstMs) : undefined,
+    awayAt: person && (await awayFrom(tx, subject, person)),
+    buzzedAt,
     ...(subject.type === 'reminder' && (await reminderFacts(tx, subject.question, channel.ownerId, now))),
   })
   if (decision.action !== 'send') {
@@ -108,7 +111,7 @@ export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | un
   await saveDelivery(tx, {
     ...delivery,
     tag,
-    reason: silent ? 'burst' : null,
+    reason: buzzedAt === undefined ? null : 'burst',
     buzzedAt: canBurst && !silent ? now : null,
   })
   const { language } = await readSettings(tx, person?.id ?? question?.ownerId ?? channel.ownerId)
@@ -197,7 +200,7 @@ async function reminderFacts(
 /** A summary of one delivery is replaced by that delivery, which has its own link and buttons. */
 async function sendAloneIfSingle(tx: Tx, subject: Subject, now: number): Promise<boolean> {
   if (subject.type !== 'summary' || subject.held.length > 1) return false
-  await changeHeld(tx, subject.held, { dueAt: now })
+  await changeHeld(tx, subject.held, { dueAt: now, reason: null })
   tx.wake(topics.outbox)
   return true
 }

@@ -12,6 +12,7 @@ test("a permission reaches every channel as its tool and one masked line, also i
   onTestFinished(bot.close)
   const relay = await startRelay({ clock: stoppedClock() })
   const ada = await relay.addUser('ada')
+  await ada.patch('/settings', { awaySeconds: 0 })
   bot
     .account(42)
     .write(`/start ${(await ada.post('/telegram/pairing', { token: bot.token, server: bot.url })).body.code}`)

@@ -7,6 +7,7 @@ import type { Person } from './settings.ts'
  * The model of what is sent when. A question queues a delivery and a reminder on every channel, and an update or a stall
  * a delivery. Nothing is decided until one is due, and then `decide` reads the settings and the channels' health as they
  * stand. So waking a delivery early is always safe, and one that is late, because the relay was down, keeps the same rules.
+ * Nor is it lost by being skipped or failing: owed.ts queues again whatever still waits.
  */
 
 export type Reason = NonNullable<DeliveryRow['reason']>
@@ -26,6 +27,8 @@ export type Situation = {
   /** Undefined for a team's channel, to which no one's settings apply. */
   person: Person | undefined
   channel: { desktop: boolean; canBeSilent: boolean }
+  /** For a stall or a client's prompt: when the person counts as away from it. */
+  awayAt?: number
   elsewhere?: Elsewhere
   /** When the same run, or for a reminder another reminder, last made a sound on this channel, if within `burstMs`. */
   buzzedAt?: number
@@ -50,8 +53,10 @@ export function decide(situation: Situation): Decision {
   if (person?.refused) return { action: 'skip', reason: 'no_access' }
   const personal = person && (delivery.purpose === 'reminder' ? forReminder : forNews)(situation, person)
   if (personal) return personal
+  if (delivery.reason === 'late') return { action: 'summarize', reason: null, until: now }
   if (elsewhere === 'under_way') return { action: 'wait', reason: 'standby', until: now + standbyMs }
-  if (buzzedAt === undefined) return { action: 'send', silent: false }
+  const isInFront = person !== undefined && (channel.desktop ? person.atDesktopUntil : person.atPhoneUntil) > now
+  if (buzzedAt === undefined) return { action: 'send', silent: isInFront && channel.canBeSilent }
   if (channel.canBeSilent) return { action: 'send', silent: true }
   return { action: 'summarize', reason: 'burst', until: buzzedAt + burstMs }
 }
@@ -63,13 +68,15 @@ function forAccount({ now, channel }: Situation, { settings }: Person): Decision
   return { action: 'send', silent: channel.canBeSilent && (quietEnd !== undefined || settings.paused) }
 }
 
-function forNews({ now, delivery, channel }: Situation, { settings, atDesktopUntil }: Person): Decision | undefined {
+function forNews(situation: Situation, { settings, atDesktopUntil }: Person): Decision | undefined {
+  const { now, delivery, channel, awayAt = 0 } = situation
   const { purpose, createdAt } = delivery
   const quietEnd = quietUntil(settings.quietHours, now)
   // A summary waits through quiet hours even while paused, since the pause may be lifted before they end.
   if (quietEnd && purpose === 'summary') return { action: 'wait', reason: 'quiet_hours', until: quietEnd }
   if (settings.paused) return { action: 'skip', reason: 'paused' }
   if (purpose === 'update' && settings.muteUpdates) return { action: 'skip', reason: 'muted' }
+  if (awayAt > now) return { action: 'wait', reason: 'at_desk', until: awayAt }
   if (quietEnd)
     return { action: purpose === 'drop_notice' ? 'wait' : 'summarize', reason: 'quiet_hours', until: quietEnd }
 

@@ -6,43 +6,29 @@ import { announce, topics } from '../../platform/announce.ts'
 import type { Clock } from '../../platform/clock.ts'
 import { newId } from '../../platform/ids.ts'
 import type { QuestionHead, QuestionKey, QuestionObserver } from '../questions/index.ts'
-import type { ReportObserver, UpdateObserver } from '../steering/index.ts'
+import type { UpdateObserver } from '../steering/index.ts'
 import { destinationOf } from './channels/kinds/index.ts'
 import { findChannel } from './channels/store.ts'
 import { settingsOf } from './settings.ts'
 
 /** Writes the outbox in the transaction of what it tells of. Whether and when to send is decided when each is due. */
-export function createQueue(clock: Clock): {
-  onQuestion: QuestionObserver
-  onUpdate: UpdateObserver
-  onReports: ReportObserver
-} {
-  async function queueQuestion(tx: Tx, question: QuestionHead, recipientId: string): Promise<void> {
-    const now = clock.now()
-    for (const target of await findTargets(tx, recipientId)) {
-      const about = {
-        channelId: target.id,
-        questionId: question.id,
-        runId: question.runId,
-        deadline: question.expiresAt,
-      }
-      await queueDelivery(tx, { ...about, purpose: 'question' }, now)
-      const minutes = target.settings.remindAfterMinutes
-      if (minutes !== null && target.userId !== null) {
-        await queueDelivery(tx, { ...about, purpose: 'reminder', dueAt: now + minutes * 60_000 }, now)
-      }
+export function createQueue(clock: Clock): { onQuestion: QuestionObserver; onUpdate: UpdateObserver } {
+  async function queueFor(tx: Tx, question: QuestionHead, recipientId: string): Promise<void> {
+    for (const { id, userId, settings } of await findTargets(tx, recipientId)) {
+      const remindAfterMinutes = userId === null ? null : settings.remindAfterMinutes
+      await queueQuestion(tx, question, { id, remindAfterMinutes }, clock.now())
     }
   }
 
   return {
     onQuestion: {
-      opened: queueQuestion,
+      opened: queueFor,
       async routed(tx, question, { recipientId, afresh }) {
         // Whoever gets a question back is told so, even if they were told of it before.
         if (afresh) {
           await retractReplaced(tx, question.id, await forgetDeliveries(tx, question.id, recipientId), clock.now())
         }
-        await queueQuestion(tx, question, recipientId)
+        await queueFor(tx, question, recipientId)
       },
       async seen(tx, question, userId) {
         const changed = await callOffSeen(tx, { questionId: question.id, userId, now: clock.now() })
@@ -63,25 +49,27 @@ export function createQueue(clock: Clock): {
         await queueDelivery(tx, { ...about, purpose }, clock.now())
       }
     },
-    onReports: (tx, ids, waits) => (waits ? queueAgain : callOffReports)(tx, ids, clock.now()),
   }
 }
 
-async function callOffReports({ orm, tables: { deliveries } }: Tx, ids: string[], now: number): Promise<void> {
+export async function queueQuestion(
+  tx: Tx,
+  { id, runId, expiresAt }: Pick<QuestionHead, 'id' | 'runId' | 'expiresAt'>,
+  channel: { id: string; remindAfterMinutes: number | null },
+  now: number,
+  reason: 'late' | null = null,
+): Promise<void> {
+  const about = { channelId: channel.id, questionId: id, runId, deadline: expiresAt }
+  await queueDelivery(tx, { ...about, purpose: 'question', reason }, now)
+  if (channel.remindAfterMinutes === null) return
+  await queueDelivery(tx, { ...about, purpose: 'reminder', dueAt: now + channel.remindAfterMinutes * 60_000 }, now)
+}
+
+export async function callOffReports({ orm, tables: { deliveries } }: Tx, ids: string[], now: number): Promise<void> {
   await orm
     .update(deliveries)
     .set({ state: 'skipped', reason: 'closed', dueAt: null, settledAt: now })
     .where(and(isQueued(deliveries), inArray(deliveries.updateId, ids)))
-}
-
-/** A report that left the inbox before it was told is owed a notification when it comes back. */
-async function queueAgain(tx: Tx, ids: string[], now: number): Promise<void> {
-  const { deliveries } = tx.tables
-  await tx.orm
-    .update(deliveries)
-    .set({ state: 'queued', reason: null, dueAt: now, settledAt: null })
-    .where(and(inArray(deliveries.updateId, ids), eq(deliveries.state, 'skipped'), eq(deliveries.reason, 'closed')))
-  tx.wake(topics.outbox)
 }
 
 /** Where the next notification gets a tag of its own, it does not replace the earlier ones, so they are cleared. */
@@ -249,7 +237,7 @@ async function forgetDeliveries({ orm, tables }: Tx, questionId: string, ownerId
     .returning({ channelId: deliveries.channelId, state: deliveries.state, tag: deliveries.tag })
 }
 
-async function makeDue(tx: Tx, ownerId: string, which: SQL | undefined): Promise<void> {
+export async function makeDue(tx: Tx, ownerId: string, which: SQL | undefined): Promise<void> {
   const { deliveries } = tx.tables
   const woken = await tx.orm
     .update(deliveries)
@@ -266,6 +254,7 @@ export function reconsiderWaiting(tx: Tx, userId: string): Promise<void> {
   return makeDue(tx, userId, or(inArray(reason, ['quiet_hours', 'paused', 'standby']), untriedReminder))
 }
 
-export function reconsiderStandby(tx: Tx, userId: string): Promise<void> {
-  return makeDue(tx, userId, eq(tx.tables.deliveries.reason, 'standby'))
+/** Makes due the user's deliveries that wait for this reason. */
+export function reconsider(tx: Tx, userId: string, reason: 'standby' | 'at_desk'): Promise<void> {
+  return makeDue(tx, userId, eq(tx.tables.deliveries.reason, reason))
 }

@@ -1,4 +1,4 @@
-import { type NotificationSettings, presenceSeconds, type SavedNotificationSettings } from '@beckon/contract'
+import type { NotificationSettings, SavedNotificationSettings } from '@beckon/contract'
 import type { Tx } from '../../db/index.ts'
 import { announce, topics } from '../../platform/announce.ts'
 import { notFound } from '../../platform/errors.ts'
@@ -11,6 +11,7 @@ import { forReader, invalidChannel } from './channels/failures.ts'
 import { findChannel, lockChannels } from './channels/store.ts'
 import type { Icons } from './compose.ts'
 import type { Direct } from './direct.ts'
+import { queueOwedTo } from './owed.ts'
 import { reconsiderWaiting } from './queue.ts'
 import { readNotificationSettings, upsertSettings } from './settings.ts'
 import { reachOf, viewDeliveries, waitsUnnoticed } from './status.ts'
@@ -20,17 +21,18 @@ export function serveNotifications({ router, db, clock, config }: Platform, dire
     db.read((tx) => readNotificationSettings(tx, caller.userId)),
   )
   router.handle('PATCH /notifications/settings', ({ caller, body, context }) =>
-    forReader(db, { caller, context }, () => db.write((tx) => changeNotificationSettings(tx, caller.userId, body))),
+    forReader(db, { caller, context }, () =>
+      db.write(async (tx) => {
+        const saved = await changeNotificationSettings(tx, caller.userId, body)
+        if (body.paused === false) await queueOwedTo(tx, caller.userId, clock.now())
+        return saved
+      }),
+    ),
   )
 
-  router.handle('PUT /notifications/presence', ({ caller, body }) => {
-    const atDesktopUntil = body.active ? clock.now() + presenceSeconds * 1000 : null
-    return db.write((tx) => upsertSettings(tx, caller.userId, { atDesktopUntil }))
-  })
-
-  router.handle('GET /notifications/page', async ({ caller, query, context }) => ({
-    notification: await direct.forPage(caller, query, requestOrigin(context, config)),
-  }))
+  router.handle('GET /notifications/page', ({ caller, query, context }) =>
+    direct.forPage(caller, query, requestOrigin(context, config)),
+  )
   router.handle('GET /notifications/icons/:grant', async ({ params, context }) => {
     const id = icons.idOf(params.grant)
     const icon = id && (await db.read((tx) => findAttachment(tx, id)))

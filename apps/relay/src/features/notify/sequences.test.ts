@@ -63,7 +63,7 @@ async function startScene() {
       if (waiting().length >= mostWaiting) return
       const message = `Q${questions.length}`
       const { id } = await ask(ada.agent, { message, options: [], lifeSeconds: 30 * 86_400 })
-      questions.push({ id, message, askedAt: clock.now(), excused: settings.paused })
+      questions.push({ id, message, askedAt: clock.now() })
     },
     wait: (count) => clock.advance(minutes(count)),
     // The clock moves once the relay has begun to stop, and before it starts again.
@@ -126,8 +126,7 @@ async function startScene() {
     }
 
     for (const question of waiting()) {
-      if (settings.paused) question.excused = true
-      if (held || question.excused || arrived(question, 'news').length > 0) continue
+      if (held || arrived(question, 'news').length > 0) continue
       const tried = channels.every((channel) => isFailing(channel) || refusedBy(channel, about(question, 'news')))
       expect(tried, `nothing missed: ${question.message} arrived, or every channel failed`).toBe(true)
     }

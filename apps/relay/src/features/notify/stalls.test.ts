@@ -6,7 +6,7 @@ import { startRelay } from '../../testing/relay.ts'
 async function setUp(language = 'en') {
   const relay = await startRelay({ clock: stoppedClock(Date.parse('2027-01-10T23:00:00Z')) })
   const ada = await relay.addUser('ada')
-  await ada.patch('/settings', { remoteMode: true, language })
+  await ada.patch('/settings', { remoteMode: true, awaySeconds: 0, language })
   await setNotifications(ada, { muteUpdates: true })
   const phone = await addWebPush(ada)
   const run = newRun()
@@ -26,13 +26,13 @@ test.each([
   await stall(kind, 'The **last** words')
   const { notification } = await phone.push()
   expect(notification).toMatchObject({ title, body: 'The last words', navigate: `${relay.url}/agents/${run.id}` })
+  const page = await ada.get(`/notifications/page?about=update&id=${notification.tag}`)
+  expect(page.body.notification.title).toBe(title)
   // Or the clock would pass the lease of a delivery that is still being recorded.
   await settled(relay)
   relay.clock.advance(minutes(60))
   await settled(relay)
   expect(phone.requests.map(({ headers }) => headers.urgency)).toEqual(['high'])
-  const page = await ada.get(`/notifications/page?about=update&id=${notification.tag}`)
-  expect(page.body.notification.title).toBe(title)
 })
 
 test('a run that is lost before its first step still says what happened', async () => {
@@ -49,8 +49,8 @@ test('a run that is lost before its first step still says what happened', async 
 test('stalls in quiet hours are counted in the summary', async () => {
   const { relay, ada, phone, stall } = await setUp()
   await setNotifications(ada, { quietHours: { start: '22:00', end: '07:00', timeZone: 'UTC' } })
-  await stall('error', 'Rate limit')
   await stall('turn_ended', 'Done')
+  await stall('error', 'Rate limit')
   await settled(relay)
   expect(phone.requests).toEqual([])
   await setNotifications(ada, { quietHours: null })

@@ -16,10 +16,12 @@ export type QuestionSubject = {
   handOver?: Pick<Row<'recipients'>, 'by' | 'comment'>
 }
 
+type UpdateSubject = { type: 'update' | 'stall' } & RunUpdate
+
 /** What a notification is about. */
 export type Subject =
   | QuestionSubject
-  | ({ type: 'update' | 'stall' } & RunUpdate)
+  | UpdateSubject
   | { type: 'summary'; held: Held[] }
   | { type: 'drop_notice'; labels: string[] }
   | { type: 'account'; event: AccountEvent; ageMs: number }
@@ -69,7 +71,7 @@ export async function closedSubject(tx: Tx, id: string, userId: string): Promise
   return maySee ? { type: 'question', question } : undefined
 }
 
-export async function updateSubject(tx: Tx, id: string, userId: string): Promise<Subject | undefined> {
+export async function updateSubject(tx: Tx, id: string, userId: string): Promise<UpdateSubject | undefined> {
   const found = await findUpdate(tx, id, userId)
   return found && { type: found.update.stall ? 'stall' : 'update', ...found }
 }
@@ -129,7 +131,10 @@ export async function findQuestionStart(tx: Tx, id: string): Promise<QuestionSta
 }
 
 /** The update's `message` is only its start. */
-type RunUpdate = { update: Pick<Row<'updates'>, 'id' | 'title' | 'message' | 'stall'>; run: Row<'runs'> }
+type RunUpdate = {
+  update: Pick<Row<'updates'>, 'id' | 'title' | 'message' | 'stall' | 'inbox' | 'createdAt'>
+  run: Row<'runs'>
+}
 
 async function findUpdate(
   { orm, tables: { updates, runs } }: Tx,
@@ -137,8 +142,9 @@ async function findUpdate(
   userId: string,
 ): Promise<RunUpdate | undefined> {
   const message = sql<string>`substr(${updates.message}, 1, ${readLength})`
+  const { title, stall, inbox, createdAt } = updates
   const [found] = await orm
-    .select({ update: { id: updates.id, title: updates.title, stall: updates.stall, message }, run: runs })
+    .select({ update: { id: updates.id, title, stall, inbox, createdAt, message }, run: runs })
     .from(updates)
     .innerJoin(runs, eq(runs.id, updates.runId))
     .where(and(eq(updates.id, id), eq(runs.userId, userId)))

@@ -18,6 +18,7 @@ const strings = defineStrings({
       seen: 'Question seen',
     },
     reasons: {
+      at_desk: 'Held until you have left the desk',
       desktop: 'Held for 30 s while the desktop app is in use',
       quiet_hours: 'Held for quiet hours',
       burst: 'Part of a burst, so without a sound of its own',
@@ -39,6 +40,7 @@ const strings = defineStrings({
     nextTry: '下次尝试',
     states: { queued: '排队中', accepted: '服务已接收', failed: '失败', skipped: '未发送', seen: '问题已查看' },
     reasons: {
+      at_desk: '等你离开电脑后再发送',
       desktop: '正在使用桌面应用，延后 30 秒',
       quiet_hours: '因免打扰时段而延后',
       burst: '属于连续通知，不单独响铃',

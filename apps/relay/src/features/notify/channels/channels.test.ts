@@ -195,8 +195,7 @@ test('a subscription is dropped on 410, its user is told elsewhere, and a resync
   expect(await resync(push.subscription)).toMatchObject({ dropped: true, problem: { code: 'subscription_gone' } })
   const fresh = createSubscriber(`${push.url}/fresh`)
   expect(await resync(fresh.subscription)).toMatchObject({ dropped: false, state: 'untested', current: true })
-  await ask(ada.agent, { message: 'Back?' })
-  expect(fresh.read((await push.request(1)).body).notification.body).toContain('Back?')
+  expect(fresh.read((await push.request(1)).body).notification.title).toBe('2 questions waiting')
 })
 
 test.each([400, 403, 500])('a subscription outlives HTTP %i', async (status) => {

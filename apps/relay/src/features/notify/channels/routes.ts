@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import { type Channel, type NewChannel, quotas } from '@beckon/contract'
 import type { Context } from 'hono'
 import type { Tx } from '../../../db/index.ts'
@@ -6,6 +7,7 @@ import { notFound } from '../../../platform/errors.ts'
 import type { Platform } from '../../../platform/platform.ts'
 import { requestOrigin } from '../../../platform/request-origin.ts'
 import { findName } from '../../accounts/index.ts'
+import { queueOwed } from '../owed.ts'
 import * as service from './channels.ts'
 import { forReader } from './failures.ts'
 import { destinationOf } from './kinds/index.ts'
@@ -34,7 +36,11 @@ export function serveChannels({ router, db, clock, config }: Platform, sender: S
       if (target) await sender.admit(destinationOf(target))
       return db.write(async (tx) => {
         await lockChannels(tx, ownerId)
-        return service.viewChannel(await work(tx, await find(tx)), reader)
+        const before = await find(tx)
+        const row = await work(tx, before)
+        // The app renews its subscription each time that it opens, which mends nothing unless it is another one.
+        if (!isDeepStrictEqual(row, before)) await queueOwed(tx, row, clock.now())
+        return service.viewChannel(row, reader)
       })
     })
   }
@@ -57,6 +63,7 @@ export function serveChannels({ router, db, clock, config }: Platform, sender: S
         const ownerId = await ownerIdOf(tx, caller, 'team' in channel ? channel.team : undefined)
         await service.requireManager(tx, caller.userId, ownerId, 'team')
         const row = await service.addChannel(tx, { ownerId, channel, now: clock.now(), limit, ...from })
+        await queueOwed(tx, row, clock.now())
         return service.viewChannel(row, reader)
       })
     }),

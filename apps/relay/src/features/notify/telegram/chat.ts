@@ -9,6 +9,7 @@ import { type Questions, requireQuestion } from '../../questions/index.ts'
 import type { Language } from '../channels/failures.ts'
 import { type ChannelRow, channelsOfBot } from '../channels/store.ts'
 import { findMessage } from '../outbox-store.ts'
+import { recordAct } from '../presence.ts'
 import type { Message, Posted, Tap, Update, User } from './bot-api.ts'
 import { keyboard, readButton } from './destination.ts'
 import type { Pairing } from './pairing.ts'
@@ -64,7 +65,9 @@ export function failureReaction({ message, callback_query: tap }: Update): React
   return { calls: tap ? [alert(tap.id, languageOf(tap.from), 'failed')] : [] }
 }
 
-export function createChat({ db }: Platform, { questions, answerLinks, pairing }: Features): Chat {
+export function createChat(platform: Platform, { questions, answerLinks, pairing }: Features): Chat {
+  const { db } = platform
+
   function findAccount(bot: Bot, from: User): Promise<Account | undefined> {
     return db.read(async (tx) => {
       const channels = (await channelsOfBot(tx, bot.id)).filter(
@@ -89,7 +92,11 @@ export function createChat({ db }: Platform, { questions, answerLinks, pairing }
 
   async function answer(caller: LinkCaller, given: { choices: number[]; text?: string }, key: string): Promise<Remark> {
     const body = NewAnswer.safeParse(given).data
-    return body ? questions.answer(caller, caller.questionId, body, key).then(() => 'sent', remarkOn) : 'inApp'
+    if (!body) return 'inApp'
+    const remark = await questions.answer(caller, caller.questionId, body, key).then(() => 'sent' as const, remarkOn)
+    // Telegram does not say what the person holds. If they are at the desk, their next key shows it.
+    if (remark === 'sent') await recordAct(platform, caller.userId, { onPhone: true })
+    return remark
   }
 
   async function onTap(account: Account, { id, message, data }: Tap): Promise<Call[]> {

@@ -10,6 +10,7 @@ import { shorten } from '../channels/destination.ts'
 import { refusedFor } from '../channels/failures.ts'
 import type { Sender } from '../channels/sender.ts'
 import type { ChannelRow } from '../channels/store.ts'
+import { queueOwed } from '../owed.ts'
 import { fetchResult, results, type User } from './bot-api.ts'
 import { type BotApi, botApi } from './destination.ts'
 import { type Bot, savePairing, spendCode } from './store.ts'
@@ -54,7 +55,7 @@ export function createPairing({ db, clock, config }: Platform, sender: Sender): 
         const account = storableText(from.username ? `@${from.username}` : from.first_name)
         const pairing = await spendCode(tx, { botId: bot.id, codeHash: hashSecret(code), account }, now)
         if (!pairing) return undefined
-        return addChannel(tx, {
+        const channel = await addChannel(tx, {
           ownerId: pairing.userId,
           channel: { kind: 'telegram', ...bot.address, chatId: from.id },
           defaultLabel: shorten(`Telegram ${account}`, limits.label),
@@ -63,6 +64,8 @@ export function createPairing({ db, clock, config }: Platform, sender: Sender): 
           limit: config.quotas ? quotas.channelsPerUser : undefined,
           now,
         })
+        await queueOwed(tx, channel, now)
+        return channel
       }),
   }
 }

@@ -183,7 +183,7 @@ describe('answering', () => {
     ['is hidden', (ada) => setNotifications(ada, { hideContent: true })],
   ])('a question that %s has no buttons, and takes no reply', async (_what, prepare) => {
     const { relay, ada, phone, idle, asked, said } = await paired()
-    await ada.patch('/settings', { remoteMode: true })
+    await ada.patch('/settings', { remoteMode: true, awaySeconds: 0 })
     const { message, now } = await asked(await prepare(ada, relay))
     expect([message.text, buttonsOf(message)]).toEqual([expect.stringContaining('Answer this one in Beckon.'), []])
     phone.write('Yes', { reply_to_message: message })
