@@ -37,7 +37,7 @@ export const reportRoutes = {
     }),
   },
   'POST /reports/done': {
-    summary: "Take these reports out of the inbox, and their runs' earlier ones. Later ones stay",
+    summary: 'Take these reports out of the inbox, and no others',
     who: ['user'],
     private: true,
     body: z.object({ ids: list(Id, mostReports) }),

@@ -160,11 +160,12 @@ export type Swept = { count: number; attachmentIds: string[] }
 export const hasEnded = (runs: Tables['runs'], now: number): SQL | undefined =>
   or(isNull(runs.aliveUntil), lte(runs.aliveUntil, now))
 
-/** Deletes some of a user's runs that have ended and have no question left. */
+/** Deletes some of a user's runs that have ended, and have no question or update left. */
 export async function deleteEmptyRuns({ orm, tables }: Tx, { userId, now, limit }: Sweep): Promise<Swept> {
-  const { runs, questions, attachmentUses: uses } = tables
+  const { runs, questions, updates, attachmentUses: uses } = tables
   const itsQuestions = orm.select({ id: questions.id }).from(questions).where(eq(questions.runId, runs.id))
-  const empty = and(eq(runs.userId, userId), hasEnded(runs, now), notExists(itsQuestions))
+  const itsUpdates = orm.select({ id: updates.id }).from(updates).where(eq(updates.runId, runs.id))
+  const empty = and(eq(runs.userId, userId), hasEnded(runs, now), notExists(itsQuestions), notExists(itsUpdates))
   const ids = (await orm.select({ id: runs.id }).from(runs).where(empty).limit(limit)).map(({ id }) => id)
   const held = await orm.selectDistinct({ id: uses.attachmentId }).from(uses).where(inArray(uses.runId, ids))
   await orm.delete(runs).where(and(inArray(runs.id, ids), empty))

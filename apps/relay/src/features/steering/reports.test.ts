@@ -8,19 +8,22 @@ async function setUp() {
   const ada = await relay.addUser('ada')
   await ada.patch('/settings', { remoteMode: true, awaySeconds: 0 })
   let sequence = 0
-  function agent() {
-    const run = newRun({ aliveSeconds: 3600 })
+  function agent(context = {}) {
+    const run = newRun({ aliveSeconds: 3600, ...context })
     const path = `/runs/${run.id}`
     const report = (progress) => ada.agent.post(`${path}/progress`, { run, sequence: ++sequence, ...progress })
     const stall = (kind, message = kind) =>
-      report({ state: kind === 'turn_ended' ? 'idle' : 'stuck', stall: { id: message, kind, message } })
+      report({
+        state: kind === 'turn_ended' ? 'idle' : 'stuck',
+        stall: { id: message.replace(/\W/g, ''), kind, message },
+      })
     return { run, path, report, stall }
   }
   const list = async () => (await ada.get('/reports')).body.items
   return { relay, ada, agent, list, inbox: async () => (await list()).map(({ start }) => start) }
 }
 
-test('each run has one row, for its latest report, and Done takes none that came later', async () => {
+test('each run has one row, for its latest report, and Done takes only those that it names', async () => {
   const { ada, agent, list, inbox } = await setUp()
   const { path, stall, report } = agent()
   await stall('turn_ended', 'First')
@@ -32,7 +35,9 @@ test('each run has one row, for its latest report, and Done takes none that came
 
   await stall('turn_ended', 'Third')
   await ada.post('/reports/done', { ids: [shown.id] })
-  expect(await list()).toMatchObject([{ start: 'Third', earlier: 0 }])
+  expect(await list()).toMatchObject([{ start: 'Third', earlier: 1 }])
+  await ada.post('/reports/done', { ids: (await list()).map(({ id }) => id) })
+  expect(await inbox()).toEqual(['First'])
   expect((await ada.get(path)).body.waiting).toMatchObject({ kind: 'turn_ended' })
   await ada.post('/reports/done', { ids: (await list()).map(({ id }) => id) })
   await stall('turn_ended', 'Third')

@@ -82,14 +82,12 @@ export function createReports(): Reports {
     async markDone(tx, userId, ids) {
       const { updates, runs } = tx.tables
       const named = await tx.orm
-        .select({ runId: updates.runId, createdAt: updates.createdAt })
+        .selectDistinct({ runId: updates.runId })
         .from(updates)
         .innerJoin(runs, eq(runs.id, updates.runId))
-        .where(and(inArray(updates.id, ids), eq(runs.userId, userId), isNotNull(updates.stall)))
+        .where(and(inArray(updates.id, ids), eq(runs.userId, userId)))
         .orderBy(updates.runId)
-      for (const { runId, createdAt } of named) {
-        await move(tx, { id: runId, userId }, null, lte(updates.createdAt, createdAt))
-      }
+      for (const { runId } of named) await move(tx, { id: runId, userId }, null, inArray(updates.id, ids))
     },
   }
 }
@@ -129,7 +127,7 @@ export async function listReports(tx: Tx, userId: string): Promise<Report[]> {
   }))
 }
 
-const earlierShown = 20
+const earlierShown = 50
 
 export async function requireReport(
   { orm, tables: { updates, runs } }: Tx,

@@ -141,12 +141,15 @@ export async function insertUpdate({ orm, tables }: Tx, update: Row<'updates'>):
   await orm.insert(tables.updates).values(update)
 }
 
-/** Deletes some of a user's updates or notes, but no note that a live run can still receive. */
+/** Deletes some of a user's updates or notes, but no report that waits, and no note that a live run can still receive. */
 export function deleteEntries(name: 'updates' | 'notes'): (tx: Tx, sweep: Sweep) => Promise<Swept> {
   return async (tx, { userId, now, limit }) => {
     const { orm, tables } = tx
     const { runs, updates, notes, [name]: table } = tables
-    const settled = name === 'notes' ? or(isNotNull(notes.receivedAt), hasEnded(runs, now)) : undefined
+    const settled =
+      name === 'notes'
+        ? or(isNotNull(notes.receivedAt), hasEnded(runs, now))
+        : sql`${updates.inbox} is distinct from 'waiting'`
     const some = orm
       .select({ id: table.id })
       .from(table)

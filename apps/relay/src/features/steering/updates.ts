@@ -36,7 +36,7 @@ export function createUpdates(
     run: Row<'runs'>,
     content: Omit<Row<'updates'>, 'id' | 'runId' | 'createdAt'>,
   ): Promise<Row<'updates'>> {
-    // Done goes by their order, so no two of a run's reports share a millisecond.
+    // The inbox lists a run's latest report, so no two of them share a millisecond.
     const createdAt = Math.max(clock.now(), content.stall ? (await latestUpdateTime(tx, run.id)) + 1 : 0)
     const update = { id: newId(createdAt), runId: run.id, createdAt, ...content }
     await insertUpdate(tx, update)
