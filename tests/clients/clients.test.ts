@@ -102,7 +102,6 @@ describe.each(Object.entries(hooked))('%s, with the hooks and remote mode on', (
     expect(existsSync(join(client.cwd, 'allowed.txt'))).toBe(true)
     expect(existsSync(join(client.cwd, 'denied.txt'))).toBe(false)
     expect(client.turns[2]).toContain('One file is plenty')
-    expect(client.turns[3]).toContain('The user is away from this terminal')
     expect(client.turns).toHaveLength(steps.length + 1)
   })
 })

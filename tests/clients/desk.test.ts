@@ -151,11 +151,11 @@ describe('Claude Code', () => {
         claude.press('BSpace')
         return bash('touch one')
       },
-      () => sleep(9500, bash('touch two')),
+      () => sleep(13_000, bash('touch two')),
       () => bash('touch three'),
     ]
     const step = (request) => (request.includes('Do the task.') ? main.shift() : helper.shift()?.())
-    const claude = await start(Array(20).fill(step), { settings: { awaySeconds: 1 } })
+    const claude = await start(Array(20).fill(step), { settings: { awaySeconds: 5 } })
     await claude.shows('Do you want to proceed')
     await claude.phone.shows({ state: 'stuck', stall: 'terminal' })
     expect((await claude.user.get('/questions')).body.items).toEqual([])

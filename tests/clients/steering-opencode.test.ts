@@ -168,23 +168,24 @@ test('its questions come as one form, and one that is answered at the terminal i
   expect([await opencode.open(), await opencode.phone.stalls()]).toEqual([[], []])
 })
 
-test('a prompt that was open before remote mode shows as waiting at the terminal, and Esc makes no stall', async () => {
+test('switching remote mode on picks up an open prompt, a Yes at the terminal clears it, and Esc makes no stall', async () => {
   const options = { remoteMode: false, permission: { bash: 'ask' } }
   const opencode = await start(startInTerminal, () => [bash('touch asked; sleep 30')], options)
   const { phone } = opencode
   await opencode.shows('Allow once')
-  await expect.poll(() => stateOf(opencode.home), patiently).toContain('"stuck"')
+  await expect.poll(() => stateOf(opencode.home), patiently).toContain('"label"')
   expect(await phone.runs()).toEqual([])
   await opencode.user.patch('/settings', { remoteMode: true })
-  await phone.shows({ state: 'stuck', stall: 'terminal' })
+  expect((await opencode.nextQuestion()).permission.input.command).toContain('touch asked')
   opencode.press('Enter')
   await phone.shows({ state: 'working' })
+  expect(await opencode.open()).toEqual([])
   await expect.poll(() => opencode.has('asked'), patiently).toBe(true)
   opencode.press('Escape')
   await opencode.shows('again to interrupt')
   opencode.press('Escape')
   await phone.shows({ state: 'idle' })
-  expect((await phone.stalls()).map(([kind]) => kind)).toEqual(['terminal'])
+  expect(await phone.stalls()).toEqual([])
 })
 
 test('a rate limit notifies once while opencode keeps trying', async () => {

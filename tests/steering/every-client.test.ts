@@ -66,10 +66,18 @@ describe.each(names)('%s', (name) => {
     expect(await client.beforeTool('make')).toBeUndefined()
   })
 
+  async function expectClientToDecide(client) {
+    expect(await client.beforeTool('make')).toBeUndefined()
+    const decision = client.permission?.('make')
+    // opencode's plugin waits beside the dialog for as long as that shows, in case the app can be asked later.
+    if (name !== 'opencode') await decision
+    await client.endTurn('It is blue.')
+    expect(await decision).toBeUndefined()
+  }
+
   test('with remote mode off, nothing is asked or shown', async () => {
     const { client, phone, user } = await start(name, { remoteMode: false })
-    expect([await client.beforeTool('make'), await client.permission?.('make')]).toEqual([undefined, undefined])
-    await client.endTurn('It is blue.')
+    await expectClientToDecide(client)
     expect([await phone.runs(), (await user.get('/questions')).body.items]).toEqual([[], []])
   })
 
@@ -78,7 +86,7 @@ describe.each(names)('%s', (name) => {
     ['no login', { BECKON_URL: '', BECKON_TOKEN: '' }],
   ])('with %s, the client decides, but an agent still cannot release itself', async (_, variables) => {
     const { client } = await start(name, { variables })
-    expect([await client.beforeTool('make'), await client.permission?.('make')]).toEqual([undefined, undefined])
+    await expectClientToDecide(client)
     expect(await client.beforeTool('cd .. && beckon resume')).toContain('Beckon denies `beckon resume`')
   })
 
