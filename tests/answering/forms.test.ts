@@ -194,11 +194,11 @@ test('an answer that held only a secret is passed on as a request to ask again, 
 
 test('a digit brings its option into sight above a tall dock', async () => {
   const options = Array.from({ length: 9 }, (_, index) => ({ label: `Plan ${index + 1}`, description: 'A\nB\nC' }))
-  const { page } = await inbox.read({ options }, { size: 'desktop' })
+  const { page } = await inbox.read({ message: 'Long.\n\n'.repeat(40), options }, { size: 'desktop' })
   await answerBox(page).fill('line\n'.repeat(12))
   await page.keyboard.press('Escape')
   const box = (selector) => page.locator(selector).boundingBox()
-  for (const key of ['5', '9', '1']) {
+  for (const key of '123456789531') {
     await page.keyboard.press(key)
     const hiddenPx = async () => {
       const [option, pane, dock] = await Promise.all(
