@@ -16,3 +16,7 @@ export function awayAt(stalledAt: number, { awaySeconds, inputAt, lagMs = 0, loc
   const hasLeft = locked || (phoneAt ?? -Infinity) > lastInput - lagMs
   return hasLeft || awaySeconds === 0 ? stalledAt : Math.max(stalledAt, lastInput) + awaySeconds * 1000
 }
+
+/** Said by `beckon setup --hooks`, and by `beckon-relay up` before it asks. */
+export const whatHooksSend =
+  "In remote mode, which is on for new users, hooks send your relay the start of each prompt, a line for each step, permission prompts and the agent's last words."

@@ -19,6 +19,7 @@ export const Settings = z
     soundVolume: z.number().int().min(0).max(100),
     vibrate: z.boolean(),
     language: z.enum(['en', 'zh-CN']).describe('Of text that the relay writes for this user'),
+    languageChosen: z.boolean().describe('False until `language` is first set'),
     remoteMode: z.boolean().describe("Whether agents' permission prompts come through Beckon"),
     remoteModeOffered: z.boolean().describe('False until the user has switched remote mode, or declined it'),
     awaySeconds: z
@@ -31,6 +32,7 @@ export const Settings = z
   .meta({ id: 'Settings' })
 export type Settings = z.infer<typeof Settings>
 
+/** For what a user has never set. Remote mode is off here, since those from before it was on by default keep it so. */
 export const defaultSettings: Settings = {
   checkInSeconds: null,
   checkInText: null,
@@ -40,10 +42,13 @@ export const defaultSettings: Settings = {
   soundVolume: 60,
   vibrate: true,
   language: 'en',
+  languageChosen: false,
   remoteMode: false,
   remoteModeOffered: false,
   awaySeconds: 60,
 }
+
+export const newUserSettings: Partial<Settings> = { remoteMode: true, remoteModeOffered: true }
 
 export const AgentSettings = Settings.pick({
   checkInSeconds: true,
@@ -59,7 +64,7 @@ export const settingsRoutes = {
   'PATCH /settings': {
     summary: 'Change the settings that are named',
     who: ['user'],
-    body: Settings.partial(),
+    body: Settings.omit({ languageChosen: true }).partial(),
     bodyBytes: limits.answerBodyBytes,
     reply: Settings,
   },

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { installCommand } from '@beckon/client/install'
+import { whatHooksSend } from '@beckon/contract/away'
 import type { McpClient, SetupContext, SetupOptions } from '../clients/client.ts'
 import { clientNamed, installedClients, knownClients } from '../clients/index.ts'
 import { lastingProgram, type Program, shellCommand } from '../clients/program.ts'
@@ -91,7 +92,7 @@ function conclude({ environment, terminal, options, scope, program, editor }: Se
   else terminal.print(`Restart your agents to load the change.${options.remove ? '' : ' `beckon doctor` checks it.'}`)
   if (failed > 0) terminal.remark(`${failed === 1 ? 'One file' : `${failed} files`} could not be changed: see above.`)
   if (options.remove || changed.length === 0) return
-  if (options.hooks) terminal.print('The hooks act only in remote mode: `beckon remote on`, or the switch in the app.')
+  if (options.hooks) terminal.print(`${whatHooksSend} \`beckon remote\` shows or switches it.`)
   if (scope === 'project') terminal.print("These files hold no token, but their paths are this machine's.")
   if (program.script === running.script) return
   const command = shellCommand(environment, program)

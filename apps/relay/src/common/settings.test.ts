@@ -1,6 +1,8 @@
 import { defaultSettings } from '@beckon/contract'
 import { expect, test } from 'vitest'
+import { createUser } from '../features/accounts/index.ts'
 import { startRelay } from '../testing/relay.ts'
+import { readSettings } from './settings.ts'
 
 test("changes keep the settings that they do not name, and reach the user's agents alone", async () => {
   const relay = await startRelay()
@@ -27,4 +29,18 @@ test("changes keep the settings that they do not name, and reach the user's agen
   expect((await bo.get('/settings')).body).toEqual(defaultSettings)
   expect((await ada.patch('/settings', { checkInSeconds: null })).body.checkInSeconds).toBeNull()
   expect((await ada.patch('/settings', { soundVolume: 101 })).status).toBe(400)
+})
+
+test('remote mode is on for a new user, and a present one keeps it off and is offered it until they choose', async () => {
+  const relay = await startRelay()
+  const ada = await relay.addUser('ada')
+  const fresh = await relay.db.write(async (tx) => {
+    const user = { name: 'bo', passwordHash: null, admin: false }
+    return readSettings(tx, await createUser(tx, user, { actor: 'ada', now: relay.clock.now() }))
+  })
+  expect(fresh).toMatchObject({ remoteMode: true, remoteModeOffered: true, awaySeconds: 60 })
+  expect((await ada.get('/settings')).body).toMatchObject({ remoteMode: false, remoteModeOffered: false })
+  await ada.agent.put('/agent/remote-mode', { on: false })
+  expect((await ada.get('/settings')).body).toMatchObject({ remoteMode: false, remoteModeOffered: true })
+  for (const awaySeconds of [-1, 3601, 0.5]) expect((await ada.patch('/settings', { awaySeconds })).status).toBe(400)
 })

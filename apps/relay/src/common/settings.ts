@@ -18,7 +18,11 @@ export function mountSettings(platform: Platform): SettingsChanges {
 
   async function change(tx: Tx, caller: Caller, changes: Partial<Settings>): Promise<Settings> {
     const { userId } = caller
-    await writeSettings(tx, userId, changes)
+    await writeSettings(
+      tx,
+      userId,
+      changes.remoteMode === undefined ? changes : { ...changes, remoteModeOffered: true },
+    )
     for (const observer of observers) await observer(tx, userId, changes, caller)
     return readSettings(tx, userId)
   }
@@ -62,7 +66,8 @@ const settingsOfUser = statement(({ orm, tables: { settings } }) =>
 
 export async function readSettings(tx: Tx, userId: string): Promise<Settings> {
   const rows = await tx.run(settingsOfUser, { userId })
-  return { ...defaultSettings, ...Object.fromEntries(rows.map(({ key, value }) => [key, JSON.parse(value)])) }
+  const stored = Object.fromEntries(rows.map(({ key, value }) => [key, JSON.parse(value)]))
+  return { ...defaultSettings, ...stored, languageChosen: 'language' in stored }
 }
 
 /** Each setting is a row, so two devices that change different ones do not undo each other. */

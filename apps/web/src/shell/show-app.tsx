@@ -49,10 +49,13 @@ function startSession(app: App): ReadonlySignal<InboxState | null> {
   // The relay removes this browser's channel along with the sign-in.
   session.beforeSignOut(forgetDevice)
 
-  // The relay needs the language for notifications. Only a change is sent, or two devices would keep overwriting it.
-  const signedInLanguage = computed(() => session.settings.value && app.language.value)
-  signedInLanguage.subscribe((language) => {
-    if (language && language !== session.settings.peek()?.language) session.saveSettings({ language }).catch(() => {})
+  // Notifications are in the language of the user's first device, until they choose another. Loading the app changes none.
+  const saveLanguage = (): void => void session.saveSettings({ language: app.language.peek() }).catch(() => {})
+  computed(() => session.settings.value?.languageChosen === false).subscribe((unset) => unset && saveLanguage())
+  let choice = app.languageChoice.peek()
+  app.languageChoice.subscribe((next) => {
+    if (next !== choice && session.settings.peek()) saveLanguage()
+    choice = next
   })
   // A sign-out or another user's sign-in in one tab changes the storage that all of them share.
   addEventListener('storage', () => {

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process'
+import { whatHooksSend } from '@beckon/contract/away'
 import { z } from 'zod'
 import { OperatorError } from '../../platform/errors.ts'
 import { builtPath } from '../context.ts'
@@ -33,7 +34,7 @@ export function planClients(desk: Desk, { copied }: { copied: boolean }): Change
     ? "\n    One setting affects Claude Code's other MCP servers: their long calls stay in the foreground too."
     : ''
   return {
-    summary: `Add Beckon to your clients, with its hooks and a short rule for the agent:${[...files].join('')}${foreground}`,
+    summary: `Add Beckon to your clients, with its hooks and a short rule for the agent:${[...files].join('')}${foreground}\n    ${whatHooksSend}`,
     make() {
       const done = runAgentCommand(desk, setup)
       // The plan has named the files. What is left to show is what each client still needs from the person.

@@ -1,5 +1,7 @@
 import type { Me, Session } from '@beckon/contract'
+import { newUserSettings } from '@beckon/contract'
 import { type Act, recordAudit } from '../../common/audit.ts'
+import { writeSettings } from '../../common/settings.ts'
 import type { Tx } from '../../db/index.ts'
 import { accessChanged, announce } from '../../platform/announce.ts'
 import type { UserCaller } from '../../platform/caller.ts'
@@ -41,6 +43,7 @@ export async function createUser(
   act: Act & { tell?: string },
 ): Promise<string> {
   const id = await insertUser(tx, { ...user, now: act.now })
+  await writeSettings(tx, id, newUserSettings)
   await recordAudit(tx, { ...act, action: 'user.created', user: user.name, detail: user.admin ? 'admin' : null })
   return id
 }

@@ -1,4 +1,4 @@
-import type { Question } from '@beckon/contract'
+import type { Question, WebNotification } from '@beckon/contract'
 import { type App, oneAtATime } from '../../app/index.ts'
 import { mayNotify, ownChannel, resyncPush } from './subscription.ts'
 
@@ -12,6 +12,12 @@ export type NotificationHooks = {
 }
 
 const burstMs = 10_000
+/** Twenty agents that ask at once make one sound. */
+const quietMs = 2000
+/** A notification that waits for the person to leave comes sooner if they lock the screen. */
+const longestAskAgainMs = 20_000
+
+const isInFront = (): boolean => !document.hidden && document.hasFocus()
 
 /** All of this is upkeep that the next event repeats, so a failure is not worth the person's attention. */
 const ignore = (): void => {}
@@ -26,19 +32,39 @@ export function startNotifications(app: App): NotificationHooks {
   const stopped = new AbortController()
   const { signal } = stopped
   const isInUse = watchPresence(app, signal)
+  let soundedAt = Number.NEGATIVE_INFINITY
   let lastBuzz: { runId: string | undefined; at: number } | undefined
 
   const resync = oneAtATime(() => resyncPush(app).catch(ignore))
   document.addEventListener('visibilitychange', () => document.hidden || resync(), { signal })
   void resync()
 
-  /** Stands in for a push on a browser that gets none. The relay words it, and applies the user's settings. */
+  function alert(): void {
+    const settings = app.session.settings.value
+    if (!settings || performance.now() - soundedAt < quietMs) return
+    soundedAt = performance.now()
+    if (!settings.soundMuted && !isInFront()) app.chime(settings.soundVolume)
+    if (settings.vibrate) navigator.vibrate?.([60, 60, 60])
+  }
+
+  /** The relay words it, and says whether and when the user's settings let it go. */
+  async function whenDue(query: { about: 'question' | 'update'; id: string }): Promise<WebNotification | null> {
+    for (;;) {
+      const { notification, askAgainMs } = await api.call('GET /notifications/page', { query })
+      if (askAgainMs === undefined) return notification
+      await new Promise((resolve) => setTimeout(resolve, Math.min(askAgainMs, longestAskAgainMs)))
+    }
+  }
+
+  /** Chimes for a question, and stands in for a push on a browser that gets none. */
   async function raise(about: 'question' | 'update', id: string, runId: string | undefined): Promise<void> {
+    if (about === 'update' && !mayNotify()) return
+    const notification = await whenDue({ about, id })
+    if (!notification) return
+    if (about === 'question') alert()
     if (!mayNotify() || isInUse()) return
     const channel = ownChannel((await api.call('GET /channels')).items)
     if (channel && channel.state !== 'failing') return
-    const { notification } = await api.call('GET /notifications/page', { query: { about, id } })
-    if (!notification) return
     const silent = runId !== undefined && lastBuzz?.runId === runId && Date.now() - lastBuzz.at < burstMs
     if (!silent) lastBuzz = { runId, at: Date.now() }
     await tellWorker({ type: 'notify', notification: { ...notification, silent } })
@@ -57,31 +83,41 @@ export function startNotifications(app: App): NotificationHooks {
   }
 }
 
-/** Half of the time for which the relay believes one report. */
-const reportEveryMs = 30_000
+/** Well within the time for which the relay believes one report. */
+const reportEveryMs = { desktop: 30_000, phone: 10_000 }
+/** Someone who reads on a phone touches it seldom. */
+const readingMs = 120_000
 
 /**
- * Tells the relay while a person is really using the desktop app: it has the focus, and there was input lately.
+ * Tells the relay while a person is really using the app: it has the focus, and there was input lately.
  * A window that is merely open says nothing. Gives a function that tells whether they are using it now.
  */
 function watchPresence({ api, touch }: App, signal: AbortSignal): () => boolean {
+  const phone = touch.value
+  const everyMs = reportEveryMs[phone ? 'phone' : 'desktop']
   let reportedAt: number | undefined
+  let inputAt = 0
 
   function report(active: boolean): void {
     reportedAt = active ? Date.now() : undefined
-    // If it is lost, the phone is only notified sooner or 30 s later.
-    if (!touch.value) api.call('PUT /notifications/presence', { body: { active } }).catch(() => {})
+    // If it is lost, the report before it soon runs out.
+    api.call('PUT /notifications/presence', { body: { active, phone } }).catch(ignore)
   }
   function onInput(): void {
-    if (document.hasFocus() && Date.now() - (reportedAt ?? 0) >= reportEveryMs) report(true)
+    inputAt = Date.now()
+    if (isInFront() && inputAt - (reportedAt ?? 0) >= everyMs) report(true)
   }
   function onLeave(): void {
-    if (reportedAt !== undefined && (document.hidden || !document.hasFocus())) report(false)
+    if (reportedAt !== undefined && !isInFront()) report(false)
   }
 
   for (const type of ['pointerdown', 'pointermove', 'keydown', 'wheel'])
     addEventListener(type, onInput, { signal, passive: true })
   addEventListener('blur', onLeave, { signal })
   document.addEventListener('visibilitychange', onLeave, { signal })
-  return () => reportedAt !== undefined && Date.now() - reportedAt < 2 * reportEveryMs
+  if (phone) {
+    const timer = setInterval(() => isInFront() && Date.now() - inputAt < readingMs && report(true), everyMs)
+    signal.addEventListener('abort', () => clearInterval(timer))
+  }
+  return () => reportedAt !== undefined && Date.now() - reportedAt < 2 * everyMs
 }

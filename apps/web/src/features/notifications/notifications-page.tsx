@@ -1,4 +1,4 @@
-import type { Channel, NotificationSettings, QuietHours, SavedNotificationSettings } from '@beckon/contract'
+import type { Channel, NotificationSettings, QuietHours, SavedNotificationSettings, Settings } from '@beckon/contract'
 import type { VNode } from 'preact'
 import { useRef } from 'preact/hooks'
 import { useAction, useApp, useErrorText, useKeptEdits, useStrings } from '../../app/index.ts'
@@ -92,6 +92,7 @@ function Rules({ settings, channels, onSaved }: RulesProps): VNode {
         />
         <SwitchRow label={t.hide} hint={t.hideHelp} value={hideContent} onValue={(on) => save({ hideContent: on })} />
         <QuietHoursRows settings={settings} save={save} send={send} />
+        <AwayRow />
         <Row title={t.remind} detail={t.remindHelp}>
           <Select
             label={t.remind}
@@ -115,8 +116,46 @@ function Rules({ settings, channels, onSaved }: RulesProps): VNode {
             />
           </Row>
         )}
+        <LanguageRow />
       </List>
     </Section>
+  )
+}
+
+const awayChoices = [0, 30, 60, 120, 300, 900]
+
+function AwayRow(): VNode | null {
+  const t = useStrings(strings)
+  const { session } = useApp()
+  const save = useAction((value: string) => session.saveSettings({ awaySeconds: Number(value) }))
+  const current = session.settings.value?.awaySeconds
+  if (current === undefined) return null
+  const labelOf = (seconds: number): string => (seconds % 60 ? t.afterSeconds(seconds) : t.after(seconds / 60))
+  const options = [...new Set([...awayChoices, current])]
+    .sort((a, b) => a - b)
+    .map((seconds) => ({ value: String(seconds), label: seconds ? labelOf(seconds) : t.atOnce }))
+  return (
+    <Row title={t.away} detail={t.awayHelp}>
+      <Select label={t.away} hideLabel value={String(current)} options={options} onValue={save.run} />
+    </Row>
+  )
+}
+
+const languages: { value: Settings['language']; label: string }[] = [
+  { value: 'en', label: 'English' },
+  { value: 'zh-CN', label: '简体中文' },
+]
+
+function LanguageRow(): VNode | null {
+  const t = useStrings(strings)
+  const { session } = useApp()
+  const save = useAction((language: Settings['language']) => session.saveSettings({ language }))
+  const current = session.settings.value?.language
+  if (!current) return null
+  return (
+    <Row title={t.language}>
+      <Select label={t.language} hideLabel value={current} options={languages} onValue={save.run} />
+    </Row>
   )
 }
 
