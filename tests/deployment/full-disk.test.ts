@@ -38,6 +38,7 @@ test('a full disk refuses writes clearly and loses nothing, and the relay recove
     ada.post(`/questions/${first.id}/answer`, { text: long }),
   ])
   for (const { status, body } of replies) expect([status, body.error?.code]).toEqual([507, 'storage_full'])
+  expect((await fetch(`${url}/healthz`)).status).toBe(503)
   expect((await ada.get('/questions?state=open')).body.items).toMatchObject([{ id: first.id }])
   expect((await agent.get(`/questions/${first.id}`)).body.state).toBe('open')
 
@@ -47,6 +48,7 @@ test('a full disk refuses writes clearly and loses nothing, and the relay recove
   expect(readdirSync(disk).filter((name) => name.startsWith('backup'))).toEqual([])
 
   rmSync(join(disk, 'filler'))
+  expect((await fetch(`${url}/healthz`)).status).toBe(200)
   expect((await ada.post(`/questions/${first.id}/answer`, { text: long })).status).toBe(200)
   expect((await agent.post('/questions', { message: long })).status).toBe(201)
 })

@@ -47,6 +47,30 @@ test('two people vote in the app, while the asker watches, and the command then 
   await shown(voter, '2 of 2 approvals')
 })
 
+test('a comment alone refuses only once the voter has agreed to that, and the asker can withdraw', async () => {
+  const refused = startCli(gate, { env: variablesFor(relay, ada) })
+  const voter = await openPage(relay, { user: bob, path: `/q/${(await nextQuestion(bob)).id}`, size: 'phone' })
+  await answerBox(voter).fill('LGTM')
+  await button(voter, 'Send').click()
+  await button(voter, 'Cancel').click()
+  expect((await nextQuestion(bob)).gate).toBe('pending')
+  await button(voter, 'Send').click()
+  await button(voter, 'Close as not approved').click()
+  expect(await refused.done).toMatchObject({ status: 3, stderr: expect.stringContaining('Not approved. bob') })
+  await voter.goto(`${relay.url}/history`)
+  await voter.locator('.history-entry', { hasText: 'LGTM' }).getByText('Not approved').waitFor()
+
+  const withdrawn = startCli(gate, { env: variablesFor(relay, ada) })
+  const asker = await openPage(relay, { user: ada, path: `/q/${(await nextQuestion(bob)).id}`, size: 'phone' })
+  await button(asker, 'Withdraw').click()
+  await button(asker.locator('dialog'), 'Withdraw').click()
+  await shown(asker, 'The person who asked withdrew it.')
+  expect(await withdrawn.done).toMatchObject({
+    status: 7,
+    stderr: expect.stringContaining("Not approved. The question was withdrawn by the token's user"),
+  })
+})
+
 test('the command fails at once if too few could vote, and exits 3 on any but the first option', async () => {
   const env = variablesFor(relay, ada)
   expect(await runCli(['ask', 'Go?', '--to', 'ops', '--approvals', '3', '--not-me'], { env })).toMatchObject({
@@ -63,7 +87,7 @@ test('the command fails at once if too few could vote, and exits 3 on any but th
   await answerNext(cyd, { choices: [1] })
   expect(await done).toMatchObject({
     status: 3,
-    stderr: expect.stringContaining('cyd did not choose Ship.\nIt had 1 of 2 approvals: bob.'),
+    stderr: expect.stringContaining('Not approved. cyd did not choose Ship.\nIt had 1 of 2 approvals: bob.'),
   })
 })
 

@@ -39,7 +39,7 @@ export async function createApp(deps: AppDeps): Promise<App> {
   const platform: Platform = { ...deps, http, router: createRouter(http, deps), lifecycle: createLifecycle(deps) }
 
   // First, since its middleware must wrap every route.
-  await mountOperations(platform)
+  const health = await mountOperations(platform)
   mountRelayInfo(platform)
   mountAgentPackage(platform)
 
@@ -56,9 +56,9 @@ export async function createApp(deps: AppDeps): Promise<App> {
   const questions = mountQuestions(platform, { quotas, runs, settings })
   const { updates, reports } = mountSteering(platform, { quotas, settings, runs, questions })
 
-  mountTeams(platform)
-  mountInvitations(platform, { signIn })
   const reviews = mountRouting(platform, { questions })
+  mountTeams(platform, { reviews, signIn })
+  mountInvitations(platform, { signIn })
   await mountNotify(platform, { settings, questions, updates, reports, answerLinks })
 
   mountTokens(platform, { questions })
@@ -77,7 +77,10 @@ export async function createApp(deps: AppDeps): Promise<App> {
     const message = `There is no route ${method} ${path}. ${apiBase}/openapi.json lists them.`
     return serveWebApp(context) ?? errorReply(new RelayError('not_found', message), context, deps.log)
   })
-  http.onError((error, context) => errorReply(error, context, deps.log))
+  http.onError((error, context) => {
+    health.noteFailure(error)
+    return errorReply(error, context, deps.log)
+  })
 
   const listener = getRequestListener(http.fetch)
   return {

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { limits } from './limits.ts'
-import { AnswerKind, QuestionKind, QuestionState } from './questions.ts'
+import { AnswerKind, Gate, QuestionKind, QuestionState, UserId } from './questions.ts'
 import { items, page, pageQuery, type Routes } from './route.ts'
 import { RunContext } from './run-context.ts'
 import { Timestamp, text } from './text.ts'
@@ -10,12 +10,14 @@ export const HistoryEntry = z
     id: z.string(),
     label: z.string(),
     state: QuestionState,
+    gate: Gate.nullable(),
     kind: QuestionKind,
     title: z.string().nullable(),
     excerpt: z.string().describe('The start of the message, or the part that a search matched. Untrusted'),
     run: RunContext.nullable(),
     owner: z.string(),
-    answer: z.object({ kind: AnswerKind, by: z.string(), excerpt: z.string() }).nullable(),
+    ownerId: UserId,
+    answer: z.object({ kind: AnswerKind, by: z.string(), byId: UserId, excerpt: z.string() }).nullable(),
     createdAt: Timestamp,
   })
   .meta({ id: 'HistoryEntry' })

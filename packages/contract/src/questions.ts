@@ -11,9 +11,17 @@ export const QuestionState = z.enum(['open', 'answered', 'withdrawn', 'expired']
 export type QuestionState = z.infer<typeof QuestionState>
 
 export const WithdrawalCause = z
-  .enum(['agent', 'owner', 'too_few_voters', 'token_ended', 'owner_disabled', 'remote_off'])
+  .enum(['agent', 'owner', 'too_few_voters', 'token_ended', 'owner_disabled', 'remote_off', 'terminal'])
   .describe("`agent` is the token that asked, and `owner` its user, in the app. The others are the relay's causes")
 export type WithdrawalCause = z.infer<typeof WithdrawalCause>
+
+export const Gate = z
+  .enum(['pending', 'approved', 'not_approved'])
+  .describe('How a question with `approvals` stands. A refusal, a withdrawal and expiry all leave it `not_approved`')
+export type Gate = z.infer<typeof Gate>
+
+/** A deleted user's name can be taken again, so people are compared by id. */
+export const UserId = z.string().describe('The id of that user, as in `GET /me`')
 
 export const QuestionKind = z
   .enum(['question', 'permission'])
@@ -53,6 +61,7 @@ export const Answer = z
     values: z.array(Value).optional().describe('One for each field of a form. Otherwise it is left out'),
     attachments: z.array(Attachment),
     by: z.string().describe('The name of the user who answered'),
+    byId: UserId,
     at: Timestamp,
     receivedAt: Timestamp.nullable().describe('When the agent reported that it had the answer'),
     passedOnAt: Timestamp.nullable().describe('When it went to another run as a note'),
@@ -73,10 +82,12 @@ export const AgentPresence = z.object({
 export type AgentPresence = z.infer<typeof AgentPresence>
 
 export const Recipient = z.object({
+  id: z.string(),
   name: z.string(),
   kind: z.enum(['user', 'team']),
   reason: z.enum(['asked', 'escalated', 'handed']),
   by: z.string().nullable().describe('Who handed it over'),
+  byId: UserId.nullable(),
   comment: z.string().nullable(),
   returned: z
     .object({ from: z.string(), cause: z.enum(['gone', 'away']) })
@@ -87,7 +98,7 @@ export const Recipient = z.object({
 })
 export type Recipient = z.infer<typeof Recipient>
 
-export const Vote = z.object({ by: z.string(), at: Timestamp, text: z.string() }).meta({ id: 'Vote' })
+export const Vote = z.object({ by: z.string(), byId: UserId, at: Timestamp, text: z.string() }).meta({ id: 'Vote' })
 export type Vote = z.infer<typeof Vote>
 
 export const EarlierAnswer = Answer.pick({ choices: true, text: true, values: true, by: true, at: true })
@@ -100,6 +111,8 @@ export const Question = z
     id: z.string(),
     label: z.string(),
     state: QuestionState,
+    withdrawalCause: WithdrawalCause.nullable(),
+    gate: Gate.nullable(),
     kind: QuestionKind,
     fromClient: FromClient,
     permission: Permission.nullable(),
@@ -123,11 +136,12 @@ export const Question = z
     votes: z.array(Vote).describe('Those that count, oldest first'),
     earlier: EarlierAnswer.optional(),
     owner: z.string().describe("The name of the asking token's user"),
+    ownerId: UserId,
     run: RunContext.nullable(),
     agent: AgentPresence,
     recipients: z.array(Recipient).describe('Oldest first. Empty if it only ever went to its owner'),
     forMe: z.boolean().describe('False if the caller may see it but it was sent or handed to others'),
-    claim: z.object({ by: z.string(), until: Timestamp }).nullable(),
+    claim: z.object({ by: z.string(), byId: UserId, until: Timestamp }).nullable(),
     fingerprint: z.string().nullable(),
     createdAt: Timestamp,
     expiresAt: Timestamp,
@@ -245,7 +259,11 @@ export const questionRoutes = {
     reply: Question,
   },
   'POST /questions/:id/seen': { summary: 'Record that a person opened the question', who: ['user', 'link'] },
-  'POST /questions/:id/withdraw': { summary: 'Withdraw an open question', who: ['token'], reply: Question },
+  'POST /questions/:id/withdraw': {
+    summary: "Withdraw an open question. The token's user may too, if it has `approvals` or `excludeOwner`",
+    who: ['token', 'user'],
+    reply: Question,
+  },
   'POST /questions/:id/calls': {
     summary: 'Report that a new call waits on the question, which moves to that run',
     who: ['token'],

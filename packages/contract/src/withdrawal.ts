@@ -7,6 +7,7 @@ const endings: Record<WithdrawalCause, string> = {
   token_ended: 'because its token was revoked or expired',
   owner_disabled: "because its token's user was disabled or deleted",
   remote_off: 'because remote mode was turned off',
+  terminal: 'because its user typed at the terminal',
 }
 
 /** Ends a sentence about a question, for a script or an agent. */

@@ -53,8 +53,8 @@ export function answered(question: Question, answer: Answer): string {
 }
 
 /** Only once the question has gone to someone else, whether the agent named them or it was passed on. */
-export function withheld({ owner, recipients, attachments }: Question, ownerOnly: Upload[]): string[] {
-  const others = [...new Set(recipients.map(({ name }) => name))].filter((name) => name !== owner)
+export function withheld({ owner, ownerId, recipients, attachments }: Question, ownerOnly: Upload[]): string[] {
+  const others = [...new Set(recipients.filter(({ id }) => id !== ownerId).map(({ name }) => name))]
   const count = attachments.filter(({ shared }) => shared === false).length
   if (count === 0 || others.length === 0) return []
   return [

@@ -1,6 +1,7 @@
 import type { Client } from '@beckon/client'
 import type { Question } from '@beckon/contract'
 import { answerLines, chosenLabels } from '@beckon/contract/content'
+import { wasWithdrawn } from '@beckon/contract/withdrawal'
 import { withQuotes } from '@beckon/tools/answer-parts'
 import { saveAnswerFile } from '../files/answers.ts'
 import { type Context, printableJson } from '../terminal.ts'
@@ -8,10 +9,10 @@ import { type Offer, passes } from './offer.ts'
 
 export type Outcome = 'replied' | 'unconfirmed' | 'declined' | 'finished' | 'expired' | 'withdrawn' | 'interrupted'
 
-export function outcomeOf({ state, answer }: Question, offer: Offer): Outcome {
+export function outcomeOf({ state, answer, gate }: Question, offer: Offer): Outcome {
   if (!answer) return state === 'withdrawn' ? 'withdrawn' : 'expired'
   if (answer.kind !== 'reply') return answer.kind === 'finish' ? 'finished' : 'declined'
-  return passes(offer, answer.choices) ? 'replied' : 'unconfirmed'
+  return (gate ? gate === 'approved' : passes(offer, answer.choices)) ? 'replied' : 'unconfirmed'
 }
 
 /** Only what a person replied goes to stdout, so that a script can take it as the answer. */
@@ -29,20 +30,20 @@ export async function printOutcome(
     terminal.print(printableJson({ outcome, chosen, images, files, ...question }))
     return
   }
-  const { votes } = question
+  const { votes, gate } = question
   const names = votes.map(({ by }) => by).join(', ')
   const wanted = offer.passing.map((index) => offer.labels[index]).join(' or ')
   const remarks: Record<Outcome, string> = {
-    replied: names ? `Approved by ${names}.` : `${answer?.by} ${offer.bare ? 'chose Yes' : 'replied'}.`,
+    replied: gate ? `Approved by ${names}.` : `${answer?.by} ${offer.bare ? 'chose Yes' : 'replied'}.`,
     unconfirmed: `${answer?.by} did not choose ${wanted}.`,
     declined: `${answer?.by} declined to answer.`,
     finished: `${answer?.by} chose Finish.`,
-    expired: 'Nobody answered in time.',
-    withdrawn: 'The question was withdrawn.',
+    expired: gate ? 'Too few approved in time.' : 'Nobody answered in time.',
+    withdrawn: `The question ${wasWithdrawn(question.withdrawalCause)}.`,
     interrupted: `Interrupted. The question is ${question.state}.`,
   }
-  terminal.remark(remarks[outcome])
-  if (question.approvals && outcome !== 'replied')
+  terminal.remark(`${gate === 'not_approved' ? 'Not approved. ' : ''}${remarks[outcome]}`)
+  if (gate && outcome !== 'replied')
     terminal.remark(`It had ${votes.length} of ${question.approvals} approvals${names && `: ${names}`}.`)
   for (const { by, text } of votes) if (text.trim()) terminal.remark(`${by}: ${text}`)
   const say = answer?.kind === 'reply' ? terminal.print : terminal.remark

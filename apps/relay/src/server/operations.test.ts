@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { answers } from '../commands/desk/background.ts'
 import { StorageError } from '../db/index.ts'
 import { answer, ask } from '../testing/questions.ts'
 import { startRelay } from '../testing/relay.ts'
@@ -36,6 +37,21 @@ describe('network rules', () => {
     const relay = await startRelay({ config: { ...rules, accessControl: false } })
     expect((await relay.anyone.get('/relay', from('192.168.0.66'))).status).toBe(200)
   })
+})
+
+test('/healthz fails from a write that met a full disk until there is room, and otherwise writes nothing', async () => {
+  const relay = await startRelay()
+  const ada = await relay.addUser('ada')
+  const health = async () => (await fetch(`${relay.url}/healthz`)).status
+  const { write } = relay.db
+  const fill = () => (relay.db.write = () => Promise.reject(new StorageError('full', new Error('ENOSPC'))))
+  fill()
+  expect((await ada.agent.post('/questions', { message: 'Go?' })).status).toBe(507)
+  expect([await health(), await health(), await answers(relay.url)]).toEqual([503, 503, true])
+  relay.db.write = write
+  expect(await health()).toBe(200)
+  fill()
+  expect(await health()).toBe(200)
 })
 
 test('/healthz fails when the database does, and the log has the failure under the id of the request', async () => {

@@ -1,37 +1,67 @@
 import { randomUUID } from 'node:crypto'
 import type { ServerResponse } from 'node:http'
-import { apiBase } from '@beckon/contract'
+import { apiBase, type ErrorBody } from '@beckon/contract'
 import type { Context } from 'hono'
 import { routePath } from 'hono/route'
-import { touchDatabase } from '../db/index.ts'
+import { probeRoom, StorageError, touchDatabase } from '../db/index.ts'
 import { RelayError } from '../platform/errors.ts'
 import { networkMatcher } from '../platform/networks.ts'
 import type { Platform } from '../platform/platform.ts'
 import { clientAddress, isFromTrustedProxy, peerAddress } from '../platform/request-origin.ts'
 
 /** Whatever is switched off adds no middleware, and so costs a request nothing. */
-export async function mountOperations(platform: Platform): Promise<void> {
+export async function mountOperations(platform: Platform): Promise<Health> {
   const { config, http } = platform
   mountRequestLog(platform)
   // Before the network rules, since a container's or a balancer's check comes from an address that nobody lists.
-  mountHealth(platform)
+  const health = mountHealth(platform)
   mountNetworkRules(platform)
   if (config.metricsToken) (await import('./metrics.ts')).mountMetrics(platform, config.metricsToken)
   else http.get('/metrics', closedMetrics)
   mountProxyWarnings(platform)
+  return health
 }
 
 function closedMetrics(): never {
   throw new RelayError('not_found', 'Metrics are closed. Set metrics_token (BECKON_METRICS_TOKEN) to open them.')
 }
 
-function mountHealth({ http, db, lifecycle }: Platform): void {
+export type Health = { noteFailure(error: unknown): void }
+
+const isFull = (error: unknown): boolean => error instanceof StorageError && error.reason === 'full'
+
+/** Anyone may ask, so a check writes only after a request has met a full disk, and until there is room again. */
+function mountHealth({ http, db, lifecycle }: Platform): Health {
+  let full = false
+  let probing: Promise<void> | undefined
+
+  async function probe(): Promise<void> {
+    try {
+      await db.write(probeRoom)
+      full = false
+    } catch (error) {
+      if (!isFull(error)) throw error
+    }
+  }
+
   http.get('/healthz', async (context) => {
     context.header('Cache-Control', 'no-store')
     if (lifecycle.stopping) throw new RelayError('unavailable', 'The relay is stopping.', { retryAfterSeconds: 1 })
     await db.read(touchDatabase)
-    return context.json({ status: 'ok' })
+    if (full) {
+      probing ??= probe().finally(() => (probing = undefined))
+      await probing
+    }
+    if (!full) return context.json({ status: 'ok' })
+    const message = "The relay's disk is full, so it stores nothing. Make room; it needs no restart."
+    return context.json({ error: { code: 'storage_full', message } } satisfies ErrorBody, 503)
   })
+
+  return {
+    noteFailure(error) {
+      full ||= isFull(error)
+    },
+  }
 }
 
 function mountNetworkRules({ http, config }: Platform): void {

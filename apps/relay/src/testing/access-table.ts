@@ -49,7 +49,7 @@ export const apiRows = {
     ['POST /questions/{shared}/answer', theTeam(400, { link: 400 }), { attachments: ['{privateImage}'] }],
     harmless('POST /questions/{own}/seen', theOwner(204, { link: 404 })),
     harmless('POST /questions/{shared}/seen', theTeam(204, { link: 204 })),
-    ['POST /questions/{shared}/withdraw', theToken(200)],
+    ['POST /questions/{shared}/withdraw', { ...theToken(200), ...users(404), owner: 403, teammate: 403 }],
     harmless('POST /questions/{shared}/calls', theToken(200), report),
     ['POST /questions/{own}/calls/{call}/end', theToken(204), { reason: 'cancelled' }],
     harmless('POST /questions/{closed}/received', theToken(204)),

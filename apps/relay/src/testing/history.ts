@@ -51,6 +51,14 @@ function answeredQuestion(owner, step, createdAt, project) {
 }
 
 function routedTo(recipient, { id, createdAt, project }) {
-  const routing = { recipientId: recipient.id, open: false, reason: 'asked', by: null, comment: null, returned: null }
+  const routing = {
+    recipientId: recipient.id,
+    open: false,
+    reason: 'asked',
+    by: null,
+    byId: null,
+    comment: null,
+    returned: null,
+  }
   return { ...routing, questionId: id, questionCreatedAt: createdAt, createdAt, project }
 }

@@ -140,7 +140,9 @@ export async function answers(url: string): Promise<boolean> {
       get(`${url}/healthz`, { agent: false, signal: AbortSignal.timeout(3_000) }),
       'response',
     )
-    return Object(await json(response)).status === 'ok'
+    const { status, error } = Object(await json(response))
+    // A relay with a full disk still serves, and starting it again would not help.
+    return status === 'ok' || error?.code === 'storage_full'
   } catch {
     return false
   }

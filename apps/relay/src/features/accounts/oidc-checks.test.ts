@@ -12,7 +12,7 @@ import { createLog } from '../../platform/log.ts'
 import { acceptingOutbound, codeOf, outcome, signedInBy } from '../../testing/accounts.ts'
 import { addBark, expectDeliveries, minutes } from '../../testing/channels.ts'
 import { createTestStorage } from '../../testing/database.ts'
-import { ask } from '../../testing/questions.ts'
+import { answer, ask, reread } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
 import { day, lifetimes } from './lifetimes.ts'
 
@@ -90,6 +90,19 @@ test("the provider's refusal stops browsers, tokens, links and notifications, un
   expect(await statuses()).toEqual([200, 200, 200, 200])
   const actions = (await ada.get('/audit')).body.items.flatMap(({ action }) => action.match(/^oidc.*/) ?? [])
   expect(actions).toEqual(['oidc.renewed', 'oidc.refused', 'oidc.linked'])
+})
+
+test("the provider's refusal drops the user's vote, and ends a gate that needs it", async () => {
+  const { provider, relay, ada, bob, pass } = await scene()
+  await relay.addTeam('ops', [ada, bob])
+  const gate = await ask(ada.agent, { to: 'ops', approvals: 2, lifeSeconds: 7 * 86_400 })
+  await answer(bob, gate)
+  provider.removed.add('u-1')
+  await pass(day)
+  relay.clock.advance(1000)
+  await expect.poll(() => reread(ada.agent, gate)).toMatchObject({ withdrawalCause: 'too_few_voters', votes: [] })
+  const again = { message: 'Go?', options: [{ label: 'Yes' }], to: 'ops', approvals: 2 }
+  expect(outcome(await ada.agent.post('/questions', again))).toBe('400 too_few_voters')
 })
 
 test('a refused user who requires a passkey signs on, and then in with it', async () => {

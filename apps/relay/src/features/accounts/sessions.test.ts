@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { anotherBrowser, dumpDatabase, from, outcome, signedInBy } from '../../testing/accounts.ts'
 import { startRelay } from '../../testing/relay.ts'
+import { pruneLogins } from '../tokens/index.ts'
 import { day, pruneAccounts } from './lifetimes.ts'
 
 const iPhone =
@@ -116,7 +117,10 @@ test('pruning deletes expired sessions, codes and counts, and nothing that is li
   await anotherBrowser(relay, ada)
   await ada.post('/pairings')
   await relay.anyone.post('/device/code')
-  const prune = (now) => relay.db.write((tx) => pruneAccounts(tx, { now, limit: 100 }))
+  const prune = (now) =>
+    relay.db.write(
+      async (tx) => (await pruneAccounts(tx, { now, limit: 100 })) + (await pruneLogins(tx, { now, limit: 100 })),
+    )
 
   expect(await prune(relay.clock.now())).toBe(0)
   await prune(relay.clock.now() + 91 * day)

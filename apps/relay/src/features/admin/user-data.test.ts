@@ -3,6 +3,7 @@ import { png } from '../../../../../tests/support/images.ts'
 import { acceptingOutbound, dumpDatabase, outcome } from '../../testing/accounts.ts'
 import { answer, ask, newRun, reread } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
+import { startTeamRelay } from '../../testing/teams.ts'
 
 const upload = async (caller, image) => (await caller.post('/attachments', image)).body.id
 
@@ -133,4 +134,30 @@ test("a team keeps a deleted user's questions with their images, for as long as 
   await ada.delete(`/teams/${team.id}`)
   relay.clock.advance(3_600_000)
   await expect.poll(async () => (await dumpDatabase(relay)).includes('DECISION')).toBe(false)
+})
+
+test("a new account with a deleted user's name has none of that user's acts", async () => {
+  const { relay, ada, bob, cyd, team } = await startTeamRelay()
+  const root = await relay.addUser('root', { admin: true })
+  await answer(cyd, await ask(bob.agent, { to: 'platform' }))
+  await answer(bob, await ask(ada.agent, { to: 'platform', approvals: 1 }))
+  await bob.post(`/questions/${(await ask(ada.agent, { to: 'bob' })).id}/hand-over`, { to: 'platform' })
+  await root.delete(`/users/${bob.id}`)
+  const namesake = await relay.addUser('bob')
+  const code = (await ada.post('/invitations', { team: team.name })).body.url.split('#')[1]
+  await namesake.post('/invitations/join', { code })
+
+  const named = async (path) =>
+    (await namesake.get(path)).body.items
+      .flatMap(({ owner, ownerId, answer, votes = [], recipients = [] }) => [
+        { by: owner, byId: ownerId },
+        answer,
+        ...votes,
+        ...recipients,
+      ])
+      .filter((act) => act?.by === 'bob')
+      .map(({ byId }) => byId)
+      .sort()
+  expect(await named('/questions')).toEqual([bob.id, bob.id, bob.id, 'deleted-users'].sort())
+  expect(await named('/history')).toEqual([bob.id, 'deleted-users'].sort())
 })

@@ -50,6 +50,8 @@ const columns: Record<string, Cell> & Record<ContentColumn, Cell> = {
   fields: ({ fields }) => fields.map(({ label }) => label).join('\n'),
   answer_values: ({ answer, fields }) => formLines(fields, answer?.values).join('\n'),
   votes: ({ votes }) => votes.map(({ by }) => by).join('\n'),
+  gate: ({ gate }) => gate,
+  withdrawal_cause: ({ withdrawalCause }) => withdrawalCause,
 }
 
 /** Spreadsheets run a cell that starts like a formula. Some trim it first, which the library's own guard overlooks. */

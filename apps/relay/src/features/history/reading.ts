@@ -1,6 +1,7 @@
 import type { HistoryEntry, HistoryFilter, Question } from '@beckon/contract'
 import { answerLines, searchedTexts } from '@beckon/contract/content'
 import { formLines } from '@beckon/contract/form'
+import { gateOf } from '@beckon/contract/votes'
 import pLimit from 'p-limit'
 import { teamIdsOf } from '../../common/visibility.ts'
 import type { Row, Tx } from '../../db/index.ts'
@@ -148,12 +149,14 @@ function viewEntry(row: Row<'questions'>, search: Search): HistoryEntry {
     id: row.id,
     label: row.label,
     state: row.state,
+    gate: gateOf(row),
     kind: viewKind(row).kind,
     title: row.title,
     excerpt: search.excerpt(row.message),
     run: row.run,
     owner: row.owner,
-    answer: answer && { kind: answer.kind, by: answer.by, excerpt: search.excerpt(said) },
+    ownerId: row.ownerId,
+    answer: answer && { kind: answer.kind, by: answer.by, byId: answer.byId, excerpt: search.excerpt(said) },
     createdAt: row.createdAt,
   }
 }

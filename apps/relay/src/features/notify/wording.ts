@@ -1,8 +1,9 @@
 // The words of a notification. It passes through other people's servers and stays on a lock screen, so keys are masked.
 import { formMessage, isPlain } from '@beckon/contract/content'
-import { isRestricted } from '@beckon/contract/votes'
+import { gateOf, isRestricted } from '@beckon/contract/votes'
 import { invisible, oneLine, type PlainText, plainText } from '@beckon/markdown/plain-text'
 import { mask } from '@beckon/mask'
+import { countedVotes } from '../questions/index.ts'
 import { type Notice, shorten } from './channels/destination.ts'
 import type { Language } from './channels/failures.ts'
 import { type Held, heldMessageLength } from './outbox-store.ts'
@@ -142,9 +143,15 @@ function wordQuestion(
 }
 
 function wordOutcome({ question }: QuestionSubject, { hideContent }: Reader, t: Strings): string | undefined {
-  const { state, answeredBy, answerKind, answerChoices, options } = question
-  if (state === 'open') return undefined
-  if (hideContent || !answeredBy) return t.closed[state]
+  const { state, answeredBy, answerKind, answerChoices, options, withdrawalCause, votes } = question
+  const gate = gateOf(question)
+  if (state === 'open' || gate === 'pending') return undefined
+  const closed = withdrawalCause ? t.withdrawn[withdrawalCause] : t.closed[state]
+  if (gate && hideContent) return t.gate[gate]
+  if (gate === 'approved') return shorten(t.approvedBy(countedVotes({ votes }).map(({ by }) => by)), maxCommentBytes)
+  if (gate)
+    return `${t.gate[gate]} · ${answeredBy ? t.refusedBy(answeredBy) : state === 'expired' ? t.gateExpired : closed}`
+  if (hideContent || !answeredBy) return closed
   if (answerKind === 'decline') return t.declinedBy(answeredBy)
   const chosen = (answerChoices ?? []).flatMap((index) => options?.[index]?.label ?? [])
   return shorten(t.answeredBy(answeredBy, oneLine(chosen.join(', '))), maxCommentBytes)

@@ -1,8 +1,9 @@
-import type { NewAnswer, Question } from '@beckon/contract'
+import type { NewAnswer, Question, WithdrawalCause } from '@beckon/contract'
 import { answerFault, answerIdentity, answerSizeTexts, orderedChoices } from '@beckon/contract/content'
 import { formFault } from '@beckon/contract/form'
 import { approvalPurpose } from '@beckon/contract/permission'
-import { isRestricted } from '@beckon/contract/votes'
+import { gateOf, isRestricted } from '@beckon/contract/votes'
+import { wasWithdrawn } from '@beckon/contract/withdrawal'
 import { recordAudit } from '../../common/audit.ts'
 import { withoutPrivateQuotes } from '../../common/visibility.ts'
 import type { Tx } from '../../db/index.ts'
@@ -17,8 +18,10 @@ import {
   closeQuestions,
   type Ending,
   findBatch,
-  orphaned,
+  ofDisabledOwners,
+  ofEndedTokens,
   pastTheirTime,
+  type QuestionHead,
   type QuestionRow,
   type Selection,
   selected,
@@ -39,10 +42,13 @@ export type Closing = {
     confirmation?: string,
   ): Promise<Question>
   takeVoteBack(caller: UserCaller, id: string): Promise<Question>
-  withdraw(caller: TokenCaller, id: string): Promise<Question>
+  withdraw(caller: TokenCaller | UserCaller, id: string): Promise<Question>
   /** Withdraws all that match in the caller's write, for a change that must not be seen half made. */
-  withdrawMatching(tx: Tx, selection: Selection): Promise<void>
-  /** It finds them by the state of their token and user, so whatever a crash leaves is found the next time. */
+  withdrawMatching(tx: Tx, selection: Selection, cause?: WithdrawalCause): Promise<void>
+  /**
+   * Withdraws those whose answer no agent could fetch. It finds them by the state of their token and user, so whatever
+   * a crash leaves is found the next time.
+   */
   withdrawOrphans(): Promise<void>
   expireDue(): Promise<void>
 }
@@ -52,16 +58,19 @@ const batchSize = 50
 export function createClosing({ db, clock }: Platform, { changes }: { changes: Changes }): Closing {
   async function close(tx: Tx, ids: string[], ending: Ending): Promise<number> {
     const questions = await closeQuestions(tx, ids, ending)
-    for (const question of questions) await changes.closed(tx, question)
+    for (const question of questions) {
+      if (gateOf(question)) await auditUnapproved(tx, question, ending, clock.now())
+      await changes.closed(tx, question)
+    }
     return questions.length
   }
 
-  const withdrawal = (): Ending => ({ state: 'withdrawn', now: clock.now() })
+  const withdrawal = (cause: WithdrawalCause): Ending => ({ state: 'withdrawn', cause, now: clock.now() })
 
-  async function withdrawMatching(tx: Tx, selection: Selection): Promise<void> {
+  async function withdrawMatching(tx: Tx, selection: Selection, cause: WithdrawalCause = 'agent'): Promise<void> {
     for (let more = true; more; ) {
       const batch = await findBatch(tx, selected(tx, selection), batchSize)
-      await close(tx, batch.ids, withdrawal())
+      await close(tx, batch.ids, withdrawal(cause))
       more = batch.more
     }
   }
@@ -118,7 +127,8 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
           await holdAttachments(tx, { questionId: id }, attachments)
           // Admins read the log, and have no need to know what someone works on alone.
           const isOwn = answered.ownerId === caller.userId && !answered.approvals
-          const detail = `${isOwn ? withoutProject(answered.label) : answered.label} (${body.kind})`
+          const outcome = gateOf(answered)?.replace('_', ' ') ?? body.kind
+          const detail = `${isOwn ? withoutProject(answered.label) : answered.label} (${outcome})`
           await recordAudit(tx, { action: 'question.answered', actor: caller.name, user: answered.owner, detail, now })
           await changes.closed(tx, answered)
           return viewQuestion(tx, caller, { ...answered, ...values }, now)
@@ -138,7 +148,12 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
 
     withdraw: (caller, id) =>
       db.write(async (tx) => {
-        await withdrawMatching(tx, { ownerId: caller.userId, id, tokenId: caller.tokenId })
+        const own = { ownerId: caller.userId, id }
+        if (caller.kind === 'token') await withdrawMatching(tx, { ...own, tokenId: caller.tokenId }, 'agent')
+        else {
+          requireOwnGate(caller, await requireQuestion(tx, caller, id))
+          await withdrawMatching(tx, own, 'owner')
+        }
         const question = await requireQuestion(tx, caller, id)
         if (question.state !== 'withdrawn') throw alreadyClosed(question)
         return viewQuestion(tx, caller, question, clock.now())
@@ -146,17 +161,37 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
 
     withdrawMatching,
 
-    withdrawOrphans: async () => void (await closeAll((tx) => orphaned(tx, clock.now()), withdrawal())),
+    async withdrawOrphans() {
+      await closeAll(ofDisabledOwners, withdrawal('owner_disabled'))
+      await closeAll((tx) => ofEndedTokens(tx, clock.now()), withdrawal('token_ended'))
+    },
 
     expireDue: async () => void (await closeAll((tx) => pastTheirTime(tx, clock.now()), { state: 'expired' })),
   }
 }
 
-function alreadyClosed({ state, answeredBy }: QuestionRow): RelayError {
+/** Its owner can close any other question by dismissing it. */
+function requireOwnGate({ userId }: UserCaller, question: QuestionRow): void {
+  if (question.ownerId !== userId)
+    throw new RelayError('forbidden', `Only ${question.owner} can withdraw this question.`)
+  if (!isRestricted(question))
+    throw new RelayError('forbidden', 'Only its agent can withdraw this question. Dismiss it instead.')
+}
+
+function auditUnapproved(tx: Tx, { label, owner }: QuestionHead, ending: Ending, now: number): Promise<void> {
+  const cause = ending.state === 'expired' ? ending.state : ending.cause
+  const actor = cause === 'owner' ? owner : null
+  return recordAudit(tx, { action: 'question.unapproved', actor, user: owner, detail: `${label} (${cause})`, now })
+}
+
+function alreadyClosed(question: QuestionRow): RelayError {
+  const { state, answeredBy, withdrawalCause } = question
+  const gate = gateOf(question)
+  const decided = gate === 'approved' ? 'was already approved' : `was closed as not approved by ${answeredBy}`
   // One that is still `open` here is past its time, and about to be marked so.
   const fate = {
-    answered: `was already answered by ${answeredBy}`,
-    withdrawn: 'was withdrawn',
+    answered: gate ? decided : `was already answered by ${answeredBy}`,
+    withdrawn: wasWithdrawn(withdrawalCause),
     expired: 'has expired',
     open: 'has expired',
   }

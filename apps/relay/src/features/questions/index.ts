@@ -51,7 +51,7 @@ export {
   viewQuestion,
   viewQuestions,
 } from './view.ts'
-export { needsAnswerFrom, votersOf } from './voters.ts'
+export { countedVotes, needsAnswerFrom, votersOf } from './voters.ts'
 export { recountVotes } from './voting.ts'
 
 export type Questions = Pick<Calls, 'reconnect'> &
@@ -71,7 +71,8 @@ export function mountQuestions(
   runs.observe({ livenessChanged: calls.onRunLivenessChanged })
   settings.observe(async (tx, userId, { remoteMode }) => {
     if (remoteMode !== false) return
-    for (const kind of ['permission', 'prompt'] as const) await closing.withdrawMatching(tx, { ownerId: userId, kind })
+    for (const kind of ['permission', 'prompt'] as const)
+      await closing.withdrawMatching(tx, { ownerId: userId, kind }, 'remote_off')
   })
   platform.lifecycle.every('expire questions', 1_000, closing.expireDue)
   platform.lifecycle.every('withdraw orphaned questions', 5_000, closing.withdrawOrphans)

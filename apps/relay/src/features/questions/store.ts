@@ -1,4 +1,4 @@
-import type { Field, NewAnswer, NewQuestion, Question, Value } from '@beckon/contract'
+import type { Field, NewAnswer, NewQuestion, Question, Value, WithdrawalCause } from '@beckon/contract'
 import { isGiven, orderedChoices } from '@beckon/contract/content'
 import {
   and,
@@ -346,20 +346,24 @@ export function pastTheirTime({ tables: { questions } }: Tx, now: number): SQL |
   return and(isOpen(questions), lte(questions.expiresAt, now))
 }
 
-/** The open questions whose answer no agent could fetch: the token is revoked or expired, or its user is disabled. */
-export function orphaned({ orm, tables: { questions, tokens, users } }: Tx, now: number): SQL | undefined {
+/** The open questions whose token is revoked or expired. */
+export function ofEndedTokens({ orm, tables: { questions, tokens } }: Tx, now: number): SQL | undefined {
   const validToken = orm
     .select({ id: tokens.id })
     .from(tokens)
     .where(and(eq(tokens.id, questions.tokenId), or(isNull(tokens.expiresAt), gt(tokens.expiresAt, now))))
+  return and(isOpen(questions), isNotNull(questions.tokenId), notExists(validToken))
+}
+
+export function ofDisabledOwners({ orm, tables: { questions, users } }: Tx): SQL | undefined {
   const disabledOwner = orm
     .select({ id: users.id })
     .from(users)
     .where(and(eq(users.id, questions.ownerId), isNotNull(users.disabledAt)))
-  return and(isOpen(questions), or(and(isNotNull(questions.tokenId), notExists(validToken)), exists(disabledOwner)))
+  return and(isOpen(questions), exists(disabledOwner))
 }
 
-export type Ending = { state: 'withdrawn'; now: number } | { state: 'expired' }
+export type Ending = { state: 'withdrawn'; cause: WithdrawalCause; now: number } | { state: 'expired' }
 
 /** Gives those that were still open. */
 export async function closeQuestions(
@@ -370,7 +374,11 @@ export async function closeQuestions(
   if (ids.length === 0) return []
   return orm
     .update(questions)
-    .set({ state: ending.state, closedAt: ending.state === 'expired' ? sql`${questions.expiresAt}` : ending.now })
+    .set(
+      ending.state === 'expired'
+        ? { state: ending.state, closedAt: sql`${questions.expiresAt}` }
+        : { state: ending.state, closedAt: ending.now, withdrawalCause: ending.cause },
+    )
     .where(and(inArray(questions.id, ids), isOpen(questions)))
     .returning(headColumns(questions))
 }

@@ -1,5 +1,6 @@
 import type { AgentPresence, Answer, Attachment, Question, Recipient, RunContext } from '@beckon/contract'
 import { contentOf } from '@beckon/contract/content'
+import { gateOf } from '@beckon/contract/votes'
 import { ownerOnly, teamIdsOf, withheldFrom } from '../../common/visibility.ts'
 import type { Tx } from '../../db/index.ts'
 import type { Caller, UserCaller } from '../../platform/caller.ts'
@@ -91,7 +92,7 @@ async function prepareView(
     const trail = allRecipients.filter((step) => step.questionId === row.id)
     const { steps } = whoWaits(row.ownerId, trail)
     const awaited = steps.filter(({ recipientId }) => needsAnswerFrom(row, recipientId))
-    const { claimedBy, claimedUntil } = row
+    const { claimedBy, claimedById, claimedUntil } = row
     const claimed = row.state === 'open' && claimedBy !== null && claimedUntil !== null && claimedUntil > now
     const withheld = withheldFrom(caller, row)
     const answer = viewAnswer(row, caller)
@@ -100,6 +101,8 @@ async function prepareView(
       id: row.id,
       label: row.label,
       state: row.state,
+      withdrawalCause: row.withdrawalCause,
+      gate: gateOf(row),
       ...viewKind(row),
       ...contentOf(
         row,
@@ -111,14 +114,15 @@ async function prepareView(
       warnings: row.warnings,
       approvals: row.approvals,
       excludeOwner: row.excludeOwner ?? false,
-      votes: countedVotes(row).map(({ by, at, text }) => ({ by, at, text })),
+      votes: countedVotes(row).map(({ by, userId, at, text }) => ({ by, byId: userId, at, text })),
       earlier: earlier?.get(row.id),
       owner: row.owner,
+      ownerId: row.ownerId,
       run: row.run && viewRun(row.run, caller),
       agent: agentPresence(row, row.runId !== null && liveRuns.has(row.runId), now),
       recipients: viewTrail(trail, row.state === 'open' ? awaited : [], caller),
       forMe: waitsFor(row, trail, { userId: caller.userId, teamIds }),
-      claim: claimed ? { by: claimedBy, until: claimedUntil } : null,
+      claim: claimed && claimedById ? { by: claimedBy, byId: claimedById, until: claimedUntil } : null,
       fingerprint: caller.kind === 'token' ? row.fingerprint : null,
       createdAt: row.createdAt,
       expiresAt: row.expiresAt,
@@ -140,10 +144,12 @@ function viewTrail(trail: Step[], waiting: Step[], caller: Caller): Recipient[] 
   return trail
     .filter(({ unable, reason }) => unable !== 'left' || reason === 'handed')
     .map((step) => ({
+      id: step.recipientId,
       name: step.name,
       kind: step.kind,
       reason: step.reason,
       by: step.by,
+      byId: step.byId,
       // A comment is from one person to another.
       comment: caller.kind === 'token' ? null : step.comment,
       returned: step.returned,
@@ -167,6 +173,7 @@ export function viewAnswer(row: QuestionRow, caller?: Caller): Answer | null {
     values: valuesFor(caller, row),
     attachments: row.answerAttachments ?? [],
     by: row.answeredBy ?? '',
+    byId: row.answeredById ?? '',
     at: row.closedAt ?? row.createdAt,
     receivedAt: row.receivedAt,
     passedOnAt: row.passedOnAt,

@@ -3,7 +3,9 @@ import { png } from '../../../../../tests/support/images.ts'
 import { addNtfy, addWebPush, expectDeliveries } from '../../testing/channels.ts'
 import { answer, ask, reread } from '../../testing/questions.ts'
 import { refusal, route, startTeamRelay } from '../../testing/teams.ts'
+import { createWording } from '../notify/wording.ts'
 import { authoriseAnswer } from './closing.ts'
+import { findQuestionById } from './store.ts'
 
 const gate = { to: 'platform', approvals: 2 }
 const voters = ({ votes }) => votes.map(({ by }) => by)
@@ -17,7 +19,7 @@ async function startGate() {
     expect((await root.patch(`/users/${user.id}`, { disabled })).status).toBe(200)
   const log = async () =>
     (await root.get('/audit?about=question')).body.items.map(({ action, actor }) => `${action} ${actor}`).reverse()
-  return { ...scene, disable, log }
+  return { ...scene, root, disable, log }
 }
 
 test('it takes different people, each of whom sees the votes, and may take theirs back until it closes', async () => {
@@ -116,6 +118,75 @@ test('it waits for its owner when it needs their vote, and is withdrawn when nob
   await disable(bob)
   expect((await reread(ada, shrinking)).forMe).toBe(true)
   expect((await reread(ada.agent, hopeless)).state).toBe('withdrawn')
+})
+
+const needsBoth = { ...gate, excludeOwner: true }
+
+test.each([
+  ['leaves', ({ bob, team }) => bob.delete(`/teams/${team.id}/members/${bob.id}`)],
+  ['is removed', ({ ada, bob, team }) => ada.delete(`/teams/${team.id}/members/${bob.id}`)],
+  ['is disabled', ({ bob, disable }) => disable(bob)],
+  ['is deleted', ({ bob, root }) => root.delete(`/users/${bob.id}`)],
+  ['deletes their account', ({ bob }) => bob.delete('/me', { password: bob.password })],
+  ['loses the team', ({ ada, team }) => ada.delete(`/teams/${team.id}`)],
+])('when a voter %s, their vote is dropped in the log, and a gate that cannot pass ends at once', async (_, go) => {
+  const scene = await startGate()
+  const { ada, bob, root } = scene
+  const doomed = [await ask(ada.agent, needsBoth), await ask(ada.agent, { ...needsBoth, to: ['bob', 'cyd'] })]
+  const viable = await ask(ada.agent, { ...gate, approvals: 1 })
+  await answer(bob, doomed[0])
+  await go(scene)
+  for (const question of doomed) {
+    const ended = { state: 'withdrawn', gate: 'not_approved', withdrawalCause: 'too_few_voters', votes: [] }
+    expect(await reread(ada.agent, question)).toMatchObject(ended)
+  }
+  expect((await reread(ada.agent, viable)).gate).toBe('pending')
+  const dropped = (await root.get('/audit')).body.items.filter(({ action }) => action === 'question.vote_dropped')
+  expect(dropped).toMatchObject([{ user: 'bob', detail: `${doomed[0].label} (0/2)` }])
+})
+
+const closeWith = (body) => (scene, question) => answer(scene.cyd, question, body)
+const withdrawAs = (who) => (scene, question) => who(scene).post(`/questions/${question.id}/withdraw`)
+
+test.each([
+  ['approved', 'approved', 'Approved by bob, cyd', closeWith({ choices: [0] })],
+  ['not_approved', 'not approved', 'Not approved · Closed by cyd', closeWith({ choices: [1] })],
+  ['not_approved', 'not approved', 'Not approved · Closed by cyd', closeWith({ text: 'LGTM' })],
+  ['not_approved', 'not approved', 'Not approved · Closed by cyd', closeWith({ kind: 'finish' })],
+  ['not_approved', 'agent', 'Not approved · Withdrawn by the agent', withdrawAs(({ ada }) => ada.agent)],
+  ['not_approved', 'owner', 'Not approved · Withdrawn by the person', withdrawAs(({ ada }) => ada)],
+  ['not_approved', 'expired', 'Not approved · Too few approved', ({ relay }) => relay.clock.advance(61_000)],
+  ['not_approved', 'too_few_voters', 'Not approved · Too few people', ({ cyd, disable }) => disable(cyd)],
+  ['not_approved', 'owner_disabled', "agent's user was disabled", ({ ada, disable }) => disable(ada)],
+  [
+    'not_approved',
+    'token_ended',
+    'token was revoked',
+    async ({ ada }) => ada.delete(`/tokens/${(await ada.get('/tokens')).body.items[0].id}`),
+  ],
+])('the API, history, its export, a chat and the log agree on a gate: %s (%s)', async (stands, logged, told, end) => {
+  const scene = await startGate()
+  const { relay, ada, bob, root } = scene
+  const question = await ask(ada.agent, { ...needsBoth, lifeSeconds: 60 })
+  expect((await answer(bob, question)).gate).toBe('pending')
+  await end(scene, question)
+  await expect.poll(async () => (await reread(bob, question)).gate).toBe(stands)
+  expect((await bob.get('/history')).body.items).toMatchObject([{ gate: stands }])
+  expect(String((await bob.get('/history/export.csv')).body)).toContain(`"${stands}"`)
+  expect((await root.get('/audit?about=question')).body.items[0].detail).toBe(`${question.label} (${logged})`)
+  const subject = { type: 'question', question: await relay.db.read((tx) => findQuestionById(tx, question.id)) }
+  const word = (hideContent) => createWording()(subject, { ownerId: bob.id, language: 'en', hideContent }).outcome
+  expect(word(false)).toContain(told)
+  expect(word(true)).toBe(stands === 'approved' ? 'Approved' : 'Not approved')
+})
+
+test('only its asker withdraws a gate in the app, twice if need be, and a late voter is told why it closed', async () => {
+  const { ada, bob } = await startTeamRelay()
+  const question = await ask(ada.agent, needsBoth)
+  const withdraw = (user) => user.post(`/questions/${question.id}/withdraw`)
+  expect(refusal(await withdraw(bob))).toBe('403 forbidden')
+  for (const reply of [await withdraw(ada), await withdraw(ada)]) expect(reply.body.withdrawalCause).toBe('owner')
+  expect((await send(bob, question, { choices: [0] })).body.error.message).toContain("withdrawn by the token's user")
 })
 
 test('no hand-over, claim or cover adds to those who decide', async () => {

@@ -127,12 +127,12 @@ export type Escalations = {
 }
 
 export function createEscalations({ db, clock }: Platform, questions: Questions): Escalations {
-  /** Withdraws a question that nobody may answer, or asks its owner if it needs their vote. Gives whether it did. */
+  /** Withdraws a question that too few may decide, or asks its owner if it needs their vote. Gives whether it did. */
   async function keepDecidable(tx: Tx, question: QuestionHead): Promise<boolean> {
     const { id, ownerId, approvals, excludeOwner } = question
     const voters = await votersOf(tx, question)
-    if (voters.length === 0) {
-      await questions.withdrawMatching(tx, { ownerId, id })
+    if (voters.length < (approvals ?? 1)) {
+      await questions.withdrawMatching(tx, { ownerId, id }, 'too_few_voters')
       return true
     }
     if (excludeOwner || !voters.includes(ownerId)) return false

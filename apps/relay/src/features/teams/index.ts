@@ -3,11 +3,13 @@ import { actOf } from '../../common/audit.ts'
 import { lockTeams } from '../../common/visibility.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import type { Platform } from '../../platform/platform.ts'
+import type { SignIn } from '../accounts/index.ts'
 import type { Questions } from '../questions/index.ts'
 import { createClaims } from './claims.ts'
 import { changeEscalation, readEscalation, readStaying } from './cover.ts'
 import { createEscalations, type Escalations } from './escalation.ts'
 import { createHandOver } from './hand-over.ts'
+import { reviewTeamsOf } from './membership.ts'
 import {
   addUserToTeam,
   changeRole,
@@ -24,7 +26,12 @@ export { mountInvitations } from './invitations.ts'
 export { leaveAllTeams, memberAbilityChanged } from './membership.ts'
 export { listRosters, provisionTeam, type Roster } from './teams.ts'
 
-export function mountTeams({ router, db, clock, config }: Platform): void {
+export function mountTeams(
+  { router, db, clock, config }: Platform,
+  { reviews, signIn }: { reviews: Reviews; signIn: SignIn },
+): void {
+  signIn.onRefused(reviewTeamsOf)
+
   function editing<Result>(
     { caller, context }: { caller: UserCaller; context: Context },
     work: (edit: Edit) => Promise<Result>,
@@ -43,6 +50,7 @@ export function mountTeams({ router, db, clock, config }: Platform): void {
   )
   router.handle('DELETE /teams/:id', async (request) => {
     while (!(await editing(request, (edit) => deleteTeamInSteps(edit, request.params.id))));
+    await reviews.reviewDue()
   })
   router.handle('POST /teams/:id/members', ({ params, body, ...request }) =>
     editing(request, (edit) => addUserToTeam(edit, params.id, body.name)),
@@ -50,9 +58,11 @@ export function mountTeams({ router, db, clock, config }: Platform): void {
   router.handle('PATCH /teams/:id/members/:userId', ({ params, body, ...request }) =>
     editing(request, (edit) => changeRole(edit, params.id, params.userId, body.owner)),
   )
-  router.handle('DELETE /teams/:id/members/:userId', ({ params, ...request }) =>
-    editing(request, (edit) => endMembership(edit, params.id, params.userId)),
-  )
+  router.handle('DELETE /teams/:id/members/:userId', async ({ params, ...request }) => {
+    await editing(request, (edit) => endMembership(edit, params.id, params.userId))
+    // Left to the job, a gate that can no longer pass could be revived by adding the member back.
+    await reviews.reviewDue()
+  })
 }
 
 export type Reviews = Pick<Escalations, 'reviewDue'>

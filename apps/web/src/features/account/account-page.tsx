@@ -1,20 +1,38 @@
+import type { Reply } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import { apiBase } from '@beckon/contract/locate'
 import { Building2, Download, KeyRound, LogOut, Trash2 } from 'lucide'
 import type { VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
-import { useAction, useApp, useConfirmSignOut, useMe, useResource, useStrings } from '../../app/index.ts'
+import {
+  failedWith,
+  type Resource,
+  useAction,
+  useApp,
+  useConfirmSignOut,
+  useMe,
+  useResource,
+  useStrings,
+} from '../../app/index.ts'
 import { Actions, Button, Dialog, Form, LinkButton, List, Page, Row, Section, TextField } from '../../ui/index.ts'
 import { Passkeys } from '../passkeys/index.ts'
+import { leaveForProvider } from '../sign-in/index.ts'
 import { ResetNotice } from './account-notices.tsx'
 import { Browsers, usePhoneChannels } from './browsers.tsx'
 import { strings } from './strings.ts'
+
+type SignOn = Reply<'GET /me/oidc'> & { provider: string | null }
 
 export function AccountPage(): VNode {
   const t = useStrings(strings)
   const { session, router } = useApp()
   const [dialog, setDialog] = useState<'password' | 'delete' | null>(null)
   const close = (): void => setDialog(null)
+  const signOn = useResource(async (api): Promise<SignOn> => {
+    const [{ provider }, own] = await Promise.all([api.call('GET /oidc'), api.call('GET /me/oidc')])
+    return { provider, ...own }
+  })
+  const hasPassword = signOn.data?.hasPassword ?? true
   const confirmSignOut = useConfirmSignOut()
   const signOut = useAction(async () => {
     if (!(await confirmSignOut())) return
@@ -36,10 +54,14 @@ export function AccountPage(): VNode {
       <ResetNotice />
       <Browsers />
       <Passkeys />
-      <SignOnLink />
+      <SignOnLink signOn={signOn} />
       <Section title={t.security}>
         <List>
-          <Row icon={KeyRound} title={t.changePassword} onClick={() => setDialog('password')} />
+          {hasPassword ? (
+            <Row icon={KeyRound} title={t.changePassword} onClick={() => setDialog('password')} />
+          ) : (
+            <Row icon={KeyRound} title={t.noPassword} detail={t.noPasswordHelp} />
+          )}
           <Row icon={Download} title={t.exportTitle} detail={t.exportHelp}>
             <LinkButton href={`${apiBase}/me/export`} download="">
               {t.download}
@@ -49,7 +71,7 @@ export function AccountPage(): VNode {
         </List>
       </Section>
       {dialog === 'password' && <ChangePasswordDialog onClose={close} />}
-      {dialog === 'delete' && <DeleteAccountDialog onClose={close} />}
+      {dialog === 'delete' && <DeleteAccountDialog hasPassword={hasPassword} onClose={close} />}
     </Page>
   )
 }
@@ -114,14 +136,19 @@ function ChangePasswordDialog({ onClose }: { onClose(): void }): VNode {
   )
 }
 
-function DeleteAccountDialog({ onClose }: { onClose(): void }): VNode {
+function DeleteAccountDialog({ hasPassword, onClose }: { hasPassword: boolean; onClose(): void }): VNode {
   const t = useStrings(strings)
   const { api, session, router } = useApp()
   const { teams } = useMe()
   const [password, setPassword] = useState('')
+  const [mustSignOn, setMustSignOn] = useState(false)
   const remove = useAction(
     async () => {
-      await api.call('DELETE /me', { body: { password } })
+      if (mustSignOn) return leaveForProvider((await api.call('POST /oidc/start')).url)
+      await api.call('DELETE /me', { body: { password } }).catch((error) => {
+        setMustSignOn(failedWith(error, 'sign_on_too_old'))
+        throw error
+      })
       await session.signOut()
       router.go('/', { replace: true })
     },
@@ -134,10 +161,10 @@ function DeleteAccountDialog({ onClose }: { onClose(): void }): VNode {
           {t.deleteHelp}
           {teams.length > 0 && t.deleteKeepsShared}
         </p>
-        <CurrentPassword value={password} onValue={setPassword} />
+        {hasPassword && <CurrentPassword value={password} onValue={setPassword} />}
         <Actions>
-          <Button type="submit" variant="danger" busy={remove.busy}>
-            {t.deleteAccount}
+          <Button type="submit" variant={mustSignOn ? 'primary' : 'danger'} busy={remove.busy}>
+            {mustSignOn ? t.signOnAgain : t.deleteAccount}
           </Button>
         </Actions>
       </Form>
@@ -146,16 +173,12 @@ function DeleteAccountDialog({ onClose }: { onClose(): void }): VNode {
 }
 
 /** Shows nothing on a relay with no single sign-on. */
-function SignOnLink(): VNode | null {
+function SignOnLink({ signOn: { data, reload } }: { signOn: Resource<SignOn> }): VNode | null {
   const t = useStrings(strings)
   const [asking, setAsking] = useState(false)
-  const { data, reload } = useResource(async (api) => {
-    const { provider } = await api.call('GET /oidc')
-    return provider ? { provider, ...(await api.call('GET /me/oidc')) } : null
-  })
   const { api } = useApp()
-  const signOn = useAction(async () => location.assign((await api.call('POST /oidc/start')).url))
-  if (!data) return null
+  const signOn = useAction(async () => leaveForProvider((await api.call('POST /oidc/start')).url, '/'))
+  if (!data?.provider) return null
   const { provider, linked, hasPassword, checked } = data
   const detail = linked ? (hasPassword ? t.linked : t.onlySignOn) : t.notLinked
   return (
@@ -186,7 +209,7 @@ function LinkDialog(props: { linked: boolean; onChange(): Promise<void>; onClose
   const [password, setPassword] = useState('')
   const change = useAction(
     async () => {
-      if (!props.linked) return location.assign((await api.call('POST /me/oidc', { body: { password } })).url)
+      if (!props.linked) return leaveForProvider((await api.call('POST /me/oidc', { body: { password } })).url)
       await api.call('DELETE /me/oidc', { body: { password } })
       await props.onChange()
       props.onClose()

@@ -39,6 +39,8 @@ export const strings = defineStrings({
     changePassword: 'Change password',
     changePasswordHelp:
       'Every other browser is signed out, and answering from Bark, ntfy and Telegram goes off until you turn it on again. Tokens keep working.',
+    noPassword: 'No password',
+    noPasswordHelp: 'This account needs none. An admin’s reset link would set one.',
     currentPassword: 'Current password',
     newPassword: 'New password',
     passwordHint: (least: number): string => `At least ${least} characters.`,
@@ -89,6 +91,8 @@ export const strings = defineStrings({
     changePassword: '修改密码',
     changePasswordHelp:
       '其他浏览器都会退出登录，Bark、ntfy 和 Telegram 的免登录回答也会关闭，直到你重新开启。令牌不受影响。',
+    noPassword: '没有密码',
+    noPasswordHelp: '此账户不需要密码。管理员的重置链接可以设置一个。',
     currentPassword: '当前密码',
     newPassword: '新密码',
     passwordHint: (least) => `至少 ${least} 个字符。`,

@@ -161,14 +161,14 @@ function EntryRow({ entry, href, withHost, onDeleted }: EntryRowProps): VNode {
   const t = useStrings(strings)
   const { api, confirm } = useApp()
   const me = useMe()
-  const { id, label, answer, owner } = entry
+  const { id, label, answer, owner, ownerId } = entry
   const { title, message } = useSummary({ ...entry, message: entry.excerpt })
   const remove = useAction(async () => {
     if (!(await confirm({ title: t.deleteOneTitle, body: t.deleteOneBody, action: t.delete, danger: true }))) return
     await api.call('DELETE /history/:id', { params: { id } })
     onDeleted()
   })
-  const said = answer && [answer.by !== me.name && answer.by, answer.excerpt].filter(Boolean).join(': ')
+  const said = answer && [answer.byId !== me.id && answer.by, answer.excerpt].filter(Boolean).join(': ')
 
   return (
     <li class="history-entry">
@@ -189,10 +189,10 @@ function EntryRow({ entry, href, withHost, onDeleted }: EntryRowProps): VNode {
               {entry.kind === 'permission' ? <VerdictLabel label={said} /> : said}
             </span>
           )}
-          {owner !== me.name && <span class="history-owner">{t.askedBy(owner)}</span>}
+          {ownerId !== me.id && <span class="history-owner">{t.askedBy(owner)}</span>}
         </div>
       </a>
-      {owner === me.name && entry.state !== 'open' && (
+      {ownerId === me.id && entry.state !== 'open' && (
         <IconButton icon={Trash2} label={t.deleteOne(label)} onClick={remove.run} />
       )}
     </li>

@@ -73,7 +73,7 @@ function QuestionRow({ question, current, withHost, hasDraft }: QuestionRowProps
   const waitsFor = question.recipients.filter(({ waiting }) => waiting).map(({ name }) => name)
   const handOver = question.recipients.findLast(({ reason }) => reason === 'handed')
   const sender = handOver?.by ?? question.owner
-  const sentByOther = sender !== useMe().name
+  const sentByOther = (handOver ? handOver.byId : question.ownerId) !== useMe().id
   return (
     <li>
       <a class="question-row" href={`/q/${question.id}`} title={label} aria-current={current ? 'page' : undefined}>

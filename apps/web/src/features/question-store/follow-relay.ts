@@ -9,7 +9,7 @@ export type Listing = 'loading' | 'cached' | 'current' | 'failed'
 /** Past this many changed questions, reading the list takes fewer requests. */
 const mostSingleReads = 12
 const cacheKey = 'open-questions'
-/** The questions that the first release stored on the device lack these fields. */
+/** The questions that an earlier release stored on the device lack these fields. */
 const laterFields = {
   fromClient: false,
   permission: null,
@@ -18,6 +18,7 @@ const laterFields = {
   approvals: null,
   excludeOwner: false,
   votes: [],
+  gate: null,
 } satisfies Partial<Question>
 
 /** Keeps a signed-in user's store current, and keeps a copy of the open questions for starting offline. */

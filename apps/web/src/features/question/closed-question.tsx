@@ -1,5 +1,16 @@
 import type { Question } from '@beckon/contract'
-import { Check, CheckCheck, CircleAlert, Forward, Hourglass, type IconNode, Info, Undo2 } from 'lucide'
+import {
+  Check,
+  CheckCheck,
+  CircleAlert,
+  CircleCheck,
+  CircleX,
+  Forward,
+  Hourglass,
+  type IconNode,
+  Info,
+  Undo2,
+} from 'lucide'
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import { isWorthKeeping, useApp, useStrings } from '../../app/index.ts'
@@ -23,7 +34,7 @@ type ClosedQuestionProps = {
 export function ClosedQuestion({ store, question, justClosed }: ClosedQuestionProps): VNode {
   const t = useStrings(strings)
   const { api, drafts, wide, router } = useApp()
-  const { id, answer } = question
+  const { id, answer, gate } = question
   const draft = drafts.get(id)
   const answering = draft.outgoing !== null && draft.outgoing.to.kind !== 'note'
   const unsent = !answering && isWorthKeeping(draft)
@@ -31,7 +42,7 @@ export function ClosedQuestion({ store, question, justClosed }: ClosedQuestionPr
   const own = store.answeredHere(id)
 
   // "Sent" beside someone else's answer would read as if it were this person's.
-  const elsewhere = answer && own === false && !question.approvals && (unsent || answering || justClosed)
+  const elsewhere = answer && own === false && !gate && (unsent || answering || justClosed)
   const { tone, icon, title, help }: Status = elsewhere
     ? {
         tone: 'neutral',
@@ -39,7 +50,7 @@ export function ClosedQuestion({ store, question, justClosed }: ClosedQuestionPr
         title: t.answeredElsewhere,
         help: answer.receivedAt ? t.theirsReceived : undefined,
       }
-    : statusOf(question, t)
+    : (gate ? statusOfGate : statusOf)(question, t)
   const outcome = useRef<HTMLDivElement>(null)
   useLayoutEffect(() => {
     if (justClosed) outcome.current?.scrollIntoView({ block: 'nearest' })
@@ -57,10 +68,10 @@ export function ClosedQuestion({ store, question, justClosed }: ClosedQuestionPr
           </details>
         )}
         <div class="outcome stack" ref={outcome}>
-          {answer && (
+          {answer && gate !== 'approved' && (
             <section class="card stack">
               <h2 class="muted small">
-                {t.answeredBy(answer.by)} · <RelativeTime at={answer.at} />
+                {(gate ? t.refusedBy : t.answeredBy)(answer.by)} · <RelativeTime at={answer.at} />
               </h2>
               <AnswerSummary question={question} />
             </section>
@@ -86,8 +97,20 @@ export function ClosedQuestion({ store, question, justClosed }: ClosedQuestionPr
 
 type Status = { tone: Tone; icon: IconNode; title: string; help?: string }
 
-function statusOf({ state, answer, agent }: Question, t: typeof strings.en): Status {
-  if (state === 'withdrawn') return { tone: 'neutral', icon: Undo2, title: t.withdrawn, help: t.withdrawnHelp }
+/** What became of the deciding answer is only a detail, so that a refusal never looks like a success. */
+function statusOfGate(question: Question, t: typeof strings.en): Status {
+  const { title, help } = statusOf(question, t)
+  const detail = question.answer ? title : question.state === 'expired' ? t.gateExpiredHelp : help
+  return question.gate === 'approved'
+    ? { tone: 'success', icon: CircleCheck, title: t.approved, help: detail }
+    : { tone: 'warning', icon: CircleX, title: t.notApproved, help: detail }
+}
+
+function statusOf({ state, withdrawalCause, answer, agent }: Question, t: typeof strings.en): Status {
+  if (state === 'withdrawn') {
+    const help = withdrawalCause ? t.withdrawnHelp[withdrawalCause] : undefined
+    return { tone: 'neutral', icon: Undo2, title: t.withdrawn, help }
+  }
   if (!answer) return { tone: 'warning', icon: Hourglass, title: t.expired, help: t.expiredHelp }
   if (answer.values?.some(({ lost }) => lost))
     return { tone: 'warning', icon: CircleAlert, title: t.secretLost, help: t.secretLostHelp }

@@ -42,7 +42,7 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
           </Badge>
         )}
         {claim && !inTeam && <Badge tone="accent">{t.claimedBy(claim.by)}</Badge>}
-        {me && question.owner !== me.name && <span>{t.askedBy(question.owner)}</span>}
+        {me && question.ownerId !== me.id && <span>{t.askedBy(question.owner)}</span>}
         <span>
           {t.asked}
           <RelativeTime at={question.createdAt} />

@@ -31,9 +31,9 @@ export function OpenQuestion({ store, question, form, onAnswered }: OpenQuestion
   const Dock = permission ? VerdictDock : Composer
   const draft = drafts.get(id)
   const phase = phaseOf(draft)
-  const me = session.me.value?.name
+  const me = session.me.value?.id
   // An excluded owner cannot answer. Nor can a voter, until they take their vote back.
-  const watching = (question.excludeOwner && question.owner === me) || question.votes.some(({ by }) => by === me)
+  const watching = (question.excludeOwner && question.ownerId === me) || question.votes.some(({ byId }) => byId === me)
   const writing = phase === 'writing' && !watching
   const body = useRef<HTMLDivElement>(null)
 
@@ -44,6 +44,10 @@ export function OpenQuestion({ store, question, form, onAnswered }: OpenQuestion
   async function send(kind: AnswerKind): Promise<void> {
     if (draft.text.length > limits.answerText && [...draft.text].length > limits.answerText) {
       return toast(t.tooLong(limits.answerText.toLocaleString(language.value)), { tone: 'danger' })
+    }
+    // Only choosing an option says yes or no. A comment such as "LGTM", or Dismiss, would refuse unawares.
+    if (question.approvals && (kind !== 'reply' || draft.choices.length === 0)) {
+      if (!(await app.confirm({ ...t.refusal(question.options[0]?.label ?? ''), danger: true }))) return
     }
     const completed = form && (await form.complete(kind))
     if (form && !completed) return

@@ -96,7 +96,7 @@ function QuestionHeader({ question }: { question: Question }): VNode {
   filters.delete('from')
   const { run, label } = question
   // A run's thread is its owner's: a teammate sees only the questions that were sent to them.
-  const hasThread = run && question.owner === session.me.value?.name
+  const hasThread = run && question.ownerId === session.me.value?.id
 
   return (
     <div class="question-header">

@@ -1,3 +1,4 @@
+import type { WithdrawalCause } from '@beckon/contract'
 import { defineStrings } from '../../app/index.ts'
 
 export const strings = defineStrings({
@@ -62,7 +63,24 @@ export const strings = defineStrings({
     answeredElsewhere: 'Answered elsewhere',
     theirsReceived: 'The agent has received that answer.',
     withdrawn: 'Withdrawn',
-    withdrawnHelp: 'The agent no longer needs an answer.',
+    withdrawnHelp: {
+      agent: 'The agent no longer needs an answer.',
+      owner: 'The person who asked withdrew it.',
+      too_few_voters: 'Too few of those who may decide it remain, so the relay ended it.',
+      token_ended: 'The agent’s token was revoked or expired, so the relay ended it.',
+      owner_disabled: 'The agent’s user was disabled or deleted, so the relay ended it.',
+      remote_off: 'Remote mode was turned off, so it is left to the terminal.',
+      terminal: 'You carried on at the terminal.',
+    } satisfies Record<WithdrawalCause, string>,
+    approved: 'Approved',
+    notApproved: 'Not approved',
+    refusedBy: (name: string): string => `Closed by ${name}`,
+    gateExpiredHelp: 'Too few people approved in time.',
+    refusal: (option: string) => ({
+      title: 'Close this as not approved?',
+      body: `This ends it for everyone. To approve, go back and choose “${option}”. A comment goes with your vote.`,
+      action: 'Close as not approved',
+    }),
     expired: 'Expired',
     expiredHelp: 'Nobody answered in time. No decision was made.',
     toInbox: 'Back to the inbox',
@@ -129,7 +147,24 @@ export const strings = defineStrings({
     answeredElsewhere: '已在别处回答',
     theirsReceived: '智能体已收到那个回答。',
     withdrawn: '已撤回',
-    withdrawnHelp: '智能体不再需要回答。',
+    withdrawnHelp: {
+      agent: '智能体不再需要回答。',
+      owner: '提问者撤回了这个问题。',
+      too_few_voters: '能做决定的人数已不足，中继结束了这个问题。',
+      token_ended: '智能体的令牌已撤销或过期，中继结束了这个问题。',
+      owner_disabled: '智能体的用户已停用或删除，中继结束了这个问题。',
+      remote_off: '远程模式已关闭，请在终端处理。',
+      terminal: '你已在终端继续。',
+    },
+    approved: '已批准',
+    notApproved: '未批准',
+    refusedBy: (name) => `由 ${name} 结束`,
+    gateExpiredHelp: '到期时批准人数不足。',
+    refusal: (option) => ({
+      title: '以未批准结束此问题？',
+      body: `这会为所有人结束此问题。若要批准，请返回并选择“${option}”，评论会随投票一起发送。`,
+      action: '以未批准结束',
+    }),
     expired: '已过期',
     expiredHelp: '没有人及时回答，未做任何决定。',
     toInbox: '返回收件箱',

@@ -1,6 +1,6 @@
 import './votes.css'
 import type { Question } from '@beckon/contract'
-import { Check, Undo2 } from 'lucide'
+import { Check, Undo2, X } from 'lucide'
 import type { VNode } from 'preact'
 import { defineStrings, useAction, useApp, useStrings } from '../../app/index.ts'
 import { Button, Icon, RelativeTime } from '../../ui/index.ts'
@@ -9,11 +9,16 @@ const strings = defineStrings({
   en: {
     count: (cast: number, needed: number): string => `${cast} of ${needed} ${needed === 1 ? 'approval' : 'approvals'}`,
     rule: (option: string): string =>
-      `“${option}” casts your vote. Any other answer, even a comment alone, closes this unapproved.`,
+      `“${option}” casts your vote. Any other answer, even a comment alone, closes this as not approved.`,
     voted: 'Your vote is counted. The agent waits for the others.',
     excluded: (owner: string): string => `${owner} asked this, and cannot answer it.`,
     youAreExcluded: 'This was asked with your token, so others must decide it.',
     takeBack: 'Take back my vote',
+    withdraw: 'Withdraw',
+    withdrawal: {
+      title: 'Withdraw this question?',
+      body: 'It ends for everyone, and whatever waits for it is not approved.',
+    },
   },
   'zh-CN': {
     count: (cast, needed) => `已有 ${cast} 人批准，共需 ${needed} 人`,
@@ -22,6 +27,8 @@ const strings = defineStrings({
     excluded: (owner) => `此问题由 ${owner} 提出，其本人不能回答。`,
     youAreExcluded: '此问题是用你的令牌提出的，须由其他人决定。',
     takeBack: '撤回我的投票',
+    withdraw: '撤回问题',
+    withdrawal: { title: '撤回这个问题？', body: '这会为所有人结束此问题，等待它的操作不会获得批准。' },
   },
 })
 
@@ -34,16 +41,20 @@ export function Votes({
   onChange(question: Question): void
 }): VNode | null {
   const t = useStrings(strings)
-  const { api, session } = useApp()
-  const { id, approvals, excludeOwner, votes, owner, options } = question
-  const me = session.me.value?.name
+  const { api, session, confirm } = useApp()
+  const { id, approvals, excludeOwner, votes, owner, ownerId, options } = question
+  const me = session.me.value?.id
   const takeBack = useAction(async () => onChange(await api.call('DELETE /questions/:id/vote', { params: { id } })))
+  const withdraw = useAction(async () => {
+    if (await confirm({ ...t.withdrawal, action: t.withdraw, danger: true }))
+      onChange(await api.call('POST /questions/:id/withdraw', { params: { id } }))
+  })
   const open = question.state === 'open'
-  const voted = votes.some(({ by }) => by === me)
+  const voted = votes.some(({ byId }) => byId === me)
   if (!open && !approvals) return null
 
   function advice(): string {
-    if (excludeOwner && owner === me) return t.youAreExcluded
+    if (excludeOwner && ownerId === me) return t.youAreExcluded
     if (voted) return t.voted
     return [approvals && t.rule(options[0]?.label ?? ''), excludeOwner && t.excluded(owner)].filter(Boolean).join(' ')
   }
@@ -51,8 +62,8 @@ export function Votes({
   return (
     <section class="card votes">
       {approvals && <h2 aria-live="polite">{t.count(votes.length, approvals)}</h2>}
-      {votes.map(({ by, at, text }) => (
-        <div key={by} class="vote">
+      {votes.map(({ by, byId, at, text }) => (
+        <div key={byId} class="vote">
           <Icon icon={Check} size={16} />
           <p>
             <bdi>{by}</bdi>{' '}
@@ -64,10 +75,19 @@ export function Votes({
         </div>
       ))}
       {open && <p class="muted small">{advice()}</p>}
-      {open && voted && (
-        <Button icon={Undo2} busy={takeBack.busy} decides onClick={takeBack.run}>
-          {t.takeBack}
-        </Button>
+      {open && (voted || ownerId === me) && (
+        <div class="cluster">
+          {voted && (
+            <Button icon={Undo2} busy={takeBack.busy} decides onClick={takeBack.run}>
+              {t.takeBack}
+            </Button>
+          )}
+          {ownerId === me && (
+            <Button icon={X} busy={withdraw.busy} decides onClick={withdraw.run}>
+              {t.withdraw}
+            </Button>
+          )}
+        </div>
       )}
     </section>
   )

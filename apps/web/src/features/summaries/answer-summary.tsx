@@ -1,5 +1,5 @@
 import './summaries.css'
-import type { AnswerKind, Question, QuestionState } from '@beckon/contract'
+import type { AnswerKind, Gate, Question, QuestionState } from '@beckon/contract'
 import { chosenLabels } from '@beckon/contract/content'
 import { Check } from 'lucide'
 import type { VNode } from 'preact'
@@ -16,6 +16,9 @@ const strings = defineStrings({
     decline: 'Dismissed',
     withdrawn: 'Withdrawn',
     expired: 'Expired',
+    pending: 'Awaiting approval',
+    approved: 'Approved',
+    not_approved: 'Not approved',
   },
   'zh-CN': {
     open: '待回答',
@@ -24,6 +27,9 @@ const strings = defineStrings({
     decline: '已忽略',
     withdrawn: '已撤回',
     expired: '已过期',
+    pending: '待批准',
+    approved: '已批准',
+    not_approved: '未批准',
   },
 })
 
@@ -36,12 +42,15 @@ const tones = {
   decline: 'neutral',
   withdrawn: 'neutral',
   expired: 'warning',
+  pending: 'accent',
+  approved: 'success',
+  not_approved: 'danger',
 } as const
 
-type Outcome = { state: QuestionState; answer: { kind: AnswerKind } | null }
+type Outcome = { state: QuestionState; gate: Gate | null; answer: { kind: AnswerKind } | null }
 
-export function StateBadge({ question: { state, answer } }: { question: Outcome }): VNode {
-  const outcome = state === 'answered' ? (answer?.kind ?? 'reply') : state
+export function StateBadge({ question: { state, gate, answer } }: { question: Outcome }): VNode {
+  const outcome = gate ?? (state === 'answered' ? (answer?.kind ?? 'reply') : state)
   return <Badge tone={tones[outcome]}>{useStrings(strings)[outcome]}</Badge>
 }
 

@@ -36,7 +36,7 @@ export function TeamActions({ question, onChange }: TeamActionsProps): VNode | n
   const { id } = question
   // No event tells of a lapse.
   const claim = question.claim && question.claim.until > clock.tenSeconds.value ? question.claim : null
-  const mine = claim?.by === me.name
+  const mine = claim?.byId === me.id
   const theirs = claim !== null && !mine
   const setClaim = useAction(async (on: boolean) =>
     onChange(await api.call(on ? 'PUT /questions/:id/claim' : 'DELETE /questions/:id/claim', { params: { id } })),
