@@ -20,13 +20,22 @@ export const releases = readdirSync(folder).map((name) => basename(name, '.json'
 /** The routes between our own programs, which releases before 0.2.0 listed in their OpenAPI document. */
 const ours = /\/api\/v1\/(runs\/\*\/(heartbeat|watch|progress|end|pending|received)$|questions\/(withdraw$|\*\/calls))/
 
+/** Fields of public routes that only our own programs used. No release's manual names them. */
+const ourFields = [
+  /^POST \/api\/v1\/questions: (body\.call\.checksIn|reply\.settings|reply\.heardBy)\b/,
+  /^GET \/api\/v1\/questions\/\*: (query run|query known|reply\.news)\b/,
+  /\/api\/v1\/channels.*: reply\.(items\[\]\.)?paired\b/,
+]
+
 /** Says, a line for each, what would break a program that was written against `released`. */
 export function findBreaks(released: Surface, current: Surface): string[] {
   return Object.entries(released).flatMap(([name, before]) => {
     if (ours.test(name)) return []
     const after = current[name]
     if (!after) return [`${name} is gone`]
-    return [...losses(before, after), ...newDemands(before, after)].map((line) => `${name}: ${line}`)
+    return [...losses(before, after), ...newDemands(before, after)]
+      .map((line) => `${name}: ${line}`)
+      .filter((line) => !ourFields.some((field) => field.test(line)))
   })
 }
 
