@@ -4,10 +4,15 @@ import { readFile, readlink, stat } from 'node:fs/promises'
 import { promisify } from 'node:util'
 import type { Environment } from './connection/index.ts'
 
-/** `idleMs` is null if there is no signal of input, which shows neither that someone is here nor that nobody is. */
-export type Presence = { idleMs: number | null; locked: boolean }
+export type Presence = {
+  /** Null if there is no signal of input, which shows neither that someone is here nor that nobody is. */
+  idleMs: number | null
+  /** How much longer than `idleMs` it may have been, where the signal is coarse. */
+  lagMs: number
+  locked: boolean
+}
 
-const noSignal: Presence = { idleMs: null, locked: false }
+const noSignal: Presence = { idleMs: null, lagMs: 0, locked: false }
 
 /** Never throws. `pid` is the client, or any process that it started. */
 export async function readPresence(environment: Environment, pid = process.pid): Promise<Presence> {
@@ -17,8 +22,9 @@ export async function readPresence(environment: Environment, pid = process.pid):
   if (desktop.idleMs !== null && desktop.idleMs <= Date.now() - typedAt + 1_000) return desktop
   // Linux changes a terminal's time only once in each 8 s, so the last key may have come at any time until their end.
   const stepMs = environment.platform === 'linux' ? 8_000 : 1
-  const latestKeyAt = Math.floor(typedAt / stepMs + 1) * stepMs
-  return { idleMs: Math.max(0, Date.now() - latestKeyAt), locked: desktop.idleMs === null && desktop.locked }
+  const latestKeyAt = Math.min(Date.now(), Math.floor(typedAt / stepMs + 1) * stepMs)
+  const lagMs = Math.max(0, Math.ceil(latestKeyAt - typedAt))
+  return { idleMs: Math.max(0, Date.now() - latestKeyAt), lagMs, locked: desktop.idleMs === null && desktop.locked }
 }
 
 /** Gives what the command prints, or nothing if it is missing or fails. */
@@ -49,7 +55,7 @@ async function readDesktop(environment: Environment): Promise<Presence> {
       run(ioreg, '-n', 'Root', '-d1'),
     ])
     const locked = /"CGSSessionScreenIsLocked"\s*=\s*Yes/.test(screen)
-    return { idleMs: numberIn(input, /"HIDIdleTime" = (\d+)/, 1e6), locked }
+    return { idleMs: numberIn(input, /"HIDIdleTime" = (\d+)/, 1e6), lagMs: 0, locked }
   }
   if (platform === 'win32') {
     const script = Buffer.from(windowsIdleMs, 'utf16le').toString('base64')
@@ -62,7 +68,7 @@ async function readDesktop(environment: Environment): Promise<Presence> {
       ask('org.gnome.Mutter.IdleMonitor', '/org/gnome/Mutter/IdleMonitor/Core', 'GetIdletime'),
       ask('org.gnome.ScreenSaver', '/org/gnome/ScreenSaver', 'GetActive'),
     ])
-    return { idleMs: numberIn(input, /uint64 (\d+)/), locked: screen.includes('true') }
+    return { idleMs: numberIn(input, /uint64 (\d+)/), lagMs: 0, locked: screen.includes('true') }
   }
   // Under Wayland, xprintidle fails or sees only the X11 windows.
   const isX11 = variables.DISPLAY && !variables.WAYLAND_DISPLAY

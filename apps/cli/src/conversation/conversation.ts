@@ -6,6 +6,8 @@ import { maskedLine } from '@beckon/mask'
 import { describeNote } from '@beckon/tools/result'
 import type { Environment } from '../connection/index.ts'
 import { saveAnswerFile } from '../files/answers.ts'
+import { readPresence } from '../presence.ts'
+import { type PresenceReports, reportPresence } from './away.ts'
 import { hasKeeper, keep } from './keeper.ts'
 import { brakesOf, freeNotes, isKnownToRelay, isReported } from './state.ts'
 import type { Store } from './store.ts'
@@ -20,6 +22,7 @@ type Parts = {
 
 export type Conversation = Parts & {
   link: RunLink
+  presence: PresenceReports
   /** Hears the relay, unless a keeper does. With `sure`, it does not rely on a keeper that may be behind. */
   catchUp(options?: { sure: boolean }): Promise<void>
   /** Sends the outbox, unless a keeper will. With `sure`, it does not rely on a keeper that may be killed. */
@@ -38,12 +41,22 @@ const betweenHooksSeconds = 1800
 export function joinConversation(given: Parts): Conversation {
   const { store } = given
   const parts = { ...given, describe: async () => ({ ...(await given.describe()), missing: store.read().missing }) }
-  const link = linkConversation(parts)
+  const presence = reportPresence({ ...parts, read: () => readPresence(parts.environment) })
+  const link = linkConversation(parts, presence)
 
   return {
     ...parts,
     link,
-    keep: ({ lasting }) => keep(store, link, lasting),
+    presence,
+    keep({ lasting }) {
+      const stepDown = keep(store, link, lasting)
+      const stopped = new AbortController()
+      presence.keepSending(({ keeper }) => keeper?.pid === process.pid, stopped.signal).catch(() => {})
+      return () => {
+        stopped.abort()
+        return stepDown()
+      }
+    },
     introduce: () => void store.apply({ type: 'introduced' }),
 
     async catchUp({ sure } = { sure: false }) {
@@ -76,7 +89,7 @@ export function joinConversation(given: Parts): Conversation {
 }
 
 /** The run's link, with what hooks add to it: progress reports, brakes, and the text of notes. */
-function linkConversation(parts: Parts): RunLink {
+function linkConversation(parts: Parts, presence: PresenceReports): RunLink {
   const { client, runId, store, describe } = parts
   return linkRun({
     client,
@@ -96,6 +109,7 @@ function linkConversation(parts: Parts): RunLink {
     },
 
     async sendReport({ report, sequence }, options) {
+      if (report.stall) await presence.send()
       const state = store.read()
       const aliveSeconds = state.keeper?.lasting ? undefined : betweenHooksSeconds
       // A brake with no file is enforced by each process that hears of it, but would not outlast an outage.

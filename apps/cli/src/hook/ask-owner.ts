@@ -32,6 +32,7 @@ export async function askOwner(
   }
   const callId = randomUUID()
   let undecided: string | undefined
+  await conversation.presence.send()
   await askAndWait(content, {
     link: conversation.link,
     callId,
