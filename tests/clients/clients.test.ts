@@ -76,16 +76,13 @@ const hooked = {
 }
 
 describe.each(Object.entries(hooked))('%s, with the hooks and remote mode on', (name, { flags, run }) => {
-  test('is allowed one command and denied another, then reports until the person chooses Finish', async () => {
+  test('is allowed one command and denied another, and is not sent back when it has finished', async () => {
     const user = await newUser()
     await user.patch('/settings', { remoteMode: true })
     const steps = [
       run('touch allowed.txt'),
       run('touch denied.txt'),
       { say: 'One of the two files is made.' },
-      feedback({ message: 'I made one file. What next?' }),
-      { say: 'There is nothing to tidy.' },
-      feedback({ message: 'Tidy already. Anything else?' }),
     ]
     const client = await startClient(name, { relay, user, steps, flags, setupFlags: ['--hooks'] })
 
@@ -95,14 +92,12 @@ describe.each(Object.entries(hooked))('%s, with the hooks and remote mode on', (
     const second = await client.nextQuestion()
     expect(second.message).toContain('touch denied.txt')
     await answer(user, second, { choices: [1], text: 'One file is plenty' })
-    await answer(user, await client.nextQuestion(), { text: 'Tidy up' })
-    await answer(user, await client.nextQuestion(), { kind: 'finish' })
     await client.finished
 
     expect(existsSync(join(client.cwd, 'allowed.txt'))).toBe(true)
     expect(existsSync(join(client.cwd, 'denied.txt'))).toBe(false)
     expect(client.turns[2]).toContain('One file is plenty')
-    expect(client.turns).toHaveLength(steps.length + 1)
+    expect(client.turns).toHaveLength(steps.length)
   })
 })
 

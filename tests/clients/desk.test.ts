@@ -74,7 +74,10 @@ describe('Claude Code', () => {
     const user = await newUser()
     await user.patch('/settings', { remoteMode: true, ...settings })
     const options = { relay, user, steps, flags: manual, setupFlags: ['--hooks'], ...scene }
-    return { ...(await startInTerminal('claude-code', options)), user, phone: steer(user) }
+    const client = await startInTerminal('claude-code', options)
+    // It ignores keys for a moment after a dialog opens, and shows no sign of that.
+    const answerDialog = (key) => sleep(1000).then(() => client.press(key))
+    return { ...client, user, phone: steer(user), answerDialog }
   }
   const untilFile = (file) => `python3 -c "import os, time\nwhile not os.path.exists('${file}'): time.sleep(0.1)"`
 
@@ -82,7 +85,7 @@ describe('Claude Code', () => {
     const claude = await start([bash(untilFile('one')), bash(untilFile('two')), bash('touch denied'), bash('touch no')])
     const { user, phone } = claude
     const first = await claude.nextQuestion()
-    claude.press('Enter')
+    await claude.answerDialog('Enter')
     await becomes(user, first, { state: 'withdrawn' })
     writeFileSync(join(claude.cwd, 'one'), '')
 
@@ -97,7 +100,7 @@ describe('Claude Code', () => {
     await becomes(user, third, received)
 
     const fourth = await claude.nextQuestion()
-    claude.press('Escape')
+    await claude.answerDialog('Escape')
     await becomes(user, fourth, { state: 'withdrawn' })
     await phone.shows({ state: 'idle' })
     expect(await phone.stalls()).toEqual([])
@@ -159,7 +162,7 @@ describe('Claude Code', () => {
     await claude.shows('Do you want to proceed')
     await claude.phone.shows({ state: 'stuck', stall: 'terminal' })
     expect((await claude.user.get('/questions')).body.items).toEqual([])
-    claude.press('Enter')
+    await claude.answerDialog('Enter')
     await claude.phone.shows({ state: 'working' })
 
     const second = await claude.nextQuestion()
