@@ -79,11 +79,7 @@ describe.each(Object.entries(hooked))('%s, with the hooks and remote mode on', (
   test('is allowed one command and denied another, and is not sent back when it has finished', async () => {
     const user = await newUser()
     await user.patch('/settings', { remoteMode: true })
-    const steps = [
-      run('touch allowed.txt'),
-      run('touch denied.txt'),
-      { say: 'One of the two files is made.' },
-    ]
+    const steps = [run('touch allowed.txt'), run('touch denied.txt'), { say: 'One of the two files is made.' }]
     const client = await startClient(name, { relay, user, steps, flags, setupFlags: ['--hooks'] })
 
     const first = await client.nextQuestion()

@@ -132,7 +132,7 @@ async function describe(
     const downloads = await downloadAll(host, answer.attachments, download)
     const secrets = await receiveSecrets(host.vault, question)
     own.lostSecrets = secrets.lost
-    const suffix = answer.kind === 'reply' ? say.afterReply(settings) : ''
+    const suffix = answer.kind === 'reply' ? say.afterReply(settings, host.isReported?.() ?? false) : ''
     return [{ text: say.answered(question, answer), downloads }, { text: secrets.text }, { text: suffix }]
   }
   if (state !== 'open') return [{ text: say.unanswered(question) }]

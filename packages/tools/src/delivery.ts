@@ -55,12 +55,23 @@ export async function withPending(
     const mine = heldHere(id)
     if (!mine) return []
     mine.delivers = kind
+    if (isBareDismissal(question)) return []
     const secrets = question && (await receiveSecrets(host.vault, question))
     mine.lostSecrets = secrets?.lost
     const downloads = await downloadAll(host, attachments, download)
     return [{ text: secrets?.text ? `${text}\n${secrets.text}` : text, downloads }]
   })
-  return [...own, ...(await Promise.all(added)).flat()]
+  const dismissed = fitting.filter(({ id, question }) => heldHere(id) && isBareDismissal(question)).length
+  return [
+    ...own,
+    ...(dismissed > 0 ? [{ text: say.dismissedEarlier(dismissed) }] : []),
+    ...(await Promise.all(added)).flat(),
+  ]
+}
+
+function isBareDismissal(question: Question | undefined): boolean {
+  const answer = question?.answer
+  return answer?.kind === 'decline' && !answer.text.trim() && answer.comments.length + answer.attachments.length === 0
 }
 
 /** In the order in which they were written, so that the latest word comes last. */

@@ -13,6 +13,8 @@ export type Host = {
   cancelled: Set<Promise<unknown>>
   /** Notes are for the main agent, so a subagent's call gets none. */
   isSubagent?: boolean
+  /** Whether hooks will report the end of this turn, so that the model need not ask before it finishes. */
+  isReported?(): boolean
   readImage: ImageReader
   /** Without it, `files` and `diff` are refused. */
   readFiles?: FileReader

@@ -63,8 +63,8 @@ export function withheld({ owner, ownerId, recipients, attachments }: Question, 
   ]
 }
 
-export function afterReply({ replySuffix }: AgentSettings): string {
-  if (replySuffix === null) return defaultReplySuffix
+export function afterReply({ replySuffix }: AgentSettings, isReported: boolean): string {
+  if (replySuffix === null) return isReported ? '' : defaultReplySuffix
   return replySuffix.trim() && `The user's standing instruction after every reply: ${replySuffix}`
 }
 
@@ -127,6 +127,9 @@ export function lateAnswer(question: Question, answer: Answer): string {
     answerBody(question, answer),
   )
 }
+
+export const dismissedEarlier = (count: number): string =>
+  `SEPARATELY: ${count === 1 ? 'an earlier question of yours was' : `${count} earlier questions of yours were`} dismissed, which approves nothing.`
 
 export const notesFollow = 'NOTES: this call asked nothing. Here is what the user has sent you.'
 export const noNotes = 'NO NOTES: you have had all that the user sent. This call asked nothing, and approves nothing.'
