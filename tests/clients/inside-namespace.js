@@ -11,4 +11,5 @@ for (const { port, socket } of doors) {
   await once(server.listen(port, '127.0.0.1'), 'listening')
 }
 const [status] = await once(spawn(command[0], command.slice(1), { stdio: 'inherit' }), 'exit')
-process.exit(status ?? 1)
+// A machine outlives a killed client, so what that leaves behind gets a moment to tell the relay.
+setTimeout(() => process.exit(status ?? 1), status === 0 ? 0 : 1500)

@@ -47,6 +47,7 @@ export async function startInTerminal(name, options) {
     home,
     screen,
     shows,
+    tmux: control,
     press: (...keys) => void control('send-keys', ...keys),
     /** It is pasted, since Codex takes an Enter that follows fast typing for part of a paste. */
     async submit(text) {

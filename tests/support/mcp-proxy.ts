@@ -13,9 +13,13 @@ export async function startProxy(port, { headers = {} } = {}) {
     held: () => [...open.values()].filter((line) => /wait=[1-9]/.test(line)),
     /** May give `'502'` to refuse a request, `'lose reply'` to cut it once it is served, or a promise to delay it. */
     meddle: (_line) => undefined,
+    /** Breaks every connection that is open. */
+    cut() {
+      for (const socket of sockets) socket.destroy()
+    },
     close() {
       server.close()
-      for (const socket of sockets) socket.destroy()
+      proxy.cut()
     },
   }
 

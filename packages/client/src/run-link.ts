@@ -12,7 +12,7 @@ export type RunLink = {
   store: RunStore
   /**
    * Holds the run's watch and sends its outbox, until the returned function is called. A request that is still held then
-   * stays so until `disconnected` aborts, since the relay takes a broken watch for the end of the run.
+   * stays so until `disconnected` aborts, since the relay takes a broken watch for an outage.
    */
   start(disconnected?: AbortSignal): () => void
   /** Hears the relay's news once, without waiting for any. An outage shows in the state. */
@@ -30,7 +30,7 @@ export type RunLink = {
   flush(options: RequestOptions): Promise<void>
   /** The same, but leaves the hooks' progress reports for later. */
   flushReceipts(options: RequestOptions): Promise<void>
-  /** Tells the relay that the run has ended. It never fails, since the broken watch says the same. */
+  /** Tells the relay that the run has ended. If it cannot, an outage shows in the state. */
   end(): Promise<void>
 }
 
@@ -265,6 +265,9 @@ export function linkRun({ client, runId, store, describe, listensOnly, hear, sen
     queue: (message) => void store.apply({ type: 'queued', message }),
     flush: (options) => sendEach(nextMessage, options),
     flushReceipts: (options) => sendEach(firstReceipt, options),
-    end: () => client.call('POST /runs/:id/end', { params }, { timeoutSeconds: 0.3 }).catch(() => {}),
+    end: () =>
+      client.call('POST /runs/:id/end', { params }, { timeoutSeconds: 0.3 }).catch((error) => {
+        if (error instanceof RequestError && error.transient) store.apply({ type: 'unreachable' })
+      }),
   }
 }

@@ -78,6 +78,7 @@ export const AgentPresence = z.object({
     'When the present call returns "no answer yet". Null if it waits until the question expires',
   ),
   runEnded: z.boolean().describe('If so, an answer that was not received can no longer reach this run'),
+  offline: z.boolean().optional().describe('Its machine does not answer. An answer waits until it is back'),
 })
 export type AgentPresence = z.infer<typeof AgentPresence>
 

@@ -3,6 +3,7 @@ import type { Field, Question } from '@beckon/contract'
 import { answerLines } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
 import type { VoteRule } from '@beckon/contract/votes'
+import { afterExit } from '../after-exit.ts'
 import { askAndWait } from '../ask-and-wait.ts'
 import { connect, openIfUnnoticed } from '../connection/index.ts'
 import { exitCodes, UsageError } from '../exit-codes.ts'
@@ -47,12 +48,14 @@ export async function ask(context: Context, argument: string | undefined, option
       interrupted,
       requests: { ask: sending, wait: { onRetry: sendOptions(context).onRetry }, flush: quickly },
       watch() {
+        const handOver = afterExit({ runId: run.id })
         const disconnected = new AbortController()
         const stop = link.start(disconnected.signal)
         return async () => {
           stop()
           await link.end()
           disconnected.abort()
+          handOver(link.store.read().outageSince !== null)
         }
       },
       async onAsked(asked) {

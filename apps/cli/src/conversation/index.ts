@@ -14,6 +14,7 @@ import { type Identity, shortHash } from './links.ts'
 import { conversationsFolder, openStore } from './store.ts'
 
 export type { Conversation } from './conversation.ts'
+export { hasShim } from './keeper.ts'
 export { isReported, reasonToWake, type State, shortened, type Unconfirmed } from './state.ts'
 export { conversationsFolder, isRunning, removeOld } from './store.ts'
 

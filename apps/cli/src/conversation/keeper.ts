@@ -11,6 +11,8 @@ const stepsMs = 250
 
 export const hasKeeper = ({ keeper }: State): boolean => keeper !== null && keeper.until > Date.now()
 
+export const hasShim = (state: State): boolean => hasKeeper(state) && state.keeper?.lasting === true
+
 /** Makes this process the keeper whenever no other is. Returns the function that steps down, which never throws. */
 export function keep(store: Store, link: RunLink, lasting: boolean): () => Promise<void> {
   const id = randomUUID()
@@ -58,7 +60,7 @@ export function keep(store: Store, link: RunLink, lasting: boolean): () => Promi
   async function stepDown(): Promise<void> {
     const state = store.read()
     if (!isMine(state)) return
-    // The agent lives on after its hook. So the watch is replaced first, or the relay would take its break for a death.
+    // The agent lives on after its hook. So the watch is replaced first, or the relay would take its break for an outage.
     const livesOn = !lasting && isReported(state) && state.phase !== 'ended'
     if (livesOn && !state.outageSince) await link.refresh()
     const { outageSince } = store.apply({ type: livesOn ? 'reported' : 'stepsQueued' }).state

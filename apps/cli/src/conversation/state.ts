@@ -65,6 +65,8 @@ export type State = RunState & {
   /** The notes that start no turn, because one was started for them already, or they came before a stop. */
   announced: string[]
   prompts: Prompt[]
+  /** When a prompt was last settled. */
+  settledAt: number | null
   unconfirmed: Unconfirmed[]
   /** For a client that keeps no rules for a session: what was allowed for this one, and by which question's answer. */
   grants: { rule: string; questionId: string }[]
@@ -73,6 +75,8 @@ export type State = RunState & {
   /** The latest tool uses of subagents, whose results must not carry the main agent's notes. */
   subagentTools: string[]
   keeper: Keeper | null
+  /** The process that keeps the conversation while it has no shim. A later one replaces it. */
+  standIn: string | null
   /** The hook that will start the next turn for a note. A later one replaces it. */
   wakeHook: string | null
 }
@@ -93,7 +97,8 @@ type ClientEvent =
   | { type: 'delegated' }
   /** With no `words`, the person knows already. */
   | { type: 'turnEnded'; words?: string; byPause?: boolean }
-  | { type: 'stuck'; kind: 'error' | 'terminal'; message: string }
+  /** `delayMs` is how long the client shows a dialog, at least, before it says so. */
+  | { type: 'stuck'; kind: 'error' | 'terminal'; message: string; delayMs?: number }
   | { type: 'prompted'; prompt: Prompt }
   | { type: 'promptEnded'; key: string; settled: boolean }
   | { type: 'decided'; decision: Unconfirmed }
@@ -117,7 +122,7 @@ export type Event =
   | { type: 'died'; pid: number }
   /** Takes effect only if the keeper is still the one that the sender saw. */
   | { type: 'kept'; keeper: Keeper | null; seen: string | undefined }
-  | { type: 'wakeHookStarted'; id: string }
+  | { type: 'wakeHookStarted' | 'standInStarted'; id: string }
 
 export const initialState: State = {
   ...initialRunState,
@@ -134,12 +139,14 @@ export const initialState: State = {
   filed: [],
   announced: [],
   prompts: [],
+  settledAt: null,
   unconfirmed: [],
   grants: [],
   steps: [],
   lastTool: null,
   subagentTools: [],
   keeper: null,
+  standIn: null,
   wakeHook: null,
 }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { freeNotes, initialState, isReported, reasonToWake } from './state.ts'
@@ -118,8 +119,11 @@ const events = fc.oneof(
   shape('turnStarted', { task: one(undefined, 'Paint it'), mark: one(0) }),
   { weight: 3, arbitrary: shape('toolStarted', { agent, asks: fc.boolean() }) },
   shape('stepEnded', { agent }),
-  shape('turnEnded', { words: one(undefined, 'Done'), byPause: fc.boolean() }),
-  shape('stuck', { kind: one('error', 'terminal'), message: one('Why') }),
+  shape('turnEnded', { words: one(undefined, 'Done', `${'Long. '.repeat(2000)}Done`), byPause: fc.boolean() }),
+  shape('stuck', { kind: one('error', 'terminal'), message: one('Why'), delayMs: one(undefined, 5000) }),
+  shape('waiting', { id: one('x', 'y'), pid, ofPrompt: fc.boolean() }),
+  shape('missing', { what: one('shim'), isMissing: fc.boolean() }),
+  shape('kept', { keeper: one(shim.keeper), seen: one('shim') }),
   shape('prompted', { prompt: fc.record({ key, pid, agent, label: one('Bash') }) }),
   shape('promptEnded', { key, settled: fc.boolean() }),
   shape('closed', { onPurpose: fc.boolean() }),
@@ -129,16 +133,79 @@ const events = fc.oneof(
   {
     weight: 4,
     arbitrary: fc
-      .record({ remoteMode: one(true, true, false), control: controls, notes: fc.subarray(['a', 'b']) })
+      .record({
+        remoteMode: one(true, true, false),
+        control: controls,
+        notes: fc.subarray(['a', 'b']),
+        forgotten: one(false, false, true),
+      })
       .map(heard),
   },
 )
+
+/** What must hold after this kind of event, whatever came before it. */
+function rulesAfter(event, before, state, hasAnswered) {
+  const added = state.outbox.filter(({ sequence }) => sequence > before.sequence)
+  const told = reports({ outbox: added })
+  const withdraws = (questions) => questions.every(({ id }) => added.some(({ withdraw }) => withdraw === id))
+  switch (event.type) {
+    case 'unreachable':
+      return {
+        'an outage loses nothing': isDeepStrictEqual({ ...state, outageSince: 0 }, { ...before, outageSince: 0 }),
+      }
+    case 'died':
+      return {
+        'a prompt goes with its hook': withdraws(
+          before.questions.filter((one) => one.pid === event.pid && one.ofPrompt),
+        ),
+      }
+    case 'woke':
+      return { 'a note lifts a stop': state.brake !== 'stop' }
+    case 'turnEnded':
+      return {
+        'last words are told to their end, whatever note waits':
+          !event.words || !isReported(state) || told.some(({ stall }) => stall?.message.endsWith('Done')),
+      }
+    case 'stuck':
+      return { 'an answered prompt is not announced': !(hasAnswered && event.delayMs) || state.phase === before.phase }
+    case 'closed':
+      return {
+        'a death is not passed off as the end of a turn':
+          event.onPurpose || before.phase === 'idle' || told.every((one) => one.state !== 'idle'),
+        'no note is kept for a later session': state.notes.length === 0,
+      }
+    case 'kept':
+      return { 'a shim that is back is not missing': state.missing.length === 0 }
+    case 'heard': {
+      const stops = event.control?.action === 'stop' && event.control.id !== before.control
+      const isNew = ({ id }) => !before.announced.includes(id)
+      const isForgotten = event.forgotten && isReported(state) && state.phase !== 'ended' && state.stall
+      return {
+        'a stop withdraws what waits': !stops || withdraws(before.questions),
+        'a note that the relay no longer lists is not given': freeNotes(state).every(({ id }) =>
+          event.notes.includes(id),
+        ),
+        'a new note wakes an idle agent':
+          stops ||
+          state.paused ||
+          state.phase !== 'idle' ||
+          !freeNotes(state).some(isNew) ||
+          reasonToWake(state) === 'note',
+        'a relay that forgot a stall is told again':
+          !isForgotten || reports(state).some(({ stall }) => stall?.id === state.stall.id),
+      }
+    }
+    default:
+      return {}
+  }
+}
 
 test('in any order of events, the relay ends up right, a brake holds, a note goes once and nothing leaks', () => {
   const shown = { idle: 'idle', working: 'working', delegating: 'working', stuck: 'stuck' }
   const property = fc.property(fc.array(events, { maxLength: 120, size: 'max' }), (sequence) => {
     let state = play(hooked, shim)
     let told: string | undefined
+    let hasAnswered = false
     const given: string[] = []
     const faults: string[] = []
     const check = (holds: unknown, rule: string) => holds || faults.push(rule)
@@ -175,6 +242,8 @@ test('in any order of events, the relay ends up right, a brake holds, a note goe
         check(reports(state).at(-1).confirms === event.control.id, 'a control is confirmed')
         check(event.control.action === 'resume' || state.brake, 'only once it holds')
       }
+      hasAnswered ||= event.type === 'promptEnded' && event.settled
+      for (const [rule, holds] of Object.entries(rulesAfter(event, before, state, hasAnswered))) check(holds, rule)
       check(reports(state).length <= mostReports, 'reports are bounded')
       check(
         state.outbox.every((message, index, all) => message.sequence > (all[index - 1]?.sequence ?? 0)),

@@ -23,7 +23,10 @@ export function after(before: State, event: Event, now: number): State {
   }
   if (state.confirmed || !state.control) return state
   // A client may send its tool events to the shim alone. So with no shim, a brake is confirmed only once a hook has met it.
-  const isMet = event.type === 'toolBraked' || event.type === 'stepEnded' || (state.brake === 'stop' && state.turn.over)
+  const isMet =
+    event.type === 'toolBraked' ||
+    event.type === 'stepEnded' ||
+    (state.brake === 'stop' && (state.turn.over || state.stall?.kind === 'error'))
   const holds = !state.brake || state.keeper?.lasting || isMet
   return holds ? report({ ...state, confirmed: true }, now, { confirms: state.control }) : state
 }
@@ -40,7 +43,7 @@ function change(state: State, event: Event, now: number): State {
       return report({ ...state, missing: event.isMissing ? [...others, event.what] : others }, now)
     }
     case 'opened':
-      return enter({ ...state, prompts: [], grants: [], brake: withoutStop(state) }, 'idle', now)
+      return enter({ ...state, prompts: [], grants: [], standIn: null, brake: withoutStop(state) }, 'idle', now)
     case 'turnStarted': {
       const { transcript, mark } = event
       // What is typed while remote mode is off never leaves the machine.
@@ -83,14 +86,17 @@ function change(state: State, event: Event, now: number): State {
     case 'stuck': {
       // The person has been told, by the prompt's own question or by the stall before.
       const told = state.stall?.kind === event.kind || (event.kind === 'terminal' && state.prompts.length > 0)
-      return told ? state : enter(state, 'stuck', now, { kind: event.kind, message: event.message })
+      // No dialog that came after the last answer can be announced yet, so this one has been answered.
+      const isOver = state.settledAt !== null && now < state.settledAt + (event.delayMs ?? -Infinity)
+      return told || isOver ? state : enter(state, 'stuck', now, { kind: event.kind, message: event.message })
     }
     case 'prompted':
       return { ...state, prompts: [...state.prompts, event.prompt] }
     case 'promptEnded': {
       const prompt = state.prompts.find(({ key }) => key === event.key)
       const rest = { ...state, prompts: state.prompts.filter((other) => other !== prompt) }
-      if (!prompt || event.settled || state.stall?.kind === 'terminal') return rest
+      if (!prompt || event.settled) return { ...rest, settledAt: now }
+      if (state.stall?.kind === 'terminal') return rest
       return enter(rest, 'stuck', now, { kind: 'terminal', message: prompt.label })
     }
     case 'decided':
@@ -116,7 +122,8 @@ function change(state: State, event: Event, now: number): State {
     case 'closed': {
       // The relay tells of a run that ends while it works.
       const last = event.onPurpose ? enter(state, 'idle', now) : change(state, { type: 'stepsQueued' }, now)
-      return { ...last, phase: 'ended', stall: null, prompts: [], task: null, wakeHook: null }
+      // Its notes may be passed on to another run before it is resumed.
+      return { ...last, phase: 'ended', stall: null, notes: [], prompts: [], task: null, wakeHook: null }
     }
 
     case 'heard':
@@ -142,8 +149,14 @@ function change(state: State, event: Event, now: number): State {
       return report(state, now)
     case 'died':
       return forgetProcess(state, event.pid, now)
-    case 'kept':
-      return state.keeper?.id === event.seen ? { ...state, keeper: event.keeper } : state
+    case 'kept': {
+      if (state.keeper?.id !== event.seen) return state
+      const kept = { ...state, keeper: event.keeper }
+      if (!event.keeper?.lasting) return kept
+      return change({ ...kept, standIn: null }, { type: 'missing', what: 'shim', isMissing: false }, now)
+    }
+    case 'standInStarted':
+      return { ...state, standIn: event.id }
     case 'wakeHookStarted':
       return { ...state, wakeHook: event.id }
     default:
@@ -158,9 +171,11 @@ function hear(before: State, heard: HeardEvent, now: number): State {
     control: before.control,
     announced: before.announced.filter((id) => heard.notes.includes(id)),
   }
+  // Remote mode may have gone off and on again between two replies.
+  const isForgotten = heard.forgotten && !state.outbox.some((one) => 'report' in one && one.report.stall)
   if (!isReported(state)) {
     state = { ...state, steps: [], outbox: state.outbox.flatMap(withoutProgress) }
-  } else if (!isReported(before) && state.phase !== 'ended') {
+  } else if ((!isReported(before) || isForgotten) && state.phase !== 'ended') {
     state = report(state, now, { stall: state.stall ?? undefined })
   }
   // A reply that another process has overtaken may hold an older control.

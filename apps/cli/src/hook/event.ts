@@ -44,6 +44,10 @@ export type Adapter = {
   beforeTool: { event: string; denial(reason: string): object }
   /** The events after which the client may exit at once and end its shim, so the hook itself must tell the relay. */
   lastEvents?: string[]
+  /** The variable in which the client gives its hooks its process id, if it does. */
+  pidVariable?: string
+  /** Set if the events that a pause or a stop holds go to the shim alone. */
+  brakesInShim?: true
   serve(hook: Hook): Promise<void>
   /** `beckon hook CLIENT --stream`, for a client that sends all its events to one process. */
   serveStream?(): Promise<never>

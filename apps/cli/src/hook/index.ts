@@ -1,14 +1,20 @@
+import { standInFlag } from '../after-exit.ts'
 import { adapters } from '../clients/adapters.ts'
 import { readEnvironment } from '../connection/index.ts'
 import { connectFor, openConversation } from '../conversation/index.ts'
 import { openTerminal, watchInterrupts } from '../terminal.ts'
 import { denialOf, identityOf, serveEvent, tellShim } from './serve.ts'
+import { serveStandIn, startStandInIfNeeded } from './stand-in.ts'
 
 /**
  * `beckon hook CLIENT`. On any failure it prints nothing, which leaves the decision to the client.
  * It returns only if it knows no such client.
  */
 export async function serveHook(clientName: string, flags: string[]): Promise<void> {
+  if (clientName === standInFlag) {
+    await serveStandIn(JSON.parse(flags.join(' '))).catch(() => {})
+    process.exit(0)
+  }
   const adapter = adapters.get(clientName)
   if (!adapter) return
   if (flags.includes('--stream')) await adapter.serveStream?.()
@@ -36,6 +42,7 @@ export async function serveHook(clientName: string, flags: string[]): Promise<vo
     // A shim passes over a conversation that has ended, so it must hear again of one that is resumed.
     if (wasEnded) tellShim(adapter, hook, identity)
     await conversation.settle({ sure: adapter.lastEvents?.includes(event.name) ?? false })
+    if (!flags.includes('--wake')) await startStandInIfNeeded(adapter, hook, identity)
   } catch {
     // The client would show an error to the user at every prompt, for as long as the relay is down.
   }

@@ -155,9 +155,14 @@ export async function fellIdle({ conversation }: Hook): Promise<void> {
 }
 
 /** `error` is an API error or a rate limit, and `terminal` a prompt that we cannot answer. */
-export async function stuck({ conversation }: Hook, kind: 'error' | 'terminal', message: string): Promise<void> {
+export async function stuck(
+  { conversation }: Hook,
+  kind: 'error' | 'terminal',
+  message: string,
+  delayMs?: number,
+): Promise<void> {
   await conversation.catchUp({ sure: true })
-  conversation.store.apply({ type: 'stuck', kind, message: await masked(message) })
+  conversation.store.apply({ type: 'stuck', kind, message: await masked(message), delayMs })
 }
 
 /**

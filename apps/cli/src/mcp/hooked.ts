@@ -1,4 +1,5 @@
 import type { ToolRequest } from '@beckon/tools'
+import { afterExit } from '../after-exit.ts'
 import { adapters } from '../clients/adapters.ts'
 import type { Connection, Environment } from '../connection/index.ts'
 import {
@@ -22,10 +23,16 @@ export type Hooked = {
   serve(request: ToolRequest, output: (decision: object) => Promise<void>): Promise<void>
   /** When a run began: with the shim, unless the shim had served another conversation before. */
   beganAt(conversation: Conversation | undefined): number
-  end(): Promise<unknown>
+  /** `isSignalled` if the shim was told to exit by a signal, which its client may not have sent. */
+  end(isSignalled: boolean): Promise<unknown>
 }
 
-type Kept = { conversation: Conversation; session: string; beganAt: number; leave(): Promise<void> }
+type Kept = {
+  conversation: Conversation
+  session: string
+  beganAt: number
+  leave(isSignalled?: boolean): Promise<void>
+}
 
 /** A client fires its first hook at about the time that it starts its servers. */
 const linkedSince = performance.timeOrigin - 60_000
@@ -42,6 +49,7 @@ export function followHooks(
 ): Hooked {
   const kept = new Map<string, Kept>()
   const linkOfClient = (): Identity | undefined => readLink(linkFile(processLink(process.ppid)), linkedSince)
+  const clientPid = process.ppid
   let latest: Identity | undefined
   let first: string | undefined
 
@@ -69,15 +77,22 @@ export function followHooks(
 
     const left = new AbortController()
     const stepDown = conversation.keep({ lasting: true })
-    async function leave(): Promise<void> {
+    const handOver = afterExit({ identity, clientPid, standIn: null, loginFile })
+    async function leave(isSignalled = false): Promise<void> {
       if (!kept.delete(runId)) return
       left.abort()
       await stepDown()
+      // A killed client fires no last hook, and a shim that is ended alone leaves its client at work.
+      const { phase, outageSince } = conversation.store.read()
+      handOver(outageSince !== null || (phase !== 'ended' && (isSignalled || process.ppid !== clientPid)))
     }
     first ??= identity.session
     const beganAt = first === identity.session ? performance.timeOrigin : Date.now()
     kept.set(runId, { conversation, session: identity.session, beganAt, leave })
-    conversation.store.until(({ phase }) => phase === 'ended', left.signal).then(leave, leave)
+    conversation.store
+      .until(({ phase }) => phase === 'ended', left.signal)
+      .then(() => leave())
+      .catch(() => {})
     adapters
       .get(identity.clientName)
       ?.attend?.(conversation, identity.session, left.signal)
@@ -119,7 +134,7 @@ export function followHooks(
     beganAt: (conversation) =>
       [...kept.values()].find((one) => one.conversation === conversation)?.beganAt ?? performance.timeOrigin,
 
-    end: () => Promise.all([...kept.values()].map(({ leave }) => leave())),
+    end: (isSignalled) => Promise.all([...kept.values()].map(({ leave }) => leave(isSignalled))),
   }
 }
 

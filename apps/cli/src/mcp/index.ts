@@ -37,13 +37,19 @@ export async function serveShim(args: string[]): Promise<void> {
     })
   }
 
+  let isSignalled = false
   async function exit(): Promise<void> {
-    await (await run)?.end()
+    await (await run)?.end(isSignalled)
     // A request or a read that is still under way must not leave an orphan behind.
     process.exit(0)
   }
   const transport = new ShimTransport(exit)
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => transport.close())
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.on(signal, () => {
+      isSignalled = true
+      void transport.close()
+    })
+  }
   // A client that has gone takes stderr with it, and the error would end the process before it has told the relay.
   process.stderr.on('error', () => {})
 

@@ -13,6 +13,7 @@ import {
 import type { Question, RunReport } from '@beckon/contract'
 import { callTool, failure, type Host, type Outcome, type ToolRequest } from '@beckon/tools'
 import { type ImageReader, readImages } from '@beckon/tools/images'
+import { afterExit } from '../after-exit.ts'
 import {
   type Connection,
   connect,
@@ -35,11 +36,11 @@ export type Run = {
   /** Relative paths are read against the project's directory. */
   call(request: ToolRequest, project: Project): Promise<Outcome>
   /** Takes 0.3 s at most, since some clients kill their servers half a second after asking them to stop. */
-  end(): Promise<void>
+  end(isSignalled: boolean): Promise<void>
 }
 
 /** The run for the calls that no hook reports. It lasts as long as the shim. */
-type OwnRun = { run: RunReport; link: RunLink; stop(): void }
+type OwnRun = { run: RunReport; link: RunLink; stop(): void; handOver(isNeeded: boolean): void }
 
 /** What the shim keeps for one relay and token. */
 type PerLogin = Connection & {
@@ -94,7 +95,7 @@ export function startRun(loginFile: string | undefined): Run {
     if (login.own) return Object.assign(login.own, { run: { ...context, id: login.own.run.id } })
     const describe = async (): Promise<RunReport> => login.own?.run ?? context
     const link = linkRun({ client: login.client, runId: context.id, store: createMemoryStore(), describe })
-    login.own = { run: context, link, stop: link.start() }
+    login.own = { run: context, link, stop: link.start(), handOver: afterExit({ runId: context.id, loginFile }) }
     return login.own
   }
 
@@ -148,14 +149,15 @@ export function startRun(loginFile: string | undefined): Run {
         },
       }
     },
-    async end() {
+    async end(isSignalled) {
       vault.close()
       const endings = [...logins.values()].map(async ({ own }) => {
         own?.stop()
         await own?.link.flush({})
         await own?.link.end()
+        own?.handOver(own.link.store.read().outageSince !== null)
       })
-      await Promise.race([Promise.allSettled([...endings, hooked.end()]), pause(systemClock, exitMs)])
+      await Promise.race([Promise.allSettled([...endings, hooked.end(isSignalled)]), pause(systemClock, exitMs)])
     },
   }
 }

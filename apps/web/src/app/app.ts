@@ -52,6 +52,7 @@ export function createApp(startup: Startup): App {
     ...startup,
     onReachable(reached) {
       reachable.value = reached
+      if (reached) live.heard()
     },
     onSignedOut: () => session.lost(),
     onTooOld() {
@@ -68,7 +69,9 @@ export function createApp(startup: Startup): App {
   for (const type of ['storage', 'focus', 'pageshow']) addEventListener(type, drafts.refresh)
   const session = createSession({ api, storage, onCleared: drafts.reset })
   const clock = createClock()
-  const live = createLive()
+  const live = createLive(() => {
+    reachable.value = false
+  })
   live.subscribe((event) => {
     if (event.type === 'hello' || event.type === 'ping') clock.setTo(event.now)
     if (event.type === 'resync' || event.type === 'settings') void session.refresh()

@@ -7,6 +7,8 @@ export type Live = {
   subscribe(listener: (event: RelayEvent) => void): () => void
   /** Keeps the stream open until the returned function is called. */
   connect(): () => void
+  /** The relay has answered a request. */
+  heard(): void
 }
 
 const eventTypes: Record<RelayEvent['type'], true> = {
@@ -25,19 +27,38 @@ const eventTypes: Record<RelayEvent['type'], true> = {
 
 const pollMs = 4000
 const hiddenPollMs = 30_000
-const silenceMs = (2 * pingSeconds + 5) * 1000
+const silenceMs = (pingSeconds + 5) * 1000
+/** By then a ping is overdue, and the requests that followed have had some seconds to be answered. */
+const lostMs = silenceMs + 5000
 
-export function createLive(): Live {
+/** A network that drops packets fails no request for a long time, so `onLost` is called when nothing is heard. */
+export function createLive(onLost: () => void): Live {
   const listeners = new Set<(event: RelayEvent) => void>()
+  let isConnected = false
+  let lostTimer: ReturnType<typeof setTimeout> | undefined
+  function heard(): void {
+    clearTimeout(lostTimer)
+    if (isConnected && !document.hidden) lostTimer = setTimeout(onLost, lostMs)
+  }
+  document.addEventListener('visibilitychange', heard)
   return {
     subscribe(listener) {
       listeners.add(listener)
       return () => listeners.delete(listener)
     },
-    connect: () =>
-      keepStream((event) => {
+    connect() {
+      isConnected = true
+      heard()
+      const stop = keepStream(heard, (event) => {
         for (const listener of [...listeners]) listener(event)
-      }),
+      })
+      return () => {
+        isConnected = false
+        clearTimeout(lostTimer)
+        stop()
+      }
+    },
+    heard,
   }
 }
 
@@ -45,7 +66,7 @@ export function createLive(): Live {
  * One timer is both the watchdog and the fallback. Each event pushes it back; when it fires, the stream is dead or
  * held up by a proxy, so everything is read again and a new stream is tried.
  */
-function keepStream(emit: (event: RelayEvent) => void): () => void {
+function keepStream(heard: () => void, emit: (event: RelayEvent) => void): () => void {
   const stop = new AbortController()
   const tabs = new BroadcastChannel('beckon.stream')
   let source: EventSource | undefined
@@ -72,6 +93,7 @@ function keepStream(emit: (event: RelayEvent) => void): () => void {
   }
   function receive({ data }: MessageEvent<string>): void {
     const event: RelayEvent = JSON.parse(data)
+    heard()
     recoverIn(silenceMs)
     emit(event)
     if (event.type !== 'hello') return

@@ -9,6 +9,8 @@ import { checkDecisions, clientPid, followSession, isHeadless } from './session.
 const holdSeconds = 25 * 60
 
 const terminalPrompts = ['permission_prompt', 'elicitation_dialog', 'elicitation_url_dialog']
+/** It announces a dialog that has been showing for 6 s, and the hook may start only once that has been answered. */
+const announcedAfterMs = 5000
 /** A dev server may run for ever, so these do not keep a run from being idle. */
 const passiveTasks = ['shell', 'monitor']
 const finishedTasks = ['completed', 'failed', 'killed']
@@ -25,6 +27,8 @@ export const claudeCodeAdapter: Adapter = {
 
   beforeTool: { event: 'PreToolUse', denial: toolDenial },
   lastEvents: ['Stop', 'StopFailure'],
+  pidVariable: 'CLAUDE_PID',
+  brakesInShim: true,
 
   attend: followSession,
 
@@ -58,7 +62,7 @@ export const claudeCodeAdapter: Adapter = {
       case 'Notification':
         if (fields.notification_type === 'idle_prompt') return steering.fellIdle(hook)
         if (!terminalPrompts.includes(String(fields.notification_type))) return
-        return steering.stuck(hook, 'terminal', textOf(fields.message) ?? '')
+        return steering.stuck(hook, 'terminal', textOf(fields.message) ?? '', announcedAfterMs)
       case 'Stop': {
         const tasks = Array.isArray(fields.background_tasks) ? fields.background_tasks : []
         const end = {

@@ -3,7 +3,7 @@ import type { Tx } from '../../db/index.ts'
 import { topics } from '../../platform/announce.ts'
 import { outboundDeadlineMs } from '../../platform/outbound.ts'
 import { agentPresence, countWaiting } from '../questions/index.ts'
-import { liveRunIds } from '../runs/index.ts'
+import { findLiveRuns } from '../runs/index.ts'
 import { countReports } from '../steering/index.ts'
 import type { Destination } from './channels/destination.ts'
 import { destinationOf } from './channels/kinds/index.ts'
@@ -190,9 +190,9 @@ async function reminderFacts(
   now: number,
 ): Promise<Pick<Situation, 'agentGone' | 'claimedUntil'>> {
   const { runId, claimedById, claimedUntil } = question
-  const live = runId !== null && (await liveRunIds(tx, [runId], now)).has(runId)
+  const reach = runId === null ? undefined : (await findLiveRuns(tx, [runId], now)).get(runId)
   return {
-    agentGone: agentPresence(question, live, now).state === 'gone',
+    agentGone: agentPresence(question, reach, now).state === 'gone',
     claimedUntil: claimedById !== userId && claimedUntil !== null && claimedUntil > now ? claimedUntil : undefined,
   }
 }

@@ -59,18 +59,18 @@ describe("the agent's presence", () => {
     expect((await presence()).state).toBe('waiting')
   })
 
-  test('a broken watch ends the run, and the next one revives it', async () => {
+  test('a broken watch makes the run offline, and the next one brings it back', async () => {
     const { relay, ada, run, presence } = await setUp()
     const abort = new AbortController()
     const beat = () =>
       ada.agent.post(`/runs/${run.id}/watch?wait=50`, watching, { signal: abort.signal }).catch(() => {})
     await held(relay, `access:${ada.id}`, beat)
     abort.abort()
-    await expect.poll(presence).toMatchObject({ state: 'gone', runEnded: true })
+    await expect.poll(presence).toMatchObject({ state: 'gone', runEnded: false, offline: true })
     await ada.agent.post(`/runs/${run.id}/watch`, watching)
     expect(await presence()).toMatchObject({ state: 'waiting', runEnded: false })
     relay.clock.advance(91_000)
-    expect((await ada.get(`/runs/${run.id}`)).body.live).toBe(false)
+    expect((await ada.get(`/runs/${run.id}`)).body).toMatchObject({ live: true, offlineAt: expect.any(Number) })
   })
 
   test('only the report of the shim marks an answer received, and a poll never does', async () => {

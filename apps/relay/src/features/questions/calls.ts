@@ -6,7 +6,7 @@ import type { Caller, TokenCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { holdAttachments } from '../attachments/index.ts'
-import { liveRunIds, type Runs } from '../runs/index.ts'
+import { findLiveRuns, type Runs } from '../runs/index.ts'
 import type { Changes } from './changes.ts'
 import { findBatch, findQuestionById, headColumns, isOpen, type QuestionHead, type QuestionRow } from './store.ts'
 import { agentPresence, betweenCallsMs, requireQuestion, viewQuestion } from './view.ts'
@@ -55,7 +55,7 @@ export function createCalls({ db, clock }: Platform, { changes, runs }: { change
         fingerprint,
         answeredAfter: now - rejoinAnsweredMs,
       })
-      const liveRuns = await liveRunIds(
+      const liveRuns = await findLiveRuns(
         tx,
         duplicates.flatMap((duplicate) => duplicate.runId ?? []),
         now,
@@ -64,8 +64,8 @@ export function createCalls({ db, clock }: Platform, { changes, runs }: { change
       const retried = duplicates.find((duplicate) => duplicate.runId === run.id && duplicate.callId === call?.id)
       if (retried) return findQuestionById(tx, retried.id)
       for (const duplicate of duplicates) {
-        const { state, runEnded } = agentPresence(duplicate, liveRuns.has(duplicate.runId ?? ''), now)
-        const free = duplicate.runId === run.id ? state !== 'waiting' : runEnded
+        const { state, runEnded, offline } = agentPresence(duplicate, liveRuns.get(duplicate.runId ?? ''), now)
+        const free = duplicate.runId === run.id ? state !== 'waiting' : runEnded || offline
         if (!free || (duplicate.state === 'open' && duplicate.expiresAt <= now)) continue
         const question = await storeCall(
           tx,
@@ -116,8 +116,8 @@ export function createCalls({ db, clock }: Platform, { changes, runs }: { change
     async onRunLivenessChanged(tx, run) {
       for (const question of await findUnfinished(tx, run.id)) {
         // The next hook revives the run. This one's prompt counts as waiting again only once a watch names it.
-        const cut =
-          run.aliveUntil === null && question.kind !== 'question' && (await markConnected(tx, question.id, false))
+        const isGone = run.aliveUntil === null || run.offlineAt !== null
+        const cut = isGone && question.kind !== 'question' && (await markConnected(tx, question.id, false))
         await changes.changed(tx, cut || question)
       }
     },

@@ -6,7 +6,7 @@ import type { Tx } from '../../db/index.ts'
 import type { Caller, UserCaller } from '../../platform/caller.ts'
 import { notFound } from '../../platform/errors.ts'
 import { cutPage } from '../../platform/page.ts'
-import { type Liveness, liveRunIds } from '../runs/index.ts'
+import { findLiveRuns, type Liveness, type Reach } from '../runs/index.ts'
 import { findEarlierAnswers } from './earlier.ts'
 import {
   countUnrouted,
@@ -83,7 +83,7 @@ async function prepareView(
   run?: Liveness,
 ): Promise<(row: QuestionRow) => Question> {
   const routedIds = rows.filter((row) => row.routed).map((row) => row.id)
-  const liveRuns = await liveRunIds(tx, [...new Set(rows.flatMap((row) => row.runId ?? []))], now, run)
+  const liveRuns = await findLiveRuns(tx, [...new Set(rows.flatMap((row) => row.runId ?? []))], now, run)
   const allRecipients: Step[] = routedIds.length > 0 ? await findRecipients(tx, routedIds) : []
   const teamIds = routedIds.length > 0 ? await teamIdsOf(tx, caller.userId) : []
   const earlier = caller.kind === 'user' ? await findEarlierAnswers(tx, caller, rows) : undefined
@@ -119,7 +119,7 @@ async function prepareView(
       owner: row.owner,
       ownerId: row.ownerId,
       run: row.run && viewRun(row.run, caller),
-      agent: agentPresence(row, row.runId !== null && liveRuns.has(row.runId), now),
+      agent: agentPresence(row, liveRuns.get(row.runId ?? ''), now),
       recipients: viewTrail(trail, row.state === 'open' ? awaited : [], caller),
       forMe: waitsFor(row, trail, { userId: caller.userId, teamIds }),
       claim: claimed && claimedById ? { by: claimedBy, byId: claimedById, until: claimedUntil } : null,
@@ -187,8 +187,10 @@ export const betweenCallsMs = 5 * 60_000
 
 type CallTimes = Pick<QuestionRow, 'runId' | 'callState' | 'callStartedAt' | 'callEndsAt' | 'expiresAt'>
 
-export function agentPresence(question: CallTimes, runIsLive: boolean, now: number): AgentPresence {
-  const runEnded = question.callState === 'cut' || (question.runId !== null && !runIsLive)
+/** `reach` is its run's, unless that has ended. */
+export function agentPresence(question: CallTimes, reach: Reach | undefined, now: number): AgentPresence {
+  if (reach === 'offline') return { state: 'gone', since: null, checkInAt: null, runEnded: false, offline: true }
+  const runEnded = question.callState === 'cut' || (question.runId !== null && !reach)
   const state = runEnded ? 'gone' : callState(question, now)
   if (state !== 'waiting') return { state, since: null, checkInAt: null, runEnded }
   const { callStartedAt, callEndsAt, expiresAt } = question

@@ -3,12 +3,22 @@ import type { Platform } from '../../platform/platform.ts'
 import { createRuns, type Runs } from './runs.ts'
 
 export { type Runs, runEndedTopic } from './runs.ts'
-export { activeControl, afterReport, afterRequest, controlAfter, isFresh } from './status.ts'
+export {
+  activeControl,
+  afterReport,
+  afterRequest,
+  controlAfter,
+  isFresh,
+  isMidTurn,
+  isStoppedInError,
+} from './status.ts'
 export {
   clearLastUpdates,
   deleteEmptyRuns,
   deleteStepsBefore,
   findControlled,
+  findLiveRuns,
+  findLiveRuns as liveRunIds,
   findRun,
   findSteps,
   forgetSteering,
@@ -16,8 +26,8 @@ export {
   isLive,
   type Liveness,
   lapseRuns,
-  liveRunIds,
   pruneRuns,
+  type Reach,
   requireRun,
   type Sweep,
   type Swept,
@@ -30,6 +40,6 @@ export {
 /** Keeps the record of each run. `steering` serves the routes. */
 export function mountRuns(platform: Platform, { quotas }: { quotas: Quotas }): Runs {
   const runs = createRuns(platform, quotas)
-  platform.lifecycle.every('end silent runs', 5_000, runs.endSilent)
+  platform.lifecycle.every('mark silent runs', 5_000, runs.markSilent)
   return runs
 }

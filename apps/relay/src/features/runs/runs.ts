@@ -7,13 +7,13 @@ import { notFound, RelayError } from '../../platform/errors.ts'
 import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { findOwnImages, holdAttachments } from '../attachments/index.ts'
-import { activeControl, stateOf } from './status.ts'
+import { activeControl, isMidTurn, isStoppedInError, stateOf } from './status.ts'
 import * as store from './store.ts'
 import { askingRunIds, setLostAt } from './store.ts'
 
 /** Callbacks run inside the write that made the change. */
 export type RunObserver = {
-  /** The run ended, or turned out to be live after all. */
+  /** The run ended, went offline, or came back. */
   livenessChanged?(tx: Tx, run: Row<'runs'>): Promise<void>
 }
 
@@ -23,34 +23,50 @@ export type Runs = {
   report(tx: Tx, caller: TokenCaller, report: RunReport): Promise<Row<'runs'>>
   list(caller: UserCaller): Promise<Run[]>
   read(caller: UserCaller, id: string): Promise<Run>
-  /** Keeps the run live for one more watch, or longer if it asks. Gives that heartbeat's id, if the run exists. */
+  /** Keeps the run live for one more watch, or longer if it asks. Gives that heartbeat's id, if it has one. */
   renew(tx: Tx, caller: TokenCaller, id: string, first: RunReport | undefined): Promise<string | undefined>
-  /** With a heartbeat's id, it ends the run only if no later heartbeat has come. */
-  end(caller: TokenCaller, id: string, heartbeatId?: string): Promise<void>
-  endSilent(): Promise<void>
+  /** The run's machine says that it has ended. */
+  end(caller: TokenCaller, id: string): Promise<void>
+  /** A watch's connection broke. The run is offline, unless a later heartbeat has come. */
+  disconnect(id: string, heartbeatId: string): Promise<void>
+  markSilent(): Promise<void>
 }
 
 /** How long a run stays live after its heartbeat should have been renewed, or before it sends its first. */
 const graceSeconds = 30
-/** A broken connection usually comes back within this time, so the user is not told of it sooner. */
-const comeBackMs = 10_000
+/** A restarted shim, or a network that was cut, is usually back within this time, so the user is not told sooner. */
+const comeBackMs = { ended: 10_000, offline: 30_000 }
+/** A machine may sleep through a weekend. */
+const longestOfflineMs = 3 * 24 * 3600 * 1000
 
+/** Wakes a watch that is still held for a run that counts as ended or offline, so that its next one puts that right. */
 export const runEndedTopic = (id: string): string => `run-ended:${id}`
+
+/** One that has been offline for too long has ended as well, but nothing says that it died. */
+const isLost = (run: Row<'runs'>, now: number): boolean =>
+  !store.isLive(run, now) && run.offlineAt === null && isMidTurn(run)
 
 export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
   const observers: RunObserver[] = []
 
   async function livenessChanged(tx: Tx, run: Row<'runs'>): Promise<void> {
-    const lost = run.aliveUntil === null && run.progress?.state === 'working'
-    if (lost || run.lostAt !== null) await setLostAt(tx, run.id, lost ? clock.now() + comeBackMs : null)
+    const reach = store.reachOf(run, clock.now())
+    const isNews = reach === 'offline' ? isMidTurn(run) : isLost(run, clock.now())
+    const lostAt = isNews && reach !== 'online' ? clock.now() + comeBackMs[reach] : null
+    if (lostAt !== run.lostAt) await setLostAt(tx, run.id, lostAt)
     announce(tx, run.userId, { type: 'run', id: run.id })
     for (const observer of observers) await observer.livenessChanged?.(tx, run)
   }
 
-  async function revive(tx: Tx, caller: TokenCaller, id: string): Promise<void> {
-    const revived = await store.reviveRun(tx, caller.tokenId, id, clock.now() + graceSeconds * 1000)
+  async function revive(tx: Tx, { tokenId }: TokenCaller, id: string, seconds = graceSeconds): Promise<string | null> {
+    const now = clock.now()
+    const renewal = { id, tokenId, heartbeatId: newId(now), aliveUntil: now + Math.ceil(seconds * 1000) }
+    const revived = await store.reviveRun(tx, renewal)
     if (revived) await livenessChanged(tx, revived)
+    return revived?.heartbeatId ?? null
   }
+
+  const offlineFromNow = (): store.Offline => ({ offlineAt: clock.now(), aliveUntil: clock.now() + longestOfflineMs })
 
   async function report(tx: Tx, caller: TokenCaller, { aliveSeconds, ...context }: RunReport): Promise<Row<'runs'>> {
     const now = clock.now()
@@ -96,19 +112,20 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
     return rows.map((run) => {
       const { progress, startedAt, activeAt, lastUpdate } = run
       const control = activeControl(run)
-      const live = store.isLive(run, clock.now())
-      const lost = !live && progress?.state === 'working'
+      const reach = store.reachOf(run, clock.now())
+      const live = reach !== 'ended'
+      const stall = isStoppedInError(run) ? null : (progress?.stall ?? null)
       return {
         ...run.context,
         live,
-        offlineAt: run.offlineAt,
+        offlineAt: reach === 'offline' ? (run.offlineAt ?? run.aliveUntil) : null,
         state: stateOf(run, { live, asking: asking.has(run.id) }),
         since: progress?.since ?? null,
         task: progress?.task ?? null,
         activity: progress?.activity ?? null,
-        stall: lost ? 'lost' : (progress?.stall ?? null),
+        stall: isLost(run, clock.now()) ? 'lost' : stall,
         waiting: waiting.get(run.id) ?? null,
-        controls: (live && progress?.controls) || [],
+        controls: (live && !run.context.missing?.length && progress?.controls) || [],
         control: control && { action: control.action, confirmed: control.confirmed },
         startedAt,
         activeAt,
@@ -137,26 +154,36 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
       const aliveUntil = clock.now() + Math.ceil(seconds * 1000)
       const renewal = { id, tokenId: caller.tokenId, heartbeatId, aliveUntil }
       if (await store.renewRun(tx, renewal)) return heartbeatId
-      if (await store.findRun(tx, caller, id)) await revive(tx, caller, id)
-      else if (first) await report(tx, caller, { ...first, id })
-      else return undefined
+      // A watch may arrive just after its run's end. So a run that had ended gets its heartbeat only with a second one.
+      if (await store.findRun(tx, caller, id)) return (await revive(tx, caller, id, seconds)) ?? undefined
+      if (!first) return undefined
+      await report(tx, caller, { ...first, id })
       return (await store.renewRun(tx, renewal)) ? heartbeatId : undefined
     },
 
-    end: (caller, id, heartbeatId) =>
+    end: (caller, id) =>
       db.write(async (tx) => {
-        const run = await store.endRun(tx, caller.tokenId, id, heartbeatId)
+        const run = await store.endRun(tx, caller.tokenId, id)
         if (run) {
           tx.wake(runEndedTopic(id))
           await livenessChanged(tx, run)
         } else if (!(await store.findRun(tx, caller, id))) throw notFound('run')
       }),
 
-    endSilent: () =>
+    disconnect: (id, heartbeatId) =>
+      db.write(async (tx) => {
+        const run = await store.markOffline(tx, { id, heartbeatId, ...offlineFromNow() })
+        if (run) await livenessChanged(tx, run)
+      }),
+
+    markSilent: () =>
       inBatches(db, async (tx, limit) => {
+        const offline = await store.markLapsedOffline(tx, offlineFromNow(), limit)
+        // A relay that slept along with the machine still holds their watches.
+        for (const { id } of offline) tx.wake(runEndedTopic(id))
         const ended = await store.endLapsedRuns(tx, clock.now(), limit)
-        for (const run of ended) await livenessChanged(tx, run)
-        return ended.length
+        for (const run of [...offline, ...ended]) await livenessChanged(tx, run)
+        return Math.max(offline.length, ended.length)
       }),
   }
 }

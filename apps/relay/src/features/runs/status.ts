@@ -16,6 +16,16 @@ export const isFresh = ({ progress }: Status, { sequence }: Report): boolean =>
  */
 export const activeControl = ({ control }: Status): Status['control'] => (control?.lifted ? null : control)
 
+/** Whether its user still expects something of it, and so must be told if it dies or goes offline. */
+export const isMidTurn = ({ progress }: Status): boolean =>
+  progress?.state === 'working' || progress?.stall === 'terminal'
+
+/** An agent in error reaches no further tool, so its client never says that a stop has ended its turn. */
+export function isStoppedInError(status: Status): boolean {
+  const control = activeControl(status)
+  return status.progress?.stall === 'error' && control?.action === 'stop' && control.confirmed
+}
+
 /** What a report says of the brake. `id` is for a pause that the machine holds and the relay has no record of. */
 export function controlAfter({ control }: Status, report: Report, id: string): Status['control'] {
   if (control && control.id === report.lifts) return { ...control, confirmed: true, lifted: true }
@@ -73,5 +83,5 @@ export function stateOf(status: Status, run: { live: boolean; asking: boolean })
   if (control?.action === 'pause' && control.confirmed) return 'paused'
   // Until the machine has heard of the resume, it still holds the agent.
   if (control?.action === 'resume' && !control.confirmed) return 'paused'
-  return status.progress?.state ?? 'unknown'
+  return isStoppedInError(status) ? 'idle' : (status.progress?.state ?? 'unknown')
 }

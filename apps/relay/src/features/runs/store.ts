@@ -3,14 +3,26 @@ import { and, desc, eq, gt, inArray, isNotNull, isNull, lt, lte, notExists, or, 
 import { deleteSome, type OldRows, placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
 import { notFound } from '../../platform/errors.ts'
+import { isMidTurn, type Status } from './status.ts'
 
 type RunRow = Row<'runs'>
 
 const slot = sql.placeholder
 
-export type Liveness = Pick<RunRow, 'id' | 'aliveUntil'>
+export type Liveness = Pick<RunRow, 'id' | 'aliveUntil' | 'heartbeatId' | 'offlineAt'>
 
-export const isLive = (run: Liveness, now: number): boolean => run.aliveUntil !== null && run.aliveUntil > now
+export type Reach = 'online' | 'offline' | 'ended'
+
+/** A run that a watch kept live goes offline when its time is up. Any other run ends then. */
+export function reachOf({ aliveUntil, heartbeatId, offlineAt }: Liveness, now: number): Reach {
+  if (aliveUntil === null) return 'ended'
+  if (aliveUntil <= now) return heartbeatId === null ? 'ended' : 'offline'
+  return offlineAt === null ? 'online' : 'offline'
+}
+
+export const isLive = (run: Liveness, now: number): boolean => reachOf(run, now) !== 'ended'
+
+const isOnline = (runs: Tables['runs']): SQL | undefined => and(isNotNull(runs.aliveUntil), isNull(runs.offlineAt))
 
 const upsert = statement(({ orm, tables: { runs } }) =>
   orm
@@ -23,12 +35,12 @@ const upsert = statement(({ orm, tables: { runs } }) =>
         context: sql`excluded.context`,
         aliveUntil: sql`case when ${runs.aliveUntil} > excluded.alive_until then ${runs.aliveUntil} else excluded.alive_until end`,
       },
-      setWhere: sql`${runs.tokenId} = excluded.token_id and ${runs.aliveUntil} is not null`,
+      setWhere: sql`${runs.tokenId} = excluded.token_id and ${isOnline(runs)}`,
     })
     .returning(),
 )
 
-/** Undefined if the run has ended, or the id is that of another token's run. */
+/** Undefined if the run has ended or is offline, or the id is that of another token's run. */
 export async function upsertRun(tx: Tx, run: RunRow): Promise<RunRow | undefined> {
   return (await tx.run(upsert, run))[0]
 }
@@ -36,43 +48,56 @@ export async function upsertRun(tx: Tx, run: RunRow): Promise<RunRow | undefined
 const revive = statement(({ orm, tables: { runs } }) =>
   orm
     .update(runs)
-    .set({ ...placeholders(runs, ['aliveUntil']), heartbeatId: null })
-    .where(and(eq(runs.id, slot('id')), eq(runs.tokenId, slot('tokenId')), isNull(runs.aliveUntil)))
+    .set({
+      ...placeholders(runs, ['aliveUntil']),
+      // One that was only offline goes offline again if it falls silent.
+      heartbeatId: sql`case when ${runs.aliveUntil} is not null then ${slot('heartbeatId')} end`,
+      offlineAt: null,
+    })
+    .where(and(eq(runs.id, slot('id')), eq(runs.tokenId, slot('tokenId')), sql`not ${isOnline(runs)}`))
     .returning(),
 )
 
-/** The run, if it had counted as ended. */
-export async function reviveRun(tx: Tx, tokenId: string, id: string, aliveUntil: number): Promise<RunRow | undefined> {
-  return (await tx.run(revive, { id, tokenId, aliveUntil }))[0]
+type Renewal = Pick<RunRow, 'id' | 'tokenId' | 'aliveUntil' | 'heartbeatId'>
+
+/** The run, if it had counted as ended or offline. */
+export async function reviveRun(tx: Tx, run: Renewal): Promise<RunRow | undefined> {
+  return (await tx.run(revive, run))[0]
 }
 
 const renew = statement(({ orm, tables: { runs } }) =>
   orm
     .update(runs)
     .set(placeholders(runs, ['aliveUntil', 'heartbeatId']))
-    .where(and(eq(runs.id, slot('id')), eq(runs.tokenId, slot('tokenId')), isNotNull(runs.aliveUntil)))
+    .where(and(eq(runs.id, slot('id')), eq(runs.tokenId, slot('tokenId')), isOnline(runs)))
     .returning({ id: runs.id }),
 )
 
-/** False if the run has ended, or has not started. */
-export async function renewRun(
-  tx: Tx,
-  run: Pick<RunRow, 'id' | 'tokenId' | 'aliveUntil' | 'heartbeatId'>,
-): Promise<boolean> {
+/** False if the run has ended, is offline, or has not started. */
+export async function renewRun(tx: Tx, run: Renewal): Promise<boolean> {
   return (await tx.run(renew, run)).length > 0
 }
 
-export async function endRun(
-  { orm, tables: { runs } }: Tx,
-  tokenId: string,
-  id: string,
-  heartbeatId?: string,
-): Promise<RunRow | undefined> {
-  const latest = heartbeatId ? eq(runs.heartbeatId, heartbeatId) : undefined
+export async function endRun({ orm, tables: { runs } }: Tx, tokenId: string, id: string): Promise<RunRow | undefined> {
   const [run] = await orm
     .update(runs)
-    .set({ aliveUntil: null })
-    .where(and(eq(runs.id, id), eq(runs.tokenId, tokenId), isNotNull(runs.aliveUntil), latest))
+    .set({ aliveUntil: null, offlineAt: null })
+    .where(and(eq(runs.id, id), eq(runs.tokenId, tokenId), isNotNull(runs.aliveUntil)))
+    .returning()
+  return run
+}
+
+export type Offline = { offlineAt: number; aliveUntil: number }
+
+/** Undefined if the run has ended, or a later heartbeat has come. */
+export async function markOffline(
+  { orm, tables: { runs } }: Tx,
+  { id, heartbeatId, ...offline }: Offline & { id: string; heartbeatId: string },
+): Promise<RunRow | undefined> {
+  const [run] = await orm
+    .update(runs)
+    .set({ ...offline, heartbeatId: null })
+    .where(and(eq(runs.id, id), eq(runs.heartbeatId, heartbeatId), isNotNull(runs.aliveUntil)))
     .returning()
   return run
 }
@@ -84,12 +109,26 @@ export async function lapseRuns(
 ): Promise<void> {
   await orm
     .update(runs)
-    .set({ aliveUntil: now, progress: null, control: null })
+    .set({ aliveUntil: now, heartbeatId: null, progress: null, control: null })
     .where(and(eq(runs.userId, userId), tokenId ? eq(runs.tokenId, tokenId) : undefined, gt(runs.aliveUntil, now)))
 }
 
+const markLapsed = statement(({ orm, tables: { runs } }) => {
+  const lapsed = and(lte(runs.aliveUntil, slot('offlineAt')), isNotNull(runs.heartbeatId))
+  const batch = orm.select({ id: runs.id }).from(runs).where(lapsed).limit(slot('limit'))
+  return orm
+    .update(runs)
+    .set({ ...placeholders(runs, ['aliveUntil', 'offlineAt']), heartbeatId: null })
+    .where(and(inArray(runs.id, batch), lapsed))
+    .returning()
+})
+
+export function markLapsedOffline(tx: Tx, offline: Offline, limit: number): PromiseLike<RunRow[]> {
+  return tx.run(markLapsed, { ...offline, limit })
+}
+
 const endLapsed = statement(({ orm, tables: { runs } }) => {
-  const lapsed = lte(runs.aliveUntil, slot('now'))
+  const lapsed = and(lte(runs.aliveUntil, slot('now')), isNull(runs.heartbeatId))
   const batch = orm.select({ id: runs.id }).from(runs).where(lapsed).limit(slot('limit'))
   return orm
     .update(runs)
@@ -121,13 +160,16 @@ export async function requireRun(tx: Tx, caller: Caller, id: string): Promise<Ru
   return run
 }
 
-export async function liveRunIds(tx: Tx, ids: string[], now: number, known?: Liveness): Promise<Set<string>> {
+/** Those of these runs that have not ended, by id. */
+export async function findLiveRuns(tx: Tx, ids: string[], now: number, known?: Liveness): Promise<Map<string, Reach>> {
   const { runs } = tx.tables
-  if (ids.every((id) => id === known?.id)) return new Set(known && isLive(known, now) ? ids : [])
+  const live = (rows: Liveness[]): Map<string, Reach> =>
+    new Map(rows.filter((run) => isLive(run, now)).map((run) => [run.id, reachOf(run, now)]))
+  if (ids.every((id) => id === known?.id)) return live(known ? [known] : [])
   const rows = await (ids.length === 1
     ? tx.run(runById, { id: ids[0] })
     : tx.orm.select().from(runs).where(inArray(runs.id, ids)))
-  return new Set(rows.filter((run) => isLive(run, now)).map((run) => run.id))
+  return live(rows)
 }
 
 /** The latest runs, and any older ones that are still live. */
@@ -158,7 +200,7 @@ export type Sweep = { userId: string; now: number; limit: number }
 export type Swept = { count: number; attachmentIds: string[] }
 
 export const hasEnded = (runs: Tables['runs'], now: number): SQL | undefined =>
-  or(isNull(runs.aliveUntil), lte(runs.aliveUntil, now))
+  or(isNull(runs.aliveUntil), and(lte(runs.aliveUntil, now), isNull(runs.heartbeatId)))
 
 /** Deletes some of a user's runs that have ended, and have no question or update left. */
 export async function deleteEmptyRuns({ orm, tables }: Tx, { userId, now, limit }: Sweep): Promise<Swept> {
@@ -179,8 +221,6 @@ export function pruneRuns(tx: Tx, { before, limit }: OldRows): Promise<number> {
   return deleteSome(tx, runs, limit, lt(runs.activeAt, before), ended, notExists(itsQuestions))
 }
 
-type Status = Pick<Row<'runs'>, 'progress' | 'control'>
-
 export async function storeStatus({ orm, tables: { runs } }: Tx, id: string, status: Status): Promise<void> {
   await orm.update(runs).set({ progress: status.progress, control: status.control }).where(eq(runs.id, id))
 }
@@ -199,10 +239,20 @@ export async function deleteStepsBefore({ orm, tables: { steps } }: Tx, time: nu
   return (await orm.delete(steps).where(inArray(steps.runId, old)).returning({ runId: steps.runId })).length
 }
 
-export async function forgetSteering({ orm, tables: { runs, steps } }: Tx, userId: string): Promise<void> {
+/** No machine will report a death again, so that stays, without the task or the step. */
+export async function forgetSteering(tx: Tx, userId: string): Promise<void> {
+  const { orm, tables } = tx
+  const { runs, steps } = tables
   const watched = and(eq(runs.userId, userId), isNotNull(runs.progress))
   await orm.delete(steps).where(inArray(steps.runId, orm.select({ id: runs.id }).from(runs).where(watched)))
+  const ended = await orm
+    .select()
+    .from(runs)
+    .where(and(watched, isNull(runs.aliveUntil)))
   await orm.update(runs).set({ progress: null, lostAt: null }).where(watched)
+  for (const { id, progress, control } of ended.filter(isMidTurn)) {
+    await storeStatus(tx, id, { progress: progress && { ...progress, task: null, activity: null }, control })
+  }
 }
 
 export function findControlled({ orm, tables: { runs } }: Tx, userId: string): PromiseLike<Row<'runs'>[]> {
@@ -226,7 +276,7 @@ const takeLost = statement(({ orm, tables: { runs } }) => {
     .returning()
 })
 
-/** The runs that ended in mid-turn and have not come back. Each is given once. */
+/** The runs that ended or went offline in mid-turn, and have not come back. Each is given once. */
 export function takeLostRuns(tx: Tx, now: number, limit: number): PromiseLike<Row<'runs'>[]> {
   return tx.run(takeLost, { now, limit })
 }

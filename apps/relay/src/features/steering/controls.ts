@@ -21,6 +21,7 @@ import {
   forgetSteering,
   isFresh,
   isLive,
+  isMidTurn,
   type Runs,
   requireRun,
   storeStatus,
@@ -28,6 +29,7 @@ import {
   takeLostRuns,
 } from '../runs/index.ts'
 import type { Reports } from './reports.ts'
+import { hostsToldOffline } from './store.ts'
 import type { Updates } from './updates.ts'
 
 type Steering = {
@@ -108,6 +110,9 @@ type Stalls = {
   tellOfLostRuns(): Promise<void>
 }
 
+/** A machine's runs fall silent within this time of each other, since each has a watch of its own. */
+const sameOutageMs = 120_000
+
 export function createStalls(
   { db, clock }: Platform,
   {
@@ -117,17 +122,37 @@ export function createStalls(
     questions,
   }: { steering: Steering; updates: Updates; reports: Reports; questions: Questions },
 ): Stalls {
+  /** Once for a turn, however often its shim comes and goes. */
+  const tellOfDeath = (tx: Tx, run: Row<'runs'>): Promise<void> =>
+    updates.addStall(tx, run, {
+      id: `lost-${run.progress?.since}`,
+      kind: 'lost',
+      message: run.progress?.activity ?? '',
+    })
+
+  /** Once for the machine, in the thread of the first of its runs. */
+  async function tellOfOutage(tx: Tx, run: Row<'runs'>, offlineAt: number): Promise<void> {
+    await tx.lock(`offline:${run.userId}`)
+    if ((await hostsToldOffline(tx, run.userId, offlineAt - sameOutageMs)).includes(run.context.host)) return
+    // A sleeping laptop wakes for moments. That is no new outage unless the run did something in between.
+    await updates.addStall(tx, run, { id: `offline-${run.activeAt}`, kind: 'offline', message: '' })
+  }
+
   return {
     report: (caller, progress, act) =>
       db.write(async (tx) => {
         await lockSteering(tx, caller.userId)
         const { remoteMode } = await readSettings(tx, caller.userId)
         if (!(remoteMode || progress.confirms || progress.lifts || progress.paused)) return { remoteMode }
-        const before = progress.typed ? await findRun(tx, caller, progress.run.id) : undefined
+        const before = progress.typed || progress.confirms ? await findRun(tx, caller, progress.run.id) : undefined
         const run = await steering.record(tx, caller, progress, { act, remoteMode })
+        // The machine knows only the questions that a call waits on at that moment.
+        if (before?.control?.action === 'stop' && !before.control.confirmed && run.control?.confirmed) {
+          await questions.withdrawMatching(tx, { ownerId: run.userId, runId: run.id })
+        }
         if (!remoteMode) return { remoteMode }
         // A report that comes twice must not take what has begun to wait since.
-        if (before && isFresh(before, progress)) {
+        if (progress.typed && before && isFresh(before, progress)) {
           await reports.clear(tx, run)
           // The machine ends the client's own prompts, since a subagent's outlasts what the person typed.
           await questions.withdrawMatching(tx, { ownerId: run.userId, runId: run.id, kind: 'question', routed: false })
@@ -140,15 +165,9 @@ export function createStalls(
     tellOfLostRuns: () =>
       inBatches(db, async (tx, limit) => {
         const lost = await takeLostRuns(tx, clock.now(), limit)
-        for (const run of lost) {
-          if (run.progress?.state !== 'working') continue
-          // One for a turn, however often its connection comes and goes.
-          const stall = {
-            id: `lost-${run.progress.since}`,
-            kind: 'lost',
-            message: run.progress.activity ?? '',
-          } as const
-          await updates.addStall(tx, run, stall)
+        for (const run of lost.filter(isMidTurn)) {
+          if (run.offlineAt === null) await tellOfDeath(tx, run)
+          else await tellOfOutage(tx, run, run.offlineAt)
         }
         return lost.length
       }),

@@ -22,7 +22,7 @@ import {
   viewQuestions,
   withoutInput,
 } from '../questions/index.ts'
-import { findRun, isLive, liveRunIds, requireRun } from '../runs/index.ts'
+import { findLiveRuns, findRun, isLive, requireRun } from '../runs/index.ts'
 import type { Reports } from './reports.ts'
 import * as store from './store.ts'
 import { viewUpdate } from './updates.ts'
@@ -158,7 +158,10 @@ async function passOn(
   } else {
     const [note] = (await store.loadUpdatesAndNotes(tx, [id])).notes
     if (!note || !(await findRun(tx, caller, note.runId))) throw notFound('note')
-    if (await store.markNotePassedOn(tx, id, now)) return announce(tx, caller.userId, { type: 'run', id: note.runId })
+    if (await store.markNotePassedOn(tx, id, now)) {
+      tx.wake(topics.news(note.runId))
+      return announce(tx, caller.userId, { type: 'run', id: note.runId })
+    }
   }
   throw new RelayError('conflict', 'An agent has received this, or it was already passed on. Nothing was sent.')
 }
@@ -188,7 +191,7 @@ export const allowCommentsAsNotes: QuestionObserver = {
     const { attachments, by, at } = answer
     const text = answerLines(question, { ...answer, choices: [] }).join('\n')
     if (text.trim() === '' && attachments.length === 0) return
-    if (!(await liveRunIds(tx, [runId], at)).has(runId)) return
+    if (!(await findLiveRuns(tx, [runId], at)).has(runId)) return
 
     const unsent = { idempotencyKey: null, byLink: false, receivedAt: null, passedOnAt: null }
     const quoting = { questionId: id, about: excerpt(withoutInput(question).message) }

@@ -5,6 +5,7 @@ import { type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import { notFound } from '../../platform/errors.ts'
 import { oldestFirst } from '../../platform/page.ts'
+import { isStoppedInError } from '../runs/index.ts'
 
 type RunRow = Row<'runs'>
 type RunKey = Pick<RunRow, 'id' | 'userId'>
@@ -25,10 +26,12 @@ export type Reports = {
   markDone(tx: Tx, userId: string, ids: string[]): Promise<void>
 }
 
-function isStillTrue(kind: StallKind | null, { aliveUntil, progress }: RunRow, createdAt: number): boolean {
+function isStillTrue(kind: StallKind | null, run: RunRow, createdAt: number): boolean {
+  const { aliveUntil, offlineAt, progress } = run
   const ended = aliveUntil === null
+  if (kind === 'offline') return !ended && offlineAt !== null && offlineAt <= createdAt
   if (kind === 'lost') return ended && (!progress || progress.since <= createdAt)
-  return progress?.stall === kind && (kind === 'error' || !ended)
+  return progress?.stall === kind && !isStoppedInError(run) && (kind === 'error' || !ended)
 }
 
 /** Both conditions are literals, or the planners cannot tell that the index of the inbox applies. */

@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, isNotNull, isNull, max, or, sql } from 'drizzle-orm'
+import { and, desc, eq, gt, gte, inArray, isNotNull, isNull, max, or, sql } from 'drizzle-orm'
 import { createdBefore, deleteSome, type OldRows, type Row, statement, type Tx } from '../../db/index.ts'
 import type { Position } from '../../platform/page.ts'
 import { releaseAttachments } from '../attachments/index.ts'
@@ -58,7 +58,7 @@ const unreceivedNotes = statement(({ orm, tables: { notes } }) =>
   orm
     .select()
     .from(notes)
-    .where(and(eq(notes.runId, slot('runId')), isNull(notes.receivedAt)))
+    .where(and(eq(notes.runId, slot('runId')), isNull(notes.receivedAt), isNull(notes.passedOnAt)))
     .orderBy(notes.createdAt)
     .limit(slot('limit')),
 )
@@ -72,6 +72,7 @@ const unreceivedAnswers = statement(({ orm, tables: { questions } }) =>
         eq(questions.runId, slot('runId')),
         eq(questions.state, 'answered'),
         isNull(questions.receivedAt),
+        isNull(questions.passedOnAt),
         // The answer to a client's own prompt means nothing once that prompt has gone.
         eq(questions.kind, 'question'),
       ),
@@ -137,6 +138,21 @@ export async function latestUpdateTime({ orm, tables: { updates } }: Tx, runId: 
   return Number(row?.at ?? 0)
 }
 
+/** The hosts that the user has been told are offline since that time, and that have not come back. */
+export async function hostsToldOffline(
+  { orm, tables: { updates, runs } }: Tx,
+  userId: string,
+  since: number,
+): Promise<(string | undefined)[]> {
+  const told = and(eq(updates.stall, 'offline'), gt(updates.createdAt, since), gte(updates.createdAt, runs.offlineAt))
+  const rows = await orm
+    .select({ context: runs.context })
+    .from(runs)
+    .innerJoin(updates, and(eq(updates.runId, runs.id), told))
+    .where(and(eq(runs.userId, userId), isNotNull(runs.offlineAt)))
+  return rows.map(({ context }) => context.host)
+}
+
 export async function insertUpdate({ orm, tables }: Tx, update: Row<'updates'>): Promise<void> {
   await orm.insert(tables.updates).values(update)
 }
@@ -176,5 +192,11 @@ export function pruneUpdates(tx: Tx, { before, limit }: OldRows): Promise<number
 /** A note stays for as long as its run could still receive it. */
 export function pruneNotes(tx: Tx, { before, limit }: OldRows): Promise<number> {
   const { notes } = tx.tables
-  return deleteSome(tx, notes, limit, createdBefore(notes, before), isNotNull(notes.receivedAt))
+  return deleteSome(
+    tx,
+    notes,
+    limit,
+    createdBefore(notes, before),
+    or(isNotNull(notes.receivedAt), isNotNull(notes.passedOnAt)),
+  )
 }

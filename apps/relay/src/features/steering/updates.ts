@@ -40,8 +40,12 @@ export function createUpdates(
     const createdAt = Math.max(clock.now(), content.stall ? (await latestUpdateTime(tx, run.id)) + 1 : 0)
     const update = { id: newId(createdAt), runId: run.id, createdAt, ...content }
     await insertUpdate(tx, update)
-    if (update.stall) await reports.added(tx, run, update.id)
-    await setLastUpdate(tx, run.id, excerpt(update.title ?? update.message))
+    // An outage passes, and whatever the run said before it then holds again.
+    if (update.stall === 'offline') announce(tx, run.userId, { type: 'reports' })
+    else {
+      if (update.stall) await reports.added(tx, run, update.id)
+      await setLastUpdate(tx, run.id, excerpt(update.title ?? update.message))
+    }
     await holdAttachments(tx, { runId: run.id }, update.attachments)
     announce(tx, run.userId, { type: 'update', id: update.id, runId: run.id })
     for (const observer of observers) await observer(tx, update, run)

@@ -19,8 +19,9 @@ type WatchRun = (
 ) => Promise<Watched>
 
 function isNews({ remoteMode, control, notes, closed }: Watched, { known }: Watching): boolean {
-  const newNote = notes.some((id) => !known.notes.includes(id))
-  return newNote || remoteMode !== known.remoteMode || (control?.id ?? null) !== known.control || closed.length > 0
+  // A note that has gone is news too, since the machine keeps its text and it may have been passed on.
+  const otherNotes = notes.length !== known.notes.length || notes.some((id) => !known.notes.includes(id))
+  return otherNotes || remoteMode !== known.remoteMode || (control?.id ?? null) !== known.control || closed.length > 0
 }
 
 /** `cut` lists the open questions whose hooks were taken for gone. */
@@ -70,7 +71,7 @@ export function createWatchRun(platform: Platform, { quotas, runs, questions }: 
       // Any wake-up ends the hold. If another holder ended the run, the caller's next request revives it.
       await watch.next()
       if (watch.ended === 'disconnected') {
-        if (heartbeatId) await runs.end(caller, runId, heartbeatId)
+        if (heartbeatId) await runs.disconnect(runId, heartbeatId)
         return found
       }
       // The credential may have been revoked meanwhile, by a command that wakes nobody.
@@ -88,26 +89,28 @@ const slot = sql.placeholder
 // Every waiting agent reads this twice a minute, so it is one statement.
 const news = statement(({ orm, tables: { users, settings, runs, notes } }) =>
   orm
-    .select({ remoteMode: settings.value, control: runs.control, noteId: notes.id })
+    .select({
+      remoteMode: settings.value,
+      control: runs.control,
+      unreported: sql`${runs.id} is not null and ${runs.progress} is null`.mapWith(Boolean),
+      noteId: notes.id,
+    })
     .from(users)
     .leftJoin(settings, and(eq(settings.userId, users.id), eq(settings.key, 'remoteMode')))
     .leftJoin(runs, and(eq(runs.id, slot('id')), eq(runs.tokenId, slot('tokenId'))))
-    .leftJoin(notes, and(eq(notes.runId, runs.id), isNull(notes.receivedAt)))
+    .leftJoin(notes, and(eq(notes.runId, runs.id), isNull(notes.receivedAt), isNull(notes.passedOnAt)))
     .where(eq(users.id, slot('userId')))
     .orderBy(notes.createdAt)
     .limit(limits.pendingPerResult),
 )
 
-async function findRunNews(
-  tx: Tx,
-  { userId, tokenId }: TokenCaller,
-  id: string,
-): Promise<Pick<Watched, 'remoteMode' | 'control' | 'notes'>> {
+async function findRunNews(tx: Tx, { userId, tokenId }: TokenCaller, id: string): Promise<Omit<Watched, 'closed'>> {
   const rows = await tx.run(news, { id, userId, tokenId })
-  const { remoteMode, control = null } = rows[0] ?? {}
+  const { remoteMode, control = null, unreported } = rows[0] ?? {}
   return {
     remoteMode: remoteMode ? JSON.parse(remoteMode) : defaultSettings.remoteMode,
     control,
+    forgotten: unreported || undefined,
     notes: rows.flatMap(({ noteId }) => noteId ?? []),
   }
 }

@@ -119,6 +119,7 @@ function statusOf({ state, withdrawalCause, answer, agent }: Question, t: typeof
   if (answer.receivedAt) return { tone: 'success', icon: CheckCheck, title: t.received }
   if (answer.passedOnAt) return { tone: 'accent', icon: Forward, title: t.passedOn, help: t.passedOnHelp }
   if (agent.runEnded) return { tone: 'warning', icon: CircleAlert, title: t.notDelivered, help: t.notDeliveredHelp }
+  if (agent.offline) return { tone: 'accent', icon: Check, title: t.sent, help: t.untilBack }
   // A caller that reports no calls may never report a receipt either.
   const help = { gone: t.withNextCall, waiting: t.sentHelp, between_calls: t.sentHelp, unknown: undefined }[agent.state]
   return { tone: 'accent', icon: Check, title: t.sent, help }

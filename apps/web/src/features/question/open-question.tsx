@@ -72,7 +72,9 @@ export function OpenQuestion({ store, question, form, onAnswered }: OpenQuestion
     <div class="question-body" tabIndex={-1} ref={body}>
       <div class="question-column">
         <Message store={store} question={question} draftKey={writing ? id : undefined} />
-        {agent.state === 'gone' && <Notice>{agent.runEnded ? t.runEndedHelp : t.notWaitingHelp}</Notice>}
+        {agent.state === 'gone' && (
+          <Notice>{agent.runEnded ? t.runEndedHelp : agent.offline ? t.offlineHelp : t.notWaitingHelp}</Notice>
+        )}
         {earlier && writing && <Earlier question={question} earlier={earlier} draft={draft} onChange={write} />}
         {form?.fields}
         {permission ? (

@@ -40,7 +40,7 @@ export function Presence({ agent }: { agent: AgentPresence }): VNode | null {
 
   /** Only a countdown reads the clock, since a component that reads it is drawn again every second. */
   function text(): string {
-    if (state === 'gone') return t.notWaiting
+    if (state === 'gone') return agent.offline ? t.machineOffline : t.notWaiting
     if (checkInAt === null) return state === 'waiting' ? t.waiting : t.checkingIn
     const left = checkInAt - clock.second.value
     return left > 0 ? t.checksIn(spanText(left, language.value)) : t.checkingIn

@@ -220,7 +220,7 @@ function NoteSender({ draftKey, question, note, children }: NoteSenderProps): VN
   const options = runs.map((run) => ({
     value: run.id,
     label:
-      [run.project, run.branch, clientName(run.client), run.host, run === own && t.sameRun]
+      [run.project, run.branch, run.task, clientName(run.client), run.host, run === own && t.sameRun]
         .filter(Boolean)
         .join(' · ') || run.id,
   }))

@@ -7,8 +7,11 @@ import { strings } from './strings.ts'
 
 const isStopping = ({ control }: Run): boolean => control?.action === 'stop' && !control.confirmed
 
-/** An idle run has no turn to stop. */
-const canStop = (run: Run): boolean => run.controls.includes('stop') && run.state !== 'idle' && !isStopping(run)
+/** An idle run has no turn to stop, and a stop holds until the next turn. */
+const canStop = (run: Run): boolean =>
+  run.controls.includes('stop') &&
+  run.state !== 'idle' &&
+  (run.control?.action !== 'stop' || (run.state === 'asking' && !isStopping(run)))
 
 /** Pause, Resume and Stop, as far as the run's client has them, under a line that says what holds or what is missing. */
 export function Controls({ run, onChange }: { run: Run; onChange(): Promise<void> }): VNode {
@@ -21,8 +24,11 @@ export function Controls({ run, onChange }: { run: Run; onChange(): Promise<void
   const paused = control?.action === 'pause'
 
   function remark(): string | undefined {
+    if (run.offlineAt) return control?.confirmed === false ? t.queuedControl[control.action] : t.offlineHelp
+    if (run.missing?.length) return run.missing.map((what) => t.missing[what]).join(' ')
     if (run.since === null && !paused) return session.settings.value?.remoteMode ? t.noHooks : t.remoteOff
     if (control && !control.confirmed) return t.requested[control.action]
+    if (control?.action === 'stop' && run.state === 'idle') return t.stoppedHelp
     if (control && control.action !== 'resume') return t.confirmed[control.action]
     const missing = (['pause', 'stop'] as const).filter((action) => !controls.includes(action))
     return missing.length > 0 ? t.cannot(missing) : undefined

@@ -3,10 +3,11 @@ import { ArrowUp, Forward } from 'lucide'
 import type { VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import { isBlank, isSendKey, notePrefix, phaseOf, randomId, useApp, useStrings } from '../../app/index.ts'
-import { Button, Dialog, List, Loaded, Notice, Row } from '../../ui/index.ts'
+import { Button, Dialog, List, Loaded, Notice, RelativeTime, Row } from '../../ui/index.ts'
 import { ImageButtons, ImageTray } from '../images/index.ts'
 import { OutgoingNotice } from '../question-store/index.ts'
-import { RunLine } from '../summaries/index.ts'
+import { excerpt, RunLine } from '../summaries/index.ts'
+import { RunState } from './state.tsx'
 import { strings } from './strings.ts'
 import { useRuns } from './use-runs.ts'
 
@@ -108,6 +109,25 @@ export function SendElsewhere(props: SendElsewhereProps): VNode {
   )
 }
 
+/** Runs in one project differ by their task, their machine and when they began. */
+function RunChoice({ run }: { run: Run }): VNode {
+  const { task, lastUpdate, host, directory, startedAt } = run
+  return (
+    <span class="run-choice">
+      <span class="truncate" dir="auto">
+        {task ?? (lastUpdate ? excerpt(lastUpdate) : directory)}
+      </span>
+      <RunState run={run} />
+      <span class="truncate">
+        {useStrings(strings).started}
+        <RelativeTime at={startedAt} />
+        {host && ` · ${host}`}
+        {(task ?? lastUpdate) && directory && `:${directory}`}
+      </span>
+    </span>
+  )
+}
+
 function RunChooser({ draftKey, note, onClose }: SendElsewhereProps & { onClose(): void }): VNode {
   const t = useStrings(strings)
   const { drafts } = useApp()
@@ -126,7 +146,7 @@ function RunChooser({ draftKey, note, onClose }: SendElsewhereProps & { onClose(
           <Row
             key={run.id}
             title={<RunLine run={run} fallback={t.agent} />}
-            detail={run.directory}
+            detail={<RunChoice run={run} />}
             decides={run.id}
             onClick={() => send(run)}
           />

@@ -23,20 +23,24 @@ export function RunGroups({ runs: latest, open, currentId, onChange }: GroupsPro
   const needsHost = needsHostAmong(runs)
   const oldestFirst = [...open].sort((first, second) => first.createdAt - second.createdAt)
   const questionsOf = (run: Run): Question[] => oldestFirst.filter((question) => question.run?.id === run.id)
-  const waitingSince = (run: Run): number => questionsOf(run)[0]?.createdAt ?? run.since ?? run.activeAt
+  const waitingSince = (run: Run): number =>
+    questionsOf(run)[0]?.createdAt ?? run.waiting?.at ?? run.since ?? run.activeAt
   const needy = runs.filter(needsUser).sort((first, second) => waitingSince(first) - waitingSince(second))
   // These stand in the order they began, so that a step does not move a row.
   const others = runs.filter((run) => run.live && !needsUser(run))
   others.sort((first, second) => first.startedAt - second.startedAt)
+  const offline = others.filter((run) => run.offlineAt)
+  const machines = [...new Set(offline.map((run) => run.host))]
   const groups = [
     { title: t.needsYou, runs: needy },
-    { title: t.live, runs: others },
-    { title: t.ended, runs: runs.filter((run) => !run.live) },
+    { title: t.live, runs: others.filter((run) => !run.offlineAt) },
+    ...machines.map((host) => ({ title: t.isOffline(host), runs: offline.filter((run) => run.host === host) })),
+    { title: t.ended, runs: runs.filter((run) => !run.live && !needsUser(run)) },
   ].filter((group) => group.runs.length > 0)
 
   return (
     <div class="run-groups" ref={list}>
-      {needy.length + others.length === 0 && <p class="muted small">{t.noneLive}</p>}
+      {!runs.some((run) => run.live) && <p class="muted small">{t.noneLive}</p>}
       {groups.map((group, index) => (
         <section key={group.title} aria-label={group.title}>
           <div class="run-group-title">

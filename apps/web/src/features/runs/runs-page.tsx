@@ -89,7 +89,7 @@ function RunView({ runId }: { runId: string }): VNode {
       {run?.live && <Controls run={run} onChange={thread.reload} />}
       <NoteBox
         runId={runId}
-        hint={t.noteHint[run?.since ? run.state : 'unknown']}
+        hint={t.noteHint[run?.offlineAt ? 'offline' : run?.since ? run.state : 'unknown']}
         ended={run?.live === false || failedWith(thread.error, 'not_found')}
         onSettled={thread.reload}
       />

@@ -16,18 +16,23 @@ import { Badge, type Tone } from '../../ui/index.ts'
 import { strings } from './strings.ts'
 
 /** The one word for a run: its state, why it has stalled, or the control that its machine has yet to confirm. */
-type Status = Run['state'] | StallKind | 'stopped' | `${NonNullable<Run['control']>['action']}Requested`
+type Status = Run['state'] | StallKind | 'stopping' | 'stopped' | `${NonNullable<Run['control']>['action']}Requested`
 
-function statusOf({ state, stall, control, live }: Run): Status {
+function statusOf({ state, stall, control, live, offlineAt }: Run): Status {
+  if (offlineAt) return 'offline'
   if (live && control && !control.confirmed) return `${control.action}Requested`
-  if (state === 'asking' || state === 'paused') return state
+  // Resume would not get it going, so its trouble goes before its pause.
+  if (state === 'paused') return stall === 'error' || stall === 'terminal' ? stall : state
+  if (state === 'asking') return state
   if (state === 'ended') return stall === 'lost' ? stall : state
   if (state === 'idle' && control?.action === 'stop') return 'stopped'
+  if (state === 'working' && control?.action === 'stop') return 'stopping'
   return stall ?? state
 }
 
-export const needsUser = ({ state, stall }: Run): boolean =>
-  state === 'asking' || state === 'stuck' || (state === 'idle' && stall !== null)
+/** What the inbox holds, except that a machine which is offline has a group of its own. */
+export const needsUser = ({ state, stall, waiting }: Run): boolean =>
+  state === 'asking' || (waiting !== null && (waiting.kind !== 'offline' || stall === 'terminal'))
 
 export const stallIcons: Record<StallKind, IconNode> = {
   turn_ended: Flag,
@@ -46,6 +51,8 @@ const looks: Partial<Record<Status, [Tone, IconNode?]>> = {
   stuck: ['warning', TriangleAlert],
   working: ['success'],
   paused: ['warning', CirclePause],
+  offline: ['neutral', stallIcons.offline],
+  stopping: ['warning', CircleStop],
   stopped: ['neutral', CircleStop],
 }
 

@@ -85,7 +85,11 @@ function Entry({ entry, run }: { entry: ThreadEntry; run: Run }): VNode {
   const { stall, createdAt } = entry.update
   return (
     <Card icon={stall ? stallIcons[stall] : Megaphone} caption={stall ? t.status[stall] : t.update} at={createdAt}>
-      {stall === 'lost' ? <p>{t.lostHelp}</p> : <AgentText from={entry.update} />}
+      {stall === 'lost' || stall === 'offline' ? (
+        <p>{stall === 'lost' ? t.lostHelp : t.wentOffline(run.host)}</p>
+      ) : (
+        <AgentText from={entry.update} />
+      )}
       {stall === 'terminal' && <p class="muted small">{t.terminalHelp}</p>}
     </Card>
   )
@@ -174,7 +178,7 @@ function Receipt({ sent, run }: { sent: Note | Answer; run: Run }): VNode {
       : sent.passedOnAt
         ? ['neutral', Forward, t.passedOn]
         : run.live
-          ? ['neutral', Check, t.notYetReceived]
+          ? ['neutral', Check, run.offlineAt ? t.untilBack : t.notYetReceived]
           : ['warning', TriangleAlert, t.notDelivered]
   return (
     <p class="thread-receipt" data-tone={tone}>
