@@ -12,7 +12,7 @@ const howToLift = 'Resume it in the app, or run `beckon resume` on this machine.
 
 export const words = {
   // It gives no order, since it may still be the last message that the model reads when its next turn begins.
-  stopped: 'The user stopped this turn through Beckon. Their next prompt or note lifts the stop.',
+  stopped: 'The user stopped this agent through Beckon. Their next prompt or note lifts the stop.',
   paused: `The user paused this agent through Beckon. ${howToLift}`,
   pausedInOutage:
     'The user paused this agent through Beckon, and the relay cannot be reached. To lift the pause, run `beckon resume` on this machine.',
