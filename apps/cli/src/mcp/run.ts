@@ -23,7 +23,7 @@ import {
   readEnvironment,
   readPositiveNumber,
 } from '../connection/index.ts'
-import type { Conversation } from '../conversation/index.ts'
+import { type Conversation, isReported } from '../conversation/index.ts'
 import { saveAnswerFile } from '../files/answers.ts'
 import { createImageReader } from '../files/images.ts'
 import { readProjectFiles } from '../files/read.ts'
@@ -123,6 +123,7 @@ export function startRun(loginFile: string | undefined): Run {
         link,
         cancelled,
         isSubagent: reported?.store.read().subagentTools.includes(String(request.meta['claudecode/toolUseId'])),
+        isReported: () => reported !== undefined && isReported(reported.store.read()),
         vault: reported ? vault.until(() => endOf(reported)) : vault,
         readImage: readerIn(directory),
         readFiles: readProjectFiles({ ...environment, directory }, { claim, beganAt: hooked.beganAt(reported) }),
