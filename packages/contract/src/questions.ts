@@ -34,6 +34,7 @@ export type AnswerKind = z.infer<typeof AnswerKind>
 export const Permission = z
   .object({
     tool: nonBlankText(limits.title),
+    subagent: text(limits.title).optional().describe('The name of the subagent that wants it'),
     input: z
       .unknown()
       .check((context) => {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { quickly } from '@beckon/client'
 import type { Answer, NewQuestion } from '@beckon/contract'
+import { limits } from '@beckon/contract/limits'
 import { askAndWait } from '../ask-and-wait.ts'
 import { longestWaitSeconds } from '../clients/client.ts'
 import type { Hook } from './event.ts'
@@ -25,8 +26,10 @@ export async function askOwner(
 ): Promise<void> {
   const { conversation, interrupted } = hook
   const { client } = conversation
+  const subagent = hook.event.agentName?.slice(0, limits.title).toWellFormed()
   const content = {
     ...prompt,
+    permission: prompt.permission && { ...prompt.permission, subagent: hook.event.agent && subagent },
     kind: prompt.fromClient ? ('question' as const) : ('permission' as const),
     run: await conversation.describe(),
   }
