@@ -106,7 +106,7 @@ function statusOfGate(question: Question, t: typeof strings.en): Status {
     : { tone: 'warning', icon: CircleX, title: t.notApproved, help: detail }
 }
 
-function statusOf({ state, withdrawalCause, answer, agent }: Question, t: typeof strings.en): Status {
+function statusOf({ state, withdrawalCause, answer, fromClient, agent }: Question, t: typeof strings.en): Status {
   if (state === 'withdrawn') {
     const help = withdrawalCause ? t.withdrawnHelp[withdrawalCause] : undefined
     return { tone: 'neutral', icon: Undo2, title: t.withdrawn, help }
@@ -118,8 +118,12 @@ function statusOf({ state, withdrawalCause, answer, agent }: Question, t: typeof
     return { tone: 'warning', icon: Forward, title: t.passedOnWithoutSecret, help: t.passedOnHelp }
   if (answer.receivedAt) return { tone: 'success', icon: CheckCheck, title: t.received }
   if (answer.passedOnAt) return { tone: 'accent', icon: Forward, title: t.passedOn, help: t.passedOnHelp }
+  if (fromClient && answer.kind === 'decline') return { tone: 'neutral', icon: Info, title: t.leftToClient }
+  if (fromClient && agent.state === 'gone' && !agent.runEnded)
+    return { tone: 'warning', icon: CircleAlert, title: t.notApplied, help: t.notAppliedHelp }
   if (agent.runEnded) return { tone: 'warning', icon: CircleAlert, title: t.notDelivered, help: t.notDeliveredHelp }
   if (agent.offline) return { tone: 'accent', icon: Check, title: t.sent, help: t.untilBack }
+  if (fromClient) return { tone: 'accent', icon: Check, title: t.sent, help: t.unconfirmedHelp }
   // A caller that reports no calls may never report a receipt either.
   const help = { gone: t.withNextCall, waiting: t.sentHelp, between_calls: t.sentHelp, unknown: undefined }[agent.state]
   return { tone: 'accent', icon: Check, title: t.sent, help }

@@ -42,7 +42,8 @@ export const strings = defineStrings({
     checkInDefault: 'Tells the agent to keep waiting, and not to decide for you.',
     checkInAlways: 'The agent is always told that this is not approval, and how to resume.',
     replySuffix: 'Text after each reply',
-    replySuffixDefault: 'Asks the agent to come back through Beckon when it is done or needs a decision. Left out where hooks report.',
+    replySuffixDefault:
+      'Asks the agent to come back through Beckon when it is done or needs a decision. Left out where hooks report.',
     replySuffixAlways: 'The agent gets your reply first, then this.',
     replySuffixNone: 'The agent gets only your reply.',
     standard: 'Default',
