@@ -1,5 +1,6 @@
 import { sep } from 'node:path'
 import { createInterface } from 'node:readline'
+import { decodeText } from '@beckon/contract/files'
 import { limits } from '@beckon/contract/limits'
 import type { Environment } from './connection/index.ts'
 import { Interrupted, UsageError } from './exit-codes.ts'
@@ -83,7 +84,7 @@ export function openTerminal({ variables }: Environment): Terminal {
       const bytes = Buffer.concat(chunks)
       // Windows PowerShell writes files as UTF-16. The decoder drops a byte order mark.
       const marked = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)]
-      return new TextDecoder(marked ?? 'utf-8').decode(bytes)
+      return marked ? new TextDecoder(marked).decode(bytes) : decodeText(bytes).replace(/^\uFEFF/, '')
     },
   }
 }

@@ -1,8 +1,8 @@
 // The numbered lines of a diff or a text file: what the app shows, and what a comment points at.
-import { parsePatch, type StructuredPatch } from 'diff'
 import type { Comment } from './attachments.ts'
 import { type FileAttachment, fileTypes } from './files.ts'
 import { limits } from './limits.ts'
+import { readDiff } from './patch.ts'
 
 export type Line = {
   /** A `gap` stands for lines that a diff skips, and a `remark` is git's own, on the line before. */
@@ -10,15 +10,19 @@ export type Line = {
   /** In the old file for a removed line, and otherwise in the new one. */
   number: number
   text: string
+  /** Given for a changed line, if its file has both kinds. */
+  end?: 'LF' | 'CRLF'
 }
 
 export type Listing = {
   path: string
   /** Absent for a text file, which is no change. */
-  change?: 'added' | 'deleted' | 'renamed' | 'modified'
+  change?: 'added' | 'deleted' | 'renamed' | 'copied' | 'merged' | 'modified'
   oldPath?: string
   /** Such as `100644 → 100755`. */
   mode?: string
+  /** Such as `LF → CRLF`. */
+  lineEnds?: string
   /** The diff says only that it changed. */
   withheld?: boolean
   added: number
@@ -42,39 +46,6 @@ function tryDiff(text: string): Listing[] {
     return []
   }
 }
-
-export const readDiff = (text: string): Listing[] => parsePatch(text).map(listChange)
-
-function listChange(patch: StructuredPatch): Listing {
-  const [oldPath, newPath] = [patch.oldFileName, patch.newFileName].map((name) =>
-    name === '/dev/null' ? undefined : patch.isGit ? name?.replace(/^[ab]\//, '') : name,
-  )
-  const lines: Line[] = []
-  const counts = { added: 0, removed: 0 }
-  for (const hunk of patch.hunks) {
-    let [before, after] = [hunk.oldStart, hunk.newStart]
-    if (after > 1) lines.push({ kind: 'gap', number: after, text: '' })
-    for (const line of hunk.lines) {
-      const kind = kinds[line[0] ?? ' '] ?? 'context'
-      lines.push({ kind, number: kind === 'removed' ? before : after, text: line.slice(1).replace(/\r$/, '') })
-      if (kind === 'context' || kind === 'removed') before++
-      if (kind === 'context' || kind === 'added') after++
-      if (kind === 'added' || kind === 'removed') counts[kind]++
-    }
-  }
-  const { isCreate, isDelete, isRename, isBinary, oldMode, newMode } = patch
-  return {
-    path: newPath ?? oldPath ?? '',
-    change: isCreate || !oldPath ? 'added' : isDelete || !newPath ? 'deleted' : isRename ? 'renamed' : 'modified',
-    oldPath: isRename ? oldPath : undefined,
-    mode: oldMode && newMode && `${oldMode} → ${newMode}`,
-    withheld: isBinary,
-    ...counts,
-    lines,
-  }
-}
-
-const kinds: Record<string, Line['kind']> = { '+': 'added', '-': 'removed', '\\': 'remark' }
 
 export const takesComments = ({ kind }: Line): boolean => kind !== 'gap' && kind !== 'remark'
 

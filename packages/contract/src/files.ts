@@ -22,3 +22,37 @@ export function fileTypeOf(name: string, start: Uint8Array): string {
   }
   return /\.(diff|patch)$/i.test(name) ? fileTypes.diff : fileTypes.text
 }
+
+const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
+
+function tryUtf8(bytes: Uint8Array): string | undefined {
+  try {
+    return utf8.decode(bytes)
+  } catch {
+    return undefined
+  }
+}
+
+/**
+ * Reads UTF-8. In a line that is not, the bytes outside ASCII are spelt out, as in `⟨0xA3⟩`: a guess at their encoding
+ * could be wrong, and U+FFFD would make different lines look the same.
+ */
+export function decodeText(bytes: Uint8Array): string {
+  const whole = tryUtf8(bytes)
+  if (whole !== undefined) return whole
+  const lines: string[] = []
+  for (let start = 0; start < bytes.length; ) {
+    const line = bytes.subarray(start, bytes.indexOf(0x0a, start) + 1 || bytes.length)
+    lines.push(tryUtf8(line) ?? spellOut(line))
+    start += line.length
+  }
+  return lines.join('')
+}
+
+function spellOut(bytes: Uint8Array): string {
+  const spell = (byte: number): string =>
+    byte < 0x80 ? String.fromCharCode(byte) : `⟨0x${byte.toString(16).toUpperCase()}⟩`
+  return Array.from(bytes, spell).join('').replaceAll('⟩⟨0x', '')
+}
+
+export const hasSpeltBytes = (text: string): boolean => /⟨0x[\dA-F]+⟩/.test(text)

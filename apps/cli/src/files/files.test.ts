@@ -11,13 +11,14 @@ import {
 } from 'node:fs'
 import { dirname } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { readDiff } from '@beckon/contract/file-lines'
 import { limits } from '@beckon/contract/limits'
+import { readDiff } from '@beckon/contract/patch'
 import { expect, test } from 'vitest'
 import { png } from '../../../../tests/support/images.ts'
 import { createMachine } from '../testing/machine.ts'
 import { isCredential } from './allowed.ts'
 import { saveAnswerFile } from './answers.ts'
+import { leastCrowded } from './crowds.ts'
 import { readAnyFiles, readProjectFiles } from './read.ts'
 
 const agent = { beganAt: 0 }
@@ -364,4 +365,139 @@ test('a tracked credential stays out of a diff, however git spells its path', as
   git('config', 'diff.noprefix', 'true')
   const { text, files } = await diff()
   expect([text.includes('KEY='), Object.keys(files).sort()]).toEqual([false, paths.sort()])
+})
+
+test('a branch is compared from the merge base, and any other commit that has moved on is said to have', async () => {
+  const { write, git, commit, diff } = setUp({ 'shop/a.ts': 'one\n' })
+  commit()
+  git('branch', 'feature')
+  write('shop/theirs.py', 'theirs\n')
+  commit()
+  git('tag', 'v2')
+  git('update-ref', 'refs/remotes/origin/main', 'main')
+  git('checkout', 'feature')
+  write('shop/a.ts', 'two\n')
+  commit()
+  for (const given of ['main', 'origin/main', 'main..HEAD', 'main..', 'v2...feature']) {
+    const { files, warnings } = await diff(given)
+    expect([Object.keys(files), warnings], given).toEqual([['a.ts'], []])
+  }
+  expect(await diff('v2')).toMatchObject({
+    files: { 'theirs.py': { change: 'deleted' } },
+    warnings: [containing('"v2" has commits that "HEAD" lacks')],
+  })
+})
+
+test('what changed in a submodule is shown under the same rules, and no program that it names is run', async () => {
+  const { write, path, git, commit, diff } = setUp({
+    'shop/服务/conf.py': 'limit = 10\n',
+    'shop/服务/old.py': 'moved\n',
+    'shop/服务/vault.txt': 'private-old\n',
+    'shop/服务/.gitattributes': 'vault.txt filter=own\n',
+  })
+  const inner = (...args) => git('-C', '服务', ...args)
+  for (const args of ['init', 'add -A', 'commit -m Start']) inner(...args.split(' '))
+  commit()
+  inner('mv', 'old.py', 'new.py')
+  inner('commit', '-m', 'Move')
+  commit()
+  for (const [name, text] of Object.entries({ 'conf.py': 'limit = 99999\n', 'vault.txt': 'private\n', '.env': 'private' }))
+    write(`shop/服务/${name}`, text)
+  inner('config', 'filter.own.clean', `touch ${path('ran')}; cat`)
+
+  const { text, files, warnings } = await diff()
+  expect(Object.keys(files)).toEqual(['服务/conf.py', '服务/vault.txt', '服务/.env'])
+  expect([text.includes('+limit = 99999'), text.includes('private')]).toEqual([true, false])
+  expect(warnings).toEqual([containing('"服务/.env"'), containing('"服务/vault.txt"')])
+  expect(Object.keys((await diff('HEAD^!')).files)).toEqual(['服务', '服务/new.py', '服务/old.py'])
+  expect(Object.keys((await diff('HEAD~1')).files)).toEqual(expect.arrayContaining(['服务/new.py', '服务/conf.py']))
+  expect(existsSync(path('ran'))).toBe(false)
+
+  rmSync(path('shop/服务'), { recursive: true })
+  expect((await diff('HEAD^!')).warnings).toEqual([containing('submodule "服务" is not shown: it is not checked out')])
+})
+
+test('a new source file is shown beside a crowd of untracked files, which is named by its folder', async () => {
+  const { write, git, diff } = setUp({ 'shop/src/new.ts': 'new\n' })
+  git('init')
+  for (let index = 0; index < 2_100; index++) write(`shop/out/build/${index}.o`, '')
+  const { files, warnings } = await diff()
+  expect([Object.keys(files), warnings]).toEqual([['src/new.ts'], [containing('left out: 2,100 in "out/build/".')]])
+})
+
+test.each([
+  ['in one folder', (index) => `build/${index}.js`],
+  ['in many folders', (index) => `build/${index % 700}/${index}.ts`],
+  ['beside the source', (index) => `src/${index}.o`],
+  ['in folders beside the source', (index) => `src/gen${index}/a.ts`],
+  ['in a new package', (index) => `web/node_modules/${index % 900}/${index}.js`],
+])('of 50,000 files %s, the few others come first', (_, pathOf) => {
+  const sources = ['README.md', 'src/new.ts', 'web/src/pages/cart.tsx', 'zoo/a.py', 'zoo/b.py']
+  const taken = leastCrowded([...Array.from({ length: 50_000 }, (_, index) => pathOf(index)), ...sources], 2_000)
+  expect(taken.slice(0, sources.length).sort()).toEqual(sources)
+  expect(taken.length).toBeLessThanOrEqual(2_000)
+})
+
+test('a file that is not UTF-8 is named, its bytes are spelt out, and its keys are hidden', async () => {
+  const bytes = (text) => Buffer.from(text, 'latin1')
+  const { write, commit, diff } = setUp({ 'shop/price.txt': bytes('5 \x80\n'), 'shop/fine.txt': '5 €\n' })
+  commit()
+  write('shop/price.txt', bytes('5 \xa3\n'))
+  write('shop/fine.txt', '5 £\n')
+  write('shop/gbk.txt', bytes(`\xc4\xe3\xba\xc3 ${key}\n`))
+  const { files, warnings } = await diff()
+  expect(Object.values(files).map(({ lines }) => lines.map(({ text }) => text))).toEqual([
+    ['5 €', '5 £'],
+    ['5 ⟨0x80⟩', '5 ⟨0xA3⟩'],
+    ['⟨0xC4E3BAC3⟩ ***'],
+  ])
+  expect(warnings).toEqual([expect.stringMatching(/^Not UTF-8.*: "price.txt", "gbk.txt"\.$/), containing('key')])
+})
+
+test('a change of line ends is marked, and an edit of a file that keeps its CRLF is not', async () => {
+  const { write, commit, diff } = setUp({ 'shop/run.sh': 'a\nb\n', 'shop/win.txt': 'a\r\nb', 'shop/one.txt': 'a\r\n' })
+  commit()
+  for (const [name, text] of Object.entries({ 'run.sh': 'a\r\nb\r\n', 'win.txt': 'c\r\nd', 'one.txt': 'a\r\nb\n' }))
+    write(`shop/${name}`, text)
+  const marks = Object.values((await diff()).files).map(({ lineEnds, lines }) => [lineEnds, lines.flatMap(({ end }) => end ?? [])])
+  expect(marks).toEqual([
+    [undefined, ['LF']],
+    ['LF → CRLF', ['LF', 'LF', 'CRLF', 'CRLF']],
+    [undefined, []],
+  ])
+})
+
+test("git's own patches of a merge, a binary file and a copy list all that they hold", () => {
+  const { write, git, commit } = setUp({ 'shop/冲 突': 'top\na\n', 'shop/b': 'one\n', 'shop/logo': png() })
+  commit()
+  git('branch', 'other')
+  write('shop/冲 突', 'top\nours\n')
+  commit()
+  git('checkout', 'other')
+  write('shop/冲 突', 'top\ntheirs\n')
+  write('shop/copy', 'one\n')
+  write('shop/logo', png({ width: 3, height: 3 }))
+  commit()
+  expect(readDiff(String(git('format-patch', '-1', '--stdout', '--binary', '--find-copies-harder')))).toMatchObject([
+    { path: 'copy', change: 'copied', oldPath: 'b' },
+    { path: 'logo', withheld: true },
+    { path: '冲 突', added: 1, removed: 1 },
+  ])
+
+  git('checkout', 'main')
+  expect(() => git('merge', 'other')).toThrow()
+  write('shop/b', 'two\n')
+  const [conflict, plain] = readDiff(String(git('diff')))
+  expect([conflict, plain]).toMatchObject([{ path: '冲 突', change: 'merged', added: 5 }, { path: 'b', added: 1 }])
+  expect(conflict.lines.map(({ number, text }) => `${number} ${text}`).slice(0, 3)).toEqual(['1 top', '2 <<<<<<< HEAD', '3 ours'])
+  write('shop/冲 突', 'top\nboth\n')
+  commit()
+  expect(readDiff(String(git('show'))).at(-1).lines).toMatchObject([
+    { kind: 'context', number: 1 },
+    { kind: 'removed', number: 2, text: 'ours' },
+    { kind: 'removed', number: 2, text: 'theirs' },
+    { kind: 'added', number: 2, text: 'both' },
+  ])
+  for (const line of ['* Unmerged path a', 'Only in new: a', 'Binary files old/a and b/a differ'])
+    expect(() => readDiff(`${line}\n--- a\n+++ b\n@@ -1 +1 @@\n-a\n+b\n`)).toThrow()
 })

@@ -1,15 +1,28 @@
+import { isUtf8 } from 'node:buffer'
 import { lstat, readFile, readlink } from 'node:fs/promises'
 import { join } from 'node:path'
-import { readDiff } from '@beckon/contract/file-lines'
+import { describeCause } from '@beckon/client'
+import { decodeText } from '@beckon/contract/files'
 import { limits } from '@beckon/contract/limits'
-import { hideKeys } from '@beckon/mask'
+import { readDiff } from '@beckon/contract/patch'
 import { formatPatch } from 'diff'
 import { isCredential } from './allowed.ts'
+import type { Comparison } from './comparison.ts'
+import { byFolder, leastCrowded } from './crowds.ts'
 import type { Repository } from './git.ts'
-import { keysHidden } from './hide-keys.ts'
+import { hideKeysIn, keysHidden } from './hide-keys.ts'
 
-/** One file's part of a diff. With `leftOut`, only its header is sent. */
-type Section = { paths: string[]; text: string; leftOut?: Reason; keys?: number }
+/** The project's repository or a submodule. `prefix` leads from the project to it. */
+type Source = { repository: Repository; prefix: string }
+
+/** A changed file, with its old path too if it was renamed. An untracked one has no `patch` until it is read. */
+type Change = { source: Source; path: string; oldPath?: string; patch?: Buffer }
+
+/** One file's part of a diff. With `leftOut`, it is only a header. */
+type Section = { path: string; text: string; leftOut?: Reason; keys?: number; notUtf8?: boolean }
+
+type Listed = { changes: Change[]; warnings: string[] }
+
 type Reason = keyof typeof reasons
 
 const reasons = {
@@ -18,6 +31,7 @@ const reasons = {
   ignored: 'now ignored by git',
   binary: 'binary or too large',
   room: 'past its size limit',
+  repository: 'a repository of its own',
   unreadable: 'unreadable',
 }
 
@@ -27,106 +41,138 @@ const mostFiles = 2_000
 const roomBytes = limits.previewBytes - 2 ** 20
 
 const options = [
-  ...['--no-ext-diff', '--no-textconv', '--no-color', '--find-renames', '--relative'],
-  ...['--src-prefix=a/', '--dst-prefix=b/'],
-  // Looking into a submodule would run git under that one's config.
+  ...['--no-ext-diff', '--no-textconv', '--no-color', '--relative'],
+  // Git would look into a submodule under that one's config, which can name programs to run.
   ...['--submodule=short', '--ignore-submodules=dirty'],
 ]
 const settings = ['-c', 'core.bigFileThreshold=4m', '-c', 'diff.suppressBlankEmpty=false']
 
 /**
- * The changes under `directory`. `warnings` name the files that it lists without showing. An error's message completes
- * "There is no diff to show: …".
+ * The changes under the repository's directory and in its submodules, as a patch that may be sent. It is empty if there
+ * are none. `warnings` say what it does not show. An error's message completes "There is no diff to show: …".
  */
 export async function readGitDiff(
   repository: Repository,
-  directory: string,
-  given: string,
+  comparison: Comparison,
 ): Promise<{ text: string; warnings: string[] }> {
-  const { git } = repository
-  const { revisions, working } = await resolve(repository, given)
-  const printed = await git(...settings, 'diff', ...options, ...revisions, '--')
-  const tracked = printed.split(/(?<=\n)(?=diff --git )/).filter((text) => text.startsWith('diff --git '))
-  const others = working ? (await git('ls-files', '--others', '--exclude-standard', '-z')).split('\0').slice(0, -1) : []
-  const count = tracked.length + others.length
-  if (count === 0) throw new Error(`git finds no changes for ${JSON.stringify(given)}`)
+  const { changes, warnings } = await listChanges({ repository, prefix: '' }, comparison)
+  const tracked = changes.filter(({ patch }) => patch).slice(0, mostFiles)
+  const untracked = new Map(changes.filter(({ patch }) => !patch).map((change) => [change.path, change]))
+  const added = leastCrowded([...untracked.keys()], mostFiles - tracked.length)
+  const taken = await readSections([...tracked, ...added.flatMap((path) => untracked.get(path) ?? [])])
+  const sections = changes.flatMap((change) => taken.get(change) ?? [])
 
-  const changed = tracked.slice(0, mostFiles).map((text) => ({ paths: pathsOf(text), text }))
-  const added = others.slice(0, mostFiles - changed.length)
-  const changedPaths = changed.flatMap(({ paths }) => paths)
-  const filtered = await repository.filtered([...changedPaths, ...added])
-  // A file that was committed by mistake, and has been taken out and ignored since, would show as deleted lines.
-  const ignored = await repository.ignored(changedPaths)
-
-  const sections: Section[] = []
-  let room = roomBytes
-  async function add(section: Section): Promise<void> {
-    const bytes = Buffer.byteLength(section.text)
-    if (section.paths.some((path) => isCredential(join(directory, path)))) section.leftOut = 'credential'
-    else if (section.paths.some((path) => filtered.has(path))) section.leftOut = 'filtered'
-    else if (section.paths.some((path) => ignored.has(path))) section.leftOut = 'ignored'
-    else if (bytes > sectionBytes || /\0|\nBinary files /.test(section.text)) section.leftOut ??= 'binary'
-    else if (bytes > room) section.leftOut ??= 'room'
-    if (!section.leftOut) room -= bytes
-    sections.push(section.leftOut ? { ...section, text: headerOf(section.text) } : await withoutKeys(section))
+  const pathsOf = (test: (section: Section) => unknown): string[] => sections.filter(test).map(({ path }) => path)
+  for (const [reason, words] of Object.entries(reasons)) {
+    const paths = pathsOf(({ leftOut }) => leftOut === reason)
+    if (paths.length > 0) warnings.push(`Listed in the diff but not shown, as ${words}: ${name(paths)}.`)
   }
-  for (const section of changed) await add(section)
-  for (const path of added) await add(await readUntracked(directory, path))
-
-  const warnings = Object.entries(reasons).flatMap(([reason, words]) => {
-    const paths = sections.filter(({ leftOut }) => leftOut === reason).map(({ paths }) => paths[0] ?? '')
-    return paths.length > 0 ? `Listed in the diff but not shown, as ${words}: ${name(paths)}.` : []
-  })
+  const notUtf8 = pathsOf((section) => section.notUtf8)
+  if (notUtf8.length > 0) warnings.push(`Not UTF-8, so bytes outside ASCII are shown as numbers: ${name(notUtf8)}.`)
   const keys = sections.reduce((sum, section) => sum + (section.keys ?? 0), 0)
-  const withKeys = sections.flatMap((section) => (section.keys ? section.paths.slice(0, 1) : []))
-  if (keys > 0) warnings.push(keysHidden(keys, `the diff of ${name(withKeys)}`))
-  if (count > mostFiles) warnings.push(`The diff has ${count} files, and only the first ${mostFiles} are in it.`)
+  if (keys > 0) warnings.push(keysHidden(keys, `the diff of ${name(pathsOf((section) => section.keys))}`))
+  const rest = changes.filter((change) => !taken.has(change)).map(({ path }) => path)
+  if (rest.length > 0) {
+    const named = byFolder(rest).map(({ path, count }) => (count > 1 ? `${figure(count)} in ${quote(path)}` : quote(path)))
+    warnings.push(`A diff takes ${figure(mostFiles)} files at most, so these are left out: ${list(named)}.`)
+  }
   return { text: sections.map(({ text }) => text).join(''), warnings }
 }
 
-/** Git's `diff` gets only the ids of commits, so that nothing given can be an option, a path or a single blob. */
-async function resolve({ git }: Repository, given: string): Promise<{ revisions: string[]; working: boolean }> {
-  const find = async (revision: string): Promise<string> =>
-    revision.startsWith('-') ? '' : (await git('rev-parse', '--verify', '--quiet', `${revision}^{commit}`)).trim()
-  async function commit(revision: string): Promise<string> {
-    const id = await find(revision || 'HEAD').catch(() => '')
-    if (/^[\da-f]+$/.test(id)) return id
-    throw new Error(
-      `${JSON.stringify(revision || 'HEAD')} is no commit of this repository. Give "working", a revision such as HEAD~1, or a range such as main...HEAD`,
-    )
+async function listChanges(source: Source, { from, to }: Comparison): Promise<Listed> {
+  const { repository, prefix } = source
+  const entries = async (...args: string[]): Promise<string[]> =>
+    (await repository.git('ls-files', '-z', ...args)).split('\0').slice(0, -1)
+  // Git writes the paths of a rename without the prefix.
+  const naming = [`--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`, prefix ? '--no-renames' : '--find-renames']
+  const printed = await repository.gitBytes(...settings, 'diff', ...options, ...naming, from, ...(to ? [to] : []), '--')
+
+  const changes: Change[] = []
+  const submodules = new Map<string, Comparison>()
+  for (const entry of to ? [] : await entries('--stage')) {
+    if (entry.startsWith('160000 ')) submodules.set(entry.slice(entry.indexOf('\t') + 1), { from: 'HEAD' })
   }
-  if (given === 'working') {
-    // Before the first commit, everything is new.
-    const base = (await find('HEAD')) || (await git('hash-object', '-t', 'tree', '--stdin')).trim()
-    return { revisions: [base], working: true }
+  // Latin-1 gives each byte back as it was.
+  for (const text of printed.toString('latin1').split(/(?<=\n)(?=diff --git )/)) {
+    if (!text.startsWith('diff --git ')) continue
+    const patch = Buffer.from(text, 'latin1')
+    const { path = '', oldPath } = readDiff(headerOf(patch))[0] ?? {}
+    changes.push({ source, path, oldPath, patch })
+    const [, old, moved] = text.match(/ 160000\n(?:.*\n){3}-Subproject commit (\w+)\n\+Subproject commit (\w+)/) ?? []
+    if (old) submodules.set(path.slice(prefix.length), { from: old, to: to && moved })
   }
-  const range = given.endsWith('^!') ? `${given.slice(0, -1)}..${given.slice(0, -2)}` : given
-  const [, from = '', dots, to = ''] = range.match(/^(.*?)(\.\.\.?)(.*)$/) ?? []
-  if (!dots) return { revisions: [await commit(given)], working: true }
-  return { revisions: [`${await commit(from)}${dots}${await commit(to)}`], working: false }
+  for (const path of to ? [] : await entries('--others', '--exclude-standard')) changes.push({ source, path: prefix + path })
+
+  const found: Listed[] = [{ changes, warnings: [] }]
+  for (const [path, comparison] of submodules) {
+    try {
+      const submodule = await repository.submodule(path)
+      if (submodule) found.push(await listChanges({ repository: submodule, prefix: `${prefix}${path}/` }, comparison))
+      else if (comparison.from !== 'HEAD') throw new Error('it is not checked out')
+    } catch (error) {
+      const warning = `What changed in the submodule ${quote(prefix + path)} is not shown: ${describeCause(error)}.`
+      found.push({ changes: [], warnings: [warning] })
+    }
+  }
+  return { changes: found.flatMap((one) => one.changes), warnings: found.flatMap((one) => one.warnings) }
 }
 
-/** The header is left alone, so that the file keeps its name. */
-async function withoutKeys(section: Section): Promise<Section> {
-  const start = section.text.indexOf('\n@@ ')
-  if (start < 0) return section
-  const { text, count } = await hideKeys(section.text.slice(start))
-  return { ...section, text: section.text.slice(0, start) + text, keys: count }
+/** The changes that come first get the room. */
+async function readSections(changes: Change[]): Promise<Map<Change, Section>> {
+  const barred = await findBarred(changes)
+  const sections = new Map<Change, Section>()
+  let room = roomBytes
+  for (const change of changes) {
+    const read = change.patch ? { patch: change.patch } : await readUntracked(change, barred.has(change))
+    const isBinary = read.patch.length > sectionBytes || read.patch.includes(0) || read.patch.includes('\nBinary files ')
+    const reason = barred.get(change) ?? read.leftOut ?? (isBinary ? 'binary' : undefined)
+    const shown = reason || read.patch.length > room ? undefined : await readable(read.patch)
+    const bytes = shown ? Buffer.byteLength(shown.text) : Infinity
+    const section = shown && bytes <= room ? shown : { text: headerOf(read.patch), leftOut: reason ?? 'room' }
+    sections.set(change, { path: change.path, ...section })
+    if (section === shown) room -= bytes
+  }
+  return sections
+}
+
+/** The changes whose content must stay on this machine. */
+async function findBarred(changes: Change[]): Promise<Map<Change, Reason>> {
+  const barred = new Map<Change, Reason>()
+  for (const source of new Set(changes.map((change) => change.source))) {
+    const { repository, prefix } = source
+    const own = changes.filter((change) => change.source === source)
+    const pathsOf = ({ path, oldPath }: Change): string[] => [path.slice(prefix.length), ...(oldPath ? [oldPath] : [])]
+    const filtered = await repository.filtered(own.flatMap(pathsOf))
+    // A file that was committed by mistake, and has been taken out and ignored since, would show as deleted lines.
+    const ignored = await repository.ignored(own.filter(({ patch }) => patch).flatMap(pathsOf))
+    for (const change of own) {
+      const paths = pathsOf(change)
+      if (paths.some((path) => isCredential(join(repository.directory, path)))) barred.set(change, 'credential')
+      else if (paths.some((path) => filtered.has(path))) barred.set(change, 'filtered')
+      else if (paths.some((path) => ignored.has(path))) barred.set(change, 'ignored')
+    }
+  }
+  return barred
+}
+
+/** Keys are not looked for in the header, so that the file keeps its name. */
+async function readable(patch: Buffer): Promise<Omit<Section, 'path'>> {
+  const start = patch.indexOf('\n@@ ')
+  if (start < 0) return { text: decodeText(patch) }
+  const { bytes = new Uint8Array(), count } = await hideKeysIn(patch.subarray(start))
+  return { text: decodeText(patch.subarray(0, start)) + decodeText(bytes), keys: count, notUtf8: !isUtf8(bytes) }
 }
 
 /** What git prints for a binary file, which every reader of diffs takes as "changed, and not shown". */
-function headerOf(text: string): string {
-  const end = text.search(/\n(--- |@@ |Binary files )/)
-  return `${end < 0 ? text.trimEnd() : text.slice(0, end)}\nBinary files differ\n`
-}
-
-function pathsOf(text: string): string[] {
-  return readDiff(headerOf(text)).flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : path))
+function headerOf(patch: Buffer): string {
+  const end = patch.toString('latin1').search(/\n(--- |@@ |Binary files )/)
+  return `${decodeText(patch.subarray(0, end < 0 ? undefined : end)).trimEnd()}\nBinary files differ\n`
 }
 
 /** What git would print for the file once it was added. We cannot add it, since that would change the index. */
-async function readUntracked(directory: string, path: string): Promise<Section> {
-  function section(content: string, newMode = '100644', leftOut?: Reason): Section {
+async function readUntracked({ source, path }: Change, isBarred: boolean): Promise<{ patch: Buffer; leftOut?: Reason }> {
+  function patchOf(bytes: Buffer = Buffer.alloc(0), newMode = '100644'): Buffer {
+    const content = bytes.toString('latin1')
     const lines = content === '' ? [] : content.replace(/\n$/, '').split('\n')
     const body = [
       ...lines.map((line) => `+${line}`),
@@ -134,22 +180,28 @@ async function readUntracked(directory: string, path: string): Promise<Section> 
     ]
     const hunks = content ? [{ oldStart: 1, oldLines: 0, newStart: 1, newLines: lines.length, lines: body }] : []
     const names = { oldFileName: '/dev/null', newFileName: `b/${path}`, oldHeader: undefined, newHeader: undefined }
-    return { paths: [path], text: formatPatch({ ...names, isGit: true, isCreate: true, newMode, hunks }), leftOut }
+    // It writes a name in ASCII, with escapes.
+    return Buffer.from(formatPatch({ ...names, isGit: true, isCreate: true, newMode, hunks }), 'latin1')
   }
-  const file = join(directory, path)
+  const file = join(source.repository.directory, path.slice(source.prefix.length))
   try {
     const found = await lstat(file)
-    if (found.isSymbolicLink()) return section(await readlink(file), '120000')
-    if (!found.isFile()) return section('', undefined, 'unreadable')
+    if (found.isSymbolicLink()) return { patch: patchOf(await readlink(file, 'buffer'), '120000') }
+    if (!found.isFile()) return { patch: patchOf(), leftOut: found.isDirectory() ? 'repository' : 'unreadable' }
     const mode = found.mode & 0o100 ? '100755' : undefined
-    if (found.size > sectionBytes || isCredential(file)) return section('', mode, 'binary')
-    return section(await readFile(file, 'utf8'), mode)
+    if (found.size > sectionBytes || isBarred) return { patch: patchOf(undefined, mode), leftOut: 'binary' }
+    return { patch: patchOf(await readFile(file), mode) }
   } catch {
-    return section('', undefined, 'unreadable')
+    return { patch: patchOf(), leftOut: 'unreadable' }
   }
 }
 
-function name(paths: string[]): string {
-  const shown = paths.slice(0, 10).map((path) => JSON.stringify(path).slice(-150))
-  return `${shown.join(', ')}${paths.length > shown.length ? ` and ${paths.length - shown.length} more` : ''}`
+const figure = (count: number): string => count.toLocaleString('en')
+
+const quote = (path: string): string => JSON.stringify(path).slice(-150)
+
+const name = (paths: string[]): string => list(paths.map(quote))
+
+function list(items: string[]): string {
+  return `${items.slice(0, 10).join(', ')}${items.length > 10 ? ` and ${figure(items.length - 10)} more` : ''}`
 }

@@ -1,14 +1,20 @@
 import { execFile } from 'node:child_process'
 import { realpath } from 'node:fs/promises'
 import { devNull } from 'node:os'
+import { join } from 'node:path'
 import { promisify } from 'node:util'
-import type { Environment } from '../connection/index.ts'
+import { type Environment, findRepository } from '../connection/index.ts'
 import { isWithin } from './allowed.ts'
 
 /** Paths are relative to the directory that it was opened in. */
 export type Repository = {
+  directory: string
   /** Runs git, and gives what it printed. Exit code 1, which is git's "there is none", gives an empty string. */
   git(...args: string[]): Promise<string>
+  /** As `git`, for output that may hold the content of files, which need not be UTF-8. */
+  gitBytes(...args: string[]): Promise<Buffer>
+  /** The submodule at a path, unless it is not checked out. */
+  submodule(path: string): Promise<Repository | undefined>
   /** Those of the paths that git ignores. A tracked file is never one. */
   ignored(paths: string[]): Promise<Set<string>>
   /** Those of the paths that have a `filter` attribute, as LFS and git-crypt give. */
@@ -19,7 +25,8 @@ const timeoutSeconds = 20
 const outputBytes = 64 * 2 ** 20
 
 /** A repository's config can name programs for git to run, and an agent can write that config. This git runs none. */
-export async function openRepository({ directory, variables }: Environment, signal?: AbortSignal): Promise<Repository> {
+export async function openRepository(environment: Environment, signal?: AbortSignal): Promise<Repository> {
+  const { directory, variables } = environment
   const settings = ['core.fsmonitor=', `core.hooksPath=${devNull}`, 'diff.autoRefreshIndex=true']
   const env = {
     ...variables,
@@ -31,21 +38,21 @@ export async function openRepository({ directory, variables }: Environment, sign
     NoDefaultCurrentDirectoryInExePath: '1',
   }
   const options = { cwd: directory, env, signal, timeout: timeoutSeconds * 1000, maxBuffer: outputBytes }
-  async function run(args: string[], input?: string): Promise<string> {
-    const running = promisify(execFile)('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], options)
+  async function run(args: string[], input?: string): Promise<Buffer> {
+    const running = promisify(execFile)('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], { ...options, encoding: 'buffer' })
     // If git stops reading early, its exit code says why.
     running.child.stdin?.on('error', () => {}).end(input)
     try {
       return (await running).stdout
     } catch (error) {
-      if (Object(error).code === 1) return ''
+      if (Object(error).code === 1) return Buffer.alloc(0)
       throw signal?.aborted ? error : new Error(describeFailure(error, directory))
     }
   }
-  const git = (...args: string[]): Promise<string> => run(args)
+  const git = async (...args: string[]): Promise<string> => String(await run(args))
   /** With `./` before it, git cannot take a name that starts with a colon for a pattern. It prints each path as given. */
   const check = async (args: string[], paths: string[]): Promise<string[]> =>
-    (await run([...args, '-z', '--stdin'], paths.map((path) => `./${path}\0`).join(''))).split('\0').slice(0, -1)
+    String(await run([...args, '-z', '--stdin'], paths.map((path) => `./${path}\0`).join(''))).split('\0').slice(0, -1)
 
   const top = (await git('rev-parse', '--show-toplevel')).replace(/\r?\n$/, '')
   if (!isWithin(await realpath(top), await realpath(directory))) {
@@ -56,7 +63,16 @@ export async function openRepository({ directory, variables }: Environment, sign
     if (key) settings.push(`${key}=`)
   }
   return {
+    directory,
     git,
+    gitBytes: (...args) => run(args),
+    async submodule(path) {
+      const folder = join(await realpath(directory), path)
+      // A link in its place could lead out of the project.
+      const isThere = path !== './' && (await realpath(folder).catch(() => '')) === folder
+      if (!isThere || (await findRepository(folder))?.root !== folder) return undefined
+      return openRepository({ ...environment, directory: folder }, signal)
+    },
     ignored: async (paths) => new Set((await check(['check-ignore'], paths)).map((path) => path.slice(2))),
     async filtered(paths) {
       // Each path gives three fields, of which the last is the value.
@@ -71,8 +87,8 @@ function describeFailure(error: unknown, directory: string): string {
   if (code === 'ENOENT') return 'git is not installed, or not on the PATH'
   if (code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') return 'it is larger than 64 MiB. Name a smaller range'
   if (killed) return `git did not finish in ${timeoutSeconds} s`
-  if (/not a git repository/.test(stderr)) return `${directory} is not in a git repository`
-  return `git said "${String(stderr || error)
+  if (/not a git repository/.test(String(stderr))) return `${directory} is not in a git repository`
+  return `git said "${(String(stderr) || String(error))
     .trim()
     .slice(0, 500)}"`
 }

@@ -8,6 +8,7 @@ import type { FileReader, Read, Upload } from '@beckon/tools/attachments'
 import { nameOf, notAttached } from '@beckon/tools/images'
 import { type Environment, findRepository } from '../connection/index.ts'
 import { type AllowedFolders, type Claim, findAllowedFolders, isWithin, refusalOf } from './allowed.ts'
+import { comparisonOf } from './comparison.ts'
 import { openRepository, type Repository } from './git.ts'
 import { readGitDiff } from './git-diff.ts'
 import { hideKeysIn, keysHidden } from './hide-keys.ts'
@@ -62,9 +63,12 @@ async function readAll(call: Call, { images = [], files = [], diff }: Parameters
     try {
       const folder = folders.project ?? (agent ? undefined : environment.directory)
       if (!folder) throw new Error("this agent's client has no project open there")
-      const { text, warnings } = await readGitDiff(await open(folder), folder, diff)
+      const repository = await open(folder)
+      const { comparison, warning } = await comparisonOf(repository, diff)
+      const { text, warnings } = await readGitDiff(repository, comparison)
+      if (!text) throw new Error([`git finds no changes for ${JSON.stringify(diff)}`, ...warnings].join('. ').replace(/\.$/, ''))
       read.uploads.push({ source: 'git diff', bytes: Buffer.from(text), file: { name: toFileName(`${diff}.diff`) } })
-      read.warnings.push(...warnings)
+      read.warnings.push(...(warning ? [warning] : []), ...warnings)
     } catch (error) {
       signal?.throwIfAborted()
       throw new Error(`There is no diff to show: ${describeCause(error)}.`)
