@@ -1,4 +1,5 @@
 import { Hooks, Lexer, type Token, Tokenizer, type TokenizerThis, type Tokens } from 'marked'
+import { endsInCode, isEscape, maskLiteralMarks, mayBeVerbatim, onlyLooksEmphasised, onlyLooksLikeMath, verbatimStart } from './code-in-prose.ts'
 import { blockMath, inlineMath, nextBlockMath } from './math-syntax.ts'
 import { matchOutsideCode } from './outside-code.ts'
 
@@ -21,6 +22,8 @@ class AgentLexer extends Lexer {
 
 const fullWidthPunctuation = /[、。，．：；！？（）【】《》「」『』“”‘…—～｜]/
 
+const cronLine = /^\*(?: [\d*][\d*/,-]{0,20}){4}(?!\S)/
+
 /** Markdown as agents write it: where the standard would swallow some of their text, it stays text. */
 class AgentTokenizer extends Tokenizer {
   declare lexer: AgentLexer
@@ -35,9 +38,9 @@ class AgentTokenizer extends Tokenizer {
     return definition && /^https?:/i.test(definition.href) ? definition : undefined
   }
 
-  /** One tilde means "about" or a home directory. */
+  /** One tilde means "about" or a home directory, and `HEAD~~` is a commit. */
   override del(source: string, masked: string, previous?: string): Tokens.Del | undefined {
-    return source.startsWith('~~') ? super.del(source, masked, previous) : undefined
+    return source.startsWith('~~') && !/[A-Z\d]/.test(this.lexer.before(source).slice(-1)) ? super.del(source, masked, previous) : undefined
   }
 
   override emStrong(source: string, masked: string, previous?: string): Tokens.Em | Tokens.Strong | undefined {
@@ -49,12 +52,11 @@ class AgentTokenizer extends Tokenizer {
 
   override escape(source: string): Tokens.Escape | undefined {
     const token = super.escape(source)
-    return token && isLiteralBackslash(this.lexer.before(source), source) ? { ...token, text: token.raw } : token
+    return token && !isEscape(this.lexer.before(source), source) ? { ...token, text: token.raw } : token
   }
 
-  /** A backslash after a space continues a shell's line. */
   override br(source: string): Tokens.Br | undefined {
-    return source[0] === '\\' && this.lexer.before(source).endsWith(' ') ? undefined : super.br(source)
+    return source[0] === '\\' && endsInCode(this.lexer.before(source)) ? undefined : super.br(source)
   }
 
   override url(source: string): Tokens.Link | undefined {
@@ -66,6 +68,14 @@ class AgentTokenizer extends Tokenizer {
   override fences(source: string): Tokens.Code | undefined {
     const code = super.fences(source)
     return code && (fencedDocument(source, code) ?? code)
+  }
+
+  override hr(source: string): Tokens.Hr | undefined {
+    return cronLine.test(source) ? undefined : super.hr(source)
+  }
+
+  override list(source: string): Tokens.List | undefined {
+    return cronLine.test(source) ? undefined : super.list(source)
   }
 
   override lheading(source: string): Tokens.Heading | undefined {
@@ -98,9 +108,11 @@ function splitRow(row: string, columns: number): string[] {
   const inner = row.trim().replace(/^\||(?<!\\)\|$/g, '')
   for (const [piece] of inner.matchAll(/\\.|`[^`]{1,500}`|[^\\`|]+|./gs)) {
     if (piece === '|' && cells.length < columns) cells.push('')
-    else cells[cells.length - 1] += piece.replaceAll('\\|', '|')
+    else cells[cells.length - 1] += piece
   }
-  return Array.from({ length: columns }, (_, index) => cells[index]?.trim() ?? '')
+  // In `\(a\|b\)` the backslash is the pattern's own.
+  const unescaped = (word: string): string => (word.includes('\\(') ? word : word.replaceAll('\\|', '|'))
+  return Array.from({ length: columns }, (_, index) => cells[index]?.trim().replace(/\S+/g, unescaped) ?? '')
 }
 
 class AgentHooks extends Hooks {
@@ -109,29 +121,33 @@ class AgentHooks extends Hooks {
   }
 }
 
-const windowsPath = /(?:\b[A-Za-z]:|\\\\[\w.-]+|%\w+%)\\[\w.$~\\-]*/
-/** `^\(a*\)$` and `s/\(a\)/\1/`, which hold what looks like emphasis, links and formulas. */
-const pattern = /\^[!-_a-~]{1,200}\$|s\/(?=\S{0,200}\\)[!-_a-~]{1,200}\//
-const glob = /\*\*\/(?:\*(?=\.))?|\*\.[a-z]+\b/
-const verbatim = new RegExp(`^(?:${windowsPath.source}|${pattern.source}|${glob.source})`)
+const textBefore = ({ lexer }: TokenizerThis, rest: string): string => (lexer instanceof AgentLexer ? lexer.before(rest) : '')
 
-function verbatimText(source: string): Tokens.Generic | undefined {
-  const raw = verbatim.exec(source)?.[0]
-  if (!raw || /^(?:\*\*\/[^\s*]+\*\*(?!\/)|\*\.\w+\*)/.test(source)) return undefined
-  return { type: 'escape', raw, text: raw }
+function verbatimText(this: TokenizerThis, source: string): Tokens.Generic | undefined {
+  const raw = verbatimStart(textBefore(this, source), source)
+  return raw ? { type: 'escape', raw, text: raw } : undefined
+}
+
+function formula(this: TokenizerThis, source: string): Tokens.Generic | undefined {
+  const token = inlineMath(source)
+  if (!token) return undefined
+  const after = source.slice(token.raw.length, token.raw.length + 2)
+  return onlyLooksLikeMath(textBefore(this, source), token, after) ? undefined : token
 }
 
 /** CommonMark wants a space between punctuation inside the stars and a letter outside them. Chinese has none. */
 function boldBesidePunctuation(this: TokenizerThis, source: string): Tokens.Strong | undefined {
   const [raw, text] = /^\*\*(?!\s)((?:`[^`\n]*`|[^*`\n]){1,500})(?<!\s)\*\*(?!\*)/.exec(source) ?? []
   if (!raw || !text || /\w\*\*\d/.test(source.slice(raw.length - 3, raw.length + 1))) return undefined
+  // These stars belong to a glob, such as `src/**`.
+  if (/^[/.]|[^!-~].*\/$/.test(text) || textBefore(this, source).endsWith('/')) return undefined
   if (!/[\u2e80-\ud7ff\uff00-\uffef]|:\*\*/.test(source.slice(0, raw.length + 1))) return undefined
   return { type: 'strong', raw, text, tokens: this.lexer.inlineTokens(text) }
 }
 
 /** marked calls this after every piece of text, so looking far ahead would take quadratic time on a long paragraph. */
 function nextInlineSyntax(source: string): number | undefined {
-  const index = source.slice(0, 4096).search(/[$^]|\bs\/|\b[A-Za-z]:\\|%\w+%\\/)
+  const index = source.slice(0, 4096).search(mayBeVerbatim)
   return index < 0 ? undefined : index
 }
 
@@ -146,42 +162,10 @@ export function lex(source: string): Token[] {
       childTokens: {},
       block: [blockMath, fold],
       startBlock: [nextBlockMath],
-      inline: [verbatimText, inlineMath, boldBesidePunctuation],
+      inline: [verbatimText, formula, boldBesidePunctuation],
       startInline: [nextInlineSyntax],
     },
   }).lex(source)
-}
-
-// Stars, underscores and backslashes that belong to a sum, a name, a path or a pattern. When in doubt they stay: a
-// stray star is ugly, but a lost one changes what a person approves.
-
-const product = /(?<=[A-Za-z\d)\]])\*(?=[A-Za-z\d(])|(?<=\d)\*(?=[-$.]\d)/
-const power = /(?<=[a-z\d)\]])\*\*(?=-?\d)/
-const wildcard = /(?<=\()\*(?=\))|(?<=\[)\*(?=\])|(?<=")\*(?=")|(?<=')\*(?=')/
-const dunder = /(?<!\w)__[A-Za-z][A-Za-z\d]{0,30}(?:_[A-Za-z\d]{1,30}){0,5}__(?!\w)/
-const neverEmphasis = new RegExp([product, power, wildcard, dunder].map(({ source }) => source).join('|'), 'g')
-
-/** Turns into letters the marks that neither open nor close emphasis, as in `5*1024`, `COUNT(*)` and `__init__`. */
-function maskLiteralMarks(text: string): string {
-  return text.replace(neverEmphasis, (marks) => 'a'.repeat(marks.length))
-}
-
-/** Whether what the standard reads as emphasis is a part of `src/*.d/*`, `.*a.*`, `x**y + a**b` or `长*宽*高`. */
-function onlyLooksEmphasised(preceding: string, span: string, after: string): boolean {
-  if (span.startsWith('_')) return /(?<!\*)\*$|\/$/.test(preceding.slice(-2))
-  const before = preceding.slice(-4).replace(/\*+$/, '').slice(-1)
-  if (span.startsWith('**'))
-    return /^[A-Za-z\d)][A-Za-z\d(]$/.test(before + after) && !/^\*+[A-Za-z]{2,}\*+$/.test(span)
-  return /^\*(?:\.(?!\.)|[/,)])/.test(span) || /[\w./=+-]/.test(before) || /^[\p{L}\p{N}]{2}$/u.test(before + after)
-}
-
-/** A backslash before a letter is never a Markdown escape. Nor is the one in `\.env` or `a\|b` meant as one. */
-const pathOrPattern = /\\[./|?+]?[\p{L}\p{N}]|\\\.[(*[]|[\])+*]\\\.|^\\;$|^\\\\[\w.]/u
-
-/** Whether the backslash at the start of `rest` is part of a path or a pattern, and not an escape. */
-function isLiteralBackslash(before: string, rest: string): boolean {
-  const word = `${before.slice(-100).split(/\s/).at(-1)}${/^\S{0,100}/.exec(rest)?.[0]}`
-  return pathOrPattern.test(word)
 }
 
 export type FoldToken = { type: 'fold'; raw: string; open: boolean; summary: Token[]; tokens: Token[] }

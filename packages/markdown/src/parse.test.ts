@@ -201,3 +201,26 @@ describe('structure', () => {
     expect(shown(`${'> '.repeat(3000)}bottom`)).toContain('bottom')
   })
 })
+
+test('each block and each item of a list knows its lines', () => {
+  const blocks = [
+    '# Plan',
+    'First\nsecond',
+    '1. One\n   - inner\n\n   more',
+    '1. Two',
+    '```sh\n# no\n\n- no\n```',
+    '[a]: https://a.example',
+    '<details>\n<summary>Log</summary>\n\nline\n</details>',
+    '| a |\n|-|\n| b |',
+    '> quoted\nlazily',
+    '$$\na\n$$',
+    '- x',
+    '- y',
+    'End',
+  ]
+  for (const gap of ['\n\n', '\r\n\r\n\r\n']) {
+    const source = `\n${blocks.join(gap)}\n`
+    const found = everything(parse(source)).flatMap((tree) => tree.lines ?? [])
+    expect(found.map(({ first, last }) => source.split(/\r?\n/).slice(first - 1, last).join('\n'))).toEqual(blocks)
+  }
+})

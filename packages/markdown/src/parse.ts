@@ -1,5 +1,6 @@
 import { decodeNamedCharacterReference } from 'decode-named-character-reference'
 import type { MarkedToken, Token, Tokens } from 'marked'
+import { onlyLooksLinked } from './code-in-prose.ts'
 import { type FoldToken, lex } from './lexer.ts'
 import type { MathToken } from './math-syntax.ts'
 import { repair } from './repair.ts'
@@ -17,7 +18,7 @@ type Nesting = { depth: number; inCell: boolean }
 
 export function parse(message: string): Tree[] {
   try {
-    return convertAll(lex(repair(message)), { depth: 0, inCell: false })
+    return convertBlocks(lex(repair(message)))
   } catch {
     // Thousands of nested quotes or lists overflow the lexer's stack.
     return unformatted(message)
@@ -26,6 +27,27 @@ export function parse(message: string): Tree[] {
 
 export function unformatted(message: string): Tree[] {
   return [{ tag: 'plain', children: [repair(message)] }]
+}
+
+const lineBreaksIn = (text: string): number => text.split('\n').length - 1
+
+/** Gives each block its lines, or each item if it is a list. */
+function convertBlocks(tokens: Token[]): Tree[] {
+  let line = 1
+  return tokens.flatMap((token) => {
+    const trees = convertAll([token], { depth: 0, inCell: false })
+    const tree = trees.at(-1)
+    const isList = token.type === 'list' && tree && isBranch(tree)
+    const [parts, written]: [(Tree | undefined)[], { raw: string }[]] = isList ? [tree.children, token.items] : [[tree], [token]]
+    let first = line
+    for (const [index, { raw }] of written.entries()) {
+      const part = parts[index]
+      if (typeof part === 'object') part.lines = { first, last: first + lineBreaksIn(raw.trimEnd()) }
+      first += lineBreaksIn(raw)
+    }
+    line += lineBreaksIn(token.raw)
+    return trees
+  })
 }
 
 function convertAll(tokens: Token[], nesting: Nesting): Tree[] {
@@ -133,7 +155,7 @@ function link({ type, href, title, text, tokens, raw }: Tokens.Link | Tokens.Ima
   const label = text ? convertAll(tokens, nesting) : [href]
   if (/^(?:https?:\/\/|mailto:)/i.test(href)) return { tag: type, href, title: title ?? undefined, children: label }
   // `Map<std::string>` and `handlers[name](event)` only look like links.
-  if (!/[./]/.test(href) || raw.startsWith('<')) return raw
+  if (raw.startsWith('<') || onlyLooksLinked(text, raw.match(/\]\((.*)\)$/s)?.[1] ?? href)) return raw
   const target = type === 'image' ? href.replace(/^(data:image\/[\w+]+;base64,).+/s, '$1…') : href
   return text && text !== href ? [...label, ' (', { tag: 'code', children: [target] }, ')'] : [target]
 }

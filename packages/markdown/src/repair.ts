@@ -12,6 +12,8 @@ const codeSpan = /(?<!`)`[^`]{1,500}`(?!`)/
 /** A path ends where a paragraph break or a list item plainly begins. */
 const windowsPath = /(?:\b[A-Za-z]:|(?<![\w.])\.\.?(?=\\[^n]))(?:\\(?!n(?:\\n|[-*#]+ |\d+\. ))[\w.$~-]+)+/
 const formula = /\$[^\s$][^$]{0,200}\$|\\\(.{1,200}?\\\)/
+/** A JSON encoder would have escaped these quotes, so `printf "a\nB"` is as it was written. */
+const argument = /(?<=[ =$])(?:"[^"]{1,200}(?<!\\)"|'[^']{1,200}'(?!\w))|\bs\/[^ /]{0,100}\/[^ /]{0,100}\//g
 const verbatimOrEscape = new RegExp(
   `${codeSpan.source}|${windowsPath.source}|${formula.source}|(\\\\r\\\\n|\\\\[nt"\\\\])`,
   'g',
@@ -51,12 +53,15 @@ export function withoutUnicodeEscapes(text: string): string {
 
 function withLineBreaks(text: string): string {
   if (!text.includes('\\n') || text.trimEnd().includes('\n')) return text
-  const decoded = text.replace(verbatimOrEscape, (match, sequence?: string) => {
+  return readsAsLines(decode(text.replace(argument, '""')).trimEnd()) ? decode(text) : text
+}
+
+function decode(text: string): string {
+  return text.replace(verbatimOrEscape, (match, sequence?: string) => {
     if (sequence) return escapes[sequence] ?? match
     // Two prices on different lines look like one formula. No TeX command is a bare `\n`.
     return match.startsWith('$') ? match.replace(/\\n(?![a-z])/g, '\n') : match
   })
-  return readsAsLines(decoded.trimEnd()) ? decoded : text
 }
 
 /** Whether the decoded breaks start real lines. In "Split on \n or \r\n?" and "src\new\names.txt" they do not. */

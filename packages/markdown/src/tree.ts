@@ -1,5 +1,8 @@
 /** A parsed message. It is plain data, so it can leave a worker, and no part of it is ever read as HTML. */
-export type Tree = string | Branch | Code | Formula | Task
+export type Tree = string | ((Branch | Code | Formula | Task) & { lines?: Lines })
+
+/** Where the source has a top-level block, or an item of a top-level list. They count from 1. */
+export type Lines = { first: number; last: number }
 
 export type Branch = {
   tag: BlockTag | InlineTag | 'details' | 'summary'
