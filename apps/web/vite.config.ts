@@ -10,7 +10,7 @@ function chunkName({ moduleIds, isEntry }: Rolldown.PreRenderedChunk): string {
   const ours = moduleIds.some((id) =>
     /apps\/web\/src\/|packages\/(contract|markdown)\/|\/(lucide|uqr)\/|rolldown\/runtime/.test(id),
   )
-  const heavy = moduleIds.some((id) => /node_modules\/(@mermaid-js|temml|highlight\.js)\//.test(id))
+  const heavy = moduleIds.some((id) => /node_modules\/(mermaid|temml|highlight\.js)\//.test(id))
   return `assets/${isEntry || (ours && !heavy) ? '' : 'on-demand/'}[name]-[hash].js`
 }
 
@@ -81,7 +81,7 @@ export default defineConfig({
       output: {
         chunkFileNames: chunkName,
         assetFileNames: ({ names }) =>
-          `assets/${names.some((name) => /^(mermaid|diagram-frame)\./.test(name)) ? 'on-demand/' : ''}[name]-[hash][extname]`,
+          `assets/${names.some((name) => name.startsWith('mermaid.')) ? 'on-demand/' : ''}[name]-[hash][extname]`,
         codeSplitting: {
           groups: [
             { name: 'main', test: /src\/main\.ts|index\.html/ },

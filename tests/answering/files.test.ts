@@ -160,6 +160,32 @@ test("comments on a plan's blocks go back with Request changes", async () => {
   })
 })
 
+test('a plan in the message or in a file takes comments as it is drawn, beside a diff that says what changed', async () => {
+  const directory = createProject()
+  writeFileSync(join(directory, 'src/cart.ts'), cart('1.19').replaceAll('\n', '\r\n'))
+  writeFileSync(join(directory, 'price.txt'), Buffer.from('price=5 \xa3\n', 'latin1'))
+  writeFileSync(join(directory, 'out/plan.md'), '# Rollout\n\nFirst **staging**,\nthen production.\n\n- [x] Back up\n- [ ] Announce it\n')
+  const shim = await inbox.shim({ cwd: directory, env: { BECKON_WAIT_SECONDS: '600' } })
+  const message = '## Add tax by country\n\nRates move out of src/**/tax/** into a table.\n\n## Steps\n\n1. Add `rates`\n1. Drop the old column\n1. Run the tests'
+  const result = shim.ask({ message, diff: 'working', files: ['out/plan.md'] })
+  const page = await inbox.open(`/q/${(await openQuestion(inbox.user, message)).id}`)
+  await comment(page, page.getByText('Drop the old column'), 'Not before a backup')
+  await shown(page, 'Line ends: LF → CRLF')
+  await page.getByText('price.txt', { exact: true }).scrollIntoViewIfNeeded()
+  await shown(page, 'Not UTF-8. Bytes')
+  await shown(page, 'price=5 ⟨0xA3⟩')
+  await comment(page, page.locator('.plan strong'), 'Wait a day between them')
+  await expectAccessible(page)
+  await page.setViewportSize({ width: 390, height: 2000 }); for (const colorScheme of ['dark', 'light']) { await page.emulateMedia({ colorScheme }); await page.waitForTimeout(400); await page.screenshot({ path: `/tmp/prose-${colorScheme}.png` }) } // SHOT
+  await button(page.locator('.file-card'), 'Show source').click()
+  await comment(page, page.getByText('- [ ] Announce it'), 'By mail')
+  await button(page, 'Send').click()
+
+  const { text } = await result
+  expect(text).toContain('line 8 of your message, which reads `1. Drop the old column`:\n```\nNot before a backup')
+  expect(text).toMatch(/`out\/plan.md:3`, which reads .*First \*\*staging.*Wait a day.*`out\/plan.md:7`/s)
+})
+
 test('a teammate gets what the project shares, with its keys hidden, and all three are told what was withheld', async () => {
   const { relay, user } = inbox
   const bo = await relay.addUser('bo')

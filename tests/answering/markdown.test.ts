@@ -99,6 +99,9 @@ test('the common kinds of diagram are drawn within the policy, and broken math a
     'stateDiagram-v2\n  [*] --> open\n  open --> answered: reply',
     'classDiagram\n  Channel <|-- Bark\n  Channel : +send() List~Delivery~',
     'erDiagram\n  RUN ||--o{ QUESTION : asks',
+    'mindmap\n  root((plan))\n    付款\n    cart',
+    'architecture-beta\n  service db(database)[Orders]\n  service api(server)[API]\n  db:L -- R:api',
+    'gantt\n  dateFormat YYYY-MM-DD\n  build :2026-01-01, 3d',
     'pie\n  "passed": 9\n  "failed": 1',
     'flowchart TD\n  subgraph relay\n  a{"x < 1?"} -->|yes| b[(db)]\n  end\n  style b fill:#f96',
   ]
@@ -109,15 +112,14 @@ test('the common kinds of diagram are drawn within the policy, and broken math a
   expect(await page.getByTitle('This formula could not be typeset').innerText()).toBe('$\\frac{1}{$')
   expect(await page.locator('.markdown pre').first().innerText()).toBe(broken)
   await expect.poll(() => page.locator('img.diagram').count(), { timeout: 60_000 }).toBe(diagrams.length)
+  await page.setViewportSize({ width: 390, height: 3400 }); await page.screenshot({ path: '/tmp/prose-diagrams.png' }) // SHOT
 })
 
 const flow = fenced('mermaid', 'graph LR\n  cart --> pay')
 
-test('on plain HTTP, behind a proxy that wants a cookie, a lost library is fetched again, and draws in a sandbox', async () => {
-  const paths = []
+test('on plain HTTP, behind a proxy that wants a cookie, a lost library is fetched again', async () => {
   let down = true
   const proxy = await startProxy(inbox.relay, ({ url, headers }) => {
-    paths.push(url)
     return !headers.cookie || (down && url.includes('mermaid')) ? 'lose' : undefined
   })
   onTestFinished(proxy.close)
@@ -126,21 +128,6 @@ test('on plain HTTP, behind a proxy that wants a cookie, a lost library is fetch
   down = false
   await page.emulateMedia({ colorScheme: 'dark' })
   await page.locator('img.diagram').waitFor()
-  expect(await page.locator('iframe').count()).toBe(1)
-
-  const sandbox = page.frames().find((frame) => frame.url() === 'about:srcdoc')
-  expect(await sandbox.evaluate(() => origin)).toBe('null')
-  // The refusal is logged as a violation, which would fail any other test.
-  page.context().removeAllListeners('console')
-  const refused = await sandbox.evaluate(
-    () =>
-      new Promise((settle) => {
-        addEventListener('securitypolicyviolation', (event) => settle(event.effectiveDirective))
-        fetch('/healthz?from=sandbox', { mode: 'no-cors' }).then(settle, () => {})
-      }),
-  )
-  expect(refused).toBe('connect-src')
-  expect(paths).not.toContain('/healthz?from=sandbox')
 })
 
 test('once a diagram has been drawn, diagrams are drawn offline', async () => {

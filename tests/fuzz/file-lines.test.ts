@@ -1,7 +1,6 @@
 import { listingsOf } from '@beckon/contract/file-lines'
 import fc from 'fast-check'
 import { expect } from 'vitest'
-import { splitBlocks } from '../../apps/web/src/features/comments/blocks.ts'
 import { fuzz } from './support.ts'
 
 const linesFrom = (...lines) => fc.array(fc.constantFrom(...lines), { maxLength: 30 }).map((some) => some.join('\n'))
@@ -16,6 +15,10 @@ fuzz(
       '+++ b/a',
       '@@ -1 +1 @@',
       '@@ x',
+      'diff --cc a',
+      '@@@ -1 -0,0 +1 @@@',
+      ' -c',
+      '++d',
       '-a',
       '+b',
       '\\',
@@ -27,12 +30,4 @@ fuzz(
       for (const { number } of listings.flatMap(({ lines }) => lines)) expect(number).toBeGreaterThan(0)
     },
   ),
-)
-
-fuzz(
-  "a plan's blocks hold every line of it, at its number",
-  fc.property(linesFrom('# A', '1. b', '- c', '  d', '```', '~~~', '$$', 'e', '', ' '), (plan) => {
-    const numbered = (text, first) => text.split('\n').flatMap((line, at) => (line.trim() ? [[first + at, line]] : []))
-    expect(splitBlocks(plan).flatMap(({ text, line }) => numbered(text, line))).toEqual(numbered(plan, 1))
-  }),
 )

@@ -90,19 +90,14 @@ const policy = [
   "font-src 'self'",
   "connect-src 'self'",
   "worker-src 'self'",
-  "frame-src 'self'",
   "manifest-src 'self'",
   "base-uri 'none'",
   "form-action 'self'",
   "frame-ancestors 'none'",
 ].join('; ')
 
-/** The one page that the app may frame. It is empty, and states the rest of its policy itself. */
-const diagramFrame = /^\/assets\/on-demand\/diagram-frame-[\w-]+\.html$/
-
-function securityHeaders({ path, mediaType }: BuiltFile): Record<string, string> {
+function securityHeaders({ mediaType }: BuiltFile): Record<string, string> {
   const always = { 'X-Content-Type-Options': 'nosniff' }
-  if (diagramFrame.test(path)) return { ...always, 'Content-Security-Policy': "frame-ancestors 'self'" }
   // A worker takes its policy from its own script's response.
   if (/javascript|svg/.test(mediaType)) return { ...always, 'Content-Security-Policy': policy }
   if (!mediaType.startsWith('text/html')) return always

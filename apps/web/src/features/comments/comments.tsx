@@ -30,7 +30,8 @@ export function useReview(question: Question | undefined): Review {
   const { id, answer, state } = question
   const draft = drafts.get(id)
   const { comments } = answer ?? draft
-  if (state !== 'open' || draft.outgoing) return { comments }
+  // A vote carries only text.
+  if (state !== 'open' || draft.outgoing || question.approvals) return { comments }
 
   const isStored = (target: CommentTarget): boolean =>
     drafts.get(id).comments.some((other) => commentPlace(other) === commentPlace(target))
@@ -52,7 +53,7 @@ export function useReview(question: Question | undefined): Review {
 
 /** Whether a click was a tap on the text itself, and not on a control in it or the end of a selection. */
 export function isPlainTap({ target }: MouseEvent): boolean {
-  const control = target instanceof Element && target.closest('a, button, textarea, .comment')
+  const control = target instanceof Element && target.closest('a, button, summary, textarea, .comment')
   return !control && getSelection()?.isCollapsed !== false
 }
 

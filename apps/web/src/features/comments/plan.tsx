@@ -1,65 +1,73 @@
-import type { Question } from '@beckon/contract'
-import { quoteOf } from '@beckon/contract/file-lines'
+import { quoteOf } from '@beckon/contract/content'
+import { repair } from '@beckon/markdown/repair'
 import { MessageSquarePlus } from 'lucide'
-import type { VNode } from 'preact'
-import { useMemo } from 'preact/hooks'
+import { type ComponentChildren, createContext, type VNode } from 'preact'
+import { useContext } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
 import { IconButton } from '../../ui/index.ts'
-import { Markdown, MarkdownBody, WithSource } from '../markdown/index.ts'
-import { type Block, splitBlocks } from './blocks.ts'
-import { CommentBox, isPlainTap, useReview } from './comments.tsx'
+import { type BlockProps, Markdown } from '../markdown/index.ts'
+import { CommentBox, isPlainTap, type Review } from './comments.tsx'
 import { strings } from './strings.ts'
 
-/** Blocks are all drawn at once. A longer plan is drawn in steps as any message is, and takes no comments. */
-const longest = { characters: 60_000, blocks: 500 }
+/** Each key that is typed redraws every block, so a longer plan takes no comments on its drawn form. */
+export const longestPlan = 60_000
 
-/** A question's message, each block of which takes a comment. */
-export function Plan({ question }: { question: Question }): VNode {
-  const { message } = question
-  const blocks = useMemo(() => (message.length > longest.characters ? [] : splitBlocks(message)), [message])
-  if (blocks.length === 0 || blocks.length > longest.blocks) return <Markdown text={message} hideNothing />
-  return <WithSource text={message}>{(showsSource) => <Blocks {...{ question, blocks, showsSource }} />}</WithSource>
+/** Whether a message has parts to tell apart. In a few sentences, a tap that opened a comment would be a mistake. */
+export function looksLikePlan(message: string): boolean {
+  const parts = message.length > longestPlan ? [] : repair(message).match(/^(?:#{1,6}|[-*+]|\d+[.)]) |\n\n(?=\p{L})/gmu)
+  return (parts?.length ?? 0) >= 3 && Boolean(parts?.some((part) => part.trim()))
 }
 
-function Blocks({
-  question,
-  blocks,
-  showsSource,
-}: {
-  question: Question
-  blocks: Block[]
-  showsSource: boolean
-}): VNode {
+type PlanProps = {
+  text: string
+  review: Review
+  /** Of the file that holds it. Without one, it is the question's message. */
+  path?: string
+  hideNothing?: boolean
+  /** What Show source shows, in place of the plain text. */
+  source?: ComponentChildren
+}
+
+const PlanContext = createContext<PlanProps | undefined>(undefined)
+
+/** Drawn Markdown, each block of which takes a comment. */
+export function Plan(props: PlanProps): VNode {
   const t = useStrings(strings)
-  const review = useReview(question)
-  const { edit } = review
-  const drawn = useMemo(
-    () =>
-      blocks.map(({ text, markdown }) => (
-        <MarkdownBody text={showsSource ? text : markdown} hideNothing showsSource={showsSource} />
-      )),
-    [blocks, showsSource],
-  )
+  const { text, review, path, hideNothing, source } = props
+  const takesComments = text.length <= longestPlan
   return (
     <div class="plan">
-      {edit && <p class="muted small">{t.planHint}</p>}
-      {blocks.map(({ line, text }, index) => {
-        const next = blocks[index + 1]?.line ?? Infinity
-        const own = review.comments.filter((one) => one.path === undefined && one.line >= line && one.line < next)
-        const open = (): void => edit?.open({ line, quote: quoteOf(text) })
-        return (
-          <div key={line} class="commentable">
-            {/* biome-ignore lint/a11y: its button does the same for a keyboard */}
-            <div class="plan-block" onClick={edit && ((event) => isPlainTap(event) && open())}>
-              {edit && <IconButton icon={MessageSquarePlus} label={t.commentOn(line)} onClick={open} />}
-              {drawn[index]}
-            </div>
-            {own.map((comment, position) => (
-              <CommentBox key={position} comment={comment} review={review} />
-            ))}
-          </div>
-        )
-      })}
+      {takesComments && review.edit && path === undefined && <p class="muted small">{t.planHint}</p>}
+      <PlanContext.Provider value={takesComments ? props : undefined}>
+        <Markdown text={text} hideNothing={hideNothing} source={source} Block={Block} />
+      </PlanContext.Provider>
+    </div>
+  )
+}
+
+function Block({ lines: { first, last }, children }: BlockProps): ComponentChildren {
+  const t = useStrings(strings)
+  const plan = useContext(PlanContext)
+  if (!plan) return children
+  const { text, review, path } = plan
+  const { edit } = review
+  const own = review.comments.filter(
+    (one) => (path !== undefined || one.path === undefined) && one.line >= first && one.line <= last,
+  )
+  function open(): void {
+    const written = repair(text).split(/\r\n?|\n/).slice(first - 1, last)
+    edit?.open({ path, line: first, quote: quoteOf(written.join('\n')) })
+  }
+  return (
+    <div class="commentable">
+      {/* biome-ignore lint/a11y: its button does the same for a keyboard */}
+      <div class="plan-block" onClick={edit && ((event) => isPlainTap(event) && open())}>
+        {edit && <IconButton icon={MessageSquarePlus} label={t.commentOn(first)} onClick={open} />}
+        {children}
+      </div>
+      {own.map((comment, position) => (
+        <CommentBox key={position} comment={comment} review={review} />
+      ))}
     </div>
   )
 }

@@ -2,7 +2,7 @@ import { defineStrings } from '../../app/index.ts'
 
 export const strings = defineStrings({
   en: {
-    planHint: 'Tap a part of the plan to comment on it.',
+    planHint: 'Tap any part to comment on it.',
     commentOn: (line: number, removed?: boolean): string => `Comment on ${removed ? 'removed ' : ''}line ${line}`,
     placeholder: 'Write a comment…',
     remove: 'Remove comment',
@@ -13,7 +13,7 @@ export const strings = defineStrings({
     tooMany: (limit: number): string => `An answer takes up to ${limit} comments. Add to one, or use the answer box.`,
   },
   'zh-CN': {
-    planHint: '点按计划中的某一段即可评论。',
+    planHint: '点按任意一段即可评论。',
     commentOn: (line, removed) => `评论${removed ? '已删除的' : ''}第 ${line} 行`,
     placeholder: '写下评论…',
     remove: '删除评论',

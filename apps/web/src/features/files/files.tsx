@@ -1,14 +1,14 @@
 import './files.css'
 import type { Question } from '@beckon/contract'
 import { type Listing, listingsOf } from '@beckon/contract/file-lines'
-import { type FileAttachment, fileTypes, isFile, isPreviewed, isText } from '@beckon/contract/files'
+import { decodeText, type FileAttachment, fileTypes, isFile, isPreviewed, isText } from '@beckon/contract/files'
 import { reveal } from '@beckon/contract/reveal'
 import { ChevronRight, Download, EyeOff, File, FoldVertical, UnfoldVertical } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks'
 import { type Resource, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import { Badge, Icon, IconButton, Loaded, Notice } from '../../ui/index.ts'
-import { CommentCount, type Review, useReview } from '../comments/index.ts'
+import { CommentCount, longestPlan, Plan, type Review, useReview } from '../comments/index.ts'
 import { useGradual } from '../markdown/index.ts'
 import { Lines } from './lines.tsx'
 import { strings } from './strings.ts'
@@ -64,10 +64,9 @@ function useListings(file: FileAttachment): Resource<Listing[]> {
   // The bytes never change, so they are not fetched again when the app catches up with the relay.
   const read = useRef<Listing[]>(undefined)
   return useResource(async (api) => {
-    read.current ??= listingsOf(
-      file,
-      await (await api.download('GET /attachments/:id', { params: { id: file.id } })).text(),
-    )
+    if (read.current) return read.current
+    const blob = await api.download('GET /attachments/:id', { params: { id: file.id } })
+    read.current = listingsOf(file, decodeText(new Uint8Array(await blob.arrayBuffer())).replace(/^\uFEFF/, ''))
     return read.current
   })
 }
@@ -78,7 +77,7 @@ function OtherFile({ file }: FileProps): VNode {
     <div class="file-bar">
       <div class="file-title">
         <Icon icon={File} size={16} />
-        <Path path={file.path ?? file.name} detail={isText(file) && t.tooLarge} />
+        <Path path={file.path ?? file.name} detail={isText(file) ? t.tooLarge : t.notText} />
         <Size file={file} />
       </div>
       <DownloadButton file={file} />
@@ -111,9 +110,13 @@ function Text({ file, review }: FileProps): VNode {
   const t = useStrings(strings)
   return (
     <Loaded resource={useListings(file)}>
-      {([listing]) =>
-        listing?.lines.length ? <Lines listing={listing} review={review} /> : <p class="line-gap">{t.empty}</p>
-      }
+      {([listing]) => {
+        if (!listing?.lines.length) return <p class="line-gap">{t.empty}</p>
+        const lines = <Lines listing={listing} review={review} />
+        if (!/\.(md|markdown)$/i.test(file.name) || file.bytes > longestPlan) return lines
+        const text = listing.lines.map((line) => line.text).join('\n')
+        return <Plan text={text} path={listing.path} review={review} source={lines} hideNothing />
+      }}
     </Loaded>
   )
 }
@@ -163,11 +166,11 @@ function Diff({ file, review, folded }: FileProps): VNode {
 
 function Change({ listing, review, startsOpen }: { listing: Listing; review: Review; startsOpen: boolean }): VNode {
   const t = useStrings(strings)
-  const { path, change, oldPath, mode, withheld, lines } = listing
+  const { path, change, oldPath, mode, lineEnds, withheld, lines } = listing
   const own = { ...review, comments: review.comments.filter((comment) => comment.path === path) }
   // Typing an answer must not redraw hundreds of files.
   return useMemo(() => {
-    const detail = [change && t.changes[change], oldPath && t.from(reveal(oldPath)), mode].filter(Boolean).join(' ')
+    const detail = [change && t.changes[change], oldPath && t.from(reveal(oldPath)), mode, lineEnds && t.lineEnds(lineEnds)].filter(Boolean).join(' ')
     const title = (
       <>
         <Path path={path} detail={detail} />

@@ -1,5 +1,7 @@
 import type { Comment } from '@beckon/contract'
-import { isCommentOn, type Line, type Listing, quoteOf, takesComments } from '@beckon/contract/file-lines'
+import { quoteOf } from '@beckon/contract/content'
+import { isCommentOn, type Line, type Listing, takesComments } from '@beckon/contract/file-lines'
+import { hasSpeltBytes } from '@beckon/contract/files'
 import { withoutTerminalEscapes } from '@beckon/markdown/repair'
 import type { TargetedKeyboardEvent, VNode } from 'preact'
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks'
@@ -19,6 +21,8 @@ type LinesProps = { listing: Listing; review: Review }
 
 /** A file's numbered lines. Only the blocks that have come into view are drawn. */
 export function Lines({ listing, review }: LinesProps): VNode {
+  const t = useStrings(strings)
+  const notUtf8 = useMemo(() => listing.lines.some(({ text }) => hasSpeltBytes(text)), [listing])
   const blocks = useMemo(() => inBlocks(listing.lines), [listing])
   const digits = useMemo(
     () => `${listing.lines.reduce((most, { number }) => Math.max(most, number), 10)}`.length,
@@ -26,6 +30,7 @@ export function Lines({ listing, review }: LinesProps): VNode {
   )
   return (
     <div class="lines" style={{ '--digits': digits }}>
+      {notUtf8 && <p class="line-gap">{t.notUtf8}</p>}
       {blocks.map((lines, index) => (
         <Block key={index} lines={lines} listing={listing} review={review} />
       ))}
@@ -122,6 +127,7 @@ function Row({ line, listing, review, html, comments, isTabStop }: RowProps): VN
           {revealed(text.slice(0, longestShown), listing.change ? 'exact' : 'prose', coloured)}
           {text.length > longestShown && <mark>{t.cut(text.length - longestShown)}</mark>}
         </code>
+        {line.end && <span class="line-end">{line.end}</span>}
       </div>
       {comments.map((comment, index) => (
         <CommentBox key={index} comment={comment} review={review} />

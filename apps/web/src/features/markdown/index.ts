@@ -1,4 +1,5 @@
 export { useGradual, useSeen } from './in-steps.ts'
-export { Markdown, MarkdownBody, WithSource } from './markdown.tsx'
+export { Markdown } from './markdown.tsx'
+export type { BlockProps } from './render.tsx'
 
 export const loadHighlighter = () => import('./highlight.ts')

@@ -2,36 +2,34 @@ import { parse, unformatted } from '@beckon/markdown/parse'
 import { isBranch, type Tree, textOf } from '@beckon/markdown/tree'
 import { useEffect, useMemo, useState } from 'preact/hooks'
 import './markdown.css'
-import type { VNode } from 'preact'
+import type { ComponentChildren, ComponentType, VNode } from 'preact'
 import { useStrings } from '../../app/index.ts'
 import { Button, Notice, Spinner } from '../../ui/index.ts'
 import { useGradual } from './in-steps.ts'
 import { paginate } from './pages.ts'
-import { renderTrees } from './render.tsx'
+import { type BlockProps, renderTrees } from './render.tsx'
 import { strings } from './strings.ts'
 
 type MarkdownProps = {
   text: string
   /** Wraps all code and folds nothing, so that no part of the message is out of sight. */
   hideNothing?: boolean
+  /** Goes around each top-level block and item. */
+  Block?: ComponentType<BlockProps>
+  /** What Show source shows, in place of the plain text. */
+  source?: ComponentChildren
 }
 
 /** An agent's message. It is built as elements and never as HTML, so nothing in it can run or load. */
 export function Markdown(props: MarkdownProps): VNode {
-  return (
-    <WithSource text={props.text}>{(showsSource) => <MarkdownBody {...props} showsSource={showsSource} />}</WithSource>
-  )
-}
-
-/** Adds the Show source button under a message, unless the source would look the same. */
-export function WithSource({ text, children }: { text: string; children(showsSource: boolean): VNode }): VNode {
+  const { text, source } = props
   const t = useStrings(strings)
   const [sourceOf, setSourceOf] = useState<string>()
   const showsSource = sourceOf === text
   const prose = useMemo(() => isProse(text), [text])
   return (
     <div class="markdown-message">
-      {children(showsSource)}
+      {(showsSource && source) || <MarkdownBody {...props} showsSource={showsSource} />}
       {!prose && (
         <Button variant="ghost" onClick={() => setSourceOf(showsSource ? undefined : text)}>
           {showsSource ? t.hideSource : t.showSource}
@@ -41,8 +39,9 @@ export function WithSource({ text, children }: { text: string; children(showsSou
   )
 }
 
-export function MarkdownBody({
+function MarkdownBody({
   text,
+  Block,
   hideNothing = false,
   showsSource,
 }: MarkdownProps & { showsSource: boolean }): VNode {
@@ -61,18 +60,20 @@ export function MarkdownBody({
     >
       {status !== 'formatted' && (pages.length > 0 ? <Notice>{t[status]}</Notice> : <Spinner />)}
       {shown.map((page, index) => (
-        <PageView key={index} page={page} first={index === 0} hideNothing={hideNothing} />
+        <PageView key={index} page={page} first={index === 0} hideNothing={hideNothing} Block={Block} />
       ))}
     </div>
   )
 }
 
-function PageView({ page, first, hideNothing }: { page: Page; first: boolean; hideNothing: boolean }): VNode {
+type PageProps = Pick<MarkdownProps, 'Block'> & { page: Page; first: boolean; hideNothing: boolean }
+
+function PageView({ page, first, hideNothing, Block }: PageProps): VNode {
   const t = useStrings(strings)
   return useMemo(
     () => (
       <div class={first ? 'markdown-page' : 'markdown-page later'}>
-        {renderTrees(typeof page === 'string' ? JSON.parse(page) : page, { t, eager: first, hideNothing })}
+        {renderTrees(typeof page === 'string' ? JSON.parse(page) : page, { t, eager: first, hideNothing, Block })}
       </div>
     ),
     [page, first, hideNothing, t],

@@ -1,4 +1,4 @@
-import { type Branch, isBranch, type Tree } from '@beckon/markdown/tree'
+import { type Branch, isBranch, type Lines, type Tree } from '@beckon/markdown/tree'
 
 /** About as much as a slow phone lays out between two frames. A character weighs 1. */
 export const pageWeight = 16_000
@@ -50,19 +50,21 @@ function split(tree: Tree, budget: number): Tree[] {
   if (!isBranch(tree)) return [tree]
   if (tree.tag === 'table' || tree.tag === 'details') return splitUnderHeader(tree, budget)
   let start = tree.start
-  return paginate(tree.children, budget).map((children) => {
-    const piece = { ...tree, start, children }
+  return paginate(tree.children, budget).map((children, index) => {
+    // Only one piece takes the block's comments.
+    const piece = { ...tree, start, children, lines: index === 0 ? tree.lines : undefined }
     if (start !== undefined) start += children.length
     return piece
   })
 }
 
 /** Each piece of a table repeats its first row, and each piece of a fold its summary. */
-function splitUnderHeader(table: Branch, budget: number): Branch[] {
+function splitUnderHeader(table: Branch & { lines?: Lines }, budget: number): Tree[] {
   const [header = '', ...rows] = table.children
   const repeated = weigh(header) < budget / 2 ? [header] : []
-  return paginate(repeated.length ? rows : table.children, budget).map((page) => ({
+  return paginate(repeated.length ? rows : table.children, budget).map((page, index) => ({
     ...table,
+    lines: index === 0 ? table.lines : undefined,
     children: [...repeated, ...page],
   }))
 }

@@ -1,6 +1,6 @@
-import { type Branch, directionOf, type Formula, isBranch, type Tree, textOf } from '@beckon/markdown/tree'
+import { type Branch, directionOf, type Formula, isBranch, type Lines, type Tree, textOf } from '@beckon/markdown/tree'
 import { Image } from 'lucide'
-import { type ComponentChild, h, type VNode } from 'preact'
+import { type ComponentChild, type ComponentChildren, type ComponentType, h, type VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
 import { Icon } from '../../ui/index.ts'
@@ -8,15 +8,26 @@ import { CodeBlock, Scroller } from './code-block.tsx'
 import { Diagram } from './diagram/diagram.tsx'
 import { strings } from './strings.ts'
 
+export type BlockProps = { lines: Lines; children: ComponentChildren }
+
 type Rendering = {
   t: (typeof strings)['en']
   /** Whether to highlight and draw at once, or only what is scrolled to. */
   eager: boolean
   hideNothing: boolean
+  Block?: ComponentType<BlockProps>
 }
 
 export function renderTrees(trees: Tree[], rendering: Rendering): ComponentChild[] {
-  return trees.map((tree) => render(tree, rendering))
+  return trees.map((tree) => {
+    const drawn = render(tree, rendering)
+    // An item must stay a child of its list, so its block goes inside it.
+    return typeof tree === 'string' || tree.tag === 'li' ? drawn : asBlock(tree, drawn, rendering)
+  })
+}
+
+function asBlock({ lines }: { lines?: Lines }, drawn: ComponentChildren, { Block }: Rendering): ComponentChildren {
+  return Block && lines ? <Block lines={lines}>{drawn}</Block> : drawn
 }
 
 function render(tree: Tree, rendering: Rendering): ComponentChild {
@@ -30,7 +41,7 @@ function render(tree: Tree, rendering: Rendering): ComponentChild {
   return <CodeBlock code={tree} eager={eager} wrap={hideNothing} />
 }
 
-function renderBranch(branch: Branch, rendering: Rendering): ComponentChild {
+function renderBranch(branch: Branch & { lines?: Lines }, rendering: Rendering): ComponentChild {
   const children = renderTrees(branch.children, rendering)
   switch (branch.tag) {
     case 'plain':
@@ -89,8 +100,9 @@ function renderBranch(branch: Branch, rendering: Rendering): ComponentChild {
     case 'p':
     case 'ul':
     case 'ol':
-    case 'li':
       return h(branch.tag, { start: branch.start, dir: directionOf(branch) }, children)
+    case 'li':
+      return <li dir={directionOf(branch)}>{asBlock(branch, children, rendering)}</li>
     default:
       return h(branch.tag, null, children)
   }

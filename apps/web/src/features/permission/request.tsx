@@ -6,7 +6,7 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useMemo } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
 import { Notice, revealed } from '../../ui/index.ts'
-import { Plan } from '../comments/index.ts'
+import { Plan, useReview } from '../comments/index.ts'
 import { Markdown, useGradual } from '../markdown/index.ts'
 import { strings } from './strings.ts'
 import { titles } from './summary.ts'
@@ -43,7 +43,7 @@ export function Request({ question, permission, children }: RequestProps): VNode
         </Notice>
       )}
       {isPlan && repeats ? (
-        <Plan question={question} />
+        <RequestedPlan question={question} />
       ) : (
         ordered.map((part, index) => <PartView key={index} part={part} />)
       )}
@@ -56,6 +56,10 @@ export function Request({ question, permission, children }: RequestProps): VNode
       )}
     </>
   )
+}
+
+function RequestedPlan({ question }: { question: Question }): VNode {
+  return <Plan text={question.message} review={useReview(question)} hideNothing />
 }
 
 function hidesSomething(part: Part): boolean {

@@ -9,7 +9,7 @@ import { useSeen } from '../in-steps.ts'
 import { strings } from '../strings.ts'
 import type { DrawnDiagram } from './draw-diagram.ts'
 
-/** Mermaid cannot be stopped once it has begun, and some browsers run its frame on the thread of the page. */
+/** Diagrams are drawn one at a time, so a huge one would hold up the rest. */
 const longestSource = 8_000
 /** A wide diagram shrinks to fit until its words would be too small to read. Then it scrolls. */
 const smallestScale = 0.65
