@@ -1,7 +1,8 @@
 // What a question says and what an answer holds. Each function lists every field, with null for one that it ignores,
-// so a new field does not compile until each handles it. This file imports only types, so the app can use it.
+// so a new field does not compile until each handles it. This file loads no schema, so the app can use it.
 import type { Comment } from './attachments.ts'
 import type { Field, Option, Value } from './fields.ts'
+import { limits } from './limits.ts'
 import type { NewAnswer, NewQuestion, Question } from './questions.ts'
 import type { NewNote, NewUpdate } from './runs.ts'
 import type { VoteRule } from './votes.ts'
@@ -223,6 +224,10 @@ export function answerLines(question: Offer, answer: Written): string[] {
 /** Where a comment is: `path:line`, or a line of the message. */
 export function commentPlace({ path, line, removed }: Omit<Comment, 'text'>): string {
   return `${path === undefined ? 'Line ' : `${path}:`}${line}${removed ? ' (removed)' : ''}`
+}
+
+export function quoteOf(line: string): string {
+  return line.length > limits.quote ? `${line.slice(0, limits.quote - 1).toWellFormed()}…` : line
 }
 
 export function commentText(comment: Comment): string {

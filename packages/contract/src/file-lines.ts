@@ -1,7 +1,6 @@
 // The numbered lines of a diff or a text file: what the app shows, and what a comment points at.
 import type { Comment } from './attachments.ts'
 import { type FileAttachment, fileTypes } from './files.ts'
-import { limits } from './limits.ts'
 import { readDiff } from './patch.ts'
 
 export type Line = {
@@ -51,7 +50,3 @@ export const takesComments = ({ kind }: Line): boolean => kind !== 'gap' && kind
 
 export const isCommentOn = (line: Line, comment: Pick<Comment, 'line' | 'removed'>): boolean =>
   line.number === comment.line && (line.kind === 'removed') === Boolean(comment.removed) && takesComments(line)
-
-export function quoteOf(line: string): string {
-  return line.length > limits.quote ? `${line.slice(0, limits.quote - 1).toWellFormed()}…` : line
-}

@@ -46,10 +46,10 @@ export function maskLiteralMarks(text: string): string {
   return maskUnpaired(maskUnpaired(masked, /\*+/g), /_+/g)
 }
 
-const startsWord = /(?:^|[\s([—\P{ASCII}])[*_~]*$/u
+const startsWord = /(?:^|[\s(\P{ASCII}])[*_~]*$/u
 const endsWord = /^[*_~]*[)\]"'.,:;!?]*(?:$|[\s\P{ASCII}-])/u
 /** marked masks a link or a code span as `[aaa]`, and an escape as `++`. */
-const startsCode = /^[^\p{L}\p{N}\P{ASCII}"'([*_~+]|^\S*?(?:[/\\|^{]|\[(?!a*\])|[a-z]{2}\.\w|\.[a-z]{2})/u
+const startsCode = /^[^\p{L}\p{N}\P{ASCII}"'([~]|^\S*?(?:[/\\|^{+]|\[(?!a*\])|[a-z]{2}\.\w|\.[a-z]{2})/u
 const endsCode = /(?:[\\|^{]|\[(?!a*\]))\S*$|[/=]$|(?<!\*)\*\.$|(?:^|[^\p{L}\p{N})\].*_])\.$/u
 
 /** A single star or underscore is a mark only if it plainly opens or closes some words, and has one plain partner. */
@@ -57,24 +57,21 @@ function maskUnpaired(text: string, marks: RegExp): string {
   const runs = [...text.matchAll(marks)].flatMap(({ 0: run, index }) => {
     if (run.length % 2 === 0) return []
     const [before, after] = [text.slice(Math.max(0, index - 200), index), text.slice(index + run.length, index + 100)]
-    const [lastWord = '', firstWord = ''] = [before.split(/\s/).at(-1), after.split(/[\s*]/)[0]]
+    const [lastWord = '', firstWord = ''] = [before.split(/\s/).at(-1), after.replace(/^[*_]+/, '').split(/[\s*]/)[0]]
     const opens = firstWord && startsWord.test(before.slice(-6)) && !startsCode.test(firstWord)
     const closes = lastWord && endsWord.test(after) && !endsCode.test(lastWord)
-    return { index, opens: opens && !isInCommand(before, run), closes }
+    return (opens || closes) && !isInCommand(before, run) ? { index, opens, closes } : []
   })
   const sides: string[] = []
-  let last = 'c'
   for (const { opens, closes } of runs) {
     // In Chinese, which has no spaces, the same place can be either.
-    const side = opens && (!closes || last === 'c') ? 'o' : closes ? 'c' : '-'
-    sides.push(side)
-    if (side !== '-') last = side
+    sides.push(opens && (!closes || sides.at(-1) !== 'o') ? 'o' : 'c')
   }
   const kept = new Set<number | undefined>()
-  for (const { 0: found, index } of sides.join('').matchAll(/o[o-]*c[c-]*/g)) {
+  for (const { 0: found, index } of sides.join('').matchAll(/o+c+/g)) {
     const [start, end] = [runs[index]?.index, runs[index + found.indexOf('c')]?.index]
     const isOneWord = found.startsWith('oc') && !/\s/.test(text.slice(start, end))
-    if (isOneWord || /^o-*c-*$/.test(found)) kept.add(start).add(end)
+    if (isOneWord || found === 'oc') kept.add(start).add(end)
   }
   return text.replace(marks, (run: string, index: number) => {
     if (run.length % 2 === 0 || kept.has(index)) return run
@@ -94,7 +91,7 @@ export function onlyLooksEmphasised(preceding: string, span: string, after: stri
 
 const enclosed = /(?<=^|[\s(*\P{ASCII}])(?:\\[*_`~[(<]){1,2}[\p{L}\p{N}][\p{L}\p{N} ,'/!]{0,80}(?<! )(?:\\[*_`~\])>]){1,2}/u
 const endsInProse = /(?=\*{2}|[).,:;!?]?(?:$|[\s\P{ASCII}]))/u
-const name = /(?<![\w\\./:-])(?:[\w./-]{0,80}[A-Za-z\d]\\_){1,9}[\w./-]{1,80}(?![\w./-]{0,80}\\)/
+const name = /(?<![\w./:-]|\\\S{0,80})(?:[\w./-]{0,80}[A-Za-z\d]\\_){1,9}[\w./-]{1,80}(?![\w./-]{0,80}\\)/
 const number = /(?<=^|\s)\d{1,9}\\(?:\*\d|[.)](?!\S))|(?<=^|[\s(*])\\[$#]\d/
 const startsLine = /^ {0,3}(?:\\[#*+>-]){1,6}(?= )/
 const escapedProse = anyOf([new RegExp(enclosed.source + endsInProse.source, 'u'), name, number, startsLine], 'gu')
@@ -110,7 +107,7 @@ export function isEscape(before: string, rest: string): boolean {
 /** Whether a backslash at the end of a line ends a path, or continues a shell's line. */
 export const endsInCode = (before: string): boolean => /(?:[ :]|[\\/|=][^\s]*)$/.test(before.slice(-100))
 
-const ofPatterns = /\\[bdswBDSW](?![a-zA-Z])|\\[+?./]|\.[*+]|\[\^|\[\w-\w|(?<![\^_])[*+?]$|^\^|[\w\]]\\\{\d|^ +-[a-z]{2,} /
+const ofPatterns = /\\[bdswBDSW](?![a-zA-Z])|\\[+?./]|\.[*+]|\[\^|\[\w-\w|(?<![\^_])[*+?](?:$|\\\|)|^\^|[\w\]]\\\{\d|^ +-[a-z]{2,} /
 const ofTex = /\\[a-zA-Z]{2}|[\^_]\{|^\\\|/
 
 /** Whether what stands between a formula's delimiters is rather a part of `\(a\|b\)`, `\[[0-9]+\]` or `/tmp/a.$$ /tmp/b.$$`. */

@@ -13,7 +13,7 @@ const codeSpan = /(?<!`)`[^`]{1,500}`(?!`)/
 const windowsPath = /(?:\b[A-Za-z]:|(?<![\w.])\.\.?(?=\\[^n]))(?:\\(?!n(?:\\n|[-*#]+ |\d+\. ))[\w.$~-]+)+/
 const formula = /\$[^\s$][^$]{0,200}\$|\\\(.{1,200}?\\\)/
 /** A JSON encoder would have escaped these quotes, so `printf "a\nB"` is as it was written. */
-const argument = /(?<=[ =$])(?:"[^"]{1,200}(?<!\\)"|'[^']{1,200}'(?!\w))|\bs\/[^ /]{0,100}\/[^ /]{0,100}\//g
+const argument = /(?<=[ =$])(?:"(?:[^"\\]|\\.){1,200}"|'[^']{1,200}'(?!\w))|\bs\/[^ /]{0,100}\/[^ /]{0,100}\//g
 const verbatimOrEscape = new RegExp(
   `${codeSpan.source}|${windowsPath.source}|${formula.source}|(\\\\r\\\\n|\\\\[nt"\\\\])`,
   'g',

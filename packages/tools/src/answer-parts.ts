@@ -1,9 +1,9 @@
 // Fetches what an answer only refers to: its attachments, the lines that it comments on, and its secrets.
 import { type Client, describeCause, type RequestOptions, within } from '@beckon/client'
 import type { Attachment, Comment, Question } from '@beckon/contract'
-import { writtenOf } from '@beckon/contract/content'
-import { isCommentOn, type Listing, listingsOf, quoteOf } from '@beckon/contract/file-lines'
-import { isFile, isPreviewed, isText } from '@beckon/contract/files'
+import { quoteOf, writtenOf } from '@beckon/contract/content'
+import { isCommentOn, type Listing, listingsOf } from '@beckon/contract/file-lines'
+import { decodeText, isFile, isPreviewed, isText } from '@beckon/contract/files'
 import type { Host, Vault } from './host.ts'
 import { secretLost, secretSaved } from './result-text.ts'
 
@@ -48,7 +48,7 @@ export async function withQuotes(client: Client, question: Question, options: Re
   for (const file of unquoted.some(({ path }) => path) ? attachments.filter(isFile).filter(isPreviewed) : []) {
     // A comment that lacks its quote is better than an answer that is lost.
     const bytes = await client.download(file.id, options).catch(() => undefined)
-    for (const listing of bytes ? listingsOf(file, new TextDecoder().decode(bytes)) : [])
+    for (const listing of bytes ? listingsOf(file, decodeText(bytes)) : [])
       listings.push({ ...listing, name: file.name })
   }
   const messageLines = message.split(/\r?\n/)
