@@ -88,7 +88,7 @@ test.each([
   ['**Yes**/**No**, **src/**/*.ts** and **lib/***', 'strong', ['Yes', 'No', 'src/**/*.ts', 'lib/*']],
   ['Run git status **first**, *then* `rm -rf a` *twice.*', 'em', ['then', 'twice.']],
   ['*(optional)*, *"so"*, *`a`*, *see src/a.ts* and 这是 *重点*。', 'em', ['(optional)', '"so"', 'a', 'see src/a.ts', '重点']],
-  ['\\# 1 costs \\$5 in my\\_file.py, see \\_\\_init\\_\\_.', 'p', ['# 1 costs $5 in my_file.py, see __init__.']],
+  ['\\# 1 costs \\$5 in my\\_own\\_name, see \\_\\_init\\_\\_.', 'p', ['# 1 costs $5 in my_own_name, see __init__.']],
   ['| a |\n|-|\n| \\(a\\|b\\) |', 'td', ['\\(a\\|b\\)']],
   ['**\\(x\\)**, the \\(n\\)th, \\((a+b)^2\\) and $x^*$', 'math', ['\\(x\\)', '\\(n\\)', '\\((a+b)^2\\)', '$x^*$']],
 ])('%j has the %s elements %j', (message, tag, texts) => {

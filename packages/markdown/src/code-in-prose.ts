@@ -48,6 +48,7 @@ export function maskLiteralMarks(text: string): string {
 
 const startsWord = /(?:^|[\s(\P{ASCII}])[*_~]*$/u
 const endsWord = /^[*_~]*[)\]"'.,:;!?]*(?:$|[\s\P{ASCII}-])/u
+const endOfWord = /\s|\*+[)\]"'.,:;!?]*(?:$|[\s\P{ASCII}-])/u
 /** marked masks a link or a code span as `[aaa]`, and an escape as `++`. */
 const startsCode = /^[^\p{L}\p{N}\P{ASCII}"'([~]|^\S*?(?:[/\\|^{+]|\[(?!a*\])|[a-z]{2}\.\w|\.[a-z]{2})/u
 const endsCode = /(?:[\\|^{]|\[(?!a*\]))\S*$|[/=]$|(?<!\*)\*\.$|(?:^|[^\p{L}\p{N})\].*_])\.$/u
@@ -57,7 +58,7 @@ function maskUnpaired(text: string, marks: RegExp): string {
   const runs = [...text.matchAll(marks)].flatMap(({ 0: run, index }) => {
     if (run.length % 2 === 0) return []
     const [before, after] = [text.slice(Math.max(0, index - 200), index), text.slice(index + run.length, index + 100)]
-    const [lastWord = '', firstWord = ''] = [before.split(/\s/).at(-1), after.replace(/^[*_]+/, '').split(/[\s*]/)[0]]
+    const [lastWord = '', firstWord = ''] = [before.split(/\s/).at(-1), after.replace(/^[*_]+/, '').split(endOfWord)[0]]
     const opens = firstWord && startsWord.test(before.slice(-6)) && !startsCode.test(firstWord)
     const closes = lastWord && endsWord.test(after) && !endsCode.test(lastWord)
     return (opens || closes) && !isInCommand(before, run) ? { index, opens, closes } : []
@@ -91,7 +92,8 @@ export function onlyLooksEmphasised(preceding: string, span: string, after: stri
 
 const enclosed = /(?<=^|[\s(*\P{ASCII}])(?:\\[*_`~[(<]){1,2}[\p{L}\p{N}][\p{L}\p{N} ,'/!]{0,80}(?<! )(?:\\[*_`~\])>]){1,2}/u
 const endsInProse = /(?=\*{2}|[).,:;!?]?(?:$|[\s\P{ASCII}]))/u
-const name = /(?<![\w./:-]|\\\S{0,80})(?:[\w./-]{0,80}[A-Za-z\d]\\_){1,9}[\w./-]{1,80}(?![\w./-]{0,80}\\)/
+/** With an ending, as in `pages\_app.tsx`, it may be a path. */
+const name = /(?<![\w.:-]|\\\S{0,80})(?:\w{0,80}[A-Za-z\d]\\_){1,9}\w{1,80}(?![\w\\]|[.-]\w)/
 const number = /(?<=^|\s)\d{1,9}\\(?:\*\d|[.)](?!\S))|(?<=^|[\s(*])\\[$#]\d/
 const startsLine = /^ {0,3}(?:\\[#*+>-]){1,6}(?= )/
 const escapedProse = anyOf([new RegExp(enclosed.source + endsInProse.source, 'u'), name, number, startsLine], 'gu')
@@ -107,15 +109,15 @@ export function isEscape(before: string, rest: string): boolean {
 /** Whether a backslash at the end of a line ends a path, or continues a shell's line. */
 export const endsInCode = (before: string): boolean => /(?:[ :]|[\\/|=][^\s]*)$/.test(before.slice(-100))
 
-const ofPatterns = /\\[bdswBDSW](?![a-zA-Z])|\\[+?./]|\.[*+]|\[\^|\[\w-\w|(?<![\^_])[*+?](?:$|\\\|)|^\^|[\w\]]\\\{\d|^ +-[a-z]{2,} /
-const ofTex = /\\[a-zA-Z]{2}|[\^_]\{|^\\\|/
+const ofPatterns = /\\[bdswBDSW](?![a-zA-Z])|\\[+?./]|\.[*+]|\[\^|\[\w-\w|(?<![\^_])[*+?](?:$|\\\|)|[\w\].]\\\{\d|^\^|^ +-[a-z]{2,} /
+const ofTex = /\\[a-zA-Z]{2}|[\^_]\{|^\\\|\w/
 
 /** Whether what stands between a formula's delimiters is rather a part of `\(a\|b\)`, `\[[0-9]+\]` or `/tmp/a.$$ /tmp/b.$$`. */
 export function onlyLooksLikeMath(before: string, { raw, tex }: { raw: string; tex: string }, after: string): boolean {
-  if (ofPatterns.test(tex.replaceAll('\\\\', ''))) return true
+  if (ofPatterns.test(tex.replaceAll('\\\\', '')) || /[\w/]\.$|[[{|]$/.test(before.slice(-2))) return true
   if (ofTex.test(tex)) return false
   if (/^\$[^$]/.test(raw)) return /[\w.\\|\]]$/.test(before.slice(-1)) || /^[|/'"]/.test(tex)
-  const isJoined = /[\w.\\|\]^'"/=)+]/.test(before.slice(-1)) || /^(?:[+\\|$[{]|[*?.][!-)+-~]|\*(?!\*))/.test(after)
+  const isJoined = /[\w.\]^'"/=)+]$|[\\|{[][!-~]*$/.test(before.slice(-60)) || /^(?:[+\\|$[{]|[*?.][!-)+-~]|\*(?!\*))/.test(after)
   return isJoined || (raw[0] !== '$' && tex.includes('\\|')) || isInCommand(before, raw)
 }
 

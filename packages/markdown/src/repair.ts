@@ -14,6 +14,8 @@ const windowsPath = /(?:\b[A-Za-z]:|(?<![\w.])\.\.?(?=\\[^n]))(?:\\(?!n(?:\\n|[-
 const formula = /\$[^\s$][^$]{0,200}\$|\\\(.{1,200}?\\\)/
 /** A JSON encoder would have escaped these quotes, so `printf "a\nB"` is as it was written. */
 const argument = /(?<=[ =$])(?:"(?:[^"\\]|\\.){1,200}"|'[^']{1,200}'(?!\w))|\bs\/[^ /]{0,100}\/[^ /]{0,100}\//g
+/** Nor would it have left the backslashes of a pattern single. */
+const pattern = /(?<!\S)(?=\S{0,200}(?:(?<!\\)\\[dws{[|+*.$]|\|\S{0,100}\)))\S{1,400}/g
 const verbatimOrEscape = new RegExp(
   `${codeSpan.source}|${windowsPath.source}|${formula.source}|(\\\\r\\\\n|\\\\[nt"\\\\])`,
   'g',
@@ -53,7 +55,7 @@ export function withoutUnicodeEscapes(text: string): string {
 
 function withLineBreaks(text: string): string {
   if (!text.includes('\\n') || text.trimEnd().includes('\n')) return text
-  return readsAsLines(decode(text.replace(argument, '""')).trimEnd()) ? decode(text) : text
+  return readsAsLines(decode(text.replace(argument, '""').replace(pattern, '""')).trimEnd()) ? decode(text) : text
 }
 
 function decode(text: string): string {

@@ -6,6 +6,7 @@ import {
   ArgumentError,
   type Fields,
   firstGiven,
+  isBlank,
   isSaid,
   readFlag,
   readLabel,
@@ -186,11 +187,16 @@ const formNames = {
   label: ['question', 'label', 'title', 'message', 'prompt', 'text', 'header'],
   secret: ['secret', 'isSecret', 'is_secret'],
   kind: ['kind', 'type'],
+  min: ['min', 'minimum', 'minLength', 'min_length', 'minItems', 'min_items'],
+  max: ['max', 'maximum', 'maxLength', 'max_length', 'maxItems', 'max_items'],
 }
 
 const kindsByName = new Map<unknown, Field['kind']>([
   ['number', 'number'],
+  ['float', 'number'],
   ['integer', 'number'],
+  ['int', 'number'],
+  ['bool', 'boolean'],
   ['boolean', 'boolean'],
   ['yesno', 'boolean'],
   ['secret', 'secret'],
@@ -207,6 +213,9 @@ const asksForForm = (fields: Fields): boolean => listed(fields).length > 0 || is
 /** The form that a call asks for, if any. `secret` beside a message, with no `questions`, asks for one secret. */
 function readForm(fields: Fields, message: string | undefined): Field[] | undefined {
   const items = listed(fields)
+  if (Object.values(readBounds(fields, 'The call')).some((bound) => bound !== undefined)) {
+    throw new ArgumentError('min and max belong inside the one of questions that they limit.')
+  }
   if (isSecret(fields)) {
     if (items.length > 0) throw new ArgumentError('secret belongs inside the one of questions that asks for it.')
     return message === undefined ? undefined : [readField({ question: message, secret: true }, 'message')]
@@ -234,15 +243,57 @@ function readField(item: unknown, name: string): Field {
   const options = readOptions(fields, { name: `${name}.options`, previews: true })
   const kindName = readText(firstGiven(fields, formNames.kind), `${name}.kind`, limits.title)?.trim().toLowerCase()
   const masked = isSecret(fields) || isSaid(fields.sensitive) || fields.format === 'password'
-  const kind = masked ? 'secret' : (kindsByName.get(kindName) ?? 'text')
+  const bounds = readBounds(fields, name)
+  // "How many?" with a `max` and no kind is no limit on the length of a text.
+  const isAmount = !kindName && ['min', 'max', 'minimum', 'maximum'].some((key) => isGiven(fields[key]))
+  const kind = masked ? 'secret' : (kindsByName.get(kindName) ?? (isAmount && options.length === 0 ? 'number' : 'text'))
   const common = {
     label,
     header: header === label ? undefined : header,
     description,
     required: readFlag(fields.required) || undefined,
   }
-  if (options.length === 0)
-    return { kind, ...common, integer: (kind === 'number' && kindName === 'integer') || undefined }
-  if (kind === 'secret') throw new ArgumentError(`${name} is a secret, so it takes no options. Leave them out.`)
-  return { kind: 'choice', ...common, options, ...readMultiple(fields, options) }
+  if (options.length > 0 && kind === 'secret')
+    throw new ArgumentError(`${name} is a secret, so it takes no options. Leave them out.`)
+  const isWhole = kindName === 'integer' || kindName === 'int' || readFlag(fields.integer)
+  // Whoever must choose two may choose several.
+  const several = (bounds.min ?? 0) > 1 ? { multiple: firstGiven(fields, optionNames.multiple) ?? true } : fields
+  const field: Field =
+    options.length === 0
+      ? { kind, ...common, ...bounds, integer: (kind === 'number' && isWhole) || undefined }
+      : { kind: 'choice', ...common, options, ...readMultiple(several, options), ...bounds }
+  const fault = boundsFault(field, kind)
+  if (fault) throw new ArgumentError(`${name} cannot have that min and max: ${fault}.`)
+  return field
+}
+
+const isGiven = (value: unknown): boolean => !isBlank(unlessNull(value))
+
+function readBounds(fields: Fields, name: string): Pick<Field, 'min' | 'max'> {
+  if (isGiven(fields.exclusiveMinimum) || isGiven(fields.exclusiveMaximum)) {
+    throw new ArgumentError(`${name} has an exclusive bound. Give min and max, which include their own values.`)
+  }
+  const [min, max] = [formNames.min, formNames.max].map((keys) => {
+    const key = keys.find((one) => isGiven(fields[one]))
+    if (!key) return undefined
+    const given = fields[key]
+    const bound = typeof given === 'string' || typeof given === 'number' ? Number(given) : Number.NaN
+    if (!Number.isFinite(bound)) throw new ArgumentError(`${name} has a ${key} that is not a number.`)
+    return bound
+  })
+  return { min, max }
+}
+
+/** Why the bounds would mean nothing, or leave no answer. `named` is the kind that the call gave, options aside. */
+function boundsFault(field: Field, named: Field['kind']): string | undefined {
+  const { kind, options, min = -Infinity, max = Infinity } = field
+  if (field.min === undefined && field.max === undefined) return undefined
+  if (named === 'boolean' || named === 'secret') return `a ${named} takes neither`
+  if (options && named === 'number') return 'beside options they count the choices. For a number, leave the options out'
+  if (min > max) return 'min is more than max'
+  const isCount = kind !== 'number'
+  if ((isCount || field.integer) && Math.ceil(min) > max) return 'no whole number lies between them'
+  if (isCount && max < 1) return `max counts ${options ? 'choices' : 'characters'}, so it must be at least 1`
+  const most = options ? (field.multiple ? options.length : 1) : limits.valueText
+  return isCount && min > most ? `min counts ${options ? 'choices' : 'characters'}, and there can be only ${most}` : undefined
 }

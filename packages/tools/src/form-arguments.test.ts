@@ -77,3 +77,33 @@ test('a secret is masked however its kind is spelt', () => {
   const { content } = readAskArguments({ questions: questions.map((shape) => ({ question: 'Key?', ...shape })) })
   expect(content.fields.map(({ kind }) => kind)).toEqual(questions.map(() => 'secret'))
 })
+
+test.each([
+  [{ kind: 'integer', min: 0, max: '10', required: true }, { kind: 'number', integer: true, min: 0, max: 10, required: true }],
+  [{ min: 0.5 }, { kind: 'number', min: 0.5 }],
+  [{ type: 'string', maxLength: 20 }, { kind: 'text', max: 20 }],
+  [{ kind: 'text', min: 3, max: null }, { kind: 'text', min: 3 }],
+  [{ kind: 'boolean', min: '' }, { kind: 'boolean' }],
+  [{ options, min: 2 }, { kind: 'choice', min: 2, multiple: true }],
+])('a question with %j is asked as %j', (given, field) => {
+  expect(NewQuestion.parse(read({ questions: [{ question: 'A?', ...given }] })).fields).toMatchObject([field])
+})
+
+test.each([
+  [{ min: 5, max: 1 }, 'more than max'],
+  [{ min: 'few' }, 'not a number'],
+  [{ exclusiveMinimum: 0 }, 'exclusive'],
+  [{ kind: 'boolean', max: 1 }, 'takes neither'],
+  [{ secret: true, minLength: 8 }, 'takes neither'],
+  [{ kind: 'integer', min: 0.2, max: 0.8 }, 'no whole number'],
+  [{ kind: 'text', max: 0 }, 'at least 1'],
+  [{ options, min: 3 }, 'only 2'],
+  [{ options, min: 2, multiple: false }, 'only 1'],
+  [{ options, kind: 'number', max: 2 }, 'leave the options out'],
+])('the bounds in %j are refused with the cause', (given, cause) => {
+  expect(() => read({ questions: [{ question: 'A?', ...given }] })).toThrow(cause)
+})
+
+test('bounds beside a message are refused', () => {
+  expect(() => read({ message: 'Pick two', options, max: 2 })).toThrow('inside the one of questions')
+})

@@ -11,7 +11,7 @@ export type Fields = Record<string, unknown>
 
 const longestList = 1_000
 
-const isBlank = (value: unknown): boolean => value == null || (typeof value === 'string' && value.trim() === '')
+export const isBlank = (value: unknown): boolean => value == null || (typeof value === 'string' && value.trim() === '')
 
 /** The value of the first of these names that has one. */
 export function firstGiven(fields: Fields, names: string[]): unknown {
