@@ -114,11 +114,12 @@ const ofTex = /\\[a-zA-Z]{2}|[\^_]\{|^\\\|\w/
 
 /** Whether what stands between a formula's delimiters is rather a part of `\(a\|b\)`, `\[[0-9]+\]` or `/tmp/a.$$ /tmp/b.$$`. */
 export function onlyLooksLikeMath(before: string, { raw, tex }: { raw: string; tex: string }, after: string): boolean {
-  if (ofPatterns.test(tex.replaceAll('\\\\', '')) || /[\w/]\.$|[[{|]$/.test(before.slice(-2))) return true
-  if (ofTex.test(tex)) return false
-  if (/^\$[^$]/.test(raw)) return /[\w.\\|\]]$/.test(before.slice(-1)) || /^[|/'"]/.test(tex)
-  const isJoined = /[\w.\]^'"/=)+]$|[\\|{[][!-~]*$/.test(before.slice(-60)) || /^(?:[+\\|$[{]|[*?.][!-)+-~]|\*(?!\*))/.test(after)
-  return isJoined || (raw[0] !== '$' && tex.includes('\\|')) || isInCommand(before, raw)
+  const isInline = /^\$[^$]/.test(raw)
+  if (ofPatterns.test(tex.replaceAll('\\\\', '')) || /(?:[A-Za-z\d[{|.]|\S_)$/.test(before.slice(-2))) return true
+  if (isInline) return !ofTex.test(tex) && (/[\\\]]/.test(before.slice(-1)) || /^[/'"]|^\{\w+\}/.test(tex))
+  if (isInCommand(before, raw)) return true
+  const isJoined = /[\]^'"/=)+]$|[\\|{[][!-~]*$/.test(before.slice(-60)) || /^(?:[+\\|$[{]|[*?.][!-)+-~]|\*(?!\*))/.test(after)
+  return !ofTex.test(tex) && (isJoined || (raw[0] !== '$' && tex.includes('\\|')))
 }
 
 /** Whether `[a](b)`, whose target is not on the web, is rather a pattern such as `[0-9](\.[0-9]+)`, or a call. */
