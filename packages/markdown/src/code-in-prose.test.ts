@@ -49,7 +49,7 @@ const sentences = [
 ]
 const everything = (trees) => trees.flatMap((tree) => [tree, ...(isBranch(tree) ? everything(tree.children) : [])])
 const textsOf = (message, tag) => everything(parse(message)).filter((tree) => tree.tag === tag).map(textOf)
-const seeded = { seed: Number(process.env.FUZZ_SEED ?? 6), numRuns: 2_000 }
+const seeded = { seed: 6, numRuns: 2_000 }
 
 test('a path, a glob, a pattern or a command keeps every character, in the app, a list and a notification', () => {
   const parts = fc.array(fc.tuple(fc.constantFrom(...sentences), code), { minLength: 1, maxLength: 3 })

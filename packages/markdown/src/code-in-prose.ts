@@ -11,7 +11,7 @@ const command =
 
 /** Whether the character that starts `rest` stands among a command's arguments. */
 export function isInCommand(before: string, rest: string): boolean {
-  return command.test(`${lineBefore(before).split(/[.?!] (?=\p{Lu})|[。？！]/u).at(-1)}${rest.startsWith('**') ? '' : rest[0]}`)
+  return command.test(`${lineBefore(before).split(/(?<!\\)[.?!] (?=\p{Lu})|[。？！]/u).at(-1)}${rest.startsWith('**') ? '' : rest[0]}`)
 }
 
 const windowsPath = /(?:\b[A-Za-z]:|\\\\[\w.-]+|%\w+%)\\[\w.$~\\-]*/
@@ -83,14 +83,14 @@ function maskUnpaired(text: string, marks: RegExp): string {
 
 /** Whether what the standard reads as emphasis is a part of `src/__a.b__`, `x**y + a**b` or `长*宽*高`. */
 export function onlyLooksEmphasised(preceding: string, span: string, after: string): boolean {
-  if (span.startsWith('_')) return /(?<!\*)\*$|\/$/.test(preceding.slice(-2))
+  if (span.startsWith('_')) return /(?<!\*)\*$|[/\\|{}[\]+?^]$/.test(preceding.slice(-2))
   const before = preceding.slice(-4).replace(/\*+$/, '').slice(-1)
   const around = before + after
   if (!span.startsWith('**')) return /[\w./=+-]/.test(before) || /^[\p{L}\p{N}]{2}$/u.test(around)
   return /^[A-Za-z\d)][A-Za-z\d(]$/.test(around) && !/^\*+[A-Za-z]{2,}\*+$/.test(span)
 }
 
-const enclosed = /(?<=^|[\s(*\P{ASCII}])(?:\\[*_`~[(<]){1,2}[\p{L}\p{N}][\p{L}\p{N} ,'/!]{0,80}(?<! )(?:\\[*_`~\])>]){1,2}/u
+const enclosed = /(?<=^|[\s(\P{ASCII}]|\*\*)(?:\\[*_`~[(<]){1,2}[\p{L}\p{N}][\p{L}\p{N} ,'/!]{0,80}(?<! )(?:\\[*_`~\])>]){1,2}/u
 const endsInProse = /(?=\*{2}|[).,:;!?]?(?:$|[\s\P{ASCII}]))/u
 /** With an ending, as in `pages\_app.tsx`, it may be a path. */
 const name = /(?<![\w.:-]|\\\S{0,80})(?:\w{0,80}[A-Za-z\d]\\_){1,9}\w{1,80}(?![\w\\]|[.-]\w)/
@@ -109,16 +109,23 @@ export function isEscape(before: string, rest: string): boolean {
 /** Whether a backslash at the end of a line ends a path, or continues a shell's line. */
 export const endsInCode = (before: string): boolean => /(?:[ :]|[\\/|=][^\s]*)$/.test(before.slice(-100))
 
-const ofPatterns = /\\[bdswBDSW](?![a-zA-Z])|\\[+?./]|\.[*+]|\[\^|\[\w-\w|(?<![\^_])[*+?](?:$|\\\|)|[\w\].]\\\{\d|^\^|^ +-[a-z]{2,} /
+const ofPatterns = anyOf([
+  // A class, a repeat or a further group.
+  /\\[bdswBDSW](?![a-zA-Z])|\\[+?./(]|\.[*+]|\[\^|\[\w-\w|[\w\].]\\\{\d|^[*+?^]|(?<![\^_])[*+?](?:$|\\\|)/,
+  // The tests of `find`, or a shell's variable.
+  /^ +-[a-z]{2,} |^\{\w+\}|^[A-Z_]{3,}\//,
+])
 const ofTex = /\\[a-zA-Z]{2}|[\^_]\{|^\\\|\w/
+/** A word has begun, and it is no earlier formula, as in `\(a\)-\(b\)`. */
+const insideWord = /(?:[A-Za-z\d.]|\S_|[\\|{[^][!-~]*(?<!(?:\\\)|\$)[-/,]))$/
+const goesOn = /^(?:[+\\|$[{]|[*?.][!-)+-~]|\*(?!\*))/
 
 /** Whether what stands between a formula's delimiters is rather a part of `\(a\|b\)`, `\[[0-9]+\]` or `/tmp/a.$$ /tmp/b.$$`. */
 export function onlyLooksLikeMath(before: string, { raw, tex }: { raw: string; tex: string }, after: string): boolean {
-  const isInline = /^\$[^$]/.test(raw)
-  if (ofPatterns.test(tex.replaceAll('\\\\', '')) || /(?:[A-Za-z\d[{|.]|\S_)$/.test(before.slice(-2))) return true
-  if (isInline) return !ofTex.test(tex) && (/[\\\]]/.test(before.slice(-1)) || /^[/'"]|^\{\w+\}/.test(tex))
+  if (ofPatterns.test(tex.replaceAll('\\\\', '')) || insideWord.test(before.slice(-60))) return true
+  if (/^\$[^$]/.test(raw)) return /^[/'"]/.test(tex)
   if (isInCommand(before, raw)) return true
-  const isJoined = /[\]^'"/=)+]$|[\\|{[][!-~]*$/.test(before.slice(-60)) || /^(?:[+\\|$[{]|[*?.][!-)+-~]|\*(?!\*))/.test(after)
+  const isJoined = /[\]'"/=)+]/.test(before.slice(-1)) || goesOn.test(after)
   return !ofTex.test(tex) && (isJoined || (raw[0] !== '$' && tex.includes('\\|')))
 }
 

@@ -77,6 +77,10 @@ export function listTools(images: string, hasHooks = false): Tool[] {
                 header: { type: 'string' },
                 options: { type: 'array', items: { type: 'object', properties: optionParts, required: ['label'] } },
                 multiple: { type: 'boolean' },
+                kind: { type: 'string', enum: ['text', 'number', 'integer', 'boolean'] },
+                required: { type: 'boolean' },
+                min: { type: 'number', description: 'Of a number, text length or choice count' },
+                max: { type: 'number' },
                 secret: {
                   type: 'boolean',
                   description: 'For a key or password. You get the path of a file, not the value',
