@@ -112,7 +112,6 @@ test('the common kinds of diagram are drawn within the policy, and broken math a
   expect(await page.getByTitle('This formula could not be typeset').innerText()).toBe('$\\frac{1}{$')
   expect(await page.locator('.markdown pre').first().innerText()).toBe(broken)
   await expect.poll(() => page.locator('img.diagram').count(), { timeout: 60_000 }).toBe(diagrams.length)
-  await page.setViewportSize({ width: 390, height: 3400 }); await page.screenshot({ path: '/tmp/prose-diagrams.png' }) // SHOT
 })
 
 const flow = fenced('mermaid', 'graph LR\n  cart --> pay')

@@ -44,7 +44,6 @@ test.each([1, 2])('with no relay or token, SDK %i gets small, flat tools, and a 
     ['notify_user', ['diff', 'files', 'message', 'message_images', 'title']],
   ])
   expect(Buffer.byteLength(JSON.stringify(listed))).toBeLessThanOrEqual(3_600)
-  console.log('BYTES', Buffer.byteLength(JSON.stringify(listed))) // SHOT
   expect(listed.tools[0].inputSchema.properties.questions.items.properties).toMatchObject({
     kind: { enum: expect.arrayContaining(['number', 'boolean']) },
     required: {},

@@ -58,6 +58,7 @@ function listMerge(section: string): Listing {
 function listLines(hunks: Hunk[]): Pick<Listing, 'lines' | 'added' | 'removed' | 'lineEnds'> {
   const lines: Line[] = []
   for (const { oldStarts, newStart, lines: written } of hunks) {
+    if (Number.isNaN(newStart)) throw new Error('A hunk has no line numbers.')
     let [before, after] = [oldStarts, newStart]
     if (after > 1) lines.push({ kind: 'gap', number: after, text: '' })
     for (const [index, line] of written.entries()) {

@@ -15,7 +15,7 @@ const formula = /\$[^\s$][^$]{0,200}\$|\\\(.{1,200}?\\\)/
 /** A JSON encoder would have escaped these quotes, so `printf "a\nB"` is as it was written. */
 const argument = /(?<=[ =$])(?:"(?:[^"\\]|\\.){1,200}"|'[^']{1,200}'(?!\w))|\bs\/[^ /]{0,100}\/[^ /]{0,100}\//g
 /** Nor would it have left the backslashes of a pattern single. */
-const pattern = /(?<!\S)(?=\S{0,200}(?:(?<!\\)\\[dws{[|+*.$]|\|\S{0,100}\)))\S{1,400}/g
+const pattern = /(?<!\S)(?=\S{0,200}(?:(?<!\\)\\[dws{[|+*.$]|[|*+?]\S{0,100}\)[*+?$]|\|\S{0,100}\)))\S{1,400}/g
 const verbatimOrEscape = new RegExp(
   `${codeSpan.source}|${windowsPath.source}|${formula.source}|(\\\\r\\\\n|\\\\[nt"\\\\])`,
   'g',

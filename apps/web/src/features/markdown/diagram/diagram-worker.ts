@@ -4,9 +4,8 @@ export type DiagramRequest = { library: string; source: string; dark: boolean }
 
 const config: InitializeConfig = {
   suppressErrorRendering: true,
-  htmlLabels: false,
   securityLevel: 'strict',
-  secure: ['secure', 'securityLevel', 'htmlLabels', 'maxEdges', 'maxTextSize', 'suppressErrorRendering'],
+  secure: ['secure', 'securityLevel', 'maxEdges', 'maxTextSize', 'suppressErrorRendering'],
   maxEdges: 200,
   gantt: { useWidth: 736 },
 }
