@@ -176,7 +176,6 @@ test('a plan in the message or in a file takes comments as it is drawn, beside a
   await shown(page, 'price=5 ⟨0xA3⟩')
   await comment(page, page.locator('.plan strong'), 'Wait a day between them')
   await expectAccessible(page)
-  await page.setViewportSize({ width: 390, height: 2000 }); for (const colorScheme of ['dark', 'light']) { await page.emulateMedia({ colorScheme }); await page.waitForTimeout(400); await page.screenshot({ path: `/tmp/prose-${colorScheme}.png` }) } // SHOT
   await button(page.locator('.file-card'), 'Show source').click()
   await comment(page, page.getByText('- [ ] Announce it'), 'By mail')
   await button(page, 'Send').click()

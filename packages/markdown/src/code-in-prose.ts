@@ -112,8 +112,8 @@ export const endsInCode = (before: string): boolean => /(?:[ :]|[\\/|=][^\s]*)$/
 const ofPatterns = anyOf([
   // A class, a repeat or a further group.
   /\\[bdswBDSW](?![a-zA-Z])|\\[+?./(]|\.[*+]|\[\^|\[\w-\w|[\w\].]\\\{\d|^[*+?^]|(?<![\^_])[*+?](?:$|\\\|)/,
-  // Only brackets and bars, as in `\[(\])`.
-  /^[()[\]|\\]+$/,
+  // Half of a group, which an interval such as `(0, 1]` is not.
+  /\([^(),]*$|^[^(,]*\)|^[|\\]+$/,
   // The tests of `find`, or a shell's variable.
   /^ +-[a-z]{2,} |^\{\w+\}|^[A-Z_]{3,}\//,
 ])
