@@ -164,9 +164,13 @@ test('a plan in the message or in a file takes comments as it is drawn, beside a
   const directory = createProject()
   writeFileSync(join(directory, 'src/cart.ts'), cart('1.19').replaceAll('\n', '\r\n'))
   writeFileSync(join(directory, 'price.txt'), Buffer.from('price=5 \xa3\n', 'latin1'))
-  writeFileSync(join(directory, 'out/plan.md'), '# Rollout\n\nFirst **staging**,\nthen production.\n\n- [x] Back up\n- [ ] Announce it\n')
+  writeFileSync(
+    join(directory, 'out/plan.md'),
+    '# Rollout\n\nFirst **staging**,\nthen production.\n\n- [x] Back up\n- [ ] Announce it\n',
+  )
   const shim = await inbox.shim({ cwd: directory, env: { BECKON_WAIT_SECONDS: '600' } })
-  const message = '## Add tax by country\n\nRates move out of src/**/tax/** into a table.\n\n## Steps\n\n1. Add `rates`\n1. Drop the old column\n1. Run the tests'
+  const message =
+    '## Add tax by country\n\nRates move out of src/**/tax/** into a table.\n\n## Steps\n\n1. Add `rates`\n1. Drop the old column\n1. Run the tests'
   const result = shim.ask({ message, diff: 'working', files: ['out/plan.md'] })
   const page = await inbox.open(`/q/${(await openQuestion(inbox.user, message)).id}`)
   await comment(page, page.getByText('Drop the old column'), 'Not before a backup')

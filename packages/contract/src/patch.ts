@@ -9,7 +9,8 @@ const unlisted = /^(?:\* Unmerged path |Only in |Binary files )/m
 export function readDiff(text: string): Listing[] {
   return text.split(/(?<=\n)(?=diff --(?:git|cc|combined) )/).flatMap((section) => {
     const format = /^diff --(git|cc|combined) /.exec(section)?.[1]
-    if (unlisted.test(format ? section.replace(/^Binary files .*/m, '') : section)) throw new Error('It lists no lines.')
+    if (unlisted.test(format ? section.replace(/^Binary files .*/m, '') : section))
+      throw new Error('It lists no lines.')
     const withheld = (format && /^(?:Binary files |GIT binary patch)/m.test(section)) || undefined
     if (format && format !== 'git') return { ...listMerge(section), withheld }
     // What comes before the first file, such as a commit's message, has neither a name nor hunks.
@@ -42,7 +43,9 @@ function listMerge(section: string): Listing {
   const name = header.match(/^diff --\w+ (.*)/)?.[1]
   const hunks = parts.map((part): Hunk => {
     const [ranges = '', ...rest] = part.split('\n')
-    const oldStarts = [...(ranges.split(' @@@')[0] ?? '').matchAll(/ [-+](\d+)/g)].map(([, start]) => Number(start) || 1)
+    const oldStarts = [...(ranges.split(' @@@')[0] ?? '').matchAll(/ [-+](\d+)/g)].map(
+      ([, start]) => Number(start) || 1,
+    )
     const newStart = oldStarts.pop()
     if (!newStart || oldStarts.length < 2) throw new Error('A hunk has no line numbers.')
     const signs = new RegExp(`^(?:[-+ ]{${oldStarts.length}}|\\\\)`)

@@ -5,7 +5,8 @@ import { excerpt, plainText } from './plain-text.ts'
 import { isBranch, textOf } from './tree.ts'
 
 const pick = (words) => fc.constantFrom(...words.split(' '))
-const joined = (part, separator, minLength = 1) => fc.array(part, { minLength, maxLength: 4 }).map((parts) => parts.join(separator))
+const joined = (part, separator, minLength = 1) =>
+  fc.array(part, { minLength, maxLength: 4 }).map((parts) => parts.join(separator))
 const template = (texts, ...parts) => fc.tuple(...parts).map((values) => String.raw(texts, ...values))
 
 const segment = pick('src test node_modules __tests__ _build .config [id] (shop) $id a_b_c ~old v1.2 文档 _app_ @types')
@@ -28,12 +29,14 @@ const group = fc.oneof(
 )
 const regex = template`${fc.constantFrom('', '^')}${fc.oneof(fc.constant(''), sequence)}${group}${fc.constantFrom('', '*', '+', '$', '\\1')}`
 
-const word = pick('\\$x \\"q\\" \\\\ \\`date\\` $HOME $$ ${a} \\* \\[ok\\] \\$1 a\\_b &amp; *a* \\n Name\\nAge \\! \\#')
+const word = pick('\\$x \\"q\\" \\\\ \\`date\\` $HOME $$ $(a) \\* \\[ok\\] \\$1 a\\_b &amp; *a* \\n Name\\nAge \\! \\#')
 const command = fc.oneof(
   template`${pick('echo printf')} "${joined(word, ' ')}"`,
   template`${pick('grep rg')} -r '${regex}' ${glob}`,
   template`sed 's/${regex}/${pick('\\1 &lt; \\& \\nB')}/g' ${path}`,
-  fc.tuple(pick('\\*.ts "*a*" *cache*'), pick('\\; +')).map(([name, end]) => `find . \\( -name ${name} -o -size 0 \\) -exec rm {} ${end}`),
+  fc
+    .tuple(pick('\\*.ts "*a*" *cache*'), pick('\\; +'))
+    .map(([name, end]) => `find . \\( -name ${name} -o -size 0 \\) -exec rm {} ${end}`),
   template`rm -rf ${glob} ${pick('*cache* *.log build* /tmp/a.$$')} /tmp/b.$$`,
   fc.constantFrom('git diff HEAD~~..HEAD~~', 'expr 5 \\* 3', 'cd My\\ Files\\ \\(old\\)', 'awk "{print \\$1, \\$2}"'),
 )
@@ -48,7 +51,10 @@ const sentences = [
   (text) => `*Use ${text} here*`,
 ]
 const everything = (trees) => trees.flatMap((tree) => [tree, ...(isBranch(tree) ? everything(tree.children) : [])])
-const textsOf = (message, tag) => everything(parse(message)).filter((tree) => tree.tag === tag).map(textOf)
+const textsOf = (message, tag) =>
+  everything(parse(message))
+    .filter((tree) => tree.tag === tag)
+    .map(textOf)
 const seeded = { seed: 6, numRuns: 2_000 }
 
 test('a path, a glob, a pattern or a command keeps every character, in the app, a list and a notification', () => {
@@ -63,10 +69,16 @@ test('a path, a glob, a pattern or a command keeps every character, in the app, 
 })
 
 test('emphasis and formulas still draw beside them', () => {
-  const formula = pick('$x^2$ $a_i*b_i$ \\(O(n^2)\\) \\(\\|x\\|_2\\) \\(D_{KL}(P\\|Q)\\) \\[a+b\\] \\(x\\) $$\\frac{a}{b}$$')
+  const formula = pick(
+    '$x^2$ $a_i*b_i$ \\(O(n^2)\\) \\(\\|x\\|_2\\) \\(D_{KL}(P\\|Q)\\) \\[a+b\\] \\(x\\) $$\\frac{a}{b}$$',
+  )
   const property = fc.property(code, formula, (text, math) => {
     const message = `It is *really* **not safe** at ${math}. Use ${text} here. That is **all**.`
-    expect(['em', 'strong', 'math'].map((tag) => textsOf(message, tag))).toEqual([['really'], ['not safe', 'all'], [math]])
+    expect(['em', 'strong', 'math'].map((tag) => textsOf(message, tag))).toEqual([
+      ['really'],
+      ['not safe', 'all'],
+      [math],
+    ])
   })
   fc.assert(property, seeded)
 })
@@ -87,7 +99,11 @@ test.each([
   ['**src/components/** and **/api/v1**', 'strong', ['src/components/', '/api/v1']],
   ['**Yes**/**No**, **src/**/*.ts** and **lib/***', 'strong', ['Yes', 'No', 'src/**/*.ts', 'lib/*']],
   ['Run git status **first**, *then* `rm -rf a` *twice.*', 'em', ['then', 'twice.']],
-  ['*(optional)*, *"so"*, *`a`*, *see src/a.ts* and 这是 *重点*。', 'em', ['(optional)', '"so"', 'a', 'see src/a.ts', '重点']],
+  [
+    '*(optional)*, *"so"*, *`a`*, *see src/a.ts* and 这是 *重点*。',
+    'em',
+    ['(optional)', '"so"', 'a', 'see src/a.ts', '重点'],
+  ],
   ['\\# 1 costs \\$5 in my\\_own\\_name, see \\_\\_init\\_\\_.', 'p', ['# 1 costs $5 in my_own_name, see __init__.']],
   ['| a |\n|-|\n| \\(a\\|b\\) |', 'td', ['\\(a\\|b\\)']],
   ['**\\(x\\)**, the \\(n\\)th, \\((a+b)^2\\) and $x^*$', 'math', ['\\(x\\)', '\\(n\\)', '\\((a+b)^2\\)', '$x^*$']],

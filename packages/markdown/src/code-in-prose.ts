@@ -1,7 +1,8 @@
 // Agents write paths, globs, patterns and commands without backticks. These rules tell their characters from Markdown's
 // marks. When in doubt a mark stays: a stray star is ugly, but a lost one changes what a person approves.
 
-const anyOf = (patterns: RegExp[], flags?: string): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), flags)
+const anyOf = (patterns: RegExp[], flags?: string): RegExp =>
+  new RegExp(patterns.map(({ source }) => source).join('|'), flags)
 
 /** As far back as any rule looks, which keeps a long paragraph from taking quadratic time. */
 const lineBefore = (before: string): string => before.slice(-200).split('\n').at(-1) ?? ''
@@ -11,7 +12,11 @@ const command =
 
 /** Whether the character that starts `rest` stands among a command's arguments. */
 export function isInCommand(before: string, rest: string): boolean {
-  return command.test(`${lineBefore(before).split(/(?<!\\)[.?!] (?=\p{Lu})|[。？！]/u).at(-1)}${rest.startsWith('**') ? '' : rest[0]}`)
+  return command.test(
+    `${lineBefore(before)
+      .split(/(?<!\\)[.?!] (?=\p{Lu})|[。？！]/u)
+      .at(-1)}${rest.startsWith('**') ? '' : rest[0]}`,
+  )
 }
 
 const windowsPath = /(?:\b[A-Za-z]:|\\\\[\w.-]+|%\w+%)\\[\w.$~\\-]*/
@@ -90,7 +95,8 @@ export function onlyLooksEmphasised(preceding: string, span: string, after: stri
   return /^[A-Za-z\d)][A-Za-z\d(]$/.test(around) && !/^\*+[A-Za-z]{2,}\*+$/.test(span)
 }
 
-const enclosed = /(?<=^|[\s(\P{ASCII}]|\*\*)(?:\\[*_`~[(<]){1,2}[\p{L}\p{N}][\p{L}\p{N} ,'/!]{0,80}(?<! )(?:\\[*_`~\])>]){1,2}/u
+const enclosed =
+  /(?<=^|[\s(\P{ASCII}]|\*\*)(?:\\[*_`~[(<]){1,2}[\p{L}\p{N}][\p{L}\p{N} ,'/!]{0,80}(?<! )(?:\\[*_`~\])>]){1,2}/u
 const endsInProse = /(?=\*{2}|[).,:;!?]?(?:$|[\s\P{ASCII}]))/u
 /** With an ending, as in `pages\_app.tsx`, it may be a path. */
 const name = /(?<![\w.:-]|\\\S{0,80})(?:\w{0,80}[A-Za-z\d]\\_){1,9}\w{1,80}(?![\w\\]|[.-]\w)/
@@ -103,7 +109,9 @@ export function isEscape(before: string, rest: string): boolean {
   const line = lineBefore(before)
   if (isInCommand(before, rest)) return false
   const around = line + rest.slice(0, 200).split('\n')[0]
-  return [...around.matchAll(escapedProse)].some(({ 0: found, index }) => index <= line.length && line.length < index + found.length)
+  return [...around.matchAll(escapedProse)].some(
+    ({ 0: found, index }) => index <= line.length && line.length < index + found.length,
+  )
 }
 
 /** Whether a backslash at the end of a line ends a path, or continues a shell's line. */

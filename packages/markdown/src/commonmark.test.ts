@@ -30,8 +30,13 @@ const showsHtmlOrLocalLink = ({ section, html }) =>
 
 const departures = {
   'a star within a word is a product': [355, 356, 370, 429],
-  'a star or an underscore with no one plain partner may belong to a glob': [56, 364, 369, 373, 395, 407, 408, 409, 416, 417, 418, 438, 442, 443, 445, 446, 447, 454, 455, 457, 458, 459, 470, 472, 523],
-  'a backslash that does not plainly escape prose may belong to a command': [14, 15, 65, 76, 106, 437, 440, 449, 452, 493, 606, 639],
+  'a star or an underscore with no one plain partner may belong to a glob': [
+    56, 364, 369, 373, 395, 407, 408, 409, 416, 417, 418, 438, 442, 443, 445, 446, 447, 454, 455, 457, 458, 459, 470,
+    472, 523,
+  ],
+  'a backslash that does not plainly escape prose may belong to a command': [
+    14, 15, 65, 76, 106, 437, 440, 449, 452, 493, 606, 639,
+  ],
   'one word between double underscores is a name': [389, 399, 406, 425, 426, 462, 465, 468],
   'escaped brackets hold a formula': [12],
   'a definition that names no web address is text': [201, 207, 208, 210, 317, 537, 538, 545, 563, 592],

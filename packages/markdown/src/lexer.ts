@@ -1,5 +1,13 @@
 import { Hooks, Lexer, type Token, Tokenizer, type TokenizerThis, type Tokens } from 'marked'
-import { endsInCode, isEscape, maskLiteralMarks, mayBeVerbatim, onlyLooksEmphasised, onlyLooksLikeMath, verbatimStart } from './code-in-prose.ts'
+import {
+  endsInCode,
+  isEscape,
+  maskLiteralMarks,
+  mayBeVerbatim,
+  onlyLooksEmphasised,
+  onlyLooksLikeMath,
+  verbatimStart,
+} from './code-in-prose.ts'
 import { blockMath, inlineMath, nextBlockMath } from './math-syntax.ts'
 import { matchOutsideCode } from './outside-code.ts'
 
@@ -40,7 +48,9 @@ class AgentTokenizer extends Tokenizer {
 
   /** One tilde means "about" or a home directory, and `HEAD~~` is a commit. */
   override del(source: string, masked: string, previous?: string): Tokens.Del | undefined {
-    return source.startsWith('~~') && !/[A-Z\d]/.test(this.lexer.before(source).slice(-1)) ? super.del(source, masked, previous) : undefined
+    return source.startsWith('~~') && !/[A-Z\d]/.test(this.lexer.before(source).slice(-1))
+      ? super.del(source, masked, previous)
+      : undefined
   }
 
   override emStrong(source: string, masked: string, previous?: string): Tokens.Em | Tokens.Strong | undefined {
@@ -121,7 +131,8 @@ class AgentHooks extends Hooks {
   }
 }
 
-const textBefore = ({ lexer }: TokenizerThis, rest: string): string => (lexer instanceof AgentLexer ? lexer.before(rest) : '')
+const textBefore = ({ lexer }: TokenizerThis, rest: string): string =>
+  lexer instanceof AgentLexer ? lexer.before(rest) : ''
 
 function verbatimText(this: TokenizerThis, source: string): Tokens.Generic | undefined {
   const raw = verbatimStart(textBefore(this, source), source)

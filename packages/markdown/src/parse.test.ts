@@ -221,6 +221,13 @@ test('each block and each item of a list knows its lines', () => {
   for (const gap of ['\n\n', '\r\n\r\n\r\n']) {
     const source = `\n${blocks.join(gap)}\n`
     const found = everything(parse(source)).flatMap((tree) => tree.lines ?? [])
-    expect(found.map(({ first, last }) => source.split(/\r?\n/).slice(first - 1, last).join('\n'))).toEqual(blocks)
+    expect(
+      found.map(({ first, last }) =>
+        source
+          .split(/\r?\n/)
+          .slice(first - 1, last)
+          .join('\n'),
+      ),
+    ).toEqual(blocks)
   }
 })

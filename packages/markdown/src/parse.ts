@@ -38,7 +38,9 @@ function convertBlocks(tokens: Token[]): Tree[] {
     const trees = convertAll([token], { depth: 0, inCell: false })
     const tree = trees.at(-1)
     const isList = token.type === 'list' && tree && isBranch(tree)
-    const [parts, written]: [(Tree | undefined)[], { raw: string }[]] = isList ? [tree.children, token.items] : [[tree], [token]]
+    const [parts, written]: [(Tree | undefined)[], { raw: string }[]] = isList
+      ? [tree.children, token.items]
+      : [[tree], [token]]
     let first = line
     for (const [index, { raw }] of written.entries()) {
       const part = parts[index]

@@ -295,5 +295,7 @@ function boundsFault(field: Field, named: Field['kind']): string | undefined {
   if ((isCount || field.integer) && Math.ceil(min) > max) return 'no whole number lies between them'
   if (isCount && max < 1) return `max counts ${options ? 'choices' : 'characters'}, so it must be at least 1`
   const most = options ? (field.multiple ? options.length : 1) : limits.valueText
-  return isCount && min > most ? `min counts ${options ? 'choices' : 'characters'}, and there can be only ${most}` : undefined
+  return isCount && min > most
+    ? `min counts ${options ? 'choices' : 'characters'}, and there can be only ${most}`
+    : undefined
 }

@@ -79,12 +79,24 @@ test('a secret is masked however its kind is spelt', () => {
 })
 
 test.each([
-  [{ kind: 'integer', min: 0, max: '10', required: true }, { kind: 'number', integer: true, min: 0, max: 10, required: true }],
+  [
+    { kind: 'integer', min: 0, max: '10', required: true },
+    { kind: 'number', integer: true, min: 0, max: 10, required: true },
+  ],
   [{ min: 0.5 }, { kind: 'number', min: 0.5 }],
-  [{ type: 'string', maxLength: 20 }, { kind: 'text', max: 20 }],
-  [{ kind: 'text', min: 3, max: null }, { kind: 'text', min: 3 }],
+  [
+    { type: 'string', maxLength: 20 },
+    { kind: 'text', max: 20 },
+  ],
+  [
+    { kind: 'text', min: 3, max: null },
+    { kind: 'text', min: 3 },
+  ],
   [{ kind: 'boolean', min: '' }, { kind: 'boolean' }],
-  [{ options, min: 2 }, { kind: 'choice', min: 2, multiple: true }],
+  [
+    { options, min: 2 },
+    { kind: 'choice', min: 2, multiple: true },
+  ],
 ])('a question with %j is asked as %j', (given, field) => {
   expect(NewQuestion.parse(read({ questions: [{ question: 'A?', ...given }] })).fields).toMatchObject([field])
 })

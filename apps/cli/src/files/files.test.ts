@@ -401,7 +401,11 @@ test('what changed in a submodule is shown under the same rules, and no program 
   inner('mv', 'old.py', 'new.py')
   inner('commit', '-m', 'Move')
   commit()
-  for (const [name, text] of Object.entries({ 'conf.py': 'limit = 99999\n', 'vault.txt': 'private\n', '.env': 'private' }))
+  for (const [name, text] of Object.entries({
+    'conf.py': 'limit = 99999\n',
+    'vault.txt': 'private\n',
+    '.env': 'private',
+  }))
     write(`shop/服务/${name}`, text)
   inner('config', 'filter.own.clean', `touch ${path('ran')}; cat`)
 
@@ -459,7 +463,10 @@ test('a change of line ends is marked, and an edit of a file that keeps its CRLF
   commit()
   for (const [name, text] of Object.entries({ 'run.sh': 'a\r\nb\r\n', 'win.txt': 'c\r\nd', 'one.txt': 'a\r\nb\n' }))
     write(`shop/${name}`, text)
-  const marks = Object.values((await diff()).files).map(({ lineEnds, lines }) => [lineEnds, lines.flatMap(({ end }) => end ?? [])])
+  const marks = Object.values((await diff()).files).map(({ lineEnds, lines }) => [
+    lineEnds,
+    lines.flatMap(({ end }) => end ?? []),
+  ])
   expect(marks).toEqual([
     [undefined, ['LF']],
     ['LF → CRLF', ['LF', 'LF', 'CRLF', 'CRLF']],
@@ -488,8 +495,15 @@ test("git's own patches of a merge, a binary file and a copy list all that they 
   expect(() => git('merge', 'other')).toThrow()
   write('shop/b', 'two\n')
   const [conflict, plain] = readDiff(String(git('diff')))
-  expect([conflict, plain]).toMatchObject([{ path: '冲 突', change: 'merged', added: 5 }, { path: 'b', added: 1 }])
-  expect(conflict.lines.map(({ number, text }) => `${number} ${text}`).slice(0, 3)).toEqual(['1 top', '2 <<<<<<< HEAD', '3 ours'])
+  expect([conflict, plain]).toMatchObject([
+    { path: '冲 突', change: 'merged', added: 5 },
+    { path: 'b', added: 1 },
+  ])
+  expect(conflict.lines.map(({ number, text }) => `${number} ${text}`).slice(0, 3)).toEqual([
+    '1 top',
+    '2 <<<<<<< HEAD',
+    '3 ours',
+  ])
   write('shop/冲 突', 'top\nboth\n')
   commit()
   expect(readDiff(String(git('show'))).at(-1).lines).toMatchObject([

@@ -73,7 +73,9 @@ export async function readGitDiff(
   if (keys > 0) warnings.push(keysHidden(keys, `the diff of ${name(pathsOf((section) => section.keys))}`))
   const rest = changes.filter((change) => !taken.has(change)).map(({ path }) => path)
   if (rest.length > 0) {
-    const named = byFolder(rest).map(({ path, count }) => (count > 1 ? `${figure(count)} in ${quote(path)}` : quote(path)))
+    const named = byFolder(rest).map(({ path, count }) =>
+      count > 1 ? `${figure(count)} in ${quote(path)}` : quote(path),
+    )
     warnings.push(`A diff takes ${figure(mostFiles)} files at most, so these are left out: ${list(named)}.`)
   }
   return { text: sections.map(({ text }) => text).join(''), warnings }
@@ -101,7 +103,8 @@ async function listChanges(source: Source, { from, to }: Comparison): Promise<Li
     const [, old, moved] = text.match(/ 160000\n(?:.*\n){3}-Subproject commit (\w+)\n\+Subproject commit (\w+)/) ?? []
     if (old) submodules.set(path.slice(prefix.length), { from: old, to: to && moved })
   }
-  for (const path of to ? [] : await entries('--others', '--exclude-standard')) changes.push({ source, path: prefix + path })
+  for (const path of to ? [] : await entries('--others', '--exclude-standard'))
+    changes.push({ source, path: prefix + path })
 
   const found: Listed[] = [{ changes, warnings: [] }]
   for (const [path, comparison] of submodules) {
@@ -124,7 +127,8 @@ async function readSections(changes: Change[]): Promise<Map<Change, Section>> {
   let room = roomBytes
   for (const change of changes) {
     const read = change.patch ? { patch: change.patch } : await readUntracked(change, barred.has(change))
-    const isBinary = read.patch.length > sectionBytes || read.patch.includes(0) || read.patch.includes('\nBinary files ')
+    const isBinary =
+      read.patch.length > sectionBytes || read.patch.includes(0) || read.patch.includes('\nBinary files ')
     const reason = barred.get(change) ?? read.leftOut ?? (isBinary ? 'binary' : undefined)
     const shown = reason || read.patch.length > room ? undefined : await readable(read.patch)
     const bytes = shown ? Buffer.byteLength(shown.text) : Infinity
@@ -170,7 +174,10 @@ function headerOf(patch: Buffer): string {
 }
 
 /** What git would print for the file once it was added. We cannot add it, since that would change the index. */
-async function readUntracked({ source, path }: Change, isBarred: boolean): Promise<{ patch: Buffer; leftOut?: Reason }> {
+async function readUntracked(
+  { source, path }: Change,
+  isBarred: boolean,
+): Promise<{ patch: Buffer; leftOut?: Reason }> {
   function patchOf(bytes: Buffer = Buffer.alloc(0), newMode = '100644'): Buffer {
     const content = bytes.toString('latin1')
     const lines = content === '' ? [] : content.replace(/\n$/, '').split('\n')

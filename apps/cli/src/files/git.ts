@@ -39,7 +39,10 @@ export async function openRepository(environment: Environment, signal?: AbortSig
   }
   const options = { cwd: directory, env, signal, timeout: timeoutSeconds * 1000, maxBuffer: outputBytes }
   async function run(args: string[], input?: string): Promise<Buffer> {
-    const running = promisify(execFile)('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], { ...options, encoding: 'buffer' })
+    const running = promisify(execFile)('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
+      ...options,
+      encoding: 'buffer',
+    })
     // If git stops reading early, its exit code says why.
     running.child.stdin?.on('error', () => {}).end(input)
     try {
@@ -52,7 +55,9 @@ export async function openRepository(environment: Environment, signal?: AbortSig
   const git = async (...args: string[]): Promise<string> => String(await run(args))
   /** With `./` before it, git cannot take a name that starts with a colon for a pattern. It prints each path as given. */
   const check = async (args: string[], paths: string[]): Promise<string[]> =>
-    String(await run([...args, '-z', '--stdin'], paths.map((path) => `./${path}\0`).join(''))).split('\0').slice(0, -1)
+    String(await run([...args, '-z', '--stdin'], paths.map((path) => `./${path}\0`).join('')))
+      .split('\0')
+      .slice(0, -1)
 
   const top = (await git('rev-parse', '--show-toplevel')).replace(/\r?\n$/, '')
   if (!isWithin(await realpath(top), await realpath(directory))) {
@@ -88,7 +93,5 @@ function describeFailure(error: unknown, directory: string): string {
   if (code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') return 'it is larger than 64 MiB. Name a smaller range'
   if (killed) return `git did not finish in ${timeoutSeconds} s`
   if (/not a git repository/.test(String(stderr))) return `${directory} is not in a git repository`
-  return `git said "${(String(stderr) || String(error))
-    .trim()
-    .slice(0, 500)}"`
+  return `git said "${(String(stderr) || String(error)).trim().slice(0, 500)}"`
 }

@@ -66,7 +66,8 @@ async function readAll(call: Call, { images = [], files = [], diff }: Parameters
       const repository = await open(folder)
       const { comparison, warning } = await comparisonOf(repository, diff)
       const { text, warnings } = await readGitDiff(repository, comparison)
-      if (!text) throw new Error([`git finds no changes for ${JSON.stringify(diff)}`, ...warnings].join('. ').replace(/\.$/, ''))
+      if (!text)
+        throw new Error([`git finds no changes for ${JSON.stringify(diff)}`, ...warnings].join('. ').replace(/\.$/, ''))
       read.uploads.push({ source: 'git diff', bytes: Buffer.from(text), file: { name: toFileName(`${diff}.diff`) } })
       read.warnings.push(...(warning ? [warning] : []), ...warnings)
     } catch (error) {

@@ -55,7 +55,9 @@ function Block({ lines: { first, last }, children }: BlockProps): ComponentChild
     (one) => (path !== undefined || one.path === undefined) && one.line >= first && one.line <= last,
   )
   function open(): void {
-    const written = repair(text).split(/\r\n?|\n/).slice(first - 1, last)
+    const written = repair(text)
+      .split(/\r\n?|\n/)
+      .slice(first - 1, last)
     edit?.open({ path, line: first, quote: quoteOf(written.join('\n')) })
   }
   return (

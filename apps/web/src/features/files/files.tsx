@@ -170,7 +170,14 @@ function Change({ listing, review, startsOpen }: { listing: Listing; review: Rev
   const own = { ...review, comments: review.comments.filter((comment) => comment.path === path) }
   // Typing an answer must not redraw hundreds of files.
   return useMemo(() => {
-    const detail = [change && t.changes[change], oldPath && t.from(reveal(oldPath)), mode, lineEnds && t.lineEnds(lineEnds)].filter(Boolean).join(' ')
+    const detail = [
+      change && t.changes[change],
+      oldPath && t.from(reveal(oldPath)),
+      mode,
+      lineEnds && t.lineEnds(lineEnds),
+    ]
+      .filter(Boolean)
+      .join(' ')
     const title = (
       <>
         <Path path={path} detail={detail} />

@@ -18,4 +18,6 @@ async function draw({ library, source, dark }: DiagramRequest): Promise<string> 
   return (await mermaid.render('diagram', source)).svg
 }
 
-addEventListener('message', async ({ data }: MessageEvent<DiagramRequest>) => postMessage(await draw(data).catch(() => null)))
+addEventListener('message', async ({ data }: MessageEvent<DiagramRequest>) =>
+  postMessage(await draw(data).catch(() => null)),
+)
