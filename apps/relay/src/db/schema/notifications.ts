@@ -16,9 +16,22 @@ import type { RunTables } from './runs.ts'
 /** Kept as a code, so that it can be explained in each reader's language. */
 type StoredFailure = { code: string; detail?: string }
 
+/** Only a chat gets a `receipt`, for a note that was sent from it, and a `gap`, after its taps could not be fetched. */
+type Purpose =
+  | 'question'
+  | 'reminder'
+  | 'update'
+  | 'stall'
+  | 'summary'
+  | 'retraction'
+  | 'drop_notice'
+  | 'account'
+  | 'receipt'
+  | 'gap'
+
 export function notificationTables(kit: Kit, tables: AccountTables & QuestionTables & RunTables) {
   const { table, index, uniqueIndex, text, integer, boolean, json } = kit
-  const { names, users, sessions, questions, runs, updates } = tables
+  const { names, users, sessions, questions, runs, updates, notes } = tables
 
   /** The bots that are polled. Each lasts as long as a channel or a pairing names it. */
   const telegramBots = table('telegram_bots', {
@@ -31,6 +44,8 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
     holder: text(),
     /** The end of the holder's lease, or of the wait after a failure. */
     heldUntil: integer().notNull(),
+    /** When Telegram last answered a poll. */
+    polledAt: integer(),
   })
 
   const telegramPairings = table('telegram_pairings', {
@@ -70,6 +85,8 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
       state: text().$type<ChannelState>().notNull(),
       dropped: boolean().notNull(),
       failure: json<StoredFailure>(),
+      /** Why a chat's answers cannot be fetched, which a notification that arrives does not disprove. */
+      pollFailure: json<StoredFailure>(),
       lastAttemptAt: integer(),
       /** Whether it takes answers with no sign-in. `off` is the user's choice, and null is off by default. */
       answering: text().$type<'on' | 'off' | AnsweringOff>(),
@@ -94,11 +111,10 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
       channelId: text()
         .notNull()
         .references(() => channels.id, cascade),
-      purpose: text()
-        .$type<'question' | 'reminder' | 'update' | 'stall' | 'summary' | 'retraction' | 'drop_notice' | 'account'>()
-        .notNull(),
+      purpose: text().$type<Purpose>().notNull(),
       questionId: text().references(() => questions.id, cascade),
       updateId: text().references(() => updates.id, cascade),
+      noteId: text().references(() => notes.id, cascade),
       runId: text(),
       /** The audit entry that an `account` delivery tells of. */
       auditId: text(),
@@ -122,6 +138,8 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
       tag: text(),
       /** When it was worded, if it is a chat message that takes an answer. It is then revoked as an answer link is. */
       grantedAt: integer(),
+      /** The options that are ticked in a chat message that takes several. */
+      ticked: json<number[]>(),
       seenAt: integer(),
       settledAt: integer(),
       createdAt: integer().notNull(),
@@ -131,6 +149,7 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
       index('deliveries_channel').on(t.channelId, t.buzzedAt),
       index('deliveries_queued').on(t.channelId).where(sql`state = 'queued'`),
       index('deliveries_update').on(t.updateId).where(sql`update_id is not null`),
+      uniqueIndex('deliveries_note').on(t.noteId).where(sql`note_id is not null`),
       index('deliveries_unattached').on(t.createdAt).where(sql`question_id is null and update_id is null`),
       uniqueIndex('deliveries_question').on(t.questionId, t.channelId, t.purpose),
     ],

@@ -30,12 +30,13 @@ type Addition = {
   limit?: number
 }
 
-const untested = { state: 'untested', dropped: false, failure: null, lastAttemptAt: null } as const
+const untested = { state: 'untested', dropped: false, failure: null, pollFailure: null, lastAttemptAt: null } as const
 
 const addressOf = (channel: ChannelConfig): string => hashSecret(`${channel.kind} ${destinationOf(channel).identity}`)
 
 export function viewChannel(row: store.ChannelRow, { language, sessionId }: Reader): Channel {
   const { service, url, options, form = {}, answersByDefault } = destinationOf(row.config)
+  const failure = row.failure ?? row.pollFailure
   return {
     id: row.id,
     kind: row.config.kind,
@@ -46,9 +47,9 @@ export function viewChannel(row: store.ChannelRow, { language, sessionId }: Read
     answeringOff: AnsweringOff.safeParse(row.answering).data,
     form,
     current: row.sessionId === sessionId,
-    state: row.state,
+    state: failure ? 'failing' : row.state,
     dropped: row.dropped,
-    problem: row.failure && explainFailure(row.failure, language),
+    problem: failure && explainFailure(failure, language),
     lastAttemptAt: row.lastAttemptAt,
     createdAt: row.createdAt,
   }
