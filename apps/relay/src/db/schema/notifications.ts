@@ -31,7 +31,7 @@ type Purpose =
 
 export function notificationTables(kit: Kit, tables: AccountTables & QuestionTables & RunTables) {
   const { table, index, uniqueIndex, text, integer, boolean, json } = kit
-  const { names, users, sessions, questions, runs, updates, notes } = tables
+  const { names, users, sessions, questions, runs, updates } = tables
 
   /** The bots that are polled. Each lasts as long as a channel or a pairing names it. */
   const telegramBots = table('telegram_bots', {
@@ -114,7 +114,7 @@ export function notificationTables(kit: Kit, tables: AccountTables & QuestionTab
       purpose: text().$type<Purpose>().notNull(),
       questionId: text().references(() => questions.id, cascade),
       updateId: text().references(() => updates.id, cascade),
-      noteId: text().references(() => notes.id, cascade),
+      noteId: text(),
       runId: text(),
       /** The audit entry that an `account` delivery tells of. */
       auditId: text(),

@@ -2,5 +2,4 @@ ALTER TABLE "telegram_bots" ADD COLUMN "polled_at" bigint;--> statement-breakpoi
 ALTER TABLE "channels" ADD COLUMN "poll_failure" text;--> statement-breakpoint
 ALTER TABLE "deliveries" ADD COLUMN "note_id" text;--> statement-breakpoint
 ALTER TABLE "deliveries" ADD COLUMN "ticked" text;--> statement-breakpoint
-ALTER TABLE "deliveries" ADD CONSTRAINT "deliveries_note_id_notes_id_fk" FOREIGN KEY ("note_id") REFERENCES "public"."notes"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE UNIQUE INDEX "deliveries_note" ON "deliveries" USING btree ("note_id") WHERE note_id is not null;
