@@ -36,6 +36,7 @@ export function Request({ question, permission, children }: RequestProps): VNode
   return (
     <>
       <h1 class="question-title">{isPlan ? approvePlan : allowTool(reveal(permission.tool))}</h1>
+      {permission.subagent && <p class="muted">{t.subagent(reveal(permission.subagent))}</p>}
       {title && title !== titleOf(permission) && <p dir="auto">{title}</p>}
       {hides && (
         <Notice tone="warning" icon={EyeOff} title={t.hidden}>
