@@ -26,7 +26,13 @@ function VerdictButton({ index, question, draft, onChange, onSend }: VerdictProp
   const option = question.options[index]
   const verdict = verdictOf(option)
   const chosen = draft.choices.includes(index)
-  const helps = { allowForSession: t.sessionHelp, denyAndStop: t.stopHelp, approveAndAcceptEdits: t.editsHelp, allowInAutoMode: t.autoHelp, approveInAutoMode: t.autoHelp }
+  const helps = {
+    allowForSession: t.sessionHelp,
+    denyAndStop: t.stopHelp,
+    approveAndAcceptEdits: t.editsHelp,
+    allowInAutoMode: t.autoHelp,
+    approveInAutoMode: t.autoHelp,
+  }
   const help = Object.entries(helps).find(([name]) => name === verdict)?.[1]
   return (
     <Button
