@@ -54,6 +54,7 @@ test('a user links their account, a stranger is turned away, and an invitation l
   await stranger.getByText('No account here is linked').waitFor()
   await stranger.goto((await ada.post('/invitations', {})).body.url)
   await signOn(stranger)
+  await atProvider(stranger, 'grace')
   await stranger.getByRole('heading', { name: 'Choose your name' }).waitFor()
   await button(stranger, 'Create account').click()
   await stranger.getByRole('heading', { name: 'Inbox' }).waitFor()
