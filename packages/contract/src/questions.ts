@@ -11,7 +11,7 @@ export const QuestionState = z.enum(['open', 'answered', 'withdrawn', 'expired']
 export type QuestionState = z.infer<typeof QuestionState>
 
 export const WithdrawalCause = z
-  .enum(['agent', 'owner', 'too_few_voters', 'token_ended', 'owner_disabled', 'remote_off', 'terminal'])
+  .enum(['agent', 'owner', 'too_few_voters', 'token_ended', 'owner_disabled', 'remote_off', 'terminal', 'stopped'])
   .describe("`agent` is the token that asked, and `owner` its user, in the app. The others are the relay's causes")
 export type WithdrawalCause = z.infer<typeof WithdrawalCause>
 

@@ -8,6 +8,7 @@ const endings: Record<WithdrawalCause, string> = {
   owner_disabled: "because its token's user was disabled or deleted",
   remote_off: 'because remote mode was turned off',
   terminal: 'because its user typed at the terminal',
+  stopped: 'because its agent was stopped',
 }
 
 /** Ends a sentence about a question, for a script or an agent. */

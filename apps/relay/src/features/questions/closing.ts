@@ -44,7 +44,7 @@ export type Closing = {
   takeVoteBack(caller: UserCaller, id: string): Promise<Question>
   withdraw(caller: TokenCaller | UserCaller, id: string): Promise<Question>
   /** Withdraws all that match in the caller's write, for a change that must not be seen half made. */
-  withdrawMatching(tx: Tx, selection: Selection, cause?: WithdrawalCause): Promise<void>
+  withdrawMatching(tx: Tx, selection: Selection, cause: WithdrawalCause): Promise<void>
   /**
    * Withdraws those whose answer no agent could fetch. It finds them by the state of their token and user, so whatever
    * a crash leaves is found the next time.
@@ -67,7 +67,7 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
 
   const withdrawal = (cause: WithdrawalCause): Ending => ({ state: 'withdrawn', cause, now: clock.now() })
 
-  async function withdrawMatching(tx: Tx, selection: Selection, cause: WithdrawalCause = 'agent'): Promise<void> {
+  async function withdrawMatching(tx: Tx, selection: Selection, cause: WithdrawalCause): Promise<void> {
     for (let more = true; more; ) {
       const batch = await findBatch(tx, selected(tx, selection), batchSize)
       await close(tx, batch.ids, withdrawal(cause))

@@ -148,14 +148,18 @@ export function createStalls(
         const run = await steering.record(tx, caller, progress, { act, remoteMode })
         // The machine knows only the questions that a call waits on at that moment.
         if (before?.control?.action === 'stop' && !before.control.confirmed && run.control?.confirmed) {
-          await questions.withdrawMatching(tx, { ownerId: run.userId, runId: run.id })
+          await questions.withdrawMatching(tx, { ownerId: run.userId, runId: run.id }, 'stopped')
         }
         if (!remoteMode) return { remoteMode }
         // A report that comes twice must not take what has begun to wait since.
         if (progress.typed && before && isFresh(before, progress)) {
           await reports.clear(tx, run)
           // The machine ends the client's own prompts, since a subagent's outlasts what the person typed.
-          await questions.withdrawMatching(tx, { ownerId: run.userId, runId: run.id, kind: 'question', routed: false })
+          await questions.withdrawMatching(
+            tx,
+            { ownerId: run.userId, runId: run.id, kind: 'question', routed: false },
+            'terminal',
+          )
         }
         if (progress.stall) await updates.addStall(tx, run, progress.stall, caller)
         await reports.review(tx, run)
