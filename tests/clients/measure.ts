@@ -10,7 +10,7 @@ const patiently = { timeout: 80_000 }
  * eleventh and leaves, and one notification must come. `scene` is for `startInTerminal`, and its flags give the first
  * prompt. Its `steps` are played from the eleventh on.
  */
-export async function workAndLeave(name, { user, steps, ...scene }) {
+export async function workAndLeave(name, { user, steps, start = startInTerminal, ...scene }) {
   const phone = steer(user)
   const service = await startService()
   onTestFinished(service.close)
@@ -19,7 +19,7 @@ export async function workAndLeave(name, { user, steps, ...scene }) {
   expect(channel.status).toBe(201)
   const replies = Array.from({ length: 10 }, (_, index) => `Reply number ${index + 1}.`)
   const script = [...replies.map((say) => ({ say })), ...steps]
-  const client = await startInTerminal(name, { ...scene, user, steps: script, setupFlags: ['--hooks'] })
+  const client = await start(name, { ...scene, user, steps: script, setupFlags: ['--hooks'] })
 
   for (const [index, reply] of replies.entries()) {
     await phone.shows({ state: 'idle', lastUpdate: reply })

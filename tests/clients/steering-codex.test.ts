@@ -1,9 +1,11 @@
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { execFileSync } from 'node:child_process'
+import { appendFileSync, existsSync, readFileSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { stringify } from 'smol-toml'
-import { afterAll, expect, test } from 'vitest'
+import { afterAll, expect, inject, test } from 'vitest'
 import { launchRelay } from '../support/relay-process.ts'
 import { steer } from '../support/steering.ts'
+import { workAndLeave } from './measure.ts'
 import { startClient } from './real-clients.ts'
 import { startInTerminal } from './terminal.ts'
 
@@ -22,8 +24,6 @@ const whichDatabase = {
   tool: 'request_user_input',
   args: { questions: [{ id: 'db', header: 'Database', question: 'Which database?', options }] },
 }
-/** The second is for the hook that sends the agent back to ask, which this model ignores. */
-const endTurn = (say) => [{ say }, { say }]
 /** A step for which the model thinks until `meanwhile` is done. */
 const after = (meanwhile, step) => () => meanwhile().then(() => step)
 const patiently = { timeout: 80_000 }
@@ -67,8 +67,29 @@ async function start(way, script, { remoteMode = true, afterSetup = undefined } 
     return question
   }
   const turn = (index) => expect.poll(() => codex.turns[index], patiently)
-  return { ...codex, user, phone, choose, turn, has: (file) => existsSync(join(codex.cwd, file)) }
+  const question = async ({ id }) => (await user.get(`/questions/${id}`)).body
+  const becomes = (asked, expected) => expect.poll(() => question(asked), patiently).toMatchObject(expected)
+  return { ...codex, user, phone, choose, turn, becomes, has: (file) => existsSync(join(codex.cwd, file)) }
 }
+
+const tmux = ({ home }, ...words) =>
+  execFileSync(inject('tmux'), ['-S', join(home, 'tmux.sock'), ...words], { encoding: 'utf8' }).trim()
+
+/** Makes the terminal's last key an hour old. */
+function leaveDesk(codex) {
+  const longAgo = new Date(Date.now() - 3_600_000)
+  utimesSync(tmux(codex, 'display', '-p', '#{pane_tty}'), longAgo, longAgo)
+}
+
+const withDeployer = (approval, more = {}) => {
+  const server = { command: process.execPath, args: [join(import.meta.dirname, 'eliciting-server.js')] }
+  const settings = { required: true, default_tools_approval_mode: approval, omit_tools_from: ['code_mode', 'deferred'] }
+  const entry = stringify({ mcp_servers: { deployer: { ...server, ...settings } }, ...more })
+  return (home) => appendFileSync(join(home, '.codex/config.toml'), `\n${entry}`)
+}
+const deploy = { tool: 'deploy', namespace: 'mcp__deployer', args: {} }
+const dialog = 'Would you like to'
+const received = { receivedAt: expect.any(Number) }
 
 /** Codex changes its mode only between turns. */
 async function enterPlanMode(codex) {
@@ -83,7 +104,7 @@ test('one run shows the task and steps, a note is in the next request once, and 
     after(() => phone.note('Use tabs, 请'), run('API_TOKEN=hunter2 sleep 1')),
     run('echo two'),
     { ours: true, tool: 'notify_user', args: { message: 'Halfway' } },
-    ...endTurn('Both commands ran.'),
+    { say: 'Both commands ran.' },
   ])
   expect(await finished).not.toMatch(/hook: \w+ Failed/)
   expect(turns[1]).toContain('Use tabs, 请')
@@ -115,7 +136,7 @@ test('with no daemon, Pause holds the next command, Resume goes on, and after St
   await resume(codex)
   await codex.finished
   expect(['held', 'stopped', 'later'].filter(codex.has)).toEqual(['held'])
-  expect(codex.turns[2]).toContain('The user stopped this agent')
+  expect(codex.turns[2]).toContain('The user stopped this')
   expect(await codex.phone.stalls()).toEqual([])
 })
 
@@ -153,21 +174,135 @@ test.each(['terminal', 'terminal with no daemon'])(
   },
 )
 
-test('a session rule silences the second prompt for that command alone, and Deny and stop ends the turn', async () => {
-  const steps = [escalate('echo x >> count', 'Count'), escalate('echo x >> count', 'Count again')]
-  const codex = await start('terminal', () => [...steps, escalate('touch denied', 'Make it'), run('touch after')])
-  const first = await codex.choose('Allow for this session', 'Mind the disk')
-  expect(first.permission).toEqual({ tool: 'Bash', input: { command: 'echo x >> count', description: 'Count' } })
-  expect((await codex.choose('Deny and stop', 'Enough')).permission.input.command).toBe('touch denied')
+test('ten prompts at the desk cost nothing, and a prompt that is left notifies once and is answered from the phone', async () => {
+  const user = await relay.addUser(`user${++users}`)
+  const steps = [escalate('touch left', 'Make it')]
+  const codex = await workAndLeave('codex', { relay, user, steps, start: (_, scene) => ways.terminal(scene) })
+  expect(codex.screen()).toContain(dialog)
+  await user.post(`/questions/${(await codex.nextQuestion()).id}/answer`, { choices: [0] })
+  await codex.shows('Done.')
+  expect(codex.screen()).not.toContain(dialog)
+  expect([existsSync(join(codex.cwd, 'left')), codex.turns.length]).toEqual([true, 12])
+  expect(codex.notifications()[0]).toContain('touch left')
+})
+
+test('a Yes at the terminal clears the inbox at once, and the app can deny, allow for the session, and stop', async () => {
+  const codex = await start('terminal', () => [
+    escalate('until [ -e go ]; do sleep 0.1; done', 'Wait'),
+    escalate('touch refused', 'Make it'),
+    escalate("echo 'x' >> count", 'Count'),
+    escalate("echo 'x' >> count", 'Count again'),
+    escalate('touch denied', 'Make it'),
+  ])
+  const atDesk = await codex.nextQuestion()
+  await codex.shows(dialog)
+  codex.press('y')
+  await codex.becomes(atDesk, { state: 'withdrawn' })
+  writeFileSync(join(codex.cwd, 'go'), '')
+
+  await codex.becomes(await codex.choose('Deny', 'Not that one'), received)
+  await codex.turn(2).toContain('Not that one')
+  const granted = await codex.choose('Allow for this session', 'Mind the disk')
+  expect(granted.permission).toMatchObject({ tool: 'Bash', input: { command: "echo 'x' >> count", description: 'Count' } })
+  const last = await codex.choose('Deny and stop', 'Enough')
+  expect(last.permission.input.command).toBe('touch denied')
   await codex.shows(/interrupted/i)
   await codex.phone.shows({ state: 'idle' })
+  for (const question of [granted, last]) await codex.becomes(question, received)
   expect(readFileSync(join(codex.cwd, 'count'), 'utf8')).toBe('x\nx\n')
-  expect([['denied', 'after', '../.codex/rules'].filter(codex.has), codex.turns.length]).toEqual([[], 3])
-  expect(codex.turns[2]).toContain('Mind the disk')
+  expect([['refused', 'denied', '../.codex/rules'].filter(codex.has), codex.turns.length]).toEqual([[], 5])
+  expect([codex.screen().includes(dialog), await codex.phone.stalls()]).toEqual([false, []])
+  await codex.phone.note('Go on')
+  await codex.turn(5).toMatch(/Mind the disk.*Enough.*Go on/)
+})
+
+test("an edit that showed before remote mode was on comes with its diff; so do permissions and a server's tool", async () => {
+  const edit = (from, to) => ({
+    tool: 'apply_patch',
+    script: `*** Begin Patch\n*** Update File: ../notes\n@@\n-${from}\n+${to}\n*** End Patch`,
+  })
+  const permissions = { tool: 'request_permissions', args: { reason: 'Fetch', permissions: { network: { enabled: true } } } }
+  function afterSetup(home) {
+    withDeployer('prompt', { features: { request_permissions_tool: true } })(home)
+    const config = join(home, '.codex/config.toml')
+    writeFileSync(config, `sandbox_mode = "read-only"\n${readFileSync(config, 'utf8')}`)
+    writeFileSync(join(home, 'notes'), 'one\n')
+  }
+  const steps = [edit('one', 'two'), edit('two', 'three'), permissions, deploy]
+  const codex = await start('terminal', () => steps, { remoteMode: false, afterSetup })
+  await codex.shows(dialog)
+  await codex.user.patch('/settings', { remoteMode: true })
+  expect((await codex.choose('Allow for this session')).permission).toMatchObject({
+    tool: 'apply_patch',
+    input: { command: `*** Update File: ${join(codex.home, 'notes')}\n@@ -1 +1 @@\n-one\n+two` },
+  })
+  expect((await codex.choose('Allow')).permission.input).toEqual({ network: { enabled: true }, description: 'Fetch' })
+  await codex.turn(3).toMatch(/permissions\W+network\W+enabled\W+true.*scope\W+turn/)
+  expect((await codex.choose('Allow')).permission.tool).toBe('mcp__deployer__deploy')
+  expect(await codex.nextQuestion()).toMatchObject({ title: 'deployer asks' })
+  expect([readFileSync(join(codex.home, 'notes'), 'utf8'), await codex.phone.stalls()]).toEqual(['three\n', []])
+})
+
+test('with no daemon, its dialog shows and is told of, and is held only from when the person is away to their first key', async () => {
+  const codex = await start('terminal with no daemon', () => [
+    escalate('touch here', 'Make it'),
+    after(async () => leaveDesk(codex), escalate('touch away', 'Make it')),
+    escalate('touch back', 'Make it'),
+  ])
+  await codex.shows(dialog)
+  await codex.phone.shows({ state: 'stuck', stall: 'terminal' })
+  codex.press('y')
+  expect((await codex.choose('Allow')).permission.input.command).toBe('touch away')
+  const held = await codex.nextQuestion()
+  await codex.shows('press a key to answer here')
+  expect(codex.screen()).not.toContain(dialog)
+  codex.press('Left')
+  await codex.shows(dialog)
+  await codex.becomes(held, { state: 'withdrawn' })
+  expect(['here', 'away', 'back'].filter(codex.has)).toEqual(['here', 'away'])
+})
+
+test('after its daemon has restarted, a prompt still comes to the app', async () => {
+  const codex = await start('terminal', () => [{ say: 'Ready' }, escalate('touch again', 'Make it')])
+  await codex.phone.shows({ state: 'idle', stall: 'turn_ended' })
+  const program = join(inject('clientModules'), '@openai/codex/bin/codex.js')
+  const daemon = () => readFileSync(join(codex.home, '.codex/app-server-daemon/daemon.pid'), 'utf8')
+  const before = daemon()
+  const restart = `${process.execPath} ${program} app-server daemon restart >restart.log 2>&1; touch restarted`
+  tmux(codex, 'new-window', '-d', '-c', codex.cwd, restart)
+  await expect.poll(() => codex.has('restarted'), patiently).toBe(true)
+  console.log('RESTART', readFileSync(join(codex.cwd, 'restart.log'), 'utf8'), codex.screen())
+  expect(daemon()).not.toBe(before)
+  await codex.submit('Go on')
+  await codex.becomes(await codex.choose('Allow'), received)
+  await expect.poll(() => codex.has('again'), patiently).toBe(true)
+})
+
+test('with a hook that has changed since it was trusted, no control is offered', async () => {
+  const codex = await start('terminal', () => [{ say: 'Ready' }])
+  await codex.phone.shows({ state: 'idle', stall: 'turn_ended', controls: ['pause', 'resume', 'stop'] })
+  const file = join(codex.home, '.codex/hooks.json')
+  const config = JSON.parse(readFileSync(file, 'utf8'))
+  config.hooks.PreToolUse[0].hooks[0].timeout -= 1
+  writeFileSync(file, JSON.stringify(config))
+  await codex.submit('Go on')
+  await codex.phone.shows({ controls: [], missing: ['trusted_hooks'] })
+})
+
+test('with no hook trusted, a run that calls a tool says so', async () => {
+  const user = await relay.addUser(`user${++users}`)
+  const steps = [{ ours: true, tool: 'interactive_feedback', args: { message: 'Which?' } }]
+  const codex = await startClient('codex', { relay, user, steps, setupFlags: ['--hooks'] })
+  const { id } = await codex.nextQuestion()
+  await steer(user).shows({ controls: [], missing: ['trusted_hooks'] })
+  await user.post(`/questions/${id}/answer`, { text: 'That one' })
+  await codex.finished
 })
 
 test('its question, open before remote mode was on, is answered; its plan is sent back, then approved', async () => {
-  const steps = [{ say: 'Ready' }, whichDatabase, plan('Paint it red.'), plan('Paint it blue.'), run('touch painted')]
+  // The note may cut a request short, and its step is then lost.
+  const painting = Array(2).fill(run('touch painted'))
+  const steps = [{ say: 'Ready' }, whichDatabase, plan('Paint it red.'), plan('Paint it blue.'), ...painting]
   const codex = await start('terminal', () => steps, { remoteMode: false })
   await enterPlanMode(codex)
   await codex.shows('Which database?')
@@ -175,27 +310,28 @@ test('its question, open before remote mode was on, is answered; its plan is sen
   expect(await codex.choose('PostgreSQL')).toMatchObject({ message: 'Which database?' })
   await codex.turn(2).toMatch(/answers\W+db\W+answers\W+PostgreSQL/)
 
+  await codex.shows('Implement this plan?')
   expect((await codex.choose('Request changes', 'Blue, please')).message).toBe('# Plan\n\nPaint it red.')
-  expect((await codex.choose('Approve')).message).toContain('Paint it blue.')
+  expect((await codex.choose('Approve', 'Two coats')).message).toContain('Paint it blue.')
   await expect.poll(() => codex.has('painted'), patiently).toBe(true)
   expect(codex.turns[3]).toContain('Blue, please')
   expect(codex.turns[4].match(/Collaboration Mode: Default|# Plan Mode/g).at(-1)).toContain('Default')
-  await codex.phone.shows({ state: 'idle' })
-  expect(codex.screen()).not.toContain('Implement this plan?')
+  await codex.phone.shows({ state: 'idle', lastUpdate: 'Done.' })
+  expect(codex.turns.at(-1)).toContain('Two coats')
 })
 
-test('with no daemon, its question is still answered, and its plan waits at the terminal', async () => {
+test('with no daemon, its question is answered while the person is away, and its plan waits at the terminal', async () => {
   const steps = [
     { say: 'Ready' },
-    after(() => codex.user.patch('/settings', { remoteMode: true }).then(() => codex.phone.run()), whichDatabase),
+    after(async () => leaveDesk(codex), whichDatabase),
     plan('Paint it red.'),
   ]
-  const codex = await start('terminal with no daemon', () => steps, { remoteMode: false })
+  const codex = await start('terminal with no daemon', () => steps)
   await enterPlanMode(codex)
   await codex.choose('PostgreSQL')
   await codex.turn(2).toMatch(/Which database\?\W+n?PostgreSQL/)
   await codex.phone.shows({ state: 'stuck', stall: 'terminal' })
-  expect(await codex.phone.stalls()).toEqual([['terminal', 'Implement this plan?\n\n# Plan …']])
+  expect((await codex.phone.stalls()).at(-1)).toEqual(['terminal', 'Implement this plan?\n\n# Plan …'])
 })
 
 test('a question that it asks while working on is answered by a later message', async () => {
@@ -212,20 +348,7 @@ test('a question that it asks while working on is answered by a later message', 
 })
 
 test("another server's form is filled in, and a Stop ends the turn under the next", async () => {
-  const server = { command: process.execPath, args: [join(import.meta.dirname, 'eliciting-server.js')] }
-  const entry = stringify({
-    mcp_servers: {
-      deployer: {
-        ...server,
-        required: true,
-        default_tools_approval_mode: 'approve',
-        omit_tools_from: ['code_mode', 'deferred'],
-      },
-    },
-  })
-  const afterSetup = (home) => appendFileSync(join(home, '.codex/config.toml'), `\n${entry}`)
-  const deploy = { tool: 'deploy', namespace: 'mcp__deployer', args: {} }
-  const codex = await start('terminal', () => [deploy, deploy], { afterSetup })
+  const codex = await start('terminal', () => [deploy, deploy], { afterSetup: withDeployer('approve') })
   const form = await codex.nextQuestion()
   expect(form).toMatchObject({ title: 'deployer asks', message: 'Where to?', kind: 'question', fromClient: true })
   const given = { region: { choices: [1] }, replicas: { text: '3' } }
@@ -275,7 +398,7 @@ test("a subagent's prompt outlives the main agent's turn, and a later note goes 
     namespace: 'collaboration',
     args: { task_name: 'help', message: 'Help out', fork_turns: 'none' },
   }
-  const helping = [escalate('touch helped', 'Help'), { say: 'I helped.' }]
+  const helping = [escalate('touch first', 'Help'), escalate('touch helped', 'Help'), { say: 'I helped.' }]
   const leading = [spawn, after(() => codex.nextQuestion(), { say: 'It is at work.' })]
   const isHelper = (request) => request.includes('parent_thread_id')
   const step = async (request) => {
@@ -286,13 +409,14 @@ test("a subagent's prompt outlives the main agent's turn, and a later note goes 
   await codex.shows(/It is at work[\s\S]*Worked for|Worked for[\s\S]*It is at work/)
   expect(await codex.phone.run()).toMatchObject({ state: 'asking' })
   expect(await codex.phone.stalls()).toEqual([])
+  await codex.choose('Deny', 'Ask again')
   await codex.choose('Allow')
   await codex.phone.shows({ state: 'idle', stall: 'turn_ended' })
   expect(codex.has('helped')).toBe(true)
   expect(await codex.phone.stalls()).toEqual([['turn_ended', 'It is at work.\n\nI helped.']])
   await codex.phone.note('For the lead')
   await expect
-    .poll(() => codex.turns.filter((turn) => turn.includes('For the lead')).map(isHelper), patiently)
+    .poll(() => codex.turns.filter((turn) => /help: Ask again.*For the lead/.test(turn)).map(isHelper), patiently)
     .toContain(false)
   expect(await codex.phone.runs()).toHaveLength(1)
 })

@@ -7,6 +7,7 @@ import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vi
 import { outcomeMarks } from '../../packages/tools/src/definitions.ts'
 import { answerNext, nextQuestion, runCli, startCli, variablesFor } from '../support/cli.ts'
 import { startProxy } from '../support/mcp-proxy.ts'
+import { ofCodexExec } from '../support/played-clients.ts'
 import { startProgramClock } from '../support/program-clock.ts'
 import { launchRelay } from '../support/relay-process.ts'
 
@@ -31,7 +32,7 @@ describe('a permission prompt', () => {
     ['codex', { behavior: 'allow' }],
   ])('for a plan, allowed in %s, gives %j', async (client, decision) => {
     const tool_input = { plan: '# Plan', planFilePath: '/plan.md' }
-    const { done } = hook({ ...permission, tool_name: 'ExitPlanMode', tool_input }, client)
+    const { done } = hook({ ...permission, ...ofCodexExec(env), tool_name: 'ExitPlanMode', tool_input }, client)
     await answerNext(ada, { choices: [0] })
     expect(JSON.parse((await done).stdout).hookSpecificOutput.decision).toEqual(decision)
   })

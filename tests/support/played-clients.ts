@@ -1,4 +1,5 @@
 // Plays each client's part towards the built hook or plugin, with the events that the real one sends.
+import { writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import { runCli } from './cli.ts'
@@ -13,14 +14,21 @@ export const subagentTool = 'invoke_agent'
  */
 export const playedClients = {
   'claude-code': (env) => playClaudeFormat('claude-code', env, 'PostToolBatch'),
-  codex: (env) => playClaudeFormat('codex', env, 'PostToolUse'),
+  codex: (env) => playClaudeFormat('codex', env, 'PostToolUse', ofCodexExec(env)),
   gemini: playGemini,
   opencode: playOpencode,
 }
 
-function hookOf(client, env) {
+/** What marks an event as one of `codex exec`, which has no dialog and so always leaves a prompt to its hook. */
+export function ofCodexExec({ HOME }) {
+  const transcript_path = join(HOME, 'rollout.jsonl')
+  writeFileSync(transcript_path, JSON.stringify({ type: 'session_meta', payload: { originator: 'codex_exec' } }))
+  return { transcript_path }
+}
+
+function hookOf(client, env, common = {}) {
   return async (hook_event_name, fields = {}) => {
-    const input = JSON.stringify({ hook_event_name, session_id: 'one', cwd: env.HOME, ...fields })
+    const input = JSON.stringify({ hook_event_name, session_id: 'one', cwd: env.HOME, ...common, ...fields })
     const { status, stdout, stderr } = await runCli(['hook', client], { env, input })
     if (status !== 0 || stderr) throw new Error(`The hook exited ${status}: ${stderr}`)
     return stdout ? JSON.parse(stdout) : {}
@@ -30,8 +38,8 @@ function hookOf(client, env) {
 const bash = (command) => ({ tool_name: 'bash', tool_input: { command } })
 const contextOf = ({ hookSpecificOutput }) => hookSpecificOutput?.additionalContext
 
-function playClaudeFormat(client, env, afterTool) {
-  const hook = hookOf(client, env)
+function playClaudeFormat(client, env, afterTool, common = {}) {
+  const hook = hookOf(client, env, common)
   return {
     prompt: (prompt) => hook('UserPromptSubmit', { prompt }),
     async beforeTool(command) {

@@ -1,9 +1,11 @@
 import { type Adapter, type Hook, readEvent, textOf, toolDenial, withContext } from '../../hook/event.ts'
 import * as steering from '../../hook/steering.ts'
 import { longestWaitSeconds } from '../client.ts'
-import { answerApproval } from './approvals.ts'
-import { answerPlan, proposedPlan } from './plan.ts'
-import { answerInPlaceOfTool, answerLater, followPrompts } from './questions.ts'
+import { answerInHook } from './approvals.ts'
+import { followPrompts } from './follow.ts'
+import { endWithPlan, proposedPlan } from './plan.ts'
+import { answerInPlaceOfTool, answerLater } from './questions.ts'
+import { checkTrust } from './trust.ts'
 import { interrupt, isOurPrompt, wakeWhenWanted } from './turns.ts'
 
 export const codexAdapter: Adapter = {
@@ -19,6 +21,7 @@ export const codexAdapter: Adapter = {
 
   beforeTool: { event: 'PreToolUse', denial: toolDenial },
   lastEvents: ['Stop', 'PostModelRequest'],
+  needsTrust: true,
 
   async attend(conversation, session, signal) {
     await Promise.all([wakeWhenWanted(conversation, session, signal), followPrompts(conversation, session, signal)])
@@ -48,7 +51,7 @@ export const codexAdapter: Adapter = {
         return stopReason ? addContext(withOrderToEnd(stopReason)) : undefined
       }
       case 'PermissionRequest':
-        return answerApproval(hook)
+        return answerInHook(hook)
       case 'Stop':
         return turnEnding(hook)
       case 'SubagentStop':
@@ -70,6 +73,7 @@ const errorText = (error: unknown): string =>
 
 async function turnStarted(hook: Hook): Promise<void> {
   const prompt = textOf(hook.event.fields.prompt) ?? ''
+  await checkTrust(hook)
   const systemMessage = await steering.turnStarted(hook, isOurPrompt(prompt) ? undefined : prompt)
   if (systemMessage) return hook.output({ systemMessage })
   await hook.conversation.deliverNotes((text) => hook.output(withContext('UserPromptSubmit', text)))
@@ -105,8 +109,7 @@ async function turnEnding(hook: Hook): Promise<void> {
   const { store } = hook.conversation
   const { prompts } = store.read()
   const plan = await proposedPlan(hook)
-  if (plan) await answerPlan(hook, plan)
-  if (plan && !steering.isStopped(hook)) return
+  if (plan && !steering.isStopped(hook)) return endWithPlan(hook, plan)
   const end = {
     lastWords: textOf(fields.last_assistant_message),
     delegating: prompts.some(({ agent }) => agent),

@@ -49,9 +49,11 @@ export function codex(environment: Environment): McpClient {
   }
 }
 
+const whileAsking = { statusMessage: 'Beckon: if you are back, press a key to answer here' }
+
 /** Codex fails a call to the shim that names a field which the event lacks. So none names `agent_id`. */
 const hookEntries: HookEntry[] = [
-  { name: 'PermissionRequest', timeout: longestTimeoutSeconds },
+  { name: 'PermissionRequest', timeout: longestTimeoutSeconds, more: whileAsking },
   { name: 'UserPromptSubmit', timeout: 30 },
   { name: 'Stop', timeout: longestTimeoutSeconds },
   { name: 'SessionStart', timeout: 30 },

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { WebSocketServer } from 'ws'
 import { withThread } from './daemon.ts'
 
-/** An app server that gives `reply` to `thread/read`, or hangs up if there is none. */
+/** A daemon that gives `reply` to `thread/read`, or hangs up if there is none. */
 async function startDaemon(reply) {
   const folder = mkdtempSync(join(tmpdir(), 'beckon-'))
   mkdirSync(join(folder, 'app-server-control'))
@@ -38,8 +38,8 @@ test.each([
   ['replies in a new shape', { result: null }, false],
   ['refuses', { error: { message: 'No such method' } }, false],
   ['hangs up', undefined, false],
-])('a turn is started only if the app server is sure to run the thread: it %s', async (_, reply, starts) => {
+])('a turn is started only if the daemon is sure to run the thread: it %s', async (_, reply, starts) => {
   const { heard, environment } = await startDaemon(reply)
-  expect(await withThread({ environment, threadId: 'one' }, (thread) => thread.call('turn/start'))).toBe(starts)
+  expect(await withThread(environment, 'one', (call) => call('turn/start'))).toBe(starts)
   expect(heard.includes('turn/start')).toBe(starts)
 })

@@ -1,76 +1,99 @@
-// Codex's terminals share one app server, which takes other clients too. Its makers call that experimental, and
-// `codex exec` and `--no-daemon` have none, so whatever uses it must also work when it is not there.
-import { EventEmitter, once } from 'node:events'
+// A client of the daemon that Codex's terminals share. Its makers call that experimental, and `codex exec` and
+// `--no-daemon` have none, so whatever uses it must also work when it is not there.
+import { EventEmitter, once, setMaxListeners } from 'node:events'
 import { existsSync } from 'node:fs'
 import { createConnection } from 'node:net'
 import { join } from 'node:path'
+import { systemClock as clock, within } from '@beckon/client'
 import { version } from '@beckon/contract/version'
 import type { Environment } from '../../connection/index.ts'
 
-type Fields = Record<string, unknown>
+export type Fields = Record<string, unknown>
 
-/** A request of the server's has an `id`, and a notification has none. */
+/** A request of the daemon's has an `id`, and a notification has none. */
 export type Message = { id?: string | number; method: string; params: Fields }
 
-export type Thread = {
-  /** Calls a method of the server's on this thread. */
-  call(method: string, params?: Fields): Promise<Fields>
+export type Call = (method: string, params?: Fields) => Promise<Fields>
+
+export type Daemon = {
+  call: Call
+  /** There is no way to reply with an error, since Codex takes one for a denial. An ignored request does no harm. */
   respond(id: Message['id'], result: object): void
+  /** Hears requests and notifications. Apart from its status, a thread's own come only after `thread/resume`. */
+  listen(listener: (message: Message) => void): void
+  /** Gives the next of those that passes the test. Rejects if none comes in time. */
+  next(test: (message: Message) => boolean, ms?: number): Promise<Message>
   /** Aborts when the connection ends. */
   closed: AbortSignal
 }
-
-type Use = { environment: Environment; threadId: string; onMessage?(message: Message, thread: Thread): void }
 
 const replyMs = 5_000
 
 export const codexHome = ({ home, variables }: Environment): string => variables.CODEX_HOME ?? join(home, '.codex')
 
-/** Does some work on a thread that the app server is running, and says whether that went well. It never throws. */
-export async function withThread(use: Use, work: (thread: Thread) => Promise<unknown>): Promise<boolean> {
-  const socketPath = join(codexHome(use.environment), 'app-server-control/app-server-control.sock')
-  if (!existsSync(socketPath)) return false
+/** Stays connected while `work` runs. Throws if no daemon answers. */
+export async function withDaemon<Result>(
+  environment: Environment,
+  work: (daemon: Daemon) => Promise<Result>,
+): Promise<Result> {
+  const socketPath = join(codexHome(environment), 'app-server-control/app-server-control.sock')
+  if (!existsSync(socketPath)) throw new Error("Codex's daemon is not running.")
   const done = new AbortController()
   try {
-    const thread = await connect(socketPath, use, done)
-    const { status } = Object((await thread.call('thread/read')).thread)
-    // Another process runs it. Calling on it here would start a second agent on the same conversation.
-    if (!['idle', 'active', 'systemError'].includes(status?.type)) return false
-    await work(thread)
-    return true
-  } catch {
-    return false
+    return await work(await connect(socketPath, done))
   } finally {
     done.abort()
   }
 }
 
+/** Does some work on a thread that the daemon is running, and says whether that went well. It never throws. */
+export function withThread(
+  environment: Environment,
+  threadId: string,
+  work?: (call: Call) => Promise<unknown>,
+): Promise<boolean> {
+  return withDaemon(environment, async (daemon) => {
+    const call: Call = (method, params) => daemon.call(method, { threadId, ...params })
+    const { status } = Object((await call('thread/read')).thread)
+    // Another process runs it. Calling on it here would start a second agent on the same conversation.
+    if (!['idle', 'active', 'systemError'].includes(status?.type)) return false
+    await work?.(call)
+    return true
+  }).catch(() => false)
+}
+
 /** Codex takes it as typed by the user. If a turn is under way, it joins that. */
 export const asInput = (text: string): Fields => ({ input: [{ type: 'text', text }] })
 
-async function connect(socketPath: string, { threadId, onMessage }: Use, done: AbortController): Promise<Thread> {
+async function connect(socketPath: string, done: AbortController): Promise<Daemon> {
   const { WebSocket } = await import('ws')
   const socket = new WebSocket('ws://localhost', {
     createConnection: () => createConnection(socketPath),
     perMessageDeflate: false,
   })
   const closed = done.signal
-  const inTime = (): { signal: AbortSignal } => ({ signal: AbortSignal.any([closed, AbortSignal.timeout(replyMs)]) })
+  setMaxListeners(0, closed)
+  const inTime = (emitter: EventEmitter, name: string, ms = replyMs): ReturnType<typeof once> =>
+    within({ clock, ms, signal: closed }, (signal) => once(emitter, name, { signal }))
   const send = (message: object): void => socket.send(JSON.stringify(message))
   const replies = new EventEmitter()
+  const listeners = new Set<(message: Message) => void>()
   let lastId = 0
 
-  async function request(method: string, params: Fields): Promise<Fields> {
+  async function call(method: string, params: Fields = {}): Promise<Fields> {
     const id = ++lastId
     send({ id, method, params })
-    const [reply] = await once(replies, String(id), inTime())
+    const [reply] = await inTime(replies, String(id))
     if (reply.error) throw new Error(`Codex refused ${method}: ${reply.error.message}`)
     return Object(reply.result)
   }
-  const thread: Thread = {
-    call: (method, params) => request(method, { threadId, ...params }),
-    respond: (id, result) => send({ id, result }),
-    closed,
+
+  async function next(test: (message: Message) => boolean, ms?: number): Promise<Message> {
+    const found = new EventEmitter()
+    const listener = (message: Message): void => void (test(message) && found.emit('message', message))
+    listeners.add(listener)
+    const [message] = await inTime(found, 'message', ms).finally(() => listeners.delete(listener))
+    return message
   }
 
   closed.addEventListener('abort', () => socket.close())
@@ -79,13 +102,19 @@ async function connect(socketPath: string, { threadId, onMessage }: Use, done: A
     try {
       const message = JSON.parse(String(data))
       if (!message.method) replies.emit(String(message.id), message)
-      else if (message.params?.threadId === threadId) onMessage?.(message, thread)
+      else for (const listener of [...listeners]) listener({ ...message, params: Object(message.params) })
     } catch {
       // The terminal gets the same message, and will handle one that we cannot read.
     }
   })
-  await once(socket, 'open', inTime())
-  await request('initialize', { clientInfo: { name: 'beckon', version }, capabilities: { experimentalApi: true } })
+  await inTime(socket, 'open')
+  await call('initialize', { clientInfo: { name: 'beckon', version }, capabilities: { experimentalApi: true } })
   send({ method: 'initialized' })
-  return thread
+  return {
+    call,
+    respond: (id, result) => send({ id, result }),
+    listen: (listener) => void listeners.add(listener),
+    next,
+    closed,
+  }
 }

@@ -1,13 +1,15 @@
-// Codex ends its turn with a plan, and then waits at a menu for which it has no hook. So its Stop hook asks first.
-import { randomUUID } from 'node:crypto'
+// Codex ends its turn with a plan, and its terminal then shows a menu for which there is neither a hook nor a request.
+import type { Answer } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import { maskedFirstLine } from '@beckon/mask/tool-line'
 import { askOwner } from '../../hook/ask-owner.ts'
-import type { Hook } from '../../hook/event.ts'
+import { type Hook, listOf, textOf } from '../../hook/event.ts'
 import { permissionPrompt } from '../../hook/permission.ts'
 import * as steering from '../../hook/steering.ts'
 import { transcriptSince } from '../../hook/transcript.ts'
-import { asInput, withThread } from './daemon.ts'
+import { asInput, type Daemon } from './daemon.ts'
+import { isFollowed } from './hold.ts'
+import { openings } from './turns.ts'
 
 /** The plan in the agent's last message, if there is one. The Stop event leaves it out. */
 export async function proposedPlan({ conversation, event }: Hook): Promise<string | undefined> {
@@ -20,35 +22,33 @@ export async function proposedPlan({ conversation, event }: Hook): Promise<strin
   return /^\s*<proposed_plan>\s*\n(.+)^\s*<\/proposed_plan>/ms.exec(said.join(''))?.[1]?.trim()
 }
 
-/** Only the app server can leave Plan mode. Without one, the plan waits at the terminal. */
+const labelOf = async (plan: string): Promise<string> =>
+  `Implement this plan?\n\n${await maskedFirstLine(plan, limits.step)}`
+
+/** The plan stands for the turn's report. Only the daemon can leave Plan mode, so without it the menu has to be answered. */
+export async function endWithPlan(hook: Hook, plan: string): Promise<void> {
+  if (await isFollowed(hook)) steering.halted(hook)
+  else await steering.stuck(hook, 'terminal', await labelOf(plan))
+}
+
+/** The plan with which an idle thread's last turn ended, if it did. The words around a plan are an item of their own. */
+export async function latestPlan(daemon: Daemon, threadId: string): Promise<string | undefined> {
+  const { data } = await daemon.call('thread/items/list', { threadId, sortDirection: 'desc', limit: 2 })
+  const items = listOf(data).map((entry) => Object(entry).item)
+  const last = items.find(({ type }) => type !== 'agentMessage')
+  return last?.type === 'plan' ? textOf(last.text)?.trim() : undefined
+}
+
+/** The hook's output is the turn to start. */
 export async function answerPlan(hook: Hook, plan: string): Promise<void> {
-  const { conversation, event } = hook
-  const use = { environment: conversation.environment, threadId: event.session }
   const request = { tool: 'proposed_plan', input: { plan } }
   const { prompt, decide } = permissionPrompt(request, { echoesPlan: false, stops: false })
+  const settings = { model: hook.event.fields.model, reasoning_effort: null, developer_instructions: null }
 
-  async function implement(): Promise<void> {
-    const settings = { model: event.fields.model, reasoning_effort: null, developer_instructions: null }
-    const queued = await withThread(use, async (thread) => {
-      await thread.call('thread/settings/update', { collaborationMode: { mode: 'default', settings } })
-      await thread.call('thread/queue/add', { ...asInput('Implement the plan.'), clientUserMessageId: randomUUID() })
-    })
-    if (!queued) throw new Error('Codex did not take the approval.')
+  function turnFor(reply: Answer): object {
+    const decision = decide(reply)
+    if (decision.behavior === 'deny') return asInput(`${openings.planRefused}\n\n${decision.message}`)
+    return { ...asInput(openings.planApproved), collaborationMode: { mode: 'default', settings } }
   }
-
-  async function answer(held: Hook): Promise<void> {
-    if (!(await withThread(use, async () => {}))) return
-    async function output(decision: object): Promise<void> {
-      const { behavior, message } = Object(decision)
-      if (behavior === 'deny')
-        return held.output({
-          decision: 'block',
-          reason: `The user asks for changes to the plan, through Beckon:\n\n${message}`,
-        })
-      await implement()
-      await held.output({})
-    }
-    await askOwner({ ...held, output }, prompt, decide)
-  }
-  await steering.prompted(hook, answer, `Implement this plan?\n\n${await maskedFirstLine(plan, limits.step)}`)
+  await steering.prompted(hook, (held) => askOwner(held, prompt, turnFor), await labelOf(plan))
 }

@@ -1,11 +1,12 @@
-// Codex's own questions, and the other prompts for which it has no hook.
-import { type Conversation, isReported, type State } from '../../conversation/index.ts'
+// Codex's own questions, and other servers' forms.
+import type { State } from '../../conversation/index.ts'
 import { answerChoices } from '../../hook/choices.ts'
 import { answerElicitation } from '../../hook/elicitation.ts'
-import { type Hook, listOf, readEvent, textOf, toolDenial } from '../../hook/event.ts'
+import { type Hook, listOf, textOf, toolDenial } from '../../hook/event.ts'
 import * as steering from '../../hook/steering.ts'
-import { type Message, type Thread, withThread } from './daemon.ts'
-import { answersOpening, interrupt, isKeeper, tell } from './turns.ts'
+import type { Fields } from './daemon.ts'
+import { holdPrompt, isFollowed } from './hold.ts'
+import { openings, tell } from './turns.ts'
 
 type Asked = { id: string; question: string; header: unknown; options: unknown[]; isSecret: boolean }
 type Answered = Asked & { answer: string }
@@ -22,7 +23,7 @@ function readQuestions(input: unknown): Asked[] {
 const labelOf = (questions: Asked[]): string => questions.map(({ question }) => question).join('\n\n')
 
 const inWords = (answers: Answered[]): string =>
-  [answersOpening, ...answers.map((one) => `${one.question}\n${one.answer}`)].join('\n\n')
+  [openings.answers, ...answers.map((one) => `${one.question}\n${one.answer}`)].join('\n\n')
 
 /** A secret stays at the terminal, since its answer would be stored by the relay. */
 async function ask(hook: Hook, questions: Asked[], deliver: (answers: Answered[]) => Promise<void>): Promise<void> {
@@ -32,15 +33,13 @@ async function ask(hook: Hook, questions: Asked[], deliver: (answers: Answered[]
   await answerChoices({ ...hook, output }, questions, (answers) => answers)
 }
 
-/** With no app server to take the answers, the tool is held, and they go to the model in place of its result. */
+/** With no daemon to take the answers, the tool is held, and they go to the model in place of its result. */
 export async function answerInPlaceOfTool(hook: Hook): Promise<void> {
-  const { conversation, event } = hook
-  const use = { environment: conversation.environment, threadId: event.session }
-  const questions = readQuestions(event.input)
-  if (questions.length === 0 || (await withThread(use, async () => {}))) return
+  const questions = readQuestions(hook.event.input)
+  if (questions.length === 0 || (await isFollowed(hook))) return
   const answer = (held: Hook): Promise<void> =>
     ask(held, questions, (answers) => held.output(toolDenial(inWords(answers))))
-  await steering.prompted(hook, answer, labelOf(questions))
+  await holdPrompt(hook, answer, labelOf(questions))
 }
 
 /** The agent works on meanwhile, and takes the answers as a later message. The user's next prompt withdraws the question. */
@@ -60,57 +59,20 @@ export async function answerLater(hook: Hook): Promise<void> {
   await ask({ ...hook, interrupted: outdated.signal }, readQuestions(event.input), deliver).finally(end)
 }
 
-/**
- * Hears the prompts that the app server gives the terminal. It tells a new listener of those that are open already.
- * Listening keeps a thread loaded after its terminal has quit, so it lasts only as long as a turn.
- */
-export async function followPrompts(conversation: Conversation, threadId: string, signal: AbortSignal): Promise<void> {
-  const { store, environment } = conversation
-  const isWanted = (state: State): boolean =>
-    isKeeper(state) && isReported(state) && !state.turn.over && state.phase !== 'idle' && state.stall?.kind !== 'error'
-  for (;;) {
-    await store.until(isWanted, signal)
-    const open = new Map<unknown, AbortController>()
-    function onMessage(message: Message, thread: Thread): void {
-      if (message.method === 'serverRequest/resolved') open.get(message.params.requestId)?.abort()
-      if (message.id === undefined) return
-      const resolved = new AbortController()
-      open.set(message.id, resolved)
-      const event = readEvent({ hook_event_name: message.method, session_id: threadId, turn_id: message.params.turnId })
-      const output = async (result: object): Promise<void> => thread.respond(message.id, result)
-      const interrupted = AbortSignal.any([resolved.signal, thread.closed])
-      const hook = event && { clientName: 'codex', event, conversation, flags: [], interrupted, output }
-      if (hook) servePrompt(hook, message).catch(() => {})
-    }
-    const turnIsOver = store.until((state) => !isWanted(state), signal).catch(() => {})
-    await withThread({ environment, threadId, onMessage }, async (thread) => {
-      await thread.call('thread/resume', { excludeTurns: true })
-      await turnIsOver
-    })
-    await turnIsOver
-  }
+/** The daemon's `item/tool/requestUserInput`. */
+export async function answerQuestions(hook: Hook, params: Fields): Promise<void> {
+  const questions = readQuestions(params)
+  const result = (answers: Answered[]): object => ({
+    answers: Object.fromEntries(answers.map(({ id, answer }) => [id, { answers: [answer] }])),
+  })
+  const answer = (held: Hook): Promise<void> => ask(held, questions, (answers) => held.output(result(answers)))
+  await steering.prompted(hook, answer, labelOf(questions))
 }
 
-async function servePrompt(hook: Hook, { method, params }: Message): Promise<void> {
-  if (method === 'item/tool/requestUserInput') {
-    const questions = readQuestions(params)
-    const result = (answers: Answered[]): object => ({
-      answers: Object.fromEntries(answers.map(({ id, answer }) => [id, { answers: [answer] }])),
-    })
-    const answer = (held: Hook): Promise<void> => ask(held, questions, (answers) => held.output(result(answers)))
-    await steering.prompted(hook, answer, labelOf(questions))
-  } else if (method === 'mcpServer/elicitation/request') {
-    const form = { server: String(params.serverName), message: textOf(params.message), schema: params.requestedSchema }
-    // A tool's approval also comes as a form, after our permission hook has left it to the terminal.
-    const isForm = params.mode === 'form' && !Object(params._meta).codex_approval_kind
-    const answer = async (held: Hook): Promise<void> =>
-      isForm ? answerElicitation(held, form, (result) => result) : undefined
-    await steering.prompted(hook, answer, `${form.server}: ${form.message ?? ''}`)
-  } else if (method.endsWith('/requestApproval')) {
-    await steering.stuck(hook, 'terminal', textOf(params.reason) ?? 'Codex asks for approval.')
-  } else return
-
-  // No hook would run while the prompt is open, so a stop has to end the turn from here.
-  await hook.conversation.store.until(({ brake }) => brake === 'stop', hook.interrupted)
-  await interrupt(hook)
+/** The daemon's `mcpServer/elicitation/request`. */
+export async function answerForm(hook: Hook, params: Fields): Promise<void> {
+  const form = { server: String(params.serverName), message: textOf(params.message), schema: params.requestedSchema }
+  const answer = async (held: Hook): Promise<void> =>
+    params.mode === 'form' ? answerElicitation(held, form, (result) => result) : undefined
+  await steering.prompted(hook, answer, `${form.server}: ${form.message ?? ''}`)
 }

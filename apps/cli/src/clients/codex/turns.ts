@@ -9,28 +9,33 @@ import { asInput, withThread } from './daemon.ts'
 /** Starts a turn, whose first hook then brings the note. So the note counts as received only if a turn does start. */
 const noteWaits = 'I sent you a note through Beckon. Act on it.'
 
-export const answersOpening = 'The user answered your questions through Beckon.'
+/** How the messages begin that bring Codex an answer from the app. */
+export const openings = {
+  answers: 'The user answered your questions through Beckon.',
+  planApproved: 'The user approved the plan through Beckon. Implement the plan.',
+  planRefused: 'The user asks for changes to the plan, through Beckon:',
+}
 
 /** Whether we wrote this prompt. The run's task is then the note's own words, or stays as it was. */
 export const isOurPrompt = (prompt: string): boolean =>
-  [noteWaits, words.resumed, answersOpening].some((ours) => prompt.startsWith(ours)) || isNote(prompt)
+  [noteWaits, words.resumed, ...Object.values(openings)].some((ours) => prompt.startsWith(ours)) || isNote(prompt)
 
 /** Each subagent has a shim too, and only one of them may act for the conversation. */
 export const isKeeper = ({ keeper }: State): boolean => keeper?.pid === process.pid
 
-/** With no app server the turn goes on, but every tool in it is denied. */
+/** With no daemon the turn goes on, but every tool in it is denied. */
 export async function interrupt({ conversation: { environment }, event: { session, fields } }: Hook): Promise<void> {
   const threadId = textOf(fields.thread_id) ?? session
-  await withThread({ environment, threadId }, (thread) => thread.call('turn/interrupt', { turnId: fields.turn_id }))
+  await withThread(environment, threadId, (call) => call('turn/interrupt', { turnId: fields.turn_id }))
 }
 
 /** Gives Codex a message as if its user had typed it. Only the shim may call this: see `queue`. */
 export async function tell({ environment }: Conversation, threadId: string, text: string): Promise<void> {
-  const started = await withThread({ environment, threadId }, (thread) => thread.call('turn/start', asInput(text)))
+  const started = await withThread(environment, threadId, (call) => call('turn/start', asInput(text)))
   if (!started) await queue(threadId, text)
 }
 
-/** `codex queue` needs no app server, but takes seconds. Codex may not be on PATH, so on Linux we run the shim's parent. */
+/** `codex queue` needs no daemon, but takes seconds. Codex may not be on PATH, so on Linux we run the shim's parent. */
 async function queue(threadId: string, text: string): Promise<void> {
   const program = process.platform === 'linux' ? `/proc/${process.ppid}/exe` : 'codex'
   await promisify(execFile)(program, ['queue', `--thread=${threadId}`, `--message=${text}`], { timeout: 30_000 })
@@ -39,11 +44,14 @@ async function queue(threadId: string, text: string): Promise<void> {
 /** Starts a turn each time that an idle agent gets a note, or is resumed. */
 export async function wakeWhenWanted(conversation: Conversation, threadId: string, signal: AbortSignal): Promise<void> {
   const { store, environment } = conversation
+  // Words beside a plan's approval come as a note, which must not start the turn while Codex is still in Plan mode.
+  const isAnswerDue = ({ questions }: State): boolean => questions.some(({ ofPrompt, closed }) => ofPrompt && closed)
+  const isWanted = (state: State): unknown => isKeeper(state) && !isAnswerDue(state) && reasonToWake(state)
   for (;;) {
-    const reason = reasonToWake(await store.until((state) => isKeeper(state) && reasonToWake(state), signal))
+    const reason = reasonToWake(await store.until(isWanted, signal))
     store.apply({ type: 'woke' })
-    const started = await withThread({ environment, threadId }, (thread) => {
-      const start = async (text: string): Promise<void> => void (await thread.call('turn/start', asInput(text)))
+    const started = await withThread(environment, threadId, (call) => {
+      const start = async (text: string): Promise<void> => void (await call('turn/start', asInput(text)))
       return reason === 'note' ? conversation.deliverNotes(start) : start(words.resumed)
     })
     // If this fails too, the note waits for the next turn, and the app shows that it has not been received.

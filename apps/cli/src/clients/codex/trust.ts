@@ -1,0 +1,21 @@
+// Codex silently skips each hook that its user has not trusted, or that has changed since.
+import { type Hook, listOf } from '../../hook/event.ts'
+import { entryName } from '../client.ts'
+import { type Fields, withThread } from './daemon.ts'
+
+/** Some of our hooks run, but those that pause and stop may not. Only the daemon can tell. */
+export async function checkTrust({ conversation: { environment, store }, event }: Hook): Promise<void> {
+  await withThread(environment, event.session, async (call) => {
+    const { data } = await call('hooks/list', { cwds: [event.directory] })
+    const hooks: Fields[] = listOf(data).flatMap((folder) => listOf(Object(folder).hooks).map((one) => Object(one)))
+    const skipped = hooks.filter(isOursAndSkipped).map(({ eventName }) => eventName)
+    // This very hook runs. If it is listed too, Codex was started with the flag that runs them all.
+    const isMissing = skipped.length > 0 && !skipped.includes('userPromptSubmit')
+    store.apply({ type: 'missing', what: 'trusted_hooks', isMissing })
+  })
+}
+
+function isOursAndSkipped({ server, command, enabled, trustStatus }: Fields): boolean {
+  const isOurs = server === entryName || /\bbeckon(\.js)?["']? hook codex$/.test(String(command))
+  return isOurs && !(enabled && (trustStatus === 'trusted' || trustStatus === 'managed'))
+}
