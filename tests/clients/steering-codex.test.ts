@@ -89,7 +89,7 @@ const withDeployer = (approval, more = {}) => {
 }
 const deploy = { tool: 'deploy', namespace: 'mcp__deployer', args: {} }
 const dialog = 'Would you like to'
-const received = { receivedAt: expect.any(Number) }
+const received = { answer: { receivedAt: expect.any(Number) } }
 
 /** Codex changes its mode only between turns. */
 async function enterPlanMode(codex) {
@@ -203,7 +203,10 @@ test('a Yes at the terminal clears the inbox at once, and the app can deny, allo
   await codex.becomes(await codex.choose('Deny', 'Not that one'), received)
   await codex.turn(2).toContain('Not that one')
   const granted = await codex.choose('Allow for this session', 'Mind the disk')
-  expect(granted.permission).toMatchObject({ tool: 'Bash', input: { command: "echo 'x' >> count", description: 'Count' } })
+  expect(granted.permission).toMatchObject({
+    tool: 'Bash',
+    input: { command: "echo 'x' >> count", description: 'Count' },
+  })
   const last = await codex.choose('Deny and stop', 'Enough')
   expect(last.permission.input.command).toBe('touch denied')
   await codex.shows(/interrupted/i)
@@ -221,7 +224,10 @@ test("an edit that showed before remote mode was on comes with its diff; so do p
     tool: 'apply_patch',
     script: `*** Begin Patch\n*** Update File: ../notes\n@@\n-${from}\n+${to}\n*** End Patch`,
   })
-  const permissions = { tool: 'request_permissions', args: { reason: 'Fetch', permissions: { network: { enabled: true } } } }
+  const permissions = {
+    tool: 'request_permissions',
+    args: { reason: 'Fetch', permissions: { network: { enabled: true } } },
+  }
   function afterSetup(home) {
     withDeployer('prompt', { features: { request_permissions_tool: true } })(home)
     const config = join(home, '.codex/config.toml')
@@ -268,7 +274,7 @@ test('after its daemon has restarted, a prompt still comes to the app', async ()
   const program = join(inject('clientModules'), '@openai/codex/bin/codex.js')
   const daemon = () => readFileSync(join(codex.home, '.codex/app-server-daemon/daemon.pid'), 'utf8')
   const before = daemon()
-  const restart = `${process.execPath} ${program} app-server daemon restart >restart.log 2>&1; touch restarted`
+  const restart = `${process.execPath} ${program} app-server daemon restart >restart.log 2>&1; ps -ww -eo tty,comm,args | grep codex >>restart.log; touch restarted`
   tmux(codex, 'new-window', '-d', '-c', codex.cwd, restart)
   await expect.poll(() => codex.has('restarted'), patiently).toBe(true)
   console.log('RESTART', readFileSync(join(codex.cwd, 'restart.log'), 'utf8'), codex.screen())
@@ -321,11 +327,7 @@ test('its question, open before remote mode was on, is answered; its plan is sen
 })
 
 test('with no daemon, its question is answered while the person is away, and its plan waits at the terminal', async () => {
-  const steps = [
-    { say: 'Ready' },
-    after(async () => leaveDesk(codex), whichDatabase),
-    plan('Paint it red.'),
-  ]
+  const steps = [{ say: 'Ready' }, after(async () => leaveDesk(codex), whichDatabase), plan('Paint it red.')]
   const codex = await start('terminal with no daemon', () => steps)
   await enterPlanMode(codex)
   await codex.choose('PostgreSQL')

@@ -78,7 +78,7 @@ test.each([
   const { user, replies, questions, read, store } = await start(status)
   const question = await answerNext(user, { choices: [choice] })
   await expect.poll(() => store.read()).toMatchObject({ prompts: [], outbox: [] })
-  expect((await read(question)).receivedAt !== null).toBe(applied)
+  expect((await read(question)).answer.receivedAt !== null).toBe(applied)
   expect(replies).toEqual([{ id: 0, result: { decision } }])
   expect((await questions()).filter(({ id }) => id !== question.id)).toEqual([])
 })

@@ -80,8 +80,9 @@ async function readTerminal(environment: Environment, pid: number): Promise<numb
   try {
     // A client gives its hooks and servers pipes, so the terminal is that of the nearest ancestor which has one.
     for (let next = pid; next > 1 && environment.platform !== 'win32'; ) {
-      const { device, parent } = await describeProcess(environment, next)
+      const { device, parent, command } = await describeProcess(environment, next)
       if (/^\/dev\/(pts\/|ttys?)\d+$/.test(device)) return (await stat(device)).atimeMs
+      if (/\bcodex app-server .*\bunix:/.test(command)) return await readCodexTerminals(environment)
       next = parent
     }
   } catch {
@@ -90,11 +91,23 @@ async function readTerminal(environment: Environment, pid: number): Promise<numb
   return undefined
 }
 
-async function describeProcess(environment: Environment, pid: number): Promise<{ device: string; parent: number }> {
+/** Codex's daemon has no terminal of its own, and works for all those in which its user runs Codex. */
+async function readCodexTerminals(environment: Environment): Promise<number | undefined> {
+  const listed = await outputOf(environment, '/bin/ps', '-ww', '-U', `${process.getuid?.()}`, '-o', 'tty=,comm=')
+  const names = [...listed.matchAll(/^\s*(pts\/\d+|ttys?\d+)\s+(?:.*\/)?codex$/gm)].map(([, name]) => name)
+  const devices = await Promise.all(names.map((name) => stat(`/dev/${name}`)))
+  return devices.length > 0 ? Math.max(...devices.map(({ atimeMs }) => atimeMs)) : undefined
+}
+
+type Process = { device: string; parent: number; command: string }
+
+async function describeProcess(environment: Environment, pid: number): Promise<Process> {
   if (environment.platform === 'linux') {
     const status = await readFile(`/proc/${pid}/status`, 'utf8')
-    return { device: await readlink(`/proc/${pid}/fd/0`), parent: numberIn(status, /^PPid:\s*(\d+)/m) ?? 0 }
+    const command = (await readFile(`/proc/${pid}/cmdline`, 'utf8')).replaceAll('\0', ' ')
+    return { device: await readlink(`/proc/${pid}/fd/0`), parent: numberIn(status, /^PPid:\s*(\d+)/m) ?? 0, command }
   }
-  const [parent, tty] = (await outputOf(environment, '/bin/ps', '-o', 'ppid=,tty=', '-p', `${pid}`)).trim().split(/\s+/)
-  return { device: `/dev/${tty}`, parent: Number(parent) }
+  const line = await outputOf(environment, '/bin/ps', '-ww', '-o', 'ppid=,tty=,args=', '-p', `${pid}`)
+  const [parent, tty, ...words] = line.trim().split(/\s+/)
+  return { device: `/dev/${tty}`, parent: Number(parent), command: words.join(' ') }
 }

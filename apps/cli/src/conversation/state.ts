@@ -13,8 +13,11 @@ export type DiskFault = 'full' | 'read-only'
 /** The one process that holds the conversation's watch. A shim is `lasting`, and a hook is not. */
 export type Keeper = { id: string; pid: number; lasting: boolean; until: number }
 
-/** A prompt of the client's for which a hook is running. `agent` is the subagent that it belongs to. */
-type Prompt = { key: string; pid: number; label: string; agent?: string }
+/**
+ * A prompt of the client's for which a hook is running. `agent` is the subagent that it belongs to. If that hook
+ * `hearsClosing`, the end of a step or a turn is not taken for a sign that the prompt has been answered.
+ */
+type Prompt = { key: string; pid: number; label: string; agent?: string; hearsClosing?: boolean }
 
 /**
  * An answer that a hook gave its client, which may have taken the terminal's instead. The client's adapter looks for
@@ -68,8 +71,6 @@ export type State = RunState & {
   /** When a prompt was last settled. */
   settledAt: number | null
   unconfirmed: Unconfirmed[]
-  /** For a client that keeps no rules for a session: what was allowed for this one, and by which question's answer. */
-  grants: { rule: string; questionId: string }[]
   steps: string[]
   lastTool: string | null
   /** The latest tool uses of subagents, whose results must not carry the main agent's notes. */
@@ -103,7 +104,6 @@ type ClientEvent =
   | { type: 'promptEnded'; key: string; settled: boolean }
   | { type: 'decided'; decision: Unconfirmed }
   | { type: 'decisionChecked'; questionId: string; isApplied: boolean }
-  | { type: 'granted'; rule: string; questionId: string }
   /** By the answer to a prompt, and not by a control. */
   | { type: 'stopped' }
   | { type: 'closed'; onPurpose: boolean }
@@ -141,7 +141,6 @@ export const initialState: State = {
   prompts: [],
   settledAt: null,
   unconfirmed: [],
-  grants: [],
   steps: [],
   lastTool: null,
   subagentTools: [],

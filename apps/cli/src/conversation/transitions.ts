@@ -43,7 +43,7 @@ function change(state: State, event: Event, now: number): State {
       return report({ ...state, missing: event.isMissing ? [...others, event.what] : others }, now)
     }
     case 'opened':
-      return enter({ ...state, prompts: [], grants: [], standIn: null, brake: withoutStop(state) }, 'idle', now)
+      return enter({ ...state, prompts: [], standIn: null, brake: withoutStop(state) }, 'idle', now)
     case 'turnStarted': {
       const { transcript, mark } = event
       // What is typed while remote mode is off never leaves the machine.
@@ -80,7 +80,8 @@ function change(state: State, event: Event, now: number): State {
       const { words, byPause = false } = event
       const message = [...new Set([state.turn.words, words].filter(Boolean))].join('\n\n')
       const turn = { ...state.turn, words: '', over: true, endedByPause: byPause }
-      const ended = { ...state, prompts: [], unconfirmed: markOver(state, now, () => true), turn }
+      const prompts = state.prompts.filter(({ hearsClosing }) => hearsClosing)
+      const ended = { ...state, prompts, unconfirmed: markOver(state, now, () => true), turn }
       return enter(ended, 'idle', now, words === undefined ? undefined : { kind: 'turn_ended', message })
     }
     case 'stuck': {
@@ -112,11 +113,6 @@ function change(state: State, event: Event, now: number): State {
         event.isApplied ? { answerReceived: id } : { callEnded: { id, callId, reason: 'cancelled' } },
       )
     }
-    case 'granted':
-      return {
-        ...state,
-        grants: [{ rule: event.rule, questionId: event.questionId }, ...state.grants].slice(0, limits.page),
-      }
     case 'stopped':
       return state.brake ? state : { ...announceNotes(state), brake: 'stop' }
     case 'closed': {
@@ -250,7 +246,7 @@ function markOver({ unconfirmed }: State, now: number, isOver: (decision: Unconf
 }
 
 function withoutPromptsOf(state: State, agent: string | undefined): State {
-  return { ...state, prompts: state.prompts.filter((prompt) => prompt.agent !== agent) }
+  return { ...state, prompts: state.prompts.filter((prompt) => prompt.hearsClosing || prompt.agent !== agent) }
 }
 
 /** A subagent's step shows that a prompt was answered, but not that the main agent has begun again. */

@@ -21,7 +21,7 @@ const outageSeconds = 8
 export async function askOwner(
   hook: Hook,
   prompt: Prompt,
-  decide: (reply: Answer, questionId: string) => object,
+  decide: (reply: Answer) => object,
   declined?: object,
 ): Promise<void> {
   const { conversation, interrupted } = hook
@@ -58,7 +58,7 @@ export async function askOwner(
       if (!(await client.call('GET /agent', {}, patiently)).remoteMode) throw new Error('Remote mode is off.')
     },
     async deliver({ id, answer }) {
-      const decision = answer?.kind === 'reply' ? decide(answer, id) : answer?.kind === 'decline' && declined
+      const decision = answer?.kind === 'reply' ? decide(answer) : answer?.kind === 'decline' && declined
       if (!decision) return false
       await hook.output(decision)
       undecided = undefined

@@ -28,6 +28,8 @@ export type Hook = {
   output(decision: object): Promise<void>
   /** Set while the client shows its own dialog beside the hook, so that waiting costs the person nothing. */
   isBesideDialog?: boolean
+  /** Set if `interrupted` aborts exactly when that dialog closes. */
+  hearsClosing?: boolean
   /** For a client that may ignore a decision in silence. It is called in place of the answer's receipt. */
   awaitConfirmation?(answered: { questionId: string; callId: string }, decision: object): void
   /** For a client that takes a message only as exit code 2 with stderr. Only a hook's own process has it. */

@@ -177,7 +177,7 @@ export async function prompted(hook: Hook, answer: (hook: Hook) => Promise<void>
   let settled = false
   await conversation.catchUp({ sure: true })
   const prompt = { key, pid: process.pid, label: await masked(label ?? (await lineFor(hook))), agent: event.agent }
-  const { state } = store.apply({ type: 'prompted', prompt })
+  const { state } = store.apply({ type: 'prompted', prompt: { ...prompt, hearsClosing: hook.hearsClosing } })
   const end = (): void => over.abort()
   store
     .until(({ prompts, brake }) => brake === 'stop' || !prompts.some((one) => one.key === key), interrupted)

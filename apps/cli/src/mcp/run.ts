@@ -14,6 +14,7 @@ import type { Question, RunReport } from '@beckon/contract'
 import { callTool, failure, type Host, type Outcome, type ToolRequest } from '@beckon/tools'
 import { type ImageReader, readImages } from '@beckon/tools/images'
 import { afterExit } from '../after-exit.ts'
+import { missingWithoutHooks } from '../clients/codex/trust.ts'
 import {
   type Connection,
   connect,
@@ -116,7 +117,7 @@ export function startRun(loginFile: string | undefined): Run {
       reported?.introduce()
       const { run, link } = reported
         ? { run: await reported.describe(), link: reported.link }
-        : runWithoutHooks(login, context)
+        : runWithoutHooks(login, { ...context, missing: missingWithoutHooks(environment, request.client) })
       const host = {
         client,
         run,

@@ -21,7 +21,6 @@ export const codexAdapter: Adapter = {
 
   beforeTool: { event: 'PreToolUse', denial: toolDenial },
   lastEvents: ['Stop', 'PostModelRequest'],
-  needsTrust: true,
 
   async attend(conversation, session, signal) {
     await Promise.all([wakeWhenWanted(conversation, session, signal), followPrompts(conversation, session, signal)])

@@ -1,6 +1,7 @@
 // Codex shows a dialog only once its hook has ended. So a hook asks only where the shim cannot ask beside that dialog.
 import { createReadStream } from 'node:fs'
 import { text } from 'node:stream/consumers'
+import { hasShim } from '../../conversation/index.ts'
 import type { Hook } from '../../hook/event.ts'
 import * as steering from '../../hook/steering.ts'
 import { whileAway } from '../../hook/while-away.ts'
@@ -8,7 +9,7 @@ import { withThread } from './daemon.ts'
 
 /** Whether the shim hears this conversation's prompts from the daemon. See follow.ts. */
 export async function isFollowed({ conversation: { store, environment }, event }: Hook): Promise<boolean> {
-  return store.read().keeper?.lasting === true && withThread(environment, event.session)
+  return hasShim(store.read()) && withThread(environment, event.session)
 }
 
 /** As `steering.prompted`. `codex exec` has no dialog to hold back, so only there does it ask a person who may be here. */

@@ -1,4 +1,6 @@
 // Codex silently skips each hook that its user has not trusted, or that has changed since.
+import type { Missing } from '@beckon/contract'
+import type { Environment } from '../../connection/index.ts'
 import { type Hook, listOf } from '../../hook/event.ts'
 import { entryName } from '../client.ts'
 import { type Fields, withThread } from './daemon.ts'
@@ -18,4 +20,9 @@ export async function checkTrust({ conversation: { environment, store }, event }
 function isOursAndSkipped({ server, command, enabled, trustStatus }: Fields): boolean {
   const isOurs = server === entryName || /\bbeckon(\.js)?["']? hook codex$/.test(String(command))
   return isOurs && !(enabled && (trustStatus === 'trusted' || trustStatus === 'managed'))
+}
+
+/** For a call that no hook has reported. Several hooks come before any call, so Codex has skipped those that it has. */
+export function missingWithoutHooks({ variables }: Environment, mcpClient: string | undefined): Missing[] | undefined {
+  return mcpClient === 'codex-mcp-client' && variables.BECKON_HOOKS === '1' ? ['trusted_hooks'] : undefined
 }
