@@ -56,8 +56,12 @@ export function useInbox({ relayOptions = () => ({}) } = {}) {
   })
   afterEach(async () => {
     const { user } = inbox
+    const reports = async () => (await user.get('/reports')).body.items
     await Promise.all(asked.splice(0).map((id) => user.agent.post(`/questions/${id}/withdraw`)))
     for (const run of (await user.get('/runs')).body.items) if (run.live) await user.agent.post(`/runs/${run.id}/end`)
+    for (let left = await reports(); left.length > 0; left = await reports()) {
+      await user.post('/reports/done', { ids: left.map(({ id }) => id) })
+    }
   })
   afterAll(() => inbox.relay?.remove())
   return inbox

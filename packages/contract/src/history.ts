@@ -9,9 +9,11 @@ export const HistoryEntry = z
   .object({
     id: z.string(),
     label: z.string(),
-    state: QuestionState,
+    state: z.enum([...QuestionState.options, 'reported']),
     gate: Gate.nullable(),
-    kind: QuestionKind,
+    kind: z
+      .enum([...QuestionKind.options, 'report'])
+      .describe("A `report` is an agent's last words in a turn, and no question. Its state is `reported`"),
     title: z.string().nullable(),
     excerpt: z.string().describe('The start of the message, or the part that a search matched. Untrusted'),
     run: RunContext.nullable(),
@@ -28,7 +30,9 @@ const team = text(limits.label).optional().describe("Only what was routed to thi
 export const HistoryFilter = z.object({
   search: text(limits.search)
     .optional()
-    .describe('Words that must all occur in the question or its answer, in any case. Quotes keep a phrase together'),
+    .describe(
+      'Words that must all occur in the question and its answer, or in the report, in any case. Quotes keep a phrase together',
+    ),
   project: text(limits.runField).optional().describe('One of `GET /history/projects`'),
   team,
 })
@@ -39,7 +43,8 @@ export type OldAttachments = z.infer<typeof OldAttachments>
 
 export const historyRoutes = {
   'GET /history': {
-    summary: 'List the questions that the user may see, newest first. A page may be short or empty before the last',
+    summary:
+      'List the questions and final reports that the user may see, newest first. A page may be short or empty before the last',
     who: ['user'],
     query: HistoryFilter.extend(pageQuery),
     reply: page(HistoryEntry),
@@ -70,7 +75,10 @@ export const historyRoutes = {
       kept: z.number().describe('Questions that are open, or whose agent is still to collect the outcome'),
     }),
   },
-  'DELETE /history/:id': { summary: "Delete a closed question of the user's own agent, for everyone", who: ['user'] },
+  'DELETE /history/:id': {
+    summary: "Delete a closed question or a report of the user's own agent, for everyone",
+    who: ['user'],
+  },
   'GET /storage': {
     summary: 'Tell whether the user is near the quota of stored bytes',
     who: ['user'],

@@ -8,6 +8,7 @@ import { HistoryPage } from '../features/history/index.ts'
 import { Inbox, type InboxState } from '../features/inbox/index.ts'
 import { QuestionPage } from '../features/question/index.ts'
 import type { QuestionStore } from '../features/question-store/index.ts'
+import { ReportPage } from '../features/reports/index.ts'
 import { RunsPage } from '../features/runs/index.ts'
 import { CodePage, SignInPage } from '../features/sign-in/index.ts'
 import { ConsentPage, DevicePage } from '../features/tokens/index.ts'
@@ -33,7 +34,7 @@ const strings = defineStrings({
     agents: '智能体',
     history: '历史',
     settings: '设置',
-    waiting: (count) => `${count} 个待回答`,
+    waiting: (count) => `${count} 项待处理`,
     noPage: '没有这个页面',
     toInbox: '前往收件箱',
     offline: '已离线。回答会先排队，连上中继后自动发送。',
@@ -102,15 +103,18 @@ function Screen({ inbox: { value: inbox }, outdated }: RootProps): VNode | null 
   if (first === 'device') return <DevicePage />
   if (first === 'authorize') return <ConsentPage />
 
-  const shown = inbox.store.shown.value
+  const reportId = inbox.reports.shown.value
+  const shown = inbox.store.shown.value ?? reportId
   const fromHistory = shown && query.get('from') === 'history'
   const section = fromHistory ? 'history' : shown || first === '' ? 'inbox' : first
+
+  const entry = ({ store, reports }: InboxState, id: string): VNode =>
+    reportId ? <ReportPage key={id} store={reports} id={id} /> : <QuestionPage key={id} store={store} id={id} />
 
   function page(state: InboxState): VNode {
     if (section === 'inbox') return <Inbox inbox={state} notices={<Notices outdated={outdated.value} />} />
     if (section === 'agents') return <RunsPage runId={rest[0]} open={state.store.cache.open.value} />
-    if (section === 'history')
-      return <HistoryPage question={fromHistory ? <QuestionPage key={shown} store={state.store} id={shown} /> : null} />
+    if (section === 'history') return <HistoryPage question={fromHistory ? entry(state, shown) : null} />
     if (section === 'settings') return <Settings path={rest} />
     return (
       <>

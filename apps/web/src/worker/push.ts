@@ -52,13 +52,18 @@ async function tidy(tray: Tray, openIds: string[], most?: number): Promise<void>
   const others = (await tray.list()).filter(({ tag }) => !openIds.includes(tag))
   await Promise.all(
     others.slice(0, most).map(async (notification) => {
-      const id = dataOf(notification).questionId
-      if (!id) return
-      const response = await callRelay('GET /questions/:id', { id, timeoutMs: 5_000 })
-      const question: Question | undefined = response.ok ? await response.json() : undefined
-      if (question ? question.state !== 'open' || !question.forMe : response.status === 404) notification.close()
+      if (await isStale(dataOf(notification))) notification.close()
     }),
   )
+}
+
+async function isStale({ questionId, path = '' }: ShownData): Promise<boolean> {
+  const id = questionId ?? /^\/r\/(.+)/.exec(path)?.[1]
+  if (!id) return false
+  const response = await callRelay(questionId ? 'GET /questions/:id' : 'GET /reports/:id', { id, timeoutMs: 5_000 })
+  if (!response.ok) return response.status === 404
+  const read: Question | Reply<'GET /reports/:id'> = await response.json()
+  return 'waits' in read ? !read.waits : read.state !== 'open' || !read.forMe
 }
 
 /** Firefox names neither the old subscription nor the new one, so the relay is asked which channel is this browser's. */

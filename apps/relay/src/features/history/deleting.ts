@@ -9,9 +9,10 @@ import type { Platform } from '../../platform/platform.ts'
 import { day } from '../accounts/index.ts'
 import { deleteAttachmentIfUnused, imagesAtOnce, measureImages, pruneImages } from '../attachments/index.ts'
 import { announceQuestion, requireQuestion } from '../questions/index.ts'
-import { deleteEmptyRuns, liveRunIds } from '../runs/index.ts'
+import { clearLastUpdates, deleteEmptyRuns, liveRunIds } from '../runs/index.ts'
 import { deleteEntries } from '../steering/index.ts'
 import { idsOf } from './reading.ts'
+import { deleteReport, loadReports } from './reports.ts'
 import { deleteAndListAttachments, ownQuestions, type QuestionStatus } from './store.ts'
 
 const batchSize = 100
@@ -65,6 +66,15 @@ export function createDeleting({ db, clock, lifecycle }: Platform): Deleting {
   return {
     async one(caller, id) {
       const attachmentIds = await db.write(async (tx) => {
+        const [report] = await loadReports(tx, caller.userId, [id])
+        if (report?.inbox) throw new RelayError('conflict', 'This report is still in your inbox. Mark it done first.')
+        if (report) {
+          await deleteReport(tx, id)
+          // The run may quote it.
+          await clearLastUpdates(tx, [report.run.id])
+          announce(tx, caller.userId, { type: 'resync' })
+          return []
+        }
         const question = await requireQuestion(tx, caller, id)
         if (question.ownerId !== caller.userId) {
           throw new RelayError('forbidden', `Only ${question.owner}, whose agent asked this question, can delete it.`)

@@ -7,7 +7,7 @@ import { teamIdsOf } from '../../common/visibility.ts'
 import type { Row, Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
-import { cutPage, fromCursor, type Position } from '../../platform/page.ts'
+import { cutPage, fromCursor, newestFirst, type Position } from '../../platform/page.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { nameKey, teamsOfUser } from '../accounts/index.ts'
 import {
@@ -18,6 +18,7 @@ import {
   viewQuestions,
   withoutInput,
 } from '../questions/index.ts'
+import { type FinalReport, listReportKeys, loadReports, reportProjects } from './reports.ts'
 import { parseSearch, type Search } from './search.ts'
 import { loadTexts, projectsOf, type Texts } from './store.ts'
 
@@ -33,8 +34,8 @@ type Match = Position & { bytes: number }
 type Window = { matches: Match[]; next: string | null }
 export type Scope = { caller: UserCaller; teamId: string | undefined; filter: HistoryFilter; signal: AbortSignal }
 
-/** Yields the questions that match, newest first, a window at a time. It ends early if the caller goes away. */
-type Scan = (scope: Scope, cursor?: string) => AsyncGenerator<Window>
+/** Yields the entries that match, newest first, a window at a time. It ends early if the caller goes away. */
+type Scan = (scope: Scope, options: { withReports: boolean; cursor?: string }) => AsyncGenerator<Window>
 
 function createScan({ db, clock, lifecycle }: Platform): Scan {
   const inTurn = pLimit(1)
@@ -47,17 +48,24 @@ function createScan({ db, clock, lifecycle }: Platform): Scan {
     return window
   }
 
-  return async function* scan({ caller, teamId, filter, signal }, cursor) {
+  return async function* scan({ caller, teamId, filter, signal }, { withReports, cursor }) {
     const search = filter.search?.trim() ? parseSearch(filter.search) : undefined
     let after = fromCursor(cursor)
     while (!signal.aborted) {
       if (lifecycle.stopping) throw new RelayError('unavailable', 'The relay is restarting. Try again in a moment.')
       const window = await takeTurn(async (tx) => {
         const selection = { teamId, project: filter.project || undefined, after, limit: windowSize + 1 }
-        const { entries, next } = cutPage(await listQuestionKeys(tx, caller.userId, selection), windowSize)
+        const keys = await listQuestionKeys(tx, caller.userId, selection)
+        const since = keys[windowSize]?.createdAt
+        const reportKeys =
+          withReports && !teamId ? await listReportKeys(tx, caller.userId, { ...selection, since }) : []
+        const { entries, next } = cutPage([...keys, ...reportKeys].sort(newestFirst), windowSize)
         if (!search) return { matches: entries, next }
-        const rows = await loadTexts(tx, caller, idsOf(entries))
-        const found = new Set(idsOf(rows.filter((row) => search.matches(textsOf(withoutInput(row))))))
+        const rows = [
+          ...(await loadTexts(tx, caller, idsOf(entries))).map(withoutInput),
+          ...(reportKeys.length > 0 ? await loadReports(tx, caller.userId, idsOf(entries)) : []),
+        ]
+        const found = new Set(idsOf(rows.filter((row) => search.matches(textsOf(row)))))
         return { matches: entries.filter(({ id }) => found.has(id)), next }
       })
       yield window
@@ -69,7 +77,9 @@ function createScan({ db, clock, lifecycle }: Platform): Scan {
 
 export const idsOf = (rows: { id: string }[]): string[] => rows.map(({ id }) => id)
 
-function textsOf(row: Texts): string[] {
+/** All that a search can find an entry by. */
+function textsOf(row: Texts | FinalReport): string[] {
+  if ('inbox' in row) return [row.message, row.run.project ?? '', row.run.branch ?? '', row.run.host ?? '']
   const { answerText, answerValues, answeredBy, owner, label, project, run } = row
   const names = [answeredBy, owner, label, project, run?.branch, run?.host].map((name) => name ?? '')
   return [
@@ -107,20 +117,24 @@ export function createReading(platform: Platform): Reading {
       const matches: Match[] = []
       let unscanned: string | null = null
       let windows = 0
-      for await (const window of scan(scope, cursor)) {
+      for await (const window of scan(scope, { withReports: true, cursor })) {
         matches.push(...window.matches)
         unscanned = window.next
         if (matches.length >= limit || cutPage(matches, limit).next || ++windows === windowsPerPage) break
       }
       const { entries, next } = cutPage(matches, limit)
-      const rows = await db.read((tx) => loadQuestions(tx, scope.caller, idsOf(entries)))
-      const search = parseSearch(scope.filter.search)
-      return { items: rows.map((row) => viewEntry(withoutInput(row), search)), next: next ?? unscanned }
+      const { caller, filter } = scope
+      const search = parseSearch(filter.search)
+      const items = await db.read(async (tx) => [
+        ...(await loadQuestions(tx, caller, idsOf(entries))).map((row) => viewEntry(withoutInput(row), search)),
+        ...(await loadReports(tx, caller.userId, idsOf(entries))).map((row) => viewReport(row, caller, search)),
+      ])
+      return { items: items.sort(newestFirst), next: next ?? unscanned }
     },
 
     async *everything(scope) {
       const { caller } = scope
-      for await (const { matches } of scan(scope)) {
+      for await (const { matches } of scan(scope, { withReports: false })) {
         yield db.read(async (tx) =>
           viewQuestions(tx, caller, (await loadQuestions(tx, caller, idsOf(matches))).map(withoutInput), clock.now()),
         )
@@ -131,10 +145,28 @@ export function createReading(platform: Platform): Reading {
 
 export async function listProjects(tx: Tx, { userId }: UserCaller, teamId: string | undefined): Promise<string[]> {
   const projects = teamId ? [] : await projectsOf(tx, 'questions', userId, maxProjects)
+  if (!teamId) projects.push(...(await reportProjects(tx, userId, maxProjects)))
   for (const recipientId of teamId ? [teamId] : [userId, ...(await teamIdsOf(tx, userId))]) {
     projects.push(...(await projectsOf(tx, 'recipients', recipientId, maxProjects)))
   }
   return [...new Set(projects)].sort(new Intl.Collator('en').compare)
+}
+
+function viewReport({ id, message, run, createdAt }: FinalReport, owner: UserCaller, search: Search): HistoryEntry {
+  return {
+    id,
+    label: run.project ?? '',
+    state: 'reported',
+    gate: null,
+    kind: 'report',
+    title: null,
+    excerpt: search.excerpt(message),
+    run,
+    owner: owner.name,
+    ownerId: owner.userId,
+    answer: null,
+    createdAt,
+  }
 }
 
 function viewEntry(row: Row<'questions'>, search: Search): HistoryEntry {

@@ -53,7 +53,8 @@ export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, ico
     if (subject.type === 'account') return { ...notice, url: `${origin}/settings/account` }
     if ('update' in subject) {
       const { run, update } = subject
-      return { ...notice, tag: update.id, url: `${origin}/agents/${run.id}`, icon: iconUrl(run.context.icon) }
+      const path = update.stall ? `/r/${update.id}` : `/agents/${run.id}`
+      return { ...notice, tag: update.id, url: origin + path, icon: iconUrl(run.context.icon) }
     }
     if (!('question' in subject)) return { ...notice, url: `${origin}/settings/notifications` }
 

@@ -21,11 +21,11 @@ test.each([
   ['error', 'en', 'shop: Stopped by an error'],
   ['terminal', 'zh-CN', 'shop: 正在终端等待'],
 ])('a stall of kind %s makes one urgent notification, though updates are muted', async (kind, language, title) => {
-  const { relay, ada, phone, run, stall } = await setUp(language)
+  const { relay, ada, phone, stall } = await setUp(language)
   await stall(kind, 'The **last** words')
   await stall(kind, 'The **last** words')
   const { notification } = await phone.push()
-  expect(notification).toMatchObject({ title, body: 'The last words', navigate: `${relay.url}/agents/${run.id}` })
+  expect(notification).toMatchObject({ title, body: 'The last words', navigate: `${relay.url}/r/${notification.tag}` })
   const page = await ada.get(`/notifications/page?about=update&id=${notification.tag}`)
   expect(page.body.notification.title).toBe(title)
   // Or the clock would pass the lease of a delivery that is still being recorded.

@@ -44,6 +44,40 @@ test('each run has one row, for its latest report, and Done takes only those tha
   expect([await inbox(), (await ada.get(path)).body.waiting]).toEqual([[], null])
 })
 
+test('history finds final reports by their words, and deletes none that waits', async () => {
+  const { relay, ada, agent, list } = await setUp()
+  const [shop, bank] = [agent(), agent({ project: 'bank' })]
+  await shop.stall('turn_ended', 'Rounding is **fixed**')
+  relay.clock.advance(1000)
+  await ask(ada.agent, { message: 'Keep the rounding?', run: shop.run })
+  relay.clock.advance(1000)
+  await bank.stall('error', 'Rounding error')
+  await bank.stall('turn_ended', 'Ledger migrated')
+  const found = async (query = '', user = ada) =>
+    (await user.get(`/history?${query}`)).body.items.map((one) => one.excerpt)
+
+  const all = ['Ledger migrated', 'Keep the rounding?', 'Rounding is **fixed**']
+  expect(await found()).toEqual(all)
+  const { items, next } = (await ada.get('/history?limit=1')).body
+  expect(items).toMatchObject([{ kind: 'report', state: 'reported', owner: 'ada', run: { project: 'bank' } }])
+  expect(await found(`cursor=${next}`)).toEqual(all.slice(1))
+  expect(await found('search=rounding')).toEqual(all.slice(1))
+  expect(await found('search="is fixed"')).toEqual(all.slice(2))
+  expect(await found('project=bank')).toEqual(all.slice(0, 1))
+  expect((await ada.get('/history/projects')).body.items).toEqual(['bank', 'shop'])
+  expect(await found('', await relay.addUser('bob'))).toEqual([])
+  expect((await ada.get('/history/export.json')).body).toMatchObject([{ message: 'Keep the rounding?' }])
+
+  const [fixed, migrated] = await list()
+  await ada.agent.post(`${bank.path}/end`)
+  await ada.post('/reports/done', { ids: [fixed.id] })
+  expect((await ada.delete(`/history/${migrated.id}`)).status).toBe(409)
+  expect((await ada.delete(`/history/${fixed.id}`)).status).toBe(204)
+  expect([await found(), (await ada.get(shop.path)).body.lastUpdate]).toEqual([all.slice(0, 2), null])
+  await ada.delete('/history')
+  expect(await found()).toEqual(all.slice(0, 2))
+})
+
 test("nobody else reads a user's report, or marks it done", async () => {
   const { relay, agent, list, inbox } = await setUp()
   await agent().stall('turn_ended', 'Private')

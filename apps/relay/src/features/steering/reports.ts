@@ -15,8 +15,11 @@ export type ReportObserver = (tx: Tx, ids: string[], waits: boolean) => Promise<
 
 export type Reports = {
   observe(observer: ReportObserver): void
-  /** A new stall takes the place of the run's earlier ones, except for final reports, which are still unread. */
-  added(tx: Tx, run: RunKey, id: string): Promise<void>
+  /**
+   * A new stall takes the place of the run's earlier ones, except for final reports, which are still unread. A machine
+   * that goes offline changes nothing of what the agent waits for.
+   */
+  added(tx: Tx, run: RunKey, update: Pick<Row<'updates'>, 'id' | 'stall'>): Promise<void>
   /** Follows the run's state: an error, a death or a prompt at the terminal waits only for as long as it is true. */
   review(tx: Tx, run: RunRow): Promise<void>
   /** The person has turned to this run, by typing a prompt. */
@@ -65,9 +68,10 @@ export function createReports(): Reports {
   return {
     observe: (observer) => void observers.push(observer),
 
-    async added(tx, run, id) {
+    async added(tx, run, { id, stall }) {
       const { updates } = tx.tables
-      await move(tx, run, null, and(ne(updates.stall, 'turn_ended'), ne(updates.id, id)))
+      const replaced = stall === 'offline' ? eq(updates.stall, stall) : ne(updates.stall, 'turn_ended')
+      await move(tx, run, null, and(replaced, ne(updates.id, id)))
       announce(tx, run.userId, { type: 'reports' })
     },
 

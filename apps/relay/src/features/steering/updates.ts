@@ -43,7 +43,7 @@ export function createUpdates(
     // An outage passes, and whatever the run said before it then holds again.
     if (update.stall === 'offline') announce(tx, run.userId, { type: 'reports' })
     else {
-      if (update.stall) await reports.added(tx, run, update.id)
+      if (update.stall) await reports.added(tx, run, update)
       await setLastUpdate(tx, run.id, excerpt(update.title ?? update.message))
     }
     await holdAttachments(tx, { runId: run.id }, update.attachments)

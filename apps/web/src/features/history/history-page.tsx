@@ -2,11 +2,12 @@ import './history.css'
 import type { HistoryEntry, HistoryFilter } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import { locate } from '@beckon/contract/locate'
-import { CornerDownRight, Download, History, SearchX, Trash2 } from 'lucide'
-import type { VNode } from 'preact'
+import { ChevronRight, CornerDownRight, Download, Flag, History, SearchX, Trash2 } from 'lucide'
+import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useState } from 'preact/hooks'
 import { useAction, useApp, useErrorText, useMe, useResource, useStrings } from '../../app/index.ts'
 import {
+  Badge,
   Button,
   Dialog,
   EmptyState,
@@ -26,20 +27,21 @@ import {
 import { useSummary, VerdictLabel } from '../permission/index.ts'
 import { excerpt, needsHostAmong, RunLine, StateBadge } from '../summaries/index.ts'
 import { strings } from './strings.ts'
-import { type Entries, useEntries } from './use-entries.ts'
+import { type Entries, rowsOf, useEntries } from './use-entries.ts'
 
 /** The filter lives in the address, so that it survives a reload and a look at a question. */
 function readFilter(query: URLSearchParams): Record<string, string> {
   return Object.fromEntries([...query].filter(([name, value]) => value && ['search', 'project', 'team'].includes(name)))
 }
 
-/** A `question` that was opened from the list takes its place, and the list keeps what it has read meanwhile. */
+/** A `question`, or a report, that was opened from the list takes its place, and the list keeps what it has read meanwhile. */
 export function HistoryPage({ question }: { question: VNode | null }): VNode {
   const t = useStrings(strings)
   const { router } = useApp()
   const filter = readFilter(router.address.value.query)
   const entries = useEntries(filter)
   const [managing, setManaging] = useState(false)
+  const [unfolded, setUnfolded] = useState<string[]>([])
   const scroller = useKeptScroll()
   if (question) return question
   const needsHost = needsHostAmong(entries.items.map(({ run }) => run))
@@ -49,22 +51,34 @@ export function HistoryPage({ question }: { question: VNode | null }): VNode {
     router.go(query ? `/history?${query}` : '/history', { replace: true })
   }
 
+  const row = (entry: HistoryEntry): VNode => (
+    <EntryRow
+      key={entry.id}
+      entry={entry}
+      href={`/${entry.kind === 'report' ? 'r' : 'q'}/${entry.id}?${new URLSearchParams({ from: 'history', ...filter })}`}
+      withHost={needsHost(entry.run)}
+      onDeleted={() => entries.drop(entry.id)}
+    />
+  )
+
+  /** A fold grows at both ends, so it is known by any of its entries. */
+  function fold(folded: HistoryEntry[]): VNode {
+    const ids = folded.map(({ id }) => id)
+    const open = ids.some((id) => unfolded.includes(id))
+    const toggle = (): void => setUnfolded(open ? unfolded.filter((id) => !ids.includes(id)) : [...unfolded, ...ids])
+    return (
+      <Fold key={ids.at(-1)} entries={folded} open={open} onToggle={toggle}>
+        {open && folded.map(row)}
+      </Fold>
+    )
+  }
+
   return (
     <Page title={t.history} scroller={scroller} actions={<Button onClick={() => setManaging(true)}>{t.manage}</Button>}>
       <div class="stack">
         <Filters filter={filter} onChange={setFilter} />
         {entries.items.length > 0 && (
-          <List>
-            {entries.items.map((entry) => (
-              <EntryRow
-                key={entry.id}
-                entry={entry}
-                href={`/q/${entry.id}?${new URLSearchParams({ from: 'history', ...filter })}`}
-                withHost={needsHost(entry.run)}
-                onDeleted={() => entries.drop(entry.id)}
-              />
-            ))}
-          </List>
+          <List>{rowsOf(entries.items, filter).map((each) => (Array.isArray(each) ? fold(each) : row(each)))}</List>
         )}
         <ListEnd entries={entries} onClear={Object.keys(filter).length > 0 ? () => setFilter({}) : undefined} />
       </div>
@@ -155,6 +169,25 @@ function Filters({ filter, onChange }: FiltersProps): VNode {
   )
 }
 
+type FoldProps = { entries: HistoryEntry[]; open: boolean; onToggle(): void; children: ComponentChildren }
+
+function Fold({ entries, open, onToggle, children }: FoldProps): VNode {
+  const projects = new Set(entries.flatMap(({ run }) => run?.project || []))
+  return (
+    <li class="history-fold">
+      <details open={open} onToggle={({ currentTarget }) => currentTarget.open !== open && onToggle()}>
+        <summary class="small muted">
+          <Icon icon={ChevronRight} size={14} />
+          <span>{useStrings(strings).permissions(entries.length)}</span>
+          <span class="truncate">{[...projects].join(', ')}</span>
+          {entries[0] && <RelativeTime at={entries[0].createdAt} />}
+        </summary>
+        <ul>{children}</ul>
+      </details>
+    </li>
+  )
+}
+
 type EntryRowProps = { entry: HistoryEntry; href: string; withHost: boolean; onDeleted(): void }
 
 function EntryRow({ entry, href, withHost, onDeleted }: EntryRowProps): VNode {
@@ -162,9 +195,12 @@ function EntryRow({ entry, href, withHost, onDeleted }: EntryRowProps): VNode {
   const { api, confirm } = useApp()
   const me = useMe()
   const { id, label, answer, owner, ownerId } = entry
-  const { title, message } = useSummary({ ...entry, message: entry.excerpt })
+  const { state } = entry
+  const isReport = state === 'reported'
+  const { title, message, command } = useSummary({ ...entry, message: entry.excerpt })
   const remove = useAction(async () => {
-    if (!(await confirm({ title: t.deleteOneTitle, body: t.deleteOneBody, action: t.delete, danger: true }))) return
+    const [title, body] = isReport ? [t.deleteReportTitle, t.deleteReportBody] : [t.deleteOneTitle, t.deleteOneBody]
+    if (!(await confirm({ title, body, action: t.delete, danger: true }))) return
     await api.call('DELETE /history/:id', { params: { id } })
     onDeleted()
   })
@@ -174,15 +210,15 @@ function EntryRow({ entry, href, withHost, onDeleted }: EntryRowProps): VNode {
     <li class="history-entry">
       <a href={href}>
         <div class="history-context small muted">
-          <RunLine run={entry.run} fallback={label} withHost={withHost} />
+          <RunLine run={entry.run} fallback={label || t.report} withHost={withHost} />
           <RelativeTime at={entry.createdAt} />
         </div>
         <p class="history-excerpt" dir="auto">
           {title && <strong>{title} </strong>}
-          {excerpt(message)}
+          {command ? <code>{command}</code> : excerpt(message)}
         </p>
         <div class="history-outcome small muted">
-          <StateBadge question={entry} />
+          {isReport ? <Badge icon={Flag}>{t.report}</Badge> : <StateBadge question={{ ...entry, state }} />}
           {said && (
             <span class="truncate">
               <Icon icon={CornerDownRight} size={12} />{' '}
@@ -192,8 +228,8 @@ function EntryRow({ entry, href, withHost, onDeleted }: EntryRowProps): VNode {
           {ownerId !== me.id && <span class="history-owner">{t.askedBy(owner)}</span>}
         </div>
       </a>
-      {ownerId === me.id && entry.state !== 'open' && (
-        <IconButton icon={Trash2} label={t.deleteOne(label)} onClick={remove.run} />
+      {ownerId === me.id && state !== 'open' && (
+        <IconButton icon={Trash2} label={isReport ? t.deleteReport : t.deleteOne(label)} onClick={remove.run} />
       )}
     </li>
   )

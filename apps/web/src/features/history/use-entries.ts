@@ -5,6 +5,22 @@ import { useEffect, useMemo } from 'preact/hooks'
 import { type Api, failedWith, oneAtATime, useApp } from '../../app/index.ts'
 
 const pageSize = 30
+/** One press reads no more than this, however much of it folds away. */
+const mostAtOnce = 10 * pageSize
+
+const folds = (entry: HistoryEntry): boolean => entry.kind === 'permission' && entry.state !== 'open'
+
+/** The list's rows. Closed permissions that follow each other share one, except in a search. */
+export function rowsOf(items: HistoryEntry[], { search }: HistoryFilter): (HistoryEntry | HistoryEntry[])[] {
+  const rows: (HistoryEntry | HistoryEntry[])[] = []
+  for (const entry of items) {
+    const last = rows.at(-1)
+    if (search || !folds(entry)) rows.push(entry)
+    else if (Array.isArray(last)) last.push(entry)
+    else rows.push([entry])
+  }
+  return rows
+}
 
 type State = { items: HistoryEntry[]; next: string | null; loading: boolean; error: unknown }
 export type Entries = State & { more(): Promise<void>; restart(): Promise<void>; drop(id: string): void }
@@ -21,7 +37,7 @@ export function useEntries(filter: HistoryFilter): Entries {
       if (type === 'question') void pager.reread(event.id)
       if (type === 'resync') void pager.dropDeleted()
       // A search is too much work to repeat at each event.
-      if (!filter.search && (type === 'question' || type === 'resync')) void pager.refresh()
+      if (!filter.search && (type === 'question' || type === 'reports' || type === 'resync')) void pager.refresh()
     })
     return () => {
       unsubscribe()
@@ -46,13 +62,15 @@ function createPager(api: Api, filter: HistoryFilter) {
   /** A search may send short or empty pages before its last, so this reads on until it has a page's worth. */
   async function more(): Promise<void> {
     const { signal } = abort
-    const wanted = state.value.items.length + pageSize
+    const countRows = (): number => rowsOf(state.value.items, filter).length
+    const wanted = countRows() + pageSize
+    const most = state.value.items.length + mostAtOnce
     change({ loading: true, error: undefined })
     try {
       do {
         const { items, next } = await read(state.value.next, signal)
         change({ items: [...state.value.items, ...items], next })
-      } while (state.value.next && state.value.items.length < wanted)
+      } while (state.value.next && countRows() < wanted && state.value.items.length < most)
       change({ loading: false })
     } catch (error) {
       if (!signal.aborted) change({ loading: false, error })

@@ -6,41 +6,37 @@ import { useAction, useApp, useMe, useStrings } from '../../app/index.ts'
 import { Button, Dialog, EmptyState, IconButton, lazy, Spinner, useKeptScroll } from '../../ui/index.ts'
 import { QuestionPage } from '../question/index.ts'
 import type { Listing } from '../question-store/index.ts'
+import { ReportPage } from '../reports/index.ts'
 import { RemoteSwitch } from '../runs/index.ts'
 import { AwayNotice } from '../teams/index.ts'
+import { useNext } from './next.tsx'
 import { QuestionList } from './question-list.tsx'
 import { ShortcutHelp, useShortcuts } from './shortcuts.tsx'
 import type { InboxState } from './state.ts'
 import { strings } from './strings.ts'
 
-/** The list and the question: side by side on a desktop, and one at a time on a phone. */
+/** The list and one question or report: side by side on a desktop, and one at a time on a phone. */
 export function Inbox({ inbox, notices }: { inbox: InboxState; notices: ComponentChildren }): VNode {
   const t = useStrings(strings)
-  const { router, wide } = useApp()
+  const { wide } = useApp()
   const me = useMe()
-  const { store, groups } = inbox
+  const { store, reports } = inbox
   const id = store.shown.value
+  const reportId = reports.shown.value
+  const reading = Boolean(id ?? reportId)
+  const next = useNext(inbox)
   const [help, setHelp] = useState(false)
   // The panel shows a new token's secret, so it stays once that token exists.
   const [connecting] = useState(!me.hasTokens)
-  const empty = store.cache.open.value.length + store.undelivered.value.length === 0
+  const empty = inbox.rows.value.length === 0
 
-  const listed = wide.value || !id
+  const listed = wide.value || !reading
   const scroller = useKeptScroll()
 
   useShortcuts(inbox, () => setHelp(true))
 
-  function openNext(outcome: 'sent' | 'queued'): void {
-    if (!id || store.shown.value !== id) return
-    const next = groups.value.waiting.find((question) => question.id !== id)
-    // An answer that its run can no longer get needs one more decision.
-    if (!next || store.undelivered.value.some((entry) => entry.id === id)) return
-    router.go(`/q/${next.id}`, { replace: true })
-    store.tell(id, t[outcome])
-  }
-
   const emptyInbox = <EmptyInbox listing={inbox.listing.value} connecting={connecting} />
-  const Heading = id ? 'h2' : 'h1'
+  const Heading = reading ? 'h2' : 'h1'
   return (
     <>
       {listed && (
@@ -59,8 +55,13 @@ export function Inbox({ inbox, notices }: { inbox: InboxState; notices: Componen
           </div>
         </section>
       )}
-      {id && <QuestionPage key={id} store={store} id={id} onAnswered={openNext} />}
-      {!id && wide.value && (
+      {id && (
+        <QuestionPage key={id} store={store} id={id} onAnswered={next.afterAnswer} openedByItself={next.openedByItself}>
+          {next.bar}
+        </QuestionPage>
+      )}
+      {reportId && <ReportPage key={reportId} store={reports} id={reportId} onDealtWith={next.afterReport} />}
+      {!reading && wide.value && (
         <div class="inbox-scroller">
           {empty ? (
             emptyInbox

@@ -1,44 +1,57 @@
-import type { Question } from '@beckon/contract'
+import type { Question, Report } from '@beckon/contract'
 import { excerpt } from '@beckon/markdown/plain-text'
-import { Check, PenLine, ShieldQuestion } from 'lucide'
+import { Check, CheckCheck, PenLine, ShieldQuestion } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks'
-import { useApp, useMe, useSteady, useStrings } from '../../app/index.ts'
-import { Badge, RelativeTime } from '../../ui/index.ts'
+import { notePrefix, type Phase, useAction, useApp, useMe, useSteady, useStrings } from '../../app/index.ts'
+import { Badge, Button, RelativeTime } from '../../ui/index.ts'
 import { useSummary } from '../permission/index.ts'
 import { CountdownRing } from '../question/index.ts'
 import type { Undelivered } from '../question-store/index.ts'
-import { needsHostAmong, RunLine } from '../summaries/index.ts'
-import type { InboxState } from './state.ts'
+import type { ReportStore } from '../reports/index.ts'
+import { needsHostAmong, RunLine, StallBadge, useStallHelp } from '../summaries/index.ts'
+import { groupOrder, type InboxState } from './state.ts'
 import { strings } from './strings.ts'
 
-export const groupOrder = ['waiting', 'idle', 'queued', 'withOthers'] as const
-
-export function QuestionList({ inbox: { store, groups: latest } }: { inbox: InboxState }): VNode {
+export function QuestionList({ inbox: { store, reports, groups: latest } }: { inbox: InboxState }): VNode {
   const t = useStrings(strings)
   const drafts = useApp().drafts.phases.value
   const list = useRef<HTMLDivElement>(null)
   const { groups, undelivered } = useSteady({ groups: latest.value, undelivered: store.undelivered.value }, list)
-  const shown = store.shown.value
+  const shown = store.shown.value ?? reports.shown.value
   const needsHost = needsHostAmong(groupOrder.flatMap((name) => groups[name].map(({ run }) => run)))
 
   useLayoutEffect(() => list.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest' }), [shown])
 
   return (
     <div class="question-list" ref={list}>
-      {groupOrder.map((name) => (
-        <Group key={name} title={name === 'waiting' ? undefined : t[name]}>
-          {groups[name].map((question) => (
-            <QuestionRow
-              key={question.id}
-              question={question}
-              current={question.id === shown}
-              withHost={needsHost(question.run)}
-              hasDraft={name !== 'queued' && question.id !== shown && drafts.has(question.id)}
-            />
-          ))}
-        </Group>
-      ))}
+      {groupOrder.map((name) =>
+        name === 'stuck' || name === 'finished' ? (
+          <Group key={name} title={t[name]} footer={<AllDone store={reports} listed={groups[name]} />}>
+            {groups[name].map((report) => (
+              <ReportRow
+                key={report.id}
+                report={report}
+                current={report.id === shown}
+                withHost={needsHost(report.run) || report.kind === 'offline'}
+                note={drafts.get(notePrefix + report.run.id)}
+              />
+            ))}
+          </Group>
+        ) : (
+          <Group key={name} title={name === 'waiting' ? undefined : t[name]}>
+            {groups[name].map((question) => (
+              <QuestionRow
+                key={question.id}
+                question={question}
+                current={question.id === shown}
+                withHost={needsHost(question.run)}
+                hasDraft={name !== 'queued' && question.id !== shown && drafts.has(question.id)}
+              />
+            ))}
+          </Group>
+        ),
+      )}
       <Group title={t.undelivered}>
         {undelivered.map((entry) => (
           <UndeliveredRow key={entry.id} entry={entry} current={entry.id === shown} />
@@ -48,13 +61,32 @@ export function QuestionList({ inbox: { store, groups: latest } }: { inbox: Inbo
   )
 }
 
-function Group({ title, children }: { title: string | undefined; children: ComponentChildren[] }): VNode | null {
+type GroupProps = { title: string | undefined; footer?: VNode; children: ComponentChildren[] }
+
+function Group({ title, footer, children }: GroupProps): VNode | null {
   if (children.length === 0) return null
   return (
     <>
       {title && <h2>{title}</h2>}
       <ul aria-label={title}>{children}</ul>
+      {footer}
     </>
+  )
+}
+
+/**
+ * It names the very rows that are drawn, and stands below them, so the person has passed each. When one is added, it
+ * takes no press for a moment.
+ */
+function AllDone({ store, listed }: { store: ReportStore; listed: Report[] }): VNode | null {
+  const t = useStrings(strings)
+  const ids = listed.map(({ id }) => id)
+  const done = useAction(() => store.markDone(ids))
+  if (ids.length < 2) return null
+  return (
+    <Button class="all-done" variant="ghost" icon={CheckCheck} busy={done.busy} decides={ids.join()} onClick={done.run}>
+      {t.allDone(ids.length)}
+    </Button>
   )
 }
 
@@ -68,7 +100,7 @@ function QuestionRow({ question, current, withHost, hasDraft }: QuestionRowProps
   const t = useStrings(strings)
   const { clock } = useApp()
   const { claim, label } = question
-  const { title, message } = useSummary(question)
+  const { title, message, command } = useSummary(question)
   const start = useExcerpt(message)
   const waitsFor = question.recipients.filter(({ waiting }) => waiting).map(({ name }) => name)
   const handOver = question.recipients.findLast(({ reason }) => reason === 'handed')
@@ -84,7 +116,7 @@ function QuestionRow({ question, current, withHost, hasDraft }: QuestionRowProps
         </span>
         <span class="question-row-text" dir="auto">
           {title && <strong>{title} </strong>}
-          {start}
+          {command ? <code>{command}</code> : start}
         </span>
         {(sentByOther || handOver?.comment) && (
           <span class="question-row-sender">
@@ -111,6 +143,33 @@ function QuestionRow({ question, current, withHost, hasDraft }: QuestionRowProps
           {waitsFor.length > 0 && <Badge>{t.to(waitsFor.join(', '))}</Badge>}
           {claim && claim.until > clock.tenSeconds.value && <Badge tone="accent">{t.claimedBy(claim.by)}</Badge>}
           {hasDraft && <Badge icon={PenLine}>{t.draft}</Badge>}
+        </span>
+      </a>
+    </li>
+  )
+}
+
+type ReportRowProps = { report: Report; current: boolean; withHost: boolean; note: Phase | undefined }
+
+function ReportRow({ report, current, withHost, note }: ReportRowProps): VNode {
+  const t = useStrings(strings)
+  const { id, kind, run, earlier } = report
+  const start = useExcerpt(report.start)
+  const help = useStallHelp(kind, report.start)
+  return (
+    <li>
+      <a class="question-row" href={`/r/${id}`} aria-current={current ? 'page' : undefined}>
+        <span class="question-row-top">
+          <RunLine run={run} fallback={t.agent} withHost={withHost} />
+          <RelativeTime at={report.createdAt} brief />
+        </span>
+        <span class="question-row-text" dir="auto">
+          {kind === 'lost' || kind === 'offline' ? (run.task ?? help) : start || help}
+        </span>
+        <span class="cluster">
+          {kind !== 'turn_ended' && <StallBadge kind={kind} />}
+          {earlier > 0 && <Badge>{t.earlier(earlier)}</Badge>}
+          {note && !current && <Badge icon={PenLine}>{note === 'writing' ? t.draft : t.queued}</Badge>}
         </span>
       </a>
     </li>

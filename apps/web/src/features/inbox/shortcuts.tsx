@@ -1,27 +1,26 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import { bringIntoSight, defineStrings, isComposing, useApp, useStrings } from '../../app/index.ts'
-import { groupOrder } from './question-list.tsx'
 import type { InboxState } from './state.ts'
 
 /** `j`, `k`, `?` and Escape. Any other key works the control that names it in `data-key`. */
-export function useShortcuts({ store, groups }: InboxState, showHelp: () => void): void {
+export function useShortcuts({ rows }: InboxState, showHelp: () => void): void {
   const { router } = useApp()
+  const { path } = router.address.value
   const stepped = useRef(false)
 
   // The browser scrolls what has the focus, and PageDown or an arrow after `j` is meant for the question.
   useLayoutEffect(() => {
     if (stepped.current) document.querySelector<HTMLElement>('.question-body')?.focus()
     stepped.current = false
-  }, [store.shown.value])
+  }, [path])
 
   useLayoutEffect(() => {
     function step(by: 1 | -1): void {
-      const ids = [...groupOrder.flatMap((name) => groups.value[name]), ...store.undelivered.value].map(({ id }) => id)
-      const at = ids.indexOf(store.shown.value ?? '')
-      const next = ids[at < 0 ? 0 : at + by]
+      const at = rows.value.indexOf(router.address.value.path)
+      const next = rows.value[at < 0 ? 0 : at + by]
       stepped.current = Boolean(next)
-      if (next) router.go(`/q/${next}`, { replace: store.shown.value !== undefined })
+      if (next) router.go(next, { replace: router.address.value.path !== '/' })
     }
 
     function onKeyDown(event: KeyboardEvent): void {
@@ -56,26 +55,28 @@ export function useShortcuts({ store, groups }: InboxState, showHelp: () => void
 
 const strings = defineStrings({
   en: {
-    next: 'Next question',
-    previous: 'Previous question',
+    next: 'Next in the inbox',
+    previous: 'Previous in the inbox',
     option: 'Choose an option',
     write: 'Write an answer',
     send: 'Send',
     finish: 'Finish: done, stop asking',
     dismiss: 'Dismiss: no decision',
+    done: 'Mark a report done',
     thread: 'Thread',
     details: 'Details',
     leave: 'Leave the text box, then the question',
     help: 'This list',
   },
   'zh-CN': {
-    next: '下一个问题',
-    previous: '上一个问题',
+    next: '下一项',
+    previous: '上一项',
     option: '选择选项',
     write: '输入回答',
     send: '发送',
     finish: '结束：已完成，不必再问',
     dismiss: '忽略：不做决定',
+    done: '将报告标为完成',
     thread: '对话记录',
     details: '详情',
     leave: '离开输入框，再按则离开问题',
@@ -94,6 +95,7 @@ export function ShortcutHelp(): VNode {
     [t.send, command, 'Enter'],
     [t.finish, command, 'Shift', 'Enter'],
     [t.dismiss, command, 'Shift', 'X'],
+    [t.done, 'e'],
     [t.thread, 't'],
     [t.details, 'i'],
     [t.leave, 'Esc'],

@@ -1,14 +1,18 @@
-import type { Question } from '@beckon/contract'
+import type { Question, Report } from '@beckon/contract'
 import { computed, effect, type ReadonlySignal, untracked } from '@preact/signals'
 import type { App, Phase } from '../../app/index.ts'
 import { startNotifications } from '../notifications/index.ts'
 import { createQuestionStore, followRelay, type Listing, type QuestionStore } from '../question-store/index.ts'
+import { createReportStore, type ReportStore } from '../reports/index.ts'
 
 export type InboxState = {
   store: QuestionStore
+  reports: ReportStore
   listing: ReadonlySignal<Listing>
   groups: ReadonlySignal<Groups>
-  /** How many questions want this user's answer. */
+  /** Where each row of the list leads, from the top. */
+  rows: ReadonlySignal<string[]>
+  /** How many questions and reports wait for this user. A push counts the same. */
   count: ReadonlySignal<number>
   close(): void
 }
@@ -16,26 +20,48 @@ export type InboxState = {
 /** Runs from sign-in to sign-out, whichever screen is shown. */
 export function openInbox(app: App): InboxState {
   const store = createQuestionStore(app)
-  const { listing, stop } = followRelay(app, store)
-  const groups = computed(() => groupQuestions(store.cache.open.value, app.drafts.phases.value))
-  const count = computed(() => groups.value.waiting.length + groups.value.idle.length)
-  const stopAnnouncing = announceQuestions(app, { open: store.cache.open, listing, count })
+  const { listing: questions, stop } = followRelay(app, store)
+  const reports = createReportStore(app)
+  // The inbox is not known to be empty until both lists have come.
+  const listing = computed(() =>
+    questions.value === 'current' && !reports.waiting.value ? 'loading' : questions.value,
+  )
+  const groups = computed(() => group(store.cache.open.value, reports.waiting.value ?? [], app.drafts.phases.value))
+  const rows = computed(() => [
+    ...groupOrder.flatMap((name) => groups.value[name].map(pathOf)),
+    ...store.undelivered.value.map(({ id }) => `/q/${id}`),
+  ])
+  const count = computed(() => {
+    const { waiting, stuck, finished, idle } = groups.value
+    return waiting.length + stuck.length + finished.length + idle.length
+  })
+  const stopAnnouncing = announceQuestions(app, { open: store.cache.open, reports, listing, count })
   return {
     store,
+    reports,
     listing,
     groups,
+    rows,
     count,
     close() {
       stopAnnouncing()
       stop()
       store.stop()
+      reports.stop()
     },
   }
 }
 
-/** Open questions, each group with the longest wait first. */
+export const groupOrder = ['waiting', 'stuck', 'finished', 'idle', 'queued', 'withOthers'] as const
+
+const pathOf = (row: Question | Report): string => `/${'start' in row ? 'r' : 'q'}/${row.id}`
+
+/** Open questions and waiting reports, each group with the longest wait first. */
 type Groups = {
   waiting: Question[]
+  /** Errors, deaths, prompts at the terminal, and machines that are offline. */
+  stuck: Report[]
+  finished: Report[]
   /** For this user, but the agent has stopped waiting. */
   idle: Question[]
   /** Answered here, and on the way to the relay. */
@@ -44,8 +70,10 @@ type Groups = {
   withOthers: Question[]
 }
 
-function groupQuestions(open: Question[], phases: ReadonlyMap<string, Phase>): Groups {
-  const groups: Groups = { waiting: [], idle: [], queued: [], withOthers: [] }
+function group(open: Question[], reports: Report[], phases: ReadonlyMap<string, Phase>): Groups {
+  const stuck = reports.filter(({ kind }) => kind !== 'turn_ended')
+  const finished = reports.filter(({ kind }) => kind === 'turn_ended')
+  const groups: Groups = { waiting: [], stuck, finished, idle: [], queued: [], withOthers: [] }
   for (const question of [...open].sort((a, b) => a.createdAt - b.createdAt || (a.id < b.id ? -1 : 1))) {
     const phase = phases.get(question.id)
     if (phase === 'queued' || phase === 'unconfirmed') groups.queued.push(question)
@@ -55,13 +83,13 @@ function groupQuestions(open: Question[], phases: ReadonlyMap<string, Phase>): G
   return groups
 }
 
-type Sources = { open: ReadonlySignal<Question[]>; listing: ReadonlySignal<Listing>; count: ReadonlySignal<number> }
+type Sources = Pick<InboxState, 'reports' | 'listing' | 'count'> & { open: ReadonlySignal<Question[]> }
 
 /** Twenty agents that ask at once make one sound. */
 const quietMs = 2000
 
 /** The count in the title and on the app's icon, and the sound, buzz and notification of a new question. */
-function announceQuestions(app: App, { open, listing, count }: Sources): () => void {
+function announceQuestions(app: App, { open, reports, listing, count }: Sources): () => void {
   const hooks = startNotifications(app)
   let known: Set<string> | undefined
   let soundedAt = Number.NEGATIVE_INFINITY
@@ -85,7 +113,7 @@ function announceQuestions(app: App, { open, listing, count }: Sources): () => v
         if (arrived.length > 0) alert()
         for (const question of arrived) hooks.arrived(question)
       })
-      hooks.openChanged(open.value.map(({ id }) => id))
+      hooks.openChanged([...open.value, ...(reports.waiting.value ?? [])].map(({ id }) => id))
     }),
   ]
 

@@ -7,14 +7,25 @@ export const titles = defineStrings({
 })
 
 type Summary = Pick<Question, 'title' | 'message'>
+type Source = { kind: string; run?: Question['run'] }
+
+/** What the tool would work on, which opens a permission's message in a code block. A plan has none. */
+function commandOf(message: string, directory: string | undefined): string | undefined {
+  const block = /^(?:`\w+`\n\n)?(`{3,})\w*\n([\s\S]*?)(?:\n\1|$)/.exec(message.slice(0, 1_000))?.[2]
+  const patched = block?.startsWith('*** Begin Patch') ? /^\*\*\* \w+ File: (.+)/m.exec(block)?.[1] : undefined
+  const command = patched ?? block?.trim().replace(/\n+/g, ' ⏎ ')
+  // A whole path would leave no room for the file's name.
+  return directory && command?.startsWith(`${directory}/`) ? command.slice(directory.length + 1) : command
+}
 
 /** A question's title and message, for a list. Hooks word a permission in English, so it is translated and shortened. */
-export function useSummary({ kind, title, message }: Summary & Pick<Question, 'kind'>): Summary {
+export function useSummary({ kind, title, message, run }: Summary & Source): Summary & { command?: string } {
   const t = useStrings(titles)
   if (kind !== 'permission') return { title, message }
   const tool = title?.match(/^Allow (.+)\?$/)?.[1]
   return {
     title: tool ? t.allowTool(tool) : title === titles.en.approvePlan ? t.approvePlan : title,
+    command: commandOf(message, run?.directory),
     message: message.replace('\n\n`description`\n\n', '\n\n'),
   }
 }

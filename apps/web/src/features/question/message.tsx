@@ -9,7 +9,7 @@ import { Attachments } from '../files/index.ts'
 import { Markdown } from '../markdown/index.ts'
 import { PermissionRequest } from '../permission/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
-import { StateBadge } from '../summaries/index.ts'
+import { Place, StateBadge } from '../summaries/index.ts'
 import { TeamActions } from '../teams/index.ts'
 import { Presence } from './presence.tsx'
 import { strings } from './strings.ts'
@@ -49,11 +49,14 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
         </span>
         {open && <Presence agent={question.agent} />}
       </div>
-      {question.run?.task && (
-        <p class="muted small truncate" dir="auto" title={question.run.task}>
-          {t.task(question.run.task)}
-        </p>
-      )}
+      <div class="question-context muted small">
+        {question.run?.task && (
+          <p class="truncate" dir="auto" title={question.run.task}>
+            {t.task(question.run.task)}
+          </p>
+        )}
+        {question.fromClient && question.run && <Place run={question.run} />}
+      </div>
       {recipients.length > 0 && (
         <ul class="recipients">
           {recipients.map((recipient) => (

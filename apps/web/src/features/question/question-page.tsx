@@ -1,13 +1,13 @@
 import './question.css'
 import type { Question } from '@beckon/contract'
 import { CloudOff, Info, MessagesSquare, SearchX } from 'lucide'
-import type { VNode } from 'preact'
+import type { ComponentChildren, VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import { failedWith, isWorthKeeping, useApp, useErrorText, useStrings } from '../../app/index.ts'
 import { BackLink, Dialog, EmptyState, IconButton, LinkButton, Logo, lazy, Spinner } from '../../ui/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
 import { Thread } from '../runs/index.ts'
-import { clientName, RunLine } from '../summaries/index.ts'
+import { clientName, RunLine, useBackHref } from '../summaries/index.ts'
 import { ClosedQuestion, UnsentDraft } from './closed-question.tsx'
 import { OpenQuestion } from './open-question.tsx'
 import { strings } from './strings.ts'
@@ -20,11 +20,14 @@ type QuestionPageProps = {
   id: string
   /** The answer has left the person's hands: it was sent, or it is queued. */
   onAnswered?(outcome: 'sent' | 'queued'): void
+  openedByItself?: boolean
+  /** Stands below the question. */
+  children?: ComponentChildren
 }
 
-export function QuestionPage({ store, id, onAnswered }: QuestionPageProps): VNode {
+export function QuestionPage({ store, id, onAnswered, openedByItself = false, children }: QuestionPageProps): VNode {
   const question = store.cache.questions.value.get(id)
-  useSeen(question?.state === 'open' ? id : undefined)
+  useSeen(question?.state === 'open' ? id : undefined, openedByItself)
   const wasOpen = useRef(false)
   wasOpen.current ||= question?.state === 'open'
   if (!question) return <Unavailable store={store} id={id} />
@@ -40,12 +43,13 @@ export function QuestionPage({ store, id, onAnswered }: QuestionPageProps): VNod
       ) : (
         <OpenQuestion {...{ store, question, onAnswered }} />
       )}
+      {children}
     </article>
   )
 }
 
-/** A question in a background tab has not been seen. */
-function useSeen(id: string | undefined): void {
+/** A question has not been seen in a background tab, nor if it opened by itself and nobody has touched the page since. */
+function useSeen(id: string | undefined, openedByItself: boolean): void {
   const { api } = useApp()
   useEffect(() => {
     if (!id) return
@@ -58,8 +62,9 @@ function useSeen(id: string | undefined): void {
           () => {},
         )
     }
-    document.addEventListener('visibilitychange', report, stop)
-    report()
+    const signs = openedByItself ? ['pointerdown', 'keydown', 'wheel'] : ['visibilitychange']
+    for (const type of signs) document.addEventListener(type, report, stop)
+    if (!openedByItself) report()
     return () => stop.abort()
   }, [api, id])
 }
@@ -88,23 +93,17 @@ function Unavailable({ store, id }: { store: QuestionStore; id: string }): VNode
 
 function QuestionHeader({ question }: { question: Question }): VNode {
   const t = useStrings(strings)
-  const { api, router, wide, session } = useApp()
+  const { api, session } = useApp()
   const [dialog, setDialog] = useState<'thread' | 'details' | null>(null)
   const close = (): void => setDialog(null)
-  const filters = new URLSearchParams(router.address.value.query)
-  const fromHistory = filters.get('from') === 'history'
-  filters.delete('from')
+  const back = useBackHref()
   const { run, label } = question
   // A run's thread is its owner's: a teammate sees only the questions that were sent to them.
   const hasThread = run && question.ownerId === session.me.value?.id
 
   return (
     <div class="question-header">
-      {api.byLink ? (
-        <Logo size={28} />
-      ) : (
-        (fromHistory || !wide.value) && <BackLink href={fromHistory ? `/history?${filters}`.replace(/\?$/, '') : '/'} />
-      )}
+      {api.byLink ? <Logo size={28} /> : back && <BackLink href={back} />}
       <div class="question-source">
         <RunLine run={run && { ...run, client: undefined }} fallback={t.question} />
         <span class="question-label truncate" title={label}>

@@ -25,9 +25,11 @@ export function RunGroups({ runs: latest, open, currentId, onChange }: GroupsPro
   const questionsOf = (run: Run): Question[] => oldestFirst.filter((question) => question.run?.id === run.id)
   const waitingSince = (run: Run): number =>
     questionsOf(run)[0]?.createdAt ?? run.waiting?.at ?? run.since ?? run.activeAt
-  const needy = runs.filter(needsUser).sort((first, second) => waitingSince(first) - waitingSince(second))
+  const needy = runs
+    .filter((run) => needsUser(run, questionsOf(run)))
+    .sort((first, second) => waitingSince(first) - waitingSince(second))
   // These stand in the order they began, so that a step does not move a row.
-  const others = runs.filter((run) => run.live && !needsUser(run))
+  const others = runs.filter((run) => run.live && !needy.includes(run))
   others.sort((first, second) => first.startedAt - second.startedAt)
   const offline = others.filter((run) => run.offlineAt)
   const machines = [...new Set(offline.map((run) => run.host))]
@@ -35,7 +37,7 @@ export function RunGroups({ runs: latest, open, currentId, onChange }: GroupsPro
     { title: t.needsYou, runs: needy },
     { title: t.live, runs: others.filter((run) => !run.offlineAt) },
     ...machines.map((host) => ({ title: t.isOffline(host), runs: offline.filter((run) => run.host === host) })),
-    { title: t.ended, runs: runs.filter((run) => !run.live && !needsUser(run)) },
+    { title: t.ended, runs: runs.filter((run) => !run.live && !needy.includes(run)) },
   ].filter((group) => group.runs.length > 0)
 
   return (
@@ -82,9 +84,9 @@ function RunRow({ run, at, current, withHost, asking, note }: RunRowProps): VNod
   const [question] = asking
   // A step is plain text, and what an agent says is Markdown.
   const step = run.live && !question && !run.stall ? run.activity : null
-  const { title, message } = useSummary(question ?? { kind: 'question', title: null, message: '' })
+  const { title, message, command } = useSummary(question ?? { kind: 'question', title: null, message: '' })
   const said = title || message || run.lastUpdate
-  const latest = step ?? (said ? excerpt(said) : run.task ? null : (run.directory ?? run.host))
+  const latest = step ?? command ?? (said ? excerpt(said) : run.task ? null : (run.directory ?? run.host))
   return (
     <li>
       <a class="run-row" href={`/agents/${run.id}`} aria-current={current ? 'page' : undefined}>

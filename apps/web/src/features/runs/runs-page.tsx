@@ -1,9 +1,9 @@
 import './runs.css'
-import type { Question, Run } from '@beckon/contract'
-import { Bot, MessagesSquare } from 'lucide'
+import type { Question, Run, ThreadEntry } from '@beckon/contract'
+import { Bot, Check, MessagesSquare } from 'lucide'
 import type { VNode } from 'preact'
-import { failedWith, useApp, useStrings } from '../../app/index.ts'
-import { BackLink, EmptyState, LinkButton, Loaded, RelativeTime } from '../../ui/index.ts'
+import { failedWith, useAction, useApp, useStrings } from '../../app/index.ts'
+import { BackLink, EmptyState, IconButton, LinkButton, Loaded, RelativeTime } from '../../ui/index.ts'
 import { RunLine } from '../summaries/index.ts'
 import { Controls } from './controls.tsx'
 import { NoteBox } from './note-box.tsx'
@@ -77,6 +77,7 @@ function RunView({ runId }: { runId: string }): VNode {
           {run && <RunOrigin run={run} />}
         </div>
         {run && <RunState run={run} />}
+        {thread.data?.run.waiting && <MarkDone entries={thread.data.entries} />}
       </header>
       {run?.task && (
         <p class="run-task" dir="auto">
@@ -87,14 +88,27 @@ function RunView({ runId }: { runId: string }): VNode {
         <Loaded resource={thread}>{(data) => <Entries thread={data} onEarlier={thread.showEarlier} />}</Loaded>
       </div>
       {run?.live && <Controls run={run} onChange={thread.reload} />}
-      <NoteBox
-        runId={runId}
-        hint={t.noteHint[run?.offlineAt ? 'offline' : run?.since ? run.state : 'unknown']}
-        ended={run?.live === false || failedWith(thread.error, 'not_found')}
-        onSettled={thread.reload}
-      />
+      <RunNoteBox runId={runId} run={run} gone={failedWith(thread.error, 'not_found')} onSettled={thread.reload} />
     </div>
   )
+}
+
+type RunNoteBoxProps = { runId: string; run: Run | undefined; gone?: boolean; onSettled(): void }
+
+/** A run's page and its reports share one draft. */
+export function RunNoteBox({ runId, run, gone = false, onSettled }: RunNoteBoxProps): VNode {
+  const hint = useStrings(strings).noteHint[run?.offlineAt ? 'offline' : run?.since ? run.state : 'unknown']
+  return <NoteBox runId={runId} hint={hint} ended={run?.live === false || gone} onSettled={onSettled} />
+}
+
+/** Takes the reports that the thread shows out of the inbox. */
+function MarkDone({ entries }: { entries: ThreadEntry[] }): VNode | null {
+  const t = useStrings(strings)
+  const { api } = useApp()
+  const ids = entries.flatMap((entry) => (entry.type === 'update' && entry.update.stall ? entry.update.id : []))
+  const done = useAction(() => api.call('POST /reports/done', { body: { ids } }))
+  if (ids.length === 0) return null
+  return <IconButton icon={Check} label={t.markDone} busy={done.busy} decides={ids.join()} onClick={done.run} />
 }
 
 function RunOrigin({ run }: { run: Run }): VNode {

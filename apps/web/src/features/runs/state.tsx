@@ -1,18 +1,9 @@
-import type { Run, StallKind } from '@beckon/contract'
-import {
-  CircleHelp,
-  CirclePause,
-  CircleStop,
-  Flag,
-  type IconNode,
-  SquareTerminal,
-  TriangleAlert,
-  Unplug,
-  WifiOff,
-} from 'lucide'
+import type { Question, Run, StallKind } from '@beckon/contract'
+import { CircleHelp, CirclePause, CircleStop, type IconNode, TriangleAlert } from 'lucide'
 import type { VNode } from 'preact'
 import { useStrings } from '../../app/index.ts'
 import { Badge, type Tone } from '../../ui/index.ts'
+import { stallLooks, stallStrings } from '../summaries/index.ts'
 import { strings } from './strings.ts'
 
 /** The one word for a run: its state, why it has stalled, or the control that its machine has yet to confirm. */
@@ -31,37 +22,21 @@ function statusOf({ state, stall, control, live, offlineAt }: Run): Status {
 }
 
 /** What the inbox holds, except that a machine which is offline has a group of its own. */
-export const needsUser = ({ state, stall, waiting }: Run): boolean =>
-  state === 'asking' || (waiting !== null && (waiting.kind !== 'offline' || stall === 'terminal'))
+export const needsUser = ({ stall, waiting }: Run, open: Question[]): boolean =>
+  open.some(({ forMe }) => forMe) || (waiting !== null && (waiting.kind !== 'offline' || stall === 'terminal'))
 
-export const stallIcons: Record<StallKind, IconNode> = {
-  turn_ended: Flag,
-  error: TriangleAlert,
-  terminal: SquareTerminal,
-  lost: Unplug,
-  offline: WifiOff,
-}
-
-const looks: Partial<Record<Status, [Tone, IconNode?]>> = {
-  asking: ['accent', CircleHelp],
-  turn_ended: ['accent', stallIcons.turn_ended],
-  error: ['danger', stallIcons.error],
-  lost: ['danger', stallIcons.lost],
-  terminal: ['warning', stallIcons.terminal],
-  stuck: ['warning', TriangleAlert],
-  working: ['success'],
-  paused: ['warning', CirclePause],
-  offline: ['neutral', stallIcons.offline],
-  stopping: ['warning', CircleStop],
-  stopped: ['neutral', CircleStop],
+const looks: Partial<Record<Status, { tone: Tone; icon?: IconNode }>> = {
+  ...stallLooks,
+  asking: { tone: 'accent', icon: CircleHelp },
+  stuck: { tone: 'warning', icon: TriangleAlert },
+  working: { tone: 'success' },
+  paused: { tone: 'warning', icon: CirclePause },
+  stopping: { tone: 'warning', icon: CircleStop },
+  stopped: { tone: 'neutral', icon: CircleStop },
 }
 
 export function RunState({ run }: { run: Run }): VNode {
   const status = statusOf(run)
-  const [tone, icon] = looks[status] ?? []
-  return (
-    <Badge tone={tone} icon={icon}>
-      {useStrings(strings).status[status]}
-    </Badge>
-  )
+  const names = { ...useStrings(strings).status, ...useStrings(stallStrings).names }
+  return <Badge {...looks[status]}>{names[status]}</Badge>
 }

@@ -9,9 +9,8 @@ import { Attachments } from '../files/index.ts'
 import { Markdown } from '../markdown/index.ts'
 import { useSummary } from '../permission/index.ts'
 import { OutgoingNotice } from '../question-store/index.ts'
-import { AnswerSummary, excerpt, StateBadge } from '../summaries/index.ts'
+import { AnswerSummary, excerpt, StateBadge, stallLooks, stallStrings } from '../summaries/index.ts'
 import { SendElsewhere } from './note-box.tsx'
-import { stallIcons } from './state.tsx'
 import { strings } from './strings.ts'
 import { itemOf, type RunThread, useRunThread } from './use-runs.ts'
 
@@ -80,17 +79,18 @@ const foldedLength = 2_000
 
 function Entry({ entry, run }: { entry: ThreadEntry; run: Run }): VNode {
   const t = useStrings(strings)
+  const { names, help } = useStrings(stallStrings)
   if (entry.type === 'note') return <NoteEntry note={entry.note} run={run} />
   if (entry.type === 'question') return <QuestionEntry question={entry.question} run={run} />
   const { stall, createdAt } = entry.update
   return (
-    <Card icon={stall ? stallIcons[stall] : Megaphone} caption={stall ? t.status[stall] : t.update} at={createdAt}>
+    <Card icon={stall ? stallLooks[stall].icon : Megaphone} caption={stall ? names[stall] : t.update} at={createdAt}>
       {stall === 'lost' || stall === 'offline' ? (
-        <p>{stall === 'lost' ? t.lostHelp : t.wentOffline(run.host)}</p>
+        <p>{stall === 'lost' ? help.lost : t.wentOffline(run.host)}</p>
       ) : (
         <AgentText from={entry.update} />
       )}
-      {stall === 'terminal' && <p class="muted small">{t.terminalHelp}</p>}
+      {stall === 'terminal' && <p class="muted small">{help.terminal}</p>}
     </Card>
   )
 }

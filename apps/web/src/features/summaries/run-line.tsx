@@ -1,9 +1,9 @@
 import './summaries.css'
 import type { RunContext } from '@beckon/contract'
-import { GitBranch, Monitor } from 'lucide'
+import { Folder, GitBranch, Monitor } from 'lucide'
 import type { VNode } from 'preact'
-import { useAttachmentUrl } from '../../app/index.ts'
-import { Icon } from '../../ui/index.ts'
+import { useApp, useAttachmentUrl } from '../../app/index.ts'
+import { Icon, revealed } from '../../ui/index.ts'
 
 /** By the name that a client gives in MCP's handshake, or to its hooks. */
 const clientNames = new Map([
@@ -36,19 +36,46 @@ export function RunLine({ run, fallback, withHost }: { run: Shown; fallback: str
     <span class="run-line">
       {run?.icon && <AgentIcon id={run.icon} />}
       <strong class="truncate">{run?.project || fallback}</strong>
+      {withHost && run?.host && (
+        <span class="truncate">
+          <Icon icon={Monitor} size={12} /> {run.host}
+        </span>
+      )}
       {run?.branch && (
         <span class="truncate">
           <Icon icon={GitBranch} size={12} /> {run.branch}
         </span>
       )}
       {run?.client && <span class="truncate">{clientName(run.client)}</span>}
-      {withHost && run?.host && (
-        <span class="truncate">
-          <Icon icon={Monitor} size={12} /> {run.host}
-        </span>
-      )}
     </span>
   )
+}
+
+/** The machine and the directory, whole, since they decide what a command will touch. */
+export function Place({ run: { host, directory } }: { run: RunContext }): VNode {
+  return (
+    <p class="place">
+      {host && (
+        <span>
+          <Icon icon={Monitor} size={12} /> <bdi>{revealed(host)}</bdi>
+        </span>
+      )}
+      {directory && (
+        <span>
+          <Icon icon={Folder} size={12} /> <bdo dir="ltr">{revealed(directory)}</bdo>
+        </span>
+      )}
+    </p>
+  )
+}
+
+/** The list that a question or a report was opened from, unless it stands beside it. */
+export function useBackHref(): string | undefined {
+  const { router, wide } = useApp()
+  const filters = new URLSearchParams(router.address.value.query)
+  if (filters.get('from') !== 'history') return wide.value ? undefined : '/'
+  filters.delete('from')
+  return `/history?${filters}`.replace(/\?$/, '')
 }
 
 function AgentIcon({ id }: { id: string }): VNode {

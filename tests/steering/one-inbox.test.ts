@@ -1,0 +1,120 @@
+import { randomUUID } from 'node:crypto'
+import { beforeEach, expect, test } from 'vitest'
+import { expectAccessible } from '../support/browser.ts'
+import { button, newRun, rowTexts, shown, useInbox } from '../support/browser-inbox.ts'
+
+const inbox = useInbox()
+beforeEach(() => inbox.user.patch('/settings', { remoteMode: true }))
+let sequence = 0
+
+async function stall(kind, message, run = newRun()) {
+  const state = kind === 'turn_ended' ? 'idle' : 'stuck'
+  const progress = { run, sequence: ++sequence, state, stall: { id: randomUUID(), kind, message } }
+  expect((await inbox.user.agent.post(`/runs/${run.id}/progress`, progress)).status).toBe(200)
+  return run
+}
+
+const prompt = (run, command) =>
+  inbox.ask({
+    run,
+    kind: 'permission',
+    title: 'Allow Bash?',
+    message: `\`\`\`sh\n${command}\n\`\`\``,
+    permission: { tool: 'Bash', input: { command } },
+    options: [{ label: 'Allow' }, { label: 'Deny' }],
+  })
+
+const waiting = async () => (await inbox.user.get('/reports')).body.items.map(({ start }) => start)
+
+test('the inbox, its count and Agents agree, and a report is replied to or marked done', async () => {
+  await prompt(
+    newRun({ project: 'checkout-service-v2', branch: 'feature/a-long-name', client: 'claude-code' }),
+    'npm test',
+  )
+  const asker = await stall('turn_ended', 'Tests pass. **Commit?**')
+  await stall('turn_ended', 'Docs are built')
+  await stall('error', 'Rate limit')
+  const page = await inbox.open('/agents')
+  await shown(page, 'Needs you · 4')
+  await shown(page, 'npm test')
+  await expect.poll(() => page.title()).toBe('(4) Beckon')
+  await page.getByRole('link', { name: 'Inbox' }).tap()
+  await expect
+    .poll(() => rowTexts(page))
+    .toEqual(['Allow Bash? npm test', 'Rate limit', 'Tests pass. Commit?', 'Docs are built'])
+  expect(await page.getByText('checkout-service-v2').evaluate((name) => name.scrollWidth <= name.clientWidth)).toBe(
+    true,
+  )
+  await expectAccessible(page)
+
+  await page.getByText('Tests pass.').tap()
+  await page.getByRole('textbox', { name: 'Note' }).fill('Yes, commit')
+  await page.reload()
+  await button(page, 'Send').waitFor()
+  await expectAccessible(page)
+  await button(page, 'Send').tap()
+  await page.getByRole('article').getByText('Docs are built').waitFor()
+  expect(await inbox.notesOf(asker)).toMatchObject([{ text: 'Yes, commit' }])
+  await button(page, 'Done').tap()
+  await expect.poll(() => rowTexts(page)).toEqual(['Allow Bash? npm test', 'Rate limit'])
+  await page.getByRole('link', { name: 'Agents' }).tap()
+  await shown(page, 'Needs you · 2')
+})
+
+test('marking all done leaves a report that the list has not shown', async () => {
+  const run = await stall('turn_ended', 'One')
+  await stall('turn_ended', 'Two')
+  const page = await inbox.open('/')
+  await button(page, 'Mark all 2 done').waitFor()
+  await page.route('**/api/v1/reports', (route) => route.abort())
+  await stall('turn_ended', 'One again', run)
+  await stall('turn_ended', 'Three')
+  await button(page, 'Mark all 2 done').tap()
+  await expect.poll(waiting).toEqual(['One again', 'Three'])
+})
+
+test("after a decision the run's next prompt opens by itself, and a second tap decides nothing", async () => {
+  const run = newRun({ host: 'laptop', directory: '/home/ada/shop' })
+  const first = await prompt(run, 'make one')
+  await inbox.ask({ message: 'Of another agent' })
+  const page = await inbox.open('/healthz')
+  await page.clock.install()
+  await page.goto(`/q/${first.id}`)
+  await shown(page, 'laptop')
+  await shown(page, '/home/ada/shop')
+  await button(page, 'Allow').tap({ trial: true })
+  const { x, y } = await button(page, 'Allow').boundingBox()
+  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 2000)
+  await button(page, 'Allow').tap()
+  await shown(page, 'next prompt opens here')
+  await page.touchscreen.tap(x + 20, y + 20)
+  await page.clock.runFor(2000)
+
+  const second = await prompt(run, 'make two')
+  await shown(page, 'make two')
+  expect((await inbox.reread(second)).seenAt, 'nobody may be looking').toBeNull()
+  await page.touchscreen.tap(x + 20, y + 20)
+  await page.clock.resume()
+  await button(page, 'Deny').tap()
+  expect((await inbox.answerTo(second)).choices).toEqual([1])
+  await page.getByRole('article').getByText('Of another agent').waitFor()
+})
+
+test('history folds permissions away, and opens a report that was found by its words', async () => {
+  const run = await stall('turn_ended', 'The ledger balances')
+  for (const command of ['rm one', 'rm two']) {
+    await inbox.user.post(`/questions/${(await prompt(run, command)).id}/answer`, { choices: [0] })
+  }
+  const page = await inbox.open('/history')
+  await shown(page, 'The ledger balances')
+  expect(await page.getByText('rm two').count()).toBe(0)
+  await page.getByText('2 permissions').first().tap()
+  await shown(page, 'rm two')
+  await expectAccessible(page)
+  await page.getByRole('searchbox').fill('ledger')
+  await page.getByText('rm two').waitFor({ state: 'detached' })
+  await page.getByText('The ledger balances').tap()
+  await page.getByRole('article').getByText('The ledger balances').waitFor()
+  await page.getByRole('link', { name: 'Back' }).tap()
+  expect(await page.getByRole('searchbox').inputValue()).toBe('ledger')
+})
