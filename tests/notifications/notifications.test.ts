@@ -328,3 +328,54 @@ test('with no subscription an open page notifies and clears, and using the deskt
     .poll(async () => (await user.get(`/questions/${held.id}/deliveries`)).body.items[0].reason)
     .toBe('desktop')
 })
+
+test('an open tab chimes only from the background, and not in quiet hours', async () => {
+  const page = await open({ size: 'desktop' })
+  await untilPresent(page)
+  await page.evaluate(() => {
+    window.calls = []
+    navigator.vibrate = () => calls.push('vibrate')
+    OscillatorNode.prototype.start = () => calls.push('tone')
+    OscillatorNode.prototype.stop = () => {}
+    // Each question comes long after the last sound.
+    const now = performance.now.bind(performance)
+    performance.now = () => now() + (window.skipped ?? 0)
+  })
+  async function callsFor(message) {
+    await page.evaluate(() => Object.assign(window, { skipped: (window.skipped ?? 0) + 1e6, calls: [] }))
+    const [reply] = await Promise.all([page.waitForResponse(/notifications\/page/), ask(message)])
+    await reply.finished()
+    return () => page.evaluate(() => [...new Set(calls)].sort())
+  }
+  await expect.poll(await callsFor('In front')).toEqual(['vibrate'])
+  await page.evaluate(() => {
+    document.hasFocus = () => false
+  })
+  await expect.poll(await callsFor('Behind')).toEqual(['tone', 'vibrate'])
+
+  const timeIn = (hours) => new Date(Date.now() + hours * 3_600_000).toISOString().slice(11, 16)
+  await user.patch('/notifications/settings', { quietHours: { start: timeIn(-1), end: timeIn(1), timeZone: 'UTC' } })
+  const calls = await callsFor('At night')
+  await page.getByText('At night').waitFor()
+  expect(await calls()).toEqual([])
+})
+
+test('a present user is offered remote mode once, and a second device leaves their language alone', async () => {
+  const settings = async () => (await user.get('/settings')).body
+  await user.patch('/settings', { remoteModeOffered: false })
+  const first = await open({ locale: 'zh-CN' })
+  await first.getByText('远程模式现在可以一直开着').waitFor()
+  await expect.poll(settings).toMatchObject({ language: 'zh-CN' })
+  const second = await open({})
+  await second.getByText('Remote mode can now stay on').waitFor()
+  await second.screenshot({ path: '/tmp/away_a.png' })
+  await button(second, 'Turn on').click()
+  await first.getByText('远程模式现在可以一直开着').waitFor({ state: 'detached' })
+  expect(await settings()).toMatchObject({ remoteMode: true, language: 'zh-CN' })
+
+  await second.goto(path)
+  await second.getByLabel('When an agent stops or needs permission').selectOption('After 2 min')
+  await second.getByLabel('Language of notifications').selectOption('English')
+  await expect.poll(settings).toMatchObject({ awaySeconds: 120, language: 'en' })
+  await second.screenshot({ path: '/tmp/away_b.png' })
+})

@@ -4,6 +4,8 @@ import { createUser } from '../features/accounts/index.ts'
 import { startRelay } from '../testing/relay.ts'
 import { readSettings } from './settings.ts'
 
+const seeded = { ...defaultSettings, remoteModeOffered: true }
+
 test("changes keep the settings that they do not name, and reach the user's agents alone", async () => {
   const relay = await startRelay()
   const [ada, bo] = [await relay.addUser('ada'), await relay.addUser('bo')]
@@ -12,7 +14,7 @@ test("changes keep the settings that they do not name, and reach the user's agen
     ada.patch('/settings', { replySuffix: '', quickReplies: ['Go on'] }),
   ])
   expect((await ada.get('/settings')).body).toEqual({
-    ...defaultSettings,
+    ...seeded,
     checkInSeconds: 30,
     replySuffix: '',
     quickReplies: ['Go on'],
@@ -26,7 +28,7 @@ test("changes keep the settings that they do not name, and reach the user's agen
     remoteMode: false,
     awaySeconds: 60,
   })
-  expect((await bo.get('/settings')).body).toEqual(defaultSettings)
+  expect((await bo.get('/settings')).body).toEqual(seeded)
   expect((await ada.patch('/settings', { checkInSeconds: null })).body.checkInSeconds).toBeNull()
   expect((await ada.patch('/settings', { soundVolume: 101 })).status).toBe(400)
 })
@@ -39,6 +41,7 @@ test('remote mode is on for a new user, and a present one keeps it off and is of
     return readSettings(tx, await createUser(tx, user, { actor: 'ada', now: relay.clock.now() }))
   })
   expect(fresh).toMatchObject({ remoteMode: true, remoteModeOffered: true, awaySeconds: 60 })
+  await relay.db.write(async ({ orm, tables }) => orm.delete(tables.settings))
   expect((await ada.get('/settings')).body).toMatchObject({ remoteMode: false, remoteModeOffered: false })
   await ada.agent.put('/agent/remote-mode', { on: false })
   expect((await ada.get('/settings')).body).toMatchObject({ remoteMode: false, remoteModeOffered: true })

@@ -1,4 +1,5 @@
 import { asCookie, signIn } from '../../../../tests/support/api.ts'
+import { writeSettings } from '../common/settings.ts'
 import { claimName, hashPassword, insertSession, insertToken, insertUser } from '../features/accounts/index.ts'
 
 export const password = 'correct horse battery'
@@ -9,6 +10,8 @@ export async function seedUser({ db, clock }, name, { admin = false } = {}) {
   const hash = await passwordHash
   return db.write(async (tx) => {
     const id = await insertUser(tx, { name, passwordHash: hash, admin, now: clock.now() })
+    // Remote mode is off until a test asks for it, and its offer is in no test's way.
+    await writeSettings(tx, id, { remoteModeOffered: true })
     const secret = await insertSession(tx, { userId: id, label: '', address: null, now: clock.now() })
     return { id, password, cookie: `beckon_session=${secret}` }
   })
