@@ -15,7 +15,7 @@ export function handlePush(worker: ServiceWorkerGlobalScope): void {
   worker.addEventListener('pushsubscriptionchange', (event) => event.waitUntil(resubscribe(worker)))
   // A page with no subscription has its own notifications shown here, so that they look and act like pushed ones.
   worker.addEventListener('message', (event) => {
-    if (event.data?.type === 'notify') event.waitUntil(show(tray, event.data.notification))
+    if (event.data?.type === 'notify') event.waitUntil(show(worker, tray, event.data.notification))
     if (event.data?.type === 'tidy') event.waitUntil(tidy(tray, event.data.openIds).catch(() => {}))
   })
 }
@@ -35,7 +35,7 @@ async function receive(worker: ServiceWorkerGlobalScope, tray: Tray, data: PushM
     const { notification, app_badge }: { notification: WebNotification; app_badge?: number } = JSON.parse(
       data?.text() ?? '',
     )
-    await show(tray, notification)
+    await show(worker, tray, notification)
     // A rejection would count as a silent push too.
     await Promise.allSettled([
       app_badge !== undefined && worker.navigator.setAppBadge?.(app_badge),
@@ -110,8 +110,10 @@ const replyAction = 'reply'
 
 const dataOf = (notification: Notification): ShownData => notification.data ?? {}
 
-function show(tray: Tray, notification: WebNotification): Promise<void> {
-  const { title, body, navigate, lang, tag, icon, silent, data } = notification
+async function show(worker: ServiceWorkerGlobalScope, tray: Tray, notification: WebNotification): Promise<void> {
+  const { title, body, navigate, lang, tag, icon, data } = notification
+  const windows = await worker.clients.matchAll({ type: 'window' })
+  const silent = notification.silent || windows.some(({ focused }) => focused)
   const shown: ShownData = { ...data, path: new URL(navigate).pathname }
   const options = {
     body,

@@ -85,22 +85,10 @@ function group(open: Question[], reports: Report[], phases: ReadonlyMap<string, 
 
 type Sources = Pick<InboxState, 'reports' | 'listing' | 'count'> & { open: ReadonlySignal<Question[]> }
 
-/** Twenty agents that ask at once make one sound. */
-const quietMs = 2000
-
 /** The count in the title and on the app's icon, and the sound, buzz and notification of a new question. */
 function announceQuestions(app: App, { open, reports, listing, count }: Sources): () => void {
   const hooks = startNotifications(app)
   let known: Set<string> | undefined
-  let soundedAt = Number.NEGATIVE_INFINITY
-
-  function alert(): void {
-    const settings = app.session.settings.value
-    if (!settings || performance.now() - soundedAt < quietMs) return
-    soundedAt = performance.now()
-    if (!settings.soundMuted) app.chime(settings.soundVolume)
-    if (settings.vibrate) navigator.vibrate?.([60, 60, 60])
-  }
 
   const stops = [
     effect(() => showCount(count.value, listing.value !== 'loading')),
@@ -110,7 +98,6 @@ function announceQuestions(app: App, { open, reports, listing, count }: Sources)
       untracked(() => {
         const arrived = mine.filter(({ id }) => known && !known.has(id))
         known = new Set(mine.map(({ id }) => id))
-        if (arrived.length > 0) alert()
         for (const question of arrived) hooks.arrived(question)
       })
       hooks.openChanged([...open.value, ...(reports.waiting.value ?? [])].map(({ id }) => id))
