@@ -43,7 +43,7 @@ test('a Chinese browser gets the app and the sample question in Chinese', async 
   await page.locator('html[lang=zh-CN]').waitFor({ state: 'attached' })
 })
 
-test('a new question sounds, buzzes and counts on the badge, but takes no focus, and no row moves while pressed', async () => {
+test('a new question buzzes with no sound and counts on the badge, but takes no focus, and no row moves while pressed', async () => {
   const question = await ask()
   const page = await open(`/q/${question.id}`, { size: 'desktop' })
   await expect.poll(() => page.title()).toBe('(1) Beckon')
@@ -58,7 +58,7 @@ test('a new question sounds, buzzes and counts on the badge, but takes no focus,
   await answerBox(page).click()
   await page.keyboard.type('before ')
   await ask({ message: 'Newer' })
-  await expect.poll(() => page.evaluate(() => [...new Set(calls)].sort())).toEqual(['badge 2', 'tone', 'vibrate'])
+  await expect.poll(() => page.evaluate(() => [...new Set(calls)].sort())).toEqual(['badge 2', 'vibrate'])
   await page.keyboard.type('after')
   expect(await answerBox(page).inputValue()).toBe('before after')
 
