@@ -166,6 +166,36 @@ test('a prompt whose dialog shows outlasts a long outage, and its answer arrives
   expect((await clock.runUntil(prompt)).hookSpecificOutput.decision).toEqual({ behavior: 'allow' })
 })
 
+test.each([true, false])(
+  'with remote mode %s, only a reply that no report will follow says to ask again',
+  async (remoteMode) => {
+    const { agent, user } = await start({ withShim: true, remoteMode })
+    const asked = agent.shim.ask({ message: 'Which colour?' })
+    await answerNext(user, { text: 'Red' })
+    expect((await asked).text.includes('instead of ending your turn')).toBe(!remoteMode)
+  },
+)
+
+test('dismissed questions come back to the model as one line, once', async () => {
+  const { agent, user } = await start({ withShim: true, env: { BECKON_WAIT_SECONDS: '1' } })
+  await Promise.all(['Red?', 'Blue?', 'Green?'].map((message) => agent.shim.ask({ message })))
+  const open = async () => (await user.get('/questions?state=open')).body.items
+  await expect.poll(open).toMatchObject(Array(3).fill({ agent: { state: 'between_calls' } }))
+  for (const { id } of await open()) await user.post(`/questions/${id}/answer`, { kind: 'decline' })
+  const extras = async () => (await agent.shim.notify({ message: 'Hi' })).text.match(/SEPARATELY.*/g)
+  expect([await extras(), await extras()]).toEqual([[expect.stringContaining('3 earlier questions')], null])
+})
+
+test("a note that waits at the end of a turn goes to the agent, and the turn's report still comes", async () => {
+  const { agent, phone } = await start({ withShim: false })
+  await phone.note('Use tabs')
+  expect(JSON.stringify(await agent.hook('Stop', { last_assistant_message: 'Shall I push?' }))).toContain('Use tabs')
+  expect([await phone.stalls(), await phone.run()]).toMatchObject([
+    [['turn_ended', 'Shall I push?']],
+    { state: 'working' },
+  ])
+})
+
 test('events of no known name or shape give silence by either route', async () => {
   const { agent } = await start({ withShim: true })
   for (const [name, fields] of [

@@ -2,8 +2,8 @@ import { isRunning } from '../../conversation/index.ts'
 import { processLink } from '../../conversation/links.ts'
 import { type Adapter, type Hook, readEvent, textOf, toolDenial, withContext } from '../../hook/event.ts'
 import * as steering from '../../hook/steering.ts'
-import { askPermission, askServersForm } from './prompts.ts'
-import { checkDecisions, clientPid, followSession, isHeadless } from './session.ts'
+import { askBeforeTool, askPermission, askServersForm } from './prompts.ts'
+import { checkDecisions, clientPid, followSession, isHeadless, isSinglePrompt, takesMorePrompts } from './session.ts'
 
 /** Claude Code may give up on a call after half an hour. So a longer pause ends the turn, and Resume starts a new one. */
 const holdSeconds = 25 * 60
@@ -90,7 +90,10 @@ const denial = (reason: string): object => ({ continue: false, stopReason: reaso
 
 async function beforeTool(hook: Hook): Promise<void> {
   const reason = hook.event.tool && (await steering.beforeTool(hook, holdSeconds))
-  if (reason) await hook.output(denial(reason))
+  if (reason) return hook.output(denial(reason))
+  // That tool has a command hook of its own beside the shim's, and only one of them may ask.
+  if (hook.event.tool === 'AskUserQuestion' && !hook.flags.includes('--shim') && (await isSinglePrompt(hook)))
+    await askBeforeTool(hook, denial(steering.words.stopped))
 }
 
 /** This hook runs in the background from each prompt on, since a turn that fails or is stopped fires no Stop. */
@@ -104,11 +107,4 @@ async function wakeWhenWanted(hook: Hook): Promise<void> {
   }
   const text = await steering.untilWanted(hook, ({ remoteMode }) => !isRunning(pid) || (headless && !remoteMode))
   if (text) await hook.fail?.(text)
-}
-
-/** Only its arguments tell a session that a program drives from a single `claude -p`. */
-async function takesMorePrompts(pid: number): Promise<boolean> {
-  const { execFileSync } = await import('node:child_process')
-  const line = execFileSync('ps', ['-ww', '-o', 'args=', '-p', String(pid)], { encoding: 'utf8', stdio: 'pipe' })
-  return /--input-format[ =]stream-json/.test(line)
 }

@@ -47,6 +47,7 @@ const everyEvent = ['hook_event_name', 'session_id', 'cwd', 'agent_id']
 
 const hookEntries: HookEntry[] = [
   { name: 'PermissionRequest', timeout: longestTimeoutSeconds },
+  { name: 'PreToolUse', timeout: longestTimeoutSeconds, matcher: 'AskUserQuestion' },
   { name: 'Stop', timeout: 30 },
   { name: 'UserPromptSubmit', timeout: 30 },
   { name: 'SessionStart', timeout: 30 },

@@ -52,6 +52,21 @@ export async function askPermission(hook: Hook): Promise<void> {
   })
 }
 
+/** With nobody to show them to, Claude Code refuses its own questions without waiting for a permission's hook. */
+export async function askBeforeTool(hook: Hook, refusal: object): Promise<void> {
+  const input = Object(hook.event.input)
+  const allow = (answers: object): object => ({
+    hookSpecificOutput: {
+      hookEventName: 'PreToolUse',
+      permissionDecision: 'allow',
+      updatedInput: { ...input, answers },
+    },
+  })
+  const answer: Answering = (held) => answerChoices(held, listOf(input.questions), allow)
+  await prompted(hook, answer, { refusal, label: textOf(input.questions?.[0]?.question) })
+  if (steering.isStopped(hook)) steering.halted(hook)
+}
+
 export function askServersForm(hook: Hook): Promise<void> {
   const { mcp_server_name, message, requested_schema: schema } = hook.event.fields
   const asked = { server: textOf(mcp_server_name) ?? 'An MCP server', message: textOf(message), schema }

@@ -48,6 +48,19 @@ export function isHeadless(hook: Hook): boolean {
   return CLAUDE_CODE_SESSION_ATTENDED === '0' && !CLAUDE_JOB_DIR
 }
 
+/** Only its arguments tell a session that a program drives from a single `claude -p`. */
+export async function takesMorePrompts(pid: number): Promise<boolean> {
+  const { execFileSync } = await import('node:child_process')
+  const line = execFileSync('ps', ['-ww', '-o', 'args=', '-p', String(pid)], { encoding: 'utf8', stdio: 'pipe' })
+  return /--input-format[ =]stream-json/.test(line)
+}
+
+/** As with `claude -p`, which neither shows a dialog nor has a program that shows one for it. */
+export async function isSinglePrompt(hook: Hook): Promise<boolean> {
+  const { CLAUDE_CODE_SESSION_ATTENDED, CLAUDE_JOB_DIR } = hook.conversation.environment.variables
+  return CLAUDE_CODE_SESSION_ATTENDED !== '1' && !CLAUDE_JOB_DIR && !(await takesMorePrompts(clientPid(hook)))
+}
+
 async function isApplied({ effect, at, overAt, transcript, mark }: Unconfirmed, session?: Session): Promise<boolean> {
   const status = session && session.statusUpdatedAt >= at ? session.status : undefined
   if (effect === 'interrupt') return status === 'idle'
