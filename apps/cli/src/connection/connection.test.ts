@@ -4,7 +4,15 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
-import { defaultLoginFile, describeRun, findLogin, NotConnectedError, parseRelayUrl, writeLogin } from './index.ts'
+import {
+  defaultLoginFile,
+  describeRun,
+  findLogin,
+  NotConnectedError,
+  parseRelayUrl,
+  projectFolder,
+  writeLogin,
+} from './index.ts'
 
 function newHome() {
   const home = mkdtempSync(join(tmpdir(), 'beckon-connection-'))
@@ -126,6 +134,12 @@ test('a run names its repository and branch, from a subdirectory or a worktree, 
   expect(run).toMatchObject({ client: 'codex', directory: join(shop, 'src'), project: 'shop', branch: 'feature/搜索' })
   expect(JSON.stringify(run)).not.toContain('hunter2')
   expect(await describe(join(home, 'shop-hotfix'))).toMatchObject({ project: 'shop-hotfix', branch: 'hotfix' })
+  git('worktree', 'add', '-b', 'inner', '.claude/worktrees/fix')
+  const inner = join(shop, '.claude/worktrees/fix')
+  expect(await describe(inner)).toMatchObject({ project: 'shop', branch: 'inner' })
+  git('-c', 'protocol.file.allow=always', 'submodule', 'add', shop, 'lib')
+  const moves = [join(shop, 'src'), join(shop, 'lib'), join(inner, 'src'), home]
+  expect(await Promise.all(moves.map((present) => projectFolder(shop, present)))).toEqual([shop, shop, inner, home])
   git('checkout', '--detach')
   expect((await describe(shop)).branch).toMatch(/^[\da-f]{7}$/)
 })

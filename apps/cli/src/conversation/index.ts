@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
+import type { RunReport } from '@beckon/contract'
 import {
   beckonDirectory,
   type Connection,
@@ -7,6 +8,7 @@ import {
   connect,
   describeRun,
   type Environment,
+  projectFolder,
 } from '../connection/index.ts'
 import { listBrakeFiles } from './brake-files.ts'
 import { type Conversation, joinConversation } from './conversation.ts'
@@ -63,8 +65,11 @@ export function openConversation(
   const runId = runIdOf(connection, identity)
   const brakes = { folder: brakesFolder(environment), session: sessionOf(identity) }
   const store = openStore(join(conversationsFolder(environment), runId), brakes)
-  const origin = { id: runId, client: identity.clientName, directory: identity.directory }
-  const describe = async () => ({ ...(await describeRun(origin)), icon: icon() })
+  async function describe(): Promise<RunReport> {
+    const { first, present } = store.read().directories ?? { first: identity.directory, present: identity.directory }
+    const directory = await projectFolder(first, present)
+    return { ...(await describeRun({ id: runId, client: identity.clientName, directory })), icon: icon() }
+  }
   return joinConversation({ environment, client: connection.client, runId, store, describe })
 }
 

@@ -75,6 +75,8 @@ export type State = RunState & {
   lastTool: string | null
   /** The latest tool uses of subagents, whose results must not carry the main agent's notes. */
   subagentTools: string[]
+  /** Where the main agent began and is now, and where the latest tools of subagents ran, if that was elsewhere. */
+  directories?: { first: string; present: string; ofTools: { id: string; directory: string }[] }
   keeper: Keeper | null
   /** The process that keeps the conversation while it has no shim. A later one replaces it. */
   standIn: string | null
@@ -91,6 +93,8 @@ type ClientEvent =
   | { type: 'turnStarted'; task?: string; transcript?: string; mark: number }
   | { type: 'subagents'; change: 1 | -1 }
   | { type: 'toolStarted'; line: string; id?: string; agent?: string; asks: boolean }
+  /** With `tool`, only that tool of a subagent runs there. */
+  | { type: 'moved'; directory: string; tool?: string }
   | { type: 'toolBraked' }
   | { type: 'stepEnded'; agent?: string }
   /** The main agent's last words, to be reported when its subagents have ended. */

@@ -65,6 +65,12 @@ function change(state: State, event: Event, now: number): State {
       const subagentTools = agent && id ? [...state.subagentTools, id].slice(-20) : state.subagentTools
       return atWork({ ...state, steps, turn, lastTool: id, subagentTools }, agent, now)
     }
+    case 'moved': {
+      const { directory, tool: id } = event
+      const known = state.directories ?? { first: directory, present: directory, ofTools: [] }
+      const moved = id ? { ofTools: [...known.ofTools, { id, directory }].slice(-20) } : { present: directory }
+      return { ...state, directories: { ...known, ...moved } }
+    }
     case 'toolBraked':
       return state
     case 'stepEnded': {

@@ -14,8 +14,8 @@ import { readGitDiff } from './git-diff.ts'
 import { hideKeysIn, keysHidden } from './hide-keys.ts'
 import { findLookalike, locateFile, readLocalFile } from './local-file.ts'
 
-/** `beganAt` is when the agent's run began. */
-type Agent = { claim?: Claim; beganAt: number }
+/** `beganAt` is when the agent's run began. `folder` is its project's, if it has moved to a directory below that. */
+type Agent = { claim?: Claim; beganAt: number; folder?: string }
 
 /** For what a model names. What others may not get is marked `ownerOnly`. */
 export const readProjectFiles =
@@ -46,7 +46,10 @@ async function readAll(call: Call, { images = [], files = [], diff }: Parameters
     repositories.set(directory, repository)
     return repository
   }
-  const folders = await findAllowedFolders(environment, agent?.claim)
+  const folders = await findAllowedFolders(
+    { ...environment, directory: agent?.folder ?? environment.directory },
+    agent?.claim,
+  )
   const reading = { ...call, folders, open }
   const read: Read = { uploads: [], warnings: [] }
 

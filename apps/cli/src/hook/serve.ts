@@ -24,6 +24,10 @@ export async function denialOf(
 export async function serveEvent(adapter: Adapter, hook: Hook): Promise<void> {
   const { store } = hook.conversation
   if (store.read().controls === null) store.apply({ type: 'hooked', controls: ['pause', 'resume', 'stop'] })
+  const { directory, agent, toolUseId } = hook.event
+  const hasMoved = directory && directory !== store.read().directories?.present
+  if (hasMoved && !agent) store.apply({ type: 'moved', directory })
+  else if (hasMoved && toolUseId) store.apply({ type: 'moved', directory, tool: toolUseId })
   await adapter.serve(hook)
 }
 

@@ -62,16 +62,14 @@ export async function serveShim(args: string[]): Promise<void> {
       hasHooks: readEnvironment().variables.BECKON_HOOKS === '1',
       async call(request, context) {
         if (request.name === 'hook') return serveHookCall(request)
-        const found = outside
-          ? await findProject(request.arguments.project_directory, context)
-          : { project: { directory: process.cwd() } }
+        const found = await findProject(request.arguments.project_directory, context)
         if ('ask' in found) return found.ask
         const { result, settle } = await (await loadRun()).call(request, found.project)
         transport.whenAnswered(request, settle)
         return result
       },
     })
-    const findProject: FindProject = projectFinder(server)
+    const findProject: FindProject = projectFinder(server, outside)
     return server
   }
   serveStdio(createServer, { transport, onerror: (error) => console.error(`beckon: ${error.message.slice(0, 500)}`) })

@@ -21,6 +21,7 @@ import {
   describeRun,
   keptRelay,
   openIfUnnoticed,
+  projectFolder,
   readEnvironment,
   readPositiveNumber,
 } from '../connection/index.ts'
@@ -30,7 +31,7 @@ import { createImageReader } from '../files/images.ts'
 import { readProjectFiles } from '../files/read.ts'
 import { openVault } from '../secrets.ts'
 import { followHooks, type Hooked } from './hooked.ts'
-import type { Project } from './workspace.ts'
+import { isDirectory, type Project } from './workspace.ts'
 
 export type Run = {
   hooked: Hooked
@@ -102,7 +103,7 @@ export function startRun(loginFile: string | undefined): Run {
 
   return {
     hooked,
-    async call(request, { directory, claim }) {
+    async call(request, project) {
       let login: PerLogin
       try {
         login = await currentLogin()
@@ -111,12 +112,18 @@ export function startRun(loginFile: string | undefined): Run {
       }
       const { client, cancelled } = login
       icon = await login.icon()
-      const context = { ...(await describeRun({ id: randomUUID(), client: request.client, directory })), icon }
       const reported = hooked.find(login, request)
+      const { claim } = project
+      const directory = (claim ? undefined : directoryOfCall(reported, request)) ?? project.directory
+      const folder = await projectFolder(project.directory, directory)
+      const context = { ...(await describeRun({ id: randomUUID(), client: request.client, directory: folder })), icon }
       // The watch starts before the first question, so that there is no moment at which a kill would go unseen.
       reported?.introduce()
       const { run, link } = reported
-        ? { run: await reported.describe(), link: reported.link }
+        ? {
+            run: { ...(await reported.describe()), ...(directory !== project.directory && { branch: context.branch }) },
+            link: reported.link,
+          }
         : runWithoutHooks(login, { ...context, missing: missingWithoutHooks(environment, request.client) })
       const host = {
         client,
@@ -127,7 +134,10 @@ export function startRun(loginFile: string | undefined): Run {
         isReported: () => reported !== undefined && isReported(reported.store.read()),
         vault: reported ? vault.until(() => endOf(reported)) : vault,
         readImage: readerIn(directory),
-        readFiles: readProjectFiles({ ...environment, directory }, { claim, beganAt: hooked.beganAt(reported) }),
+        readFiles: readProjectFiles(
+          { ...environment, directory },
+          { claim, folder, beganAt: hooked.beganAt(reported) },
+        ),
         waitSeconds,
         lifeSeconds,
         onOutage(error: RequestError, ms: number) {
@@ -162,6 +172,12 @@ export function startRun(loginFile: string | undefined): Run {
       await Promise.race([Promise.allSettled([...endings, hooked.end(isSignalled)]), pause(systemClock, exitMs)])
     },
   }
+}
+
+/** Where hooks say that the caller works now. A subagent may have a worktree of its own. */
+function directoryOfCall(conversation: Conversation | undefined, { meta }: ToolRequest): string | undefined {
+  const { present, ofTools } = conversation?.store.read().directories ?? {}
+  return [ofTools?.find(({ id }) => id === meta['claudecode/toolUseId'])?.directory, present].find(isDirectory)
 }
 
 /** The shim's exit ends the wait. */

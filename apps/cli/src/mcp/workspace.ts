@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { dirname, isAbsolute, relative } from 'node:path'
+import { dirname, isAbsolute, join, relative } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import {
@@ -36,8 +36,11 @@ export function startedOutsideProject(): boolean {
   )
 }
 
-/** Roots are asked for at the first call, and once, so a client that never answers delays only that call. */
-export function projectFinder(server: Server): FindProject {
+/**
+ * Outside a project, roots are asked for at the first call, and once, so a client that never answers delays only that
+ * call. In a repository with worktrees they are asked for at each: Claude Code's follow its agent, and it does not say so.
+ */
+export function projectFinder(server: Server, isOutside: boolean): FindProject {
   let named: string | undefined
   let folders: string[] = []
   let asked: Promise<void> | undefined
@@ -59,6 +62,12 @@ export function projectFinder(server: Server): FindProject {
   })
 
   return async (given, { mcpReq }) => {
+    const { findRepository, readEnvironment } = await import('../connection/index.ts')
+    const { variables, directory } = readEnvironment()
+    const own = isOutside ? undefined : await findRepository(directory)
+    if (!isOutside && !(own && isDirectory(join(own.sharedDirectory, 'worktrees')))) return { project: { directory } }
+    if (own && !mcpReq.requestState()) asked = undefined
+
     // A call that resumes a question does not repeat the directory.
     if (isDirectory(given)) named = given
     const claimed = named
@@ -68,14 +77,18 @@ export function projectFinder(server: Server): FindProject {
     if (!asked && Object(mcpReq.envelope)[CLIENT_CAPABILITIES_META_KEY]?.roots) {
       // In the current revision a server sends no requests.
       startAsking()
-      return { ask: inputRequired({ inputRequests: { roots: inputRequired.listRoots() } }) }
+      return { ask: inputRequired({ inputRequests: { roots: inputRequired.listRoots() }, requestState: 'roots' }) }
     }
     if (!asked && server.getClientCapabilities()?.roots) {
       startAsking()
       server.listRoots().then(take, answered)
     }
     await asked
-    const { variables, directory } = (await import('../connection/index.ts')).readEnvironment()
+    if (own) {
+      const checkouts = await Promise.all(folders.map(findRepository))
+      const roots = checkouts.flatMap((one) => (one?.sharedDirectory === own.sharedDirectory ? one.root : []))
+      return { project: { directory: roots.includes(own.root) ? directory : (roots[0] ?? directory) } }
+    }
     // Cursor sets this variable to its window's folders.
     const open = [...folders, ...(variables.WORKSPACE_FOLDER_PATHS?.split(',').filter(isDirectory) ?? [])]
     return { project: claimed ? { directory: claimed, claim: { open } } : { directory: open[0] ?? directory } }
@@ -91,7 +104,7 @@ function pathOf(root: { uri: string }): string | undefined {
   }
 }
 
-function isDirectory(path: unknown): path is string {
+export function isDirectory(path: unknown): path is string {
   try {
     return typeof path === 'string' && isAbsolute(path) && statSync(path).isDirectory()
   } catch {
