@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { afterAll, expect, test } from 'vitest'
+import { afterAll, expect, test, vi } from 'vitest'
 import { launchRelay } from '../support/relay-process.ts'
 import { steer } from '../support/steering.ts'
 import { startInTerminal } from './terminal.ts'
@@ -42,6 +42,14 @@ test('a client that is killed with its shim while it waits at the terminal is to
   await expect.poll(claude.kinds, patiently).toEqual(['terminal', 'lost'])
 })
 
+test('a client that is killed at a prompt is told, and its prompt leaves the inbox', async () => {
+  const claude = await start([bash('touch painted')])
+  const prompt = await claude.nextQuestion()
+  claude.kill()
+  await expect.poll(claude.kinds, patiently).toEqual(['lost'])
+  expect(await claude.stateOf(prompt)).toBe('withdrawn')
+})
+
 test('a dead shim takes the controls away and does not end the run, and a client that is then killed does', async () => {
   const claude = await start([bash('touch painted')])
   const prompt = await claude.nextQuestion()
@@ -64,17 +72,17 @@ test('a client that never had a shim is noticed when it is killed', async () => 
 })
 
 test('Stop withdraws a question that a note had interrupted, and no further tool runs', async () => {
-  const stopped = Promise.withResolvers()
+  let isStopped = false
   const claude = await start([
     { ours: true, tool: 'interactive_feedback', args: { message: 'Which colour?' } },
-    () => stopped.promise.then(() => bash('touch painted')),
+    () => vi.waitUntil(() => isStopped, patiently).then(() => bash('touch painted')),
   ])
   const question = await claude.nextQuestion()
   await claude.phone.note('Wait a moment')
   await expect.poll(() => claude.turns.length, patiently).toBe(2)
   await claude.phone.control('stop')
   expect(await claude.stateOf(question)).toBe('withdrawn')
-  stopped.resolve(undefined)
+  isStopped = true
   await claude.phone.shows({ state: 'idle', control: { action: 'stop', confirmed: true } })
   expect([claude.has('painted'), await claude.kinds()]).toEqual([false, []])
 })

@@ -115,3 +115,61 @@ test('a double tap on Pause does not press the Resume that takes its place', asy
   expect(await button(page, 'Stop').getAttribute('disabled'), 'a request would disable it').toBeNull()
   expect(await requested('twice')).toMatchObject({ action: 'pause' })
 })
+
+/** Breaks the run's watch, as a network cut does. */
+async function cut(id) {
+  const watch = (wait, options) => {
+    const body = { watcher: { id, sequence: ++sequence }, known: { remoteMode: true } }
+    return inbox.user.agent.post(`/runs/${id}/watch?wait=${wait}`, body, options).catch(() => {})
+  }
+  await expect
+    .poll(async () => {
+      await watch(50, { signal: AbortSignal.timeout(100) })
+      return (await inbox.user.get(`/runs/${id}`)).body.offlineAt
+    })
+    .toBeTruthy()
+}
+
+test('a machine that is offline has one heading, and its runs still take a note and a stop', async () => {
+  await inbox.user.patch('/settings', { remoteMode: true })
+  for (const id of ['cart', 'tax']) {
+    await report(id, { run: { id, project: id, host: 'laptop' }, state: 'working', controls })
+    await cut(id)
+  }
+  const page = await inbox.open('/agents')
+  const rows = page.getByRole('region', { name: 'laptop is offline' }).getByRole('link')
+  await expect.poll(() => rows.count()).toBe(2)
+  await rows.first().click()
+  await button(page, 'Stop').click()
+  await page.getByText('It will be stopped when its machine is back').waitFor()
+  await page.getByRole('textbox', { name: 'Note' }).fill('Use tabs')
+  await button(page, 'Send').click()
+  await page.getByText('Waits until its machine is back').waitFor()
+  await report('cart', { confirms: (await requested('cart')).id })
+  await page.getByText('Stopping').waitFor()
+})
+
+test('a run in error needs the user while it is paused, and not once it is stopped', async () => {
+  await inbox.user.patch('/settings', { remoteMode: true })
+  await report('limit', { state: 'stuck', stall: { id: 'a', kind: 'error', message: 'Rate limit' }, controls })
+  const page = await inbox.open('/agents')
+  for (const [action, group, name] of [
+    ['pause', 'Needs you', /limit.*Error/],
+    ['stop', 'Live', /limit.*Stopped/],
+  ]) {
+    await inbox.user.post('/runs/limit/control', { action })
+    await report('limit', { confirms: (await requested('limit')).id })
+    await page.reload()
+    await page.getByRole('region', { name: group }).getByRole('link', { name }).waitFor()
+  }
+})
+
+test('the app says within 30 s that it has lost a relay whose requests hang', async () => {
+  const page = await inbox.open('/agents')
+  await page.clock.install()
+  await page.reload()
+  await page.getByRole('heading', { name: 'Agents' }).waitFor()
+  await page.route('**/api/**', () => {})
+  await page.clock.runFor(31_000)
+  await page.locator('.offline-bar').waitFor()
+})

@@ -5,7 +5,7 @@ import type { Identity } from './conversation/links.ts'
 /** What hook/stand-in.ts takes over: a run that ends with its process, or a conversation that lasts as long as its client. */
 export type Handover = { loginFile?: string } & (
   | { runId: string }
-  | { identity: Identity; clientPid: number; standIn: string | null }
+  | { identity: Identity; clientPid: number; standIn: string | null; shimPid?: number }
 )
 
 export const standInFlag = '--stand-in'
