@@ -111,6 +111,12 @@ function MarkDone({ entries }: { entries: ThreadEntry[] }): VNode | null {
   return <IconButton icon={Check} label={t.markDone} busy={done.busy} decides={ids.join()} onClick={done.run} />
 }
 
+function hintFor(run: Run | undefined): keyof typeof strings.en.noteHint {
+  if (run?.offlineAt) return 'offline'
+  if (run?.missing?.includes('shim')) return 'noShim'
+  return run?.since ? run.state : 'unknown'
+}
+
 function RunOrigin({ run }: { run: Run }): VNode {
   const place = [run.host, run.directory].filter(Boolean).join(':')
   return (
