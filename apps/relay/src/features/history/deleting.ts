@@ -9,7 +9,7 @@ import type { Platform } from '../../platform/platform.ts'
 import { day } from '../accounts/index.ts'
 import { deleteAttachmentIfUnused, imagesAtOnce, measureImages, pruneImages } from '../attachments/index.ts'
 import { announceQuestion, requireQuestion } from '../questions/index.ts'
-import { clearLastUpdates, deleteEmptyRuns, liveRunIds } from '../runs/index.ts'
+import { clearLastUpdates, deleteEmptyRuns, findLiveRuns } from '../runs/index.ts'
 import { deleteEntries } from '../steering/index.ts'
 import { idsOf } from './reading.ts'
 import { deleteReport, loadReports } from './reports.ts'
@@ -32,7 +32,7 @@ export function createDeleting({ db, clock, lifecycle }: Platform): Deleting {
   /** Leaves out open questions, and answers that a live run can still receive. */
   async function settled(tx: Tx, questions: QuestionStatus[]): Promise<QuestionStatus[]> {
     const undelivered = questions.filter(({ state, receivedAt }) => state === 'answered' && receivedAt === null)
-    const live = await liveRunIds(tx, [...new Set(undelivered.flatMap(({ runId }) => runId ?? []))], clock.now())
+    const live = await findLiveRuns(tx, [...new Set(undelivered.flatMap(({ runId }) => runId ?? []))], clock.now())
     const awaited = new Set(undelivered.filter(({ runId }) => runId !== null && live.has(runId)))
     return questions.filter((question) => question.state !== 'open' && !awaited.has(question))
   }
