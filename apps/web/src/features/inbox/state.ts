@@ -78,7 +78,7 @@ function group(open: Question[], reports: Report[], phases: ReadonlyMap<string, 
     const phase = phases.get(question.id)
     if (phase === 'queued' || phase === 'unconfirmed') groups.queued.push(question)
     else if (!question.forMe) groups.withOthers.push(question)
-    else groups[question.agent.state === 'gone' ? 'idle' : 'waiting'].push(question)
+    else groups[question.agent.state === 'gone' && !question.agent.offline ? 'idle' : 'waiting'].push(question)
   }
   return groups
 }
