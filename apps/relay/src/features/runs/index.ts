@@ -18,7 +18,6 @@ export {
   deleteStepsBefore,
   findControlled,
   findLiveRuns,
-  findLiveRuns as liveRunIds,
   findRun,
   findSteps,
   forgetSteering,

@@ -97,7 +97,7 @@ type RunNoteBoxProps = { runId: string; run: Run | undefined; gone?: boolean; on
 
 /** A run's page and its reports share one draft. */
 export function RunNoteBox({ runId, run, gone = false, onSettled }: RunNoteBoxProps): VNode {
-  const hint = useStrings(strings).noteHint[run?.offlineAt ? 'offline' : run?.since ? run.state : 'unknown']
+  const hint = useStrings(strings).noteHint[hintFor(run)]
   return <NoteBox runId={runId} hint={hint} ended={run?.live === false || gone} onSettled={onSettled} />
 }
 
