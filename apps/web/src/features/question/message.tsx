@@ -3,8 +3,10 @@ import { formMessage } from '@beckon/contract/content'
 import { isRestricted } from '@beckon/contract/votes'
 import { CornerDownRight, ShieldQuestion } from 'lucide'
 import type { VNode } from 'preact'
+import { useMemo } from 'preact/hooks'
 import { useApp, useStrings } from '../../app/index.ts'
 import { Badge, Icon, lazy, Notice, RelativeTime } from '../../ui/index.ts'
+import { looksLikePlan, Plan, useReview } from '../comments/index.ts'
 import { Attachments } from '../files/index.ts'
 import { Markdown } from '../markdown/index.ts'
 import { PermissionRequest } from '../permission/index.ts'
@@ -28,9 +30,7 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
   const open = question.state === 'open'
   const permission = question.kind === 'permission'
   const inTeam = Boolean(me?.teams.length)
-  const said = question.message !== formMessage(question.fields) && (
-    <Markdown text={question.message} hideNothing={permission} />
-  )
+  const said = question.message !== formMessage(question.fields) && <Said question={question} />
 
   return (
     <>
@@ -89,6 +89,14 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
       {restricted && recipients.length > 0 && <Votes question={question} onChange={put} />}
     </>
   )
+}
+
+function Said({ question }: { question: Question }): VNode {
+  const { message, kind } = question
+  const review = useReview(question)
+  const isPlan = useMemo(() => looksLikePlan(message), [message])
+  if (kind === 'permission') return <Markdown text={message} hideNothing />
+  return isPlan ? <Plan text={message} review={review} /> : <Markdown text={message} />
 }
 
 function Routing({ recipient: { name, reason, by, comment, returned } }: { recipient: Recipient }): VNode {
