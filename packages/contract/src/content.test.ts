@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { answerFault, answerLines, contentOf, questionIdentity, questionSizeTexts, searchedTexts } from './content.ts'
+import { answerFault, answerLines, contentOf, questionIdentity, questionSizeTexts } from './content.ts'
 import { NewAnswer, NewQuestion } from './questions.ts'
 
 const options = [{ label: 'Yes', description: 'At once' }, { label: 'No' }]
@@ -17,9 +17,8 @@ test.each([{ message: 'Stop?' }, { title: undefined }, { options: [] }, { multip
   (change) => expect(identity({ ...asked, ...change })).not.toBe(identity(stored)),
 )
 
-test('warnings take room, but are not searched', () => {
+test('warnings take room', () => {
   expect(questionSizeTexts(asked)).toEqual(['Ship?', ' Deploy ', JSON.stringify(options), 'Lost'])
-  expect(searchedTexts(stored, { text: 'Go' })).toEqual(['Deploy', 'Ship?', 'Yes', 'At once', 'No', 'Go'])
 })
 
 test.each([

@@ -1,7 +1,7 @@
 // What a question says and what an answer holds. Each function lists every field, with null for one that it ignores,
 // so a new field does not compile until each handles it. This file loads no schema, so the app can use it.
 import type { Comment } from './attachments.ts'
-import type { Field, Option, Value } from './fields.ts'
+import type { Field, Value } from './fields.ts'
 import { limits } from './limits.ts'
 import type { NewAnswer, NewQuestion, Question } from './questions.ts'
 import type { NewNote, NewUpdate } from './runs.ts'
@@ -137,26 +137,6 @@ export const answerSizeTexts = ({ text, values, comments }: Written): string[] =
     choices: null,
     comments: comments.map((comment) => JSON.stringify(comment)),
   })
-
-export function searchedTexts(
-  { title, message, options, fields }: Stored<Pick<QuestionContent, 'title' | 'message' | 'options' | 'fields'>>,
-  { text, values, comments }: Stored<Partial<Written>>,
-): string[] {
-  const ignored = { multiple: null, placeholder: null, attachments: null, warnings: null, permission: null }
-  const wordsOf = ({ label, description }: Option): (string | undefined)[] => [label, description]
-  const parts = fields?.flatMap((field) => [field.header, ...[field, ...(field.options ?? [])].flatMap(wordsOf)])
-  const form = { fields: parts, severalOnRequest: null }
-  const asked = textsOf<QuestionContent>({ title, message, options: options.flatMap(wordsOf), ...form, ...ignored })
-  return [
-    ...asked,
-    ...textsOf<Written>({
-      text,
-      values: values?.map((value) => value.text),
-      choices: null,
-      comments: comments?.map(commentText),
-    }),
-  ]
-}
 
 /** Picks an answer's own fields. One that is missing, as in a draft that an older app stored, is empty. */
 export function writtenOf({ text = '', choices = [], values, comments = [] }: Partial<Written>): Written {

@@ -1,5 +1,6 @@
-import type { Question } from '@beckon/contract'
+import type { Attachment, Question } from '@beckon/contract'
 import { chosenLabels, commentText, type QuestionContent, type Written } from '@beckon/contract/content'
+import { isFile } from '@beckon/contract/files'
 import { formLines } from '@beckon/contract/form'
 import { stringify } from 'csv-stringify/sync'
 
@@ -24,8 +25,14 @@ export const json: Format = {
 
 const time = (at: number | null): string | null => (at === null ? null : new Date(at).toISOString())
 
+const fileNames = (attachments: Attachment[]): string =>
+  attachments
+    .filter(isFile)
+    .map(({ name, path = name }) => path)
+    .join('\n')
+
 type Cell = (question: Question) => string | null | undefined
-type Unlisted = 'multiple' | 'severalOnRequest' | 'placeholder' | 'attachments' | 'warnings' | 'permission'
+type Unlisted = 'multiple' | 'severalOnRequest' | 'placeholder' | 'warnings' | 'permission'
 type ContentColumn = Exclude<keyof QuestionContent, Unlisted> | `answer_${keyof Written}`
 
 const columns: Record<string, Cell> & Record<ContentColumn, Cell> = {
@@ -50,6 +57,8 @@ const columns: Record<string, Cell> & Record<ContentColumn, Cell> = {
   fields: ({ fields }) => fields.map(({ label }) => label).join('\n'),
   answer_values: ({ answer, fields }) => formLines(fields, answer?.values).join('\n'),
   votes: ({ votes }) => votes.map(({ by }) => by).join('\n'),
+  attachments: ({ attachments }) => fileNames(attachments),
+  answer_attachments: ({ answer }) => answer && fileNames(answer.attachments),
   gate: ({ gate }) => gate,
   withdrawal_cause: ({ withdrawalCause }) => withdrawalCause,
 }

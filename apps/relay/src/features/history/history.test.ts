@@ -86,6 +86,32 @@ test('search ignores case and width, finds Chinese, and takes % and _ as they ar
   }
 })
 
+test('search finds a yes or no and the names of files, and the CSV has those names, but neither tells of a withheld one', async () => {
+  const { ada, bob } = await startTeamRelay()
+  const upload = async (user, query) => (await user.post(`/attachments?${query}`, Buffer.from('text'))).body.id
+  const attachments = [
+    await upload(ada.agent, 'name=cart.ts&path=src/cart.ts'),
+    await upload(ada.agent, 'name=payroll.csv'),
+  ]
+  const form = { message: 'Go?', options: [], fields: [{ kind: 'boolean', label: 'Back up?' }], warnings: ['Lost'] }
+  const question = await ask(ada.agent, { ...form, to: 'bob', attachments, shared: [attachments[0]] })
+  await answer(bob, question, {
+    choices: [],
+    values: [{ choices: [0] }],
+    attachments: [await upload(bob, 'name=rates.txt')],
+  })
+
+  const searches = ['back yes', 'src/cart.ts', 'rates.txt', 'payroll', '"→ no"', 'lost']
+  const found = (user) => Promise.all(searches.map(async (search) => (await excerpts(user, { search })).length))
+  expect([await found(ada), await found(bob)]).toEqual([
+    [1, 1, 1, 1, 0, 0],
+    [1, 1, 1, 0, 0, 0],
+  ])
+  const csv = async (user) => String((await user.get('/history/export.csv')).body)
+  expect(await csv(ada)).toContain('"src/cart.ts\npayroll.csv","rates.txt"')
+  expect(await csv(bob)).toContain('"src/cart.ts","rates.txt"')
+})
+
 test('an excerpt shows the match, however deep in the message', async () => {
   const { ada } = await startTeamRelay()
   await ask(ada.agent, { message: `${'😀'.repeat(400_000)}!Needle${'😀'.repeat(1_000)}` })

@@ -1,5 +1,5 @@
 import type { HistoryEntry, HistoryFilter, Question } from '@beckon/contract'
-import { answerLines, searchedTexts } from '@beckon/contract/content'
+import { answerLines } from '@beckon/contract/content'
 import { formLines } from '@beckon/contract/form'
 import { gateOf } from '@beckon/contract/votes'
 import pLimit from 'p-limit'
@@ -20,6 +20,7 @@ import {
 } from '../questions/index.ts'
 import { type FinalReport, listReportKeys, loadReports, reportProjects } from './reports.ts'
 import { parseSearch, type Search } from './search.ts'
+import { searchableOf } from './searchable.ts'
 import { loadTexts, projectsOf, type Texts } from './store.ts'
 
 /** SQLite runs on the event loop, so each window is as long as everyone else may have to wait. */
@@ -62,10 +63,10 @@ function createScan({ db, clock, lifecycle }: Platform): Scan {
         const { entries, next } = cutPage([...keys, ...reportKeys].sort(newestFirst), windowSize)
         if (!search) return { matches: entries, next }
         const rows = [
-          ...(await loadTexts(tx, caller, idsOf(entries))).map(withoutInput),
+          ...(await loadTexts(tx, caller, idsOf(entries))),
           ...(reportKeys.length > 0 ? await loadReports(tx, caller.userId, idsOf(entries)) : []),
         ]
-        const found = new Set(idsOf(rows.filter((row) => search.matches(textsOf(row)))))
+        const found = new Set(idsOf(rows.filter((row) => search.matches(textsFor(caller, row)))))
         return { matches: entries.filter(({ id }) => found.has(id)), next }
       })
       yield window
@@ -77,15 +78,9 @@ function createScan({ db, clock, lifecycle }: Platform): Scan {
 
 export const idsOf = (rows: { id: string }[]): string[] => rows.map(({ id }) => id)
 
-/** All that a search can find an entry by. */
-function textsOf(row: Texts | FinalReport): string[] {
-  if ('inbox' in row) return [row.message, row.run.project ?? '', row.run.branch ?? '', row.run.host ?? '']
-  const { answerText, answerValues, answeredBy, owner, label, project, run } = row
-  const names = [answeredBy, owner, label, project, run?.branch, run?.host].map((name) => name ?? '')
-  return [
-    ...searchedTexts(row, { text: answerText ?? '', values: answerValues, comments: row.answerComments ?? [] }),
-    ...names,
-  ]
+function textsFor({ userId }: UserCaller, row: Texts | FinalReport): string[] {
+  const { forAll, forOwner } = searchableOf(row)
+  return 'ownerId' in row && row.ownerId === userId ? [...forAll, ...forOwner] : forAll
 }
 
 export async function teamIdByName(tx: Tx, caller: UserCaller, name: string | undefined): Promise<string | undefined> {

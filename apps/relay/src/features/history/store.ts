@@ -27,6 +27,10 @@ const textColumns = [
   'answerValues',
   'answerText',
   'answerComments',
+  'ownerId',
+  'fingerprint',
+  'attachments',
+  'answerAttachments',
   'message',
   'masked',
 ] as const
