@@ -368,7 +368,6 @@ test('a present user is offered remote mode once, and a second device leaves the
   await expect.poll(settings).toMatchObject({ language: 'zh-CN' })
   const second = await open({})
   await second.getByText('Remote mode can now stay on').waitFor()
-  await second.screenshot({ path: '/tmp/away_a.png' })
   await button(second, 'Turn on').click()
   await first.getByText('远程模式现在可以一直开着').waitFor({ state: 'detached' })
   expect(await settings()).toMatchObject({ remoteMode: true, language: 'zh-CN' })
@@ -377,5 +376,4 @@ test('a present user is offered remote mode once, and a second device leaves the
   await second.getByLabel('When an agent stops or needs permission').selectOption('After 2 min')
   await second.getByLabel('Language of notifications').selectOption('English')
   await expect.poll(settings).toMatchObject({ awaySeconds: 120, language: 'en' })
-  await second.screenshot({ path: '/tmp/away_b.png' })
 })
