@@ -23,7 +23,7 @@ test('rows name their runs in full, with the host of those that look alike, and 
   ]) {
     await inbox.ask({ message: long, run: newRun(context) })
   }
-  const expected = ['支付网关服务Codex', 'xmy-agent', 'shop mainClaude Code laptop', 'shop mainClaude Code build-7']
+  const expected = ['支付网关服务Codex', 'xmy-agent', 'shop laptop mainClaude Code', 'shop build-7 mainClaude Code']
   const page = await inbox.open('/history', { size: 'desktop' })
   await expect.poll(() => names(page)).toEqual(expected.toReversed())
   expect(await cutNames(page)).toEqual([])

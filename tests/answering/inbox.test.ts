@@ -34,12 +34,13 @@ test('on plain HTTP it says what needs HTTPS', async () => {
 })
 
 test('a Chinese browser gets the app and the sample question in Chinese', async () => {
-  const page = await open('/', { locale: 'zh-CN' })
-  await expect.poll(async () => (await inbox.user.get('/settings')).body.language).toBe('zh-CN')
+  const user = await inbox.relay.addUser('mei')
+  const page = await open('/', { user, locale: 'zh-CN' })
+  await expect.poll(async () => (await user.get('/settings')).body.language).toBe('zh-CN')
   await button(page, '发送示例问题').click()
   await page.getByRole('radio', { name: '游标分页' }).click()
   await button(page, '发送').click()
-  await shown(page, 'ada 已回答')
+  await shown(page, 'mei 已回答')
   await page.locator('html[lang=zh-CN]').waitFor({ state: 'attached' })
 })
 

@@ -87,11 +87,15 @@ test('a message that says more than the data is shown beside it', async () => {
 test('in Chinese, the inbox, the closed question and the history word a permission as its own screen does', async () => {
   const input = { command: 'make', description: 'Build it' }
   const { page, decision } = await prompt('Bash', input, { locale: 'zh-CN', size: 'desktop' })
-  await expect.poll(() => rowTexts(page)).toEqual(['允许 Bash？ make · Build it'])
+  await expect.poll(() => rowTexts(page)).toEqual(['允许 Bash？ make'])
   await page.getByRole('button', { name: /^允许/ }).click()
   await decision()
   await page.locator('.answer-choice', { hasText: '允许' }).waitFor()
   await page.goto('/history')
+  await page
+    .getByText(/个权限请求/)
+    .first()
+    .click()
   await page.getByRole('link', { name: /允许 Bash？ make.*已回答 允许$/ }).waitFor()
 })
 
@@ -105,5 +109,6 @@ test('an open prompt shows its key, which the browser does not store and history
   await button(page, 'Deny').tap()
   await decision()
   await page.goto('/history')
+  await page.locator('.history-fold summary').first().tap()
   await page.getByRole('link', { name: /Allow Bash\? redis-cli -a ••• ping.*Deny$/ }).waitFor()
 })

@@ -123,6 +123,18 @@ test('a question gets its answer from a relay that refuses the watch, through ou
   expect([waited.question, reads]).toEqual([{ state: 'answered' }, []])
 })
 
+test('a typed prompt reaches the relay before the next question, which it would otherwise withdraw', async () => {
+  const { client } = await scripted(cut)
+  const sent = []
+  const sendReport = async ({ report }) => sent.push(report.task)
+  const link = linkRun({ client, runId: 'run', store: createMemoryStore(), sendReport })
+  for (const task of ['before', 'typed', 'after']) link.queue({ report: { steps: [], task, typed: task === 'typed' } })
+  await link.flushBeforeAsking(false, {})
+  expect(sent, 'with remote mode off').toEqual([])
+  await link.flushBeforeAsking(true, {})
+  expect(sent).toEqual(['before', 'typed'])
+})
+
 test('a timer can be longer than one of Node’s', () => {
   vi.useFakeTimers()
   onTestFinished(() => void vi.useRealTimers())

@@ -30,6 +30,8 @@ export type RunLink = {
   flush(options: RequestOptions): Promise<void>
   /** The same, but leaves the hooks' progress reports for later. */
   flushReceipts(options: RequestOptions): Promise<void>
+  /** Sends all that the relay must know before a question. `remoteMode` is what the relay has just said. */
+  flushBeforeAsking(remoteMode: boolean, options: RequestOptions): Promise<void>
   /** Tells the relay that the run has ended. If it cannot, an outage shows in the state. */
   end(): Promise<void>
 }
@@ -82,6 +84,10 @@ const firstReceipt = ({ outbox }: RunState): Queued | undefined => outbox.find((
 
 /** Remote mode may have gone off during an outage, so progress waits until the relay has been heard again. */
 const nextMessage = (state: RunState): Queued | undefined => (state.outageSince ? firstReceipt(state) : state.outbox[0])
+
+/** A prompt that the person typed withdraws the run's questions, so it must not reach the relay after the next one. */
+const beforeQuestion = (state: RunState): Queued | undefined =>
+  state.outbox.some((message) => 'report' in message && message.report.typed) ? state.outbox[0] : firstReceipt(state)
 
 const newsOf = ({ remoteMode, control, notes, questions }: RunState): string =>
   JSON.stringify([remoteMode, control, notes, questions])
@@ -265,6 +271,7 @@ export function linkRun({ client, runId, store, describe, listensOnly, hear, sen
     queue: (message) => void store.apply({ type: 'queued', message }),
     flush: (options) => sendEach(nextMessage, options),
     flushReceipts: (options) => sendEach(firstReceipt, options),
+    flushBeforeAsking: (remoteMode, options) => sendEach(remoteMode ? beforeQuestion : firstReceipt, options),
     end: () =>
       client.call('POST /runs/:id/end', { params }, { timeoutSeconds: 0.3 }).catch((error) => {
         if (error instanceof RequestError && error.transient) store.apply({ type: 'unreachable' })

@@ -93,7 +93,7 @@ async function beginWait(
     const found = await client.call('GET /agent', {}, { ...options, onRetry })
     // Whether this call rejoins an identical question depends on how the earlier calls ended, so the relay must know.
     await Promise.all(cancelled)
-    await link.flushReceipts(options)
+    await link.flushBeforeAsking(found.remoteMode, options)
     return found
   })
   const checkInAt = startedAt + Math.min(budget, settings.checkInSeconds ?? Infinity) * 1000

@@ -110,7 +110,8 @@ type ClientEvent =
   | { type: 'decisionChecked'; questionId: string; isApplied: boolean }
   /** By the answer to a prompt, and not by a control. */
   | { type: 'stopped' }
-  | { type: 'closed'; onPurpose: boolean }
+  /** `typed` is for a client which tells that a person ended it at its terminal, and not a script. */
+  | { type: 'closed'; onPurpose: boolean; typed?: boolean }
 
 export type HeardEvent = Heard & { type: 'heard'; diskFault?: DiskFault }
 

@@ -41,6 +41,12 @@ test('a prompt that the person types is reported as typed, and a wake-up is not'
   expect([typed(turn), typed({ type: 'turnStarted', mark: 0 })]).toEqual([true, undefined])
 })
 
+test('a person who quits at the terminal has read the report, and a script that ends has not', () => {
+  const typed = (closed) => reports(play(hooked, heard(), closed)).some((report) => report.typed)
+  const closed = { type: 'closed', onPurpose: true }
+  expect([typed({ ...closed, typed: true }), typed(closed)]).toEqual([true, false])
+})
+
 test('long last words keep their start and their end, with a mark between them that is outside any code', () => {
   const words = `Start\n\`\`\`\n${'line\n'.repeat(5000)}\`\`\`\nShall I push?`
   const [[, message]] = stalls(play(hooked, heard(), turn, { type: 'turnEnded', words }))

@@ -123,7 +123,8 @@ function change(state: State, event: Event, now: number): State {
       return state.brake ? state : { ...announceNotes(state), brake: 'stop' }
     case 'closed': {
       // The relay tells of a run that ends while it works.
-      const last = event.onPurpose ? enter(state, 'idle', now) : change(state, { type: 'stepsQueued' }, now)
+      const told = event.typed ? report(state, now, { typed: true }) : state
+      const last = event.onPurpose ? enter(told, 'idle', now) : change(told, { type: 'stepsQueued' }, now)
       // Its notes may be passed on to another run before it is resumed.
       return { ...last, phase: 'ended', stall: null, notes: [], prompts: [], task: null, wakeHook: null }
     }

@@ -219,8 +219,8 @@ async function answerOnceListening(
 }
 
 /** `onPurpose` is for a person who quit. Otherwise a conversation that closes in mid-turn is news. */
-export async function closed({ conversation }: Hook, onPurpose: boolean): Promise<void> {
-  const { state } = conversation.store.apply({ type: 'closed', onPurpose })
+export async function closed({ conversation }: Hook, onPurpose: boolean, typed = false): Promise<void> {
+  const { state } = conversation.store.apply({ type: 'closed', onPurpose, typed })
   if (!state.remoteMode && !state.introduced) return
   await conversation.settle({ sure: true })
   await conversation.link.end()

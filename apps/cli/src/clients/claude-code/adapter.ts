@@ -80,7 +80,11 @@ export const claudeCodeAdapter: Adapter = {
         return steering.stuck(hook, 'error', [said, kind && `(${kind})`].filter(Boolean).join(' '))
       }
       case 'SessionEnd':
-        return steering.closed(hook, fields.reason !== 'other')
+        return steering.closed(
+          hook,
+          fields.reason !== 'other',
+          ['prompt_input_exit', 'clear'].includes(String(fields.reason)),
+        )
     }
   },
 }

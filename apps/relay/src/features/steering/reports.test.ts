@@ -110,6 +110,17 @@ test('a death waits until the run is back, and a report outlasts its run', async
   expect(await kinds()).toEqual(['turn_ended'])
 })
 
+test('a report that an earlier release stored is in history, and not in the inbox', async () => {
+  const { relay, ada, agent, inbox } = await setUp()
+  const { run, report } = agent()
+  await report({ state: 'idle' })
+  const content = { stall: 'turn_ended', message: 'Old', bytes: 3, attachments: [], warnings: [] }
+  await relay.db.write(({ orm, tables }) =>
+    orm.insert(tables.updates).values({ id: 'old', runId: run.id, createdAt: 1, ...content }),
+  )
+  expect([await inbox(), (await ada.get('/history')).body.items]).toMatchObject([[], [{ excerpt: 'Old' }]])
+})
+
 test('a note deals with a report or an error, but not with a prompt at the terminal', async () => {
   const { ada, agent, inbox } = await setUp()
   for (const kind of ['turn_ended', 'error', 'terminal']) {
