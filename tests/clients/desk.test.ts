@@ -81,6 +81,13 @@ describe('Claude Code', () => {
   }
   const untilFile = (file) => `python3 -c "import os, time\nwhile not os.path.exists('${file}'): time.sleep(0.1)"`
 
+  test('its last report leaves the inbox when the person quits', async () => {
+    const { phone, submit } = await start([{ say: 'All done.' }])
+    await phone.shows({ waiting: { kind: 'turn_ended' } })
+    await submit('/exit')
+    await phone.shows({ live: false, waiting: null })
+  })
+
   test('while an allowed command still runs, a Yes has cleared the inbox and an Allow is confirmed', async () => {
     const claude = await start([bash(untilFile('one')), bash(untilFile('two')), bash('touch denied'), bash('touch no')])
     const { user, phone } = claude
