@@ -268,31 +268,22 @@ test('with no daemon, its dialog shows and is told of, and is held only from whe
   expect(['here', 'away', 'back'].filter(codex.has)).toEqual(['here', 'away'])
 })
 
-test('after its daemon has restarted, a prompt still comes to the app', async () => {
+test('after its daemon restarts, a prompt still comes, and a hook that has changed meanwhile takes the controls away', async () => {
   const codex = await start('terminal', () => [{ say: 'Ready' }, escalate('touch again', 'Make it')])
-  await codex.phone.shows({ state: 'idle', stall: 'turn_ended' })
-  const program = join(inject('clientModules'), '@openai/codex/bin/codex.js')
-  const daemon = () => readFileSync(join(codex.home, '.codex/app-server-daemon/daemon.pid'), 'utf8')
-  const before = daemon()
-  const restart = `${process.execPath} ${program} app-server daemon restart >restart.log 2>&1; ps -ww -eo tty,comm,args | grep codex >>restart.log; touch restarted`
-  tmux(codex, 'new-window', '-d', '-c', codex.cwd, restart)
-  await expect.poll(() => codex.has('restarted'), patiently).toBe(true)
-  console.log('RESTART', readFileSync(join(codex.cwd, 'restart.log'), 'utf8'), codex.screen())
-  expect(daemon()).not.toBe(before)
-  await codex.submit('Go on')
-  await codex.becomes(await codex.choose('Allow'), received)
-  await expect.poll(() => codex.has('again'), patiently).toBe(true)
-})
-
-test('with a hook that has changed since it was trusted, no control is offered', async () => {
-  const codex = await start('terminal', () => [{ say: 'Ready' }])
   await codex.phone.shows({ state: 'idle', stall: 'turn_ended', controls: ['pause', 'resume', 'stop'] })
   const file = join(codex.home, '.codex/hooks.json')
   const config = JSON.parse(readFileSync(file, 'utf8'))
   config.hooks.PreToolUse[0].hooks[0].timeout -= 1
   writeFileSync(file, JSON.stringify(config))
+  const program = join(inject('clientModules'), '@openai/codex/bin/codex.js')
+  tmux(codex, 'new-window', '-d', `${process.execPath} ${program} app-server daemon restart`)
+  await codex.shows('Reconnecting')
+  await expect.poll(codex.screen, patiently).not.toContain('Reconnecting')
+
   await codex.submit('Go on')
-  await codex.phone.shows({ controls: [], missing: ['trusted_hooks'] })
+  await codex.becomes(await codex.choose('Allow'), received)
+  await expect.poll(() => codex.has('again'), patiently).toBe(true)
+  await codex.phone.shows({ live: true, controls: [], missing: ['trusted_hooks'] })
 })
 
 test('with no hook trusted, a run that calls a tool says so', async () => {

@@ -8,7 +8,7 @@ import { type Fields, withThread } from './daemon.ts'
 /** Some of our hooks run, but those that pause and stop may not. Only the daemon can tell. */
 export async function checkTrust({ conversation: { environment, store }, event }: Hook): Promise<void> {
   await withThread(environment, event.session, async (call) => {
-    const { data } = await call('hooks/list', { cwds: [event.directory] })
+    const { data } = await call('hooks/list')
     const hooks: Fields[] = listOf(data).flatMap((folder) => listOf(Object(folder).hooks).map((one) => Object(one)))
     const skipped = hooks.filter(isOursAndSkipped).map(({ eventName }) => eventName)
     // This very hook runs. If it is listed too, Codex was started with the flag that runs them all.
