@@ -249,7 +249,7 @@ test("an edit that showed before remote mode was on comes with its diff; so do p
   expect([readFileSync(join(codex.home, 'notes'), 'utf8'), await codex.phone.stalls()]).toEqual(['three\n', []])
 })
 
-test('with no daemon, its dialog shows and is told of, and is held only from when the person is away to their first key', async () => {
+test('with no daemon, its dialog shows and is told of, and is held only while the person is away; killed there, it is lost', async () => {
   const codex = await start('terminal with no daemon', () => [
     escalate('touch here', 'Make it'),
     after(async () => leaveDesk(codex), escalate('touch away', 'Make it')),
@@ -266,6 +266,10 @@ test('with no daemon, its dialog shows and is told of, and is held only from whe
   await codex.shows(dialog)
   await codex.becomes(held, { state: 'withdrawn' })
   expect(['here', 'away', 'back'].filter(codex.has)).toEqual(['here', 'away'])
+
+  await codex.phone.shows({ state: 'stuck', stall: 'terminal' })
+  tmux(codex, 'run-shell', 'kill -9 -#{pane_pid}')
+  await codex.phone.shows({ live: false, stall: 'lost' })
 })
 
 test('after its daemon restarts, a prompt still comes, and a hook that has changed meanwhile takes the controls away', async () => {
