@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
+import { isDeepStrictEqual } from 'node:util'
 
 export const botToken = '123456:ExampleBotToken-0123456789'
 
@@ -12,8 +13,10 @@ const asAscii = (value) =>
  * A loopback stand-in for one bot, with the rules and limits of https://core.telegram.org/bots/api. `messages` holds the
  * bot's messages as they now read, `alerts` its replies to taps, and `account(id)` is a person with the Telegram app.
  */
-export async function startTelegram() {
-  let [updates, lastMessageId, waiting] = [[], 0, undefined]
+export async function startTelegram(now = Date.now) {
+  let [updates, lastMessageId, waiting, allowed] = [[], 0, undefined, undefined]
+  const blockedBy = new Set()
+  const expiries = new Map()
 
   function shaped({ text, reply_markup }) {
     const buttons = reply_markup?.inline_keyboard.flat() ?? []
@@ -27,18 +30,21 @@ export async function startTelegram() {
   function edit({ chat_id, message_id, text, reply_markup }) {
     const message = bot.messages.find((each) => each.chat.id === chat_id && each.message_id === message_id)
     if (!message) throw refusal(400, 'Bad Request: message to edit not found')
-    return Object.assign(message, shaped({ text: text ?? message.text, reply_markup }))
+    const edited = shaped({ text: text ?? message.text, reply_markup })
+    if (isDeepStrictEqual(edited, shaped(message))) throw refusal(400, 'Bad Request: message is not modified')
+    return Object.assign(message, edited)
   }
 
   const methods = {
     getMe: () => ({ id: 123456, is_bot: true, first_name: 'Beckon', username: 'example_beckon_bot' }),
     getWebhookInfo: () => ({ url: bot.webhook }),
-    async getUpdates({ offset = 0, limit = 100, timeout = 0 }, response) {
+    async getUpdates({ offset = 0, limit = 100, timeout = 0, allowed_updates = allowed }, response) {
+      allowed = allowed_updates
       if (bot.webhook) throw refusal(409, "Conflict: can't use getUpdates method while webhook is active")
       if (waiting) bot.conflicts++
       waiting?.reject(refusal(409, 'Conflict: terminated by other getUpdates request'))
       const unconfirmed = () => {
-        updates = updates.filter(({ update_id }) => update_id >= offset)
+        updates = updates.filter(({ update_id }) => update_id >= offset && expiries.get(update_id) > now())
         return updates.slice(0, limit)
       }
       if (unconfirmed().length > 0 || timeout === 0) return unconfirmed()
@@ -47,11 +53,12 @@ export async function startTelegram() {
         waiting = poll
         response.on('close', () => waiting === poll && bot.endPoll())
       })
+      if (bot.down.includes('getUpdates')) throw refusal(502, 'Bad Gateway')
       return unconfirmed()
     },
     sendMessage(parameters) {
       const message = { message_id: ++lastMessageId, chat: { id: parameters.chat_id, type: 'private' } }
-      bot.messages.push(Object.assign(message, shaped(parameters)))
+      bot.messages.push(Object.assign(message, shaped(parameters), { silent: parameters.disable_notification }))
       return message
     },
     editMessageText: edit,
@@ -67,6 +74,9 @@ export async function startTelegram() {
     const [, token, method] = /^\/bot([^/]+)\/(\w+)$/.exec(incoming.url) ?? []
     try {
       if (token !== bot.token) throw refusal(401, 'Unauthorized')
+      if (bot.down.includes(method)) throw refusal(502, 'Bad Gateway')
+      if (blockedBy.has(parameters.chat_id)) throw refusal(403, 'Forbidden: bot was blocked by the user')
+      await bot.before[method]?.()
       response.end(asAscii({ ok: true, result: await methods[method](parameters, response) }))
     } catch (error) {
       response.writeHead(error.error_code ?? 500).end(asAscii(error))
@@ -82,6 +92,15 @@ export async function startTelegram() {
     messages: [],
     alerts: [],
     conflicts: 0,
+    /** The methods that fail. */
+    down: [],
+    /** By method: what a request waits for before it takes effect. */
+    before: {},
+    /** With no argument, every method fails. */
+    fail(names = Object.keys(methods)) {
+      bot.down = names
+      bot.endPoll()
+    },
     /** Whether a poll is held, with every update confirmed. */
     isIdle: () => waiting !== undefined,
     /** As when its timeout passes. */
@@ -91,15 +110,27 @@ export async function startTelegram() {
     },
     deliver(content) {
       const update = structuredClone({ update_id: bot.nextUpdateId++, ...content })
+      if (allowed && !allowed.some((kind) => kind in content)) return update
+      // The lifetimes are those of tdlib/telegram-bot-api.
+      expiries.set(update.update_id, now() + (content.callback_query ? 150_000 : 86_400_000))
       updates.push(update)
       bot.endPoll()
       return update
     },
     account(id, username = undefined) {
       const from = { id, is_bot: false, first_name: 'Someone', username }
+      const chat = { id, type: 'private' }
+      const sent = () => ({ from, chat, date: Math.floor(now() / 1000) })
       return {
+        /** Cuts a long text into several messages, as the apps do, and gives the last. */
         write: (text, more = {}) =>
-          bot.deliver({ message: { message_id: ++lastMessageId, from, chat: { id, type: 'private' }, text, ...more } }),
+          (text?.match(/.{1,4096}/gs) ?? [text])
+            .map((part) => bot.deliver({ message: { message_id: ++lastMessageId, ...sent(), text: part, ...more } }))
+            .at(-1),
+        block(blocked = true) {
+          blockedBy[blocked ? 'add' : 'delete'](id)
+          bot.deliver({ my_chat_member: { ...sent(), new_chat_member: { status: blocked ? 'kicked' : 'member' } } })
+        },
         tap(message, label) {
           const { callback_data: data } = message.reply_markup.inline_keyboard.flat().find(({ text }) => text === label)
           return bot.deliver({ callback_query: { id: `${bot.nextUpdateId}`, from, message, chat_instance: '1', data } })

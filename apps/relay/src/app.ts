@@ -54,12 +54,12 @@ export async function createApp(deps: AppDeps): Promise<App> {
   mountAttachments(platform, { quotas })
   const runs = mountRuns(platform, { quotas })
   const questions = mountQuestions(platform, { quotas, runs, settings })
-  const { updates, reports } = mountSteering(platform, { quotas, settings, runs, questions })
+  const { updates, reports, threads } = mountSteering(platform, { quotas, settings, runs, questions })
 
   const reviews = mountRouting(platform, { questions })
   mountTeams(platform, { reviews, signIn })
   mountInvitations(platform, { signIn })
-  await mountNotify(platform, { settings, questions, updates, reports, answerLinks })
+  await mountNotify(platform, { settings, runs, questions, updates, reports, threads, answerLinks })
 
   mountTokens(platform, { questions })
   mountDeviceFlow(platform, { signIn })

@@ -2,7 +2,7 @@ import { quotas } from '@beckon/contract'
 import { and, count, eq, sql } from 'drizzle-orm'
 import type { RelayConfig } from '../config/index.ts'
 import { placeholders, statement, type Tx } from '../db/index.ts'
-import type { Caller, TokenCaller } from '../platform/caller.ts'
+import type { Caller, ChatCaller, TokenCaller } from '../platform/caller.ts'
 import { describeBytes, RelayError } from '../platform/errors.ts'
 import type { Platform } from '../platform/platform.ts'
 
@@ -12,7 +12,7 @@ export type Quotas = {
   /** Counts a held request until the returned function is called. */
   hold(caller: Caller): () => void
   /** Call it before storing the bytes, in the same write. */
-  store(tx: Tx, caller: Caller, bytes: number): Promise<void>
+  store(tx: Tx, caller: Caller | ChatCaller, bytes: number): Promise<void>
   /** How much the user stores, if that is near the quota. */
   nearQuota(userId: string): Promise<{ bytes: number; limit: number } | null>
   /** Call it after storing the question, in the same write. */

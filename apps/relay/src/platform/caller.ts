@@ -7,6 +7,8 @@ export type UserCaller = Person & { kind: 'user'; admin: boolean; sessionId: str
 export type TokenCaller = Person & { kind: 'token'; tokenId: string; tokenLabel: string; teamId: string | null }
 /** The holder of an answer link, which grants one user one question. */
 export type LinkCaller = Person & { kind: 'link'; questionId: string }
+/** Someone who replies in a paired chat. No route accepts one. */
+export type ChatCaller = Person & { kind: 'chat' }
 
 export type Caller = UserCaller | TokenCaller | LinkCaller
 

@@ -3,8 +3,8 @@ import { and, eq, isNull, sql } from 'drizzle-orm'
 import { cors } from 'hono/cors'
 import { jwtVerify, SignJWT } from 'jose'
 import { visibleTo } from '../../common/visibility.ts'
-import { loadKey, type Row, statement, type Tx } from '../../db/index.ts'
-import type { LinkCaller } from '../../platform/caller.ts'
+import { loadKey, statement, type Tx } from '../../db/index.ts'
+import type { ChatCaller, LinkCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { newSecret } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
@@ -19,7 +19,11 @@ export type AnswerLinks = {
     questionId: string
     at: number
   }): Promise<LinkCaller | 'turned_off' | 'lapsed'>
+  /** The same for a chat's message that takes a note, which names no question. */
+  holderInChat(grant: ChannelGrant): Promise<ChatCaller | 'turned_off' | 'lapsed'>
 }
+
+type ChannelGrant = { userId: string; channelId: string; at: number }
 
 /** Short names, since a notification has little room. `at` is when it was issued, in milliseconds. */
 type Claims = { sub: string; q: string; c: string; at: number }
@@ -36,16 +40,15 @@ export async function mountAnswerLinks({ router, http, db, clock }: Platform): P
     return holderOf({ userId: claims.sub, questionId: claims.q, channelId: claims.c, at: claims.at })
   }
 
-  const holderOf: AnswerLinks['holderOf'] = async ({ userId, questionId, channelId, at }) => {
-    const state = await db.read((tx) => findGrantState(tx, { userId, questionId, channelId }))
-    if (!state) return 'lapsed'
-
-    const { name, answering, closedAt, linksRevokedAt, channelLinksRevokedAt } = state
-    const revokedAt = Math.max(linksRevokedAt ?? 0, channelLinksRevokedAt ?? 0)
-    if (answering !== 'on' || at <= revokedAt) return 'turned_off'
-    const lapsed = closedAt !== null && clock.now() >= closedAt + afterClosingMs
-    return lapsed ? 'lapsed' : { kind: 'link', userId, name, questionId }
-  }
+  const holderOf: AnswerLinks['holderOf'] = ({ questionId, ...grant }) =>
+    db.read(async (tx) => {
+      const [question] = await tx.run(grantedQuestion, { userId: grant.userId, questionId })
+      if (!question) return 'lapsed'
+      const holder = await findHolder(tx, grant)
+      if (typeof holder === 'string') return holder
+      const lapsed = question.closedAt !== null && clock.now() >= question.closedAt + afterClosingMs
+      return lapsed ? 'lapsed' : { ...holder, kind: 'link', questionId }
+    })
 
   router.addAuthenticator('header', async (context) => {
     const grant = context.req.header('authorization')?.match(/^Link\s*(.*)$/i)?.[1]
@@ -66,6 +69,7 @@ export async function mountAnswerLinks({ router, http, db, clock }: Platform): P
 
   return {
     holderOf,
+    holderInChat: (grant) => db.read((tx) => findHolder(tx, grant)),
     issue({ userId, channelId, question }) {
       const claims: Claims = { sub: userId, q: question.id, c: channelId, at: clock.now() }
       const expiry = Math.ceil((question.expiresAt + afterClosingMs) / 1000)
@@ -74,35 +78,34 @@ export async function mountAnswerLinks({ router, http, db, clock }: Platform): P
   }
 }
 
-type Grant = { userId: string; questionId: string; channelId: string }
-type GrantState = Pick<Row<'names'>, 'name'> &
-  Pick<Row<'users'>, 'linksRevokedAt'> &
-  Pick<Row<'channels'>, 'answering'> &
-  Pick<Row<'questions'>, 'closedAt'> & { channelLinksRevokedAt: number | null }
-
-const grantState = statement((connection) => {
-  const { users, names, channels, questions, signOns } = connection.tables
+const grantedQuestion = statement((connection) => {
+  const { questions } = connection.tables
   const [userId, questionId] = [sql.placeholder('userId'), sql.placeholder('questionId')]
   return connection.orm
+    .select({ closedAt: questions.closedAt })
+    .from(questions)
+    .where(visibleTo(connection, { kind: 'link', userId, questionId }))
+})
+
+const grantState = statement(({ orm, tables: { users, names, channels, signOns } }) =>
+  orm
     .select({
       name: names.name,
       linksRevokedAt: users.linksRevokedAt,
       channelLinksRevokedAt: channels.linksRevokedAt,
       answering: channels.answering,
-      closedAt: questions.closedAt,
     })
     .from(users)
     .innerJoin(names, eq(names.id, users.id))
     .innerJoin(channels, and(eq(channels.id, sql.placeholder('channelId')), eq(channels.ownerId, users.id)))
-    .innerJoin(questions, visibleTo(connection, { kind: 'link', userId, questionId }))
     .leftJoin(signOns, eq(signOns.identity, users.identity))
-    .where(and(eq(users.id, userId), isNull(users.disabledAt), isNull(signOns.refusedAt)))
-})
+    .where(and(eq(users.id, sql.placeholder('userId')), isNull(users.disabledAt), isNull(signOns.refusedAt))),
+)
 
-/**
- * Undefined once the user is disabled, is refused by the sign-on provider, has removed the channel, or may no longer
- * see the question.
- */
-async function findGrantState(tx: Tx, grant: Grant): Promise<GrantState | undefined> {
-  return (await tx.run(grantState, grant))[0]
+/** A grant has lapsed once the user is disabled, is refused by the sign-on provider, or has removed the channel. */
+async function findHolder(tx: Tx, { userId, channelId, at }: ChannelGrant): ReturnType<AnswerLinks['holderInChat']> {
+  const [state] = await tx.run(grantState, { userId, channelId })
+  if (!state) return 'lapsed'
+  const revokedAt = Math.max(state.linksRevokedAt ?? 0, state.channelLinksRevokedAt ?? 0)
+  return state.answering !== 'on' || at <= revokedAt ? 'turned_off' : { kind: 'chat', userId, name: state.name }
 }

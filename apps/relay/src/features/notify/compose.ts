@@ -49,12 +49,18 @@ export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, ico
     const iconUrl = (icon: string | undefined): string | undefined =>
       icon && !draft.hideContent ? origin + icons.pathOf(icon) : undefined
 
-    if (subject.type === 'summary') return { ...notice, url: `${origin}/` }
+    const takesReplies = inChat && channel?.answering === 'on'
+    if ('held' in subject) return { ...notice, url: `${origin}/` }
+    if (subject.type === 'receipt')
+      return { ...notice, url: `${origin}/agents/${subject.runId}`, takesNote: takesReplies }
     if (subject.type === 'account') return { ...notice, url: `${origin}/settings/account` }
     if ('update' in subject) {
       const { run, update } = subject
+      // A note cannot answer a prompt at the terminal, and a hidden report does not say whose it is.
+      const takesNote =
+        takesReplies && !draft.hideContent && (update.stall === 'turn_ended' || update.stall === 'error')
       const path = update.stall ? `/r/${update.id}` : `/agents/${run.id}`
-      return { ...notice, tag: update.id, url: origin + path, icon: iconUrl(run.context.icon) }
+      return { ...notice, tag: update.id, url: origin + path, icon: iconUrl(run.context.icon), takesNote }
     }
     if (!('question' in subject)) return { ...notice, url: `${origin}/settings/notifications` }
 
@@ -67,7 +73,7 @@ export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, ico
       url,
       icon: iconUrl(question.run?.icon),
     }
-    if (inChat) return channel?.answering === 'on' ? plain : { ...plain, answer: undefined }
+    if (inChat) return takesReplies ? plain : { ...plain, answer: undefined }
     if (channel?.answering !== 'on' || question.kind !== 'question' || isRestricted(question)) return plain
 
     const grant = await answerLinks.issue({ userId: draft.ownerId, channelId: channel.id, question })

@@ -6,9 +6,19 @@ import { recordOutcome } from './channels/channels.ts'
 import type { Rejection } from './channels/destination.ts'
 import type { Sender, Sent } from './channels/sender.ts'
 import { type ChannelRow, deleteSignedOut, findChannel, lockChannels } from './channels/store.ts'
+import { rewordIfOutdated } from './chat-messages.ts'
 import type { Compose } from './compose.ts'
 import { type Attempt, lease, queueSummary } from './lease.ts'
-import { changeHeld, type Due, dueBatch, failQueued, findDue, lockLeased, saveDelivery } from './outbox-store.ts'
+import {
+  changeDeliveries,
+  changeHeld,
+  type Due,
+  dueBatch,
+  failQueued,
+  findDue,
+  lockLeased,
+  saveDelivery,
+} from './outbox-store.ts'
 import { queueOwed } from './owed.ts'
 import { burstMs } from './policy.ts'
 import { announceDeliveries, type DeliveryRow, queueDropNotices, queueRetractions, reconsider } from './queue.ts'
@@ -27,11 +37,11 @@ export function startDispatcher({ db, clock, log, lifecycle }: Platform, sender:
 
   const isBusy = (channelId: string): boolean => (underWay.get(channelId)?.size ?? 0) >= attemptsPerChannel
 
-  async function send({ delivery, destination, draft, closed }: Attempt): Promise<Sent> {
+  async function send({ delivery, destination, draft, reworded }: Attempt): Promise<Sent> {
     try {
       if (draft) return await sender.send(destination, await compose(draft), signal)
       const tag = delivery.tag ?? delivery.questionId ?? ''
-      const retraction = destination.retraction?.(tag, closed && (await compose(closed)))
+      const retraction = destination.retraction?.(tag, reworded && (await compose(reworded)))
       return retraction ? await sender.exchange(destination, retraction, signal) : {}
     } catch (err) {
       // Recorded like any failure, so that it is shown, backs off and ends.
@@ -97,7 +107,7 @@ const longestBackoffSeconds = 900
 /** Stores what came of an attempt. */
 async function settle(
   tx: Tx,
-  { delivery, channel, draft, watched, leasedAt }: Attempt,
+  { delivery, channel, draft, reworded, watched, leasedAt }: Attempt,
   outcome: Outcome,
 ): Promise<void> {
   await lockChannels(tx, channel.ownerId)
@@ -118,8 +128,13 @@ async function settle(
 
   if (draft?.subject.type === 'summary' && next.state !== 'queued') {
     await changeHeld(tx, draft.subject.held, { state: next.state, failure: next.failure, settledAt: outcome.now })
+    if (message) await changeDeliveries(tx, draft.subject.held, { tag: message.id })
     // For what was held while this one was under way.
     await queueSummary(tx, { channelId: channel.id, reason: null, dueAt: outcome.now + burstMs }, outcome.now)
+  }
+  const subject = (message ? draft : reworded)?.subject
+  if (subject && next.tag && next.state === 'accepted') {
+    await rewordIfOutdated(tx, channel, { tag: next.tag, subject }, outcome.now)
   }
   const question = draft && delivery.questionId && (await findQuestionStart(tx, delivery.questionId))
   if (!question) return

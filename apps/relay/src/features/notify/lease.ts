@@ -8,17 +8,18 @@ import { countReports } from '../steering/index.ts'
 import type { Destination } from './channels/destination.ts'
 import { destinationOf } from './channels/kinds/index.ts'
 import { type ChannelRow, deleteSignedOut, findChannel, isSignedOut, lockChannels } from './channels/store.ts'
+import { subjectOfMessage } from './chat-messages.ts'
 import type { Draft } from './compose.ts'
 import {
   changeHeld,
   type Due,
   findLastSound,
-  findMessage,
   findSiblings,
   type Held,
   lacksSummary,
   leaseDelivery,
   saveDelivery,
+  wasGapTold,
 } from './outbox-store.ts'
 import {
   burstMs,
@@ -33,7 +34,7 @@ import {
 import { awayFrom } from './presence.ts'
 import { announceDeliveries, type DeliveryRow, defaultLifeMs, queueDelivery } from './queue.ts'
 import { findPerson, type Person } from './settings.ts'
-import { closedSubject, loadSubject, type QuestionStart, type Subject } from './subject.ts'
+import { loadSubject, type QuestionStart, type Subject } from './subject.ts'
 
 /** A delivery that this replica is to send now. A retraction has no draft. */
 export type Attempt = {
@@ -43,7 +44,7 @@ export type Attempt = {
   leasedAt: number
   draft?: Draft
   /** For a retraction in a chat: what its message is to say now. */
-  closed?: Draft
+  reworded?: Draft
   /** Whether another of the person's channels may be standing by for the outcome. */
   watched?: boolean
 }
@@ -68,7 +69,7 @@ export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | un
   } else if (isSignedOut(channel)) return putOff(tx, delivery, { action: 'skip', reason: 'no_access' }, now)
   const destination = destinationOf(channel.config)
   const attempt = { delivery, channel, destination, leasedAt: now }
-  if (delivery.purpose === 'retraction') return { ...attempt, closed: await closedDraft(tx, attempt) }
+  if (delivery.purpose === 'retraction') return { ...attempt, reworded: await rewordedDraft(tx, attempt) }
 
   const person = await findPerson(tx, channel.ownerId)
   const subject = await loadSubject(tx, delivery, { id: channel.ownerId, isUser: person !== undefined }, now)
@@ -104,7 +105,8 @@ export async function lease(tx: Tx, due: Due, now: number): Promise<Attempt | un
   if (await sendAloneIfSingle(tx, subject, now))
     return putOff(tx, delivery, { action: 'skip', reason: 'not_needed' }, now)
 
-  const { silent } = decision
+  // A sleeping laptop wakes for moments, and each time a gap ends.
+  const silent = decision.silent || (subject.type === 'gap' && (await wasGapTold(tx, channel, subject.held)))
   // A reminder, or a question that can come back to someone, may follow a notification that is still showing.
   const mayFollow = subject.type === 'reminder' || question?.routed
   const tag = mayFollow && destination.replacesSilently ? delivery.id : null
@@ -139,17 +141,18 @@ async function countInbox(tx: Tx, userId: string): Promise<number> {
   return questions + (await countReports(tx, userId, maxBadge - questions))
 }
 
-/** Undefined if the question has not closed, or is no longer the reader's to see. */
-async function closedDraft(tx: Tx, { delivery, channel, destination }: Attempt): Promise<Draft | undefined> {
+async function rewordedDraft(
+  tx: Tx,
+  { delivery, channel, destination, leasedAt }: Attempt,
+): Promise<Draft | undefined> {
   const { id, tag, deadline } = delivery
   const { ownerId, origin } = channel
-  const message = destination.messageIdOf && tag ? await findMessage(tx, channel.id, tag) : undefined
-  const subject = message?.questionId && (await closedSubject(tx, message.questionId, ownerId))
+  const subject = destination.messageIdOf && tag && (await subjectOfMessage(tx, channel, tag, leasedAt))
   const person = subject && (await findPerson(tx, ownerId))
   if (!subject || !person || person.disabled) return undefined
   const { language } = await readSettings(tx, ownerId)
   const reader = { ownerId, language, hideContent: person.settings.hideContent, inChat: true }
-  return { id, subject, origin, silent: true, expiresAt: deadline, ...reader }
+  return { id, subject, origin, channel, silent: true, expiresAt: deadline, ...reader }
 }
 
 /**

@@ -1,4 +1,22 @@
-import { and, count, eq, gt, inArray, isNull, lt, lte, min, ne, notInArray, or, type SQL, sql } from 'drizzle-orm'
+import {
+  and,
+  count,
+  eq,
+  exists,
+  gt,
+  inArray,
+  isNotNull,
+  isNull,
+  lt,
+  lte,
+  max,
+  min,
+  ne,
+  notInArray,
+  or,
+  type SQL,
+  sql,
+} from 'drizzle-orm'
 import { visibleTo } from '../../common/visibility.ts'
 import { type Connection, deleteSome, placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import { type DeliveryRow, isQueued } from './queue.ts'
@@ -112,15 +130,24 @@ export async function findLastSound(
   )
 }
 
-/** The delivery that a chat shows as the message with this id. */
-export async function findMessage(
+/** The deliveries that a chat shows as the message with this id: one, or a summary and its parts. */
+export async function findShown(
   { orm, tables: { deliveries } }: Tx,
   channelId: string,
   messageId: string,
-): Promise<DeliveryRow | undefined> {
+): Promise<DeliveryRow[]> {
   const { tag, purpose } = deliveries
   const where = and(eq(deliveries.channelId, channelId), eq(tag, messageId), ne(purpose, 'retraction'))
-  return (await orm.select().from(deliveries).where(where).limit(1))[0]
+  return orm.select().from(deliveries).where(where).limit(2)
+}
+
+export async function changeDeliveries(
+  { orm, tables: { deliveries } }: Tx,
+  rows: { id: string }[],
+  changes: Partial<DeliveryRow>,
+): Promise<void> {
+  const ids = rows.map(({ id }) => id)
+  await orm.update(deliveries).set(changes).where(inArray(deliveries.id, ids))
 }
 
 /** A delivery of the same question or update, on any of the same person's channels. */
@@ -171,7 +198,45 @@ export type Held = Pick<
 export const heldMessageLength = 500
 
 /** The deliveries that wait for a channel's summary. `userId` is undefined for a team's channel. */
-export async function findHeld(tx: Tx, channelId: string, userId: string | undefined): Promise<Held[]> {
+export function findHeld(tx: Tx, channelId: string, userId: string | undefined): Promise<Held[]> {
+  const { deliveries } = tx.tables
+  return findParts(tx, channelId, userId, and(isQueued(deliveries), isNull(deliveries.dueAt)))
+}
+
+type Chat = Pick<Row<'channels'>, 'id' | 'ownerId'>
+
+/** Those of a chat's deliveries whose question or report still waits, once for each, and those of plain updates. */
+export async function findStillWaiting(tx: Tx, chat: Chat, which: SQL | undefined): Promise<Held[]> {
+  const { deliveries, questions, updates } = tx.tables
+  const inInbox = and(eq(updates.id, deliveries.updateId), eq(updates.inbox, 'waiting'))
+  const reportWaits = exists(tx.orm.select({ id: updates.id }).from(updates).where(inInbox))
+  const waits = or(eq(questions.state, 'open'), reportWaits, eq(deliveries.purpose, 'update'))
+  const parts = await findParts(tx, chat.id, chat.ownerId, and(which, waits))
+  return [...new Map(parts.map((part) => [part.questionId ?? part.updateId, part])).values()]
+}
+
+/** What still waits, of all that could be answered in a chat at that time. */
+export function findAnswerable(tx: Tx, chat: Chat, at: number): Promise<Held[]> {
+  const { grantedAt, settledAt } = tx.tables.deliveries
+  return findStillWaiting(tx, chat, and(isNotNull(grantedAt), lte(settledAt, at)))
+}
+
+/** Whether an earlier notice of a gap has named all of these. */
+export async function wasGapTold(tx: Tx, chat: Chat, waiting: Held[]): Promise<boolean> {
+  const { channelId, purpose, state, createdAt } = tx.tables.deliveries
+  const [last] = await tx.orm
+    .select({ at: max(createdAt) })
+    .from(tx.tables.deliveries)
+    .where(and(eq(channelId, chat.id), eq(purpose, 'gap'), eq(state, 'accepted')))
+  return last?.at ? (await findAnswerable(tx, chat, last.at)).length === waiting.length : false
+}
+
+async function findParts(
+  tx: Tx,
+  channelId: string,
+  userId: string | undefined,
+  which: SQL | undefined,
+): Promise<Held[]> {
   const { deliveries, questions } = tx.tables
   const visible = userId ? visibleTo(tx, { kind: 'user', userId }) : undefined
   const { id, purpose, deadline, questionId, updateId, runId } = deliveries
@@ -186,7 +251,7 @@ export async function findHeld(tx: Tx, channelId: string, userId: string | undef
     })
     .from(deliveries)
     .leftJoin(questions, and(eq(questions.id, deliveries.questionId), visible))
-    .where(and(eq(deliveries.channelId, channelId), isQueued(deliveries), isNull(deliveries.dueAt)))
+    .where(and(eq(deliveries.channelId, channelId), which))
     .orderBy(deliveries.createdAt)
     .limit(10_000)
   return rows.map((row) => ({ ...row, channelId, visible: row.questionId === null || row.message !== null }))

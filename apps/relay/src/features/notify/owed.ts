@@ -5,6 +5,7 @@ import type { Clock } from '../../platform/clock.ts'
 import { listQuestionKeys, needsAnswerFrom } from '../questions/index.ts'
 import type { ReportObserver } from '../steering/index.ts'
 import { type ChannelRow, channelsOf, lockChannels } from './channels/store.ts'
+import { retryRewordings } from './chat-messages.ts'
 import { callOffReports, isQueued, makeDue, queueDelivery, queueQuestion } from './queue.ts'
 import { findPerson } from './settings.ts'
 import { findQuestionStart, howReached, type QuestionStart } from './subject.ts'
@@ -21,6 +22,7 @@ export async function queueOwed(tx: Tx, channel: ChannelRow, now: number): Promi
   const { deliveries } = tx.tables
   const onChannel = eq(deliveries.channelId, channel.id)
   await lockChannels(tx, channel.ownerId)
+  if (channel.botId) await retryRewordings(tx, channel, now)
   const person = await findPerson(tx, channel.ownerId)
   if (person?.disabled || person?.settings.paused) return
 

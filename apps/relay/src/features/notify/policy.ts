@@ -50,6 +50,8 @@ export function decide(situation: Situation): Decision {
   if (person?.disabled) return { action: 'skip', reason: 'no_access' }
   if (elsewhere === 'accepted') return { action: 'skip', reason: 'standby' }
   if (person && delivery.purpose === 'account') return forAccount(situation, person)
+  // It answers what the person has just written, so nothing holds it back.
+  if (delivery.purpose === 'receipt') return { action: 'send', silent: true }
   if (person?.refused) return { action: 'skip', reason: 'no_access' }
   const personal = person && (delivery.purpose === 'reminder' ? forReminder : forNews)(situation, person)
   if (personal) return personal
@@ -77,8 +79,8 @@ function forNews(situation: Situation, { settings, atDesktopUntil }: Person): De
   if (settings.paused) return { action: 'skip', reason: 'paused' }
   if (purpose === 'update' && settings.muteUpdates) return { action: 'skip', reason: 'muted' }
   if (awayAt > now) return { action: 'wait', reason: 'at_desk', until: awayAt }
-  if (quietEnd)
-    return { action: purpose === 'drop_notice' ? 'wait' : 'summarize', reason: 'quiet_hours', until: quietEnd }
+  const standsAlone = purpose === 'drop_notice' || purpose === 'gap'
+  if (quietEnd) return { action: standsAlone ? 'wait' : 'summarize', reason: 'quiet_hours', until: quietEnd }
 
   const until = createdAt + desktopHeadStartMs
   const desktopFirst = purpose === 'question' && !channel.desktop && atDesktopUntil > now && until > now

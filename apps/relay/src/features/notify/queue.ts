@@ -1,5 +1,5 @@
 import type { NotificationSettings } from '@beckon/contract'
-import { and, eq, inArray, isNotNull, isNull, or, type SQL, sql } from 'drizzle-orm'
+import { and, eq, gte, inArray, isNotNull, isNull, min, or, type SQL, sql } from 'drizzle-orm'
 import { audienceOf } from '../../common/visibility.ts'
 import { placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import { announce, topics } from '../../platform/announce.ts'
@@ -91,11 +91,38 @@ export async function queueRetractions(tx: Tx, questionId: string, ended: Ended[
     if (!destination?.retraction) continue
     const tags = shown.filter((each) => each.channelId === channelId).map(({ tag }) => tag)
     for (const tag of new Set(tags)) {
-      // It was only part of a summary, so the chat has no message to change.
-      if (destination.messageIdOf && (tag ?? questionId) === questionId) continue
+      if (destination.messageIdOf) {
+        if (tag !== null && tag !== questionId) await queueRewording(tx, channelId, tag, now)
+        continue
+      }
       const about = tag === null ? { questionId } : { tag }
       await queueDelivery(tx, { channelId, ...about, purpose: 'retraction', deadline: now + 3_600_000 }, now)
     }
+  }
+}
+
+/** Has a chat's message worded again, however late, and with it the notices of a gap that name what it tells of. */
+export async function queueRewording(tx: Tx, channelId: string, messageId: string, now: number): Promise<void> {
+  const { deliveries } = tx.tables
+  const { purpose, tag, attempts, createdAt, settledAt, grantedAt } = deliveries
+  const inChat = eq(deliveries.channelId, channelId)
+  const shownAt = tx.orm
+    .select({ at: min(settledAt) })
+    .from(deliveries)
+    .where(and(inChat, eq(tag, messageId), isNotNull(grantedAt)))
+  const gaps = await tx.orm
+    .select({ tag })
+    .from(deliveries)
+    .where(and(inChat, eq(purpose, 'gap'), gte(createdAt, shownAt)))
+  for (const id of [messageId, ...gaps.flatMap((gap) => gap.tag ?? [])]) {
+    // One that has not been tried will do. It is locked, so that it is worded after this write.
+    const untried = await tx.orm
+      .update(deliveries)
+      .set({ attempts: 0 })
+      .where(and(inChat, isQueued(deliveries), eq(purpose, 'retraction'), eq(tag, id), eq(attempts, 0)))
+      .returning({ id: deliveries.id })
+    if (untried.length > 0) continue
+    await queueDelivery(tx, { channelId, tag: id, purpose: 'retraction', deadline: Number.MAX_SAFE_INTEGER }, now)
   }
 }
 

@@ -1,6 +1,7 @@
 import type { WithdrawalCause } from '@beckon/contract'
 import type { AccountEvent, ToldAction } from '../../common/audit.ts'
 import type { Language } from './channels/failures.ts'
+import type { NoteFate } from './subject.ts'
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`
 
@@ -132,6 +133,20 @@ const en = {
       .filter(Boolean)
       .join(', '),
   openApp: 'Open Beckon to see them.',
+  summaryDone: { title: 'Dealt with', body: 'Nothing that was listed here waits any more.' },
+  reportDone: 'This no longer waits for you.',
+  gap: 'Beckon could not hear from this chat for a while. If you answered in that time, it did not arrive: answer again.',
+  receipt: {
+    received: { title: 'Note delivered', body: 'The agent has your note.' },
+    passed_on: { title: 'Note passed on', body: 'You sent it to another run.' },
+    ended: { title: 'Note not delivered', body: 'The run ended first. In Beckon you can send it to another.' },
+    offline: { title: 'Note queued', body: 'The agent gets it when its machine is back.' },
+    paused: { title: 'Note queued', body: 'The agent gets it after you resume it in Beckon.' },
+    working: { title: 'Note queued', body: 'The agent gets it at its next step.' },
+    idle: { title: 'Note queued', body: 'It starts the next turn, if its client can be woken.' },
+    stuck: { title: 'Note queued', body: 'The agent gets it once it can go on.' },
+    unknown: { title: 'Note queued', body: 'The agent gets it when it next calls Beckon.' },
+  } satisfies Record<NoteFate, object>,
   droppedTitle: 'A device stopped getting notifications',
   dropped: (labels: string): string =>
     `The push service ended the subscription of ${labels}. Open Beckon there to renew it.`,
@@ -186,6 +201,20 @@ export const strings: Record<Language, typeof en> = {
         .filter(Boolean)
         .join('，'),
     openApp: '打开 Beckon 查看。',
+    summaryDone: { title: '已处理', body: '这里列出的事项都已不再等待。' },
+    reportDone: '此事已不再等你处理。',
+    gap: 'Beckon 有一段时间收不到这个聊天的消息。如果你在那期间作了回答，它没有送达，请重新回答。',
+    receipt: {
+      received: { title: '留言已送达', body: '智能体已收到你的留言。' },
+      passed_on: { title: '留言已转交', body: '你已把它发给另一个智能体。' },
+      ended: { title: '留言未送达', body: '智能体在收到之前已结束。可以在 Beckon 中把它发给另一个智能体。' },
+      offline: { title: '留言已排队', body: '机器恢复后，智能体就会收到。' },
+      paused: { title: '留言已排队', body: '在 Beckon 中让它继续后，智能体就会收到。' },
+      working: { title: '留言已排队', body: '智能体会在下一步收到。' },
+      idle: { title: '留言已排队', body: '如果客户端可以被唤醒，它会开始下一轮。' },
+      stuck: { title: '留言已排队', body: '智能体能继续时就会收到。' },
+      unknown: { title: '留言已排队', body: '智能体下次调用 Beckon 时会收到。' },
+    },
     droppedTitle: '有设备收不到通知了',
     dropped: (labels) => `推送服务已终止 ${labels} 的订阅。请在该设备上打开 Beckon 以续订。`,
     testTitle: 'Beckon 测试通知',

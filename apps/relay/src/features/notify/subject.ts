@@ -4,8 +4,9 @@ import { type AccountEvent, findAccountEvent } from '../../common/audit.ts'
 import { audienceOf, teamIdsOf } from '../../common/visibility.ts'
 import { type Row, statement, type Tx } from '../../db/index.ts'
 import { addresseesOf, findRecipients, needsAnswerFrom } from '../questions/index.ts'
+import { activeControl, findLiveRuns } from '../runs/index.ts'
 import { channelsOf } from './channels/store.ts'
-import { changeHeld, findHeld, type Held } from './outbox-store.ts'
+import { changeHeld, findAnswerable, findHeld, type Held } from './outbox-store.ts'
 import type { DeliveryRow } from './queue.ts'
 import { findPerson } from './settings.ts'
 
@@ -18,11 +19,17 @@ export type QuestionSubject = {
 
 type UpdateSubject = { type: 'update' | 'stall' } & RunUpdate
 
+/** What has become of a note, or else how its run stands. */
+export type NoteFate =
+  'received' | 'passed_on' | 'ended' | 'offline' | 'paused' | 'working' | 'idle' | 'stuck' | 'unknown'
+
 /** What a notification is about. */
 export type Subject =
   | QuestionSubject
   | UpdateSubject
   | { type: 'summary'; held: Held[] }
+  | { type: 'gap'; held: Held[] }
+  | { type: 'receipt'; runId: string; fate: NoteFate }
   | { type: 'drop_notice'; labels: string[] }
   | { type: 'account'; event: AccountEvent; ageMs: number }
   | { type: 'test' }
@@ -32,7 +39,7 @@ type ChannelOwner = { id: string; isUser: boolean }
 /** Reads what a delivery is about as it stands now, or gives the reason why it is no longer to be sent. */
 export async function loadSubject(
   tx: Tx,
-  { purpose, questionId, updateId, auditId, channelId }: DeliveryRow,
+  { purpose, questionId, updateId, noteId, auditId, channelId, createdAt }: DeliveryRow,
   owner: ChannelOwner,
   now: number,
 ): Promise<Subject | DeliveryReason> {
@@ -44,6 +51,11 @@ export async function loadSubject(
     return reached ? { type: purpose === 'reminder' ? purpose : 'question', question, ...reached } : 'no_access'
   }
   if (updateId) return (await updateSubject(tx, updateId, owner.id)) ?? 'not_needed'
+  if (noteId) return (await receiptSubject(tx, noteId, now)) ?? 'not_needed'
+  if (purpose === 'gap') {
+    const held = await findAnswerable(tx, { id: channelId, ownerId: owner.id }, createdAt)
+    return held.length > 0 ? { type: purpose, held } : 'not_needed'
+  }
   if (auditId) {
     const event = await findAccountEvent(tx, auditId)
     return event ? { type: 'account', event, ageMs: now - event.at } : 'not_needed'
@@ -69,6 +81,23 @@ export async function closedSubject(tx: Tx, id: string, userId: string): Promise
   const ownIds = [userId, ...(await teamIdsOf(tx, userId))]
   const maySee = (await audienceOf(tx, question)).some((each) => ownIds.includes(each))
   return maySee ? { type: 'question', question } : undefined
+}
+
+export async function receiptSubject(tx: Tx, noteId: string, now: number): Promise<Subject | undefined> {
+  const { notes, runs } = tx.tables
+  const [found] = await tx.orm
+    .select({ receivedAt: notes.receivedAt, passedOnAt: notes.passedOnAt, run: runs })
+    .from(notes)
+    .innerJoin(runs, eq(runs.id, notes.runId))
+    .where(eq(notes.id, noteId))
+  if (!found) return undefined
+  const { receivedAt, passedOnAt, run } = found
+  const receipt = (fate: NoteFate): Subject => ({ type: 'receipt', runId: run.id, fate })
+  if (receivedAt !== null) return receipt('received')
+  if (passedOnAt !== null) return receipt('passed_on')
+  const reach = (await findLiveRuns(tx, [run.id], now, run)).get(run.id) ?? 'ended'
+  if (reach !== 'online') return receipt(reach)
+  return receipt(activeControl(run)?.action === 'pause' ? 'paused' : (run.progress?.state ?? 'unknown'))
 }
 
 export async function updateSubject(tx: Tx, id: string, userId: string): Promise<UpdateSubject | undefined> {

@@ -61,25 +61,31 @@ export function word(subject: Subject, reader: Reader, read: Read): Wording {
     case 'update':
     case 'stall': {
       const hidden = subject.type === 'stall' ? t.hiddenStall : t.hiddenUpdate
-      if (hideContent) return { title: appName, body: hidden }
+      const outcome = subject.type === 'stall' && subject.update.inbox !== 'waiting' ? t.reportDone : undefined
+      if (hideContent) return { title: appName, body: hidden, outcome }
       const { title, message, stall } = subject.update
       if (stall === 'offline') {
         const machine = oneLine(subject.run.context.host ?? appName)
-        return { title: shorten(`${machine}: ${t.stall.offline}`, maxTitleBytes), body: t.offline }
+        return { title: shorten(`${machine}: ${t.stall.offline}`, maxTitleBytes), body: t.offline, outcome }
       }
       const project = projectName(subject.run.context.project)
       const heading = stall ? t.stall[stall] : oneLine(title ?? t.update)
       // A lost run left no words, only its last step, which is not Markdown.
       const body = stall === 'lost' ? t.lost(oneLine(message)) : read(message).text || hidden
-      return { title: shorten(`${project ?? appName}: ${heading}`, maxTitleBytes), body, project }
+      return { title: shorten(`${project ?? appName}: ${heading}`, maxTitleBytes), body, project, outcome }
     }
+    case 'receipt':
+      return t.receipt[subject.fate]
+    case 'gap':
     case 'summary': {
+      if (subject.held.length === 0) return t.summaryDone
       const questions = subject.held.filter(({ questionId }) => questionId !== null)
       const lines = hideContent ? [] : questions.slice(0, summaryLines).map((held) => summaryLine(held, t, read))
       const stalled = new Set(subject.held.filter(({ purpose }) => purpose === 'stall').map(({ runId }) => runId))
       const updates = subject.held.filter(({ purpose }) => purpose === 'update')
       const title = t.summary(questions.length, stalled.size, updates.length)
-      return { title, body: lines.join('\n') || t.openApp }
+      const body = lines.join('\n') || t.openApp
+      return { title, body: subject.type === 'gap' ? `${body}\n\n${t.gap}` : body }
     }
     case 'drop_notice':
       return { title: t.droppedTitle, body: t.dropped(subject.labels.join(', ')) }
@@ -203,7 +209,7 @@ async function maskSubject(subject: Subject, hide: Hide): Promise<Subject> {
       run: { ...run, context: { ...run.context, project: project && (await hide(project)) } },
     }
   }
-  if (subject.type !== 'summary') return subject
+  if (!('held' in subject)) return subject
   const named = subject.held.filter(({ questionId }) => questionId !== null).slice(0, summaryLines)
   const held = subject.held.map((each) => (named.includes(each) ? maskHeld(each, hide) : each))
   return { ...subject, held: await Promise.all(held) }

@@ -1,7 +1,7 @@
 import type { Run, Step } from '@beckon/contract'
 import { and, desc, eq, gt, inArray, isNotNull, isNull, lt, lte, notExists, or, type SQL, sql } from 'drizzle-orm'
 import { deleteSome, type OldRows, placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
-import type { Caller } from '../../platform/caller.ts'
+import type { Caller, ChatCaller } from '../../platform/caller.ts'
 import { notFound } from '../../platform/errors.ts'
 import { isMidTurn, type Status } from './status.ts'
 
@@ -149,12 +149,12 @@ const runById = statement(({ orm, tables: { runs } }) =>
 )
 
 /** A run is its token's and its user's. Nobody else sees it, whatever its questions were routed to. */
-export async function findRun(tx: Tx, caller: Caller, id: string): Promise<RunRow | undefined> {
+export async function findRun(tx: Tx, caller: Caller | ChatCaller, id: string): Promise<RunRow | undefined> {
   const [run] = await tx.run(runById, { id })
   return (caller.kind === 'token' ? run?.tokenId === caller.tokenId : run?.userId === caller.userId) ? run : undefined
 }
 
-export async function requireRun(tx: Tx, caller: Caller, id: string): Promise<RunRow> {
+export async function requireRun(tx: Tx, caller: Caller | ChatCaller, id: string): Promise<RunRow> {
   const run = await findRun(tx, caller, id)
   if (!run) throw notFound('run')
   return run

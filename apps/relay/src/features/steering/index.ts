@@ -6,11 +6,12 @@ import type { Platform } from '../../platform/platform.ts'
 import type { Questions } from '../questions/index.ts'
 import type { Runs } from '../runs/index.ts'
 import { createStalls, createSteering } from './controls.ts'
-import { allowCommentsAsNotes, createThreads } from './notes.ts'
+import { allowCommentsAsNotes, createThreads, type Threads } from './notes.ts'
 import { createReports, listReports, type Reports, requireReport } from './reports.ts'
 import { createUpdates, type Updates, viewUpdate } from './updates.ts'
 import { createWatchRun } from './watching.ts'
 
+export type { Threads } from './notes.ts'
 export { countReports, type ReportObserver, type Reports } from './reports.ts'
 export { deleteEntries, pruneNotes, pruneUpdates } from './store.ts'
 export type { UpdateObserver, Updates } from './updates.ts'
@@ -22,7 +23,7 @@ export type { UpdateObserver, Updates } from './updates.ts'
 export function mountSteering(
   platform: Platform,
   features: { quotas: Quotas; settings: SettingsChanges; runs: Runs; questions: Questions },
-): { updates: Updates; reports: Reports } {
+): { updates: Updates; reports: Reports; threads: Threads } {
   const { db, router, lifecycle } = platform
   const { quotas, questions, runs, settings } = features
   const steering = createSteering(platform, runs)
@@ -77,5 +78,5 @@ export function mountSteering(
   router.handle('POST /reports/done', ({ caller, body }) =>
     db.write((tx) => reports.markDone(tx, caller.userId, body.ids)),
   )
-  return { updates, reports }
+  return { updates, reports, threads }
 }

@@ -4,7 +4,7 @@ import { allows } from '@beckon/contract/permission'
 import { type Quotas, rowBytes } from '../../common/quotas.ts'
 import type { Row, Tx } from '../../db/index.ts'
 import { announce, topics } from '../../platform/announce.ts'
-import type { Caller, LinkCaller, TokenCaller, UserCaller } from '../../platform/caller.ts'
+import type { Caller, ChatCaller, LinkCaller, TokenCaller, UserCaller } from '../../platform/caller.ts'
 import { keyReused, notFound, RelayError } from '../../platform/errors.ts'
 import { excerpt } from '../../platform/excerpt.ts'
 import { newId } from '../../platform/ids.ts'
@@ -27,7 +27,11 @@ import type { Reports } from './reports.ts'
 import * as store from './store.ts'
 import { viewUpdate } from './updates.ts'
 
-type Threads = {
+/** Runs inside the write in which these notes were received, or passed on to another run. */
+type NoteObserver = (tx: Tx, ids: string[]) => Promise<void>
+
+export type Threads = {
+  observe(observer: NoteObserver): void
   page(
     caller: UserCaller,
     runId: string,
@@ -39,6 +43,7 @@ type Threads = {
     note: NewNote,
     idempotencyKey: string | undefined,
   ): Promise<Note>
+  sendFromChat(caller: ChatCaller, runId: string, text: string, idempotencyKey: string): Promise<Note>
   pending(caller: TokenCaller, runId: string): Promise<Pending>
   markReceived(caller: TokenCaller, runId: string, noteIds: string[]): Promise<void>
 }
@@ -47,7 +52,11 @@ export function createThreads(
   { db, clock }: Platform,
   { quotas, reports }: { quotas: Quotas; reports: Reports },
 ): Threads {
+  const observers: NoteObserver[] = []
+
   return {
+    observe: (observer) => void observers.push(observer),
+
     page: (caller, runId, { cursor, limit }) =>
       db.read(async (tx) => {
         await requireRun(tx, caller, runId)
@@ -81,8 +90,11 @@ export function createThreads(
         if (body.text.trim() === '' && body.attachments.length === 0) {
           throw new RelayError('empty_answer', 'The note is empty. Write some text or attach something.')
         }
-        if (!isLive(run, now)) throw new RelayError('run_ended', 'This run has ended. Send the note to a live run.')
-        if (body.passOn) await passOn(tx, caller, body.passOn, question, now)
+        requireLive(run, now)
+        if (body.passOn) {
+          await passOn(tx, caller, body.passOn, question, now)
+          for (const observer of observers) await observer(tx, [body.passOn])
+        }
 
         const note = {
           id: newId(now),
@@ -106,6 +118,29 @@ export function createThreads(
         return viewNote(note)
       }),
 
+    sendFromChat: (caller, runId, text, idempotencyKey) =>
+      db.write(async (tx) => {
+        const now = clock.now()
+        const run = await requireRun(tx, caller, runId)
+        await tx.lock(`notes:${runId}`)
+        const earlier = await store.findNoteByKey(tx, runId, idempotencyKey)
+        if (earlier) return viewNote(earlier)
+        requireLive(run, now)
+        const plain = {
+          questionId: '',
+          about: null,
+          attachments: [],
+          byLink: false,
+          receivedAt: null,
+          passedOnAt: null,
+        }
+        const note = { id: newId(now), runId, idempotencyKey, createdAt: now, by: caller.name, text, ...plain }
+        await quotas.store(tx, caller, rowBytes(text))
+        await postNote(tx, run.userId, note)
+        await reports.replied(tx, run)
+        return viewNote(note)
+      }),
+
     pending: (caller, runId) =>
       db.read(async (tx) => {
         await requireRun(tx, caller, runId)
@@ -121,9 +156,14 @@ export function createThreads(
       db.write(async (tx) => {
         await requireRun(tx, caller, runId)
         await store.markNotesReceived(tx, runId, noteIds, clock.now())
+        for (const observer of observers) await observer(tx, noteIds)
         announce(tx, caller.userId, { type: 'run', id: runId })
       }),
   }
+}
+
+function requireLive(run: Row<'runs'>, now: number): void {
+  if (!isLive(run, now)) throw new RelayError('run_ended', 'This run has ended. Send the note to a live run.')
 }
 
 /** Stores a note, and tells its run and its user's open apps. */

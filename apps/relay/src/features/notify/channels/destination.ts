@@ -9,7 +9,17 @@ export type Notice = {
   id: string
   /** Notices with one tag replace each other, where the service can. */
   tag: string
-  type: 'question' | 'reminder' | 'update' | 'stall' | 'summary' | 'test' | 'drop_notice' | 'account'
+  type:
+    | 'question'
+    | 'reminder'
+    | 'update'
+    | 'stall'
+    | 'summary'
+    | 'test'
+    | 'drop_notice'
+    | 'account'
+    | 'receipt'
+    | 'gap'
   title: string
   body: string
   /** Follows the body, and stays whole if that is cut. Only for a kind that can take answers with no sign-in. */
@@ -24,8 +34,10 @@ export type Notice = {
   icon?: string
   /** How many questions wait for the user. */
   badge?: number
-  /** What became of the question, once it has closed. */
+  /** What became of the question or report, once it no longer waits. */
   outcome?: string
+  /** Whether a reply to it in a chat goes to its run as a note. */
+  takesNote?: boolean
   /** Present only if the title and body hold the whole question, and it may be answered from a notification. */
   answer?: {
     /** Every option, or none if they do not suit buttons. */
@@ -83,8 +95,8 @@ export type Destination = Endpoint & {
   /** Only for a chat in which the user answers: the id that it gave an accepted message, which is then its tag. */
   messageIdOf?(response: OutboundResponse): string | undefined
   request(notice: Notice, sending: Sending): OutboundRequest | Promise<OutboundRequest>
-  /** Takes the notice with that tag off the device. A chat changes it instead, to `closed` if there is one. */
-  retraction?(tag: string, closed?: Notice): OutboundRequest
+  /** Takes the notice with that tag off the device. A chat changes it instead, to `reworded` if there is one. */
+  retraction?(tag: string, reworded?: Notice): OutboundRequest
 }
 
 export function postJson(url: URL, body: string, headers: Record<string, string> = {}): OutboundRequest {

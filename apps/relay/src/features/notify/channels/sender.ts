@@ -72,7 +72,10 @@ export function createSender({ outbound, clock, vapid }: { outbound: Outbound; c
         const request = await destination.request(version, { now: clock.now(), vapid })
         const { rejection, response } = await exchange(destination, request, signal)
         const id = response && destination.messageIdOf?.(response)
-        return { rejection, message: id ? { id, takesAnswer: version.answer !== undefined } : undefined }
+        return {
+          rejection,
+          message: id ? { id, takesAnswer: Boolean(version.answer ?? version.takesNote) } : undefined,
+        }
       }
       const sent = await attempt(notice)
       if (sent.rejection?.code !== 'too_large') return sent

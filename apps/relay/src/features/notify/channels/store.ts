@@ -1,4 +1,4 @@
-import { and, count, eq, ne, not, notExists, type SQL, sql } from 'drizzle-orm'
+import { and, count, eq, isNotNull, ne, not, notExists, or, type SQL, sql } from 'drizzle-orm'
 import { type NewRow, placeholders, type Row, statement, type Tables, type Tx } from '../../../db/index.ts'
 
 export type ChannelRow = Row<'channels'>
@@ -34,8 +34,9 @@ export async function channelsOf({ orm, tables: { channels } }: Tx, ownerId: str
   return orm.select().from(channels).where(where).orderBy(channels.createdAt, channels.id)
 }
 
+/** In the order of their owners, so that two writes that lock them all cannot deadlock. */
 export async function channelsOfBot({ orm, tables: { channels } }: Tx, botId: string): Promise<ChannelRow[]> {
-  return orm.select().from(channels).where(eq(channels.botId, botId))
+  return orm.select().from(channels).where(eq(channels.botId, botId)).orderBy(channels.ownerId)
 }
 
 /** Held by whatever changes an owner's channels, or decides what is sent to them. */
@@ -96,7 +97,8 @@ export async function deleteDuplicates({ orm, tables: { channels } }: Tx, channe
 }
 
 export async function countFailingChannels({ orm, tables: { channels } }: Tx): Promise<number> {
-  return (await orm.select({ n: count() }).from(channels).where(eq(channels.state, 'failing')))[0]?.n ?? 0
+  const failing = or(eq(channels.state, 'failing'), isNotNull(channels.pollFailure))
+  return (await orm.select({ n: count() }).from(channels).where(failing))[0]?.n ?? 0
 }
 
 export async function findMembership(

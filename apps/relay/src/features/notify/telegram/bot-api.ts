@@ -14,17 +14,31 @@ const User = z.object({
 })
 export type User = z.infer<typeof User>
 
-const Posted = z.object({
-  message_id: z.number(),
-  chat: z.object({ id: z.number(), type: z.string() }),
-  reply_markup: z
-    .object({ inline_keyboard: z.array(z.array(z.object({ callback_data: z.string().optional() }))) })
-    .optional(),
-})
+const Chat = z.object({ id: z.number(), type: z.string() })
+
+const Posted = z.object({ message_id: z.number(), chat: Chat })
 export type Posted = z.infer<typeof Posted>
 
-const Message = Posted.extend({ from: User, text: z.string().optional(), reply_to_message: Posted.optional() })
+const Entity = z.object({
+  type: z.string(),
+  offset: z.number(),
+  length: z.number(),
+  url: z.string().optional(),
+  language: z.string().optional(),
+})
+
+const Message = Posted.extend({
+  from: User,
+  date: z.number().default(0),
+  text: z.string().optional(),
+  entities: z.array(Entity).optional(),
+  reply_to_message: Posted.optional(),
+  quote: z.object({ text: z.string() }).optional(),
+})
 export type Message = z.infer<typeof Message>
+
+/** In a private chat, the person has blocked the bot (`kicked`) or unblocked it. */
+const Membership = z.object({ chat: Chat, from: User, new_chat_member: z.object({ status: z.string() }) })
 
 const Tap = z.object({ id: z.string(), from: User, message: Posted, data: z.string().optional() })
 export type Tap = z.infer<typeof Tap>
@@ -34,6 +48,7 @@ const Update = z.object({
   update_id: z.number(),
   message: Message.optional().catch(undefined),
   callback_query: Tap.optional().catch(undefined),
+  my_chat_member: Membership.optional().catch(undefined),
 })
 export type Update = z.infer<typeof Update>
 

@@ -15,8 +15,9 @@ import { formats } from '../channels/kinds/webhook.ts'
 
 export type BotApi = Endpoint & { call(method: string, parameters?: object): OutboundRequest }
 
-/** A tap either sends these choices as the answer, or shows them ticked. */
-type Button = { sends: boolean; choices: number[] }
+const actions = ['send', 'on', 'off', 'done'] as const
+/** `send` answers with these choices, `on` and `off` tick and untick them, and `done` answers with what is ticked. */
+type Button = { action: (typeof actions)[number]; choices: number[] }
 
 /** Telegram takes 4,096 characters. This leaves room for the title, the outcome or footer, and the link. */
 export const maxChatBodyLength = 3_400
@@ -30,12 +31,14 @@ const strings = {
     tapOrReply: 'Tap an option, or reply to this message.',
     reply: 'Reply to this message to answer.',
     inApp: 'Answer this one in Beckon.',
+    note: 'Reply to this message to tell the agent what to do next.',
     send: 'Send',
   },
   'zh-CN': {
     tapOrReply: '点按一个选项，或回复这条消息。',
     reply: '回复这条消息即可作答。',
     inApp: '这个问题需要在 Beckon 中回答。',
+    note: '回复这条消息，告诉智能体接下来做什么。',
     send: '发送',
   },
 } satisfies Record<Language, object>
@@ -78,19 +81,31 @@ export function telegram(channel: TelegramChannel): Destination {
       return call('sendMessage', { ...chat, ...content(notice), ...buttons, disable_notification: silent })
     },
     messageIdOf: (response) => Object(membersOf(response).result).message_id?.toString(),
-    retraction(tag, closed) {
+    retraction(tag, reworded) {
       const message = { ...chat, message_id: Number(tag), reply_markup: { inline_keyboard: [] } }
-      return closed
-        ? call('editMessageText', { ...message, ...content(closed) })
+      return reworded
+        ? call('editMessageText', { ...message, ...content(reworded) })
         : call('editMessageReplyMarkup', message)
     },
   }
 }
 
-function content({ title, body, url, language, questionId, answer, outcome, footer = '' }: Notice): object {
+function content({
+  type,
+  title,
+  body,
+  url,
+  language,
+  questionId,
+  answer,
+  takesNote,
+  outcome,
+  footer = '',
+}: Notice): object {
   const t = strings[language]
-  const advice = !answer ? t.inApp : answer.buttons.length > 0 ? t.tapOrReply : t.reply
-  const ending = questionId ? `\n${outcome ?? advice}\n${url}` : url
+  const howToAnswer = !answer ? t.inApp : answer.buttons.length > 0 ? t.tapOrReply : t.reply
+  const advice = outcome ?? (questionId ? howToAnswer : takesNote && type === 'stall' && t.note)
+  const ending = advice ? `\n${advice}\n${url}` : url
   const shown = body.length <= maxChatBodyLength ? body : shorten(body, maxChatBodyLength)
   return {
     text: `${title}\n${shown}${footer}\n${ending}`,
@@ -99,7 +114,7 @@ function content({ title, body, url, language, questionId, answer, outcome, foot
   }
 }
 
-/** Each button carries the choices that it stands for, so what is sent is what was ticked on screen. */
+/** A quick second tap is made on the keyboard as it was before the first, so a button speaks only of its own option. */
 export function keyboard(
   { buttons, multiple }: { buttons: string[]; multiple?: boolean },
   ticked: number[],
@@ -107,31 +122,34 @@ export function keyboard(
 ): object {
   const rows = buttons.map((label, index) => {
     const text = shorten(`${index + 1}. ${label}`, maxButtonBytes)
-    if (!multiple) return row(text, { sends: true, choices: [index] })
+    if (!multiple) return row(text, { action: 'send', choices: [index] })
     return ticked.includes(index)
-      ? row(`☑ ${text}`, { sends: false, choices: ticked.filter((other) => other !== index) })
-      : row(`☐ ${text}`, { sends: false, choices: [...ticked, index] })
+      ? row(`☑ ${text}`, { action: 'off', choices: [index] })
+      : row(`☐ ${text}`, { action: 'on', choices: [index] })
   })
-  const send = multiple ? [row(strings[language].send, { sends: true, choices: ticked })] : []
+  const send = multiple ? [row(strings[language].send, { action: 'done', choices: [] })] : []
   return { inline_keyboard: [...rows, ...send] }
 }
 
 /** A button's data has room for 64 bytes, so its choices are the bits of one number. */
-function row(text: string, { sends, choices }: Button): object[] {
+function row(text: string, { action, choices }: Button): object[] {
   const bits = choices.reduce((all, choice) => all | (1n << BigInt(choice)), 0n)
-  return [{ text, callback_data: `${sends ? 'send' : 'tick'} ${bits.toString(16)}` }]
+  return [{ text, callback_data: `${action} ${bits.toString(16)}` }]
 }
 
 export function readButton(data: string | undefined): Button | undefined {
-  const [, action, hex] = /^(send|tick) ([\da-f]{1,59})$/.exec(data ?? '') ?? []
-  if (!hex) return undefined
+  const [, name, hex] = /^(\w+) ([\da-f]{1,59})$/.exec(data ?? '') ?? []
+  const action = actions.find((each) => each === name)
+  if (!action || !hex) return undefined
   const bits = [...BigInt(`0x${hex}`).toString(2)].reverse()
-  return { sends: action === 'send', choices: bits.flatMap((bit, index) => (bit === '1' ? index : [])) }
+  return { action, choices: bits.flatMap((bit, index) => (bit === '1' ? index : [])) }
 }
 
 function read(response: OutboundResponse): Rejection | undefined {
   const rejection = formats.telegram.read(response)
-  const { error_code: status } = membersOf(response)
+  const { error_code: status, description } = membersOf(response)
+  // The message already reads as it should, or the person has deleted it.
+  if (/message is not modified|message to edit not found/.test(String(description))) return undefined
   if (status === 401 || status === 404) return { code: 'telegram_token' }
   if (status === 403) return { ...rejection, code: 'telegram_blocked' }
   return status === 409 ? { code: 'telegram_conflict' } : rejection

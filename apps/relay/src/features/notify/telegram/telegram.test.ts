@@ -1,50 +1,14 @@
 import { eq } from 'drizzle-orm'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { png } from '../../../../../../tests/support/images.ts'
-import { botToken, startTelegram } from '../../../../../../tests/support/telegram.ts'
+import { botToken } from '../../../../../../tests/support/telegram.ts'
 import { createApp } from '../../../app.ts'
 import { createLog } from '../../../platform/log.ts'
 import { createOutbound } from '../../../platform/outbound.ts'
-import { minutes, setNotifications, settled, stoppedClock } from '../../../testing/channels.ts'
-import { answer, ask, newRun, reread } from '../../../testing/questions.ts'
-import { startRelay } from '../../../testing/relay.ts'
-
-const soon = (read) => expect.poll(read, { interval: 2 })
-const buttonsOf = (message) => message.reply_markup?.inline_keyboard.flat().map(({ text }) => text) ?? []
-
-async function setUp() {
-  const bot = await startTelegram()
-  onTestFinished(bot.close)
-  const relay = await startRelay({ clock: stoppedClock() })
-  const ada = await relay.addUser('ada')
-  /** Waits until the relay has handled all that was written, and sent all that is due. */
-  async function idle() {
-    await soon(bot.isIdle).toBe(true)
-    await settled(relay)
-  }
-  const startPairing = (user = ada, token = bot.token) => user.post('/telegram/pairing', { token, server: bot.url })
-  async function pair(user, account) {
-    account.write(`/start ${(await startPairing(user)).body.code}`)
-    await idle()
-  }
-  return {
-    ...{ bot, relay, ada, idle, startPairing, pair },
-    phone: bot.account(42, 'ada_l'),
-    channels: async () => (await ada.get('/channels')).body.items,
-    said: () => bot.messages.at(-1).text,
-    async asked(body = {}) {
-      const question = await ask(ada.agent, body)
-      await settled(relay)
-      return { question, message: bot.messages.at(-1), now: () => reread(ada, question) }
-    },
-  }
-}
-
-async function paired() {
-  const scene = await setUp()
-  await scene.pair(scene.ada, scene.phone)
-  return scene
-}
+import { minutes, setNotifications, settled } from '../../../testing/channels.ts'
+import { answer, newRun, reread } from '../../../testing/questions.ts'
+import { buttonsOf, paired, setUp, soon } from '../../../testing/telegram.ts'
+import { nextPartMs } from './polling.ts'
 
 describe('pairing', () => {
   test('a code pairs one private chat, once', async () => {
@@ -114,13 +78,74 @@ describe('answering', () => {
     expect([message.text, buttonsOf(message)]).toEqual([expect.stringContaining('\n\nAnswered by ada: No\n'), []])
   })
 
-  test('a reply answers the question that it replies to, however long both are', async () => {
-    const { phone, idle, asked } = await paired()
+  test('a reply that the app cuts into parts is one answer, to the question that it replies to', async () => {
+    const { bot, relay, phone, idle, asked } = await paired()
     const [first, second] = [await asked({ message: '问'.repeat(3_300) }), await asked()]
-    phone.write('答'.repeat(4_096), { reply_to_message: first.message })
+    const start = '答'.repeat(4_096 * 7)
+    const fetched = new Promise((resolve) => {
+      const { after } = relay.clock
+      relay.clock.after = (ms, callback) => {
+        if (ms === nextPartMs) resolve(undefined)
+        return after(ms, callback)
+      }
+    })
+    phone.write(start, { reply_to_message: first.message })
+    await fetched
+    const count = bot.messages.length
+    phone.write('TAIL the real error', { reply_to_message: first.message })
+    relay.clock.advance(nextPartMs)
     await idle()
-    expect((await first.now()).answer).toMatchObject({ choices: [], text: '答'.repeat(4_096) })
+    expect((await first.now()).answer).toMatchObject({ choices: [], text: `${start}TAIL the real error` })
+    expect(bot.messages.slice(count).map(({ text }) => text)).toEqual(['Your answer was sent.'])
     expect((await second.now()).state).toBe('open')
+  })
+
+  test.each([
+    [4_096, 'answered', 'was sent'],
+    [4_096 * 49, 'open', 'over 200,000 characters'],
+  ])('a reply of %i characters that nothing follows leaves the question %s', async (length, state, remark) => {
+    const { relay, phone, asked, said } = await paired()
+    const { message, now } = await asked()
+    phone.write('x'.repeat(length), { reply_to_message: message })
+    await soon(() => relay.clock.advance(500) ?? said()).toContain(remark)
+    expect((await now()).state).toBe(state)
+  })
+
+  test('a reply keeps the part that it quotes, and the address behind its words', async () => {
+    const { phone, idle, asked } = await paired()
+    const { message, now } = await asked({ message: 'I will drop these:\n\n- tmp_import\n- audit_2021' })
+    phone.write('Keep this one', {
+      reply_to_message: message,
+      quote: { text: 'audit_2021', position: 45, is_manual: true },
+      entities: [{ type: 'text_link', offset: 5, length: 8, url: 'https://docs.example/guide' }],
+    })
+    await idle()
+    expect((await now()).answer.text).toBe('> audit_2021\n\nKeep this one (https://docs.example/guide)')
+  })
+
+  test('ticks that are made before the keyboard is redrawn all count', async () => {
+    const { phone, idle, asked } = await paired()
+    const options = ['A', 'B', 'C'].map((label) => ({ label }))
+    const { message, now } = await asked({ options, multiple: true })
+    const onScreen = structuredClone(message)
+    for (const label of ['☐ 3. C', '☐ 1. A', '☐ 1. A']) phone.tap(onScreen, label)
+    await idle()
+    expect(buttonsOf(message)).toEqual(['☑ 1. A', '☐ 2. B', '☑ 3. C', 'Send'])
+    phone.tap(onScreen, 'Send')
+    await idle()
+    expect((await now()).answer.choices).toEqual([0, 2])
+  })
+
+  test('a tick that is drawn after its question has closed leaves no buttons', async () => {
+    const { bot, relay, ada, phone, idle, asked } = await paired()
+    const { question, message } = await asked({ multiple: true })
+    bot.before.editMessageReplyMarkup = async () => {
+      await answer(ada, question, { choices: [1] })
+      await settled(relay)
+    }
+    phone.tap(message, '☐ 1. Yes')
+    await idle()
+    expect(buttonsOf(message)).toEqual([])
   })
 
   test('several choices are ticked, and sent by their button or with a reply', async () => {
