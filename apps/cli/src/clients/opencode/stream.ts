@@ -1,5 +1,6 @@
 // `beckon hook opencode --stream`: one process serves all the events of one opencode, and keeps its conversations.
 import { createInterface } from 'node:readline'
+import { afterExit } from '../../after-exit.ts'
 import { readEnvironment } from '../../connection/index.ts'
 import { type Conversation, connectFor, openConversation, reasonToWake, type State } from '../../conversation/index.ts'
 import type { Adapter, Hook, HookEvent } from '../../hook/event.ts'
@@ -47,12 +48,14 @@ export async function serveStream(adapter: Adapter): Promise<never> {
     const hook = hookOf({ ...event, agent: undefined }, conversation, left.signal)
     await conversation.catchUp()
     const stepDown = conversation.keep({ lasting: true })
+    const handOver = afterExit({ identity, clientPid: process.ppid, standIn: null, shimPid: process.pid })
     // Wait until this event is served. Before that the run looks idle, and a waiting note would start a second turn.
     void queue.then(() => stopAndWake(hook)).catch(() => {})
     async function close(onPurpose: boolean): Promise<void> {
       kept.delete(event.session)
       left.abort()
       await steering.closed(hook, onPurpose).finally(stepDown)
+      handOver(conversation.store.read().outageSince !== null)
     }
     kept.set(event.session, { conversation, close })
     return { conversation, close }
