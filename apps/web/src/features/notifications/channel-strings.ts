@@ -57,7 +57,7 @@ export const channelStrings = defineStrings({
     iconHelp: 'Leave it empty for the agent’s own icon.',
     answerLinks: 'Answer without signing in',
     answerLinksHelp: 'Whoever can read a notification can open and answer that one question.',
-    answerInChatHelp: 'Whoever has this Telegram account can answer in your name.',
+    answerInChatHelp: 'Whoever has this Telegram account can answer, and give your agents tasks, in your name.',
 
     topicUrl: 'Topic URL',
     topicUrlHelp: 'On an open server anyone who knows the topic can read it, so make it long and random.',
@@ -148,7 +148,7 @@ export const channelStrings = defineStrings({
     iconHelp: '留空则使用智能体自己的图标。',
     answerLinks: '免登录回答',
     answerLinksHelp: '能读到通知的人都可以打开并回答那一个问题。',
-    answerInChatHelp: '持有此 Telegram 账号的人都可以以你的名义回答。',
+    answerInChatHelp: '持有此 Telegram 账号的人都可以以你的名义回答，并给你的智能体布置任务。',
 
     topicUrl: '主题网址',
     topicUrlHelp: '在开放的服务器上，知道主题名的人都能阅读，请使用长而随机的名称。',
