@@ -139,7 +139,7 @@ test("an ntfy button answers by itself, from ntfy's own origin too", async () =>
 test.each([{ kind: 'permission' }, { fromClient: true }])('%j has no answer link and no buttons', async (asked) => {
   const { relay, ada, bark } = await startWithLinks()
   const [ntfy, push] = [await addNtfy(ada, on), await addWebPush(ada)]
-  await ada.patch('/settings', { remoteMode: true })
+  await ada.patch('/settings', { remoteMode: true, awaySeconds: 0 })
   const question = await ask(ada.agent, asked)
   const plain = `${relay.url}/q/${question.id}`
   expect((await bark.request()).json.url).toBe(plain)
