@@ -22,8 +22,8 @@ test('a long message is cut between characters, with an ellipsis', () => {
   expect(excerpt('😀'.repeat(500_000), 3)).toBe('😀😀😀…')
 })
 
-test('only so many marks are read, and the text says that there is more', () => {
-  const { text, whole } = plainText('*a* **'.repeat(600), 4_000)
-  expect(text).toMatch(/^.{100,600}…$/)
+test.each(['*a* **', '&', '\\.'])('only so many of %j are read, and the text says that there is more', (marks) => {
+  const { text, whole } = plainText(marks.repeat(600), 4_000)
+  expect(text).toMatch(/^.{100,800}…$/)
   expect(whole).toBe(false)
 })

@@ -13,12 +13,14 @@ export function oneLine(text: string): string {
 /** `whole` is false if the text leaves out something that a person should see before answering. */
 export type PlainText = { text: string; whole: boolean }
 
-/** The lexer can take quadratic time in the number of opening marks, so it is given at most 400 of them. */
-const untilTooManyMarks = /^(?:[^*_~[<]*[*_~[<]){0,400}[^*_~[<]*/
+/** Each opening mark or escape can cost the lexer a pass over its surroundings, so it is given at most 400 of them. */
+function untilTooManyMarks(text: string): string {
+  return text.slice(0, [...text.matchAll(/[*_~[<&]|\\[^a-z]/g)][400]?.index)
+}
 
 /** A message as the app reads it, in lines of text. Only its first `read` characters are parsed. */
 export function plainText(markdown: string, read: number): PlainText {
-  const start = untilTooManyMarks.exec(markdown.slice(0, read))?.[0] ?? ''
+  const start = untilTooManyMarks(markdown.slice(0, read))
   const cut = start.length < markdown.length
   const trees = parse(start.toWellFormed())
   const lines = write(trees)
