@@ -78,6 +78,10 @@ export const auditActions = [
   'question.unvoted',
   'question.vote_dropped',
   'question.unapproved',
+  'launch.allowed',
+  'launch.requested',
+  'launch.failed',
+  'launch.ended',
   'relay.restored',
   'relay.changed',
 ] as const

@@ -4,6 +4,7 @@ import { adminRoutes } from './admin.ts'
 import { attachmentRoutes } from './attachments.ts'
 import { eventRoutes } from './events.ts'
 import { historyRoutes } from './history.ts'
+import { launchRoutes } from './launches.ts'
 import { notificationRoutes } from './notifications.ts'
 import { oidcRoutes } from './oidc.ts'
 import { passkeyRoutes } from './passkeys.ts'
@@ -38,6 +39,7 @@ export const api = {
   ...runRoutes,
   ...steeringRoutes,
   ...reportRoutes,
+  ...launchRoutes,
   ...historyRoutes,
   ...eventRoutes,
   ...settingsRoutes,

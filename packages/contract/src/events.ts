@@ -13,6 +13,10 @@ export type RelayEvent =
   | { type: 'update'; id: string; runId: string }
   /** A report came to the inbox, or left it. */
   | { type: 'reports' }
+  /** A launcher came, went, or changed its folders or clients. */
+  | { type: 'machines' }
+  /** It was requested, started, failed or was deleted. */
+  | { type: 'launch'; id: string }
   /** A question's deliveries changed. */
   | { type: 'deliveries'; id: string }
   | { type: 'channels' | 'settings' }

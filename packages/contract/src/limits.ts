@@ -30,6 +30,11 @@ export const limits = {
   /** How many of a run's steps are kept. */
   steps: 50,
   stall: 10_000,
+  launchPrompt: 30_000,
+  /** How long a launch may take to start. */
+  launchSeconds: 600,
+  /** Those that one launcher is allowed. */
+  folders: 100,
   promptText: 10_000,
   quickReplies: 50,
   url: 4_000,
@@ -61,6 +66,7 @@ export const limits = {
   /** Room for the longest text of a route when every character is written as a pair of JSON escapes. */
   questionBodyBytes: 24 * MiB,
   answerBodyBytes: 3 * MiB,
+  launchBodyBytes: 512 * 1024,
   progressBodyBytes: 512 * 1024,
   /** A body that stops coming, or a large reply that is not read, is cut off after this long. */
   stallSeconds: 30,
@@ -105,6 +111,8 @@ export const quotas = {
   storedBytesPerUser: 1024 * MiB,
   tokensPerUser: 500,
   invitationsPerUser: 200,
+  machinesPerUser: 100,
+  launchesPerHour: 30,
   channelsPerUser: 100,
   channelTestsPerMinute: 30,
   failedSignInsPerAccountAndAddress: 10,

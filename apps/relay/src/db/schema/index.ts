@@ -1,6 +1,7 @@
 import { accountTables } from './accounts.ts'
 import { attachmentTables } from './attachments.ts'
 import type { Kit } from './kit.ts'
+import { launchTables } from './launches.ts'
 import { notificationTables } from './notifications.ts'
 import { oauthTables } from './oauth.ts'
 import { questionTables } from './questions.ts'
@@ -18,6 +19,7 @@ export function defineTables(kit: Kit) {
     ...notificationTables(kit, core),
     ...routingTables(kit, core),
     ...oauthTables(kit, core),
+    ...launchTables(kit, core),
     keys,
   }
 }

@@ -1,0 +1,10 @@
+// This list is apart from index.ts so that the idle launcher loads no client's code.
+import type { Environment } from '../connection/index.ts'
+import type { ClientLauncher } from './launch.ts'
+import { findOnPath } from './program.ts'
+
+/** By the client's name in `beckon setup`. */
+export const launchers = new Map<string, { program: string; load(): Promise<ClientLauncher> }>([])
+
+export const launchableClients = (environment: Environment): string[] =>
+  [...launchers].filter(([, { program }]) => findOnPath(environment, program).length > 0).map(([name]) => name)
