@@ -10,6 +10,7 @@ import { mountAnswerLinks, mountSignIn } from './features/accounts/index.ts'
 import { mountAdmin } from './features/admin/index.ts'
 import { mountAttachments } from './features/attachments/index.ts'
 import { mountHistory, mountRetention } from './features/history/index.ts'
+import { mountLaunches } from './features/launches/index.ts'
 import { mountMcp } from './features/mcp/index.ts'
 import { mountNotify } from './features/notify/index.ts'
 import { mountQuestions } from './features/questions/index.ts'
@@ -55,6 +56,7 @@ export async function createApp(deps: AppDeps): Promise<App> {
   const runs = mountRuns(platform, { quotas })
   const questions = mountQuestions(platform, { quotas, runs, settings })
   const { updates, reports, threads } = mountSteering(platform, { quotas, settings, runs, questions })
+  mountLaunches(platform, { quotas })
 
   const reviews = mountRouting(platform, { questions })
   mountTeams(platform, { reviews, signIn })

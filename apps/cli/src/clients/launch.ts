@@ -19,10 +19,10 @@ export type Task = Installed & {
   /** It never begins as a command or a flag does. Still, give it to the client as data, and never through a shell. */
   prompt: string
   /**
-   * Call it once, just before the client is given the prompt, and with the session if that is known. It throws if the
+   * Await it once, just before the client is given the prompt, and with the session if that is known. It throws if the
    * launch must no longer start. It gives an empty file that outlasts this process, for the client's output.
    */
-  begin(session?: string): string
+  begin(session?: string): Promise<string>
 }
 
 /** A session is the client's own id for a conversation, as its hooks give it. */

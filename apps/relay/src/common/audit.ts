@@ -86,6 +86,8 @@ const toldActions = [
   'token.remote_off',
   'token.logged_out',
   'token.resumed',
+  'launch.allowed',
+  'launch.failed',
   'relay.restored',
   'relay.changed',
 ] as const satisfies AuditAction[]

@@ -16,6 +16,8 @@ export const planted = {
   PRIVATE_UPDATE: owners,
   PRIVATE_NOTE: owners,
   PRIVATE_IMAGE: owners,
+  PRIVATE_TASK: owners,
+  PRIVATE_FOLDER: [...owners, 'admin'],
   PRIVATE_SETTING: [...owners, 'secondToken'],
   PRIVATE_CHANNEL: [...owners, 'secondToken'],
   SHARED_QUESTION: sharers,
@@ -78,6 +80,11 @@ export async function setScene(relay, suffix) {
   await Promise.all([closed, teamClosed].map(({ id }) => made(agent.post(`/questions/${id}/received`))))
   await made(owner.delete(`/teams/${team.id}/members/${former.id}`))
 
+  const machine = `machine${suffix}`
+  await made(agent.post(`/machines/${machine}/watch`, { name: 'desk', folders: ['/PRIVATE_FOLDER'], clients: [] }))
+  const task = { machineId: machine, folder: '/PRIVATE_FOLDER', client: 'codex', prompt: 'PRIVATE_TASK' }
+  const launch = await made(owner.post('/launches', task))
+
   const links = await mountAnswerLinks({ ...relay, http: new Hono(), router: createRouter(new Hono(), relay) })
   const grant = await links.issue({ userId: owner.id, channelId: channel.id, question: shared })
   const callers = {
@@ -103,6 +110,8 @@ export async function setScene(relay, suffix) {
     call: call.id,
     update: update.id,
     note: note.id,
+    machine,
+    launch: launch.id,
     channel: channel.id,
     push: push.id,
     teamChannel: teamChannel.id,

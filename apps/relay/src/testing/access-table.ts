@@ -79,6 +79,21 @@ export const apiRows = {
     ['GET /runs/{run}/pending', theToken(200)],
     ['POST /runs/{run}/received', theToken(204), { notes: ['{note}'] }],
   ],
+  launches: [
+    ['GET /machines', anyUser(200)],
+    harmless('POST /machines/{machine}/watch', theToken(200), { name: 'desk', folders: ['/PRIVATE_FOLDER'], clients: [] }),
+    ['DELETE /machines/{machine}', { ...theOwner(204), ...tokens(404), token: 204 }],
+    harmless('POST /launches', theOwner(201), { machineId: '{machine}', folder: '/a', client: 'codex', prompt: 'Go' }),
+    ['POST /launches', theOwner(201), { runId: '{run}', prompt: 'Go on' }],
+    ['GET /launches', anyUser(200)],
+    ['GET /launches/{launch}', theOwner(200)],
+    harmless('POST /launches/{launch}/take', theToken(200), { taker: 'one' }),
+    harmless('POST /launches/{launch}/outcome', theToken(200), {}),
+    ['DELETE /launches/{launch}', theOwner(204)],
+    ['GET /runs/{run}/launcher', theOwner(200)],
+    // No launcher started the scene's run.
+    harmless('POST /runs/{run}/launcher/end', theOwner(409)),
+  ],
   history: [
     ['GET /history', anyUser(200)],
     ['GET /history?search=_', anyUser(200)],

@@ -18,6 +18,8 @@ const eventTypes: Record<RelayEvent['type'], true> = {
   run: true,
   update: true,
   reports: true,
+  machines: true,
+  launch: true,
   deliveries: true,
   channels: true,
   settings: true,

@@ -30,6 +30,7 @@ export async function* exportUser(db: Database, caller: UserCaller, now: number)
     runs: records(db, userId, ownRuns),
     updates: records(db, userId, ownThreadEntries('updates')),
     notes: records(db, userId, ownThreadEntries('notes')),
+    launches: records(db, userId, ownLaunches),
   }
 
   yield JSON.stringify(head).slice(0, -1)
@@ -119,6 +120,16 @@ const ownRuns: Batch = async ({ orm, tables: { runs } }, userId, afterId) =>
     .where(and(eq(runs.userId, userId), gt(runs.id, afterId)))
     .orderBy(runs.id)
     .limit(200)
+
+const ownLaunches: Batch = async ({ orm, tables: { launches } }, userId, afterId) => {
+  const { id, kind, state, createdAt, runId, folder, client, error, prompt } = launches
+  return orm
+    .select({ id, kind, state, createdAt, runId, folder, client, error, prompt })
+    .from(launches)
+    .where(and(eq(launches.userId, userId), gt(id, afterId)))
+    .orderBy(id)
+    .limit(50)
+}
 
 function ownThreadEntries(name: 'updates' | 'notes'): Batch {
   return async ({ orm, tables }, userId, afterId) => {

@@ -10,6 +10,7 @@ import {
   pruneUnusedUploads,
   releaseAttachments,
 } from '../attachments/index.ts'
+import { pruneLaunches } from '../launches/index.ts'
 import { pruneDeliveries } from '../notify/index.ts'
 import { deleteQuestions, eraseInput } from '../questions/index.ts'
 import { pruneRuns } from '../runs/index.ts'
@@ -32,6 +33,7 @@ export function mountRetention(platform: Platform): void {
     { name: 'updates', ...history, prune: pruneUpdates },
     { name: 'notes', ...history, prune: pruneNotes },
     { name: 'runs', ...history, prune: pruneRuns },
+    { name: 'launches', ...history, prune: pruneLaunches },
     { name: 'images', days: config.keepImagesDays || history.days, limit: imagesAtOnce, prune: pruneImages },
     { name: 'uploads', days: config.keepUnusedUploadsDays, limit: imagesAtOnce, prune: pruneUnusedUploads },
     { name: 'deliveries', days: config.keepDeliveriesDays, limit: rowsAtOnce, prune: pruneDeliveries },

@@ -10,7 +10,6 @@ import { createRequests } from './requests.ts'
 export { type Machines, machineOfRun, viewMachine, wakeMachine } from './machines.ts'
 export { pruneLaunches } from './store.ts'
 
-/** A launcher makes up its own id. */
 const WithId = z.object({ id: Id })
 
 /** Serves a user's launchers, and the requests to start, continue and end agents through them. */
@@ -25,9 +24,11 @@ export function mountLaunches(platform: Platform, { quotas }: { quotas: Quotas }
 
   router.handle('GET /machines', async ({ caller }) => ({ items: await machines.list(caller) }))
   router.handle('DELETE /machines/:id', ({ caller, params }) => machines.forget(caller, params.id))
-  router.handle('POST /machines/:id/watch', async ({ caller, params, query, body, context }) => ({
-    requests: await machines.watch(caller, parseInput(WithId, params).id, body, { seconds: query.wait, context }),
-  }))
+  router.handle('POST /machines/:id/watch', async ({ caller, params, query, body, context }) => {
+    // A launcher makes up its own id.
+    parseInput(WithId, params)
+    return { requests: await machines.watch(caller, params.id, body, { seconds: query.wait, context }) }
+  })
 
   router.handle('POST /launches', ({ caller, body, idempotencyKey, context }) =>
     requests.launch(caller, body, idempotencyKey, context),

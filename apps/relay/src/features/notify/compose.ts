@@ -53,7 +53,9 @@ export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, ico
     if ('held' in subject) return { ...notice, url: `${origin}/` }
     if (subject.type === 'receipt')
       return { ...notice, url: `${origin}/agents/${subject.runId}`, takesNote: takesReplies }
-    if (subject.type === 'account') return { ...notice, url: `${origin}/settings/account` }
+    if (subject.type === 'account') {
+      return { ...notice, url: `${origin}/${subject.event.action === 'launch.failed' ? 'agents' : 'settings/account'}` }
+    }
     if ('update' in subject) {
       const { run, update } = subject
       // A note cannot answer a prompt at the terminal, and a hidden report does not say whose it is.

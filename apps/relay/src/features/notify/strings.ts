@@ -51,6 +51,14 @@ const accountEn: AccountStrings = {
     title: 'A pause was lifted at a terminal',
     body: `"beckon resume" was run on the machine with the token "${detail}". If that was not you, pause the agent again.`,
   }),
+  'launch.allowed': ({ detail }) => ({
+    title: 'A folder was allowed for new tasks',
+    body: `The app can now start agents in ${detail}. If that was not you, run "beckon launcher remove" on that machine.`,
+  }),
+  'launch.failed': ({ detail }) => ({
+    title: 'An agent did not start',
+    body: `Your task${detail && ` for ${detail}`} did not start, and will not start later. Beckon has kept its text, and says why.`,
+  }),
   'token.remote_off': ({ detail }) => ({
     title: 'Remote mode was turned off',
     body: `The token "${detail}" turned it off, so you will not be told when an agent stops or waits at its terminal.`,
@@ -97,6 +105,14 @@ const accountZh: AccountStrings = {
   'token.resumed': ({ detail }) => ({
     title: '有人在终端解除了暂停',
     body: `使用令牌“${detail}”的机器上运行了“beckon resume”。如果不是你本人，请重新暂停该智能体。`,
+  }),
+  'launch.allowed': ({ detail }) => ({
+    title: '有文件夹被允许启动新任务',
+    body: `现在可以从应用在 ${detail} 启动智能体。如果不是你本人，请在那台机器上运行“beckon launcher remove”。`,
+  }),
+  'launch.failed': ({ detail }) => ({
+    title: '智能体未能启动',
+    body: `你${detail && `在 ${detail} `}的任务未能启动，之后也不会启动。Beckon 保留了任务内容，并说明了原因。`,
   }),
   'token.remote_off': ({ detail }) => ({
     title: '远程模式已关闭',
