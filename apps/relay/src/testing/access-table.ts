@@ -81,7 +81,11 @@ export const apiRows = {
   ],
   launches: [
     ['GET /machines', anyUser(200)],
-    harmless('POST /machines/{machine}/watch', theToken(200), { name: 'desk', folders: ['/PRIVATE_FOLDER'], clients: [] }),
+    harmless('POST /machines/{machine}/watch', theToken(200), {
+      name: 'desk',
+      folders: ['/PRIVATE_FOLDER'],
+      clients: [],
+    }),
     ['DELETE /machines/{machine}', { ...theOwner(204), ...tokens(404), token: 204 }],
     harmless('POST /launches', theOwner(201), { machineId: '{machine}', folder: '/a', client: 'codex', prompt: 'Go' }),
     ['POST /launches', theOwner(201), { runId: '{run}', prompt: 'Go on' }],

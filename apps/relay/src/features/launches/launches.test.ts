@@ -2,16 +2,15 @@ import { quotas } from '@beckon/contract'
 import { expect, test } from 'vitest'
 import { softPasskey } from '../../../../../tests/support/passkeys.ts'
 import { dumpDatabase, outcome, tally } from '../../testing/accounts.ts'
-import { addBark, settled } from '../../testing/channels.ts'
+import { addBark, minutes, settled, stoppedClock } from '../../testing/channels.ts'
 import { newRun } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
 
 const task = { machineId: 'laptop', folder: '/src/shop', client: 'claude-code', prompt: 'Paint the shed' }
 const keyed = (key) => ({ headers: { 'idempotency-key': key } })
-const minutes = (count) => count * 60_000
 
 async function scene() {
-  const relay = await startRelay()
+  const relay = await startRelay({ clock: stoppedClock() })
   const ada = await relay.addUser('ada', { admin: true })
   await ada.patch('/settings', { remoteMode: true })
   const described = { name: 'laptop', folders: ['/src/shop'], clients: ['claude-code'] }
@@ -64,7 +63,9 @@ test('double taps and retries through a restart make one launch, which one taker
 
   await relay.restart()
   expect((await launch(task, keyed('k'))).id).toBe(made[0].id)
-  expect(outcome(await ada.post('/launches', { ...task, prompt: 'Other' }, keyed('k')))).toBe('409 idempotency_conflict')
+  expect(outcome(await ada.post('/launches', { ...task, prompt: 'Other' }, keyed('k')))).toBe(
+    '409 idempotency_conflict',
+  )
   expect(await machine.requests()).toHaveLength(1)
   const again = await Promise.all(takers.map((taker) => machine.take(made[0], taker)))
   expect(again.map(Boolean)).toEqual(seconds.map(Boolean))
@@ -84,8 +85,9 @@ test('after ten minutes a launch fails for good, keeps its text and is told, eve
   expect(await machine.report(taken, { runId: run.id })).toBe('failed')
   await expect.poll(() => read(untaken)).toMatchObject({ state: 'failed', cause: 'expired', prompt: task.prompt })
   expect((await ada.get('/launches')).body.items).toHaveLength(2)
-  await settled(relay)
-  expect(bark.requests[0].json).toMatchObject({ title: 'An agent did not start', url: `${relay.url}/agents` })
+  await expect
+    .poll(() => bark.requests[0]?.json)
+    .toMatchObject({ title: 'An agent did not start', url: `${relay.url}/agents` })
 })
 
 test('a launch can be cancelled until it is taken, and a retry does not bring it back', async () => {
@@ -156,7 +158,9 @@ test('a machine goes offline when its request breaks, and goes with its token', 
   const expected = { id: 'laptop', name: 'renamed', online: true, folders: ['/src/shop'], clients: ['claude-code'] }
   await expect.poll(listed).toEqual([expected])
   cut.abort()
-  await expect.poll(() => dumpDatabase(relay).then((all) => JSON.parse(all).machines[0].onlineUntil)).toBeLessThan(relay.clock.now() + 10_000)
+  await expect
+    .poll(() => dumpDatabase(relay).then((all) => JSON.parse(all).machines[0].onlineUntil))
+    .toBeLessThan(relay.clock.now() + 10_000)
   relay.clock.advance(10_000)
   expect(await listed()).toMatchObject([{ online: false }])
   await ada.agent.delete('/tokens/current')
