@@ -6,11 +6,15 @@ import { onTestFinished } from 'vitest'
 const sse = (events) => events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('')
 const data = (events) => events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join('')
 
-/** Each provider's stream for one step: `{say}`, or `{tool, args}` with `ours` if the tool is Beckon's. Claude Code's also takes `{together}`, a list of those. */
+/**
+ * Each provider's stream for one step: `{say}`, or `{tool, args}` with `ours` if the tool is Beckon's, and `first` for
+ * words before it. Claude Code's also takes `{together}`, a list of those.
+ */
 const providers = {
   '/v1/messages'(step, id) {
     const usage = { input_tokens: 1, output_tokens: 1 }
-    const blocks = (step.together ?? [step]).flatMap(({ say, tool, args, ours }, index) => {
+    const parts = [...(step.first ? [{ say: step.first }] : []), ...(step.together ?? [step])]
+    const blocks = parts.flatMap(({ say, tool, args, ours }, index) => {
       const name = ours ? `mcp__beckon__${tool}` : tool
       const [block, delta] = tool
         ? [
@@ -36,32 +40,35 @@ const providers = {
     ])
   },
 
-  '/v1/responses'({ say, tool, args, script, ours, namespace = ours && 'mcp__beckon' }, id) {
+  '/v1/responses'({ first, say, tool, args, script, ours, namespace = ours && 'mcp__beckon' }, id) {
     const call = { call_id: `call_${id}`, name: tool, namespace }
+    const message = (text) => ({ type: 'message', role: 'assistant', id: `msg_${id}`, content: [{ type: 'output_text', text }] })
     const item = !tool
-      ? { type: 'message', role: 'assistant', id: `msg_${id}`, content: [{ type: 'output_text', text: say }] }
+      ? message(say)
       : script
         ? { type: 'custom_tool_call', ...call, input: script }
         : { type: 'function_call', ...call, arguments: JSON.stringify(args) }
     const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 }
     return sse([
       { type: 'response.created', response: { id: `resp_${id}` } },
-      { type: 'response.output_item.done', item },
+      ...[...(first ? [message(first)] : []), item].map((item) => ({ type: 'response.output_item.done', item })),
       { type: 'response.completed', response: { id: `resp_${id}`, usage } },
     ])
   },
 
-  ':streamGenerateContent'({ say, tool, args, ours }) {
+  ':streamGenerateContent'({ first, say, tool, args, ours }) {
     const part = tool ? { functionCall: { name: ours ? `mcp_beckon_${tool}` : tool, args } } : { text: say }
-    return data([{ candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }] }])
+    const chunk = (one, finishReason) => ({ candidates: [{ content: { role: 'model', parts: [one] }, finishReason }] })
+    return data([...(first ? [chunk({ text: first }, undefined)] : []), chunk(part, 'STOP')])
   },
 
-  '/v1/chat/completions'({ say, tool, args, ours }, id) {
+  '/v1/chat/completions'({ first, say, tool, args, ours }, id) {
     const call = { name: ours ? `beckon_${tool}` : tool, arguments: JSON.stringify(args) }
     const delta = tool
       ? { tool_calls: [{ index: 0, id: `call_${id}`, type: 'function', function: call }] }
       : { content: say }
     const chunks = [
+      ...(first ? [{ delta: { role: 'assistant', content: first } }] : []),
       { delta: { role: 'assistant', ...delta } },
       { delta: {}, finish_reason: tool ? 'tool_calls' : 'stop' },
     ]
@@ -69,9 +76,28 @@ const providers = {
   },
 }
 
+/** A usage limit that resets at that time, as each provider tells it. */
+export function usageLimit(resetsAt) {
+  const seconds = resetsAt / 1000
+  return {
+    refuse: 'The usage limit has been reached',
+    status: 429,
+    error: { type: 'usage_limit_reached', code: undefined, resets_at: seconds },
+    headers: {
+      'retry-after-ms': resetsAt - Date.now(),
+      'anthropic-ratelimit-unified-status': 'rejected',
+      'anthropic-ratelimit-unified-representative-claim': 'five_hour',
+      'anthropic-ratelimit-unified-reset': seconds,
+      'x-codex-primary-used-percent': 100,
+      'x-codex-primary-window-minutes': 300,
+      'x-codex-primary-reset-at': seconds,
+    },
+  }
+}
+
 /**
  * A model on loopback that plays one step for each request that offers tools, and then says "Done."
- * `{refuse, status?}` is an API error with that message, and is played again for a retry.
+ * `{refuse, status?, error?, headers?}` is an API error with that message, and is played again for a retry.
  * A step may be a function of that request's text. `turns` holds those requests' texts.
  */
 export async function startModel(steps, harness = { onTestFinished }) {
@@ -92,8 +118,8 @@ export async function startModel(steps, harness = { onTestFinished }) {
     const step = typeof planned === 'function' ? await planned(body) : planned
     if (step?.refuse) {
       turns.pop()
-      const error = { type: 'invalid_request_error', code: 400, message: step.refuse }
-      const headers = { 'content-type': 'application/json', 'retry-after-ms': '200' }
+      const error = { type: 'invalid_request_error', code: 400, message: step.refuse, ...step.error }
+      const headers = { 'content-type': 'application/json', 'retry-after-ms': '200', ...step.headers }
       response.writeHead(step.status ?? 400, headers).end(JSON.stringify({ type: 'error', error }))
       return
     }
