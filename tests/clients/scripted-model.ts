@@ -42,7 +42,12 @@ const providers = {
 
   '/v1/responses'({ first, say, tool, args, script, ours, namespace = ours && 'mcp__beckon' }, id) {
     const call = { call_id: `call_${id}`, name: tool, namespace }
-    const message = (text) => ({ type: 'message', role: 'assistant', id: `msg_${id}`, content: [{ type: 'output_text', text }] })
+    const message = (text) => ({
+      type: 'message',
+      role: 'assistant',
+      id: `msg_${id}`,
+      content: [{ type: 'output_text', text }],
+    })
     const item = !tool
       ? message(say)
       : script

@@ -109,9 +109,9 @@ export function linkRun({ client, runId, store, describe, listensOnly, hear, sen
     try {
       const run = await describe?.(seconds > 0)
       if (!isLatest()) return true
-      const { remoteMode, control, notes, outageSince } = store.read()
+      const { remoteMode, sendsWords, control, notes, outageSince } = store.read()
       // After an outage, a watch that knows nothing returns at once, which shows that the relay is back.
-      const known = outageSince ? {} : { remoteMode, control, notes: notes.map(({ id }) => id) }
+      const known = outageSince ? {} : { remoteMode, sendsWords, control, notes: notes.map(({ id }) => id) }
       const body = { watcher: listensOnly ? undefined : watcher, run, questions, known }
       const options = seconds > 0 ? { signal } : { ...quickly, signal }
       const watched = await client.call('POST /runs/:id/watch', { params, query: { wait: seconds }, body }, options)

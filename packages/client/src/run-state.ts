@@ -20,6 +20,8 @@ export type KnownNote = { id: string; text?: string; start?: string }
 export type RunState = {
   outageSince: number | null
   remoteMode: boolean
+  /** Whether the user has accepted that an agent's words and the output of its failed steps are sent. */
+  sendsWords: boolean
   /** The id of the control that was heard last, so that each takes effect once. */
   control: string | null
   /** The notes that the relay lists as not received. */
@@ -59,6 +61,7 @@ export type RunStore = {
 export const initialRunState: RunState = {
   outageSince: null,
   remoteMode: false,
+  sendsWords: false,
   control: null,
   notes: [],
   questions: [],
@@ -78,6 +81,7 @@ export function changeRun<State extends RunState>(state: State, event: RunEvent,
         ...state,
         outageSince: null,
         remoteMode: event.remoteMode,
+        sendsWords: event.sendsWords ?? false,
         control: event.control?.id ?? null,
         notes: event.notes.map((id) => state.notes.find((note) => note.id === id) ?? { id }),
         questions: state.questions.map((one) => (event.closed.includes(one.id) ? { ...one, closed: true } : one)),

@@ -19,4 +19,4 @@ export function awayAt(stalledAt: number, { awaySeconds, inputAt, lagMs = 0, loc
 
 /** Said by `beckon setup --hooks`, and by `beckon-relay up` before it asks. */
 export const whatHooksSend =
-  "In remote mode, which is on for new users, hooks send your relay the start of each prompt, a line for each step, permission prompts and the agent's last words."
+  "In remote mode, which is on for new users, hooks send your relay the start of each prompt, a line for each step, permission prompts, the agent's words, and the last lines of a failed step's output."

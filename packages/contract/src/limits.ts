@@ -27,8 +27,15 @@ export const limits = {
   permissionDepth: 32,
   task: 300,
   step: 200,
-  /** How many of a run's steps are kept. */
-  steps: 50,
+  /** One message of an agent between its tools, and the end of a failed step's output. */
+  stepWords: 2_000,
+  stepOutputLines: 20,
+  /** What a machine holds for one report, and what the relay keeps of a run. The oldest steps give way to a gap. */
+  steps: 100,
+  stepCharacters: 32_000,
+  keptSteps: 400,
+  keptStepCharacters: 80_000,
+  listedSteps: 50,
   stall: 10_000,
   launchPrompt: 30_000,
   /** How long a launch may take to start. */

@@ -58,9 +58,11 @@ export const Run = z
       .enum(['working', 'asking', 'idle', 'stuck', 'paused', 'ended', 'unknown'])
       .describe('`unknown` without hooks, or with remote mode off'),
     since: Timestamp.nullable().describe('When it last began to work, became idle or got stuck'),
+    title: z.string().nullable().describe("The start of the user's first prompt"),
     task: z.string().nullable().describe("The start of the user's latest prompt"),
     activity: z.string().nullable().describe('One line on its latest step'),
     stall: StallKind.nullable().describe('Why it is not working, if it said so. `lastUpdate` has the words'),
+    resetsAt: Timestamp.nullable().describe('When the usage limit that it has reached resets, if its client said'),
     waiting: z
       .object({ kind: StallKind, at: Timestamp })
       .nullable()

@@ -22,6 +22,8 @@ export const Settings = z
     languageChosen: z.boolean().describe('False until `language` is first set'),
     remoteMode: z.boolean().describe("Whether agents' permission prompts come through Beckon"),
     remoteModeOffered: z.boolean().describe('False until the user has switched remote mode, or declined it'),
+    sendsWords: z.boolean().describe("Whether hooks also send agents' words between tools, and failed steps' output"),
+    sendsWordsOffered: z.boolean().describe('False until the user has switched `sendsWords`, or declined it'),
     awaySeconds: z
       .number()
       .int()
@@ -32,7 +34,7 @@ export const Settings = z
   .meta({ id: 'Settings' })
 export type Settings = z.infer<typeof Settings>
 
-/** For what a user has never set. Remote mode is off here, since those from before it was on by default keep it so. */
+/** For what a user has never set. What hooks send is off here, since users from before it was on by default keep it so. */
 export const defaultSettings: Settings = {
   checkInSeconds: null,
   checkInText: null,
@@ -45,10 +47,17 @@ export const defaultSettings: Settings = {
   languageChosen: false,
   remoteMode: false,
   remoteModeOffered: false,
+  sendsWords: false,
+  sendsWordsOffered: false,
   awaySeconds: 60,
 }
 
-export const newUserSettings: Partial<Settings> = { remoteMode: true, remoteModeOffered: true }
+export const newUserSettings: Partial<Settings> = {
+  remoteMode: true,
+  remoteModeOffered: true,
+  sendsWords: true,
+  sendsWordsOffered: true,
+}
 
 export const AgentSettings = Settings.pick({
   checkInSeconds: true,

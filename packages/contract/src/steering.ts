@@ -5,8 +5,32 @@ import { RunReport } from './run-context.ts'
 import { Control, ControlAction, Run, StallKind } from './runs.ts'
 import { Id, list, nonBlankText, Timestamp, text } from './text.ts'
 
-export const Step = z.object({ text: z.string().describe('One line of plain text, and untrusted'), at: Timestamp })
+const count = z.number().int().min(0)
+const LeftOut = z.object({ steps: count, failed: count, messages: count })
+
+export const Step = z.object({
+  kind: z
+    .enum(['prompt', 'words', 'gap'])
+    .optional()
+    .describe("Absent for a tool's use. `words` are the agent's, and a `gap` stands for what was left out"),
+  text: z.string().describe('Untrusted. One line of plain text, or Markdown for `words`'),
+  at: Timestamp,
+  failed: z.literal(true).optional(),
+  output: z.string().optional().describe("The last lines of a failed step's output"),
+  leftOut: LeftOut.optional(),
+})
 export type Step = z.infer<typeof Step>
+
+/** A step as its machine reports it, dated by that machine's clock. A `failure` names an earlier step by its text. */
+export const NewStep = z.object({
+  kind: z.enum(['prompt', 'words', 'gap', 'failure']).optional(),
+  text: text(limits.stepWords),
+  at: Timestamp,
+  output: text(limits.stepWords).optional(),
+  leftOut: LeftOut.optional(),
+  precedes: count.optional().describe('How many of the latest tools began after these words did'),
+})
+export type NewStep = z.infer<typeof NewStep>
 
 /** What a run's hooks have seen since its last report. A field that is left out stays as it was. */
 export const Progress = z.object({
@@ -16,13 +40,17 @@ export const Progress = z.object({
     .describe("Grows with each report, as the machine's clock does. One that comes late or twice changes no state"),
   state: z.enum(['working', 'idle', 'stuck']).optional(),
   task: text(limits.task).optional(),
-  steps: list(nonBlankText(limits.step), limits.steps).default([]).describe('Oldest first'),
+  steps: list(z.union([nonBlankText(limits.step), NewStep]), limits.steps)
+    .default([])
+    .describe('Oldest first'),
+  sentAt: Timestamp.optional().describe("By the machine's clock, which tells how old each step is"),
   controls: list(ControlAction, 3).optional(),
   stall: z
     .object({
       id: Id.describe('Each id makes one notification'),
       kind: StallKind.exclude(['lost', 'offline']),
       message: text(limits.stall).describe("Markdown: the agent's last words, the error or the prompt"),
+      resetsAt: Timestamp.min(0).max(8.64e15).optional(),
     })
     .optional(),
   typed: z
@@ -51,6 +79,7 @@ export const Watching = z.object({
   known: z
     .object({
       remoteMode: z.boolean().optional(),
+      sendsWords: z.boolean().optional(),
       control: Id.nullable().default(null),
       notes: list(Id, limits.page).default([]),
     })
@@ -61,6 +90,7 @@ export type Watching = z.infer<typeof Watching>
 
 export const Watched = z.object({
   remoteMode: z.boolean(),
+  sendsWords: z.boolean().optional(),
   control: Control.extend({
     id: z.string(),
     lifted: z.boolean().optional().describe("The run's token has reported that it is over"),
@@ -88,7 +118,14 @@ export const steeringRoutes = {
     body: Watching,
     reply: Watched,
   },
-  'GET /runs/:id/steps': { summary: "List a run's recent steps, oldest first", who: ['user'], reply: items(Step) },
+  'GET /runs/:id/steps': {
+    summary: "List a run's recent steps, oldest first",
+    who: ['user'],
+    query: z.object({
+      all: z.enum(['true', 'false']).optional().describe('All that are kept, with the prompts and words between them'),
+    }),
+    reply: items(Step),
+  },
   'POST /runs/:id/control': {
     summary: 'Ask a run to pause, resume or stop. It stays requested until its machine confirms it',
     who: ['user'],

@@ -4,7 +4,7 @@ import { createUser } from '../features/accounts/index.ts'
 import { startRelay } from '../testing/relay.ts'
 import { readSettings } from './settings.ts'
 
-const seeded = { ...defaultSettings, remoteModeOffered: true }
+const seeded = { ...defaultSettings, remoteModeOffered: true, sendsWordsOffered: true }
 
 test("changes keep the settings that they do not name, and reach the user's agents alone", async () => {
   const relay = await startRelay()
@@ -40,9 +40,13 @@ test('remote mode is on for a new user, and a present one keeps it off and is of
     const user = { name: 'bo', passwordHash: null, admin: false }
     return readSettings(tx, await createUser(tx, user, { actor: 'ada', now: relay.clock.now() }))
   })
-  expect(fresh).toMatchObject({ remoteMode: true, remoteModeOffered: true, awaySeconds: 60 })
+  expect(fresh).toMatchObject({ remoteMode: true, remoteModeOffered: true, sendsWords: true, awaySeconds: 60 })
   await relay.db.write(async ({ orm, tables }) => orm.delete(tables.settings))
-  expect((await ada.get('/settings')).body).toMatchObject({ remoteMode: false, remoteModeOffered: false })
+  expect((await ada.get('/settings')).body).toMatchObject({
+    remoteMode: false,
+    remoteModeOffered: false,
+    sendsWords: false,
+  })
   await ada.agent.put('/agent/remote-mode', { on: false })
   expect((await ada.get('/settings')).body).toMatchObject({ remoteMode: false, remoteModeOffered: true })
   for (const awaySeconds of [-1, 3601, 0.5]) expect((await ada.patch('/settings', { awaySeconds })).status).toBe(400)

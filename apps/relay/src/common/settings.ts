@@ -18,11 +18,11 @@ export function mountSettings(platform: Platform): SettingsChanges {
 
   async function change(tx: Tx, caller: Caller, changes: Partial<Settings>): Promise<Settings> {
     const { userId } = caller
-    await writeSettings(
-      tx,
-      userId,
-      changes.remoteMode === undefined ? changes : { ...changes, remoteModeOffered: true },
-    )
+    await writeSettings(tx, userId, {
+      ...changes,
+      ...(changes.remoteMode !== undefined && { remoteModeOffered: true }),
+      ...(changes.sendsWords !== undefined && { sendsWordsOffered: true }),
+    })
     for (const observer of observers) await observer(tx, userId, changes, caller)
     return readSettings(tx, userId)
   }

@@ -10,8 +10,8 @@ export async function seedUser({ db, clock }, name, { admin = false } = {}) {
   const hash = await passwordHash
   return db.write(async (tx) => {
     const id = await insertUser(tx, { name, passwordHash: hash, admin, now: clock.now() })
-    // Remote mode is off until a test asks for it, and its offer is in no test's way.
-    await writeSettings(tx, id, { remoteModeOffered: true })
+    // Remote mode and words are off until a test asks for them, and their offers are in no test's way.
+    await writeSettings(tx, id, { remoteModeOffered: true, sendsWordsOffered: true })
     const secret = await insertSession(tx, { userId: id, label: '', address: null, now: clock.now() })
     return { id, password, cookie: `beckon_session=${secret}` }
   })

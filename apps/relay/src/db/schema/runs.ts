@@ -8,9 +8,12 @@ type RunProgress = {
   sequence: number
   state: 'working' | 'idle' | 'stuck'
   since: number
+  /** Absent in what earlier releases stored. */
+  title?: string | null
   task: string | null
   activity: string | null
   stall: StallKind | null
+  resetsAt?: number
   controls: ControlAction[]
 }
 

@@ -11,6 +11,7 @@ export {
   isFresh,
   isMidTurn,
   isStoppedInError,
+  titleOf,
 } from './status.ts'
 export {
   clearLastUpdates,

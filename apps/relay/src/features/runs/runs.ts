@@ -7,7 +7,7 @@ import { notFound, RelayError } from '../../platform/errors.ts'
 import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { findOwnImages, holdAttachments } from '../attachments/index.ts'
-import { activeControl, isMidTurn, isStoppedInError, stateOf } from './status.ts'
+import { activeControl, isMidTurn, isStoppedInError, stateOf, titleOf } from './status.ts'
 import * as store from './store.ts'
 import { askingRunIds, setLostAt } from './store.ts'
 
@@ -121,9 +121,11 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
         offlineAt: reach === 'offline' ? (run.offlineAt ?? run.aliveUntil) : null,
         state: stateOf(run, { live, asking: asking.has(run.id) }),
         since: progress?.since ?? null,
+        title: titleOf(run),
         task: progress?.task ?? null,
         activity: progress?.activity ?? null,
         stall: isLost(run, clock.now()) ? 'lost' : stall,
+        resetsAt: (stall === 'error' && progress?.resetsAt) || null,
         waiting: waiting.get(run.id) ?? null,
         controls: (live && !run.context.missing?.length && progress?.controls) || [],
         control: control && { action: control.action, confirmed: control.confirmed },

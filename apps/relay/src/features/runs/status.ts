@@ -1,5 +1,6 @@
 // What is known of a run from its hooks, and the control that its user has asked for: the states and their transitions.
-import type { ControlAction, Progress, Run } from '@beckon/contract'
+import { type ControlAction, limits, type Progress, type Run } from '@beckon/contract'
+import { stepOf } from '@beckon/contract/steps'
 import type { Row } from '../../db/index.ts'
 
 export type Status = Pick<Row<'runs'>, 'progress' | 'control'>
@@ -15,6 +16,8 @@ export const isFresh = ({ progress }: Status, { sequence }: Report): boolean =>
  * whatever a token reports.
  */
 export const activeControl = ({ control }: Status): Status['control'] => (control?.lifted ? null : control)
+
+export const titleOf = ({ progress }: Status): string | null => progress?.title ?? progress?.task ?? null
 
 /** Whether its user still expects something of it, and so must be told if it dies or goes offline. */
 export const isMidTurn = ({ progress }: Status): boolean =>
@@ -46,13 +49,16 @@ export function afterReport(status: Status, report: Report, now: number, id: str
   // A stop or a resume is over once the next turn starts. A pause lasts until it is lifted.
   if (startsTurn && status.control?.confirmed && control && control.action !== 'pause')
     control = { ...control, lifted: true }
+  const tool = report.steps.map((step) => stepOf(step, now)).findLast(({ kind }) => !kind)
   const progress = {
     sequence: report.sequence,
     state,
     since: state === before?.state ? before.since : now,
+    title: titleOf(status) ?? (report.task || null),
     task: (report.task ?? before?.task) || null,
-    activity: report.steps.at(-1) ?? (startsTurn ? null : (before?.activity ?? null)),
+    activity: tool?.text.slice(0, limits.step).toWellFormed() ?? (startsTurn ? null : (before?.activity ?? null)),
     stall: state === 'working' ? null : (report.stall?.kind ?? (state === before?.state ? before.stall : null)),
+    resetsAt: report.stall ? report.stall.resetsAt : state === before?.state ? before.resetsAt : undefined,
     controls: report.controls ?? before?.controls ?? [],
   }
   return { progress, control }

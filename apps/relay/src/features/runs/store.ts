@@ -251,7 +251,10 @@ export async function forgetSteering(tx: Tx, userId: string): Promise<void> {
     .where(and(watched, isNull(runs.aliveUntil)))
   await orm.update(runs).set({ progress: null, lostAt: null }).where(watched)
   for (const { id, progress, control } of ended.filter(isMidTurn)) {
-    await storeStatus(tx, id, { progress: progress && { ...progress, task: null, activity: null }, control })
+    await storeStatus(tx, id, {
+      progress: progress && { ...progress, title: null, task: null, activity: null },
+      control,
+    })
   }
 }
 

@@ -1,5 +1,5 @@
 // What a run's hooks report (steps and stalls), and what its user asks of it (pause, resume and stop).
-import { type ControlAction, limits, type Progress, type Step } from '@beckon/contract'
+import type { ControlAction, Progress, Step } from '@beckon/contract'
 import { type Act, recordAudit } from '../../common/audit.ts'
 import { readSettings } from '../../common/settings.ts'
 import { inBatches, type Row, type Tx } from '../../db/index.ts'
@@ -25,16 +25,21 @@ import {
   type Runs,
   requireRun,
   storeStatus,
-  storeSteps,
   takeLostRuns,
 } from '../runs/index.ts'
 import type { Reports } from './reports.ts'
+import { eraseWords, recordSteps, stepsKeptMs } from './steps.ts'
 import { hostsToldOffline } from './store.ts'
 import type { Updates } from './updates.ts'
 
 type Steering = {
   /** Stores what the run's hooks have seen, and counts it as live. With remote mode off, it takes only a brake's news. */
-  record(tx: Tx, caller: TokenCaller, progress: Progress, by: { act: Act; remoteMode: boolean }): Promise<Row<'runs'>>
+  record(
+    tx: Tx,
+    caller: TokenCaller,
+    progress: Progress,
+    by: { act: Act; remoteMode: boolean; sendsWords: boolean },
+  ): Promise<Row<'runs'>>
   control(caller: UserCaller, id: string, action: ControlAction): Promise<void>
   steps(caller: UserCaller, id: string): Promise<Step[]>
   /**
@@ -42,10 +47,9 @@ type Steering = {
    * it off.
    */
   forget(tx: Tx, userId: string, byPerson: boolean): Promise<void>
+  forgetWords(tx: Tx, userId: string): Promise<void>
   dropOldSteps(): Promise<void>
 }
-
-const stepsKeptMs = 24 * 3600 * 1000
 
 /**
  * Every change of a status reads it first, and so must hold this lock. It is one for each user, so that turning remote
@@ -55,7 +59,7 @@ const lockSteering = (tx: Tx, userId: string): PromiseLike<unknown> => tx.lock(`
 
 export function createSteering({ db, clock }: Platform, runs: Runs): Steering {
   return {
-    async record(tx, caller, report, { act, remoteMode }) {
+    async record(tx, caller, report, { act, remoteMode, sendsWords }) {
       const { now } = act
       const run = await runs.report(tx, caller, report.run)
       const id = newId(now)
@@ -63,11 +67,7 @@ export function createSteering({ db, clock }: Platform, runs: Runs): Steering {
         ? afterReport(run, report, now, id)
         : { progress: null, control: controlAfter(run, report, id) }
       await storeStatus(tx, run.id, status)
-      if (remoteMode && isFresh(run, report) && report.steps.length > 0) {
-        const added = report.steps.map((text) => ({ text, at: now }))
-        const lines = [...(await findSteps(tx, run.id)), ...added].slice(-limits.steps)
-        await storeSteps(tx, { runId: run.id, updatedAt: now, lines })
-      }
+      if (remoteMode) await recordSteps(tx, run, report, { now, sendsWords })
       if (activeControl(status)?.id !== activeControl(run)?.id) tx.wake(topics.news(run.id))
       if (activeControl(run)?.action === 'pause' && !activeControl(status)) {
         await recordAudit(tx, { ...act, action: 'token.resumed', user: caller.name, detail: caller.tokenLabel })
@@ -97,6 +97,12 @@ export function createSteering({ db, clock }: Platform, runs: Runs): Steering {
         const control = { id: newId(clock.now()), action: 'resume', confirmed: false, lifted: true } as const
         await storeStatus(tx, run.id, { progress: null, control })
       }
+      announce(tx, userId, { type: 'resync' })
+    },
+
+    async forgetWords(tx, userId) {
+      await lockSteering(tx, userId)
+      await eraseWords(tx, userId)
       announce(tx, userId, { type: 'resync' })
     },
 
@@ -142,10 +148,10 @@ export function createStalls(
     report: (caller, progress, act) =>
       db.write(async (tx) => {
         await lockSteering(tx, caller.userId)
-        const { remoteMode } = await readSettings(tx, caller.userId)
+        const { remoteMode, sendsWords } = await readSettings(tx, caller.userId)
         if (!(remoteMode || progress.confirms || progress.lifts || progress.paused)) return { remoteMode }
         const before = progress.typed || progress.confirms ? await findRun(tx, caller, progress.run.id) : undefined
-        const run = await steering.record(tx, caller, progress, { act, remoteMode })
+        const run = await steering.record(tx, caller, progress, { act, remoteMode, sendsWords })
         // The machine knows only the questions that a call waits on at that moment.
         if (before?.control?.action === 'stop' && !before.control.confirmed && run.control?.confirmed) {
           await questions.withdrawMatching(tx, { ownerId: run.userId, runId: run.id }, 'stopped')

@@ -8,6 +8,7 @@ import type { Runs } from '../runs/index.ts'
 import { createStalls, createSteering } from './controls.ts'
 import { allowCommentsAsNotes, createThreads, type Threads } from './notes.ts'
 import { createReports, listReports, type Reports, requireReport } from './reports.ts'
+import { latestTools } from './steps.ts'
 import { createUpdates, type Updates, viewUpdate } from './updates.ts'
 import { createWatchRun } from './watching.ts'
 
@@ -34,18 +35,20 @@ export function mountSteering(
   const watchRun = createWatchRun(platform, features)
   questions.observe(allowCommentsAsNotes)
   runs.observe({ livenessChanged: reports.review })
-  settings.observe(async (tx, userId, { remoteMode }, { kind }) => {
+  settings.observe(async (tx, userId, { remoteMode, sendsWords }, { kind }) => {
     if (remoteMode === false) await steering.forget(tx, userId, kind !== 'token')
-    if (remoteMode !== undefined) tx.wake(topics.remoteMode(userId))
+    if (sendsWords === false) await steering.forgetWords(tx, userId)
+    if (remoteMode !== undefined || sendsWords !== undefined) tx.wake(topics.remoteMode(userId))
   })
   lifecycle.every('drop old steps', 600_000, steering.dropOldSteps)
   lifecycle.every('tell of lost runs', 5_000, stalls.tellOfLostRuns)
 
   router.handle('GET /runs', async ({ caller }) => ({ items: await runs.list(caller) }))
   router.handle('GET /runs/:id', ({ caller, params }) => runs.read(caller, params.id))
-  router.handle('GET /runs/:id/steps', async ({ caller, params }) => ({
-    items: await steering.steps(caller, params.id),
-  }))
+  router.handle('GET /runs/:id/steps', async ({ caller, params, query }) => {
+    const steps = await steering.steps(caller, params.id)
+    return { items: query.all === 'true' ? steps : latestTools(steps) }
+  })
   router.handle('POST /runs/:id/control', async ({ caller, params, body }) => {
     await steering.control(caller, params.id, body.action)
     return runs.read(caller, params.id)

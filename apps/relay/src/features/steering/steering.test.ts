@@ -47,6 +47,73 @@ test('a run shows its task, state and latest steps, and a question the task that
   expect((await read()).state).toBe('working')
 })
 
+async function setUpSteps() {
+  const scene = await setUp()
+  const { ada, path, report } = scene
+  await ada.patch('/settings', { sendsWords: true })
+  return {
+    ...scene,
+    send: (steps, more) => report({ sentAt: 0, steps: steps.map((step) => ({ at: 0, ...step })), ...more }),
+    all: async () => (await ada.get(`${path}/steps?all=true`)).body.items,
+  }
+}
+
+const failure = { kind: 'failure', text: 'Bash: make', output: 'No rule' }
+
+test('the first prompt stays the title, and later prompts, words and failures stand in order among the steps', async () => {
+  const { ada, path, read, send, all } = await setUpSteps()
+  await send([{ kind: 'prompt', text: 'And the tax' }, { text: 'Bash: make' }], { task: 'And the tax' })
+  await send([{ text: 'Bash: make' }, { kind: 'words', text: 'Once more.', precedes: 1 }, failure])
+  await send([{ kind: 'words', text: 'Done.' }], { stall: { id: 'a', kind: 'turn_ended', message: 'Done.' } })
+  expect((await all()).map(({ at, ...step }) => step)).toEqual([
+    { text: 'Read cart.ts' },
+    { kind: 'prompt', text: 'And the tax' },
+    { text: 'Bash: make' },
+    { kind: 'words', text: 'Once more.' },
+    { text: 'Bash: make', failed: true, output: 'No rule' },
+  ])
+  expect(await read()).toMatchObject({ title: 'Fix the cart', task: 'And the tax', activity: 'Bash: make' })
+  expect((await ada.get(`${path}/steps`)).body.items).toHaveLength(3)
+})
+
+test('a step that comes late is dated when it was made, whatever the clock of its machine', async () => {
+  const { relay, read, send, all } = await setUpSteps()
+  relay.clock.advance(10_000)
+  await send([{ text: 'Late', at: 1000 }], { sentAt: 4000 })
+  expect((await all()).at(-1).at).toBeCloseTo((await read()).activeAt - 3000, -3)
+})
+
+test('words and output are kept only while the user accepts them, and the machine hears of a change', async () => {
+  const { ada, send, all, hold } = await setUpSteps()
+  const steps = [{ kind: 'words', text: 'Private' }, { text: 'Bash: make' }, failure]
+  await send(steps)
+  const { reply } = await hold({ known: { remoteMode: true, sendsWords: true } })
+  await ada.patch('/settings', { sendsWords: false })
+  expect((await reply).body.sendsWords).toBeUndefined()
+  await send(steps)
+  const failed = { text: 'Bash: make', at: expect.any(Number), failed: true }
+  expect((await all()).slice(1)).toEqual([failed, failed])
+})
+
+test('of 5,000 steps the latest are kept, after a gap that counts the rest', async () => {
+  const { send, all } = await setUpSteps()
+  const batch = [{ kind: 'words', text: 'Next.' }, ...Array(98).fill({ text: 'Bash: make' }), failure]
+  for (let count = 0; count < 51; count++) await send(batch)
+  const [{ leftOut }, ...kept] = await all()
+  expect([kept.length, leftOut]).toEqual([399, { steps: 4604, failed: 46, messages: 47 }])
+  for (let count = 0; count < 5; count++) await send(Array(15).fill({ kind: 'words', text: 'x'.repeat(2000) }))
+  expect(await all()).toHaveLength(41)
+})
+
+test('a usage limit says when it resets, until the run goes on', async () => {
+  const { report, read } = await setUp()
+  await report({ state: 'stuck', stall: { id: 'a', kind: 'error', message: 'Limit', resetsAt: 5000 } })
+  await report({ state: 'stuck' })
+  expect((await read()).resetsAt).toBe(5000)
+  await report({ state: 'working' })
+  expect((await read()).resetsAt).toBeNull()
+})
+
 test('steps are dropped after a day', async () => {
   const { relay, ada, path } = await setUp()
   relay.clock.advance(25 * 3600_000)

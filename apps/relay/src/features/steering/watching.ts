@@ -18,10 +18,11 @@ type WatchRun = (
   wait: { seconds: number; context: Context },
 ) => Promise<Watched>
 
-function isNews({ remoteMode, control, notes, closed }: Watched, { known }: Watching): boolean {
+function isNews({ remoteMode, sendsWords = false, control, notes, closed }: Watched, { known }: Watching): boolean {
   // A note that has gone is news too, since the machine keeps its text and it may have been passed on.
   const otherNotes = notes.length !== known.notes.length || notes.some((id) => !known.notes.includes(id))
-  return otherNotes || remoteMode !== known.remoteMode || (control?.id ?? null) !== known.control || closed.length > 0
+  const otherSettings = remoteMode !== known.remoteMode || sendsWords !== (known.sendsWords ?? sendsWords)
+  return otherNotes || otherSettings || (control?.id ?? null) !== known.control || closed.length > 0
 }
 
 /** `cut` lists the open questions whose hooks were taken for gone. */
@@ -91,6 +92,10 @@ const news = statement(({ orm, tables: { users, settings, runs, notes } }) =>
   orm
     .select({
       remoteMode: settings.value,
+      sendsWords:
+        sql`exists (select 1 from ${settings} words where words.user_id = ${users.id} and words.key = 'sendsWords' and words.value = 'true')`.mapWith(
+          Boolean,
+        ),
       control: runs.control,
       unreported: sql`${runs.id} is not null and ${runs.progress} is null`.mapWith(Boolean),
       noteId: notes.id,
@@ -106,9 +111,10 @@ const news = statement(({ orm, tables: { users, settings, runs, notes } }) =>
 
 async function findRunNews(tx: Tx, { userId, tokenId }: TokenCaller, id: string): Promise<Omit<Watched, 'closed'>> {
   const rows = await tx.run(news, { id, userId, tokenId })
-  const { remoteMode, control = null, unreported } = rows[0] ?? {}
+  const { remoteMode, sendsWords, control = null, unreported } = rows[0] ?? {}
   return {
     remoteMode: remoteMode ? JSON.parse(remoteMode) : defaultSettings.remoteMode,
+    sendsWords: sendsWords || undefined,
     control,
     forgotten: unreported || undefined,
     notes: rows.flatMap(({ noteId }) => noteId ?? []),
