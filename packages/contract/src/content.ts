@@ -70,7 +70,7 @@ export function updateIdentity(update: Omit<NewUpdate, 'run' | 'title'> & { titl
 }
 
 export function noteIdentity({ text, attachments, questionId }: NewNote): string {
-  return JSON.stringify({ text, attachments, questionId, passOn: null } satisfies Each<NewNote>)
+  return JSON.stringify({ text, attachments, questionId, passOn: null, readUntil: null } satisfies Each<NewNote>)
 }
 
 export const orderedChoices = (choices: number[]): number[] => [...new Set(choices)].sort((a, b) => a - b)

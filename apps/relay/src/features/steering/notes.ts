@@ -43,7 +43,7 @@ export type Threads = {
     note: NewNote,
     idempotencyKey: string | undefined,
   ): Promise<Note>
-  sendFromChat(caller: ChatCaller, runId: string, text: string, idempotencyKey: string): Promise<Note>
+  sendFromChat(caller: ChatCaller, runId: string, note: Pick<NewNote, 'text' | 'readUntil'>, idempotencyKey: string): Promise<Note>
   pending(caller: TokenCaller, runId: string): Promise<Pending>
   markReceived(caller: TokenCaller, runId: string, noteIds: string[]): Promise<void>
 }
@@ -114,11 +114,11 @@ export function createThreads(
         await quotas.store(tx, caller, rowBytes(note.text))
         await postNote(tx, run.userId, note)
         // What was written for a question or for another run is no reply to this run's report.
-        if (!question && !body.passOn) await reports.replied(tx, run)
+        if (!question && !body.passOn) await reports.replied(tx, run, body.readUntil)
         return viewNote(note)
       }),
 
-    sendFromChat: (caller, runId, text, idempotencyKey) =>
+    sendFromChat: (caller, runId, { text, readUntil }, idempotencyKey) =>
       db.write(async (tx) => {
         const now = clock.now()
         const run = await requireRun(tx, caller, runId)
@@ -137,7 +137,7 @@ export function createThreads(
         const note = { id: newId(now), runId, idempotencyKey, createdAt: now, by: caller.name, text, ...plain }
         await quotas.store(tx, caller, rowBytes(text))
         await postNote(tx, run.userId, note)
-        await reports.replied(tx, run)
+        await reports.replied(tx, run, readUntil)
         return viewNote(note)
       }),
 

@@ -131,6 +131,16 @@ test('a note deals with a report or an error, but not with a prompt at the termi
   expect(await inbox()).toEqual(['terminal'])
 })
 
+test('a note leaves the reports that came after it was written', async () => {
+  const { ada, agent, list } = await setUp()
+  const { path, stall } = agent()
+  await stall('turn_ended', 'Read')
+  const [{ createdAt }] = await list()
+  await stall('turn_ended', 'Unread')
+  await ada.post(`${path}/notes`, { text: 'Go on', readUntil: createdAt })
+  expect(await list()).toMatchObject([{ start: 'Unread', earlier: 0 }])
+})
+
 test("a typed prompt clears its run's report and its questions to that person alone, once", async () => {
   const { relay, ada, agent, inbox } = await setUp()
   await relay.addTeam('ops', [ada, await relay.addUser('bob')])

@@ -15,17 +15,14 @@ export type ReportObserver = (tx: Tx, ids: string[], waits: boolean) => Promise<
 
 export type Reports = {
   observe(observer: ReportObserver): void
-  /**
-   * A new stall takes the place of the run's earlier ones, except for final reports, which are still unread. A machine
-   * that goes offline changes nothing of what the agent waits for.
-   */
-  added(tx: Tx, run: RunKey, update: Pick<Row<'updates'>, 'id' | 'stall'>): Promise<void>
+  /** A new stall takes the place of the run's earlier ones, except for final reports, which are still unread. */
+  added(tx: Tx, run: RunKey, update: Pick<Row<'updates'>, 'id'>): Promise<void>
   /** Follows the run's state: an error, a death or a prompt at the terminal waits only for as long as it is true. */
   review(tx: Tx, run: RunRow): Promise<void>
   /** The person has turned to this run, by typing a prompt. */
   clear(tx: Tx, run: RunKey): Promise<void>
-  /** A note deals with all but a prompt at the terminal, which it cannot answer. */
-  replied(tx: Tx, run: RunKey): Promise<void>
+  /** A note deals with all that its writer had read, except for a prompt at the terminal, which it cannot answer. */
+  replied(tx: Tx, run: RunKey, readUntil: number | undefined): Promise<void>
   markDone(tx: Tx, userId: string, ids: string[]): Promise<void>
 }
 
@@ -68,10 +65,9 @@ export function createReports(): Reports {
   return {
     observe: (observer) => void observers.push(observer),
 
-    async added(tx, run, { id, stall }) {
+    async added(tx, run, { id }) {
       const { updates } = tx.tables
-      const replaced = stall === 'offline' ? eq(updates.stall, stall) : ne(updates.stall, 'turn_ended')
-      await move(tx, run, null, and(replaced, ne(updates.id, id)))
+      await move(tx, run, null, and(ne(updates.stall, 'turn_ended'), ne(updates.id, id)))
       announce(tx, run.userId, { type: 'reports' })
     },
 
@@ -84,7 +80,10 @@ export function createReports(): Reports {
 
     clear: (tx, run) => move(tx, run, null),
 
-    replied: (tx, run) => move(tx, run, null, ne(tx.tables.updates.stall, 'terminal')),
+    replied(tx, run, readUntil = Number.MAX_SAFE_INTEGER) {
+      const { stall, createdAt } = tx.tables.updates
+      return move(tx, run, null, and(ne(stall, 'terminal'), lte(createdAt, readUntil)))
+    },
 
     async markDone(tx, userId, ids) {
       const { updates, runs } = tx.tables

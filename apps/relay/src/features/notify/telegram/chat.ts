@@ -14,7 +14,7 @@ import { type ChannelRow, channelsOfBot } from '../channels/store.ts'
 import { changeDeliveries, findShown } from '../outbox-store.ts'
 import { recordAct } from '../presence.ts'
 import { type DeliveryRow, queueDelivery, queueRewording } from '../queue.ts'
-import { findQuestionStart } from '../subject.ts'
+import { findQuestionStart, updateSubject } from '../subject.ts'
 import type { Message, Posted, Tap, Update, User } from './bot-api.ts'
 import { keyboard, readButton } from './destination.ts'
 import { recordBlocked } from './health.ts'
@@ -112,12 +112,14 @@ export function createChat(platform: Platform, { questions, threads, answerLinks
   /** Gives a remark only if it was refused. Otherwise a receipt follows, which changes as the note fares. */
   async function sendNote(
     caller: ChatCaller,
-    { runId, channelId }: DeliveryRow,
+    { runId, channelId, updateId }: DeliveryRow,
     text: string,
     key: string,
   ): Promise<Remark | undefined> {
     if (!runId) return 'noNote'
-    const note = await threads.sendFromChat(caller, runId, storableText(text), key).catch(remarkOn)
+    const report = updateId ? await db.read((tx) => updateSubject(tx, updateId, caller.userId)) : undefined
+    const written = { text: storableText(text), readUntil: report?.update.createdAt ?? 0 }
+    const note = await threads.sendFromChat(caller, runId, written, key).catch(remarkOn)
     if (typeof note === 'string') return note === 'inApp' ? 'noNote' : note
     await db.write((tx) => queueDelivery(tx, { channelId, runId, noteId: note.id, purpose: 'receipt' }, clock.now()))
     await recordPhoneAct(caller.userId)

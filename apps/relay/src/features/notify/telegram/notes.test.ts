@@ -53,6 +53,14 @@ test.each(['turn_ended', 'error'])('a reply to %s is one note, whose receipt fol
   expect(await notes()).toMatchObject([{ text: 'And the changelog' }])
 })
 
+test('a reply to an earlier report leaves a later one in the inbox', async () => {
+  const { stalled, replied, reports } = await setUp()
+  const first = await stalled()
+  await stalled('error')
+  await replied(first)
+  expect(await reports()).toMatchObject([{ kind: 'error', earlier: 0 }])
+})
+
 test('a run that ends leaves its note undelivered, and takes no other', async () => {
   const { relay, ada, run, stalled, replied, notes, said } = await setUp()
   const report = await stalled()
