@@ -140,7 +140,7 @@ export const notificationRoutes = {
     who: ['token'],
     private: true,
     body: z.object({ runId: Id, idleMs: Duration.nullable(), lagMs: Duration, locked: z.boolean() }),
-    reply: z.object({ awaySeconds: z.number() }),
+    reply: z.object({ awaySeconds: z.number(), isAway: z.boolean().describe('Whether the person has left it by now') }),
   },
   'GET /notifications/page': {
     summary: 'Read the notification that an open page should raise for a question or an update, if any',

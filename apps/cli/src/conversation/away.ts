@@ -1,5 +1,6 @@
 // Tells the relay whether anyone is at this machine, so that a stall's notification waits until they have left.
 import { type Client, pause, quickly } from '@beckon/client'
+import type { Reply } from '@beckon/contract'
 import { awayAt } from '@beckon/contract/away'
 import type { Presence } from '../presence.ts'
 import { isReported, type State } from './state.ts'
@@ -10,6 +11,8 @@ type Parts = { client: Client; runId: string; store: Store; read(): Promise<Pres
 export type PresenceReports = {
   /** For just before a stall or a prompt is sent, so that the relay knows of keys since an act from a phone. */
   send(): Promise<void>
+  /** Only the relay knows `awaySeconds`, and whether the person's latest act was from a phone. */
+  isAway(presence: Presence): Promise<boolean>
   /** Reports through each stall, for as long as `isKeeper` holds. It ends only by being stopped. */
   keepSending(isKeeper: (state: State) => boolean, signal: AbortSignal): Promise<never>
 }
@@ -30,12 +33,10 @@ function stallOf(state: State): string {
 export function reportPresence({ client, runId, store, read }: Parts): PresenceReports {
   const { clock } = client
 
-  /** Gives the user's `awaySeconds`, or undefined if the relay was not told. */
-  function tell(presence: Presence, signal?: AbortSignal): Promise<number | undefined> {
-    return client.call('PUT /agent/presence', { body: { runId, ...presence } }, { ...quickly, signal }).then(
-      ({ awaySeconds }) => awaySeconds,
-      () => undefined,
-    )
+  /** Gives undefined if the relay was not told. */
+  function tell(presence: Presence, signal?: AbortSignal): Promise<Reply<'PUT /agent/presence'> | undefined> {
+    const body = { runId, ...presence }
+    return client.call('PUT /agent/presence', { body }, { ...quickly, signal }).catch(() => undefined)
   }
 
   /** Returns once the notification has gone, or the stall is over. The relay needs no last word to send it. */
@@ -53,8 +54,8 @@ export function reportPresence({ client, runId, store, read }: Parts): PresenceR
       const needsRenewing =
         told && dueWith(told.awaySeconds) > told.dueAt + shortestPauseMs && leftMs() < told.awaySeconds * 500 + marginMs
       if (!told || locked !== told.locked || needsRenewing || isOver) {
-        const awaySeconds = await tell(presence, signal)
-        told = awaySeconds === undefined ? undefined : { awaySeconds, dueAt: dueWith(awaySeconds), locked }
+        const reply = await tell(presence, signal)
+        told = reply && { awaySeconds: reply.awaySeconds, dueAt: dueWith(reply.awaySeconds), locked }
       }
       if (leftMs() < -marginMs) return
       const ms = leftMs() > 0 ? leftMs() / 2 : marginMs
@@ -64,6 +65,7 @@ export function reportPresence({ client, runId, store, read }: Parts): PresenceR
 
   return {
     send: async () => void (await tell(await read())),
+    isAway: async (presence) => (await tell(presence))?.isAway ?? false,
 
     async keepSending(isKeeper, signal) {
       for (let latest = ''; ; ) {

@@ -1,5 +1,5 @@
 // For a hook that keeps the terminal from the person for as long as it waits.
-import { pause, quickly } from '@beckon/client'
+import { pause } from '@beckon/client'
 import { readPresence } from '../presence.ts'
 import type { Hook } from './event.ts'
 
@@ -7,11 +7,10 @@ const lookAgainMs = 500
 
 /** Runs `hold` only on positive evidence that the person is away, and interrupts it at their first key. */
 export async function whileAway(hook: Hook, hold: (hook: Hook) => Promise<void>): Promise<void> {
-  const { environment, client } = hook.conversation
+  const { environment, client, presence } = hook.conversation
   const first = await readPresence(environment)
-  if (!first.idleMs && !first.locked) return
-  const { awaySeconds } = await client.call('GET /agent', {}, quickly)
-  if (!first.locked && (first.idleMs ?? 0) < awaySeconds * 1000) return
+  // With no signal of input, or a coarse one that may just have moved, their first key could go unnoticed.
+  if (!first.locked && !(first.idleMs && (await presence.isAway(first)))) return
 
   const over = new AbortController()
   const interrupted = AbortSignal.any([hook.interrupted, over.signal])

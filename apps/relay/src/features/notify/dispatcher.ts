@@ -21,7 +21,7 @@ import {
 } from './outbox-store.ts'
 import { queueOwed } from './owed.ts'
 import { burstMs } from './policy.ts'
-import { announceDeliveries, type DeliveryRow, queueDropNotices, queueRetractions, reconsider } from './queue.ts'
+import { announceDeliveries, type DeliveryRow, queueDropNotices, queueRetractions, reconsider, retractReport } from './queue.ts'
 import { findQuestionStart } from './subject.ts'
 
 /** New deliveries wake the dispatcher. The timer is for retries, reminders and wake-ups that were lost. */
@@ -136,6 +136,7 @@ async function settle(
   if (subject && next.tag && next.state === 'accepted') {
     await rewordIfOutdated(tx, channel, { tag: next.tag, subject }, outcome.now)
   }
+  if (current.reason === 'closed') await retractReport(tx, next, outcome.now)
   const question = draft && delivery.questionId && (await findQuestionStart(tx, delivery.questionId))
   if (!question) return
   await announceDeliveries(tx, question)

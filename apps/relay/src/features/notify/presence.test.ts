@@ -76,6 +76,31 @@ test.each([
   expect(await sentAfter(0)).toBe(count)
 })
 
+test('a machine hears that the person is away by the same rule, an act from a phone included', async () => {
+  const { startAgent, sentAfter } = await setUp()
+  const agent = startAgent()
+  const isAway = async (idleMs) => (await agent.idleFor(idleMs)).body.isAway
+  await agent.typed()
+  expect([await isAway(59_000), await isAway(60_000)]).toEqual([false, true])
+  await agent.noteFromPhone()
+  await sentAfter(1)
+  expect([await isAway(5_000), await isAway(0), await isAway(5_000)]).toEqual([true, false, false])
+})
+
+test.each(['after', 'while'])('a stall that leaves the inbox %s it is told is taken off the phone', async (when) => {
+  const { relay, bark, startAgent } = await setUp()
+  const agent = startAgent()
+  await agent.ends()
+  await settled(relay)
+  if (when === 'while') bark.replies.push('hang')
+  relay.clock.advance(60_000)
+  const { id } = (await bark.request()).json
+  if (when === 'after') await settled(relay)
+  await agent.typed()
+  for (const accept of bark.hanging) accept()
+  expect((await bark.request(1)).json).toMatchObject({ id, delete: '1' })
+})
+
 test("a client's prompt waits, on an open page too, while a question through the tool is told at once", async () => {
   const { ada, startAgent, sentAfter } = await setUp()
   const { run } = startAgent()

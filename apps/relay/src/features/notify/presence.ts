@@ -37,7 +37,10 @@ export function servePresence(platform: Platform): void {
       }
       if (inputAt !== null) await forgetPhoneAct(tx, userId, inputAt - lagMs)
       if (locked) await reconsider(tx, userId, 'at_desk')
-      return { awaySeconds: (await readSettings(tx, userId)).awaySeconds }
+      const { awaySeconds } = await readSettings(tx, userId)
+      const phoneAt = (await findPerson(tx, userId))?.phoneActAt
+      const now = clock.now()
+      return { awaySeconds, isAway: awayAt(inputAt ?? now, { awaySeconds, inputAt, lagMs, locked, phoneAt }) <= now }
     })
   })
 

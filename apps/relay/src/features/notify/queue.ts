@@ -65,11 +65,25 @@ export async function queueQuestion(
   await queueDelivery(tx, { ...about, purpose: 'reminder', dueAt: now + channel.remindAfterMinutes * 60_000 }, now)
 }
 
-export async function callOffReports({ orm, tables: { deliveries } }: Tx, ids: string[], now: number): Promise<void> {
-  await orm
+/** Skips the reports' notifications that are still queued, and clears those that were sent. */
+export async function callOffReports(tx: Tx, ids: string[], now: number): Promise<void> {
+  const { deliveries } = tx.tables
+  const { channelId, updateId, state } = deliveries
+  await tx.orm
     .update(deliveries)
     .set({ state: 'skipped', reason: 'closed', dueAt: null, settledAt: now })
-    .where(and(isQueued(deliveries), inArray(deliveries.updateId, ids)))
+    .where(and(isQueued(deliveries), inArray(updateId, ids)))
+  const all = await tx.orm.select({ channelId, updateId, state }).from(deliveries).where(inArray(updateId, ids))
+  for (const each of all) await retractReport(tx, each, now)
+}
+
+/** A report's notification has the report's id as its tag. */
+export async function retractReport(
+  tx: Tx,
+  { updateId, channelId, state }: Pick<DeliveryRow, 'updateId' | 'channelId' | 'state'>,
+  now: number,
+): Promise<void> {
+  if (updateId) await queueRetractions(tx, updateId, [{ channelId, state, tag: updateId }], now)
 }
 
 /** Where the next notification gets a tag of its own, it does not replace the earlier ones, so they are cleared. */
