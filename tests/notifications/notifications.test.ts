@@ -284,6 +284,22 @@ describe('the service worker', () => {
     await shown(page, 'My careful words')
   })
 
+  test('a push is silent while the app is in front, and a report that was done is cleared', async () => {
+    const { page, deliver, notified } = await openWithPush()
+    const isSilent = ({ id }) =>
+      workerOf(page).evaluate(async (tag) => (await self.list()).find((each) => each.tag === tag).silent, id)
+    // Headless Chromium gives every page the focus.
+    const inFront = await notified('In front?')
+    await page.goto('about:blank')
+    expect([await isSilent(inFront), await isSilent(await notified('Away?'))]).toEqual([true, false])
+
+    const report = { title: 'Offline', tag: 'gone', navigate: `${relay.url}/r/gone`, data: {} }
+    await deliver(JSON.stringify({ notification: report }))
+    await expect.poll(() => notificationsOf(page)).toContainEqual(expect.objectContaining({ tag: 'gone' }))
+    await notified('Another?')
+    await expect.poll(() => notificationsOf(page)).not.toContainEqual(expect.objectContaining({ tag: 'gone' }))
+  })
+
   test('a long question has no buttons and opens on a tap, stale ones are cleared, and any push shows something', async () => {
     const { page, deliver, notified, click } = await openWithPush()
     const stale = await notified('Stale?')
@@ -368,6 +384,9 @@ test('a present user is offered remote mode once, and a second device leaves the
   await expect.poll(settings).toMatchObject({ language: 'zh-CN' })
   const second = await open({})
   await second.getByText('Remote mode can now stay on').waitFor()
+  await second.getByText('First steps').waitFor()
+  const { y, height } = await button(second, 'Turn on').boundingBox()
+  expect(y + height, 'it is in sight').toBeLessThan(second.viewportSize().height / 2)
   await button(second, 'Turn on').click()
   await first.getByText('远程模式现在可以一直开着').waitFor({ state: 'detached' })
   expect(await settings()).toMatchObject({ remoteMode: true, language: 'zh-CN' })

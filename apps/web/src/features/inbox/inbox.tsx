@@ -4,6 +4,7 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import { useAction, useApp, useMe, useStrings } from '../../app/index.ts'
 import { Button, Dialog, EmptyState, IconButton, lazy, Spinner, useKeptScroll } from '../../ui/index.ts'
+import { RemoteOffer } from '../notifications/index.ts'
 import { QuestionPage } from '../question/index.ts'
 import type { Listing } from '../question-store/index.ts'
 import { ReportPage } from '../reports/index.ts'
@@ -18,7 +19,7 @@ import { strings } from './strings.ts'
 /** The list and one question or report: side by side on a desktop, and one at a time on a phone. */
 export function Inbox({ inbox, notices }: { inbox: InboxState; notices: ComponentChildren }): VNode {
   const t = useStrings(strings)
-  const { wide } = useApp()
+  const { wide, session } = useApp()
   const me = useMe()
   const { store, reports } = inbox
   const id = store.shown.value
@@ -29,6 +30,9 @@ export function Inbox({ inbox, notices }: { inbox: InboxState; notices: Componen
   // The panel shows a new token's secret, so it stays once that token exists.
   const [connecting] = useState(!me.hasTokens)
   const empty = inbox.rows.value.length === 0
+
+  const settings = session.settings.value
+  const offersRemoteMode = me.hasTokens && settings && !settings.remoteMode && settings.remoteModeOffered === false
 
   const listed = wide.value || !reading
   const scroller = useKeptScroll()
@@ -47,6 +51,11 @@ export function Inbox({ inbox, notices }: { inbox: InboxState; notices: Componen
             {wide.value && <IconButton icon={Keyboard} label={t.keys} onClick={() => setHelp(true)} />}
           </div>
           <div class="inbox-scroller" ref={scroller}>
+            {offersRemoteMode && (
+              <div class="inbox-offer">
+                <RemoteOffer />
+              </div>
+            )}
             {me.teams.length > 0 && <AwayNotice />}
             <QuestionList inbox={inbox} />
             {empty && !wide.value && emptyInbox}

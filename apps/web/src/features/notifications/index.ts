@@ -10,3 +10,4 @@ export const Deliveries = lazy(async () => (await import('./deliveries.tsx')).De
 export const NotificationNotices = lazy(async () => (await import('./notification-notices.tsx')).NotificationNotices, {
   optional: true,
 })
+export const RemoteOffer = lazy(async () => (await import('./remote-offer.tsx')).RemoteOffer, { optional: true })

@@ -5,7 +5,6 @@ import { useState } from 'preact/hooks'
 import { defineStrings, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import { Button, Copyable, LinkButton, Notice } from '../../ui/index.ts'
 import { SignedOutChannels } from './answering-off.tsx'
-import { RemoteOffer } from './remote-offer.tsx'
 import { useChannels, useNotificationSettings } from './resources.ts'
 import { pushObstacle } from './subscription.ts'
 
@@ -46,7 +45,6 @@ export function NotificationNotices(): VNode {
       <UnsentReplies />
       <SignedOutChannels channels={data?.items ?? []} onChange={reload} />
       <Health channels={data?.items} />
-      <RemoteOffer />
     </>
   )
 }

@@ -1,6 +1,6 @@
 import { Smartphone } from 'lucide'
 import type { VNode } from 'preact'
-import { defineStrings, useAction, useApp, useMe, useStrings } from '../../app/index.ts'
+import { defineStrings, useAction, useApp, useStrings } from '../../app/index.ts'
 import { Button, Notice } from '../../ui/index.ts'
 
 const strings = defineStrings({
@@ -19,14 +19,11 @@ const strings = defineStrings({
 })
 
 /** For a user from before remote mode was on by default, until they choose on any device. */
-export function RemoteOffer(): VNode | null {
+export function RemoteOffer(): VNode {
   const t = useStrings(strings)
   const { session } = useApp()
-  const { hasTokens } = useMe()
-  const settings = session.settings.value
   const turnOn = useAction(() => session.saveSettings({ remoteMode: true }))
   const decline = useAction(() => session.saveSettings({ remoteModeOffered: true }))
-  if (!hasTokens || settings?.remoteMode || settings?.remoteModeOffered !== false) return null
   const actions = (
     <>
       <Button decides busy={turnOn.busy} onClick={turnOn.run}>
