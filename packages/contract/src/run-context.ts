@@ -5,8 +5,10 @@ import { Id, list, text } from './text.ts'
 const field = text(limits.runField).optional()
 
 export const Missing = z
-  .enum(['shim', 'trusted_hooks'])
-  .describe("`shim` if Beckon's MCP server is not running, and `trusted_hooks` if the client skips hooks as untrusted")
+  .enum(['shim', 'trusted_hooks', 'wake'])
+  .describe(
+    "`shim` if Beckon's MCP server is not running, `trusted_hooks` if the client skips hooks as untrusted, and `wake` if a note cannot start its next turn",
+  )
 export type Missing = z.infer<typeof Missing>
 
 const context = {
@@ -16,7 +18,7 @@ const context = {
   project: text(limits.project).optional(),
   branch: field,
   icon: Id.optional().describe("The attachment that holds the agent's icon"),
-  missing: list(Missing, 2).optional().describe('What its machine lacks in order to pause or stop it'),
+  missing: list(Missing, Missing.options.length).optional().describe('What its machine lacks in order to steer it'),
 }
 
 export const RunContext = z

@@ -114,6 +114,7 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
       const control = activeControl(run)
       const reach = store.reachOf(run, clock.now())
       const live = reach !== 'ended'
+      const canBrake = !run.context.missing?.some((what) => what !== 'wake')
       const stall = isStoppedInError(run) ? null : (progress?.stall ?? null)
       return {
         ...run.context,
@@ -127,7 +128,7 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
         stall: isLost(run, clock.now()) ? 'lost' : stall,
         resetsAt: (stall === 'error' && progress?.resetsAt) || null,
         waiting: waiting.get(run.id) ?? null,
-        controls: (live && !run.context.missing?.length && progress?.controls) || [],
+        controls: (live && canBrake && progress?.controls) || [],
         control: control && { action: control.action, confirmed: control.confirmed },
         startedAt,
         activeAt,
