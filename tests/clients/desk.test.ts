@@ -81,10 +81,10 @@ describe('Claude Code', () => {
   }
   const untilFile = (file) => `python3 -c "import os, time\nwhile not os.path.exists('${file}'): time.sleep(0.1)"`
 
-  test('its last report leaves the inbox when the person quits', async () => {
+  test.each(['/exit', '/clear'])('its last report leaves the inbox when the person types %s', async (command) => {
     const { phone, submit } = await start([{ say: 'All done.' }])
     await phone.shows({ waiting: { kind: 'turn_ended' } })
-    await submit('/exit')
+    await submit(command)
     await phone.shows({ live: false, waiting: null })
   })
 

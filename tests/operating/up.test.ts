@@ -42,6 +42,7 @@ test('four actions lead to an answer, and after the relay is killed the next que
   await page.getByText('--setup --hooks').waitFor()
   await terminal.shows('Go ahead?')
   expect(terminal.screen()).toMatch(/systemd user unit.*Log this machine in as ada.*~\/\.claude\.json.*same OS user/s)
+  expect(terminal.screen()).toMatch(/on for new users, hooks send your relay.*Go ahead/s)
   expect(existsSync(desk.path('.beckon'))).toBe(false)
   terminal.type('y\n')
   expect(await terminal.done).toBe(0)

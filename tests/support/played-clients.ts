@@ -49,7 +49,7 @@ function playClaudeFormat(client, env, afterTool, common = {}) {
     },
     afterTool: () => hook(afterTool).then(contextOf),
     subagentStep: () => hook(afterTool, { agent_id: 'helper' }).then(contextOf),
-    endTurn: (words) => hook('Stop', { last_assistant_message: words, stop_hook_active: true }),
+    endTurn: (words) => hook('Stop', { last_assistant_message: words }),
     permission: async (command) => (await hook('PermissionRequest', bash(command))).hookSpecificOutput?.decision,
   }
 }

@@ -21,7 +21,14 @@ import {
 } from './outbox-store.ts'
 import { queueOwed } from './owed.ts'
 import { burstMs } from './policy.ts'
-import { announceDeliveries, type DeliveryRow, queueDropNotices, queueRetractions, reconsider, retractReport } from './queue.ts'
+import {
+  announceDeliveries,
+  type DeliveryRow,
+  queueDropNotices,
+  queueRetractions,
+  reconsider,
+  retractReport,
+} from './queue.ts'
 import { findQuestionStart } from './subject.ts'
 
 /** New deliveries wake the dispatcher. The timer is for retries, reminders and wake-ups that were lost. */

@@ -43,7 +43,12 @@ export type Threads = {
     note: NewNote,
     idempotencyKey: string | undefined,
   ): Promise<Note>
-  sendFromChat(caller: ChatCaller, runId: string, note: Pick<NewNote, 'text' | 'readUntil'>, idempotencyKey: string): Promise<Note>
+  sendFromChat(
+    caller: ChatCaller,
+    runId: string,
+    note: Pick<NewNote, 'text' | 'readUntil'>,
+    idempotencyKey: string,
+  ): Promise<Note>
   pending(caller: TokenCaller, runId: string): Promise<Pending>
   markReceived(caller: TokenCaller, runId: string, noteIds: string[]): Promise<void>
 }
