@@ -197,6 +197,7 @@ test('an answer whose run has ended shows as not delivered, and goes once to the
   await inbox.user.agent.post(`/runs/${successor.id}/end`)
   await expect.poll(() => picker.inputValue()).toBe('')
 
+  expect(await picker.locator('option').last().textContent()).toBe('billing · main · Connected · Codex')
   await picker.selectOption(other.id)
   await button(page, 'Send as a note').click()
   await shown(page, 'Note sent')

@@ -99,9 +99,9 @@ export const NewNote = z.object({
   passOn: Id.optional().describe(
     'The unreceived note that this one carries on, or `questionId` again for its answer. Each is passed on once',
   ),
-  readUntil: Timestamp.optional().describe(
-    "The note takes the run's reports out of the inbox, except for those that were created after this time",
-  ),
+  readUntil: Timestamp.int()
+    .optional()
+    .describe("The note takes the run's reports out of the inbox, except for those that were created after this time"),
 })
 export type NewNote = z.infer<typeof NewNote>
 

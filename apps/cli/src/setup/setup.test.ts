@@ -193,7 +193,7 @@ describe("the user's files", () => {
     await run(machine, undefined, { yes: true })
     const withoutHooks = machine.files()
     await run(machine, undefined, { hooks: true })
-    expect(machine.output).toMatch(/on for new users, hooks send your relay .*last words/)
+    expect(machine.output).toMatch(/on for new users, hooks send your relay the start of each prompt/)
     await run(machine, undefined, { remove: true, hooks: true })
     expect(machine.files()).toEqual(withoutHooks)
   })

@@ -17,6 +17,7 @@ import { Actions, Button, CopyButton, Notice, Select, TextArea } from '../../ui/
 import { CommentList } from '../files/index.ts'
 import { ImageTray } from '../images/index.ts'
 import { OutgoingNotice, type QuestionStore } from '../question-store/index.ts'
+import { useStateName } from '../runs/index.ts'
 import { clientName } from '../summaries/index.ts'
 
 const strings = defineStrings({
@@ -217,10 +218,20 @@ function NoteSender({ draftKey, question, note, children }: NoteSenderProps): VN
   const runId = runs.find((run) => run.id === (picked ?? offered.current))?.id ?? ''
   const to: Destination = { kind: 'note', runId, questionId: question?.id, ...note }
 
+  const stateName = useStateName()
+  const states = new Map(listed.data?.map((run) => [run.id, stateName(run)]))
   const options = runs.map((run) => ({
     value: run.id,
     label:
-      [run.project, run.branch, run.task, clientName(run.client), run.host, run === own && t.sameRun]
+      [
+        run.project,
+        run.branch,
+        states.get(run.id),
+        run.task,
+        clientName(run.client),
+        run.host,
+        run === own && t.sameRun,
+      ]
         .filter(Boolean)
         .join(' · ') || run.id,
   }))

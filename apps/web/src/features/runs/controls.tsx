@@ -3,6 +3,7 @@ import { CircleStop, Pause, Play } from 'lucide'
 import type { VNode } from 'preact'
 import { failedWith, useAction, useApp, useStrings } from '../../app/index.ts'
 import { Button, Flags } from '../../ui/index.ts'
+import { cannotWake } from './state.tsx'
 import { strings } from './strings.ts'
 
 const isStopping = ({ control }: Run): boolean => control?.action === 'stop' && !control.confirmed
@@ -25,10 +26,11 @@ export function Controls({ run, onChange }: { run: Run; onChange(): Promise<void
 
   function remark(): string | undefined {
     if (run.offlineAt) return control?.confirmed === false ? t.queuedControl[control.action] : t.offlineHelp
-    if (run.missing?.length) return run.missing.map((what) => t.missing[what]).join(' ')
+    const lacks = run.missing?.flatMap((what) => (what === 'wake' ? [] : t.missing[what])).join(' ')
+    if (lacks) return lacks
     if (run.since === null && !paused) return session.settings.value?.remoteMode ? t.noHooks : t.remoteOff
     if (control && !control.confirmed) return t.requested[control.action]
-    if (control?.action === 'stop' && run.state === 'idle') return t.stoppedHelp
+    if (control?.action === 'stop' && run.state === 'idle') return cannotWake(run) ? undefined : t.stoppedHelp
     if (control && control.action !== 'resume') return t.confirmed[control.action]
     const missing = (['pause', 'stop'] as const).filter((action) => !controls.includes(action))
     return missing.length > 0 ? t.cannot(missing) : undefined

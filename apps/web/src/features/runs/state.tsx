@@ -1,10 +1,40 @@
 import type { Question, Run, StallKind } from '@beckon/contract'
 import { CircleHelp, CirclePause, CircleStop, type IconNode, TriangleAlert } from 'lucide'
 import type { VNode } from 'preact'
-import { useStrings } from '../../app/index.ts'
+import { defineStrings, useStrings } from '../../app/index.ts'
 import { Badge, type Tone } from '../../ui/index.ts'
 import { stallLooks, stallStrings } from '../summaries/index.ts'
-import { strings } from './strings.ts'
+
+const strings = defineStrings({
+  en: {
+    working: 'Working',
+    asking: 'Asking',
+    idle: 'Idle',
+    stuck: 'Stuck',
+    paused: 'Paused',
+    ended: 'Ended',
+    unknown: 'Connected',
+    stopping: 'Stopping',
+    stopped: 'Stopped',
+    pauseRequested: 'Pause requested',
+    resumeRequested: 'Resume requested',
+    stopRequested: 'Stop requested',
+  },
+  'zh-CN': {
+    working: '工作中',
+    asking: '提问中',
+    idle: '空闲',
+    stuck: '卡住了',
+    paused: '已暂停',
+    ended: '已结束',
+    unknown: '已连接',
+    stopping: '正在停止',
+    stopped: '已停止',
+    pauseRequested: '已请求暂停',
+    resumeRequested: '已请求继续',
+    stopRequested: '已请求停止',
+  },
+})
 
 /** The one word for a run: its state, why it has stalled, or the control that its machine has yet to confirm. */
 type Status = Run['state'] | StallKind | 'stopping' | 'stopped' | `${NonNullable<Run['control']>['action']}Requested`
@@ -25,6 +55,10 @@ function statusOf({ state, stall, control, live, offlineAt }: Run): Status {
 export const needsUser = ({ stall, waiting }: Run, open: Question[]): boolean =>
   open.some(({ forMe }) => forMe) || (waiting !== null && (waiting.kind !== 'offline' || stall === 'terminal'))
 
+/** Its turn is over, and its client gives a note no way to start the next. */
+export const cannotWake = ({ live, missing, state, stall }: Run): boolean =>
+  live && Boolean(missing?.includes('wake')) && (state === 'idle' || stall === 'turn_ended' || stall === 'error')
+
 const looks: Partial<Record<Status, { tone: Tone; icon?: IconNode }>> = {
   ...stallLooks,
   asking: { tone: 'accent', icon: CircleHelp },
@@ -35,8 +69,12 @@ const looks: Partial<Record<Status, { tone: Tone; icon?: IconNode }>> = {
   stopped: { tone: 'neutral', icon: CircleStop },
 }
 
+export function useStateName(): (run: Run) => string {
+  const names = { ...useStrings(strings), ...useStrings(stallStrings).names }
+  return (run) => names[statusOf(run)]
+}
+
 export function RunState({ run }: { run: Run }): VNode {
-  const status = statusOf(run)
-  const names = { ...useStrings(strings).status, ...useStrings(stallStrings).names }
-  return <Badge {...looks[status]}>{names[status]}</Badge>
+  const nameOf = useStateName()
+  return <Badge {...looks[statusOf(run)]}>{nameOf(run)}</Badge>
 }
