@@ -5,6 +5,7 @@ import { useEffect, useRef, useState } from 'preact/hooks'
 import { isBlank, isSendKey, notePrefix, phaseOf, randomId, useApp, useStrings } from '../../app/index.ts'
 import { Button, Dialog, List, Loaded, Notice, RelativeTime, Row } from '../../ui/index.ts'
 import { ImageButtons, ImageTray } from '../images/index.ts'
+import { type Continue, ContinueButton, Continuing } from '../launches/index.ts'
 import { OutgoingNotice } from '../question-store/index.ts'
 import { excerpt, RunLine } from '../summaries/index.ts'
 import { RunState } from './state.tsx'
@@ -16,11 +17,14 @@ type NoteBoxProps = {
   ended: boolean
   /** When the agent will get a note that is sent now. */
   hint: string
+  continued: Continue
+  /** The latest note, if the agent has not received it. */
+  unread?: Note
   /** The note has reached the relay, or has come back. */
   onSettled(): void
 }
 
-export function NoteBox({ runId, ended, hint, onSettled }: NoteBoxProps): VNode {
+export function NoteBox({ runId, ended, hint, continued, unread, onSettled }: NoteBoxProps): VNode {
   const t = useStrings(strings)
   const { drafts } = useApp()
   const key = notePrefix + runId
@@ -41,10 +45,21 @@ export function NoteBox({ runId, ended, hint, onSettled }: NoteBoxProps): VNode 
       </div>
     )
   }
-  if (ended && !sending && !rewriting.current) return <p class="note-box muted small">{t.runEnded}</p>
+  const continues = ended && continued.isPossible && !sending
+  const continuing = <Continuing {...continued} unread={unread} />
+  const takesNothing = continued.launcher.data?.launch || !continues
+  if (ended && takesNothing && !sending && !rewriting.current) {
+    return (
+      <div class="note-box">
+        {!continues && <p class="muted small">{t.runEnded}</p>}
+        {continuing}
+      </div>
+    )
+  }
   return (
     <div class="note-box">
-      {ended && <Notice tone="warning">{t.runEnded}</Notice>}
+      {ended && !continues && <Notice tone="warning">{t.runEnded}</Notice>}
+      {continuing}
       {sending && <OutgoingNotice draftKey={key} />}
       {draft.images.length > 0 && (
         <fieldset disabled={sending}>
@@ -58,14 +73,16 @@ export function NoteBox({ runId, ended, hint, onSettled }: NoteBoxProps): VNode 
         aria-label={t.note}
         placeholder={t.notePlaceholder}
         value={draft.text}
-        readOnly={sending}
+        readOnly={sending || continued.send.busy}
         onInput={(event) => drafts.dispatch(key, { type: 'write', change: { text: event.currentTarget.value } })}
-        onKeyDown={(event) => isSendKey(event) && !ended && send()}
+        onKeyDown={(event) => isSendKey(event) && (ended ? continued.isReady && continued.send.run() : send())}
       />
       <fieldset class="note-actions" disabled={sending}>
-        <ImageButtons draftKey={key} />
-        <p class="muted">{!ended && hint}</p>
-        {ended ? (
+        {!continues && <ImageButtons draftKey={key} />}
+        <p class="muted">{continues ? continued.hint : !ended && hint}</p>
+        {continues ? (
+          <ContinueButton {...continued} />
+        ) : ended ? (
           <SendElsewhere draftKey={key} />
         ) : (
           <Button

@@ -4,6 +4,7 @@ import type { VNode } from 'preact'
 import { useRef } from 'preact/hooks'
 import { type Draft, isWorthKeeping, notePrefix, useApp, useSteady, useStrings } from '../../app/index.ts'
 import { Badge, RelativeTime } from '../../ui/index.ts'
+import { newTaskId } from '../launches/index.ts'
 import { useSummary } from '../permission/index.ts'
 import { excerpt, needsHostAmong, RunLine } from '../summaries/index.ts'
 import { StopAll } from './controls.tsx'
@@ -113,7 +114,7 @@ function RunRow({ run, at, current, withHost, asking, note }: RunRowProps): VNod
 /** Unsent notes that no run's row leads to: the relay is out of reach, or lists their run no longer. */
 export function UnlistedNotes({ runs, currentId }: ListProps): VNode | null {
   const t = useStrings(strings)
-  const notes = [...useUnsentNotes()].filter(([id]) => !runs.some((run) => run.id === id))
+  const notes = [...useUnsentNotes()].filter(([id]) => id !== newTaskId && !runs.some((run) => run.id === id))
   if (notes.length === 0) return null
   return (
     <>

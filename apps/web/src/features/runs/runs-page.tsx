@@ -1,9 +1,10 @@
 import './runs.css'
-import type { Question, Run, ThreadEntry } from '@beckon/contract'
+import type { Note, Question, Run, ThreadEntry } from '@beckon/contract'
 import { Bot, Check, MessagesSquare } from 'lucide'
 import type { VNode } from 'preact'
 import { failedWith, useAction, useApp, useStrings } from '../../app/index.ts'
 import { BackLink, EmptyState, IconButton, LinkButton, Loaded, RelativeTime } from '../../ui/index.ts'
+import { type Continue, LaunchedAgent, LaunchPage, LaunchRows, NewTask, NewTaskLink, newTaskId, useContinue } from '../launches/index.ts'
 import { RunLine } from '../summaries/index.ts'
 import { Controls } from './controls.tsx'
 import { NoteBox } from './note-box.tsx'
@@ -18,6 +19,7 @@ import { useRuns, useRunThread } from './use-runs.ts'
 export function RunsPage({ runId, open }: { runId: string | undefined; open: Question[] }): VNode {
   const t = useStrings(strings)
   const wide = useApp().wide.value
+  const launchId = useApp().router.address.value.query.get('launch')
   const runs = useRuns()
   const hasRuns = Boolean(runs.data?.length)
   return (
@@ -28,6 +30,8 @@ export function RunsPage({ runId, open }: { runId: string | undefined; open: Que
             <h1>{t.pageTitle}</h1>
             <RemoteSwitch />
           </header>
+          <NewTaskLink />
+          <LaunchRows currentId={launchId} />
           <Loaded resource={runs}>
             {(items) =>
               hasRuns ? <RunGroups runs={items} open={open} currentId={runId} onChange={runs.reload} /> : <NoRuns />
@@ -36,7 +40,8 @@ export function RunsPage({ runId, open }: { runId: string | undefined; open: Que
           {Boolean(runs.data || runs.error) && <UnlistedNotes runs={runs.data ?? []} currentId={runId} />}
         </div>
       )}
-      {runId && <RunView key={runId} runId={runId} />}
+      {runId === newTaskId && (launchId ? <LaunchPage id={launchId} /> : <NewTask />)}
+      {runId && runId !== newTaskId && <RunView key={runId} runId={runId} />}
       {!runId && wide && hasRuns && (
         <EmptyState icon={MessagesSquare} title={t.chooseRun}>
           {t.chooseRunHint}
@@ -65,6 +70,9 @@ function RunView({ runId }: { runId: string }): VNode {
   const wide = useApp().wide.value
   const thread = useRunThread(runId)
   const run = thread.data?.run
+  const continued = useContinue(run)
+  const note = thread.data?.entries.find((entry) => entry.type === 'note')?.note
+  const unread = note?.receivedAt === null && !note.passedOnAt && !note.byLink ? note : undefined
   const Heading = wide ? 'h2' : 'h1'
   return (
     <div class="run-view">
@@ -79,6 +87,7 @@ function RunView({ runId }: { runId: string }): VNode {
         {run && <RunState run={run} />}
         {thread.data?.run.waiting && <MarkDone entries={thread.data.entries} />}
       </header>
+      <LaunchedAgent {...continued} />
       {run?.task && (
         <p class="run-task" dir="auto">
           <span class="muted">{t.task}</span> {run.task}
@@ -88,17 +97,21 @@ function RunView({ runId }: { runId: string }): VNode {
         <Loaded resource={thread}>{(data) => <Entries thread={data} onEarlier={thread.showEarlier} />}</Loaded>
       </div>
       {run?.live && <Controls run={run} onChange={thread.reload} />}
-      <RunNoteBox runId={runId} run={run} gone={failedWith(thread.error, 'not_found')} onSettled={thread.reload} />
+      <Notes runId={runId} continued={continued} unread={unread} gone={failedWith(thread.error, 'not_found')} onSettled={thread.reload} />
     </div>
   )
 }
 
-type RunNoteBoxProps = { runId: string; run: Run | undefined; gone?: boolean; onSettled(): void }
+type NotesProps = { runId: string; continued: Continue; unread?: Note; gone?: boolean; onSettled(): void }
+
+function Notes({ gone = false, ...props }: NotesProps): VNode {
+  const { run } = props.continued
+  return <NoteBox {...props} hint={useStrings(strings).noteHint[hintFor(run)]} ended={run?.live === false || gone} />
+}
 
 /** A run's page and its reports share one draft. */
-export function RunNoteBox({ runId, run, gone = false, onSettled }: RunNoteBoxProps): VNode {
-  const hint = useStrings(strings).noteHint[hintFor(run)]
-  return <NoteBox runId={runId} hint={hint} ended={run?.live === false || gone} onSettled={onSettled} />
+export function RunNoteBox({ run, ...props }: { runId: string; run: Run; onSettled(): void }): VNode {
+  return <Notes {...props} continued={useContinue(run)} />
 }
 
 /** Takes the reports that the thread shows out of the inbox. */
