@@ -13,7 +13,7 @@ export type Fields = Record<string, unknown>
 /** A request of the daemon's has an `id`, and a notification has none. */
 export type Message = { id?: string | number; method: string; params: Fields }
 
-export type Call = (method: string, params?: Fields) => Promise<Fields>
+export type Call = (method: string, params?: Fields, ms?: number) => Promise<Fields>
 
 export type Daemon = {
   call: Call
@@ -80,10 +80,10 @@ async function connect(socketPath: string, done: AbortController): Promise<Daemo
   const listeners = new Set<(message: Message) => void>()
   let lastId = 0
 
-  async function call(method: string, params: Fields = {}): Promise<Fields> {
+  async function call(method: string, params: Fields = {}, ms?: number): Promise<Fields> {
     const id = ++lastId
     send({ id, method, params })
-    const [reply] = await inTime(replies, String(id))
+    const [reply] = await inTime(replies, String(id), ms)
     if (reply.error) throw new Error(`Codex refused ${method}: ${reply.error.message}`)
     return Object(reply.result)
   }

@@ -8,18 +8,22 @@ import { type Fields, withThread } from './daemon.ts'
 /** Some of our hooks run, but those that pause and stop may not. Only the daemon can tell. */
 export async function checkTrust({ conversation: { environment, store }, event }: Hook): Promise<void> {
   await withThread(environment, event.session, async (call) => {
-    const { data } = await call('hooks/list')
-    const hooks: Fields[] = listOf(data).flatMap((folder) => listOf(Object(folder).hooks).map((one) => Object(one)))
-    const skipped = hooks.filter(isOursAndSkipped).map(({ eventName }) => eventName)
+    const skipped = ourHooks(listOf((await call('hooks/list')).data)).skipped.map(({ eventName }) => eventName)
     // This very hook runs. If it is listed too, Codex was started with the flag that runs them all.
     const isMissing = skipped.length > 0 && !skipped.includes('userPromptSubmit')
     store.apply({ type: 'missing', what: 'trusted_hooks', isMissing })
   })
 }
 
-function isOursAndSkipped({ server, command, enabled, trustStatus }: Fields): boolean {
-  const isOurs = server === entryName || /\bbeckon(\.js)?["']? hook codex$/.test(String(command))
-  return isOurs && !(enabled && (trustStatus === 'trusted' || trustStatus === 'managed'))
+/** Picks them from the folders that `hooks/list` gives. */
+export function ourHooks(folders: unknown[]): { all: Fields[]; skipped: Fields[] } {
+  const hooks: Fields[] = folders.flatMap((folder) => listOf(Object(folder).hooks).map((one) => Object(one)))
+  const all = hooks.filter(
+    ({ server, command }) => server === entryName || /\bbeckon(\.js)?["']? hook codex$/.test(String(command)),
+  )
+  const runs = ({ enabled, trustStatus }: Fields): unknown =>
+    enabled && (trustStatus === 'trusted' || trustStatus === 'managed')
+  return { all, skipped: all.filter((hook) => !runs(hook)) }
 }
 
 /** For a call that no hook has reported. Several hooks come before any call, so Codex has skipped those that it has. */

@@ -95,9 +95,9 @@ function plugin(config: Record<Scope, string>, folder: string): Hooks {
 
 const pluginUrl = ({ script }: Program): string => pathToFileURL(join(dirname(script), pluginFile)).href
 
-const isOurs = (item: unknown): item is string => typeof item === 'string' && item.endsWith(`/${pluginFile}`)
+export const isOurPlugin = (item: unknown): item is string => typeof item === 'string' && item.endsWith(`/${pluginFile}`)
 
-const findPlugin = (document: ConfigDocument): string | undefined => document.list(['plugin']).find(isOurs)
+const findPlugin = (document: ConfigDocument): string | undefined => document.list(['plugin']).find(isOurPlugin)
 
 function addPlugin(document: ConfigDocument, program: Program): void {
   if (findPlugin(document) === pluginUrl(program)) return
@@ -107,7 +107,7 @@ function addPlugin(document: ConfigDocument, program: Program): void {
 
 function removePlugin(document: ConfigDocument): void {
   for (const [index, item] of [...document.list(['plugin']).entries()].reverse()) {
-    if (isOurs(item)) document.remove(['plugin', index])
+    if (isOurPlugin(item)) document.remove(['plugin', index])
   }
 }
 

@@ -31,6 +31,9 @@ export type ToPlugin =
 /** Our entry among opencode's MCP servers. */
 export type Entry = { command?: string[]; environment?: Record<string, string>; enabled?: boolean }
 
+/** The user name of a server that the launcher has started. */
+export const launchedUser = 'beckon-launcher'
+
 type Perform = (action: Action, session: string) => Promise<unknown>
 
 export type HookProcess = {

@@ -1,7 +1,7 @@
 // The plugin that opencode loads, built as a file of its own. It passes events on and performs actions, and decides nothing.
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Action } from './hook-process.ts'
-import { type Entry, type HookProcess, openHookProcess } from './hook-process.ts'
+import { type Entry, type HookProcess, launchedUser, openHookProcess } from './hook-process.ts'
 
 type Part = { type: string; text?: string; synthetic?: boolean; metadata?: { beckon?: true }; time?: { end?: number } }
 type Call = { sessionID: string; tool: string; callID: string }
@@ -224,6 +224,11 @@ export default async function beckon({ client, directory }: { client: Client; di
       inputs.delete(callID)
       turn.answer = tool.endsWith('interactive_feedback') ? JSON.stringify(result) : undefined
       await send(sessionID, 'tool.execute.after', { tool_name: tool })
+    },
+
+    /** With its server's password, an agent could answer its own prompts. */
+    async 'shell.env'(_: unknown, { env }: { env: Record<string, string> }) {
+      if (process.env.OPENCODE_SERVER_USERNAME === launchedUser) env.OPENCODE_SERVER_PASSWORD = ''
     },
 
     async dispose() {

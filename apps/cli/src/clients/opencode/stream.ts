@@ -8,6 +8,7 @@ import { denialOf, identityOf, serveEvent, tellShim } from '../../hook/serve.ts'
 import * as steering from '../../hook/steering.ts'
 import { watchInterrupts } from '../../terminal.ts'
 import type { Action, FromPlugin, ToPlugin } from './hook-process.ts'
+import { stopWhenForgotten } from './server.ts'
 
 type Kept = { conversation: Conversation; close(onPurpose: boolean): Promise<void> }
 
@@ -51,6 +52,7 @@ export async function serveStream(adapter: Adapter): Promise<never> {
     const handOver = afterExit({ identity, clientPid: process.ppid, standIn: null, shimPid: process.pid })
     // Wait until this event is served. Before that the run looks idle, and a waiting note would start a second turn.
     void queue.then(() => stopAndWake(hook)).catch(() => {})
+    stopWhenForgotten(conversation, event.session, left.signal).catch(() => {})
     async function close(onPurpose: boolean): Promise<void> {
       kept.delete(event.session)
       left.abort()

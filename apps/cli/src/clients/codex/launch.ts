@@ -1,0 +1,105 @@
+// Codex's threads run in the daemon that its terminals share. It unloads an idle one that no terminal shows, which
+// ends the run until someone continues it.
+import { execFile } from 'node:child_process'
+import { basename, dirname } from 'node:path'
+import { promisify } from 'node:util'
+import { type Environment, findRepository } from '../../connection/index.ts'
+import { listOf } from '../../hook/event.ts'
+import { type ClientLauncher, type Installed, LaunchError, type Task } from '../launch.ts'
+import { inWorktree } from '../worktree.ts'
+import { asInput, type Call, type Fields, withDaemon, withThread } from './daemon.ts'
+import { ourHooks } from './trust.ts'
+
+/** A thread is not ready until its MCP servers are. */
+const patientMs = 120_000
+
+export const codexLauncher: ClientLauncher = {
+  start: (given) =>
+    inWorktree(given, (task) =>
+      whenFit(task, async (call) => {
+        // With no sandbox or policy named here, it gets those of the person's own settings.
+        const { thread } = await call('thread/start', { cwd: task.environment.directory })
+        const threadId = String(Object(thread).id)
+        await startTurn(call, task, threadId)
+        return threadId
+      }),
+    ),
+
+  resume: (task, threadId) =>
+    whenFit(task, async (call) => {
+      await call('thread/resume', { threadId, cwd: task.environment.directory, excludeTurns: true }).catch(explain)
+      await startTurn(call, task, threadId)
+    }),
+
+  async end({ environment }, threadId) {
+    if (!(await withThread(environment, threadId))) return
+    // Only archiving unloads a thread at once. It is brought back, so that it can be continued.
+    await withDaemon(environment, async ({ call }) => {
+      await call('thread/archive', { threadId }, patientMs)
+      await call('thread/unarchive', { threadId }, patientMs)
+    })
+  },
+
+  terminalCommand: (_client, session) => `codex resume ${session}`,
+}
+
+async function startTurn(call: Call, { begin, prompt }: Task, threadId: string): Promise<void> {
+  await begin(threadId)
+  await call('turn/start', { threadId, ...asInput(prompt) })
+}
+
+/** Starts the daemon if it is not running, and does the work only where Codex would work at the desk, and be seen. */
+async function whenFit<Result>(
+  { program, environment }: Installed,
+  work: (call: Call) => Promise<Result>,
+): Promise<Result> {
+  const options = { cwd: environment.home, env: environment.variables, timeout: patientMs }
+  await promisify(execFile)(program, ['app-server', 'daemon', 'start'], options).catch((error) => {
+    const said = String(error.stderr || error.message).trim()
+    throw new LaunchError('client_failed', `Codex could not start its daemon. It may need an update. (${said})`)
+  })
+  return withDaemon(environment, async (daemon) => {
+    const call: Call = (method, params) => daemon.call(method, params, patientMs)
+    await requireKnownFolder(call, environment)
+    await requireHooks(call, environment)
+    return work(call)
+  })
+}
+
+/** At the desk, Codex asks about a new folder. Its daemon does not, and may save the folder as trusted. */
+async function requireKnownFolder(call: Call, { directory }: Environment): Promise<void> {
+  const { projects } = Object((await call('config/read', { cwd: directory })).config)
+  const repository = await findRepository(directory)
+  // A worktree has the trust of its main checkout.
+  const isPlain = repository && basename(repository.sharedDirectory) === '.git'
+  const root = isPlain ? dirname(repository.sharedDirectory) : (repository?.root ?? directory)
+  if ([directory, root].some((folder) => Object(projects)[folder]?.trust_level)) return
+  throw new LaunchError(
+    'untrusted_folder',
+    `Codex has not been told whether to trust ${root}. Run \`codex\` there once and answer it, then send this again.`,
+  )
+}
+
+async function requireHooks(call: Call, { directory }: Environment): Promise<void> {
+  const { all, skipped } = ourHooks(listOf((await call('hooks/list', { cwds: [directory] })).data))
+  if (all.length === 0) {
+    const message = `Codex has no Beckon hooks in ${directory}, so you could not see it. Run \`beckon setup codex --hooks\`.`
+    throw new LaunchError('no_hooks', message)
+  }
+  if (skipped.length === 0) return
+  throw new LaunchError(
+    'untrusted_hooks',
+    "Codex would skip Beckon's hooks, so you could not see or stop it. Type /hooks in Codex and trust them, then send this again.",
+  )
+}
+
+function explain(error: Error): Fields {
+  if (/already has an active writer/.test(error.message)) {
+    const message = 'This session is still open in another Codex. Go on there, or close that and send this again.'
+    throw new LaunchError('still_open', message)
+  }
+  if (/no rollout found|not found|archived/.test(error.message)) {
+    throw new LaunchError('unknown_conversation', `Codex cannot open this session. Start a new task. (${error.message})`)
+  }
+  throw error
+}

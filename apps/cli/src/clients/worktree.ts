@@ -1,0 +1,60 @@
+// A new git worktree, for a client whose background mode makes none.
+import { execFile } from 'node:child_process'
+import { mkdir, realpath, writeFile } from 'node:fs/promises'
+import { devNull } from 'node:os'
+import { join } from 'node:path'
+import { promisify } from 'node:util'
+import type { Environment } from '../connection/index.ts'
+import { LaunchError, type Task } from './launch.ts'
+
+/**
+ * Starts a task in the worktree that it names, or else where it is. The worktree lies inside the task's folder, so
+ * that it is allowed too. It is removed if the client never gets the prompt.
+ */
+export async function inWorktree<Result>(
+  task: Task & { worktree?: string },
+  start: (task: Task) => Promise<Result>,
+): Promise<Result> {
+  const { environment, worktree } = task
+  if (!worktree) return start(task)
+  const folder = join(environment.directory, '.worktrees')
+  const path = join(folder, worktree)
+  const prefix = await git(environment, 'rev-parse', '--show-prefix')
+  await mkdir(folder, { recursive: true })
+  if ((await realpath(folder)) !== join(await realpath(environment.directory), '.worktrees')) {
+    throw new LaunchError('folder_not_allowed', `${folder} is a link. Remove it, or send the task without a worktree.`)
+  }
+  // Hides the folder from the main checkout, with no change to a tracked file. One that is there already stays.
+  await writeFile(join(folder, '.gitignore'), '*\n', { flag: 'wx' }).catch(() => {})
+  await git(environment, 'worktree', 'add', '--quiet', '-b', worktree, path, 'HEAD')
+
+  const directory = join(path, prefix.replace(/\/$/, ''))
+  let hasBegun = false
+  async function begin(session?: string): Promise<string> {
+    const output = await task.begin(session)
+    hasBegun = true
+    return output
+  }
+  try {
+    await mkdir(directory, { recursive: true })
+    return await start({ ...task, begin, environment: { ...environment, directory } })
+  } catch (error) {
+    if (!hasBegun) {
+      await git(environment, 'worktree', 'remove', '--force', path).catch(() => {})
+      await git(environment, 'branch', '-D', worktree).catch(() => {})
+    }
+    throw error
+  }
+}
+
+/** It runs no hooks, since an agent in a sandbox may have written them. */
+async function git({ directory, variables }: Environment, ...args: string[]): Promise<string> {
+  const env = { ...variables, NoDefaultCurrentDirectoryInExePath: '1' }
+  try {
+    const options = { cwd: directory, env, timeout: 300_000, windowsHide: true }
+    return (await promisify(execFile)('git', ['-c', `core.hooksPath=${devNull}`, ...args], options)).stdout.trim()
+  } catch (error) {
+    const said = String(Object(error).stderr || error).trim()
+    throw new LaunchError('no_repository', `No worktree could be made in ${directory}. Send it without one. (${said})`)
+  }
+}
