@@ -19,7 +19,8 @@ async function newUser() {
   const machine = { name: 'laptop', folders: ['/code/blog', '/code/shop'], clients: ['claude-code', 'codex'] }
   const machineId = randomUUID()
   const run = { id: randomUUID(), project: 'shop', client: 'codex', host: 'laptop', directory: '/code/shop' }
-  const watch = async (wait = 0) => (await user.agent.post(`/machines/${machineId}/watch?wait=${wait}`, machine)).body.requests
+  const watch = async (wait = 0) =>
+    (await user.agent.post(`/machines/${machineId}/watch?wait=${wait}`, machine)).body.requests
   const next = async () => (await watch(20))[0]
   const report = ({ id }, outcome) => user.agent.post(`/launches/${id}/outcome`, outcome)
   async function work(state = 'working') {
@@ -32,7 +33,17 @@ async function newUser() {
     expect((await report(request, { runId: run.id, terminal: 'codex resume 0199' })).body.state).toBe('started')
   }
   const end = () => user.agent.post(`/runs/${run.id}/end`)
-  return { user, run, watch, next, report, work, started, end, open: (path, more = {}) => openPage(relay, { user, path, ...more }) }
+  return {
+    user,
+    run,
+    watch,
+    next,
+    report,
+    work,
+    started,
+    end,
+    open: (path, more = {}) => openPage(relay, { user, path, ...more }),
+  }
 }
 
 test('a task survives a reload and a failure, leads to its run, and its choices are remembered', async () => {

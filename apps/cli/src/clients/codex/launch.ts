@@ -99,7 +99,10 @@ function explain(error: Error): Fields {
     throw new LaunchError('still_open', message)
   }
   if (/no rollout found|not found|archived/.test(error.message)) {
-    throw new LaunchError('unknown_conversation', `Codex cannot open this session. Start a new task. (${error.message})`)
+    throw new LaunchError(
+      'unknown_conversation',
+      `Codex cannot open this session. Start a new task. (${error.message})`,
+    )
   }
   throw error
 }

@@ -95,7 +95,8 @@ function plugin(config: Record<Scope, string>, folder: string): Hooks {
 
 const pluginUrl = ({ script }: Program): string => pathToFileURL(join(dirname(script), pluginFile)).href
 
-export const isOurPlugin = (item: unknown): item is string => typeof item === 'string' && item.endsWith(`/${pluginFile}`)
+export const isOurPlugin = (item: unknown): item is string =>
+  typeof item === 'string' && item.endsWith(`/${pluginFile}`)
 
 const findPlugin = (document: ConfigDocument): string | undefined => document.list(['plugin']).find(isOurPlugin)
 

@@ -55,9 +55,16 @@ async function requirePlugin(server: Server): Promise<void> {
 /** opencode would let two processes write to one session. */
 async function requireClosed({ environment }: Installed, session: string): Promise<void> {
   const identity = { clientName: 'opencode', session, directory: environment.directory }
-  const { keeper, phase } = openConversation(environment, await connectFor(environment, identity), identity).store.read()
+  const { keeper, phase } = openConversation(
+    environment,
+    await connectFor(environment, identity),
+    identity,
+  ).store.read()
   if (!keeper || phase === 'ended') return
-  throw new LaunchError('still_open', 'This session is still open in another opencode. Go on there, or close that first.')
+  throw new LaunchError(
+    'still_open',
+    'This session is still open in another opencode. Go on there, or close that first.',
+  )
 }
 
 /** It goes to the same agent and model as the last one, or it would take a session out of its plan mode. */

@@ -171,7 +171,9 @@ export async function stopWhenForgotten(
   if (!server.pid || environment.variables.OPENCODE_SERVER_PASSWORD !== server.password) return
   const mark = terminalMark(session)
   const hasTerminal = (): boolean =>
-    readdirSync(serversFolder(environment)).some((name) => name.startsWith(mark) && isRunning(Number(name.slice(mark.length))))
+    readdirSync(serversFolder(environment)).some(
+      (name) => name.startsWith(mark) && isRunning(Number(name.slice(mark.length))),
+    )
   const isAtRest = ({ phase, paused, questions }: State): boolean =>
     phase !== 'working' && phase !== 'delegating' && !paused && questions.length === 0
   let usedAt = Date.now()
@@ -192,7 +194,10 @@ export async function openInTerminal(environment: Environment, session: string):
   // The password goes in a variable, since any user can read a command line.
   const env = { ...environment.variables, ...(server && loginOf(server)) }
   try {
-    const [status] = await once(spawn('opencode', [...place, `--session=${session}`], { env, stdio: 'inherit' }), 'exit')
+    const [status] = await once(
+      spawn('opencode', [...place, `--session=${session}`], { env, stdio: 'inherit' }),
+      'exit',
+    )
     return status ?? 1
   } catch (cause) {
     throw new Error('opencode could not be started. Check that it is on your PATH.', { cause })

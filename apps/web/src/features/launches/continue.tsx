@@ -1,11 +1,11 @@
 // What a launcher adds to a run's page: continuing it, opening it in a terminal, and ending it.
 import './launches.css'
 import type { Note, Run, RunLauncher } from '@beckon/contract'
-import { ArrowUp, Power } from 'lucide'
+import { ArrowUp, Power, SquareTerminal } from 'lucide'
 import type { VNode } from 'preact'
 import { useEffect } from 'preact/hooks'
 import { type Action, type Resource, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
-import { Button, Copyable, Notice } from '../../ui/index.ts'
+import { Button, Copyable, Icon, Notice } from '../../ui/index.ts'
 import { enableCommand, Failure, LaunchState } from './launch-page.tsx'
 import { draftKeyOf, sendLaunch, unansweredKey } from './sending.ts'
 import { strings } from './strings.ts'
@@ -95,6 +95,7 @@ export function LaunchedAgent({ run, launcher }: Continue): VNode | null {
   const isEnding = ending?.state === 'requested'
   return (
     <section class="launched" aria-label={t.inTerminal}>
+      {terminal && <Icon icon={SquareTerminal} />}
       {terminal && <Copyable text={terminal} label={t.copyCommand} />}
       {run.live && machine && (
         <Button icon={Power} busy={end.busy || isEnding} onClick={() => end.run(run.id)}>

@@ -1,6 +1,6 @@
 // A launch that has not become a run: it is requested, or it has failed.
 import './launches.css'
-import type { Launch, Machine } from '@beckon/contract'
+import type { Launch, Machine, Run } from '@beckon/contract'
 import { Clock, LoaderCircle, Plus, TriangleAlert } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useEffect } from 'preact/hooks'
@@ -19,7 +19,7 @@ export const useMachines = (): Resource<Machine[]> =>
 
 export function NewTaskLink(): VNode {
   return (
-    <LinkButton class="new-task-link" icon={Plus} href="/agents/new">
+    <LinkButton variant="ghost" class="new-task-link" icon={Plus} href="/agents/new">
       {useStrings(strings).newTask}
     </LinkButton>
   )
@@ -48,14 +48,15 @@ export function LaunchPage({ id }: { id: string }): VNode {
     keys: [id],
     reloadOn: (event) => event.type === 'launch' && event.id === id,
   })
-  const { runId, machineId, state, prompt } = resource.data ?? {}
+  const { runId, machineId, prompt } = resource.data ?? {}
   const machine = machines.data?.find((one) => one.id === machineId)
-  const isDismissed = state === 'failed' && prompt === null
+  // The relay erases the text of one that has started or been dismissed.
+  const isOver = prompt === null
   useEffect(() => {
-    if (runId || isDismissed) router.go(`/agents/${runId ?? 'new'}`, { replace: true })
-  }, [runId, isDismissed])
+    if (isOver) router.go(`/agents/${runId ?? 'new'}`, { replace: true })
+  }, [isOver])
   return (
-    <LaunchFrame title={t.newTask}>
+    <LaunchFrame title={runId && !resource.data?.folder ? t.continue : t.newTask}>
       <div class="launch-body">
         <Loaded resource={resource}>
           {(launch) => (
@@ -138,7 +139,7 @@ export function Failure({ cause, error }: Pick<Launch, 'cause' | 'error'>): VNod
 }
 
 /** For the top of Agents, so that a launch which nobody watched is not lost. Its rows are drawn as a run's are. */
-export function LaunchRows({ currentId }: { currentId: string | null }): VNode | null {
+export function LaunchRows({ runs, currentId }: { runs: Run[]; currentId: string | null }): VNode | null {
   const t = useStrings(strings)
   const { data = [] } = useResource(async (api) => (await api.call('GET /launches')).items, {
     reloadOn: ({ type }) => type === 'launch',
@@ -150,12 +151,17 @@ export function LaunchRows({ currentId }: { currentId: string | null }): VNode |
       <ul aria-label={t.notStarted}>
         {data.map(({ id, runId, folder, client, prompt, state, createdAt }) => (
           <li key={id}>
-            <a
-              class="run-row"
-              href={runId ? `/agents/${runId}` : `/agents/new?launch=${id}`}
-              aria-current={id === currentId ? 'page' : undefined}
-            >
-              <RunLine run={{ id, project: folderName(folder ?? ''), client: client ?? undefined }} fallback={t.continue} />
+            <a class="run-row" href={`/agents/new?launch=${id}`} aria-current={id === currentId ? 'page' : undefined}>
+              <RunLine
+                run={
+                  runs.find((run) => run.id === runId) ?? {
+                    id,
+                    project: folderName(folder ?? ''),
+                    client: client ?? undefined,
+                  }
+                }
+                fallback={t.continue}
+              />
               <RelativeTime at={createdAt} brief />
               <span class="run-latest truncate" dir="auto">
                 {prompt?.slice(0, 200)}

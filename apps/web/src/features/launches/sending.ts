@@ -18,7 +18,11 @@ export const draftKeyOf = (runId: string | null | undefined): string => notePref
 export const unansweredKey = (runId: string | undefined): string => `launch.${runId ?? newTaskId}`
 
 /** Sends the draft, or else `prompt`. The same request has the same key until the relay has answered it, through reloads and in every tab. */
-export async function sendLaunch({ api, drafts, storage }: App, target: Omit<NewLaunch, 'prompt'>, prompt?: string): Promise<Launch> {
+export async function sendLaunch(
+  { api, drafts, storage }: App,
+  target: Omit<NewLaunch, 'prompt'>,
+  prompt?: string,
+): Promise<Launch> {
   const draftKey = draftKeyOf(target.runId)
   const body = { ...target, prompt: prompt ?? drafts.get(draftKey).text }
   const name = unansweredKey(target.runId)

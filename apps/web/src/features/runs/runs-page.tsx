@@ -4,7 +4,16 @@ import { Bot, Check, MessagesSquare } from 'lucide'
 import type { VNode } from 'preact'
 import { failedWith, useAction, useApp, useStrings } from '../../app/index.ts'
 import { BackLink, EmptyState, IconButton, LinkButton, Loaded, RelativeTime } from '../../ui/index.ts'
-import { type Continue, LaunchedAgent, LaunchPage, LaunchRows, NewTask, NewTaskLink, newTaskId, useContinue } from '../launches/index.ts'
+import {
+  type Continue,
+  LaunchedAgent,
+  LaunchPage,
+  LaunchRows,
+  NewTask,
+  NewTaskLink,
+  newTaskId,
+  useContinue,
+} from '../launches/index.ts'
 import { RunLine } from '../summaries/index.ts'
 import { Controls } from './controls.tsx'
 import { NoteBox } from './note-box.tsx'
@@ -28,10 +37,10 @@ export function RunsPage({ runId, open }: { runId: string | undefined; open: Que
         <div class={wide && (hasRuns || runId) ? 'runs beside' : 'runs'}>
           <header>
             <h1>{t.pageTitle}</h1>
+            <NewTaskLink />
             <RemoteSwitch />
           </header>
-          <NewTaskLink />
-          <LaunchRows currentId={launchId} />
+          <LaunchRows runs={runs.data ?? []} currentId={launchId} />
           <Loaded resource={runs}>
             {(items) =>
               hasRuns ? <RunGroups runs={items} open={open} currentId={runId} onChange={runs.reload} /> : <NoRuns />
@@ -97,7 +106,13 @@ function RunView({ runId }: { runId: string }): VNode {
         <Loaded resource={thread}>{(data) => <Entries thread={data} onEarlier={thread.showEarlier} />}</Loaded>
       </div>
       {run?.live && <Controls run={run} onChange={thread.reload} />}
-      <Notes runId={runId} continued={continued} unread={unread} gone={failedWith(thread.error, 'not_found')} onSettled={thread.reload} />
+      <Notes
+        runId={runId}
+        continued={continued}
+        unread={unread}
+        gone={failedWith(thread.error, 'not_found')}
+        onSettled={thread.reload}
+      />
     </div>
   )
 }
