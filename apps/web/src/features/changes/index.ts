@@ -1,0 +1,3 @@
+import { lazyPage } from '../../ui/index.ts'
+
+export const ChangesPage = lazyPage(async () => (await import('./changes-page.tsx')).ChangesPage)

@@ -1,0 +1,32 @@
+import type { ChangeCounts } from '@beckon/contract'
+import { FileDiff } from 'lucide'
+import type { VNode } from 'preact'
+import { defineStrings, useStrings } from '../../app/index.ts'
+import { LinkButton } from '../../ui/index.ts'
+
+const strings = defineStrings({
+  en: {
+    changes: 'Changes',
+    files: (count: number): string => (count === 1 ? '1 file' : `${count.toLocaleString('en')} files`),
+  },
+  'zh-CN': { changes: '改动', files: (count) => `${count} 个文件` },
+})
+
+export function Counted({ counts: { files, added, removed } }: { counts: ChangeCounts }): VNode {
+  return (
+    <span class="counted">
+      {useStrings(strings).files(files)} {added > 0 && <span class="added">+{added}</span>}{' '}
+      {removed > 0 && <span class="removed">−{removed}</span>}
+    </span>
+  )
+}
+
+/** From a report whose turn changed something, it opens at the latest turn. */
+export function ChangesLink({ runId, report }: { runId: string; report?: { id: string; changes?: ChangeCounts } }): VNode {
+  const query = report ? `?report=${report.id}${report.changes ? '&since=turn' : ''}` : ''
+  return (
+    <LinkButton icon={FileDiff} href={`/agents/${runId}/changes${query}`}>
+      {useStrings(strings).changes}
+    </LinkButton>
+  )
+}

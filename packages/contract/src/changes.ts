@@ -1,0 +1,55 @@
+// What a run has changed in its working tree. Its machine reads that when its user asks, and the relay only passes it on.
+import { z } from 'zod'
+import { limits } from './limits.ts'
+import { Warnings } from './questions.ts'
+import type { Routes } from './route.ts'
+import { Id, Timestamp, text } from './text.ts'
+
+/** Since the run began, or since its latest turn did. */
+export const Since = z.enum(['run', 'turn'])
+export type Since = z.infer<typeof Since>
+
+export const ChangesRequest = z.object({ id: Id, since: Since })
+export type ChangesRequest = z.infer<typeof ChangesRequest>
+
+const Diff = z.object({
+  patch: text(limits.previewBytes).describe('Empty if nothing has changed'),
+  warnings: Warnings.describe('What the patch does not show'),
+  from: Timestamp.describe("When the snapshot was taken, by the machine's clock"),
+  late: z.boolean().describe('The run had begun before its first snapshot'),
+  shared: z.boolean().describe('Another run has used the same working tree since'),
+  olderCommits: z.boolean().describe('The checkout has gained or lost commits from before the snapshot'),
+})
+
+/** What a machine replies. */
+export const ChangesRead = z.union([
+  z.object({ diff: Diff }),
+  z.object({
+    problem: z.enum(['no_repository', 'no_snapshot', 'failed']),
+    detail: text(limits.comment).optional().describe('The directory that is in no repository, or what failed'),
+  }),
+])
+export type ChangesRead = z.infer<typeof ChangesRead>
+
+export const Changes = z.union([
+  ...ChangesRead.options,
+  z.object({ problem: z.enum(['remote_off', 'no_hooks', 'offline', 'ended', 'no_answer']) }),
+])
+export type Changes = z.infer<typeof Changes>
+
+export const changesRoutes = {
+  'GET /runs/:id/changes': {
+    summary: "Ask a run's machine what the run has changed, and wait for its reply",
+    who: ['user'],
+    private: true,
+    query: z.object({ since: Since.default('run') }),
+    reply: Changes,
+  },
+  'PUT /changes/:id': {
+    summary: 'Reply to a request for changes. The first reply counts',
+    who: ['token'],
+    private: true,
+    body: ChangesRead,
+    bodyBytes: limits.questionBodyBytes,
+  },
+} as const satisfies Routes
