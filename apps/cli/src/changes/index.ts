@@ -12,7 +12,7 @@ import type { State } from '../conversation/state.ts'
 import { conversationsFolder, openStore } from '../conversation/store.ts'
 import { findAllowedFolders, isWithin } from '../files/allowed.ts'
 import { openRepository } from '../files/git.ts'
-import { countGitDiff, type DiffSource, readGitDiffs } from '../files/git-diff.ts'
+import { countGitDiff, type DiffSource, readGitDiff } from '../files/git-diff.ts'
 import { compareWith, openWorkingTree, type Snapshot, takeSnapshot } from './snapshot.ts'
 
 export type Run = { environment: Environment; runId: string }
@@ -234,7 +234,7 @@ export async function readChanges(run: Run, since: Since): Promise<ChangesRead> 
 
     return await inWorkFolder(run, async (folder) => {
       const { sources, warnings } = await compareAll(run, since, { project, folder })
-      const read = await readGitDiffs(sources)
+      const read = await readGitDiff(sources)
       const diff = {
         patch: read.text,
         warnings: [...warnings.slice(0, 20), ...read.warnings].map((warning) => warning.slice(0, limits.comment)),

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer'
 import { lstat, readFile, readlink } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describeCause } from '@beckon/client'
+import type { ChangeCounts } from '@beckon/contract'
 import { decodeText } from '@beckon/contract/files'
 import { limits } from '@beckon/contract/limits'
 import { readDiff } from '@beckon/contract/patch'
@@ -15,8 +16,10 @@ import { hideKeysIn, keysHidden } from './hide-keys.ts'
 /** The project's repository or a submodule. `prefix` leads from the project to it. */
 type Source = { repository: Repository; prefix: string }
 
+export type DiffSource = Source & { comparison: Comparison }
+
 /** A changed file, with its old path too if it was renamed. An untracked one has no `patch` until it is read. */
-type Change = { source: Source; path: string; oldPath?: string; patch?: Buffer }
+type Change = { source: Source; path: string; oldPath?: string; patch?: Buffer; isNew: boolean }
 
 /** One file's part of a diff. With `leftOut`, it is only a header. */
 type Section = { path: string; text: string; leftOut?: Reason; keys?: number; notUtf8?: boolean }
@@ -48,18 +51,16 @@ const options = [
 const settings = ['-c', 'core.bigFileThreshold=4m', '-c', 'diff.suppressBlankEmpty=false']
 
 /**
- * The changes under the repository's directory and in its submodules, as a patch that may be sent. It is empty if there
+ * The changes under each repository's directory and in its submodules, as a patch that may be sent. It is empty if there
  * are none. `warnings` say what it does not show. An error's message completes "There is no diff to show: …".
  */
-export async function readGitDiff(
-  repository: Repository,
-  comparison: Comparison,
-): Promise<{ text: string; warnings: string[] }> {
-  const { changes, warnings } = await listChanges({ repository, prefix: '' }, comparison)
-  const tracked = changes.filter(({ patch }) => patch).slice(0, mostFiles)
-  const untracked = new Map(changes.filter(({ patch }) => !patch).map((change) => [change.path, change]))
-  const added = leastCrowded([...untracked.keys()], mostFiles - tracked.length)
-  const taken = await readSections([...tracked, ...added.flatMap((path) => untracked.get(path) ?? [])])
+export async function readGitDiff(sources: DiffSource[]): Promise<{ text: string; warnings: string[] }> {
+  const listed = await Promise.all(sources.map(({ comparison, ...source }) => listChanges(source, comparison)))
+  const [changes, warnings] = [listed.flatMap((one) => one.changes), listed.flatMap((one) => one.warnings)]
+  const older = changes.filter(({ isNew }) => !isNew).slice(0, mostFiles)
+  const fresh = new Map(changes.filter(({ isNew }) => isNew).map((change) => [change.path, change]))
+  const added = leastCrowded([...fresh.keys()], mostFiles - older.length)
+  const taken = await readSections([...older, ...added.flatMap((path) => fresh.get(path) ?? [])])
   const sections = changes.flatMap((change) => taken.get(change) ?? [])
 
   const pathsOf = (test: (section: Section) => unknown): string[] => sections.filter(test).map(({ path }) => path)
@@ -81,12 +82,28 @@ export async function readGitDiff(
   return { text: sections.map(({ text }) => text).join(''), warnings }
 }
 
+/** The size of a diff between trees, without reading it. */
+export async function countGitDiff(sources: DiffSource[]): Promise<ChangeCounts> {
+  const counts = { files: 0, added: 0, removed: 0 }
+  for (const { repository, prefix, comparison: { from, to } } of sources) {
+    const printed = await repository.git(...settings, 'diff', ...options, renames(prefix), '--numstat', from, ...(to ? [to] : []), '--')
+    for (const [, added, removed] of printed.matchAll(/^(\S+)\t(\S+)\t/gm)) {
+      counts.files++
+      counts.added += Number(added) || 0
+      counts.removed += Number(removed) || 0
+    }
+  }
+  return counts
+}
+
+/** Git writes the paths of a rename without the prefix. */
+const renames = (prefix: string): string => (prefix ? '--no-renames' : '--find-renames')
+
 async function listChanges(source: Source, { from, to }: Comparison): Promise<Listed> {
   const { repository, prefix } = source
   const entries = async (...args: string[]): Promise<string[]> =>
     (await repository.git('ls-files', '-z', ...args)).split('\0').slice(0, -1)
-  // Git writes the paths of a rename without the prefix.
-  const naming = [`--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`, prefix ? '--no-renames' : '--find-renames']
+  const naming = [`--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`, renames(prefix)]
   const printed = await repository.gitBytes(...settings, 'diff', ...options, ...naming, from, ...(to ? [to] : []), '--')
 
   const changes: Change[] = []
@@ -98,13 +115,13 @@ async function listChanges(source: Source, { from, to }: Comparison): Promise<Li
   for (const text of printed.toString('latin1').split(/(?<=\n)(?=diff --git )/)) {
     if (!text.startsWith('diff --git ')) continue
     const patch = Buffer.from(text, 'latin1')
-    const { path = '', oldPath } = readDiff(headerOf(patch))[0] ?? {}
-    changes.push({ source, path, oldPath, patch })
+    const { path = '', oldPath, change } = readDiff(headerOf(patch))[0] ?? {}
+    changes.push({ source, path, oldPath, patch, isNew: change === 'added' })
     const [, old, moved] = text.match(/ 160000\n(?:.*\n){3}-Subproject commit (\w+)\n\+Subproject commit (\w+)/) ?? []
     if (old) submodules.set(path.slice(prefix.length), { from: old, to: to && moved })
   }
   for (const path of to ? [] : await entries('--others', '--exclude-standard'))
-    changes.push({ source, path: prefix + path })
+    changes.push({ source, path: prefix + path, isNew: true })
 
   const found: Listed[] = [{ changes, warnings: [] }]
   for (const [path, comparison] of submodules) {

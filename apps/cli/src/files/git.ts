@@ -13,6 +13,8 @@ export type Repository = {
   git(...args: string[]): Promise<string>
   /** As `git`, for output that may hold the content of files, which need not be UTF-8. */
   gitBytes(...args: string[]): Promise<Buffer>
+  /** As `gitBytes`, with bytes on its standard input, and further variables. */
+  gitWith(more: More, ...args: string[]): Promise<Buffer>
   /** The submodule at a path, unless it is not checked out. */
   submodule(path: string): Promise<Repository | undefined>
   /** Those of the paths that git ignores. A tracked file is never one. */
@@ -20,6 +22,8 @@ export type Repository = {
   /** Those of the paths that have a `filter` attribute, as LFS and git-crypt give. */
   filtered(paths: string[]): Promise<Set<string>>
 }
+
+type More = { input?: string | Buffer; variables?: Record<string, string> }
 
 const timeoutSeconds = 20
 const outputBytes = 64 * 2 ** 20
@@ -37,10 +41,11 @@ export async function openRepository(environment: Environment, signal?: AbortSig
     // Or Windows would look for git in the project first.
     NoDefaultCurrentDirectoryInExePath: '1',
   }
-  const options = { cwd: directory, env, signal, timeout: timeoutSeconds * 1000, maxBuffer: outputBytes }
-  async function run(args: string[], input?: string): Promise<Buffer> {
+  const options = { cwd: directory, signal, timeout: timeoutSeconds * 1000, maxBuffer: outputBytes }
+  async function run(args: string[], { input, variables: more }: More = {}): Promise<Buffer> {
     const running = promisify(execFile)('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
       ...options,
+      env: { ...env, ...more },
       encoding: 'buffer',
     })
     // If git stops reading early, its exit code says why.
@@ -55,7 +60,7 @@ export async function openRepository(environment: Environment, signal?: AbortSig
   const git = async (...args: string[]): Promise<string> => String(await run(args))
   /** With `./` before it, git cannot take a name that starts with a colon for a pattern. It prints each path as given. */
   const check = async (args: string[], paths: string[]): Promise<string[]> =>
-    String(await run([...args, '-z', '--stdin'], paths.map((path) => `./${path}\0`).join('')))
+    String(await run([...args, '-z', '--stdin'], { input: paths.map((path) => `./${path}\0`).join('') }))
       .split('\0')
       .slice(0, -1)
 
@@ -71,6 +76,7 @@ export async function openRepository(environment: Environment, signal?: AbortSig
     directory,
     git,
     gitBytes: (...args) => run(args),
+    gitWith: (more, ...args) => run(args, more),
     async submodule(path) {
       const folder = join(await realpath(directory), path)
       // A link in its place could lead out of the project.

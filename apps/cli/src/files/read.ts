@@ -68,7 +68,7 @@ async function readAll(call: Call, { images = [], files = [], diff }: Parameters
       if (!folder) throw new Error("this agent's client has no project open there")
       const repository = await open(folder)
       const { comparison, warning } = await comparisonOf(repository, diff)
-      const { text, warnings } = await readGitDiff(repository, comparison)
+      const { text, warnings } = await readGitDiff([{ repository, prefix: '', comparison }])
       if (!text)
         throw new Error([`git finds no changes for ${JSON.stringify(diff)}`, ...warnings].join('. ').replace(/\.$/, ''))
       read.uploads.push({ source: 'git diff', bytes: Buffer.from(text), file: { name: toFileName(`${diff}.diff`) } })

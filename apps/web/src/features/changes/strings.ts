@@ -20,10 +20,10 @@ export const strings = defineStrings({
       no_answer: ['Its machine did not answer', 'It may be offline, asleep or very busy.'],
       ended: [
         'This run has ended',
-        'To see the changes of ended runs, run `beckon launcher allow` in the project on its machine.',
+        'To see the changes of ended runs, run beckon launcher allow in the project on its machine.',
       ],
       remote_off: ['Remote mode is off', 'Turn it on at the top of the inbox to see what this run has changed.'],
-      no_hooks: ['This run has no hooks', 'Run `beckon setup --hooks` on its machine, and restart the client.'],
+      no_hooks: ['This run has no hooks', 'Run beckon setup --hooks on its machine, and restart the client.'],
       no_repository: ['It works outside git', 'Changes are read with git, and this folder is in no repository:'],
       no_snapshot: [
         'There is nothing to compare with',
@@ -49,9 +49,9 @@ export const strings = defineStrings({
     problems: {
       offline: ['它所在的电脑已离线', '改动需要在那台电脑上读取，恢复连接后会显示在这里。'],
       no_answer: ['它所在的电脑没有响应', '电脑可能已离线、休眠或过于繁忙。'],
-      ended: ['此会话已结束', '要查看已结束会话的改动，请在那台电脑的项目目录中运行 `beckon launcher allow`。'],
+      ended: ['此会话已结束', '要查看已结束会话的改动，请在那台电脑的项目目录中运行 beckon launcher allow。'],
       remote_off: ['远程模式已关闭', '在收件箱顶部开启后，即可查看此会话的改动。'],
-      no_hooks: ['此会话没有钩子', '请在那台电脑上运行 `beckon setup --hooks`，然后重启客户端。'],
+      no_hooks: ['此会话没有钩子', '请在那台电脑上运行 beckon setup --hooks，然后重启客户端。'],
       no_repository: ['它不在 git 仓库中工作', '改动通过 git 读取，而这个文件夹不属于任何仓库：'],
       no_snapshot: [
         '没有可供比较的快照',

@@ -12,7 +12,7 @@ import { strings } from './strings.ts'
 /** The line or block that a comment is about. */
 type CommentTarget = Omit<Comment, 'text'>
 
-/** The comments on one question, and the means to edit them. */
+/** The comments of one answer or note, and the means to edit them. */
 export type Review = {
   /** This includes the comment that is being written, which may still be blank. */
   comments: Comment[]
@@ -23,15 +23,24 @@ export type Review = {
 }
 
 export function useReview(question: Question | undefined): Review {
-  const t = useStrings(strings)
-  const { drafts, toast, clock, lastEdit } = useApp()
-  const [opened, setOpened] = useState<Comment>()
+  const { drafts, clock, lastEdit } = useApp()
+  const review = useDraftReview(question?.id ?? '', (questionId) => {
+    lastEdit.value = { questionId, at: clock.now() }
+  })
   if (!question) return { comments: [] }
   const { id, answer, state } = question
-  const draft = drafts.get(id)
-  const { comments } = answer ?? draft
   // A vote carries only text.
-  if (state !== 'open' || draft.outgoing || question.approvals) return { comments }
+  return state === 'open' && !question.approvals ? review : { comments: (answer ?? drafts.get(id)).comments }
+}
+
+export function useDraftReview(id: string, onWrite?: (id: string) => void): Review {
+  const t = useStrings(strings)
+  const { drafts, toast } = useApp()
+  const [opened, setOpened] = useState<Comment>()
+  const { comments, outgoing } = drafts.get(id)
+  // Otherwise the comment that was written last would come back as an empty box once the draft has been sent.
+  useLayoutEffect(() => setOpened(undefined), [Boolean(outgoing)])
+  if (outgoing) return { comments }
 
   const isStored = (target: CommentTarget): boolean =>
     drafts.get(id).comments.some((other) => commentPlace(other) === commentPlace(target))
@@ -43,7 +52,7 @@ export function useReview(question: Question | undefined): Review {
     write(comment) {
       setOpened({ ...comment, text: comment.text.trim() ? '' : comment.text })
       drafts.dispatch(id, { type: 'comment', comment })
-      lastEdit.value = { questionId: id, at: clock.now() }
+      onWrite?.(id)
     },
     close: () => setOpened(undefined),
   }

@@ -10,7 +10,7 @@ export const strings = defineStrings({
     comments: (count: number): string => (count === 1 ? '1 comment' : `${count} comments`),
     line: (line: number): string => `Line ${line}`,
     removed: 'removed',
-    tooMany: (limit: number): string => `An answer takes up to ${limit} comments. Add to one, or use the answer box.`,
+    tooMany: (limit: number): string => `You can send up to ${limit} comments at once. Add to one, or use the box below.`,
   },
   'zh-CN': {
     planHint: '点按任意一段即可评论。',
@@ -21,6 +21,6 @@ export const strings = defineStrings({
     comments: (count) => `${count} 条评论`,
     line: (line) => `第 ${line} 行`,
     removed: '已删除',
-    tooMany: (limit) => `一个回答最多可带 ${limit} 条评论。请补充到已有评论中，或写在回答框里。`,
+    tooMany: (limit) => `一次最多可发送 ${limit} 条评论。请补充到已有评论中，或写在下方的输入框里。`,
   },
 })

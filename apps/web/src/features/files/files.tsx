@@ -8,7 +8,7 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks'
 import { type Resource, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import { Badge, Icon, IconButton, Loaded, Notice } from '../../ui/index.ts'
-import { CommentCount, longestPlan, Plan, type Review, useReview } from '../comments/index.ts'
+import { CommentCount, longestPlan, Plan, type Review, useDraftReview, useReview } from '../comments/index.ts'
 import { useGradual } from '../markdown/index.ts'
 import { Lines } from './lines.tsx'
 import { strings } from './strings.ts'
@@ -122,9 +122,32 @@ function Text({ file, review }: FileProps): VNode {
 }
 
 function Diff({ file, review, folded }: FileProps): VNode {
-  const t = useStrings(strings)
   const resource = useListings(file)
-  const listings = resource.data ?? []
+  const action = <DownloadButton file={file} />
+  return (
+    <>
+      <DiffView name={file.name} action={action} data={resource.data} review={review} folded={folded} />
+      <Loaded resource={resource}>{() => null}</Loaded>
+    </>
+  )
+}
+
+/** A diff that is no attachment. Comments on its lines go into a draft. */
+export function Patch({ text, name, draftKey }: { text: string; name: string; draftKey: string }): VNode {
+  const data = useMemo(() => listingsOf({ name, mediaType: fileTypes.diff }, text), [text])
+  const action = <SaveButton name={name} load={async () => text} />
+  return (
+    <div class="file-card">
+      <DiffView action={action} data={data} review={useDraftReview(draftKey)} />
+    </div>
+  )
+}
+
+type DiffViewProps = Omit<FileProps, 'file'> & { name?: string; action: VNode; data: Listing[] | undefined }
+
+function DiffView({ name = '', action, data, review, folded }: DiffViewProps): VNode {
+  const t = useStrings(strings)
+  const listings = data ?? []
   const [chosen, setChosen] = useState<boolean>()
   const sum = (count: (listing: Listing) => number): number => listings.reduce((total, one) => total + count(one), 0)
   const open = chosen ?? (!folded && sum(({ lines }) => lines.length) <= unfolded.diffLines)
@@ -134,14 +157,14 @@ function Diff({ file, review, folded }: FileProps): VNode {
         listings.slice(index * filesPerFrame, (index + 1) * filesPerFrame),
       ),
     // Unfolding them all goes in steps too.
-    [resource.data, open],
+    [data, open],
   )
   const shown = useGradual(groups)
   return (
     <>
       <div class="file-bar">
         <div class="file-title">
-          <Path path={resource.data ? t.files(listings.length) : file.name} detail={resource.data && file.name} />
+          <Path path={data ? t.files(listings.length) : name} detail={data && name} />
           <Counts added={sum(({ added }) => added)} removed={sum(({ removed }) => removed)} />
         </div>
         <IconButton
@@ -149,17 +172,15 @@ function Diff({ file, review, folded }: FileProps): VNode {
           label={open ? t.closeAll : t.openAll}
           onClick={() => setChosen(!open)}
         />
-        <DownloadButton file={file} />
+        {action}
       </div>
-      <Loaded resource={resource}>
-        {() => (
+        {data && (
           <ul class="changes" aria-busy={shown.length < groups.length}>
             {shown.flat().map((listing, index) => (
               <Change key={index} listing={listing} review={review} startsOpen={open} />
             ))}
           </ul>
         )}
-      </Loaded>
     </>
   )
 }
@@ -258,8 +279,12 @@ function Size({ file: { bytes } }: { file: FileAttachment }): VNode {
 function DownloadButton({ file: { id, name } }: { file: FileAttachment }): VNode {
   const { api } = useApp()
   // A plain link could not carry the grant of an answer link.
+  return <SaveButton name={name} load={() => api.download('GET /attachments/:id', { params: { id } })} />
+}
+
+function SaveButton({ name, load }: { name: string; load(): Promise<BlobPart> }): VNode {
   const save = useAction(async () => {
-    const bytes = await api.download('GET /attachments/:id', { params: { id } })
+    const bytes = await load()
     // A blob's address shares the app's origin, so it must never be of a type that a browser shows.
     const href = URL.createObjectURL(new Blob([bytes], { type: fileTypes.other }))
     Object.assign(document.createElement('a'), { href, download: name }).click()

@@ -3,7 +3,7 @@ import { quoteOf } from '@beckon/contract/content'
 import { isCommentOn, type Line, type Listing, takesComments } from '@beckon/contract/file-lines'
 import { hasSpeltBytes } from '@beckon/contract/files'
 import { withoutTerminalEscapes } from '@beckon/markdown/repair'
-import type { TargetedKeyboardEvent, VNode } from 'preact'
+import { Fragment, type TargetedKeyboardEvent, type VNode } from 'preact'
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks'
 import { useStrings } from '../../app/index.ts'
 import { revealed } from '../../ui/index.ts'
@@ -130,7 +130,12 @@ function Row({ line, listing, review, html, comments, isTabStop }: RowProps): VN
         {line.end && <span class="line-end">{line.end}</span>}
       </div>
       {comments.map((comment, index) => (
-        <CommentBox key={index} comment={comment} review={review} />
+        <Fragment key={index}>
+          {comment.quote !== undefined && listing.change && edit && comment.quote !== quoteOf(text) && (
+            <p class="line-gap truncate">{t.writtenFor(comment.quote.trim())}</p>
+          )}
+          <CommentBox comment={comment} review={review} />
+        </Fragment>
       ))}
     </div>
   )

@@ -15,6 +15,7 @@ export const strings = defineStrings({
     empty: 'This file is empty.',
     tooLarge: 'Too large to preview',
     cut: (count: number): string => `${count.toLocaleString('en')} more characters are in the download`,
+    writtenFor: (quote: string): string => `Written when this line read: ${quote}`,
     hint: 'Tap a line to comment on it.',
     withheldFromYou: (count: number): string =>
       count === 1 ? '1 attachment was withheld' : `${count} attachments were withheld`,
@@ -38,6 +39,7 @@ export const strings = defineStrings({
     empty: '这是一个空文件。',
     tooLarge: '文件太大，无法预览',
     cut: (count) => `其余 ${count} 个字符请下载查看`,
+    writtenFor: (quote) => `写评论时这一行是：${quote}`,
     hint: '点按某一行即可评论。',
     withheldFromYou: (count) => `有 ${count} 个附件未向你显示`,
     onlyOwner: (owner) => `${owner} 电脑上的私人文件只有本人能看到。如需查看，请联系 ${owner}。`,
