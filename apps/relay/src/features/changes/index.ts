@@ -1,17 +1,18 @@
 // Passes a person's request for a run's changes to its machine, and the reply back. The two may reach different
 // replicas, so both go through a row. It is deleted as soon as the person's request ends.
-import type { Changes, ChangesRead, ChangesRequest, Since } from '@beckon/contract'
-import { and, count, eq, gt, inArray, isNull, lt, type SQL } from 'drizzle-orm'
+import type { Changes, ChangesRead, ChangesRequest, MachineRequest, Since } from '@beckon/contract'
+import { and, count, eq, gt, inArray, isNull, lt } from 'drizzle-orm'
 import type { Context } from 'hono'
 import type { Quotas } from '../../common/quotas.ts'
 import { readSettings } from '../../common/settings.ts'
-import { deleteSome, inBatches, type Row, type Tx } from '../../db/index.ts'
+import { deleteSome, inBatches, type Tx } from '../../db/index.ts'
 import { topics } from '../../platform/announce.ts'
 import type { TokenCaller, UserCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
 import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { Watch } from '../../platform/watch.ts'
+import { type Machines, machineOfRun, viewMachine, wakeMachine } from '../launches/index.ts'
 import { reachOf, requireRun } from '../runs/index.ts'
 
 const waitSeconds = 25
@@ -20,7 +21,7 @@ const mostAtOnce = 5
 
 const replied = (id: string): string => `changes:${id}`
 
-export function mountChanges(platform: Platform, quotas: Quotas): void {
+export function mountChanges(platform: Platform, { quotas, machines }: { quotas: Quotas; machines: Machines }): void {
   const { db, clock, router, lifecycle } = platform
   const oldestAwaited = (): number => clock.now() - waitSeconds * 1000
 
@@ -30,8 +31,11 @@ export function mountChanges(platform: Platform, quotas: Quotas): void {
     const run = await requireRun(tx, caller, runId)
     if (!(await readSettings(tx, caller.userId)).remoteMode) return { problem: 'remote_off' }
     const reach = reachOf(run, clock.now())
-    if (reach !== 'online') return { problem: reach }
-    if (!run.progress) return { problem: 'no_hooks' }
+    // A run hears through its own watch. Without one, its machine's launcher reads the same snapshots.
+    const machine = reach === 'online' ? undefined : await machineOfRun(tx, run)
+    if (reach === 'online' && !run.progress) return { problem: 'no_hooks' }
+    if (reach !== 'online' && !machine) return { problem: reach }
+    if (machine && !viewMachine(machine, clock.now()).online) return { problem: 'offline' }
 
     await tx.lock(`changes:${caller.userId}`)
     const [open] = await tx.orm
@@ -43,8 +47,9 @@ export function mountChanges(platform: Platform, quotas: Quotas): void {
       const message = `You are already waiting for ${mostAtOnce} diffs. Try again in a moment.`
       throw new RelayError('rate_limited', message, { retryAfterSeconds: 5 })
     }
-    await tx.orm.insert(changeRequests).values({ ...asked, runId, createdAt: clock.now() })
-    tx.wake(topics.news(runId))
+    await tx.orm.insert(changeRequests).values({ ...asked, runId, machineId: machine?.id, createdAt: clock.now() })
+    if (machine) wakeMachine(tx, machine.id)
+    else tx.wake(topics.news(runId))
     return undefined
   }
 
@@ -56,7 +61,7 @@ export function mountChanges(platform: Platform, quotas: Quotas): void {
       const refusal = await db.write((tx) => request(tx, caller, runId, { id, since }))
       if (refusal) return refusal
       do await watch.next()
-      while (!watch.ended && (await db.read((tx) => listUnanswered(tx, eq(tx.tables.changeRequests.id, id)))).length > 0)
+      while (!watch.ended && (await db.read((tx) => isUnanswered(tx, id))))
       const [row] = await db.write(({ orm, tables: { changeRequests } }) =>
         orm.delete(changeRequests).where(eq(changeRequests.id, id)).returning(),
       )
@@ -85,6 +90,7 @@ export function mountChanges(platform: Platform, quotas: Quotas): void {
     ask(caller, params.id, query.since, context),
   )
   router.handle('PUT /changes/:id', ({ caller, params, body }) => db.write((tx) => reply(tx, caller, params.id, body)))
+  machines.addSource(forLauncher)
   // A relay that was killed leaves its rows.
   lifecycle.every('drop requests for changes', 60_000, () =>
     inBatches(db, (tx, limit) => {
@@ -94,15 +100,14 @@ export function mountChanges(platform: Platform, quotas: Quotas): void {
   )
 }
 
-export async function listUnanswered(
-  { orm, tables: { changeRequests } }: Tx,
-  which: SQL,
-): Promise<Pick<Row<'changeRequests'>, 'id' | 'runId' | 'since'>[]> {
-  const { id, runId, since, reply } = changeRequests
-  return orm
-    .select({ id, runId, since })
-    .from(changeRequests)
-    .where(and(which, isNull(reply)))
-    .orderBy(id)
-    .limit(mostAtOnce)
+async function isUnanswered({ orm, tables: { changeRequests } }: Tx, wanted: string): Promise<boolean> {
+  const { id, reply } = changeRequests
+  const found = await orm.select({ id }).from(changeRequests).where(and(eq(id, wanted), isNull(reply)))
+  return found.length > 0
+}
+
+async function forLauncher({ orm, tables: { changeRequests } }: Tx, machine: string): Promise<MachineRequest[]> {
+  const { id, runId, since, machineId, reply } = changeRequests
+  const rows = await orm.select({ id, runId, since }).from(changeRequests).where(and(eq(machineId, machine), isNull(reply)))
+  return rows.map((row) => ({ kind: 'changes', ...row }))
 }

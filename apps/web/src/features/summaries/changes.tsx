@@ -1,4 +1,4 @@
-import type { ChangeCounts } from '@beckon/contract'
+import type { ChangeCounts, Run, Update } from '@beckon/contract'
 import { FileDiff } from 'lucide'
 import type { VNode } from 'preact'
 import { defineStrings, useStrings } from '../../app/index.ts'
@@ -21,11 +21,12 @@ export function Counted({ counts: { files, added, removed } }: { counts: ChangeC
   )
 }
 
-/** From a report whose turn changed something, it opens at the latest turn. */
-export function ChangesLink({ runId, report }: { runId: string; report?: { id: string; changes?: ChangeCounts } }): VNode {
-  const query = report ? `?report=${report.id}${report.changes ? '&since=turn' : ''}` : ''
+/** From a report it opens at the latest turn, if that is the report's own and changed something. */
+export function ChangesLink({ run, report }: { run: Run; report?: Update }): VNode {
+  const isOfTurn = report?.changes && run.stall === 'turn_ended' && (run.since ?? 0) <= report.createdAt
+  const query = report ? `?report=${report.id}${isOfTurn ? '&since=turn' : ''}` : ''
   return (
-    <LinkButton icon={FileDiff} href={`/agents/${runId}/changes${query}`}>
+    <LinkButton icon={FileDiff} href={`/agents/${run.id}/changes${query}`}>
       {useStrings(strings).changes}
     </LinkButton>
   )
