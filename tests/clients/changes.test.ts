@@ -54,8 +54,16 @@ test('Claude Code commits, is told more, and enters a worktree: its changes cost
 })
 
 test.each([
-  ['codex', { tool: 'exec_command', args: { cmd: 'echo blue > wall' } }, ['--dangerously-bypass-hook-trust', '-s', 'workspace-write']],
-  ['gemini', { tool: 'run_shell_command', args: { command: 'echo blue > wall' } }, ['-m', 'gemini-2.5-flash', '--approval-mode', 'yolo', '-p', 'Do the task.']],
+  [
+    'codex',
+    { tool: 'exec_command', args: { cmd: 'echo blue > wall' } },
+    ['--dangerously-bypass-hook-trust', '-s', 'workspace-write'],
+  ],
+  [
+    'gemini',
+    { tool: 'run_shell_command', args: { command: 'echo blue > wall' } },
+    ['-m', 'gemini-2.5-flash', '--approval-mode', 'yolo', '-p', 'Do the task.'],
+  ],
   ['opencode', { tool: 'bash', args: { command: 'echo blue > wall', description: 'Paint' } }, []],
 ])("%s's changes are read while it waits, and its report counts them", async (name, edit, flags) => {
   const { user, changed } = await follow(name)

@@ -1,5 +1,5 @@
-import { onTestFinished, expect, test } from 'vitest'
 import { join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
 import { expectAccessible } from '../support/browser.ts'
 import { button, shown, useInbox } from '../support/browser-inbox.ts'
 import { startHookedAgent } from '../support/hooked-agent.ts'

@@ -9,6 +9,7 @@ import { mountSettings } from './common/settings.ts'
 import { mountAnswerLinks, mountSignIn } from './features/accounts/index.ts'
 import { mountAdmin } from './features/admin/index.ts'
 import { mountAttachments } from './features/attachments/index.ts'
+import { mountChanges } from './features/changes/index.ts'
 import { mountHistory, mountRetention } from './features/history/index.ts'
 import { mountLaunches } from './features/launches/index.ts'
 import { mountMcp } from './features/mcp/index.ts'
@@ -56,7 +57,8 @@ export async function createApp(deps: AppDeps): Promise<App> {
   const runs = mountRuns(platform, { quotas })
   const questions = mountQuestions(platform, { quotas, runs, settings })
   const { updates, reports, threads } = mountSteering(platform, { quotas, settings, runs, questions })
-  mountLaunches(platform, { quotas })
+  const machines = mountLaunches(platform, { quotas })
+  mountChanges(platform, { quotas, machines })
 
   const reviews = mountRouting(platform, { questions })
   mountTeams(platform, { reviews, signIn })

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { accountRoutes } from './accounts.ts'
 import { adminRoutes } from './admin.ts'
 import { attachmentRoutes } from './attachments.ts'
+import { changesRoutes } from './changes.ts'
 import { eventRoutes } from './events.ts'
 import { historyRoutes } from './history.ts'
 import { launchRoutes } from './launches.ts'
@@ -39,6 +40,7 @@ export const api = {
   ...runRoutes,
   ...steeringRoutes,
   ...reportRoutes,
+  ...changesRoutes,
   ...launchRoutes,
   ...historyRoutes,
   ...eventRoutes,

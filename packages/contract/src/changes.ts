@@ -12,6 +12,15 @@ export type Since = z.infer<typeof Since>
 export const ChangesRequest = z.object({ id: Id, since: Since })
 export type ChangesRequest = z.infer<typeof ChangesRequest>
 
+const Count = z
+  .number()
+  .int()
+  .min(0)
+  .max(2 ** 31)
+
+export const ChangeCounts = z.object({ files: Count, added: Count, removed: Count })
+export type ChangeCounts = z.infer<typeof ChangeCounts>
+
 const Diff = z.object({
   patch: text(limits.previewBytes).describe('Empty if nothing has changed'),
   warnings: Warnings.describe('What the patch does not show'),

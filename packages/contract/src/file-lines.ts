@@ -30,7 +30,10 @@ export type Listing = {
 }
 
 /** One listing for a text file, and one for each file of a diff. A diff that cannot be read is shown as its text. */
-export function listingsOf({ name, path = name, mediaType }: FileAttachment, text: string): Listing[] {
+export function listingsOf(
+  { name, path = name, mediaType }: Pick<FileAttachment, 'name' | 'path' | 'mediaType'>,
+  text: string,
+): Listing[] {
   const changes = mediaType === fileTypes.diff ? tryDiff(text) : []
   if (changes.length > 0 && changes.every((change) => change.path)) return changes
   const texts = text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/)

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { ChangesRequest } from './changes.ts'
 import { limits } from './limits.ts'
 import { items, type Routes, waitQuery } from './route.ts'
 import { Id, list, nonBlankText, Timestamp, text } from './text.ts'
@@ -93,6 +94,7 @@ export const MachineRequest = z.discriminatedUnion('kind', [
   }),
   z.object({ kind: z.literal('continue'), id: Id, runId: Id, prompt: z.string() }),
   z.object({ kind: z.literal('end'), id: Id, runId: Id }),
+  ChangesRequest.extend({ kind: z.literal('changes'), runId: Id }),
 ])
 export type MachineRequest = z.infer<typeof MachineRequest>
 

@@ -1,5 +1,6 @@
 // What waits in the inbox besides questions: an agent's final report, its error, its death, or its prompt at the terminal.
 import { z } from 'zod'
+import { ChangeCounts } from './changes.ts'
 import { items, type Routes } from './route.ts'
 import { RunContext } from './run-context.ts'
 import { StallKind, Update } from './runs.ts'
@@ -14,6 +15,7 @@ export const Report = z.object({
   kind: StallKind,
   start: z.string().describe('The start of its message. Markdown, and untrusted'),
   run: RunContext,
+  changes: ChangeCounts.optional(),
   earlier: z.number().describe("How many of the run's earlier reports wait too"),
   createdAt: Timestamp,
 })

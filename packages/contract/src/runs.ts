@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { Attachment, AttachmentIds } from './attachments.ts'
+import { ChangeCounts } from './changes.ts'
 import { limits } from './limits.ts'
 import { Question, Warnings } from './questions.ts'
 import { items, page, pageQuery, type Routes } from './route.ts'
@@ -28,6 +29,7 @@ export const Update = z
     attachments: z.array(Attachment),
     warnings: z.array(z.string()),
     stall: StallKind.nullable().describe('Set if it tells that the agent has stopped, and not from the agent itself'),
+    changes: ChangeCounts.optional().describe('In a final report, the files and lines that its turn changed'),
     createdAt: Timestamp,
   })
   .meta({ id: 'Update' })

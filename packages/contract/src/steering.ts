@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { ChangeCounts, ChangesRequest } from './changes.ts'
 import { limits } from './limits.ts'
 import { items, type Routes, waitQuery } from './route.ts'
 import { RunReport } from './run-context.ts'
@@ -50,6 +51,7 @@ export const Progress = z.object({
       id: Id.describe('Each id makes one notification'),
       kind: StallKind.exclude(['lost', 'offline']),
       message: text(limits.stall).describe("Markdown: the agent's last words, the error or the prompt"),
+      changes: ChangeCounts.optional(),
       resetsAt: Timestamp.min(0).max(8.64e15).optional(),
     })
     .optional(),
@@ -82,6 +84,7 @@ export const Watching = z.object({
       sendsWords: z.boolean().optional(),
       control: Id.nullable().default(null),
       notes: list(Id, limits.page).default([]),
+      changes: list(Id, limits.page).default([]),
     })
     .prefault({})
     .describe('What the caller has heard already'),
@@ -97,6 +100,7 @@ export const Watched = z.object({
   }).nullable(),
   notes: z.array(z.string()).describe('The ids of notes that it has not received. `GET /runs/:id/pending` has them'),
   closed: z.array(z.string()).describe('Those of `questions` that are not open, or do not exist'),
+  changes: z.array(ChangesRequest).optional().describe('The requests for its changes that wait for a reply'),
   forgotten: z.boolean().optional().describe('Remote mode has been off since its last report, so it must report again'),
 })
 export type Watched = z.infer<typeof Watched>

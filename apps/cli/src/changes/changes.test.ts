@@ -40,7 +40,9 @@ function setUp(script = start) {
         expect(problem).toEqual({})
         const signs = { added: '+', removed: '-' }
         const words = ({ withheld, change, lines }) =>
-          withheld ? 'not shown' : lines.flatMap(({ kind, text }) => (signs[kind] ? signs[kind] + text : [])).join(' ') || change
+          withheld
+            ? 'not shown'
+            : lines.flatMap(({ kind, text }) => (signs[kind] ? signs[kind] + text : [])).join(' ') || change
         return Object.fromEntries((diff.patch ? readDiff(diff.patch) : []).map((one) => [one.path, words(one)]))
       },
     }
@@ -76,11 +78,17 @@ test('nothing in .git is written or renewed, and no hook or filter runs', async 
 test('the rules for files that are sent hold, and credentials and huge files are not copied', async () => {
   const { sh, prompt, shown, read, folder } = setUp(`${start}; echo A=1 > .env; head -c 5000000 /dev/urandom > old.bin`)
   await prompt()
-  expect(readdirSync(join(folder, 'snapshots'), { recursive: true }).filter((name) => /objects./.test(name))).toEqual([])
+  expect(readdirSync(join(folder, 'snapshots'), { recursive: true }).filter((name) => /objects./.test(name))).toEqual(
+    [],
+  )
   const key = `ghp_${'x7Kq2mZ9bT4w'.repeat(3)}`
-  sh(`echo A=hunter2 > .env; echo "token = ${key}" > a; printf '\\243\\n' > b; yes | head -c 5000000 > huge; git add -A; git commit -qm All`)
+  sh(
+    `echo A=hunter2 > .env; echo "token = ${key}" > a; printf '\\243\\n' > b; yes | head -c 5000000 > huge; git add -A; git commit -qm All`,
+  )
   expect(await shown()).toEqual({ '.env': 'not shown', a: '-one +token = •••', b: '-one +⟨0xA3⟩', huge: 'not shown' })
-  expect((await read()).diff.warnings.join()).toMatch(/credentials: ".env".*too large: "huge".*Not UTF-8.*key was hidden/)
+  expect((await read()).diff.warnings.join()).toMatch(
+    /credentials: ".env".*too large: "huge".*Not UTF-8.*key was hidden/,
+  )
 })
 
 test('odd names, links, modes and line ends are shown as they are', async () => {
@@ -90,7 +98,9 @@ test('odd names, links, modes and line ends are shown as they are', async () => 
   await prompt()
   machine.write('shop/新 "q"\nline', 'hi\n')
   machine.write('private', 'not for the phone\n')
-  sh(`ln -s ../private link; chmod +x a; printf 'y\\r\\n' >> dos; printf 'x\\r\\ny\\r\\n' > unix; rm b; mkdir b; echo in > b/c`)
+  sh(
+    `ln -s ../private link; chmod +x a; printf 'y\\r\\n' >> dos; printf 'x\\r\\ny\\r\\n' > unix; rm b; mkdir b; echo in > b/c`,
+  )
   expect(await shown()).toEqual({
     '新 "q"\nline': '+hi',
     link: '+../private',
@@ -124,7 +134,9 @@ test('it outlasts git gc, and says so if the commit itself was pruned', async ()
   await prompt()
   sh('echo agent > a; git commit -qam Work; git gc -q --prune=now')
   expect(await shown()).toEqual({ a: '-staged +agent' })
-  sh('git checkout -q --orphan new; git commit -qm New; git branch -D main; git reflog expire --expire=now --all; git gc -q --prune=now')
+  sh(
+    'git checkout -q --orphan new; git commit -qm New; git branch -D main; git reflog expire --expire=now --all; git gc -q --prune=now',
+  )
   expect(await read()).toEqual({ problem: 'failed', detail: expect.stringContaining('git has pruned the commit') })
 })
 
@@ -153,7 +165,8 @@ test('it follows the agent into a worktree, and leaves out what others do in the
 })
 
 test('edits in a submodule are shown, and a new repository is named', async () => {
-  const library = 'git clone -q . ../library; git submodule -q add ../library lib; git commit -qm Lib; echo mine > lib/b'
+  const library =
+    'git clone -q . ../library; git submodule -q add ../library lib; git commit -qm Lib; echo mine > lib/b'
   const { sh, prompt, shown, read } = setUp(`${start}; ${library}`)
   await prompt()
   sh('echo two > lib/a; git init -q inner')

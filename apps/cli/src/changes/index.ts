@@ -1,6 +1,17 @@
 // Which snapshots a run keeps, and what they say that it has changed. They lie in its conversation's folder, and are
 // swept with that. Each working tree that the run has used has one from the run's start, and one from its latest turn.
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { join, relative, sep } from 'node:path'
 import { type Client, describeCause } from '@beckon/client'
 import type { ChangeCounts, ChangesRead, ChangesRequest, Since } from '@beckon/contract'
@@ -63,7 +74,14 @@ async function projectOf({ environment }: Run, directories: State['directories']
 async function withSubmodules(environment: Environment, directory: string, signal?: AbortSignal): Promise<string[]> {
   if (!existsSync(join(directory, '.gitmodules'))) return [directory]
   const repository = await openRepository({ ...environment, directory }, signal)
-  const listed = await repository.git('config', '-z', '--file', '.gitmodules', '--get-regexp', '^submodule\\..*\\.path$')
+  const listed = await repository.git(
+    'config',
+    '-z',
+    '--file',
+    '.gitmodules',
+    '--get-regexp',
+    '^submodule\\..*\\.path$',
+  )
   const found = [directory]
   for (const [, path = ''] of listed.matchAll(/\n([^\0]+)\0/g)) {
     const inside = isWithin(directory, join(directory, path)) && (await repository.submodule(path))
@@ -166,7 +184,9 @@ async function compareAll(
   const warnings: string[] = []
   const stored = listStored(run, since)
   const prefixOf = (directory: string): string =>
-    directory === project ? '' : `${(isWithin(project, directory) ? relative(project, directory) : directory).replaceAll(sep, '/')}/`
+    directory === project
+      ? ''
+      : `${(isWithin(project, directory) ? relative(project, directory) : directory).replaceAll(sep, '/')}/`
   const leftOut = (directory: string, reason: string): unknown =>
     warnings.push(`What changed in ${JSON.stringify(prefixOf(directory))} is not shown: ${reason}.`)
 

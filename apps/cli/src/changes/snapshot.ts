@@ -146,7 +146,14 @@ async function copyFiles(tree: WorkingTree, files: Uncommitted[]): Promise<void>
   }
   // `git add` leaves the line ends of a file that was committed with CRLF, and `git hash-object` may convert them.
   for (const names = [...withCrlf.keys()]; names.length > 0; ) {
-    const ends = await tree.repository.git('--literal-pathspecs', 'ls-files', '--eol', '-z', '--', ...names.splice(0, 100))
+    const ends = await tree.repository.git(
+      '--literal-pathspecs',
+      'ls-files',
+      '--eol',
+      '-z',
+      '--',
+      ...names.splice(0, 100),
+    )
     for (const [, name = ''] of ends.matchAll(/(?:^|\0)i\/(?:crlf|mixed)[^\t]*\t([^\0]*)/g)) {
       const file = withCrlf.get(name)
       if (file) exact.add(file)
@@ -170,7 +177,10 @@ function tryReading(file: Buffer, isLink = false): Buffer | undefined {
 }
 
 /** Two trees that hold only the files which differ between the snapshot and now, and a snapshot of now. */
-export async function compareWith(tree: WorkingTree, before: Snapshot): Promise<Required<Comparison> & { now: Snapshot }> {
+export async function compareWith(
+  tree: WorkingTree,
+  before: Snapshot,
+): Promise<Required<Comparison> & { now: Snapshot }> {
   const earlier = new Map(before.files.map((file) => [file.path, file]))
   const now = await takeSnapshot(tree, (path, stamp) => earlier.get(path)?.stamp === stamp)
   const sides = await compareCommits(tree, before.commit, now.commit)
@@ -186,7 +196,9 @@ export async function compareWith(tree: WorkingTree, before: Snapshot): Promise<
   async function writeTree(side: 'old' | 'new'): Promise<string> {
     const entries = [...sides].flatMap(([path, { [side]: entry }]) => (entry ? [{ ...entry, path }] : []))
     // A file that was not copied gets a binary content that differs by side, so git says only that it changed.
-    const [notCopied] = entries.every(({ id }) => id) ? [] : await write(tree, ['hash-object', '-w', '--stdin'], `\0${side}`)
+    const [notCopied] = entries.every(({ id }) => id)
+      ? []
+      : await write(tree, ['hash-object', '-w', '--stdin'], `\0${side}`)
     const index = { GIT_INDEX_FILE: join(tree.folder, side) }
     const lines = entries.map(({ mode, id = notCopied, path }) => `${mode} ${id}\t${path}\0`)
     await write(tree, ['update-index', '-z', '--index-info'], lines.join(''), index)
@@ -205,7 +217,16 @@ async function compareCommits(
     throw new Error(`git has pruned the commit that the work began from, ${from.slice(0, 7)}`)
   }
   const empty = from && to ? '' : (await repository.git('hash-object', '-t', 'tree', '--stdin')).trim()
-  const printed = await repository.gitBytes('diff-tree', '-r', '-z', '--no-renames', from ?? empty, to ?? empty, '--', '.')
+  const printed = await repository.gitBytes(
+    'diff-tree',
+    '-r',
+    '-z',
+    '--no-renames',
+    from ?? empty,
+    to ?? empty,
+    '--',
+    '.',
+  )
   const changes = printed.toString('latin1').matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)
   return new Map(
     Array.from(changes, ([, oldMode, newMode, oldId, newId, path = '']) => [

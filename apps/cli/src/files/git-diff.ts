@@ -85,8 +85,21 @@ export async function readGitDiff(sources: DiffSource[]): Promise<{ text: string
 /** The size of a diff between trees, without reading it. */
 export async function countGitDiff(sources: DiffSource[]): Promise<ChangeCounts> {
   const counts = { files: 0, added: 0, removed: 0 }
-  for (const { repository, prefix, comparison: { from, to } } of sources) {
-    const printed = await repository.git(...settings, 'diff', ...options, renames(prefix), '--numstat', from, ...(to ? [to] : []), '--')
+  for (const {
+    repository,
+    prefix,
+    comparison: { from, to },
+  } of sources) {
+    const printed = await repository.git(
+      ...settings,
+      'diff',
+      ...options,
+      renames(prefix),
+      '--numstat',
+      from,
+      ...(to ? [to] : []),
+      '--',
+    )
     for (const [, added, removed] of printed.matchAll(/^(\S+)\t(\S+)\t/gm)) {
       counts.files++
       counts.added += Number(added) || 0

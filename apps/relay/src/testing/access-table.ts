@@ -67,6 +67,8 @@ export const apiRows = {
     harmless('POST /runs/{run}/notes', theOwner(201, { link: 403 }), { text: 'Also' }),
     ['GET /runs/{run}/steps', theOwner(200)],
     // The scene's run has no hooks.
+    ['GET /runs/{run}/changes', theOwner(200)],
+    harmless('PUT /changes/{update}', anyToken(404), { problem: 'no_snapshot' }),
     harmless('POST /runs/{run}/control', theOwner(409), { action: 'stop' }),
     harmless('POST /runs/{run}/progress', anyToken(200), { run: { id: '{run}' }, sequence: 1 }),
     // To another token, the run is one that has not started.

@@ -1,4 +1,14 @@
-import type { Attachment, Control, ControlAction, RunContext, StallKind, Step } from '@beckon/contract'
+import type {
+  Attachment,
+  ChangeCounts,
+  ChangesRead,
+  Control,
+  ControlAction,
+  RunContext,
+  Since,
+  StallKind,
+  Step,
+} from '@beckon/contract'
 import { sql } from 'drizzle-orm'
 import type { AccountTables } from './accounts.ts'
 import { cascade, type Kit } from './kit.ts'
@@ -73,6 +83,7 @@ export function runTables({ table, index, uniqueIndex, text, integer, boolean, j
        */
       inbox: text().$type<'waiting' | 'passed'>(),
       title: text(),
+      changes: json<ChangeCounts>(),
       attachments: json<Attachment[]>().notNull(),
       warnings: json<string[]>().notNull(),
       message: text().notNull(),
@@ -110,7 +121,22 @@ export function runTables({ table, index, uniqueIndex, text, integer, boolean, j
     ],
   )
 
-  return { runs, steps, updates, notes }
+  /** A row lasts only while a person waits for its reply. */
+  const changeRequests = table(
+    'change_requests',
+    {
+      id: text().primaryKey(),
+      runId: runId(),
+      /** Set if it goes to the launcher of the run's machine. */
+      machineId: text(),
+      since: text().$type<Since>().notNull(),
+      createdAt: integer().notNull(),
+      reply: json<ChangesRead>(),
+    },
+    (t) => [index('change_requests_run').on(t.runId)],
+  )
+
+  return { changeRequests, runs, steps, updates, notes }
 }
 
 export type RunTables = ReturnType<typeof runTables>

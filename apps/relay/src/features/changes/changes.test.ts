@@ -60,7 +60,8 @@ test('it says at once that the machine is offline, that the run has ended, or th
 test("an ended run's request goes to its machine's launcher, while that is up", async () => {
   const { relay, ada, run, path, ask } = await setUp()
   await ada.agent.post(`${path}/end`)
-  const launcher = (wait) => ada.agent.post(`/machines/desk/watch?wait=${wait}`, { name: 'desk', folders: [], clients: [] })
+  const launcher = (wait) =>
+    ada.agent.post(`/machines/desk/watch?wait=${wait}`, { name: 'desk', folders: [], clients: [] })
   await launcher(0)
   const asking = ask()
   const [request] = (await launcher(50)).body.requests

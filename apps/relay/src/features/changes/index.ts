@@ -26,7 +26,12 @@ export function mountChanges(platform: Platform, { quotas, machines }: { quotas:
   const oldestAwaited = (): number => clock.now() - waitSeconds * 1000
 
   /** Gives the reason if there is nobody to ask. */
-  async function request(tx: Tx, caller: UserCaller, runId: string, asked: ChangesRequest): Promise<Changes | undefined> {
+  async function request(
+    tx: Tx,
+    caller: UserCaller,
+    runId: string,
+    asked: ChangesRequest,
+  ): Promise<Changes | undefined> {
     const { changeRequests, runs } = tx.tables
     const run = await requireRun(tx, caller, runId)
     if (!(await readSettings(tx, caller.userId)).remoteMode) return { problem: 'remote_off' }
@@ -102,12 +107,18 @@ export function mountChanges(platform: Platform, { quotas, machines }: { quotas:
 
 async function isUnanswered({ orm, tables: { changeRequests } }: Tx, wanted: string): Promise<boolean> {
   const { id, reply } = changeRequests
-  const found = await orm.select({ id }).from(changeRequests).where(and(eq(id, wanted), isNull(reply)))
+  const found = await orm
+    .select({ id })
+    .from(changeRequests)
+    .where(and(eq(id, wanted), isNull(reply)))
   return found.length > 0
 }
 
 async function forLauncher({ orm, tables: { changeRequests } }: Tx, machine: string): Promise<MachineRequest[]> {
   const { id, runId, since, machineId, reply } = changeRequests
-  const rows = await orm.select({ id, runId, since }).from(changeRequests).where(and(eq(machineId, machine), isNull(reply)))
+  const rows = await orm
+    .select({ id, runId, since })
+    .from(changeRequests)
+    .where(and(eq(machineId, machine), isNull(reply)))
   return rows.map((row) => ({ kind: 'changes', ...row }))
 }

@@ -28,6 +28,7 @@ export {
   lapseRuns,
   pruneRuns,
   type Reach,
+  reachOf,
   requireRun,
   type Sweep,
   type Swept,

@@ -118,17 +118,18 @@ export async function countReports(tx: Tx, userId: string, limit: number): Promi
 export async function listReports(tx: Tx, userId: string): Promise<Report[]> {
   const { updates, runs } = tx.tables
   const waiting = waitingRuns(tx, userId, mostReports).as('waiting_runs')
-  const { id, stall, createdAt } = updates
+  const { id, stall, changes, createdAt } = updates
   const start = sql<string>`substr(${updates.message}, 1, 600)`
   const rows = await tx.orm
-    .select({ id, stall, createdAt, start, run: runs.context, progress: runs.progress, all: waiting.all })
+    .select({ id, stall, changes, createdAt, start, run: runs.context, progress: runs.progress, all: waiting.all })
     .from(waiting)
     .innerJoin(updates, and(eq(updates.runId, waiting.runId), eq(createdAt, waiting.latestAt), waits(updates)))
     .innerJoin(runs, eq(runs.id, updates.runId))
-  return rows.sort(oldestFirst).map(({ stall, run, progress, all, ...report }) => ({
+  return rows.sort(oldestFirst).map(({ stall, changes, run, progress, all, ...report }) => ({
     ...report,
     kind: stall ?? 'turn_ended',
     run: { ...run, task: progress?.task },
+    changes: changes ?? undefined,
     earlier: Number(all) - 1,
   }))
 }

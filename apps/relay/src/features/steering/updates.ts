@@ -1,4 +1,4 @@
-import type { NewUpdate, StallKind, Update } from '@beckon/contract'
+import type { ChangeCounts, NewUpdate, StallKind, Update } from '@beckon/contract'
 import { updateIdentity } from '@beckon/contract/content'
 import { type Quotas, rowBytes } from '../../common/quotas.ts'
 import type { Row, Tx } from '../../db/index.ts'
@@ -23,7 +23,7 @@ export type Updates = {
   addStall(tx: Tx, run: Row<'runs'>, stall: Stall, caller?: TokenCaller): Promise<void>
 }
 
-type Stall = { id: string; kind: StallKind; message: string }
+type Stall = { id: string; kind: StallKind; message: string; changes?: ChangeCounts }
 
 export function createUpdates(
   { db, clock }: Platform,
@@ -70,16 +70,24 @@ export function createUpdates(
         const bytes = rowBytes(message, title, ...warnings)
         await quotas.store(tx, caller, bytes)
         const attachments = await requireOwnUploads(tx, caller, body.attachments)
-        const content = { title: title?.trim() || null, message, attachments, warnings, stall: null, inbox: null }
+        const content = {
+          title: title?.trim() || null,
+          message,
+          attachments,
+          warnings,
+          stall: null,
+          inbox: null,
+          changes: null,
+        }
         return viewUpdate(await add(tx, run, { ...content, bytes, idempotencyKey: idempotencyKey ?? null }))
       }),
 
-    async addStall(tx, run, { id, kind, message }, caller) {
+    async addStall(tx, run, { id, kind, message, changes = null }, caller) {
       const idempotencyKey = `stall ${id}`
       if (await findUpdateByKey(tx, run.id, idempotencyKey)) return
       const bytes = rowBytes(message)
       if (caller) await quotas.store(tx, caller, bytes)
-      const content = { title: null, message, attachments: [], warnings: [] }
+      const content = { title: null, message, attachments: [], warnings: [], changes }
       await add(tx, run, { ...content, stall: kind, inbox: 'waiting', bytes, idempotencyKey })
     },
   }
@@ -93,7 +101,8 @@ export function viewUpdate({
   attachments,
   warnings,
   stall,
+  changes,
   createdAt,
 }: Row<'updates'>): Update {
-  return { id, runId, title, message, attachments, warnings, stall, createdAt }
+  return { id, runId, title, message, attachments, warnings, stall, changes: changes ?? undefined, createdAt }
 }

@@ -1,5 +1,5 @@
 import { defaultSettings, limits, type Watched, type Watching } from '@beckon/contract'
-import { and, eq, inArray, isNull, type SQL, sql } from 'drizzle-orm'
+import { and, eq, exists, inArray, isNull, type SQL, sql } from 'drizzle-orm'
 import type { Context } from 'hono'
 import type { Quotas } from '../../common/quotas.ts'
 import { type Connection, type Row, statement, type Tx } from '../../db/index.ts'
@@ -18,7 +18,11 @@ type WatchRun = (
   wait: { seconds: number; context: Context },
 ) => Promise<Watched>
 
-function isNews({ remoteMode, sendsWords = false, control, notes, closed }: Watched, { known }: Watching): boolean {
+function isNews(
+  { remoteMode, sendsWords = false, control, notes, closed, changes }: Watched,
+  { known }: Watching,
+): boolean {
+  if (changes?.some(({ id }) => !known.changes.includes(id))) return true
   // A note that has gone is news too, since the machine keeps its text and it may have been passed on.
   const otherNotes = notes.length !== known.notes.length || notes.some((id) => !known.notes.includes(id))
   const otherSettings = remoteMode !== known.remoteMode || sendsWords !== (known.sendsWords ?? sendsWords)
@@ -88,7 +92,7 @@ export function createWatchRun(platform: Platform, { quotas, runs, questions }: 
 const slot = sql.placeholder
 
 // Every waiting agent reads this twice a minute, so it is one statement.
-const news = statement(({ orm, tables: { users, settings, runs, notes } }) =>
+const news = statement(({ orm, tables: { users, settings, runs, notes, changeRequests } }) =>
   orm
     .select({
       remoteMode: settings.value,
@@ -99,6 +103,9 @@ const news = statement(({ orm, tables: { users, settings, runs, notes } }) =>
       control: runs.control,
       unreported: sql`${runs.id} is not null and ${runs.progress} is null`.mapWith(Boolean),
       noteId: notes.id,
+      isAsked: exists(
+        orm.select({ id: changeRequests.id }).from(changeRequests).where(eq(changeRequests.runId, runs.id)),
+      ).mapWith(Boolean),
     })
     .from(users)
     .leftJoin(settings, and(eq(settings.userId, users.id), eq(settings.key, 'remoteMode')))
@@ -111,14 +118,24 @@ const news = statement(({ orm, tables: { users, settings, runs, notes } }) =>
 
 async function findRunNews(tx: Tx, { userId, tokenId }: TokenCaller, id: string): Promise<Omit<Watched, 'closed'>> {
   const rows = await tx.run(news, { id, userId, tokenId })
-  const { remoteMode, sendsWords, control = null, unreported } = rows[0] ?? {}
+  const { remoteMode, sendsWords, control = null, unreported, isAsked } = rows[0] ?? {}
   return {
     remoteMode: remoteMode ? JSON.parse(remoteMode) : defaultSettings.remoteMode,
     sendsWords: sendsWords || undefined,
     control,
     forgotten: unreported || undefined,
     notes: rows.flatMap(({ noteId }) => noteId ?? []),
+    changes: isAsked ? await findChangeRequests(tx, id) : undefined,
   }
+}
+
+async function findChangeRequests({ orm, tables: { changeRequests } }: Tx, run: string): Promise<Watched['changes']> {
+  const { id, since, runId, machineId, reply } = changeRequests
+  return orm
+    .select({ id, since })
+    .from(changeRequests)
+    .where(and(eq(runId, run), isNull(machineId), isNull(reply)))
+    .limit(limits.page)
 }
 
 function selectStates({ orm, tables: { questions } }: Connection, which: SQL) {

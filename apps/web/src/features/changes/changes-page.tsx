@@ -3,7 +3,15 @@ import type { Changes, Since } from '@beckon/contract'
 import { CloudOff, FileDiff, RefreshCw } from 'lucide'
 import type { VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
-import { dateTimeText, failedWith, notePrefix, type Resource, useApp, useResource, useStrings } from '../../app/index.ts'
+import {
+  dateTimeText,
+  failedWith,
+  notePrefix,
+  type Resource,
+  useApp,
+  useResource,
+  useStrings,
+} from '../../app/index.ts'
 import { BackLink, Button, EmptyState, Flags, IconButton, Loaded, Tabs } from '../../ui/index.ts'
 import { Patch } from '../files/index.ts'
 import { RunNoteBox } from '../runs/index.ts'
@@ -91,7 +99,13 @@ function Shown({ diff, since, runId }: { diff: Diff; since: Since; runId: string
   const { patch, warnings } = diff
   return (
     <>
-      {patch ? <p class="muted small">{`${from} ${t.hint}`}</p> : <EmptyState icon={FileDiff} title={t.none[since]}>{from}</EmptyState>}
+      {patch ? (
+        <p class="muted small">{`${from} ${t.hint}`}</p>
+      ) : (
+        <EmptyState icon={FileDiff} title={t.none[since]}>
+          {from}
+        </EmptyState>
+      )}
       {(['late', 'shared', 'olderCommits'] as const).map(
         (caveat) =>
           diff[caveat] &&
@@ -119,7 +133,11 @@ function NotShown({ read, onRetry }: { read: Problem; onRetry(): void }): VNode 
   const [title = '', help = ''] = t.problems[read.problem]
   const retry = ['no_answer', 'failed'].includes(read.problem) && <Button onClick={onRetry}>{t.retry}</Button>
   return (
-    <EmptyState icon={['offline', 'no_answer'].includes(read.problem) ? CloudOff : FileDiff} title={title} actions={retry}>
+    <EmptyState
+      icon={['offline', 'no_answer'].includes(read.problem) ? CloudOff : FileDiff}
+      title={title}
+      actions={retry}
+    >
       <Flags text={help} /> {'detail' in read && read.detail}
     </EmptyState>
   )

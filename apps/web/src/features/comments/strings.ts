@@ -10,7 +10,8 @@ export const strings = defineStrings({
     comments: (count: number): string => (count === 1 ? '1 comment' : `${count} comments`),
     line: (line: number): string => `Line ${line}`,
     removed: 'removed',
-    tooMany: (limit: number): string => `You can send up to ${limit} comments at once. Add to one, or use the box below.`,
+    tooMany: (limit: number): string =>
+      `You can send up to ${limit} comments at once. Add to one, or use the box below.`,
   },
   'zh-CN': {
     planHint: '点按任意一段即可评论。',

@@ -174,13 +174,13 @@ function DiffView({ name = '', action, data, review, folded }: DiffViewProps): V
         />
         {action}
       </div>
-        {data && (
-          <ul class="changes" aria-busy={shown.length < groups.length}>
-            {shown.flat().map((listing, index) => (
-              <Change key={index} listing={listing} review={review} startsOpen={open} />
-            ))}
-          </ul>
-        )}
+      {data && (
+        <ul class="changes" aria-busy={shown.length < groups.length}>
+          {shown.flat().map((listing, index) => (
+            <Change key={index} listing={listing} review={review} startsOpen={open} />
+          ))}
+        </ul>
+      )}
     </>
   )
 }

@@ -9,7 +9,7 @@ import { useSummary } from '../permission/index.ts'
 import { CountdownRing } from '../question/index.ts'
 import type { Undelivered } from '../question-store/index.ts'
 import type { ReportStore } from '../reports/index.ts'
-import { needsHostAmong, RunLine, StallBadge, useStallHelp } from '../summaries/index.ts'
+import { Counted, needsHostAmong, RunLine, StallBadge, useStallHelp } from '../summaries/index.ts'
 import { groupOrder, type InboxState } from './state.ts'
 import { strings } from './strings.ts'
 
@@ -168,6 +168,7 @@ function ReportRow({ report, current, withHost, note }: ReportRowProps): VNode {
         </span>
         <span class="cluster">
           {kind !== 'turn_ended' && <StallBadge kind={kind} />}
+          {report.changes && <Counted counts={report.changes} />}
           {earlier > 0 && <Badge>{t.earlier(earlier)}</Badge>}
           {note && !current && <Badge icon={PenLine}>{note === 'writing' ? t.draft : t.queued}</Badge>}
         </span>
