@@ -3,15 +3,7 @@ import type { Changes, Since } from '@beckon/contract'
 import { CloudOff, FileDiff, RefreshCw } from 'lucide'
 import type { VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
-import {
-  dateTimeText,
-  failedWith,
-  notePrefix,
-  type Resource,
-  useApp,
-  useResource,
-  useStrings,
-} from '../../app/index.ts'
+import { dateTimeText, notePrefix, type Resource, useApp, useResource, useStrings } from '../../app/index.ts'
 import { BackLink, Button, EmptyState, Flags, IconButton, Loaded, Tabs } from '../../ui/index.ts'
 import { Patch } from '../files/index.ts'
 import { RunNoteBox } from '../runs/index.ts'
@@ -67,7 +59,7 @@ export function ChangesPage({ runId }: { runId: string }): VNode {
           </Loaded>
         </div>
       </div>
-      <RunNoteBox runId={runId} run={run.data} gone={failedWith(run.error, 'not_found')} onSettled={run.reload} />
+      {run.data && <RunNoteBox runId={runId} run={run.data} onSettled={run.reload} />}
     </div>
   )
 }
