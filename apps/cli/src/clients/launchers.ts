@@ -4,7 +4,9 @@ import type { ClientLauncher } from './launch.ts'
 import { findOnPath } from './program.ts'
 
 /** By the client's name in `beckon setup`. */
-export const launchers = new Map<string, { program: string; load(): Promise<ClientLauncher> }>([])
+export const launchers = new Map<string, { program: string; load(): Promise<ClientLauncher> }>([
+  ['claude-code', { program: 'claude', load: async () => (await import('./claude-code/launch.ts')).claudeCodeLauncher }],
+])
 
 export const launchableClients = (environment: Environment): string[] =>
   [...launchers].filter(([, { program }]) => findOnPath(environment, program).length > 0).map(([name]) => name)

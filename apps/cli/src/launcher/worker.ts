@@ -1,0 +1,33 @@
+// `beckon launcher work`: does one thing for the launcher, in a process of its own. If it fails, it is started again.
+import { text } from 'node:stream/consumers'
+import type { MachineRequest } from '@beckon/contract'
+import { connect, type Environment } from '../connection/index.ts'
+import { endAgent, endAllAgents } from './agents.ts'
+import { allowedFolders, readSettings } from './files.ts'
+import { launch } from './launching.ts'
+import type { Work } from './agents.ts'
+
+/** `given` are the folders of the launcher's `--allow`. The last two kinds of request are the launcher's own. */
+export type Job = { given: string[]; request: MachineRequest | { kind: 'finish' | 'end-all'; id: string } }
+
+export async function work(environment: Environment): Promise<void> {
+  const { given, request }: Job = JSON.parse(await text(process.stdin))
+  const { umask } = readSettings(environment)
+  if (umask !== undefined) process.umask(umask)
+  const connection = await connect(environment)
+  const context: Work = { environment, connection, folders: () => allowedFolders(environment, given) }
+  // An id becomes the name of a file.
+  if (![request.id, 'runId' in request ? request.runId : 'none'].every((id) => /^[\w-]{1,64}$/.test(id))) return
+
+  switch (request.kind) {
+    case 'start':
+    case 'continue':
+      return launch(context, request.id, request)
+    case 'finish':
+      return launch(context, request.id)
+    case 'end':
+      return endAgent(context, request)
+    case 'end-all':
+      return endAllAgents(context)
+  }
+}
