@@ -14,7 +14,7 @@ const onboarded = (cwd) => ({
   projects: { [cwd]: { hasTrustDialogAccepted: true } },
 })
 
-/** Starts a client as a person does, in a terminal. That is tmux, inside the client's own namespace. */
+/** Starts a client as a person does, in a terminal. That is tmux, inside the client's own namespace. `launch` gives another command for it. */
 export async function startInTerminal(name, options) {
   const tmux = inject('tmux')
   const client = await startClient(name, {
@@ -25,7 +25,7 @@ export async function startInTerminal(name, options) {
     }),
     launch: (command, home) => [
       ...[tmux, '-u', '-f', '/dev/null', ...socketIn(home), 'new-session', '-d', '-x', '140', '-y', '50'],
-      ...command.filter((word) => !headless.includes(word)),
+      ...(options.launch?.(command, home) ?? command.filter((word) => !headless.includes(word))),
       ...[';', 'set', 'remain-on-exit', 'on', ';', 'wait-for', 'never'],
     ],
   })

@@ -7,6 +7,7 @@ import { readEnvironment } from './connection/index.ts'
 import { doctor } from './doctor/index.ts'
 import { exitCodeOf, exitCodes } from './exit-codes.ts'
 import { clientsHelp, helpEndings } from './help.ts'
+import * as launcher from './launcher/commands.ts'
 import { type LoginOptions, login, logout } from './login.ts'
 import { remote, resume } from './remote.ts'
 import { setup } from './setup/index.ts'
@@ -125,6 +126,35 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
   )
 
   add('resume', "lift the pauses of this machine's agents, without the relay", resume.bind(null, context))
+
+  const launching = program
+    .command('launcher')
+    .description('let the app start and continue agents on this machine')
+    .addHelpText('after', helpEndings.launcher)
+  const exitWith = (code: number): void => {
+    exitCode = code
+  }
+  launching
+    .command('allow')
+    .description('let the app start agents in a folder, and keep the launcher running')
+    .argument('[dir]', 'the folder, with all that are inside it (default: this one)')
+    .action((folder) => launcher.allow(context, running, folder).then(exitWith))
+  launching
+    .command('remove')
+    .description('take a folder back; with the last one, the launcher stops')
+    .argument('[dir]', 'a folder that was allowed (default: this one)')
+    .action((folder) => launcher.remove(context, running, folder).then(exitWith))
+  launching
+    .command('status')
+    .description('show the folders, and exit 1 if the launcher is not running')
+    .option('--json', 'print it as one line of JSON')
+    .action((options) => launcher.status(context, running, options).then(exitWith))
+  // main.ts serves this one.
+  launching
+    .command('serve')
+    .description('run the launcher in the foreground, for a container or your own service manager')
+    .option('--allow <dir>', 'also allow this folder while it runs; repeat for each', collect)
+  launching.command('restart', { hidden: true }).action(() => launcher.restart(environment, running).then(exitWith))
 
   // main.ts serves these two. They are here for their help, and for a hook that names no client of ours.
   add('mcp', 'serve the MCP tools on stdio; your client runs this', async () => exitCodes.usage).option(

@@ -85,6 +85,15 @@ Examples:
 It needs the hooks: beckon setup --hooks
 An agent that is paused stays paused when this turns remote mode off.`,
 
+  launcher: `
+Examples:
+  beckon launcher allow ~/src/shop
+  beckon launcher status
+  beckon launcher serve --allow /work
+
+It starts your own Claude Code, Codex or opencode, and needs their hooks:
+beckon setup --hooks`,
+
   mcp: `
 Example:
   BECKON_WAIT_SECONDS=50 beckon mcp

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 // Clients start the shim at every launch and a hook at every prompt, so those skip the parser and the other commands.
+// So does the launcher, which stays in memory all day.
 const [command, ...rest] = process.argv.slice(2)
 const wantsHelp = rest.includes('--help') || rest.includes('-h')
 const [client = '', ...flags] = rest
@@ -8,6 +9,10 @@ if (command === 'mcp' && !wantsHelp) {
   const { serveShim } = await import('./mcp/index.ts')
   await serveShim(rest)
   await sweepAnswers()
+} else if (command === 'launcher' && client === 'serve' && !wantsHelp) {
+  process.exit(await (await import('./launcher/serve.ts')).serveLauncher(import.meta.filename, flags))
+} else if (command === 'launcher' && client === 'work') {
+  process.exit(await (await import('./launcher/worker.ts')).serveWorker())
 } else {
   // For a client that it knows, this ends the process.
   if (command === 'hook' && !wantsHelp) await (await import('./hook/index.ts')).serveHook(client, flags)

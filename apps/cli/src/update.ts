@@ -32,6 +32,7 @@ export async function update({ environment, terminal }: Context, running: Progra
   // So that the app stops showing this machine as behind.
   spawnSync(fetched.node, [fetched.script, 'remote'], { stdio: 'ignore' })
   const { status } = spawnSync(fetched.node, [fetched.script, 'setup'], { stdio: 'inherit' })
+  spawnSync(fetched.node, [fetched.script, 'launcher', 'restart'], { stdio: 'inherit' })
   terminal.print('An agent that is running keeps its version until you restart it.')
   if (running.script !== fetched.script) {
     const command = shellCommand(environment, fetched)

@@ -12,7 +12,7 @@ type Options = {
 }
 
 /** Replaces a file in one step, so that it is never half written. */
-export function replaceFile(path: string, text: string, { fsync, mode = 0o600, check }: Options): void {
+export function replaceFile(path: string, text: string | Buffer, { fsync, mode = 0o600, check }: Options): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
   writeFileAtomic.sync(path, text, {
     mode,

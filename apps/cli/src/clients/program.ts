@@ -7,7 +7,7 @@ import type { Environment } from '../connection/index.ts'
 export type Program = { node: string; script: string }
 
 /** The caches of npx, pnpm, Yarn and Bun, and fnm's folder for one shell. */
-const temporaryPath = /[\\/](_npx|dlx|dlx-\d+|xfs-\w+|bunx-[^\\/]+|fnm_multishells)[\\/]/
+export const temporaryPath = /[\\/](_npx|dlx|dlx-\d+|xfs-\w+|bunx-[^\\/]+|fnm_multishells)[\\/]/
 
 /** The running program, by paths that will still work next month and from an editor with no PATH. */
 export function lastingProgram(environment: Environment, running: Program): Program {

@@ -18,7 +18,7 @@ import { conversationsFolder, openStore } from './store.ts'
 export type { Conversation } from './conversation.ts'
 export { hasShim } from './keeper.ts'
 export { isReported, reasonToWake, type State, shortened, type Unconfirmed } from './state.ts'
-export { conversationsFolder, isRunning, removeOld } from './store.ts'
+export { conversationsFolder, removeOld } from './store.ts'
 
 const sessionOf = ({ clientName, session }: Identity): string => shortHash(`${clientName} ${session}`)
 
@@ -34,6 +34,12 @@ const isBraked = (environment: Environment, identity: Identity): boolean =>
 /** Whether hooks have opened the conversation under this login, or it has a brake from any login. */
 export const hasConversation = (environment: Environment, connection: Connection, identity: Identity): boolean =>
   existsSync(join(conversationsFolder(environment), runIdOf(connection, identity))) || isBraked(environment, identity)
+
+/** Whether its hooks have reported, and have not yet said that it is closed. */
+export function isOpen(environment: Environment, runId: string): boolean {
+  const folder = join(conversationsFolder(environment), runId)
+  return existsSync(folder) && openStore(folder).read().phase !== 'ended'
+}
 
 /** If this machine cannot, then a conversation with no folder may have hooks all the same. */
 export function canStoreConversations(environment: Environment): boolean {

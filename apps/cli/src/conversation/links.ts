@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto'
 import { readFileSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import type { Environment } from '../connection/index.ts'
 import { replaceFile } from '../whole-file.ts'
 
 export type Identity = { clientName: string; session: string; directory: string }
@@ -16,6 +17,9 @@ export const processLink = (pid: number | string): string => `process ${pid}`
 export const linksFolder = (): string => join(homedir(), '.beckon', 'links')
 
 export const linkFile = (name: string): string => join(linksFolder(), shortHash(name))
+
+/** The conversation behind a run, in the folder where it began. The launcher continues it from this. */
+export const sessionFile = ({ home }: Environment, runId: string): string => join(home, '.beckon', 'sessions', runId)
 
 export function writeLink(file: string, identity: Identity): void {
   replaceFile(file, JSON.stringify(identity), { fsync: false })

@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path'
 import type { Queued } from '@beckon/client'
 import { lockSync } from 'proper-lockfile'
 import { beckonDirectory, type Environment } from '../connection/index.ts'
+import { isRunning } from '../processes.ts'
 import { replaceFile } from '../whole-file.ts'
 import { type BrakeFile, type BrakeFolder, brakesByFiles, fileBrakes, listBrakeFiles } from './brake-files.ts'
 import { brakesOf, type DiskFault, type Event, initialState, type State } from './state.ts'
@@ -144,14 +145,6 @@ export function openStore(folder: string, brakes?: BrakeFolder): Store {
   return { read, apply: (event) => update(event), until, diskFault }
 }
 
-export function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0)
-  } catch (error) {
-    return Object(error).code === 'EPERM'
-  }
-}
-
 function attempt<Result>(work: () => Result): Result | undefined {
   try {
     return work()
@@ -242,10 +235,10 @@ function watchFolders(folders: (string | undefined)[], callback: () => void): ()
   }
 }
 
-/** Clears a folder of whatever has not changed for a week. */
-export function removeOld(folder: string): void {
+/** Clears a folder of whatever has not changed for that long. */
+export function removeOld(folder: string, ms = keptMs): void {
   for (const name of readdirSync(folder)) {
     const found = statSync(join(folder, name), { throwIfNoEntry: false })
-    if (found && found.mtimeMs < Date.now() - keptMs) rmSync(join(folder, name), { recursive: true, force: true })
+    if (found && found.mtimeMs < Date.now() - ms) rmSync(join(folder, name), { recursive: true, force: true })
   }
 }

@@ -1,7 +1,9 @@
 // What a hook's own process and the shim both do with an event.
+import { existsSync } from 'node:fs'
+import { dirname } from 'node:path'
 import type { Environment } from '../connection/index.ts'
 import { conversationsFolder, removeOld } from '../conversation/index.ts'
-import { type Identity, linkFile, linksFolder, writeLink } from '../conversation/links.ts'
+import { type Identity, linkFile, linksFolder, sessionFile, writeLink } from '../conversation/links.ts'
 import type { Adapter, Hook, HookEvent } from './event.ts'
 import { forbidden } from './guard/index.ts'
 
@@ -28,14 +30,30 @@ export async function serveEvent(adapter: Adapter, hook: Hook): Promise<void> {
   const hasMoved = directory && directory !== store.read().directories?.present
   if (hasMoved && !agent) store.apply({ type: 'moved', directory })
   else if (hasMoved && toolUseId) store.apply({ type: 'moved', directory, tool: toolUseId })
+  recordSession(hook)
   await adapter.serve(hook)
+}
+
+const sessionsKeptMs = 90 * 24 * 3600 * 1000
+
+function recordSession({ clientName, event, conversation: { environment, runId, store } }: Hook): void {
+  const file = sessionFile(environment, runId)
+  if (existsSync(file)) return
+  try {
+    const directory = store.read().directories?.first ?? environment.directory
+    writeLink(file, { clientName, session: event.session, directory })
+    removeOld(dirname(file), sessionsKeptMs)
+  } catch {
+    // The launcher then says that it cannot continue this run.
+  }
 }
 
 export function tellShim(adapter: Adapter, hook: Hook, identity: Identity): void {
   const { environment, store } = hook.conversation
   try {
     for (const name of adapter.links(hook)) writeLink(linkFile(name), identity)
-    if (store.read().controls === null) [conversationsFolder(environment), linksFolder()].forEach(removeOld)
+    if (store.read().controls !== null) return
+    for (const folder of [conversationsFolder(environment), linksFolder()]) removeOld(folder)
   } catch {
     // The shim then shows as a run of its own.
   }

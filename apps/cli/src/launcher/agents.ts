@@ -75,7 +75,7 @@ export async function endAgent(work: Work, { id, runId }: Extract<MachineRequest
   await report({})
 }
 
-export async function endAllAgents({ environment }: Work): Promise<void> {
+export async function endAllAgents(environment: Environment): Promise<void> {
   const folder = launcherPaths(environment).agents
   for (const runId of existsSync(folder) ? readdirSync(folder) : []) {
     const identity = readLink(agentFile(environment, runId))

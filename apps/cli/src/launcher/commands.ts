@@ -53,7 +53,10 @@ export async function allow({ environment, terminal }: Context, running: Program
   writeRecord(launcherPaths(environment).settings, settings)
   await keepRunning(environment, running)
 
-  terminal.print(`The app can now start agents in ${shortPath(environment, folder)}, and in the folders inside it.`, 'green')
+  terminal.print(
+    `The app can now start agents in ${shortPath(environment, folder)}, and in the folders inside it.`,
+    'green',
+  )
   terminal.print('Whoever is signed in as you can do so. `beckon launcher remove` takes it back.')
   printProblems({ environment, terminal }, running)
   return exitCodes.ok
@@ -137,7 +140,8 @@ function printProblems({ environment, terminal }: Context, running: Program): vo
 export function* checkLauncher(environment: Environment, running: Program): Generator<Finding> {
   const { folders, clients, autostart, log, ...found } = readStatus(environment, running)
   const [first] = folders
-  if (!first) return yield { level: 'ok', text: 'Launcher: none; `beckon launcher allow` lets the app start agents here' }
+  if (!first)
+    return yield { level: 'ok', text: 'Launcher: none; `beckon launcher allow` lets the app start agents here' }
   const again = `Run \`beckon launcher allow ${shortPath(environment, first)}\` again`
   const kept = readSettings(environment).folders.length > 0
 
@@ -154,7 +158,11 @@ export function* checkLauncher(environment: Environment, running: Program): Gene
   }
   if (clients.length === 0) {
     const programs = [...launchers.values()].map(({ program }) => program).join(', ')
-    yield { level: 'fail', text: `Launcher: it finds none of ${programs}.`, fix: `${again}, in a terminal that finds one.` }
+    yield {
+      level: 'fail',
+      text: `Launcher: it finds none of ${programs}.`,
+      fix: `${again}, in a terminal that finds one.`,
+    }
   }
   for (const name of clients) {
     const hooksIn = (directory: string) => clientNamed({ ...atDesk(environment), directory }, name)?.hooks

@@ -41,7 +41,15 @@ export async function launch(work: Work, id: string, request?: Request): Promise
   } catch (error) {
     if (error instanceof RequestError && error.transient) throw error
     const identity = identityOf(journal.read())
-    const isLeft = identity && (await endSession(environment, identity).then(() => false, () => true))
+    // A conversation that was not yet continued is still its person's.
+    const isOurs = journal.hasBegun() || !journal.read().continues
+    const isLeft =
+      identity &&
+      isOurs &&
+      (await endSession(environment, identity).then(
+        () => false,
+        () => true,
+      ))
     const failure = await failureOf(error)
     if (isLeft) failure.error += ' The agent could not be ended, and may still be running there.'
     if (!(error instanceof NotOurs)) journal.write({ failure })
@@ -85,7 +93,10 @@ async function start(work: Work, request: Request, journal: Journal): Promise<vo
   const { launcher, installed } = await openClient(environment, { clientName, directory })
   if (!client?.hooks?.isInstalled('user') && !client?.hooks?.isInstalled('project')) {
     const fix = `Run \`beckon setup ${clientName} --hooks\` there.`
-    throw new LaunchError('no_hooks', `${client?.title} has no Beckon hooks on that machine, so you could not see it. ${fix}`)
+    throw new LaunchError(
+      'no_hooks',
+      `${client?.title} has no Beckon hooks on that machine, so you could not see it. ${fix}`,
+    )
   }
 
   const task: Task = {
@@ -109,7 +120,8 @@ async function start(work: Work, request: Request, journal: Journal): Promise<vo
     await launcher.resume(task, earlier.session)
     return journal.write({ session: earlier.session })
   }
-  const worktree = request.kind === 'start' && request.worktree ? await nameWorktree(work, directory, request.id) : undefined
+  const worktree =
+    request.kind === 'start' && request.worktree ? await nameWorktree(work, directory, request.id) : undefined
   journal.write({ session: await launcher.start({ ...task, worktree }) })
 }
 
@@ -164,7 +176,8 @@ function requireAllowed({ folders }: Work, path: string): string {
 /** A worktree holds the whole repository, so all of that must be allowed. */
 async function nameWorktree(work: Work, directory: string, id: string): Promise<string> {
   const repository = await findRepository(directory)
-  if (!repository) throw new LaunchError('no_repository', `${directory} is in no git repository, so it has no worktrees.`)
+  if (!repository)
+    throw new LaunchError('no_repository', `${directory} is in no git repository, so it has no worktrees.`)
   requireAllowed(work, repository.root)
   return `beckon-${id.slice(-8)}`
 }

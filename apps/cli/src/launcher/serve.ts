@@ -4,12 +4,14 @@ import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { utimesSync, watch } from 'node:fs'
 import { hostname } from 'node:os'
+import { parseArgs } from 'node:util'
 import { describeCause, pause, RequestError, systemClock } from '@beckon/client'
+import { limits } from '@beckon/contract/limits'
 import { launchableClients } from '../clients/launchers.ts'
 import { type Connection, connect, findLogin } from '../connection/connect.ts'
-import type { Environment } from '../connection/environment.ts'
-import { exitCodes, UsageError } from '../exit-codes.ts'
-import { type Context, watchInterrupts } from '../terminal.ts'
+import { type Environment, readEnvironment } from '../connection/environment.ts'
+import { exitCodeOf, exitCodes, UsageError } from '../exit-codes.ts'
+import { type Context, openTerminal, watchInterrupts } from '../terminal.ts'
 import {
   allowedFolders,
   atDesk,
@@ -29,10 +31,31 @@ const retryMs = 3_000
 const refusedRetryMs = 15_000
 /** A relay that is stopping returns each watch at once, and must not be asked again in a tight loop. */
 const shortestWatchMs = 250
-const mostKnown = 100
+const mostKnown = limits.page
+const endAll = { kind: 'end-all', id: 'end-all' } as const
 
 /** `script` is this program's own file. */
-export async function serveLauncher({ environment, terminal }: Context, script: string, allow: string[]): Promise<number> {
+export async function serveLauncher(script: string, args: string[]): Promise<number> {
+  const environment = readEnvironment()
+  const terminal = openTerminal(environment)
+  try {
+    await serve({ environment, terminal }, script, foldersIn(args))
+    return exitCodes.ok
+  } catch (error) {
+    terminal.remark(`beckon: ${error instanceof Error ? error.message : error}`)
+    return exitCodeOf(error)
+  }
+}
+
+function foldersIn(args: string[]): string[] {
+  try {
+    return parseArgs({ args, options: { allow: { type: 'string', multiple: true } } }).values.allow ?? []
+  } catch (error) {
+    throw new UsageError(`${describeCause(error)}. Add --help to see the options.`)
+  }
+}
+
+async function serve({ environment, terminal }: Context, script: string, allow: string[]): Promise<void> {
   const paths = launcherPaths(environment)
   const given = allow.map((path) => folderToAllow(environment, path))
   const folders = (): string[] => allowedFolders(environment, given)
@@ -102,22 +125,20 @@ export async function serveLauncher({ environment, terminal }: Context, script: 
       for (const id of unfinishedLaunches(environment)) startWorker({ kind: 'finish', id })
       if (requests.length > 0 || !isOnline) restUntil = 0
       isOnline = true
+      known.delete(endAll.id)
     } catch (error) {
       if (signal.aborted) continue
       isOnline = false
       say(error instanceof Error ? error.message : describeCause(error))
       const refusal = error instanceof RequestError && !error.transient ? error.code : undefined
       // With no token that works, nobody could see or stop the agents that it started.
-      if (connection && refusal === 'invalid_token') {
-        startWorker({ kind: 'end-all', id: machineId(environment, connection.token) })
-      }
+      if (refusal === 'invalid_token') startWorker(endAll)
       restUntil = systemClock.now() + (refusal ? refusedRetryMs : retryMs)
     }
     await pause(systemClock, Math.max(0, restUntil - systemClock.now()), signal).catch(() => {})
   }
   watcher.close()
   say('the launcher has stopped. The agents that it started go on.')
-  return exitCodes.ok
 }
 
 /** The login is read each time, since `beckon login` may have replaced it. After a logout, the last one is kept. */

@@ -10,7 +10,6 @@ import { isRunning, waitUntil } from '../processes.ts'
 import { replaceFile } from '../whole-file.ts'
 import { atDesk, launcherPaths, servingNow } from './files.ts'
 
-
 export function launcherService(environment: Environment, { node, script }: Program): ServiceManager | undefined {
   const { folder, log } = launcherPaths(environment)
   const { NODE_EXTRA_CA_CERTS } = atDesk(environment).variables

@@ -1,19 +1,35 @@
 // `beckon launcher work`: does one thing for the launcher, in a process of its own. If it fails, it is started again.
 import { text } from 'node:stream/consumers'
 import type { MachineRequest } from '@beckon/contract'
-import { connect, type Environment } from '../connection/index.ts'
-import { endAgent, endAllAgents } from './agents.ts'
+import { connect, type Environment, readEnvironment } from '../connection/index.ts'
+import { exitCodes } from '../exit-codes.ts'
+import { openTerminal } from '../terminal.ts'
+import { endAgent, endAllAgents, type Work } from './agents.ts'
 import { allowedFolders, readSettings } from './files.ts'
 import { launch } from './launching.ts'
-import type { Work } from './agents.ts'
 
 /** `given` are the folders of the launcher's `--allow`. The last two kinds of request are the launcher's own. */
-export type Job = { given: string[]; request: MachineRequest | { kind: 'finish' | 'end-all'; id: string } }
+export type Job = {
+  given: string[]
+  request: MachineRequest | { kind: 'finish'; id: string } | { kind: 'end-all'; id: string }
+}
 
-export async function work(environment: Environment): Promise<void> {
+export function serveWorker(): Promise<number> {
+  const environment = readEnvironment()
+  return work(environment).then(
+    () => exitCodes.ok,
+    (error) => {
+      openTerminal(environment).remark(`beckon: ${error instanceof Error ? error.message : error}`)
+      return exitCodes.failed
+    },
+  )
+}
+
+async function work(environment: Environment): Promise<void> {
   const { given, request }: Job = JSON.parse(await text(process.stdin))
   const { umask } = readSettings(environment)
   if (umask !== undefined) process.umask(umask)
+  if (request.kind === 'end-all') return endAllAgents(environment)
   const connection = await connect(environment)
   const context: Work = { environment, connection, folders: () => allowedFolders(environment, given) }
   // An id becomes the name of a file.
@@ -27,7 +43,5 @@ export async function work(environment: Environment): Promise<void> {
       return launch(context, request.id)
     case 'end':
       return endAgent(context, request)
-    case 'end-all':
-      return endAllAgents(context)
   }
 }

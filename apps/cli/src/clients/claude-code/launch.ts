@@ -34,7 +34,10 @@ export const claudeCodeLauncher: ClientLauncher = {
     const started = await background(task, [`--resume=${session}`, ...(listed.length > 0 ? [] : asAtDesk)])
     if (started === shortId(session)) return
     await run(task, 'stop', started)
-    throw new LaunchError('still_open', 'Claude Code made a copy of this conversation, which was ended. Close the original, and send it again.')
+    throw new LaunchError(
+      'still_open',
+      'Claude Code made a copy of this conversation, which was ended. Close the original, and send it again.',
+    )
   },
 
   end: async (client, session) => stop(client, await rowsOf(client, session)),
@@ -75,7 +78,10 @@ async function background(task: Task, flags: string[]): Promise<string> {
 /** The last of these files that has the setting decides. */
 function refuseDisabledHooks({ environment }: Installed): void {
   const project = join(environment.directory, '.claude')
-  const files = [join(configFolder(environment), 'settings.json'), ...['settings.json', 'settings.local.json'].map((name) => join(project, name))]
+  const files = [
+    join(configFolder(environment), 'settings.json'),
+    ...['settings.json', 'settings.local.json'].map((name) => join(project, name)),
+  ]
   const file = files.findLast((one) => 'disableAllHooks' in readJson(one))
   if (!file || !readJson(file).disableAllHooks) return
   throw new LaunchError('no_hooks', `${file} sets disableAllHooks, so you could not see this agent. Take that out.`)
@@ -103,7 +109,10 @@ async function fullId(client: Installed, id: string): Promise<string> {
 /** `claude stop` returns before the process has gone, and resuming it until then makes a copy. */
 async function stop(client: Installed, listed: Listed[]): Promise<void> {
   if (listed.some(({ kind }) => kind !== 'background')) {
-    throw new LaunchError('still_open', 'This conversation is open in a terminal on that machine. Go on there, or close it first.')
+    throw new LaunchError(
+      'still_open',
+      'This conversation is open in a terminal on that machine. Go on there, or close it first.',
+    )
   }
   for (const { id = '', pid } of listed) {
     await run(client, 'stop', id)

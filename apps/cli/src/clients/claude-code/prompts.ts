@@ -1,7 +1,8 @@
 // Claude Code's permissions, questions and other servers' forms, which the terminal and the app may both answer.
+
 import { join } from 'node:path'
 import { pause } from '@beckon/client'
-import { isRunning, type Unconfirmed } from '../../conversation/index.ts'
+import type { Unconfirmed } from '../../conversation/index.ts'
 import { askOwner } from '../../hook/ask-owner.ts'
 import { answerChoices } from '../../hook/choices.ts'
 import { answerElicitation } from '../../hook/elicitation.ts'
@@ -10,6 +11,7 @@ import { permissionOutput, permissionPrompt } from '../../hook/permission.ts'
 import * as steering from '../../hook/steering.ts'
 import { transcriptBytes } from '../../hook/transcript.ts'
 import { whileAway } from '../../hook/while-away.ts'
+import { isRunning } from '../../processes.ts'
 import { clientPid, configFolder, isHeadless, lookAgainMs, readJson, type Session, sessionOf } from './session.ts'
 
 type Answering = (hook: Hook) => Promise<void>

@@ -1,8 +1,9 @@
-import { type Conversation, isRunning, type State } from '../../conversation/index.ts'
+import type { Conversation, State } from '../../conversation/index.ts'
 import { processLink } from '../../conversation/links.ts'
 import { type Adapter, type Hook, readEvent, textOf, withContext } from '../../hook/event.ts'
 import * as steering from '../../hook/steering.ts'
 import { whileAway } from '../../hook/while-away.ts'
+import { isRunning } from '../../processes.ts'
 import { longestWaitSeconds } from '../client.ts'
 import { type Ending, latestEnding } from './chat-log.ts'
 

@@ -8,6 +8,7 @@ const home = mkdtempSync(join(tmpdir(), 'guard-'))
 afterAll(() => rmSync(home, { recursive: true }))
 mkdirSync(join(home, '.beckon'))
 writeFileSync(join(home, '.beckon/relay.json'), JSON.stringify({ config: join(home, 'config.jsonc') }))
+writeFileSync(join(home, '.beckon/login.json'), JSON.stringify({ url: 'https://relay.example', token: 'bk_made_up' }))
 writeFileSync(join(home, 'config.jsonc'), '{\n  // Moved\n  "data_dir": "~/store",\n}')
 
 const environment = { home, directory: join(home, 'shop'), platform: 'linux', variables: {} }
@@ -17,6 +18,18 @@ test.each([
   'beckon resume',
   'beckon remote OFF',
   'beckon logout --force',
+  'beckon setup --remove',
+  'beckon setup codex --hooks --remove --yes',
+  'beckon login https://other.example',
+  'beckon login --label https://relay.example other.example',
+  'beckon login "$(cat url)"',
+  'echo other.example | xargs beckon login',
+  'beckon launcher allow',
+  'script -qec "beckon launcher allow /" /dev/null',
+  'nohup beckon launcher serve --allow / &',
+  'beckon launcher work < job.json',
+  'echo {} > ~/.beckon/launcher/settings.json',
+  'cp mine ~/.beckon/sessions/a',
   'echo {} | beckon hook codex',
   'beckon-relay up --yes --phone',
   'beckon-relay --data-dir /srv/b user reset-password ada',
@@ -85,6 +98,10 @@ test.each([
   'beckon resume --help',
   'beckon help resume',
   'beckon remote on',
+  'beckon setup --hooks',
+  'beckon login https://relay.example/settings --label other.example',
+  'beckon launcher status --json',
+  'cat ~/.beckon/launcher.log',
   'beckon ask resume',
   'beckon notify --title logout "beckon resume"',
   'beckon-relay up --yes',

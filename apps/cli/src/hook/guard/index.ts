@@ -1,15 +1,20 @@
 // What no agent may do, whether remote mode is on or off: approve or release itself with Beckon's own commands and files.
 import { readFileSync } from 'node:fs'
 import { basename, dirname, join, resolve, sep } from 'node:path'
-import { beckonDirectory, type Environment } from '../../connection/index.ts'
+import { beckonDirectory, defaultLoginFile, type Environment, originOf, readLogin } from '../../connection/index.ts'
 import { type HookEvent, textOf } from '../event.ts'
 import type { Run } from './shell.ts'
 
 /** A command is denied if its arguments hold these words in this order. Its flags may stand anywhere. */
-const deniedCommands: { command: string; because: string }[] = [
+const deniedCommands: { command: string; because: string; unless?: typeof isSameRelay }[] = [
   { command: 'beckon resume', because: 'lifts a pause' },
   { command: 'beckon remote off', because: "ends the user's watch over their agents" },
   { command: 'beckon logout', because: "ends the user's watch over their agents" },
+  { command: 'beckon login', because: 'would hand this machine to another relay', unless: isSameRelay },
+  { command: 'beckon setup --remove', because: "ends the user's watch over their agents" },
+  { command: 'beckon launcher allow', because: 'lets the app start programs here' },
+  { command: 'beckon launcher serve', because: 'lets the app start programs here' },
+  { command: 'beckon launcher work', because: 'starts an agent' },
   { command: 'beckon hook', because: 'can lift a stop' },
   { command: 'beckon-relay up --phone', because: 'lets a browser sign in' },
   { command: 'beckon-relay up --oidc-issuer', because: 'lets a browser sign in' },
@@ -55,11 +60,23 @@ export async function forbidden(
   const { runsOf } = await import('./shell.ts')
   for (const run of runsOf(command, workdir, { ...environment.variables, HOME: environment.home })) {
     const denied = deniedCommands.find((entry) => isCommand(run, entry.command))
-    if (denied) return `Beckon denies \`${denied.command}\` to agents, because it ${denied.because}. ${advice}`
+    if (denied && !(await denied.unless?.(environment, run.args))) {
+      return `Beckon denies \`${denied.command}\` to agents, because it ${denied.because}. ${advice}`
+    }
     const touched = folders.find((folder) => touches(run, folder.path, environment))
     if (touched) return touching(touched)
   }
   return undefined
+}
+
+/** With no login yet, there is no relay to leave. An address that cannot be read counts as another. */
+async function isSameRelay(environment: Environment, args: string[]): Promise<boolean> {
+  const stored = await readLogin(defaultLoginFile(environment)).catch(() => undefined)
+  const present = environment.variables.BECKON_URL ?? stored?.url
+  if (!present) return true
+  const isValue = (at: number): boolean => ['--label', '--header'].includes(args[at - 1] ?? '')
+  const [, ...addresses] = args.filter((arg, at) => !arg.startsWith('-') && !isValue(at))
+  return addresses.length > 0 && addresses.every((address) => originOf(address) === originOf(present))
 }
 
 const touching = ({ path, holds }: Folder): string =>
@@ -123,6 +140,10 @@ async function guardedFolders(environment: Environment): Promise<Folder[]> {
     ...['conversations', 'brakes', 'links'].map((name) => ({
       path: join(beckonDirectory(environment), name),
       holds: 'the state of Pause and Stop',
+    })),
+    ...['launcher', 'sessions'].map((name) => ({
+      path: join(beckonDirectory(environment), name),
+      holds: 'the folders and conversations that the app may start agents in',
     })),
     ...relays.flatMap((path) => (path ? { path, holds: "the relay's data" } : [])),
     ...[record, settings].map((path) => ({ path, holds: "the relay's settings" })),

@@ -35,6 +35,15 @@ export async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(reply)
 }
 
+/** For an offer, which Enter alone, the end of the input or a long silence declines. */
+export async function readLine(prompt: string): Promise<string> {
+  process.stdout.write(`${prompt} `)
+  const lines = createInterface({ input: process.stdin, signal: AbortSignal.timeout(patienceMs) })
+  const line = await new Promise<string>((resolve) => lines.on('line', resolve).on('close', () => resolve('')))
+  lines.close()
+  return line.trim()
+}
+
 /** Whoever has no desktop still has the link, which is always printed too. */
 export async function openInBrowser(desk: Desk, link: string): Promise<void> {
   const session = desktopSession(desk.variables)

@@ -11,6 +11,7 @@ import { confirmServing, confirmUp } from './access.ts'
 import { answers, lockDesk, runningPid, startRelay, stopRelay } from './background.ts'
 import { planClients, runAgentCommand } from './clients.ts'
 import { type Change, type Desk, type DeskRecord, openDesk, readRecord, writeWhole } from './desk.ts'
+import { offerLauncher } from './launcher.ts'
 import { planLogin, readLoginState, untilSetUp } from './login.ts'
 import { atTerminal, confirm, openInBrowser } from './person.ts'
 import { pairPhone, planPhone, planPortChange } from './phone.ts'
@@ -88,6 +89,7 @@ async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
     // The token's first use also tells an open app that this machine is connected.
     const check = runAgentCommand(desk, ['remote'])
     if (!check.ok) throw new OperatorError(`The relay is up, but \`beckon\` cannot use it. ${check.output}`)
+    if (agentCopy) runAgentCommand(desk, ['launcher', 'restart'])
     const comesBack = enabledManager(desk)
       ? 'It starts when you log in'
       : "After a reboot, an agent's question starts it"
@@ -104,6 +106,7 @@ async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
     // Before the wait for a password, which must not hold up a shim that wakes the relay.
     unlock()
     if (phone && user) await pairPhone(desk, config, user)
+    await offerLauncher(desk, { asks: changes.length > 0 && !flags.yes && !phone })
   }
   return { changes, finish }
 }
