@@ -10,15 +10,16 @@ const relay = await launchRelay()
 let users = 0
 afterAll(() => relay.remove())
 
+const manual = { 'shop/.claude/settings.json': JSON.stringify({ permissions: { defaultMode: 'default' } }) }
 const patiently = { timeout: 40_000 }
 
 /** A terminal whose first window runs the launcher, with the real Claude Code on its PATH. */
-async function start(steps) {
+async function start(steps, files = {}) {
   const user = await relay.addUser(`user${++users}`)
   await user.patch('/settings', { remoteMode: true })
   const desk = await startInTerminal('claude-code', {
     ...{ relay, user, steps, setupFlags: ['--hooks'] },
-    files: { '.claude/settings.json': JSON.stringify({ permissions: { defaultMode: 'default' } }) },
+    files,
     launch([claude], home) {
       for (const folder of ['bin', 'blog']) mkdirSync(join(home, folder))
       symlinkSync(claude, join(home, 'bin/claude'))
@@ -39,8 +40,10 @@ test('a task is started, asks, is ended, is continued as the same run, and opens
     tool: 'Write',
     args: { file_path: `${/\/tmp\/[^"\\ ]+\/shop/.exec(body)[0]}/shed`, content: 'blue' },
   })
-  const held = Promise.withResolvers()
-  const claude = await start([write, () => held.promise, { say: 'It is blue.' }, { say: 'Still blue.' }])
+  const claude = await start(
+    [write, () => new Promise(() => {}), { say: 'It is blue.' }, { say: 'Still blue.' }],
+    manual,
+  )
   const { app, user, turns } = claude
   const task = `/exit -p "it's" $(touch hacked)\nPaint the shed`
   const launch = await app.start(task)
@@ -59,10 +62,10 @@ test('a task is started, asks, is ended, is continued as the same run, and opens
   expect(await app.end(runId)).toBeNull()
   await app.shows(runId, { state: 'ended', stall: null })
 
-  expect(await app.resume(runId, '-x Which colour?')).toMatchObject({ state: 'started', runId })
+  expect(await app.resume(runId, '-x Which colour?')).toMatchObject({ state: 'started', runId, error: null })
   await app.shows(runId, { state: 'idle', lastUpdate: 'It is blue.' })
   expect(turns[2]).toMatch(/Paint the shed.*-x Which colour\?/s)
-  expect(await app.resume(runId, 'And now?')).toMatchObject({ state: 'started', runId })
+  expect(await app.resume(runId, 'And now?')).toMatchObject({ state: 'started', runId, error: null })
   await app.shows(runId, { state: 'idle', lastUpdate: 'Still blue.' })
   expect(await claude.runIds()).toEqual([runId])
 
@@ -81,7 +84,7 @@ test("a terminal's conversation is continued only once it is closed, and never a
 
   await claude.submit('/exit')
   await app.shows(runId, { state: 'ended' })
-  expect(await app.resume(runId, 'Go on')).toMatchObject({ state: 'started', runId })
+  expect(await app.resume(runId, 'Go on')).toMatchObject({ state: 'started', runId, error: null })
   await app.shows(runId, { lastUpdate: 'Welcome back.' })
   expect(turns[1]).toMatch(/Greetings.*Go on/s)
   expect(turns[1]).not.toMatch(/# Background Session[^#]*(commit|push)/i)
@@ -96,7 +99,7 @@ test('a task in a worktree is continued there, and a folder is never marked as t
   await app.shows(runId, { lastUpdate: 'Ready.', ...inWorktree })
   expect(turns[0]).not.toMatch(/# Background Session[^#]*(commit|push)/i)
   await app.end(runId)
-  expect(await app.resume(runId, 'Once more')).toMatchObject({ state: 'started', runId })
+  expect(await app.resume(runId, 'Once more')).toMatchObject({ state: 'started', runId, error: null })
   await app.shows(runId, { lastUpdate: 'Again.', ...inWorktree })
 
   const untrusted = await app.start('Look around', { folder: join(claude.home, 'blog') })

@@ -107,7 +107,9 @@ function launchdAgent(host: Host, service: Service): ServiceManager {
   const pairs = Object.entries(variables).map(([key, value]) => `<key>${key}</key>${string(value)}`)
   const settings = [
     ...(pairs.length > 0 ? [`<key>EnvironmentVariables</key><dict>${pairs.join('')}</dict>`] : []),
-    ...(service.startsAgents ? ['<key>AbandonProcessGroup</key><true/>', '<key>ProcessType</key><string>Interactive</string>'] : []),
+    ...(service.startsAgents
+      ? ['<key>AbandonProcessGroup</key><true/>', '<key>ProcessType</key><string>Interactive</string>']
+      : []),
   ]
   return {
     name: 'launchd',

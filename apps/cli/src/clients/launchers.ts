@@ -5,7 +5,10 @@ import { findOnPath } from './program.ts'
 
 /** By the client's name in `beckon setup`. */
 export const launchers = new Map<string, { program: string; load(): Promise<ClientLauncher> }>([
-  ['claude-code', { program: 'claude', load: async () => (await import('./claude-code/launch.ts')).claudeCodeLauncher }],
+  [
+    'claude-code',
+    { program: 'claude', load: async () => (await import('./claude-code/launch.ts')).claudeCodeLauncher },
+  ],
 ])
 
 export const launchableClients = (environment: Environment): string[] =>

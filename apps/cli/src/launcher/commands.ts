@@ -32,7 +32,9 @@ function deskVariables({ variables }: Environment): Record<string, string> {
     .split(delimiter)
     .filter(isAbsolute)
     .map((folder) => (temporaryPath.test(folder) ? (realFolder(folder) ?? folder) : folder))
-  const kept = Object.entries(variables).filter(([name]) => keptVariables.test(name))
+  const kept = Object.entries(variables).flatMap(([name, value]) =>
+    value && keptVariables.test(name) ? [[name, value]] : [],
+  )
   return Object.fromEntries([...kept, ['PATH', path.join(delimiter)]])
 }
 
