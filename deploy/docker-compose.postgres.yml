@@ -42,6 +42,14 @@ services:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it to a long random password}
     volumes:
       - database:/var/lib/postgresql/data
+    # As its own user from the start, it needs none of root's rights.
+    user: postgres
+    read_only: true
+    tmpfs: ["/run/postgresql:mode=1777", /tmp]
+    cap_drop: [ALL]
+    security_opt: [no-new-privileges:true]
+    logging:
+      driver: local
     healthcheck:
       # Over TCP, since the temporary server of the first start listens only on its socket.
       test: [CMD, pg_isready, --host=127.0.0.1, --username=beckon]

@@ -39,6 +39,9 @@ test('the PostgreSQL file runs two equal relays behind Caddy, and has no default
   expect(all['relay-1']).toEqual(all['relay-2'])
   expect((await configOf(all['relay-1'])).databaseUrl).toContain('@postgres:5432')
   await validateCaddy(all.caddy)
+  const hardened = { read_only: true, cap_drop: ['ALL'], security_opt: ['no-new-privileges:true'] }
+  for (const [name, service] of Object.entries(all)) expect(service, name).toMatchObject(hardened)
+  expect(all.postgres.user).toBe('postgres')
 })
 
 test.each(['docker-compose.yml', 'deploy/docker-compose.postgres.yml'])(
