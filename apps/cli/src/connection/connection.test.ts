@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process'
-import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
+import { isWindows } from '../testing/machine.ts'
 import {
   defaultLoginFile,
   describeRun,
@@ -15,7 +16,7 @@ import {
 } from './index.ts'
 
 function newHome() {
-  const home = mkdtempSync(join(tmpdir(), 'beckon-connection-'))
+  const home = realpathSync.native(mkdtempSync(join(tmpdir(), 'beckon-connection-')))
   onTestFinished(() => rmSync(home, { recursive: true }))
   return home
 }
@@ -27,7 +28,7 @@ async function loggedIn() {
   return { file, find: (variables = {}) => findLogin({ home, variables }) }
 }
 
-test('a login is readable only by its user, even where a file that others could read stood before', async () => {
+test.skipIf(isWindows)('a login is readable only by its user, even where a file that others could read stood before', async () => {
   const file = join(newHome(), 'login.json')
   writeFileSync(file, '{}', { mode: 0o644 })
   await writeLogin(file, { url: 'https://beckon.example', token: 'stored' })

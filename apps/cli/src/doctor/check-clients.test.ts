@@ -1,3 +1,4 @@
+import { pathToFileURL } from 'node:url'
 import { expect, test, vi } from 'vitest'
 import { toolNames } from '../clients/client.ts'
 import { withRule } from '../clients/rule.ts'
@@ -61,10 +62,11 @@ test("Gemini CLI's hooks and opencode's plugin are checked, follow the program, 
   const [, old] = machine.json('.config/opencode/opencode.json').plugin
   await setup(machine, program, undefined, {})
   const config = machine.read('.config/opencode/opencode.json')
-  expect(JSON.parse(config).plugin).toEqual(['theirs', 'file:///opt/beckon-opencode.js'])
+  const plugin = pathToFileURL('/opt/beckon-opencode.js').href
+  expect(JSON.parse(config).plugin).toEqual(['theirs', plugin])
   expect(await warnings(machine)).toEqual([])
 
-  machine.write('.config/opencode/opencode.json', config.replace('file:///opt/beckon-opencode.js', old))
+  machine.write('.config/opencode/opencode.json', config.replace(plugin, old))
   machine.write('.gemini/settings.json', machine.read('.gemini/settings.json').replace('hook gemini', 'hook codex'))
   expect(await warnings(machine)).toEqual([
     expect.stringMatching(/^Gemini CLI: .* as setup writes it/),

@@ -15,13 +15,15 @@ import { limits } from '@beckon/contract/limits'
 import { readDiff } from '@beckon/contract/patch'
 import { expect, test } from 'vitest'
 import { png } from '../../../../tests/support/images.ts'
-import { createMachine } from '../testing/machine.ts'
+import { createMachine, isWindows, withSlashes } from '../testing/machine.ts'
 import { isCredential } from './allowed.ts'
 import { saveAnswerFile } from './answers.ts'
 import { leastCrowded } from './crowds.ts'
 import { readAnyFiles, readProjectFiles } from './read.ts'
 
 const agent = { beganAt: 0 }
+/** Windows forbids quotes, tabs and colons in a name. */
+const oddName = (name) => (isWindows ? name.replace(/["\t:]/g, '_') : name)
 const containing = (text) => expect.stringContaining(text)
 
 function setUp(files = {}) {
@@ -29,6 +31,7 @@ function setUp(files = {}) {
   const { environment } = machine
   const temporary = createMachine({ 'run.log': 'ran' }).environment.home
   environment.variables = { PATH: process.env.PATH, HOME: environment.home, TMPDIR: temporary }
+  environment.platform = process.platform
   const git = (...args) =>
     execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.com', ...args], {
       cwd: environment.directory,
@@ -75,7 +78,7 @@ test('a model may send files of its project and the temporary directory, and is 
   )({ files: ['src/a.ts', log, 'shot.png', ...Object.keys(refused)] })
   expect(read.uploads.map(({ file }) => file)).toEqual([
     { name: 'a.ts', path: 'src/a.ts' },
-    { name: 'run.log', path: log },
+    { name: 'run.log', path: expect.stringMatching(/.[\\/]run\.log$/) },
     undefined,
   ])
   expect(read.warnings).toEqual(Object.values(refused).map((reason) => expect.stringContaining(reason)))
@@ -135,7 +138,7 @@ test('the working diff has staged, unstaged and untracked changes, and lists wha
   rmSync(path('shop/gone.ts'))
   symlinkSync(path('notes.txt'), path('shop/link'))
   const written = { 'a.ts': 'one\n2\n', '.env': 'KEY=after\n', '.npmrc': 'KEY=new', ignored: 'x', empty: '' }
-  const odd = { '说明 "b".md': 'hello\r\ndiff --git a b', 'logo.png': png(), 'huge.txt': 'x\n'.repeat(600_000) }
+  const odd = { [oddName('说明 "b".md')]: 'hello\r\ndiff --git a b', 'logo.png': png(), 'huge.txt': 'x\n'.repeat(600_000) }
   for (const [name, content] of Object.entries({ ...written, ...odd })) write(`shop/${name}`, content)
 
   const { text, files, warnings } = await diff()
@@ -143,7 +146,7 @@ test('the working diff has staged, unstaged and untracked changes, and lists wha
     'a.ts': { change: 'modified', added: 1, removed: 1 },
     'new.ts': { change: 'renamed', oldPath: 'old.ts' },
     'gone.ts': { change: 'deleted', removed: 1 },
-    '说明 "b".md': { change: 'added', added: 2 },
+    [oddName('说明 "b".md')]: { change: 'added', added: 2 },
     empty: { change: 'added', withheld: undefined },
     link: { added: 1 },
     ...Object.fromEntries(['.env', '.npmrc', 'logo.png', 'huge.txt'].map((name) => [name, { withheld: true }])),
@@ -201,7 +204,7 @@ test("a person's file is saved under a safe name", async () => {
   const { environment, path } = setUp()
   mkdirSync(path('.beckon'))
   const saved = await saveAnswerFile(environment, `id-../$(x) ${'报告'.repeat(100)}.tar.gz`, 'text')
-  expect(saved).toMatch(/\/\.beckon\/answers\/id-\.\.___x__[报告]+\.tar\.gz$/)
+  expect(withSlashes(saved)).toMatch(/\/\.beckon\/answers\/id-\.\.___x__[报告]+\.tar\.gz$/)
   expect(readFileSync(saved, 'utf8')).toBe('text')
 })
 
@@ -210,7 +213,7 @@ test("others get only the project's files that git does not ignore, and temporar
     'shop/.gitignore': '*.local.*\nvendor\n',
     'shop/.gitattributes': 'vault.png filter=crypt\n',
     ...Object.fromEntries(
-      ['holiday.png', ...['a', 'a.local', ':b.local', 'kept.local', 'vault'].map((name) => `shop/${name}.png`)].map(
+      ['holiday.png', ...['a', 'a.local', oddName(':b.local'), 'kept.local', 'vault'].map((name) => `shop/${name}.png`)].map(
         (name) => [name, png()],
       ),
     ),
@@ -229,7 +232,7 @@ test("others get only the project's files that git does not ignore, and temporar
   const forAll = ['a.png', 'new.png', 'kept.local.png', 'inner/a.png', `${temporary}/new.png`]
   const forOwner = {
     ...Object.fromEntries(
-      ['a.local.png', ':b.local.png', 'in.png', 'vendor/lib/a.png', 'inner/own.png'].map((name) => [name, 'ignores']),
+      ['a.local.png', oddName(':b.local.png'), 'in.png', 'vendor/lib/a.png', 'inner/own.png'].map((name) => [name, 'ignores']),
     ),
     [`${temporary}/old.png`]: 'before this run',
     [`${temporary}/link.png`]: 'before this run',
@@ -358,7 +361,7 @@ test('a diff shows nothing of a folder of credentials that is itself the reposit
 })
 
 test('a tracked credential stays out of a diff, however git spells its path', async () => {
-  const paths = ['my app/.env', 'a b/.env', '说明/.env', 'tab\t"x"/.env', 'x b/y/site.key']
+  const paths = ['my app/.env', 'a b/.env', '说明/.env', oddName('tab\t"x"/.env'), 'x b/y/site.key']
   const { write, git, commit, diff } = setUp(Object.fromEntries(paths.map((path) => [`shop/${path}`, 'KEY=1\n'])))
   commit()
   for (const path of paths) write(`shop/${path}`, 'KEY=2\n')

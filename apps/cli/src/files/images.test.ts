@@ -8,6 +8,7 @@ import { pathToFileURL } from 'node:url'
 import { readImages } from '@beckon/tools/images'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { png } from '../../../../tests/support/images.ts'
+import { isWindows } from '../testing/machine.ts'
 import { saveAnswerFile, sweepAnswerFiles } from './answers.ts'
 import { createImageReader } from './images.ts'
 import { locateFile } from './local-file.ts'
@@ -34,7 +35,7 @@ beforeAll(async () => {
   writeFileSync(join(home, 'secret.png'), 'API_KEY=secret')
   writeFileSync(join(home, 'page.svg'), '<html><svg></svg></html>')
   writeFileSync(join(home, 'huge.png'), png({ bytes: 10 * 2 ** 20 + 1 }))
-  execFileSync('mkfifo', [join(home, 'pipe.png')])
+  if (!isWindows) execFileSync('mkfifo', [join(home, 'pipe.png')])
   await once(server.listen(0, '127.0.0.1'), 'listening')
   site = `http://127.0.0.1:${server.address().port}`
 })
@@ -84,7 +85,7 @@ test('GIF, WebP and SVG are known by their bytes, whatever the file is called', 
 test.each([
   ['missing.png', 'no such file'],
   ['.', 'a directory'],
-  ['pipe.png', 'a pipe or a device'],
+  ...(isWindows ? [] : [['pipe.png', 'a pipe or a device']]),
   ['secret.png', 'not a PNG'],
   ['page.svg', 'not a PNG'],
   ['huge.png', 'limit of 10 MiB'],
@@ -119,7 +120,7 @@ test.each([
 test('a saved answer is private, stays in its folder, and is removed after a week', async () => {
   const old = await saveAnswerFile({ home }, '../../old.md', 'old')
   expect(old).toBe(join(home, '.beckon', 'answers', '.._.._old.md'))
-  expect(statSync(old).mode & 0o777).toBe(0o600)
+  if (!isWindows) expect(statSync(old).mode & 0o777).toBe(0o600)
   const recent = await saveAnswerFile({ home }, 'recent.md', 'recent')
   utimesSync(old, 0, Date.now() / 1000 - 8 * 86_400)
   await sweepAnswerFiles({ home })

@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process'
 import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs'
+import { normalize } from 'node:path'
 import { parse as parseToml } from 'smol-toml'
 import { describe, expect, test } from 'vitest'
-import { createMachine } from '../testing/machine.ts'
+import { createMachine, isWindows, withSlashes } from '../testing/machine.ts'
 import { setup } from './index.ts'
 
 const program = { node: '/opt/node/bin/node', script: '/opt/beckon/beckon.js' }
@@ -176,7 +177,7 @@ describe("the user's files", () => {
     for (const client of ['claude-code', 'codex', 'vscode'])
       await run(machine, client, { ...everything, project: true })
     expect(await run(machine, undefined, { remove: true, project: true })).toBe(0)
-    expect(readdirSync(machine.path('shop'), { recursive: true })).toEqual(['.github', '.github/ci.yml'])
+    expect(readdirSync(machine.path('shop'), { recursive: true }).map(withSlashes)).toEqual(['.github', '.github/ci.yml'])
   })
 
   test('are untouched by a dry run, which shows the change', async () => {
@@ -210,7 +211,7 @@ describe("the user's files", () => {
     expect(machine.json('dotfiles/mcp.json').mcpServers.beckon).toEqual(start)
   })
 
-  test('keep their mode', async () => {
+  test.skipIf(isWindows)('keep their mode', async () => {
     const machine = createMachine({ '.cursor/mcp.json': '{}' })
     chmodSync(machine.path('.cursor/mcp.json'), 0o664)
     await run(machine, 'cursor')
@@ -245,7 +246,7 @@ test("--project writes only in the project, and keeps a variable's token in the 
   await expect(run(machine, 'windsurf', { project: true })).rejects.toThrow('Run this without --project')
 })
 
-test('a hook follows the program when it moves, and a shell can run it from an awkward path', async () => {
+test.skipIf(isWindows)('a hook follows the program when it moves, and a shell can run it from an awkward path', async () => {
   const machine = createMachine({ "it's $HOME/beckon.js": 'console.log(process.argv.slice(2).join())' })
   await run(machine, 'codex', { hooks: true })
   await setup(machine, { node: process.execPath, script: machine.path("it's $HOME/beckon.js") }, 'codex', {})
@@ -317,7 +318,7 @@ async function planOf(machine) {
 
 test('the plan for `up` names what would change, and nothing once that is done', async () => {
   const machine = createMachine({ '.claude.json': '{}' })
-  const changed = ['~/.claude/settings.json', '~/.claude.json']
+  const changed = ['~/.claude/settings.json', '~/.claude.json'].map(normalize)
   expect(await planOf(machine)).toEqual({ found: true, changed, failed: 0, affectsOtherServers: true })
   expect(machine.files()).toEqual({ '.claude.json': '{}' })
 

@@ -1,11 +1,17 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { dirname, join, sep } from 'node:path'
 import { onTestFinished } from 'vitest'
+
+/** Windows has no modes, pipes in folders or `sh`, and forbids some characters in names. */
+export const isWindows = process.platform === 'win32'
+
+export const withSlashes = (path) => path.replaceAll(sep, '/')
 
 /** A temporary HOME that holds `files`, with a project in `shop`, and a terminal that records what it is given. */
 export function createMachine(files = {}, { variables = {}, platform = 'linux', agrees = false } = {}) {
-  const home = mkdtempSync(join(tmpdir(), 'beckon-home-'))
+  // The temporary folder is behind a link on macOS, and may have a short name on Windows.
+  const home = realpathSync.native(mkdtempSync(join(tmpdir(), 'beckon-home-')))
   onTestFinished(() => rmSync(home, { recursive: true, force: true }))
   const record = (text) => {
     machine.output += `${text}\n`
@@ -29,7 +35,7 @@ export function createMachine(files = {}, { variables = {}, platform = 'linux', 
       Object.fromEntries(
         readdirSync(home, { recursive: true })
           .filter((name) => !name.startsWith('.beckon') && statSync(join(home, name)).isFile())
-          .map((name) => [name, machine.read(name)]),
+          .map((name) => [withSlashes(name), machine.read(name)]),
       ),
   }
   mkdirSync(machine.environment.directory)

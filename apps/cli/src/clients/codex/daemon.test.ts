@@ -1,7 +1,6 @@
 import { once } from 'node:events'
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
 import { createServer } from 'node:http'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { WebSocketServer } from 'ws'
@@ -9,7 +8,8 @@ import { withThread } from './daemon.ts'
 
 /** A daemon that gives `reply` to `thread/read`, or hangs up if there is none. */
 async function startDaemon(reply) {
-  const folder = mkdtempSync(join(tmpdir(), 'beckon-'))
+  // A socket's path has at most 104 bytes on macOS, whose own temporary folder takes half of them.
+  const folder = mkdtempSync('/tmp/beckon-')
   mkdirSync(join(folder, 'app-server-control'))
   const server = createServer().listen(join(folder, 'app-server-control/app-server-control.sock'))
   const heard = []
@@ -32,7 +32,8 @@ async function startDaemon(reply) {
 
 const withStatus = (type) => ({ result: { thread: { status: { type } } } })
 
-test.each([
+// On Windows, Node can neither open nor reach a socket in a folder.
+test.skipIf(process.platform === 'win32').each([
   ['runs the thread', withStatus('idle'), true],
   ['has the thread only on disk', withStatus('notLoaded'), false],
   ['replies in a new shape', { result: null }, false],
