@@ -28,12 +28,15 @@ async function loggedIn() {
   return { file, find: (variables = {}) => findLogin({ home, variables }) }
 }
 
-test.skipIf(isWindows)('a login is readable only by its user, even where a file that others could read stood before', async () => {
-  const file = join(newHome(), 'login.json')
-  writeFileSync(file, '{}', { mode: 0o644 })
-  await writeLogin(file, { url: 'https://beckon.example', token: 'stored' })
-  expect(statSync(file).mode & 0o777).toBe(0o600)
-})
+test.skipIf(isWindows)(
+  'a login is readable only by its user, even where a file that others could read stood before',
+  async () => {
+    const file = join(newHome(), 'login.json')
+    writeFileSync(file, '{}', { mode: 0o644 })
+    await writeLogin(file, { url: 'https://beckon.example', token: 'stored' })
+    expect(statSync(file).mode & 0o777).toBe(0o600)
+  },
+)
 
 test('the variables override the stored login', async () => {
   const { file, find } = await loggedIn()

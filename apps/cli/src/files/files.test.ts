@@ -138,7 +138,11 @@ test('the working diff has staged, unstaged and untracked changes, and lists wha
   rmSync(path('shop/gone.ts'))
   symlinkSync(path('notes.txt'), path('shop/link'))
   const written = { 'a.ts': 'one\n2\n', '.env': 'KEY=after\n', '.npmrc': 'KEY=new', ignored: 'x', empty: '' }
-  const odd = { [oddName('说明 "b".md')]: 'hello\r\ndiff --git a b', 'logo.png': png(), 'huge.txt': 'x\n'.repeat(600_000) }
+  const odd = {
+    [oddName('说明 "b".md')]: 'hello\r\ndiff --git a b',
+    'logo.png': png(),
+    'huge.txt': 'x\n'.repeat(600_000),
+  }
   for (const [name, content] of Object.entries({ ...written, ...odd })) write(`shop/${name}`, content)
 
   const { text, files, warnings } = await diff()
@@ -213,9 +217,10 @@ test("others get only the project's files that git does not ignore, and temporar
     'shop/.gitignore': '*.local.*\nvendor\n',
     'shop/.gitattributes': 'vault.png filter=crypt\n',
     ...Object.fromEntries(
-      ['holiday.png', ...['a', 'a.local', oddName(':b.local'), 'kept.local', 'vault'].map((name) => `shop/${name}.png`)].map(
-        (name) => [name, png()],
-      ),
+      [
+        'holiday.png',
+        ...['a', 'a.local', oddName(':b.local'), 'kept.local', 'vault'].map((name) => `shop/${name}.png`),
+      ].map((name) => [name, png()]),
     ),
   })
   commit()
@@ -232,7 +237,10 @@ test("others get only the project's files that git does not ignore, and temporar
   const forAll = ['a.png', 'new.png', 'kept.local.png', 'inner/a.png', `${temporary}/new.png`]
   const forOwner = {
     ...Object.fromEntries(
-      ['a.local.png', oddName(':b.local.png'), 'in.png', 'vendor/lib/a.png', 'inner/own.png'].map((name) => [name, 'ignores']),
+      ['a.local.png', oddName(':b.local.png'), 'in.png', 'vendor/lib/a.png', 'inner/own.png'].map((name) => [
+        name,
+        'ignores',
+      ]),
     ),
     [`${temporary}/old.png`]: 'before this run',
     [`${temporary}/link.png`]: 'before this run',

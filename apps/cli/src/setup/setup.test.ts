@@ -177,7 +177,10 @@ describe("the user's files", () => {
     for (const client of ['claude-code', 'codex', 'vscode'])
       await run(machine, client, { ...everything, project: true })
     expect(await run(machine, undefined, { remove: true, project: true })).toBe(0)
-    expect(readdirSync(machine.path('shop'), { recursive: true }).map(withSlashes)).toEqual(['.github', '.github/ci.yml'])
+    expect(readdirSync(machine.path('shop'), { recursive: true }).map(withSlashes)).toEqual([
+      '.github',
+      '.github/ci.yml',
+    ])
   })
 
   test('are untouched by a dry run, which shows the change', async () => {
@@ -246,14 +249,17 @@ test("--project writes only in the project, and keeps a variable's token in the 
   await expect(run(machine, 'windsurf', { project: true })).rejects.toThrow('Run this without --project')
 })
 
-test.skipIf(isWindows)('a hook follows the program when it moves, and a shell can run it from an awkward path', async () => {
-  const machine = createMachine({ "it's $HOME/beckon.js": 'console.log(process.argv.slice(2).join())' })
-  await run(machine, 'codex', { hooks: true })
-  await setup(machine, { node: process.execPath, script: machine.path("it's $HOME/beckon.js") }, 'codex', {})
-  const { PermissionRequest } = machine.json('.codex/hooks.json').hooks
-  expect(PermissionRequest).toMatchObject([{ hooks: [{ type: 'command', timeout: 86_400 }] }])
-  expect(execFileSync('sh', ['-c', PermissionRequest[0].hooks[0].command], { encoding: 'utf8' })).toBe('hook,codex\n')
-})
+test.skipIf(isWindows)(
+  'a hook follows the program when it moves, and a shell can run it from an awkward path',
+  async () => {
+    const machine = createMachine({ "it's $HOME/beckon.js": 'console.log(process.argv.slice(2).join())' })
+    await run(machine, 'codex', { hooks: true })
+    await setup(machine, { node: process.execPath, script: machine.path("it's $HOME/beckon.js") }, 'codex', {})
+    const { PermissionRequest } = machine.json('.codex/hooks.json').hooks
+    expect(PermissionRequest).toMatchObject([{ hooks: [{ type: 'command', timeout: 86_400 }] }])
+    expect(execFileSync('sh', ['-c', PermissionRequest[0].hooks[0].command], { encoding: 'utf8' })).toBe('hook,codex\n')
+  },
+)
 
 test('hooks that open with a quoted path are rewritten in place, and removed', async () => {
   const hooks = [{ type: 'command', command: '"C:/Program Files/nodejs/node.exe" "C:/A B/beckon.js" hook codex' }]
