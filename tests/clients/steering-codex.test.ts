@@ -81,6 +81,16 @@ function leaveDesk(codex) {
   utimesSync(tmux(codex, 'display', '-p', '#{pane_tty}'), longAgo, longAgo)
 }
 
+const codexProgram = () => `${process.execPath} ${join(inject('clientModules'), '@openai/codex/bin/codex.js')}`
+
+/** Codex then skips the hook that pauses and stops, until it is trusted again. */
+function changeHook({ home }) {
+  const file = join(home, '.codex/hooks.json')
+  const config = JSON.parse(readFileSync(file, 'utf8'))
+  config.hooks.PreToolUse[0].hooks[0].timeout -= 1
+  writeFileSync(file, JSON.stringify(config))
+}
+
 const withDeployer = (approval, more = {}) => {
   const server = { command: process.execPath, args: [join(import.meta.dirname, 'eliciting-server.js')] }
   const settings = { required: true, default_tools_approval_mode: approval, omit_tools_from: ['code_mode', 'deferred'] }
@@ -275,12 +285,8 @@ test('with no daemon, its dialog shows and is told of, and is held only while th
 test('after its daemon restarts, a prompt still comes, and a hook that has changed meanwhile takes the controls away', async () => {
   const codex = await start('terminal', () => [{ say: 'Ready' }, escalate('touch again', 'Make it')])
   await codex.phone.shows({ state: 'idle', stall: 'turn_ended', controls: ['pause', 'resume', 'stop'] })
-  const file = join(codex.home, '.codex/hooks.json')
-  const config = JSON.parse(readFileSync(file, 'utf8'))
-  config.hooks.PreToolUse[0].hooks[0].timeout -= 1
-  writeFileSync(file, JSON.stringify(config))
-  const program = join(inject('clientModules'), '@openai/codex/bin/codex.js')
-  tmux(codex, 'new-window', '-d', `${process.execPath} ${program} app-server daemon restart`)
+  changeHook(codex)
+  tmux(codex, 'new-window', '-d', `${codexProgram()} app-server daemon restart`)
   await codex.shows('Reconnecting')
   await expect.poll(codex.screen, patiently).not.toContain('Reconnecting')
 
@@ -288,6 +294,22 @@ test('after its daemon restarts, a prompt still comes, and a hook that has chang
   await codex.becomes(await codex.choose('Allow'), received)
   await expect.poll(() => codex.has('again'), patiently).toBe(true)
   await codex.phone.shows({ live: true, controls: [], missing: ['trusted_hooks'] })
+})
+
+test('with no daemon, a hook that has changed takes the controls away, and so does a dead shim', async () => {
+  const ask = { ours: true, tool: 'interactive_feedback', args: { message: 'Which?' } }
+  const codex = await start('terminal with no daemon', () => [{ say: 'Ready' }, ask])
+  await codex.phone.shows({ state: 'idle', stall: 'turn_ended', controls: ['pause', 'resume', 'stop'] })
+  const folder = join(codex.home, '.beckon/conversations', (await codex.phone.run()).id)
+  tmux(codex, 'run-shell', `kill -9 ${JSON.parse(readFileSync(join(folder, 'state.json'), 'utf8')).keeper.pid}`)
+  await expect.poll(codex.phone.run, patiently).toMatchObject({ offlineAt: null, controls: [], missing: ['shim'] })
+
+  changeHook(codex)
+  tmux(codex, 'new-window', '-d', '-c', codex.cwd, `${codexProgram()} exec --skip-git-repo-check Second`)
+  const { run } = await codex.nextQuestion()
+  await expect
+    .poll(async () => (await codex.user.get(`/runs/${run.id}`)).body, patiently)
+    .toMatchObject({ task: 'Second', controls: [], missing: ['trusted_hooks'] })
 })
 
 test('with no hook trusted, a run that calls a tool says so', async () => {

@@ -5,7 +5,7 @@ import { answerInHook } from './approvals.ts'
 import { followPrompts } from './follow.ts'
 import { endWithPlan, proposedPlan } from './plan.ts'
 import { answerInPlaceOfTool, answerLater } from './questions.ts'
-import { checkTrust } from './trust.ts'
+import { checkTrust, followTrust } from './trust.ts'
 import { interrupt, isOurPrompt, wakeWhenWanted } from './turns.ts'
 
 export const codexAdapter: Adapter = {
@@ -21,9 +21,10 @@ export const codexAdapter: Adapter = {
 
   beforeTool: { event: 'PreToolUse', denial: toolDenial },
   lastEvents: ['Stop', 'PostModelRequest'],
+  brakesInShim: true,
 
   async attend(conversation, session, signal) {
-    await Promise.all([wakeWhenWanted(conversation, session, signal), followPrompts(conversation, session, signal)])
+    await Promise.all([wakeWhenWanted, followPrompts, followTrust].map((work) => work(conversation, session, signal)))
   },
 
   async serve(hook) {
@@ -72,7 +73,7 @@ const errorText = (error: unknown): string =>
 
 async function turnStarted(hook: Hook): Promise<void> {
   const prompt = textOf(hook.event.fields.prompt) ?? ''
-  await checkTrust(hook)
+  await checkTrust(hook.conversation, hook.event.session)
   const systemMessage = await steering.turnStarted(hook, isOurPrompt(prompt) ? undefined : prompt)
   if (systemMessage) return hook.output({ systemMessage })
   await hook.conversation.deliverNotes((text) => hook.output(withContext('UserPromptSubmit', text)))

@@ -35,10 +35,12 @@ export async function tell({ environment }: Conversation, threadId: string, text
   if (!started) await queue(threadId, text)
 }
 
-/** `codex queue` needs no daemon, but takes seconds. Codex may not be on PATH, so on Linux we run the shim's parent. */
+/** For the shim. Codex may not be on PATH, so on Linux this is the shim's parent. */
+export const codexProgram = (): string => (process.platform === 'linux' ? `/proc/${process.ppid}/exe` : 'codex')
+
+/** `codex queue` needs no daemon, but takes seconds. */
 async function queue(threadId: string, text: string): Promise<void> {
-  const program = process.platform === 'linux' ? `/proc/${process.ppid}/exe` : 'codex'
-  await promisify(execFile)(program, ['queue', `--thread=${threadId}`, `--message=${text}`], { timeout: 30_000 })
+  await promisify(execFile)(codexProgram(), ['queue', `--thread=${threadId}`, `--message=${text}`], { timeout: 30_000 })
 }
 
 /** Starts a turn each time that an idle agent gets a note, or is resumed. */
