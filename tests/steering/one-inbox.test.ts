@@ -54,11 +54,46 @@ test('the inbox, its count and Agents agree, and a report is replied to or marke
   await expectAccessible(page)
   await button(page, 'Send').tap()
   await page.getByRole('article').getByText('Docs are built').waitFor()
+  await shown(page, 'Note sent')
   expect(await inbox.notesOf(asker)).toMatchObject([{ text: 'Yes, commit' }])
   await button(page, 'Done').tap()
   await expect.poll(() => rowTexts(page)).toEqual(['Allow Bash? npm test', 'Rate limit'])
   await page.getByRole('link', { name: 'Agents' }).tap()
   await shown(page, 'Needs you · 2')
+})
+
+test('Agents counts as the inbox does, with several questions of one run and one that has no run', async () => {
+  const run = await stall('turn_ended', 'Half done')
+  for (const command of ['make one', 'make two']) await prompt(run, command)
+  await inbox.ask({ run: undefined })
+  const page = await inbox.open('/agents')
+  await expect.poll(() => page.title()).toBe('(4) Beckon')
+  await shown(page, 'Needs you · 4')
+  await page.getByRole('link', { name: '1 more in the inbox' }).tap()
+  await shown(page, 'Ship it?')
+})
+
+test('a reply that was queued offline leaves the report that came meanwhile', async () => {
+  const run = await stall('turn_ended', 'First')
+  const page = await inbox.open('/')
+  await page.getByText('First').tap()
+  await page.getByRole('textbox', { name: 'Note' }).fill('Go on')
+  await page.route('**/api/v1/relay', (route) => route.abort())
+  await button(page, 'Send').tap()
+  await shown(page, 'Queued')
+  await stall('turn_ended', 'Second', run)
+  await page.unroute('**/api/v1/relay')
+  await page.reload()
+  await expect.poll(() => inbox.notesOf(run)).toHaveLength(1)
+  expect((await inbox.user.get('/reports')).body.items).toMatchObject([{ start: 'Second', earlier: 0 }])
+})
+
+test('a report whose client cannot be woken says so, and takes no reply', async () => {
+  await stall('turn_ended', 'Which colour?', newRun({ client: 'gemini', missing: ['wake'] }))
+  const page = await inbox.open('/')
+  await page.getByText('Which colour?').tap()
+  await shown(page, 'A note cannot start its next turn')
+  expect(await page.getByRole('textbox').count()).toBe(0)
 })
 
 test('marking all done leaves a report that the list has not shown', async () => {

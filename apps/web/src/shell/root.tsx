@@ -113,7 +113,8 @@ function Screen({ inbox: { value: inbox }, outdated }: RootProps): VNode | null 
 
   function page(state: InboxState): VNode {
     if (section === 'inbox') return <Inbox inbox={state} notices={<Notices outdated={outdated.value} />} />
-    if (section === 'agents') return <RunsPage runId={rest[0]} open={state.store.cache.open.value} />
+    if (section === 'agents')
+      return <RunsPage runId={rest[0]} open={state.store.cache.open.value} waiting={state.waiting.value} />
     if (section === 'history') return <HistoryPage question={fromHistory ? entry(state, shown) : null} />
     if (section === 'settings') return <Settings path={rest} />
     return (

@@ -19,7 +19,10 @@ export function checkTrust(conversation: Conversation, threadId: string): Promis
 export async function followTrust(conversation: Conversation, threadId: string, signal: AbortSignal): Promise<void> {
   const { store, environment } = conversation
   do {
-    const { directories } = await store.until((state) => isKeeper(state) && state.remoteMode && !state.turn.over, signal)
+    const { directories } = await store.until(
+      (state) => isKeeper(state) && state.remoteMode && !state.turn.over,
+      signal,
+    )
     if (!(await checkTrust(conversation, threadId))) {
       const listed = await listWithoutDaemon(directories?.first ?? environment.directory, signal)
       if (listed) record(conversation, listed)

@@ -12,7 +12,9 @@ export type InboxState = {
   groups: ReadonlySignal<Groups>
   /** Where each row of the list leads, from the top. */
   rows: ReadonlySignal<string[]>
-  /** How many questions and reports wait for this user. A push counts the same. */
+  /** The questions and reports that wait for this user. */
+  waiting: ReadonlySignal<(Question | Report)[]>
+  /** How many those are. A push counts the same. */
   count: ReadonlySignal<number>
   close(): void
 }
@@ -31,10 +33,11 @@ export function openInbox(app: App): InboxState {
     ...groupOrder.flatMap((name) => groups.value[name].map(pathOf)),
     ...store.undelivered.value.map(({ id }) => `/q/${id}`),
   ])
-  const count = computed(() => {
+  const waiting = computed(() => {
     const { waiting, stuck, finished, idle } = groups.value
-    return waiting.length + stuck.length + finished.length + idle.length
+    return [...waiting, ...stuck, ...finished, ...idle]
   })
+  const count = computed(() => waiting.value.length)
   const stopAnnouncing = announceQuestions(app, { open: store.cache.open, reports, listing, count })
   return {
     store,
@@ -42,6 +45,7 @@ export function openInbox(app: App): InboxState {
     listing,
     groups,
     rows,
+    waiting,
     count,
     close() {
       stopAnnouncing()

@@ -131,7 +131,12 @@ export function ReportPage({ store, id, onDealtWith }: ReportPageProps): VNode {
           </div>
           {/* A note cannot answer a prompt at the terminal. */}
           {report?.stall !== 'terminal' && (
-            <RunNoteBox runId={run.id} run={run} onSettled={() => hasDraft() || onDealtWith?.()} />
+            <RunNoteBox
+              runId={run.id}
+              run={run}
+              readUntil={report?.createdAt ?? 0}
+              onSettled={() => hasDraft() || onDealtWith?.()}
+            />
           )}
         </div>
       )}

@@ -8,7 +8,7 @@ import { ImageButtons, ImageTray } from '../images/index.ts'
 import { type Continue, ContinueButton, Continuing } from '../launches/index.ts'
 import { OutgoingNotice } from '../question-store/index.ts'
 import { excerpt, RunLine } from '../summaries/index.ts'
-import { RunState } from './state.tsx'
+import { cannotWake, RunState } from './state.tsx'
 import { strings } from './strings.ts'
 import { useRuns } from './use-runs.ts'
 
@@ -20,11 +20,13 @@ type NoteBoxProps = {
   continued: Continue
   /** The latest note, if the agent has not received it. */
   unread?: Note
+  /** When the latest report on screen was made. A later one is unread, however late the note arrives. */
+  readUntil: number
   /** The note has reached the relay, or has come back. */
   onSettled(): void
 }
 
-export function NoteBox({ runId, ended, hint, continued, unread, onSettled }: NoteBoxProps): VNode {
+export function NoteBox({ runId, ended, hint, continued, unread, readUntil, onSettled }: NoteBoxProps): VNode {
   const t = useStrings(strings)
   const { drafts } = useApp()
   const key = notePrefix + runId
@@ -32,7 +34,8 @@ export function NoteBox({ runId, ended, hint, continued, unread, onSettled }: No
   const phase = phaseOf(draft)
   const sending = phase === 'sending'
   const onItsWay = phase !== 'writing'
-  const send = (): boolean => drafts.dispatch(key, { type: 'send', key: randomId(), to: { kind: 'note', runId } })
+  const send = (): boolean =>
+    drafts.dispatch(key, { type: 'send', key: randomId(), to: { kind: 'note', runId, readUntil } })
   useEffect(() => (onItsWay ? () => void onSettled() : undefined), [onItsWay])
   // Once its run has ended the box stays only for a draft, and must not vanish while that is being rewritten.
   const rewriting = useRef(false)
@@ -45,6 +48,8 @@ export function NoteBox({ runId, ended, hint, continued, unread, onSettled }: No
       </div>
     )
   }
+  const needsTerminal = continued.run && cannotWake(continued.run) && !sending
+  if (needsTerminal && !rewriting.current) return <p class="note-box muted small">{t.cannotWake}</p>
   const continues = ended && continued.isPossible && !sending
   const continuing = <Continuing {...continued} unread={unread} />
   const takesNothing = continued.launcher.data?.launch || !continues
@@ -59,6 +64,7 @@ export function NoteBox({ runId, ended, hint, continued, unread, onSettled }: No
   return (
     <div class="note-box">
       {ended && !continues && <Notice tone="warning">{t.runEnded}</Notice>}
+      {needsTerminal && <Notice tone="warning">{t.cannotWake}</Notice>}
       {continuing}
       {sending && <OutgoingNotice draftKey={key} />}
       {draft.images.length > 0 && (
@@ -75,14 +81,16 @@ export function NoteBox({ runId, ended, hint, continued, unread, onSettled }: No
         value={draft.text}
         readOnly={sending || continued.send.busy}
         onInput={(event) => drafts.dispatch(key, { type: 'write', change: { text: event.currentTarget.value } })}
-        onKeyDown={(event) => isSendKey(event) && (ended ? continued.isReady && continued.send.run() : send())}
+        onKeyDown={(event) =>
+          isSendKey(event) && (ended ? continued.isReady && continued.send.run() : !needsTerminal && send())
+        }
       />
       <fieldset class="note-actions" disabled={sending}>
         {!continues && <ImageButtons draftKey={key} />}
-        <p class="muted">{continues ? continued.hint : !ended && hint}</p>
+        <p class="muted">{continues ? continued.hint : !ended && !needsTerminal && hint}</p>
         {continues ? (
           <ContinueButton {...continued} />
-        ) : ended ? (
+        ) : ended || needsTerminal ? (
           <SendElsewhere draftKey={key} />
         ) : (
           <Button
@@ -107,7 +115,7 @@ type SendElsewhereProps = {
   note?: Note
 }
 
-/** Gives a note whose run has ended to a live one. */
+/** Gives a note that its own run cannot take to another. */
 export function SendElsewhere(props: SendElsewhereProps): VNode {
   const draft = useApp().drafts.get(props.draftKey)
   const [choosing, setChoosing] = useState(false)
@@ -151,7 +159,7 @@ function RunChooser({ draftKey, note, onClose }: SendElsewhereProps & { onClose(
   const runs = useRuns()
   function send({ id: runId }: Run): void {
     const passed = note && { lines: [note.text], attachments: note.attachments.map(({ id }) => id), passOn: note.id }
-    drafts.dispatch(draftKey, { type: 'send', key: randomId(), to: { kind: 'note', runId, ...passed } })
+    drafts.dispatch(draftKey, { type: 'send', key: randomId(), to: { kind: 'note', runId, readUntil: 0, ...passed } })
     onClose()
   }
   const choices = (live: Run[]): VNode =>
@@ -173,7 +181,7 @@ function RunChooser({ draftKey, note, onClose }: SendElsewhereProps & { onClose(
   return (
     <Dialog title={t.sendElsewhere} onClose={onClose}>
       <Loaded resource={runs}>
-        {(all) => choices(all.filter((run) => run.live).sort((a, b) => a.startedAt - b.startedAt))}
+        {(all) => choices(all.filter((run) => run.live && !cannotWake(run)).sort((a, b) => a.startedAt - b.startedAt))}
       </Loaded>
     </Dialog>
   )

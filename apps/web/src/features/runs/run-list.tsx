@@ -1,4 +1,4 @@
-import type { Question, Run } from '@beckon/contract'
+import type { Question, Report, Run } from '@beckon/contract'
 import { PenLine } from 'lucide'
 import type { VNode } from 'preact'
 import { useRef } from 'preact/hooks'
@@ -8,27 +8,32 @@ import { newTaskId } from '../launches/index.ts'
 import { useSummary } from '../permission/index.ts'
 import { excerpt, needsHostAmong, RunLine } from '../summaries/index.ts'
 import { StopAll } from './controls.tsx'
-import { needsUser, RunState } from './state.tsx'
+import { RunState } from './state.tsx'
 import { strings } from './strings.ts'
 
 type ListProps = { runs: Run[]; currentId: string | undefined }
 
-type GroupsProps = ListProps & { open: Question[]; onChange(): Promise<void> }
+type GroupsProps = ListProps & { open: Question[]; waiting: (Question | Report)[]; onChange(): Promise<void> }
+
+/** A machine that is offline has a group of its own. */
+const needsUser = (run: Run, item: Question | Report): boolean =>
+  item.run?.id === run.id && (item.kind !== 'offline' || run.stall === 'terminal')
 
 /** Who needs the user, longest wait first, and then what the others are doing. */
-export function RunGroups({ runs: latest, open, currentId, onChange }: GroupsProps): VNode {
+export function RunGroups({ runs: latest, open, waiting: inbox, currentId, onChange }: GroupsProps): VNode {
   const t = useStrings(strings)
   const notes = useUnsentNotes()
   const list = useRef<HTMLDivElement>(null)
-  const runs = useSteady(latest, list)
+  const { runs, waiting } = useSteady({ runs: latest, waiting: inbox }, list)
   const needsHost = needsHostAmong(runs)
   const oldestFirst = [...open].sort((first, second) => first.createdAt - second.createdAt)
   const questionsOf = (run: Run): Question[] => oldestFirst.filter((question) => question.run?.id === run.id)
   const waitingSince = (run: Run): number =>
     questionsOf(run)[0]?.createdAt ?? run.waiting?.at ?? run.since ?? run.activeAt
   const needy = runs
-    .filter((run) => needsUser(run, questionsOf(run)))
+    .filter((run) => waiting.some((item) => needsUser(run, item)))
     .sort((first, second) => waitingSince(first) - waitingSince(second))
+  const unlisted = waiting.filter((item) => !needy.some((run) => run.id === item.run?.id)).length
   // These stand in the order they began, so that a step does not move a row.
   const others = runs.filter((run) => run.live && !needy.includes(run))
   others.sort((first, second) => first.startedAt - second.startedAt)
@@ -39,7 +44,10 @@ export function RunGroups({ runs: latest, open, currentId, onChange }: GroupsPro
     { title: t.live, runs: others.filter((run) => !run.offlineAt) },
     ...machines.map((host) => ({ title: t.isOffline(host), runs: offline.filter((run) => run.host === host) })),
     { title: t.ended, runs: runs.filter((run) => !run.live && !needy.includes(run)) },
-  ].filter((group) => group.runs.length > 0)
+  ]
+    // "Needs you" counts as the inbox does, where a run may have several questions, and a question no run.
+    .map((group) => ({ ...group, count: group.runs === needy ? waiting.length : group.runs.length }))
+    .filter(({ count }) => count > 0)
 
   return (
     <div class="run-groups" ref={list}>
@@ -48,7 +56,7 @@ export function RunGroups({ runs: latest, open, currentId, onChange }: GroupsPro
         <section key={group.title} aria-label={group.title}>
           <div class="run-group-title">
             <h2>
-              {group.title} · {group.runs.length}
+              {group.title} · {group.count}
             </h2>
             {index === 0 && <StopAll runs={latest} onChange={onChange} />}
           </div>
@@ -64,6 +72,13 @@ export function RunGroups({ runs: latest, open, currentId, onChange }: GroupsPro
                 note={run.id === currentId ? undefined : notes.get(run.id)}
               />
             ))}
+            {group.runs === needy && unlisted > 0 && (
+              <li>
+                <a class="run-row" href="/">
+                  <span class="run-latest muted">{t.inInbox(unlisted)}</span>
+                </a>
+              </li>
+            )}
           </ul>
         </section>
       ))}

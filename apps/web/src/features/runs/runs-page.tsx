@@ -1,5 +1,5 @@
 import './runs.css'
-import type { Note, Question, Run, ThreadEntry } from '@beckon/contract'
+import type { Note, Question, Report, Run, ThreadEntry } from '@beckon/contract'
 import { Bot, Check, MessagesSquare } from 'lucide'
 import type { VNode } from 'preact'
 import { failedWith, useAction, useApp, useStrings } from '../../app/index.ts'
@@ -24,8 +24,10 @@ import { strings } from './strings.ts'
 import { Entries } from './thread.tsx'
 import { useRuns, useRunThread } from './use-runs.ts'
 
+type RunsPageProps = { runId: string | undefined; open: Question[]; waiting: (Question | Report)[] }
+
 /** The runs and one run's thread: side by side on a desktop, and one at a time on a phone. */
-export function RunsPage({ runId, open }: { runId: string | undefined; open: Question[] }): VNode {
+export function RunsPage({ runId, ...inbox }: RunsPageProps): VNode {
   const t = useStrings(strings)
   const wide = useApp().wide.value
   const launchId = useApp().router.address.value.query.get('launch')
@@ -43,7 +45,7 @@ export function RunsPage({ runId, open }: { runId: string | undefined; open: Que
           <LaunchRows runs={runs.data ?? []} currentId={launchId} />
           <Loaded resource={runs}>
             {(items) =>
-              hasRuns ? <RunGroups runs={items} open={open} currentId={runId} onChange={runs.reload} /> : <NoRuns />
+              hasRuns ? <RunGroups runs={items} {...inbox} currentId={runId} onChange={runs.reload} /> : <NoRuns />
             }
           </Loaded>
           {Boolean(runs.data || runs.error) && <UnlistedNotes runs={runs.data ?? []} currentId={runId} />}
@@ -110,6 +112,7 @@ function RunView({ runId }: { runId: string }): VNode {
         runId={runId}
         continued={continued}
         unread={unread}
+        readUntil={run?.waiting?.at ?? 0}
         gone={failedWith(thread.error, 'not_found')}
         onSettled={thread.reload}
       />
@@ -117,7 +120,14 @@ function RunView({ runId }: { runId: string }): VNode {
   )
 }
 
-type NotesProps = { runId: string; continued: Continue; unread?: Note; gone?: boolean; onSettled(): void }
+type NotesProps = {
+  runId: string
+  continued: Continue
+  unread?: Note
+  readUntil: number
+  gone?: boolean
+  onSettled(): void
+}
 
 function Notes({ gone = false, ...props }: NotesProps): VNode {
   const { run } = props.continued
@@ -125,7 +135,10 @@ function Notes({ gone = false, ...props }: NotesProps): VNode {
 }
 
 /** A run's page and its reports share one draft. */
-export function RunNoteBox({ run, ...props }: { runId: string; run: Run; onSettled(): void }): VNode {
+export function RunNoteBox({
+  run,
+  ...props
+}: Pick<NotesProps, 'runId' | 'readUntil' | 'onSettled'> & { run: Run }): VNode {
   return <Notes {...props} continued={useContinue(run)} />
 }
 

@@ -1,4 +1,4 @@
-import type { Question, Run, StallKind } from '@beckon/contract'
+import type { Run, StallKind } from '@beckon/contract'
 import { CircleHelp, CirclePause, CircleStop, type IconNode, TriangleAlert } from 'lucide'
 import type { VNode } from 'preact'
 import { defineStrings, useStrings } from '../../app/index.ts'
@@ -50,10 +50,6 @@ function statusOf({ state, stall, control, live, offlineAt }: Run): Status {
   if (state === 'working' && control?.action === 'stop') return 'stopping'
   return stall ?? state
 }
-
-/** What the inbox holds, except that a machine which is offline has a group of its own. */
-export const needsUser = ({ stall, waiting }: Run, open: Question[]): boolean =>
-  open.some(({ forMe }) => forMe) || (waiting !== null && (waiting.kind !== 'offline' || stall === 'terminal'))
 
 /** Its turn is over, and its client gives a note no way to start the next. */
 export const cannotWake = ({ live, missing, state, stall }: Run): boolean =>

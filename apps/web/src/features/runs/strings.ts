@@ -5,6 +5,7 @@ export const strings = defineStrings({
     pageTitle: 'Agents',
     agent: 'Agent',
     needsYou: 'Needs you',
+    inInbox: (count: number): string => `${count} more in the inbox`,
     live: 'Live',
     ended: 'Ended',
     isOffline: (host: string | undefined): string => `${host ?? 'A machine'} is offline`,
@@ -40,7 +41,7 @@ export const strings = defineStrings({
     noteHint: {
       working: 'The agent gets it at its next step.',
       asking: 'The agent gets it, but not as an answer.',
-      idle: 'It starts the next turn, if its client can be woken.',
+      idle: 'It starts the next turn.',
       stuck: 'The agent gets it once it can go on.',
       paused: 'The agent gets it after you resume.',
       offline: 'The agent gets it when its machine is back.',
@@ -95,6 +96,7 @@ export const strings = defineStrings({
     pageTitle: '智能体',
     agent: '智能体',
     needsYou: '需要你',
+    inInbox: (count) => `收件箱中还有 ${count} 项`,
     live: '在线',
     ended: '已结束',
     isOffline: (host) => `${host ?? '一台电脑'} 已离线`,
@@ -130,7 +132,7 @@ export const strings = defineStrings({
     noteHint: {
       working: '智能体会在下一步收到。',
       asking: '智能体会收到，但不会当作回答。',
-      idle: '如果客户端能被唤醒，留言会开始下一轮。',
+      idle: '留言会开始下一轮。',
       stuck: '智能体能继续时就会收到。',
       paused: '继续运行后智能体会收到。',
       offline: '电脑恢复后智能体会收到。',
