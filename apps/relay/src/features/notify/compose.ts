@@ -59,8 +59,8 @@ export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, ico
     if ('update' in subject) {
       const { run, update } = subject
       // A note cannot answer a prompt at the terminal, and a hidden report does not say whose it is.
-      const takesNote =
-        takesReplies && !draft.hideContent && (update.stall === 'turn_ended' || update.stall === 'error')
+      const isOver = update.stall === 'turn_ended' || update.stall === 'error'
+      const takesNote = takesReplies && !draft.hideContent && isOver && !run.context.missing?.includes('wake')
       const path = update.stall ? `/r/${update.id}` : `/agents/${run.id}`
       return { ...notice, tag: update.id, url: origin + path, icon: iconUrl(run.context.icon), takesNote }
     }

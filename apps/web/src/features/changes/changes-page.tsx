@@ -59,7 +59,7 @@ export function ChangesPage({ runId }: { runId: string }): VNode {
           </Loaded>
         </div>
       </div>
-      {run.data && <RunNoteBox runId={runId} run={run.data} onSettled={run.reload} />}
+      {run.data && <RunNoteBox readUntil={0} runId={runId} run={run.data} onSettled={run.reload} />}
     </div>
   )
 }

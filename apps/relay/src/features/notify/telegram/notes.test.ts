@@ -61,6 +61,12 @@ test('a reply to an earlier report leaves a later one in the inbox', async () =>
   expect(await reports()).toMatchObject([{ kind: 'error', earlier: 0 }])
 })
 
+test('a report whose client cannot be woken invites no reply', async () => {
+  const { run, stalled } = await setUp()
+  run.missing = ['wake']
+  expect((await stalled()).text).not.toContain('Reply to this message')
+})
+
 test('a run that ends leaves its note undelivered, and takes no other', async () => {
   const { relay, ada, run, stalled, replied, notes, said } = await setUp()
   const report = await stalled()
