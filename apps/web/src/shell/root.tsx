@@ -4,6 +4,7 @@ import { Bot, History, Inbox as InboxIcon, SearchX, Settings as SettingsIcon, Tr
 import type { ComponentChildren, VNode } from 'preact'
 import { useErrorBoundary } from 'preact/hooks'
 import { defineStrings, useApp, useStrings } from '../app/index.ts'
+import { ChangesPage } from '../features/changes/index.ts'
 import { HistoryPage } from '../features/history/index.ts'
 import { Inbox, type InboxState } from '../features/inbox/index.ts'
 import { QuestionPage } from '../features/question/index.ts'
@@ -107,12 +108,14 @@ function Screen({ inbox: { value: inbox }, outdated }: RootProps): VNode | null 
   const shown = inbox.store.shown.value ?? reportId
   const fromHistory = shown && query.get('from') === 'history'
   const section = fromHistory ? 'history' : shown || first === '' ? 'inbox' : first
+  const changesOf = section === 'agents' && rest[1] === 'changes' ? rest[0] : undefined
 
   const entry = ({ store, reports }: InboxState, id: string): VNode =>
     reportId ? <ReportPage key={id} store={reports} id={id} /> : <QuestionPage key={id} store={store} id={id} />
 
   function page(state: InboxState): VNode {
     if (section === 'inbox') return <Inbox inbox={state} notices={<Notices outdated={outdated.value} />} />
+    if (changesOf) return <ChangesPage key={changesOf} runId={changesOf} />
     if (section === 'agents')
       return <RunsPage runId={rest[0]} open={state.store.cache.open.value} waiting={state.waiting.value} />
     if (section === 'history') return <HistoryPage question={fromHistory ? entry(state, shown) : null} />

@@ -16,7 +16,16 @@ import {
 import { BackLink, Button, EmptyState, Icon, LinkButton, Loaded, RelativeTime } from '../../ui/index.ts'
 import { Markdown } from '../markdown/index.ts'
 import { RunNoteBox } from '../runs/index.ts'
-import { clientName, Place, RunLine, StallBadge, useBackHref, useStallHelp } from '../summaries/index.ts'
+import {
+  ChangesLink,
+  Counted,
+  clientName,
+  Place,
+  RunLine,
+  StallBadge,
+  useBackHref,
+  useStallHelp,
+} from '../summaries/index.ts'
 import type { ReportStore } from './store.ts'
 
 const strings = defineStrings({
@@ -168,6 +177,12 @@ function Words({ report, earlier, run }: Read): VNode {
         <p class="muted small report-step">
           {t.lastStep} <code>{report.message}</code>
         </p>
+      )}
+      {kind !== 'offline' && (
+        <div class="cluster">
+          <ChangesLink run={run} report={report} />
+          {report.changes && <Counted counts={report.changes} />}
+        </div>
       )}
       {earlier.map(({ id, message, createdAt }) => (
         <section key={id} class="report-earlier stack">

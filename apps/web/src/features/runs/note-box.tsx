@@ -4,6 +4,7 @@ import type { VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import { isBlank, isSendKey, notePrefix, phaseOf, randomId, useApp, useStrings } from '../../app/index.ts'
 import { Button, Dialog, List, Loaded, Notice, RelativeTime, Row } from '../../ui/index.ts'
+import { CommentList } from '../files/index.ts'
 import { ImageButtons, ImageTray } from '../images/index.ts'
 import { type Continue, ContinueButton, Continuing } from '../launches/index.ts'
 import { OutgoingNotice } from '../question-store/index.ts'
@@ -67,6 +68,9 @@ export function NoteBox({ runId, ended, hint, continued, unread, readUntil, onSe
       {needsTerminal && <Notice tone="warning">{t.cannotWake}</Notice>}
       {continuing}
       {sending && <OutgoingNotice draftKey={key} />}
+      {draft.comments.length > 0 && (
+        <CommentList comments={draft.comments} draftKey={sending ? undefined : key} folded />
+      )}
       {draft.images.length > 0 && (
         <fieldset disabled={sending}>
           <ImageTray draftKey={key} />

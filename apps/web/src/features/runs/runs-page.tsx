@@ -14,7 +14,7 @@ import {
   newTaskId,
   useContinue,
 } from '../launches/index.ts'
-import { RunLine } from '../summaries/index.ts'
+import { ChangesLink, RunLine } from '../summaries/index.ts'
 import { Controls } from './controls.tsx'
 import { NoteBox } from './note-box.tsx'
 import { RemoteSwitch } from './remote-switch.tsx'
@@ -99,10 +99,17 @@ function RunView({ runId }: { runId: string }): VNode {
         {thread.data?.run.waiting && <MarkDone entries={thread.data.entries} />}
       </header>
       <LaunchedAgent {...continued} />
-      {run?.task && (
-        <p class="run-task" dir="auto">
-          <span class="muted">{t.task}</span> {run.task}
-        </p>
+      {run && (run.task || run.since !== null) && (
+        <div class="run-summary">
+          <p class="run-task" dir="auto">
+            {run.task && (
+              <>
+                <span class="muted">{t.task}</span> {run.task}
+              </>
+            )}
+          </p>
+          <ChangesLink run={run} />
+        </div>
       )}
       <div class="run-thread">
         <Loaded resource={thread}>{(data) => <Entries thread={data} onEarlier={thread.showEarlier} />}</Loaded>
