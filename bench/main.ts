@@ -10,6 +10,7 @@ const benchmarks = {
   push: 'Notifications',
   app: 'The app',
   files: 'Files and diffs',
+  changes: "A run's changes",
   replicas: 'PostgreSQL and replicas',
   cost: 'What the database does for a question',
 }

@@ -45,6 +45,26 @@ async function hold(agent, { id }) {
   return poll
 }
 
+test("a run's changes are asked for at one replica, and given at the other", async () => {
+  const [here, there] = await addUser('reviewer')
+  await here.patch('/settings', { remoteMode: true })
+  const run = newRun()
+  await there.agent.post(`/runs/${run.id}/progress`, { run, sequence: 1, state: 'working' })
+  const watching = there.agent.post(`/runs/${run.id}/watch?wait=60`, { known: { remoteMode: true } })
+  const asking = here.get(`/runs/${run.id}/changes`)
+  const diff = {
+    patch: '+a line\n'.repeat(400_000),
+    warnings: [],
+    from: 1,
+    late: false,
+    shared: false,
+    olderCommits: false,
+  }
+  await there.agent.put(`/changes/${(await watching).body.changes[0].id}`, { diff })
+  expect((await asking).body).toEqual({ diff })
+  expect((await query('select id from change_requests')).rows).toEqual([])
+})
+
 test('50 answers that race across both replicas have one winner', async () => {
   const both = await addUser('racer')
   const question = await ask(both[0].agent)

@@ -1,6 +1,7 @@
 // `beckon launcher work`: does one thing for the launcher, in a process of its own. If it fails, it is started again.
 import { text } from 'node:stream/consumers'
 import type { MachineRequest } from '@beckon/contract'
+import { answerChanges } from '../changes/index.ts'
 import { connect, type Environment, readEnvironment } from '../connection/index.ts'
 import { exitCodes } from '../exit-codes.ts'
 import { openTerminal } from '../terminal.ts'
@@ -43,5 +44,7 @@ async function work(environment: Environment): Promise<void> {
       return launch(context, request.id)
     case 'end':
       return endAgent(context, request)
+    case 'changes':
+      return answerChanges({ environment, client: connection.client, runId: request.runId }, request)
   }
 }
