@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { createTestStorage } from '../testing/database.ts'
 import { startRelay } from '../testing/relay.ts'
 import { openSqlite } from './sqlite.ts'
@@ -23,6 +23,16 @@ test('while another program holds the write lock, reads are served, and writes l
   letGo()
   expect((await asked).status).toBe(201)
   expect((await ada.get('/questions?state=open')).body.items).toHaveLength(1)
+})
+
+test("a commit is flushed through the drive's cache, on macOS too", async () => {
+  const { dataDir } = await createTestStorage()
+  const pragma = vi.spyOn(Sqlite.prototype, 'pragma')
+  onTestFinished(() => pragma.mockRestore())
+  const db = await openSqlite({ file: join(dataDir, 'beckon.db'), migrations: 'drizzle' })
+  onTestFinished(() => db.close())
+  const [connection] = pragma.mock.contexts
+  expect(['synchronous', 'fullfsync'].map((name) => connection.pragma(name, { simple: true }))).toEqual([2, 1])
 })
 
 test('a write gives up on a lock that is never released, and closing waits for it', async () => {

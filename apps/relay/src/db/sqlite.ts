@@ -47,6 +47,8 @@ export async function openSqlite({ file, migrations, log, lockPatienceMs = 10_00
   try {
     client.pragma('journal_mode = WAL')
     client.pragma('synchronous = FULL')
+    // On macOS, a plain flush leaves the data in the drive's cache.
+    client.pragma('fullfsync = ON')
     client.pragma(`journal_size_limit = ${64 * 1024 * 1024}`)
     await migrateSqlite(client, migrations, log)
     client.pragma('foreign_keys = ON')

@@ -106,16 +106,24 @@ const explanations = {
   },
 } satisfies Record<string, Record<Settings['language'], string>>
 
+/** From macOS 15, a launchd agent that lacks this permission finds no route to the local network. */
+const localNetwork = {
+  en: "The relay's Mac found no route to the service. If that is on your own network, allow node in System Settings, Privacy & Security, Local Network, and restart the relay.",
+  'zh-CN': '中继所在的 Mac 找不到通往该服务的路由。如果服务在你自己的网络中，请在“系统设置 > 隐私与安全性 > 本地网络”中允许 node，然后重启中继。',
+}
+
 type FailureCode = keyof typeof explanations
 export type Failure = { code: FailureCode; detail?: string }
 
 export function explainFailure(
   { code, detail = '' }: { code: string; detail?: string },
   language: Settings['language'],
+  platform = process.platform,
 ): Problem {
   // Replicas are upgraded one at a time, so a stored code may be newer than this table.
   const table: Record<string, Record<Settings['language'], string>> = explanations
-  const explanation = (table[code] ?? explanations.rejected)[language]
+  const mayBeBlocked = platform === 'darwin' && code === 'unreachable' && detail.startsWith('EHOSTUNREACH')
+  const explanation = (mayBeBlocked ? localNetwork : (table[code] ?? explanations.rejected))[language]
   if (explanation.includes('{host}')) return { code, message: explanation.replaceAll('{host}', () => detail || 'HOST') }
   return { code, message: detail ? `${explanation} (${detail})` : explanation }
 }
