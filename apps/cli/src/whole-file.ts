@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { retryingRename } from '@beckon/client/renaming'
 import writeFileAtomic from 'write-file-atomic'
 
 type Options = {
@@ -14,13 +15,10 @@ type Options = {
 /** Replaces a file in one step, so that it is never half written. */
 export function replaceFile(path: string, text: string | Buffer, { fsync, mode = 0o600, check }: Options): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-  writeFileAtomic.sync(path, text, {
-    mode,
-    fsync,
-    tmpfileCreated(draft) {
-      // The library takes a short write for a whole one. This throws if the disk has room for only a part.
-      writeFileSync(draft, text, { flag: 'r+' })
-      check?.(draft)
-    },
-  })
+  function tmpfileCreated(draft: string): void {
+    // The library takes a short write for a whole one. This throws if the disk has room for only a part.
+    writeFileSync(draft, text, { flag: 'r+' })
+    check?.(draft)
+  }
+  retryingRename(() => writeFileAtomic.sync(path, text, { mode, fsync, tmpfileCreated }))
 }

@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { retryingRename } from './renaming.ts'
 
 const entry = 'beckon.js'
 
@@ -26,6 +27,6 @@ export function installCommand(source: string, home: string): void {
   for (const name of filesOf(source)) {
     // A hook may start at any moment, and must not read half a file.
     copyFileSync(join(source, name), draft)
-    renameSync(draft, join(folder, name))
+    retryingRename(() => renameSync(draft, join(folder, name)), 20_000)
   }
 }

@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { refuseRenames } from '../../../../tests/support/renames.ts'
 import { liftPauses } from './index.ts'
 import { openStore } from './store.ts'
 
@@ -71,6 +72,14 @@ test.each([
     },
   })
   expect([hasThawed, open().read()]).toMatchObject([true, { brake: 'stop', control: 'later' }])
+})
+
+test('a change is stored although Windows refuses its first renames', () => {
+  const { open } = setUp()
+  const refusals = ['EPERM', 'EACCES', 'EBUSY']
+  refuseRenames(() => refusals.shift())
+  open().apply({ type: 'turnStarted', mark: 0, task: 'Paint it' })
+  expect([refusals, open().read().phase]).toEqual([[], 'working'])
 })
 
 test('a pause that an earlier release stored holds, until it is lifted', () => {

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { applyEdits, modify } from 'jsonc-parser'
+import { retryingRename } from '@beckon/client/renaming'
 import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { OperatorError, reasonOf } from '../platform/errors.ts'
@@ -60,7 +61,7 @@ export function editConfigFile(file: LoadedConfig['file'], values: Record<string
   }
   try {
     // A file that exists keeps its mode and its owner.
-    if (exists) writeFileAtomic.sync(path, text)
+    if (exists) retryingRename(() => writeFileAtomic.sync(path, text))
     else createConfigFile(path, text)
   } catch (cause) {
     const fix = 'Let this user write there, or name another file with --config.'
@@ -71,6 +72,6 @@ export function editConfigFile(file: LoadedConfig['file'], values: Record<string
 function createConfigFile(path: string, text: string): void {
   makePrivateDirectory(dirname(path))
   writeSchemaBeside(path)
-  writeFileAtomic.sync(path, text, { mode: 0o600 })
+  retryingRename(() => writeFileAtomic.sync(path, text, { mode: 0o600 }))
   giveToOwnerOf(dirname(path), path)
 }

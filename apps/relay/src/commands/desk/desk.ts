@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs'
 import { delimiter, dirname, isAbsolute, join, sep } from 'node:path'
 import { installedScript } from '@beckon/client/install'
+import { retryingRename } from '@beckon/client/renaming'
 import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { type Environment, readEnvironment } from '../../config/index.ts'
@@ -12,7 +13,7 @@ export type Desk = Environment & {
   /** Node, by a path that survives its upgrade where there is one. */
   node: string
   paths: Record<
-    'folder' | 'record' | 'login' | 'log' | 'pid' | 'serving' | 'changing' | 'relay' | 'relayScript' | 'agentScript',
+    'folder' | 'record' | 'served' | 'login' | 'log' | 'pid' | 'serving' | 'changing' | 'relay' | 'relayScript' | 'agentScript',
     string
   >
 }
@@ -43,6 +44,7 @@ export function openDesk(environment = readEnvironment()): Desk {
   const paths = {
     folder,
     record: join(folder, 'relay.json'),
+    served: join(folder, 'relay.tailscale'),
     login: join(folder, 'login.json'),
     log: join(folder, 'relay.log'),
     pid: join(folder, 'relay.pid'),
@@ -99,7 +101,7 @@ export function readRecord({ paths }: Desk): DeskRecord | undefined {
 export function writeWhole(path: string, content: string | Buffer, mode = 0o600): void {
   writingTo(path, () => {
     makePrivateDirectory(dirname(path))
-    writeFileAtomic.sync(path, content, { mode })
+    retryingRename(() => writeFileAtomic.sync(path, content, { mode }))
   })
 }
 

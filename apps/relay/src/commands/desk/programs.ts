@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname, join, sep } from 'node:path'
 import { installCommand, isInstalled } from '@beckon/client/install'
+import { retryingRename } from '@beckon/client/renaming'
 import { builtPath } from '../context.ts'
 import {
   type Change,
@@ -54,10 +55,25 @@ export function planRelayCopy(desk: Desk): Change | undefined {
         rmSync(draft, { recursive: true, force: true })
         for (const [name, source] of files) writeWhole(join(draft, name), readOrEmpty(source))
         writeWhole(join(draft, 'package.json'), '{ "private": true, "type": "module" }\n')
-        rmSync(folder, { recursive: true, force: true })
-        renameSync(draft, folder)
+        replaceFolder(folder, draft)
       }),
   }
+}
+
+/** If it fails, the folder is as it was. A virus scanner can take seconds over a draft's files. */
+export function replaceFolder(folder: string, draft: string, patienceMs = 20_000): void {
+  const earlier = `${folder}.earlier`
+  const move = (from: string, to: string): void => retryingRename(() => renameSync(from, to), patienceMs)
+  const removeEarlier = (): void => rmSync(earlier, { recursive: true, force: true, maxRetries: 10 })
+  removeEarlier()
+  if (existsSync(folder)) move(folder, earlier)
+  try {
+    move(draft, folder)
+  } catch (error) {
+    if (existsSync(earlier)) move(earlier, folder)
+    throw error
+  }
+  removeEarlier()
 }
 
 export function planAgentCopy(desk: Desk): Change | undefined {
@@ -73,12 +89,31 @@ const mark = 'Written by beckon-relay up.'
 
 const commandFolder = ({ home }: Desk): string => join(home, '.local', 'bin')
 
-/** If Node has moved, the one on the PATH runs the command, so that `up` can still mend the rest. */
-function commandScript({ platform, node }: Desk, script: string): string {
-  if (platform === 'win32') {
-    const run = (program: string): string => `"${program}" "${script}" %*`
-    return `@echo off\r\nrem ${mark}\r\nif exist "${node}" (${run(node)}) else (${run('node')})\r\n`
+/**
+ * cmd.exe reads this file in the console's code page, so it must be ASCII, whatever the user's name. It has no block in
+ * parentheses either, which a `)` in an argument would end.
+ */
+function batchFile({ home, node }: Desk, script: string): string {
+  function named(path: string): string {
+    const literal = (text: string): string => text.replaceAll('%', '%%')
+    if (!path.startsWith(home + sep)) return literal(path)
+    return `%~dp0..\\..${literal(path.slice(home.length)).replaceAll(sep, '\\')}`
   }
+  const lines = [
+    '@echo off',
+    `rem ${mark}`,
+    'setlocal',
+    `set "_node=${/^[ -~]+$/.test(named(node)) ? named(node) : 'node'}"`,
+    'if not exist "%_node%" set "_node=node"',
+    `"%_node%" "${named(script)}" %*`,
+  ]
+  return `${lines.join('\r\n')}\r\n`
+}
+
+/** If Node has moved, the one on the PATH runs the command, so that `up` can still mend the rest. */
+function commandScript(desk: Desk, script: string): string {
+  const { platform, node } = desk
+  if (platform === 'win32') return batchFile(desk, script)
   const quoted = (text: string): string => `'${text.replaceAll("'", String.raw`'\''`)}'`
   return `#!/bin/sh\n# ${mark}\nnode=${quoted(node)}\n[ -x "$node" ] || node=node\nexec "$node" ${quoted(script)} "$@"\n`
 }
