@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync } from 'node:fs'
 import { expect, inject, test } from 'vitest'
 import { openDesk } from '../../apps/relay/src/commands/desk/desk.ts'
-import { planAutostart, serviceManagerOf } from '../../apps/relay/src/commands/desk/service-managers.ts'
+import { autostartProblem, enabledManager, planAutostart, serviceManagerOf } from '../../apps/relay/src/commands/desk/service-managers.ts'
 import { createDesk } from '../support/desk.ts'
 
 const python = (code, file) => JSON.parse(execFileSync(inject('python'), ['-c', code, file], { encoding: 'utf8' }))
@@ -35,18 +35,38 @@ test('the launchd agent parses, and is loaded anew at each start', async () => {
   })
   expect(manager.start()).toBe(true)
   const domain = `gui/${process.getuid()}`
-  expect(machine.calls('launchctl')).toEqual([
+  expect(machine.calls('launchctl').slice(-2)).toEqual([
     `bootout ${domain}/app.beckon.relay`,
     `bootstrap ${domain} ${manager.file}`,
   ])
+})
+
+test('a launchd agent that was switched off is reported, and left so', async () => {
+  const { desk, machine } = await enable('darwin', 'launchctl')
+  expect([enabledManager(desk)?.name, autostartProblem(desk)]).toEqual(['launchd', undefined])
+  machine.standIn('launchctl', 'case "$2" in */app.beckon.relay) exit 113 ;; esac')
+  expect([enabledManager(desk), planAutostart(desk)]).toEqual([undefined, undefined])
+  expect(autostartProblem(desk)).toContain('Login Items')
+  // Over SSH, with nobody at the screen.
+  machine.standIn('launchctl', 'exit 125')
+  expect(autostartProblem(desk)).toBeUndefined()
+})
+
+test('over SSH, a user whose services stop at logout is told how to keep them', async () => {
+  const { desk, machine } = await enable('linux', 'systemctl')
+  const remote = { ...desk, variables: { ...desk.variables, SSH_CONNECTION: '192.0.2.1 50000 192.0.2.2 22' } }
+  machine.standIn('loginctl', 'echo Linger=no')
+  expect([autostartProblem(desk), autostartProblem(remote)]).toEqual([undefined, expect.stringContaining('enable-linger')])
+  machine.standIn('loginctl', 'echo Linger=yes')
+  expect(autostartProblem(remote)).toBeUndefined()
 })
 
 test("the logon task parses and is this user's alone, and one that is refused leaves no file", async () => {
   const { desk, machine, manager } = await enable('win32', 'schtasks')
   const parse = `import json, sys, xml.etree.ElementTree as tree
 task = tree.parse(sys.argv[1])
-print(json.dumps([task.findtext(path) for path in (".//{*}LogonTrigger/{*}UserId", ".//{*}Arguments")]))`
-  expect(python(parse, manager.file)).toEqual(['PC\\ada', `"${desk.paths.relayScript}" wake`])
+print(json.dumps([task.findtext(path) for path in (".//{*}LogonTrigger/{*}UserId", ".//{*}Arguments", ".//{*}Priority")]))`
+  expect(python(parse, manager.file)).toEqual(['PC\\ada', `"${desk.paths.relayScript}" wake`, '4'])
   expect(machine.calls('schtasks')[0]).toBe(`/Create /TN Beckon relay /XML ${manager.file} /F`)
 
   machine.standIn('schtasks', 'exit 1')

@@ -30,6 +30,10 @@ export type ServiceManager = {
   content: string | Buffer
   isAvailable(): boolean
   isEnabled(): boolean
+  /** Whether only the person can switch it on again, once they have switched it off. */
+  onlyPersonEnables?: true
+  /** What only the person can put right, once the file is written. */
+  problem?(): string | undefined
   /** Runs once the file is written. */
   enable(): boolean
   start(): boolean
@@ -44,8 +48,8 @@ export function serviceManagerFor(host: Host, service: Service): ServiceManager 
 }
 
 /** Whether the service is set up, just as it would be today. */
-export function isCurrent({ file, content, isEnabled }: ServiceManager): boolean {
-  return existsSync(file) && readFileSync(file).equals(Buffer.from(content)) && isEnabled()
+export function isCurrent({ file, content, isEnabled, onlyPersonEnables }: ServiceManager): boolean {
+  return existsSync(file) && readFileSync(file).equals(Buffer.from(content)) && (onlyPersonEnables || isEnabled())
 }
 
 function runner({ variables }: Host, program: string, ...common: string[]) {
@@ -87,6 +91,14 @@ WantedBy=default.target
 `,
     isAvailable: () => systemctl('show-environment'),
     isEnabled: () => systemctl('is-enabled', unit),
+    problem() {
+      const { variables: env } = host
+      if (!env.SSH_CONNECTION) return undefined
+      const args = ['show-user', `${process.getuid?.()}`, '--property=Linger']
+      const { stdout } = spawnSync('loginctl', args, { env, encoding: 'utf8', timeout: 15_000 })
+      if (!stdout?.includes('Linger=no')) return undefined
+      return `systemd stops the ${name} when your last session here ends. To keep it running: loginctl enable-linger`
+    },
     enable: () => systemctl('daemon-reload') && systemctl('enable', unit),
     start() {
       systemctl('reset-failed', unit)
@@ -102,6 +114,8 @@ function launchdAgent(host: Host, service: Service): ServiceManager {
   const file = join(host.home, 'Library', 'LaunchAgents', `${label}.plist`)
   const domain = `gui/${process.getuid?.()}`
   const launchctl = runner(host, 'launchctl')
+  // An agent that is switched off is not loaded. Nor is any other, while the user is logged in only over SSH.
+  const isEnabled = (): boolean => launchctl('print', `${domain}/${label}`) || !launchctl('print', domain)
   const unload = (): boolean => launchctl('bootout', `${domain}/${label}`)
   const string = (text: string): string => `<string>${xml(text)}</string>`
   const pairs = Object.entries(variables).map(([key, value]) => `<key>${key}</key>${string(value)}`)
@@ -131,7 +145,12 @@ ${settings.map((line) => `  ${line}\n`).join('')}</dict>
 `,
     // launchd loads whatever lies in that folder at login.
     isAvailable: () => true,
-    isEnabled: () => true,
+    isEnabled,
+    onlyPersonEnables: true,
+    problem: () =>
+      isEnabled()
+        ? undefined
+        : `macOS has not loaded the ${name}'s launchd agent. To start it at login, allow node in System Settings, General, Login Items.`,
     enable: () => true,
     start() {
       // It would go on using the file as it was when it was loaded.
@@ -150,6 +169,7 @@ function logonTask(host: Host, service: Service): ServiceManager {
   const schtasks = runner(host, 'schtasks')
   const user = xml([variables.USERDOMAIN, variables.USERNAME].filter(Boolean).join('\\'))
   // Only an administrator may make a task for every user's logon, which is what /SC ONLOGON asks for.
+  // The default priority is below normal, and the service would inherit it.
   const definition = `\ufeff<?xml version="1.0" encoding="UTF-16"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
   <Triggers><LogonTrigger><UserId>${user}</UserId></LogonTrigger></Triggers>
@@ -160,6 +180,7 @@ function logonTask(host: Host, service: Service): ServiceManager {
     <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
     <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
     <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
+    <Priority>4</Priority>
   </Settings>
   <Actions Context="Author">
     <Exec><Command>"${xml(node)}"</Command><Arguments>"${xml(script)}" ${wake.join(' ')}</Arguments></Exec>

@@ -30,3 +30,8 @@ export function enabledManager(desk: Desk): ServiceManager | undefined {
   const manager = serviceManagerOf(desk)
   return manager && existsSync(manager.file) && manager.isEnabled() ? manager : undefined
 }
+
+export function autostartProblem(desk: Desk): string | undefined {
+  const manager = serviceManagerOf(desk)
+  return manager && existsSync(manager.file) ? manager.problem?.() : undefined
+}

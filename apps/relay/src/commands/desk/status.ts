@@ -6,7 +6,7 @@ import { formatTable } from '../output.ts'
 import { answers, lastFailure, runningPid } from './background.ts'
 import { type Desk, type DeskRecord, openDesk, readRecord } from './desk.ts'
 import { tailscaleProblem } from './phone.ts'
-import { enabledManager } from './service-managers.ts'
+import { autostartProblem, enabledManager } from './service-managers.ts'
 import { loadKept, localUrl, refuseMoved } from './settings.ts'
 
 type Status = {
@@ -73,8 +73,9 @@ async function statusOfKept(desk: Desk, record: DeskRecord): Promise<Status> {
     const idle = "An agent's next question starts it, and so does `beckon-relay up`."
     problems.push(pid ? `It does not answer. ${again}` : (lastFailure(desk) ?? idle))
   }
-  const unreachable = config && tailscaleProblem(desk, config)
-  if (unreachable) problems.push(unreachable)
+  for (const problem of [config && tailscaleProblem(desk, config), autostartProblem(desk)]) {
+    if (problem) problems.push(problem)
+  }
 
   const autostart = enabledManager(desk)?.name ?? null
   const publicUrl = config?.publicUrl ?? null
