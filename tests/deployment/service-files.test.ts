@@ -2,7 +2,12 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync } from 'node:fs'
 import { expect, inject, test } from 'vitest'
 import { openDesk } from '../../apps/relay/src/commands/desk/desk.ts'
-import { autostartProblem, enabledManager, planAutostart, serviceManagerOf } from '../../apps/relay/src/commands/desk/service-managers.ts'
+import {
+  autostartProblem,
+  enabledManager,
+  planAutostart,
+  serviceManagerOf,
+} from '../../apps/relay/src/commands/desk/service-managers.ts'
 import { createDesk } from '../support/desk.ts'
 
 const python = (code, file) => JSON.parse(execFileSync(inject('python'), ['-c', code, file], { encoding: 'utf8' }))
@@ -56,7 +61,10 @@ test('over SSH, a user whose services stop at logout is told how to keep them', 
   const { desk, machine } = await enable('linux', 'systemctl')
   const remote = { ...desk, variables: { ...desk.variables, SSH_CONNECTION: '192.0.2.1 50000 192.0.2.2 22' } }
   machine.standIn('loginctl', 'echo Linger=no')
-  expect([autostartProblem(desk), autostartProblem(remote)]).toEqual([undefined, expect.stringContaining('enable-linger')])
+  expect([autostartProblem(desk), autostartProblem(remote)]).toEqual([
+    undefined,
+    expect.stringContaining('enable-linger'),
+  ])
   machine.standIn('loginctl', 'echo Linger=yes')
   expect(autostartProblem(remote)).toBeUndefined()
 })

@@ -6,18 +6,7 @@ import { createDesk } from '../support/desk.ts'
 import { freePort } from '../support/ports.ts'
 import { startService } from '../support/push.ts'
 import { cliProgram, launchRelay, password, relayProgram, runProgram } from '../support/relay-process.ts'
-
-const name = 'laptop.tail1234.ts.net'
-
-/** It keeps what it serves in a file. Port 443 is somebody else's. */
-const tailscale = (state, target) => `case "$*" in
-  "status --json") echo '{"BackendState": "${state}", "Self": {"DNSName": "${name}."}}' ;;
-  "serve --bg"*) : > "$HOME/served" ;;
-  "serve status --json") ours='"9": {"Handlers": {}}' port=9
-    [ -e "$HOME/served" ] && ours='"${name}:8443": {"Handlers": {"/": {"Proxy": "${target}"}}}' port=8443
-    echo '{"TCP": {"443": {"HTTPS": true}, "'$port'": {"HTTPS": true}},
-      "Web": {"${name}:443": {"Handlers": {"/": {"Proxy": "http://127.0.0.1:3000"}}}, '"$ours"'}}' ;;
-esac`
+import { installTailscale, machineName } from '../support/tailscale.ts'
 
 const step = (page, title) => page.locator('.first-steps > li', { has: page.getByText(title, { exact: true }) })
 
@@ -25,11 +14,12 @@ test('`up --phone` takes a free port of Tailscale that follows the relay, and si
   const desk = await createDesk()
   await desk.addUser('ada')
   const without = await desk.up('--phone', '--outbound-allow', '127.0.0.1')
-  expect(without).toMatchObject({ status: 1, stderr: expect.stringMatching(/not found.*Cloudflare.*Telegram/) })
-  desk.standIn('tailscale', tailscale('NeedsLogin', desk.url))
+  expect(without).toMatchObject({ status: 1, stderr: expect.stringMatching(/not found.*Cloudflare/) })
+  expect(without.stdout).toContain('To add Telegram')
+  const tailscale = installTailscale(desk, { state: 'NeedsLogin' })
   expect((await desk.up('--phone')).stderr).toMatch(/^beckon-relay: Tailscale is logged out\. .*\n$/)
 
-  desk.standIn('tailscale', tailscale('Running', desk.url))
+  tailscale.set({ state: 'Running' })
   expect((await desk.up('--phone')).status).toBe(0)
   const terminal = desk.terminal(`node ${relayProgram} up --phone`)
   await terminal.answer('Password for ada', password)
@@ -38,9 +28,9 @@ test('`up --phone` takes a free port of Tailscale that follows the relay, and si
   expect(stdout).toMatch(/Nothing needs to change.*█/s)
   const changes = () => desk.calls('tailscale').filter((call) => !call.endsWith('--json'))
   expect(changes()).toEqual([`serve --bg --https=8443 ${desk.url}`])
-  const publicUrl = `https://${name}:8443`
+  const publicUrl = `https://${machineName}:8443`
   expect(await (await fetch(`${desk.url}/api/v1/relay`)).json()).toMatchObject({ publicUrl })
-  desk.standIn('tailscale', tailscale('Stopped', desk.url))
+  tailscale.set({ state: 'Stopped' })
   expect(await desk.status()).toMatchObject({ running: true, problems: [expect.stringContaining('not connected')] })
 
   const path = stdout
@@ -60,7 +50,7 @@ test('`up --phone` takes a free port of Tailscale that follows the relay, and si
   await pushService.request()
   await page.getByText('First steps').waitFor({ state: 'detached' })
 
-  desk.standIn('tailscale', tailscale('Running', desk.url))
+  tailscale.set({ state: 'Running' })
   const port = await freePort()
   expect((await desk.relay(['up', '--yes', '--port', String(port)])).status).toBe(0)
   expect(changes().slice(1)).toEqual([`serve --bg --https=8443 http://127.0.0.1:${port}`])

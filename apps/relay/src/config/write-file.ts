@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { applyEdits, modify } from 'jsonc-parser'
 import { retryingRename } from '@beckon/client/renaming'
+import { applyEdits, modify } from 'jsonc-parser'
 import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { OperatorError, reasonOf } from '../platform/errors.ts'

@@ -17,6 +17,7 @@ const deniedCommands: { command: string; because: string; unless?: typeof isSame
   { command: 'beckon launcher work', because: 'starts an agent' },
   { command: 'beckon hook', because: 'can lift a stop' },
   { command: 'beckon-relay up --phone', because: 'lets a browser sign in' },
+  { command: 'beckon-relay up --public', because: 'opens the relay to the internet' },
   { command: 'beckon-relay up --oidc-issuer', because: 'lets a browser sign in' },
   { command: 'beckon-relay up --oidc-sign-up', because: 'lets a browser sign in' },
   { command: 'beckon-relay user add', because: 'lets a browser sign in' },
@@ -103,7 +104,10 @@ function touches({ program, paths, code }: Run, folder: string, environment: Env
   const isAllOfIt = (path: string): boolean => isIn(folder, whole) && isIn(path, whole) && isIn(whole, resolve(path))
   const isReached = (path: string): boolean =>
     isIn(path, folder) || (!listers.includes(program) && !/[*?]/.test(basename(path)) && isAllOfIt(path))
-  return paths.some(isReached) || (code?.includes(folder.replace(environment.home + sep, '')) ?? false)
+  const withSlashes = (text: string): string => text.replace(/\\+/g, '/')
+  return (
+    paths.some(isReached) || withSlashes(code ?? '').includes(withSlashes(folder.replace(environment.home + sep, '')))
+  )
 }
 
 /** `path` may hold wildcards. Case is ignored, as it is by the file systems of macOS and Windows. */

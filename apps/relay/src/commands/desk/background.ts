@@ -13,6 +13,7 @@ import { builtFiles } from '../context.ts'
 import { type Desk, type DeskRecord, openDesk, readOrEmpty, readRecord, writeWhole, writingTo } from './desk.ts'
 import { serviceManagerOf } from './service-managers.ts'
 import { loadKept, refuseMoved, usualFile } from './settings.ts'
+import { stopServing } from './tailscale.ts'
 
 const pollMs = 50
 /** How long a service manager may take to start the process, before it is started without the manager. */
@@ -165,7 +166,7 @@ export async function down(): Promise<void> {
   const desk = openDesk()
   const manager = serviceManagerOf(desk)
   const service = manager && existsSync(manager.file) ? manager : undefined
-  if (!service && !existsSync(desk.paths.record) && runningPid(desk) === undefined) {
+  if (!service && ![desk.paths.record, desk.paths.served].some(existsSync) && runningPid(desk) === undefined) {
     return console.log('No relay is kept running here, so nothing was changed.')
   }
   const held = lockDesk(desk)
@@ -175,8 +176,13 @@ export async function down(): Promise<void> {
   await stopRelay(desk)
   service?.disable()
   if (service) rmSync(service.file)
-  held.release()
   console.log("The relay is stopped, and will not start by itself. Its data and your clients' entries stay.")
+  const route = stopServing(desk)
+  held.release()
+  if (route) console.log('Tailscale no longer serves it.')
+  const phone = route ? ` --phone${route.isPublic ? ' --public' : ''}` : ''
   const named = file && file !== usualFile(desk) ? ` --config "${file}"` : ''
-  console.log(`\`beckon-relay up${named}\` brings it back, and \`beckon setup --remove\` takes the entries out.`)
+  console.log(
+    `\`beckon-relay up${phone}${named}\` brings it back, and \`beckon setup --remove\` takes the entries out.`,
+  )
 }

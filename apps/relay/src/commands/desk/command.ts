@@ -1,4 +1,4 @@
-import type { Command } from 'commander'
+import { type Command, Option } from 'commander'
 import { addSettingFlags } from '../config.ts'
 
 const examples = `
@@ -7,6 +7,7 @@ It shows what it will change, and asks once. A setting that you give is stored i
 Examples:
   beckon-relay up
   beckon-relay up --phone
+  beckon-relay up --phone --public
   beckon-relay up --yes --user ada --port 7400`
 
 /** The commands that keep a relay on a person's own computer. Each is loaded only when it is run. */
@@ -17,6 +18,11 @@ export function addDeskCommands(program: Command): void {
     .option('-y, --yes', 'make the changes without asking')
     .option('--user <name>', 'whom the agents ask (default: the only user)')
     .option('--phone', 'also serve the relay through Tailscale, and ask for your password to sign a phone in')
+    .addOption(
+      new Option('--public', 'as --phone, but on the internet, so that the phone needs no VPN').implies({
+        phone: true,
+      }),
+    )
     .addHelpText('after', examples)
   addSettingFlags(up).action(async () => (await import('./up.ts')).up(up.optsWithGlobals()))
 
@@ -28,7 +34,7 @@ export function addDeskCommands(program: Command): void {
 
   program
     .command('down')
-    .description('stop the relay, and undo the autostart; data and client entries stay')
+    .description('stop the relay, its autostart and its Tailscale address; data and client entries stay')
     .action(async () => (await import('./background.ts')).down())
 
   // What `npm start` runs on a terminal, what a service manager runs, and what a shim runs when it is refused.

@@ -13,7 +13,17 @@ export type Desk = Environment & {
   /** Node, by a path that survives its upgrade where there is one. */
   node: string
   paths: Record<
-    'folder' | 'record' | 'served' | 'login' | 'log' | 'pid' | 'serving' | 'changing' | 'relay' | 'relayScript' | 'agentScript',
+    | 'folder'
+    | 'record'
+    | 'served'
+    | 'login'
+    | 'log'
+    | 'pid'
+    | 'serving'
+    | 'changing'
+    | 'relay'
+    | 'relayScript'
+    | 'agentScript',
     string
   >
 }

@@ -14,12 +14,12 @@ import { type Change, type Desk, type DeskRecord, openDesk, readRecord, writeWho
 import { offerLauncher } from './launcher.ts'
 import { planLogin, readLoginState, untilSetUp } from './login.ts'
 import { atTerminal, confirm, openInBrowser } from './person.ts'
-import { pairPhone, planPhone, planPortChange } from './phone.ts'
+import { addPhone, planPhone, planPortChange, tailscaleProblem } from './phone.ts'
 import { pathAdvice, planAgentCopy, planCommands, planRelayCopy } from './programs.ts'
-import { enabledManager, planAutostart } from './service-managers.ts'
+import { autostartProblem, enabledManager, planAutostart } from './service-managers.ts'
 import { type DeskSettings, localUrl, planSettings } from './settings.ts'
 
-type UpFlags = Record<string, unknown> & { yes?: boolean; user?: string; phone?: boolean }
+type UpFlags = Record<string, unknown> & { yes?: boolean; user?: string; phone?: boolean; public?: boolean }
 
 /** Each change is worked out from what is there now, so a second run finishes what a first one left. */
 type Plan = { changes: Change[]; finish(unlock: () => void): Promise<void> }
@@ -43,7 +43,7 @@ export async function up(flags: UpFlags): Promise<void> {
 
 async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
   let settings = await planSettings(desk, flags)
-  const phone = flags.phone ? planPhone(desk, settings) : undefined
+  const phone = flags.phone ? planPhone(desk, settings, flags.public) : undefined
   if (phone?.publicUrl) settings = await planSettings(desk, { ...flags, publicUrl: phone.publicUrl })
   const { config, url } = settings
   const target = { config, url, userName: flags.user }
@@ -72,7 +72,7 @@ async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
   }
   const changes = [
     phone ? phone.change : planPortChange(desk, settings),
-    relayCopy && { ...relayCopy, make: () => stopRelay(desk).then(relayCopy.make) },
+    relayCopy && { ...relayCopy, make: () => whileStopped(desk, relayCopy) },
     agentCopy,
     planCommands(desk),
     settings.change,
@@ -95,20 +95,32 @@ async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
       : "After a reboot, an agent's question starts it"
     const lines = [
       `\nBeckon is running at ${url}, and this machine's agents ask ${user?.name}. ${comesBack}.`,
+      autostartProblem(desk),
       pathAdvice(desk),
       clients === 'none' && 'No MCP client was found. Once you have one, run `beckon-relay up` again.',
       typeof clients === 'object' &&
         'Restart your client, and tell the agent: "Ask me through Beckon what to do next."',
       !phone && !config.publicUrl && 'To add your phone: beckon-relay up --phone',
+      !phone && tailscaleProblem(desk, config),
     ]
     console.log(lines.filter(Boolean).join('\n'))
-    if (phone?.problem) throw phone.problem
     // Before the wait for a password, which must not hold up a shim that wakes the relay.
     unlock()
-    if (phone && user) await pairPhone(desk, config, user)
+    if (phone) await addPhone(desk, config, { plan: phone, user, mayAsk: !flags.yes })
     await offerLauncher(desk, { asks: changes.length > 0 && !flags.yes && !phone })
   }
   return { changes, finish }
+}
+
+/** If the change fails, the relay that was running runs again. */
+async function whileStopped(desk: Desk, change: Change): Promise<void> {
+  const record = (await stopRelay(desk)) && readRecord(desk)
+  try {
+    await change.make()
+  } catch (error) {
+    if (record) await startRelay(desk, record).catch((failure) => console.error(describeFailure(failure)))
+    throw error
+  }
 }
 
 function showPlan({ changes }: Plan): void {

@@ -109,7 +109,8 @@ const explanations = {
 /** From macOS 15, a launchd agent that lacks this permission finds no route to the local network. */
 const localNetwork = {
   en: "The relay's Mac found no route to the service. If that is on your own network, allow node in System Settings, Privacy & Security, Local Network, and restart the relay.",
-  'zh-CN': '中继所在的 Mac 找不到通往该服务的路由。如果服务在你自己的网络中，请在“系统设置 > 隐私与安全性 > 本地网络”中允许 node，然后重启中继。',
+  'zh-CN':
+    '中继所在的 Mac 找不到通往该服务的路由。如果服务在你自己的网络中，请在“系统设置 > 隐私与安全性 > 本地网络”中允许 node，然后重启中继。',
 }
 
 type FailureCode = keyof typeof explanations
