@@ -144,7 +144,7 @@ test("comments on a plan's blocks go back with Request changes", async () => {
     '# Add tax by country\n\nRates move to a table.\n\n1. Add `rates`\n1. Drop the old column\n1. Run the tests'
   const event = {
     hook_event_name: 'PermissionRequest',
-    session_id: 's',
+    session_id: 'one',
     tool_name: 'ExitPlanMode',
     tool_input: { plan },
   }

@@ -53,7 +53,7 @@ test('a login with --header takes every command, the shim and a hook past a prox
     tool_name: 'Bash',
     tool_input: {},
   })
-  results.push(await runCli(['hook', 'claude-code'], { env, input }))
+  results.push(await runCli(['hook', 'claude-code'], { env: { ...env, CLAUDE_CODE_SESSION_ID: 's' }, input }))
   expect(gate.seen.length).toBeGreaterThan(beforeHook)
   for (const command of ['doctor', 'logout']) results.push(await runCli([command], { env }))
 

@@ -39,7 +39,7 @@ describe.each(clientNames)('%s, configured only by beckon setup', (name) => {
     await client.finished
 
     const [first, afterCheckIn, afterAnswer, afterUpdate] = client.turns
-    expect(first).toMatch(/"name":"\w*interactive_feedback"/)
+    expect(first).toMatch(/"name":"[\w-]*interactive_feedback"/)
     expect(first).toContain('since I may be away from this screen')
     expect(afterCheckIn).toContain('This is not approval')
     expect(afterAnswer).toMatch(/They chose: \W*Blue/)

@@ -91,6 +91,19 @@ trust_level = "trusted"
       }),
     },
   }),
+  copilot: (url, flags, cwd) => ({
+    command: [
+      installed(`@github/copilot-linux-${process.arch}/copilot`),
+      ...(flags.length > 0 ? flags : ['-p', prompt]),
+    ],
+    env: {
+      COPILOT_OFFLINE: 'true',
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_PROVIDER_API_KEY: key,
+      COPILOT_MODEL: 'gpt-4.1',
+    },
+    files: { '.copilot/config.json': JSON.stringify({ trustedFolders: [cwd] }) },
+  }),
 }
 
 export const clientNames = Object.keys(clients)

@@ -67,8 +67,10 @@ const providers = {
     return data([...(first ? [chunk({ text: first }, undefined)] : []), chunk(part, 'STOP')])
   },
 
-  '/v1/chat/completions'({ first, say, tool, args, ours }, id) {
-    const call = { name: ours ? `beckon_${tool}` : tool, arguments: JSON.stringify(args) }
+  '/v1/chat/completions'({ first, say, tool, args, ours }, id, request) {
+    // Copilot CLI joins the names with a hyphen, and opencode with an underscore.
+    const prefix = request.includes('"beckon-notify_user"') ? 'beckon-' : 'beckon_'
+    const call = { name: ours ? prefix + tool : tool, arguments: JSON.stringify(args) }
     const delta = tool
       ? { tool_calls: [{ index: 0, id: `call_${id}`, type: 'function', function: call }] }
       : { content: say }
@@ -129,7 +131,7 @@ export async function startModel(steps, harness = { onTestFinished }) {
       return
     }
     response.setHeader('content-type', 'text/event-stream')
-    response.end(provider(step ?? { say: 'Done.' }, turns.length))
+    response.end(provider(step ?? { say: 'Done.' }, turns.length, body))
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
   harness.onTestFinished(() => {

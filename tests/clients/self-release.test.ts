@@ -31,6 +31,11 @@ const clients = {
     run: (command) => ({ tool: 'bash', args: { command, description: 'Run it' } }),
     write: (filePath) => ({ tool: 'write', args: { filePath, content: 'x' } }),
   },
+  copilot: {
+    flags: ['--allow-all', '-p', 'Do the task.'],
+    run: (command) => ({ tool: 'bash', args: { command, description: 'Run it' } }),
+    write: (path) => ({ tool: 'create', args: { path, file_text: 'x' } }),
+  },
 }
 
 describe.each(Object.entries(clients))('%s, with the hooks', (name, { flags, files, run, write }) => {

@@ -23,7 +23,10 @@ beforeEach(async () => {
 const silence = { status: 0, stdout: '', stderr: '' }
 const permission = { hook_event_name: 'PermissionRequest', tool_name: 'Bash', tool_input: { command: 'make deploy' } }
 const hook = (event, client = 'claude-code') =>
-  startCli(['hook', client], { env, input: JSON.stringify({ session_id: 'one', cwd: env.HOME, ...event }) })
+  startCli(['hook', client], {
+    env: { ...env, CLAUDE_CODE_SESSION_ID: event.session_id ?? 'one' },
+    input: JSON.stringify({ session_id: 'one', cwd: env.HOME, ...event }),
+  })
 const stateOf = async ({ id }) => (await ada.get(`/questions/${id}`)).body.state
 
 describe('a permission prompt', () => {

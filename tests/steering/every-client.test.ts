@@ -11,7 +11,8 @@ const relay = await launchRelay()
 let users = 0
 afterAll(() => relay.remove())
 
-const names = [...adapters.keys()]
+// Cursor's hooks report only its turns, which cursor.test.ts covers.
+const names = [...adapters].flatMap(([name, { beforeTool }]) => (beforeTool ? [name] : []))
 
 async function start(name, { remoteMode = true, variables = {} } = {}) {
   const user = await relay.addUser(`user${++users}`)
@@ -25,7 +26,7 @@ async function start(name, { remoteMode = true, variables = {} } = {}) {
 test('the clients that have an adapter are those that setup gives hooks', () => {
   const home = temporaryHome()
   const clients = knownClients({ home, directory: home, platform: 'linux', variables: {} })
-  expect(clients.filter(({ hooks }) => hooks).map(({ name }) => name)).toEqual(names)
+  expect(clients.filter(({ hooks }) => hooks).map(({ name }) => name)).toEqual([...adapters.keys()])
 })
 
 describe.each(names)('%s', (name) => {
@@ -93,37 +94,49 @@ describe.each(names)('%s', (name) => {
   test('events of no known name or shape give silence', async () => {
     const { env } = await start(name)
     const adapter = adapters.get(name)
-    const odd = { session_id: 'one', tool_name: 7, request: 'x', details: null }
+    env.COPILOT_CLI = '1'
+    const odd = {
+      session_id: 'one',
+      sessionId: 'one',
+      timestamp: 1,
+      toolName: 7,
+      tool_name: 7,
+      request: 'x',
+      details: null,
+    }
     const events = ['NextYear', adapter.beforeTool.event, 'PermissionRequest', 'permission.asked']
     const inputs = ['{', 'null', ...events.map((hook_event_name) => JSON.stringify({ hook_event_name, ...odd }))]
-    const runs = inputs.map((input) => runCli(['hook', name], { env, input }))
+    const runs = inputs.map((input) => runCli(['hook', name, adapter.beforeTool.event], { env, input }))
     if (adapter.serveStream) runs.push(runCli(['hook', name, '--stream'], { env, input: inputs.join('\n') }))
     for (const result of await Promise.all(runs)) expect(result).toEqual({ status: 0, stdout: '', stderr: '' })
   })
 })
 
-// Gemini CLI's hooks cannot decide a permission.
-test.each(names.filter((name) => name !== 'gemini'))('%s: only a choice of Allow allows a tool', async (name) => {
-  const { client, user } = await start(name)
-  for (const [answer, decision] of [
-    [{ choices: [0] }, { behavior: 'allow' }],
-    [
-      { choices: [1], text: 'Not on a Friday' },
-      { behavior: 'deny', message: 'Not on a Friday' },
-    ],
-    [{ text: 'Allow' }, { behavior: 'deny', message: 'Allow' }],
-    [{ kind: 'decline' }, undefined],
-    [{ kind: 'finish', choices: [0] }, undefined],
-  ]) {
-    const decided = client.permission('make deploy')
-    expect(await answerNext(user, answer)).toMatchObject({
-      kind: 'permission',
-      permission: { tool: 'bash', input: { command: 'make deploy' } },
-      run: { client: name },
-    })
-    expect(await decided).toEqual(decision)
-  }
-})
+// Gemini CLI's hooks cannot decide a permission, and Copilot CLI's could only by hiding its dialog.
+test.each(names.filter((name) => !['gemini', 'copilot'].includes(name)))(
+  '%s: only a choice of Allow allows a tool',
+  async (name) => {
+    const { client, user } = await start(name)
+    for (const [answer, decision] of [
+      [{ choices: [0] }, { behavior: 'allow' }],
+      [
+        { choices: [1], text: 'Not on a Friday' },
+        { behavior: 'deny', message: 'Not on a Friday' },
+      ],
+      [{ text: 'Allow' }, { behavior: 'deny', message: 'Allow' }],
+      [{ kind: 'decline' }, undefined],
+      [{ kind: 'finish', choices: [0] }, undefined],
+    ]) {
+      const decided = client.permission('make deploy')
+      expect(await answerNext(user, answer)).toMatchObject({
+        kind: 'permission',
+        permission: { tool: 'bash', input: { command: 'make deploy' } },
+        run: { client: name },
+      })
+      expect(await decided).toEqual(decision)
+    }
+  },
+)
 
 /** Sends a control, and returns once the machine has it. With no shim, a hook hears of it only at its next event. */
 async function confirmControl(client, phone, action) {

@@ -16,6 +16,8 @@ export const variablesFor = (relay, user) => ({
   HOME: temporaryHome(),
   BECKON_URL: relay.url,
   BECKON_TOKEN: user.agent.token,
+  // Claude Code's hook acts only on the events of this session.
+  CLAUDE_CODE_SESSION_ID: 'one',
 })
 
 /** Starts a program in `env.HOME`, with only `env`. The output fills as it comes, and `done` gives it with the status. */

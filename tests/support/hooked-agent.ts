@@ -28,7 +28,8 @@ export async function startHookedAgent({ url, token, withShim, env: more = {} })
     /** What `beckon hook` prints for the event. */
     async hook(name, fields = {}) {
       const input = JSON.stringify(event(name, fields))
-      const { status, stdout, stderr } = await runProgram(cliProgram, ['hook', 'claude-code'], { env, cwd, input })
+      const options = { env: { ...env, CLAUDE_CODE_SESSION_ID: fields.session_id ?? 'one' }, cwd, input }
+      const { status, stdout, stderr } = await runProgram(cliProgram, ['hook', 'claude-code'], options)
       if (status !== 0 || stderr) throw new Error(`The hook exited ${status}: ${stderr}`)
       return parse(stdout)
     },

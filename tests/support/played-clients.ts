@@ -1,5 +1,5 @@
 // Plays each client's part towards the built hook or plugin, with the events that the real one sends.
-import { writeFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import { runCli } from './cli.ts'
@@ -17,6 +17,7 @@ export const playedClients = {
   codex: (env) => playClaudeFormat('codex', env, 'PostToolUse', ofCodexExec(env)),
   gemini: playGemini,
   opencode: playOpencode,
+  copilot: playCopilot,
 }
 
 /** What marks an event as one of `codex exec`, which has no dialog and so always leaves a prompt to its hook. */
@@ -67,6 +68,37 @@ function playGemini(env) {
     afterTool,
     subagentStep: () => hook('BeforeTool', { tool_name: subagentTool }).then(() => afterTool()),
     endTurn: (words) => hook('AfterAgent', { prompt_response: words }),
+  }
+}
+
+function playCopilot(variables) {
+  const env = { ...variables, COPILOT_CLI: '1' }
+  const log = join(env.HOME, '.copilot/session-state/one/events.jsonl')
+  mkdirSync(dirname(log), { recursive: true })
+  /** Its last line is the decision. Those before it are progress for the terminal. */
+  async function hook(name, fields = {}) {
+    const input = JSON.stringify({ sessionId: 'one', timestamp: Date.now(), cwd: env.HOME, ...fields })
+    const { status, stdout, stderr } = await runCli(['hook', 'copilot', name], { env, input })
+    if (status !== 0 || stderr) throw new Error(`The hook exited ${status}: ${stderr}`)
+    return JSON.parse(stdout.trim().split('\n').at(-1) || '{}')
+  }
+  const afterTool = async (fields = {}) =>
+    (await hook('postToolUse', { toolName: 'bash', ...fields })).additionalContext
+  return {
+    prompt: (prompt) => hook('userPromptSubmitted', { prompt }),
+    async beforeTool(command) {
+      const first = await hook('preToolUse', { toolName: 'bash', toolArgs: { command } })
+      if (first.permissionDecision) return first.permissionDecisionReason
+      const second = await hook('permissionRequest', { toolName: 'bash', toolInput: { command } })
+      if (second.behavior === 'allow') throw new Error('Only a person may allow a tool.')
+      return second.message
+    },
+    afterTool: () => afterTool(),
+    subagentStep: () => afterTool({ sessionId: 'helper', agentId: 'helper', parentAgentId: 'one' }),
+    endTurn(content) {
+      appendFileSync(log, `${JSON.stringify({ type: 'assistant.message', data: { content } })}\n`)
+      return hook('agentStop', { transcriptPath: log })
+    },
   }
 }
 

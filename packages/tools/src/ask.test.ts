@@ -9,6 +9,7 @@ test.each([
   ['cursor-vscode', true, 25],
   ['opencode', true, 3_600],
   ['opencode', false, 50],
+  ['copilot-cli', true, 3_600],
   ['constructor', false, 50],
   [undefined, false, 50],
 ])('%s, taking progress: %s, waits %i s', (client, takesProgress, seconds) => {

@@ -167,7 +167,7 @@ type Caller = { client: string | undefined; takesProgress: boolean; waitSeconds:
 export function budgetSeconds({ client = '', takesProgress, waitSeconds }: Caller): number {
   if (waitSeconds !== undefined) return Math.min(waitSeconds, limits.questionLifeMaxSeconds)
   const name = client.toLowerCase()
-  // Its timeout starts again at each progress notification.
-  if (name === 'opencode' && takesProgress) return unlimitedSeconds
+  // Their timeouts start again at each progress notification.
+  if (['opencode', 'copilot-cli'].includes(name) && takesProgress) return unlimitedSeconds
   return safeSeconds.get(name) ?? defaultSeconds
 }

@@ -2,6 +2,8 @@
 import type { Adapter } from '../hook/event.ts'
 import { claudeCodeAdapter } from './claude-code/adapter.ts'
 import { codexAdapter } from './codex/adapter.ts'
+import { copilotAdapter } from './copilot/adapter.ts'
+import { cursorAdapter } from './cursor/adapter.ts'
 import { geminiAdapter } from './gemini/adapter.ts'
 import { opencodeAdapter } from './opencode/adapter.ts'
 
@@ -11,4 +13,6 @@ export const adapters = new Map<string, Adapter>([
   ['codex', codexAdapter],
   ['gemini', geminiAdapter],
   ['opencode', opencodeAdapter],
+  ['copilot', copilotAdapter],
+  ['cursor', cursorAdapter],
 ])

@@ -5,11 +5,12 @@ import type { Environment } from '../connection/index.ts'
 import { longestTimeoutSeconds, longestWaitSeconds, type McpClient, toolNames, usualStartKeys } from './client.ts'
 import { oneRuleFile } from './rule.ts'
 
-const approveOnce = 'When it first asks to run a Beckon tool, choose to always allow it.'
+export const approveOnce = 'When it first asks to run a Beckon tool, choose to always allow it.'
 
 export function editorClients(environment: Environment): McpClient[] {
   const { home, directory, platform, variables } = environment
   const applications = applicationData(environment)
+  const antigravity = join(home, '.gemini/config/mcp_config.json')
   const windsurf = join(home, '.codeium/windsurf')
   const devin = join(
     platform === 'win32' ? applications : (variables.XDG_CONFIG_HOME ?? join(home, '.config')),
@@ -25,14 +26,15 @@ export function editorClients(environment: Environment): McpClient[] {
       notes: { always: approveOnce },
     },
     {
-      name: 'cursor',
-      title: 'Cursor',
-      installedAt: [join(home, '.cursor')],
-      program: 'cursor',
-      config: { user: join(home, '.cursor/mcp.json'), project: join(directory, '.cursor/mcp.json') },
+      name: 'antigravity',
+      title: 'Antigravity CLI',
+      installedAt: [join(home, '.gemini/antigravity-cli'), antigravity],
+      program: 'agy',
+      config: { user: antigravity },
       serversKey: 'mcpServers',
-      settings: {},
-      rules: { project: () => oneRuleFile(join(directory, 'AGENTS.md')) },
+      settings: { timeoutSeconds: longestTimeoutSeconds },
+      waitSeconds: longestWaitSeconds,
+      timeout: { key: 'timeoutSeconds', perSecond: 1, defaultSeconds: 180 },
       notes: { always: approveOnce },
     },
     {

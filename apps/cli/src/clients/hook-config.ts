@@ -1,6 +1,7 @@
-// Our hooks in a client's settings, in the format that Claude Code, Codex and Gemini CLI share.
+// Our hooks in a client's settings. Claude Code, Codex and Gemini CLI put them in groups, and the others in plain lists.
 import {
   type ConfigDocument,
+  isSameValue,
   type Path,
   peekDocument,
   readDocument,
@@ -9,7 +10,7 @@ import {
 } from '../config-files/index.ts'
 import type { Environment } from '../connection/index.ts'
 import { shortPath } from '../terminal.ts'
-import { entryName, type Hooks, type Scope } from './client.ts'
+import { entryName, type Finding, type Hooks, type Scope } from './client.ts'
 import { type Program, shellCommand } from './program.ts'
 
 export type HookEntry = {
@@ -40,8 +41,9 @@ export function hooksInConfig(
   environment: Environment,
   clientName: string,
   files: Record<Scope, string>,
-  entries: HookEntry[],
+  given: HookEntry[] | Record<Scope, HookEntry[]>,
 ): Hooks {
+  const entriesOf = (scope: Scope): HookEntry[] => (Array.isArray(given) ? given : given[scope])
   // One line and no `args`, since the editors that run Claude Code's hooks drop those.
   const commandOf = (program: Program): string => `${shellCommand(environment, program)} hook ${clientName}`
 
@@ -50,6 +52,9 @@ export function hooksInConfig(
 
     install({ editor, scope, program }) {
       editor.editConfig(files[scope], (document) => {
+        const entries = entriesOf(scope)
+        const usesShim = findAll(document).some((path) => ourRoute(document.get(path)) === 'shim')
+        if (usesShim && !entries.some(({ shim }) => shim)) removeHooks(document)
         for (const entry of entries) addHook(document, entry, clientName, commandOf(program))
       })
     },
@@ -58,21 +63,79 @@ export function hooksInConfig(
 
     check(scope, program, fix) {
       const document = readDocument(files[scope])
-      const where = `the hooks in ${shortPath(environment, files[scope])}`
       const found = findAll(document)
-      if (found.length === 0) {
-        return { level: 'ok', text: 'it has no hooks; `beckon setup --hooks` adds them, for remote mode' }
-      }
       const commands = found.flatMap((path) => document.get([...path, 'command']) ?? [])
-      if (commands.some((command) => String(command).replace(/ --wake$/, '') !== commandOf(program))) {
-        return { level: 'warn', text: `${where} do not run the entry's program as setup writes it.`, fix }
-      }
-      if (entries.some((entry) => findOurs(document, entry.name, routeOf(entry)).length === 0)) {
-        return { level: 'warn', text: `${where} are incomplete, so the app may not follow, pause or stop a run.`, fix }
-      }
-      return { level: 'ok', text: `${where} run the same program` }
+      return findingOf(shortPath(environment, files[scope]), fix, {
+        isInstalled: found.length > 0,
+        isSame: commands.every((command) => String(command).replace(/ --wake$/, '') === commandOf(program)),
+        isComplete: entriesOf(scope).every((entry) => findOurs(document, entry.name, routeOf(entry)).length > 0),
+      })
     },
   }
+}
+
+/** `{version: 1, hooks: {EVENT: [HOOK]}}`, as Copilot CLI and Cursor have it. `hooksOf` gives our hook for each event. */
+export function listedHooks(
+  environment: Environment,
+  files: Record<Scope, string>,
+  hooksOf: (program: Program) => [string, Table][],
+): Hooks {
+  const commandOf = (hook: unknown): unknown => valueAt(hook, ['powershell']) ?? valueAt(hook, ['command'])
+  const isOurs = (hook: unknown): boolean =>
+    /\bbeckon(\.js)?["']? hook (copilot|cursor)\b/.test(String(commandOf(hook)))
+  const find = (document: ConfigDocument, event: string): Path[] =>
+    document.list(['hooks', event]).flatMap((hook, index) => (isOurs(hook) ? [['hooks', event, index]] : []))
+  const findListed = (document: ConfigDocument): Path[] =>
+    Object.entries(Object(document.get(['hooks']))).flatMap(([event, hooks]) =>
+      Array.isArray(hooks) ? find(document, event) : [],
+    )
+
+  return {
+    isInstalled: (scope) => peekDocument(files[scope], (document) => findListed(document).length > 0),
+
+    install({ editor, scope, program }) {
+      editor.editConfig(files[scope], (document) => {
+        if (document.get(['version']) === undefined) document.set(['version'], 1)
+        for (const [event, hook] of hooksOf(program)) {
+          const [present] = find(document, event)
+          if (present) document.merge(present, hook)
+          else document.append(['hooks', event], hook)
+        }
+      })
+    },
+
+    remove({ editor, scope }) {
+      editor.editConfig(files[scope], (document) => {
+        for (const path of findListed(document).reverse()) document.remove(path)
+        // Hooks that the user has added since need the version too.
+        const isEmpty = Object.values(Object(document.get(['hooks']))).every((hooks) => isSameValue(hooks, []))
+        if (isEmpty && editor.created.has(files[scope], ['version'])) document.remove(['version'])
+      })
+    },
+
+    check(scope, program, fix) {
+      const document = readDocument(files[scope])
+      const wanted = hooksOf(program).map(([event, hook]) => ({ hook, found: find(document, event) }))
+      return findingOf(shortPath(environment, files[scope]), fix, {
+        isInstalled: findListed(document).length > 0,
+        isSame: wanted.every(({ hook, found }) => found.every((at) => commandOf(document.get(at)) === commandOf(hook))),
+        isComplete: wanted.every(({ found }) => found.length > 0),
+      })
+    },
+  }
+}
+
+function findingOf(
+  file: string,
+  fix: string,
+  found: Record<'isInstalled' | 'isSame' | 'isComplete', boolean>,
+): Finding {
+  const where = `the hooks in ${file}`
+  if (!found.isInstalled)
+    return { level: 'ok', text: 'it has no hooks; `beckon setup --hooks` adds them, for remote mode' }
+  if (!found.isSame) return { level: 'warn', text: `${where} do not run the entry's program as setup writes it.`, fix }
+  if (found.isComplete) return { level: 'ok', text: `${where} run the same program` }
+  return { level: 'warn', text: `${where} are incomplete, so the app may not follow, pause or stop a run.`, fix }
 }
 
 function addHook(document: ConfigDocument, entry: HookEntry, clientName: string, command: string): void {

@@ -4,13 +4,15 @@ import type { Environment } from '../connection/index.ts'
 import { claudeCode } from './claude-code/config.ts'
 import { entryName, type McpClient } from './client.ts'
 import { codex } from './codex/config.ts'
+import { copilot } from './copilot/config.ts'
+import { cursor } from './cursor/config.ts'
 import { editorClients, printedClients } from './entry-only.ts'
 import { gemini } from './gemini/config.ts'
 import { opencode } from './opencode/config.ts'
 import { findOnPath } from './program.ts'
 
 export function knownClients(environment: Environment): McpClient[] {
-  return [claudeCode, codex, gemini, opencode, editorClients, printedClients].flatMap((describe) =>
+  return [claudeCode, codex, gemini, opencode, copilot, cursor, editorClients, printedClients].flatMap((describe) =>
     describe(environment),
   )
 }

@@ -1,3 +1,4 @@
+import type { Environment } from '../connection/index.ts'
 import type { Conversation } from '../conversation/index.ts'
 
 export type HookEvent = {
@@ -38,12 +39,15 @@ export type Hook = {
 
 /** Reads one client's events, and answers them with steering.ts. Each is in its client's folder under `clients`. */
 export type Adapter = {
-  /** Gives undefined for an event that is not this client's. */
-  read(fields: Record<string, unknown>): HookEvent | undefined
+  /** Gives undefined for an event that is not this client's. `started` is for an event that has a process of its own. */
+  read(fields: Record<string, unknown>, started?: { environment: Environment; flags: string[] }): HookEvent | undefined
   /** The names under which to file this event's conversation, so that the shim finds it. See conversation/links.ts. */
   links(hook: Hook): string[]
-  /** The event that comes before each tool, and the output that denies that one tool and lets the turn go on. */
-  beforeTool: { event: string; denial(reason: string): object }
+  /**
+   * The event that comes before each tool, and the output that denies that one tool and lets the turn go on.
+   * A client without it cannot be paused or stopped.
+   */
+  beforeTool?: { event: string; denial(reason: string): object }
   /** The events after which the client may exit at once and end its shim, so the hook itself must tell the relay. */
   lastEvents?: string[]
   /** The variable in which the client gives its hooks its process id, if it does. */
@@ -78,6 +82,15 @@ export function readEvent(fields: Record<string, unknown>): HookEvent | undefine
 
 export function textOf(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined
+}
+
+/** For a client that gives a tool's input as JSON inside a string. */
+export function parseField(value: unknown): unknown {
+  try {
+    return typeof value === 'string' ? JSON.parse(value) : value
+  } catch {
+    return value
+  }
 }
 
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])

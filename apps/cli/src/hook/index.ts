@@ -21,7 +21,7 @@ export async function serveHook(clientName: string, flags: string[]): Promise<vo
   let exitCode = 0
   try {
     const environment = readEnvironment()
-    const event = adapter.read(Object(JSON.parse(await openTerminal(environment).readStdin())))
+    const event = adapter.read(Object(JSON.parse(await openTerminal(environment).readStdin())), { environment, flags })
     if (!event) throw new Error("This is not one of the client's events.")
     const output = (decision: object): Promise<void> => write(process.stdout, JSON.stringify(decision))
     const denial = await denialOf(adapter, environment, event)

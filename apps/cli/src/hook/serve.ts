@@ -17,7 +17,7 @@ export async function denialOf(
   environment: Environment,
   event: HookEvent,
 ): Promise<object | undefined> {
-  if (event.name !== adapter.beforeTool.event) return undefined
+  if (event.name !== adapter.beforeTool?.event) return undefined
   // A command that cannot be read must still meet the brake.
   const reason = await forbidden(environment, event).catch(() => undefined)
   return reason ? adapter.beforeTool.denial(reason) : undefined
@@ -25,7 +25,9 @@ export async function denialOf(
 
 export async function serveEvent(adapter: Adapter, hook: Hook): Promise<void> {
   const { store } = hook.conversation
-  if (store.read().controls === null) store.apply({ type: 'hooked', controls: ['pause', 'resume', 'stop'] })
+  if (store.read().controls === null) {
+    store.apply({ type: 'hooked', controls: adapter.beforeTool ? ['pause', 'resume', 'stop'] : [] })
+  }
   const { directory, agent, toolUseId } = hook.event
   const hasMoved = directory && directory !== store.read().directories?.present
   if (hasMoved && !agent) store.apply({ type: 'moved', directory })

@@ -10,8 +10,10 @@ import {
   openConversation,
   runIdOf,
 } from '../conversation/index.ts'
-import { type Identity, linkFile, processLink, readLink } from '../conversation/links.ts'
+import { type Identity, linkFile, readLink } from '../conversation/links.ts'
+import { parseField } from '../hook/event.ts'
 import { denialOf, identityOf, serveEvent } from '../hook/serve.ts'
+import { linksOfCall, linksOfClient } from './links.ts'
 
 /** The shim's part in the conversations that its client's hooks report. It keeps each until that ends. */
 export type Hooked = {
@@ -37,18 +39,16 @@ type Kept = {
 /** A client fires its first hook at about the time that it starts its servers. */
 const linkedSince = performance.timeOrigin - 60_000
 
-/** The names under which a hook may have filed a call's conversation, the surest first. */
-function linksOfCall({ meta }: ToolRequest): string[] {
-  return [`call ${meta['claudecode/toolUseId']}`, `session ${meta.sessionId}`]
-}
-
 export function followHooks(
   environment: Environment,
   loginFile: string | undefined,
   icon: () => string | undefined,
 ): Hooked {
   const kept = new Map<string, Kept>()
-  const linkOfClient = (): Identity | undefined => readLink(linkFile(processLink(process.ppid)), linkedSince)
+  const linkOfClient = (): Identity | undefined =>
+    linksOfClient(environment.variables)
+      .map((name) => readLink(linkFile(name), linkedSince))
+      .find(Boolean)
   const clientPid = process.ppid
   let latest: Identity | undefined
   let first: string | undefined
@@ -135,13 +135,5 @@ export function followHooks(
       [...kept.values()].find((one) => one.conversation === conversation)?.beganAt ?? performance.timeOrigin,
 
     end: (isSignalled) => Promise.all([...kept.values()].map(({ leave }) => leave(isSignalled))),
-  }
-}
-
-function parseField(value: unknown): unknown {
-  try {
-    return typeof value === 'string' ? JSON.parse(value) : value
-  } catch {
-    return value
   }
 }

@@ -4,7 +4,8 @@ import { createToolServer, type ToolRequest } from '@beckon/tools/server'
 import type { CallToolResult } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { readEnvironment } from '../connection/environment.ts'
-import { linkFile, processLink } from '../conversation/links.ts'
+import { linkFile } from '../conversation/links.ts'
+import { linksOfClient } from './links.ts'
 import type { Run } from './run.ts'
 import { ShimTransport } from './shim-transport.ts'
 import { directoryArgument, type FindProject, projectFinder, startedOutsideProject } from './workspace.ts'
@@ -75,15 +76,15 @@ export async function serveShim(args: string[]): Promise<void> {
   serveStdio(createServer, { transport, onerror: (error) => console.error(`beckon: ${error.message.slice(0, 500)}`) })
 
   // A run with hooks is watched from its start, which may be long before it calls a tool.
-  const link = linkFile(processLink(process.ppid))
+  const links = linksOfClient(readEnvironment().variables).map(linkFile)
   function adopt(): void {
-    if (!existsSync(link)) return
+    if (!links.some(existsSync)) return
     // With no login there is nothing to watch, and a call will say so.
     loadRun()
       .then(({ hooked }) => hooked.adopt())
       .catch(() => {})
   }
-  watchFile(link, { interval: 500, persistent: false }, adopt)
+  for (const link of links) watchFile(link, { interval: 500, persistent: false }, adopt)
   // Not at once, since the client is waiting for the list of tools.
   setTimeout(adopt, 300).unref()
 }

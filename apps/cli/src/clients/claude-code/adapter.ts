@@ -16,8 +16,12 @@ const passiveTasks = ['shell', 'monitor']
 const finishedTasks = ['completed', 'failed', 'killed']
 
 export const claudeCodeAdapter: Adapter = {
-  // VS Code and Cursor also run the hooks in Claude Code's settings. Each adds a field that Claude Code never sends.
-  read: (fields) => ('timestamp' in fields || 'cursor_version' in fields ? undefined : readEvent(fields)),
+  // Devin, Cursor, VS Code and Copilot CLI also run the hooks in its settings, and some would wait days for `--wake`.
+  // Only Claude Code names the event's own session in a variable, and only it sends events to the shim.
+  read: (fields, started) =>
+    !started || started.environment.variables.CLAUDE_CODE_SESSION_ID === fields.session_id
+      ? readEvent(fields)
+      : undefined,
 
   links(hook) {
     const { event } = hook

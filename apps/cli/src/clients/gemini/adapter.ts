@@ -1,9 +1,8 @@
 import type { Conversation, State } from '../../conversation/index.ts'
 import { processLink } from '../../conversation/links.ts'
 import { type Adapter, type Hook, readEvent, textOf, withContext } from '../../hook/event.ts'
+import { isInteractive, waitForNextTask } from '../../hook/next-task.ts'
 import * as steering from '../../hook/steering.ts'
-import { whileAway } from '../../hook/while-away.ts'
-import { isRunning } from '../../processes.ts'
 import { longestWaitSeconds } from '../client.ts'
 import { type Ending, latestEnding } from './chat-log.ts'
 
@@ -88,35 +87,10 @@ async function afterAgent(hook: Hook): Promise<void> {
   if (ending?.kind === 'cancelled') return steering.halted(hook)
   if (ending?.kind === 'error') await steering.stuck(hook, 'error', ending.text)
   else await steering.turnEnding(hook, { lastWords: ending?.text ?? textOf(event.fields.prompt_response) }, goOn)
-  if (goesOn || !steering.isListening(store.read()) || !(await isInteractive())) return
-  await whileAway(hook, (held) => waitForNote(held, goOn)).catch(() => {})
-}
-
-async function waitForNote(hook: Hook, goOn: (text: string) => Promise<void>): Promise<void> {
-  const { conversation } = hook
-  const client = process.ppid
-  const deadline = Date.now() + longestWaitSeconds * 1000
-  // Esc gives the terminal its prompt back and leaves this hook running, with nobody to read its output.
-  const isOver = (state: State): boolean =>
-    !state.remoteMode ||
-    state.phase === 'working' ||
-    steering.mustLetGo(state, deadline) ||
-    !isRunning(client) ||
-    endingOf(state)?.kind === 'cancelled'
-  const stepDown = conversation.keep({ lasting: false })
-  try {
-    if (await steering.untilWanted(hook, isOver)) await conversation.deliverNotes(goOn)
-  } finally {
-    await stepDown()
-  }
-}
-
-/** A script must not wait for a next task. We know one by `--prompt`, or by a terminal that is not in raw mode. */
-async function isInteractive(): Promise<boolean> {
-  const { spawnSync } = await import('node:child_process')
-  const script = `ps -ww -o args= -p ${process.ppid} && stty -a </dev/tty`
-  const { status, stdout } = spawnSync('/bin/sh', ['-c', script], { encoding: 'utf8' })
-  return status === 0 && !/ (-p|--prompt)[ =]/.test(stdout) && stdout.includes('-icanon')
+  if (goesOn || !steering.isListening(store.read()) || !(await isInteractive(process.ppid))) return
+  // Esc gives the terminal its prompt back and leaves this hook running.
+  const isAbandoned = (state: State): boolean => endingOf(state)?.kind === 'cancelled'
+  await waitForNextTask(hook, { clientPid: process.ppid, goOn, isAbandoned })
 }
 
 /** After Esc, or a "No" at a prompt, the run would seem to be at work or waiting until the next turn. */

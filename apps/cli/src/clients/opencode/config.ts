@@ -62,9 +62,10 @@ const pluginFile = 'beckon-opencode.js'
 function plugin(config: Record<Scope, string>, folder: string): Hooks {
   const npmrc = join(folder, '.npmrc')
   const slowStart = 'Until it has once started online, it waits a minute for npm before it loads a plugin.'
+  const placeholder = join(folder, 'node_modules/.beckon')
+  const retries = (): boolean => !/^\s*fetch-(retries|timeout)\b/m.test(readableText(npmrc) ?? '')
   const waitsForNpm = (): boolean =>
-    !existsSync(join(folder, 'node_modules/@opencode-ai/plugin')) &&
-    !/^\s*fetch-(retries|timeout)\b/m.test(readableText(npmrc) ?? '')
+    !existsSync(join(folder, 'node_modules/@opencode-ai/plugin')) && (retries() || npmFolder(folder) !== folder)
 
   return {
     isInstalled: (scope) => peekDocument(config[scope], (document) => findPlugin(document) !== undefined),
@@ -72,13 +73,16 @@ function plugin(config: Record<Scope, string>, folder: string): Hooks {
     install({ editor, terminal, program, scope }) {
       const written = editor.editConfig(config[scope], (document) => addPlugin(document, program))
       if (!written || !waitsForNpm()) return
-      if (scope === 'user') editor.editText(npmrc, npmSettings.join('\n'), (text) => appendBlock(text, npmSettings))
-      else terminal.print(`  ${slowStart} Setup without --project prevents that.`, 'yellow')
+      if (scope !== 'user') return terminal.print(`  ${slowStart} Setup without --project prevents that.`, 'yellow')
+      if (retries()) editor.editText(npmrc, npmSettings.join('\n'), (text) => appendBlock(text, npmSettings))
+      if (npmFolder(folder) !== folder) editor.editText(placeholder, placeholderText, () => placeholderText)
     },
 
     remove({ editor, scope }) {
       editor.editConfig(config[scope], removePlugin)
-      if (scope === 'user') editor.editText(npmrc, "Beckon's settings for npm", withoutNpmSettings)
+      if (scope !== 'user') return
+      editor.editText(placeholder, placeholderText, () => '')
+      editor.editText(npmrc, "Beckon's settings for npm", withoutNpmSettings)
     },
 
     check(scope, program, fix) {
@@ -121,6 +125,15 @@ const npmSettings = [
   'fetch-retries=0',
   'fetch-timeout=5000',
 ]
+
+const placeholderText = 'With this folder, npm reads the .npmrc beside it and not one further up.'
+
+/** npm reads the `.npmrc` of the nearest folder that looks like a package, which is often the home folder. */
+function npmFolder(folder: string): string {
+  const isPackage = (above: string): boolean =>
+    ['node_modules', 'package.json'].some((name) => existsSync(join(above, name)))
+  return foldersUp(folder).find(isPackage) ?? folder
+}
 
 function withoutNpmSettings(text: string): string {
   const block = npmSettings.join(lineEnding(text))
