@@ -27,7 +27,8 @@ test('a subagent is named, auto mode is offered, and a decision that the client 
 test('a decision that the terminal overtook reads as not applied', async () => {
   const { id, callId } = await inbox.ask({ fromClient: true })
   const page = await inbox.open(`/q/${id}`)
-  await inbox.user.post(`/questions/${id}/answer`, { choices: [0] })
+  await page.getByText('Yes', { exact: true }).tap()
+  await page.getByRole('button', { name: 'Send', exact: true }).tap()
   await page.getByText('The client has not confirmed it yet').waitFor()
   await inbox.user.agent.post(`/questions/${id}/calls/${callId}/end`, { reason: 'cancelled' })
   await page.getByText('Not applied').waitFor()

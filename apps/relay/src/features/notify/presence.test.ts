@@ -7,8 +7,8 @@ const iPhone = { 'user-agent': 'Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac
 async function setUp() {
   const { relay, ada, bark } = await startWithBark({ clock: stoppedClock() })
   await ada.patch('/settings', { remoteMode: true })
-  function startAgent() {
-    const run = newRun({ aliveSeconds: 86_400 })
+  function startAgent(host?) {
+    const run = newRun({ aliveSeconds: 86_400, host })
     let sequence = 0
     const report = (news) => ada.agent.post(`/runs/${run.id}/progress`, { run, sequence: ++sequence, ...news })
     return {
@@ -58,6 +58,19 @@ test("keys on one machine do not put off another machine's stall", async () => {
   await sentAfter(30)
   await here.idleFor(0)
   expect([await sentAfter(30), await sentAfter(30)]).toEqual([1, 1])
+})
+
+test.each([
+  ['laptop', [0, 1]],
+  ['server', [1, 0]],
+])('an exited client tells of no keys, so those at another agent on its machine count: %s', async (host, counts) => {
+  const { ada, startAgent, sentAfter } = await setUp()
+  const [script, open] = [startAgent('laptop'), startAgent(host)]
+  await Promise.all([script.ends(), open.typed()])
+  await ada.agent.post(`/runs/${script.run.id}/end`)
+  await sentAfter(30)
+  await open.idleFor(0)
+  expect([await sentAfter(30), await sentAfter(30)]).toEqual(counts)
 })
 
 test.each([

@@ -1,9 +1,9 @@
 // Where a person is: what their agents' machines and their open apps report, and where they last acted.
 import { presenceSeconds } from '@beckon/contract'
 import { awayAt } from '@beckon/contract/away'
-import { and, eq, lt } from 'drizzle-orm'
+import { and, desc, eq, isNotNull, lt } from 'drizzle-orm'
 import { readSettings } from '../../common/settings.ts'
-import type { Tx } from '../../db/index.ts'
+import type { Row, Tx } from '../../db/index.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { findRun } from '../runs/index.ts'
 import { lockChannels } from './channels/store.ts'
@@ -87,11 +87,28 @@ export async function awayFrom(tx: Tx, subject: Subject, person: Person): Promis
   if (!stall) return undefined
   const { presences } = tx.tables
   const { runId, createdAt } = stall
-  const [machine] = runId ? await tx.orm.select().from(presences).where(eq(presences.runId, runId)) : []
+  const [own] = runId ? await tx.orm.select().from(presences).where(eq(presences.runId, runId)) : []
+  const hasEnded = subject.type === 'stall' && subject.run.aliveUntil === null
+  const machine = (hasEnded && (await latestOnMachine(tx, subject.run))) || own
   const { awaySeconds } = await readSettings(tx, person.id)
   const at = awayAt(createdAt, { ...machine, awaySeconds, phoneAt: person.phoneActAt })
   // Another replica may have stamped the stall by a clock that is ahead of this one.
   return at > createdAt ? at : undefined
+}
+
+/** Nothing is left to report input for a run that has ended, so the other runs on its machine stand in. */
+async function latestOnMachine(
+  { orm, tables: { presences, runs } }: Tx,
+  { userId, tokenId, context: { host } }: Row<'runs'>,
+): Promise<Row<'presences'> | undefined> {
+  const latest = await orm
+    .select({ presence: presences, context: runs.context })
+    .from(presences)
+    .innerJoin(runs, eq(runs.id, presences.runId))
+    .where(and(eq(runs.userId, userId), eq(runs.tokenId, tokenId), isNotNull(presences.inputAt)))
+    .orderBy(desc(presences.inputAt))
+    .limit(20)
+  return latest.find(({ context }) => host && context.host === host)?.presence
 }
 
 function stallOf(subject: Subject): { runId: string | null; createdAt: number } | undefined {

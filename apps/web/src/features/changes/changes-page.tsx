@@ -25,6 +25,9 @@ export function ChangesPage({ runId }: { runId: string }): VNode {
   const run = useResource((api) => api.call('GET /runs/:id', { params: { id: runId } }), {
     reloadOn: (event) => event.type === 'run' && event.id === runId,
   })
+  // A note from here replies to the report that led here, and not to one that has come since.
+  const readUntil = useRef<number>(undefined)
+  if (reportId && run.data) readUntil.current ??= run.data.waiting?.at ?? 0
   const changes = useChanges(runId, since, readings)
 
   function choose(chosen: Since): void {
@@ -59,7 +62,9 @@ export function ChangesPage({ runId }: { runId: string }): VNode {
           </Loaded>
         </div>
       </div>
-      {run.data && <RunNoteBox readUntil={0} runId={runId} run={run.data} onSettled={run.reload} />}
+      {run.data && (
+        <RunNoteBox readUntil={readUntil.current ?? 0} runId={runId} run={run.data} onSettled={run.reload} />
+      )}
     </div>
   )
 }
