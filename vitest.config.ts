@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { delimiter, resolve } from 'node:path'
 import { defineConfig } from 'vitest/config'
 
 const suite = process.env.SUITE ?? 'default'
@@ -22,6 +23,7 @@ export default defineConfig({
   test: {
     include,
     globalSetup: hasSetup(suite) ? `tests/${suite}/setup.ts` : [],
+    env: { PATH: resolve('tests/support/bin') + delimiter + process.env.PATH },
     maxWorkers: 3,
     // No source module keeps state, so files can share a worker, its libraries and its browser.
     isolate: false,

@@ -102,7 +102,7 @@ async function measureClaudeCode(relay, user): Promise<Row> {
       await runProgram(cliProgram, ['setup', 'claude-code', '--yes', ...flags], { env: login, cwd: home })
       const env = {
         HOME: home,
-        PATH: '/usr/bin:/bin',
+        PATH: `${process.cwd()}/tests/support/bin:/usr/bin:/bin`,
         ANTHROPIC_BASE_URL: model.url,
         ANTHROPIC_API_KEY: 'made-up-key',
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',

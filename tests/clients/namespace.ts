@@ -25,7 +25,7 @@ export async function runIsolated(command, { ports, env, cwd }, harness = { inje
   ]
   const child = spawn(harness.inject('unshare'), [...flags, process.execPath, ...inside], {
     cwd,
-    env,
+    env: { ...env, PATH: `${join(process.cwd(), 'tests/support/bin')}:${env.PATH}` },
     stdio: ['ignore', 'pipe', 'pipe'],
   })
   const closed = once(child, 'close')

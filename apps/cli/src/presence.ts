@@ -28,7 +28,7 @@ export async function readPresence(environment: Environment, pid = process.pid):
 }
 
 /** Gives what the command prints, or nothing if it is missing or fails. */
-async function outputOf({ variables: env }: Environment, command: string, ...args: string[]): Promise<string> {
+export async function outputOf({ variables: env }: Environment, command: string, ...args: string[]): Promise<string> {
   const options = { env, timeout: 2_000, windowsHide: true, maxBuffer: 8 * 1024 * 1024 }
   return promisify(execFile)(command, args, options).then(
     ({ stdout }) => stdout,

@@ -14,6 +14,7 @@ import type { Question, RunReport } from '@beckon/contract'
 import { callTool, failure, type Host, type Outcome, type ToolRequest } from '@beckon/tools'
 import { type ImageReader, readImages } from '@beckon/tools/images'
 import { afterExit } from '../after-exit.ts'
+import { keepAwake } from '../awake/index.ts'
 import { missingWithoutHooks } from '../clients/codex/trust.ts'
 import {
   type Connection,
@@ -98,6 +99,9 @@ export function startRun(loginFile: string | undefined): Run {
     const describe = async (): Promise<RunReport> => login.own?.run ?? context
     const link = linkRun({ client: login.client, runId: context.id, store: createMemoryStore(), describe })
     login.own = { run: context, link, stop: link.start(), handOver: afterExit({ runId: context.id, loginFile }) }
+    // With no hooks, an agent that has asked is taken to be at work or waiting for as long as its shim lives.
+    const awake = { environment, clock: login.client.clock, store: link.store }
+    void keepAwake({ ...awake, activityOf: (_, hasAsked) => hasAsked }, new AbortController().signal)
     return login.own
   }
 
