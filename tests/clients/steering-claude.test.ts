@@ -4,6 +4,8 @@ import { afterAll, expect, test } from 'vitest'
 import { launchRelay } from '../support/relay-process.ts'
 import { steer } from '../support/steering.ts'
 import { startClient } from './real-clients.ts'
+import { usageLimit } from './scripted-model.ts'
+import { afterWords, failingCommand, inTwoHours, wordsAndFailure } from './story.ts'
 import { startInTerminal } from './terminal.ts'
 
 const relay = await launchRelay()
@@ -23,7 +25,7 @@ function stateFile({ home }) {
 
 async function start(how, script, { remoteMode = true, flags = ['--allowedTools=Bash,Agent'] } = {}) {
   const user = await relay.addUser(`user${++users}`)
-  await user.patch('/settings', { remoteMode })
+  await user.patch('/settings', { remoteMode, sendsWords: true })
   const phone = steer(user)
   const client = await how('claude-code', { relay, user, steps: script(phone), flags, setupFlags: ['--hooks'] })
   return { ...client, user, phone, has: (file) => existsSync(join(client.cwd, file)) }
@@ -33,6 +35,7 @@ test('one run shows the task and steps, a note is in the next request once, and 
   const { phone, turns, finished } = await start(startClient, (phone) => [
     after(() => phone.note('Use tabs, 请'), bash('API_TOKEN=hunter2 sleep 1')),
     bash('echo two'),
+    afterWords(bash(failingCommand)),
     { ours: true, tool: 'notify_user', args: { message: 'Halfway' } },
     { say: 'Both commands ran.' },
   ])
@@ -41,7 +44,13 @@ test('one run shows the task and steps, a note is in the next request once, and 
   expect(turns.at(-1).split('Use tabs, 请')).toHaveLength(2)
   expect(await phone.runs()).toMatchObject([{ client: 'claude-code', task: 'Do the task.', state: 'ended' }])
   expect(await phone.notes()).toMatchObject([{ receivedAt: expect.any(Number) }])
-  expect(await phone.steps()).toEqual(['Bash: API_TOKEN=••• sleep 1', 'Bash: echo two', 'beckon notify_user'])
+  expect(await phone.steps()).toEqual([
+    'Bash: API_TOKEN=••• sleep 1',
+    'Bash: echo two',
+    expect.stringContaining('exit 3'),
+    'beckon notify_user',
+  ])
+  expect(await phone.story()).toEqual(['tool', 'tool', ...wordsAndFailure, 'tool'])
   expect(await phone.stalls()).toEqual([['turn_ended', 'Both commands ran.']])
 })
 
@@ -70,12 +79,12 @@ test('an idle run takes a new task, also after an API error and after Stop', asy
     () => (mended ? fetchNotes : { refuse: 'The scripted model is out of order' }),
     after(() => phone.control('stop'), bash('touch stopped')),
     fetchNotes,
-    bash('touch painted'),
+    afterWords(bash(`touch painted; ${failingCommand}`)),
   ])
   const { phone, turns } = claude
   await phone.shows({ state: 'idle', stall: 'turn_ended' })
   await phone.note('Paint it blue')
-  await phone.shows({ state: 'stuck', stall: 'error', task: 'Paint it blue' })
+  await phone.shows({ state: 'stuck', stall: 'error', title: 'Do the task.' })
   expect(turns[1]).toContain('resume=\\"notes\\"')
   expect(turns[1]).not.toContain('Paint it blue')
   expect((await phone.stalls())[1]).toEqual(['error', expect.stringContaining('out of order')])
@@ -87,6 +96,8 @@ test('an idle run takes a new task, also after an API error and after Stop', asy
   await phone.note('Now paint')
   await expect.poll(() => claude.has('painted'), patiently).toBe(true)
   expect(claude.has('stopped')).toBe(false)
+  await phone.shows({ state: 'idle', stall: 'turn_ended' })
+  expect((await phone.story()).slice(-2)).toEqual(wordsAndFailure)
   expect(turns[4]).not.toMatch(/no more tools/i)
   expect(claude.screen()).not.toMatch(/reported a problem|Stop hook error/i)
   expect(await phone.runs()).toHaveLength(1)
@@ -110,19 +121,24 @@ test('switching remote mode on picks up an open prompt and nothing that was type
   await expect.poll(states, patiently).toEqual(['ended', 'idle'])
 })
 
-test('a session that a program drives through stdin takes a new task too', async () => {
+test('a session that a program drives through stdin takes a new task too, and its usage limit says when it resets', async () => {
   const first = JSON.stringify({ type: 'user', message: { role: 'user', content: 'Do the task.' } })
   const streaming = '-p --allowedTools=Bash --input-format stream-json --output-format stream-json --verbose'
-  const launch = ([claude]) => ['/bin/sh', '-c', `(echo '${first}'; sleep 80) | ${claude} ${streaming}`]
+  // Only a subscription has limits that reset.
+  const subscribed = 'env -u ANTHROPIC_API_KEY CLAUDE_CODE_OAUTH_TOKEN=made-up-token'
+  const resetsAt = inTwoHours()
+  const launch = ([claude]) => ['/bin/sh', '-c', `(echo '${first}'; sleep 80) | ${subscribed} ${claude} ${streaming}`]
   const claude = await start(
     (name, scene) => startClient(name, { ...scene, launch }),
-    () => [{ say: 'Nothing to do.' }, fetchNotes, bash('touch painted')],
+    () => [{ say: 'Nothing to do.' }, fetchNotes, bash('touch painted'), usageLimit(resetsAt)],
   )
   claude.finished.catch(() => {})
   await claude.phone.shows({ state: 'idle', stall: 'turn_ended' })
   await claude.phone.note('Paint it blue')
   await expect.poll(() => claude.has('painted'), patiently).toBe(true)
   expect(claude.turns[2]).toContain('Paint it blue')
+  await claude.phone.shows({ stall: 'error', resetsAt })
+  expect(await claude.phone.story()).toEqual(['tool', 'tool'])
 })
 
 test("a background subagent's prompt outlasts the main agent's turn, and the run is idle only after both", async () => {

@@ -7,6 +7,8 @@ import { launchRelay } from '../support/relay-process.ts'
 import { steer } from '../support/steering.ts'
 import { workAndLeave } from './measure.ts'
 import { startClient } from './real-clients.ts'
+import { usageLimit } from './scripted-model.ts'
+import { afterWords, failingCommand, inTwoHours, wordsAndFailure } from './story.ts'
 import { startInTerminal } from './terminal.ts'
 
 const relay = await launchRelay()
@@ -57,7 +59,7 @@ async function trustHooks(starting) {
 
 async function start(way, script, { remoteMode = true, afterSetup = undefined } = {}) {
   const user = await relay.addUser(`user${++users}`)
-  await user.patch('/settings', { remoteMode })
+  await user.patch('/settings', { remoteMode, sendsWords: true })
   const phone = steer(user)
   const codex = await ways[way]({ relay, user, steps: script(phone), afterSetup, setupFlags: ['--hooks'] })
   async function choose(label, text = '') {
@@ -113,6 +115,11 @@ test('one run shows the task and steps, a note is in the next request once, and 
   const { phone, turns, finished } = await start('exec', (phone) => [
     after(() => phone.note('Use tabs, 请'), run('API_TOKEN=hunter2 sleep 1')),
     run('echo two'),
+    afterWords(run(failingCommand)),
+    {
+      tool: 'apply_patch',
+      script: '*** Begin Patch\n*** Update File: absent\n@@\n-a\n+b\n*** Add File: new\n+c\n*** End Patch',
+    },
     { ours: true, tool: 'notify_user', args: { message: 'Halfway' } },
     { say: 'Both commands ran.' },
   ])
@@ -122,7 +129,16 @@ test('one run shows the task and steps, a note is in the next request once, and 
   await phone.shows({ state: 'ended' })
   expect(await phone.runs()).toMatchObject([{ client: 'codex', task: 'Do the task.' }])
   expect(await phone.notes()).toMatchObject([{ receivedAt: expect.any(Number) }])
-  expect(await phone.steps()).toEqual(['Bash: API_TOKEN=••• sleep 1', 'Bash: echo two', 'beckon notify_user'])
+  expect(await phone.steps()).toEqual([
+    'Bash: API_TOKEN=••• sleep 1',
+    'Bash: echo two',
+    expect.stringContaining('exit 3'),
+    'apply_patch: absent',
+    'apply_patch: new',
+    'beckon notify_user',
+  ])
+  const refused = ['failed', expect.stringContaining('verification failed')]
+  expect(await phone.story()).toEqual(['tool', 'tool', ...wordsAndFailure, refused, refused, 'tool'])
   expect(await phone.stalls()).toEqual([['turn_ended', 'Both commands ran.']])
 })
 
@@ -160,25 +176,25 @@ test('in a terminal, Pause holds, Stop ends the turn, and a note then starts the
   await codex.phone.note('Make the last file')
   await expect.poll(() => codex.has('later'), patiently).toBe(true)
   expect(codex.turns[2].split('Make the last file')).toHaveLength(2)
-  await codex.phone.shows({ state: 'idle', task: 'Make the last file' })
+  await codex.phone.shows({ state: 'idle', stall: 'turn_ended' })
   expect(await codex.phone.runs()).toHaveLength(1)
 })
 
 test.each(['terminal', 'terminal with no daemon'])(
   'in a %s, an API error notifies, and a note gets it going',
   async (way) => {
+    const resetsAt = inTwoHours()
     const codex = await start(way, () => [
-      (request) =>
-        request.includes('Try again now') ? { say: 'Back at work.' } : { refuse: 'Your credit is used up.' },
+      (request) => (request.includes('Try again now') ? { say: 'Back at work.' } : usageLimit(resetsAt)),
       { say: 'Back at work.' },
     ])
-    await codex.phone.shows({ state: 'stuck', stall: 'error' })
-    await codex.shows('Your credit is used up.')
+    await codex.phone.shows({ state: 'stuck', stall: 'error', resetsAt })
+    await codex.shows('usage limit')
     await codex.phone.note('Try again now')
-    await codex.phone.shows({ state: 'idle', stall: 'turn_ended', task: 'Try again now' })
+    await codex.phone.shows({ state: 'idle', stall: 'turn_ended', resetsAt: null })
     expect(await codex.phone.notes()).toMatchObject([{ receivedAt: expect.any(Number) }])
     expect(await codex.phone.stalls()).toEqual([
-      ['error', expect.stringContaining('Your credit is used up.')],
+      ['error', expect.stringContaining('usage limit')],
       ['turn_ended', 'Back at work.'],
     ])
   },

@@ -5,6 +5,7 @@ import { afterAll, expect, test } from 'vitest'
 import { launchRelay } from '../support/relay-process.ts'
 import { steer } from '../support/steering.ts'
 import { startClient } from './real-clients.ts'
+import { afterWords, failingCommand, wordsAndFailure } from './story.ts'
 import { startInTerminal } from './terminal.ts'
 
 const relay = await launchRelay()
@@ -18,7 +19,7 @@ const patiently = { timeout: 80_000 }
 
 async function start(how, script, mode = 'yolo') {
   const user = await relay.addUser(`user${++users}`)
-  await user.patch('/settings', { remoteMode: true, awaySeconds: 0 })
+  await user.patch('/settings', { remoteMode: true, sendsWords: true, awaySeconds: 0 })
   const phone = steer(user)
   const flags = ['-m', 'gemini-2.5-flash', '--approval-mode', mode, how === startClient ? '-p' : '-i', 'Do the task.']
   const client = await how('gemini', { relay, user, steps: script(phone), flags, setupFlags: ['--hooks'] })
@@ -31,6 +32,7 @@ test("one run shows the task and steps, a note is in the main agent's next reque
     { tool: 'invoke_agent', args: { agent_name: 'generalist', prompt: 'Look around' } },
     after(() => phone.note('For the main agent'), shell('sleep 1')),
     { tool: 'complete_task', args: { result: { response: 'Looked.' } } },
+    afterWords(shell(failingCommand)),
     { ours: true, tool: 'notify_user', args: { message: 'Halfway' } },
     { say: 'Both commands ran.' },
   ])
@@ -41,6 +43,7 @@ test("one run shows the task and steps, a note is in the main agent's next reque
   expect(turns.at(-1).split('Use tabs, 请')).toHaveLength(2)
   expect(await phone.runs()).toMatchObject([{ client: 'gemini', task: 'Do the task.', state: 'ended' }])
   expect(await phone.notes()).toMatchObject(Array(2).fill({ receivedAt: expect.any(Number) }))
+  expect((await phone.story()).slice(-4)).toEqual(['tool', ...wordsAndFailure, 'tool'])
   const steps = await phone.steps()
   expect([steps[0], steps.at(-1)]).toEqual(['run_shell_command: API_TOKEN=••• sleep 1', 'beckon notify_user'])
   expect(await phone.stalls()).toEqual([['turn_ended', 'Both commands ran.']])
@@ -76,7 +79,8 @@ test('an idle run takes a new task from a person who is away, also after an API 
   const gemini = await start(startInTerminal, () => [
     // Linux dates a terminal's keys to 8 s.
     () => sleep(8500, { say: 'Nothing to do.' }),
-    () => (mended ? shell('touch painted') : { refuse: 'The scripted model is out of order' }),
+    () =>
+      mended ? afterWords(shell(`touch painted; ${failingCommand}`)) : { refuse: 'The scripted model is out of order' },
     { say: 'Painted.' },
     { say: 'Typed.' },
   ])
@@ -84,10 +88,11 @@ test('an idle run takes a new task from a person who is away, also after an API 
   await phone.shows({ state: 'idle', stall: 'turn_ended' })
   await gemini.shows('any key ends that')
   await phone.note('Paint it blue')
-  await phone.shows({ state: 'stuck', stall: 'error', task: 'Paint it blue' })
+  await phone.shows({ state: 'stuck', stall: 'error', task: 'Do the task.' })
   mended = true
   await phone.note('Try again')
-  await phone.shows({ state: 'idle', task: 'Try again' })
+  await phone.shows({ state: 'idle', lastUpdate: 'Painted.' })
+  expect(await phone.story()).toEqual(wordsAndFailure)
   expect(gemini.has('painted')).toBe(true)
   expect(turns[1]).toContain('Try again')
   expect(await phone.stalls()).toEqual([
@@ -101,7 +106,7 @@ test('an idle run takes a new task from a person who is away, also after an API 
   await phone.note('Kept for later')
   await gemini.submit('Typed here')
   await expect.poll(() => turns[4], patiently).toContain('Kept for later')
-  expect(await phone.runs()).toMatchObject([{ task: 'Typed here' }])
+  expect(await phone.runs()).toMatchObject([{ title: 'Do the task.', task: 'Typed here' }])
 })
 
 test('its prompts show as waiting at the terminal, until they are refused there', async () => {

@@ -4,6 +4,8 @@ import { afterAll, expect, test } from 'vitest'
 import { launchRelay } from '../support/relay-process.ts'
 import { steer } from '../support/steering.ts'
 import { startClient } from './real-clients.ts'
+import { usageLimit } from './scripted-model.ts'
+import { afterWords, failingCommand, inTwoHours, wordsAndFailure } from './story.ts'
 import { startInTerminal } from './terminal.ts'
 
 const relay = await launchRelay()
@@ -17,7 +19,7 @@ const patiently = { timeout: 80_000 }
 
 async function start(how, script, { remoteMode = true, permission = {}, flags = [] } = {}) {
   const user = await relay.addUser(`user${++users}`)
-  await user.patch('/settings', { remoteMode })
+  await user.patch('/settings', { remoteMode, sendsWords: true })
   const phone = steer(user)
   function afterSetup(home) {
     const file = join(home, '.config/opencode/opencode.json')
@@ -43,6 +45,8 @@ test("one run shows the task and steps, a note is in the main agent's next reque
     { tool: 'task', args: { subagent_type: 'general', description: 'Look', prompt: 'Look around' } },
     after(() => phone.note('For the main agent'), bash('sleep 1')),
     { say: 'Looked.' },
+    afterWords(bash(failingCommand)),
+    { tool: 'read', args: { filePath: 'absent' } },
     { ours: true, tool: 'notify_user', args: { message: 'Halfway' } },
     { say: 'Both commands ran.' },
   ])
@@ -55,8 +59,15 @@ test("one run shows the task and steps, a note is in the main agent's next reque
     { client: 'opencode', task: expect.stringContaining('Do the task.'), state: 'ended' },
   ])
   expect(await phone.notes()).toMatchObject(Array(2).fill({ receivedAt: expect.any(Number) }))
-  const steps = ['bash: API_TOKEN=••• sleep 1', 'task: Look', 'bash: sleep 1', 'beckon notify_user']
-  expect(await phone.steps()).toEqual(steps)
+  const steps = ['bash: API_TOKEN=••• sleep 1', 'task: Look', 'bash: sleep 1']
+  expect(await phone.steps()).toEqual([
+    ...steps,
+    expect.stringContaining('exit 3'),
+    'read: absent',
+    'beckon notify_user',
+  ])
+  const notFound = ['failed', expect.stringContaining('not found')]
+  expect(await phone.story()).toEqual(['tool', 'tool', 'tool', ...wordsAndFailure, notFound, 'tool'])
   expect(await phone.stalls()).toEqual([['turn_ended', 'Both commands ran.']])
 })
 
@@ -89,25 +100,29 @@ test('after Stop the next command does not run', async () => {
   expect([has('stopped'), turns.length, await phone.stalls()]).toEqual([false, 1, []])
 })
 
-test('an idle run takes a new task in the same mode, also after an API error', async () => {
+test('an idle run takes a new task in the same mode, also after an API error, and a usage limit says when it resets', async () => {
   let mended = false
+  const resetsAt = inTwoHours()
   const script = () => [
     { say: 'Nothing to do.' },
     () => (mended ? { say: 'Planned.' } : { refuse: 'The scripted model is out of order' }),
+    () => usageLimit(resetsAt),
   ]
   const { phone, turns } = await start(startInTerminal, script, { flags: ['--agent', 'plan'] })
   await phone.shows({ state: 'idle', stall: 'turn_ended' })
   await phone.note('Paint it blue')
-  await phone.shows({ state: 'stuck', stall: 'error', task: 'Paint it blue' })
+  await phone.shows({ state: 'stuck', stall: 'error', task: 'Do the task.' })
   mended = true
   await phone.note('Try again')
-  await phone.shows({ state: 'idle', task: 'Try again' })
+  await phone.shows({ state: 'idle', lastUpdate: 'Planned.' })
   expect(JSON.stringify(JSON.parse(turns[1]).messages.at(-1))).toMatch(/Try again.*plan mode/is)
   expect(await phone.stalls()).toEqual([
     ['turn_ended', 'Nothing to do.'],
     ['error', expect.stringContaining('out of order')],
     ['turn_ended', 'Planned.'],
   ])
+  await phone.note('Go on')
+  await phone.shows({ stall: 'error', resetsAt: expect.closeTo(resetsAt, -4) })
 })
 
 test('permissions are allowed, allowed for the session, denied, and denied with a stop', async () => {

@@ -49,6 +49,31 @@ test('the switch turns remote mode on, and those who need the user then stand ab
   await page.getByText('Task: Fix rounding').waitFor()
 })
 
+test('a run reads like a conversation, once its user has accepted words and output', async () => {
+  await inbox.user.patch('/settings', { remoteMode: true, sendsWordsOffered: false })
+  await report('cart', { state: 'working', task: 'Fix the cart', controls })
+  const page = await inbox.open('/agents/cart')
+  await button(page, 'Turn on').click()
+  await expect.poll(async () => (await inbox.user.get('/settings')).body.sendsWords).toBe(true)
+
+  const steps = [
+    { kind: 'gap', text: '', leftOut: { steps: 4600, failed: 2, messages: 1 } },
+    { kind: 'prompt', text: 'And the tax' },
+    { kind: 'words', text: 'The **rate** is wrong.' },
+    ...['Edit: a.ts', 'Edit: b.ts', 'Bash: make', 'Bash: make test'].map((text) => ({ text })),
+    { kind: 'failure', text: 'Bash: make test', output: 'Expected 19' },
+  ].map((step) => ({ ...step, at: Date.now() }))
+  const stall = { id: 'limit', kind: 'error', message: 'Limit reached', resetsAt: Date.now() + 7_300_000 }
+  await report('cart', { state: 'stuck', task: 'And the tax', steps, stall })
+  await page.getByText(/Its usage limit resets in 2/).waitFor()
+  expect(await page.locator('.run-view').innerText()).toMatch(
+    /Fix the cart.*Left out: 4,600 steps \(2 failed\) and 1 message.*And the tax.*The rate is wrong.*Edited 2 files, ran 1 command\s+Bash: make test\s+Failed\s+Error/s,
+  )
+  await page.getByText('Bash: make test').click()
+  await page.getByText('Expected 19').waitFor()
+  await expectAccessible(page)
+})
+
 test('a control shows as requested until it is confirmed, Resume outlasts remote mode, and a client with no pause says so', async () => {
   await inbox.user.patch('/settings', { remoteMode: true })
   await report('search', { state: 'working', steps: ['Read index.ts'], controls })

@@ -20,6 +20,11 @@ export function steer(user) {
     shows,
     request,
     steps: async () => (await user.get(`/runs/${(await run()).id}/steps`)).body.items.map(({ text }) => text),
+    /** Everything but the tools that succeeded, which show as their place in the order. */
+    story: async () =>
+      (await user.get(`/runs/${(await run()).id}/steps?all=true`)).body.items.map(({ kind, text, failed, output }) =>
+        failed ? ['failed', output] : kind ? [kind, text] : (output ?? 'tool'),
+      ),
     notes: () => thread('note'),
     stalls: async () => (await thread('update')).flatMap(({ stall, message }) => (stall ? [[stall, message]] : [])),
     note: async (text) => expect((await user.post(`/runs/${(await run()).id}/notes`, { text })).status).toBe(201),

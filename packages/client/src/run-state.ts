@@ -14,8 +14,8 @@ export type Message =
 
 export type Queued = Message & { sequence: number }
 
-/** Hooks fetch a note ahead of time: `text` is for the model, and `start` becomes the run's task. */
-export type KnownNote = { id: string; text?: string; start?: string }
+/** Hooks fetch a note's `text` for the model ahead of time. */
+export type KnownNote = { id: string; text?: string }
 
 export type RunState = {
   outageSince: number | null

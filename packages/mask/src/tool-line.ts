@@ -1,9 +1,10 @@
 import { mask, maskedLine, startOf } from './index.ts'
 
-/** The fields that say what a tool works on. None of them holds a file's content. */
+/** The fields that say what a tool works on. Only a patch holds a file's content, and only its path is taken. */
 const subjects = [
   'command',
   'cmd',
+  'patchText',
   'pattern',
   'file_path',
   'filePath',
@@ -19,7 +20,7 @@ const subjects = [
 export function subjectOf(input: unknown): string {
   const fields: Record<string, unknown> = Object(input)
   const subject = subjects.map((name) => fields[name]).find((one) => typeof one === 'string') ?? ''
-  return /^\*\*\* \w+ File: (.+)/m.exec(subject)?.[1] ?? subject
+  return /^\*\*\* \w+ File: (.+)/m.exec(subject)?.[1] ?? (subject === fields.patchText ? '' : subject)
 }
 
 /**

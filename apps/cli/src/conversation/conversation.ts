@@ -2,7 +2,6 @@
 import { type Client, linkRun, quickly, type RunLink } from '@beckon/client'
 import type { RunReport } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
-import { maskedLine } from '@beckon/mask'
 import { describeNote } from '@beckon/tools/result'
 import type { Environment } from '../connection/index.ts'
 import { saveAnswerFile } from '../files/answers.ts'
@@ -114,7 +113,7 @@ function linkConversation(parts: Parts, presence: PresenceReports): RunLink {
       const aliveSeconds = state.keeper?.lasting ? undefined : betweenHooksSeconds
       // A brake with no file is enforced by each process that hears of it, but would not outlast an outage.
       const confirms = brakesOf(state).every((brake) => state.filed.includes(brake)) ? report.confirms : undefined
-      const body = { ...report, confirms, sequence, run: { ...(await describe()), aliveSeconds } }
+      const body = { ...report, confirms, sequence, run: { ...(await describe()), aliveSeconds }, sentAt: Date.now() }
       return client.call('POST /runs/:id/progress', { params: { id: runId }, body }, options)
     },
   })
@@ -134,7 +133,6 @@ async function fetchNotes({ environment, client, runId, store }: Parts, signal?:
     .map(async (note) => ({
       id: note.id,
       text: await describeNote(client, note, save),
-      start: (await maskedLine(note.text, limits.task)) || undefined,
     }))
   store.apply({ type: 'fetched', notes: await Promise.all(notes) })
 }

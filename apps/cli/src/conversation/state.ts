@@ -1,6 +1,6 @@
 // What this machine knows of one conversation, and the events that change it. transitions.ts says how.
 import { type Heard, initialRunState, isTaken, type KnownNote, type RunEvent, type RunState } from '@beckon/client'
-import type { ControlAction, Missing, Progress } from '@beckon/contract'
+import type { ControlAction, Missing, NewStep, Progress } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 
 export type Stall = NonNullable<Progress['stall']>
@@ -34,6 +34,9 @@ export type Unconfirmed = {
   mark: number
   overAt?: number
 }
+
+/** A tool that began in remote mode. `lines` are its steps, and `withOutput` whether its output may go if it fails. */
+export type StartedTool = { id: string; lines: string[]; at: number; withOutput: boolean; failed?: true }
 
 export type State = RunState & {
   /** Set by the first hook. Without hooks there is nothing to report. */
@@ -71,7 +74,12 @@ export type State = RunState & {
   /** When a prompt was last settled. */
   settledAt: number | null
   unconfirmed: Unconfirmed[]
-  steps: string[]
+  /** What the next report will hold. */
+  steps: (NewStep | string)[]
+  /** The latest, oldest first. */
+  tools: StartedTool[]
+  /** The agent's words up to this time have been taken, or are from a time when they could not be sent. */
+  wordsUntil: number
   lastTool: string | null
   /** The latest tool uses of subagents, whose results must not carry the main agent's notes. */
   subagentTools: string[]
@@ -92,10 +100,14 @@ type ClientEvent =
   /** With no `task`, the client started the turn by itself. */
   | { type: 'turnStarted'; task?: string; transcript?: string; mark: number }
   | { type: 'subagents'; change: 1 | -1 }
-  | { type: 'toolStarted'; line: string; id?: string; agent?: string; asks: boolean }
+  /** `more` has a line for each further file of a patch. */
+  | { type: 'toolStarted'; line: string; more?: string[]; id?: string; agent?: string; asks: boolean }
   /** With `tool`, only that tool of a subagent runs there. */
   | { type: 'moved'; directory: string; tool?: string }
   | { type: 'toolBraked' }
+  /** `id` is the tool use's, or its line if the client gives it none. */
+  | { type: 'toolFailed'; id: string; output: string }
+  | { type: 'spoke'; words: string; at: number }
   | { type: 'stepEnded'; agent?: string }
   /** The main agent's last words, to be reported when its subagents have ended. */
   | { type: 'said'; words: string }
@@ -104,6 +116,7 @@ type ClientEvent =
   | { type: 'turnEnded'; words?: string; byPause?: boolean }
   /** `delayMs` is how long the client shows a dialog, at least, before it says so. */
   | { type: 'stuck'; kind: 'error' | 'terminal'; message: string; delayMs?: number }
+  | { type: 'resetKnown'; resetsAt: number }
   | { type: 'prompted'; prompt: Prompt }
   | { type: 'promptEnded'; key: string; settled: boolean }
   | { type: 'decided'; decision: Unconfirmed }
@@ -147,6 +160,8 @@ export const initialState: State = {
   settledAt: null,
   unconfirmed: [],
   steps: [],
+  tools: [],
+  wordsUntil: 0,
   lastTool: null,
   subagentTools: [],
   keeper: null,
@@ -157,11 +172,11 @@ export const initialState: State = {
 const fence = '\n```\n'
 const cutMark = '\n\n**[…]**\n\n'
 
-/** A stall's message within its limit. A long one keeps its start, and more of its end, where an agent puts its question. */
-export function shortened(text: string): string {
-  if (text.length <= limits.stall) return text.toWellFormed()
-  const start = text.slice(0, limits.stall / 4)
-  const end = text.slice(-(limits.stall - start.length - cutMark.length - 2 * fence.length))
+/** An agent's message within its limit. A long one keeps its start, and more of its end, where an agent puts its question. */
+export function shortened(text: string, most: number = limits.stall): string {
+  if (text.length <= most) return text.toWellFormed()
+  const start = text.slice(0, most / 4)
+  const end = text.slice(-(most - start.length - cutMark.length - 2 * fence.length))
   // A cut inside a block of code would turn the words after it into code.
   const isInCode = (before: string): boolean => (before.match(/^\s*```/gm)?.length ?? 0) % 2 === 1
   const [closing, opening] = [start, text.slice(0, -end.length)].map((before) => (isInCode(before) ? fence : ''))

@@ -16,10 +16,7 @@ const control = (action, id = action) => heard({ control: { id, action, confirme
 const hooked = { type: 'hooked', controls: ['pause', 'resume', 'stop'] }
 const shim = { type: 'kept', keeper: { id: 'shim', pid: 3, lasting: true, until: 1 } }
 const turn = { type: 'turnStarted', task: 'Paint it', mark: 0 }
-const note = (id, news = {}) => [
-  heard({ notes: [id], ...news }),
-  { type: 'fetched', notes: [{ id, text: id, start: id }] },
-]
+const note = (id, news = {}) => [heard({ notes: [id], ...news }), { type: 'fetched', notes: [{ id, text: id }] }]
 const next = (state, event) => after(state, { knownControl: state.control, ...event }, 0)
 const play = (...events) => events.reduce(next, initialState)
 const reports = ({ outbox }) => outbox.flatMap((message) => message.report ?? [])
@@ -94,7 +91,7 @@ test('a note from before a stop does not start the agent again, and a later one 
   const wanted = [...stopped, ...note('late', { control: stop })]
   expect(reasonToWake(play(...wanted))).toBe('note')
   const woken = play(...wanted, { type: 'woke' })
-  expect([reasonToWake(woken), woken.brake, woken.task]).toEqual([undefined, null, 'late'])
+  expect([reasonToWake(woken), woken.brake, woken.task]).toEqual([undefined, null, ''])
 })
 
 test('a turn that a long pause ended is started again by the resume', () => {
@@ -107,6 +104,46 @@ test('in a long outage old reports are dropped, and a receipt is not', () => {
   const receipt = { type: 'delivered', id: 'q', kind: 'answer' }
   const state = play(receipt, hooked, heard(), ...Array(mostReports + 5).fill({ type: 'turnEnded', words: 'Done' }))
   expect([state.outbox[0].answerReceived, reports(state).length]).toEqual(['q', mostReports])
+})
+
+const accepted = (news) => heard({ sendsWords: true, ...news })
+const tool = (id) => ({ type: 'toolStarted', line: `Bash: ${id}`, id, asks: false })
+const failed = (id) => ({ type: 'toolFailed', id, output: `Output of ${id}` })
+const spoke = (at) => ({ type: 'spoke', words: `Words at ${at}`, at })
+/** The first event comes at the time 1, the next at 2, and so on. Gives what the relay would be sent. */
+function story(...events) {
+  const timed = (state, event, index) => after(state, { knownControl: null, ...event }, index + 1)
+  const steps = reports([...events, { type: 'reported' }].reduce(timed, initialState)).flatMap(({ steps }) => steps)
+  return steps.map(({ kind, text, output, leftOut }) => leftOut ?? (kind === 'failure' ? [text, output] : text))
+}
+
+test('words and a failure are sent once, and without consent only the failure, with no output', () => {
+  const work = [turn, spoke(3.5), spoke(3.5), tool('a'), failed('a'), failed('a')]
+  expect(story(hooked, accepted(), ...work)).toEqual([
+    'Paint it',
+    'Words at 3.5',
+    'Bash: a',
+    ['Bash: a', 'Output of a'],
+  ])
+  const plain = ['Paint it', 'Bash: a', ['Bash: a', undefined]]
+  expect(story(hooked, heard(), ...work)).toEqual(plain)
+  expect(story(hooked, accepted(), ...work, heard())).toEqual(plain)
+})
+
+test('words and output from before consent, or from while remote mode was or may have been off, are never sent', () => {
+  const late = [spoke(2.5), failed('a')]
+  expect(story(hooked, heard(), tool('a'), accepted(), ...late)).toEqual(['Bash: a', ['Bash: a', undefined]])
+  expect(story(hooked, accepted({ remoteMode: false }), tool('a'), accepted(), ...late)).toEqual([])
+  const outage = [hooked, accepted(), { type: 'unreachable' }, turn, tool('a')]
+  expect(story(...outage, accepted({ forgotten: true }), ...late)).toEqual([])
+  expect(story(...outage, accepted())).toEqual(['Paint it', 'Bash: a'])
+})
+
+test('the steps that a long outage drops are counted', () => {
+  const work = Array.from({ length: 300 }, (_, id) => [tool(`${id}`), { type: 'reported' }]).flat()
+  const sent = story(hooked, heard(), ...work)
+  expect(sent.length).toBeLessThan(300)
+  expect(sent.reduce((count, step) => count + (step.steps ?? 1), 0)).toBe(300)
 })
 
 const one = fc.constantFrom

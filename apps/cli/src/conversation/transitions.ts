@@ -1,9 +1,7 @@
 // Every way in which a conversation's state changes. It knows no client, and does no I/O.
 import { changeRun, enqueue, type ProgressReport, type Queued } from '@beckon/client'
-import { limits } from '@beckon/contract/limits'
 import {
   type Event,
-  freeNotes,
   type HeardEvent,
   isReported,
   type Stall,
@@ -11,6 +9,7 @@ import {
   shortened,
   type Unconfirmed,
 } from './state.ts'
+import { bounded, withFailure, withoutWordsUntil, withSteps, withTool, withWords } from './steps.ts'
 
 /** In a long outage the oldest reports are dropped. Each holds the whole state, so the latest is enough to be right. */
 export const mostReports = 40
@@ -52,19 +51,23 @@ function change(state: State, event: Event, now: number): State {
       const turn = { transcript, mark, words: '', workedSinceAsking: false, over: false, endedByPause: false }
       const started = { ...withoutPromptsOf(state, undefined), task, brake, turn }
       if (event.task === undefined) return enter(started, 'working', now)
-      return report({ ...started, phase: 'working', stall: null }, now, { typed: true })
+      const told = withSteps(started, now, task ? [{ kind: 'prompt', text: task }] : [])
+      return report({ ...told, phase: 'working', stall: null }, now, { typed: true })
     }
     case 'subagents':
       return { ...state, turn: { ...state.turn, subagents: Math.max(0, (state.turn.subagents ?? 0) + event.change) } }
     case 'toolStarted': {
       // Two hooks may be set for one tool.
       if (event.id && event.id === state.lastTool) return state
-      const steps = isReported(state) ? [...state.steps, event.line].slice(-limits.steps) : []
       const { id = null, agent, asks } = event
       const turn = agent ? state.turn : { ...state.turn, workedSinceAsking: !asks, over: false }
       const subagentTools = agent && id ? [...state.subagentTools, id].slice(-20) : state.subagentTools
-      return atWork({ ...state, steps, turn, lastTool: id, subagentTools }, agent, now)
+      return atWork({ ...withTool(state, event, now), turn, lastTool: id, subagentTools }, agent, now)
     }
+    case 'toolFailed':
+      return withFailure(state, event, now)
+    case 'spoke':
+      return withWords(state, event, now)
     case 'moved': {
       const { directory, tool: id } = event
       const known = state.directories ?? { first: directory, present: directory, ofTools: [] }
@@ -96,6 +99,12 @@ function change(state: State, event: Event, now: number): State {
       // No dialog that came after the last answer can be announced yet, so this one has been answered.
       const isOver = state.settledAt !== null && now < state.settledAt + (event.delayMs ?? -Infinity)
       return told || isOver ? state : enter(state, 'stuck', now, { kind: event.kind, message: event.message })
+    }
+    case 'resetKnown': {
+      if (state.stall?.kind !== 'error') return state
+      // The stall keeps its id, so it does not notify again.
+      const stall = { ...state.stall, resetsAt: event.resetsAt }
+      return report({ ...state, stall }, now, { stall })
     }
     case 'prompted':
       return { ...state, prompts: [...state.prompts, event.prompt] }
@@ -133,10 +142,8 @@ function change(state: State, event: Event, now: number): State {
       return hear(state, event, now)
     case 'fetched':
       return { ...state, notes: state.notes.map((note) => event.notes.find(({ id }) => id === note.id) ?? note) }
-    case 'woke': {
-      const task = freeNotes(state).at(-1)?.start ?? state.task
-      return { ...announceNotes(state), task, brake: withoutStop(state) }
-    }
+    case 'woke':
+      return { ...announceNotes(state), brake: withoutStop(state) }
     case 'braked': {
       const rest = event.brakes.includes('pause') ? withPause(state, true) : change(state, { type: 'lifted' }, now)
       return { ...rest, brake: event.brakes.includes('stop') ? 'stop' : withoutStop(rest) }
@@ -174,11 +181,16 @@ function hear(before: State, heard: HeardEvent, now: number): State {
     control: before.control,
     announced: before.announced.filter((id) => heard.notes.includes(id)),
   }
-  // Remote mode may have gone off and on again between two replies.
+  // Remote mode may have gone off and on again between two replies. In an outage, anything that waits may be from then.
+  const mayHaveBeenOff = heard.forgotten && before.outageSince !== null
+  if (!isReported(state) || mayHaveBeenOff) {
+    state = { ...state, steps: [], tools: [], outbox: state.outbox.flatMap(withoutProgress) }
+  }
+  if (mayHaveBeenOff) state = { ...state, task: '' }
+  const hasChanged = state.remoteMode !== before.remoteMode || state.sendsWords !== before.sendsWords
+  if (hasChanged || heard.forgotten) state = withoutWordsUntil(state, now)
   const isForgotten = heard.forgotten && !state.outbox.some((one) => 'report' in one && one.report.stall)
-  if (!isReported(state)) {
-    state = { ...state, steps: [], outbox: state.outbox.flatMap(withoutProgress) }
-  } else if ((!isReported(before) || isForgotten) && state.phase !== 'ended') {
+  if (isReported(state) && (!isReported(before) || isForgotten) && state.phase !== 'ended') {
     state = report(state, now, { stall: state.stall ?? undefined })
   }
   // A reply that another process has overtaken may hold an older control.
@@ -286,5 +298,9 @@ function queueReport(before: State, now: number, report: ProgressReport): State 
   const earlier = before.outbox.filter((message) => 'report' in message)
   if (earlier.length < mostReports) return state
   const dropped = earlier.find((one) => !(one.report.stall || one.report.typed || isOfBrake(one.report))) ?? earlier[0]
-  return { ...state, outbox: state.outbox.filter((message) => message !== dropped) }
+  const next = state.outbox.filter((one) => 'report' in one).find((one) => dropped && one.sequence > dropped.sequence)
+  if (!dropped || !next) return state
+  const steps = bounded([...dropped.report.steps, ...next.report.steps], now)
+  const rest = state.outbox.filter((message) => message !== dropped)
+  return { ...state, outbox: rest.map((one) => (one === next ? { ...next, report: { ...next.report, steps } } : one)) }
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { stepLine } from './steering.ts'
+import { lastLines, stepLine } from './steering.ts'
 
 test.each([
   ['Bash', { command: 'redis-cli -a hunter2 ping' }, 'Bash: redis-cli -a ••• ping'],
@@ -12,3 +12,11 @@ test.each([
 ])('a step of %s holds no content', async (tool, input, line) =>
   expect(await stepLine(tool, input, '/shop')).toBe(line),
 )
+
+test("a failed step's output is masked before it is cut to its last lines, and loses its colours", async () => {
+  const key = `-----BEGIN PRIVATE KEY-----\n${'MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj\n'.repeat(30)}`
+  const output = `${'noise\n'.repeat(9000)}${key}-----END PRIVATE KEY-----\nAPI_\x1b[1mTOKEN=hunter2\r\n\x1b[31mFAIL\x1b[0m\n`
+  const lines = await lastLines(output)
+  expect(lines).toMatch(/\nAPI_TOKEN=•••\nFAIL$/)
+  expect([lines.split('\n').length, lines.includes('MIIE')]).toEqual([20, false])
+})

@@ -1,10 +1,12 @@
 // What each moment of a conversation means, for any client. An adapter calls these, and puts what they give in its client's shape.
 import { randomUUID } from 'node:crypto'
+import { stripVTControlCharacters } from 'node:util'
 import { limits } from '@beckon/contract/limits'
 import { mask, maskedLine } from '@beckon/mask'
 import { maskedFirstLine, subjectOf } from '@beckon/mask/tool-line'
 import { notesHandle } from '@beckon/tools/definitions'
 import { reasonToWake, type State, shortened } from '../conversation/index.ts'
+import { startedTool, takesWords } from '../conversation/steps.ts'
 import type { Hook } from './event.ts'
 import { latestAnswer, transcriptBytes } from './transcript.ts'
 
@@ -39,6 +41,22 @@ export async function stepLine(tool: string, input: unknown, directory: string):
 
 const lineFor = ({ event, conversation }: Hook): Promise<string> =>
   stepLine(event.tool ?? '', event.input, event.directory ?? conversation.environment.directory)
+
+/** A patch is a step for each of its files, so that the app can count them. */
+function furtherFiles({ event, conversation }: Hook): Promise<string[]> {
+  const { command, patchText = command } = Object(event.input)
+  const files = event.tool === 'apply_patch' ? [...String(patchText).matchAll(/^\*\*\* \w+ File: (.+)/gm)] : []
+  const directory = event.directory ?? conversation.environment.directory
+  return Promise.all(files.slice(1, limits.listedSteps).map(([, path]) => stepLine('apply_patch', { path }, directory)))
+}
+
+/** The masked end of an output. Far more is masked than is kept, since an earlier line may show that a word is a key. */
+export async function lastLines(output: string): Promise<string> {
+  const plain = stripVTControlCharacters(output.trimEnd().slice(-8 * limits.stepWords))
+  const whole = output.length > 8 * limits.stepWords ? plain.replace(/^\S{1,4000}/, '') : plain
+  const lines = (await mask(whole.replace(/\r\n?/g, '\n').replace(/[^\P{Cc}\n\t]/gu, ''))).split('\n')
+  return lines.slice(-limits.stepOutputLines).join('\n').slice(-limits.stepWords).toWellFormed()
+}
 
 /** The whole text is masked before it is cut, since half a key would not be found. */
 export const masked = async (text: string): Promise<string> => shortened(await mask(text))
@@ -79,7 +97,7 @@ export async function turnStarted({ conversation, event }: Hook, prompt?: string
 export async function beforeTool(hook: Hook, holdSeconds: number): Promise<string | undefined> {
   const { conversation, event } = hook
   const { store } = conversation
-  const line = await lineFor(hook)
+  const [line, more] = await Promise.all([lineFor(hook), furtherFiles(hook)])
   await conversation.catchUp()
   if (store.read().brake) store.apply({ type: 'toolBraked' })
   if (store.read().brake === 'pause') await holdWhilePaused(hook, Date.now() + holdSeconds * 1000)
@@ -87,7 +105,7 @@ export async function beforeTool(hook: Hook, holdSeconds: number): Promise<strin
   const { brake, outageSince } = store.read()
   if (!brake) {
     const asks = /interactive_feedback$/.test(event.tool ?? '')
-    store.apply({ type: 'toolStarted', line, id: event.toolUseId, agent: event.agent, asks })
+    store.apply({ type: 'toolStarted', line, more, id: event.toolUseId, agent: event.agent, asks })
     return undefined
   }
   halted(hook, brake === 'pause' && !hook.interrupted.aborted)
@@ -100,6 +118,25 @@ async function holdWhilePaused({ conversation, interrupted }: Hook, deadline: nu
   // Whatever ends the wait, the brake is read again.
   await conversation.store.until(isOver, interrupted).catch(() => {})
   await stepDown()
+}
+
+/** What the main agent said between its tools. `at` is when it did, which also tells words that were given before. */
+export async function spoke(
+  { conversation: { store }, event }: Hook,
+  said: { text: string; at: number }[],
+): Promise<void> {
+  const state = store.read()
+  for (const { text, at } of said) {
+    if (event.agent || !takesWords(state, at) || !text.trim()) continue
+    store.apply({ type: 'spoke', words: shortened(await mask(text.trim()), limits.stepWords), at })
+  }
+}
+
+/** The only way by which a tool's output leaves the machine. The tool is the event's, unless `id` names another. */
+export async function toolFailed(hook: Hook, output: string, id = hook.event.toolUseId): Promise<void> {
+  const { store } = hook.conversation
+  const tool = startedTool(store.read(), id ?? (await lineFor(hook)))
+  if (tool) store.apply({ type: 'toolFailed', id: tool.id, output: tool.withOutput ? await lastLines(output) : '' })
 }
 
 /** Our own output ends the turn, so the client will not say that it has. */

@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs'
+import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import { buffer } from 'node:stream/consumers'
 import { outcomeMarks } from '@beckon/tools/definitions'
@@ -17,6 +17,48 @@ export async function transcriptSince(transcript: string | undefined, mark: numb
   const size = await transcriptBytes(transcript)
   if (!transcript || size === 0) return Buffer.alloc(0)
   return buffer(createReadStream(transcript, { start: Math.max(mark <= size ? mark : 0, size - tailBytes) }))
+}
+
+/** Room for the record of a command with all the output that a client keeps. */
+const recentBytes = 2 * 1024 * 1024
+
+/**
+ * The latest records after `mark` whose lines hold this text, for a transcript with one JSON object to a line. It runs at
+ * each step, so it decodes no other line.
+ */
+export function recordsWith(transcript: string | undefined, mark: number, text: string): Record<string, unknown>[] {
+  const bytes = tailOf(transcript, mark, recentBytes)
+  const records: Record<string, unknown>[] = []
+  for (let found = bytes.indexOf(text); found >= 0; ) {
+    const end = bytes.indexOf('\n', found)
+    if (end < 0) break
+    records.push(parseRecord(bytes.toString('utf8', bytes.lastIndexOf('\n', found) + 1, end)))
+    found = bytes.indexOf(text, end)
+  }
+  return records
+}
+
+export function tailOf(transcript: string | undefined, mark: number, most: number): Buffer {
+  let file: number | undefined
+  try {
+    file = openSync(transcript ?? '', 'r')
+    const { size } = fstatSync(file)
+    const start = Math.max(mark <= size ? mark : 0, size - most)
+    const bytes = Buffer.allocUnsafe(size - start)
+    return bytes.subarray(0, readSync(file, bytes, { position: start }))
+  } catch {
+    return Buffer.alloc(0)
+  } finally {
+    if (file !== undefined) closeSync(file)
+  }
+}
+
+export function parseRecord(line: string): Record<string, unknown> {
+  try {
+    return Object(JSON.parse(line))
+  } catch {
+    return {}
+  }
 }
 
 export async function transcriptBytes(transcript: string | undefined): Promise<number> {

@@ -60,6 +60,8 @@ const hookEntries: HookEntry[] = [
     more: whilePaused,
   },
   { name: 'PostToolBatch', timeout: 30, shim: everyEvent },
+  { name: 'PostToolUseFailure', timeout: 30, shim: [...everyEvent, 'tool_use_id', 'error', 'is_interrupt'] },
+  { name: 'MessageDisplay', timeout: 5, shim: [...everyEvent, 'message_id', 'index', 'final', 'delta'] },
   { name: 'Elicitation', timeout: longestTimeoutSeconds },
   { name: 'Notification', timeout: 30 },
   { name: 'StopFailure', timeout: 30 },

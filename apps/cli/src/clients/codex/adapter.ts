@@ -5,6 +5,7 @@ import { answerInHook } from './approvals.ts'
 import { followPrompts } from './follow.ts'
 import { endWithPlan, proposedPlan } from './plan.ts'
 import { answerInPlaceOfTool, answerLater } from './questions.ts'
+import { followTranscript, noticeResets } from './story.ts'
 import { checkTrust, followTrust } from './trust.ts'
 import { interrupt, isOurPrompt, wakeWhenWanted } from './turns.ts'
 
@@ -24,12 +25,15 @@ export const codexAdapter: Adapter = {
   brakesInShim: true,
 
   async attend(conversation, session, signal) {
-    await Promise.all([wakeWhenWanted, followPrompts, followTrust].map((work) => work(conversation, session, signal)))
+    await Promise.all(
+      [wakeWhenWanted, followPrompts, followTrust, noticeResets].map((work) => work(conversation, session, signal)),
+    )
   },
 
   async serve(hook) {
     const { name, fields, agent } = hook.event
     const { store } = hook.conversation
+    if (['PreToolUse', 'PostToolUse', 'Stop'].includes(name) || fields.status === 'failed') await followTranscript(hook)
     switch (name) {
       case 'SessionStart':
         return fields.source === 'compact' ? undefined : steering.opened(hook)

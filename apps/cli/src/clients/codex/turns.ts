@@ -16,7 +16,7 @@ export const openings = {
   planRefused: 'The user asks for changes to the plan, through Beckon:',
 }
 
-/** Whether we wrote this prompt. The run's task is then the note's own words, or stays as it was. */
+/** Whether we wrote this prompt. The run's task then stays as it was. */
 export const isOurPrompt = (prompt: string): boolean =>
   [noteWaits, words.resumed, ...Object.values(openings)].some((ours) => prompt.startsWith(ours)) || isNote(prompt)
 

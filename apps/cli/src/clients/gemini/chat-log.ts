@@ -1,13 +1,17 @@
 // Gemini CLI fires no hook for an API error or for Esc. It does write both to the chat's log, one JSON record to a line.
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs'
+import { textOf } from '../../hook/event.ts'
+import { parseRecord, tailOf } from '../../hook/transcript.ts'
 
 export type Ending = { kind: 'words' | 'error'; text: string } | { kind: 'cancelled' }
 
 const tailBytes = 256 * 1024
 
+const linesOf = (transcript: string | undefined, mark: number): string[] =>
+  String(tailOf(transcript, mark, tailBytes)).split('\n')
+
 /** How the turn that began at `mark` stands, by its latest message. Gives undefined for a log that it cannot follow. */
 export function latestEnding(transcript: string | undefined, mark: number): Ending | undefined {
-  for (const line of tailOf(transcript, mark).split('\n').reverse()) {
+  for (const line of linesOf(transcript, mark).reverse()) {
     const { type, content } = parseRecord(line)
     if (type === 'user') return undefined
     if (typeof content !== 'string') continue
@@ -18,25 +22,9 @@ export function latestEnding(transcript: string | undefined, mark: number): Endi
   return undefined
 }
 
-function tailOf(transcript: string | undefined, mark: number): string {
-  let file: number | undefined
-  try {
-    file = openSync(transcript ?? '', 'r')
-    const { size } = fstatSync(file)
-    const start = Math.max(mark <= size ? mark : 0, size - tailBytes)
-    const bytes = Buffer.alloc(size - start)
-    return bytes.toString('utf8', 0, readSync(file, bytes, { position: start }))
-  } catch {
-    return ''
-  } finally {
-    if (file !== undefined) closeSync(file)
-  }
-}
-
-function parseRecord(line: string): Record<string, unknown> {
-  try {
-    return Object(JSON.parse(line))
-  } catch {
-    return {}
-  }
+/** The message whose tools are about to run. A hook for words exists, but would start a process for each piece of them. */
+export function latestWords(transcript: string | undefined, mark: number): { text: string; at: number }[] {
+  const line = linesOf(transcript, mark).findLast((one) => one.includes('"type":"gemini"'))
+  const { content, timestamp } = parseRecord(line ?? '')
+  return [{ text: textOf(content) ?? '', at: Date.parse(String(timestamp)) }]
 }

@@ -8,6 +8,9 @@ import type { Action } from './hook-process.ts'
 
 /** A retry is reported as a stall once it is this far off, or this many attempts have failed. */
 const briefRetry = { ms: 15_000, attempts: 3 }
+/** opencode waits longer only if the provider has said when its limit resets. */
+const longestBackoffMs = 60_000
+const withZone = { weekday: 'short', hour: 'numeric', minute: '2-digit', timeZoneName: 'short' } as const
 
 const request = (hook: Hook, given: Action): Promise<void> => hook.output(given)
 const noteFor = (hook: Hook, startsTurn: boolean) => (text: string) => request(hook, { type: 'note', text, startsTurn })
@@ -35,20 +38,30 @@ export const opencodeAdapter: Adapter = {
       case 'tool.execute.after':
         if (await steering.afterStep(hook, noteFor(hook, false))) await request(hook, { type: 'abort' })
         return
+      case 'tool.failed':
+        return steering.toolFailed(hook, textOf(fields.output) ?? '')
+      case 'text.ended':
+        return steering.spoke(hook, [{ text: textOf(fields.text) ?? '', at: Number(fields.at) }])
       case 'permission.asked':
       case 'question.asked':
         return ask({ ...asPrompt(hook), isBesideDialog: true })
       case 'prompt.closed':
         return void hook.conversation.store.apply({ type: 'stepEnded', agent: asPrompt(hook).event.agent })
-      case 'session.retry': {
-        const { attempt, next, message } = Object(fields.status)
-        if (attempt < briefRetry.attempts && next < Date.now() + briefRetry.ms) return
-        return steering.stuck(hook, 'error', `${textOf(message) ?? 'The request failed'} (opencode keeps trying)`)
-      }
+      case 'session.retry':
+        return retrying(hook)
       case 'session.idle':
         return agent ? undefined : turnEnded(hook)
     }
   },
+}
+
+async function retrying(hook: Hook): Promise<void> {
+  const { attempt, next, message } = Object(hook.event.fields.status)
+  if (attempt < briefRetry.attempts && next < Date.now() + briefRetry.ms) return
+  const isLimit = next > Date.now() + longestBackoffMs
+  const plan = isLimit ? `tries again on ${new Date(next).toLocaleString('en', withZone)}` : 'keeps trying'
+  await steering.stuck(hook, 'error', `${textOf(message) ?? 'The request failed'} (opencode ${plan})`)
+  if (isLimit) hook.conversation.store.apply({ type: 'resetKnown', resetsAt: next })
 }
 
 async function beforeTool(hook: Hook): Promise<void> {

@@ -3,7 +3,22 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Action } from './hook-process.ts'
 import { type Entry, type HookProcess, launchedUser, openHookProcess } from './hook-process.ts'
 
-type Part = { type: string; text?: string; synthetic?: boolean; metadata?: { beckon?: true }; time?: { end?: number } }
+type Part = {
+  type: string
+  text?: string
+  synthetic?: boolean
+  metadata?: { beckon?: true }
+  time?: { start: number; end?: number }
+}
+type ToolPart = {
+  callID?: string
+  state?: {
+    status: string
+    error?: string
+    output?: string
+    metadata?: { exit?: number | null; interrupted?: boolean }
+  }
+}
 type Call = { sessionID: string; tool: string; callID: string }
 type Message = { sessionID: string; agent: string; model: { variant?: string }; system?: string }
 
@@ -14,7 +29,7 @@ type Properties = {
   requestID?: string
   status?: { type: string }
   error?: unknown
-  part?: Part & { sessionID: string }
+  part?: Part & ToolPart & { sessionID: string }
   tool?: { callID: string }
 }
 
@@ -154,6 +169,16 @@ export default async function beckon({ client, directory }: { client: Client; di
     return busy && send(id, 'session.idle', turn)
   }
 
+  function onPart(id: string, session: Session, { type, text, time, callID, state }: Part & ToolPart): unknown {
+    if (type === 'text' && time?.end) {
+      session.turn.words = text
+      return send(id, 'text.ended', { text, at: time.start })
+    }
+    const { status, error, output, metadata } = state ?? {}
+    const hasFailed = status === 'error' ? !metadata?.interrupted : status === 'completed' && metadata?.exit
+    return hasFailed && send(id, 'tool.failed', { tool_use_id: callID, output: error ?? output })
+  }
+
   function onEvent(type: string, properties: Properties): unknown {
     const id = properties.sessionID ?? properties.part?.sessionID
     if (!id) return
@@ -165,8 +190,7 @@ export default async function beckon({ client, directory }: { client: Client; di
         session.turn.error = properties.error
         return
       case 'message.part.updated':
-        if (properties.part?.type === 'text' && properties.part.time?.end) session.turn.words = properties.part.text
-        return
+        return properties.part && onPart(id, session, properties.part)
       case 'permission.asked':
       case 'question.asked':
         return ask(id, type, properties)

@@ -20,6 +20,7 @@ import {
   ChangesLink,
   Counted,
   clientName,
+  LimitReset,
   Place,
   RunLine,
   StallBadge,
@@ -173,6 +174,7 @@ function Words({ report, earlier, run }: Read): VNode {
       </div>
       {kind !== 'lost' && kind !== 'offline' && <Markdown text={report.message} />}
       {help && <p class={kind === 'terminal' ? 'muted small' : undefined}>{help}</p>}
+      {kind === 'error' && <LimitReset run={run} />}
       {kind === 'lost' && report.message && (
         <p class="muted small report-step">
           {t.lastStep} <code>{report.message}</code>

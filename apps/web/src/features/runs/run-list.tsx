@@ -102,18 +102,18 @@ function RunRow({ run, at, current, withHost, asking, note }: RunRowProps): VNod
   const step = run.live && !question && !run.stall ? run.activity : null
   const { title, message, command } = useSummary(question ?? { kind: 'question', title: null, message: '' })
   const said = title || message || run.lastUpdate
-  const latest = step ?? command ?? (said ? excerpt(said) : run.task ? null : (run.directory ?? run.host))
+  const latest = step ?? command ?? (said ? excerpt(said) : run.title ? null : (run.directory ?? run.host))
   return (
     <li>
       <a class="run-row" href={`/agents/${run.id}`} aria-current={current ? 'page' : undefined}>
         <RunLine run={run} fallback={t.agent} withHost={withHost} />
         <RelativeTime at={at} brief />
         <span class="run-latest truncate" dir="auto">
-          {run.task ?? latest}
+          {run.title ?? latest}
         </span>
         <RunState run={run} />
         <span class="run-step truncate" dir="auto">
-          {run.task ? latest : null}
+          {run.title ? latest : null}
         </span>
         <span class="cluster">
           {asking.length > (run.state === 'asking' ? 1 : 0) && (

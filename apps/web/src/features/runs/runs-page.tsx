@@ -99,12 +99,12 @@ function RunView({ runId }: { runId: string }): VNode {
         {thread.data?.run.waiting && <MarkDone entries={thread.data.entries} />}
       </header>
       <LaunchedAgent {...continued} />
-      {run && (run.task || run.since !== null) && (
+      {run && (run.title || run.since !== null) && (
         <div class="run-summary">
           <p class="run-task" dir="auto">
-            {run.task && (
+            {run.title && (
               <>
-                <span class="muted">{t.task}</span> {run.task}
+                <span class="muted">{t.task}</span> {run.title}
               </>
             )}
           </p>

@@ -51,7 +51,6 @@ export const strings = defineStrings({
     },
     markDone: 'Mark done',
     task: 'Task',
-    steps: 'Steps',
     wentOffline: (host: string | undefined): string =>
       `${host ?? 'Its machine'} stopped answering. It may have slept, or lost its network.`,
     offlineHelp: 'Its machine does not answer. What you send waits until it is back.',
@@ -142,7 +141,6 @@ export const strings = defineStrings({
     },
     markDone: '标为完成',
     task: '任务',
-    steps: '步骤',
     wentOffline: (host) => `${host ?? '它的电脑'} 没有响应，可能在休眠或断网。`,
     offlineHelp: '它的电脑没有响应。你发送的内容会等它恢复后送达。',
     queuedControl: {

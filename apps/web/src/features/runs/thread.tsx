@@ -1,5 +1,5 @@
 import './thread.css'
-import type { Answer, Note, Question, Run, Step, ThreadEntry, Update } from '@beckon/contract'
+import type { Answer, Note, Question, Run, ThreadEntry, Update } from '@beckon/contract'
 import { Check, CheckCheck, CircleHelp, Forward, type IconNode, Megaphone, TriangleAlert } from 'lucide'
 import { type ComponentChildren, Fragment, type VNode } from 'preact'
 import { useState } from 'preact/hooks'
@@ -9,8 +9,9 @@ import { Attachments } from '../files/index.ts'
 import { Markdown } from '../markdown/index.ts'
 import { useSummary } from '../permission/index.ts'
 import { OutgoingNotice } from '../question-store/index.ts'
-import { AnswerSummary, excerpt, StateBadge, stallLooks, stallStrings } from '../summaries/index.ts'
+import { AnswerSummary, excerpt, LimitReset, StateBadge, stallLooks, stallStrings } from '../summaries/index.ts'
 import { SendElsewhere } from './note-box.tsx'
+import { type PlacedStep, placed, Steps, WordsOffer } from './steps.tsx'
 import { strings } from './strings.ts'
 import { itemOf, type RunThread, useRunThread } from './use-runs.ts'
 
@@ -29,14 +30,23 @@ export function Thread({ runId, exceptQuestionId }: { runId: string; exceptQuest
   )
 }
 
+/** A phone cuts a longer title, so the thread then begins with it. */
+const clampedTitleLength = 60
+
 /** Oldest at the top, and opened at the newest. */
 export function Entries({ thread, onEarlier }: { thread: RunThread; onEarlier(): Promise<void> }): VNode {
   const t = useStrings(strings)
   const earlier = useAction(onEarlier)
   const entries = thread.entries.toReversed()
   const times = entries.map((entry) => itemOf(entry).createdAt)
-  const stepsBefore = (index: number): Step[] =>
-    thread.steps.filter(({ at }) => at > (times[index - 1] ?? 0) && at <= (times[index] ?? Infinity))
+  const { title, startedAt } = thread.run
+  const first =
+    title && title.length > clampedTitleLength ? [{ kind: 'prompt' as const, text: title, at: startedAt }] : []
+  const steps = placed([...first, ...thread.steps])
+  // Steps from before the oldest entry on show wait for the entries that stand between them.
+  const start = (thread.hasEarlier && times[0]) || 0
+  const stepsBefore = (index: number): PlacedStep[] =>
+    steps.filter(({ at }) => at > (times[index - 1] ?? start) && at <= (times[index] ?? Infinity))
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard can only scroll what it can focus
     <section class="thread" aria-label={t.thread} tabIndex={0}>
@@ -53,24 +63,11 @@ export function Entries({ thread, onEarlier }: { thread: RunThread; onEarlier():
             <Entry entry={entry} run={thread.run} />
           </Fragment>
         ))}
-        <Steps steps={stepsBefore(entries.length)} />
+        <Steps steps={stepsBefore(entries.length)} isAtWork={thread.run.state === 'working'} />
+        <LimitReset run={thread.run} />
+        <WordsOffer run={thread.run} />
       </div>
     </section>
-  )
-}
-
-function Steps({ steps }: { steps: Step[] }): VNode | null {
-  const t = useStrings(strings)
-  if (steps.length === 0) return null
-  return (
-    <ol class="thread-steps" aria-label={t.steps}>
-      {steps.map(({ text, at }, index) => (
-        <li key={index}>
-          <span dir="auto">{text}</span>
-          <RelativeTime at={at} brief />
-        </li>
-      ))}
-    </ol>
   )
 }
 

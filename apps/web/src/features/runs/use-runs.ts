@@ -57,7 +57,7 @@ async function readThread(api: Api, id: string, pages: number): Promise<RunThrea
   }
   const [run, steps, thread] = await Promise.all([
     api.call('GET /runs/:id', { params: { id } }),
-    api.call('GET /runs/:id/steps', { params: { id } }),
+    api.call('GET /runs/:id/steps', { params: { id }, query: { all: 'true' } }),
     readEntries(),
   ])
   return { run, steps: steps.items, ...thread }

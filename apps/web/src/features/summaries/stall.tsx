@@ -1,9 +1,9 @@
 // How a stall is named, wherever it shows: in the inbox, in history, and on its run.
-import type { StallKind } from '@beckon/contract'
-import { Flag, type IconNode, SquareTerminal, TriangleAlert, Unplug, WifiOff } from 'lucide'
+import type { Run, StallKind } from '@beckon/contract'
+import { Flag, Hourglass, type IconNode, SquareTerminal, TriangleAlert, Unplug, WifiOff } from 'lucide'
 import type { VNode } from 'preact'
-import { defineStrings, useStrings } from '../../app/index.ts'
-import { Badge, type Tone } from '../../ui/index.ts'
+import { dateTimeText, defineStrings, useApp, useStrings } from '../../app/index.ts'
+import { Badge, Notice, RelativeTime, type Tone } from '../../ui/index.ts'
 
 export const stallStrings = defineStrings({
   en: {
@@ -14,6 +14,8 @@ export const stallStrings = defineStrings({
       lost: 'Ended in mid-turn',
       offline: 'Offline',
     },
+    resets: 'Its usage limit resets ',
+    wasReset: 'Its usage limit was reset ',
     help: {
       turn_ended: 'It ended its turn with no words.',
       error: 'Its client gave no reason.',
@@ -30,6 +32,8 @@ export const stallStrings = defineStrings({
       lost: '中途退出',
       offline: '已离线',
     },
+    resets: '用量上限将重置：',
+    wasReset: '用量上限已重置：',
     help: {
       turn_ended: '它结束了本轮，没有留下任何话。',
       error: '它的客户端没有给出原因。',
@@ -50,6 +54,22 @@ export const stallLooks: Record<StallKind, { tone: Tone; icon: IconNode }> = {
 
 export function StallBadge({ kind }: { kind: StallKind }): VNode {
   return <Badge {...stallLooks[kind]}>{useStrings(stallStrings).names[kind]}</Badge>
+}
+
+/** When the usage limit that a run has reached resets, by this device's clock and time zone. */
+export function LimitReset({ run: { resetsAt } }: { run: Run }): VNode | null {
+  const t = useStrings(stallStrings)
+  const { clock, language } = useApp()
+  if (!resetsAt) return null
+  return (
+    <Notice icon={Hourglass}>
+      <p>
+        {resetsAt > clock.tenSeconds.value ? t.resets : t.wasReset}
+        <RelativeTime at={resetsAt} />
+      </p>
+      <p class="muted">{dateTimeText(resetsAt, language.value)}</p>
+    </Notice>
+  )
 }
 
 /** What the stall means, unless its own words say so. */

@@ -16,6 +16,9 @@ export const strings = defineStrings({
     remoteMode: 'Remote mode',
     remoteModeHint:
       'Your agents’ prompts, steps and stalls come to you here. It needs beckon setup --hooks on their machine.',
+    sendsWords: 'Words and failed output',
+    sendsWordsHint:
+      'In remote mode, agents also send their words between steps, and the last lines of a failed step’s output. Turning this off erases them.',
     tokens: 'Tokens',
     tokensHelp: 'A token lets an agent ask you. It can never answer.',
     noTokens: 'No agent is connected yet.',
@@ -75,6 +78,8 @@ export const strings = defineStrings({
     install: '若要保留这个命令，供脚本和 beckon doctor 使用：',
     remoteMode: '远程模式',
     remoteModeHint: '智能体的提示、步骤和停顿会发到这里。需要先在其电脑上运行 beckon setup --hooks。',
+    sendsWords: '智能体的话和失败输出',
+    sendsWordsHint: '在远程模式下，智能体还会发送步骤之间说的话，以及失败步骤输出的最后几行。关闭后会清除这些内容。',
     tokens: '令牌',
     tokensHelp: '智能体凭令牌向你提问。令牌永远不能用来回答。',
     noTokens: '还没有连接任何智能体。',

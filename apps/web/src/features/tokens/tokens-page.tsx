@@ -13,6 +13,7 @@ export function TokensPage(): VNode {
   const tokens = useResource((api) => api.call('GET /tokens'))
   const version = useResource((api) => api.call('GET /relay')).data?.version
   const switchMode = useAction((remoteMode: boolean) => session.saveSettings({ remoteMode }))
+  const switchWords = useAction((sendsWords: boolean) => session.saveSettings({ sendsWords }))
 
   return (
     <Page title={t.pageTitle} back="/settings">
@@ -26,6 +27,13 @@ export function TokensPage(): VNode {
           disabled={!settings}
           value={settings?.remoteMode ?? false}
           onValue={switchMode.run}
+        />
+        <SwitchRow
+          label={t.sendsWords}
+          hint={t.sendsWordsHint}
+          disabled={!settings}
+          value={settings?.sendsWords ?? false}
+          onValue={switchWords.run}
         />
       </List>
       <Section title={t.tokens} description={t.tokensHelp}>
