@@ -89,8 +89,8 @@ const nextMessage = (state: RunState): Queued | undefined => (state.outageSince 
 const beforeQuestion = (state: RunState): Queued | undefined =>
   state.outbox.some((message) => 'report' in message && message.report.typed) ? state.outbox[0] : firstReceipt(state)
 
-const newsOf = ({ remoteMode, control, notes, questions }: RunState): string =>
-  JSON.stringify([remoteMode, control, notes, questions])
+const newsOf = ({ remoteMode, control, notes, changes, questions }: RunState): string =>
+  JSON.stringify([remoteMode, control, notes, changes, questions])
 
 export function linkRun({ client, runId, store, describe, listensOnly, hear, sendReport }: LinkOptions): RunLink {
   const { clock } = client
@@ -109,9 +109,9 @@ export function linkRun({ client, runId, store, describe, listensOnly, hear, sen
     try {
       const run = await describe?.(seconds > 0)
       if (!isLatest()) return true
-      const { remoteMode, sendsWords, control, notes, outageSince } = store.read()
+      const { remoteMode, sendsWords, control, notes, changes, outageSince } = store.read()
       // After an outage, a watch that knows nothing returns at once, which shows that the relay is back.
-      const known = outageSince ? {} : { remoteMode, sendsWords, control, notes: notes.map(({ id }) => id) }
+      const known = outageSince ? {} : { remoteMode, sendsWords, control, notes: notes.map(({ id }) => id), changes: changes.map(({ id }) => id) }
       const body = { watcher: listensOnly ? undefined : watcher, run, questions, known }
       const options = seconds > 0 ? { signal } : { ...quickly, signal }
       const watched = await client.call('POST /runs/:id/watch', { params, query: { wait: seconds }, body }, options)

@@ -1,5 +1,5 @@
 // What an agent's machine knows of one run. Without hooks it is in memory. With hooks it is part of a shared file.
-import type { Progress, Watched } from '@beckon/contract'
+import type { ChangesRequest, Progress, Watched } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 
 export type ProgressReport = Omit<Progress, 'run' | 'sequence'>
@@ -26,6 +26,8 @@ export type RunState = {
   control: string | null
   /** The notes that the relay lists as not received. */
   notes: KnownNote[]
+  /** The requests for the run's changes that the relay lists as open. */
+  changes: ChangesRequest[]
   /** The questions that a process waits on. One that is `ofPrompt` is withdrawn if its process dies. */
   questions: { id: string; pid: number; closed: boolean; ofPrompt: boolean }[]
   /** The notes and answers that a process is about to give to the agent. No other may take them. */
@@ -64,6 +66,7 @@ export const initialRunState: RunState = {
   sendsWords: false,
   control: null,
   notes: [],
+  changes: [],
   questions: [],
   held: [],
   delivered: [],
@@ -84,6 +87,7 @@ export function changeRun<State extends RunState>(state: State, event: RunEvent,
         sendsWords: event.sendsWords ?? false,
         control: event.control?.id ?? null,
         notes: event.notes.map((id) => state.notes.find((note) => note.id === id) ?? { id }),
+        changes: event.changes ?? [],
         questions: state.questions.map((one) => (event.closed.includes(one.id) ? { ...one, closed: true } : one)),
       }
     case 'unreachable':

@@ -1,6 +1,6 @@
 // One process's part in a conversation that hooks report. What a client's events mean for it is in hook/steering.ts.
 import { type Client, linkRun, quickly, type RunLink } from '@beckon/client'
-import type { RunReport } from '@beckon/contract'
+import type { ChangesRequest, RunReport } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import { describeNote } from '@beckon/tools/result'
 import type { Environment } from '../connection/index.ts'
@@ -8,7 +8,7 @@ import { saveAnswerFile } from '../files/answers.ts'
 import { readPresence } from '../presence.ts'
 import { type PresenceReports, reportPresence } from './away.ts'
 import { hasKeeper, keep } from './keeper.ts'
-import { brakesOf, freeNotes, isKnownToRelay, isReported } from './state.ts'
+import { brakesOf, freeNotes, isKnownToRelay, isReported, type State } from './state.ts'
 import type { Store } from './store.ts'
 
 type Parts = {
@@ -51,6 +51,7 @@ export function joinConversation(given: Parts): Conversation {
       const stepDown = keep(store, link, lasting)
       const stopped = new AbortController()
       presence.keepSending(({ keeper }) => keeper?.pid === process.pid, stopped.signal).catch(() => {})
+      keepAnswering(parts, stopped.signal).catch(() => {})
       return () => {
         stopped.abort()
         return stepDown()
@@ -84,6 +85,19 @@ export function joinConversation(given: Parts): Conversation {
       for (const id of ids) link.delivered(id, 'note')
       return true
     },
+  }
+}
+
+/** The keeper reads the run's changes when the person asks for them. */
+async function keepAnswering(parts: Parts, stopped: AbortSignal): Promise<void> {
+  let answered: string[] = []
+  const nextOf = ({ keeper, remoteMode, changes }: State): ChangesRequest | undefined =>
+    keeper?.pid === process.pid && remoteMode ? changes.find(({ id }) => !answered.includes(id)) : undefined
+  for (;;) {
+    const request = nextOf(await parts.store.until(nextOf, stopped))
+    if (!request) continue
+    answered = [...answered, request.id].slice(-limits.page)
+    await (await import('../changes/index.ts')).answerChanges(parts, request)
   }
 }
 

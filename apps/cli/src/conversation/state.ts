@@ -1,6 +1,6 @@
 // What this machine knows of one conversation, and the events that change it. transitions.ts says how.
 import { type Heard, initialRunState, isTaken, type KnownNote, type RunEvent, type RunState } from '@beckon/client'
-import type { ControlAction, Missing, NewStep, Progress } from '@beckon/contract'
+import type { ChangeCounts, ControlAction, Missing, NewStep, Progress } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 
 export type Stall = NonNullable<Progress['stall']>
@@ -113,7 +113,7 @@ type ClientEvent =
   | { type: 'said'; words: string }
   | { type: 'delegated' }
   /** With no `words`, the person knows already. */
-  | { type: 'turnEnded'; words?: string; byPause?: boolean }
+  | { type: 'turnEnded'; words?: string; changes?: ChangeCounts; byPause?: boolean }
   /** `delayMs` is how long the client shows a dialog, at least, before it says so. */
   | { type: 'stuck'; kind: 'error' | 'terminal'; message: string; delayMs?: number }
   | { type: 'resetKnown'; resetsAt: number }

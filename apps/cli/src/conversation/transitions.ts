@@ -86,12 +86,12 @@ function change(state: State, event: Event, now: number): State {
     case 'delegated':
       return state.phase === 'stuck' ? state : enter(state, 'delegating', now)
     case 'turnEnded': {
-      const { words, byPause = false } = event
+      const { words, changes, byPause = false } = event
       const message = [...new Set([state.turn.words, words].filter(Boolean))].join('\n\n')
       const turn = { ...state.turn, words: '', over: true, endedByPause: byPause }
       const prompts = state.prompts.filter(({ hearsClosing }) => hearsClosing)
       const ended = { ...state, prompts, unconfirmed: markOver(state, now, () => true), turn }
-      return enter(ended, 'idle', now, words === undefined ? undefined : { kind: 'turn_ended', message })
+      return enter(ended, 'idle', now, words === undefined ? undefined : { kind: 'turn_ended', message, changes })
     }
     case 'stuck': {
       // The person has been told, by the prompt's own question or by the stall before.
