@@ -111,7 +111,9 @@ export function linkRun({ client, runId, store, describe, listensOnly, hear, sen
       if (!isLatest()) return true
       const { remoteMode, sendsWords, control, notes, changes, outageSince } = store.read()
       // After an outage, a watch that knows nothing returns at once, which shows that the relay is back.
-      const known = outageSince ? {} : { remoteMode, sendsWords, control, notes: notes.map(({ id }) => id), changes: changes.map(({ id }) => id) }
+      const known = outageSince
+        ? {}
+        : { remoteMode, sendsWords, control, notes: notes.map(({ id }) => id), changes: changes.map(({ id }) => id) }
       const body = { watcher: listensOnly ? undefined : watcher, run, questions, known }
       const options = seconds > 0 ? { signal } : { ...quickly, signal }
       const watched = await client.call('POST /runs/:id/watch', { params, query: { wait: seconds }, body }, options)

@@ -6,6 +6,7 @@ import { conversationsFolder, removeOld } from '../conversation/index.ts'
 import { type Identity, linkFile, linksFolder, sessionFile, writeLink } from '../conversation/links.ts'
 import type { Adapter, Hook, HookEvent } from './event.ts'
 import { forbidden } from './guard/index.ts'
+import { withChanges } from './steering.ts'
 
 export function identityOf(environment: Environment, clientName: string, event: HookEvent): Identity {
   return { clientName, session: event.session, directory: event.directory ?? environment.directory }
@@ -30,8 +31,10 @@ export async function serveEvent(adapter: Adapter, hook: Hook): Promise<void> {
   }
   const { directory, agent, toolUseId } = hook.event
   const hasMoved = directory && directory !== store.read().directories?.present
-  if (hasMoved && !agent) store.apply({ type: 'moved', directory })
-  else if (hasMoved && toolUseId) store.apply({ type: 'moved', directory, tool: toolUseId })
+  if (hasMoved && !agent) {
+    const { before, state } = store.apply({ type: 'moved', directory })
+    await withChanges(({ moved }) => moved(hook.conversation, before.directories, state.directories))
+  } else if (hasMoved && toolUseId) store.apply({ type: 'moved', directory, tool: toolUseId })
   recordSession(hook)
   await adapter.serve(hook)
 }

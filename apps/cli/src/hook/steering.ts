@@ -75,8 +75,7 @@ export const isNote = (prompt: string): boolean => /^A note from .+\n.+ sent you
 /** Most events need no git, so its code loads only here. A failure must not keep the agent from its work. */
 export const withChanges = <Result>(
   work: (changes: typeof import('../changes/index.ts')) => Promise<Result>,
-): Promise<Result | undefined> =>
-  import('../changes/index.ts').then(work).catch(() => undefined)
+): Promise<Result | undefined> => import('../changes/index.ts').then(work).catch(() => undefined)
 
 export async function opened({ conversation }: Hook): Promise<void> {
   conversation.store.apply({ type: 'opened' })
@@ -89,7 +88,10 @@ export async function turnStarted({ conversation, event }: Hook, prompt?: string
   // A note, or the end of a subagent, may come as a prompt in the middle of a turn.
   const isNew = prompt !== undefined || (phase !== 'working' && phase !== 'delegating')
   // A snapshot stays on the machine, so it is taken with remote mode off too.
-  await Promise.all([conversation.catchUp(), isNew && withChanges(({ turnBegan }) => turnBegan(conversation, directories))])
+  await Promise.all([
+    conversation.catchUp(),
+    isNew && withChanges(({ turnBegan }) => turnBegan(conversation, directories)),
+  ])
   const task = prompt === undefined ? undefined : await maskedLine(prompt, limits.task)
   const { state } = conversation.store.apply({
     type: 'turnStarted',
@@ -188,7 +190,9 @@ export async function turnEnding(hook: Hook, end: TurnEnd, goOn: Write): Promise
   const latest = state.turn.workedSinceAsking ? undefined : await latestAnswer(event.transcript, state.turn.mark)
   const isKnown = latest === 'finish' || latest === 'decline'
   const isCounted = state.remoteMode && !isKnown
-  const changes = isCounted ? await withChanges(({ countChanges }) => countChanges(conversation, state.directories)) : undefined
+  const changes = isCounted
+    ? await withChanges(({ countChanges }) => countChanges(conversation, state.directories))
+    : undefined
   store.apply({ type: 'turnEnded', changes, words: isKnown ? undefined : await masked(end.lastWords ?? '') })
   // The note was written before these words, so it does not stand for having read them.
   if (goesOn) await turnStarted(hook)
