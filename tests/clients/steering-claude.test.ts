@@ -73,14 +73,18 @@ test('Pause holds the next command, Resume goes on, and after Stop no other runs
 
 test('an idle run takes a new task, also after an API error and after Stop', async () => {
   let mended = false
-  const claude = await start(startInTerminal, (phone) => [
-    { say: 'Nothing to do.' },
-    fetchNotes,
-    () => (mended ? fetchNotes : { refuse: 'The scripted model is out of order' }),
-    after(() => phone.control('stop'), bash('touch stopped')),
-    fetchNotes,
-    afterWords(bash(`touch painted; ${failingCommand}`)),
-  ])
+  const claude = await start(
+    startInTerminal,
+    (phone) => [
+      { say: 'Nothing to do.' },
+      fetchNotes,
+      () => (mended ? fetchNotes : { refuse: 'The scripted model is out of order' }),
+      after(() => phone.control('stop'), bash('touch stopped')),
+      fetchNotes,
+      afterWords(bash(`touch painted; ${failingCommand}`)),
+    ],
+    { flags: ['--allowedTools=Bash', '--permission-mode=default'] },
+  )
   const { phone, turns } = claude
   await phone.shows({ state: 'idle', stall: 'turn_ended' })
   await phone.note('Paint it blue')

@@ -4,6 +4,7 @@ import * as steering from '../../hook/steering.ts'
 import { isRunning } from '../../processes.ts'
 import { askBeforeTool, askPermission, askServersForm } from './prompts.ts'
 import { checkDecisions, clientPid, followSession, isHeadless, isSinglePrompt, takesMorePrompts } from './session.ts'
+import { noticeReset, takePiece } from './story.ts'
 
 /** Claude Code may give up on a call after half an hour. So a longer pause ends the turn, and Resume starts a new one. */
 const holdSeconds = 25 * 60
@@ -54,6 +55,12 @@ export const claudeCodeAdapter: Adapter = {
       }
       case 'PreToolUse':
         return beforeTool(hook)
+      case 'MessageDisplay':
+        return takePiece(hook)
+      case 'PostToolUseFailure':
+        return String(fields.is_interrupt) === 'true'
+          ? undefined
+          : steering.toolFailed(hook, textOf(fields.error) ?? '')
       case 'PostToolBatch': {
         const stopReason = await steering.afterStep(hook, addContext)
         await checkDecisions(hook.conversation, clientPid(hook))
@@ -81,7 +88,8 @@ export const claudeCodeAdapter: Adapter = {
         const kind = textOf(fields.error)?.replace(/^unknown$/, '')
         // A subagent's failure goes to the main agent, which works on.
         if (hook.event.agent) return
-        return steering.stuck(hook, 'error', [said, kind && `(${kind})`].filter(Boolean).join(' '))
+        await steering.stuck(hook, 'error', [said, kind && `(${kind})`].filter(Boolean).join(' '))
+        return noticeReset(hook)
       }
       case 'SessionEnd':
         return steering.closed(

@@ -4,7 +4,8 @@ import { type Adapter, type Hook, readEvent, textOf, withContext } from '../../h
 import { isInteractive, waitForNextTask } from '../../hook/next-task.ts'
 import * as steering from '../../hook/steering.ts'
 import { longestWaitSeconds } from '../client.ts'
-import { type Ending, latestEnding } from './chat-log.ts'
+import { type Ending, latestEnding, latestWords } from './chat-log.ts'
+import { failureOf } from './failure.ts'
 
 /** Its events do not say whose they are, so every tool counts as a subagent's while this one runs. */
 const subagentTool = 'invoke_agent'
@@ -60,6 +61,8 @@ function asAgent(hook: Hook): Hook {
 
 async function beforeTool(hook: Hook): Promise<void> {
   if (!hook.event.tool) return
+  const { turn, sendsWords } = hook.conversation.store.read()
+  if (sendsWords) await steering.spoke(hook, latestWords(turn.transcript, turn.mark))
   const stopReason = await steering.beforeTool(asAgent(hook), longestWaitSeconds)
   if (stopReason) return hook.output({ continue: false, stopReason })
   if (hook.event.tool === subagentTool) hook.conversation.store.apply({ type: 'subagents', change: 1 })
@@ -68,6 +71,8 @@ async function beforeTool(hook: Hook): Promise<void> {
 async function afterTool(hook: Hook): Promise<void> {
   if (!hook.event.tool) return
   if (hook.event.tool === subagentTool) hook.conversation.store.apply({ type: 'subagents', change: -1 })
+  const failure = failureOf(hook.event)
+  if (failure !== undefined) await steering.toolFailed(hook, failure)
   const stopReason = await steering.afterStep(asAgent(hook), (text) => hook.output(withContext('AfterTool', text)))
   if (stopReason) await hook.output({ continue: false, stopReason })
 }
