@@ -10,11 +10,11 @@ import { password, relayProgram, runProgram } from './relay-process.ts'
 
 /** Runs the unit's own command line, as systemd would. */
 export const systemctl = `case "$2" in
-  enable) : > "$HOME/enabled" ;;
-  is-enabled) [ -s "$HOME/.config/systemd/user/beckon-relay.service" ] && [ -e "$HOME/enabled" ] ;;
-  start) while IFS= read -r line; do case "$line" in ExecStart=:*)
-    eval "setsid \${line#ExecStart=:}" >> "$HOME/.beckon/relay.log" 2>&1 < /dev/null & ;; esac
-    done < "$HOME/.config/systemd/user/beckon-relay.service" ;;
+  enable) : > "$HOME/enabled-$3" ;;
+  is-enabled) [ -s "$HOME/.config/systemd/user/$3" ] && [ -e "$HOME/enabled-$3" ] ;;
+  start) name=\${3#beckon-}; while IFS= read -r line; do case "$line" in ExecStart=:*)
+    eval "setsid \${line#ExecStart=:}" >> "$HOME/.beckon/\${name%.service}.log" 2>&1 < /dev/null & ;; esac
+    done < "$HOME/.config/systemd/user/$3" ;;
 esac`
 
 /**
