@@ -1,6 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process'
-import { existsSync, mkdirSync } from 'node:fs'
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, inject, test } from 'vitest'
+import { launcherService } from '../../apps/cli/src/launcher/service.ts'
 import { openDesk } from '../../apps/relay/src/commands/desk/desk.ts'
 import {
   autostartProblem,
@@ -80,4 +82,32 @@ print(json.dumps([task.findtext(path) for path in (".//{*}LogonTrigger/{*}UserId
   machine.standIn('schtasks', 'exit 1')
   await planAutostart(desk).make()
   expect(existsSync(manager.file)).toBe(false)
+})
+
+test("the launcher's files parse, and leave its agents running and with the rights of the desk", async () => {
+  const { home } = await createDesk()
+  const variables = { NODE_EXTRA_CA_CERTS: join(home, 'R&D 100%.pem') }
+  function written(platform, name) {
+    const program = { node: process.execPath, script: join(home, 'beckon.js') }
+    const { content } = launcherService({ platform, home, directory: home, variables }, program)
+    writeFileSync(join(home, name), content)
+    return { content, file: join(home, name) }
+  }
+
+  const unit = written('linux', 'beckon-launcher.service')
+  const env = { HOME: home, XDG_RUNTIME_DIR: home }
+  const checked = spawnSync(inject('analyze'), ['--user', 'verify', unit.file], { env, encoding: 'utf8' })
+  expect(checked).toMatchObject({ status: 0, stdout: '', stderr: '' })
+  expect(unit.content).toContain('KillMode=process')
+  expect(unit.content).not.toMatch(/UMask|NoNewPrivileges/)
+
+  const parse = 'import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], "rb"))))'
+  expect(python(parse, written('darwin', 'launcher.plist').file)).toMatchObject({
+    ProgramArguments: [process.execPath, join(home, 'beckon.js'), 'launcher', 'serve'],
+    AbandonProcessGroup: true,
+    EnvironmentVariables: variables,
+  })
+  const task = `import json, sys, xml.etree.ElementTree as tree
+print(json.dumps(tree.parse(sys.argv[1]).findtext(".//{*}Arguments")))`
+  expect(python(task, written('win32', 'task.xml').file)).toBe(`"${join(home, 'beckon.js')}" launcher restart`)
 })

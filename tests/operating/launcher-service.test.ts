@@ -28,12 +28,20 @@ test('`up` offers the launcher, which a service keeps through an update and a re
     expect(await terminal.done, terminal.screen()).toBe(0)
   }
   await up('')
-  expect(beckon('launcher', 'allow', 'shop')).toMatchObject({ status: 1, stderr: expect.stringContaining('needs a terminal') })
+  expect(beckon('launcher', 'allow', 'shop')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('needs a terminal'),
+  })
   expect(status()).toMatchObject({ running: false, folders: [] })
   await desk.relay(['down'])
   await up('y')
   const first = status()
-  expect(first).toMatchObject({ running: true, folders: [desk.path('shop')], clients: ['claude-code'], autostart: 'systemd' })
+  expect(first).toMatchObject({
+    running: true,
+    folders: [desk.path('shop')],
+    clients: ['claude-code'],
+    autostart: 'systemd',
+  })
   expect(desk.read('.beckon/launcher/settings.json') + desk.read(unit)).not.toContain('made-up-key')
 
   const app = launchFrom(await signIn(desk.url, 'ada', password))
@@ -49,7 +57,7 @@ test('`up` offers the launcher, which a service keeps through an update and a re
   process.kill(second.pid, 'SIGKILL')
   await expect.poll(() => status().running).toBe(false)
   expect(beckon('doctor').stdout).toContain('Launcher: it is not running')
-  spawnSync('systemctl', ['--user', 'start', 'beckon-launcher.service'], { env: desk.env })
+  spawnSync('systemctl', ['--user', 'start', 'beckon-launcher.service'], { env: desk.env, stdio: 'ignore' })
   expect(await app.start('Paint it again')).toMatchObject({ state: 'started' })
 
   expect(beckon('launcher', 'remove', 'shop').status).toBe(0)

@@ -1,4 +1,4 @@
-// A new git worktree, for a client whose background mode makes none.
+// A new git worktree for a task.
 import { execFile } from 'node:child_process'
 import { mkdir, realpath, writeFile } from 'node:fs/promises'
 import { devNull } from 'node:os'

@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { promisify, stripVTControlCharacters } from 'node:util'
 import { isRunning, waitUntil } from '../../processes.ts'
 import { type ClientLauncher, type Installed, LaunchError, type Task } from '../launch.ts'
+import { inWorktree } from '../worktree.ts'
 import { configFolder, readJson } from './session.ts'
 
 /** A row of `claude agents --json`. Only a background session has an `id`, and only a running one a `pid`. */
@@ -19,10 +20,8 @@ const timeoutMs = 60_000
 const shortId = (session: string): string => session.slice(0, 8)
 
 export const claudeCodeLauncher: ClientLauncher = {
-  async start(task) {
-    const session = await background(task, [...asAtDesk, ...(task.worktree ? [`--worktree=${task.worktree}`] : [])])
-    return fullId(task, session)
-  },
+  // Not `--worktree`: a background session that was started with it and then stopped never finishes resuming.
+  start: (given) => inWorktree(given, async (task) => fullId(task, await background(task, asAtDesk))),
 
   async resume(task, session) {
     const listed = await rowsOf(task, session, '--all')
