@@ -3,9 +3,11 @@ import { type Client, linkRun, quickly, type RunLink } from '@beckon/client'
 import type { ChangesRequest, RunReport } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import { describeNote } from '@beckon/tools/result'
+import { keepAwake } from '../awake/index.ts'
 import type { Environment } from '../connection/index.ts'
 import { saveAnswerFile } from '../files/answers.ts'
 import { readPresence } from '../presence.ts'
+import { activityOf } from './activity.ts'
 import { type PresenceReports, reportPresence } from './away.ts'
 import { hasKeeper, keep } from './keeper.ts'
 import { brakesOf, freeNotes, isKnownToRelay, isReported, type State } from './state.ts'
@@ -52,6 +54,9 @@ export function joinConversation(given: Parts): Conversation {
       const stopped = new AbortController()
       presence.keepSending(({ keeper }) => keeper?.pid === process.pid, stopped.signal).catch(() => {})
       keepAnswering(parts, stopped.signal).catch(() => {})
+      const asKeeper = (state: State): unknown => state.keeper?.pid === process.pid && activityOf(state)
+      const { environment, client } = parts
+      void keepAwake({ environment, clock: client.clock, store, activityOf: asKeeper }, stopped.signal)
       return () => {
         stopped.abort()
         return stepDown()
