@@ -27,7 +27,13 @@ async function start(steps, files = {}) {
       git('init', '-q')
       git('-c', 'user.name=Ada', '-c', 'user.email=ada@example.com', 'commit', '-q', '--allow-empty', '-m', 'First')
       const serve = ['launcher', 'serve', '--allow', '.', '--allow', '../blog']
-      return ['env', `PATH=${home}/bin:${process.cwd()}/tests/support/bin:/usr/bin:/bin`, process.execPath, cliProgram, ...serve]
+      return [
+        'env',
+        `PATH=${home}/bin:${process.cwd()}/tests/support/bin:/usr/bin:/bin`,
+        process.execPath,
+        cliProgram,
+        ...serve,
+      ]
     },
   })
   const open = (command) => desk.tmux('new-window', '-c', desk.cwd, `${desk.home}/bin/${command}`)

@@ -1,9 +1,12 @@
 // Starting and ending Codex's turns, which no output of a hook can do.
 import { execFile } from 'node:child_process'
+import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
+import type { Environment } from '../../connection/index.ts'
 import { type Conversation, reasonToWake, type State } from '../../conversation/index.ts'
 import { type Hook, textOf } from '../../hook/event.ts'
 import { isNote, words } from '../../hook/steering.ts'
+import { findOnPath } from '../program.ts'
 import { asInput, withThread } from './daemon.ts'
 
 /** Starts a turn, whose first hook then brings the note. So the note counts as received only if a turn does start. */
@@ -32,15 +35,27 @@ export async function interrupt({ conversation: { environment }, event: { sessio
 /** Gives Codex a message as if its user had typed it. Only the shim may call this: see `queue`. */
 export async function tell({ environment }: Conversation, threadId: string, text: string): Promise<void> {
   const started = await withThread(environment, threadId, (call) => call('turn/start', asInput(text)))
-  if (!started) await queue(threadId, text)
+  if (!started) await queue(environment, threadId, text)
 }
 
 /** For the shim. Codex may not be on PATH, so on Linux this is the shim's parent. */
 export const codexProgram = (): string => (process.platform === 'linux' ? `/proc/${process.ppid}/exe` : 'codex')
 
+/** Codex may not be on PATH, so on Linux we run the shim's parent. */
+function codexCommand(environment: Environment): [string, ...string[]] {
+  if (environment.platform === 'linux') return [`/proc/${process.ppid}/exe`]
+  const [found = 'codex'] = findOnPath(environment, 'codex')
+  // Only cmd.exe can start npm's batch file, and it would read a message as commands. So we run what that file runs.
+  return found.endsWith('.cmd')
+    ? [process.execPath, join(dirname(found), 'node_modules/@openai/codex/bin/codex.js')]
+    : [found]
+}
+
 /** `codex queue` needs no daemon, but takes seconds. */
-async function queue(threadId: string, text: string): Promise<void> {
-  await promisify(execFile)(codexProgram(), ['queue', `--thread=${threadId}`, `--message=${text}`], { timeout: 30_000 })
+async function queue(environment: Environment, threadId: string, text: string): Promise<void> {
+  const [program, ...first] = codexCommand(environment)
+  const args = [...first, 'queue', `--thread=${threadId}`, `--message=${text}`]
+  await promisify(execFile)(program, args, { timeout: 30_000, windowsHide: true })
 }
 
 /** Starts a turn each time that an idle agent gets a note, or is resumed. */
@@ -57,6 +72,6 @@ export async function wakeWhenWanted(conversation: Conversation, threadId: strin
       return reason === 'note' ? conversation.deliverNotes(start) : start(words.resumed)
     })
     // If this fails too, the note waits for the next turn, and the app shows that it has not been received.
-    if (!started) await queue(threadId, reason === 'note' ? noteWaits : words.resumed).catch(() => {})
+    if (!started) await queue(environment, threadId, reason === 'note' ? noteWaits : words.resumed).catch(() => {})
   }
 }
