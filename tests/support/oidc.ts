@@ -10,7 +10,7 @@ const client = { client_id: 'beckon', client_secret: 'a-secret-of-the-provider' 
 const signInPage = '<!doctype html><form method="post"><input name="subject" aria-label="Employee"><button>Go</button>'
 
 /** A real OpenID provider on loopback, whose sign-in page takes any subject. `serve` registers a relay with it. */
-export async function startProvider({ refreshTokens = true, statedLife = undefined } = {}) {
+export async function startProvider({ refreshTokens = true, statedLife = undefined, signsWith = 'RS256' } = {}) {
   const server = createServer().listen(0, '127.0.0.1')
   await once(server, 'listening')
   onTestFinished(() => void server.close().closeAllConnections())
@@ -27,7 +27,8 @@ export async function startProvider({ refreshTokens = true, statedLife = undefin
     settings: { oidcIssuer: issuer, oidcClientId: client.client_id, oidcClientSecret: client.client_secret },
     serve(relayUrl) {
       const real = new Provider(issuer, {
-        clients: [{ ...client, redirect_uris: [`${relayUrl}/sso`], grant_types: grants }],
+        clients: [{ ...client, redirect_uris: [`${relayUrl}/sso`], grant_types: grants, id_token_signed_response_alg: signsWith }],
+        enabledJWA: { idTokenSigningAlgValues: [signsWith] },
         // A token that is used twice then revokes its grant.
         rotateRefreshToken: true,
         jwks: { keys: [key] },

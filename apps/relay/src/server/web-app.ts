@@ -11,6 +11,9 @@ import type { Platform } from '../platform/platform.ts'
 /** Paths that programs probe, for which the app's page would be a wrong answer. */
 const notAPage = /^\/(api|assets|\.well-known|mcp|healthz|metrics)(\/|$)|^\/[^/]*\.\w+$/
 
+/** A hosted client opens these in a popup, and takes one that is cut from its opener for a refusal. */
+const popupPages = ['/authorize', '/sso']
+
 /** Gives the function that serves the app's files and pages, and nothing for any other request. */
 export async function createWebApp({ assets }: Platform): Promise<(context: Context) => Promise<Response> | undefined> {
   const files = await listBuiltFiles(assets.web)
@@ -35,7 +38,7 @@ async function send(context: Context, file: BuiltFile): Promise<Response> {
   if (context.req.header('if-none-match')?.includes(etag)) return context.body(null, 304, headers)
   return context.body(bytes, 200, {
     ...headers,
-    ...securityHeaders(file),
+    ...securityHeaders(file, context.req.path),
     'Content-Type': file.mediaType,
     ...(encoding === 'identity' ? {} : { 'Content-Encoding': encoding }),
   })
@@ -96,7 +99,7 @@ const policy = [
   "frame-ancestors 'none'",
 ].join('; ')
 
-function securityHeaders({ mediaType }: BuiltFile): Record<string, string> {
+function securityHeaders({ mediaType }: BuiltFile, path: string): Record<string, string> {
   const always = { 'X-Content-Type-Options': 'nosniff' }
   // A worker takes its policy from its own script's response.
   if (/javascript|svg/.test(mediaType)) return { ...always, 'Content-Security-Policy': policy }
@@ -104,7 +107,7 @@ function securityHeaders({ mediaType }: BuiltFile): Record<string, string> {
   return {
     ...always,
     'Content-Security-Policy': policy,
-    'Cross-Origin-Opener-Policy': 'same-origin',
+    'Cross-Origin-Opener-Policy': popupPages.includes(path) ? 'unsafe-none' : 'same-origin',
     'Permissions-Policy': 'camera=(self), display-capture=(self), geolocation=(), microphone=()',
     // `no-referrer` would make some browsers send `Origin: null`, which the relay refuses.
     'Referrer-Policy': 'same-origin',

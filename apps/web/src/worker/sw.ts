@@ -7,8 +7,8 @@ import { handlePush } from './push.ts'
 /** vite-plugin-pwa writes the list of the app's files in place of `__WB_MANIFEST`. */
 declare const self: ServiceWorkerGlobalScope & { __WB_MANIFEST: PrecacheEntry[] }
 
-/** Paths that the relay answers itself. */
-const notAPage = /^\/(api|mcp|healthz|metrics|\.well-known)(\/|$)|\.\w+$/
+/** Paths that the relay answers itself. OAuth's pages need other headers than the stored page has. */
+const notAPage = /^\/(api|authorize|sso|mcp|healthz|metrics|\.well-known)(\/|$)|\.\w+$/
 
 // A proxy may redirect to its own sign-in page, which must not be stored as one of the app's files.
 const refuseRedirects = {

@@ -132,8 +132,18 @@ function failure(cause: unknown): RelayError {
     return refused(`it answered "${cause.error.slice(0, 60)}"`)
   }
   if (cause instanceof openid.WWWAuthenticateChallengeError) return refused("it refused the relay's client secret")
+  const algorithm = algorithmIn(cause)
+  if (/^HS\d+$/.test(algorithm)) {
+    return refused(`it signs with ${algorithm}, so an admin must give it a signing key, such as one for RS256`)
+  }
   const faulty = cause instanceof openid.ClientError && !/TIMEOUT|ABORT|NOT_CONFORM|NOT_JSON/.test(cause.code ?? '')
   return faulty ? refused(`its reply failed a check (${reasonOf(cause.cause ?? cause)})`) : unavailable(cause)
+}
+
+/** The library names an algorithm that it refuses only in the details of the error that it wraps. */
+function algorithmIn(error: unknown): string {
+  const details = Object(error).cause?.cause
+  return String(details?.alg ?? details?.header?.alg)
 }
 
 const refused = (why: string): RelayError =>

@@ -6,8 +6,8 @@ import { outcome, signedInBy } from '../../testing/accounts.ts'
 import { startRelay } from '../../testing/relay.ts'
 import { lifetimes } from './lifetimes.ts'
 
-async function scene(config = {}) {
-  const provider = await startProvider()
+async function scene(config = {}, providerOptions = {}) {
+  const provider = await startProvider(providerOptions)
   const relay = await startRelay({ config: { ...provider.settings, ...config } })
   provider.serve(relay.url)
   const ada = await relay.addUser('ada', { admin: true })
@@ -141,4 +141,9 @@ test('an account with no password adds a passkey, and once it requires that, the
   await key.confirmed(grace, 'PATCH', '/me/requirements', { passkeyToSignIn: true })
   expect(outcome(await redeem(await identify('grace')))).toBe('403 passkey_only')
   expect((await key.signIn(relay.anyone)).body.name).toBe('grace')
+})
+
+test('a provider that signs with the client secret is refused, with the cause and the fix', async () => {
+  const { identify } = await scene({}, { signsWith: 'HS256' })
+  expect((await identify('u-1')).error.message).toContain('signs with HS256, so an admin must give it a signing key')
 })

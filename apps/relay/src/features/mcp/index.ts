@@ -1,9 +1,10 @@
+import { isIP } from 'node:net'
 import type { Context } from 'hono'
 import type { Quotas } from '../../common/quotas.ts'
 import type { RelayConfig } from '../../config/index.ts'
+import { anyOrigin } from '../../platform/any-origin.ts'
 import { RelayError } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
-import { requestOrigin } from '../../platform/request-origin.ts'
 import type { OAuth } from '../tokens/index.ts'
 import type { Exchange } from './exchange.ts'
 
@@ -12,8 +13,8 @@ export async function mountMcp(platform: Platform, { quotas, oauth }: { quotas: 
   const { http, router, config } = platform
   let exchange: Promise<Exchange> | undefined
 
-  http.all('/mcp', async (context) => {
-    refuseOtherOrigins(context, config)
+  http.all('/mcp', anyOrigin, async (context) => {
+    refuseRebinding(context, config)
     const caller = await oauth
       .accept(context)
       .then(() => router.authenticate(context, ['token']))
@@ -28,11 +29,18 @@ export async function mountMcp(platform: Platform, { quotas, oauth }: { quotas: 
   })
 }
 
-/** Under DNS rebinding a page's origin matches the Host header, so a match counts only on loopback. */
-function refuseOtherOrigins(context: Context, config: RelayConfig): void {
+/**
+ * Under DNS rebinding a page reaches the relay by the page's own name, which its Origin gives or hides as `null`.
+ * Such a page can set forwarded headers, so only Host is read.
+ */
+function refuseRebinding(context: Context, { publicUrl }: RelayConfig): void {
   const origin = context.req.header('origin')
-  if (origin === undefined || origin === config.publicUrl) return
-  const loopback = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/.test(origin)
-  if (loopback && origin === requestOrigin(context, config)) return
-  throw new RelayError('cross_origin', '/mcp is not open to pages of other origins. Connect from an MCP client.')
+  if (origin === undefined || origin === publicUrl) return
+  const { hostname } = new URL(context.req.url)
+  if (hostname === 'localhost' || isIP(hostname.replace(/^\[|\]$/g, ''))) return
+  if ((URL.parse(origin)?.hostname ?? hostname) !== hostname) return
+  throw new RelayError(
+    'cross_origin',
+    `A page reached /mcp as ${hostname}, which this relay does not know. If that is its own address, set it as --public-url.`,
+  )
 }

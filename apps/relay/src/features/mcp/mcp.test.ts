@@ -1,3 +1,4 @@
+import { request as httpRequest } from 'node:http'
 import { once } from 'node:events'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
@@ -145,9 +146,9 @@ test('a form is answered with values, a comment and files, and a secret is refus
   expect((await ada.get('/questions')).body.items).toHaveLength(1)
 })
 
-test('only a token is let in, and not from a page of another origin', async () => {
+test('only a token is let in, from a page of any origin', async () => {
   const { relay, ada } = await setUp({}, { publicUrl: 'https://beckon.example' })
-  const anonymous = await post(relay, {})
+  const anonymous = await post(relay, { origin: 'https://claude.ai', 'x-forwarded-for': '203.0.113.7' })
   expect([anonymous.status, anonymous.headers.get('www-authenticate')]).toEqual([
     401,
     'Bearer realm="Beckon", resource_metadata="https://beckon.example/.well-known/oauth-protected-resource/mcp"',
@@ -157,7 +158,22 @@ test('only a token is let in, and not from a page of another origin', async () =
 
   const from = async (origin) => (await post(relay, { ...ada.agent.headers, origin })).status
   const origins = ['https://other.example', 'http://localhost:1', 'null', 'https://beckon.example', relay.url]
-  expect(await Promise.all(origins.map(from))).toEqual([403, 403, 403, 200, 200])
+  expect(await Promise.all(origins.map(from))).toEqual([200, 200, 200, 200, 200])
+})
+
+test('a page that reaches the relay by its own name is refused, even with a token', async () => {
+  const { relay, ada } = await setUp({}, { publicUrl: 'https://beckon.example' })
+  async function status(headers) {
+    const request = httpRequest(`${relay.url}/mcp`, { headers: { ...ada.agent.headers, ...headers } }).end()
+    return (await once(request, 'response'))[0].resume().statusCode
+  }
+  const rebound = { host: 'rebound.example:7337', origin: 'http://rebound.example:7337' }
+  expect(await status(rebound)).toBe(403)
+  expect(await status({ ...rebound, origin: 'null' })).toBe(403)
+  expect(await status({ ...rebound, 'x-forwarded-host': 'beckon.example' })).toBe(403)
+  // A GET that is let in is told to POST.
+  expect(await status({ host: 'beckon.example', origin: 'https://beckon.example' })).toBe(405)
+  expect(await status({ host: 'beckon.example', origin: 'https://claude.ai' })).toBe(405)
 })
 
 test('a request that is no MCP message is refused with its cause', async () => {

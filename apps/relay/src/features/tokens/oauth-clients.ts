@@ -8,7 +8,7 @@ import { findClient } from './oauth-store.ts'
 /** Schemes that a browser acts on itself. Any other that is not HTTP opens an app, as `cursor:` does. */
 const browserSchemes = /^(javascript|vbscript|data|blob|file|filesystem|about|view-source|ftp|wss?|chrome.*):$/
 
-const isLoopback = (url: URL): boolean =>
+export const isLoopback = (url: URL): boolean =>
   url.protocol === 'http:' && ['localhost', '127.0.0.1', '[::1]'].includes(url.hostname)
 
 function mayReceiveCodes(uri: string): boolean {
@@ -92,7 +92,7 @@ async function describedClient({ outbound }: AppDeps, url: string): Promise<Clie
     .then(({ status, body }): unknown => (status === 200 ? JSON.parse(body) : Promise.reject(Error(`HTTP ${status}`))))
     .catch((cause: Error) => {
       const why = cause instanceof SyntaxError ? 'it is not JSON' : cause.message
-      throw refusal(`its description at ${url} could not be read (${why}).`)
+      throw refusal(`its description at ${url} could not be read (${why}). Remove Beckon from it, and add it again.`)
     })
   const { data, error } = ClientMetadata.extend({ client_id: z.literal(url) }).safeParse(document)
   if (!data) throw refusal(`its description at ${url} is faulty. ${describeIssue(error)}`)

@@ -34,16 +34,27 @@ const never = new Date(8.64e15)
 /** Every refresh token of a grant begins alike, so that an old one is known without being stored. */
 const familyOf = (refreshToken: string): string => refreshToken.split('.')[0] ?? ''
 
+/** Only a request with the code and its verifier finds the grant that they made, so the code alone revokes nothing. */
+const familyFrom = ({ code, code_verifier }: Exchange['form']): string =>
+  `bkr_${hashSecret(JSON.stringify([code, code_verifier]))}`
+
 /** A refusal is returned and not thrown, so that a code which was tried stays spent. */
 export async function exchange(tx: Tx, { headers, form, address, now }: Exchange): Promise<Exchanged> {
   let code: Code | undefined
   let grant: Grant | undefined
   let revoked = false
-  const family = form.grant_type === 'refresh_token' ? familyOf(form.refresh_token ?? '') : newSecret('bkr_')
+  const family = form.grant_type === 'refresh_token' ? familyOf(form.refresh_token ?? '') : familyFrom(form)
   const accessToken = newSecret(accessPrefix)
   const refreshToken = newSecret(`${family}.`)
   const issued = { accessHash: hashSecret(accessToken), refreshHash: hashSecret(refreshToken), issuedAt: now }
   const actOf = async (userId: string) => ({ actor: (await getUser(tx, userId)).name, address, now })
+
+  async function refuseSpentCode(): Promise<false> {
+    const made = await findGrant(tx, { by: 'familyHash', hash: hashSecret(family), now })
+    if (!made) return false
+    revoked = await revokeToken(tx, made, { actor: null, address, now })
+    throw new OAuth2Server.InvalidGrantError('This code was used before, so its grant has been revoked.')
+  }
 
   const model: Model = {
     getClient: async (id) => (isDocumentUrl(id) || (await findClient(tx, id, now))) && { id, grants },
@@ -52,11 +63,11 @@ export async function exchange(tx: Tx, { headers, form, address, now }: Exchange
 
     async getAuthorizationCode(authorizationCode) {
       code = await findCode(tx, hashSecret(authorizationCode), now)
-      if (!code) return undefined
+      if (!code) return refuseSpentCode()
       const { clientId: id, redirectUri, challenge: codeChallenge } = code
       return { authorizationCode, redirectUri, codeChallenge, expiresAt: never, client: { id, grants }, user: {} }
     },
-    revokeAuthorizationCode: async () => code !== undefined && takeCode(tx, code.id),
+    revokeAuthorizationCode: async () => (code !== undefined && (await takeCode(tx, code.id))) || refuseSpentCode(),
 
     async getRefreshToken(presented) {
       grant = await findGrant(tx, { by: 'familyHash', hash: hashSecret(family), now })

@@ -1,5 +1,6 @@
 import type { Context } from 'hono'
 import { checkCount } from '../../common/quotas.ts'
+import { anyOrigin } from '../../platform/any-origin.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { hashSecret, newId, newSecret } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
@@ -7,7 +8,7 @@ import { readBody, readJson } from '../../platform/request-input.ts'
 import { clientAddress, requestOrigin } from '../../platform/request-origin.ts'
 import { accessPrefix, lifetimes, listTokens, type SignIn } from '../accounts/index.ts'
 import type { Questions } from '../questions/index.ts'
-import { type Authorization, ClientMetadata, describeIssue, isOwnResource, readAuthorization } from './oauth-clients.ts'
+import { type Authorization, ClientMetadata, describeIssue, isLoopback, isOwnResource, readAuthorization } from './oauth-clients.ts'
 import { findGrant, insertClient, insertCode } from './oauth-store.ts'
 import { tokenTerms } from './tokens.ts'
 
@@ -18,13 +19,23 @@ export type OAuth = {
   challenge(context: Context): string
 }
 
+const resourcePaths = ['/.well-known/oauth-protected-resource', '/.well-known/oauth-protected-resource/mcp']
+const serverPath = '/.well-known/oauth-authorization-server'
 const bodyBytes = 16 * 1024
 const supported = { grant_types: ['authorization_code', 'refresh_token'], response_types: ['code'] }
 
 /** Makes the relay the authorization server of its own `/mcp`. Every client is a public one, held to PKCE. */
 export function mountOAuth(platform: Platform, { signIn, questions }: { signIn: SignIn; questions: Questions }): OAuth {
   const { http, router, db, clock, config } = platform
-  const issuerOf = (context: Context): string => config.publicUrl ?? requestOrigin(context, config)
+
+  /** A client refuses metadata for another URL than it was given, and one on the relay's machine may be given loopback. */
+  function issuerOf(context: Context): string {
+    const origin = requestOrigin(context, config)
+    const proxied = context.req.header('x-forwarded-for') ?? context.req.header('x-forwarded-proto')
+    return !proxied && isLoopback(new URL(origin)) ? origin : (config.publicUrl ?? origin)
+  }
+
+  for (const path of [...resourcePaths, serverPath, '/oauth/register', '/oauth/token']) http.use(path, anyOrigin)
 
   function redirect(context: Context, asked: Authorization, outcome: Record<string, string>): { redirect: string } {
     const url = new URL(asked.redirect_uri)
@@ -34,7 +45,7 @@ export function mountOAuth(platform: Platform, { signIn, questions }: { signIn: 
     return { redirect: url.href }
   }
 
-  for (const path of ['/.well-known/oauth-protected-resource', '/.well-known/oauth-protected-resource/mcp']) {
+  for (const path of resourcePaths) {
     http.get(path, (context) => {
       const issuer = issuerOf(context)
       const resource = { resource: `${issuer}/mcp`, resource_name: 'Beckon' }
@@ -42,7 +53,7 @@ export function mountOAuth(platform: Platform, { signIn, questions }: { signIn: 
     })
   }
 
-  http.get('/.well-known/oauth-authorization-server', (context) => {
+  http.get(serverPath, (context) => {
     const issuer = issuerOf(context)
     return context.json({
       issuer,
@@ -53,7 +64,9 @@ export function mountOAuth(platform: Platform, { signIn, questions }: { signIn: 
       response_types_supported: supported.response_types,
       code_challenge_methods_supported: ['S256'],
       token_endpoint_auth_methods_supported: ['none'],
-      client_id_metadata_document_supported: true,
+      // A client's own description is accepted but not invited. Claude's is refused to some datacentres, and a client
+      // that is invited to use one does not fall back on registering.
+      client_id_metadata_document_supported: false,
       authorization_response_iss_parameter_supported: true,
     })
   })

@@ -16,8 +16,8 @@ const callback = 'https://agent.example/callback'
 const verifier = 'v'.repeat(43)
 const challenge = createHash('sha256').update(verifier).digest('base64url')
 
-async function scene() {
-  const relay = await startRelay()
+async function scene(config = {}) {
+  const relay = await startRelay({ config })
   const ada = await relay.addUser('ada')
   async function post(path, body) {
     const reply = await fetch(relay.url + path, { method: 'POST', body })
@@ -113,7 +113,31 @@ test('a code works once, in time, for its own client, verifier, redirect and res
   expect((await Promise.all([redeem(raced), redeem(raced)])).map(({ status }) => status).sort()).toEqual([200, 400])
   await relay.clock.advance(5 * 60_000)
   expect((await redeem(late)).error).toBe('invalid_grant')
-  expect((await ada.get('/tokens')).body.items).toHaveLength(2)
+  expect((await ada.get('/tokens')).body.items).toHaveLength(1)
+})
+
+test('a code that is used again revokes its grant, but only along with its verifier', async () => {
+  const { approve, redeem, refresh, opens } = await scene()
+  const [code, other] = [await approve(), await redeem(await approve())]
+  const granted = await refresh(await redeem(code))
+  expect((await redeem(code, { code_verifier: 'w'.repeat(43) })).error).toBe('invalid_grant')
+  expect(await opens(granted)).toBe(true)
+  expect((await redeem(code)).error_description).toContain('revoked')
+  expect([await opens(granted), (await refresh(granted)).status, await opens(other)]).toEqual([false, 400, true])
+})
+
+test.each([
+  ['is on loopback, though the relay has a public URL', { publicUrl: 'https://beckon.example' }, {}],
+  ['has a description that the relay could not fetch', {}, { clientMetadataUrl: 'https://127.0.0.1:1/client.json' }],
+])("the SDK's client is authorized when it %s", async (_, config, traits) => {
+  const { relay, ada, opens } = await scene(config)
+  const provider = Object.assign(oauthProvider(callback), traits)
+  const serverUrl = `${relay.url}/mcp`
+  await auth(provider, { serverUrl })
+  const { redirect } = (await ada.post('/oauth/approve', { request: provider.sentTo.search })).body
+  const { code: authorizationCode, iss } = Object.fromEntries(new URL(redirect).searchParams)
+  await auth(provider, { serverUrl, authorizationCode, iss })
+  expect(await opens(provider.tokens())).toBe(true)
 })
 
 test('nobody is asked to consent unless the redirect is a registered one, with PKCE and for this relay', async () => {
