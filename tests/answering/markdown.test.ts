@@ -114,6 +114,39 @@ test('the common kinds of diagram are drawn within the policy, and broken math a
   await expect.poll(() => page.locator('img.diagram').count(), { timeout: 60_000 }).toBe(diagrams.length)
 })
 
+test('what a diagram says cannot run, load anything or leave its box', async () => {
+  const { url } = inbox.relay
+  const init = (config) => `%%{init: ${JSON.stringify(config)}}%%\n`
+  const diagrams = [
+    `${init({ securityLevel: 'loose' })}graph LR\n  a["<img src='${url}/bait' onerror='alert(1)'><script>alert(1)</script>"]\n  click a "javascript:alert(1)"`,
+    `graph LR\n  a@{ img: "${url}/bait.png", label: "x", w: 60, h: 60 }`,
+    `${init({ themeCSS: `* { position: fixed; background: url(${url}/bait) }`, fontFamily: 'x</style><script>alert(1)</script>' })}graph LR\n  a --> b`,
+    `${init({ flowchart: { rankSpacing: 100_000 } })}graph TD\n  a --> b`,
+    `${init({ flowchart: { rankSpacing: 100_000 } })}graph LR\n  a --> b`,
+  ]
+  const proxy = await startProxy(inbox.relay, ({ url }) => void requested.push(url))
+  const requested = []
+  onTestFinished(proxy.close)
+  const message = diagrams.map((diagram) => fenced('mermaid', diagram.replaceAll(url, proxy.url))).join('\n\n')
+  const { page } = await inbox.read({ message }, { ...narrow, origin: proxy.url })
+  const settled = page.locator('img.diagram').or(page.getByText('This diagram could not be drawn'))
+  await expect.poll(() => settled.count(), { timeout: 20_000 }).toBe(diagrams.length)
+
+  const drawn = await page.locator('img.diagram').evaluateAll((images) =>
+    images.map((image) => {
+      return { source: decodeURIComponent(image.src), height: image.clientHeight }
+    }),
+  )
+  console.log(drawn.map(({ source, height }) => [height, source.match(/.{0,40}(alert|bait).{0,30}/g)]))
+  expect(drawn.length).toBeGreaterThan(0)
+  for (const { source, height } of drawn) {
+    expect(source).not.toMatch(/<script|<[^>]*(\son\w+=|javascript:)/)
+    expect(height).toBeLessThanOrEqual(4000)
+  }
+  expect(requested.filter((path) => path.includes('bait'))).toEqual([])
+  expect(await page.locator('.markdown').evaluate((element) => element.scrollWidth - element.clientWidth)).toBe(0)
+})
+
 const flow = fenced('mermaid', 'graph LR\n  cart --> pay')
 
 test('on plain HTTP, behind a proxy that wants a cookie, a lost library is fetched again', async () => {

@@ -39,7 +39,7 @@ export type Api = {
   /** Calls a JSON route. It fails with an `ApiError`. If the relay wants a passkey, it asks for one. */
   call<Key extends RouteKey>(key: Key, ...input: CallArguments<Key>): Promise<Reply<Key>>
   /** Calls a route whose reply is a file. */
-  download<Key extends RouteKey>(key: Key, ...input: CallArguments<Key>): Promise<Blob>
+  download<Key extends RouteKey>(key: Key, ...input: CallArguments<Key>): Promise<File>
   /** Without `name`, the bytes must be an image. */
   upload(bytes: Blob, name?: string, options?: CallOptions): Promise<Attachment>
 }
@@ -109,7 +109,7 @@ export function createApi({ grant, ahead, onReachable, onSignedOut, onTooOld, co
   return {
     byLink: grant !== null,
     call: (key, ...[input]) => call(key, input as AnyInput),
-    download: (key, ...[input]) => send(key, (response) => response.blob(), input as AnyInput),
+    download: (key, ...[input]) => send(key, readFile, input as AnyInput),
     upload: (body, name, options) => send('POST /attachments', json, { ...options, body, query: { name } }),
   }
 }
@@ -145,6 +145,12 @@ function encode({ body, idempotencyKey, confirmation }: AnyInput, grant: string 
   if (body === undefined) return { headers }
   headers['content-type'] = body instanceof Blob ? 'application/octet-stream' : 'application/json'
   return { headers, body: body instanceof Blob ? body : JSON.stringify(body) }
+}
+
+async function readFile(response: Response): Promise<File> {
+  const name = /filename="([^"]+)"/.exec(response.headers.get('content-disposition') ?? '')?.[1] ?? ''
+  const bytes = await response.blob()
+  return new File([bytes], name, { type: bytes.type })
 }
 
 async function readFailure(response: Response): Promise<ApiError> {

@@ -23,6 +23,7 @@ export {
   phaseOf,
 } from './drafts/machine.ts'
 export { errorText } from './error-text.ts'
+export { isInstalledOnIos } from './installed.ts'
 export { isComposing, isSendKey } from './keys.ts'
 export { oneAtATime } from './one-at-a-time.ts'
 export { questionIdIn } from './read-ahead.ts'

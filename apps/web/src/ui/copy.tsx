@@ -6,7 +6,7 @@ import { IconButton } from './button.tsx'
 import { strings } from './strings.ts'
 
 /** Works on plain HTTP too, where `navigator.clipboard` is missing. False if the browser refused. */
-async function copyText(text: string): Promise<boolean> {
+export async function copyText(text: string): Promise<boolean> {
   try {
     await navigator.clipboard.writeText(text)
     return true

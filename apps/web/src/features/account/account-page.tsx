@@ -1,6 +1,5 @@
 import type { Reply } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
-import { apiBase } from '@beckon/contract/locate'
 import { Building2, Download, KeyRound, LogOut, Trash2 } from 'lucide'
 import type { VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
@@ -14,7 +13,7 @@ import {
   useResource,
   useStrings,
 } from '../../app/index.ts'
-import { Actions, Button, Dialog, Form, LinkButton, List, Page, Row, Section, TextField } from '../../ui/index.ts'
+import { Actions, Button, Dialog, ExportButton, Form, List, Page, Row, Section, TextField } from '../../ui/index.ts'
 import { Passkeys } from '../passkeys/index.ts'
 import { leaveForProvider } from '../sign-in/index.ts'
 import { ResetNotice } from './account-notices.tsx'
@@ -63,9 +62,9 @@ export function AccountPage(): VNode {
             <Row icon={KeyRound} title={t.noPassword} detail={t.noPasswordHelp} />
           )}
           <Row icon={Download} title={t.exportTitle} detail={t.exportHelp}>
-            <LinkButton href={`${apiBase}/me/export`} download="">
+            <ExportButton route="GET /me/export" input={{}}>
               {t.download}
-            </LinkButton>
+            </ExportButton>
           </Row>
           <Row icon={Trash2} title={t.deleteAccount} detail={t.deleteHint} onClick={() => setDialog('delete')} />
         </List>

@@ -1,10 +1,9 @@
 import type { AuditEntry, RelayEvent, Reply } from '@beckon/contract'
-import { locate } from '@beckon/contract/locate'
 import { Download } from 'lucide'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { dateTimeText, type Resource, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
-import { Button, LinkButton, List, Loaded, Row, Section, Select } from '../../ui/index.ts'
+import { Button, ExportButton, List, Loaded, Row, Section, Select } from '../../ui/index.ts'
 import { auditStrings } from './audit-strings.ts'
 
 type Page = Reply<'GET /audit'>
@@ -26,9 +25,9 @@ export function AuditLog({ alone }: { alone: boolean }): VNode {
     log.set({ items: [...items, ...older.items], next: older.next })
   })
   const download = (
-    <LinkButton icon={Download} href={locate('GET /audit/export', { query }).path} download="">
+    <ExportButton icon={Download} route="GET /audit/export" input={{ query }}>
       {t.export}
-    </LinkButton>
+    </ExportButton>
   )
 
   return (

@@ -1,7 +1,6 @@
 import './history.css'
 import type { HistoryEntry, HistoryFilter } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
-import { locate } from '@beckon/contract/locate'
 import { ChevronRight, CornerDownRight, Download, Flag, History, SearchX, Trash2 } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useState } from 'preact/hooks'
@@ -11,9 +10,9 @@ import {
   Button,
   Dialog,
   EmptyState,
+  ExportButton,
   Icon,
   IconButton,
-  LinkButton,
   List,
   Notice,
   Page,
@@ -252,16 +251,10 @@ function ManageDialog({ filter, onDeleted, onClose }: ManageDialogProps): VNode 
     <Dialog title={t.manage} onClose={onClose}>
       <Section title={t.export} description={Object.keys(filter).length > 0 ? t.exportFiltered : t.exportAll}>
         <div class="cluster">
-          {['json', 'csv'].map((format) => (
-            // A plain link lets the browser stream a large export to disk.
-            <LinkButton
-              key={format}
-              icon={Download}
-              href={locate(`GET /history/export.${format}`, { query: filter }).path}
-              download=""
-            >
+          {(['json', 'csv'] as const).map((format) => (
+            <ExportButton key={format} icon={Download} route={`GET /history/export.${format}`} input={{ query: filter }}>
               {format.toUpperCase()}
-            </LinkButton>
+            </ExportButton>
           ))}
         </div>
       </Section>

@@ -34,7 +34,7 @@ export const strings = defineStrings({
       unsupported: {
         title: 'This browser has no push notifications',
         steps: [
-          'Leave any private window. On iPhone and iPad, update to iOS 16.4 or later.',
+          'Leave any private window. On iPhone and iPad, update to iOS 17.2 or later.',
           'Or add Bark or ntfy below.',
         ],
       },
@@ -117,7 +117,7 @@ export const strings = defineStrings({
       },
       unsupported: {
         title: '此浏览器不支持推送通知',
-        steps: ['退出无痕窗口。在 iPhone 和 iPad 上，请升级到 iOS 16.4 或更高版本。', '或在下方添加 Bark 或 ntfy。'],
+        steps: ['退出无痕窗口。在 iPhone 和 iPad 上，请升级到 iOS 17.2 或更高版本。', '或在下方添加 Bark 或 ntfy。'],
       },
       denied: {
         title: '此网站的通知已被屏蔽',

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import { type App, useApp, useConfirmSignOut, useResource, useStrings } from '../../app/index.ts'
+import { type App, isInstalledOnIos, useApp, useConfirmSignOut, useResource, useStrings } from '../../app/index.ts'
 import { Button, Notice, SoloPage } from '../../ui/index.ts'
 import { PasskeySignIn } from '../passkeys/index.ts'
 import { CodeForm, PasswordSignIn } from './forms.tsx'
@@ -26,6 +26,8 @@ export function SignInPage(): VNode {
     if (forQuestion) storage.small.set(wantedKey, { path, at: Date.now() } satisfies Wanted)
   }, [path])
   const [byCode, setByCode] = useState(false)
+  // It has cookies of its own, and no scanned code or link opens in it.
+  const installed = isInstalledOnIos()
   const setup = useResource(() => api.call('GET /setup'))
   const mayReplace = useConfirmSignOut()
   async function redeem(code: string): Promise<void> {
@@ -35,9 +37,10 @@ export function SignInPage(): VNode {
 
   return (
     <SoloPage title={t.signInTitle} description={forQuestion ? t.signInForQuestion : undefined}>
-      {byCode ? <CodeForm hint={t.codeHint} action={t.signIn} onSubmit={redeem} /> : <PasswordSignIn />}
+      {byCode ? <CodeForm hint={installed ? t.installedHint : t.codeHint} action={t.signIn} onSubmit={redeem} /> : <PasswordSignIn />}
       {!byCode && <PasskeySignIn />}
       {!byCode && <SignOnButton />}
+      {!byCode && installed && <p class="muted">{t.installedHint}</p>}
       <Button variant="ghost" onClick={() => setByCode(!byCode)}>
         {byCode ? t.usePassword : t.useCode}
       </Button>

@@ -13,6 +13,8 @@ export const strings = defineStrings({
     usePassword: 'Use a password instead',
     code: 'Code',
     codeHint: 'On a device that is signed in, open Settings, Account, Add a phone.',
+    installedHint:
+      'To get a code, open Beckon in Safari or wherever you are signed in, then Settings, Account, Add a phone. On your own computer, “beckon-relay up --phone” shows a code too.',
     notSetUp: 'This relay has no admin yet',
     notSetUpHelp: 'Open the set-up link that it printed when it started. It prints a new one at each start.',
     setupTitle: 'Set up Beckon',
@@ -59,6 +61,8 @@ export const strings = defineStrings({
     usePassword: '改用密码登录',
     code: '代码',
     codeHint: '在已登录的设备上，依次打开“设置”“账户”“添加手机”。',
+    installedHint:
+      '要获取代码，请在 Safari 或其他已登录的地方打开 Beckon，再依次打开“设置”“账户”“添加手机”。在你自己的电脑上运行“beckon-relay up --phone”也会显示代码。',
     notSetUp: '这个中继还没有管理员',
     notSetUpHelp: '请打开它启动时输出的初始化链接。每次启动都会输出一个新链接。',
     setupTitle: '初始化 Beckon',
