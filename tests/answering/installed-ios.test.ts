@@ -34,7 +34,7 @@ test('each export goes to the share sheet under its own name', async () => {
   const { page, downloads, nextShared } = await openInstalled('/settings/account')
   await button(page, 'Download').click()
   expect(await nextShared()).toEqual({ name: expect.stringMatching(/\.json$/), text: expect.stringContaining('"ada"') })
-  await page.goto('/settings/admin')
+  await page.goto('/settings/admin/audit')
   await page.getByRole('button', { name: /^Export/ }).click()
   expect((await nextShared()).name).toMatch(/audit.*\.csv$/)
   await page.goto('/history')
@@ -42,6 +42,14 @@ test('each export goes to the share sheet under its own name', async () => {
   await button(page, 'CSV').click()
   expect((await nextShared()).text).toContain('Tomorrow')
   expect(downloads).toEqual([])
+})
+
+test("an agent's file goes to the share sheet", async () => {
+  const file = (await inbox.user.agent.post(`/attachments?name=${encodeURIComponent('报告.zip')}`, Buffer.from('PK\0'))).body
+  const { id } = await inbox.ask({ attachments: [file.id] })
+  const { page, downloads, nextShared } = await openInstalled(`/q/${id}`)
+  await button(page, 'Download 报告.zip').click()
+  expect([await nextShared(), downloads]).toEqual([{ name: '报告.zip', text: 'PK\0' }, []])
 })
 
 test('a failed download is tried again, a slow one asks for a fresh tap, and one that cannot be shared goes to Safari', async () => {
@@ -59,14 +67,12 @@ test('a failed download is tried again, a slow one asks for a fresh tap, and one
   await button(page, 'JSON').click()
   await shown(page, `Open ${inbox.relay.url}/history in Safari`)
   await expectAccessible(page)
-  await page.screenshot({ path: '/tmp/hosted-a.png' })
   expect(downloads).toEqual([])
 })
 
 test('opened signed out, it says how to get a code, and takes one', async () => {
   const { page } = await openInstalled('/', { user: undefined })
   await shown(page, 'To get a code, open Beckon in Safari')
-  await page.screenshot({ path: '/tmp/hosted-b.png' })
   await button(page, 'Use a code instead').click()
   await page.getByLabel('Code').fill((await inbox.user.post('/pairings')).body.shortCode)
   await button(page, 'Sign in').click()

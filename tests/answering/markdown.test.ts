@@ -121,11 +121,11 @@ test('what a diagram says cannot run, load anything or leave its box', async () 
     `${init({ securityLevel: 'loose' })}graph LR\n  a["<img src='${url}/bait' onerror='alert(1)'><script>alert(1)</script>"]\n  click a "javascript:alert(1)"`,
     `graph LR\n  a@{ img: "${url}/bait.png", label: "x", w: 60, h: 60 }`,
     `${init({ themeCSS: `* { position: fixed; background: url(${url}/bait) }`, fontFamily: 'x</style><script>alert(1)</script>' })}graph LR\n  a --> b`,
-    `${init({ flowchart: { rankSpacing: 100_000 } })}graph TD\n  a --> b`,
-    `${init({ flowchart: { rankSpacing: 100_000 } })}graph LR\n  a --> b`,
+    `graph TD\n  a@{ img: "${url}/bait.png", w: 60, h: 1000000 }`,
+    `graph TD\n  a@{ img: "${url}/bait.png", w: 1000000, h: 60 }`,
   ]
-  const proxy = await startProxy(inbox.relay, ({ url }) => void requested.push(url))
   const requested = []
+  const proxy = await startProxy(inbox.relay, ({ url }) => void requested.push(url))
   onTestFinished(proxy.close)
   const message = diagrams.map((diagram) => fenced('mermaid', diagram.replaceAll(url, proxy.url))).join('\n\n')
   const { page } = await inbox.read({ message }, { ...narrow, origin: proxy.url })
@@ -133,11 +133,8 @@ test('what a diagram says cannot run, load anything or leave its box', async () 
   await expect.poll(() => settled.count(), { timeout: 20_000 }).toBe(diagrams.length)
 
   const drawn = await page.locator('img.diagram').evaluateAll((images) =>
-    images.map((image) => {
-      return { source: decodeURIComponent(image.src), height: image.clientHeight }
-    }),
+    images.map((image) => ({ source: decodeURIComponent(image.src), height: image.clientHeight })),
   )
-  console.log(drawn.map(({ source, height }) => [height, source.match(/.{0,40}(alert|bait).{0,30}/g)]))
   expect(drawn.length).toBeGreaterThan(0)
   for (const { source, height } of drawn) {
     expect(source).not.toMatch(/<script|<[^>]*(\son\w+=|javascript:)/)

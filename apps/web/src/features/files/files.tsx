@@ -6,8 +6,8 @@ import { reveal } from '@beckon/contract/reveal'
 import { ChevronRight, Download, EyeOff, File, FoldVertical, UnfoldVertical } from 'lucide'
 import type { ComponentChildren, VNode } from 'preact'
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks'
-import { type Resource, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
-import { Badge, Icon, IconButton, Loaded, Notice } from '../../ui/index.ts'
+import { type Resource, useApp, useResource, useStrings } from '../../app/index.ts'
+import { Badge, Icon, IconButton, Loaded, Notice, useSaveFile } from '../../ui/index.ts'
 import { CommentCount, longestPlan, Plan, type Review, useDraftReview, useReview } from '../comments/index.ts'
 import { useGradual } from '../markdown/index.ts'
 import { Lines } from './lines.tsx'
@@ -283,13 +283,7 @@ function DownloadButton({ file: { id, name } }: { file: FileAttachment }): VNode
 }
 
 function SaveButton({ name, load }: { name: string; load(): Promise<BlobPart> }): VNode {
-  const save = useAction(async () => {
-    const bytes = await load()
-    // A blob's address shares the app's origin, so it must never be of a type that a browser shows.
-    const href = URL.createObjectURL(new Blob([bytes], { type: fileTypes.other }))
-    Object.assign(document.createElement('a'), { href, download: name }).click()
-    setTimeout(() => URL.revokeObjectURL(href), 60_000)
-  })
+  const save = useSaveFile(async () => new globalThis.File([await load()], name, { type: fileTypes.other }))
   return (
     <IconButton
       icon={Download}

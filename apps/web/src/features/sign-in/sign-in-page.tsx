@@ -40,10 +40,10 @@ export function SignInPage(): VNode {
       {byCode ? <CodeForm hint={installed ? t.installedHint : t.codeHint} action={t.signIn} onSubmit={redeem} /> : <PasswordSignIn />}
       {!byCode && <PasskeySignIn />}
       {!byCode && <SignOnButton />}
-      {!byCode && installed && <p class="muted">{t.installedHint}</p>}
       <Button variant="ghost" onClick={() => setByCode(!byCode)}>
         {byCode ? t.usePassword : t.useCode}
       </Button>
+      {!byCode && installed && <p class="muted">{t.installedHint}</p>}
       {setup.data?.needed && <Notice title={t.notSetUp}>{t.notSetUpHelp}</Notice>}
     </SoloPage>
   )
