@@ -1,6 +1,6 @@
+import { createHash } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
-import { createHash } from 'node:crypto'
 import { auth } from '@modelcontextprotocol/client'
 import { expect, onTestFinished, test } from 'vitest'
 import { expectAccessible } from '../support/browser.ts'
@@ -68,7 +68,10 @@ test("a page of another origin connects through a popup, and gets nothing with t
   const asked = { response_type: 'code', client_id, redirect_uri, code_challenge, code_challenge_method: 'S256' }
   const [popup] = await Promise.all([
     page.context().waitForEvent('page'),
-    page.evaluate((url) => void (window.popup = open(url)), `${server.authorization_endpoint}?${new URLSearchParams(asked)}`),
+    page.evaluate(
+      (url) => void Object.assign(window, { popup: open(url) }),
+      `${server.authorization_endpoint}?${new URLSearchParams(asked)}`,
+    ),
   ])
   await button(popup, 'Approve').click()
   await popup.waitForURL(/\/back\?code=/)
@@ -87,6 +90,9 @@ test("a page of another origin connects through a popup, and gets nothing with t
   expect(await send('/api/v1/me', withCookie)).toBe('blocked')
   expect(await send('/api/v1/oauth/approve', post({ request: String(new URLSearchParams(asked)) }))).toBe('blocked')
   const answer = { method: 'POST', body: '{"text":"Yes"}', mode: 'no-cors', ...withCookie }
-  const [refusal] = await Promise.all([page.waitForResponse(/answer$/), send(`/api/v1/questions/${question.id}/answer`, answer)])
+  const [refusal] = await Promise.all([
+    page.waitForResponse(/answer$/),
+    send(`/api/v1/questions/${question.id}/answer`, answer),
+  ])
   expect([refusal.status(), (await inbox.reread(question)).state]).toEqual([403, 'open'])
 })

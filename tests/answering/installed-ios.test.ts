@@ -45,7 +45,8 @@ test('each export goes to the share sheet under its own name', async () => {
 })
 
 test("an agent's file goes to the share sheet", async () => {
-  const file = (await inbox.user.agent.post(`/attachments?name=${encodeURIComponent('报告.zip')}`, Buffer.from('PK\0'))).body
+  const file = (await inbox.user.agent.post(`/attachments?name=${encodeURIComponent('报告.zip')}`, Buffer.from('PK\0')))
+    .body
   const { id } = await inbox.ask({ attachments: [file.id] })
   const { page, downloads, nextShared } = await openInstalled(`/q/${id}`)
   await button(page, 'Download 报告.zip').click()
@@ -58,7 +59,10 @@ test('a failed download is tried again, a slow one asks for a fresh tap, and one
   await page.route(/export\.json/, (route) => set({ tapped: false }).then(() => route.continue()), { times: 1 })
   await page.route(/export\.json/, (route) => route.abort(), { times: 1 })
   await button(page, 'JSON').click()
-  await page.getByRole('dialog', { name: 'The file was not downloaded' }).getByText('Try again', { exact: true }).click()
+  await page
+    .getByRole('dialog', { name: 'The file was not downloaded' })
+    .getByText('Try again', { exact: true })
+    .click()
   await set({ closesSheet: true })
   await button(page, 'Save or share').click()
   expect((await nextShared()).name).toMatch(/\.json$/)

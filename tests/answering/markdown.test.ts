@@ -132,9 +132,11 @@ test('what a diagram says cannot run, load anything or leave its box', async () 
   const settled = page.locator('img.diagram').or(page.getByText('This diagram could not be drawn'))
   await expect.poll(() => settled.count(), { timeout: 20_000 }).toBe(diagrams.length)
 
-  const drawn = await page.locator('img.diagram').evaluateAll((images) =>
-    images.map((image) => ({ source: decodeURIComponent(image.src), height: image.clientHeight })),
-  )
+  const drawn = await page
+    .locator('img.diagram')
+    .evaluateAll((images) =>
+      images.map((image) => ({ source: decodeURIComponent(image.src), height: image.clientHeight })),
+    )
   expect(drawn.length).toBeGreaterThan(0)
   for (const { source, height } of drawn) {
     expect(source).not.toMatch(/<script|<[^>]*(\son\w+=|javascript:)/)

@@ -27,7 +27,14 @@ export async function startProvider({ refreshTokens = true, statedLife = undefin
     settings: { oidcIssuer: issuer, oidcClientId: client.client_id, oidcClientSecret: client.client_secret },
     serve(relayUrl) {
       const real = new Provider(issuer, {
-        clients: [{ ...client, redirect_uris: [`${relayUrl}/sso`], grant_types: grants, id_token_signed_response_alg: signsWith }],
+        clients: [
+          {
+            ...client,
+            redirect_uris: [`${relayUrl}/sso`],
+            grant_types: grants,
+            id_token_signed_response_alg: signsWith,
+          },
+        ],
         enabledJWA: { idTokenSigningAlgValues: [signsWith] },
         // A token that is used twice then revokes its grant.
         rotateRefreshToken: true,

@@ -8,7 +8,14 @@ import { readBody, readJson } from '../../platform/request-input.ts'
 import { clientAddress, requestOrigin } from '../../platform/request-origin.ts'
 import { accessPrefix, lifetimes, listTokens, type SignIn } from '../accounts/index.ts'
 import type { Questions } from '../questions/index.ts'
-import { type Authorization, ClientMetadata, describeIssue, isLoopback, isOwnResource, readAuthorization } from './oauth-clients.ts'
+import {
+  type Authorization,
+  ClientMetadata,
+  describeIssue,
+  isLoopback,
+  isOwnResource,
+  readAuthorization,
+} from './oauth-clients.ts'
 import { findGrant, insertClient, insertCode } from './oauth-store.ts'
 import { tokenTerms } from './tokens.ts'
 

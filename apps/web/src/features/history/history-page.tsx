@@ -252,7 +252,12 @@ function ManageDialog({ filter, onDeleted, onClose }: ManageDialogProps): VNode 
       <Section title={t.export} description={Object.keys(filter).length > 0 ? t.exportFiltered : t.exportAll}>
         <div class="cluster">
           {(['json', 'csv'] as const).map((format) => (
-            <ExportButton key={format} icon={Download} route={`GET /history/export.${format}`} input={{ query: filter }}>
+            <ExportButton
+              key={format}
+              icon={Download}
+              route={`GET /history/export.${format}`}
+              input={{ query: filter }}
+            >
               {format.toUpperCase()}
             </ExportButton>
           ))}

@@ -37,7 +37,11 @@ export function SignInPage(): VNode {
 
   return (
     <SoloPage title={t.signInTitle} description={forQuestion ? t.signInForQuestion : undefined}>
-      {byCode ? <CodeForm hint={installed ? t.installedHint : t.codeHint} action={t.signIn} onSubmit={redeem} /> : <PasswordSignIn />}
+      {byCode ? (
+        <CodeForm hint={installed ? t.installedHint : t.codeHint} action={t.signIn} onSubmit={redeem} />
+      ) : (
+        <PasswordSignIn />
+      )}
       {!byCode && <PasskeySignIn />}
       {!byCode && <SignOnButton />}
       <Button variant="ghost" onClick={() => setByCode(!byCode)}>
