@@ -64,7 +64,9 @@ type ExportButtonProps<Key extends Export> = {
 /** A plain link wherever one is safe, since the browser then streams a large export to disk. */
 export function ExportButton<Key extends Export>({ route, input, ...look }: ExportButtonProps<Key>): VNode {
   const { api } = useApp()
-  const save = useSaveFile(() => api.download<Export>(route, input))
+  // The props tie the input to its route, which the compiler cannot follow through a type parameter.
+  const values = input as Record<never, never>
+  const save = useSaveFile(() => api.download<Export>(route, values))
   if (isInstalledOnIos()) return <Button {...look} busy={save.busy} onClick={() => save.run()} />
-  return <LinkButton {...look} href={locate(route, input).path} download="" />
+  return <LinkButton {...look} href={locate(route, values).path} download="" />
 }
