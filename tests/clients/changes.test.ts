@@ -46,7 +46,7 @@ test('Claude Code commits, is told more, and enters a worktree: its changes cost
   expect(await changed('run')).toEqual(['wall: blue'])
   expect(claude.turns).toHaveLength(2)
 
-  await claude.submit('Now the door.')
+  await phone.note('Now the door.')
   await phone.shows({ state: 'idle', lastUpdate: 'It is green.' })
   expect(await changed('turn')).toEqual(['door: green'])
   expect(await changed('run')).toEqual(['door: green', `${claude.cwd}/wall: blue`])

@@ -2,7 +2,9 @@ import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { expectAccessible } from '../support/browser.ts'
 import { button, shown, useInbox } from '../support/browser-inbox.ts'
+import { startProgram } from '../support/cli.ts'
 import { startHookedAgent } from '../support/hooked-agent.ts'
+import { cliProgram } from '../support/relay-process.ts'
 import { commitAll, shellIn } from '../support/repository.ts'
 import { steer } from '../support/steering.ts'
 
@@ -67,5 +69,8 @@ test('a report leads to its changes, and comments outlast a reload and a new edi
   await agent.hook('SessionEnd', { reason: 'prompt_input_exit' })
   await phone.shows({ state: 'ended' })
   await button(page, 'Read again').tap()
-  await shown(page, 'beckon launcher allow')
+  await shown(page, 'To see the changes of ended runs')
+  const env = { HOME: agent.home, PATH: process.env.PATH, BECKON_URL: inbox.relay.url, BECKON_TOKEN: inbox.user.agent.token }
+  startProgram(process.execPath, [cliProgram, 'launcher', 'serve', '--allow', join(agent.home, 'shop')], { env })
+  await shown(page, 'lime')
 })
