@@ -70,7 +70,12 @@ test('a report leads to its changes, and comments outlast a reload and a new edi
   await phone.shows({ state: 'ended' })
   await button(page, 'Read again').tap()
   await shown(page, 'To see the changes of ended runs')
-  const env = { HOME: agent.home, PATH: process.env.PATH, BECKON_URL: inbox.relay.url, BECKON_TOKEN: inbox.user.agent.token }
+  const env = {
+    HOME: agent.home,
+    PATH: process.env.PATH,
+    BECKON_URL: inbox.relay.url,
+    BECKON_TOKEN: inbox.user.agent.token,
+  }
   startProgram(process.execPath, [cliProgram, 'launcher', 'serve', '--allow', join(agent.home, 'shop')], { env })
   await shown(page, 'lime')
 })

@@ -92,7 +92,12 @@ function useChanges(id: string, since: Since, readings: number): Resource<Change
 
 function Shown({ diff, since, runId }: { diff: Diff; since: Since; runId: string }): VNode {
   const t = useStrings(strings)
-  const from = t.from(dateTimeText(diff.from, useApp().language.value))
+  const language = useApp().language.value
+  const at = new Date(diff.from)
+  const isToday = at.toDateString() === new Date().toDateString()
+  const from = t.from(
+    isToday ? at.toLocaleTimeString(language, { timeStyle: 'short' }) : dateTimeText(diff.from, language),
+  )
   const { patch, warnings } = diff
   return (
     <>
