@@ -101,7 +101,7 @@ test('a task in a worktree is continued there, and a folder is never marked as t
   const claude = await start([{ say: 'Ready.' }, { say: 'Again.' }])
   const { app, turns } = claude
   const { runId } = await app.start('Look around', { worktree: true })
-  const inWorktree = { directory: expect.stringContaining('/shop/.claude/worktrees/beckon-') }
+  const inWorktree = { directory: expect.stringContaining('/shop/.worktrees/beckon-') }
   await app.shows(runId, { lastUpdate: 'Ready.', ...inWorktree })
   expect(turns[0]).not.toMatch(/# Background Session[^#]*(commit|push)/i)
   await app.end(runId)
