@@ -69,6 +69,25 @@ describe('ten prompts at the desk cost nothing more, and leaving makes one notif
   })
 })
 
+test('Gemini CLI takes a note at the end of a turn only while its hook waits, and says so', async () => {
+  const user = await newUser()
+  await user.patch('/settings', { remoteMode: true, awaySeconds: 3600 })
+  const phone = steer(user)
+  const flags = ['-m', 'gemini-2.5-flash', '-i', 'Do the task.']
+  async function noteFromPhone() {
+    // Linux dates a terminal's keys to 8 s.
+    await sleep(8500)
+    await user.post(`/runs/${(await phone.run()).id}/notes`, { text: 'Blue' }, { headers: { 'user-agent': 'iPhone' } })
+    return { say: 'Which colour?' }
+  }
+  const steps = [noteFromPhone, { say: 'Painted.' }]
+  const gemini = await startInTerminal('gemini', { relay, user, flags, steps, setupFlags: ['--hooks'] })
+  await phone.shows({ state: 'working', missing: ['wake'] })
+  await phone.shows({ state: 'idle', lastUpdate: 'Painted.', missing: [] })
+  gemini.press('x')
+  await phone.shows({ state: 'idle', missing: ['wake'], controls: ['pause', 'resume', 'stop'] })
+})
+
 describe('Claude Code', () => {
   async function start(steps, { settings = {}, ...scene } = {}) {
     const user = await newUser()

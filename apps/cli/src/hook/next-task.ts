@@ -27,12 +27,16 @@ export function waitForNextTask(hook: Hook, { clientPid, goOn, isAbandoned, anno
     !isRunning(clientPid) ||
     Boolean(isAbandoned?.(state))
 
+  setWakeable(hook, false)
   return whileAway(hook, async (held) => {
+    let isWoken = false
+    setWakeable(hook, true)
     await announce?.()
     const stepDown = conversation.keep({ lasting: false })
     try {
-      if (await steering.untilWanted(held, isOver)) await conversation.deliverNotes(goOn)
+      if (await steering.untilWanted(held, isOver)) isWoken = await conversation.deliverNotes(goOn)
     } finally {
+      if (!isWoken) setWakeable(hook, false)
       await stepDown()
     }
   }).catch(() => {})
@@ -44,4 +48,9 @@ export async function isInteractive(clientPid: number): Promise<boolean> {
   const script = `ps -ww -o args= -p ${clientPid} && stty -a </dev/tty`
   const { status, stdout } = spawnSync('/bin/sh', ['-c', script], { encoding: 'utf8' })
   return status === 0 && !/ (-p|--prompt|--print)[ =\n]/.test(stdout) && stdout.includes('-icanon')
+}
+
+/** A note can start a turn only while that hook waits. At any other time, the app must not offer one to an idle agent. */
+export function setWakeable({ conversation: { store } }: Hook, isWakeable: boolean): void {
+  store.apply({ type: 'missing', what: 'wake', isMissing: !isWakeable })
 }

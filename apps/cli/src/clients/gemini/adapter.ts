@@ -1,7 +1,7 @@
 import type { Conversation, State } from '../../conversation/index.ts'
 import { processLink } from '../../conversation/links.ts'
 import { type Adapter, type Hook, readEvent, textOf, withContext } from '../../hook/event.ts'
-import { isInteractive, waitForNextTask } from '../../hook/next-task.ts'
+import { isInteractive, setWakeable, waitForNextTask } from '../../hook/next-task.ts'
 import * as steering from '../../hook/steering.ts'
 import { longestWaitSeconds } from '../client.ts'
 import { type Ending, latestEnding, latestWords } from './chat-log.ts'
@@ -23,6 +23,7 @@ export const geminiAdapter: Adapter = {
 
   async serve(hook) {
     const { name, fields } = hook.event
+    if (name === 'SessionStart' || name === 'BeforeAgent') setWakeable(hook, false)
     switch (name) {
       case 'SessionStart':
         return steering.opened(hook)
