@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process'
 import type { Conversation, State } from '../../conversation/index.ts'
 import { processLink } from '../../conversation/links.ts'
 import { type Adapter, type Hook, readEvent, textOf, withContext } from '../../hook/event.ts'
@@ -17,7 +18,7 @@ export const geminiAdapter: Adapter = {
     const event = readEvent(fields)
     return event && { ...event, tool: event.tool?.replace(/^mcp_([^_]+)_/, '$1 ') }
   },
-  links: () => [processLink(process.ppid)],
+  links,
   beforeTool: { event: 'BeforeTool', denial: (reason) => ({ decision: 'deny', reason }) },
   lastEvents: ['AfterAgent'],
 
@@ -53,6 +54,16 @@ export const geminiAdapter: Adapter = {
   },
 
   attend: noticeCancels,
+}
+
+/** On Windows a hook's parent is a PowerShell. Asking for that one's parent is slow, so it is done once in each turn. */
+function links({ event, conversation: { environment } }: Hook): string[] {
+  if (environment.platform !== 'win32') return [processLink(process.ppid)]
+  if (!['SessionStart', 'BeforeAgent'].includes(event.name)) return []
+  const query = `(Get-CimInstance Win32_Process -Filter 'ProcessId=${process.ppid}').ParentProcessId`
+  const options = { env: environment.variables, encoding: 'utf8', timeout: 10_000, windowsHide: true } as const
+  const client = Number(spawnSync('powershell.exe', ['-NoProfile', '-Command', query], options).stdout)
+  return client ? [processLink(client)] : []
 }
 
 function asAgent(hook: Hook): Hook {
