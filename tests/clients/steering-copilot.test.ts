@@ -6,6 +6,7 @@ import { cliProgram, launchRelay } from '../support/relay-process.ts'
 import { steer } from '../support/steering.ts'
 import { workAndLeave } from './measure.ts'
 import { startClient } from './real-clients.ts'
+import { afterWords, failingCommand, wordsAndFailure } from './story.ts'
 import { startInTerminal } from './terminal.ts'
 
 const relay = await launchRelay()
@@ -84,6 +85,12 @@ test('after Stop, a read is denied, and a new file ends the turn', async () => {
   expect([copilot.has('stopped'), copilot.turns.length]).toEqual([false, 2])
   expect(copilot.turns[1]).toContain('The user stopped this agent')
   expect(copilot.turns[1]).not.toContain('Ultramarine')
+})
+
+test('its words between steps are shown, and so is the end of a command that failed', async () => {
+  const { phone, finished } = await start(startClient, () => [afterWords(bash(failingCommand)), bash('echo fine')])
+  await finished
+  expect((await phone.story()).filter(([kind]) => kind === 'words' || kind === 'failed')).toEqual(wordsAndFailure)
 })
 
 test('without a terminal, an API error notifies', async () => {

@@ -83,3 +83,31 @@ test("a project's plugin is reported if opencode would wait for npm, and not onc
   machine.write('.config/opencode/node_modules/@opencode-ai/plugin/package.json', '{}')
   expect(await warnings(machine)).toEqual([])
 })
+
+test('a package above its folder would hide the .npmrc from opencode, until setup has run again', async () => {
+  const machine = createMachine()
+  await setup(machine, program, 'opencode', { hooks: true })
+  machine.write('node_modules/theirs/index.js', '')
+  expect(await warnings(machine)).toEqual([expect.stringContaining('may start slowly')])
+  await setup(machine, program, 'opencode', {})
+  expect(await warnings(machine)).toEqual([])
+  await setup(machine, program, 'opencode', { remove: true })
+  expect(machine.files()).toEqual({ 'node_modules/theirs/index.js': '' })
+})
+
+test.each([
+  ['copilot', '.copilot/hooks/beckon.json', 'agentStop'],
+  ['cursor', '.cursor/hooks.json', 'stop'],
+])("%s's hooks are checked, follow the program, and go without a trace", async (name, file, event) => {
+  const machine = createMachine()
+  await setup(machine, { ...program, script: '/old place/beckon.js' }, name, { hooks: true })
+  const old = machine.read(file)
+  await setup(machine, program, name, {})
+  expect(await warnings(machine)).toEqual([])
+  machine.write(file, machine.read(file).replace(`"${event}"`, '"another"'))
+  expect(await warnings(machine)).toEqual([expect.stringContaining('are incomplete')])
+  machine.write(file, old)
+  expect(await warnings(machine)).toEqual([expect.stringContaining('as setup writes it')])
+  await setup(machine, program, name, { remove: true })
+  expect(machine.files()).toEqual({})
+})

@@ -21,6 +21,8 @@ describe('entries', () => {
       'mcp',
       { type: 'local', command: [program.node, ...start.args], timeout: 86_400_000, environment: day },
     ],
+    ['copilot', '.copilot/mcp-config.json', 'mcpServers', { ...start, timeout: 86_400_000, env: day }],
+    ['agy', '.gemini/config/mcp_config.json', 'mcpServers', { ...start, timeoutSeconds: 86_400, env: day }],
     ['cursor', '.cursor/mcp.json', 'mcpServers', start],
     ['vscode', '.config/Code/User/mcp.json', 'servers', { ...start, type: 'stdio', env: day }],
     ['claude-desktop', '.config/Claude/claude_desktop_config.json', 'mcpServers', start],
@@ -149,6 +151,8 @@ describe("the user's files", () => {
     '.config/Code/User/mcp.json': '\uFEFF{\r\n\t// mine\r\n\t"servers": {\r\n\t\t"a": { "env": {}, },\r\n\t},\r\n}',
     '.config/opencode/opencode.jsonc': '{"mcp":{"other":{"environment":{"SECRET":"hunter2"}}}}',
     '.gemini/GEMINI.md': '',
+    '.copilot/mcp-config.json': '{"mcpServers":{}}',
+    '.cursor/hooks.json': '{"version":1,"hooks":{"stop":[{"command":"say done"}]}}',
   }
   const everything = { yes: true, hooks: true, rules: true }
 
@@ -238,7 +242,7 @@ describe("the user's files", () => {
 test("--project writes only in the project, and keeps a variable's token in the private login file", async () => {
   const variables = { BECKON_URL: 'https://beckon.example', BECKON_TOKEN: 'secret-token' }
   const machine = createMachine({}, { variables })
-  for (const client of ['claude-code', 'codex', 'gemini', 'opencode', 'cursor', 'vscode', 'trae']) {
+  for (const client of ['claude-code', 'codex', 'gemini', 'opencode', 'copilot', 'cursor', 'vscode', 'trae']) {
     await run(machine, client, { project: true, yes: true, hooks: true, rules: true })
   }
   const files = machine.files()
@@ -260,6 +264,18 @@ test.skipIf(isWindows)(
     expect(execFileSync('sh', ['-c', PermissionRequest[0].hooks[0].command], { encoding: 'utf8' })).toBe('hook,codex\n')
   },
 )
+
+test("a project's hooks for Claude Code call no MCP server, and those that did are replaced", async () => {
+  const machine = createMachine()
+  await run(machine, 'claude-code', { hooks: true })
+  machine.write('shop/.claude/settings.local.json', machine.read('.claude/settings.json'))
+  await run(machine, 'claude-code', { project: true })
+  expect(machine.read('shop/.claude/settings.local.json')).not.toContain('mcp_tool')
+  const { PreToolUse, PostToolBatch } = machine.json('shop/.claude/settings.local.json').hooks
+  for (const groups of [PreToolUse, PostToolBatch]) {
+    expect(groups).toEqual([{ hooks: [expect.objectContaining({ type: 'command' })] }])
+  }
+})
 
 test('hooks that open with a quoted path are rewritten in place, and removed', async () => {
   const hooks = [{ type: 'command', command: '"C:/Program Files/nodejs/node.exe" "C:/A B/beckon.js" hook codex' }]

@@ -38,7 +38,7 @@ export function claudeCode(environment: Environment): McpClient {
       user: () => oneRuleFile(join(claude, 'CLAUDE.md')),
       project: () => projectRuleFiles(directory, join(claude, 'CLAUDE.md')),
     },
-    hooks: hooksInConfig(environment, 'claude-code', settings, hookEntries),
+    hooks: hooksInConfig(environment, 'claude-code', settings, { user: hookEntries, project: projectHookEntries }),
     otherSettings: otherSettings(settings),
   }
 }
@@ -67,6 +67,14 @@ const hookEntries: HookEntry[] = [
   { name: 'StopFailure', timeout: 30 },
   { name: 'SessionEnd', timeout: 5 },
 ]
+
+/**
+ * Copilot CLI reads a project's settings too, and drops the whole file if a hook in it calls an MCP server. So each event
+ * starts a process there. The hook for every tool then covers questions too, and a message's many pieces are left out.
+ */
+const projectHookEntries = hookEntries
+  .filter(({ name, matcher }) => !matcher && name !== 'MessageDisplay')
+  .map((entry) => ({ ...entry, shim: undefined }))
 
 /** Any CLAUDE.md, here or above, switches every AGENTS.md off. A file in `.claude/rules` hides nothing. */
 function projectRuleFiles(directory: string, userFile: string): RuleFiles {

@@ -8,7 +8,7 @@ import * as steering from '../../hook/steering.ts'
 import { transcriptBytes } from '../../hook/transcript.ts'
 import { sessionLink } from '../../mcp/links.ts'
 import { longestWaitSeconds } from '../client.ts'
-import { entriesSince, hasSubagents, isJustAllowed, latestOfTurn, logFile } from './session-log.ts'
+import { entriesSince, hasSubagents, isJustAllowed, latestOfTurn, logFile, wordsSince } from './session-log.ts'
 
 const dialogs = ['permission_prompt', 'elicitation_dialog']
 /** Each of these meets `permissionRequest` before it runs, whatever has been allowed. No other hook can end a turn. */
@@ -16,6 +16,7 @@ const askingTools = ['bash', 'powershell', 'create', 'edit', 'apply_patch']
 /** It ignores a hook that keeps a turn going more often in a row. */
 const mostContinuations = 8
 const lookAgainMs = 300
+const recentBytes = 256 * 1024
 
 const denial = (reason: string): object => ({ permissionDecision: 'deny', permissionDecisionReason: reason })
 
@@ -40,8 +41,7 @@ export const copilotAdapter: Adapter = {
       agentName: textOf(fields.agentType),
       transcript: logFile(started.environment, session),
       tool: tool?.replace(/^beckon-/, 'beckon '),
-      // Its hooks get no id, and the user's and the project's may both be ours.
-      toolUseId: tool && `${fields.timestamp} ${JSON.stringify(fields.toolArgs)?.length}`,
+      toolUseId: undefined,
       input: parseField(fields.toolArgs),
       fields,
     }
@@ -69,11 +69,8 @@ export const copilotAdapter: Adapter = {
         steering.halted(hook)
         return hook.output({ behavior: 'deny', message: steering.words.stopped, interrupt: true })
       case 'postToolUse':
-      case 'postToolUseFailure': {
-        const addContext = (additionalContext: string): Promise<void> => hook.output({ additionalContext })
-        const stopReason = await steering.afterStep(hook, addContext)
-        return stopReason ? addContext(stopReason) : undefined
-      }
+      case 'postToolUseFailure':
+        return afterTool(hook)
       case 'notification':
         if (dialogs.includes(String(fields.notification_type))) return dialogShown(hook)
         // Work in the background has ended, and a hook that waits for a note would keep that from the model.
@@ -106,16 +103,30 @@ async function prompted(hook: Hook): Promise<void> {
 async function beforeTool(hook: Hook): Promise<void> {
   const { tool } = hook.event
   if (!tool) return
-  if (hook.conversation.store.read().brake === 'pause') await show(hook, steering.words.paused)
+  const { brake, turn } = hook.conversation.store.read()
+  await steering.spoke(hook, wordsSince(hook.event.transcript, turn.mark))
+  if (brake === 'pause') await show(hook, steering.words.paused)
   const reason = await steering.beforeTool(hook, longestWaitSeconds)
   const endsTurnNext = steering.isStopped(hook) && askingTools.includes(tool)
   if (reason && !endsTurnNext) await hook.output(denial(reason))
 }
 
+async function afterTool(hook: Hook): Promise<void> {
+  const { name, fields } = hook.event
+  // A command that fails counts as a success, and only its last line says otherwise.
+  const [, output] =
+    /^(.*)<[^<]* with exit code (?!0>)-?\d+>\s*$/s.exec(Object(fields.toolResult).textResultForLlm) ?? []
+  if (name === 'postToolUseFailure') await steering.toolFailed(hook, textOf(fields.error) ?? '')
+  else if (output !== undefined) await steering.toolFailed(hook, output)
+  const addContext = (additionalContext: string): Promise<void> => hook.output({ additionalContext })
+  const stopReason = await steering.afterStep(hook, addContext)
+  if (stopReason) await addContext(stopReason)
+}
+
 /** This hook runs beside the dialog, which may have been answered by now. */
 async function dialogShown(hook: Hook): Promise<void> {
   const { turn } = hook.conversation.store.read()
-  const entries = await entriesSince(hook.event.transcript, turn.mark)
+  const entries = entriesSince(hook.event.transcript, turn.mark, recentBytes)
   // For its own question, the event says only "Information requested".
   const tool = entries.findLast(({ type }) => type === 'tool.execution_start')?.data
   const question = tool?.toolName === 'ask_user' ? Object(tool.arguments) : {}
@@ -126,6 +137,7 @@ async function dialogShown(hook: Hook): Promise<void> {
 async function agentStop(hook: Hook): Promise<void> {
   const { store } = hook.conversation
   const { transcript, fields } = hook.event
+  // A stop has ended the turn already, or the user's hooks and the project's are both ours.
   if (store.read().turn.over) return
   let goesOn = false
   function goOn(reason: string): Promise<void> {
@@ -134,12 +146,12 @@ async function agentStop(hook: Hook): Promise<void> {
     return hook.output({ decision: 'block', reason })
   }
 
-  const entries = await entriesSince(transcript, store.read().turn.mark)
+  const entries = entriesSince(transcript, store.read().turn.mark)
   const latest = latestOfTurn(entries)
   const end = {
     lastWords: latest?.type === 'assistant.message' ? textOf(latest.data.content) : undefined,
     delegating: hasSubagents(entries),
-    isLast: fields.stop_hook_active === true && (await notesInARow(transcript)) >= mostContinuations,
+    isLast: fields.stop_hook_active === true && notesInARow(transcript) >= mostContinuations,
   }
   await steering.turnEnding(hook, end, goOn)
   if (goesOn || end.delegating || end.isLast || !steering.isListening(store.read())) return
@@ -148,8 +160,8 @@ async function agentStop(hook: Hook): Promise<void> {
   await waitForNextTask(hook, { clientPid: clientPid(hook), goOn, announce })
 }
 
-async function notesInARow(log: string | undefined): Promise<number> {
-  const prompts = (await entriesSince(log, 0)).filter(({ type, agentId }) => type === 'user.message' && !agentId)
+function notesInARow(log: string | undefined): number {
+  const prompts = entriesSince(log, 0).filter(({ type, agentId }) => type === 'user.message' && !agentId)
   return prompts.length - 1 - prompts.findLastIndex(({ data }) => !steering.isNote(String(data.content)))
 }
 
@@ -157,7 +169,7 @@ const isUnderWay = ({ phase, stall }: State): boolean => phase === 'working' || 
 
 async function reportFromLog({ store }: Conversation): Promise<void> {
   const { transcript, mark } = store.read().turn
-  const entries = await entriesSince(transcript, mark)
+  const entries = entriesSince(transcript, mark, recentBytes)
   const latest = latestOfTurn(entries)
   const message = latest?.type === 'session.error' ? await steering.masked(String(latest.data.message)) : undefined
   const state = store.read()

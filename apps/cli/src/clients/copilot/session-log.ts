@@ -2,10 +2,11 @@
 // It writes all of those to the session's log, one JSON record to a line.
 import { join } from 'node:path'
 import type { Environment } from '../../connection/index.ts'
-import { transcriptSince } from '../../hook/transcript.ts'
+import { listOf, textOf } from '../../hook/event.ts'
+import { parseRecord, recordsWith, tailOf } from '../../hook/transcript.ts'
 
 /** `agentId` is set on a subagent's records. */
-export type Entry = { type: string; agentId?: string; data: Record<string, unknown> }
+export type Entry = { type: string; agentId: unknown; data: Record<string, unknown> }
 
 export const configFolder = ({ variables, home }: Environment): string =>
   variables.COPILOT_HOME ?? join(home, '.copilot')
@@ -13,15 +14,20 @@ export const configFolder = ({ variables, home }: Environment): string =>
 export const logFile = (environment: Environment, session: string): string =>
   join(configFolder(environment), 'session-state', session, 'events.jsonl')
 
-export async function entriesSince(log: string | undefined, mark: number): Promise<Entry[]> {
-  const lines = String(await transcriptSince(log, mark)).split('\n')
-  return lines.flatMap((line) => {
-    try {
-      const { type, agentId, data } = JSON.parse(line)
-      return { type: String(type), agentId, data: Object(data) }
-    } catch {
-      return []
-    }
+/** The records after `mark`, out of the log's last `bytes`. */
+export function entriesSince(log: string | undefined, mark: number, bytes = 16 * 1024 * 1024): Entry[] {
+  const records = String(tailOf(log, mark, bytes))
+    .split('\n')
+    .map(parseRecord)
+  return records.map(({ type, agentId, data }) => ({ type: String(type), agentId, data: Object(data) }))
+}
+
+/** What the main agent said before each of its tools. */
+export function wordsSince(log: string | undefined, mark: number): { text: string; at: number }[] {
+  return recordsWith(log, mark, '"type":"assistant.message"').flatMap(({ agentId, data, timestamp }) => {
+    const { content, toolRequests } = Object(data)
+    const text = !agentId && listOf(toolRequests).length > 0 && textOf(content)
+    return text ? { text, at: Date.parse(String(timestamp)) } : []
   })
 }
 
