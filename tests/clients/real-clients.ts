@@ -101,6 +101,8 @@ trust_level = "trusted"
       COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
       COPILOT_PROVIDER_API_KEY: key,
       COPILOT_MODEL: 'gpt-4.1',
+      // It unpacks 235 MB of itself at its first start, which each test would otherwise repeat.
+      COPILOT_PKG_CACHE_HOME: installed('.copilot'),
     },
     files: { '.copilot/config.json': JSON.stringify({ trustedFolders: [cwd] }) },
   }),
