@@ -44,7 +44,8 @@ describe.each(clientNames)('%s, configured only by beckon setup', (name) => {
     expect(afterCheckIn).toContain('This is not approval')
     expect(afterAnswer).toMatch(/They chose: \W*Blue/)
     expect(afterAnswer).toContain('Like a clear sky, 蓝色')
-    expect(afterAnswer).toContain(image.toString('base64'))
+    // Copilot CLI leaves out a tool's images with a provider of the user's own, so its model has only the saved file.
+    expect(afterAnswer).toContain(name === 'copilot' ? '/.beckon/answers/' : image.toString('base64'))
     expect(afterUpdate).toContain('SENT: your update')
     expect(client.turns).toHaveLength(4)
     expect((await user.get('/questions')).body.items).toMatchObject([{ answer: { receivedAt: expect.any(Number) } }])

@@ -23,11 +23,17 @@ function stateFile({ home }) {
   return readFileSync(join(folder, readdirSync(folder)[0], 'state.json'), 'utf8')
 }
 
-async function start(how, script, { remoteMode = true, flags = ['--allowedTools=Bash,Agent'] } = {}) {
+async function start(how, script, { remoteMode = true, flags = ['--allowedTools=Bash,Agent'], scope = [] } = {}) {
   const user = await relay.addUser(`user${++users}`)
   await user.patch('/settings', { remoteMode, sendsWords: true })
   const phone = steer(user)
-  const client = await how('claude-code', { relay, user, steps: script(phone), flags, setupFlags: ['--hooks'] })
+  const client = await how('claude-code', {
+    relay,
+    user,
+    steps: script(phone),
+    flags,
+    setupFlags: ['--hooks', ...scope],
+  })
   return { ...client, user, phone, has: (file) => existsSync(join(client.cwd, file)) }
 }
 
@@ -69,6 +75,18 @@ test('Pause holds the next command, Resume goes on, and after Stop no other runs
   expect(['held', 'stopped', 'later'].filter(claude.has)).toEqual(['held'])
   expect(claude.turns).toHaveLength(2)
   expect(await claude.phone.stalls()).toEqual([])
+})
+
+test("a project's hooks, which do not go through the shim, give a note and stop the run too", async () => {
+  const script = (phone) => [
+    after(() => phone.note('Use tabs'), bash('touch first')),
+    after(() => phone.control('stop'), bash('touch stopped')),
+  ]
+  const claude = await start(startClient, script, { scope: ['--project'] })
+  await claude.finished
+  expect(claude.turns[1]).toContain('Use tabs')
+  expect(['first', 'stopped'].filter(claude.has)).toEqual(['first'])
+  expect([claude.turns.length, await claude.phone.steps()]).toEqual([2, ['Bash: touch first']])
 })
 
 test('an idle run takes a new task, also after an API error and after Stop', async () => {

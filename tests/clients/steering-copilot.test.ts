@@ -20,7 +20,7 @@ const patiently = { timeout: 40_000 }
 
 async function start(how, script, { allows = ['--allow-all'], ...scene } = {}) {
   const user = await relay.addUser(`user${++users}`)
-  await user.patch('/settings', { remoteMode: true })
+  await user.patch('/settings', { remoteMode: true, sendsWords: true })
   const phone = steer(user)
   const flags = [...allows, how === startClient ? '-p' : '-i', 'Do the task.']
   const client = await how('copilot', { relay, user, steps: script(phone), flags, setupFlags: ['--hooks'], ...scene })
@@ -88,7 +88,10 @@ test('after Stop, a read is denied, and a new file ends the turn', async () => {
 })
 
 test('its words between steps are shown, and so is the end of a command that failed', async () => {
-  const { phone, finished } = await start(startClient, () => [afterWords(bash(failingCommand)), bash('echo fine')])
+  const { phone, finished } = await start(startClient, (phone) => [
+    after(phone.run, afterWords(bash(failingCommand))),
+    bash('echo fine'),
+  ])
   await finished
   expect((await phone.story()).filter(([kind]) => kind === 'words' || kind === 'failed')).toEqual(wordsAndFailure)
 })

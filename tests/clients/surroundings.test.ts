@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, expect, test } from 'vitest'
@@ -59,6 +60,14 @@ test.each([
   expect(question.run).toMatchObject({ project: 'shop', directory: client.cwd })
   expect(client.turns[0]).toContain('project_directory')
   expect(client.turns[1]).toContain('In the shop')
+})
+
+test("opencode's npm reads the settings that setup writes, although the home folder has packages", async () => {
+  let home = ''
+  const files = { 'node_modules/theirs/index.js': '' }
+  await firstRequest('opencode', { files, setupFlags: ['--hooks'], afterSetup: (folder) => (home = folder) })
+  const options = { cwd: join(home, '.config/opencode'), env: { HOME: home, PATH: process.env.PATH }, encoding: 'utf8' }
+  expect(execFileSync('npm', ['config', 'get', 'fetch-retries'], options).trim()).toBe('0')
 })
 
 test('Gemini CLI leaves a user-level server off in a folder that is not trusted, as setup says', async () => {

@@ -3,7 +3,7 @@ import { pause } from '@beckon/client'
 import type { Conversation, State } from '../../conversation/index.ts'
 import { linkFile, readLink } from '../../conversation/links.ts'
 import { type Adapter, type Hook, parseField, textOf } from '../../hook/event.ts'
-import { isInteractive, waitForNextTask } from '../../hook/next-task.ts'
+import { isInteractive, setWakeable, waitForNextTask } from '../../hook/next-task.ts'
 import * as steering from '../../hook/steering.ts'
 import { transcriptBytes } from '../../hook/transcript.ts'
 import { sessionLink } from '../../mcp/links.ts'
@@ -97,14 +97,15 @@ async function prompted(hook: Hook): Promise<void> {
   const prompt = textOf(hook.event.fields.prompt) ?? ''
   const isAutomatic = steering.isNote(prompt) || prompt.trimStart().startsWith('<system_notification>')
   if (hook.conversation.store.read().phase === 'ended') await steering.opened(hook)
+  setWakeable(hook, false)
   await steering.turnStarted(hook, isAutomatic ? undefined : prompt)
 }
 
 async function beforeTool(hook: Hook): Promise<void> {
   const { tool } = hook.event
   if (!tool) return
-  const { brake, turn } = hook.conversation.store.read()
-  await steering.spoke(hook, wordsSince(hook.event.transcript, turn.mark))
+  const { brake, turn, sendsWords } = hook.conversation.store.read()
+  if (sendsWords) await steering.spoke(hook, wordsSince(hook.event.transcript, turn.mark))
   if (brake === 'pause') await show(hook, steering.words.paused)
   const reason = await steering.beforeTool(hook, longestWaitSeconds)
   const endsTurnNext = steering.isStopped(hook) && askingTools.includes(tool)

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { quickly } from '@beckon/client'
 import { hasShim } from '../../conversation/index.ts'
 import { type Adapter, type Hook, listOf, parseField, textOf } from '../../hook/event.ts'
-import { isInteractive, waitForNextTask } from '../../hook/next-task.ts'
+import { isInteractive, setWakeable, waitForNextTask } from '../../hook/next-task.ts'
 import * as steering from '../../hook/steering.ts'
 import { argumentsLink } from '../../mcp/links.ts'
 import { entryName, longestWaitSeconds } from '../client.ts'
@@ -65,6 +65,7 @@ function isOurCall({ event: { tool = '', fields } }: Hook): boolean {
 
 async function begin(hook: Hook, prompt?: string): Promise<void> {
   if (hook.conversation.store.read().phase === 'ended') await steering.opened(hook)
+  setWakeable(hook, false)
   await steering.turnStarted(hook, prompt)
 }
 
@@ -126,7 +127,7 @@ async function stop(hook: Hook): Promise<void> {
   if (mayWait && (editorPid || (await isInteractive(process.ppid)))) {
     await waitForNextTask(hook, { clientPid: editorPid || process.ppid, goOn })
   }
-  if (goesOn) return void (await steering.turnStarted(hook))
+  if (goesOn) return begin(hook)
   // An editor holds many old chats, and each that no shim keeps would need a process to stay live.
   if (!hasShim(store.read())) await steering.closed(hook, status !== 'error')
 }
