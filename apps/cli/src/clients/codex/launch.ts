@@ -33,8 +33,12 @@ export const codexLauncher: ClientLauncher = {
 
   async end({ environment }, threadId) {
     if (!(await withThread(environment, threadId))) return
-    // Only archiving unloads a thread at once. It is brought back, so that it can be continued.
     await withDaemon(environment, async ({ call }) => {
+      // Its hooks then know that the turn was ended on purpose. An idle thread refuses this.
+      await call('thread/turns/list', { threadId, limit: 1 })
+        .then(({ data }) => call('turn/interrupt', { threadId, turnId: Object(listOf(data)[0]).id }))
+        .catch(() => {})
+      // Only archiving unloads a thread at once. It is brought back, so that it can be continued.
       await call('thread/archive', { threadId }, patientMs)
       await call('thread/unarchive', { threadId }, patientMs)
     })

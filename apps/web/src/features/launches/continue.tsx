@@ -7,7 +7,7 @@ import { useEffect } from 'preact/hooks'
 import { type Action, type Resource, useAction, useApp, useResource, useStrings } from '../../app/index.ts'
 import { Button, Copyable, Icon, Notice } from '../../ui/index.ts'
 import { enableCommand, Failure, LaunchState } from './launch-page.tsx'
-import { draftKeyOf, sendLaunch, unansweredKey } from './sending.ts'
+import { draftKeyOf, promptOf, sendLaunch, unansweredKey } from './sending.ts'
 import { strings } from './strings.ts'
 
 export type Continue = {
@@ -39,9 +39,10 @@ export function useContinue(run: Run | undefined): Continue {
   // Once it runs again, the same words are a new request and no retry.
   useEffect(() => void (run?.live && app.storage.small.set(unansweredKey(id), null)), [run?.live])
   const { machine, launch } = launcher.data ?? {}
-  const { text, images } = app.drafts.get(draftKeyOf(id))
+  const draft = app.drafts.get(draftKeyOf(id))
+  const { images } = draft
   const isPossible = Boolean(machine?.clients.includes(run?.client ?? ''))
-  const isReady = isPossible && text.trim() !== '' && images.length === 0 && launch?.state !== 'requested'
+  const isReady = isPossible && promptOf(draft).trim() !== '' && images.length === 0 && launch?.state !== 'requested'
   const hint = images.length > 0 ? t.textOnly : machine?.online === false ? t.offline(machine.name) : t.continueHint
   return { run, launcher, isPossible, isReady, hint, send }
 }

@@ -1,7 +1,8 @@
 // Sending a draft as a launch. It never goes through the outbox, since a queued launch would start later by surprise.
 import type { Launch, NewLaunch } from '@beckon/contract'
+import { commentText } from '@beckon/contract/content'
 import { locate } from '@beckon/contract/locate'
-import { type App, failedWith, loadPasskey, notePrefix, randomId } from '../../app/index.ts'
+import { type App, type Draft, failedWith, loadPasskey, notePrefix, randomId } from '../../app/index.ts'
 
 /** Stands for a run's id, in the address of New task and in the key of its draft. */
 export const newTaskId = 'new'
@@ -15,6 +16,9 @@ export const choicesKey = 'launch.choices'
 
 export const draftKeyOf = (runId: string | null | undefined): string => notePrefix + (runId ?? newTaskId)
 
+/** Comments on the lines of a run's changes go too, as they do in a note. */
+export const promptOf = ({ text, comments }: Draft): string => [text, ...comments.map(commentText)].filter(Boolean).join('\n')
+
 export const unansweredKey = (runId: string | undefined): string => `launch.${runId ?? newTaskId}`
 
 /** Sends the draft, or else `prompt`. The same request has the same key until the relay has answered it, through reloads and in every tab. */
@@ -24,7 +28,7 @@ export async function sendLaunch(
   prompt?: string,
 ): Promise<Launch> {
   const draftKey = draftKeyOf(target.runId)
-  const body = { ...target, prompt: prompt ?? drafts.get(draftKey).text }
+  const body = { ...target, prompt: prompt ?? promptOf(drafts.get(draftKey)) }
   const name = unansweredKey(target.runId)
   const earlier = storage.small.get<Unanswered>(name)
   const key = earlier?.body === JSON.stringify(body) ? earlier.key : randomId()
@@ -38,7 +42,7 @@ export async function sendLaunch(
     return post(await (await loadPasskey()).confirmWithPasskey(api, `${method} ${path}`))
   })
   // The relay now keeps the text until the agent has it.
-  if (drafts.get(draftKey).text === body.prompt) drafts.dispatch(draftKey, { type: 'write', change: { text: '' } })
+  if (promptOf(drafts.get(draftKey)) === body.prompt) drafts.dispatch(draftKey, { type: 'write', change: { text: '', comments: [] } })
   storage.small.set(name, null)
   return launch
 }
