@@ -65,7 +65,8 @@ export function Continuing({ run, launcher, isPossible, unread }: Continue & { u
   if (launch) return <LaunchState launch={launch} machine={machine} onChange={launcher.reload} />
 
   const isIdle = run.state === 'idle' && !run.offlineAt
-  const isAsleep = unread && (!run.live || (isIdle && app.clock.tenSeconds.value > unread.createdAt + wakingMs))
+  const isLate = unread && app.clock.tenSeconds.value > unread.createdAt + wakingMs
+  const isAsleep = unread && (!run.live || (isIdle && (isLate || run.missing?.includes('wake'))))
   if (!machine && (isAsleep || !run.live) && launchable.includes(run.client ?? '')) {
     return (
       <div class="launch-enable">
