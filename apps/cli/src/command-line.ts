@@ -3,6 +3,7 @@ import { version } from '@beckon/contract/version'
 import { Command, CommanderError, Option } from 'commander'
 import { ask, notify, parseApprovals, parseDuration } from './ask/index.ts'
 import { knownClients } from './clients/index.ts'
+import { openInTerminal } from './clients/opencode/server.ts'
 import { readEnvironment } from './connection/index.ts'
 import { doctor } from './doctor/index.ts'
 import { exitCodeOf, exitCodes } from './exit-codes.ts'
@@ -149,6 +150,11 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
     .description('show the folders, and exit 1 if the launcher is not running')
     .option('--json', 'print it as one line of JSON')
     .action((options) => launcher.status(context, running, options).then(exitWith))
+  launching
+    .command('open')
+    .description('open an opencode session that the app started, in this terminal')
+    .argument('<session>', "its id, from the agent's page")
+    .action((session) => openInTerminal(environment, session).then(exitWith))
   // main.ts serves this one.
   launching
     .command('serve')

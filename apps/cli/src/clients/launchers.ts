@@ -9,6 +9,8 @@ export const launchers = new Map<string, { program: string; load(): Promise<Clie
     'claude-code',
     { program: 'claude', load: async () => (await import('./claude-code/launch.ts')).claudeCodeLauncher },
   ],
+  ['codex', { program: 'codex', load: async () => (await import('./codex/launch.ts')).codexLauncher }],
+  ['opencode', { program: 'opencode', load: async () => (await import('./opencode/launch.ts')).opencodeLauncher }],
 ])
 
 export const launchableClients = (environment: Environment): string[] =>

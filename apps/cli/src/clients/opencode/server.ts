@@ -10,7 +10,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { beckonDirectory, type Environment } from '../../connection/index.ts'
 import type { Conversation, State } from '../../conversation/index.ts'
 import { removeOlder } from '../../private-files.ts'
-import { isRunning } from '../../processes.ts'
+import { isRunning, waitUntil } from '../../processes.ts'
 import { replaceFile } from '../../whole-file.ts'
 import type { Installed } from '../launch.ts'
 import { launchedUser } from './hook-process.ts'
@@ -88,11 +88,9 @@ export async function startServer(
     }).on('error', () => {})
     try {
       // Another program may have taken the port, and must not be sent the password.
-      for (const end = Date.now() + patientMs; !readFileSync(log, 'utf8').includes(`listening on ${server.url}`); ) {
-        const hasFailed = child.exitCode !== null || child.signalCode !== null || Date.now() > end
-        if (hasFailed) throw new Error(`\`opencode serve\` did not start: ${readFileSync(log, 'utf8').slice(-500)}`)
-        await sleep(100)
-      }
+      const listens = (): boolean => readFileSync(log, 'utf8').includes(`listening on ${server.url}`)
+      await waitUntil(() => listens() || !isRunning(server.pid), patientMs)
+      if (!listens()) throw new Error(`\`opencode serve\` did not start. ${readFileSync(log, 'utf8').slice(-500)}`)
       await prepare(server, (session) => writeRecord(environment, session, server))
     } catch (error) {
       signal(server, 'SIGTERM')
