@@ -66,5 +66,11 @@ test.each(Object.keys(paint))('%s is started, answered, reviewed, ended and cont
 
   const terminal = page.getByRole('region', { name: 'Open it in a terminal' }).locator('code')
   machine.open(await terminal.textContent(), machine.home)
-  await machine.shows('It has dried.')
+  // From another folder, Codex first offers the session's own.
+  const opened = () => {
+    const screen = machine.screen()
+    if (screen.includes('› 1. Use session directory')) machine.press('Enter')
+    return screen
+  }
+  await expect.poll(opened, { interval: 1000, ...patiently }).toContain('It has dried.')
 })

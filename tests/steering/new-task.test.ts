@@ -142,6 +142,17 @@ test('a note that an agent never got can continue it', async () => {
   expect(await next()).toMatchObject({ kind: 'continue', prompt: expect.stringContaining('sent you a note') })
 })
 
+test('writing to a run that a note cannot wake continues it', async () => {
+  const { open, watch, next, work, run } = await newUser()
+  await watch()
+  run.missing = ['wake']
+  await work('idle')
+  const page = await open(`/agents/${run.id}`)
+  await noteBox(page).fill('Wake up')
+  await button(page, 'Continue').click()
+  expect(await next()).toMatchObject({ kind: 'continue', prompt: 'Wake up' })
+})
+
 test('someone who requires a passkey to approve is asked for it', async () => {
   const { open, watch } = await newUser()
   await watch()

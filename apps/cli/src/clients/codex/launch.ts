@@ -2,6 +2,7 @@
 // ends the run until someone continues it.
 import { execFile } from 'node:child_process'
 import { basename, dirname } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { type Environment, findRepository } from '../../connection/index.ts'
 import { listOf } from '../../hook/event.ts'
@@ -26,9 +27,10 @@ export const codexLauncher: ClientLauncher = {
     ),
 
   resume: (task, threadId) =>
-    whenFit(task, async (call) => {
-      await call('thread/resume', { threadId, cwd: task.environment.directory, excludeTurns: true }).catch(explain)
-      await startTurn(call, task, threadId)
+    whenFit(task, async (call, config) => {
+      const wasLoaded = await withThread(task.environment, threadId)
+      const loaded = await load(call, { threadId, cwd: task.environment.directory, excludeTurns: true }).catch(explain)
+      await startTurn(call, task, threadId, wasLoaded ? {} : withoutBypass(loaded, config))
     }),
 
   async end({ environment }, threadId) {
@@ -47,15 +49,35 @@ export const codexLauncher: ClientLauncher = {
   terminalCommand: (_client, session) => `codex resume ${session}`,
 }
 
-async function startTurn(call: Call, { begin, prompt }: Task, threadId: string): Promise<void> {
+/** A Codex that is quitting still holds its thread for a moment after the run has ended. */
+async function load(call: Call, thread: Fields, retries = 5): Promise<Fields> {
+  return call('thread/resume', thread).catch(async (error) => {
+    if (retries === 0 || !isHeld(error)) throw error
+    await sleep(1000)
+    return load(call, thread, retries - 1)
+  })
+}
+
+const isHeld = ({ message }: Error): boolean => /already has an active writer|is closing/.test(message)
+
+/** A closed thread keeps the flags that it was last run with. Those that lifted its sandbox or its prompts are dropped. */
+function withoutBypass({ sandbox, approvalPolicy }: Fields, config: Fields): Fields {
+  const isBypassed = Object(sandbox).type === 'dangerFullAccess' && config.sandbox_mode !== 'danger-full-access'
+  return {
+    ...(isBypassed && { sandboxPolicy: { type: config.sandbox_mode === 'read-only' ? 'readOnly' : 'workspaceWrite' } }),
+    ...(approvalPolicy === 'never' && { approvalPolicy: config.approval_policy ?? 'on-request' }),
+  }
+}
+
+async function startTurn(call: Call, { begin, prompt }: Task, threadId: string, more: Fields = {}): Promise<void> {
   await begin(threadId)
-  await call('turn/start', { threadId, ...asInput(prompt) })
+  await call('turn/start', { threadId, ...more, ...asInput(prompt) })
 }
 
 /** Starts the daemon if it is not running, and does the work only where Codex would work at the desk, and be seen. */
 async function whenFit<Result>(
   { program, environment }: Installed,
-  work: (call: Call) => Promise<Result>,
+  work: (call: Call, config: Fields) => Promise<Result>,
 ): Promise<Result> {
   const options = { cwd: environment.home, env: environment.variables, timeout: patientMs }
   await promisify(execFile)(program, ['app-server', 'daemon', 'start'], options).catch((error) => {
@@ -64,15 +86,15 @@ async function whenFit<Result>(
   })
   return withDaemon(environment, async (daemon) => {
     const call: Call = (method, params) => daemon.call(method, params, patientMs)
-    await requireKnownFolder(call, environment)
+    const config: Fields = Object((await call('config/read', { cwd: environment.directory })).config)
+    await requireKnownFolder(config, environment)
     await requireHooks(call, environment)
-    return work(call)
+    return work(call, config)
   })
 }
 
 /** At the desk, Codex asks about a new folder. Its daemon does not, and may save the folder as trusted. */
-async function requireKnownFolder(call: Call, { directory }: Environment): Promise<void> {
-  const { projects } = Object((await call('config/read', { cwd: directory })).config)
+async function requireKnownFolder({ projects }: Fields, { directory }: Environment): Promise<void> {
   const repository = await findRepository(directory)
   // A worktree has the trust of its main checkout.
   const isPlain = repository && basename(repository.sharedDirectory) === '.git'
@@ -98,7 +120,7 @@ async function requireHooks(call: Call, { directory }: Environment): Promise<voi
 }
 
 function explain(error: Error): Fields {
-  if (/already has an active writer/.test(error.message)) {
+  if (isHeld(error)) {
     const message = 'This session is still open in another Codex. Go on there, or close that and send this again.'
     throw new LaunchError('still_open', message)
   }

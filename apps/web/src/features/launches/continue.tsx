@@ -13,7 +13,7 @@ import { strings } from './strings.ts'
 export type Continue = {
   run: Run | undefined
   launcher: Resource<RunLauncher | null>
-  /** Its machine has a launcher that can start its client. */
+  /** Its machine has a launcher that can start its client. Until that is known it is true, so that the box stays. */
   isPossible: boolean
   /** Whether the draft can go now. */
   isReady: boolean
@@ -41,8 +41,9 @@ export function useContinue(run: Run | undefined): Continue {
   const { machine, launch } = launcher.data ?? {}
   const draft = app.drafts.get(draftKeyOf(id))
   const { images } = draft
-  const isPossible = Boolean(machine?.clients.includes(run?.client ?? ''))
-  const isReady = isPossible && promptOf(draft).trim() !== '' && images.length === 0 && launch?.state !== 'requested'
+  const hasClient = Boolean(machine?.clients.includes(run?.client ?? ''))
+  const isPossible = hasClient || (launcher.data === undefined && !launcher.error)
+  const isReady = hasClient && promptOf(draft).trim() !== '' && images.length === 0 && launch?.state !== 'requested'
   const hint = images.length > 0 ? t.textOnly : machine?.online === false ? t.offline(machine.name) : t.continueHint
   return { run, launcher, isPossible, isReady, hint, send }
 }
@@ -65,8 +66,7 @@ export function Continuing({ run, launcher, isPossible, unread }: Continue & { u
   if (launch) return <LaunchState launch={launch} machine={machine} onChange={launcher.reload} />
 
   const isIdle = run.state === 'idle' && !run.offlineAt
-  const isLate = unread && app.clock.tenSeconds.value > unread.createdAt + wakingMs
-  const isAsleep = unread && (!run.live || (isIdle && (isLate || run.missing?.includes('wake'))))
+  const isAsleep = unread && (!run.live || (isIdle && app.clock.tenSeconds.value > unread.createdAt + wakingMs))
   if (!machine && (isAsleep || !run.live) && launchable.includes(run.client ?? '')) {
     return (
       <div class="launch-enable">

@@ -49,9 +49,10 @@ export function NoteBox({ runId, ended, hint, continued, unread, readUntil, onSe
       </div>
     )
   }
-  const needsTerminal = continued.run && cannotWake(continued.run) && !sending
+  const isAsleep = continued.run && cannotWake(continued.run)
+  const continues = (ended || isAsleep) && continued.isPossible && !sending
+  const needsTerminal = isAsleep && !continues && !sending
   if (needsTerminal && !rewriting.current) return <p class="note-box muted small">{t.cannotWake}</p>
-  const continues = ended && continued.isPossible && !sending
   const continuing = <Continuing {...continued} unread={unread} />
   const takesNothing = continued.launcher.data?.launch || !continues
   if (ended && takesNothing && !sending && !rewriting.current) {
@@ -86,7 +87,7 @@ export function NoteBox({ runId, ended, hint, continued, unread, readUntil, onSe
         readOnly={sending || continued.send.busy}
         onInput={(event) => drafts.dispatch(key, { type: 'write', change: { text: event.currentTarget.value } })}
         onKeyDown={(event) =>
-          isSendKey(event) && (ended ? continued.isReady && continued.send.run() : !needsTerminal && send())
+          isSendKey(event) && (continues ? continued.isReady && continued.send.run() : !ended && !needsTerminal && send())
         }
       />
       <fieldset class="note-actions" disabled={sending}>
