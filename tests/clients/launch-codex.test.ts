@@ -60,7 +60,12 @@ test("a terminal's session is continued only once it is closed, with the permiss
   await app.shows(runId, { state: 'ended' })
   expect(await app.resume(runId, 'Go on')).toMatchObject({ state: 'started', runId })
   await app.shows(runId, { lastUpdate: 'Welcome back.' })
-  const sandboxOf = (turn) => turn.match(/`sandbox_mode` is `[\w-]+/g).at(-1).split('`').at(-1)
+  const sandboxOf = (turn) =>
+    turn
+      .match(/`sandbox_mode` is `[\w-]+/g)
+      .at(-1)
+      .split('`')
+      .at(-1)
   expect(turns.map(sandboxOf)).toEqual(['danger-full-access', 'workspace-write'])
 })
 

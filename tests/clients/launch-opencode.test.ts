@@ -28,7 +28,9 @@ test('its server wants a password that the agent lacks, outlives the launcher, a
   const { url, password, directory } = JSON.parse(readFileSync(record, 'utf8'))
   expect([statSync(record).mode & 0o777, directory]).toEqual([0o600, join(cwd, '.worktrees', first.run.branch)])
   expect(readFileSync(join(directory, 'variables'), 'utf8') + opencode.processes()).not.toContain(password)
-  opencode.open(`'${process.execPath}' -e "fetch('${url}/session').then((reply) => console.log('Status', reply.status))"; read _`)
+  opencode.open(
+    `'${process.execPath}' -e "fetch('${url}/session').then((reply) => console.log('Status', reply.status))"; read _`,
+  )
   await opencode.shows('Status 401')
 
   expect(opencode.processes()).toContain(server)

@@ -37,7 +37,10 @@ export async function startMachine(name, { relay, user, steps }) {
     launch(command, home) {
       for (const folder of ['bin', 'blog']) mkdirSync(join(home, folder))
       const client = command.slice(0, name === 'codex' ? 2 : 1)
-      for (const [program, words] of Object.entries({ [programs[name]]: client, beckon: [process.execPath, cliProgram] })) {
+      for (const [program, words] of Object.entries({
+        [programs[name]]: client,
+        beckon: [process.execPath, cliProgram],
+      })) {
         const script = `#!/bin/sh\nexec ${words.map((word) => `'${word}'`).join(' ')} "$@"\n`
         writeFileSync(join(home, 'bin', program), script, { mode: 0o755 })
       }
@@ -77,7 +80,9 @@ export async function startMachine(name, { relay, user, steps }) {
       await expect.poll(moveDown, { interval: 1000, ...patiently }).toMatch(/› 2\. Trust all/)
       desk.press('Enter')
       await expect.poll(desk.screen, patiently).not.toMatch('Trust all')
-      await expect.poll(() => readFileSync(join(home, '.codex/config.toml'), 'utf8'), patiently).toContain('trusted_hash')
+      await expect
+        .poll(() => readFileSync(join(home, '.codex/config.toml'), 'utf8'), patiently)
+        .toContain('trusted_hash')
       tmux('kill-window')
     },
   }

@@ -17,7 +17,8 @@ export const choicesKey = 'launch.choices'
 export const draftKeyOf = (runId: string | null | undefined): string => notePrefix + (runId ?? newTaskId)
 
 /** Comments on the lines of a run's changes go too, as they do in a note. */
-export const promptOf = ({ text, comments }: Draft): string => [text, ...comments.map(commentText)].filter(Boolean).join('\n')
+export const promptOf = ({ text, comments }: Draft): string =>
+  [text, ...comments.map(commentText)].filter(Boolean).join('\n')
 
 export const unansweredKey = (runId: string | undefined): string => `launch.${runId ?? newTaskId}`
 
@@ -42,7 +43,8 @@ export async function sendLaunch(
     return post(await (await loadPasskey()).confirmWithPasskey(api, `${method} ${path}`))
   })
   // The relay now keeps the text until the agent has it.
-  if (promptOf(drafts.get(draftKey)) === body.prompt) drafts.dispatch(draftKey, { type: 'write', change: { text: '', comments: [] } })
+  if (promptOf(drafts.get(draftKey)) === body.prompt)
+    drafts.dispatch(draftKey, { type: 'write', change: { text: '', comments: [] } })
   storage.small.set(name, null)
   return launch
 }

@@ -87,7 +87,8 @@ export function NoteBox({ runId, ended, hint, continued, unread, readUntil, onSe
         readOnly={sending || continued.send.busy}
         onInput={(event) => drafts.dispatch(key, { type: 'write', change: { text: event.currentTarget.value } })}
         onKeyDown={(event) =>
-          isSendKey(event) && (continues ? continued.isReady && continued.send.run() : !ended && !needsTerminal && send())
+          isSendKey(event) &&
+          (continues ? continued.isReady && continued.send.run() : !ended && !needsTerminal && send())
         }
       />
       <fieldset class="note-actions" disabled={sending}>
