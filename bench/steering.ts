@@ -21,7 +21,7 @@ export async function run(): Promise<void> {
   const relay = await launchRelay({ env: { BECKON_QUOTAS: 'off' } })
   try {
     const user = await relay.addUser('ada')
-    await user.patch('/settings', { remoteMode: true })
+    await user.patch('/settings', { remoteMode: true, sendsWords: true })
     printTable(['', 'Measured', 'Target'], [await measureClaudeCode(relay, user), ...(await measureShim(relay, user))])
   } finally {
     await relay.remove()
@@ -81,7 +81,7 @@ async function measureShim(relay, user): Promise<Row[]> {
   }
 }
 
-/** The real client, from one request of its model to the next, with a trivial tool between them. It needs Linux. */
+/** The real client, from one request of its model to the next, with a sentence and a trivial tool between them. It needs Linux. */
 async function measureClaudeCode(relay, user): Promise<Row> {
   const provided = {}
   await installClients({ provide: (name, value) => Object.assign(provided, { [name]: value }) })
@@ -94,7 +94,7 @@ async function measureClaudeCode(relay, user): Promise<Row> {
     const times: number[] = []
     const steps = Array.from({ length: 30 }, (_, n) => () => {
       times.push(performance.now())
-      return { tool: 'Bash', args: { command: `true ${n}` } }
+      return { first: `Now for part ${n}.`, tool: 'Bash', args: { command: `true ${n}` } }
     })
     try {
       const model = await startModel(steps, harness)

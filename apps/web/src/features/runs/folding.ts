@@ -2,9 +2,9 @@
 import type { Step } from '@beckon/contract'
 
 const toolsByAction = {
-  edited: /^(Edit|MultiEdit|Write|NotebookEdit|apply_patch|write_file|replace)$/i,
-  ran: /^(Bash|PowerShell|run_shell_command)$/i,
-  read: /^(Read|read_file|read_many_files|view_image)$/i,
+  edited: /^(Edit|MultiEdit|Write|NotebookEdit|apply_patch|write_file|replace|create)$/i,
+  ran: /^(Bash|Shell|PowerShell|run_shell_command)$/i,
+  read: /^(Read|view|read_file|read_many_files|view_image)$/i,
   searched: /^(Grep|Glob|LS|list|list_directory|grep_search|search_file_content|WebSearch|google_web_search)$/i,
 }
 
