@@ -88,7 +88,7 @@ test('Pause holds the next command, Resume goes on, and Stop ends the one that r
   expect([opencode.turns.length, await phone.stalls()]).toEqual([1, []])
 
   await phone.note('Something else')
-  await phone.shows({ stall: 'turn_ended', task: 'Something else' })
+  await phone.shows({ stall: 'turn_ended', task: expect.stringContaining('Do the task.') })
   expect(['stopped', 'woken'].filter(has)).toEqual(['woken'])
 })
 

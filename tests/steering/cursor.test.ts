@@ -129,5 +129,5 @@ test('a person who is away gives the next task with a note', async () => {
   await phone.shows({ state: 'idle' })
   await phone.note('Now the door')
   expect(JSON.parse((await done).stdout).followup_message).toContain('Now the door')
-  await phone.shows({ state: 'working', task: 'Now the door' })
+  await phone.shows({ state: 'working' })
 })

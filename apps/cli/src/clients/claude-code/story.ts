@@ -11,7 +11,7 @@ type Message = { id: unknown; at: number; pieces: Map<number, string>; last?: nu
 const latest = new WeakMap<Hook['conversation'], Message>()
 
 /** Claude Code gives a message in numbered pieces, which may overtake each other. */
-export async function takePiece(hook: Hook): Promise<void> {
+export function takePiece(hook: Hook): void {
   const { conversation, event } = hook
   const { message_id: id, index, final, delta } = event.fields
   if (event.agent || !takesWords(conversation.store.read(), Date.now())) return
@@ -23,7 +23,8 @@ export async function takePiece(hook: Hook): Promise<void> {
   if (message.pieces.size - 1 !== message.last) return
   latest.delete(conversation)
   const text = [...message.pieces].sort(([first], [second]) => first - second).map(([, piece]) => piece)
-  await spoke(hook, [{ text: text.join(''), at: message.at }])
+  // Claude Code holds the words back until this call returns, so they are masked and stored after that.
+  setImmediate(() => spoke(hook, [{ text: text.join(''), at: message.at }]).catch(() => {}))
 }
 
 /** The event has the time only in words. The transcript gets it a moment later. */
