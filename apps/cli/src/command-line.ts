@@ -2,6 +2,7 @@ import { RequestError } from '@beckon/client'
 import { version } from '@beckon/contract/version'
 import { Command, CommanderError, Option } from 'commander'
 import { ask, notify, parseApprovals, parseDuration } from './ask/index.ts'
+import { awake } from './awake/setting.ts'
 import { knownClients } from './clients/index.ts'
 import { openInTerminal } from './clients/opencode/server.ts'
 import { readEnvironment } from './connection/index.ts'
@@ -155,6 +156,11 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
     .description('open an opencode session that the app started, in this terminal')
     .argument('<session>', "its id, from the agent's page")
     .action((session) => openInTerminal(environment, session).then(exitWith))
+  add('awake', 'set whether agents keep this machine awake', awake.bind(null, context)).argument(
+    '[setting]',
+    'on, off, or the minutes with nothing happening after which it may sleep (default: show it)',
+  )
+
   // main.ts serves this one.
   launching
     .command('serve')

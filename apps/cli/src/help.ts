@@ -94,6 +94,13 @@ Examples:
 It starts your own Claude Code, Codex or opencode, and needs their hooks:
 beckon setup --hooks`,
 
+  awake: `
+Examples:
+  beckon awake off
+  beckon awake 60
+
+It holds only on mains power, and a closed lid still sleeps.`,
+
   mcp: `
 Example:
   BECKON_WAIT_SECONDS=50 beckon mcp
