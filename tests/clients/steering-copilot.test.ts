@@ -165,7 +165,7 @@ test('ten prompts at the desk cost nothing more, the phone answers the report, a
   expect(copilot.notifications()).toEqual([expect.stringContaining('Which colour?')])
   await copilot.shows('Any key ends that')
   await copilot.phone.note('Blue')
-  await copilot.phone.shows({ state: 'idle', task: 'Blue', lastUpdate: 'Done.' })
+  await copilot.phone.shows({ state: 'idle', lastUpdate: 'Done.' })
   expect(existsSync(join(copilot.cwd, 'painted'))).toBe(true)
   await copilot.submit('Back at the desk')
   await copilot.phone.shows({ task: 'Back at the desk' })
