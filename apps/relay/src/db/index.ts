@@ -13,3 +13,4 @@ export {
   touchDatabase,
 } from './queries.ts'
 export type { NewRow, Row, Tables } from './schema/index.ts'
+export { type SearchIndex, searchIndexOf } from './search-index.ts'

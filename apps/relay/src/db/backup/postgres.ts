@@ -91,7 +91,7 @@ export async function copyToPostgres(copy: string, server: pg.Client, known: Mig
     const tables = tablesInOrder(file)
     const names = tables.map(({ name }) => name)
     await server.query('begin')
-    await server.query(`truncate ${names}`)
+    await server.query(`truncate ${names}, search_queue, search_entries`)
     for (const table of tables) await copyTable(file, server, table)
     await server.query(`analyze ${names}`)
     await server.query('commit')
@@ -116,7 +116,10 @@ async function copyTable(file: Sqlite.Database, server: pg.Client, { name, colum
 /** Names are quoted, ready for either dialect. */
 type TableShape = { name: string; columns: string[] }
 
-/** Every table of a database, each after those that it refers to. Read from the file, so it suits any version. */
+/**
+ * Every table of a database, each after those that it refers to. Read from the file, so it suits any version. The search
+ * index is left out: each database has its own kind, and its triggers queue the copied rows to be indexed again.
+ */
 export function tablesInOrder(client: Sqlite.Database): TableShape[] {
   const list = (query: string, value: string) => client.prepare<[string], string>(query).pluck().all(value)
   const seen = new Set<string>()
@@ -128,7 +131,8 @@ export function tablesInOrder(client: Sqlite.Database): TableShape[] {
     list('select "table" from pragma_foreign_key_list(?)', table).forEach(visit)
     ordered.push({ name: quote(table), columns: list('select name from pragma_table_info(?)', table).map(quote) })
   }
-  const all = "select name from sqlite_schema where type = 'table' and name not glob 'sqlite_*' and name <> ?"
+  const all = `select name from sqlite_schema
+    where type = 'table' and name not glob 'sqlite_*' and name not glob 'search_*' and name <> ?`
   list(all, migrationsTable).forEach(visit)
   return ordered
 }

@@ -4,6 +4,7 @@ import type { Platform } from '../../platform/platform.ts'
 import type { RouteRequest } from '../../platform/router.ts'
 import { createDeleting } from './deleting.ts'
 import { csv, type Format, json } from './export.ts'
+import { mountIndexing } from './indexing.ts'
 import { createReading, listProjects, type Scope, teamIdByName } from './reading.ts'
 import { mountErasing } from './retention.ts'
 
@@ -16,6 +17,7 @@ export function mountHistory(platform: Platform, { quotas }: { quotas: Quotas })
   const reading = createReading(platform)
   const deleting = createDeleting(platform)
   mountErasing(platform)
+  mountIndexing(platform)
 
   async function scopeOf({ caller, query, context }: Filtered): Promise<Scope> {
     const teamId = await db.read((tx) => teamIdByName(tx, caller, query.team))

@@ -4,7 +4,7 @@ import { formLines } from '@beckon/contract/form'
 import { gateOf } from '@beckon/contract/votes'
 import pLimit from 'p-limit'
 import { teamIdsOf } from '../../common/visibility.ts'
-import type { Row, Tx } from '../../db/index.ts'
+import { type Row, searchIndexOf, type Tx } from '../../db/index.ts'
 import type { UserCaller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { cutPage, fromCursor, newestFirst, type Position } from '../../platform/page.ts'
@@ -18,6 +18,7 @@ import {
   viewQuestions,
   withoutInput,
 } from '../questions/index.ts'
+import { findCandidates, type Key, type Selection } from './candidates.ts'
 import { type FinalReport, listReportKeys, loadReports, reportProjects } from './reports.ts'
 import { parseSearch, type Search } from './search.ts'
 import { searchableOf } from './searchable.ts'
@@ -31,14 +32,14 @@ const windowSize = 100
  */
 const restMs = 1
 
-type Match = Position & { bytes: number }
-type Window = { matches: Match[]; next: string | null }
+type Window = { matches: Key[]; next: string | null }
 export type Scope = { caller: UserCaller; teamId: string | undefined; filter: HistoryFilter; signal: AbortSignal }
 
 /** Yields the entries that match, newest first, a window at a time. It ends early if the caller goes away. */
 type Scan = (scope: Scope, options: { withReports: boolean; cursor?: string }) => AsyncGenerator<Window>
 
 function createScan({ db, clock, lifecycle }: Platform): Scan {
+  const index = searchIndexOf(db)
   const inTurn = pLimit(1)
   const rest = (): Promise<void> => new Promise((resolve) => clock.after(restMs, resolve))
 
@@ -51,20 +52,20 @@ function createScan({ db, clock, lifecycle }: Platform): Scan {
 
   return async function* scan({ caller, teamId, filter, signal }, { withReports, cursor }) {
     const search = filter.search?.trim() ? parseSearch(filter.search) : undefined
+    const selection = { caller, teamId, project: filter.project || undefined, withReports: withReports && !teamId }
     let after = fromCursor(cursor)
-    while (!signal.aborted) {
+    let candidates: Key[] | undefined
+    for (let first = true; !signal.aborted; first = false) {
       if (lifecycle.stopping) throw new RelayError('unavailable', 'The relay is restarting. Try again in a moment.')
       const window = await takeTurn(async (tx) => {
-        const selection = { teamId, project: filter.project || undefined, after, limit: windowSize + 1 }
-        const keys = await listQuestionKeys(tx, caller.userId, selection)
-        const since = keys[windowSize]?.createdAt
-        const reportKeys =
-          withReports && !teamId ? await listReportKeys(tx, caller.userId, { ...selection, since }) : []
-        const { entries, next } = cutPage([...keys, ...reportKeys].sort(newestFirst), windowSize)
+        if (first && search) candidates = await findCandidates(tx, index, search, selection)
+        const keys =
+          candidates?.filter((key) => !after || newestFirst(key, after) > 0) ?? (await listKeys(tx, selection, after))
+        const { entries, next } = cutPage(keys, windowSize)
         if (!search) return { matches: entries, next }
         const rows = [
           ...(await loadTexts(tx, caller, idsOf(entries))),
-          ...(reportKeys.length > 0 ? await loadReports(tx, caller.userId, idsOf(entries)) : []),
+          ...(selection.withReports ? await loadReports(tx, caller.userId, idsOf(entries)) : []),
         ]
         const found = new Set(idsOf(rows.filter((row) => search.matches(textsFor(caller, row)))))
         return { matches: entries.filter(({ id }) => found.has(id)), next }
@@ -74,6 +75,16 @@ function createScan({ db, clock, lifecycle }: Platform): Scan {
       after = fromCursor(window.next)
     }
   }
+}
+
+/** The next window of all entries, and at least one more if there are any. */
+async function listKeys(tx: Tx, selection: Selection, after: Position | undefined): Promise<Key[]> {
+  const { caller, teamId, project, withReports } = selection
+  const window = { teamId, project, after, limit: windowSize + 1 }
+  const keys = await listQuestionKeys(tx, caller.userId, window)
+  const since = keys[windowSize]?.createdAt
+  const reportKeys = withReports ? await listReportKeys(tx, caller.userId, { ...window, since }) : []
+  return [...keys, ...reportKeys].sort(newestFirst)
 }
 
 export const idsOf = (rows: { id: string }[]): string[] => rows.map(({ id }) => id)
@@ -109,7 +120,7 @@ export function createReading(platform: Platform): Reading {
 
   return {
     async page(scope, { cursor, limit }) {
-      const matches: Match[] = []
+      const matches: Key[] = []
       let unscanned: string | null = null
       let windows = 0
       for await (const window of scan(scope, { withReports: true, cursor })) {

@@ -33,19 +33,40 @@ export async function listReportKeys(
     .limit(limit)
 }
 
-/** Those of the ids that are the user's final reports. A turn that ended with no words left none. */
-export async function loadReports(
+/** The keys of those of the ids that are updates of the user's runs. */
+export async function reportKeysAmong(
   { orm, tables: { updates, runs } }: Tx,
   userId: string,
   ids: string[],
-): Promise<FinalReport[]> {
+  project: string | undefined,
+): Promise<(Position & { bytes: number })[]> {
+  const { id, createdAt, bytes } = updates
+  // With the user in the query, a planner might read all of their runs.
+  const rows = await orm
+    .select({ id, createdAt, bytes, userId: runs.userId })
+    .from(updates)
+    .innerJoin(runs, eq(runs.id, updates.runId))
+    .where(and(inArray(id, ids), project ? inProject(runs, project) : undefined))
+  return rows.filter((row) => row.userId === userId)
+}
+
+/** Those of the ids that are the user's final reports. */
+export async function loadReports(tx: Tx, userId: string, ids: string[]): Promise<FinalReport[]> {
+  return (await loadAnyReports(tx, ids)).filter((row) => row.userId === userId)
+}
+
+/** Those of the ids that are anyone's final reports. A turn that ended with no words left none. */
+export async function loadAnyReports(
+  { orm, tables: { updates, runs } }: Tx,
+  ids: string[],
+): Promise<(FinalReport & { userId: string })[]> {
   const { id, createdAt, message, inbox } = updates
   const rows = await orm
     .select({ id, createdAt, message, inbox, stall: updates.stall, userId: runs.userId, run: runs.context })
     .from(updates)
     .innerJoin(runs, eq(runs.id, updates.runId))
     .where(inArray(id, ids))
-  return rows.filter((row) => row.userId === userId && row.stall === 'turn_ended' && row.message !== '')
+  return rows.filter((row) => row.stall === 'turn_ended' && row.message !== '')
 }
 
 /** The projects of the user's latest `limit` runs that have a final report. */

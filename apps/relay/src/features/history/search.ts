@@ -1,9 +1,13 @@
+import { repair } from '@beckon/markdown/repair'
+
 const excerptLength = 400
 /** How much text an excerpt shows before a match. */
 const lead = 30
 
 /** Matching happens here and not in SQL, where the two databases fold case differently and % and _ are wild. */
 export type Search = {
+  /** The words and phrases that must all occur in one of `formsOf` the texts. */
+  words: string[]
   matches(texts: string[]): boolean
   /** A short part of `text`, from just before the first match if it has one. It keeps the Markdown's line breaks. */
   excerpt(text: string): string
@@ -32,6 +36,20 @@ const markup = /\]\([^()\s]*\)|[*`~[]+|\\(?=[!-/:-@[-`{-~])|_(?<![\p{L}\p{N}\\]_
 /** About what the person read, so that a phrase is found across Markdown and line breaks. */
 const asRead = (text: string): string => text.replace(markup, '').replace(/\s{2,}|[^\S ]/g, ' ')
 
+const fold = (texts: string[]): string => lower(normalise(texts.join('\0')))
+
+/** The texts as `matches` compares them: as they were written, and as they were read. */
+export function formsOf(texts: string[]): string[] {
+  const written = fold(texts)
+  return [...new Set([written, asRead(written)])]
+}
+
+/** Decoding a longer message would cost several times as much as searching it. */
+const mostDecoded = 100_000
+
+/** A message with its escapes decoded, as the app shows it. */
+export const asShown = (message: string): string => (message.length > mostDecoded ? message : repair(message))
+
 /** Reads words that must all occur, and "quoted phrases". A word may occur inside another, which Chinese needs. */
 export function parseSearch(query = ''): Search {
   const given = [...lower(normalise(query)).matchAll(/["“]([^"“”]+)["”]|\S+/gu)]
@@ -39,15 +57,18 @@ export function parseSearch(query = ''): Search {
   const find = createFinder(terms)
   const firstIn = (text: string): number | undefined => find(lower(text)).find((index) => index >= 0)
   return {
+    words: terms,
     matches(texts) {
-      const written = lower(normalise(texts.join('\0')))
+      const written = fold(texts)
       const places = find(written)
       if (!places.includes(-1)) return true
       const read = asRead(written)
       return read !== written && find(read).every((place, index) => place >= 0 || places[index] !== -1)
     },
-    excerpt(text) {
-      if (terms.length === 0) return cut(text, 0)
+    excerpt(given) {
+      if (terms.length === 0) return cut(given, 0)
+      const shown = asShown(given)
+      const text = shown !== given && firstIn(normalise(given)) === undefined ? shown : given
       const written = normalise(text)
       const source = firstIn(written) === undefined ? asRead(written) : written
       const found = firstIn(source) ?? 0

@@ -5,12 +5,15 @@ import { formLines } from '@beckon/contract/form'
 import { ownerOnly } from '../../common/visibility.ts'
 import { withoutInput } from '../questions/index.ts'
 import type { FinalReport } from './reports.ts'
+import { asShown } from './search.ts'
 import type { Texts } from './store.ts'
 
 type Words = string | null | undefined | (string | null | undefined)[]
 
 /** `forOwner` names the files that are withheld from other readers, who must not learn of them through a search. */
 export type Searchable = { forAll: string[]; forOwner: string[] }
+
+const writtenAndShown = (message: string): string[] => [...new Set([message, asShown(message)])]
 
 const wordsOf = ({ label, description }: Option): Words => [label, description]
 
@@ -21,7 +24,8 @@ const namesOf = (attachments: Attachment[]): string[] =>
 export function searchableOf(stored: Texts | FinalReport): Searchable {
   if ('inbox' in stored) {
     const { message, run } = stored
-    return { forAll: [message, run.project, run.branch, run.host].flatMap((text) => text || []), forOwner: [] }
+    const texts = [...writtenAndShown(message), run.project, run.branch, run.host]
+    return { forAll: texts.flatMap((text) => text || []), forOwner: [] }
   }
   const row = withoutInput(stored)
   const { attachments, run } = row
@@ -29,7 +33,7 @@ export function searchableOf(stored: Texts | FinalReport): Searchable {
   const withheld = ownerOnly(row)
   const asked: Record<keyof QuestionContent, Words> = {
     title: row.title,
-    message: row.message,
+    message: writtenAndShown(row.message),
     options: row.options.flatMap(wordsOf),
     fields: fields.flatMap((field) => [field.header, ...[field, ...(field.options ?? [])].flatMap(wordsOf)]),
     attachments: namesOf(attachments.filter((one) => !withheld.includes(one))),

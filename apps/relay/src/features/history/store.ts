@@ -13,6 +13,7 @@ function pick<Key extends keyof Row<'questions'>>(
   return Object.fromEntries(keys.map((key) => [key, questions[key]])) as Pick<Tables['questions'], Key>
 }
 
+/** The trigger `search_question_changed` names each of these that can change. */
 const textColumns = [
   'id',
   'createdAt',
@@ -28,6 +29,7 @@ const textColumns = [
   'answerText',
   'answerComments',
   'ownerId',
+  'routed',
   'fingerprint',
   'attachments',
   'answerAttachments',
@@ -46,6 +48,11 @@ export async function loadTexts(tx: Tx, caller: UserCaller, ids: string[]): Prom
     .select(pick(questions, textColumns))
     .from(questions)
     .where(and(inArray(questions.id, ids), visibleTo(tx, caller)))
+}
+
+/** For the index. Whatever is done for a caller uses `loadTexts`. */
+export async function loadAnyTexts({ orm, tables: { questions } }: Tx, ids: string[]): Promise<Texts[]> {
+  return orm.select(pick(questions, textColumns)).from(questions).where(inArray(questions.id, ids))
 }
 
 const projectAfter = (source: 'questions' | 'recipients') =>
