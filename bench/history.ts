@@ -1,44 +1,12 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
-import Sqlite from 'better-sqlite3'
-import { launchRelay } from '../tests/support/relay-process.ts'
-import { beckonPair, question } from './peers/index.ts'
+import { beckonPair } from './peers/index.ts'
 import { openConnection } from './support/connection.ts'
 import { cycle } from './support/cycles.ts'
 import { atMost, interleave, median, percentile, printTable, timed } from './support/figures.ts'
-
-/** Copies the one answered question, a millisecond apart, until there are `count`. */
-function multiply(file: string, count: number): void {
-  const db = new Sqlite(file)
-  const createdAt = 'created_at - n'
-  const varied = {
-    id: `printf('%012x', ${createdAt}) || lower(hex(randomblob(12)))`,
-    created_at: createdAt,
-    project: "'project-' || (n % 20)",
-    message: "message || ' ' || n",
-  }
-  const columns = db.pragma('table_info(questions)').map((column) => varied[column.name] ?? `"${column.name}"`)
-  db.pragma('synchronous = OFF')
-  db.exec(`with recursive series(n) as (select ${count - 1} union all select n - 1 from series where n > 1)
-    insert into questions select ${columns.join()} from series, (select * from questions limit 1)`)
-  db.close()
-}
-
-/** A relay where one user has `count` answered questions and 20 open ones. */
-async function startFilled(count: number) {
-  const relay = await launchRelay({ env: { BECKON_QUOTAS: 'off' } })
-  const [owner, other] = [await relay.addUser('owner'), await relay.addUser('other')]
-  const { id } = (await owner.agent.post('/questions', JSON.parse(question))).body
-  await owner.post(`/questions/${id}/answer`, { choices: [0], text: 'And keep the sort order.' })
-  await relay.kill('SIGTERM')
-  multiply(join(relay.env.BECKON_DATA_DIR, 'beckon.db'), count)
-  await relay.start()
-  for (let open = 0; open < 20; open++) await owner.agent.post('/questions', JSON.parse(question))
-  return { relay, owner, other }
-}
+import { startFilled } from './support/long-history.ts'
 
 async function connect({ port }, user) {
   const person = await openConnection(port, user.headers)

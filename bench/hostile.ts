@@ -1,15 +1,9 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
 import { launchRelay } from '../tests/support/relay-process.ts'
 import { commandCases, relayCases, smallHeap } from './hostile/cases.ts'
-import { figure, printTable } from './support/figures.ts'
-
-/** Of all its threads, and to the nanosecond, where `ps` counts hundredths of a second. */
-function cpuMs(pid: number): number {
-  const ofThread = (id: string) => Number.parseInt(readFileSync(`/proc/${pid}/task/${id}/schedstat`, 'utf8'), 10)
-  return readdirSync(`/proc/${pid}/task`).reduce((sum, id) => sum + ofThread(id), 0) / 1e6
-}
+import { cpuMs, figure, printTable } from './support/figures.ts'
 
 function peakMiB(pid: number): number {
   return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024

@@ -6,6 +6,7 @@ const benchmarks = {
   shim: 'The shim',
   steering: 'Steering',
   history: 'A million stored questions',
+  search: 'Search',
   hostile: 'One caller at the limits',
   push: 'Notifications',
   app: 'The app',

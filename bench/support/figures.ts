@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process'
+import { readdirSync, readFileSync } from 'node:fs'
 
 export function percentile(values: number[], fraction: number): number {
   const sorted = values.toSorted((a, b) => a - b)
@@ -11,6 +12,12 @@ export async function timed(action: () => Promise<unknown>): Promise<number> {
   const start = performance.now()
   await action()
   return performance.now() - start
+}
+
+/** Of all its threads, and to the nanosecond, where `ps` counts hundredths of a second. It needs Linux. */
+export function cpuMs(pid: number): number {
+  const ofThread = (id: string) => Number.parseInt(readFileSync(`/proc/${pid}/task/${id}/schedstat`, 'utf8'), 10)
+  return readdirSync(`/proc/${pid}/task`).reduce((sum, id) => sum + ofThread(id), 0) / 1e6
 }
 
 export function residentMiB(pid: number): number {
