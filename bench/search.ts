@@ -35,7 +35,10 @@ export async function run(): Promise<void> {
       const [small, large] = await interleave(relays, 20, costOf(search))
       rows.push([name, small, large, large / small, atMost(large / small, 2), large / page, atMost(large / page, 5)])
     }
-    printTable(['Median CPU ms', '100,000 stored', '1,000,000 stored', 'Ratio', 'Target', '× a first page', 'Target'], rows)
+    printTable(
+      ['Median CPU ms', '100,000 stored', '1,000,000 stored', 'Ratio', 'Target', '× a first page', 'Target'],
+      rows,
+    )
     console.log(`\nA first page of history at 1,000,000 takes ${page.toFixed(1)} ms.`)
   } finally {
     await Promise.all(relays.map(({ relay }) => relay.remove()))

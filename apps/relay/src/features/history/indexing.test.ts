@@ -47,7 +47,8 @@ async function addReport(relay, runId, message) {
   return row.id
 }
 
-const upload = async (user, name) => (await user.post(`/attachments?${new URLSearchParams({ name })}`, Buffer.from('text'))).body.id
+const upload = async (user, name) =>
+  (await user.post(`/attachments?${new URLSearchParams({ name })}`, Buffer.from('text'))).body.id
 
 test('a search finds what a plain scan finds, before and after indexing', { timeout: 60_000 }, async () => {
   const { relay, ada, bob } = await startTeamRelay({ config: { quotas: false } })
@@ -73,8 +74,18 @@ test('a search finds what a plain scan finds, before and after indexing', { time
   ])
   const part = fc
     .tuple(fc.constantFrom(...rows.flatMap((row) => Object.values(searchableOf(row)).flat())), fc.nat(), fc.nat(5))
-    .map(([whole, from, length]) => [...whole].slice(from % whole.length).slice(0, length + 1).join(''))
-  const word = fc.oneof(part, part.map((some) => some.replace(/[*`[]/g, '')), part.map((some) => `"${some}"`), text(3))
+    .map(([whole, from, length]) =>
+      [...whole]
+        .slice(from % whole.length)
+        .slice(0, length + 1)
+        .join(''),
+    )
+  const word = fc.oneof(
+    part,
+    part.map((some) => some.replace(/[*`[]/g, '')),
+    part.map((some) => `"${some}"`),
+    text(3),
+  )
   const searches = fc.array(word, { minLength: 1, maxLength: 2 }).map((words) => words.join(' '))
   const filters = fc.constantFrom({}, {}, { project: 'odd' }, { team: 'platform' })
 
@@ -98,10 +109,14 @@ test('the index narrows down words, their parts and Chinese, and follows later c
   await seedHistory(relay.db, { owner: ada, count: 150 })
   const run = newRun({ branch: 'before' })
   const attachments = [await upload(ada.agent, 'payroll.csv')]
-  const { id } = await answer(ada, await ask(ada.agent, { message: 'Zebra 数据库', run, to: 'bob', attachments, shared: [] }))
+  const { id } = await answer(
+    ada,
+    await ask(ada.agent, { message: 'Zebra 数据库', run, to: 'bob', attachments, shared: [] }),
+  )
   const report = await addReport(relay, run.id, 'Fed the giraffe')
   await indexed(relay)
-  for (const search of ['zebra', 'ebr', '库', '数据', 'payroll']) expect(await candidates(relay, ada, search)).toEqual([id])
+  for (const search of ['zebra', 'ebr', '库', '数据', 'payroll'])
+    expect(await candidates(relay, ada, search)).toEqual([id])
   expect(await candidates(relay, ada, 'giraffe')).toEqual([report])
   expect(await candidates(relay, bob, 'zebra')).toEqual([id])
   for (const search of ['payroll', 'giraffe']) expect(await candidates(relay, bob, search)).toEqual([])
@@ -115,7 +130,11 @@ test('the index narrows down words, their parts and Chinese, and follows later c
     orm.update(questions).set({ ownerId: eve.id }).where(eq(questions.id, id)),
   )
   await indexed(relay)
-  expect([await found(ada, 'okapi'), await found(ada, 'quagga'), await found(eve, 'zebra')]).toEqual([[large.id], [report], [id]])
+  expect([await found(ada, 'okapi'), await found(ada, 'quagga'), await found(eve, 'zebra')]).toEqual([
+    [large.id],
+    [report],
+    [id],
+  ])
 })
 
 test('a search reads escapes as the app shows them, and as they were written', async () => {

@@ -59,7 +59,11 @@ function affordable<Row>(rows: Row[], costOf: (row: Row) => number): Row[] {
 /** Removes the entries of what was deleted. Another step always follows, to empty SQLite's log after the last. */
 async function removeSome({ orm }: Tx, { entries }: SearchIndex): Promise<boolean> {
   const number = sql`number`.mapWith(Number)
-  const rows = await orm.select({ number, size: entries.size }).from(entries).where(isNull(entries.id)).limit(rowsAtOnce)
+  const rows = await orm
+    .select({ number, size: entries.size })
+    .from(entries)
+    .where(isNull(entries.id))
+    .limit(rowsAtOnce)
   const numbers = affordable(rows, ({ size }) => size * removalCost).map((row) => row.number)
   await orm.delete(entries).where(inArray(number, numbers))
   return true
