@@ -54,7 +54,7 @@ export const settings = {
     group: 'Server',
     kind: origin,
     example: 'https://beckon.example',
-    about: 'The address that people open, and that notifications link to. Phones need HTTPS for Web Push.',
+    about: 'The address that people open and notifications link to.',
   }),
   quotas: setting({
     group: 'Server',
@@ -66,7 +66,7 @@ export const settings = {
     group: 'Server',
     kind: onOrOff,
     default: true,
-    about: "Whether a question from the relay's own machine opens in its browser, when nothing else would show it.",
+    about: "Whether a question opens in this machine's browser when nobody can be notified.",
   }),
 
   dataDir: setting({
@@ -74,14 +74,14 @@ export const settings = {
     kind: directory,
     default: 'data',
     example: '/var/lib/beckon',
-    about: 'The directory of the SQLite database and of automatic backups. The relay creates it.',
+    about: 'Where the SQLite database and automatic backups go.',
   }),
   databaseUrl: optional({
     group: 'Storage',
     kind: postgresUrl,
     example: 'postgres://beckon:password@127.0.0.1:5432/beckon',
     secret: true,
-    about: 'A PostgreSQL database to use in place of SQLite, which lets several relays serve together.',
+    about: 'A PostgreSQL database to use in place of SQLite.',
   }),
 
   allowedNetworks: setting({
@@ -108,29 +108,28 @@ export const settings = {
     group: 'Network rules',
     kind: listOf(network),
     default: ['127.0.0.0/8', '::1'],
-    about: 'The proxies whose X-Forwarded-For, X-Forwarded-Proto and X-Forwarded-Host headers count.',
+    about: 'The proxies whose X-Forwarded-For, X-Forwarded-Proto and X-Forwarded-Host the relay believes.',
   }),
   outboundAllow: setting({
     group: 'Network rules',
     kind: listOf(outboundHost),
     default: [],
     example: ['ntfy.internal'],
-    about: 'Hosts that channels may reach although they are private, plain HTTP or no known push service.',
+    about: 'Private hosts, plain HTTP hosts and other push services that channels may reach.',
   }),
   outboundProxy: optional({
     group: 'Network rules',
     kind: proxyUrl,
     example: 'http://127.0.0.1:7890',
     secret: true,
-    about:
-      'An HTTP, HTTPS or SOCKS5 proxy for notifications, where a push service is blocked. HTTPS_PROXY is not read.',
+    about: 'An HTTP, HTTPS or SOCKS5 proxy for notifications. HTTPS_PROXY is not read.',
   }),
 
   oidcIssuer: optional({
     group: 'Single sign-on',
     kind: issuerUrl,
     example: 'https://accounts.google.com',
-    about: "The issuer of an OpenID Connect provider. Register the relay's address, followed by /sso, as its redirect.",
+    about: "An OpenID Connect provider. Its redirect is the relay's address, followed by /sso.",
   }),
   oidcClientId: optional({
     group: 'Single sign-on',
@@ -143,52 +142,51 @@ export const settings = {
     kind: givenText,
     example: 'from the provider',
     secret: true,
-    about: 'The client secret that goes with it, unless the client is a public one.',
+    about: 'The client secret, if there is one.',
   }),
   oidcSignUp: setting({
     group: 'Single sign-on',
     kind: onOrOff,
     default: false,
-    about: 'Whether anyone whom the provider signs in gets an account. If not, they need an invitation.',
+    about: "Whether the provider's users get an account without an invitation.",
   }),
 
   keepHistoryDays: setting({
     group: 'Retention',
     kind: days,
     default: 0,
-    about: 'How long closed questions and ended runs are kept. 0 is for ever.',
+    about: 'Days to keep closed questions and ended runs. 0 is for ever.',
   }),
   keepImagesDays: setting({
     group: 'Retention',
     kind: days,
     default: 0,
-    about: 'How long the images and files of closed questions and ended runs are kept. 0 is as long as their history.',
+    about: 'Days to keep images and files in history. 0 is as long as the history.',
   }),
   keepUnusedUploadsDays: setting({
     group: 'Retention',
     kind: days,
     default: 7,
-    about: 'How long an image or file is kept that was uploaded and never sent. 0 is as long as the others.',
+    about: 'Days to keep uploads that were never sent. 0 is as long as other files.',
   }),
   keepDeliveriesDays: setting({
     group: 'Retention',
     kind: days,
     default: 30,
-    about:
-      'How long deliveries of no question or update, such as summaries, are kept. The rest go with their history. 0 is for ever.',
+    about: 'Days to keep records of notifications that are not part of history, such as summaries. 0 is for ever.',
   }),
   keepAuditDays: setting({
     group: 'Retention',
     kind: days,
     default: 0,
-    about: 'How long entries of the audit log are kept. 0 is for ever.',
+    about: 'Days to keep the audit log. 0 is for ever.',
   }),
 
   logLevel: setting({
     group: 'Logs and metrics',
     kind: oneOf('level', ['debug', 'info', 'warn', 'error', 'silent']),
     default: 'info',
-    about: 'How much is logged: debug, info, warn, error or silent. debug adds a line for each request.',
+    about: 'debug, info, warn, error or silent. debug logs every request.',
   }),
   logFormat: setting({
     group: 'Logs and metrics',
