@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { longerThan } from './characters.ts'
 import { limits } from './limits.ts'
 import { items, type Routes } from './route.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { Me, NewAccount, OneTimeLink, WithCode } from './accounts.ts'
 import { limits } from './limits.ts'
 import { items, page, pageQuery, type Routes } from './route.ts'

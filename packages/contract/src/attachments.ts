@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { toFileName } from './characters.ts'
 import { limits } from './limits.ts'
 import type { Routes } from './route.ts'

@@ -1,5 +1,5 @@
 // What a run has changed in its working tree. Its machine reads that when its user asks, and the relay only passes it on.
-import { z } from 'zod'
+import * as z from 'zod'
 import { limits } from './limits.ts'
 import { Warnings } from './questions.ts'
 import type { Routes } from './route.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { limits } from './limits.ts'
 import { items, type Routes } from './route.ts'
 import { nonBlankText, Timestamp, text } from './text.ts'

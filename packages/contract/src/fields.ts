@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { limits } from './limits.ts'
 import { list, nonBlankText, text } from './text.ts'
 
@@ -69,7 +69,7 @@ const AskedField = Field.superRefine((field, context) => {
 
 export const Fields = list(AskedField, limits.fields).refine(
   (fields) => JSON.stringify(fields).length <= limits.form,
-  `hold more than the limit of ${limits.form.toLocaleString('en')} characters in all`,
+  { error: () => `hold more than the limit of ${limits.form.toLocaleString('en')} characters in all` },
 )
 
 const GivenValue = z.object({

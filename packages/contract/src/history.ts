@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { limits } from './limits.ts'
 import { AnswerKind, Gate, QuestionKind, QuestionState, UserId } from './questions.ts'
 import { items, page, pageQuery, type Routes } from './route.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { ChangesRequest } from './changes.ts'
 import { limits } from './limits.ts'
 import { items, type Routes, waitQuery } from './route.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { ChannelKind, channelRoutes, Problem } from './channels.ts'
 import { limits } from './limits.ts'
 import { items, type Routes } from './route.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { Attachment, AttachmentIds, Comment } from './attachments.ts'
 import { Field, Fields, Option, Value, Values } from './fields.ts'
 import { inputExcess } from './json-size.ts'

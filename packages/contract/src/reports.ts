@@ -1,5 +1,5 @@
 // What waits in the inbox besides questions: an agent's final report, its error, its death, or its prompt at the terminal.
-import { z } from 'zod'
+import * as z from 'zod'
 import { ChangeCounts } from './changes.ts'
 import { items, type Routes } from './route.ts'
 import { RunContext } from './run-context.ts'

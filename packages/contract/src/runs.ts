@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { Attachment, AttachmentIds } from './attachments.ts'
 import { ChangeCounts } from './changes.ts'
 import { limits } from './limits.ts'

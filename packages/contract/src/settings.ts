@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { limits } from './limits.ts'
 import type { Routes } from './route.ts'
 import { list, nonBlankText, text } from './text.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { Name } from './accounts.ts'
 import { limits } from './limits.ts'
 import { Question } from './questions.ts'

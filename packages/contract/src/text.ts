@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { longerThan, storableText } from './characters.ts'
 
 /** Free text of at most `max` characters. Use it for every string that is stored or searched. */

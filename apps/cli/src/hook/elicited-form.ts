@@ -1,7 +1,7 @@
 // An MCP server's form, which is a flat JSON Schema, as our fields, and their values as its content.
 import type { Field, Option, Value } from '@beckon/contract'
 import { isGiven } from '@beckon/contract/content'
-import { z } from 'zod'
+import * as z from 'zod'
 
 const Choice = z.union([z.string(), z.number()])
 const Titled = z.array(z.object({ const: Choice, title: z.string().optional() }))

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net'
-import { z } from 'zod'
+import * as z from 'zod'
 import { OperatorError } from '../platform/errors.ts'
 import { parseNetwork } from '../platform/networks.ts'
 

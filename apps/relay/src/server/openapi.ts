@@ -1,5 +1,5 @@
 import { api, apiBase, type CallerKind, errorStatus, limits, type RouteSpec, version } from '@beckon/contract'
-import { z } from 'zod'
+import * as z from 'zod'
 
 type Json = Record<string, unknown>
 

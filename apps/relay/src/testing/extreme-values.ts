@@ -1,5 +1,5 @@
 import fc from 'fast-check'
-import { z } from 'zod'
+import * as z from 'zod'
 
 /** JSON text that no JavaScript value would be written as. `toJson` puts each in place of its name. */
 const rawJson = {

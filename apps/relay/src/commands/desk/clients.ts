@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process'
 import { whatHooksSend } from '@beckon/contract/away'
-import { z } from 'zod'
+import * as z from 'zod'
 import { OperatorError } from '../../platform/errors.ts'
 import { builtPath } from '../context.ts'
 import type { Change, Desk } from './desk.ts'

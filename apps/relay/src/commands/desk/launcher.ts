@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process'
-import { z } from 'zod'
+import * as z from 'zod'
 import { runAgentCommand } from './clients.ts'
 import type { Desk } from './desk.ts'
 import { atTerminal, readLine } from './person.ts'

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os'
 import { limits } from '@beckon/contract'
-import { z } from 'zod'
+import * as z from 'zod'
 import { commandLine } from '../../common/audit.ts'
 import type { RelayConfig } from '../../config/index.ts'
 import { hasDatabaseFile, hasDeskMark } from '../../db/data-directory.ts'

@@ -1,7 +1,7 @@
 // Has Tailscale serve the relay, to the user's own devices or, through Funnel, to the internet.
 import { spawnSync } from 'node:child_process'
 import { existsSync, rmSync } from 'node:fs'
-import { z } from 'zod'
+import * as z from 'zod'
 import { OperatorError } from '../../platform/errors.ts'
 import { type Change, type Desk, findOnPath, readJson, readRecord, writeWhole } from './desk.ts'
 

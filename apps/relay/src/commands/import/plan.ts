@@ -1,6 +1,6 @@
 import { limits, type Settings, storableText } from '@beckon/contract'
 import { distance } from 'fastest-levenshtein'
-import { z } from 'zod'
+import * as z from 'zod'
 import { bindAddress, listOf, network, onOrOff, readSetting, type ValueKind } from '../../config/kinds.ts'
 import { isLoopbackHost, networkMatcher } from '../../platform/networks.ts'
 import type { OldSettings } from './old-file.ts'

@@ -1,5 +1,5 @@
 import { Id } from '@beckon/contract'
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Quotas } from '../../common/quotas.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { parseInput } from '../../platform/request-input.ts'

@@ -1,6 +1,6 @@
 // Who an OAuth client is, and whether what it asks of a browser may be put to a person.
 import { limits, storableText } from '@beckon/contract'
-import { z } from 'zod'
+import * as z from 'zod'
 import { RelayError } from '../../platform/errors.ts'
 import type { AppDeps } from '../../platform/platform.ts'
 import { findClient } from './oauth-store.ts'

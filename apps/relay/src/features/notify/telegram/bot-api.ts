@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { OutboundRequest } from '../../../platform/outbound.ts'
 import type { Rejection } from '../channels/destination.ts'
 import type { Sender } from '../channels/sender.ts'
