@@ -10,8 +10,7 @@ import { OperatorError } from '../../platform/errors.ts'
 import type { AppDeps } from '../../platform/platform.ts'
 import { loadCommandConfig, withDatabase } from '../context.ts'
 import { formatTable } from '../output.ts'
-import { readOldFile } from './old-file.ts'
-import { type BarkPlan, type ImportPlan, planImport } from './plan.ts'
+import type { BarkPlan, ImportPlan } from './plan.ts'
 
 const help = `
 Network rules go to the relay's config.jsonc. Bark, sound and prompt texts go to the user.
@@ -26,6 +25,7 @@ export function addImportCommand(program: Command): void {
     .requiredOption('--user <name>', 'the user who gets its personal settings')
     .addHelpText('after', help)
     .action(async (file: string, { user }: { user: string }, command: Command) => {
+      const [{ readOldFile }, { planImport }] = await Promise.all([import('./old-file.ts'), import('./plan.ts')])
       const plan = planImport(readOldFile(file), file)
       // Both tools call their file config.jsonc, and it may well be imported from where it lies.
       const loaded = await loadCommandConfig(command, { ignore: resolve(file) })

@@ -1,5 +1,4 @@
 import { apiBase } from '@beckon/contract'
-import Bowser from 'bowser'
 import type { Context } from 'hono'
 import { deleteCookie, getCookie, getSignedCookie, setCookie, setSignedCookie } from 'hono/cookie'
 import type { CookieOptions } from 'hono/utils/cookie'
@@ -83,7 +82,8 @@ export async function knownBrowser(context: Context, { userId, key }: Known): Pr
 }
 
 /** Such as "Safari, iPhone". Empty for a script. */
-export function browserLabel(context: Context): string {
+export async function browserLabel(context: Context): Promise<string> {
+  const { default: Bowser } = await import('bowser')
   const { browser, os, platform } = Bowser.parse(context.req.header('user-agent')?.slice(0, 300) || 'none')
   return [browser.name, platform.model ?? os.name].filter(Boolean).join(', ').slice(0, 60)
 }

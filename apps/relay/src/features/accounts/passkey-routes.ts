@@ -159,7 +159,7 @@ export function addPasskeyRoutes(platform: Platform, signIn: SignIn): void {
     if (begun?.sessionId !== caller.sessionId || !begun.label) throw lapsed()
     const origin = begun.label
     const key = await (await webauthn()).verifyAttestation(body, origin)
-    const name = body.name?.trim() || browserLabel(context) || 'Passkey'
+    const name = body.name?.trim() || (await browserLabel(context)) || 'Passkey'
     return db.write(async (tx) => {
       await lockUser(tx, userId)
       if (!(await spendCode(tx, challenge))) throw lapsed()

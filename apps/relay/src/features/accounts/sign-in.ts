@@ -130,7 +130,7 @@ export async function createSignIn(deps: AppDeps): Promise<SignIn> {
     async startSession(context, how, prove) {
       refuseCrossOrigin(context, config)
       const act = actOf(context, deps)
-      const label = browserLabel(context)
+      const label = await browserLabel(context)
       const { userId, secret, me } = await db.write(async (tx) => {
         const proof = await prove(tx, act)
         if (!(await updateActiveUser(tx, proof, { signedInAt: act.now }))) throw wrongCredentials()

@@ -1,5 +1,4 @@
 import { errorStatus, limits, NewAnswer, storableText } from '@beckon/contract'
-import { oneLine } from '@beckon/markdown/plain-text'
 import { readSettings } from '../../../common/settings.ts'
 import type { ChatCaller, LinkCaller } from '../../../platform/caller.ts'
 import { RelayError } from '../../../platform/errors.ts'
@@ -142,6 +141,7 @@ export function createChat(platform: Platform, { questions, threads, answerLinks
     if (state !== 'open') return acknowledge('closed')
     const others = (shown.ticked ?? []).filter((choice) => !choices.includes(choice))
     const ticked = action === 'on' ? [...others, ...choices].sort((a, b) => a - b) : others
+    const { oneLine } = await import('@beckon/markdown/plain-text')
     const offer = { buttons: options.map(({ label }) => oneLine(label)), multiple: true }
     const reply_markup = keyboard(offer, ticked, account.language)
     await db.write((tx) => changeDeliveries(tx, [shown], { ticked }))
@@ -226,7 +226,7 @@ const en = {
   noQuestion: 'Not sent. To write to an agent, use Reply on its question or its report.',
   noNote: 'Not sent: this message takes no reply. Follow its link to write to the agent.',
   runEnded: 'Not sent: this run has ended, so it takes no more notes.',
-  tooLong: `Not sent: that is over ${limits.answerText.toLocaleString('en')} characters. Attach it as a file in Beckon.`,
+  tooLong: `Not sent: that is over ${limits.answerText} characters. Attach it as a file in Beckon.`,
   full: 'Not sent: your storage on the relay is full. Delete old attachments or history in Beckon.',
   onlyText: 'Not sent: only text can be sent from here. Add images in Beckon.',
   empty: 'Tick at least one option first.',
