@@ -10,7 +10,10 @@ export type Connection = { orm: Orm; tables: Tables }
 type Prepared<Result> = { execute(values?: Record<string, unknown>): PromiseLike<Result> }
 
 /** A hot query with placeholders, built and prepared once for each connection. */
-export type Statement<Result> = (connection: Connection) => { prepare(): Prepared<Result> }
+export type Statement<Result> = (connection: Connection) => {
+  prepare(name?: string): Prepared<Result>
+  toSQL(): { sql: string }
+}
 
 export function statement<Result>(build: Statement<Result>): Statement<Result> {
   return build
@@ -42,13 +45,13 @@ export type Database = {
   close(): Promise<void>
 }
 
-/** The statements have no names, since behind PgBouncer a name does not outlast its transaction. */
-export function statementRunner(connection: Connection): Tx['run'] {
+export function statementRunner(connection: Connection, nameOf?: (sql: string) => string): Tx['run'] {
   const prepared = new Map<Statement<unknown>, Prepared<unknown>>()
   return <Result>(statement: Statement<Result>, values?: Record<string, unknown>) => {
     let query = prepared.get(statement)
     if (!query) {
-      query = statement(connection).prepare()
+      const built = statement(connection)
+      query = built.prepare(nameOf?.(built.toSQL().sql))
       prepared.set(statement, query)
     }
     // The map's key is the statement, so this is the query that it built.

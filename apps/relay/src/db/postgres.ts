@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
+import { createHash } from 'node:crypto'
 import { join } from 'node:path'
 import { readMigrationFiles } from 'drizzle-orm/migrator'
 import { drizzle } from 'drizzle-orm/node-postgres'
@@ -26,6 +27,14 @@ type PostgresOptions = { url: string; migrations: string; log: Log }
 type Queries = Pick<Tx, 'orm' | 'tables' | 'run'>
 
 const deadlock = '40P01'
+/** A statement's name is unknown, or is taken: a pooler has put another server connection behind ours. */
+const nameErrors = ['26000', '42P05']
+
+/**
+ * PostgreSQL plans a named statement once, and planning is over half of its work for us. The name follows from the
+ * text, so it means the same on a server connection that a pooler shares among replicas.
+ */
+const nameOf = (sql: string): string => createHash('sha256').update(sql).digest('base64url')
 
 /**
  * A replica that loses power or its network closes no connection, so without this timeout the server would keep its
@@ -56,13 +65,23 @@ export async function openPostgres({ url, migrations, log }: PostgresOptions): P
   const listener = await listenForWakeups({ settings, pool, wakeups, log })
   const inside = new AsyncLocalStorage<{ open: boolean }>()
   // A statement that is prepared on the pool would run outside the transaction, so each connection has its own.
-  const queriesOf = new WeakMap<pg.PoolClient, Queries>()
+  let queriesOf = new WeakMap<pg.PoolClient, Queries>()
+  let named = true
 
   function openQueries(client: pg.PoolClient): Queries {
     const connection: Connection = { orm: asSqlite(drizzle(client, { casing: 'snake_case' })), tables }
-    const queries = { ...connection, run: statementRunner(connection) }
+    const queries = { ...connection, run: statementRunner(connection, named ? nameOf : undefined) }
     queriesOf.set(client, queries)
     return queries
+  }
+
+  function dropNames(): void {
+    if (!named) return
+    named = false
+    queriesOf = new WeakMap()
+    log.warn(
+      "The pooler keeps no prepared statements, so each is planned every time. Set PgBouncer's max_prepared_statements.",
+    )
   }
 
   function txOf(client: pg.PoolClient, raised: Wakeup[]): Tx {
@@ -103,12 +122,14 @@ export async function openPostgres({ url, migrations, log }: PostgresOptions): P
           () => false,
           () => true,
         )
-      if (errorCode(error) !== deadlock || retries === 0) throw explainFailure(error)
+      const code = errorCode(error)
+      if (nameErrors.includes(code)) dropNames()
+      if (![deadlock, ...nameErrors].includes(code) || retries === 0) throw explainFailure(error)
     } finally {
       scope.open = false
       client.release(broken)
     }
-    // PostgreSQL undid this write to break a deadlock. It held only database calls, so it is safe to repeat.
+    // The work held only database calls and stored nothing, so it is safe to repeat.
     return perform(work, writes, retries - 1)
   }
 
