@@ -10,9 +10,9 @@ import { type Calls, createCalls } from './calls.ts'
 import { announceQuestion, type Changes, createChanges } from './changes.ts'
 import { type Closing, createClosing } from './closing.ts'
 import { indexEarlierAnswers } from './earlier.ts'
-import { createPoll, type Poll } from './polling.ts'
+import { createReading, type Reading } from './reading.ts'
 import { eraseSecrets, markSeen } from './store.ts'
-import { pageOfQuestions, requireQuestion } from './view.ts'
+import { requireQuestion } from './view.ts'
 
 export { markAnswerPassedOn } from './calls.ts'
 export { announceQuestion, type QuestionObserver, type Routing } from './changes.ts'
@@ -66,7 +66,7 @@ export function mountQuestions(
   const calls = createCalls(platform, { changes, runs })
   const asking = createAsking(platform, { changes, calls, quotas, runs })
   const closing = createClosing(platform, { changes })
-  serveQuestions(platform, { asking, calls, changes, closing, poll: createPoll(platform, quotas) })
+  serveQuestions(platform, { asking, calls, changes, closing, reading: createReading(platform, quotas) })
 
   runs.observe({ livenessChanged: calls.onRunLivenessChanged })
   settings.observe(async (tx, userId, { remoteMode }) => {
@@ -89,20 +89,20 @@ export function mountQuestions(
   return { reconnect: calls.reconnect, observe, route, changed, answer, withdrawOrphans, withdrawMatching }
 }
 
-type Parts = { asking: Asking; calls: Calls; changes: Changes; closing: Closing; poll: Poll }
+type Parts = { asking: Asking; calls: Calls; changes: Changes; closing: Closing; reading: Reading }
 
-function serveQuestions(platform: Platform, { asking, calls, changes, closing, poll }: Parts): void {
+function serveQuestions(platform: Platform, { asking, calls, changes, closing, reading }: Parts): void {
   const { router, db, clock } = platform
 
   router.handle('POST /questions', ({ caller, body, idempotencyKey }) => asking.ask(caller, body, idempotencyKey))
   router.handle('POST /questions/sample', ({ caller }) => asking.askSample(caller))
 
   router.handle('GET /questions', ({ caller, query: { state, cursor, limit } }) =>
-    db.read((tx) => pageOfQuestions(tx, caller, { state, after: fromCursor(cursor), limit }, clock.now())),
+    reading.page(caller, { state, after: fromCursor(cursor), limit }),
   )
 
   router.handle('GET /questions/:id', ({ caller, params, query, context }) =>
-    poll(caller, params.id, query.wait, context),
+    reading.poll(caller, params.id, query.wait, context),
   )
 
   router.handle('POST /questions/:id/seen', ({ caller, params: { id } }) =>

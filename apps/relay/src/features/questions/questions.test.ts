@@ -41,6 +41,30 @@ describe('asking and answering', () => {
     expect((await ada.agent.get(`/questions/${id}?wait=0.05`)).body).toMatchObject({ state: 'open', answer: null })
   })
 
+  test("an agent's reads of a large question go one at a time, and hold up nobody else", async () => {
+    const { relay, ada } = await setUp()
+    const message = 'Long. '.repeat(20_000).trim()
+    const [large, small] = [await ask(ada.agent, { message }), await ask(ada.agent)]
+    await answer(ada, large)
+    const { read } = relay.db
+    let [loaded, release] = [0, () => {}]
+    const released = new Promise<void>((resolve) => (release = resolve))
+    relay.db.read = async (work) => {
+      const result = await read(work)
+      if (result?.message === message && ++loaded) await released
+      return result
+    }
+
+    const replies = ['0', '0', '60', '60'].map((wait) => ada.agent.get(`/questions/${large.id}?wait=${wait}`))
+    await expect.poll(() => loaded).toBeGreaterThan(0)
+    expect((await ada.agent.get(`/questions/${small.id}`)).status).toBe(200)
+    expect((await ada.get('/questions?state=open')).body.items).toMatchObject([{ id: small.id }])
+    const loadedAtOnce = loaded
+    release()
+    expect(loadedAtOnce).toBe(1)
+    for (const reply of replies) expect((await reply).body).toMatchObject({ state: 'answered', message })
+  })
+
   test('of 50 simultaneous answers exactly one wins, and it is the one stored', async () => {
     const { ada } = await setUp()
     const question = await ask(ada.agent)

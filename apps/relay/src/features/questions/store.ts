@@ -73,6 +73,21 @@ export async function findQuestion(tx: Tx, caller: Caller, id: string): Promise<
   return (await visibleById(tx, caller, { id }))[0]
 }
 
+/** Reading a question of this size takes less time than the rest of its request. */
+const smallBytes = 32 * 1024
+
+const smallById = visibleStatement(({ orm, tables: { questions } }, visible) =>
+  orm
+    .select()
+    .from(questions)
+    .where(and(eq(questions.id, slot('id')), lte(questions.bytes, smallBytes), visible)),
+)
+
+/** As `findQuestion`, but a large question is not found either. */
+export async function findSmallQuestion(tx: Tx, caller: Caller, id: string): Promise<QuestionRow | undefined> {
+  return (await smallById(tx, caller, { id }))[0]
+}
+
 const byId = statement(({ orm, tables: { questions } }) =>
   orm
     .select()
