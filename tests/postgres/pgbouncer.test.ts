@@ -48,4 +48,8 @@ test("behind PgBouncer's transaction pooling an answer still crosses replicas, a
   const polled = expect.poll(poll).toBe('Across')
   expect((await via(second, ada).post(`/questions/${id}/answer`, { text: 'Across' })).status).toBe(200)
   await polled
+  // A PgBouncer that keeps no prepared statements fails the first that is used again. No caller may notice.
+  const replies = await Promise.all(Array.from({ length: 20 }, () => ada.agent.post('/questions', { message: 'Hi?' })))
+  expect(replies.map(({ status }) => status)).toEqual(Array(20).fill(201))
+  expect((await ada.get('/questions?state=open')).body.items).toHaveLength(20)
 })
