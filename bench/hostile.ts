@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
 import { launchRelay } from '../tests/support/relay-process.ts'
 import { commandCases, relayCases, smallHeap } from './hostile/cases.ts'
-import { cpuMs, figure, printTable } from './support/figures.ts'
+import { atMost, cpuMs, figure, printTable } from './support/figures.ts'
 
 function peakMiB(pid: number): number {
   return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024
@@ -29,7 +29,7 @@ async function giveUp(): Promise<never> {
 }
 
 /** Gives each case a relay of its own, with its quotas on. */
-async function measure({ name, prepare, requests = 0 }): Promise<(string | number)[][]> {
+async function measure({ name, prepare, requests = 0, waitTarget = 0 }): Promise<(string | number)[][]> {
   const relay = await launchRelay({ env: smallHeap })
   const { pid } = relay.child
   const { agent } = await relay.addUser('bystander')
@@ -57,7 +57,17 @@ async function measure({ name, prepare, requests = 0 }): Promise<(string | numbe
     for (const scale of [1, 10]) {
       const ordinary = (await sample(scale, false)).cpu * (requests * scale || 1)
       const { outcome, cpu, peak, wait } = await sample(scale, true)
-      rows.push([name, `${scale} ×`, outcome, cpu, ordinary, cpu / ordinary, peak, wait])
+      rows.push([
+        name,
+        `${scale} ×`,
+        outcome,
+        cpu,
+        ordinary,
+        cpu / ordinary,
+        peak,
+        wait,
+        waitTarget ? atMost(wait, waitTarget) : '',
+      ])
     }
   } catch (error) {
     const died = relay.output.includes('heap out of memory')
@@ -75,7 +85,10 @@ export async function run(): Promise<void> {
   const chosen = ({ name }) => new RegExp(process.env.BENCH_CASE ?? '', 'i').test(name)
   const rows = []
   for (const each of relayCases.filter(chosen)) rows.push(...(await measure(each)))
-  printTable(['Input', 'Size', 'Outcome', 'CPU, ms', 'Ordinary, ms', 'Ratio', 'Peak MiB', "Bystander's wait, ms"], rows)
+  printTable(
+    ['Input', 'Size', 'Outcome', 'CPU, ms', 'Ordinary, ms', 'Ratio', 'Peak MiB', "Bystander's wait, ms", 'Target'],
+    rows,
+  )
 
   const commands = []
   for (const { name, send } of commandCases.filter(chosen)) {

@@ -2,6 +2,7 @@ import { cpus } from 'node:os'
 
 const benchmarks = {
   cycles: 'Throughput and wake-up',
+  idle: 'The idle relay',
   memory: 'Memory',
   shim: 'The shim',
   steering: 'Steering',

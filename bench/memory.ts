@@ -4,12 +4,10 @@ import { atMost, printTable, residentMiB } from './support/figures.ts'
 
 const heldPolls = 10_000
 
-async function measure(peer: Peer): Promise<{ idle: number; held: number }> {
+async function measure(peer: Peer): Promise<number> {
   const pairs: Pair[] = []
   let released = 0
   try {
-    await sleep(3_000)
-    const idle = residentMiB(peer.pid)
     const hold = async () => {
       const pair = await peer.connect({ answers: false })
       pairs.push(pair)
@@ -18,7 +16,7 @@ async function measure(peer: Peer): Promise<{ idle: number; held: number }> {
     while (pairs.length < heldPolls) await Promise.all(Array.from({ length: 50 }, hold))
     await sleep(3_000)
     if (released > 0) throw new Error(`${peer.name} let ${released} polls go before they were measured.`)
-    return { idle, held: residentMiB(peer.pid) }
+    return residentMiB(peer.pid)
   } finally {
     for (const pair of pairs) pair.close()
     await peer.stop()
@@ -28,12 +26,9 @@ async function measure(peer: Peer): Promise<{ idle: number; held: number }> {
 export async function run(): Promise<void> {
   const results = []
   for (const start of [startBeckon, startFloor, startNtfy]) results.push(await measure(await start()))
-  const row = (name: string, key: string, target: number) => {
-    const ratio = results[0][key] / results[1][key]
-    return [name, ...results.map((result) => result[key]), ratio, atMost(ratio, target)]
-  }
+  const ratio = results[0] / results[1]
   printTable(
     ['Resident MiB', 'Beckon', 'Floor', 'ntfy', 'Ratio to the floor', 'Target'],
-    [row('Idle', 'idle', 2), row('With 10,000 held polls', 'held', 1.7)],
+    [['With 10,000 held polls', ...results, ratio, atMost(ratio, 1.7)]],
   )
 }

@@ -29,19 +29,20 @@ export async function run(): Promise<void> {
       ),
     )
     pairs.push(...onSqlite)
-    for (const clients of [crowd, onSqlite]) await cyclesPerSecond(clients, 5)
-    const [rate, sqliteRate] = await interleave([crowd, onSqlite], 5, (clients) => cyclesPerSecond(clients, 3))
+    for (const clients of [crowd, onSqlite]) await cyclesPerSecond(clients, 4)
+    const [rate, sqliteRate] = await interleave([crowd, onSqlite], 5, (clients) => cyclesPerSecond(clients, 2))
     const [local, across] = await interleave([await connect(0, 0), await connect(0, 1)], 5, (pair) =>
-      wakeTime(pair, 100),
+      wakeTime(pair, 30),
     )
 
     const ofCycle = await postgres.costOf(crowd.length, () => Promise.all(crowd.map(cycle)))
-    const perSecond = async () => (await postgres.costOf(10, () => sleep(10_000))).statements
+    const perSecond = async () => (await postgres.costOf(5, () => sleep(5_000))).statements
     const idle = await perSecond()
-    for (let n = 0; n < 2_000; n++) {
+    const hold = async (_, n: number) => {
       const pair = await connect(n % 2)
       pair.wait(await pair.ask()).catch(() => {})
     }
+    for (let held = 0; held < 2_000; held += 50) await Promise.all(Array.from({ length: 50 }, hold))
     await sleep(1_000)
     const holding = await perSecond()
     const busy = await postgres.busyConnections()

@@ -106,6 +106,7 @@ export const relayCases = [
   },
   {
     name: '40 reads at once of a 4 MB question',
+    waitTarget: 250,
     requests: 40,
     async prepare({ user, scale, hostile }) {
       const { id } = (await user.agent.post('/questions', { message: '🚩'.repeat(1e6) })).body

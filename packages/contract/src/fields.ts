@@ -67,10 +67,9 @@ const AskedField = Field.superRefine((field, context) => {
   if (min > max) refuse('min', 'is more than max')
 })
 
-export const Fields = list(AskedField, limits.fields).refine(
-  (fields) => JSON.stringify(fields).length <= limits.form,
-  { error: () => `hold more than the limit of ${limits.form.toLocaleString('en')} characters in all` },
-)
+export const Fields = list(AskedField, limits.fields).refine((fields) => JSON.stringify(fields).length <= limits.form, {
+  error: () => `hold more than the limit of ${limits.form.toLocaleString('en')} characters in all`,
+})
 
 const GivenValue = z.object({
   choices: list(z.number().int(), limits.options).optional().describe("Indexes into the field's options"),
