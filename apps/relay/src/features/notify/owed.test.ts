@@ -1,9 +1,12 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { createSubscriber } from '../../../../../tests/support/push.ts'
 import {
   addBark,
   addChannelAt,
+  addNtfy,
   addSlack,
+  addWebPush,
   barkKey,
   setNotifications,
   settled,
@@ -12,6 +15,7 @@ import {
 } from '../../testing/channels.ts'
 import { ask, newRun } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
+import { setUp as setUpTelegram } from '../../testing/telegram.ts'
 
 const titles = (service) => service.requests.map(({ json }) => json.title)
 
@@ -27,6 +31,33 @@ test('a corrected key gets the question that the wrong one lost, once', async ()
   await ada.post(`/channels/${bark.id}/test`)
   await settled(relay)
   expect(bark.requests.filter(({ json }) => json.body.includes('Ship it?'))).toHaveLength(1)
+})
+
+test('a new address gets what waits, although the old one had accepted it', async () => {
+  const { relay, ada, bark } = await startWithBark({ clock: stoppedClock() })
+  const [ntfy, push] = [await addNtfy(ada), await addWebPush(ada)]
+  await ask(ada.agent)
+  await ada.post(`/questions/${(await ask(ada.agent, { message: 'Opened?' })).id}/seen`)
+  await settled(relay)
+  for (const service of [bark, ntfy, push]) service.requests.length = 0
+  const fresh = createSubscriber(`${push.url}/fresh`)
+  for (const _twice of [1, 2]) {
+    await ada.put(`/channels/${bark.id}/address`, { kind: 'bark', url: `${bark.url}/${barkKey}2` })
+    await ada.put(`/channels/${ntfy.id}/address`, { kind: 'ntfy', url: `${ntfy.url}/meant` })
+    await ada.put(`/channels/${push.id}/subscription`, fresh.subscription)
+    await settled(relay)
+  }
+  const told = expect.stringContaining('Ship it?')
+  expect(bark.requests).toMatchObject([{ json: { body: told } }])
+  expect(ntfy.requests).toMatchObject([{ json: { topic: 'meant', message: told } }])
+  expect(push.requests.map(({ body }) => fresh.read(body).notification.body)).toEqual([told])
+})
+
+test('a chat that is paired later gets what waits', async () => {
+  const { bot, ada, phone, pair } = await setUpTelegram()
+  await ask(ada.agent)
+  await pair(ada, phone)
+  expect(bot.messages.filter(({ text }) => text.includes('Ship it?'))).toHaveLength(1)
 })
 
 test('a new channel is told nothing that its owner has opened or passed on, and a shared one is told too', async () => {

@@ -42,6 +42,19 @@ export async function queueOwed(tx: Tx, channel: ChannelRow, now: number): Promi
   await makeDue(tx, channel.ownerId, and(onChannel, eq(deliveries.reason, 'retry')))
 }
 
+/** A service also accepts what is sent to a mistyped topic or a dead subscription, so a new address starts untold. */
+export async function forgetTold({ orm, tables }: Tx, channelId: string): Promise<void> {
+  const { deliveries, questions, updates } = tables
+  const open = and(eq(questions.id, deliveries.questionId), eq(questions.state, 'open'))
+  const inInbox = and(eq(updates.id, deliveries.updateId), eq(updates.inbox, 'waiting'))
+  const waits = or(
+    exists(orm.select({ id: questions.id }).from(questions).where(open)),
+    exists(orm.select({ id: updates.id }).from(updates).where(inInbox)),
+  )
+  const unseen = and(eq(deliveries.state, 'accepted'), isNull(deliveries.seenAt))
+  await orm.delete(deliveries).where(and(eq(deliveries.channelId, channelId), unseen, waits))
+}
+
 export async function queueOwedTo(tx: Tx, userId: string, now: number): Promise<void> {
   for (const channel of await channelsOf(tx, userId)) await queueOwed(tx, channel, now)
 }

@@ -7,7 +7,7 @@ import { notFound } from '../../../platform/errors.ts'
 import type { Platform } from '../../../platform/platform.ts'
 import { requestOrigin } from '../../../platform/request-origin.ts'
 import { findName } from '../../accounts/index.ts'
-import { queueOwed } from '../owed.ts'
+import { forgetTold, queueOwed } from '../owed.ts'
 import * as service from './channels.ts'
 import { forReader } from './failures.ts'
 import { destinationOf } from './kinds/index.ts'
@@ -38,6 +38,7 @@ export function serveChannels({ router, db, clock, config }: Platform, sender: S
         await lockChannels(tx, ownerId)
         const before = await find(tx)
         const row = await work(tx, before)
+        if (row.address !== before.address) await forgetTold(tx, row.id)
         // The app renews its subscription each time that it opens, which mends nothing unless it is another one.
         if (!isDeepStrictEqual(row, before)) await queueOwed(tx, row, clock.now())
         return service.viewChannel(row, reader)
