@@ -88,6 +88,10 @@ test.each([
   '删除src/**和lib/**吗',
   'echo "\\$x \\"q\\""',
   '\\(a\\|b\\)',
+  'Delete docs\\_static and docs\\_build\\_static',
+  'Match \\(abc\\) here',
+  'Run npm test -- -t "a \\(b\\)"',
+  'Delete *foo*, the *tmp* files and all matching *cache*',
   '* * * * * run.sh',
   'Open C:\\Program Files\\Git\\\nthen wait',
   'Match [0-9](\\.[0-9]+)? or (a$|b$)',
@@ -97,6 +101,8 @@ test.each([
 
 test.each([
   ['**src/components/** and **/api/v1**', 'strong', ['src/components/', '/api/v1']],
+  ['*See *this* now*', 'em', ['See this now', 'this']],
+  ['I could not find *any* tests. Delete *all* files?', 'em', ['any', 'all']],
   ['**Yes**/**No**, **src/**/*.ts** and **lib/***', 'strong', ['Yes', 'No', 'src/**/*.ts', 'lib/*']],
   ['Run git status **first**, *then* `rm -rf a` *twice.*', 'em', ['then', 'twice.']],
   [
@@ -104,7 +110,7 @@ test.each([
     'em',
     ['(optional)', '"so"', 'a', 'see src/a.ts', '重点'],
   ],
-  ['\\# 1 costs \\$5 in my\\_own\\_name, see \\_\\_init\\_\\_.', 'p', ['# 1 costs $5 in my_own_name, see __init__.']],
+  ['\\# 1 costs \\$5 in all, see \\_\\_init\\_\\_.', 'p', ['# 1 costs $5 in all, see __init__.']],
   ['| a |\n|-|\n| \\(a\\|b\\) |', 'td', ['\\(a\\|b\\)']],
   ['**\\(x\\)**, the \\(n\\)th, \\((a+b)^2\\) and $x^*$', 'math', ['\\(x\\)', '\\(n\\)', '\\((a+b)^2\\)', '$x^*$']],
 ])('%j has the %s elements %j', (message, tag, texts) => {

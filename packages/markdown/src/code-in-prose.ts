@@ -7,8 +7,14 @@ const anyOf = (patterns: RegExp[], flags?: string): RegExp =>
 /** As far back as any rule looks, which keeps a long paragraph from taking quadratic time. */
 const lineBefore = (before: string): string => before.slice(-200).split('\n').at(-1) ?? ''
 
-const command =
-  /\b(?:echo|printf|[ef]?grep|rg|sed|awk|perl|tr|find|ls|rm|cp|mv|cat|expr|kill|git \w+) (?:\. )?(?:--?\w|['"\\$]|\*(?!\*))|(?:^|\s)--?[a-z][\w-]*[ =]['"]?[\\*]$|\w\\ /
+const command = anyOf([
+  // A program and the start of its arguments. "Could not find" is prose.
+  /\b(?:echo|printf|[ef]?grep|rg|sed|awk|perl|tr|(?<!(?:not|n['’]t) )find|ls|rm|cp|mv|cat|expr|kill|git \w+) (?:\. )?(?:--?\w|['"\\$]|\*(?!\*))/,
+  // The value of any program's option.
+  /(?:^|\s)--?[a-z][\w-]*[ =](?:"[^"]*|'[^']*)?[\\*]$/,
+  // An escaped space.
+  /\w\\ /,
+])
 
 /** Whether the character that starts `rest` stands among a command's arguments. */
 export function isInCommand(before: string, rest: string): boolean {
@@ -43,7 +49,12 @@ const globstarAfter = /(?<=\/)(?<!(?<![/*])\*\*[^\s*/][^\s*]{0,100})\*\*(?=\*\*|
 const globstarBefore = /(?<![\w*).\]])\*\*(?=[/.])(?![^\s*]{0,100}[^\s*/]\*\*(?![/*]))/
 /** `.*` and `[a-z]*` before more of a pattern. */
 const repeats = /(?<=[.)\]])\*\*?(?=[\\|$])/
-const neverEmphasis = anyOf([product, power, dunder, globstarAfter, globstarBefore, repeats], 'g')
+/** `*cache*` is a glob, and no stressed word, where the word before or after it speaks of matching or of files. */
+const globByContext = anyOf([
+  /(?<=\b(?:[Gg]lob|[Pp]attern|[Ww]ildcard|[Mm]atch(?:es|ing)?|named|[Ii]gnore|[Ee]xclude|[Dd]elete|[Rr]emove):? )\*(?!(?:all|any|both|every\w*|only|this|these)\*)[\w-]{1,80}\*(?!\*)/,
+  /(?<![\w*])\*(?!(?:all|any|both|no|these)\*)[\w-]{1,80}\*(?= (?:files|folders|directories|glob|pattern)\b)/,
+])
+const neverEmphasis = anyOf([product, power, dunder, globstarAfter, globstarBefore, repeats, globByContext], 'g')
 
 /** Turns into letters the marks that neither open nor close emphasis. marked has done so to code, links and escapes. */
 export function maskLiteralMarks(text: string): string {
@@ -78,6 +89,9 @@ function maskUnpaired(text: string, marks: RegExp): string {
     const [start, end] = [runs[index]?.index, runs[index + found.indexOf('c')]?.index]
     const isOneWord = found.startsWith('oc') && !/\s/.test(text.slice(start, end))
     if (isOneWord || found === 'oc') kept.add(start).add(end)
+    const four = runs.slice(index, index + 4).map((run) => run.index)
+    const nestsOneWord = found === 'oocc' && /^.\p{L}+$/u.test(text.slice(four[1], four[2]))
+    if (nestsOneWord) for (const each of four) kept.add(each)
   }
   return text.replace(marks, (run: string, index: number) => {
     if (run.length % 2 === 0 || kept.has(index)) return run
@@ -96,15 +110,13 @@ export function onlyLooksEmphasised(preceding: string, span: string, after: stri
 }
 
 const enclosed =
-  /(?<=^|[\s(\P{ASCII}]|\*\*)(?:\\[*_`~[(<]){1,2}[\p{L}\p{N}][\p{L}\p{N} ,'/!]{0,80}(?<! )(?:\\[*_`~\])>]){1,2}/u
+  /(?<=^|[\s(\P{ASCII}]|\*\*)(?:\\[*_`~[<]){1,2}[\p{L}\p{N}][\p{L}\p{N} ,'/!]{0,80}(?<! )(?:\\[*_`~\]>]){1,2}/u
 const endsInProse = /(?=\*{2}|[).,:;!?]?(?:$|[\s\P{ASCII}]))/u
-/** With an ending, as in `pages\_app.tsx`, it may be a path. */
-const name = /(?<![\w.:-]|\\\S{0,80})(?:\w{0,80}[A-Za-z\d]\\_){1,9}\w{1,80}(?![\w\\]|[.-]\w)/
 const number = /(?<=^|\s)\d{1,9}\\(?:\*\d|[.)](?!\S))|(?<=^|[\s(*])\\[$#]\d/
 const startsLine = /^ {0,3}(?:\\[#*+>-]){1,6}(?= )/
-const escapedProse = anyOf([new RegExp(enclosed.source + endsInProse.source, 'u'), name, number, startsLine], 'gu')
+const escapedProse = anyOf([new RegExp(enclosed.source + endsInProse.source, 'u'), number, startsLine], 'gu')
 
-/** A backslash is dropped only where it plainly keeps prose from being formatted: `\*not\*`, `snake\_case`, `\$5`, `1\.`. */
+/** A backslash is dropped only where it plainly keeps prose from being formatted: `\*not\*`, `\$5`, `1\.`. */
 export function isEscape(before: string, rest: string): boolean {
   const line = lineBefore(before)
   if (isInCommand(before, rest)) return false
