@@ -1,5 +1,7 @@
 // What an agent attaches: reading it from its sources, and uploading it.
+import { randomUUID } from 'node:crypto'
 import { type Client, describeCause, type RequestOptions } from '@beckon/client'
+import type { RunReport } from '@beckon/contract'
 import type { Sources } from '@beckon/contract/content'
 import { type Image, type ImageReader, notAttached, readImages } from './images.ts'
 import { ArgumentError } from './loose-values.ts'
@@ -8,7 +10,8 @@ import { ArgumentError } from './loose-values.ts'
 export type Upload = Image & { file?: { name: string; path?: string }; ownerOnly?: string }
 /** `warnings` tell both sides what was left out, and why. */
 export type Read = { uploads: Upload[]; warnings: string[] }
-export type Attached = { attachments: string[]; shared: string[]; warnings: string[] }
+/** `late` are those for which the time ran out. */
+export type Attached = { attachments: string[]; shared: string[]; warnings: string[]; late: Upload[] }
 
 /**
  * Reads `files` and `diff`, and applies the machine's rules to them and to the images. It throws if there is no such
@@ -37,7 +40,7 @@ export async function readSources(
 
 /** Uploads what was read. What fails to arrive joins the warnings, and stops nothing. */
 export async function uploadAll(client: Client, read: Read, options: RequestOptions): Promise<Attached> {
-  const attached: Attached = { attachments: [], shared: [], warnings: [...read.warnings] }
+  const attached: Attached = { attachments: [], shared: [], warnings: [...read.warnings], late: [] }
   // One by one, so that on a slow link the first ones arrive, and not a part of each.
   for (const item of read.uploads) {
     try {
@@ -45,9 +48,28 @@ export async function uploadAll(client: Client, read: Read, options: RequestOpti
       attached.attachments.push(id)
       if (!item.ownerOnly) attached.shared.push(id)
     } catch (error) {
-      const reason = `the upload failed: ${describeCause(error)}`
+      const isLate = options.signal?.aborted
+      if (isLate) attached.late.push(item)
+      const reason = isLate
+        ? 'the upload failed to finish in time. It is tried again, and follows in an update'
+        : `the upload failed: ${describeCause(error)}`
       attached.warnings.push(notAttached(item.source, reason, item.file ? 'file' : 'image'))
     }
   }
   return attached
+}
+
+const lateRetrySeconds = 60
+
+/**
+ * Sends as an update what a call had no time to upload. It outlives the call, and gives up only when the upload stalls.
+ * It never throws, since both sides were already told that these were not attached.
+ */
+export async function sendLate({ client, run }: { client: Client; run: RunReport }, late: Upload[], of: string): Promise<void> {
+  if (late.length === 0) return
+  const options = { retrySeconds: lateRetrySeconds }
+  const { attachments, warnings } = await uploadAll(client, { uploads: late, warnings: [] }, options)
+  if (attachments.length === 0) return
+  const body = { message: `This belongs to ${of}, and took longer to upload.`, attachments, warnings, run }
+  await client.call('POST /updates', { body, idempotencyKey: randomUUID() }, options).catch(() => {})
 }

@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events'
 import { type Clock, RequestError, retryUntil } from '@beckon/client'
 import { readNotifyArguments } from './arguments.ts'
 import { askUser } from './ask.ts'
-import { readSources, uploadAll } from './attachments.ts'
+import { readSources, sendLate, uploadAll } from './attachments.ts'
 import { findPending, type Held, settle, withPending } from './delivery.ts'
 import type { Host, Outcome } from './host.ts'
 import { composeResult, failure, type Section } from './result.ts'
@@ -60,13 +60,14 @@ async function notifyUser(host: Host, { arguments: fields, signal }: ToolRequest
   const { message, title, ...sources } = readNotifyArguments(fields)
   const read = await readSources(host, sources, signal)
   const uploadMs = read.uploads.some(({ file }) => file) ? fileMs : stepMs
-  const { attachments, warnings } = await retryUntil({ clock, at: clock.now() + uploadMs, signal }, (options) =>
+  const { attachments, warnings, late } = await retryUntil({ clock, at: clock.now() + uploadMs, signal }, (options) =>
     uploadAll(client, read, { ...options, retrySeconds: 0 }),
   )
   const input = { body: { message, title, attachments, warnings, run }, idempotencyKey: randomUUID() }
   await retryUntil({ clock, at: clock.now() + stepMs, signal }, (options) =>
     client.call('POST /updates', input, { ...options, retrySeconds }),
   )
+  void sendLate(host, late, 'an earlier update')
   const own = [{ text: say.updateSent }, { text: warnings.join('\n') }]
   const pending = await findPending(host, signal)
   return withPending(host, own, { pending, held, download: { seconds: stepMs / 1000, signal } })

@@ -3,7 +3,7 @@ import { RequestError, type RequestOptions, retryUntil } from '@beckon/client'
 import type { Call, Field, Question } from '@beckon/contract'
 import { type GivenQuestion, isBareMessage, rejoinIdentity } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
-import { readSources, type Upload, uploadAll } from './attachments.ts'
+import { readSources, sendLate, type Upload, uploadAll } from './attachments.ts'
 import type { Host, Vault } from './host.ts'
 import type { Image } from './images.ts'
 import { ArgumentError } from './loose-values.ts'
@@ -61,14 +61,16 @@ export async function openQuestion(host: Host, opening: Opening): Promise<Opened
 
   const fields = await withPublicKey(host.vault, asked.fields)
   const uploadBy = clock.now() + (at - clock.now()) * uploadShare
-  const attached = await retryUntil({ clock, at: uploadBy, signal }, (options) => uploadAll(client, read, options))
+  const { late, ...attached } = await retryUntil({ clock, at: uploadBy, signal }, (options) => uploadAll(client, read, options))
   const call = describeCall()
   const lifeSeconds = host.lifeSeconds && Math.min(host.lifeSeconds, limits.questionLifeMaxSeconds)
   const input = {
     body: { ...asked, ...attached, fields, lifeSeconds, run, call, fingerprint },
     idempotencyKey: call.id,
   }
-  return { question: await commit((options) => client.call('POST /questions', input, options)), ownerOnly }
+  const question = await commit((options) => client.call('POST /questions', input, options))
+  void sendLate(host, late, `question ${question.label}`)
+  return { question, ownerOnly }
 }
 
 async function findQuestion({ client }: Host, id: string, { at, signal }: Opening): Promise<Question | undefined> {
