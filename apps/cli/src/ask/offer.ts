@@ -48,6 +48,12 @@ export function readOffer({ option, multiple, confirm, text, secret, approvals }
   return { labels: option, passing, bare: false }
 }
 
+/** With `--not-me`, a yes or no is a gate that needs one approval, so that a No reads as not approved. */
+export function approvalsFor(offer: Offer, options: OfferOptions & { notMe?: boolean }): number | undefined {
+  const isYesOrNo = offer.labels.length > 1 && offer.passing.length === 1 && offer.passing[0] === 0 && !options.multiple
+  return options.approvals ?? (options.notMe && isYesOrNo ? 1 : undefined)
+}
+
 /** Words never stand for an option, whatever they say. */
 export function passes({ labels, passing }: Offer, choices: number[]): boolean {
   return labels.length === 0 || (choices.length > 0 && choices.every((choice) => passing.includes(choice)))
