@@ -25,6 +25,7 @@ type Purpose =
   | 'summary'
   | 'retraction'
   | 'drop_notice'
+  | 'gate_ended'
   | 'account'
   | 'receipt'
   | 'gap'

@@ -38,7 +38,7 @@ export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, ico
     const notice = {
       id,
       tag: id,
-      type: subject.type,
+      type: subject.type === 'gate_ended' ? ('update' as const) : subject.type,
       language,
       silent,
       expiresAt,
@@ -68,6 +68,8 @@ export function createCompose(config: RelayConfig, answerLinks: AnswerLinks, ico
 
     const { question } = subject
     const url = `${origin}/q/${question.id}`
+    // It has a tag of its own, or it would be cleared with the question's notifications.
+    if (subject.type === 'gate_ended') return { ...notice, url }
     const plain = {
       ...notice,
       tag: draft.tag ?? question.id,

@@ -145,7 +145,7 @@ async function settle(
   }
   if (current.reason === 'closed') await retractReport(tx, next, outcome.now)
   const question = draft && delivery.questionId && (await findQuestionStart(tx, delivery.questionId))
-  if (!question) return
+  if (!question || delivery.purpose === 'gate_ended') return
   await announceDeliveries(tx, question)
   if (question.state !== 'open') await queueRetractions(tx, question.id, [next], outcome.now)
 }

@@ -79,7 +79,7 @@ function forNews(situation: Situation, { settings, atDesktopUntil }: Person): De
   if (settings.paused) return { action: 'skip', reason: 'paused' }
   if (purpose === 'update' && settings.muteUpdates) return { action: 'skip', reason: 'muted' }
   if (awayAt > now) return { action: 'wait', reason: 'at_desk', until: awayAt }
-  const standsAlone = purpose === 'drop_notice' || purpose === 'gap'
+  const standsAlone = purpose === 'drop_notice' || purpose === 'gate_ended' || purpose === 'gap'
   if (quietEnd) return { action: standsAlone ? 'wait' : 'summarize', reason: 'quiet_hours', until: quietEnd }
 
   const until = createdAt + desktopHeadStartMs

@@ -1,4 +1,5 @@
 import type { NotificationSettings } from '@beckon/contract'
+import { isRestricted } from '@beckon/contract/votes'
 import { and, eq, gte, inArray, isNotNull, isNull, min, or, type SQL, sql } from 'drizzle-orm'
 import { audienceOf } from '../../common/visibility.ts'
 import { placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
@@ -39,6 +40,7 @@ export function createQueue(clock: Clock): { onQuestion: QuestionObserver; onUpd
         const deliveries = await callOffClosed(tx, { questionId: question.id, now })
         await queueRetractions(tx, question.id, deliveries, now)
         if (deliveries.length > 0) await announceDeliveries(tx, question)
+        if (isRestricted(question)) await queueGateEnded(tx, question, now)
       },
     },
     async onUpdate(tx, update, run) {
@@ -63,6 +65,21 @@ export async function queueQuestion(
   await queueDelivery(tx, { ...about, purpose: 'question', reason }, now)
   if (channel.remindAfterMinutes === null) return
   await queueDelivery(tx, { ...about, purpose: 'reminder', dueAt: now + channel.remindAfterMinutes * 60_000 }, now)
+}
+
+/** Nobody chose to end a gate that has too few voters left, so its asker and its voters are told. */
+async function queueGateEnded(tx: Tx, question: QuestionHead, now: number): Promise<void> {
+  const { questions } = tx.tables
+  const [ended] = await tx.orm
+    .select({ cause: questions.withdrawalCause })
+    .from(questions)
+    .where(eq(questions.id, question.id))
+  if (ended?.cause !== 'too_few_voters') return
+  for (const ownerId of await audienceOf(tx, question)) {
+    for (const { id } of await findTargets(tx, ownerId)) {
+      await queueDelivery(tx, { channelId: id, questionId: question.id, purpose: 'gate_ended' }, now)
+    }
+  }
 }
 
 /** Skips the reports' notifications that are still queued, and clears those that were sent. */

@@ -1,5 +1,5 @@
 import { type Delivery, DeliveryReason, type Reach } from '@beckon/contract'
-import { and, eq, ne } from 'drizzle-orm'
+import { and, eq, notInArray } from 'drizzle-orm'
 import { teamIdsOf } from '../../common/visibility.ts'
 import type { Row, Tx } from '../../db/index.ts'
 import { addresseesOf, findRecipients } from '../questions/index.ts'
@@ -94,6 +94,6 @@ async function deliveriesOf({ orm, tables }: Tx, questionId: string): Promise<De
     .innerJoin(channels, eq(channels.id, deliveries.channelId))
     .innerJoin(names, eq(names.id, channels.ownerId))
     .leftJoin(notificationSettings, eq(notificationSettings.userId, channels.ownerId))
-    .where(and(eq(deliveries.questionId, questionId), ne(deliveries.purpose, 'retraction')))
+    .where(and(eq(deliveries.questionId, questionId), notInArray(deliveries.purpose, ['retraction', 'gate_ended'])))
     .orderBy(deliveries.purpose, names.key, channels.createdAt, channels.id)
 }

@@ -12,7 +12,7 @@ import { findPerson } from './settings.ts'
 
 /** `handOver` is there if a person passed the question to this reader. */
 export type QuestionSubject = {
-  type: 'question' | 'reminder'
+  type: 'question' | 'reminder' | 'gate_ended'
   question: QuestionStart
   handOver?: Pick<Row<'recipients'>, 'by' | 'comment'>
 }
@@ -43,6 +43,10 @@ export async function loadSubject(
   owner: ChannelOwner,
   now: number,
 ): Promise<Subject | DeliveryReason> {
+  if (questionId && purpose === 'gate_ended') {
+    const closed = await closedSubject(tx, questionId, owner.id)
+    return closed ? { ...closed, type: purpose } : 'no_access'
+  }
   if (questionId) {
     const question = await findQuestionStart(tx, questionId)
     if (question?.state !== 'open' || question.expiresAt <= now) return 'closed'
@@ -75,7 +79,7 @@ export async function loadSubject(
   return held.length > 0 ? { type: 'summary', held } : 'not_needed'
 }
 
-export async function closedSubject(tx: Tx, id: string, userId: string): Promise<Subject | undefined> {
+export async function closedSubject(tx: Tx, id: string, userId: string): Promise<QuestionSubject | undefined> {
   const question = await findQuestionStart(tx, id)
   if (!question || question.state === 'open') return undefined
   const ownIds = [userId, ...(await teamIdsOf(tx, userId))]

@@ -58,6 +58,12 @@ export function word(subject: Subject, reader: Reader, read: Read): Wording {
       if (outcome) return { ...wording, answer: undefined, outcome }
       return subject.type === 'reminder' ? { ...wording, title: t.reminder(wording.title) } : wording
     }
+    case 'gate_ended': {
+      const outcome = wordOutcome(subject, reader, t) ?? ''
+      if (hideContent) return { title: appName, body: outcome }
+      const { title, body, project } = wordQuestion({ ...subject, question: { ...subject.question, options: [] } }, reader, t, read)
+      return { title, body: `${outcome}\n${body}`, project }
+    }
     case 'update':
     case 'stall': {
       const hidden = subject.type === 'stall' ? t.hiddenStall : t.hiddenUpdate

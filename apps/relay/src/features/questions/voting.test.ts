@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { png } from '../../../../../tests/support/images.ts'
-import { addNtfy, addWebPush, expectDeliveries } from '../../testing/channels.ts'
+import { addBark, addNtfy, addWebPush, expectDeliveries } from '../../testing/channels.ts'
 import { answer, ask, reread } from '../../testing/questions.ts'
 import { refusal, route, startTeamRelay } from '../../testing/teams.ts'
 import { createWording } from '../notify/wording.ts'
@@ -143,6 +143,21 @@ test.each([
   expect((await reread(ada.agent, viable)).gate).toBe('pending')
   const dropped = (await root.get('/audit')).body.items.filter(({ action }) => action === 'question.vote_dropped')
   expect(dropped).toMatchObject([{ user: 'bob', detail: `${doomed[0].label} (0/2)` }])
+})
+
+test('a gate that loses a voter notifies its asker and the others of the cause', async () => {
+  const { ada, bob, cyd, disable } = await startGate()
+  const phones = [await addBark(ada), await addBark(cyd)]
+  const ended = ({ requests }) => requests.map(({ json }) => json).filter(({ body }) => body?.includes('Not approved'))
+  await ada.post(`/questions/${(await ask(ada.agent, needsBoth)).id}/withdraw`)
+  const question = await ask(ada.agent, needsBoth)
+  await answer(cyd, question)
+  await disable(bob)
+  for (const phone of phones) {
+    const body = 'Not approved · Too few people can still decide it\nShip it?'
+    await expect.poll(() => ended(phone)).toMatchObject([{ body, url: expect.stringContaining(question.id) }])
+    expect(ended(phone)[0].id).not.toBe(question.id)
+  }
 })
 
 const closeWith = (body) => (scene, question) => answer(scene.cyd, question, body)
