@@ -127,7 +127,9 @@ export const notificationRoutes = {
   'PATCH /notifications/settings': {
     summary: 'Change the notification settings that are named',
     who: ['user'],
-    body: NotificationSettings.partial(),
+    body: NotificationSettings.extend({
+      expected: NotificationSettings.pick({ quietHours: true }).describe('Fails with `conflict` if this has changed'),
+    }).partial(),
     reply: SavedNotificationSettings,
   },
   'PUT /notifications/presence': {

@@ -73,7 +73,9 @@ export const settingsRoutes = {
   'PATCH /settings': {
     summary: 'Change the settings that are named',
     who: ['user'],
-    body: Settings.omit({ languageChosen: true }).partial(),
+    body: Settings.omit({ languageChosen: true })
+      .extend({ expected: Settings.pick({ quickReplies: true }).describe('Fails with `conflict` if this has changed') })
+      .partial(),
     bodyBytes: limits.answerBodyBytes,
     reply: Settings,
   },

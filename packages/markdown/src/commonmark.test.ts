@@ -31,8 +31,7 @@ const showsHtmlOrLocalLink = ({ section, html }) =>
 const departures = {
   'a star within a word is a product': [355, 356, 370, 429],
   'a star or an underscore with no one plain partner may belong to a glob': [
-    56, 364, 369, 373, 395, 408, 409, 416, 417, 438, 442, 443, 445, 446, 447, 454, 455, 457, 458, 459, 470,
-    472, 523,
+    56, 364, 369, 373, 395, 408, 409, 416, 417, 438, 442, 443, 445, 446, 447, 454, 455, 457, 458, 459, 470, 472, 523,
   ],
   'a backslash that does not plainly escape prose may belong to a command': [
     14, 15, 65, 76, 106, 437, 440, 449, 452, 493, 606, 639,

@@ -17,5 +17,7 @@ test('a file that ran out of time follows in an update, and one that was refused
   const { late, warnings } = await uploadAll(client, { uploads, warnings: [] }, { signal: deadline.signal })
   expect(warnings).toEqual([expect.stringContaining('too large'), expect.stringContaining('follows in an update')])
   await sendLate({ client, run: { id: 'run' } }, late, 'question shop-1')
-  expect(calls).toMatchObject([['POST /updates', { attachments: ['slow'], message: expect.stringContaining('shop-1') }]])
+  expect(calls).toMatchObject([
+    ['POST /updates', { attachments: ['slow'], message: expect.stringContaining('shop-1') }],
+  ])
 })

@@ -65,7 +65,11 @@ const lateRetrySeconds = 60
  * Sends as an update what a call had no time to upload. It outlives the call, and gives up only when the upload stalls.
  * It never throws, since both sides were already told that these were not attached.
  */
-export async function sendLate({ client, run }: { client: Client; run: RunReport }, late: Upload[], of: string): Promise<void> {
+export async function sendLate(
+  { client, run }: { client: Client; run: RunReport },
+  late: Upload[],
+  of: string,
+): Promise<void> {
   if (late.length === 0) return
   const options = { retrySeconds: lateRetrySeconds }
   const { attachments, warnings } = await uploadAll(client, { uploads: late, warnings: [] }, options)

@@ -61,7 +61,9 @@ export async function openQuestion(host: Host, opening: Opening): Promise<Opened
 
   const fields = await withPublicKey(host.vault, asked.fields)
   const uploadBy = clock.now() + (at - clock.now()) * uploadShare
-  const { late, ...attached } = await retryUntil({ clock, at: uploadBy, signal }, (options) => uploadAll(client, read, options))
+  const { late, ...attached } = await retryUntil({ clock, at: uploadBy, signal }, (options) =>
+    uploadAll(client, read, options),
+  )
   const call = describeCall()
   const lifeSeconds = host.lifeSeconds && Math.min(host.lifeSeconds, limits.questionLifeMaxSeconds)
   const input = {

@@ -51,3 +51,18 @@ test('remote mode is on for a new user, and a present one keeps it off and is of
   expect((await ada.get('/settings')).body).toMatchObject({ remoteMode: false, remoteModeOffered: true })
   for (const awaySeconds of [-1, 3601, 0.5]) expect((await ada.patch('/settings', { awaySeconds })).status).toBe(400)
 })
+
+const night = (start) => ({ start, end: '07:00', timeZone: 'UTC' })
+
+test.each([
+  ['/settings', 'quickReplies', [['Go on'], ['Stop']]],
+  ['/notifications/settings', 'quietHours', [night('22:00'), night('23:00')]],
+])('of two saves to %s from one copy, the second is refused', async (path, key, values) => {
+  const ada = await (await startRelay()).addUser('ada')
+  const expected = { [key]: (await ada.get(path)).body[key] }
+  const replies = await Promise.all(values.map((value) => ada.patch(path, { [key]: value, expected })))
+  expect(replies.map(({ status }) => status).sort()).toEqual([200, 409])
+  const saved = values[replies.findIndex(({ status }) => status === 200)]
+  expect((await ada.get(path)).body[key]).toEqual(saved)
+  expect((await ada.patch(path, { [key]: values[1], expected: { [key]: saved } })).status).toBe(200)
+})

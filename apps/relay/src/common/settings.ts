@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util'
 import { type AgentSettings, defaultSettings, type Settings } from '@beckon/contract'
 import { eq, sql } from 'drizzle-orm'
 import { statement, type Tx } from '../db/index.ts'
 import { announce } from '../platform/announce.ts'
 import type { Caller, TokenCaller } from '../platform/caller.ts'
+import { RelayError } from '../platform/errors.ts'
 import type { Platform } from '../platform/platform.ts'
 import { actOf, recordAudit } from './audit.ts'
 
@@ -28,7 +30,15 @@ export function mountSettings(platform: Platform): SettingsChanges {
   }
 
   router.handle('GET /settings', ({ caller }) => read(caller.userId))
-  router.handle('PATCH /settings', ({ caller, body }) => db.write((tx) => change(tx, caller, body)))
+  router.handle('PATCH /settings', ({ caller, body: { expected, ...changes } }) =>
+    db.write(async (tx) => {
+      if (expected) {
+        await tx.lock(`settings:${caller.userId}`)
+        requireUnchanged(await readSettings(tx, caller.userId), expected)
+      }
+      return change(tx, caller, changes)
+    }),
+  )
   router.handle('GET /agent', async ({ caller }) => forAgent(caller, await read(caller.userId)))
   router.handle('PUT /agent/remote-mode', ({ caller, body, context }) =>
     db.write(async (tx) => {
@@ -40,6 +50,12 @@ export function mountSettings(platform: Platform): SettingsChanges {
     }),
   )
   return { observe: (observer) => void observers.push(observer) }
+}
+
+/** For a setting that is saved whole, so that a save cannot undo one that its sender has not seen. */
+export function requireUnchanged<Saved extends object>(saved: Saved, expected: Partial<Saved>): void {
+  if (isDeepStrictEqual(saved, { ...saved, ...expected })) return
+  throw new RelayError('conflict', 'This setting was changed elsewhere, so nothing was saved. Try again.')
 }
 
 function forAgent(

@@ -21,6 +21,17 @@ export function failedWith(error: unknown, ...codes: FailureCode[]): boolean {
   return error instanceof ApiError && codes.includes(error.code)
 }
 
+/** Repeats a read and a save if another tab saved between them. */
+export async function retryOnConflict<Result>(readAndSave: () => Promise<Result>): Promise<Result> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await readAndSave()
+    } catch (error) {
+      if (attempt === 5 || !failedWith(error, 'conflict')) throw error
+    }
+  }
+}
+
 type CallOptions = {
   signal?: AbortSignal
   confirmation?: string

@@ -1,4 +1,4 @@
-export { type Api, ApiError, failedWith } from './api.ts'
+export { type Api, ApiError, failedWith, retryOnConflict } from './api.ts'
 export {
   type App,
   AppContext,

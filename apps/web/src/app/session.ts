@@ -16,7 +16,7 @@ export type Session = {
   signedIn(me: Me): void
   /** Reads the user and their settings again. It never fails. */
   refresh(): Promise<void>
-  saveSettings(change: Partial<Settings>): Promise<void>
+  saveSettings(change: Partial<Settings> & { expected?: Pick<Settings, 'quickReplies'> }): Promise<void>
   /** Ends the sign-in on the relay, then clears all private data from this device, drafts included. */
   signOut(): Promise<void>
   /** Adds work to do at sign-out, while the cookie is still good. */

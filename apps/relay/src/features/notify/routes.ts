@@ -1,4 +1,5 @@
 import type { NotificationSettings, SavedNotificationSettings } from '@beckon/contract'
+import { requireUnchanged } from '../../common/settings.ts'
 import type { Tx } from '../../db/index.ts'
 import { announce, topics } from '../../platform/announce.ts'
 import { notFound } from '../../platform/errors.ts'
@@ -20,11 +21,15 @@ export function serveNotifications({ router, db, clock, config }: Platform, dire
   router.handle('GET /notifications/settings', ({ caller }) =>
     db.read((tx) => readNotificationSettings(tx, caller.userId)),
   )
-  router.handle('PATCH /notifications/settings', ({ caller, body, context }) =>
+  router.handle('PATCH /notifications/settings', ({ caller, body: { expected, ...changes }, context }) =>
     forReader(db, { caller, context }, () =>
       db.write(async (tx) => {
-        const saved = await changeNotificationSettings(tx, caller.userId, body)
-        if (body.paused === false) await queueOwedTo(tx, caller.userId, clock.now())
+        if (expected) {
+          await lockChannels(tx, caller.userId)
+          requireUnchanged(await readNotificationSettings(tx, caller.userId), expected)
+        }
+        const saved = await changeNotificationSettings(tx, caller.userId, changes)
+        if (changes.paused === false) await queueOwedTo(tx, caller.userId, clock.now())
         return saved
       }),
     ),

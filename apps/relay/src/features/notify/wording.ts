@@ -61,7 +61,12 @@ export function word(subject: Subject, reader: Reader, read: Read): Wording {
     case 'gate_ended': {
       const outcome = wordOutcome(subject, reader, t) ?? ''
       if (hideContent) return { title: appName, body: outcome }
-      const { title, body, project } = wordQuestion({ ...subject, question: { ...subject.question, options: [] } }, reader, t, read)
+      const { title, body, project } = wordQuestion(
+        { ...subject, question: { ...subject.question, options: [] } },
+        reader,
+        t,
+        read,
+      )
       return { title, body: `${outcome}\n${body}`, project }
     }
     case 'update':

@@ -1,7 +1,7 @@
 import type { Channel, NotificationSettings, QuietHours, SavedNotificationSettings, Settings } from '@beckon/contract'
 import type { VNode } from 'preact'
 import { useRef } from 'preact/hooks'
-import { useAction, useApp, useErrorText, useKeptEdits, useStrings } from '../../app/index.ts'
+import { retryOnConflict, useAction, useApp, useErrorText, useKeptEdits, useStrings } from '../../app/index.ts'
 import {
   Actions,
   Button,
@@ -62,10 +62,12 @@ function Rules({ settings, channels, onSaved }: RulesProps): VNode {
   /** Sent in order, so that a quick second change is neither lost nor overtaken. */
   function send(change: Change): Promise<void> {
     const patch = async () => {
-      const body = typeof change === 'function' ? change(await api.call('GET /notifications/settings')) : change
+      if (typeof change !== 'function') return api.call('PATCH /notifications/settings', { body: change })
+      const saved = await api.call('GET /notifications/settings')
+      const body = { ...change(saved), expected: { quietHours: saved.quietHours } }
       return api.call('PATCH /notifications/settings', { body })
     }
-    const sent = saving.current.then(patch).then(onSaved)
+    const sent = saving.current.then(() => retryOnConflict(patch)).then(onSaved)
     saving.current = sent.catch(() => {})
     return sent
   }

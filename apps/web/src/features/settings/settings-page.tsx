@@ -4,7 +4,7 @@ import { limits } from '@beckon/contract/limits'
 import { ArrowUp, Pencil } from 'lucide'
 import type { VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
-import { useAction, useApp, useErrorText, useStrings } from '../../app/index.ts'
+import { retryOnConflict, useAction, useApp, useErrorText, useStrings } from '../../app/index.ts'
 import {
   Actions,
   Button,
@@ -135,10 +135,11 @@ function Alerts({ settings }: { settings: Settings }): VNode {
 /** The list is saved whole, so a change is made to the relay's copy: this tab's may lack what another has added. */
 function useChangeReplies(): (change: (replies: string[]) => string[]) => Promise<void> {
   const { api, session } = useApp()
-  return async (change) => {
-    const { quickReplies } = await api.call('GET /settings')
-    await session.saveSettings({ quickReplies: [...new Set(change(quickReplies))] })
-  }
+  return (change) =>
+    retryOnConflict(async () => {
+      const { quickReplies } = await api.call('GET /settings')
+      await session.saveSettings({ quickReplies: [...new Set(change(quickReplies))], expected: { quickReplies } })
+    })
 }
 
 function QuickReplies({ replies }: { replies: string[] }): VNode {
