@@ -14,7 +14,10 @@ export const longestPlan = 60_000
 
 /** Whether a message has parts to tell apart. In a few sentences, a tap that opened a comment would be a mistake. */
 export function looksLikePlan(message: string): boolean {
-  const parts = message.length > longestPlan ? [] : repair(message).match(/^(?:#{1,6}|[-*+]|\d+[.)]) |\n\n(?=\p{L})/gmu)
+  if (message.length > longestPlan) return false
+  // A diff's signs and a script's comments would read as steps and headings.
+  const prose = repair(message).replace(/^(`{3,}|~{3,}).*?(^\1|(?!.))/gms, '…')
+  const parts = prose.match(/^(?:#{1,6}|[-*+]|\d+[.)]) |\n\n(?=\p{L})/gmu)
   return (parts?.length ?? 0) >= 3 && Boolean(parts?.some((part) => part.trim()))
 }
 
