@@ -122,7 +122,7 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
 
   withMessage(add('notify', 'send yourself an update that needs no answer', notify.bind(null, context)))
 
-  add('remote', "switch whether agents' permission prompts come through Beckon", remote.bind(null, context)).argument(
+  add('remote', 'switch whether you follow and steer your agents in the app', remote.bind(null, context)).argument(
     '[state]',
     'on or off (default: show it)',
   )
@@ -156,11 +156,6 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
     .description('open an opencode session that the app started, in this terminal')
     .argument('<session>', "its id, from the agent's page")
     .action((session) => openInTerminal(environment, session).then(exitWith))
-  add('awake', 'set whether agents keep this machine awake', awake.bind(null, context)).argument(
-    '[setting]',
-    'on, off, or the minutes with nothing happening after which it may sleep (default: show it)',
-  )
-
   // main.ts serves this one.
   launching
     .command('serve')
@@ -168,12 +163,18 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
     .option('--allow <dir>', 'also allow this folder while it runs; repeat for each', collect)
   launching.command('restart', { hidden: true }).action(() => launcher.restart(environment, running).then(exitWith))
 
+  add('awake', 'set whether agents keep this machine awake', awake.bind(null, context)).argument(
+    '[setting]',
+    'on, off, or the minutes with nothing happening after which it may sleep (default: show it)',
+  )
+
+  program.commandsGroup('Commands that only your client runs:')
   // main.ts serves these two. They are here for their help, and for a hook that names no client of ours.
-  add('mcp', 'serve the MCP tools on stdio; your client runs this', async () => exitCodes.usage).option(
+  add('mcp', 'serve the MCP tools on stdio', async () => exitCodes.usage).option(
     '--login <file>',
     'a stored login other than ~/.beckon/login.json',
   )
-  add('hook', 'answer a hook event on stdin; your client runs this', async () => {
+  add('hook', 'answer a hook event on stdin', async () => {
     // Not a usage error, since a client reads exit code 2 from a hook as "block".
     throw new Error(`Name the client whose event this is: \`beckon hook CLIENT\`, with one of ${hookedNames}.`)
   }).argument('[client]', `one of ${hookedNames}`)

@@ -26,7 +26,8 @@ export async function describeCommands(build: Build, home: string): Promise<Surf
 
 async function walkHelp(run, words: string[]): Promise<Surface> {
   const help = await run([...words.slice(1), '--help'])
-  const section = (title) => new RegExp(`^${title}:\\n((?: .*\\n)+)`, 'm').exec(help)?.[1] ?? ''
+  const section = (title) =>
+    Array.from(help.matchAll(new RegExp(`^${title}:\\n((?: .*\\n)+)`, 'gm')), ([, lines]) => lines).join('')
   const firstWords = (title) => section(title).match(/(?<=^ {2})[\w-]+/gm) ?? []
   const parts: Parts = {}
 
@@ -42,7 +43,7 @@ async function walkHelp(run, words: string[]): Promise<Surface> {
   const clients = section('Clients').replace(/^ {2}\w+/gm, '')
   for (const client of clients.match(/[\w-]+/g) ?? []) parts[`client ${client}`] = []
 
-  const commands = firstWords('Commands').filter((name) => name !== 'help')
+  const commands = firstWords('Commands.*').filter((name) => name !== 'help')
   const below = await Promise.all(commands.map((name) => walkHelp(run, [...words, name])))
   return Object.assign({ [words.join(' ')]: parts }, ...below)
 }
