@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { launchChromium, openContext } from '../support/browser-launch.ts'
 import { launchRelay } from '../support/relay-process.ts'
-import { stageAgents, stageInbox, stageReview } from './scene.ts'
+import { replyWithChanges, stageAgents, stageInbox, stageReview } from './scene.ts'
 
 const directory = 'docs/images'
 const relay = await launchRelay()
@@ -18,41 +18,52 @@ async function sideBySide(desktop, phone) {
   return page.screenshot({ omitBackground: true })
 }
 
+async function choose(page) {
+  await page.getByRole('radio').first().click()
+  await page.locator('.composer-attach button').first().waitFor()
+}
+
+async function comment(page) {
+  await page.locator('.line.added').first().click()
+  await page.keyboard.type('What if the country is unknown?')
+  await page.getByRole('button', { name: 'Done' }).click()
+  await page.locator('.hljs-keyword').first().waitFor()
+}
+
+const see = (text) => (page) => page.getByText(text).first().waitFor()
+
 try {
   const user = await relay.addUser('ada')
-  const [question] = await stageInbox(user)
+  const { question, prompt, run } = await stageInbox(user)
   const busy = await relay.addUser('lin')
   await stageAgents(busy)
   const reviewer = await relay.addUser('sam')
   const review = await stageReview(reviewer)
   const pictures = [
-    { name: 'phone-review', size: 'phone', path: `/q/${review.id}`, user: reviewer },
-    { name: 'phone-agents', size: 'phone', path: '/agents', user: busy },
-    { name: 'desktop', size: 'desktop', path: `/q/${question.id}` },
-    { name: 'desktop-dark', size: 'desktop', path: `/q/${question.id}`, colorScheme: 'dark' },
-    { name: 'phone-inbox', size: 'phone', path: '/' },
-    { name: 'phone-question', size: 'phone', path: `/q/${question.id}`, colorScheme: 'dark' },
+    { name: 'phone-inbox', path: '/', prepare: see('Tax now goes') },
+    { name: 'desktop', size: 'desktop', path: `/q/${question.id}`, prepare: choose },
+    { name: 'desktop-dark', size: 'desktop', path: `/q/${question.id}`, colorScheme: 'dark', prepare: choose },
+    { name: 'phone-prompt', path: `/q/${prompt.id}`, colorScheme: 'dark', prepare: see('Allow for this session') },
+    {
+      name: 'phone-run',
+      path: `/agents/${run.id}`,
+      prepare: (page) => page.locator('.step-failed summary').click(),
+    },
+    {
+      name: 'phone-changes',
+      path: `/agents/${run.id}/changes`,
+      prepare: (page) => replyWithChanges(user).then(() => comment(page)),
+    },
+    { name: 'phone-review', path: `/q/${review.id}`, user: reviewer, prepare: comment },
+    { name: 'phone-agents', path: '/agents', user: busy, prepare: see('Translate the pricing page') },
   ]
 
   const taken = {}
-  for (const { name, path, ...options } of pictures) {
+  for (const { name, path, prepare, ...options } of pictures) {
     const context = await openContext(browser, { user, ...options, origin: relay.url, deviceScaleFactor: 2 })
     const page = await context.newPage()
     await page.goto(path)
-    await page
-      .locator(path.startsWith('/q/') && options.size === 'phone' ? '.option' : '.question-row, .run-row')
-      .last()
-      .waitFor()
-    if (name === 'phone-review') {
-      await page.locator('.line.added').first().click()
-      await page.keyboard.type('What if the country is unknown?')
-      await page.getByRole('button', { name: 'Done' }).click()
-      await page.locator('.comment-list').waitFor()
-      await page.locator('.hljs-keyword').first().waitFor()
-    } else if (path.startsWith('/q/')) {
-      await page.getByRole('radio').first().click()
-      await page.locator('.composer-attach button').first().waitFor()
-    }
+    await prepare(page)
     // Advice on setting up this one browser says nothing about the app.
     await page
       .locator('.inbox-notices')
@@ -63,7 +74,7 @@ try {
 
   const { desktop, ...single } = taken
   mkdirSync(directory, { recursive: true })
-  for (const [name, png] of Object.entries({ ...single, overview: await sideBySide(desktop, taken['phone-review']) })) {
+  for (const [name, png] of Object.entries({ ...single, overview: await sideBySide(desktop, taken['phone-run']) })) {
     writeFileSync(`${directory}/${name}.png`, png)
     console.log(`${directory}/${name}.png`)
   }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { messageOf, partsOf } from '@beckon/contract/tool-use'
 
 const run = (project, branch, client) => ({
   id: randomUUID(),
@@ -9,6 +10,8 @@ const run = (project, branch, client) => ({
   directory: `/home/dev/${project}`,
   aliveSeconds: 3600,
 })
+
+const permission = { tool: 'Bash', input: { command: 'git push origin v4.2', description: 'Push the release branch' } }
 
 const questions = [
   {
@@ -33,56 +36,70 @@ const questions = [
     options: [{ label: 'invoices' }, { label: 'credit_notes' }],
   },
   {
-    run: run('docs-site', 'main', 'cursor-vscode'),
-    waitSeconds: 300,
-    message: 'Search now works offline and all 214 tests pass. Is there anything else before I open the pull request?',
-  },
-  {
     run: run('mobile-app', 'v4.2', 'claude-code'),
-    waitSeconds: 360,
-    lifeSeconds: 360,
+    waitSeconds: 3600,
+    lifeSeconds: 3600,
     kind: 'permission',
     title: 'Allow Bash?',
-    message: '```sh\ngit push --force-with-lease origin v4.2\n```',
-    options: [{ label: 'Allow' }, { label: 'Deny' }],
-  },
-  {
-    run: run('infra', 'bump-postgres', 'gemini'),
-    waitSeconds: 300,
-    cancelled: true,
-    message: 'Staging has run on PostgreSQL 17 for a day without errors. Should I schedule production for Tuesday?',
-    options: [{ label: 'Yes' }, { label: 'Not yet' }],
+    message: messageOf(partsOf(permission)),
+    permission,
+    options: [
+      { label: 'Allow' },
+      { label: 'Deny' },
+      { label: 'Allow for this session', description: 'Bash(git push:*)' },
+      { label: 'Deny and stop' },
+    ],
   },
 ]
 
-/** Fills a user's inbox with made-up questions, through the API that agents use. */
+const controls = ['pause', 'resume', 'stop']
+const stalled = (kind, message, more = {}) => ({
+  state: kind === 'turn_ended' ? 'idle' : 'stuck',
+  stall: { id: kind, kind, message, ...more },
+})
+
+const shop = run('shop', 'tax', 'claude-code')
+const story = [
+  { text: 'Read: src/cart.ts' },
+  { text: 'Grep: 1.19' },
+  { kind: 'words', text: 'The German rate is fixed in `total`. I will look it up by country.' },
+  { text: 'Write: src/tax.ts' },
+  { text: 'Edit: src/cart.ts' },
+  { text: 'Bash: npm test' },
+  { kind: 'failure', text: 'Bash: npm test', output: 'total › France\nExpected 120, received 119' },
+  { kind: 'words', text: 'The total still used the old rate.' },
+  { text: 'Edit: src/cart.ts' },
+  { text: 'Bash: npm test' },
+]
+
+/** Fills a user's inbox with made-up questions, a prompt, an error and a report, through the API that agents use. */
 export async function stageInbox(user) {
   await user.patch('/settings', {
     quickReplies: ['Go ahead', 'Add a test first', 'Explain the trade-off'],
     remoteMode: true,
+    sendsWords: true,
   })
   const asked = []
-  for (const { waitSeconds, cancelled, ...question } of questions) {
-    const call = { id: randomUUID(), waitSeconds }
-    const { body } = await user.agent.post('/questions', { ...question, call })
-    if (cancelled) await user.agent.post(`/questions/${body.id}/calls/${call.id}/end`, { reason: 'cancelled' })
-    asked.push(body)
+  for (const { waitSeconds, ...question } of questions) {
+    asked.push((await user.agent.post('/questions', { ...question, call: { id: randomUUID(), waitSeconds } })).body)
   }
-  return asked
+  const report = (progress) => user.agent.post(`/runs/${shop.id}/progress`, { run: shop, controls, ...progress })
+  const steps = story.map((step) => ({ ...step, at: Date.now() }))
+  await report({ sequence: 1, state: 'working', task: 'Charge tax by country', steps })
+  const changes = { files: 2, added: 2, removed: 1 }
+  await report({ sequence: 2, ...stalled('turn_ended', 'Tax now goes by country, and all 214 tests pass.', { changes }) })
+  const infra = run('infra', 'bump-postgres', 'gemini')
+  const failure = stalled('error', 'The API’s rate limit was reached.')
+  await user.agent.post(`/runs/${infra.id}/progress`, { run: infra, sequence: 1, ...failure })
+  return { question: asked[0], prompt: asked.at(-1), run: shop }
 }
 
-const controls = ['pause', 'resume', 'stop']
-const stalled = (kind, message) => ({
-  state: kind === 'turn_ended' ? 'idle' : 'stuck',
-  stall: { id: kind, kind, message },
-})
-
 const agents = [
-  [run('storefront', 'retries', 'claude-code'), 'Find out why checkouts time out', ['Read src/checkout/charge.ts']],
+  [run('storefront', 'retries', 'claude-code'), 'Find out why checkouts time out', ['Read: src/checkout/charge.ts']],
   [
     run('docs-site', 'search', 'codex'),
     'Make search work offline',
-    ['Run npm test'],
+    ['Bash: npm test'],
     stalled('turn_ended', 'Search works offline, and all 214 tests pass.'),
   ],
   [
@@ -94,14 +111,14 @@ const agents = [
   [
     run('billing-api', 'invoices-v2', 'codex'),
     'Backfill the invoice tables',
-    ['Read db/schema.sql', 'Edit db/backfill.sql', 'Run make migrate-dry-run'],
+    ['Read: db/schema.sql', 'Edit: db/backfill.sql', 'Bash: make migrate-dry-run'],
   ],
-  [run('mobile-app', 'v4.2', 'claude-code'), 'Prepare the 4.2 release notes', ['Edit CHANGELOG.md']],
-  [run('design-system', 'tokens', 'opencode'), 'Move the colours to tokens', ['Search for #[0-9a-f]{6}']],
-  [run('search', 'reindex', 'claude-code'), 'Speed up the nightly reindex', ['Run ./bench.sh --rows 1e6']],
-  [run('auth', 'passkeys', 'codex'), 'Add passkeys to sign-in', ['Edit src/sign-in/passkey.ts']],
-  [run('ledger', 'rounding', 'claude-code'), 'Fix rounding of refunds', ['Run cargo test refunds']],
-  [run('website', 'pricing', 'gemini'), 'Translate the pricing page', ['Write locales/de/pricing.json']],
+  [run('mobile-app', 'v4.2', 'claude-code'), 'Prepare the 4.2 release notes', ['Edit: CHANGELOG.md']],
+  [run('design-system', 'tokens', 'opencode'), 'Move the colours to tokens', ['Grep: #[0-9a-f]{6}']],
+  [run('search', 'reindex', 'claude-code'), 'Speed up the nightly reindex', ['Bash: ./bench.sh --rows 1e6']],
+  [run('auth', 'passkeys', 'codex'), 'Add passkeys to sign-in', ['Edit: src/sign-in/passkey.ts']],
+  [run('ledger', 'rounding', 'claude-code'), 'Fix rounding of refunds', ['Bash: cargo test refunds']],
+  [run('website', 'pricing', 'gemini'), 'Translate the pricing page', ['Write: locales/de/pricing.json']],
 ]
 
 /** Gives a user ten made-up agents in remote mode, through the API that their hooks use. Returns their runs. */
@@ -138,6 +155,14 @@ new file mode 100644
 @@ -0,0 +1 @@
 +const rateOf = (c) => rates[c.country]
 `
+
+/** Plays the machine of the run in the inbox, and replies to the next request for its changes. */
+export async function replyWithChanges({ agent }) {
+  const known = { remoteMode: true, sendsWords: true }
+  const { changes } = (await agent.post(`/runs/${shop.id}/watch?wait=30`, { known })).body
+  const diff = { patch: change, warnings: [], from: Date.now(), late: false, shared: false, olderCommits: false }
+  await agent.put(`/changes/${changes[0].id}`, { diff })
+}
 
 export async function stageReview({ agent }) {
   const attachments = [(await agent.post('/attachments?name=working.diff', Buffer.from(change))).body.id]
