@@ -118,6 +118,8 @@ test('--help has examples and --version is the version, with no login', async ()
   for (const args of [['--help'], ['mcp', '--help'], ['hook', 'codex', '-h']]) {
     expect(await runCli(args, { env })).toMatchObject({ status: 0, stdout: expect.stringContaining('Example') })
   }
-  expect((await runCli(['--help'], { env })).stdout).toMatch(/\n {2}help .*\n\n.* only your client runs:\n {2}mcp .*\n {2}hook /)
+  expect((await runCli(['--help'], { env })).stdout).toMatch(
+    /\n {2}help .*\n\n.* only your client runs:\n {2}mcp .*\n {2}hook /,
+  )
   expect((await runCli(['--version'], { env })).stdout).toBe(`${(await ada.get('/relay')).body.version}\n`)
 })

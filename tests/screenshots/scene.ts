@@ -87,7 +87,10 @@ export async function stageInbox(user) {
   const steps = story.map((step) => ({ ...step, at: Date.now() }))
   await report({ sequence: 1, state: 'working', task: 'Charge tax by country', steps })
   const changes = { files: 2, added: 2, removed: 1 }
-  await report({ sequence: 2, ...stalled('turn_ended', 'Tax now goes by country, and all 214 tests pass.', { changes }) })
+  await report({
+    sequence: 2,
+    ...stalled('turn_ended', 'Tax now goes by country, and all 214 tests pass.', { changes }),
+  })
   const infra = run('infra', 'bump-postgres', 'gemini')
   const failure = stalled('error', 'The API’s rate limit was reached.')
   await user.agent.post(`/runs/${infra.id}/progress`, { run: infra, sequence: 1, ...failure })
