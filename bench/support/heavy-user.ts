@@ -14,9 +14,10 @@ function requireSuccess<Reply extends { status: number }>(reply: Reply): Reply {
 
 const loads = {
   nothing: () => sleep(1_000),
+  // The index cannot narrow down two Latin letters, so this reads the whole history.
   async search() {
     for (let cursor = ''; cursor !== null; ) {
-      cursor = requireSuccess(await user.get(`/history?search=nowhere&cursor=${cursor}`)).body.next
+      cursor = requireSuccess(await user.get(`/history?search=zq&cursor=${cursor}`)).body.next
     }
   },
   async export() {

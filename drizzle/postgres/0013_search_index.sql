@@ -44,7 +44,11 @@ CREATE TRIGGER search_report_deleted AFTER DELETE ON updates
 FOR EACH ROW WHEN (old.stall = 'turn_ended') EXECUTE FUNCTION search_deleted();
 --> statement-breakpoint
 CREATE TRIGGER search_run_changed AFTER UPDATE OF context ON runs
-FOR EACH ROW WHEN (new.context <> old.context) EXECUTE FUNCTION search_run_changed();
+FOR EACH ROW WHEN (new.context <> old.context AND (
+  (new.context::json ->> 'project') IS DISTINCT FROM (old.context::json ->> 'project')
+  OR (new.context::json ->> 'branch') IS DISTINCT FROM (old.context::json ->> 'branch')
+  OR (new.context::json ->> 'host') IS DISTINCT FROM (old.context::json ->> 'host')
+)) EXECUTE FUNCTION search_run_changed();
 --> statement-breakpoint
 INSERT INTO search_queue (id) SELECT id FROM questions WHERE state <> 'open';
 --> statement-breakpoint

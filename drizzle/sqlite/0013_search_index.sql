@@ -46,7 +46,11 @@ CREATE TRIGGER search_report_deleted AFTER DELETE ON updates WHEN old.stall = 't
   UPDATE search_entries SET id = NULL WHERE id = old.id;
 END;
 --> statement-breakpoint
-CREATE TRIGGER search_run_changed AFTER UPDATE OF context ON runs WHEN new.context <> old.context BEGIN
+CREATE TRIGGER search_run_changed AFTER UPDATE OF context ON runs WHEN new.context <> old.context AND (
+  (new.context ->> 'project') IS DISTINCT FROM (old.context ->> 'project')
+  OR (new.context ->> 'branch') IS DISTINCT FROM (old.context ->> 'branch')
+  OR (new.context ->> 'host') IS DISTINCT FROM (old.context ->> 'host')
+) BEGIN
   INSERT INTO search_queue (id) SELECT id FROM updates WHERE run_id = new.id AND stall = 'turn_ended';
 END;
 --> statement-breakpoint

@@ -124,6 +124,9 @@ test('the index narrows down words, their parts and Chinese, and follows later c
   const { next } = (await ada.get('/history?search=migration&limit=100')).body
   expect(await found(ada, 'migration', { cursor: next })).toHaveLength(50)
 
+  await ada.agent.post('/updates', { message: 'Moved', run: { ...run, directory: '/elsewhere' } })
+  expect(await rowsOf(relay, 'queue')).toEqual([])
+
   const large = await answer(ada, await ask(ada.agent, { message: `${'word '.repeat(30_000)}okapi` }))
   await ada.agent.post('/updates', { message: 'Moved', run: { ...run, branch: 'quagga' } })
   await relay.db.write(({ orm, tables: { questions } }) =>
