@@ -110,7 +110,7 @@ test('the keyboard does everything, and the Enter that confirms IME input sends 
   await shown(page, 'Third')
 
   await keyboard.press('?')
-  await shown(page, 'Next question')
+  await shown(page, 'Next in the inbox')
   await expectAccessible(page)
   await keyboard.press('Escape')
   for (const [key, question] of [
