@@ -89,7 +89,7 @@ test('a token made by hand works until it is revoked, and the switch sets remote
   await expectAccessible(page)
   await button(dialog, 'Done').click()
 
-  await page.getByRole('switch', { name: 'Remote mode' }).click()
+  await page.getByRole('switch', { name: /^Remote mode/ }).click()
   await expect.poll(async () => (await agent.get('/agent')).body.remoteMode).toBe(false)
   await expectAccessible(page)
 
