@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import { limits, type Question } from '@beckon/contract'
 import type { Context } from 'hono'
 import pLimit, { type LimitFunction } from 'p-limit'
@@ -18,6 +19,9 @@ export type Reading = {
   poll(caller: Caller, id: string, seconds: number, context: Context): Promise<Question>
 }
 
+/** Long enough for a short request to make all of its queries. */
+const restMs = 5
+
 export function createReading(platform: Platform, quotas: Quotas): Reading {
   const { db, clock, router } = platform
   const queues = new Map<string, LimitFunction>()
@@ -28,13 +32,21 @@ export function createReading(platform: Platform, quotas: Quotas): Reading {
    */
   async function readInTurn<Result>({ kind, userId }: Caller, work: (tx: Tx) => Promise<Result>): Promise<Result> {
     const key = `${kind}:${userId}`
+    const follows = queues.has(key)
     const queue = queues.get(key) ?? pLimit(1)
     queues.set(key, queue)
-    return queue(() =>
-      db.read(work).finally(() => {
+    return queue(async () => {
+      if (follows) await rest()
+      return db.read(work).finally(() => {
         if (queue.pendingCount === 0) queues.delete(key)
-      }),
-    )
+      })
+    })
+  }
+
+  async function rest(): Promise<void> {
+    // Writing the previous reply would otherwise use up the time.
+    await setImmediate()
+    await new Promise<void>((resolve) => clock.after(restMs, resolve))
   }
 
   async function viewIfSmall(tx: Tx, caller: Caller, id: string): Promise<Question | undefined> {
