@@ -65,6 +65,33 @@ test("a run's changes are asked for at one replica, and given at the other", asy
   expect((await query('select id from change_requests')).rows).toEqual([])
 })
 
+test('a launch that is sent to both replicas is made once, and one taker at either may start it', async () => {
+  const both = await addUser('launcher')
+  const [here, there] = both
+  await here.patch('/settings', { remoteMode: true })
+  const machine = { name: 'laptop', folders: ['/src/shop'], clients: ['codex'] }
+  const watch = async (wait) => (await there.agent.post(`/machines/laptop/watch?wait=${wait}`, machine)).body.requests
+  const race = (send) => Promise.all(Array.from({ length: 20 }, (_, n) => send(both[n % 2], n)))
+  await watch(0)
+  const held = watch(60)
+  await watch(0.1)
+  const task = { machineId: 'laptop', folder: '/src/shop', client: 'codex', prompt: 'Paint the shed' }
+  const keyed = (key) => ({ headers: { 'idempotency-key': key } })
+  const { id } = (await here.post('/launches', task, keyed('first'))).body
+  expect(await held).toMatchObject([{ id }])
+
+  const made = await race(async (user) => (await user.post('/launches', task, keyed('second'))).body.id)
+  expect((await watch(0)).map((request) => request.id)).toEqual([id, ...new Set(made)])
+  expect(new Set(made).size).toBe(1)
+  const taken = await race((user, n) => user.agent.post(`/launches/${id}/take`, { taker: `taker${n}` }))
+  expect(taken.filter(({ body }) => body.seconds > 0)).toHaveLength(1)
+
+  const run = newRun({ host: 'laptop' })
+  await here.agent.post(`/runs/${run.id}/progress`, { run, sequence: 1, state: 'idle' })
+  const continued = await race((user) => user.post('/launches', { runId: run.id, prompt: 'Go on' }))
+  expect(continued.map(({ status }) => status).sort()).toEqual([201, ...Array(19).fill(409)])
+})
+
 test('50 answers that race across both replicas have one winner', async () => {
   const both = await addUser('racer')
   const question = await ask(both[0].agent)

@@ -190,6 +190,8 @@ test('a run is continued by its own machine, one request at a time, and then can
   expect((await ofRun()).ending).toMatchObject({ state: 'requested' })
   const requests = await machine.requests()
   expect(requests).toMatchObject([{ kind: 'end', runId: run.id }])
+  await ada.patch('/settings', { remoteMode: false })
+  expect(await machine.take(requests[0]), 'with remote mode off too').toBeGreaterThan(0)
   await machine.report(requests[0])
   expect(await ofRun()).toMatchObject({ launched: true, ending: null })
 })

@@ -73,7 +73,8 @@ export function createOutcomes({ db, clock }: Platform): Outcomes {
       db.write(async (tx) => {
         const { launches } = tx.tables
         const row = await requireOwn(tx, caller, id)
-        if (!(await readSettings(tx, caller.userId)).remoteMode) await settle(tx, row, failures.remoteModeOff)
+        const wouldBeUnseen = row.kind !== 'end' && !(await readSettings(tx, caller.userId)).remoteMode
+        if (wouldBeUnseen) await settle(tx, row, failures.remoteModeOff)
         const taken = await tx.orm
           .update(launches)
           .set({ taker })
