@@ -5,8 +5,10 @@ import { beckonDirectory, defaultLoginFile, type Environment, originOf, readLogi
 import { type HookEvent, textOf } from '../event.ts'
 import type { Run } from './shell.ts'
 
+type Exception = (environment: Environment, args: string[]) => boolean | Promise<boolean>
+
 /** A command is denied if its arguments hold these words in this order. Its flags may stand anywhere. */
-const deniedCommands: { command: string; because: string; unless?: typeof isSameRelay }[] = [
+const deniedCommands: { command: string; because: string; unless?: Exception }[] = [
   { command: 'beckon resume', because: 'lifts a pause' },
   { command: 'beckon remote off', because: "ends the user's watch over their agents" },
   { command: 'beckon logout', because: "ends the user's watch over their agents" },
@@ -15,11 +17,17 @@ const deniedCommands: { command: string; because: string; unless?: typeof isSame
   { command: 'beckon launcher allow', because: 'lets the app start programs here' },
   { command: 'beckon launcher serve', because: 'lets the app start programs here' },
   { command: 'beckon launcher work', because: 'starts an agent' },
+  { command: 'beckon launcher open', because: "can answer an agent's prompts" },
   { command: 'beckon hook', because: 'can lift a stop' },
   { command: 'beckon-relay up --phone', because: 'lets a browser sign in' },
   { command: 'beckon-relay up --public', because: 'opens the relay to the internet' },
   { command: 'beckon-relay up --oidc-issuer', because: 'lets a browser sign in' },
   { command: 'beckon-relay up --oidc-sign-up', because: 'lets a browser sign in' },
+  {
+    command: 'beckon-relay up',
+    because: 'asks whether the app may start programs here',
+    unless: (_, args) => args.includes('--yes') || args.includes('-y'),
+  },
   { command: 'beckon-relay user add', because: 'lets a browser sign in' },
   { command: 'beckon-relay user reset-password', because: 'lets a browser sign in' },
   { command: 'beckon-relay backup', because: "copies the relay's data and keys" },
