@@ -13,6 +13,7 @@ const benchmarks = {
   app: 'The app',
   files: 'Files and diffs',
   changes: "A run's changes",
+  launcher: 'The launcher',
   replicas: 'PostgreSQL and replicas',
   cost: 'What the database does for a question',
 }
