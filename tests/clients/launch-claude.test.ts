@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, expect, test } from 'vitest'
 import { launchFrom } from '../support/launcher.ts'
@@ -23,9 +23,11 @@ async function start(steps, files = {}) {
     launch([claude], home) {
       for (const folder of ['bin', 'blog']) mkdirSync(join(home, folder))
       symlinkSync(claude, join(home, 'bin/claude'))
-      const git = (...args) => execFileSync('git', args, { cwd: join(home, 'shop'), env: { PATH: '/usr/bin:/bin' } })
-      git('init', '-q')
-      git('-c', 'user.name=Ada', '-c', 'user.email=ada@example.com', 'commit', '-q', '--allow-empty', '-m', 'First')
+      for (const folder of ['shop', 'blog']) {
+        const git = (...args) => execFileSync('git', args, { cwd: join(home, folder), env: { PATH: '/usr/bin:/bin' } })
+        git('init', '-q')
+        git('-c', 'user.name=Ada', '-c', 'user.email=ada@example.com', 'commit', '-q', '--allow-empty', '-m', 'First')
+      }
       const serve = ['launcher', 'serve', '--allow', '.', '--allow', '../blog']
       return [
         'env',
@@ -108,7 +110,9 @@ test('a task in a worktree is continued there, and a folder is never marked as t
   expect(await app.resume(runId, 'Once more')).toMatchObject({ state: 'started', runId, error: null })
   await app.shows(runId, { lastUpdate: 'Again.', ...inWorktree })
 
-  const untrusted = await app.start('Look around', { folder: join(claude.home, 'blog') })
+  const untrusted = await app.start('Look around', { folder: join(claude.home, 'blog'), worktree: true })
   expect(untrusted).toMatchObject({ state: 'failed', cause: 'untrusted_folder' })
+  expect(untrusted.error).not.toContain('.worktrees')
+  expect(readdirSync(join(claude.home, 'blog/.worktrees'))).toEqual(['.gitignore'])
   expect(await claude.runIds()).toEqual([runId])
 })

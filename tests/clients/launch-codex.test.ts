@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, expect, test } from 'vitest'
+import { withDaemon } from '../../apps/cli/src/clients/codex/daemon.ts'
 import { launchRelay } from '../support/relay-process.ts'
 import { patiently, startMachine } from './launching.ts'
 
@@ -69,14 +70,30 @@ test("a terminal's session is continued only once it is closed, with the permiss
   expect(turns.map(sandboxOf)).toEqual(['danger-full-access', 'workspace-write'])
 })
 
-test('an idle thread unloads by itself, keeps its report, and can be continued', async () => {
-  const codex = await start([{ say: 'Ready.' }, { say: 'Again.' }])
-  const { app, user, cwd } = codex
+test('an idle thread unloads once no question of its own is open, and is continued even if it was left archived', async () => {
+  const questions = [{ title: 'Which database?', options: ['SQLite', 'PostgreSQL'] }]
+  const codex = await start([
+    { tool: 'request_user_input_async', args: { questions } },
+    () => codex.nextQuestion().then(() => ({ say: 'I await your choice.' })),
+    ...['Ready.', 'So be it.', 'Again.'].map((say) => ({ say })),
+  ])
+  const { app, user, cwd, home } = codex
+  const file = join(home, '.codex/config.toml')
+  writeFileSync(file, `thread_unload_delay_secs = 2\n${readFileSync(file, 'utf8')}`)
   await codex.trustCodexHooks()
+  const asking = await app.start('Choose a database', { folder: cwd })
+  await app.shows(asking.runId, { lastUpdate: 'I await your choice.' })
   const { runId } = await app.start('Look around', { folder: cwd })
-  await expect
-    .poll(async () => (await user.get(`/runs/${runId}`)).body, { timeout: 2 * patiently.timeout })
-    .toMatchObject({ state: 'ended', waiting: { kind: 'turn_ended' } })
-  expect(await app.resume(runId, 'Once more')).toMatchObject({ state: 'started', runId })
+  await app.shows(runId, { state: 'ended', waiting: { kind: 'turn_ended' } })
+
+  const open = (await user.get('/questions?state=open')).body.items
+  expect(open, 'the thread that has been idle for longer is kept').toHaveLength(1)
+  await user.post(`/questions/${open[0].id}/answer`, { choices: [1] })
+  await app.shows(asking.runId, { state: 'ended', lastUpdate: 'So be it.' })
+
+  // As a power cut in the middle of End leaves it.
+  const threadId = (await app.ofRun(runId)).terminal.split(' ').at(-1)
+  await withDaemon({ home, variables: {} }, ({ call }) => call('thread/archive', { threadId }))
+  expect(await app.resume(runId, 'Once more')).toMatchObject({ state: 'started', runId, error: null })
   await app.shows(runId, { lastUpdate: 'Again.' })
-}, 180_000)
+})

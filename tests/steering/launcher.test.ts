@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync
 import { join } from 'node:path'
 import { createClient, systemClock } from '@beckon/client'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { writeLogin } from '../../apps/cli/src/connection/index.ts'
 import { machineId } from '../../apps/cli/src/launcher/files.ts'
 import { launch } from '../../apps/cli/src/launcher/launching.ts'
 import { startRelay } from '../../apps/relay/src/testing/relay.ts'
@@ -159,6 +160,25 @@ test('once its token is revoked, the launcher ends the agents that nobody can se
   expect(await app.start('Paint the shed')).toMatchObject({ state: 'started' })
   await ada.agent.delete('/tokens/current')
   await claude.wasCalled('stop')
+})
+
+test('a new login ends the agents of the earlier one, which the app could no longer end, and the machine is listed once', async () => {
+  const { relay, ada, env, path, claude, app } = await scene()
+  const logIn = ({ token }) => writeLogin(path('.beckon/login.json'), { url: relay.url, token })
+  await logIn(ada.agent)
+  startCli(['launcher', 'serve', '--allow', 'shop'], { env: { HOME: env.HOME, PATH: env.PATH } })
+  const { runId, machineId: earlier } = await app.start('Paint the shed')
+  const { output } = startCli(['login', relay.url], { env: { HOME: env.HOME } })
+  await expect.poll(() => output.stderr, patiently).toContain('A new login ends them')
+
+  await logIn(await relay.addToken(ada))
+  // It ends the held request, as any request does.
+  await app.request('Elsewhere', { folder: '/' })
+  await claude.wasCalled('stop')
+  await expect.poll(() => existsSync(path(`.beckon/launcher/agents/${runId}`)), patiently).toBe(false)
+  await expect.poll(async () => (await app.machines()).map(({ id }) => id === earlier), patiently).toEqual([false])
+  expect(await app.start('Paint it again')).toMatchObject({ state: 'started' })
+  expect(claude.calls('stop')).toHaveLength(1)
 })
 
 test('with no folder, or one that is none, it does not run', async () => {

@@ -18,6 +18,7 @@ import {
   writeLogin,
 } from './connection/index.ts'
 import { exitCodes } from './exit-codes.ts'
+import { runningAgents } from './launcher/agents.ts'
 import { type Context, shortPath, type Terminal } from './terminal.ts'
 
 export type LoginOptions = { label?: string; setup?: boolean; hooks?: boolean; header?: string[] }
@@ -35,6 +36,9 @@ export async function login(
   const headers = {
     ...headersFor(environment, url, header ? undefined : earlier),
     ...parseHeaders(header ?? [], '--header'),
+  }
+  if (runningAgents(environment).length > 0) {
+    terminal.remark('Agents that the app started are running here. A new login ends them, so press Ctrl+C to keep them.')
   }
   const anyone = clientFor(environment, { url, headers })
   const grant = await anyone.call('POST /device/code', { body: { label } })

@@ -1,6 +1,7 @@
 // What the launcher needs from a client. Each client that it can start has a `launch.ts` in its folder.
 import type { LaunchCause } from '@beckon/contract'
 import type { Environment } from '../connection/index.ts'
+import type { Command } from './program.ts'
 
 /** A failure whose message tells the person what to do. Any other error is shown as `client_failed`. */
 export class LaunchError extends Error {
@@ -13,7 +14,7 @@ export class LaunchError extends Error {
 }
 
 /** The person's own program. `environment` has the variables of their desk, and the agent's folder as its directory. */
-export type Installed = { program: string; environment: Environment }
+export type Installed = { command: Command; environment: Environment }
 
 export type Task = Installed & {
   /** It never begins as a command or a flag does. Still, give it to the client as data, and never through a shell. */

@@ -1,7 +1,7 @@
 // This list is apart from index.ts so that the idle launcher loads no client's code.
 import type { Environment } from '../connection/index.ts'
 import type { ClientLauncher } from './launch.ts'
-import { findOnPath } from './program.ts'
+import { findCommand } from './program.ts'
 
 /** By the client's name in `beckon setup`. */
 export const launchers = new Map<string, { program: string; load(): Promise<ClientLauncher> }>([
@@ -14,4 +14,8 @@ export const launchers = new Map<string, { program: string; load(): Promise<Clie
 ])
 
 export const launchableClients = (environment: Environment): string[] =>
-  [...launchers].filter(([, { program }]) => findOnPath(environment, program).length > 0).map(([name]) => name)
+  [...launchers]
+    .filter(([, { program }]) => findCommand(environment, program))
+    .map(([name]) => name)
+    // On Windows, Node cannot reach the socket of Codex's daemon.
+    .filter((name) => name !== 'codex' || environment.platform !== 'win32')

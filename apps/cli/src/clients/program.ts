@@ -1,5 +1,5 @@
-import { existsSync, realpathSync } from 'node:fs'
-import { delimiter, isAbsolute, join } from 'node:path'
+import { existsSync, readFileSync, realpathSync } from 'node:fs'
+import { delimiter, dirname, isAbsolute, join } from 'node:path'
 import { installedScript } from '@beckon/client/install'
 import type { Environment } from '../connection/index.ts'
 
@@ -23,6 +23,19 @@ export function findOnPath({ variables, platform }: Environment, program: string
   const names = platform === 'win32' ? [`${program}.exe`, `${program}.cmd`] : [program]
   const folders = (variables.PATH ?? '').split(delimiter).filter(isAbsolute)
   return folders.flatMap((folder) => names.map((name) => join(folder, name))).filter(existsSync)
+}
+
+/** A program, and the arguments that go before any others. */
+export type Command = [string, ...string[]]
+
+/** Only cmd.exe can start npm's batch file, and it would read arguments as commands. So this gives what that file runs. */
+export function findCommand(environment: Environment, program: string): Command | undefined {
+  const [found] = findOnPath(environment, program)
+  if (!found?.endsWith('.cmd')) return found ? [found] : undefined
+  const target = /"%~?dp0%?\\([^"]+)"\s+%\*/.exec(readFileSync(found, 'utf8'))?.[1]
+  if (!target) return undefined
+  const path = join(dirname(found), ...target.split('\\'))
+  return path.endsWith('.exe') ? [path] : [process.execPath, path]
 }
 
 /**

@@ -39,7 +39,8 @@ export async function inWorktree<Result>(
     await mkdir(directory, { recursive: true })
     return await start({ ...task, begin, environment: { ...environment, directory } })
   } catch (error) {
-    if (!hasBegun) {
+    // Claude Code refuses a folder only as it is given the prompt.
+    if (!hasBegun || Object(error).code === 'untrusted_folder') {
       await git(environment, 'worktree', 'remove', '--force', path).catch(() => {})
       await git(environment, 'branch', '-D', worktree).catch(() => {})
     }

@@ -1,16 +1,15 @@
 // The agents that this launcher has started: how their clients are reached, and how they are ended.
-import { existsSync, readdirSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, readdirSync, rmSync } from 'node:fs'
 import type { MachineRequest, Outcome } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import { maskedLine } from '@beckon/mask'
 import { type ClientLauncher, type Installed, LaunchError } from '../clients/launch.ts'
 import { launchers } from '../clients/launchers.ts'
-import { findOnPath } from '../clients/program.ts'
+import { findCommand } from '../clients/program.ts'
 import type { Connection, Environment } from '../connection/index.ts'
-import { isOpen, openConversation } from '../conversation/index.ts'
+import { isOpen, openConversation, runIdOf } from '../conversation/index.ts'
 import { type Identity, readLink, writeLink } from '../conversation/links.ts'
-import { launcherPaths, realFolder } from './files.ts'
+import { agentFile, launcherPaths, realFolder } from './files.ts'
 
 /** What a worker has. `folders` gives those that are allowed at that moment. */
 export type Work = { environment: Environment; connection: Connection; folders(): string[] }
@@ -27,13 +26,13 @@ export async function openClient(
     const names = [...launchers.keys()].join(', ')
     throw new LaunchError('no_client', `The launcher cannot start "${clientName}". It starts ${names}.`)
   }
-  const [program] = findOnPath(environment, known.program)
-  if (!program) {
+  const command = findCommand(environment, known.program)
+  if (!command) {
     const fix = 'Install it, and run `beckon launcher allow` again in a terminal that finds it.'
     throw new LaunchError('no_client', `\`${known.program}\` was not found on that machine. ${fix}`)
   }
   // An agent whose folder has been deleted must still be ended.
-  const installed = { program, environment: { ...environment, directory: realFolder(directory) ?? environment.home } }
+  const installed = { command, environment: { ...environment, directory: realFolder(directory) ?? environment.home } }
   return { launcher: await known.load(), installed }
 }
 
@@ -42,8 +41,6 @@ export async function failureOf(error: unknown): Promise<NonNullable<Outcome['fa
   const words = await maskedLine(error instanceof Error ? error.message : String(error), limits.comment)
   return { cause: error instanceof LaunchError ? error.code : 'client_failed', error: words || 'The client failed.' }
 }
-
-const agentFile = (environment: Environment, runId: string): string => join(launcherPaths(environment).agents, runId)
 
 export const rememberAgent = (environment: Environment, runId: string, identity: Identity): void =>
   writeLink(agentFile(environment, runId), identity)
@@ -75,11 +72,24 @@ export async function endAgent(work: Work, { id, runId }: Extract<MachineRequest
   await report({})
 }
 
-export async function endAllAgents(environment: Environment): Promise<void> {
+/** Those that have not ended, by their runs' ids. */
+export function runningAgents(environment: Environment): string[] {
   const folder = launcherPaths(environment).agents
-  for (const runId of existsSync(folder) ? readdirSync(folder) : []) {
-    const identity = readLink(agentFile(environment, runId))
+  return (existsSync(folder) ? readdirSync(folder) : []).filter((runId) => isOpen(environment, runId))
+}
+
+/** Ends those that the app can no longer end: the agents of any other login than this, or with none, all. */
+export async function endUnreachable(environment: Environment, connection?: Connection): Promise<void> {
+  for (const runId of runningAgents(environment)) {
+    const file = agentFile(environment, runId)
+    const identity = readLink(file)
+    if (!identity || (connection && runIdOf(connection, identity) === runId)) continue
     // One that a terminal has taken over is in its person's sight.
-    if (identity && isOpen(environment, runId)) await endSession(environment, identity).catch(() => {})
+    const isSettled = await endSession(environment, identity).then(
+      () => true,
+      (error) => error.code === 'still_open',
+    )
+    // Its hooks may not tell this run that it has ended, and the session must not be ended again after it is reopened.
+    if (isSettled) rmSync(file, { force: true })
   }
 }

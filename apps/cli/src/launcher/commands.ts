@@ -13,9 +13,9 @@ import {
   allowedFolders,
   atDesk,
   folderToAllow,
+  forgetMachine,
   isInside,
   launcherPaths,
-  machineId,
   readSettings,
   realFolder,
   servingNow,
@@ -88,14 +88,9 @@ export async function remove({ environment, terminal }: Context, running: Progra
   if (left.length > 0) return exitCodes.ok
 
   // If the relay cannot be told, it shows the machine as offline.
-  await forgetMachine(environment).catch(() => {})
+  await connect(environment).then((connection) => forgetMachine(environment, connection)).catch(() => {})
   terminal.print('That was the last folder, so the launcher has stopped. The agents that it started go on.')
   return exitCodes.ok
-}
-
-async function forgetMachine(environment: Environment): Promise<void> {
-  const { client, token } = await connect(environment)
-  await client.call('DELETE /machines/:id', { params: { id: machineId(environment, token) } }, { timeoutSeconds: 5 })
 }
 
 /** For after the command has been replaced, and for a service manager that cannot keep a process itself. */

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto'
 import { readFileSync, realpathSync, statSync } from 'node:fs'
 import { isAbsolute, join, relative, resolve, sep } from 'node:path'
+import type { Connection } from '../connection/connect.ts'
 import { beckonDirectory, type Environment } from '../connection/environment.ts'
 import { shortHash } from '../conversation/links.ts'
 import { UsageError } from '../exit-codes.ts'
@@ -28,6 +29,8 @@ export function launcherPaths(environment: Environment) {
     log: join(beckonDirectory(environment), 'launcher.log'),
   }
 }
+
+export const agentFile = (environment: Environment, runId: string): string => join(launcherPaths(environment).agents, runId)
 
 /** A damaged file counts as none, and so allows nothing. */
 export function readRecord<Value>(file: string): Partial<Value> {
@@ -72,6 +75,10 @@ export function machineId(environment: Environment, token: string): string {
   const file = launcherPaths(environment).machine
   if (!readRecord<{ id: string }>(file).id) writeRecord(file, { id: randomUUID() })
   return shortHash(`${readRecord<{ id: string }>(file).id} ${token}`)
+}
+
+export async function forgetMachine(environment: Environment, { client, token }: Connection): Promise<void> {
+  await client.call('DELETE /machines/:id', { params: { id: machineId(environment, token) } }, { timeoutSeconds: 5 })
 }
 
 /** With every link followed. Undefined if it is no folder. */

@@ -2,7 +2,7 @@
 // day, so whatever only a worker needs is not imported here.
 import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
-import { utimesSync, watch } from 'node:fs'
+import { existsSync, utimesSync, watch } from 'node:fs'
 import { hostname } from 'node:os'
 import { parseArgs } from 'node:util'
 import { describeCause, pause, RequestError, systemClock } from '@beckon/client'
@@ -16,6 +16,7 @@ import {
   allowedFolders,
   atDesk,
   folderToAllow,
+  forgetMachine,
   launcherPaths,
   machineId,
   readRecord,
@@ -103,6 +104,7 @@ async function serve({ environment, terminal }: Context, script: string, allow: 
   }
 
   let connection: Connection | undefined
+  let token: string | undefined
   for (let isOnline = false; isWanted(); ) {
     round = new AbortController()
     const { signal } = round
@@ -110,6 +112,9 @@ async function serve({ environment, terminal }: Context, script: string, allow: 
     try {
       touch(paths.serving)
       connection = await currentConnection(environment, connection)
+      // Runs belong to a login, so the app could no longer end the agents of an earlier one.
+      if (connection.token !== token && existsSync(paths.agents)) startWorker({ kind: 'end-earlier', id: randomUUID() })
+      token = connection.token
       described = describe()
       const { requests } = await connection.client.call(
         'POST /machines/:id/watch',
@@ -147,7 +152,10 @@ async function currentConnection(environment: Environment, earlier: Connection |
   if (!earlier) return connect(desk)
   const { client: _, ...before } = earlier
   const login = await findLogin(desk).catch(() => before)
-  return JSON.stringify(login) === JSON.stringify(before) ? earlier : connect(desk)
+  if (JSON.stringify(login) === JSON.stringify(before)) return earlier
+  // Or the app would list this machine twice, and one of them would never start anything.
+  if (login.token !== earlier.token) await forgetMachine(environment, earlier).catch(() => {})
+  return connect(desk)
 }
 
 function touch(file: string): void {

@@ -5,14 +5,14 @@ import { answerChanges } from '../changes/index.ts'
 import { connect, type Environment, readEnvironment } from '../connection/index.ts'
 import { exitCodes } from '../exit-codes.ts'
 import { openTerminal } from '../terminal.ts'
-import { endAgent, endAllAgents, type Work } from './agents.ts'
+import { endAgent, endUnreachable, type Work } from './agents.ts'
 import { allowedFolders, readSettings } from './files.ts'
 import { launch } from './launching.ts'
 
-/** `given` are the folders of the launcher's `--allow`. The last two kinds of request are the launcher's own. */
+/** `given` are the folders of the launcher's `--allow`. The kinds of request that follow the relay's are the launcher's own. */
 export type Job = {
   given: string[]
-  request: MachineRequest | { kind: 'finish'; id: string } | { kind: 'end-all'; id: string }
+  request: MachineRequest | { kind: 'finish' | 'end-all' | 'end-earlier'; id: string }
 }
 
 export function serveWorker(): Promise<number> {
@@ -30,7 +30,7 @@ async function work(environment: Environment): Promise<void> {
   const { given, request }: Job = JSON.parse(await text(process.stdin))
   const { umask } = readSettings(environment)
   if (umask !== undefined) process.umask(umask)
-  if (request.kind === 'end-all') return endAllAgents(environment)
+  if (request.kind === 'end-all') return endUnreachable(environment)
   const connection = await connect(environment)
   const context: Work = { environment, connection, folders: () => allowedFolders(environment, given) }
   // An id becomes the name of a file.
@@ -44,6 +44,8 @@ async function work(environment: Environment): Promise<void> {
       return launch(context, request.id)
     case 'end':
       return endAgent(context, request)
+    case 'end-earlier':
+      return endUnreachable(environment, connection)
     case 'changes':
       return answerChanges({ environment, client: connection.client, runId: request.runId }, request)
   }

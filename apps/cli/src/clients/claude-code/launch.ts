@@ -21,7 +21,7 @@ const shortId = (session: string): string => session.slice(0, 8)
 
 export const claudeCodeLauncher: ClientLauncher = {
   // Not `--worktree`: a background session that was started with it and then stopped never finishes resuming.
-  start: (given) => inWorktree(given, async (task) => fullId(task, await background(task, asAtDesk))),
+  start: (given) => inWorktree(given, async (task) => fullId(task, await background(task, asAtDesk, given))),
 
   async resume(task, session) {
     const listed = await rowsOf(task, session, '--all')
@@ -55,14 +55,18 @@ const outputOf = (file: string): string => stripVTControlCharacters(readFileSync
 
 const startedId = (file: string): string | undefined => /^backgrounded · ([\da-f]{8})\b/m.exec(outputOf(file))?.[1]
 
-/** Gives the short id of the session that took the prompt, which goes on stdin so that it can be nothing but text. */
-async function background(task: Task, flags: string[]): Promise<string> {
-  const { program, environment, prompt } = task
+/**
+ * Gives the short id of the session that took the prompt, which goes on stdin so that it can be nothing but text.
+ * A worktree has the trust of the `project` that it was made from.
+ */
+async function background(task: Task, flags: string[], project: Installed = task): Promise<string> {
+  const { environment, prompt } = task
+  const [program, ...first] = task.command
   refuseDisabledHooks(task)
   const file = await task.begin()
   const output = openSync(file, 'a')
   const options = { cwd: environment.directory, env: environment.variables, timeout: timeoutMs, windowsHide: true }
-  const child = spawn(program, ['--bg', ...flags], { ...options, stdio: ['pipe', output, output] })
+  const child = spawn(program, [...first, '--bg', ...flags], { ...options, stdio: ['pipe', output, output] })
   closeSync(output)
   child.stdin?.on('error', () => {}).end(prompt)
   await once(child, 'exit')
@@ -71,7 +75,7 @@ async function background(task: Task, flags: string[]): Promise<string> {
   if (id) return id
   if (!/Workspace not trusted/i.test(outputOf(file))) throw new Error(`Claude Code did not start. ${outputOf(file)}`)
   const fix = 'Run `claude` in it on that machine, and accept its question about trust.'
-  throw new LaunchError('untrusted_folder', `Claude Code does not trust ${environment.directory} yet. ${fix}`)
+  throw new LaunchError('untrusted_folder', `Claude Code does not trust ${project.environment.directory} yet. ${fix}`)
 }
 
 /** The last of these files that has the setting decides. */
@@ -86,9 +90,9 @@ function refuseDisabledHooks({ environment }: Installed): void {
   throw new LaunchError('no_hooks', `${file} sets disableAllHooks, so you could not see this agent. Take that out.`)
 }
 
-async function run({ program, environment }: Installed, ...args: string[]): Promise<string> {
+async function run({ command: [program, ...first], environment }: Installed, ...args: string[]): Promise<string> {
   const options = { cwd: environment.directory, env: environment.variables, timeout: timeoutMs, windowsHide: true }
-  return (await promisify(execFile)(program, args, options)).stdout
+  return (await promisify(execFile)(program, [...first, ...args], options)).stdout
 }
 
 const list = async (client: Installed, ...flags: string[]): Promise<Listed[]> =>

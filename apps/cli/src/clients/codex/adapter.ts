@@ -2,7 +2,7 @@ import { type Adapter, type Hook, readEvent, textOf, toolDenial, withContext } f
 import * as steering from '../../hook/steering.ts'
 import { longestWaitSeconds } from '../client.ts'
 import { answerInHook } from './approvals.ts'
-import { followPrompts } from './follow.ts'
+import { followPrompts, keepLoaded } from './follow.ts'
 import { endWithPlan, proposedPlan } from './plan.ts'
 import { answerInPlaceOfTool, answerLater } from './questions.ts'
 import { followTranscript, noticeResets } from './story.ts'
@@ -26,7 +26,7 @@ export const codexAdapter: Adapter = {
 
   async attend(conversation, session, signal) {
     await Promise.all(
-      [wakeWhenWanted, followPrompts, followTrust, noticeResets].map((work) => work(conversation, session, signal)),
+      [wakeWhenWanted, followPrompts, keepLoaded, followTrust, noticeResets].map((work) => work(conversation, session, signal)),
     )
   },
 

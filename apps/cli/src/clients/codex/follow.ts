@@ -1,9 +1,11 @@
 // The shim hears the prompts that the daemon gives Codex's terminal, and asks them in the app too. The first answer wins.
+import { existsSync } from 'node:fs'
 import { pause } from '@beckon/client'
 import { type Conversation, isReported, type State } from '../../conversation/index.ts'
 import { type Hook, listOf, textOf } from '../../hook/event.ts'
+import { agentFile } from '../../launcher/files.ts'
 import { answerApproval, readApproval } from './approvals.ts'
-import { type Daemon, type Fields, type Message, withDaemon } from './daemon.ts'
+import { type Daemon, type Fields, type Message, withDaemon, withThread } from './daemon.ts'
 import { answerPlan, latestPlan } from './plan.ts'
 import { answerForm, answerQuestions } from './questions.ts'
 import { isKeeper } from './turns.ts'
@@ -19,6 +21,23 @@ export async function followPrompts(conversation: Conversation, session: string,
       await follow(daemon, conversation, session)
       await store.until((state) => !isWanted(state), AbortSignal.any([signal, daemon.closed]))
     }).catch(() => {})
+    await pause(client.clock, reconnectMs, signal)
+  }
+}
+
+/** The daemon unloads an idle thread that no client has joined, and a launched one has no terminal to do that. */
+export async function keepLoaded(conversation: Conversation, session: string, signal: AbortSignal): Promise<void> {
+  const { store, environment, client, runId } = conversation
+  const isUnfinished = ({ phase, paused, prompts, questions }: State): boolean =>
+    phase !== 'ended' && (phase === 'delegating' || paused || prompts.length + questions.length > 0)
+  const isWanted = (state: State): boolean =>
+    isKeeper(state) && isUnfinished(state) && existsSync(agentFile(environment, runId))
+  for (;;) {
+    await store.until(isWanted, signal)
+    await withThread(environment, session, async (call) => {
+      await call('thread/resume', { excludeTurns: true })
+      await store.until((state) => !isWanted(state), signal)
+    })
     await pause(client.clock, reconnectMs, signal)
   }
 }

@@ -34,7 +34,11 @@ export const codexLauncher: ClientLauncher = {
     }),
 
   async end({ environment }, threadId) {
-    if (!(await withThread(environment, threadId))) return
+    if (!(await withThread(environment, threadId))) {
+      // An earlier attempt may have been killed between the last two calls below.
+      await withDaemon(environment, ({ call }) => call('thread/unarchive', { threadId })).catch(() => {})
+      return
+    }
     await withDaemon(environment, async ({ call }) => {
       // Its hooks then know that the turn was ended on purpose. An idle thread refuses this.
       await call('thread/turns/list', { threadId, limit: 1 })
@@ -49,14 +53,16 @@ export const codexLauncher: ClientLauncher = {
   terminalCommand: (_client, session) => `codex resume ${session}`,
 }
 
-/** A Codex that is quitting still holds its thread for a moment after the run has ended. */
+/** A Codex that is quitting still holds its thread for a moment, and an End that was cut short leaves it archived. */
 async function load(call: Call, thread: Fields, retries = 5): Promise<Fields> {
   return call('thread/resume', thread).catch(async (error) => {
-    if (retries === 0 || !isHeld(error)) throw error
-    await sleep(1000)
+    if (retries === 0 || !(isHeld(error) || isArchived(error))) throw error
+    await (isArchived(error) ? call('thread/unarchive', { threadId: thread.threadId }) : sleep(1000))
     return load(call, thread, retries - 1)
   })
 }
+
+const isArchived = ({ message }: Error): boolean => /is archived/.test(message)
 
 const isHeld = ({ message }: Error): boolean => /already has an active writer|is closing/.test(message)
 
@@ -76,11 +82,11 @@ async function startTurn(call: Call, { begin, prompt }: Task, threadId: string, 
 
 /** Starts the daemon if it is not running, and does the work only where Codex would work at the desk, and be seen. */
 async function whenFit<Result>(
-  { program, environment }: Installed,
+  { command: [program, ...first], environment }: Installed,
   work: (call: Call, config: Fields) => Promise<Result>,
 ): Promise<Result> {
   const options = { cwd: environment.home, env: environment.variables, timeout: patientMs }
-  await promisify(execFile)(program, ['app-server', 'daemon', 'start'], options).catch((error) => {
+  await promisify(execFile)(program, [...first, 'app-server', 'daemon', 'start'], options).catch((error) => {
     const said = String(error.stderr || error.message).trim()
     throw new LaunchError('client_failed', `Codex could not start its daemon. It may need an update. (${said})`)
   })

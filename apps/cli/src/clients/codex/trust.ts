@@ -8,7 +8,7 @@ import type { Conversation } from '../../conversation/index.ts'
 import { listOf } from '../../hook/event.ts'
 import { entryName } from '../client.ts'
 import { type Fields, withThread } from './daemon.ts'
-import { codexProgram, isKeeper } from './turns.ts'
+import { codexCommand, isKeeper } from './turns.ts'
 
 /** Some of our hooks run, but those that pause and stop may not. Says whether the daemon could tell. */
 export function checkTrust(conversation: Conversation, threadId: string): Promise<boolean> {
@@ -24,7 +24,7 @@ export async function followTrust(conversation: Conversation, threadId: string, 
       signal,
     )
     if (!(await checkTrust(conversation, threadId))) {
-      const listed = await listWithoutDaemon(directories?.first ?? environment.directory, signal)
+      const listed = await listWithoutDaemon(environment, directories?.first ?? environment.directory, signal)
       if (listed) record(conversation, listed)
     }
     await store.until(({ turn }) => turn.over, signal)
@@ -38,8 +38,9 @@ function record({ store }: Conversation, { data }: Fields): void {
 }
 
 /** A server of our own reads the same files. Gives undefined if it cannot be asked. */
-async function listWithoutDaemon(directory: string, signal: AbortSignal): Promise<Fields | undefined> {
-  const server = spawn(codexProgram(), ['app-server'], { stdio: ['pipe', 'pipe', 'ignore'], signal, timeout: 10_000 })
+async function listWithoutDaemon(environment: Environment, directory: string, signal: AbortSignal): Promise<Fields | undefined> {
+  const [program, ...first] = codexCommand(environment)
+  const server = spawn(program, [...first, 'app-server'], { stdio: ['pipe', 'pipe', 'ignore'], signal, timeout: 10_000 })
   for (const emitter of [server, server.stdin]) emitter.on('error', () => {})
   const send = (message: object): unknown => server.stdin.write(`${JSON.stringify(message)}\n`)
   send({ id: 1, method: 'initialize', params: { clientInfo: { name: 'beckon', version } } })

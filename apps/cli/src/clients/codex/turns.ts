@@ -1,12 +1,11 @@
 // Starting and ending Codex's turns, which no output of a hook can do.
 import { execFile } from 'node:child_process'
-import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import type { Environment } from '../../connection/index.ts'
 import { type Conversation, reasonToWake, type State } from '../../conversation/index.ts'
 import { type Hook, textOf } from '../../hook/event.ts'
 import { isNote, words } from '../../hook/steering.ts'
-import { findOnPath } from '../program.ts'
+import { type Command, findCommand } from '../program.ts'
 import { asInput, withThread } from './daemon.ts'
 
 /** Starts a turn, whose first hook then brings the note. So the note counts as received only if a turn does start. */
@@ -39,17 +38,8 @@ export async function tell({ environment }: Conversation, threadId: string, text
 }
 
 /** For the shim. Codex may not be on PATH, so on Linux this is the shim's parent. */
-export const codexProgram = (): string => (process.platform === 'linux' ? `/proc/${process.ppid}/exe` : 'codex')
-
-/** Codex may not be on PATH, so on Linux we run the shim's parent. */
-function codexCommand(environment: Environment): [string, ...string[]] {
-  if (environment.platform === 'linux') return [`/proc/${process.ppid}/exe`]
-  const [found = 'codex'] = findOnPath(environment, 'codex')
-  // Only cmd.exe can start npm's batch file, and it would read a message as commands. So we run what that file runs.
-  return found.endsWith('.cmd')
-    ? [process.execPath, join(dirname(found), 'node_modules/@openai/codex/bin/codex.js')]
-    : [found]
-}
+export const codexCommand = (environment: Environment): Command =>
+  environment.platform === 'linux' ? [`/proc/${process.ppid}/exe`] : (findCommand(environment, 'codex') ?? ['codex'])
 
 /** `codex queue` needs no daemon, but takes seconds. */
 async function queue(environment: Environment, threadId: string, text: string): Promise<void> {

@@ -13,6 +13,7 @@ import { removeOlder } from '../../private-files.ts'
 import { isRunning, waitUntil } from '../../processes.ts'
 import { replaceFile } from '../../whole-file.ts'
 import type { Installed } from '../launch.ts'
+import { findCommand } from '../program.ts'
 import { launchedUser } from './hook-process.ts'
 
 export type Server = { pid: number; url: string; password: string; directory: string }
@@ -59,7 +60,7 @@ export async function request(server: Server, route: string, body?: object, ms =
  * waits on a pipe, and ends the server if this process is killed.
  */
 export async function startServer(
-  { program, environment }: Installed,
+  { command: [program, ...first], environment }: Installed,
   prepare: (server: Server, keepFor: (session: string) => void) => Promise<void>,
 ): Promise<void> {
   const { directory, variables } = environment
@@ -70,7 +71,7 @@ export async function startServer(
   const scratch = mkdtempSync(join(serversFolder(environment), 'starting-'))
   const log = join(scratch, 'output')
   const output = openSync(log, 'w', 0o600)
-  const child = spawn(program, ['serve', '--hostname=127.0.0.1', `--port=${port}`], {
+  const child = spawn(program, [...first, 'serve', '--hostname=127.0.0.1', `--port=${port}`], {
     cwd: directory,
     env: { ...variables, ...loginOf({ password }) },
     detached: true,
@@ -192,9 +193,10 @@ export async function openInTerminal(environment: Environment, session: string):
   const place = server ? ['attach', server.url, `--dir=${directory}`] : [directory]
   // The password goes in a variable, since any user can read a command line.
   const env = { ...environment.variables, ...(server && loginOf(server)) }
+  const [program, ...first] = findCommand(environment, 'opencode') ?? ['opencode']
   try {
     const [status] = await once(
-      spawn('opencode', [...place, `--session=${session}`], { env, stdio: 'inherit' }),
+      spawn(program, [...first, ...place, `--session=${session}`], { env, stdio: 'inherit' }),
       'exit',
     )
     return status ?? 1
