@@ -153,6 +153,20 @@ test('writing to a run that a note cannot wake continues it', async () => {
   expect(await next()).toMatchObject({ kind: 'continue', prompt: 'Wake up' })
 })
 
+test('a draft with an attachment is not continued without it, and the page says why', async () => {
+  const { open, watch, work, end, run } = await newUser()
+  await watch()
+  await work('idle')
+  const page = await open(`/agents/${run.id}`)
+  await noteBox(page).fill('Read this')
+  const file = { name: 'log.txt', mimeType: 'text/plain', buffer: Buffer.from('A line') }
+  await page.locator('input[type=file]:not([accept])').setInputFiles(file)
+  await shown(page, 'log.txt')
+  await end()
+  await shown(page, 'Only text can continue it')
+  expect(await button(page, 'Continue').isDisabled()).toBe(true)
+})
+
 test('someone who requires a passkey to approve is asked for it', async () => {
   const { open, watch } = await newUser()
   await watch()
