@@ -6,7 +6,6 @@ import type { AddressInfo } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { launchFrom } from '../tests/support/launcher.ts'
 import { playClaude } from '../tests/support/played-claude.ts'
 import { cliProgram, launchRelay } from '../tests/support/relay-process.ts'
 import { atMost, interleave, printTable, residentMiB, timed } from './support/figures.ts'
@@ -53,19 +52,21 @@ export async function run(): Promise<void> {
     ['-e', 'setInterval(() => {}, 1e6)'],
   ].map((args) => spawn(process.execPath, args, { ...options, stdio: 'ignore' }))
   try {
-    const app = launchFrom(user)
-    await app.online()
     await sleep(idleMs)
+    const [machine] = (await user.get('/machines')).body.items
+    if (!machine?.online) throw new Error('The launcher did not come online.')
+    const task = { machineId: machine.id, folder: options.cwd, client: 'claude-code', prompt: 'Paint the shed' }
     const [memory, floor] = [launcher, bare].map(({ pid }) => residentMiB(Number(pid)))
     const held = counter.open
 
     async function sent(): Promise<void> {
-      const { state, error } = await app.start('Paint the shed')
-      if (state !== 'started') throw new Error(`The launch failed. ${error}`)
+      let launch = (await user.post('/launches', task)).body
+      while (launch.state === 'requested') launch = (await sleep(20).then(() => user.get(`/launches/${launch.id}`))).body
+      if (launch.state !== 'started') throw new Error(`The launch failed: ${JSON.stringify(launch)}`)
     }
     function alone(): Promise<unknown> {
       const client = execFile(join(home, 'bin/claude'), ['--bg'], options)
-      client.stdin?.end('Paint the shed')
+      client.stdin?.end(task.prompt)
       return once(client, 'exit')
     }
     const [launched, client] = await interleave([sent, alone], rounds, timed)
