@@ -48,7 +48,9 @@ async function newUser() {
 
 test('a task survives a reload and a failure, leads to its run, and its choices are remembered', async () => {
   const { open, watch, next, report, started, run } = await newUser()
-  const page = await open('/agents')
+  const page = await open('/agents', { viewport: { width: 320, height: 640 } })
+  const { x, width } = await page.getByRole('switch', { name: 'Remote mode' }).boundingBox()
+  expect(x + width, 'the header fits a small phone').toBeLessThanOrEqual(320)
   await page.getByRole('link', { name: 'New task' }).click()
   await shown(page, 'beckon launcher allow')
   await watch()
