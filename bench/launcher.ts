@@ -61,7 +61,8 @@ export async function run(): Promise<void> {
 
     async function sent(): Promise<void> {
       let launch = (await user.post('/launches', task)).body
-      while (launch.state === 'requested') launch = (await sleep(20).then(() => user.get(`/launches/${launch.id}`))).body
+      while (launch.state === 'requested')
+        launch = (await sleep(20).then(() => user.get(`/launches/${launch.id}`))).body
       if (launch.state !== 'started') throw new Error(`The launch failed: ${JSON.stringify(launch)}`)
     }
     function alone(): Promise<unknown> {
@@ -75,7 +76,13 @@ export async function run(): Promise<void> {
       [
         ['Idle, resident MiB, as a ratio to bare Node', memory, floor, memory / floor, atMost(memory / floor, 1.6)],
         ['Idle, requests held', held, '', '', atMost(held, 1)],
-        ['From Send to started, ms more than the client alone', launched, client, launched - client, atMost(launched - client, 1000)],
+        [
+          'From Send to started, ms more than the client alone',
+          launched,
+          client,
+          launched - client,
+          atMost(launched - client, 1000),
+        ],
       ],
     )
   } finally {

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { afterAll, expect, test } from 'vitest'
 import { withDaemon } from '../../apps/cli/src/clients/codex/daemon.ts'
 import { launchRelay } from '../support/relay-process.ts'
-import { patiently, startMachine } from './launching.ts'
+import { startMachine } from './launching.ts'
 
 const relay = await launchRelay()
 let users = 0

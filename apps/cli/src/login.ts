@@ -38,7 +38,9 @@ export async function login(
     ...parseHeaders(header ?? [], '--header'),
   }
   if (runningAgents(environment).length > 0) {
-    terminal.remark('Agents that the app started are running here. A new login ends them, so press Ctrl+C to keep them.')
+    terminal.remark(
+      'Agents that the app started are running here. A new login ends them, so press Ctrl+C to keep them.',
+    )
   }
   const anyone = clientFor(environment, { url, headers })
   const grant = await anyone.call('POST /device/code', { body: { label } })

@@ -6,7 +6,8 @@ import { launchableClients } from './launchers.ts'
 test('on Windows, a client from npm is started without its batch file, and Codex is not offered', async () => {
   const machine = createMachine(
     {
-      'npm/opencode.cmd': '@ECHO off\r\nCALL :find_dp0\r\n"%dp0%\\node_modules\\opencode-ai\\bin\\opencode.exe"   %*\r\n',
+      'npm/opencode.cmd':
+        '@ECHO off\r\nCALL :find_dp0\r\n"%dp0%\\node_modules\\opencode-ai\\bin\\opencode.exe"   %*\r\n',
       'npm/claude.cmd': '@IF EXIST "%~dp0\\node.exe" (\r\n  "%~dp0\\node.exe"  "%~dp0\\..\\store\\cli.js" %*\r\n)',
       'npm/codex.exe': '',
     },

@@ -88,7 +88,9 @@ export async function remove({ environment, terminal }: Context, running: Progra
   if (left.length > 0) return exitCodes.ok
 
   // If the relay cannot be told, it shows the machine as offline.
-  await connect(environment).then((connection) => forgetMachine(environment, connection)).catch(() => {})
+  await connect(environment)
+    .then((connection) => forgetMachine(environment, connection))
+    .catch(() => {})
   terminal.print('That was the last folder, so the launcher has stopped. The agents that it started go on.')
   return exitCodes.ok
 }

@@ -30,7 +30,8 @@ export function launcherPaths(environment: Environment) {
   }
 }
 
-export const agentFile = (environment: Environment, runId: string): string => join(launcherPaths(environment).agents, runId)
+export const agentFile = (environment: Environment, runId: string): string =>
+  join(launcherPaths(environment).agents, runId)
 
 /** A damaged file counts as none, and so allows nothing. */
 export function readRecord<Value>(file: string): Partial<Value> {

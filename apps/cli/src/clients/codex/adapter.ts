@@ -26,7 +26,9 @@ export const codexAdapter: Adapter = {
 
   async attend(conversation, session, signal) {
     await Promise.all(
-      [wakeWhenWanted, followPrompts, keepLoaded, followTrust, noticeResets].map((work) => work(conversation, session, signal)),
+      [wakeWhenWanted, followPrompts, keepLoaded, followTrust, noticeResets].map((work) =>
+        work(conversation, session, signal),
+      ),
     )
   },
 

@@ -38,9 +38,17 @@ function record({ store }: Conversation, { data }: Fields): void {
 }
 
 /** A server of our own reads the same files. Gives undefined if it cannot be asked. */
-async function listWithoutDaemon(environment: Environment, directory: string, signal: AbortSignal): Promise<Fields | undefined> {
+async function listWithoutDaemon(
+  environment: Environment,
+  directory: string,
+  signal: AbortSignal,
+): Promise<Fields | undefined> {
   const [program, ...first] = codexCommand(environment)
-  const server = spawn(program, [...first, 'app-server'], { stdio: ['pipe', 'pipe', 'ignore'], signal, timeout: 10_000 })
+  const server = spawn(program, [...first, 'app-server'], {
+    stdio: ['pipe', 'pipe', 'ignore'],
+    signal,
+    timeout: 10_000,
+  })
   for (const emitter of [server, server.stdin]) emitter.on('error', () => {})
   const send = (message: object): unknown => server.stdin.write(`${JSON.stringify(message)}\n`)
   send({ id: 1, method: 'initialize', params: { clientInfo: { name: 'beckon', version } } })
