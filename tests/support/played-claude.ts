@@ -21,7 +21,7 @@ if (command === '--bg') {
   if (!fs.existsSync(file('silent'))) {
     require('node:child_process').execFileSync(process.execPath, [${JSON.stringify(cliProgram)}, 'hook', 'claude-code'], {
       input: JSON.stringify({ hook_event_name: 'UserPromptSubmit', session_id: sessionId, cwd: process.cwd(), prompt }),
-      env: { ...process.env, CLAUDE_PID: '${process.pid}' },
+      env: { ...process.env, CLAUDE_PID: '${process.pid}', CLAUDE_CODE_SESSION_ID: sessionId },
     })
   }
   console.log('backgrounded · ' + id)
