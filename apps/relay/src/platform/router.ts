@@ -153,7 +153,8 @@ function jsonReply(context: Context, reply: unknown, status: 200 | 201): Respons
     if (context.req.method !== 'GET') context.env?.outgoing?.destroy()
     throw error
   }
-  return context.body(text, status, { 'Content-Type': 'application/json' })
+  // A browser would otherwise write each reply to its disk, and a proxy might give it to someone else.
+  return context.body(text, status, { 'Content-Type': 'application/json', 'Cache-Control': 'no-store' })
 }
 
 function refusal(caller: Caller, who: readonly CallerKind[]): string {

@@ -36,6 +36,14 @@ test("a request reaches the run's watch, only its own token can reply, and nothi
   expect([await rows(), await watch([id])]).toEqual([[], undefined])
 })
 
+test('no browser or proxy may keep a diff, or the steps of a run', async () => {
+  const { ada, path, watch } = await setUp()
+  const asking = ada.get(`${path}/changes`)
+  await ada.agent.put(`/changes/${(await watch())[0].id}`, { diff })
+  for (const { headers } of [await asking, await ada.get(`${path}/steps`)])
+    expect(headers.get('cache-control')).toBe('no-store')
+})
+
 test('a machine that stays silent is said to, and few requests wait at once', async () => {
   const { relay, ask, rows } = await setUp()
   const asking = Array.from({ length: 5 }, () => ask())
