@@ -2,16 +2,19 @@
 import { parsePatch, type StructuredPatch } from 'diff'
 import type { Line, Listing } from './file-lines.ts'
 
-/** The library passes over these lines, and each stands for a change. */
-const unlisted = /^(?:\* Unmerged path |Only in |Binary files )/m
+/**
+ * The library passes over these lines, and each stands for a change. The `m` flag would also find them inside a file's
+ * line, after a carriage return.
+ */
+const unlisted = /(?:^|\n)(?:\* Unmerged path |Only in |Binary files )/
 
 /** Throws if the patch is damaged, or holds a change that no listing would show. */
 export function readDiff(text: string): Listing[] {
   return text.split(/(?<=\n)(?=diff --(?:git|cc|combined) )/).flatMap((section) => {
     const format = /^diff --(git|cc|combined) /.exec(section)?.[1]
-    if (unlisted.test(format ? section.replace(/^Binary files .*/m, '') : section))
+    if (unlisted.test(format ? section.replace(/\nBinary files .*/, '') : section))
       throw new Error('It lists no lines.')
-    const withheld = (format && /^(?:Binary files |GIT binary patch)/m.test(section)) || undefined
+    const withheld = (format && /\n(?:Binary files |GIT binary patch)/.test(section)) || undefined
     if (format && format !== 'git') return { ...listMerge(section), withheld }
     // What comes before the first file, such as a commit's message, has neither a name nor hunks.
     const patches = parsePatch(section).filter(({ oldFileName, hunks }) => format || oldFileName || hunks.length > 0)

@@ -112,6 +112,13 @@ test('odd names, links, modes and line ends are shown as they are', async () => 
   })
 })
 
+test("a file's own lines cannot pass for git's", async () => {
+  const { sh, prompt, shown } = setUp()
+  await prompt()
+  sh(`printf 'x\\rBinary files differ\\n' > a; printf 'x\\rOnly in tests\\n' > b`)
+  expect(await shown()).toEqual({ a: '-one +x\rBinary files differ', b: '-one +x\rOnly in tests' })
+})
+
 test('a source file is shown among thousands of new build files', async () => {
   const { sh, prompt, shown, read } = setUp()
   await prompt()
