@@ -1,4 +1,5 @@
 import { limits, type Run, type RunReport } from '@beckon/contract'
+import { isNull } from 'drizzle-orm'
 import { type Quotas, rowBytes } from '../../common/quotas.ts'
 import { inBatches, type Row, type Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
@@ -29,6 +30,8 @@ export type Runs = {
   end(caller: TokenCaller, id: string): Promise<void>
   /** A watch's connection broke. The run is offline, unless a later heartbeat has come. */
   disconnect(id: string, heartbeatId: string): Promise<void>
+  /** A watch that had revived the run broke. It may have been the last of a process that had said that it ends. */
+  endUnlessWatched(caller: TokenCaller, id: string): Promise<void>
   markSilent(): Promise<void>
 }
 
@@ -176,6 +179,12 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
     disconnect: (id, heartbeatId) =>
       db.write(async (tx) => {
         const run = await store.markOffline(tx, { id, heartbeatId, ...offlineFromNow() })
+        if (run) await livenessChanged(tx, run)
+      }),
+
+    endUnlessWatched: (caller, id) =>
+      db.write(async (tx) => {
+        const run = await store.endRun(tx, caller.tokenId, id, isNull(tx.tables.runs.heartbeatId))
         if (run) await livenessChanged(tx, run)
       }),
 

@@ -78,11 +78,16 @@ export async function renewRun(tx: Tx, run: Renewal): Promise<boolean> {
   return (await tx.run(renew, run)).length > 0
 }
 
-export async function endRun({ orm, tables: { runs } }: Tx, tokenId: string, id: string): Promise<RunRow | undefined> {
+export async function endRun(
+  { orm, tables: { runs } }: Tx,
+  tokenId: string,
+  id: string,
+  only?: SQL,
+): Promise<RunRow | undefined> {
   const [run] = await orm
     .update(runs)
     .set({ aliveUntil: null, offlineAt: null })
-    .where(and(eq(runs.id, id), eq(runs.tokenId, tokenId), isNotNull(runs.aliveUntil)))
+    .where(and(eq(runs.id, id), eq(runs.tokenId, tokenId), isNotNull(runs.aliveUntil), only))
     .returning()
   return run
 }

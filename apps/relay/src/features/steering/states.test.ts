@@ -52,6 +52,19 @@ async function setUp(relay, name = 'ada') {
 
 const stuck = (kind) => ({ state: 'stuck', stall: { id: `stall-${++sequence}`, kind, message: 'Why' } })
 
+test("a watch that its run's end has overtaken does not keep the run live once its process has gone", async () => {
+  const relay = await startRelay()
+  const { user, startRun } = await setUp(relay)
+  const { run, end, read } = await startRun('laptop', { state: 'idle' })
+  await end()
+  const exit = new AbortController()
+  const body = { watcher: { id: run.id, sequence: ++sequence }, known: { remoteMode: true } }
+  user.agent.post(`/runs/${run.id}/watch?wait=50`, body, { signal: exit.signal }).catch(() => {})
+  await expect.poll(read).toMatchObject({ live: true })
+  exit.abort()
+  await expect.poll(read).toMatchObject({ live: false })
+})
+
 test('an outage is told once for each machine, what is sent meanwhile waits, and its return clears it', async () => {
   const relay = await startRelay()
   const { user, inbox, startRun } = await setUp(relay)

@@ -77,6 +77,7 @@ export function createWatchRun(platform: Platform, { quotas, runs, questions }: 
       await watch.next()
       if (watch.ended === 'disconnected') {
         if (heartbeatId) await runs.disconnect(runId, heartbeatId)
+        else if (watcher) await runs.endUnlessWatched(caller, runId)
         return found
       }
       // The credential may have been revoked meanwhile, by a command that wakes nobody.
