@@ -22,12 +22,15 @@ export async function transcriptSince(transcript: string | undefined, mark: numb
 /** Room for the record of a command with all the output that a client keeps. */
 const recentBytes = 2 * 1024 * 1024
 
-/**
- * The latest records after `mark` whose lines hold this text, for a transcript with one JSON object to a line. It runs at
- * each step, so it decodes no other line.
- */
-export function recordsWith(transcript: string | undefined, mark: number, text: string): Record<string, unknown>[] {
-  const bytes = tailOf(transcript, mark, recentBytes)
+export const recentPart = (transcript: string | undefined, mark: number): Buffer =>
+  tailOf(transcript, mark, recentBytes)
+
+/** The latest records after `mark` whose lines hold this text, for a transcript with one JSON object to a line. */
+export const recordsWith = (transcript: string | undefined, mark: number, text: string): Record<string, unknown>[] =>
+  recordsIn(recentPart(transcript, mark), text)
+
+/** It runs at each step, so it decodes only the lines that hold the text. */
+export function recordsIn(bytes: Buffer, text: string): Record<string, unknown>[] {
   const records: Record<string, unknown>[] = []
   for (let found = bytes.indexOf(text); found >= 0; ) {
     const end = bytes.indexOf('\n', found)

@@ -2,28 +2,28 @@
 import type { Conversation, State } from '../../conversation/index.ts'
 import { type Hook, listOf, textOf } from '../../hook/event.ts'
 import { spoke, toolFailed } from '../../hook/steering.ts'
-import { recordsWith } from '../../hook/transcript.ts'
-
-/** A subagent has a transcript of its own. */
-function payloadsWith({ conversation, event }: Hook, text: string): Record<string, unknown>[] {
-  const mark = event.agent ? 0 : conversation.store.read().turn.mark
-  return recordsWith(event.transcript, mark, text).map(({ payload, timestamp }) => ({ ...Object(payload), timestamp }))
-}
+import { recentPart, recordsIn, recordsWith } from '../../hook/transcript.ts'
 
 /** Takes what is new. A long command may fail steps later, and a patch that does not apply fires no hook at all. */
 export async function followTranscript(hook: Hook): Promise<void> {
-  const { remoteMode, tools } = hook.conversation.store.read()
+  const { conversation, event } = hook
+  const { remoteMode, sendsWords, tools, turn } = conversation.store.read()
   if (!remoteMode) return
+  // A subagent has a transcript of its own.
+  const recent = recentPart(event.transcript, event.agent ? 0 : turn.mark)
+  const payloadsWith = (text: string): Record<string, unknown>[] =>
+    recordsIn(recent, text).map(({ payload, timestamp }) => ({ ...Object(payload), timestamp }))
   const isRecent = (id: unknown): id is string => tools.some((tool) => tool.id === id && !tool.failed)
-  for (const { item } of payloadsWith(hook, '"status":"failed"')) {
+  for (const { item } of payloadsWith('"status":"failed"')) {
     const { id, status, aggregated_output, stderr, error } = Object(item)
     const output = [aggregated_output, stderr, error?.message].map(textOf).find(Boolean) ?? ''
     if (status === 'failed' && isRecent(id)) await toolFailed(hook, output, id)
   }
-  for (const { call_id: id, output } of payloadsWith(hook, '"output":"apply_patch verification failed')) {
+  for (const { call_id: id, output } of payloadsWith('"output":"apply_patch verification failed')) {
     if (isRecent(id)) await toolFailed(hook, String(output), id)
   }
-  const said = payloadsWith(hook, '"item":{"type":"AgentMessage"').map(({ item, timestamp }) => ({
+  if (!sendsWords || event.agent) return
+  const said = payloadsWith('"item":{"type":"AgentMessage"').map(({ item, timestamp }) => ({
     text: listOf(Object(item).content)
       .map((part) => textOf(Object(part).text) ?? '')
       .join(''),
