@@ -60,6 +60,20 @@ test('one run shows the task and steps, a note is in the next request once, and 
   expect(await phone.stalls()).toEqual([['turn_ended', 'Both commands ran.']])
 })
 
+test('words of many lines come whole, and an edit that Claude Code refuses is a failed step', async () => {
+  const words = Array.from({ length: 30 }, (_, line) => `Line ${line}`).join('\n')
+  const edit = { tool: 'Edit', args: { file_path: 'wall', old_string: 'green', new_string: 'blue' }, first: words }
+  const script = () => [bash('echo red > wall'), { tool: 'Read', args: { file_path: 'wall' } }, edit]
+  const { phone, finished } = await start(startClient, script, { flags: ['--allowedTools=Bash,Read,Edit'] })
+  await finished
+  expect(await phone.story()).toEqual([
+    'tool',
+    'tool',
+    ['words', words],
+    ['failed', expect.stringContaining('String to replace not found')],
+  ])
+})
+
 test('Pause holds the next command, Resume goes on, and after Stop no other runs', async () => {
   const claude = await start(startClient, (phone) => [
     after(() => phone.control('pause'), bash('touch held')),

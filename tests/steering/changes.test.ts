@@ -30,6 +30,25 @@ test('with no shim, and remote mode switched on in mid-run, the changes since th
   expect(diff.patch).toMatch(/^diff --git a\/wall .*\n-red\n\+blue\n$/s)
 })
 
+test('the changes are read while a pause holds a tool, and after an error, whose report counts them', async () => {
+  const { agent, sh, phone } = await start({ withShim: true, remoteMode: true })
+  const patch = async () => (await inbox.user.get(`/runs/${(await phone.run()).id}/changes?since=turn`)).body.diff.patch
+  await agent.call('PostToolBatch')
+  sh('echo blue > wall')
+  await phone.control('pause')
+  const held = agent.call('PreToolUse', { tool_name: 'Bash', tool_input: { command: 'make' } })
+  expect(await patch()).toContain('-red\n+blue\n')
+  await phone.control('resume')
+  await held
+
+  sh('echo green > door')
+  await agent.hook('StopFailure', { error: 'rate_limit' })
+  await expect
+    .poll(async () => (await inbox.user.get('/reports')).body.items)
+    .toMatchObject([{ kind: 'error', changes: { files: 2, added: 2, removed: 2 } }])
+  expect(await patch()).toContain('-white\n+green\n')
+})
+
 test('a report leads to its changes, and comments outlast a reload and a new edit, and go as one note', async () => {
   const { agent, sh, phone } = await start({ withShim: true, remoteMode: true })
   await agent.call('PostToolBatch')

@@ -117,6 +117,7 @@ type ClientEvent =
   /** `delayMs` is how long the client shows a dialog, at least, before it says so. */
   | { type: 'stuck'; kind: 'error' | 'terminal'; message: string; delayMs?: number }
   | { type: 'resetKnown'; resetsAt: number }
+  | { type: 'counted'; stallId: string; changes: ChangeCounts }
   | { type: 'prompted'; prompt: Prompt }
   | { type: 'promptEnded'; key: string; settled: boolean }
   | { type: 'decided'; decision: Unconfirmed }

@@ -106,6 +106,11 @@ function change(state: State, event: Event, now: number): State {
       const stall = { ...state.stall, resetsAt: event.resetsAt }
       return report({ ...state, stall }, now, { stall })
     }
+    case 'counted': {
+      if (state.stall?.id !== event.stallId) return state
+      const stall = { ...state.stall, changes: event.changes }
+      return report({ ...state, stall }, now, { stall })
+    }
     case 'prompted':
       return { ...state, prompts: [...state.prompts, event.prompt] }
     case 'promptEnded': {

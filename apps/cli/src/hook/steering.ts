@@ -1,11 +1,13 @@
 // What each moment of a conversation means, for any client. An adapter calls these, and puts what they give in its client's shape.
 import { randomUUID } from 'node:crypto'
 import { stripVTControlCharacters } from 'node:util'
+import type { ChangeCounts } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import { mask, maskedLine } from '@beckon/mask'
 import { maskedFirstLine, subjectOf } from '@beckon/mask/tool-line'
 import { notesHandle } from '@beckon/tools/definitions'
 import { reasonToWake, type State, shortened } from '../conversation/index.ts'
+import type { Event } from '../conversation/state.ts'
 import { startedTool, takesWords } from '../conversation/steps.ts'
 import type { Hook } from './event.ts'
 import { latestAnswer, transcriptBytes } from './transcript.ts'
@@ -76,6 +78,21 @@ export const isNote = (prompt: string): boolean => /^A note from .+\n.+ sent you
 export const withChanges = <Result>(
   work: (changes: typeof import('../changes/index.ts')) => Promise<Result>,
 ): Promise<Result | undefined> => import('../changes/index.ts').then(work).catch(() => undefined)
+
+async function countTurn({ conversation }: Hook): Promise<ChangeCounts | undefined> {
+  const { remoteMode, directories } = conversation.store.read()
+  return remoteMode ? withChanges(({ countChanges }) => countChanges(conversation, directories)) : undefined
+}
+
+/** Makes a report at once and adds what the turn has changed afterwards, since the client may not wait for this hook. */
+export async function reportAndCount(hook: Hook, event: Extract<Event, { type: 'turnEnded' | 'stuck' }>): Promise<void> {
+  const { store } = hook.conversation
+  const { before, state } = store.apply(event)
+  if (!state.stall || state.stall.id === before.stall?.id) return
+  await hook.conversation.settle({ sure: true })
+  const changes = await countTurn(hook)
+  if (changes) store.apply({ type: 'counted', stallId: state.stall.id, changes })
+}
 
 export async function opened({ conversation }: Hook): Promise<void> {
   conversation.store.apply({ type: 'opened' })
@@ -151,6 +168,15 @@ export async function toolFailed(hook: Hook, output: string, id = hook.event.too
   if (tool) store.apply({ type: 'toolFailed', id: tool.id, output: tool.withOutput ? await lastLines(output) : '' })
 }
 
+/** For a tool that its client refused before any hook saw it. */
+export async function toolRefused(hook: Hook, output: string): Promise<void> {
+  const { toolUseId: id, agent } = hook.event
+  const { store } = hook.conversation
+  if (!store.read().tools.some((tool) => tool.id === id))
+    store.apply({ type: 'toolStarted', line: await lineFor(hook), id, agent, asks: false })
+  await toolFailed(hook, output)
+}
+
 /** Our own output ends the turn, so the client will not say that it has. */
 export function halted({ conversation: { store }, event }: Hook, byPause = false): void {
   if (!event.agent || store.read().phase === 'delegating') store.apply({ type: 'turnEnded', byPause })
@@ -189,33 +215,33 @@ export async function turnEnding(hook: Hook, end: TurnEnd, goOn: Write): Promise
 
   const latest = state.turn.workedSinceAsking ? undefined : await latestAnswer(event.transcript, state.turn.mark)
   const isKnown = latest === 'finish' || latest === 'decline'
-  const isCounted = state.remoteMode && !isKnown
-  const changes = isCounted
-    ? await withChanges(({ countChanges }) => countChanges(conversation, state.directories))
-    : undefined
+  const changes = isKnown ? undefined : await countTurn(hook)
   store.apply({ type: 'turnEnded', changes, words: isKnown ? undefined : await masked(end.lastWords ?? '') })
   // The note was written before these words, so it does not stand for having read them.
   if (goesOn) await turnStarted(hook)
 }
 
 /** The client says that it waits for a prompt. It may never have said that the turn ended, as after Esc. */
-export async function fellIdle({ conversation }: Hook): Promise<void> {
+export async function fellIdle(hook: Hook): Promise<void> {
+  const { conversation } = hook
   await conversation.catchUp()
   const { phase, stall, prompts } = conversation.store.read()
   if (prompts.length > 0) return
-  if (phase === 'working') conversation.store.apply({ type: 'turnEnded', words: '' })
+  if (phase === 'working') await reportAndCount(hook, { type: 'turnEnded', words: '' })
   else if (stall?.kind === 'terminal') conversation.store.apply({ type: 'turnEnded' })
 }
 
 /** `error` is an API error or a rate limit, and `terminal` a prompt that we cannot answer. */
 export async function stuck(
-  { conversation }: Hook,
+  hook: Hook,
   kind: 'error' | 'terminal',
   message: string,
   delayMs?: number,
 ): Promise<void> {
-  await conversation.catchUp({ sure: true })
-  conversation.store.apply({ type: 'stuck', kind, message: await masked(message), delayMs })
+  await hook.conversation.catchUp({ sure: true })
+  const event = { type: 'stuck', kind, message: await masked(message), delayMs } as const
+  if (kind === 'error') await reportAndCount(hook, event)
+  else hook.conversation.store.apply(event)
 }
 
 /**

@@ -4,7 +4,7 @@ import * as steering from '../../hook/steering.ts'
 import { isRunning } from '../../processes.ts'
 import { askBeforeTool, askPermission, askServersForm } from './prompts.ts'
 import { checkDecisions, clientPid, followSession, isHeadless, isSinglePrompt, takesMorePrompts } from './session.ts'
-import { noticeReset, takePiece } from './story.ts'
+import { noticeRefusedEdits, noticeReset, takePiece } from './story.ts'
 
 /** Claude Code may give up on a call after half an hour. So a longer pause ends the turn, and Resume starts a new one. */
 const holdSeconds = 25 * 60
@@ -62,6 +62,7 @@ export const claudeCodeAdapter: Adapter = {
           ? undefined
           : steering.toolFailed(hook, textOf(fields.error) ?? '')
       case 'PostToolBatch': {
+        await noticeRefusedEdits(hook)
         const stopReason = await steering.afterStep(hook, addContext)
         await checkDecisions(hook.conversation, clientPid(hook))
         return stopReason ? hook.output({ continue: false, stopReason }) : undefined

@@ -59,7 +59,7 @@ const hookEntries: HookEntry[] = [
     shim: [...everyEvent, 'tool_name', 'tool_input', 'tool_use_id'],
     more: whilePaused,
   },
-  { name: 'PostToolBatch', timeout: 30, shim: everyEvent },
+  { name: 'PostToolBatch', timeout: 30, shim: [...everyEvent, 'tool_calls'] },
   { name: 'PostToolUseFailure', timeout: 30, shim: [...everyEvent, 'tool_use_id', 'error', 'is_interrupt'] },
   { name: 'MessageDisplay', timeout: 5, shim: [...everyEvent, 'message_id', 'index', 'final', 'delta'] },
   { name: 'Elicitation', timeout: longestTimeoutSeconds },

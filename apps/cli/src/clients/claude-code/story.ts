@@ -1,30 +1,53 @@
-// The agent's words, and the time at which its usage limit resets.
+// The agent's words, its edits that were refused, and the time at which its usage limit resets.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { takesWords } from '../../conversation/steps.ts'
-import { type Hook, textOf } from '../../hook/event.ts'
-import { spoke } from '../../hook/steering.ts'
+import { type Hook, listOf, parseField, textOf } from '../../hook/event.ts'
+import { spoke, toolRefused } from '../../hook/steering.ts'
 import { recordsWith } from '../../hook/transcript.ts'
 
-type Message = { id: unknown; at: number; pieces: Map<number, string>; last?: number }
+type Message = { at: number; pieces: Map<number, string>; last?: number }
 
 /** A key may span pieces, so they cannot be masked yet. They stay in the shim's memory, and out of the state's file. */
-const latest = new WeakMap<Hook['conversation'], Message>()
+const unfinished = new WeakMap<Hook['conversation'], Map<unknown, Message>>()
+/** A message that is interrupted never gets its last piece. */
+const mostUnfinished = 5
 
-/** Claude Code gives a message in numbered pieces, which may overtake each other. */
+/** Claude Code gives a message in numbered pieces, which may overtake each other and those of the message before. */
 export function takePiece(hook: Hook): void {
   const { conversation, event } = hook
   const { message_id: id, index, final, delta } = event.fields
   if (event.agent || !takesWords(conversation.store.read(), Date.now())) return
-  const known = latest.get(conversation)
-  const message: Message = known && known.id === id ? known : { id, at: Date.now(), pieces: new Map() }
-  latest.set(conversation, message)
+  const messages = unfinished.get(conversation) ?? new Map<unknown, Message>()
+  const message: Message = messages.get(id) ?? { at: Date.now(), pieces: new Map() }
+  unfinished.set(conversation, messages.set(id, message))
+  if (messages.size > mostUnfinished) messages.delete([...messages.keys()][0])
   message.pieces.set(Number(index), textOf(delta) ?? '')
   if (String(final) === 'true') message.last = Number(index)
   if (message.pieces.size - 1 !== message.last) return
-  latest.delete(conversation)
+  messages.delete(id)
   const text = [...message.pieces].sort(([first], [second]) => first - second).map(([, piece]) => piece)
   // Claude Code holds the words back until this call returns, so they are masked and stored after that.
   setImmediate(() => spoke(hook, [{ text: text.join(''), at: message.at }]).catch(() => {}))
+}
+
+/** What these give when they succeed is Claude Code's own text, so it cannot pass for an error. */
+const editingTools = ['Edit', 'MultiEdit', 'Write', 'NotebookEdit']
+
+/** An edit whose text is not in the file fires no hook of its own. It shows only among the results of its step. */
+export async function noticeRefusedEdits(hook: Hook): Promise<void> {
+  const { remoteMode, tools } = hook.conversation.store.read()
+  const calls = listOf(remoteMode && parseField(hook.event.fields.tool_calls)).map((call) => {
+    const { tool_name: tool, tool_input: input, tool_use_id: toolUseId, tool_response: response } = Object(call)
+    return { tool, input, toolUseId, error: /^<tool_use_error>(.+)<\/tool_use_error>/s.exec(textOf(response) ?? '')?.[1] }
+  })
+  // A step may take long. Its other tools tell what could be sent when it began.
+  const others = calls.flatMap(({ toolUseId, error }) => (error ? [] : [tools.find(({ id }) => id === toolUseId)]))
+  if (others.includes(undefined)) return
+  const withOutput = others.every((tool) => tool?.withOutput)
+  for (const { error, ...call } of calls) {
+    if (error && editingTools.includes(call.tool))
+      await toolRefused({ ...hook, event: { ...hook.event, ...call } }, withOutput ? error : '')
+  }
 }
 
 /** The event has the time only in words. The transcript gets it a moment later. */

@@ -27,8 +27,9 @@ const labelOf = async (plan: string): Promise<string> =>
 
 /** The plan stands for the turn's report. Only the daemon can leave Plan mode, so without it the menu has to be answered. */
 export async function endWithPlan(hook: Hook, plan: string): Promise<void> {
-  if (await isFollowed(hook)) steering.halted(hook)
-  else await steering.stuck(hook, 'terminal', await labelOf(plan))
+  if (await isFollowed(hook)) return steering.halted(hook)
+  await hook.conversation.catchUp({ sure: true })
+  await steering.reportAndCount(hook, { type: 'stuck', kind: 'terminal', message: await labelOf(plan) })
 }
 
 /** The plan with which an idle thread's last turn ended, if it did. The words around a plan are an item of their own. */

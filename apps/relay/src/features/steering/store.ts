@@ -157,6 +157,14 @@ export async function insertUpdate({ orm, tables }: Tx, update: Row<'updates'>):
   await orm.insert(tables.updates).values(update)
 }
 
+export async function setChanges(
+  { orm, tables: { updates } }: Tx,
+  id: string,
+  changes: Row<'updates'>['changes'],
+): Promise<void> {
+  await orm.update(updates).set({ changes }).where(eq(updates.id, id))
+}
+
 /** Deletes some of a user's updates or notes, but no report that waits, and no note that a live run can still receive. */
 export function deleteEntries(name: 'updates' | 'notes'): (tx: Tx, sweep: Sweep) => Promise<Swept> {
   return async (tx, { userId, now, limit }) => {

@@ -11,7 +11,7 @@ import type { Platform } from '../../platform/platform.ts'
 import { holdAttachments, pairUploads, requireOwnUploads } from '../attachments/index.ts'
 import { type Runs, setLastUpdate } from '../runs/index.ts'
 import type { Reports } from './reports.ts'
-import { findUpdateByKey, insertUpdate, latestUpdateTime } from './store.ts'
+import { findUpdateByKey, insertUpdate, latestUpdateTime, setChanges } from './store.ts'
 
 /** Runs inside the write that stored the update. */
 export type UpdateObserver = (tx: Tx, update: Row<'updates'>, run: Row<'runs'>) => Promise<void>
@@ -19,7 +19,7 @@ export type UpdateObserver = (tx: Tx, update: Row<'updates'>, run: Row<'runs'>) 
 export type Updates = {
   observe(observer: UpdateObserver): void
   post(caller: TokenCaller, update: NewUpdate, idempotencyKey: string | undefined): Promise<Update>
-  /** Does nothing for an id that the run has used. `caller` is whose quota it counts against. */
+  /** For an id that the run has used, it only adds a late count. `caller` is whose quota it counts against. */
   addStall(tx: Tx, run: Row<'runs'>, stall: Stall, caller?: TokenCaller): Promise<void>
 }
 
@@ -84,7 +84,12 @@ export function createUpdates(
 
     async addStall(tx, run, { id, kind, message, changes = null }, caller) {
       const idempotencyKey = `stall ${id}`
-      if (await findUpdateByKey(tx, run.id, idempotencyKey)) return
+      const known = await findUpdateByKey(tx, run.id, idempotencyKey)
+      if (known && changes && !known.changes) {
+        await setChanges(tx, known.id, changes)
+        announce(tx, run.userId, { type: 'reports' })
+      }
+      if (known) return
       const bytes = rowBytes(message)
       if (caller) await quotas.store(tx, caller, bytes)
       const content = { title: null, message, attachments: [], warnings: [], changes }

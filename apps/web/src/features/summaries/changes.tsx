@@ -23,7 +23,7 @@ export function Counted({ counts: { files, added, removed } }: { counts: ChangeC
 
 /** From a report it opens at the latest turn, if that is the report's own and changed something. */
 export function ChangesLink({ run, report }: { run: Run; report?: Update }): VNode {
-  const isOfTurn = report?.changes && run.stall === 'turn_ended' && (run.since ?? 0) <= report.createdAt
+  const isOfTurn = report?.changes && run.stall === report.stall && (run.since ?? 0) <= report.createdAt
   const query = report ? `?report=${report.id}${isOfTurn ? '&since=turn' : ''}` : ''
   return (
     <LinkButton icon={FileDiff} href={`/agents/${run.id}/changes${query}`}>
