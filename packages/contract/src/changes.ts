@@ -1,9 +1,8 @@
 // What a run has changed in its working tree. Its machine reads that when its user asks, and the relay only passes it on.
 import * as z from 'zod'
 import { limits } from './limits.ts'
-import { Warnings } from './questions.ts'
 import type { Routes } from './route.ts'
-import { Id, Timestamp, text } from './text.ts'
+import { Id, list, Timestamp, text } from './text.ts'
 
 /** Since the run began, or since its latest turn did. */
 export const Since = z.enum(['run', 'turn'])
@@ -21,9 +20,22 @@ const Count = z
 export const ChangeCounts = z.object({ files: Count, added: Count, removed: Count })
 export type ChangeCounts = z.infer<typeof ChangeCounts>
 
+/** What a patch does not show, and why. The app puts it into its own language. */
+export const DiffWarning = z.object({
+  reason: z.enum([
+    ...(['credential', 'filtered', 'ignored', 'binary', 'room', 'repository', 'unreadable'] as const),
+    ...(['not_utf8', 'keys', 'too_many', 'submodule', 'removed', 'new_repository', 'failed'] as const),
+  ]),
+  paths: list(z.object({ path: text(limits.step), files: Count.optional().describe('Set for a folder') }), 10),
+  more: Count.describe('How many further paths there are'),
+  count: Count.optional().describe('How many keys were hidden, or how many files a diff takes'),
+  detail: text(limits.comment).optional().describe('What failed'),
+})
+export type DiffWarning = z.infer<typeof DiffWarning>
+
 const Diff = z.object({
   patch: text(limits.previewBytes).describe('Empty if nothing has changed'),
-  warnings: Warnings.describe('What the patch does not show'),
+  warnings: list(DiffWarning, limits.options),
   from: Timestamp.describe("When the snapshot was taken, by the machine's clock"),
   late: z.boolean().describe('The run had begun before its first snapshot'),
   shared: z.boolean().describe('Another run has used the same working tree since'),
@@ -34,7 +46,7 @@ const Diff = z.object({
 export const ChangesRead = z.union([
   z.object({ diff: Diff }),
   z.object({
-    problem: z.enum(['no_repository', 'no_snapshot', 'failed']),
+    problem: z.enum(['no_repository', 'no_snapshot', 'not_allowed', 'failed']),
     detail: text(limits.comment).optional().describe('The directory that is in no repository, or what failed'),
   }),
 ])

@@ -1,6 +1,8 @@
 import { execSync } from 'node:child_process'
 import { existsSync, readdirSync, statSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
+import { ChangesRead } from '@beckon/contract'
+import { describeDiffWarning } from '@beckon/contract/diff-warnings'
 import { readDiff } from '@beckon/contract/patch'
 import { expect, test } from 'vitest'
 import { conversationsFolder, openStore, removeOld } from '../conversation/store.ts'
@@ -28,6 +30,7 @@ function setUp(script = start) {
       folder,
       store,
       read,
+      warnings: async () => ChangesRead.parse(await read()).diff.warnings.map(describeDiffWarning),
       prompt: () => turnBegan(run, store.read().directories),
       count: () => countChanges(run, store.read().directories),
       enter(path) {
@@ -76,7 +79,7 @@ test('nothing in .git is written or renewed, and no hook or filter runs', async 
 })
 
 test('the rules for files that are sent hold, and credentials and huge files are not copied', async () => {
-  const { sh, prompt, shown, read, folder } = setUp(`${start}; echo A=1 > .env; head -c 5000000 /dev/urandom > old.bin`)
+  const { sh, prompt, shown, warnings, folder } = setUp(`${start}; echo A=1 > .env; head -c 5000000 /dev/urandom > old.bin`)
   await prompt()
   expect(readdirSync(join(folder, 'snapshots'), { recursive: true }).filter((name) => /objects./.test(name))).toEqual(
     [],
@@ -86,7 +89,7 @@ test('the rules for files that are sent hold, and credentials and huge files are
     `echo A=hunter2 > .env; echo "token = ${key}" > a; printf '\\243\\n' > b; yes | head -c 5000000 > huge; git add -A; git commit -qm All`,
   )
   expect(await shown()).toEqual({ '.env': 'not shown', a: '-one +token = •••', b: '-one +⟨0xA3⟩', huge: 'not shown' })
-  expect((await read()).diff.warnings.join()).toMatch(
+  expect((await warnings()).join()).toMatch(
     /credentials: ".env".*too large: "huge".*Not UTF-8.*key was hidden/,
   )
 })
@@ -120,11 +123,11 @@ test("a file's own lines cannot pass for git's", async () => {
 })
 
 test('a source file is shown among thousands of new build files', async () => {
-  const { sh, prompt, shown, read } = setUp()
+  const { sh, prompt, shown, warnings } = setUp()
   await prompt()
   sh('mkdir build src; cd build; seq -f %g.o 2100 | xargs touch; echo code > ../src/z.ts')
   expect(await shown()).toEqual({ 'src/z.ts': '+code' })
-  expect((await read()).diff.warnings).toEqual([expect.stringContaining('2,100 in "build/"')])
+  expect(await warnings()).toEqual([expect.stringContaining('2,100 in "build/"')])
 })
 
 test('it works before the first commit, and after it', async () => {
@@ -174,11 +177,11 @@ test('it follows the agent into a worktree, and leaves out what others do in the
 test('edits in a submodule are shown, and a new repository is named', async () => {
   const library =
     'git clone -q . ../library; git submodule -q add ../library lib; git commit -qm Lib; echo mine > lib/b'
-  const { sh, prompt, shown, read } = setUp(`${start}; ${library}`)
+  const { sh, prompt, shown, warnings } = setUp(`${start}; ${library}`)
   await prompt()
   sh('echo two > lib/a; git init -q inner')
   expect(await shown()).toEqual({ 'lib/a': '-one +two' })
-  expect((await read()).diff.warnings).toEqual([expect.stringContaining('"inner/" is not shown')])
+  expect(await warnings()).toEqual([expect.stringContaining('"inner/" is not shown')])
 })
 
 test('it says why there is no diff, and never gives an earlier turn for the latest', async () => {

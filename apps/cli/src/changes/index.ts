@@ -14,7 +14,7 @@ import {
 } from 'node:fs'
 import { join, relative, sep } from 'node:path'
 import { type Client, describeCause } from '@beckon/client'
-import type { ChangeCounts, ChangesRead, ChangesRequest, Since } from '@beckon/contract'
+import type { ChangeCounts, ChangesRead, ChangesRequest, DiffWarning, Since } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import { type Environment, findRepository, projectFolder } from '../connection/index.ts'
 import { hasKeeper } from '../conversation/keeper.ts'
@@ -23,7 +23,7 @@ import type { State } from '../conversation/state.ts'
 import { conversationsFolder, openStore } from '../conversation/store.ts'
 import { findAllowedFolders, isWithin } from '../files/allowed.ts'
 import { openRepository } from '../files/git.ts'
-import { countGitDiff, type DiffSource, readGitDiff } from '../files/git-diff.ts'
+import { countGitDiff, type DiffSource, readGitDiff, warningOf } from '../files/git-diff.ts'
 import { compareWith, openWorkingTree, type Snapshot, takeSnapshot } from './snapshot.ts'
 
 export type Run = { environment: Environment; runId: string }
@@ -179,33 +179,33 @@ async function compareAll(
   run: Run,
   since: Since,
   { project, ...options }: { project: string; folder: string; signal?: AbortSignal },
-): Promise<{ sources: Compared[]; warnings: string[] }> {
+): Promise<{ sources: Compared[]; warnings: DiffWarning[] }> {
   const sources: Compared[] = []
-  const warnings: string[] = []
+  const warnings: DiffWarning[] = []
   const stored = listStored(run, since)
   const prefixOf = (directory: string): string =>
     directory === project
       ? ''
       : `${(isWithin(project, directory) ? relative(project, directory) : directory).replaceAll(sep, '/')}/`
-  const leftOut = (directory: string, reason: string): unknown =>
-    warnings.push(`What changed in ${JSON.stringify(prefixOf(directory))} is not shown: ${reason}.`)
+  const leftOut = (directory: string, reason: DiffWarning['reason'], error?: unknown): unknown =>
+    warnings.push(warningOf(reason, [{ path: prefixOf(directory) }], error))
 
   for (const before of stored.sort((one, other) => prefixOf(one.directory).localeCompare(prefixOf(other.directory)))) {
     const { directory } = before
     try {
       // Git would take the folder of a removed worktree for a part of the checkout around it.
-      if (directory !== project && !existsSync(join(directory, '.git'))) throw new Error('it has been removed')
-      sources.push(await compare(run, since, before, { ...options, prefix: prefixOf(directory) }))
+      if (directory !== project && !existsSync(join(directory, '.git'))) leftOut(directory, 'removed')
+      else sources.push(await compare(run, since, before, { ...options, prefix: prefixOf(directory) }))
     } catch (error) {
       if (directory === project) throw error
-      leftOut(directory, describeCause(error))
+      leftOut(directory, 'failed', error)
     }
   }
   const added = sources.flatMap(({ before, now }) =>
     now.repositories.filter((path) => !before.repositories.includes(path)).map((path) => join(before.directory, path)),
   )
   for (const directory of [...(await withSubmodules(run.environment, project, options.signal)), ...added]) {
-    if (!stored.some((one) => one.directory === directory)) leftOut(directory, 'it is a new repository of its own')
+    if (!stored.some((one) => one.directory === directory)) leftOut(directory, 'new_repository')
   }
   return { sources, warnings }
 }
@@ -257,7 +257,7 @@ export async function readChanges(run: Run, since: Since): Promise<ChangesRead> 
       const read = await readGitDiff(sources)
       const diff = {
         patch: read.text,
-        warnings: [...warnings.slice(0, 20), ...read.warnings].map((warning) => warning.slice(0, limits.comment)),
+        warnings: [...warnings.slice(0, 20), ...read.warnings],
         from: Math.min(...sources.map(({ before }) => before.at)),
         late: sources.some(({ before }) => before.late && since === 'run'),
         shared: sources.some(({ before }) => isShared(run, before)),

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer'
 import { lstat, readFile, readlink } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describeCause } from '@beckon/client'
-import type { ChangeCounts } from '@beckon/contract'
+import type { ChangeCounts, DiffWarning } from '@beckon/contract'
 import { decodeText } from '@beckon/contract/files'
 import { limits } from '@beckon/contract/limits'
 import { readDiff } from '@beckon/contract/patch'
@@ -11,7 +11,7 @@ import { isCredential } from './allowed.ts'
 import type { Comparison } from './comparison.ts'
 import { byFolder, leastCrowded } from './crowds.ts'
 import type { Repository } from './git.ts'
-import { hideKeysIn, keysHidden } from './hide-keys.ts'
+import { hideKeysIn } from './hide-keys.ts'
 
 /** The project's repository or a submodule. `prefix` leads from the project to it. */
 type Source = { repository: Repository; prefix: string }
@@ -24,19 +24,11 @@ type Change = { source: Source; path: string; oldPath?: string; patch?: Buffer; 
 /** One file's part of a diff. With `leftOut`, it is only a header. */
 type Section = { path: string; text: string; leftOut?: Reason; keys?: number; notUtf8?: boolean }
 
-type Listed = { changes: Change[]; warnings: string[] }
+type Listed = { changes: Change[]; warnings: DiffWarning[] }
 
-type Reason = keyof typeof reasons
+type Reason = (typeof reasons)[number]
 
-const reasons = {
-  credential: 'named like credentials',
-  filtered: 'kept under a git filter, such as LFS or git-crypt, and perhaps unchanged',
-  ignored: 'now ignored by git',
-  binary: 'binary or too large',
-  room: 'past its size limit',
-  repository: 'a repository of its own',
-  unreadable: 'unreadable',
-}
+const reasons = ['credential', 'filtered', 'ignored', 'binary', 'room', 'repository', 'unreadable'] as const
 
 const sectionBytes = 2 ** 20
 const mostFiles = 2_000
@@ -54,7 +46,7 @@ const settings = ['-c', 'core.bigFileThreshold=4m', '-c', 'diff.suppressBlankEmp
  * The changes under each repository's directory and in its submodules, as a patch that may be sent. It is empty if there
  * are none. `warnings` say what it does not show. An error's message completes "There is no diff to show: …".
  */
-export async function readGitDiff(sources: DiffSource[]): Promise<{ text: string; warnings: string[] }> {
+export async function readGitDiff(sources: DiffSource[]): Promise<{ text: string; warnings: DiffWarning[] }> {
   const listed = await Promise.all(sources.map(({ comparison, ...source }) => listChanges(source, comparison)))
   const [changes, warnings] = [listed.flatMap((one) => one.changes), listed.flatMap((one) => one.warnings)]
   const older = changes.filter(({ isNew }) => !isNew).slice(0, mostFiles)
@@ -63,22 +55,16 @@ export async function readGitDiff(sources: DiffSource[]): Promise<{ text: string
   const taken = await readSections([...older, ...added.flatMap((path) => fresh.get(path) ?? [])])
   const sections = changes.flatMap((change) => taken.get(change) ?? [])
 
-  const pathsOf = (test: (section: Section) => unknown): string[] => sections.filter(test).map(({ path }) => path)
-  for (const [reason, words] of Object.entries(reasons)) {
-    const paths = pathsOf(({ leftOut }) => leftOut === reason)
-    if (paths.length > 0) warnings.push(`Listed in the diff but not shown, as ${words}: ${name(paths)}.`)
+  function warn(reason: DiffWarning['reason'], test: (section: Section) => unknown, count?: number): void {
+    const found = sections.filter(test)
+    if (found.length > 0) warnings.push({ ...warningOf(reason, found), count })
   }
-  const notUtf8 = pathsOf((section) => section.notUtf8)
-  if (notUtf8.length > 0) warnings.push(`Not UTF-8, so bytes outside ASCII are shown as numbers: ${name(notUtf8)}.`)
+  for (const reason of reasons) warn(reason, ({ leftOut }) => leftOut === reason)
+  warn('not_utf8', ({ notUtf8 }) => notUtf8)
   const keys = sections.reduce((sum, section) => sum + (section.keys ?? 0), 0)
-  if (keys > 0) warnings.push(keysHidden(keys, `the diff of ${name(pathsOf((section) => section.keys))}`))
-  const rest = changes.filter((change) => !taken.has(change)).map(({ path }) => path)
-  if (rest.length > 0) {
-    const named = byFolder(rest).map(({ path, count }) =>
-      count > 1 ? `${figure(count)} in ${quote(path)}` : quote(path),
-    )
-    warnings.push(`A diff takes ${figure(mostFiles)} files at most, so these are left out: ${list(named)}.`)
-  }
+  warn('keys', (section) => section.keys, keys)
+  const rest = byFolder(changes.filter((change) => !taken.has(change)).map(({ path }) => path))
+  if (rest.length > 0) warnings.push({ ...warningOf('too_many', rest), count: mostFiles })
   return { text: sections.map(({ text }) => text).join(''), warnings }
 }
 
@@ -143,8 +129,7 @@ async function listChanges(source: Source, { from, to }: Comparison): Promise<Li
       if (submodule) found.push(await listChanges({ repository: submodule, prefix: `${prefix}${path}/` }, comparison))
       else if (comparison.from !== 'HEAD') throw new Error('it is not checked out')
     } catch (error) {
-      const warning = `What changed in the submodule ${quote(prefix + path)} is not shown: ${describeCause(error)}.`
-      found.push({ changes: [], warnings: [warning] })
+      found.push({ changes: [], warnings: [warningOf('submodule', [{ path: prefix + path }], error)] })
     }
   }
   return { changes: found.flatMap((one) => one.changes), warnings: found.flatMap((one) => one.warnings) }
@@ -233,12 +218,15 @@ async function readUntracked(
   }
 }
 
-const figure = (count: number): string => count.toLocaleString('en')
-
-const quote = (path: string): string => JSON.stringify(path).slice(-150)
-
-const name = (paths: string[]): string => list(paths.map(quote))
-
-function list(items: string[]): string {
-  return `${items.slice(0, 10).join(', ')}${items.length > 10 ? ` and ${figure(items.length - 10)} more` : ''}`
+/** It names the first ten paths. One with a `count` above 1 is a folder with that many files. */
+export function warningOf(
+  reason: DiffWarning['reason'],
+  all: { path: string; count?: number }[],
+  error?: unknown,
+): DiffWarning {
+  const paths = all
+    .slice(0, 10)
+    .map(({ path, count = 1 }) => ({ path: path.slice(-150).toWellFormed(), files: count > 1 ? count : undefined }))
+  const detail = error === undefined ? undefined : describeCause(error).slice(0, limits.comment)
+  return { reason, paths, more: all.length - paths.length, detail }
 }

@@ -41,9 +41,3 @@ export async function hideKeysIn(content: Uint8Array): Promise<{ bytes: Uint8Arr
   const { text, count } = await hideKeys(encoding.decode(bytes))
   return { bytes: count > 0 ? encoding.encode(text) : content, count }
 }
-
-/** The warning for both the agent and the person. */
-export const keysHidden = (count: number, where: string): string =>
-  count === 1
-    ? `What looks like a key was hidden in ${where}.`
-    : `What look like ${count} keys were hidden in ${where}.`

@@ -10,8 +10,9 @@ import { type Environment, findRepository } from '../connection/index.ts'
 import { type AllowedFolders, type Claim, findAllowedFolders, isWithin, refusalOf } from './allowed.ts'
 import { comparisonOf } from './comparison.ts'
 import { openRepository, type Repository } from './git.ts'
+import { describeDiffWarning, keysHidden } from '@beckon/contract/diff-warnings'
 import { readGitDiff } from './git-diff.ts'
-import { hideKeysIn, keysHidden } from './hide-keys.ts'
+import { hideKeysIn } from './hide-keys.ts'
 import { findLookalike, locateFile, readLocalFile } from './local-file.ts'
 
 /** `beganAt` is when the agent's run began. `folder` is its project's, if it has moved to a directory below that. */
@@ -68,7 +69,8 @@ async function readAll(call: Call, { images = [], files = [], diff }: Parameters
       if (!folder) throw new Error("this agent's client has no project open there")
       const repository = await open(folder)
       const { comparison, warning } = await comparisonOf(repository, diff)
-      const { text, warnings } = await readGitDiff([{ repository, prefix: '', comparison }])
+      const { text, warnings: found } = await readGitDiff([{ repository, prefix: '', comparison }])
+      const warnings = found.map(describeDiffWarning)
       if (!text)
         throw new Error([`git finds no changes for ${JSON.stringify(diff)}`, ...warnings].join('. ').replace(/\.$/, ''))
       read.uploads.push({ source: 'git diff', bytes: Buffer.from(text), file: { name: toFileName(`${diff}.diff`) } })

@@ -82,7 +82,7 @@ function useChanges(id: string, since: Since, readings: number): Resource<Change
       reloadOn({ type, ...event }) {
         const problem = shown.current && 'problem' in shown.current ? shown.current.problem : ''
         const isNews = type === 'machines' || (type === 'run' && 'id' in event && event.id === id)
-        return isNews && ['offline', 'ended', 'remote_off', 'no_hooks'].includes(problem)
+        return isNews && ['offline', 'ended', 'not_allowed', 'remote_off', 'no_hooks'].includes(problem)
       },
     },
   )
@@ -120,7 +120,7 @@ function Shown({ diff, since, runId }: { diff: Diff; since: Since; runId: string
       {warnings.length > 0 && (
         <details class="changes-caveat small" open={!patch}>
           <summary>{t.warnings(warnings.length)}</summary>
-          {warnings.map((warning) => (
+          {warnings.map(t.warning).map((warning) => (
             <p key={warning}>{warning}</p>
           ))}
         </details>
