@@ -126,8 +126,10 @@ async function turnEnding(hook: Hook): Promise<void> {
 }
 
 /** Codex does not wake the main agent when a subagent ends, so the last one to end also ends the turn. */
-async function subagentEnded({ conversation: { store }, event }: Hook): Promise<void> {
-  const { phase, prompts } = store.read()
+async function subagentEnded(hook: Hook): Promise<void> {
+  const { conversation, event } = hook
+  const { phase, prompts } = conversation.store.read()
   if (phase !== 'delegating' || prompts.some(({ agent }) => agent !== event.agent)) return
-  store.apply({ type: 'turnEnded', words: await steering.masked(textOf(event.fields.last_assistant_message) ?? '') })
+  const words = await steering.masked(textOf(event.fields.last_assistant_message) ?? '')
+  await steering.reportAndCount(hook, { type: 'turnEnded', words })
 }
