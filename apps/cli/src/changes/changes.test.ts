@@ -79,7 +79,9 @@ test('nothing in .git is written or renewed, and no hook or filter runs', async 
 })
 
 test('the rules for files that are sent hold, and credentials and huge files are not copied', async () => {
-  const { sh, prompt, shown, warnings, folder } = setUp(`${start}; echo A=1 > .env; head -c 5000000 /dev/urandom > old.bin`)
+  const { sh, prompt, shown, warnings, folder } = setUp(
+    `${start}; echo A=1 > .env; head -c 5000000 /dev/urandom > old.bin`,
+  )
   await prompt()
   expect(readdirSync(join(folder, 'snapshots'), { recursive: true }).filter((name) => /objects./.test(name))).toEqual(
     [],
@@ -89,9 +91,7 @@ test('the rules for files that are sent hold, and credentials and huge files are
     `echo A=hunter2 > .env; echo "token = ${key}" > a; printf '\\243\\n' > b; yes | head -c 5000000 > huge; git add -A; git commit -qm All`,
   )
   expect(await shown()).toEqual({ '.env': 'not shown', a: '-one +token = •••', b: '-one +⟨0xA3⟩', huge: 'not shown' })
-  expect((await warnings()).join()).toMatch(
-    /credentials: ".env".*too large: "huge".*Not UTF-8.*key was hidden/,
-  )
+  expect((await warnings()).join()).toMatch(/credentials: ".env".*too large: "huge".*Not UTF-8.*key was hidden/)
 })
 
 test('odd names, links, modes and line ends are shown as they are', async () => {

@@ -271,7 +271,10 @@ export async function readChanges(run: Run, since: Since): Promise<ChangesRead> 
 }
 
 /** If the reply is lost, the person is told that the machine did not answer, and can ask again. */
+export async function sendChanges(client: Client, id: string, body: ChangesRead): Promise<void> {
+  await client.call('PUT /changes/:id', { params: { id }, body }, { retrySeconds: 10 }).catch(() => {})
+}
+
 export async function answerChanges(run: Run & { client: Client }, { id, since }: ChangesRequest): Promise<void> {
-  const body = await readChanges(run, since)
-  await run.client.call('PUT /changes/:id', { params: { id }, body }, { retrySeconds: 10 }).catch(() => {})
+  await sendChanges(run.client, id, await readChanges(run, since))
 }

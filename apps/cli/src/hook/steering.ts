@@ -85,7 +85,10 @@ async function countTurn({ conversation }: Hook): Promise<ChangeCounts | undefin
 }
 
 /** Makes a report at once and adds what the turn has changed afterwards, since the client may not wait for this hook. */
-export async function reportAndCount(hook: Hook, event: Extract<Event, { type: 'turnEnded' | 'stuck' }>): Promise<void> {
+export async function reportAndCount(
+  hook: Hook,
+  event: Extract<Event, { type: 'turnEnded' | 'stuck' }>,
+): Promise<void> {
   const { store } = hook.conversation
   const { before, state } = store.apply(event)
   if (!state.stall || state.stall.id === before.stall?.id) return
@@ -232,12 +235,7 @@ export async function fellIdle(hook: Hook): Promise<void> {
 }
 
 /** `error` is an API error or a rate limit, and `terminal` a prompt that we cannot answer. */
-export async function stuck(
-  hook: Hook,
-  kind: 'error' | 'terminal',
-  message: string,
-  delayMs?: number,
-): Promise<void> {
+export async function stuck(hook: Hook, kind: 'error' | 'terminal', message: string, delayMs?: number): Promise<void> {
   await hook.conversation.catchUp({ sure: true })
   const event = { type: 'stuck', kind, message: await masked(message), delayMs } as const
   if (kind === 'error') await reportAndCount(hook, event)

@@ -152,9 +152,14 @@ async function untilSeen(work: Work, id: string, identity: Identity, isFresh: bo
 }
 
 /** A run's id is a hash of its session, so a record that does not match it is not believed. */
-function conversationOf({ environment, connection }: Work, runId: string): Identity {
+export function findConversation({ environment, connection }: Work, runId: string): Identity | undefined {
   const identity = readLink(sessionFile(environment, runId))
-  if (identity && runIdOf(connection, identity) === runId) return identity
+  return identity && runIdOf(connection, identity) === runId ? identity : undefined
+}
+
+function conversationOf(work: Work, runId: string): Identity {
+  const identity = findConversation(work, runId)
+  if (identity) return identity
   const why = 'It had no hooks, ran on another machine, or is too old. Start a new task.'
   throw new LaunchError('unknown_conversation', `That machine has no record of this conversation. ${why}`)
 }

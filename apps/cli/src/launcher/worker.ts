@@ -1,11 +1,11 @@
 // `beckon launcher work`: does one thing for the launcher, in a process of its own. If it fails, it is started again.
 import { text } from 'node:stream/consumers'
 import type { MachineRequest } from '@beckon/contract'
-import { answerChanges } from '../changes/index.ts'
 import { connect, type Environment, readEnvironment } from '../connection/index.ts'
 import { exitCodes } from '../exit-codes.ts'
 import { openTerminal } from '../terminal.ts'
 import { endAgent, endUnreachable, type Work } from './agents.ts'
+import { answerForRun } from './changes.ts'
 import { allowedFolders, readSettings } from './files.ts'
 import { launch } from './launching.ts'
 
@@ -47,6 +47,6 @@ async function work(environment: Environment): Promise<void> {
     case 'end-earlier':
       return endUnreachable(environment, connection)
     case 'changes':
-      return answerChanges({ environment, client: connection.client, runId: request.runId }, request)
+      return answerForRun(context, request)
   }
 }

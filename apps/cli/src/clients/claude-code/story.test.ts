@@ -8,8 +8,12 @@ async function setUp(settings = { remoteMode: true, sendsWords: true }) {
   const { environment, path } = createMachine()
   const store = openStore(path('conversation'))
   const conversation = { environment, store }
-  const hookOf = (fields) => ({ conversation, event: readEvent({ hook_event_name: 'x', session_id: 'one', ...fields }) })
-  const hear = (news) => store.apply({ type: 'heard', control: null, knownControl: null, notes: [], closed: [], ...news })
+  const hookOf = (fields) => ({
+    conversation,
+    event: readEvent({ hook_event_name: 'x', session_id: 'one', ...fields }),
+  })
+  const hear = (news) =>
+    store.apply({ type: 'heard', control: null, knownControl: null, notes: [], closed: [], ...news })
   store.apply({ type: 'hooked', controls: [] })
   hear(settings)
   await expect.poll(() => Date.now() > store.read().wordsUntil, { interval: 1 }).toBe(true)

@@ -38,7 +38,12 @@ export async function noticeRefusedEdits(hook: Hook): Promise<void> {
   const { remoteMode, tools } = hook.conversation.store.read()
   const calls = listOf(remoteMode && parseField(hook.event.fields.tool_calls)).map((call) => {
     const { tool_name: tool, tool_input: input, tool_use_id: toolUseId, tool_response: response } = Object(call)
-    return { tool, input, toolUseId, error: /^<tool_use_error>(.+)<\/tool_use_error>/s.exec(textOf(response) ?? '')?.[1] }
+    return {
+      tool,
+      input,
+      toolUseId,
+      error: /^<tool_use_error>(.+)<\/tool_use_error>/s.exec(textOf(response) ?? '')?.[1],
+    }
   })
   // A step may take long. Its other tools tell what could be sent when it began.
   const others = calls.flatMap(({ toolUseId, error }) => (error ? [] : [tools.find(({ id }) => id === toolUseId)]))

@@ -1,0 +1,17 @@
+// The changes of a run that cannot answer for itself. The launcher reads those only of a run that it could continue.
+import type { ChangesRead, MachineRequest, Since } from '@beckon/contract'
+import { readChanges, sendChanges } from '../changes/index.ts'
+import type { Work } from './agents.ts'
+import { isInside, realFolder } from './files.ts'
+import { findConversation } from './launching.ts'
+
+export async function answerForRun(work: Work, request: Extract<MachineRequest, { kind: 'changes' }>): Promise<void> {
+  await sendChanges(work.connection.client, request.id, await readIfAllowed(work, request.runId, request.since))
+}
+
+async function readIfAllowed(work: Work, runId: string, since: Since): Promise<ChangesRead> {
+  const { directory } = findConversation(work, runId) ?? {}
+  if (!directory) return { problem: 'no_snapshot' }
+  const isAllowed = work.folders().some((folder) => isInside(realFolder(directory) ?? directory, folder))
+  return isAllowed ? readChanges({ environment: work.environment, runId }, since) : { problem: 'not_allowed' }
+}
