@@ -13,12 +13,20 @@ async function deskWithUser(options?) {
   return desk
 }
 
+/** Gives the exit status and the screen. */
+async function goPublic(desk, reply, { isServed = false } = {}) {
+  const terminal = desk.terminal(`node ${relayProgram} up --yes --public --port ${desk.port}`)
+  await terminal.answer('Go ahead?', reply)
+  if (isServed) await terminal.answer('Password for ada:', '')
+  return [await terminal.done, terminal.screen()]
+}
+
 test('no address is stored or shown until Tailscale really serves it', async () => {
   const desk = await deskWithUser()
   const tailscale = installTailscale(desk, { https: false })
   expect(await desk.up('--phone')).toMatchObject(failure('HTTPS certificates are off'))
   tailscale.set({ https: true, funnel: false })
-  expect(await desk.up('--phone', '--public')).toMatchObject(failure('Allow Funnel'))
+  expect(await goPublic(desk, 'y')).toEqual([1, expect.stringContaining('Allow Funnel')])
   tailscale.set({ magicDns: false })
   expect(await desk.up('--phone')).toMatchObject(failure('MagicDNS is off'))
   expect([(await desk.status()).publicUrl, tailscale.served()]).toEqual([null, [theirs]])
@@ -29,15 +37,14 @@ test('no address is stored or shown until Tailscale really serves it', async () 
   expect((await desk.status()).problems).toEqual([expect.stringContaining('no longer serves')])
 })
 
-test('a public address is asked about first, follows the relay, and ends with `down`', async () => {
+test('a public address is asked about first, even with --yes, follows the relay, and ends with `down`', async () => {
   const desk = await deskWithUser()
   const tailscale = installTailscale(desk)
-  const refusing = desk.terminal(`node ${relayProgram} up --phone --public --port ${desk.port}`)
-  await refusing.answer('Go ahead?', 'n')
-  expect([await refusing.done, tailscale.served()]).toEqual([1, [theirs]])
-  expect(refusing.screen()).toContain(`public at https://${machineName}:8443`)
+  expect(await desk.up('--phone', '--public')).toMatchObject(failure('needs a person'))
+  expect(await goPublic(desk, 'n')).toEqual([1, expect.stringContaining(`public at https://${machineName}:8443`)])
+  expect(tailscale.served()).toEqual([theirs])
 
-  expect((await desk.up('--phone', '--public')).status).toBe(0)
+  expect(await goPublic(desk, 'y', { isServed: true })).toEqual([0, expect.stringContaining('is public')])
   expect(tailscale.served()).toEqual([theirs, `public 8443/ ${desk.url}`])
   const port = await freePort()
   expect((await desk.relay(['up', '--yes', '--port', String(port)])).status).toBe(0)

@@ -15,7 +15,7 @@ export function addDeskCommands(program: Command): void {
   const up = program
     .command('up')
     .description("keep the relay running, and connect this machine's agents")
-    .option('-y, --yes', 'make the changes without asking')
+    .option('-y, --yes', 'make the changes without asking, except to go public')
     .option('--user <name>', 'whom the agents ask (default: the only user)')
     .option('--phone', 'also serve the relay through Tailscale, and ask for your password to sign a phone in')
     .addOption(

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { renderUnicodeCompact } from 'uqr'
 import type { RelayConfig } from '../../config/index.ts'
 import { issuePairing, requiresPasskey, type UserRow } from '../../features/accounts/index.ts'
@@ -60,7 +61,9 @@ export async function addPhone(desk: Desk, config: RelayConfig, { plan, user, ma
   if (plan.problem) throw plan.problem
   if (plan.isPublic) {
     const wait = plan.change ? ' It can take ten minutes to appear.' : ''
-    console.log(`${config.publicUrl} is public, until you run \`beckon-relay down\`.${wait}`)
+    // `down` leaves a Funnel that the user set up.
+    const until = existsSync(desk.paths.served) ? ', until you run `beckon-relay down`' : ''
+    console.log(`${config.publicUrl} is public${until}.${wait}`)
   }
   if (user) await pairPhone(desk, config, user, plan.isPublic === false)
 }

@@ -33,7 +33,8 @@ type Tailscale = {
   change(...args: string[]): void
 }
 
-export type Serving = { publicUrl: string; isPublic: boolean; change?: Change }
+/** `goesPublic` is set if the change opens to the internet what was not. */
+export type Serving = { publicUrl: string; isPublic: boolean; goesPublic?: boolean; change?: Change }
 
 /** The only ports that Funnel allows. */
 const httpsPorts = [443, 8443, 10_000]
@@ -147,7 +148,7 @@ export function planServing(desk: Desk, { target, earlierUrl, makePublic }: Want
   const summary = isPublic
     ? `Make the relay public at ${publicUrl}, with Tailscale Funnel. Anyone on the internet can reach its sign-in page`
     : `Serve the relay to your tailnet at ${publicUrl}`
-  return { publicUrl, isPublic, change: { summary, make } }
+  return { publicUrl, isPublic, goesPublic: isPublic && !present?.isPublic, change: { summary, make } }
 }
 
 /** Undoes what `up` had Tailscale serve, unless that port now serves something else. Gives the route that it removed. */

@@ -22,7 +22,7 @@ import { type DeskSettings, localUrl, planSettings } from './settings.ts'
 type UpFlags = Record<string, unknown> & { yes?: boolean; user?: string; phone?: boolean; public?: boolean }
 
 /** Each change is worked out from what is there now, so a second run finishes what a first one left. */
-type Plan = { changes: Change[]; finish(unlock: () => void): Promise<void> }
+type Plan = { changes: Change[]; goesPublic: boolean; finish(unlock: () => void): Promise<void> }
 
 export async function up(flags: UpFlags): Promise<void> {
   exitOnInterrupt()
@@ -34,8 +34,13 @@ export async function up(flags: UpFlags): Promise<void> {
   if (plan.changes.length === 0) console.log('Nothing needs to change.')
   else {
     showPlan(plan)
-    if (!flags.yes && !atTerminal()) throw new OperatorError('Nothing was changed. To make these changes, add --yes.')
-    if (!flags.yes && !(await confirm('Go ahead?'))) throw new OperatorError('Nothing was changed.')
+    // Agents run `up --yes`, and not every client has hooks that deny them `--public`.
+    if (plan.goesPublic && !atTerminal()) {
+      throw new OperatorError('Nothing was changed. A public address needs a person: run this yourself in a terminal.')
+    }
+    const asks = !flags.yes || plan.goesPublic
+    if (asks && !atTerminal()) throw new OperatorError('Nothing was changed. To make these changes, add --yes.')
+    if (asks && !(await confirm('Go ahead?'))) throw new OperatorError('Nothing was changed.')
   }
   await confirmUp(desk, settings.config, flags.user)
   await carryOut(desk, plan)
@@ -109,7 +114,7 @@ async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
     if (phone) await addPhone(desk, config, { plan: phone, user, mayAsk: !flags.yes })
     await offerLauncher(desk, { asks: changes.length > 0 && !flags.yes && !phone })
   }
-  return { changes, finish }
+  return { changes, goesPublic: phone?.goesPublic ?? false, finish }
 }
 
 /** If the change fails, the relay that was running runs again. */
