@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { createServer, request as httpRequest } from 'node:http'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { apiBase } from '@beckon/contract'
 import fc from 'fast-check'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { png } from '../../../../../tests/support/images.ts'
@@ -158,6 +159,25 @@ test('only a token is let in, from a page of any origin', async () => {
   const from = async (origin) => (await post(relay, { ...ada.agent.headers, origin })).status
   const origins = ['https://other.example', 'http://localhost:1', 'null', 'https://beckon.example', relay.url]
   expect(await Promise.all(origins.map(from))).toEqual([200, 200, 200, 200, 200])
+})
+
+test('a page of another origin may send the headers of MCP, but no forwarded address and nothing to a cookie route', async () => {
+  const { relay } = await setUp()
+  const asked = 'authorization,mcp-protocol-version,x-forwarded-for'
+  const headers = {
+    origin: 'https://other.example',
+    'access-control-request-method': 'POST',
+    'access-control-request-headers': asked,
+  }
+  async function allowed(path) {
+    const reply = await fetch(relay.url + path, { method: 'OPTIONS', headers })
+    const names = reply.headers.get('access-control-allow-headers')?.toLowerCase().split(',') ?? []
+    return [reply.headers.get('access-control-allow-origin'), asked.split(',').filter((name) => names.includes(name))]
+  }
+  for (const path of ['/mcp', '/oauth/register', '/oauth/token']) {
+    expect(await allowed(path)).toEqual(['*', ['authorization', 'mcp-protocol-version']])
+  }
+  for (const path of ['/sessions', '/oauth/approve']) expect(await allowed(apiBase + path)).toEqual([null, []])
 })
 
 test('a page that reaches the relay by its own name is refused, even with a token', async () => {
