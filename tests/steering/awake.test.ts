@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { temporaryHome } from '../support/cli.ts'
+import { answerNext, nextQuestion, runCli, startCli, temporaryHome, variablesFor } from '../support/cli.ts'
 import { startHookedAgent } from '../support/hooked-agent.ts'
 import { startShim } from '../support/mcp.ts'
 import { launchRelay } from '../support/relay-process.ts'
@@ -40,4 +40,26 @@ test('an agent at work keeps the machine awake, one that waits takes over, and a
 
   await waiting.kill('SIGKILL')
   await expect.poll(holders).toEqual([])
+})
+
+test('`beckon ask` keeps the machine awake until it has its answer', async () => {
+  const relay = await launchRelay()
+  onTestFinished(() => relay.remove())
+  const [ada, { env, holders }] = [await relay.addUser('ada'), createMac()]
+  const { done } = startCli(['ask', '--text', 'Which colour?'], { env: { ...variablesFor(relay, ada), ...env } })
+  await nextQuestion(ada)
+  await expect.poll(holders).toHaveLength(1)
+  await answerNext(ada, { text: 'Blue' })
+  expect(await done).toMatchObject({ status: 0, stdout: 'Blue\n' })
+  await expect.poll(holders).toEqual([])
+})
+
+test('`beckon awake` stores its setting and tries the inhibitor, but never one in the present folder', async () => {
+  const [HOME, { env }] = [temporaryHome(), createMac()]
+  expect((await runCli(['awake', '45'], { env: { HOME, ...env } })).status).toBe(0)
+  expect((await runCli(['awake'], { env: { HOME, ...env } })).stdout).toContain('45 minutes')
+
+  writeFileSync(join(HOME, 'caffeinate'), '#!/bin/sh\n', { mode: 0o755 })
+  const withoutPath = await runCli(['awake'], { env: { HOME, NODE_OPTIONS: env.NODE_OPTIONS } })
+  expect(withoutPath).toMatchObject({ status: 1, stderr: expect.stringContaining('caffeinate was not found') })
 })

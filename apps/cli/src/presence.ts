@@ -27,9 +27,12 @@ export async function readPresence(environment: Environment, pid = process.pid):
   return { idleMs: Math.max(0, Date.now() - latestKeyAt), lagMs, locked: desktop.idleMs === null && desktop.locked }
 }
 
+/** Where the system's programs are started. Windows, and an empty PATH, would find a project's file of the same name. */
+export const outsideProjects = '/'
+
 /** Gives what the command prints, or nothing if it is missing or fails. */
 export async function outputOf({ variables: env }: Environment, command: string, ...args: string[]): Promise<string> {
-  const options = { env, timeout: 2_000, windowsHide: true, maxBuffer: 8 * 1024 * 1024 }
+  const options = { env, cwd: outsideProjects, timeout: 2_000, windowsHide: true, maxBuffer: 8 * 1024 * 1024 }
   return promisify(execFile)(command, args, options).then(
     ({ stdout }) => stdout,
     () => '',

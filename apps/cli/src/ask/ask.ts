@@ -5,6 +5,7 @@ import { limits } from '@beckon/contract/limits'
 import type { VoteRule } from '@beckon/contract/votes'
 import { afterExit } from '../after-exit.ts'
 import { askAndWait } from '../ask-and-wait.ts'
+import { keepAwake } from '../awake/index.ts'
 import { connect, openIfUnnoticed } from '../connection/index.ts'
 import { exitCodes, UsageError } from '../exit-codes.ts'
 import { createKeyPair, unseal } from '../secrets.ts'
@@ -52,6 +53,9 @@ export async function ask(context: Context, argument: string | undefined, option
         const handOver = afterExit({ runId: run.id })
         const disconnected = new AbortController()
         const stop = link.start(disconnected.signal)
+        // A hand-over would delay the command's exit.
+        const awake = { environment: context.environment, clock: client.clock, store: link.store, handOverMs: 0 }
+        void keepAwake({ ...awake, activityOf: () => true }, disconnected.signal)
         return async () => {
           stop()
           await link.end()

@@ -14,19 +14,19 @@ type Parts<State> = {
   store: { read(): State; until(test: (state: State) => unknown, signal: AbortSignal): Promise<unknown> }
   /** Falsy while the run neither works nor waits. Otherwise it changes with whatever happens beside its questions. */
   activityOf(state: State, hasAsked: boolean): unknown
+  /** A machine that has been idle may sleep as soon as nothing holds it, so the next holder gets this long to start. */
+  handOverMs?: number
   inhibitor?: Inhibitor
 }
 
 const stepMs = 1_000
 const powerCheckMs = 15_000
-/** A machine that has been idle may sleep as soon as nothing holds it, so the next holder gets time to start. */
-const handOverMs = 3_000
 /** How soon another process takes over from one that was killed. */
 const staleLockMs = 4_000
 
 /** Runs until it is stopped, or the system has refused. It never rejects. */
 export async function keepAwake<State extends RunState>(parts: Parts<State>, signal: AbortSignal): Promise<void> {
-  const { environment, clock, store, activityOf, inhibitor = inhibitorOf(environment) } = parts
+  const { environment, clock, store, activityOf, handOverMs = 3_000, inhibitor = inhibitorOf(environment) } = parts
   /** A question is waited on anew at each check-in, which is no news. */
   const asked = new Set<string>()
   function newsOf(state: State): string {
@@ -35,7 +35,7 @@ export async function keepAwake<State extends RunState>(parts: Parts<State>, sig
     return activity ? JSON.stringify([activity, asked.size, state.delivered.at(-1), state.control]) : ''
   }
 
-  const hold = createHold(environment, clock, inhibitor)
+  const hold = createHold(environment, clock, inhibitor, handOverMs)
   let latest = { news: '', at: 0 }
   try {
     while (!hold.wasRefused()) {
@@ -58,7 +58,7 @@ export async function keepAwake<State extends RunState>(parts: Parts<State>, sig
 type Hold = { renew(): Promise<void>; release(): void; wasRefused(): boolean }
 
 /** Of all this user's runs that want it, only the one with the lock starts the inhibitor. */
-function createHold(environment: Environment, clock: Clock, inhibitor: Inhibitor): Hold {
+function createHold(environment: Environment, clock: Clock, inhibitor: Inhibitor, handOverMs: number): Hold {
   let unlock: (() => void) | undefined
   let running: ChildProcess | undefined
   let checkAt = 0

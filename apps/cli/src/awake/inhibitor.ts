@@ -3,7 +3,7 @@ import { type ChildProcess, spawn } from 'node:child_process'
 import { readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Environment } from '../connection/index.ts'
-import { outputOf, readPresence } from '../presence.ts'
+import { outputOf, outsideProjects, readPresence } from '../presence.ts'
 
 export type Inhibitor = {
   /** It holds until its input closes, which the system does even for a process that is killed. */
@@ -31,7 +31,7 @@ export function inhibitorOf(environment: Environment): Inhibitor {
   function run(program: string, ...args: string[]): ChildProcess {
     // Detached, it has no terminal on which to ask for a password. With no PATH at all, Node would search its own.
     const options = { env: { PATH: '', ...variables }, detached: platform !== 'win32', windowsHide: true }
-    return spawn(program, args, { ...options, stdio: ['pipe', 'ignore', 'ignore'] })
+    return spawn(program, args, { ...options, cwd: outsideProjects, stdio: ['pipe', 'ignore', 'ignore'] })
   }
 
   if (platform === 'win32') {
