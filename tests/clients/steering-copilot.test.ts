@@ -18,6 +18,11 @@ const bash = (command) => ({ tool: 'bash', args: { command, description: 'Paint'
 const after = (meanwhile, step) => () => meanwhile().then(() => step)
 const patiently = { timeout: 40_000 }
 
+const withProjectHooks = (client) => (command) => {
+  const setup = `${process.execPath} ${cliProgram} setup ${client} --project --hooks --yes`
+  return ['/bin/sh', '-c', `${setup} >/dev/null && exec "$@"`, 'sh', ...command]
+}
+
 async function start(how, script, { allows = ['--allow-all'], ...scene } = {}) {
   const user = await relay.addUser(`user${++users}`)
   await user.patch('/settings', { remoteMode: true, sendsWords: true })
@@ -184,12 +189,17 @@ test('tools still run when the program that the hooks name has gone', async () =
 test("it keeps the user's own settings in a project that has Claude Code's hooks, and is not taken for Claude Code", async () => {
   const mine = { hooks: { SessionStart: [{ hooks: [{ type: 'command', command: 'touch mine' }] }] } }
   const files = { 'shop/.claude/settings.local.json': JSON.stringify(mine) }
-  const launch = (command) => {
-    const setup = `${process.execPath} ${cliProgram} setup claude-code --project --hooks --yes`
-    return ['/bin/sh', '-c', `${setup} >/dev/null && exec "$@"`, 'sh', ...command]
-  }
+  const launch = withProjectHooks('claude-code')
   const copilot = await start(startClient, () => [bash('touch ran')], { files, launch })
   expect(await copilot.finished).not.toContain('Invalid')
   expect(['mine', 'ran'].filter(copilot.has)).toEqual(['mine', 'ran'])
   expect(await copilot.phone.runs()).toMatchObject([{ client: 'copilot' }])
+})
+
+test("with both the user's hooks and the project's, nothing is listed twice", async () => {
+  const { phone, finished } = await start(startClient, (phone) => [after(phone.run, bash('echo once'))], {
+    launch: withProjectHooks('copilot'),
+  })
+  await finished
+  expect(await phone.story()).toEqual(['tool'])
 })

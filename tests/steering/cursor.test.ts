@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
 import { nextQuestion, runCli, startProgram, variablesFor } from '../support/cli.ts'
 import { startShim } from '../support/mcp.ts'
-import { launchRelay } from '../support/relay-process.ts'
+import { cliProgram, launchRelay, runProgram } from '../support/relay-process.ts'
 import { steer } from '../support/steering.ts'
 
 const relay = await launchRelay()
@@ -130,4 +130,25 @@ test('a person who is away gives the next task with a note', async () => {
   await phone.note('Now the door')
   expect(JSON.parse((await done).stdout).followup_message).toContain('Now the door')
   await phone.shows({ state: 'working' })
+})
+
+test("a project's hooks act only where the user's own do not", async () => {
+  const { env, phone } = await start()
+  const folder = join(env.HOME, 'shop')
+  mkdirSync(folder)
+  const setUp = async (...flags) =>
+    expect((await runProgram(cliProgram, ['setup', 'cursor', '--hooks', ...flags], { env, cwd: folder })).status).toBe(
+      0,
+    )
+  await setUp('--project')
+  const [{ command }] = JSON.parse(readFileSync(join(folder, '.cursor/hooks.json'), 'utf8')).hooks.beforeSubmitPrompt
+  function prompt(prompt) {
+    const input = JSON.stringify({ hook_event_name: 'beforeSubmitPrompt', conversation_id: 'one', prompt })
+    return startProgram('/bin/sh', ['-c', `exec ${command}`], { env, input }).done
+  }
+  await prompt('Paint it')
+  await setUp('--remove')
+  await prompt('Now the door')
+  await phone.shows({ title: 'Paint it', task: 'Now the door' })
+  expect(await phone.story()).toEqual([['prompt', 'Now the door']])
 })

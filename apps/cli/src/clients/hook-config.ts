@@ -9,6 +9,7 @@ import {
   valueAt,
 } from '../config-files/index.ts'
 import type { Environment } from '../connection/index.ts'
+import { projectFlag } from '../hook/scopes.ts'
 import { shortPath } from '../terminal.ts'
 import { entryName, type Finding, type Hooks, type Scope } from './client.ts'
 import { type Program, shellCommand } from './program.ts'
@@ -74,12 +75,16 @@ export function hooksInConfig(
   }
 }
 
-/** `{version: 1, hooks: {EVENT: [HOOK]}}`, as Copilot CLI and Cursor have it. `hooksOf` gives our hook for each event. */
+/**
+ * `{version: 1, hooks: {EVENT: [HOOK]}}`, as Copilot CLI and Cursor have it. `hooksOf` gives our hook for each event, with
+ * `ending` after its command.
+ */
 export function listedHooks(
   environment: Environment,
   files: Record<Scope, string>,
-  hooksOf: (program: Program) => [string, Table][],
+  hooksOf: (program: Program, ending: string) => [string, Table][],
 ): Hooks {
+  const endings = { user: '', project: ` ${projectFlag}` }
   const commandOf = (hook: unknown): unknown => valueAt(hook, ['powershell']) ?? valueAt(hook, ['command'])
   const isOurs = (hook: unknown): boolean =>
     /\bbeckon(\.js)?["']? hook (copilot|cursor)\b/.test(String(commandOf(hook)))
@@ -96,7 +101,7 @@ export function listedHooks(
     install({ editor, scope, program }) {
       editor.editConfig(files[scope], (document) => {
         if (document.get(['version']) === undefined) document.set(['version'], 1)
-        for (const [event, hook] of hooksOf(program)) {
+        for (const [event, hook] of hooksOf(program, endings[scope])) {
           const [present] = find(document, event)
           if (present) document.merge(present, hook)
           else document.append(['hooks', event], hook)
@@ -115,7 +120,7 @@ export function listedHooks(
 
     check(scope, program, fix) {
       const document = readDocument(files[scope])
-      const wanted = hooksOf(program).map(([event, hook]) => ({ hook, found: find(document, event) }))
+      const wanted = hooksOf(program, endings[scope]).map(([event, hook]) => ({ hook, found: find(document, event) }))
       return findingOf(shortPath(environment, files[scope]), fix, {
         isInstalled: findListed(document).length > 0,
         isSame: wanted.every(({ hook, found }) => found.every((at) => commandOf(document.get(at)) === commandOf(hook))),

@@ -5,7 +5,15 @@ import { cors } from 'hono/cors'
 export const anyOrigin: MiddlewareHandler = cors({
   allowMethods: ['GET', 'POST', 'DELETE'],
   // With any header allowed, a page could send X-Forwarded-For to loopback, where it is believed.
-  allowHeaders: ['Authorization', 'Content-Type', 'Last-Event-ID', 'Mcp-Method', 'Mcp-Name', 'Mcp-Protocol-Version', 'Mcp-Session-Id'],
+  allowHeaders: [
+    'Authorization',
+    'Content-Type',
+    'Last-Event-ID',
+    'Mcp-Method',
+    'Mcp-Name',
+    'Mcp-Protocol-Version',
+    'Mcp-Session-Id',
+  ],
   exposeHeaders: ['WWW-Authenticate', 'Mcp-Session-Id', 'Retry-After'],
   maxAge: 7200,
 })

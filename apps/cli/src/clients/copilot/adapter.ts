@@ -4,11 +4,20 @@ import type { Conversation, State } from '../../conversation/index.ts'
 import { linkFile, readLink } from '../../conversation/links.ts'
 import { type Adapter, type Hook, parseField, textOf } from '../../hook/event.ts'
 import { isInteractive, setWakeable, waitForNextTask } from '../../hook/next-task.ts'
+import { isSecondHook } from '../../hook/scopes.ts'
 import * as steering from '../../hook/steering.ts'
 import { transcriptBytes } from '../../hook/transcript.ts'
 import { sessionLink } from '../../mcp/links.ts'
 import { longestWaitSeconds } from '../client.ts'
-import { entriesSince, hasSubagents, isJustAllowed, latestOfTurn, logFile, wordsSince } from './session-log.ts'
+import {
+  entriesSince,
+  hasSubagents,
+  isJustAllowed,
+  latestOfTurn,
+  logFile,
+  usersHooksFile,
+  wordsSince,
+} from './session-log.ts'
 
 const dialogs = ['permission_prompt', 'elicitation_dialog']
 /** Each of these meets `permissionRequest` before it runs, whatever has been allowed. No other hook can end a turn. */
@@ -29,6 +38,7 @@ export const copilotAdapter: Adapter = {
     // VS Code runs the hooks in the same folder. It gives the time as text, and sets no such variable.
     const isCopilot = typeof fields.timestamp === 'number' && started?.environment.variables.COPILOT_CLI === '1'
     if (!isCopilot || !name || !own) return undefined
+    if (isSecondHook(started.flags, usersHooksFile(started.environment))) return undefined
     const parent = textOf(fields.parentAgentId)
     // The parent may be a subagent too.
     const session = parent ? (readLink(linkFile(subagentLink(parent)))?.session ?? parent) : own
@@ -138,7 +148,7 @@ async function dialogShown(hook: Hook): Promise<void> {
 async function agentStop(hook: Hook): Promise<void> {
   const { store } = hook.conversation
   const { transcript, fields } = hook.event
-  // A stop has ended the turn already, or the user's hooks and the project's are both ours.
+  // A stop has ended the turn already.
   if (store.read().turn.over) return
   let goesOn = false
   function goOn(reason: string): Promise<void> {

@@ -4,7 +4,7 @@ import { longestTimeoutSeconds, longestWaitSeconds, type McpClient } from '../cl
 import { listedHooks } from '../hook-config.ts'
 import { shellCommand } from '../program.ts'
 import { oneRuleFile } from '../rule.ts'
-import { configFolder } from './session-log.ts'
+import { configFolder, usersHooksFile } from './session-log.ts'
 
 /** Each event's timeout in seconds. */
 const events = {
@@ -21,7 +21,7 @@ const events = {
 export function copilot(environment: Environment): McpClient {
   const folder = configFolder(environment)
   const github = join(environment.directory, '.github')
-  const hookFiles = { user: join(folder, 'hooks/beckon.json'), project: join(github, 'hooks/beckon.json') }
+  const hookFiles = { user: usersHooksFile(environment), project: join(github, 'hooks/beckon.json') }
   return {
     name: 'copilot',
     title: 'Copilot CLI',
@@ -37,14 +37,17 @@ export function copilot(environment: Environment): McpClient {
       user: () => oneRuleFile(join(folder, 'copilot-instructions.md')),
       project: () => oneRuleFile(join(github, 'copilot-instructions.md')),
     },
-    hooks: listedHooks(environment, hookFiles, (program) =>
+    hooks: listedHooks(environment, hookFiles, (program, ending) =>
       Object.entries(events).map(([event, timeoutSec]) => {
         const command = shellCommand(environment, program)
         // Its input does not name the event.
-        const hook = `${command} hook copilot ${event}`
+        const words = `hook copilot ${event}${ending}`
         // It denies every tool if a hook fails, as ours would once Node has moved, or in a colleague's clone.
-        const bash = `set -- ${command}; [ -x "$1" ] && [ -f "$2" ] && exec "$@" hook copilot ${event}; exit 0`
-        return [event, { type: 'command', bash, powershell: `try { ${hook} } catch {}; exit 0`, timeoutSec }]
+        const bash = `set -- ${command}; [ -x "$1" ] && [ -f "$2" ] && exec "$@" ${words}; exit 0`
+        return [
+          event,
+          { type: 'command', bash, powershell: `try { ${command} ${words} } catch {}; exit 0`, timeoutSec },
+        ]
       }),
     ),
     notes: {

@@ -11,6 +11,8 @@ export type Entry = { type: string; agentId: unknown; data: Record<string, unkno
 export const configFolder = ({ variables, home }: Environment): string =>
   variables.COPILOT_HOME ?? join(home, '.copilot')
 
+export const usersHooksFile = (environment: Environment): string => join(configFolder(environment), 'hooks/beckon.json')
+
 export const logFile = (environment: Environment, session: string): string =>
   join(configFolder(environment), 'session-state', session, 'events.jsonl')
 

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto'
+import { join } from 'node:path'
 import { quickly } from '@beckon/client'
 import { hasShim } from '../../conversation/index.ts'
 import { type Adapter, type Hook, listOf, parseField, textOf } from '../../hook/event.ts'
 import { isInteractive, setWakeable, waitForNextTask } from '../../hook/next-task.ts'
+import { isSecondHook } from '../../hook/scopes.ts'
 import * as steering from '../../hook/steering.ts'
 import { argumentsLink } from '../../mcp/links.ts'
 import { entryName, longestWaitSeconds } from '../client.ts'
@@ -11,10 +13,11 @@ import { entryName, longestWaitSeconds } from '../client.ts'
 const pidVariable = 'VSCODE_PID'
 
 export const cursorAdapter: Adapter = {
-  read(fields) {
+  read(fields, started) {
     const name = textOf(fields.hook_event_name)
     const session = textOf(fields.conversation_id)
     if (!name || !session) return undefined
+    if (started && isSecondHook(started.flags, join(started.environment.home, '.cursor/hooks.json'))) return undefined
     return {
       name,
       session,
@@ -109,8 +112,6 @@ async function holdUntilNews({ conversation, event, interrupted }: Hook): Promis
 async function stop(hook: Hook): Promise<void> {
   const { store, environment } = hook.conversation
   const { status } = hook.event.fields
-  // The user's hooks and the project's may both be ours.
-  if (store.read().turn.over) return
   let goesOn = false
   function goOn(followup_message: string): Promise<void> {
     goesOn = true

@@ -27,8 +27,8 @@ export function cursor(environment: Environment): McpClient {
     serversKey: 'mcpServers',
     settings: {},
     rules: { project: () => oneRuleFile(join(directory, 'AGENTS.md')) },
-    hooks: listedHooks(environment, files('hooks.json'), (program) => {
-      const command = `${shellCommand(environment, program)} hook cursor`
+    hooks: listedHooks(environment, files('hooks.json'), (program, ending) => {
+      const command = `${shellCommand(environment, program)} hook cursor${ending}`
       return Object.entries(events).map(([event, settings]) => [event, { command, ...settings }])
     }),
     notes: {

@@ -1,0 +1,16 @@
+// Copilot CLI and Cursor run both the user's hooks and the project's, which would report each event twice.
+import { readFileSync } from 'node:fs'
+
+/** Ends the command of a project's hook. */
+export const projectFlag = '--project'
+
+/** Whether this is a project's hook, and the one in `usersFile` gets the same event. */
+export function isSecondHook(flags: string[], usersFile: string): boolean {
+  if (!flags.includes(projectFlag)) return false
+  try {
+    // For a project in the home folder, that file is the project's too.
+    return /\bbeckon(\.js)? hook (cursor|copilot \w+)\b(?! --project)/.test(readFileSync(usersFile, 'utf8'))
+  } catch {
+    return false
+  }
+}
