@@ -92,3 +92,16 @@ test('a damaged database is refused with the way out', async () => {
 test("the dialects' migrations come in pairs, which a backup of PostgreSQL relies on", () => {
   expect(readJournal('postgres').entries.length).toBe(readJournal('sqlite').entries.length)
 })
+
+test("SQLite has each of the schema's foreign keys, although drizzle-kit drops ON DELETE when it adds a column", async () => {
+  const { sql } = await installation()
+  const latest = String(readJournal('sqlite').entries.length - 1).padStart(4, '0')
+  const { tables } = JSON.parse(readFileSync(`drizzle/sqlite/meta/${latest}_snapshot.json`, 'utf8'))
+  const declared = Object.values(tables)
+    .flatMap(({ foreignKeys }) => Object.values(foreignKeys))
+    .map((key) => `${key.tableFrom}.${key.columnsFrom} ${key.tableTo}.${key.columnsTo} ${key.onDelete}`)
+  const made = sql(`select format('%s.%s %s.%s %s', name, "from", "table", "to", lower(on_delete))
+    from sqlite_schema, pragma_foreign_key_list(name) where type = 'table'`)
+  expect(made).toContain('sessions.user_id users.id cascade')
+  expect(made.sort()).toEqual(declared.sort())
+})

@@ -1,1 +1,0 @@
-ALTER TABLE "deliveries" ADD COLUMN "audit_id" text;

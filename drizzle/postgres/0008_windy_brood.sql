@@ -1,1 +1,0 @@
-ALTER TABLE "runs" ADD COLUMN "offline_at" bigint;

@@ -1,1 +1,0 @@
-ALTER TABLE `deliveries` ADD `audit_id` text;

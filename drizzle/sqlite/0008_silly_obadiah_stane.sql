@@ -1,1 +1,0 @@
-ALTER TABLE `runs` ADD `offline_at` integer;
