@@ -149,7 +149,7 @@ const listTotals = () =>
 console.log(`Through the kills, which ended at ${Math.round(process.uptime())} s: ${listTotals()}.`)
 // A release's shims ask only plain questions.
 const expected = Object.keys(stage.totals()).filter((name) => !release || !['forms', 'secrets'].includes(name))
-for (const name of expected) await until(name, () => stage.totals()[name] > 0)
+await until('example of each kind', () => expected.every((name) => stage.totals()[name] > 0))
 if (size.minutes > 0) await watchSteadyState(stage, size.minutes)
 const problems = await stage.finish()
 await postgres?.remove()

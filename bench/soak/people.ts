@@ -3,6 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { CompactEncrypt } from 'jose'
 import { persist, valueFor, type World } from './world.ts'
 
+/** A shim alone goes by its client's name, and an agent with hooks by its project's. */
+const agentOf = ({ client, project }): string | undefined => [client, project].find((name) => /^agent\d/.test(name))
+
 async function valuesFor({ id, fields }, answer: string) {
   const values = (fields ?? []).map(async ({ publicKey }, index) => {
     const text = valueFor(answer, index)
@@ -38,11 +41,11 @@ export async function answerInbox(world: World, person): Promise<void> {
 
   async function sendNote(): Promise<void> {
     const runs = (await person.get('/runs').catch(() => undefined))?.body.items ?? []
-    const live = runs.filter((run) => run.live && /^agent\d/.test(run.task ?? run.client))
+    const live = runs.filter((run) => run.live && agentOf(run))
     const run = live[Math.floor(world.random() * live.length)]
     const text = `note-${randomUUID()}`
     const reply = run && (await send(`/runs/${run.id}/notes`, { text }, text))
-    if (reply?.status < 300) ledger.noteAcknowledged(text, { agent: run.task ?? run.client, runId: run.id })
+    if (reply?.status < 300) ledger.noteAcknowledged(text, { agent: agentOf(run), runId: run.id })
   }
 
   while (!world.over) {

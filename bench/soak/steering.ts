@@ -5,11 +5,11 @@ import { collectNotes, persist, type World } from './world.ts'
 /** An agent with hooks, whose user pauses, resumes and stops each of its turns. What the app shows must be what it does. */
 export async function startSteeredAgent(world: World, name: string, token: string, user) {
   const { ledger } = world
-  const agent = await startHookedAgent({ url: world.url, token, withShim: true })
+  const agent = await startHookedAgent({ url: world.url, token, withShim: true, project: name })
   const startTurn = () => agent.hook('UserPromptSubmit', { prompt: name })
   const endStep = async () => JSON.stringify((await agent.call('PostToolBatch')) ?? '')
   const readRun = async () =>
-    (await persist(world, () => user.get('/runs')))?.body.items.find((run) => run.task === name)
+    (await persist(world, () => user.get('/runs')))?.body.items.find((run) => run.project === name)
 
   /** Whether the tool ran. A pause holds it, and after a long outage denies it. */
   async function runTool(): Promise<boolean> {
@@ -32,9 +32,8 @@ export async function startSteeredAgent(world: World, name: string, token: strin
 
   /** Asks for a control, and says whether the app came to show it as confirmed. */
   async function control(id: string, action: string, meanwhile?: () => Promise<unknown>): Promise<boolean> {
-    const request = () => persist(world, () => user.post(`/runs/${id}/control`, { action }))
-    // A run counts as ended from a broken watch until its next one.
-    while ((await request())?.body.error?.code === 'run_ended') await sleep(200)
+    const reply = await persist(world, () => user.post(`/runs/${id}/control`, { action }))
+    if (reply?.body.error?.code === 'run_ended') ledger.complain(`false end: ${name} could not be sent a ${action}`)
     const isLost = (run) => run.control?.action !== action
     const run = await untilShown(action, (run) => isLost(run) || run.control.confirmed, meanwhile)
     if (run && isLost(run)) ledger.complain(`lost ${action}: ${name} shows ${JSON.stringify(run.control)}`)

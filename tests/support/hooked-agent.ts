@@ -7,9 +7,9 @@ import { startShim } from './mcp.ts'
 import { cliProgram, runProgram } from './relay-process.ts'
 
 /** Plays Claude Code's part in one conversation, with the built hook and, if asked, a shim. Call `close()` when done. */
-export async function startHookedAgent({ url, token, withShim, env: more = {} }) {
+export async function startHookedAgent({ url, token, withShim, project = 'shop', env: more = {} }) {
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'beckon-hooked-')))
-  const cwd = join(home, 'shop')
+  const cwd = join(home, project)
   mkdirSync(cwd)
   const env = { HOME: home, BECKON_URL: url, BECKON_TOKEN: token, CLAUDE_PID: String(process.pid), ...more }
   const shim = withShim ? await startShim({ env, cwd, name: 'claude-code' }) : undefined
