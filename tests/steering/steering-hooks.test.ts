@@ -1,6 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest'
+import { runIdOf } from '../../apps/cli/src/conversation/index.ts'
+import { openStore } from '../../apps/cli/src/conversation/store.ts'
 import { apiCaller } from '../support/api.ts'
 import { answerNext, nextQuestion } from '../support/cli.ts'
 import { startHookedAgent } from '../support/hooked-agent.ts'
@@ -27,6 +29,19 @@ async function start({ withShim, remoteMode = true, env = {} }) {
   if (withShim) await expect.poll(() => proxy.held().length).toBe(1)
   return { user, proxy, agent, phone: steer(user) }
 }
+
+test("the first prompt names the task, also if the shim has just become the keeper and has heard nothing yet", async () => {
+  const user = await relay.addUser(`user${++users}`)
+  await user.patch('/settings', { remoteMode: true })
+  const agent = await startHookedAgent({ url: relay.url, token: user.agent.token, withShim: false })
+  onTestFinished(agent.close)
+  const runId = runIdOf(user.agent, { clientName: 'claude-code', session: 'one', directory: agent.home })
+  const store = openStore(join(agent.home, '.beckon/conversations', runId))
+  const keeper = { id: 'shim', pid: process.pid, lasting: true, until: Date.now() + 600_000 }
+  store.apply({ type: 'kept', keeper, seen: undefined })
+  await agent.hook('UserPromptSubmit', { prompt: 'Paint it' })
+  expect(store.read().outbox.at(-1)).toMatchObject({ report: { task: 'Paint it' } })
+})
 
 test('a call and a prompt wait in one run on one request, and Stop ends both', async () => {
   // The hook and the shim then have only their parent in common.

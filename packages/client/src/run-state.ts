@@ -19,6 +19,8 @@ export type KnownNote = { id: string; text?: string }
 
 export type RunState = {
   outageSince: number | null
+  /** Whether the relay has ever replied to a watch. Until then, the settings below are only their defaults. */
+  hasHeard: boolean
   remoteMode: boolean
   /** Whether the user has accepted that an agent's words and the output of its failed steps are sent. */
   sendsWords: boolean
@@ -62,6 +64,7 @@ export type RunStore = {
 
 export const initialRunState: RunState = {
   outageSince: null,
+  hasHeard: false,
   remoteMode: false,
   sendsWords: false,
   control: null,
@@ -83,6 +86,7 @@ export function changeRun<State extends RunState>(state: State, event: RunEvent,
       return {
         ...state,
         outageSince: null,
+        hasHeard: true,
         remoteMode: event.remoteMode,
         sendsWords: event.sendsWords ?? false,
         control: event.control?.id ?? null,

@@ -66,7 +66,10 @@ export function joinConversation(given: Parts): Conversation {
 
     async catchUp({ sure } = { sure: false }) {
       const state = store.read()
-      const cannotHearKeeper = (): boolean => state.keeper?.pid !== process.pid && store.diskFault() !== undefined
+      // A keeper that has only just begun does not yet know whether remote mode is on.
+      const isUnheard = !state.hasHeard && !state.outageSince
+      const cannotHearKeeper = (): boolean =>
+        state.keeper?.pid !== process.pid && (isUnheard || store.diskFault() !== undefined)
       if (!hasKeeper(state) || (sure && state.outageSince) || cannotHearKeeper()) await link.refresh()
     },
 
