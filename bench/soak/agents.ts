@@ -4,7 +4,8 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { asToken } from '../../tests/support/api.ts'
 import { startShim } from '../../tests/support/mcp.ts'
-import { collectNotes, persist, valueFor, type World } from './world.ts'
+import { sleepWithRun } from './sleeping.ts'
+import { collectOwed, persist, valueFor, type World } from './world.ts'
 
 const answerPattern = /answer-[0-9a-f-]{36}/
 
@@ -23,8 +24,11 @@ function faultIn(form: keyof typeof forms, output: string, answer: string): stri
   return (!path || readFileSync(path, 'utf8') !== valueFor(answer, 0)) && `lost secret: ${output}`
 }
 
-/** An agent with a shim of its own. It asks, resumes until it is answered, and asks again. `program` is a release's. */
-export async function startAgent(world: World, name: string, token: string, program?: string) {
+/** An agent with a shim of its own. It asks, resumes until it is answered, and asks again. `release` is its first program. */
+export async function startAgent(world: World, name: string, token: string, user, release?: string) {
+  let program = release
+  let mustUpdate = false
+  let isAsleep = false
   // It outlasts each shim, as the key for a secret must.
   const home = mkdtempSync(join(tmpdir(), 'beckon-soak-'))
   const env = { HOME: home, BECKON_WAIT_SECONDS: '8' }
@@ -32,7 +36,11 @@ export async function startAgent(world: World, name: string, token: string, prog
   /** Each shim is a run of its own, which a person knows by its client's name. */
   async function launch() {
     const client = `${name}.${launches++}`
-    return { name: client, ...(await startShim({ url: world.url, token, name: client, program, env })) }
+    return {
+      name: client,
+      isRelease: program !== undefined,
+      ...(await startShim({ url: world.url, token, name: client, program, env })),
+    }
   }
   let shim = await launch()
   let replacing: Promise<void> | undefined
@@ -42,6 +50,7 @@ export async function startAgent(world: World, name: string, token: string, prog
     while (!world.over) {
       await replacing
       const { name: client, ask } = shim
+      if (!resume) world.ledger.asked(message, client)
       const result = await ask(resume ? { resume } : { message, questions: forms[form] }).catch(() => undefined)
       world.ledger.shown(client, result?.text ?? '')
       if (result?.handle) resume = result.handle
@@ -59,25 +68,52 @@ export async function startAgent(world: World, name: string, token: string, prog
     world.ledger.complain(`undelivered answer: ${message} was still waiting at the end`)
   }
 
+  function killShim(): Promise<void> {
+    replacing ??= (async () => {
+      await shim.kill()
+      await shim.close()
+      shim = await launch()
+      replacing = undefined
+    })()
+    return replacing
+  }
+
+  /** Today's relay gives a release's shim the answer that it waits for, but takes no new question from it. */
+  async function update(): Promise<void> {
+    await replacing
+    program = undefined
+    await killShim()
+  }
+
   async function work(): Promise<void> {
     for (let n = 0; world.asking; n++) {
       await sleep(world.random() * 1_500)
-      const form = program ? undefined : (['forms', 'secrets'] as const)[Math.floor(world.random() * 4)]
+      if (mustUpdate && shim.isRelease) await update()
+      const form = shim.isRelease ? undefined : (['forms', 'secrets'] as const)[Math.floor(world.random() * 4)]
       await converse(`${name} question ${n}`, form)
     }
   }
 
   return {
     work,
-    collectNotes: () => collectNotes(world, shim.name, async () => (await shim.notify({ message: 'Done' })).text),
-    killShim() {
-      replacing ??= (async () => {
-        await shim.kill()
-        await shim.close()
-        shim = await launch()
-        replacing = undefined
-      })()
-      return replacing
+    async collectOwed(): Promise<void> {
+      if (mustUpdate && shim.isRelease) await update()
+      await collectOwed(world, shim.name, async () => (await shim.notify({ message: 'Done' })).text)
+    },
+    killShim,
+    isAsleep: () => isAsleep,
+    /** Its shim is replaced with today's once its question is answered. */
+    updateSoon(): void {
+      mustUpdate = true
+    },
+    /** Its machine sleeps, if it has a run by now. */
+    async sleep(): Promise<void> {
+      const { name: client, pid } = shim
+      const run = (await persist(world, () => user.get('/runs')))?.body.items.find((one) => one.client === client)
+      if (!run || replacing || shim.name !== client || shim.isRelease) return
+      isAsleep = true
+      await sleepWithRun(world, { pid, token, user, runId: run.id })
+      isAsleep = false
     },
     close: () => shim.close().finally(() => rmSync(home, { recursive: true, force: true })),
   }

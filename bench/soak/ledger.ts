@@ -24,9 +24,22 @@ export function createLedger() {
   /** The answer that each message's agent was given. */
   const deliveries = new Map<string, string | undefined>()
   const notes = new Map<string, { agent: string; runId: string }>()
+  /** The agent that asked each message. */
+  const askers = new Map<string, string>()
   /** Each agent that was given each note or answer, as often as it was. */
   const given = new Map<string, string[]>()
-  const checked = { forms: 0, secrets: 0, pauses: 0, resumes: 0, stops: 0 }
+  const checked = {
+    forms: 0,
+    secrets: 0,
+    pauses: 0,
+    resumes: 0,
+    stops: 0,
+    'held brakes': 0,
+    wakings: 0,
+    launches: 0,
+    'told questions': 0,
+    'told reports': 0,
+  }
   const complaints: string[] = []
 
   function* auditQuestions(stored: StoredQuestion[]): Generator<string> {
@@ -69,6 +82,7 @@ export function createLedger() {
   }
 
   return {
+    asked: (message: string, agent: string) => void askers.set(message, agent),
     questionAcknowledged: (message: string, id: string) => add(questions, message, id),
     answerAcknowledged: (id: string, text: string) => add(answers, id, text),
     voteAcknowledged: (id: string, name: string) => add(votes, id, name),
@@ -81,14 +95,23 @@ export function createLedger() {
         given.set(text, [...(given.get(text) ?? []), agent])
       }
     },
-    notesOwed: (agent: string) =>
-      [...notes].flatMap(([text, to]) => (to.agent === agent && !given.has(text) ? text : [])),
+    /** The acknowledged notes and answers that an agent has not been given. */
+    owed(agent: string): string[] {
+      const ids = [...askers].flatMap(([message, asker]) =>
+        asker === agent ? [...(questions.get(message) ?? [])] : [],
+      )
+      return [
+        ...[...notes].flatMap(([text, to]) => (to.agent === agent ? text : [])),
+        ...ids.flatMap((id) => [...(answers.get(id) ?? [])]),
+      ].filter((text) => !given.has(text))
+    },
     /** Counts something that only the agent could check, and records its fault if it had one. */
     check(kind: keyof typeof checked, fault: string | false): void {
       checked[kind]++
       if (fault) complaints.push(fault)
     },
     complain: (text: string) => void complaints.push(text),
+    hasComplaints: () => complaints.length > 0,
     runsWithNotes: () => new Set([...notes.values()].map(({ runId }) => runId)),
     acknowledged: () => questions.size + answers.size + notes.size + votes.size,
     totals: () => ({

@@ -1,10 +1,13 @@
-import { readdirSync } from 'node:fs'
+import { setMaxListeners } from 'node:events'
+import { chmodSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
 import { buildRelease } from '../../tests/release/build.ts'
 import { startPostgres } from '../../tests/support/postgres.ts'
-import { figure, median, printTable, residentMiB } from '../support/figures.ts'
+import { figure, median, printTable } from '../support/figures.ts'
 import { type Stage, startStage } from './stage.ts'
 
 type Postgres = Awaited<ReturnType<typeof startPostgres>>
@@ -33,6 +36,8 @@ function random(): number {
   state = (Math.imul(state, 1664525) + 1013904223) >>> 0
   return state / 2 ** 32
 }
+
+const preload = (name: string): string => `--require ${JSON.stringify(fileURLToPath(new URL(name, import.meta.url)))}`
 
 function report(passed: boolean, finding: string, details: string[] = []): void {
   console.log([`${passed ? 'ok  ' : 'FAIL'} ${finding}`, ...details.map((line) => `       ${line}`)].join('\n'))
@@ -71,59 +76,79 @@ async function killRepeatedly(stage: Stage, kills: number, postgres?: Postgres):
     const relay = relays[kill % relays.length]
     await relay.kill('SIGKILL')
     faults.relays++
-    if (random() < 0.5) replacing.push(agents[Math.floor(random() * agents.length)].killShim())
+    const agent = agents[Math.floor(random() * agents.length)]
+    if (random() < 0.5 && !agent.isAsleep()) replacing.push(agent.killShim())
     const starting = relay.start()
     // Clients that met every outage would back off for so long that the kills found little to harm.
     if (kill % 5 !== 4) stage.holdRequests(starting)
     await starting
   }
-  faults.shims += (await Promise.all(replacing)).length
+  await Promise.all(replacing)
+  faults.shims += replacing.length
 }
 
-async function watchSteadyState({ relays: [relay], agents, faults }: Stage, minutes: number): Promise<void> {
-  faults.share = 0
-  const { pid } = relay.child
-  const samples: { memory: number; handles: number }[] = []
-  while (samples.length < minutes * 6) {
-    await sleep(10_000)
-    samples.push({ memory: residentMiB(pid), handles: readdirSync(`/proc/${pid}/fd`).length })
+/** What the relay uses just after a collection. Until one, its memory shows only how long ago the last was. */
+async function sample({ relays: [relay] }: Stage) {
+  const from = relay.output.length
+  const printed = () => /^memory (.+)\n/m.exec(relay.output.slice(from))?.[1]
+  relay.child.kill('SIGUSR2')
+  await until('figure for memory', () => printed() !== undefined)
+  const { heapUsed, heapTotal, external, rss } = JSON.parse(printed())
+  const file = statSync(join(relay.env.BECKON_DATA_DIR, 'beckon.db'), { throwIfNoEntry: false })
+  return {
+    'Heap in use, MiB': (heapUsed + external) / 2 ** 20,
+    'Heap reserved, MiB': heapTotal / 2 ** 20,
+    'Resident, MiB': rss / 2 ** 20,
+    'SQLite file, MiB': (file?.size ?? 0) / 2 ** 20,
+    'File handles': readdirSync(`/proc/${relay.child.pid}/fd`).length,
   }
-  const quarters = (key: 'memory' | 'handles') =>
-    [0, 1, 2, 3].map((n) =>
-      median(samples.slice((n * samples.length) / 4, ((n + 1) * samples.length) / 4).map((sample) => sample[key])),
-    )
-  const [memory, handles] = [quarters('memory'), quarters('handles')]
+}
+
+async function watchSteadyState(stage: Stage, minutes: number): Promise<void> {
+  stage.calmDown()
+  const quarters: Record<string, number>[] = []
+  while (quarters.length < 4) {
+    const samples = []
+    while (samples.length < 5) samples.push(await sleep(minutes * 3_000).then(() => sample(stage)))
+    const medians = Object.keys(samples[0]).map((name) => [name, median(samples.map((one) => one[name]))])
+    quarters.push({ ...Object.fromEntries(medians), 'Questions so far': stage.totals().questions })
+  }
   printTable(
     ['Median in each quarter', '1', '2', '3', '4'],
-    [
-      ['Resident MiB', ...memory],
-      ['File handles', ...handles],
-    ],
+    Object.keys(quarters[0]).map((name) => [name, ...quarters.map((one) => String(Number(one[name].toFixed(1))))]),
   )
-  // The first quarter is the warm-up of the heap. SQLite's cache of 16 MiB goes on filling for longer.
-  // Idle connections come and go, which in a small run is more than a tenth of the handles.
-  const slack = { memory: 16, 'file handles': agents.length / 2 }
-  for (const [name, [, second, , last]] of Object.entries({ memory, 'file handles': handles })) {
-    report(
-      last <= second * 1.1 + slack[name],
-      `${name}: the last quarter of ${minutes} minutes is ${figure(last / second)} times the second`,
-    )
+  // In the first quarter, the relay is still compiling its code.
+  const [, second, , last] = quarters
+  const limits = {
+    'Heap in use, MiB': second['Heap in use, MiB'] * 1.05,
+    'Resident, MiB': second['Resident, MiB'] * 1.1,
+    // Idle connections come and go, which in a small run is more than a tenth of the handles.
+    'File handles': second['File handles'] * 1.1 + stage.agents.length / 2,
+  }
+  for (const [name, limit] of Object.entries(limits)) {
+    report(last[name] <= limit, `${name}: the last quarter is ${figure(last[name] / second[name])} times the second`)
   }
 }
 
 /** The control: a ledger that finds nothing wrong with this relay proves nothing about the real one. */
 async function catchLateCommits(): Promise<void> {
-  const control = await startStage({ agents: 4, random })
+  const control = await startStage({ agents: 4, random, onlyQuestions: true })
   const [faulty] = control.relays
   await faulty.kill()
-  faulty.env.NODE_OPTIONS = `--require ${JSON.stringify(fileURLToPath(new URL('late-commit.cjs', import.meta.url)))}`
+  faulty.env.NODE_OPTIONS = preload('late-commit.cjs')
   await faulty.start()
-  await killRepeatedly(control, 3)
-  const losses = (await control.finish()).filter((problem) => problem.startsWith('lost'))
+  await killRepeatedly(control, 4)
+  const losses = (await control.abandon()).filter((problem) => problem.startsWith('lost'))
   report(losses.length > 0, `a relay that replies before it commits is caught: ${losses.length} losses`)
 }
 
 console.log(`Seed ${values.seed}: ${size.agents} agents, ${size.kills} kills of the relay.`)
+// What an interrupted run leaves in the background exits once its home is gone. PostgreSQL may run as another user.
+const scratch = mkdtempSync(join(tmpdir(), 'beckon-soak-'))
+chmodSync(scratch, 0o755)
+process.env.TMPDIR = scratch
+setMaxListeners(0, process)
+process.once('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }))
 const postgres = values.postgres ? await startPostgres() : undefined
 // PostgreSQL detaches itself, and would outlive an interrupted run.
 for (const signal of ['SIGINT', 'SIGTERM'])
@@ -132,6 +157,8 @@ const release = values.upgrade ? buildRelease(values.upgrade) : undefined
 const stage = await startStage({
   agents: size.agents,
   random,
+  longestSleepMs: values.short ? 4_000 : 40_000,
+  env: size.minutes > 0 ? { NODE_OPTIONS: `--expose-gc ${preload('memory.cjs')}` } : {},
   databaseUrl: postgres?.url,
   release,
 })
@@ -142,22 +169,16 @@ if (release) {
   report(open > 0, `upgraded from ${values.upgrade} with ${open} questions open`)
 }
 await killRepeatedly(stage, size.kills - stage.faults.relays, postgres)
-const listTotals = () =>
-  Object.entries(stage.totals())
+const listed = (counts: Record<string, number>): string =>
+  Object.entries(counts)
     .map(([name, count]) => `${count} ${name}`)
     .join(', ')
-console.log(`Through the kills, which ended at ${Math.round(process.uptime())} s: ${listTotals()}.`)
-// A release's shims ask only plain questions.
-const expected = Object.keys(stage.totals()).filter((name) => !release || !['forms', 'secrets'].includes(name))
-await until('example of each kind', () => expected.every((name) => stage.totals()[name] > 0))
+await until('example of each kind', () => stage.hasComplaints() || Object.values(stage.totals()).every(Boolean))
+console.log(`Through the faults, which ended at ${Math.round(process.uptime())} s: ${listed(stage.totals())}.`)
 if (size.minutes > 0) await watchSteadyState(stage, size.minutes)
-const problems = await stage.finish()
+// The two run together, since most of the finish is a wait for notifications that a kill cut short.
+const [problems] = await Promise.all([stage.finish(), !postgres && !release && catchLateCommits()])
 await postgres?.remove()
-const { relays, shims, database, network } = stage.faults
-console.log(`In all, at ${Math.round(process.uptime())} s: ${listTotals()}.`)
-console.log(
-  `Faults: ${relays} kills of a relay, ${shims} of shims, ${database} of PostgreSQL, ${network} on the network.`,
-)
+console.log(`In all, at ${Math.round(process.uptime())} s: ${listed(stage.totals())}.`)
+console.log(`Faults: ${listed(stage.faults)}.`)
 report(problems.length === 0, `${problems.length} broken promises`, oneOfEachKind(problems))
-
-if (!postgres && !release) await catchLateCommits()

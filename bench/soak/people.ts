@@ -20,6 +20,8 @@ async function valuesFor({ id, fields }, answer: string) {
 export async function answerInbox(world: World, person): Promise<void> {
   const { ledger } = world
   const voted = new Set<string>()
+  const told = new Set<string>()
+  let untold = []
   const send = (path: string, body: object, key: string) =>
     persist(world, () => person.post(path, body, { headers: { 'idempotency-key': key } }))
 
@@ -39,6 +41,16 @@ export async function answerInbox(world: World, person): Promise<void> {
     } else ledger.answerAcknowledged(id, text)
   }
 
+  /** One question in four is left until the person's phone has told of it. */
+  function isNoticed(question): boolean {
+    const { id, message } = question
+    if (!person.phone || Number(message.split(' ').at(-1)) % 4 !== 1 || told.has(id)) return true
+    if (!person.phone.wasToldOf(question)) return false
+    told.add(id)
+    ledger.check('told questions', false)
+    return true
+  }
+
   async function sendNote(): Promise<void> {
     const runs = (await person.get('/runs').catch(() => undefined))?.body.items ?? []
     const live = runs.filter((run) => run.live && agentOf(run))
@@ -51,8 +63,11 @@ export async function answerInbox(world: World, person): Promise<void> {
   while (!world.over) {
     await sleep(world.random() * 600)
     const inbox = await person.get('/questions?state=open').catch(() => undefined)
+    const open = inbox?.body.items ?? []
+    untold = open.filter((question) => !isNoticed(question))
     // Some are left for later, so that their calls check in and resume.
-    const chosen = (inbox?.body.items ?? []).filter(() => !world.asking || world.random() < 0.1)
+    const chosen = open.filter((question) => !untold.includes(question) && (!world.asking || world.random() < 0.1))
     await Promise.all([...chosen.map(answer), world.asking && world.random() < 0.3 && sendNote()])
   }
+  for (const { message } of untold) ledger.complain(`untold question: ${person.name} never heard of ${message}`)
 }

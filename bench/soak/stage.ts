@@ -5,15 +5,27 @@ import { startBalancer } from '../../tests/support/balancer.ts'
 import { launchRelay, password } from '../../tests/support/relay-process.ts'
 import { launchReplicas } from '../../tests/support/replicas.ts'
 import { gateDeploys, startAgent } from './agents.ts'
+import { startLauncher } from './launching.ts'
 import { createLedger } from './ledger.ts'
 import { answerInbox } from './people.ts'
+import { addPhone } from './phone.ts'
 import { startSteeredAgent } from './steering.ts'
 import type { World } from './world.ts'
 
 export type Stage = Awaited<ReturnType<typeof startStage>>
 
-/** With `databaseUrl` there are two replicas. With `release`, the relay starts as that build and the shims stay it. */
-type Options = { agents: number; random(): number; databaseUrl?: string; release?: Build }
+/** With `databaseUrl` there are two replicas. With `release`, the relay and the shims start as that build. */
+type Options = {
+  agents: number
+  random(): number
+  longestSleepMs?: number
+  databaseUrl?: string
+  release?: Build
+  /** Of the relays. */
+  env?: Record<string, string>
+  /** Leaves out votes, controls, launches, sleeps, and waiting to be told. */
+  onlyQuestions?: boolean
+}
 
 async function readAll(person, path: string) {
   const items = []
@@ -27,19 +39,22 @@ async function readAll(person, path: string) {
 }
 
 /** Relays behind a faulty proxy, with agents asking and people answering until `finish` is called. */
-export async function startStage({ agents: agentCount, random, databaseUrl, release }: Options) {
-  const relays = databaseUrl ? await launchReplicas(databaseUrl) : [await launchRelay({ program: release?.relay })]
+export async function startStage(options: Options) {
+  const { agents: agentCount, random, longestSleepMs = 0, databaseUrl, release, env, onlyQuestions } = options
+  const relays = databaseUrl
+    ? await launchReplicas(databaseUrl, { env })
+    : [await launchRelay({ program: release?.relay, env })]
   const [relay] = relays
   process.once('exit', () => relays.map(({ child }) => child.kill('SIGKILL')))
   const ledger = createLedger()
-  const faults = { share: 0.1, network: 0, relays: 0, shims: 0, database: 0 }
+  const faults = { network: 0, relays: 0, shims: 0, launchers: 0, database: 0, sleeps: 0 }
   let held: Promise<unknown> | undefined
   const proxy = await startBalancer(
     relays.map(({ port }) => port),
     {
       async fault() {
         await held
-        if (random() >= faults.share) return undefined
+        if (world.calm || random() >= 0.1) return undefined
         faults.network++
         return ['drop-request', 'drop-reply', 'cut-reply', { delay: random() * 1_500 }][Math.floor(random() * 4)]
       },
@@ -51,8 +66,18 @@ export async function startStage({ agents: agentCount, random, databaseUrl, rele
       },
     },
   )
-  const world: World = { url: proxy.url, ledger, random, asking: true, over: false }
-  const faultily = ({ name, cookie }) => ({ name, ...asCookie(proxy.url, cookie) })
+  const world: World = {
+    url: proxy.url,
+    ledger,
+    random,
+    faults,
+    cutOff: proxy.cutOff,
+    longestSleepMs,
+    calm: false,
+    asking: true,
+    over: false,
+  }
+  const faultily = ({ name, phone, cookie }) => ({ name, phone, ...asCookie(proxy.url, cookie) })
   const tokenOf = async (person, team?: string) => (await person.post('/tokens', { team })).body.token
 
   const people = []
@@ -63,6 +88,7 @@ export async function startStage({ agents: agentCount, random, databaseUrl, rele
     // `addUser` would migrate a release's database.
     if (release) await relay.command(['user', 'add', name, '--password-stdin'], password)
     people.push(release ? { name, ...(await signIn(relay.url, name, password)) } : await relay.addUser(name))
+    if (!onlyQuestions) people[n].phone = await addPhone(ledger, people[n])
   }
   for (let n = 0; n < peopleCount; n += 2) {
     await relay.command(['team', 'add', `team${n}`, '--member', `person${n}`, '--member', `person${n + 1}`])
@@ -71,21 +97,35 @@ export async function startStage({ agents: agentCount, random, databaseUrl, rele
   for (let n = 0; n < agentCount; n++) {
     const owner = n % peopleCount
     const team = random() < 0.5 ? `team${owner - (owner % 2)}` : undefined
-    agents.push(await startAgent(world, `agent${n}`, await tokenOf(people[owner], team), release?.cli))
+    agents.push(
+      await startAgent(world, `agent${n}`, await tokenOf(people[owner], team), faultily(people[owner]), release?.cli),
+    )
   }
   const steered = []
+  const launchers = []
   const working = agents.map((agent) => agent.work())
-  /** Each team gets a script that asks for votes, and an agent with hooks. A release may know neither. */
-  async function addVotesAndControls(): Promise<void> {
-    for (let n = 0; n < peopleCount; n += 2) {
-      const person = people[n]
-      await person.patch('/settings', { remoteMode: true })
-      const agent = await startSteeredAgent(world, `agent${agentCount + n}`, await tokenOf(person), faultily(person))
-      steered.push(agent)
-      working.push(agent.work(), gateDeploys(world, `team${n}`, await tokenOf(person)))
+
+  async function sleepInTurn(): Promise<void> {
+    while (!world.calm) {
+      await sleep(random() * 2_000)
+      await agents[Math.floor(random() * agents.length)].sleep()
     }
   }
-  if (!release) await addVotesAndControls()
+
+  /** Each team gets a script that asks for votes, an agent with hooks and a launcher. A release may know none of them. */
+  async function addTodaysWork(): Promise<void> {
+    for (let n = 0; n < peopleCount; n += 2) {
+      const [person, teammate] = [people[n], people[n + 1]]
+      for (const each of [person, teammate]) await each.patch('/settings', { remoteMode: true, awaySeconds: 0 })
+      const agent = await startSteeredAgent(world, `agent${agentCount + n}`, await tokenOf(person), faultily(person))
+      steered.push(agent)
+      const launcher = startLauncher(world, await tokenOf(teammate), faultily(teammate))
+      launchers.push(launcher)
+      working.push(agent.work(), launcher.work(), gateDeploys(world, `team${n}`, await tokenOf(person)))
+    }
+    working.push(sleepInTurn())
+  }
+  if (!release && !onlyQuestions) await addTodaysWork()
   const answering = Promise.all(people.map((person) => answerInbox(world, faultily(person))))
 
   async function readStored() {
@@ -99,11 +139,25 @@ export async function startStage({ agents: agentCount, random, databaseUrl, rele
     return { questions: [...questions.values()], notes }
   }
 
+  async function auditAndClose(): Promise<string[]> {
+    await Promise.all(launchers.map((launcher) => launcher.close()))
+    for (const { phone } of people) phone?.close()
+    const problems = ledger.audit(await readStored())
+    await Promise.all([...agents, ...steered].map((agent) => agent.close()))
+    proxy.close()
+    await Promise.all(relays.map((each) => each.remove()))
+    return problems
+  }
+
   return {
     relays,
     agents,
     faults,
     totals: ledger.totals,
+    hasComplaints: ledger.hasComplaints,
+    calmDown(): void {
+      world.calm = true
+    },
     acknowledged: ledger.acknowledged,
     /** The proxy keeps new requests until this is done, where it would otherwise refuse them with a 502. */
     holdRequests(until: Promise<unknown>): void {
@@ -115,23 +169,25 @@ export async function startStage({ agents: agentCount, random, databaseUrl, rele
       await relay.kill('SIGKILL')
       relay.program = today.relay
       await relay.start()
-      await addVotesAndControls()
+      for (const agent of agents) agent.updateSoon()
+      await addTodaysWork()
       return open.length
+    },
+    /** Gives the ledger's findings at once. An agent would wait in vain for what a faulty relay has lost. */
+    async abandon(): Promise<string[]> {
+      Object.assign(world, { calm: true, asking: false, over: true })
+      await answering
+      return auditAndClose()
     },
     /** Lets every open question be answered and delivered, and gives the ledger's findings. */
     async finish(): Promise<string[]> {
-      faults.share = 0
+      world.calm = true
       world.asking = false
       await Promise.race([Promise.all(working), sleep(90_000, undefined, { ref: false })])
       world.over = true
       await Promise.all([...working, answering])
-      const everyone = [...agents, ...steered]
-      await Promise.all(everyone.map((agent) => agent.collectNotes()))
-      const problems = ledger.audit(await readStored())
-      await Promise.all(everyone.map((agent) => agent.close()))
-      proxy.close()
-      await Promise.all(relays.map((each) => each.remove()))
-      return problems
+      await Promise.all([...agents, ...steered].map((agent) => agent.collectOwed()))
+      return auditAndClose()
     },
   }
 }

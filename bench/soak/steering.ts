@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { startHookedAgent } from '../../tests/support/hooked-agent.ts'
-import { collectNotes, persist, type World } from './world.ts'
+import { sleepWithRun } from './sleeping.ts'
+import { collectOwed, eventually, persist, type World } from './world.ts'
 
 /** An agent with hooks, whose user pauses, resumes and stops each of its turns. What the app shows must be what it does. */
 export async function startSteeredAgent(world: World, name: string, token: string, user) {
@@ -19,55 +20,77 @@ export async function startSteeredAgent(world: World, name: string, token: strin
   }
 
   /** Gives the run once the app shows what is awaited. Undefined if the soak ends first. */
-  async function untilShown(what: string, isShown: (run) => boolean, meanwhile?: () => Promise<unknown>) {
-    while (!world.over) {
+  const untilShown = (what: string, isShown: (run) => boolean, meanwhile?: () => Promise<unknown>) =>
+    eventually(world, `never shown: ${name}'s ${what}`, async () => {
       const run = await readRun()
-      if (run && isShown(run)) return run
-      await meanwhile?.()
-      await sleep(world.random() * 200)
-    }
-    ledger.complain(`never shown: ${name}'s ${what}`)
-    return undefined
-  }
+      return run && isShown(run) ? run : void (await meanwhile?.())
+    })
 
-  /** Asks for a control, and says whether the app came to show it as confirmed. */
-  async function control(id: string, action: string, meanwhile?: () => Promise<unknown>): Promise<boolean> {
+  const sleepMachine = (runId: string, meanwhile?: () => Promise<unknown>) =>
+    sleepWithRun(world, { pid: agent.shim.pid, token, user, runId }, meanwhile)
+
+  async function request(id: string, action: string): Promise<void> {
     const reply = await persist(world, () => user.post(`/runs/${id}/control`, { action }))
     if (reply?.body.error?.code === 'run_ended') ledger.complain(`false end: ${name} could not be sent a ${action}`)
+  }
+
+  /** A confirmed brake must still be shown after its shim is killed or its machine sleeps. The next tool then tries it. */
+  async function shake(id: string, action: string, by: 'kill' | 'sleep'): Promise<void> {
+    if (world.calm) return
+    if (by === 'sleep') await sleepMachine(id)
+    else {
+      await agent.replaceShim()
+      world.faults.shims++
+    }
+    const shown = (await readRun())?.control
+    ledger.check('held brakes', shown?.action !== action && `lifted ${action}: ${name} shows ${JSON.stringify(shown)}`)
+  }
+
+  /** Says whether the app came to show the control as confirmed. */
+  async function isConfirmed(action: string, meanwhile?: () => Promise<unknown>): Promise<boolean> {
     const isLost = (run) => run.control?.action !== action
     const run = await untilShown(action, (run) => isLost(run) || run.control.confirmed, meanwhile)
     if (run && isLost(run)) ledger.complain(`lost ${action}: ${name} shows ${JSON.stringify(run.control)}`)
     return run !== undefined && !isLost(run)
   }
 
-  async function steerTurn(): Promise<boolean> {
+  async function steerTurn(turn: number): Promise<boolean> {
+    const isEven = turn % 2 === 0
     await startTurn()
     const work = async () => (await runTool()) || ledger.complain(`repeated stop: ${name} was stopped in its next turn`)
     const run = await untilShown('new turn', ({ state, control }) => state === 'working' && !control, work)
     await work()
 
-    if (!run || !(await control(run.id, 'pause'))) return false
+    if (!run) return false
+    const pause = () => request(run.id, 'pause')
+    await (isEven && !world.calm ? sleepMachine(run.id, pause) : pause())
+    if (!(await isConfirmed('pause'))) return false
+    await shake(run.id, 'pause', turn % 4 < 2 ? 'kill' : 'sleep')
     const held = runTool().catch(() => false)
     const ran = await Promise.race([held, sleep(200 + world.random() * 500, false)])
     ledger.check('pauses', ran && `false pause: ${name} ran a tool after it was confirmed`)
 
-    if (!(await control(run.id, 'resume'))) return false
+    await request(run.id, 'resume')
+    if (!(await isConfirmed('resume'))) return false
     const goesOn = (async () => (await held) || runTool())().catch(() => false)
     const resumed = await Promise.race([goesOn, sleep(30_000, false, { ref: false })])
     ledger.check('resumes', !resumed && `false resume: ${name} ran no tool after it was confirmed`)
 
-    if (!resumed || !(await control(run.id, 'stop', runTool))) return false
+    if (!resumed) return false
+    await request(run.id, 'stop')
+    if (!(await isConfirmed('stop', runTool))) return false
+    await shake(run.id, 'stop', isEven ? 'kill' : 'sleep')
     ledger.check('stops', (await runTool()) && `false stop: ${name} ran a tool after it was confirmed`)
     return true
   }
 
   return {
     async work(): Promise<void> {
-      while (world.asking && (await steerTurn()));
+      for (let turn = 0; world.asking && (await steerTurn(turn)); turn++);
     },
-    async collectNotes(): Promise<void> {
+    async collectOwed(): Promise<void> {
       await startTurn()
-      await collectNotes(world, name, endStep)
+      await collectOwed(world, name, endStep)
     },
     close: agent.close,
   }

@@ -5,6 +5,12 @@ export type World = {
   url: string
   ledger: Ledger
   random(): number
+  faults: Record<'network' | 'relays' | 'shims' | 'launchers' | 'database' | 'sleeps', number>
+  /** Breaks the requests that a token has under way. */
+  cutOff(token: string): void
+  longestSleepMs: number
+  /** Nothing is dropped, killed or put to sleep once this is true. */
+  calm: boolean
   /** Agents ask no new questions once this is false. */
   asking: boolean
   /** Everyone leaves once this is true. */
@@ -27,11 +33,26 @@ export async function persist<Reply extends { status: number }>(
   return undefined
 }
 
-/** Has an agent take steps until it has been given all its notes. One whose shim was killed is owed none. */
-export async function collectNotes({ ledger }: World, agent: string, step: () => Promise<string>): Promise<void> {
-  for (const deadline = Date.now() + 30_000; ledger.notesOwed(agent).length > 0 && Date.now() < deadline; ) {
+/** Gives what `find` gives, once it does. If the soak ends first, that is the broken promise `complaint`. */
+export async function eventually<Found>(
+  world: World,
+  complaint: string,
+  find: () => Found | Promise<Found>,
+): Promise<Found | undefined> {
+  while (!world.over) {
+    const found = await find()
+    if (found) return found
+    await sleep(100 + world.random() * 100)
+  }
+  world.ledger.complain(complaint)
+  return undefined
+}
+
+/** Has an agent take steps until it has been given all its notes and answers. One whose shim was killed is owed none. */
+export async function collectOwed({ ledger }: World, agent: string, step: () => Promise<string>): Promise<void> {
+  for (const deadline = Date.now() + 30_000; ledger.owed(agent).length > 0 && Date.now() < deadline; ) {
     ledger.shown(agent, await step())
     await sleep(200)
   }
-  for (const text of ledger.notesOwed(agent)) ledger.complain(`undelivered note: ${text} never reached ${agent}`)
+  for (const text of ledger.owed(agent)) ledger.complain(`undelivered: ${text} never reached ${agent}`)
 }

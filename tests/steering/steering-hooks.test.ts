@@ -30,7 +30,7 @@ async function start({ withShim, remoteMode = true, env = {} }) {
   return { user, proxy, agent, phone: steer(user) }
 }
 
-test("the first prompt names the task, also if the shim has just become the keeper and has heard nothing yet", async () => {
+test('the first prompt names the task, also if the shim has just become the keeper and has heard nothing yet', async () => {
   const user = await relay.addUser(`user${++users}`)
   await user.patch('/settings', { remoteMode: true })
   const agent = await startHookedAgent({ url: relay.url, token: user.agent.token, withShim: false })

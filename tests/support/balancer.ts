@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { Agent, createServer, request } from 'node:http'
+import { Agent, createServer, request, type ServerResponse } from 'node:http'
 import { buffer } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 
@@ -10,10 +10,12 @@ import { setTimeout as sleep } from 'node:timers/promises'
  */
 export async function startBalancer(ports, { fault = () => undefined, onReply = (_reply) => {} } = {}) {
   const agent = new Agent({ keepAlive: true, timeout: 2_000 })
+  const open = new Set<ServerResponse>()
   let turn = 0
 
   async function forward(incoming, outgoing) {
     const { method, url, headers } = incoming
+    open.add(outgoing.on('close', () => open.delete(outgoing)))
     const body = await buffer(incoming)
     const planned = await fault()
     if (planned === 'drop-request') return outgoing.destroy()
@@ -47,6 +49,10 @@ export async function startBalancer(ports, { fault = () => undefined, onReply = 
   await once(server.listen({ port: 0, host: '127.0.0.1', backlog: 4096 }), 'listening')
   return {
     url: `http://127.0.0.1:${server.address().port}`,
+    /** Breaks the connection of each request with this token that is under way. */
+    cutOff(token) {
+      for (const outgoing of open) if (outgoing.req.headers.authorization === `Bearer ${token}`) outgoing.destroy()
+    },
     close() {
       server.close().closeAllConnections()
       agent.destroy()

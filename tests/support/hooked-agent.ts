@@ -12,12 +12,21 @@ export async function startHookedAgent({ url, token, withShim, project = 'shop',
   const cwd = join(home, project)
   mkdirSync(cwd)
   const env = { HOME: home, BECKON_URL: url, BECKON_TOKEN: token, CLAUDE_PID: String(process.pid), ...more }
-  const shim = withShim ? await startShim({ env, cwd, name: 'claude-code' }) : undefined
+  const startOwnShim = () => startShim({ env, cwd, name: 'claude-code' })
+  let shim = withShim ? await startOwnShim() : undefined
   const event = (name, fields) => ({ hook_event_name: name, session_id: 'one', cwd, ...fields })
   const parse = (text) => (text ? JSON.parse(text) : undefined)
   return {
     home,
-    shim,
+    get shim() {
+      return shim
+    },
+    /** Kills the shim, and starts another as the client would. */
+    async replaceShim() {
+      await shim.kill()
+      await shim.close()
+      shim = await startOwnShim()
+    },
     command: (args) => runProgram(cliProgram, args, { env, cwd }),
     /** The same, as a person runs it. Gives what the terminal showed, and rejects if the command fails. */
     async commandInTerminal(args) {

@@ -82,6 +82,7 @@ export async function startShim({
     ...agent,
     home,
     directory,
+    pid: transport.pid,
     stderr: () => stderr,
     async kill(signal = 'SIGKILL') {
       process.kill(transport.pid, signal)
