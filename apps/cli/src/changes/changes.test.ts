@@ -5,6 +5,7 @@ import { ChangesRead } from '@beckon/contract'
 import { describeDiffWarning } from '@beckon/contract/diff-warnings'
 import { readDiff } from '@beckon/contract/patch'
 import { expect, test } from 'vitest'
+import { refuseRenames } from '../../../../tests/support/renames.ts'
 import { conversationsFolder, openStore, removeOld } from '../conversation/store.ts'
 import { createMachine } from '../testing/machine.ts'
 import { countChanges, moved, readChanges, turnBegan } from './index.ts'
@@ -63,6 +64,15 @@ test('it shows what was committed, leaves out what was uncommitted before, and t
   sh('rm draft; git checkout b; mv c e')
   expect(await shown('turn')).toEqual({ b: '-two +one', draft: '-mine', e: 'renamed' })
   expect(await shown()).toEqual({ a: '+agent', d: '+new', draft: '-mine', e: 'renamed' })
+})
+
+test('a snapshot is kept although Windows refuses its first renames', async () => {
+  const { sh, prompt, shown } = setUp()
+  let renames = 0
+  refuseRenames(() => renames++ % 2 === 0 && 'EPERM')
+  await prompt()
+  sh('echo two > b')
+  expect([await shown(), await shown('turn')]).toEqual(Array(2).fill({ b: '-one +two' }))
 })
 
 test('nothing in .git is written or renewed, and no hook or filter runs', async () => {

@@ -13,6 +13,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { join, relative, sep } from 'node:path'
+import { retryingRename } from '@beckon/client/renaming'
 import { type Client, describeCause } from '@beckon/client'
 import type { ChangeCounts, ChangesRead, ChangesRequest, DiffWarning, Since } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
@@ -105,9 +106,9 @@ function keepSnapshot(
     writeFileSync(join(turn, 'snapshot.json'), JSON.stringify(stored))
     if (!existsSync(placeOf(run, 'run', directory))) {
       cpSync(turn, first, { recursive: true })
-      renameSync(first, placeOf(run, 'run', directory))
+      retryingRename(() => renameSync(first, placeOf(run, 'run', directory)))
     }
-    renameSync(turn, placeOf(run, 'turn', directory))
+    retryingRename(() => renameSync(turn, placeOf(run, 'turn', directory)))
   })
 }
 

@@ -4,6 +4,7 @@ import Sqlite from 'better-sqlite3'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { png } from '../../../../../tests/support/images.ts'
+import { refuseRenames } from '../../../../../tests/support/renames.ts'
 import { createLog } from '../../platform/log.ts'
 import { createTestStorage } from '../../testing/database.ts'
 import { answer, ask, newRun } from '../../testing/questions.ts'
@@ -56,6 +57,15 @@ test('every row of every table survives a move to the other database and back', 
   expect(await everyRow(middle)).toEqual(rows)
   expect(await everyRow(last)).toEqual(rows)
   expect(statSync(file).mode & 0o777).toBe(0o600)
+})
+
+test('a backup is made and restored although Windows refuses its first renames', async () => {
+  let renames = 0
+  refuseRenames(() => renames++ % 2 === 0 && 'EBUSY')
+  const { file } = await backedUpRelay()
+  const storage = await sqliteStorage()
+  await restore(file, on(storage))
+  expect((await everyRow(storage)).questions).toHaveLength(2)
 })
 
 test('a restore is refused while a relay runs', async () => {

@@ -17,6 +17,7 @@ import {
   writeSync,
 } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { retryingRename } from '@beckon/client/renaming'
 import Sqlite from 'better-sqlite3'
 import { OperatorError, reasonOf } from '../../platform/errors.ts'
 import { giveToOwnerOf } from '../../platform/files.ts'
@@ -95,7 +96,7 @@ export function createDraft(destination: string): Draft {
     discard,
     publish() {
       flush(path, 'r+')
-      renameSync(path, destination)
+      retryingRename(() => renameSync(path, destination))
       flushDirectory(dirname(destination))
     },
   }

@@ -12,6 +12,7 @@ import {
 import { dirname, join } from 'node:path'
 import type { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
+import { retryingRename } from '@beckon/client/renaming'
 import Sqlite from 'better-sqlite3'
 import type { MigrationMeta } from 'drizzle-orm/migrator'
 import { OperatorError, reasonOf } from '../../platform/errors.ts'
@@ -178,5 +179,7 @@ function setAside(live: string, kept: string): void {
 
 /** A write-ahead log that stayed behind would be replayed into whatever took the database's name. */
 function moveCompanions(from: string, to: string): void {
-  for (const suffix of companionSuffixes) if (existsSync(from + suffix)) renameSync(from + suffix, to + suffix)
+  for (const suffix of companionSuffixes) {
+    if (existsSync(from + suffix)) retryingRename(() => renameSync(from + suffix, to + suffix))
+  }
 }
