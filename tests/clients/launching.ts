@@ -19,7 +19,7 @@ const asking = {
 /** A machine whose first window runs the launcher for `shop`, a repository that the client trusts, and for `blog`. */
 export async function startMachine(name, { relay, user, steps }) {
   await user.patch('/settings', { remoteMode: true })
-  const path = (home) => `PATH=${home}/bin:/usr/bin:/bin`
+  const path = (home) => `PATH=${home}/bin:${process.cwd()}/tests/support/bin:/usr/bin:/bin`
   const serve = 'beckon launcher serve --allow . --allow ../blog'
   const git = (cwd, ...args) =>
     execFileSync('git', ['-c', 'user.name=Ada', '-c', 'user.email=ada@example.com', ...args], {

@@ -20,7 +20,7 @@ async function scene() {
   await ada.patch('/settings', { remoteMode: true })
   const login = variablesFor(relay, ada)
   const path = (name) => join(login.HOME, name)
-  const env = { ...login, PATH: `${path('bin')}:/usr/bin:/bin` }
+  const env = { ...login, PATH: `${path('bin')}:${process.cwd()}/tests/support/bin:/usr/bin:/bin` }
   for (const folder of ['shop/src', 'shop-keys', '.claude']) mkdirSync(path(folder), { recursive: true })
   const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'beckon hook claude-code' }] }] }
   writeFileSync(path('.claude/settings.json'), JSON.stringify({ hooks }))
