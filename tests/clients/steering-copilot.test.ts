@@ -165,11 +165,14 @@ test('its dialogs show, and are told of until they are answered, and so are an A
 test('ten prompts at the desk cost nothing more, the phone answers the report, and a key takes the terminal back', async () => {
   const user = await relay.addUser(`user${++users}`)
   // Its hook waits only for a person who has left, and Linux dates a terminal's keys to 8 s.
-  const steps = [() => sleep(14_500, { say: 'Which colour?' }), bash('touch painted')]
+  const steps = [() => sleep(14_500, { say: 'Which colour?' }), { say: 'Which shade?' }, bash('touch painted')]
   const copilot = await workAndLeave('copilot', { relay, user, flags: ['--allow-all', '-i', 'Do the task.'], steps })
   expect(copilot.notifications()).toEqual([expect.stringContaining('Which colour?')])
   await copilot.shows('Any key ends that')
   await copilot.phone.note('Blue')
+  // This turn has no tool to show that it began.
+  await copilot.phone.shows({ state: 'idle', lastUpdate: 'Which shade?', missing: [] })
+  await copilot.phone.note('Navy')
   await copilot.phone.shows({ state: 'idle', lastUpdate: 'Done.' })
   expect(existsSync(join(copilot.cwd, 'painted'))).toBe(true)
   await copilot.submit('Back at the desk')
