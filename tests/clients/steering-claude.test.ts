@@ -91,9 +91,9 @@ test('Pause holds the next command, Resume goes on, and after Stop no other runs
   expect(await claude.phone.stalls()).toEqual([])
 })
 
-test("a project's hooks, which do not go through the shim, give a note and stop the run too", async () => {
+test("a project's hooks, which do not go through the shim, give a note, show words and stop the run too", async () => {
   const script = (phone) => [
-    after(() => phone.note('Use tabs'), bash('touch first')),
+    after(() => phone.note('Use tabs'), afterWords(bash('touch first'))),
     after(() => phone.control('stop'), bash('touch stopped')),
   ]
   const claude = await start(startClient, script, { scope: ['--project'] })
@@ -101,6 +101,7 @@ test("a project's hooks, which do not go through the shim, give a note and stop 
   expect(claude.turns[1]).toContain('Use tabs')
   expect(['first', 'stopped'].filter(claude.has)).toEqual(['first'])
   expect([claude.turns.length, await claude.phone.steps()]).toEqual([2, ['Bash: touch first']])
+  expect(await claude.phone.story()).toEqual([wordsAndFailure[0], 'tool'])
 })
 
 test('an idle run takes a new task, also after an API error and after Stop', async () => {

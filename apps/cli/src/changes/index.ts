@@ -13,8 +13,8 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { join, relative, sep } from 'node:path'
-import { retryingRename } from '@beckon/client/renaming'
 import { type Client, describeCause } from '@beckon/client'
+import { retryingRename } from '@beckon/client/renaming'
 import type { ChangeCounts, ChangesRead, ChangesRequest, DiffWarning, Since } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import { type Environment, findRepository, projectFolder } from '../connection/index.ts'

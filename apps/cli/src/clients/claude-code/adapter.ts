@@ -4,7 +4,7 @@ import * as steering from '../../hook/steering.ts'
 import { isRunning } from '../../processes.ts'
 import { askBeforeTool, askPermission, askServersForm } from './prompts.ts'
 import { checkDecisions, clientPid, followSession, isHeadless, isSinglePrompt, takesMorePrompts } from './session.ts'
-import { noticeRefusedEdits, noticeReset, takePiece } from './story.ts'
+import { noticeRefusedEdits, noticeReset, readWords, stepBegan, stepEnded, takePiece } from './story.ts'
 
 /** Claude Code may give up on a call after half an hour. So a longer pause ends the turn, and Resume starts a new one. */
 const holdSeconds = 25 * 60
@@ -54,6 +54,8 @@ export const claudeCodeAdapter: Adapter = {
         return systemMessage ? hook.output({ systemMessage }) : undefined
       }
       case 'PreToolUse':
+        stepBegan(hook)
+        await readWords(hook)
         return beforeTool(hook)
       case 'MessageDisplay':
         return takePiece(hook)
@@ -62,6 +64,9 @@ export const claudeCodeAdapter: Adapter = {
           ? undefined
           : steering.toolFailed(hook, textOf(fields.error) ?? '')
       case 'PostToolBatch': {
+        stepEnded(hook)
+        // The transcript may not have had the words before the tool.
+        await readWords(hook)
         await noticeRefusedEdits(hook)
         const stopReason = await steering.afterStep(hook, addContext)
         await checkDecisions(hook.conversation, clientPid(hook))

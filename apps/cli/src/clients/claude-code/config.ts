@@ -70,7 +70,7 @@ const hookEntries: HookEntry[] = [
 
 /**
  * Copilot CLI reads a project's settings too, and drops the whole file if a hook in it calls an MCP server. So each event
- * starts a process there. The hook for every tool then covers questions too, and a message's many pieces are left out.
+ * starts a process there. The hook for every tool then covers questions too, and words are read from the transcript.
  */
 const projectHookEntries = hookEntries
   .filter(({ name, matcher }) => !matcher && name !== 'MessageDisplay')

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { openStore } from '../../conversation/store.ts'
 import { readEvent } from '../../hook/event.ts'
 import { createMachine } from '../../testing/machine.ts'
-import { noticeRefusedEdits, takePiece } from './story.ts'
+import { noticeRefusedEdits, stepBegan, stepEnded, takePiece } from './story.ts'
 
 async function setUp(settings = { remoteMode: true, sendsWords: true }) {
   const { environment, path } = createMachine()
@@ -19,6 +19,8 @@ async function setUp(settings = { remoteMode: true, sendsWords: true }) {
   await expect.poll(() => Date.now() > store.read().wordsUntil, { interval: 1 }).toBe(true)
   return {
     hear,
+    store,
+    hook: hookOf({}),
     start: (id) => store.apply({ type: 'toolStarted', line: 'Bash: make', id, asks: false }),
     piece: (message_id, index, delta, final = false) =>
       takePiece(hookOf({ message_id, index: String(index), delta, final: String(final) })),
@@ -38,6 +40,18 @@ test('pieces are joined in order and masked as a whole, though the next message 
   piece('second', 0, 'Then\n')
   piece('first', 1, 'With API_TOKEN=hun')
   await expect.poll(steps).toEqual(['words | Trying it.\nWith API_TOKEN=••• set.'])
+})
+
+test('words that come once their tool has begun stand before it, and those of the next message do not', async () => {
+  const { hook, store, start, piece } = await setUp()
+  const places = () => store.read().steps.flatMap(({ precedes }) => precedes ?? [])
+  await expect.poll(() => Date.now() > store.read().wordsUntil + 1, { interval: 1 }).toBe(true)
+  stepBegan(hook)
+  start('make')
+  piece('first', 0, 'Building it.', true)
+  stepEnded(hook)
+  piece('second', 0, 'It is built.', true)
+  await expect.poll(places).toEqual([1, 0])
 })
 
 const error = '<tool_use_error>String to replace not found.\nString: API_TOKEN=hunter2</tool_use_error>'
