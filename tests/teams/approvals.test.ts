@@ -1,7 +1,4 @@
-import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
-import { createServer } from 'node:http'
-import { text as readText } from 'node:stream/consumers'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
 import { expectAccessible, openPage } from '../support/browser.ts'
 import { answerBox, button, newRun, shown } from '../support/browser-inbox.ts'
@@ -146,19 +143,4 @@ test("one tap fills a form's fields too", async () => {
   await button(app, 'Use this answer').click()
   await button(app, 'Send').click()
   expect((await ada.agent.get(`/questions/${id}?wait=30`)).body.answer.values).toMatchObject(values)
-})
-
-test('a replica that drops the rule, while another lists it, is left no question to answer', async () => {
-  const older = createServer(async (request, response) => {
-    const { method, url, headers } = request
-    const body = (await readText(request)).replace('"approvals":2,', '') || undefined
-    const passed = { authorization: `${headers.authorization}`, 'content-type': 'application/json' }
-    const reply = await fetch(relay.url + url, { method, headers: passed, body }).catch(() => Response.error())
-    response.writeHead(reply.status || 502).end(await reply.text())
-  }).listen(0, '127.0.0.1')
-  await once(older, 'listening')
-  onTestFinished(() => void older.close())
-  const env = { ...variablesFor(relay, ada), BECKON_URL: `http://127.0.0.1:${older.address().port}` }
-  expect(await runCli(gate, { env })).toMatchObject({ status: 1, stderr: expect.stringContaining('too old') })
-  expect((await bob.get('/questions?state=open')).body.items).toEqual([])
 })

@@ -62,7 +62,7 @@ export function openVault(environment: Environment): ShimVault {
       const earlier = saved.get(name)
       if (earlier && existsSync(earlier)) return earlier
       if (question.answer?.receivedAt) throw new Error('it was handed over once already, and has been removed since')
-      const keyFile = join(keys, fileOf(question.fields?.[index]?.publicKey?.x ?? ''))
+      const keyFile = join(keys, fileOf(question.fields[index]?.publicKey?.x ?? ''))
       if (!existsSync(keyFile)) throw new Error('it was sealed for another machine, or its key is gone')
       const value = await unseal(question, index, JSON.parse(await readFile(keyFile, 'utf8')))
       const path = await writePrivately(secrets, randomUUID(), value)

@@ -68,7 +68,7 @@ export async function receiveSecrets(
 ): Promise<{ text: string; lost: number[] }> {
   const lines: string[] = []
   const lost: number[] = []
-  for (const [index, field] of (question.fields ?? []).entries()) {
+  for (const [index, field] of question.fields.entries()) {
     if (!question.answer?.values?.[index]?.sealed) continue
     try {
       if (!vault) throw new Error('it was sealed for another machine')

@@ -24,7 +24,7 @@ function answerBody(question: Question, answer: Answer): string {
     choices: lines(...chosen.map((label) => `They chose: ${quoteInline(label)}`)) || none,
     text:
       answer.text.trim() !== '' &&
-      `They wrote${question.fields?.length ? ', about the whole form' : ''}:\n${quoteBlock(answer.text)}`,
+      `They wrote${question.fields.length ? ', about the whole form' : ''}:\n${quoteBlock(answer.text)}`,
     comments: lines(...writtenOf(answer).comments.map(commented)),
   }
   return lines(...Object.values(parts))

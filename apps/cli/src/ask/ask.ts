@@ -2,7 +2,6 @@ import { createMemoryStore, linkRun, quickly } from '@beckon/client'
 import type { Field, Question } from '@beckon/contract'
 import { answerLines } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
-import type { VoteRule } from '@beckon/contract/votes'
 import { afterExit } from '../after-exit.ts'
 import { askAndWait } from '../ask-and-wait.ts'
 import { keepAwake } from '../awake/index.ts'
@@ -63,9 +62,7 @@ export async function ask(context: Context, argument: string | undefined, option
           handOver(link.store.read().outageSince !== null)
         }
       },
-      async onAsked(asked) {
-        requireRule(asked, { approvals, excludeOwner })
-        const { id, label } = asked
+      async onAsked({ id, label }) {
         const startedAt = client.clock.now()
         terminal.remark(`Asked ${label}: ${client.url}/q/${id}`)
         if (offer.bare) terminal.remark('This asks for a yes or no. To ask for words, add --text.')
@@ -92,13 +89,6 @@ export async function ask(context: Context, argument: string | undefined, option
     },
   ).finally(() => stopWaiting?.())
   return exitCode
-}
-
-/** While replicas are being upgraded, a new one may report its protocol, and an old one store the question without the rule. */
-function requireRule(asked: Question, { approvals, excludeOwner }: VoteRule): void {
-  if ((approvals && asked.approvals !== approvals) || (excludeOwner && !asked.excludeOwner)) {
-    throw new Error('This relay is too old for --approvals and --not-me, so no answer was taken. Upgrade it.')
-  }
 }
 
 function showElapsed(ms: number): string {
