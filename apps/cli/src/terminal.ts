@@ -97,7 +97,7 @@ function escapeControls(text: string): string {
 }
 
 /** Text that a terminal will show and not obey. */
-export function printable(text: string): string {
+function printable(text: string): string {
   return escapeControls(text.replaceAll('\r\n', '\n'))
 }
 

@@ -33,7 +33,7 @@ export const Invitation = z
   .meta({ id: 'Invitation' })
 export type Invitation = z.infer<typeof Invitation>
 
-export const auditActions = [
+const auditActions = [
   'session.created',
   'session.refused',
   'session.revoked',

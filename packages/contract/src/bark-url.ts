@@ -1,4 +1,4 @@
-export const publicBarkServer = 'https://api.day.app'
+const publicBarkServer = 'https://api.day.app'
 
 export type BarkAddress = {
   /** With any path prefix and Basic credentials, and no trailing slash. */

@@ -10,7 +10,7 @@ export const stepOf = (step: NewStep | string, at: number): NewStep =>
   typeof step === 'string' ? { text: step, at } : step
 
 /** One gap that stands for these steps, with whatever the gaps among them stood for. */
-export function gapFor(dropped: AnyStep[]): Gap {
+function gapFor(dropped: AnyStep[]): Gap {
   const leftOut = { steps: 0, failed: 0, messages: 0 }
   for (const step of dropped) {
     leftOut.steps += step.leftOut?.steps ?? Number(!step.kind)

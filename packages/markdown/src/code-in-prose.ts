@@ -17,7 +17,7 @@ const command = anyOf([
 ])
 
 /** Whether the character that starts `rest` stands among a command's arguments. */
-export function isInCommand(before: string, rest: string): boolean {
+function isInCommand(before: string, rest: string): boolean {
   return command.test(
     `${lineBefore(before)
       .split(/(?<!\\)[.?!] (?=\p{Lu})|[。？！]/u)

@@ -98,7 +98,7 @@ const auto = { ...acceptEdits, mode: 'auto' }
  * What "Allow for this session" grants, out of Claude Code's suggestions. Each update is built anew from the values that
  * are shown, so nothing is granted unseen. A change of mode covers far more than a rule, so it is used only without one.
  */
-export function sessionGrant(suggestions: unknown): Grant | undefined {
+function sessionGrant(suggestions: unknown): Grant | undefined {
   const given: Record<string, unknown>[] = Array.isArray(suggestions) ? suggestions.map((one) => Object(one)) : []
   const rules = given.flatMap(readRules)
   const acceptsEdits =

@@ -104,7 +104,7 @@ function conclude({ environment, terminal, options, scope, program, editor }: Se
 }
 
 /** Copies the program out of a package runner's cache, before any entry points at the copy. */
-export function copyProgram({ environment, terminal, options, program }: SetupContext, running: Program): void {
+function copyProgram({ environment, terminal, options, program }: SetupContext, running: Program): void {
   if (program.script === running.script) return
   const folder = dirname(program.script)
   terminal.print(`The program is kept in ${shortPath(environment, folder)}, since this copy is in a cache.\n`)
@@ -112,7 +112,7 @@ export function copyProgram({ environment, terminal, options, program }: SetupCo
 }
 
 /** Clients hide variables from their servers, and an entry must hold no token, so the login has to be a stored one. */
-export async function storeLogin({ environment, terminal, options }: SetupContext): Promise<void> {
+async function storeLogin({ environment, terminal, options }: SetupContext): Promise<void> {
   const file = defaultLoginFile(environment)
   const name = shortPath(environment, file)
   const stored = await readLogin(file).catch(() => undefined)

@@ -30,7 +30,7 @@ export function readJson(file: string): Record<string, unknown> {
 }
 
 /** Gives undefined if there is no such file, or it is being written. */
-export function readSession(environment: Environment, pid: number): Session | undefined {
+function readSession(environment: Environment, pid: number): Session | undefined {
   const { kind, status, statusUpdatedAt } = readJson(join(configFolder(environment), 'sessions', `${pid}.json`))
   return textOf(status)
     ? { kind: String(kind), status: String(status), statusUpdatedAt: Number(statusUpdatedAt) }

@@ -224,7 +224,7 @@ function pointIn(crop: Box, shown: Box, { clientX, clientY }: MouseEvent): Point
   })
 }
 
-export const palette = {
+const palette = {
   red: '#f02d2d',
   yellow: '#ffd21e',
   green: '#17b353',
@@ -252,7 +252,7 @@ type ToolbarProps = {
   children: ComponentChildren
 }
 
-export function Toolbar({ tool, colour, onTool, onColour, children }: ToolbarProps): VNode {
+function Toolbar({ tool, colour, onTool, onColour, children }: ToolbarProps): VNode {
   const t = useStrings(strings)
   return (
     <div class="full-screen-bar annotator-toolbar">
