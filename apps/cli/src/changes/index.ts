@@ -41,7 +41,7 @@ const abandonedMs = 600_000
 
 const runFolder = ({ environment, runId }: Run): string => join(conversationsFolder(environment), runId)
 const snapshotsOf = (run: Run): string => join(runFolder(run), 'snapshots')
-const placeOf = (run: Run, since: Since, directory: string): string =>
+const snapshotFolder = (run: Run, since: Since, directory: string): string =>
   join(snapshotsOf(run), `${since}-${shortHash(directory)}`)
 const remove = (path: string): void => rmSync(path, { recursive: true, force: true })
 const stateOf = (run: Run): State => openStore(runFolder(run)).read()
@@ -52,7 +52,7 @@ function listFolders(run: Run, kind: Since | 'work'): string[] {
 }
 
 const listStored = (run: Run, since: Since): Stored[] =>
-  listFolders(run, since).map((place) => JSON.parse(readFileSync(join(place, 'snapshot.json'), 'utf8')))
+  listFolders(run, since).map((folder) => JSON.parse(readFileSync(join(folder, 'snapshot.json'), 'utf8')))
 
 async function inWorkFolder<Result>(run: Run, work: (folder: string) => Promise<Result>): Promise<Result> {
   const folder = mkdtempSync(join(snapshotsOf(run), 'work-'))
@@ -104,17 +104,17 @@ function keepSnapshot(
     mkdirSync(join(turn, 'objects'), { recursive: true })
     const stored: Stored = { ...(await take(turn)), directory, at, late }
     writeFileSync(join(turn, 'snapshot.json'), JSON.stringify(stored))
-    if (!existsSync(placeOf(run, 'run', directory))) {
+    if (!existsSync(snapshotFolder(run, 'run', directory))) {
       cpSync(turn, first, { recursive: true })
-      retryingRename(() => renameSync(first, placeOf(run, 'run', directory)))
+      retryingRename(() => renameSync(first, snapshotFolder(run, 'run', directory)))
     }
-    retryingRename(() => renameSync(turn, placeOf(run, 'turn', directory)))
+    retryingRename(() => renameSync(turn, snapshotFolder(run, 'turn', directory)))
   })
 }
 
 async function snapshotProject(run: Run, project: string, late: boolean, signal: AbortSignal): Promise<void> {
   for (const directory of await withSubmodules(run.environment, project, signal)) {
-    if (existsSync(placeOf(run, 'turn', directory))) continue
+    if (existsSync(snapshotFolder(run, 'turn', directory))) continue
     await keepSnapshot(run, { directory, late }, async (folder) => {
       const tree = await openWorkingTree({ ...run.environment, directory }, { folder, signal })
       // Git gives up if a file is deleted while it reads, as a build may do.
@@ -141,7 +141,7 @@ export async function moved(run: Run, from: State['directories'], to: State['dir
   if (!entered || entered === left) return
   const signal = AbortSignal.timeout(patienceMs)
   const commit = await commitOfNewWorktree(entered, Math.min(...listStored(run, 'turn').map(({ at }) => at)))
-  if (commit && !existsSync(placeOf(run, 'run', entered))) {
+  if (commit && !existsSync(snapshotFolder(run, 'run', entered))) {
     await keepSnapshot(run, { directory: entered, late: false }, async () => ({ commit, files: [], repositories: [] }))
   }
   await snapshotProject(run, entered, false, signal)
@@ -150,7 +150,7 @@ export async function moved(run: Run, from: State['directories'], to: State['dir
   for (const before of listStored(run, 'run').filter(({ directory }) => !kept.includes(directory))) {
     const { comparison } = await inWorkFolder(run, (folder) => compare(run, 'run', before, { folder, signal }))
     if (comparison.from !== comparison.to) continue
-    for (const since of ['run', 'turn'] as const) remove(placeOf(run, since, before.directory))
+    for (const since of ['run', 'turn'] as const) remove(snapshotFolder(run, since, before.directory))
   }
 }
 
@@ -169,8 +169,8 @@ async function compare(
   { folder, signal, prefix = '' }: { folder: string; signal?: AbortSignal; prefix?: string },
 ): Promise<Compared> {
   const { directory } = before
-  const places = { folder: join(folder, shortHash(directory)), earlier: placeOf(run, since, directory), signal }
-  const tree = await openWorkingTree({ ...run.environment, directory }, places)
+  const options = { folder: join(folder, shortHash(directory)), earlier: snapshotFolder(run, since, directory), signal }
+  const tree = await openWorkingTree({ ...run.environment, directory }, options)
   const { now, ...comparison } = await compareWith(tree, before)
   return { repository: tree.repository, prefix, comparison, before, now }
 }
@@ -214,7 +214,7 @@ async function compareAll(
 /** What the latest turn has changed, if it has changed anything. */
 export async function countChanges(run: Run, directories: State['directories']): Promise<ChangeCounts | undefined> {
   const project = await projectOf(run, directories)
-  if (!project || !existsSync(placeOf(run, 'turn', project))) return undefined
+  if (!project || !existsSync(snapshotFolder(run, 'turn', project))) return undefined
   const counts = await inWorkFolder(run, async (folder) => {
     const { sources } = await compareAll(run, 'turn', { project, folder, signal: AbortSignal.timeout(patienceMs) })
     return countGitDiff(sources)
@@ -226,7 +226,7 @@ export async function countChanges(run: Run, directories: State['directories']):
 function isShared({ environment, runId }: Run, { directory, at }: Stored): boolean {
   return readdirSync(conversationsFolder(environment)).some((name) => {
     const other = { environment, runId: name }
-    if (name === runId || !existsSync(placeOf(other, 'run', directory))) return false
+    if (name === runId || !existsSync(snapshotFolder(other, 'run', directory))) return false
     const writtenAt = statSync(join(runFolder(other), 'state.json'), { throwIfNoEntry: false })?.mtimeMs ?? 0
     const state = stateOf(other)
     return writtenAt >= at || (state.phase !== 'ended' && hasKeeper(state))
@@ -251,7 +251,7 @@ export async function readChanges(run: Run, since: Since): Promise<ChangesRead> 
     const project =
       (await projectOf(run, directories)) ?? (await projectOf(run, { ...directories, present: directories.first }))
     if (!project) return { problem: 'no_repository', detail: directories.present.slice(-limits.path) }
-    if (!existsSync(placeOf(run, since, project))) return { problem: 'no_snapshot' }
+    if (!existsSync(snapshotFolder(run, since, project))) return { problem: 'no_snapshot' }
 
     return await inWorkFolder(run, async (folder) => {
       const { sources, warnings } = await compareAll(run, since, { project, folder })

@@ -13,7 +13,7 @@ const interpreters = /^(node|bun|deno|python[\d.]*|ruby|perl)$/
 const wrappers =
   /^(env|sudo|doas|command|exec|nohup|setsid|nice|time|timeout|stdbuf|unbuffer|xargs|caffeinate|npx|bunx|npm|pnpm|yarn|node|bun|tsx)$/
 /** These may have a command anywhere among their arguments, as words or as one text. */
-const carriers = /^(eval|script|su|watch|flock|find|ssh|tmux|screen|expect|spawn|docker|podman|kubectl)$/
+const commandRunners = /^(eval|script|su|watch|flock|find|ssh|tmux|screen|expect|spawn|docker|podman|kubectl)$/
 /** Their arguments are text, but for the files that a search is given after its pattern. */
 const printers = /^(echo|printf)$/
 const searchers = /^([ef]?grep|rg|ag)$/
@@ -99,8 +99,8 @@ export function runsOf(command: string | unknown[], start: string, given: Variab
     const code = interpreters.test(program)
       ? [...after(/^(-[cep]|--eval)$/).slice(0, 1), ...input].join('\n')
       : undefined
-    const handsOn = wrappers.test(program) || carriers.test(program)
-    const paths = handsOn && program !== 'find' ? [] : operands(program, args).map((path) => resolve(directory, path))
+    const runsAnother = wrappers.test(program) || commandRunners.test(program)
+    const paths = runsAnother && program !== 'find' ? [] : operands(program, args).map((path) => resolve(directory, path))
     runs.push({ program, args, paths, code })
 
     if (program === 'cd' || program === 'pushd') directory = paths[0] ?? variables.HOME ?? directory
@@ -108,7 +108,7 @@ export function runsOf(command: string | unknown[], start: string, given: Variab
       const texts = after(/^(-[a-z]*c[a-z]*|\/c)$/i).filter((arg, at) => at > 0 || arg !== '--')
       for (const text of texts.length > 0 ? [texts.join(' ')] : input) script(text)
     } else if (program === 'npm' && args.includes('start')) run(['beckon-relay', ...after(/^--$/)], input)
-    else if (handsOn) runInner(args, input, carriers.test(program))
+    else if (runsAnother) runInner(args, input, commandRunners.test(program))
   }
 
   /** An option's value cannot be told from the command, so each word that could begin the command is tried. */
@@ -119,9 +119,9 @@ export function runsOf(command: string | unknown[], start: string, given: Variab
       if (/^(-|\w+=|[\d.]+[smhd]?$|(exec|dlx|x|run)$)/.test(arg)) continue
       if (/\s/.test(arg) && (anywhere || /^(-[cS]|--call)$/.test(before))) script(arg)
       const inner = programOf(arg)
-      const handsOn = wrappers.test(inner) || carriers.test(inner)
+      const runsAnother = wrappers.test(inner) || commandRunners.test(inner)
       run(args.slice(at), input)
-      if (handsOn || onlyMentions(inner) || !(anywhere || before.startsWith('-'))) return
+      if (runsAnother || onlyMentions(inner) || !(anywhere || before.startsWith('-'))) return
     }
   }
 

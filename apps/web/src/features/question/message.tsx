@@ -11,7 +11,7 @@ import { Attachments } from '../files/index.ts'
 import { Markdown } from '../markdown/index.ts'
 import { PermissionRequest } from '../permission/index.ts'
 import type { QuestionStore } from '../question-store/index.ts'
-import { Place, StateBadge } from '../summaries/index.ts'
+import { HostAndDirectory, StateBadge } from '../summaries/index.ts'
 import { TeamActions } from '../teams/index.ts'
 import { Presence } from './presence.tsx'
 import { strings } from './strings.ts'
@@ -55,7 +55,7 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
             {t.task(question.run.task)}
           </p>
         )}
-        {question.fromClient && question.run && <Place run={question.run} />}
+        {question.fromClient && question.run && <HostAndDirectory run={question.run} />}
       </div>
       {recipients.length > 0 && (
         <ul class="recipients">

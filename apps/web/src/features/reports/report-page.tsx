@@ -21,7 +21,7 @@ import {
   Counted,
   clientName,
   LimitReset,
-  Place,
+  HostAndDirectory,
   RunLine,
   StallBadge,
   useBackHref,
@@ -170,7 +170,7 @@ function Words({ report, earlier, run }: Read): VNode {
             {t.task(run.task)}
           </p>
         )}
-        <Place run={run} />
+        <HostAndDirectory run={run} />
       </div>
       {kind !== 'lost' && kind !== 'offline' && <Markdown text={report.message} />}
       {help && <p class={kind === 'terminal' ? 'muted small' : undefined}>{help}</p>}

@@ -55,7 +55,7 @@ export function RunLine({ run, fallback, withHost }: { run: Shown; fallback: str
 }
 
 /** The machine and the directory, whole, since they decide what a command will touch. */
-export function Place({ run: { host, directory } }: { run: RunContext }): VNode {
+export function HostAndDirectory({ run: { host, directory } }: { run: RunContext }): VNode {
   return (
     <p class="place">
       {host && (
