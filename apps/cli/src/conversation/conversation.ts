@@ -7,10 +7,9 @@ import { keepAwake } from '../awake/index.ts'
 import type { Environment } from '../connection/index.ts'
 import { saveAnswerFile } from '../files/answers.ts'
 import { readPresence } from '../presence.ts'
-import { activityOf } from './activity.ts'
 import { type PresenceReports, reportPresence } from './away.ts'
 import { hasKeeper, keep } from './keeper.ts'
-import { brakesOf, freeNotes, isKnownToRelay, isReported, type State } from './state.ts'
+import { activityOf, brakesOf, freeNotes, isKnownToRelay, isReported, type State } from './state.ts'
 import type { Store } from './store.ts'
 
 type Parts = {

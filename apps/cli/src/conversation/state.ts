@@ -203,3 +203,12 @@ export function reasonToWake(state: State): 'note' | 'resumed' | undefined {
   if (freeNotes(state).some(({ id }) => !announced.includes(id))) return 'note'
   return turn.endedByPause ? 'resumed' : undefined
 }
+
+/** A value that changes as the run works, for keeping the machine awake. Undefined if the machine may sleep. */
+export function activityOf(state: State): unknown {
+  const { phase, turn, prompts, lastTool, sequence } = state
+  const isBusy = phase === 'idle' ? turn.over && isReported(state) : phase !== 'ended'
+  if (!isBusy || !isKnownToRelay(state)) return undefined
+  // A check-in is a step too, but shows only that the agent still waits.
+  return [phase, turn.mark, prompts.map(({ key }) => key), turn.workedSinceAsking && [lastTool, sequence]]
+}
