@@ -12,7 +12,7 @@ type Parts<State> = {
   environment: Environment
   clock: Clock
   store: { read(): State; until(test: (state: State) => unknown, signal: AbortSignal): Promise<unknown> }
-  /** Falsy while the run neither works nor waits. Otherwise it changes with whatever happens beside its questions. */
+  /** Falsy while the run neither works nor waits. Otherwise, a value that changes whenever the run does something. */
   activityOf(state: State, hasAsked: boolean): unknown
   /** A machine that has been idle may sleep as soon as nothing holds it, so the next holder gets this long to start. */
   handOverMs?: number
@@ -27,7 +27,7 @@ const staleLockMs = 4_000
 /** Runs until it is stopped, or the system has refused. It never rejects. */
 export async function keepAwake<State extends RunState>(parts: Parts<State>, signal: AbortSignal): Promise<void> {
   const { environment, clock, store, activityOf, handOverMs = 3_000, inhibitor = inhibitorOf(environment) } = parts
-  /** A question is waited on anew at each check-in, which is no news. */
+  /** Each check-in waits on its question again, so only a new id counts as activity. */
   const asked = new Set<string>()
   function newsOf(state: State): string {
     for (const { id } of state.questions) asked.add(id)

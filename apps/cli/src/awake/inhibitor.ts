@@ -8,7 +8,7 @@ import { outputOf, outsideProjects, readPresence } from '../presence.ts'
 export type Inhibitor = {
   /** It holds until its input closes, which the system does even for a process that is killed. */
   start(): ChildProcess
-  /** False on a battery, and wherever holding would be in the person's way. */
+  /** False on a battery, and wherever blocking sleep would hinder the person. */
   mayHold(): Promise<boolean>
 }
 

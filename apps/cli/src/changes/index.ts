@@ -1,5 +1,5 @@
-// Which snapshots a run keeps, and what they say that it has changed. They lie in its conversation's folder, and are
-// swept with that. Each working tree that the run has used has one from the run's start, and one from its latest turn.
+// Keeps a run's snapshots, and reads its changes from them. They are stored in its conversation's folder, and deleted
+// with it. Each working tree that the run has used has one from the run's start, and one from its latest turn.
 import {
   cpSync,
   existsSync,
@@ -175,7 +175,7 @@ async function compare(
   return { repository: tree.repository, prefix, comparison, before, now }
 }
 
-/** Paths lead from the project that the run is in now. Those of another checkout are absolute. */
+/** Paths are relative to the run's current project. Those of another checkout are absolute. */
 async function compareAll(
   run: Run,
   since: Since,

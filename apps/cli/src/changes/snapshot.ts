@@ -1,5 +1,5 @@
 // A snapshot is a working tree's commit, and a copy of each file that differs from it. The copies are git objects in a
-// folder of our own. Git writes them with the repository's objects out of its sight, or it would renew their times.
+// folder of our own. Git is not shown the repository's objects while it writes, or it would touch their files.
 import { type BigIntStats, lstatSync, mkdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs'
 import { delimiter, join, relative, sep } from 'node:path'
 import { type Environment, findRepository } from '../connection/index.ts'
@@ -28,7 +28,7 @@ const most = { fileBytes: 4 * 2 ** 20, bytes: 32 * 2 ** 20, files: 2_000 }
 
 const bytesOf = (text: string): Buffer => Buffer.from(text, 'latin1')
 const fileAt = ({ root }: WorkingTree, path: string): Buffer => Buffer.concat([Buffer.from(root + sep), bytesOf(path)])
-/** As git reads a path in quotes. */
+/** Quotes a path in the form that git reads. */
 const quoted = (path: string): string =>
   `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n').replaceAll('\r', '\\r')}"`
 const entryOf = (mode = '', id?: string): Entry | undefined => (/^(0+|160000)$/.test(mode) ? undefined : { mode, id })

@@ -9,7 +9,7 @@ import type { Store } from './store.ts'
 type Parts = { client: Client; runId: string; store: Store; read(): Promise<Presence> }
 
 export type PresenceReports = {
-  /** For just before a stall or a prompt is sent, so that the relay knows of keys since an act from a phone. */
+  /** For just before a stall or a prompt is sent, so that the relay knows if the person is back at the keyboard. */
   send(): Promise<void>
   /** Only the relay knows `awaySeconds`, and whether the person's latest act was from a phone. */
   isAway(presence: Presence): Promise<boolean>
@@ -39,7 +39,7 @@ export function reportPresence({ client, runId, store, read }: Parts): PresenceR
     return client.call('PUT /agent/presence', { body }, { ...quickly, signal }).catch(() => undefined)
   }
 
-  /** Returns once the notification has gone, or the stall is over. The relay needs no last word to send it. */
+  /** Returns once the notification has gone, or the stall is over. The relay sends it without another report. */
   async function sendUntilAway(goesOn: () => boolean, signal: AbortSignal): Promise<void> {
     const stalledAt = clock.now()
     let told: { awaySeconds: number; dueAt: number; locked: boolean } | undefined

@@ -31,7 +31,7 @@ type Reading = { text: string; state: State; files: BrakeFile[] | undefined }
 const keptMs = 7 * 24 * 3600 * 1000
 /** A lock is held for about a millisecond, so one that stays this long was left by a killed or frozen process. */
 const staleLockMs = 2000
-/** For a death, a deadline, or a file system that tells of no change. */
+/** Polling notices a process that died, a deadline, and a change that the file system did not report. */
 const lookAgainMs = 1000
 
 // Node ignores a file that passes `ulimit -f`, but the lock's library would let that signal end the process.

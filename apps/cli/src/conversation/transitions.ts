@@ -96,7 +96,7 @@ function change(state: State, event: Event, now: number): State {
     case 'stuck': {
       // The person has been told, by the prompt's own question or by the stall before.
       const told = state.stall?.kind === event.kind || (event.kind === 'terminal' && state.prompts.length > 0)
-      // No dialog that came after the last answer can be announced yet, so this one has been answered.
+      // It is too soon for a new dialog to be announced, so this notice is of one that has been answered.
       const isOver = state.settledAt !== null && now < state.settledAt + (event.delayMs ?? -Infinity)
       return told || isOver ? state : enter(state, 'stuck', now, { kind: event.kind, message: event.message })
     }

@@ -78,13 +78,13 @@ export function runningAgents(environment: Environment): string[] {
   return (existsSync(folder) ? readdirSync(folder) : []).filter((runId) => isOpen(environment, runId))
 }
 
-/** Ends those that the app can no longer end: the agents of any other login than this, or with none, all. */
+/** Ends the agents of other logins, which the app can no longer reach. With no login given, it ends all agents. */
 export async function endUnreachable(environment: Environment, connection?: Connection): Promise<void> {
   for (const runId of runningAgents(environment)) {
     const file = agentFile(environment, runId)
     const identity = readLink(file)
     if (!identity || (connection && runIdOf(connection, identity) === runId)) continue
-    // One that a terminal has taken over is in its person's sight.
+    // An agent that a terminal has taken over stays, since its user can see it there.
     const isSettled = await endSession(environment, identity).then(
       () => true,
       (error) => error.code === 'still_open',

@@ -1,4 +1,4 @@
-// The changes of a run that cannot answer for itself. The launcher reads those only of a run that it could continue.
+// The launcher reads a run's changes when no process of the run can. It does so only in an allowed folder.
 import type { ChangesRead, MachineRequest, Since } from '@beckon/contract'
 import { readChanges, sendChanges } from '../changes/index.ts'
 import type { Work } from './agents.ts'

@@ -1,4 +1,4 @@
-// This machine's record of each launch, by which it starts once whatever is killed and whatever the relay sends again.
+// This machine's record of each launch. It prevents a second start after a crash, or when the relay repeats a request.
 import { randomUUID } from 'node:crypto'
 import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -19,7 +19,7 @@ export type Entry = {
   /** The run that it is to continue. */
   continues?: string
   failure?: Outcome['failure']
-  /** The relay has its outcome, and no agent is left that should not be. */
+  /** The relay knows the outcome, and any agent that a failed launch left has been ended. */
   isFinished?: boolean
 }
 

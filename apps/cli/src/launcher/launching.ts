@@ -41,7 +41,7 @@ export async function launch(work: Work, id: string, request?: Request): Promise
   } catch (error) {
     if (error instanceof RequestError && error.transient) throw error
     const identity = identityOf(journal.read())
-    // A conversation that was not yet continued is still its person's.
+    // Leave the user's conversation alone if this launch has not continued it yet.
     const isOurs = journal.hasBegun() || !journal.read().continues
     const isLeft =
       identity &&

@@ -162,6 +162,6 @@ function touch(file: string): void {
   try {
     utimesSync(file, new Date(), new Date())
   } catch {
-    // It only makes `status` right.
+    // Only `beckon launcher status` needs this.
   }
 }

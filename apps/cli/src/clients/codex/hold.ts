@@ -12,7 +12,7 @@ export async function isFollowed({ conversation: { store, environment }, event }
   return hasShim(store.read()) && withThread(environment, event.session)
 }
 
-/** As `steering.prompted`. `codex exec` has no dialog to hold back, so only there does it ask a person who may be here. */
+/** Like `steering.prompted`. It asks a person at the desk only under `codex exec`, which has no dialog to delay. */
 export async function holdPrompt(hook: Hook, answer: (hook: Hook) => Promise<void>, label?: string): Promise<boolean> {
   const { transcript } = hook.event
   const opening = transcript ? await text(createReadStream(transcript, { end: 8192 })).catch(() => '') : ''

@@ -1,4 +1,4 @@
-// No hook of Codex's has the agent's words, says that a tool failed, or when a limit resets. Its transcript does.
+// Reads from Codex's transcript what its hooks leave out: the agent's words, failed tools, and when a limit resets.
 import type { Conversation, State } from '../../conversation/index.ts'
 import { type Hook, listOf, textOf } from '../../hook/event.ts'
 import { spoke, toolFailed } from '../../hook/steering.ts'

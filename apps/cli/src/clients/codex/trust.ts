@@ -37,7 +37,7 @@ function record({ store }: Conversation, { data }: Fields): void {
   store.apply({ type: 'missing', what: 'trusted_hooks', isMissing: skipped.length > 0 && skipped.length < all.length })
 }
 
-/** A server of our own reads the same files. Gives undefined if it cannot be asked. */
+/** Starts a separate Codex server, which reads the same settings. Gives undefined if it cannot be asked. */
 async function listWithoutDaemon(
   environment: Environment,
   directory: string,

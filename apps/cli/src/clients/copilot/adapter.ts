@@ -22,7 +22,7 @@ import {
 const dialogs = ['permission_prompt', 'elicitation_dialog']
 /** Each of these meets `permissionRequest` before it runs, whatever has been allowed. No other hook can end a turn. */
 const askingTools = ['bash', 'powershell', 'create', 'edit', 'apply_patch']
-/** It ignores a hook that keeps a turn going more often in a row. */
+/** How many times in a row Copilot lets a hook keep a turn going. */
 const mostContinuations = 8
 const lookAgainMs = 300
 const recentBytes = 256 * 1024

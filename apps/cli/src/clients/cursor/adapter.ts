@@ -129,6 +129,6 @@ async function stop(hook: Hook): Promise<void> {
     await waitForNextTask(hook, { clientPid: editorPid || process.ppid, goOn })
   }
   if (goesOn) return begin(hook)
-  // An editor holds many old chats, and each that no shim keeps would need a process to stay live.
+  // An editor holds many old chats, and keeping them live would take a process for each.
   if (!hasShim(store.read())) await steering.closed(hook, status !== 'error')
 }
