@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { afterAll, expect, onTestFinished, test } from 'vitest'
+import { afterAll, expect, test } from 'vitest'
 import { expectAccessible, openPage } from '../support/browser.ts'
 import { answerBox, button, newRun, shown } from '../support/browser-inbox.ts'
 import { answerNext, nextQuestion, runCli, startCli, startProgram, variablesFor } from '../support/cli.ts'

@@ -100,7 +100,8 @@ export function runsOf(command: string | unknown[], start: string, given: Variab
       ? [...after(/^(-[cep]|--eval)$/).slice(0, 1), ...input].join('\n')
       : undefined
     const runsAnother = wrappers.test(program) || commandRunners.test(program)
-    const paths = runsAnother && program !== 'find' ? [] : operands(program, args).map((path) => resolve(directory, path))
+    const paths =
+      runsAnother && program !== 'find' ? [] : operands(program, args).map((path) => resolve(directory, path))
     runs.push({ program, args, paths, code })
 
     if (program === 'cd' || program === 'pushd') directory = paths[0] ?? variables.HOME ?? directory

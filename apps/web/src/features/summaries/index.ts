@@ -1,5 +1,5 @@
 export { excerpt } from '@beckon/markdown/plain-text'
 export { AnswerSummary, FormSummary, StateBadge } from './answer-summary.tsx'
 export { ChangesLink, Counted } from './changes.tsx'
-export { clientName, needsHostAmong, HostAndDirectory, RunLine, useBackHref } from './run-line.tsx'
+export { clientName, HostAndDirectory, needsHostAmong, RunLine, useBackHref } from './run-line.tsx'
 export { LimitReset, StallBadge, stallLooks, stallStrings, useStallHelp } from './stall.tsx'
