@@ -8,13 +8,13 @@ import { launchableClients, launchers } from '../clients/launchers.ts'
 import { type Program, temporaryPath } from '../clients/program.ts'
 import { connect, defaultLoginFile, type Environment, readLogin } from '../connection/index.ts'
 import { exitCodes, UsageError } from '../exit-codes.ts'
+import { isWithin } from '../files/allowed.ts'
 import { type Context, printableJson, shortPath } from '../terminal.ts'
 import {
   allowedFolders,
   atDesk,
   folderToAllow,
   forgetMachine,
-  isInside,
   launcherPaths,
   readSettings,
   realFolder,
@@ -77,7 +77,7 @@ export async function remove({ environment, terminal }: Context, running: Progra
   const serving = servingNow(environment)
   writeRecord(launcherPaths(environment).settings, { ...settings, folders })
   const left = allowedFolders(environment, serving?.folders ?? [])
-  const outer = left.find((one) => isInside(folder, one))
+  const outer = left.find((one) => isWithin(one, folder))
   terminal.print(
     outer
       ? `${shortPath(environment, folder)} is removed, but agents can still start there, since ${shortPath(environment, outer)} is allowed.`

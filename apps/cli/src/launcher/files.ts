@@ -1,7 +1,7 @@
 // What the launcher keeps in ~/.beckon/launcher: the folders that its user allowed, and which process serves them.
 import { randomUUID } from 'node:crypto'
 import { readFileSync, realpathSync, statSync } from 'node:fs'
-import { isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { isAbsolute, join, resolve } from 'node:path'
 import type { Connection } from '../connection/connect.ts'
 import { beckonDirectory, type Environment } from '../connection/environment.ts'
 import { shortHash } from '../conversation/links.ts'
@@ -95,9 +95,4 @@ export function folderToAllow({ directory }: Environment, given: string): string
   const folder = given.trim() ? realFolder(resolve(directory, given)) : undefined
   if (folder) return folder
   throw new UsageError(`${JSON.stringify(given)} is not a folder, so nothing was allowed.`)
-}
-
-export function isInside(path: string, folder: string): boolean {
-  const way = relative(folder, path)
-  return way.split(sep)[0] !== '..' && !isAbsolute(way)
 }

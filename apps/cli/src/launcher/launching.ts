@@ -7,9 +7,10 @@ import { LaunchError, type Task } from '../clients/launch.ts'
 import { findRepository } from '../connection/index.ts'
 import { isOpen, runIdOf } from '../conversation/index.ts'
 import { type Identity, readLink, sessionFile } from '../conversation/links.ts'
+import { isWithin } from '../files/allowed.ts'
 import { removeOlder } from '../private-files.ts'
 import { endSession, failureOf, openClient, rememberAgent, throughOutage, type Work } from './agents.ts'
-import { isInside, launcherPaths, realFolder } from './files.ts'
+import { launcherPaths, realFolder } from './files.ts'
 import { type Entry, type Journal, openJournal } from './journal.ts'
 
 type Request = Extract<MachineRequest, { kind: 'start' | 'continue' }>
@@ -166,7 +167,7 @@ function conversationOf(work: Work, runId: string): Identity {
 
 /** Gives the folder with every link followed. The refusal does not tell whether a folder outside the list exists. */
 function requireAllowed({ folders }: Work, path: string): string {
-  const isAllowed = (one: string): boolean => isAbsolute(one) && folders().some((folder) => isInside(one, folder))
+  const isAllowed = (one: string): boolean => isAbsolute(one) && folders().some((folder) => isWithin(folder, one))
   const real = isAbsolute(path) ? realFolder(path) : undefined
   if (real && isAllowed(real)) return real
   const isGone = !real && isAbsolute(path) && isAllowed(resolve(path))
