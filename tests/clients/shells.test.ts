@@ -2,6 +2,7 @@ import { cpSync, readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { afterAll, describe, expect, inject, test } from 'vitest'
 import { answerNext, startProgram, variablesFor } from '../support/cli.ts'
+import { ofCodexExec } from '../support/played-clients.ts'
 import { cliProgram, launchRelay } from '../support/relay-process.ts'
 
 const relay = await launchRelay()
@@ -32,7 +33,8 @@ describe.each(Object.entries(shells))('in %s', (_, [shell, ...flags]) => {
       const { hooks } = JSON.parse(readFileSync(join(env.HOME, '.codex/hooks.json'), 'utf8'))
 
       const { command } = hooks.PermissionRequest[0].hooks[0]
-      const { done } = startProgram(shell, [...flags, command], { env, input: JSON.stringify(event) })
+      const input = JSON.stringify({ ...event, ...ofCodexExec(env) })
+      const { done } = startProgram(shell, [...flags, command], { env, input })
       const answered = answerNext(ada, { choices: [1], text: '不行' })
       const { status, stdout, stderr } = await done
       expect({ status, stderr }).toEqual({ status: 0, stderr: '' })

@@ -8,7 +8,8 @@ export const afterWords = (step) => ({ ...step, first: 'Trying it.\n\nWith API_T
 /** What `phone.story()` has for `afterWords` with `failingCommand`. */
 export const wordsAndFailure = [
   ['words', 'Trying it.\n\nWith API_TOKEN=••• set.'],
-  ['failed', expect.stringMatching(/one\nDB_PASSWORD=•••$/)],
+  // A client may read the two streams from two pipes, in either order.
+  ['failed', expect.stringMatching(/(one\nDB_PASSWORD=•••|DB_PASSWORD=•••\none)$/)],
 ]
 
 export const inTwoHours = () => (Math.floor(Date.now() / 1000) + 7200) * 1000
