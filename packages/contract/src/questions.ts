@@ -199,7 +199,7 @@ export const NewQuestion = z.object({
   kind: QuestionKind.default('question'),
   fromClient: FromClient.optional(),
   permission: Permission.optional(),
-  conversation: text(limits.runField).optional().describe('Groups questions that become moot together'),
+  conversation: text(limits.runField).optional().describe('Has no effect'),
   lifeSeconds: seconds.optional().describe('When it expires; 24 hours by default'),
   run: RunReport.optional(),
   call: Call.optional(),

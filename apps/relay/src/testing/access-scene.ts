@@ -59,7 +59,7 @@ export async function setScene(relay, suffix) {
 
   const [privateImage, sharedImage] = await Promise.all([upload('PRIVATE_IMAGE'), upload('SHARED_IMAGE')])
   const [own, shared, closed, teamClosed] = await Promise.all([
-    ask('PRIVATE_QUESTION, open', { attachments: [privateImage], call, conversation: 'chat' }),
+    ask('PRIVATE_QUESTION, open', { attachments: [privateImage], call }),
     ask('SHARED_QUESTION', { attachments: [sharedImage], to: team.name }),
     ask('PRIVATE_QUESTION, closed'),
     ask('TEAM_HISTORY', { to: team.name }),

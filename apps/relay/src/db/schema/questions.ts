@@ -47,6 +47,7 @@ export function questionTables(kit: Kit, { names, users }: AccountTables) {
       /** The keys of the names in `to`, since recipients change. Null if it was stored before this was kept. */
       askedTo: json<string[]>(),
       fingerprint: text(),
+      /** Only earlier releases wrote it, and nothing reads it. */
       conversation: text(),
       createdAt: integer().notNull(),
       expiresAt: integer().notNull(),

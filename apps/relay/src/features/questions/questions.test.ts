@@ -188,7 +188,7 @@ describe('closing without an answer', () => {
 
   test('turning remote mode off withdraws permissions alone', async () => {
     const { ada } = await setUp()
-    const asked = [await ask(ada.agent, { kind: 'permission', conversation: 'one' }), await ask(ada.agent)]
+    const asked = [await ask(ada.agent, { kind: 'permission' }), await ask(ada.agent)]
     const states = () => Promise.all(asked.map(async (question) => (await reread(ada, question)).state))
     await ada.agent.put('/agent/remote-mode', { on: false })
     expect(await states()).toEqual(['withdrawn', 'open'])

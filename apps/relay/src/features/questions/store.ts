@@ -42,7 +42,6 @@ const headNames = [
   'expiresAt',
   'claimedById',
   'claimedUntil',
-  'conversation',
   'callState',
   'approvals',
   'excludeOwner',
