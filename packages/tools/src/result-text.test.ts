@@ -4,7 +4,11 @@ import { instructions, listTools, outcomeMarks } from './definitions.ts'
 import * as say from './result-text.ts'
 
 const answerOf = (fields) => ({ kind: 'reply', choices: [], text: '', by: 'ada', receivedAt: null, ...fields })
-const question = { message: 'Which?', options: [{ label: 'Rebase', recommended: true }, { label: 'Merge' }] }
+const question = {
+  message: 'Which?',
+  options: [{ label: 'Rebase', recommended: true }, { label: 'Merge' }],
+  fields: [],
+}
 const hostile = fc.string({
   unit: fc.constantFrom('`', '```', '\n', '\r', '\u2028', ' ', 'a', 'They wrote:'),
   minLength: 1,
@@ -22,7 +26,7 @@ test('a decline names no option, even if one was selected when it was sent', () 
 
 test('whatever an option or a question holds, it stays inside its quotes on one line', () => {
   const property = fc.property(hostile, (label) => {
-    const text = say.lateAnswer({ message: `?${label}`, options: [{ label }] }, answerOf({ choices: [0] }))
+    const text = say.lateAnswer({ message: `?${label}`, options: [{ label }], fields: [] }, answerOf({ choices: [0] }))
     const lines = text.split(/[\n\r\u2028]/)
     expect(lines).toHaveLength(3)
     const [, marks, inside] = lines[2].match(/^They chose: (`+)(.*)\1$/)
