@@ -102,7 +102,7 @@ describe('answering', () => {
 
   test.each([
     [4_096, 'answered', 'was sent'],
-    [4_096 * 49, 'open', 'over 200,000 characters'],
+    [4_096 * 49, 'open', 'over 200000 characters'],
   ])('a reply of %i characters that nothing follows leaves the question %s', async (length, state, remark) => {
     const { relay, phone, asked, said } = await paired()
     const { message, now } = await asked()
