@@ -14,7 +14,8 @@ const rules = [
     from: { path: `${feature}$` },
     to: { circular: true },
   },
-  { name: 'resolvable', from: {}, to: { couldNotResolve: true } },
+  // Only Vite can match a `?url` import to a package's exports, and its build fails if the file is missing.
+  { name: 'resolvable', from: {}, to: { couldNotResolve: true, pathNot: '\\?url$' } },
   { name: 'nothing-imports-an-app', from: { path: '^([^/]+/[^/]+)/' }, to: { path: '^apps/', pathNot: '^$1/' } },
   {
     name: 'a-package-is-imported-by-its-name',

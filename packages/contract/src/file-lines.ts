@@ -1,33 +1,9 @@
 // The numbered lines of a diff or a text file: what the app shows, and what a comment points at.
 import type { Comment } from './attachments.ts'
 import { type FileAttachment, fileTypes } from './files.ts'
-import { readDiff } from './patch.ts'
+import { type Line, type Listing, readDiff } from './patch.ts'
 
-export type Line = {
-  /** A `gap` stands for lines that a diff skips, and a `remark` is git's own, on the line before. */
-  kind: 'context' | 'added' | 'removed' | 'gap' | 'remark'
-  /** In the old file for a removed line, and otherwise in the new one. */
-  number: number
-  text: string
-  /** Given for a changed line, if its file has both kinds. */
-  end?: 'LF' | 'CRLF'
-}
-
-export type Listing = {
-  path: string
-  /** Absent for a text file, which is no change. */
-  change?: 'added' | 'deleted' | 'renamed' | 'copied' | 'merged' | 'modified'
-  oldPath?: string
-  /** Such as `100644 → 100755`. */
-  mode?: string
-  /** Such as `LF → CRLF`. */
-  lineEnds?: string
-  /** The diff says only that it changed. */
-  withheld?: boolean
-  added: number
-  removed: number
-  lines: Line[]
-}
+export type { Line, Listing }
 
 /** One listing for a text file, and one for each file of a diff. A diff that cannot be read is shown as its text. */
 export function listingsOf(

@@ -1,6 +1,31 @@
 // Reads a patch into a listing for each of its files.
 import { parsePatch, type StructuredPatch } from 'diff'
-import type { Line, Listing } from './file-lines.ts'
+
+export type Line = {
+  /** A `gap` stands for lines that a diff skips, and a `remark` is git's own, on the line before. */
+  kind: 'context' | 'added' | 'removed' | 'gap' | 'remark'
+  /** In the old file for a removed line, and otherwise in the new one. */
+  number: number
+  text: string
+  /** Given for a changed line, if its file has both kinds. */
+  end?: 'LF' | 'CRLF'
+}
+
+export type Listing = {
+  path: string
+  /** Absent for a text file, which is no change. */
+  change?: 'added' | 'deleted' | 'renamed' | 'copied' | 'merged' | 'modified'
+  oldPath?: string
+  /** Such as `100644 → 100755`. */
+  mode?: string
+  /** Such as `LF → CRLF`. */
+  lineEnds?: string
+  /** The diff says only that it changed. */
+  withheld?: boolean
+  added: number
+  removed: number
+  lines: Line[]
+}
 
 /**
  * The library passes over these lines, and each stands for a change. The `m` flag would also find them inside a file's
