@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events'
-import { chmodSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
@@ -143,12 +142,8 @@ async function catchLateCommits(): Promise<void> {
 }
 
 console.log(`Seed ${values.seed}: ${size.agents} agents, ${size.kills} kills of the relay.`)
-// What an interrupted run leaves in the background exits once its home is gone. PostgreSQL may run as another user.
-const scratch = mkdtempSync(join(tmpdir(), 'beckon-soak-'))
-chmodSync(scratch, 0o755)
-process.env.TMPDIR = scratch
+// Each launcher and each sleeping machine has something to undo at the exit.
 setMaxListeners(0, process)
-process.once('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }))
 const postgres = values.postgres ? await startPostgres() : undefined
 // PostgreSQL detaches itself, and would outlive an interrupted run.
 for (const signal of ['SIGINT', 'SIGTERM'])
@@ -162,6 +157,14 @@ const stage = await startStage({
   databaseUrl: postgres?.url,
   release,
 })
+const listed = (counts: Record<string, number>): string =>
+  Object.entries(counts)
+    .map(([name, count]) => `${count} ${name}`)
+    .join(', ')
+process.once('exit', () => {
+  console.log(`In all, at ${Math.round(process.uptime())} s: ${listed(stage.totals())}.`)
+  console.log(`Faults: ${listed(stage.faults)}.`)
+})
 if (release) {
   await killRepeatedly(stage, Math.floor(size.kills / 2))
   await untilAcknowledged(stage)
@@ -169,16 +172,10 @@ if (release) {
   report(open > 0, `upgraded from ${values.upgrade} with ${open} questions open`)
 }
 await killRepeatedly(stage, size.kills - stage.faults.relays, postgres)
-const listed = (counts: Record<string, number>): string =>
-  Object.entries(counts)
-    .map(([name, count]) => `${count} ${name}`)
-    .join(', ')
 await until('example of each kind', () => stage.hasComplaints() || Object.values(stage.totals()).every(Boolean))
 console.log(`Through the faults, which ended at ${Math.round(process.uptime())} s: ${listed(stage.totals())}.`)
 if (size.minutes > 0) await watchSteadyState(stage, size.minutes)
 // The two run together, since most of the finish is a wait for notifications that a kill cut short.
 const [problems] = await Promise.all([stage.finish(), !postgres && !release && catchLateCommits()])
 await postgres?.remove()
-console.log(`In all, at ${Math.round(process.uptime())} s: ${listed(stage.totals())}.`)
-console.log(`Faults: ${listed(stage.faults)}.`)
 report(problems.length === 0, `${problems.length} broken promises`, oneOfEachKind(problems))
