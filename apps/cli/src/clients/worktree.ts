@@ -48,12 +48,13 @@ export async function inWorktree<Result>(
   }
 }
 
-/** It runs no hooks, since an agent in a sandbox may have written them. */
+/** It runs no hooks and no file monitor, since an agent in a sandbox may have written them. */
 async function git({ directory, variables }: Environment, ...args: string[]): Promise<string> {
   const env = { ...variables, NoDefaultCurrentDirectoryInExePath: '1' }
   try {
     const options = { cwd: directory, env, timeout: 300_000, windowsHide: true }
-    return (await promisify(execFile)('git', ['-c', `core.hooksPath=${devNull}`, ...args], options)).stdout.trim()
+    const settings = ['-c', `core.hooksPath=${devNull}`, '-c', 'core.fsmonitor=']
+    return (await promisify(execFile)('git', [...settings, ...args], options)).stdout.trim()
   } catch (error) {
     const said = String(Object(error).stderr || error).trim()
     throw new LaunchError('no_repository', `No worktree could be made in ${directory}. Send it without one. (${said})`)
