@@ -63,7 +63,11 @@ test('one run shows the task and steps, a note is in the next request once, and 
 test('words of many lines come whole, and an edit that Claude Code refuses is a failed step', async () => {
   const words = Array.from({ length: 30 }, (_, line) => `Line ${line}`).join('\n')
   const edit = { tool: 'Edit', args: { file_path: 'wall', old_string: 'green', new_string: 'blue' }, first: words }
-  const script = () => [bash('echo red > wall'), { tool: 'Read', args: { file_path: 'wall' } }, edit]
+  const script = (phone) => [
+    after(phone.run, bash('echo red > wall')),
+    { tool: 'Read', args: { file_path: 'wall' } },
+    edit,
+  ]
   const { phone, finished } = await start(startClient, script, { flags: ['--allowedTools=Bash,Read,Edit'] })
   await finished
   expect(await phone.story()).toEqual([

@@ -143,21 +143,27 @@ const storedChannels = [
   { config: { ...bark, encryption }, addedAt: signedOutAt - 1, becomes: 'signed_out' },
 ]
 
-/** Gives a folder with the migrations of the last release that had links on by default, and an empty database. */
-async function asEarlierRelease({ dataDir, databaseUrl }) {
-  const folder = join(dataDir, 'drizzle')
-  cpSync('drizzle', folder, { recursive: true })
+async function onPostgres({ databaseUrl }, statements) {
+  if (!databaseUrl) return
+  const client = new pg.Client(databaseUrl)
+  await client.connect()
+  await client.query(statements).finally(() => client.end())
+}
+
+/** Leaves a database as the last release that had links on by default would have restored it. */
+async function restoreAsEarlierRelease(file, { config, log }) {
+  const migrations = join(config.dataDir, 'drizzle')
+  cpSync('drizzle', migrations, { recursive: true })
   for (const dialect of ['sqlite', 'postgres']) {
-    const path = join(folder, dialect, 'meta/_journal.json')
+    const path = join(migrations, dialect, 'meta/_journal.json')
     const journal = JSON.parse(readFileSync(path, 'utf8'))
     writeFileSync(path, JSON.stringify({ ...journal, entries: journal.entries.slice(0, 2) }))
   }
-  if (databaseUrl) {
-    const client = new pg.Client(databaseUrl)
-    await client.connect()
-    await client.query('drop schema public cascade; create schema public').finally(() => client.end())
-  }
-  return folder
+  // Today's restore empties two tables that that release did not have.
+  const emptied = 'create table search_queue (); create table search_entries ()'
+  await onPostgres(config, `drop schema public cascade; create schema public; ${emptied}`)
+  await restore(file, { config, migrations, log })
+  await onPostgres(config, 'drop table search_queue, search_entries')
 }
 
 test.each(['an upgrade', 'a restore'])('%s turns off the links of stored channels that nobody chose', async (how) => {
@@ -177,8 +183,8 @@ test.each(['an upgrade', 'a restore'])('%s turns off the links of stored channel
   }
   old.close()
 
-  const migrations = how === 'an upgrade' ? await asEarlierRelease(config) : 'drizzle'
-  await restore(file, { config, migrations, log: createLog({ level: 'silent' }) })
+  const options = { config, migrations: 'drizzle', log: createLog({ level: 'silent' }) }
+  await (how === 'an upgrade' ? restoreAsEarlierRelease : restore)(file, options)
   const relay = await startRelay({ config, outbound: acceptingOutbound, clock: createTestClock(stored.storedAt) })
   const { items } = (await asCookie(relay.url, stored.credentials.ada.cookie).get('/channels')).body
   expect(storedChannels.map((_, index) => stateOf(items.find(({ id }) => id === `${index}`)))).toEqual(
