@@ -106,3 +106,17 @@ test('what another device deletes leaves a search and a long list', async () => 
   await lin.delete('/history')
   for (const page of pages) await expectRows(page, 0)
 })
+
+test('a gate and a form that close while a search lists them show how they ended', async () => {
+  const kim = await relay.addUser('kim')
+  const ask = async (body) => (await kim.agent.post('/questions', body)).body.id
+  const gate = await ask({ message: 'Deploy now?', options: [{ label: 'Yes' }, { label: 'No' }], approvals: 1 })
+  const form = await ask({ message: 'Deploy where?', fields: [{ kind: 'text', label: 'Region' }] })
+  const page = await openPage(relay, { user: kim, size: 'desktop', path: '/history?search=deploy' })
+  await expectRows(page, 2)
+  await kim.post(`/questions/${gate}/answer`, { choices: [1] })
+  await kim.post(`/questions/${form}/answer`, { values: [{ text: 'Oslo' }] })
+  await expect
+    .poll(() => page.locator('.history-outcome').allInnerTexts())
+    .toEqual([expect.stringContaining('Region → Oslo'), expect.stringContaining('Not approved')])
+})
