@@ -88,6 +88,22 @@ test('Gemini CLI takes a note at the end of a turn only while its hook waits, an
   await phone.shows({ state: 'idle', missing: ['wake'], controls: ['pause', 'resume', 'stop'] })
 })
 
+test.each([
+  ['gemini', ['-m', 'gemini-2.5-flash', '-i', 'Do the task.'], '/quit'],
+  ['opencode', ['--prompt', 'Do the task.'], '/exit'],
+])('the last report of %s leaves the inbox when the person quits', async (name, flags, command) => {
+  const user = await newUser()
+  await user.patch('/settings', { remoteMode: true, awaySeconds: 3600 })
+  const phone = steer(user)
+  const steps = [{ say: 'All done.' }]
+  const client = await startInTerminal(name, { relay, user, flags, steps, setupFlags: ['--hooks'] })
+  await phone.shows({ waiting: { kind: 'turn_ended' } })
+  // Linux dates a terminal's keys to 8 s.
+  await sleep(8000)
+  await client.submit(command)
+  await phone.shows({ live: false, waiting: null })
+})
+
 describe('Claude Code', () => {
   async function start(steps, { settings = {}, ...scene } = {}) {
     const user = await newUser()

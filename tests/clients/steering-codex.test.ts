@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { appendFileSync, existsSync, readFileSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { stringify } from 'smol-toml'
 import { afterAll, expect, inject, test } from 'vitest'
 import { launchRelay } from '../support/relay-process.ts'
@@ -199,6 +200,22 @@ test.each(['terminal', 'terminal with no daemon'])(
     ])
   },
 )
+
+test('with no daemon, its last report leaves the inbox when the person quits', async () => {
+  const { phone, submit } = await start('terminal with no daemon', () => [{ say: 'All done.' }])
+  await phone.shows({ waiting: { kind: 'turn_ended' } })
+  // Linux dates a terminal's keys to 8 s.
+  await sleep(8000)
+  await submit('/quit')
+  await phone.shows({ live: false, waiting: null })
+})
+
+test('the last report of `codex exec` stays in the inbox', async () => {
+  const { phone, finished } = await start('exec', () => [{ say: 'All done.' }])
+  // The test's end may kill it before it has exited.
+  finished.catch(() => {})
+  await phone.shows({ live: false, waiting: { kind: 'turn_ended' } })
+})
 
 test('ten prompts at the desk cost nothing, and a prompt that is left notifies once and is answered from the phone', async () => {
   const user = await relay.addUser(`user${++users}`)

@@ -78,13 +78,33 @@ async function readDesktop(environment: Environment): Promise<Presence> {
   return isX11 ? { ...noSignal, idleMs: numberIn(await run('xprintidle'), /^(\d+)/) } : noSignal
 }
 
+const isTerminal = (device: string): boolean => /^\/dev\/(pts\/|ttys?)\d+$/.test(device)
+
+/** Linux dates a key up to 8 s early, and a client takes a moment to exit. */
+const justNowMs = 12_000
+/** A client that runs without its interface may share a terminal with a program that does read keys. */
+const headless = / (exec|e|review|run|serve|web|app-server|mcp-server|\S*acp)( |$)|gemini.* (-p|--prompt)[ =]/
+
+/** Whether the client's own terminal has just had a key, later than `since`. No other terminal counts. Never throws. */
+export async function hasJustTyped(environment: Environment, clientPid: number, since: number): Promise<boolean> {
+  try {
+    const { device, command } = await describeProcess(environment, clientPid)
+    return isTerminal(device) && isFreshKey(command, (await stat(device)).atimeMs, since)
+  } catch {
+    return false
+  }
+}
+
+export const isFreshKey = (command: string, typedAt: number, since: number): boolean =>
+  !headless.test(command) && typedAt > Math.max(since, Date.now() - justNowMs)
+
 /** When the terminal last had input. Its device's access time follows keys, and not the program's output. */
 async function readTerminal(environment: Environment, pid: number): Promise<number | undefined> {
   try {
     // A client gives its hooks and servers pipes, so the terminal is that of the nearest ancestor which has one.
     for (let next = pid; next > 1 && environment.platform !== 'win32'; ) {
       const { device, parent, command } = await describeProcess(environment, next)
-      if (/^\/dev\/(pts\/|ttys?)\d+$/.test(device)) return (await stat(device)).atimeMs
+      if (isTerminal(device)) return (await stat(device)).atimeMs
       if (/\bcodex app-server .*\bunix:/.test(command)) return await readCodexTerminals(environment)
       next = parent
     }

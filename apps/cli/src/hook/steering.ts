@@ -9,6 +9,7 @@ import { notesHandle } from '@beckon/tools/definitions'
 import { reasonToWake, type State, shortened } from '../conversation/index.ts'
 import type { Event } from '../conversation/state.ts'
 import { startedTool, takesWords } from '../conversation/steps.ts'
+import { hasJustTyped } from '../presence.ts'
 import type { Hook } from './event.ts'
 import { latestAnswer, transcriptBytes } from './transcript.ts'
 
@@ -293,6 +294,13 @@ async function answerOnceListening(
     if (isSettled() || interrupted.aborted) return
     await link.refresh()
   } while (!isListening(store.read()))
+}
+
+/** For a client that does not say who ended it. A key since the turn's end shows that the person has seen its report. */
+export async function isQuitAtTerminal({ conversation: { environment, store } }: Hook): Promise<boolean> {
+  // `sequence` is no earlier than the latest change of phase.
+  const { phase, sequence } = store.read()
+  return phase === 'idle' && hasJustTyped(environment, process.ppid, sequence)
 }
 
 /** `onPurpose` is for a person who quit. Otherwise a conversation that closes in mid-turn is news. */

@@ -66,7 +66,7 @@ export const codexAdapter: Adapter = {
         // The person who interrupted it needs no notification.
         return agent || store.read().turn.over ? undefined : steering.halted(hook)
       case 'SessionEnd':
-        return agent ? undefined : steering.closed(hook, false)
+        return agent ? undefined : steering.closed(hook, false, await steering.isQuitAtTerminal(hook))
     }
   },
 }

@@ -48,7 +48,7 @@ export const geminiAdapter: Adapter = {
       case 'SessionEnd': {
         // Without a terminal, an API error shows only as an exit in mid-turn.
         const cancelled = endingOf(hook.conversation.store.read())?.kind === 'cancelled'
-        return steering.closed(hook, cancelled || fields.reason !== 'exit')
+        return steering.closed(hook, cancelled || fields.reason !== 'exit', await steering.isQuitAtTerminal(hook))
       }
     }
   },

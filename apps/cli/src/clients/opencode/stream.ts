@@ -24,6 +24,8 @@ export async function serveStream(adapter: Adapter): Promise<never> {
   let queue = Promise.resolve()
   let actions = 0
   let isGone = false
+  /** The one that the person last wrote to. They may not have seen the reports of the others. */
+  let latestSession: string | undefined
   const write = (message: ToPlugin): unknown => process.stdout.write(`${JSON.stringify(message)}\n`)
 
   /** A note or an answer counts as received only once opencode has taken it. */
@@ -56,7 +58,8 @@ export async function serveStream(adapter: Adapter): Promise<never> {
     async function close(onPurpose: boolean): Promise<void> {
       kept.delete(event.session)
       left.abort()
-      await steering.closed(hook, onPurpose).finally(stepDown)
+      const typed = onPurpose && event.session === latestSession && (await steering.isQuitAtTerminal(hook))
+      await steering.closed(hook, onPurpose, typed).finally(stepDown)
       handOver(conversation.store.read().outageSince !== null)
     }
     kept.set(event.session, { conversation, close })
@@ -70,6 +73,7 @@ export async function serveStream(adapter: Adapter): Promise<never> {
     signal: AbortSignal,
   ): Promise<void> {
     if (event.name === 'session.deleted' && !event.agent) return close(true)
+    if (event.name === 'chat.message' && !event.agent && 'prompt' in event.fields) latestSession = event.session
     const hook = hookOf(event, conversation, signal, id)
     tellShim(adapter, hook, identityOf(environment, clientName, event))
     await serveEvent(adapter, hook)
