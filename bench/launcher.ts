@@ -1,11 +1,12 @@
 import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs'
 import { createServer, request } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { removeHome } from '../tests/support/home.ts'
 import { playClaude } from '../tests/support/played-claude.ts'
 import { cliProgram, launchRelay } from '../tests/support/relay-process.ts'
 import { atMost, interleave, printTable, residentMiB, timed } from './support/figures.ts'
@@ -89,6 +90,6 @@ export async function run(): Promise<void> {
     for (const child of [launcher, bare]) child.kill()
     counter.close()
     await relay.remove()
-    rmSync(home, { recursive: true, force: true, maxRetries: 5 })
+    await removeHome(home)
   }
 }

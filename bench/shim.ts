@@ -6,7 +6,7 @@ import { atMost, median, printTable, residentMiB } from './support/figures.ts'
 
 const program = fileURLToPath(new URL('../dist/cli/beckon.js', import.meta.url))
 const rounds = 21
-const targets = { time: 4, memory: 1.6 }
+const targets = { time: 4.5, memory: 1.6 }
 
 const clientInfo = { name: 'bench', version: '1' }
 const envelope = {

@@ -1,4 +1,4 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { mkdtempSync, realpathSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -6,6 +6,7 @@ import { openStore } from '../apps/cli/src/conversation/store.ts'
 import { runIsolated } from '../tests/clients/namespace.ts'
 import { startModel } from '../tests/clients/scripted-model.ts'
 import installClients from '../tests/clients/setup.ts'
+import { removeHome } from '../tests/support/home.ts'
 import { startHookedAgent } from '../tests/support/hooked-agent.ts'
 import { startProxy } from '../tests/support/mcp-proxy.ts'
 import { cliProgram, launchRelay, runProgram } from '../tests/support/relay-process.ts'
@@ -89,7 +90,7 @@ async function measureClaudeCode(relay, user): Promise<Row> {
 
   const [bare, hooked] = await interleave([[], ['--hooks']], 5, async (flags) => {
     const home = realpathSync(mkdtempSync(join(tmpdir(), 'beckon-bench-')))
-    const endings = [() => rmSync(home, { recursive: true, force: true })]
+    const endings = [() => removeHome(home)]
     const harness = { inject: (name) => provided[name], onTestFinished: (ending) => endings.unshift(ending) }
     const times: number[] = []
     const steps = Array.from({ length: 30 }, (_, n) => () => {

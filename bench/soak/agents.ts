@@ -1,8 +1,9 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { mkdtempSync, readFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { asToken } from '../../tests/support/api.ts'
+import { removeHome } from '../../tests/support/home.ts'
 import { startShim } from '../../tests/support/mcp.ts'
 import { sleepWithRun } from './sleeping.ts'
 import { collectOwed, persist, valueFor, type World } from './world.ts'
@@ -115,7 +116,7 @@ export async function startAgent(world: World, name: string, token: string, user
       await sleepWithRun(world, { pid, token, user, runId: run.id })
       isAsleep = false
     },
-    close: () => shim.close().finally(() => rmSync(home, { recursive: true, force: true })),
+    close: () => shim.close().finally(() => removeHome(home)),
   }
 }
 

@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { removeHome } from '../../tests/support/home.ts'
 import { playClaude } from '../../tests/support/played-claude.ts'
 import { cliProgram, runProgram } from '../../tests/support/relay-process.ts'
 import { whileAsleep } from './sleeping.ts'
@@ -117,7 +118,7 @@ export function startLauncher(world: World, token: string, user) {
       for (const prompt of prompts) {
         if (startsOf(prompt) > 1) ledger.complain(`repeated launch: ${prompt} started ${startsOf(prompt)} times`)
       }
-      rmSync(home, { recursive: true, force: true, maxRetries: 5 })
+      await removeHome(home)
     },
   }
 }

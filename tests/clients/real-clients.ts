@@ -1,7 +1,8 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { expect, inject, onTestFinished, vi } from 'vitest'
+import { removeHome } from '../support/home.ts'
 import { cliProgram, runProgram } from '../support/relay-process.ts'
 import { runIsolated } from './namespace.ts'
 import { startModel } from './scripted-model.ts'
@@ -114,7 +115,7 @@ export const clientNames = Object.keys(clients)
 export async function startClient(name, scene) {
   const { relay, user, steps, setupFlags = [], flags = [], files = {}, afterSetup, launch } = scene
   const home = scene.home ?? realpathSync(mkdtempSync(join(tmpdir(), 'beckon-client-')))
-  if (!scene.home) onTestFinished(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }))
+  if (!scene.home) onTestFinished(() => removeHome(home))
   const cwd = join(home, 'shop')
   mkdirSync(cwd, { recursive: true })
   const model = await startModel(steps)

@@ -1,9 +1,10 @@
 // What the real opencode cannot be made to do: send nonsense, or lose our process.
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { mkdtempSync, readdirSync, readFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
 import { answerNext, nextQuestion } from '../support/cli.ts'
+import { removeHome } from '../support/home.ts'
 import { loadPlugin } from '../support/played-clients.ts'
 import { launchRelay } from '../support/relay-process.ts'
 import { steer } from '../support/steering.ts'
@@ -16,7 +17,7 @@ async function start() {
   const user = await relay.addUser(`user${++users}`)
   await user.patch('/settings', { remoteMode: true })
   const HOME = mkdtempSync(join(tmpdir(), 'beckon-plugin-'))
-  onTestFinished(() => rmSync(HOME, { recursive: true, force: true, maxRetries: 5 }))
+  onTestFinished(() => removeHome(HOME))
   return { user, env: { HOME, BECKON_URL: relay.url, BECKON_TOKEN: user.agent.token } }
 }
 

@@ -1,14 +1,15 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { mkdtempSync, realpathSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { onTestFinished, vi } from 'vitest'
+import { removeHome } from './home.ts'
 import { cliProgram } from './relay-process.ts'
 
 export function temporaryHome() {
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'beckon-cli-')))
-  onTestFinished(() => rmSync(home, { recursive: true, force: true }))
+  onTestFinished(() => removeHome(home))
   return home
 }
 

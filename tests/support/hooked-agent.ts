@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process'
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
+import { removeHome } from './home.ts'
 import { startShim } from './mcp.ts'
 import { cliProgram, runProgram } from './relay-process.ts'
 
@@ -49,7 +50,7 @@ export async function startHookedAgent({ url, token, withShim, project = 'shop',
     },
     async close() {
       await shim?.close()
-      rmSync(home, { recursive: true, force: true })
+      await removeHome(home)
     },
   }
 }

@@ -1,6 +1,7 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { removeHome } from './home.ts'
 import { cliProgram } from './relay-process.ts'
 
 /** Loaded on demand, since each line of the SDK is slow to import. 2.x speaks the current revision, and 1.x the one before. */
@@ -90,7 +91,7 @@ export async function startShim({
     },
     async close() {
       await agent.close()
-      rmSync(home, { recursive: true, force: true })
+      await removeHome(home)
     },
   }
 }
