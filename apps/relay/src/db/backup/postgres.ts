@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import Sqlite from 'better-sqlite3'
 import type { MigrationMeta } from 'drizzle-orm/migrator'
 import pg from 'pg'
@@ -8,6 +9,9 @@ import { backupFailure, createDraft, type Draft, seal } from './file.ts'
 
 /** A row may hold a megabyte or more. */
 const rowsAtOnce = 100
+/** PostgreSQL goes on listing the connections of a relay that has just stopped, until their processes have exited. */
+const closingMs = 3000
+const lookEveryMs = 50
 
 export async function withPostgres<Result>(url: string, use: (client: pg.Client) => Promise<Result>): Promise<Result> {
   let client: pg.Client | undefined
@@ -26,11 +30,15 @@ export async function withPostgres<Result>(url: string, use: (client: pg.Client)
 
 /** A relay's URL may give it another application_name, so any other connection of this user counts too. */
 export async function hasOtherClients(server: pg.Client): Promise<boolean> {
-  const { rows } = await server.query(`
-    select 1 from pg_stat_activity
-    where datname = current_database() and pid <> pg_backend_pid()
-      and (application_name = 'beckon-relay' or (usename = current_user and backend_type = 'client backend'))`)
-  return rows.length > 0
+  for (let waited = 0; waited < closingMs; waited += lookEveryMs) {
+    const { rows } = await server.query(`
+      select 1 from pg_stat_activity
+      where datname = current_database() and pid <> pg_backend_pid()
+        and (application_name = 'beckon-relay' or (usename = current_user and backend_type = 'client backend'))`)
+    if (rows.length === 0) return false
+    await sleep(lookEveryMs)
+  }
+  return true
 }
 
 /** Zero for a database that no relay has used. */
