@@ -42,7 +42,11 @@ describe('messages follow the state', () => {
     await relay.restart()
     await settled(relay)
     await reconnect()
-    expect([message.text, buttonsOf(message)]).toEqual([expect.stringContaining('Answered by ada: Yes'), []])
+    // An edit that failed just before the bot came back waits for its next try.
+    await soon(() => relay.clock.advance(minutes(1)) ?? [message.text, buttonsOf(message)]).toEqual([
+      expect.stringContaining('Answered by ada: Yes'),
+      [],
+    ])
   })
 
   test('a chat that is unblocked works again, and catches up', async () => {
