@@ -2,10 +2,10 @@
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { replaceFile } from '@beckon/client/whole-file'
 import { beckonDirectory, type Environment } from '../connection/environment.ts'
 import { exitCodes, UsageError } from '../exit-codes.ts'
 import type { Context } from '../terminal.ts'
-import { replaceFile } from '../whole-file.ts'
 import { inhibitorOf } from './inhibitor.ts'
 
 const defaultMinutes = 240

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import * as fs from 'node:fs'
 import { dirname, resolve } from 'node:path'
-import { replaceFile } from '../whole-file.ts'
+import { replaceFile } from '@beckon/client/whole-file'
 import { UnusableConfig } from './format.ts'
 
 /** `text` is without the byte order mark, and empty if there is no such file. */

@@ -1,8 +1,8 @@
 import { readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describeCause } from '@beckon/client'
+import { replaceFile } from '@beckon/client/whole-file'
 import { UsageError } from '../exit-codes.ts'
-import { replaceFile } from '../whole-file.ts'
 import { beckonDirectory, type Environment } from './environment.ts'
 
 export type Login = { url: string; token: string; headers?: ProxyHeaders }

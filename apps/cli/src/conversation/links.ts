@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto'
 import { readFileSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { replaceFile } from '@beckon/client/whole-file'
 import type { Environment } from '../connection/index.ts'
-import { replaceFile } from '../whole-file.ts'
 
 export type Identity = { clientName: string; session: string; directory: string }
 

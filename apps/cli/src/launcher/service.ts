@@ -4,10 +4,10 @@ import { closeSync, existsSync, openSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { installCommand } from '@beckon/client/install'
 import { isCurrent, type ServiceManager, serviceManagerFor } from '@beckon/client/service'
+import { replaceFile } from '@beckon/client/whole-file'
 import { lastingProgram, type Program } from '../clients/program.ts'
 import type { Environment } from '../connection/index.ts'
 import { isRunning, waitUntil } from '../processes.ts'
-import { replaceFile } from '../whole-file.ts'
 import { atDesk, launcherPaths, servingNow } from './files.ts'
 
 export function launcherService(environment: Environment, { node, script }: Program): ServiceManager | undefined {

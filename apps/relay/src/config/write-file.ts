@@ -1,8 +1,7 @@
-import { writeFileSync } from 'node:fs'
+import { statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { retryingRename } from '@beckon/client/renaming'
+import { replaceFile } from '@beckon/client/whole-file'
 import { applyEdits, modify } from 'jsonc-parser'
-import writeFileAtomic from 'write-file-atomic'
 import * as z from 'zod'
 import { OperatorError, reasonOf } from '../platform/errors.ts'
 import { giveToOwnerOf, makePrivateDirectory } from '../platform/files.ts'
@@ -61,7 +60,7 @@ export function editConfigFile(file: LoadedConfig['file'], values: Record<string
   }
   try {
     // A file that exists keeps its mode and its owner.
-    if (exists) retryingRename(() => writeFileAtomic.sync(path, text))
+    if (exists) replaceFile(path, text, { fsync: true, mode: statSync(path).mode })
     else createConfigFile(path, text)
   } catch (cause) {
     const fix = 'Let this user write there, or name another file with --config.'
@@ -72,6 +71,6 @@ export function editConfigFile(file: LoadedConfig['file'], values: Record<string
 function createConfigFile(path: string, text: string): void {
   makePrivateDirectory(dirname(path))
   writeSchemaBeside(path)
-  retryingRename(() => writeFileAtomic.sync(path, text, { mode: 0o600 }))
+  replaceFile(path, text, { fsync: true })
   giveToOwnerOf(dirname(path), path)
 }

@@ -1,8 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs'
 import { delimiter, dirname, isAbsolute, join, sep } from 'node:path'
 import { installedScript } from '@beckon/client/install'
-import { retryingRename } from '@beckon/client/renaming'
-import writeFileAtomic from 'write-file-atomic'
+import { replaceFile } from '@beckon/client/whole-file'
 import * as z from 'zod'
 import { type Environment, readEnvironment } from '../../config/index.ts'
 import { OperatorError, reasonOf } from '../../platform/errors.ts'
@@ -111,7 +110,7 @@ export function readRecord({ paths }: Desk): DeskRecord | undefined {
 export function writeWhole(path: string, content: string | Buffer, mode = 0o600): void {
   writingTo(path, () => {
     makePrivateDirectory(dirname(path))
-    retryingRename(() => writeFileAtomic.sync(path, content, { mode }))
+    replaceFile(path, content, { fsync: true, mode })
   })
 }
 

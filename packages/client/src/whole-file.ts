@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { retryingRename } from '@beckon/client/renaming'
 import writeFileAtomic from 'write-file-atomic'
+import { retryingRename } from './renaming.ts'
 
 type Options = {
   /** Whether to wait until it is on the disk. */
