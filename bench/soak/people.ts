@@ -62,8 +62,10 @@ export async function answerInbox(world: World, person): Promise<void> {
 
   while (!world.over) {
     await sleep(world.random() * 600)
-    const inbox = await person.get('/questions?state=open').catch(() => undefined)
-    const open = inbox?.body.items ?? []
+    const mayLeave = world.agentsDone
+    const open = (await person.get('/questions?state=open').catch(() => undefined))?.body.items
+    if (!open) continue
+    if (mayLeave && open.length === 0) return
     untold = open.filter((question) => !isNoticed(question))
     // Some are left for later, so that their calls check in and resume.
     const chosen = open.filter((question) => !untold.includes(question) && (!world.asking || world.random() < 0.1))

@@ -75,6 +75,7 @@ export async function startStage(options: Options) {
     longestSleepMs,
     calm: false,
     asking: true,
+    agentsDone: false,
     over: false,
   }
   const faultily = ({ name, phone, cookie }) => ({ name, phone, ...asCookie(proxy.url, cookie) })
@@ -183,7 +184,12 @@ export async function startStage(options: Options) {
     async finish(): Promise<string[]> {
       world.calm = true
       world.asking = false
-      await Promise.race([Promise.all(working), sleep(90_000, undefined, { ref: false })])
+      // A killed shim's question has no agent to wait for it, and a killed relay's notification waits out its lease.
+      const emptied = Promise.all(working).then(() => {
+        world.agentsDone = true
+        return answering
+      })
+      await Promise.race([emptied, sleep(90_000, undefined, { ref: false })])
       world.over = true
       await Promise.all([...working, answering])
       await Promise.all([...agents, ...steered].map((agent) => agent.collectOwed()))

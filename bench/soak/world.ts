@@ -13,6 +13,8 @@ export type World = {
   calm: boolean
   /** Agents ask no new questions once this is false. */
   asking: boolean
+  /** People leave as soon as their inbox is empty once this is true. */
+  agentsDone: boolean
   /** Everyone leaves once this is true. */
   over: boolean
 }
