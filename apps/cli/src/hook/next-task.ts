@@ -1,7 +1,8 @@
 // For a client in which nothing can start a turn once the hook at a turn's end has returned.
+
+import { isRunning } from '@beckon/client/processes'
 import { longestWaitSeconds } from '../clients/client.ts'
 import type { State } from '../conversation/index.ts'
-import { isRunning } from '../processes.ts'
 import type { Hook } from './event.ts'
 import * as steering from './steering.ts'
 import { whileAway } from './while-away.ts'

@@ -3,12 +3,12 @@
 import { randomUUID } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { pause, quickly, RequestError, systemClock } from '@beckon/client'
+import { isRunning } from '@beckon/client/processes'
 import { afterExit, type Handover } from '../after-exit.ts'
 import { adapters } from '../clients/adapters.ts'
 import { clientFor, findLogin, readEnvironment } from '../connection/index.ts'
 import { hasConversation, hasShim, isReported, openConversation, runIdOf, type State } from '../conversation/index.ts'
 import type { Identity } from '../conversation/links.ts'
-import { isRunning } from '../processes.ts'
 import type { Adapter, Hook } from './event.ts'
 
 /** How long a stand-in tries to reach the relay once its client has gone. Time asleep does not count. */

@@ -2,12 +2,12 @@
 import { randomUUID } from 'node:crypto'
 import { readFileSync, realpathSync, statSync } from 'node:fs'
 import { isAbsolute, join, resolve } from 'node:path'
+import { isRunning } from '@beckon/client/processes'
 import { replaceFile } from '@beckon/client/whole-file'
 import type { Connection } from '../connection/connect.ts'
 import { beckonDirectory, type Environment } from '../connection/environment.ts'
 import { shortHash } from '../conversation/links.ts'
 import { UsageError } from '../exit-codes.ts'
-import { isRunning } from '../processes.ts'
 
 /** `folders` are real paths. `variables` and `umask` are those of the terminal in which the latest was allowed. */
 export type Settings = { folders: string[]; variables: Record<string, string>; umask?: number }

@@ -3,10 +3,10 @@ import { randomUUID } from 'node:crypto'
 import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pause, systemClock } from '@beckon/client'
+import { isRunning } from '@beckon/client/processes'
 import type { Outcome } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import type { Environment } from '../connection/environment.ts'
-import { isRunning } from '../processes.ts'
 import { launcherPaths, readRecord, writeRecord } from './files.ts'
 
 export type Entry = {

@@ -3,11 +3,11 @@ import { spawn } from 'node:child_process'
 import { closeSync, existsSync, openSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { installCommand } from '@beckon/client/install'
+import { isRunning, waitUntil } from '@beckon/client/processes'
 import { isCurrent, type ServiceManager, serviceManagerFor } from '@beckon/client/service'
 import { replaceFile } from '@beckon/client/whole-file'
 import { lastingProgram, type Program } from '../clients/program.ts'
 import type { Environment } from '../connection/index.ts'
-import { isRunning, waitUntil } from '../processes.ts'
 import { atDesk, launcherPaths, servingNow } from './files.ts'
 
 export function launcherService(environment: Environment, { node, script }: Program): ServiceManager | undefined {

@@ -1,7 +1,7 @@
+import { isRunning } from '@beckon/client/processes'
 import { processLink } from '../../conversation/links.ts'
 import { type Adapter, type Hook, readEvent, textOf, toolDenial, withContext } from '../../hook/event.ts'
 import * as steering from '../../hook/steering.ts'
-import { isRunning } from '../../processes.ts'
 import { askBeforeTool, askPermission, askServersForm } from './prompts.ts'
 import { checkDecisions, clientPid, followSession, isHeadless, isSinglePrompt, takesMorePrompts } from './session.ts'
 import { noticeRefusedEdits, noticeReset, readWords, stepBegan, stepEnded, takePiece } from './story.ts'

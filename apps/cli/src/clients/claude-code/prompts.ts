@@ -2,6 +2,7 @@
 
 import { join } from 'node:path'
 import { pause } from '@beckon/client'
+import { isRunning } from '@beckon/client/processes'
 import type { Unconfirmed } from '../../conversation/index.ts'
 import { askOwner } from '../../hook/ask-owner.ts'
 import { answerChoices } from '../../hook/choices.ts'
@@ -11,7 +12,6 @@ import { permissionOutput, permissionPrompt } from '../../hook/permission.ts'
 import * as steering from '../../hook/steering.ts'
 import { transcriptBytes } from '../../hook/transcript.ts'
 import { whileAway } from '../../hook/while-away.ts'
-import { isRunning } from '../../processes.ts'
 import { clientPid, configFolder, isHeadless, lookAgainMs, readJson, type Session, sessionOf } from './session.ts'
 
 type Answering = (hook: Hook) => Promise<void>

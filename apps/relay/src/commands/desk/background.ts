@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { closeSync, existsSync, openSync, rmSync, statSync, truncateSync } from 'node:fs'
 import { get } from 'node:http'
 import { json } from 'node:stream/consumers'
-import { setTimeout } from 'node:timers/promises'
+import { waitUntil } from '@beckon/client/processes'
 import { deskMark, ensureDataDirectory, hasDeskMark } from '../../db/data-directory.ts'
 import { type FileLock, tryLock } from '../../db/file-lock.ts'
 import { explainDriverFailure } from '../../db/open.ts'
@@ -15,7 +15,6 @@ import { serviceManagerOf } from './service-managers.ts'
 import { loadKept, refuseMoved, usualFile } from './settings.ts'
 import { stopServing } from './tailscale.ts'
 
-const pollMs = 50
 /** How long a service manager may take to start the process, before it is started without the manager. */
 const managerMs = 8_000
 /** Long enough for a migration. */
@@ -147,19 +146,6 @@ export async function answers(url: string): Promise<boolean> {
   } catch {
     return false
   }
-}
-
-export async function waitUntil(
-  check: () => boolean | Promise<boolean>,
-  ms: number,
-  everyMs = pollMs,
-): Promise<boolean> {
-  const giveUpAt = performance.now() + ms
-  while (!(await check())) {
-    if (performance.now() > giveUpAt) return false
-    await setTimeout(everyMs)
-  }
-  return true
 }
 
 export async function down(): Promise<void> {

@@ -1,4 +1,5 @@
 import { hostname } from 'node:os'
+import { waitUntil } from '@beckon/client/processes'
 import { limits } from '@beckon/contract'
 import * as z from 'zod'
 import { commandLine } from '../../common/audit.ts'
@@ -10,7 +11,6 @@ import { createToken, tokenTerms } from '../../features/tokens/index.ts'
 import { OperatorError } from '../../platform/errors.ts'
 import { hashSecret } from '../../platform/ids.ts'
 import { namedUser, withDatabase } from '../context.ts'
-import { waitUntil } from './background.ts'
 import { type Change, type Desk, readJson, readOrEmpty, shortPath, writeWhole } from './desk.ts'
 import { atTerminal, openInBrowser } from './person.ts'
 

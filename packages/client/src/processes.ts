@@ -1,4 +1,4 @@
-import { pause, systemClock } from '@beckon/client'
+import { pause, systemClock } from './clock.ts'
 
 export function isRunning(pid: number): boolean {
   try {
@@ -9,8 +9,8 @@ export function isRunning(pid: number): boolean {
 }
 
 /** For what another process does, and tells nobody. Says whether it happened in time. */
-export async function waitUntil(check: () => unknown, ms = 10_000): Promise<boolean> {
-  for (const end = systemClock.now() + ms; !check(); await pause(systemClock, 50)) {
+export async function waitUntil(check: () => unknown, ms = 10_000, everyMs = 50): Promise<boolean> {
+  for (const end = systemClock.now() + ms; !(await check()); await pause(systemClock, everyMs)) {
     if (systemClock.now() > end) return false
   }
   return true
