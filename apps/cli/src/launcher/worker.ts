@@ -1,13 +1,14 @@
 // `beckon launcher work`: does one thing for the launcher, in a process of its own. If it fails, it is started again.
 import { text } from 'node:stream/consumers'
-import type { MachineRequest } from '@beckon/contract'
+import type { ChangesRead, MachineRequest, Since } from '@beckon/contract'
+import { readChanges, sendChanges } from '../changes/index.ts'
 import { connect, type Environment, readEnvironment } from '../connection/index.ts'
 import { exitCodes } from '../exit-codes.ts'
+import { isWithin } from '../files/allowed.ts'
 import { openTerminal } from '../terminal.ts'
 import { endAgent, endUnreachable, type Work } from './agents.ts'
-import { answerForRun } from './changes.ts'
-import { allowedFolders, readSettings } from './files.ts'
-import { launch } from './launching.ts'
+import { allowedFolders, readSettings, realFolder } from './files.ts'
+import { findConversation, launch } from './launching.ts'
 
 /** `given` are the folders of the launcher's `--allow`. The kinds of request that follow the relay's are the launcher's own. */
 export type Job = {
@@ -49,4 +50,16 @@ async function work(environment: Environment): Promise<void> {
     case 'changes':
       return answerForRun(context, request)
   }
+}
+
+/** The launcher reads a run's changes when no process of the run can. It does so only in an allowed folder. */
+export async function answerForRun(work: Work, request: Extract<MachineRequest, { kind: 'changes' }>): Promise<void> {
+  await sendChanges(work.connection.client, request.id, await readIfAllowed(work, request.runId, request.since))
+}
+
+async function readIfAllowed(work: Work, runId: string, since: Since): Promise<ChangesRead> {
+  const { directory } = findConversation(work, runId) ?? {}
+  if (!directory) return { problem: 'no_snapshot' }
+  const isAllowed = work.folders().some((folder) => isWithin(folder, realFolder(directory) ?? directory))
+  return isAllowed ? readChanges({ environment: work.environment, runId }, since) : { problem: 'not_allowed' }
 }

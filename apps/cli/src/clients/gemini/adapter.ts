@@ -1,12 +1,11 @@
 import { spawnSync } from 'node:child_process'
 import type { Conversation, State } from '../../conversation/index.ts'
 import { processLink } from '../../conversation/links.ts'
-import { type Adapter, type Hook, readEvent, textOf, withContext } from '../../hook/event.ts'
+import { type Adapter, type Hook, type HookEvent, listOf, readEvent, textOf, withContext } from '../../hook/event.ts'
 import { isInteractive, setWakeable, waitForNextTask } from '../../hook/next-task.ts'
 import * as steering from '../../hook/steering.ts'
 import { longestWaitSeconds } from '../client.ts'
 import { type Ending, latestEnding, latestWords } from './chat-log.ts'
-import { failureOf } from './failure.ts'
 
 /** Its events do not say whose they are, so every tool counts as a subagent's while this one runs. */
 const subagentTool = 'invoke_agent'
@@ -87,6 +86,26 @@ async function afterTool(hook: Hook): Promise<void> {
   if (failure !== undefined) await steering.toolFailed(hook, failure)
   const stopReason = await steering.afterStep(asAgent(hook), (text) => hook.output(withContext('AfterTool', text)))
   if (stopReason) await hook.output({ continue: false, stopReason })
+}
+
+/** The output of a tool that failed. A command's failure shows only in a line that Gemini adds to its output. */
+export function failureOf({ tool, fields }: Pick<HookEvent, 'tool' | 'fields'>): string | undefined {
+  const { error, llmContent, returnDisplay } = Object(fields.tool_response)
+  if (error) return textOf(error.message) ?? ''
+  if (tool !== 'run_shell_command') return undefined
+  // In a terminal, the output is rows of coloured pieces.
+  const rows = listOf(returnDisplay).map((row) =>
+    listOf(row)
+      .map((piece) => Object(piece).text)
+      .join('')
+      .trimEnd(),
+  )
+  const output = textOf(returnDisplay) ?? rows.join('\n')
+  const ending =
+    /\n(Exit Code: -?[1-9]\d*)(\nSignal: .*)?(\nBackground PIDs: .*)?\nProcess Group PGID: \d+(\n<\/untrusted_context>)?$/
+  const exit = ending.exec(String(llmContent).slice(-1000))?.[1]
+  // A command that succeeded may have printed that line itself.
+  return exit && !output.slice(-1000).includes(exit) ? output : undefined
 }
 
 /** Nothing can start a turn once this hook has returned. So it waits for the next task of a person who is away. */

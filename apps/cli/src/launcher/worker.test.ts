@@ -4,7 +4,7 @@ import { conversationsFolder, runIdOf } from '../conversation/index.ts'
 import { sessionFile, writeLink } from '../conversation/links.ts'
 import { openStore } from '../conversation/store.ts'
 import { createMachine } from '../testing/machine.ts'
-import { answerForRun } from './changes.ts'
+import { answerForRun } from './worker.ts'
 
 test('the launcher reads only a run of its own login, in a folder that is allowed', async () => {
   const { environment, path } = createMachine()

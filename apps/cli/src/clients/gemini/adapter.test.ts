@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { failureOf } from './failure.ts'
+import { failureOf } from './adapter.ts'
 
 test.each([
   ['no\nExit Code: 3', 'no', 'no'],
