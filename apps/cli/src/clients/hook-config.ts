@@ -81,13 +81,14 @@ export function hooksInConfig(
  */
 export function listedHooks(
   environment: Environment,
+  clientName: string,
   files: Record<Scope, string>,
   hooksOf: (program: Program, ending: string) => [string, Table][],
 ): Hooks {
   const endings = { user: '', project: ` ${projectFlag}` }
   const commandOf = (hook: unknown): unknown => valueAt(hook, ['powershell']) ?? valueAt(hook, ['command'])
-  const isOurs = (hook: unknown): boolean =>
-    /\bbeckon(\.js)?["']? hook (copilot|cursor)\b/.test(String(commandOf(hook)))
+  const ourHook = new RegExp(String.raw`\bbeckon(\.js)?["']? hook ${clientName}\b`)
+  const isOurs = (hook: unknown): boolean => ourHook.test(String(commandOf(hook)))
   const find = (document: ConfigDocument, event: string): Path[] =>
     document.list(['hooks', event]).flatMap((hook, index) => (isOurs(hook) ? [['hooks', event, index]] : []))
   const findListed = (document: ConfigDocument): Path[] =>

@@ -3,19 +3,20 @@ import type { Environment } from '../connection/index.ts'
 import type { ClientLauncher } from './launch.ts'
 import { findCommand } from './program.ts'
 
+type Launchable = { program: string; notOn?: Environment['platform']; load(): Promise<ClientLauncher> }
+
 /** By the client's name in `beckon setup`. */
-export const launchers = new Map<string, { program: string; load(): Promise<ClientLauncher> }>([
+export const launchers = new Map<string, Launchable>([
   [
     'claude-code',
     { program: 'claude', load: async () => (await import('./claude-code/launch.ts')).claudeCodeLauncher },
   ],
-  ['codex', { program: 'codex', load: async () => (await import('./codex/launch.ts')).codexLauncher }],
+  // On Windows, Node cannot reach the socket of Codex's daemon.
+  ['codex', { program: 'codex', notOn: 'win32', load: async () => (await import('./codex/launch.ts')).codexLauncher }],
   ['opencode', { program: 'opencode', load: async () => (await import('./opencode/launch.ts')).opencodeLauncher }],
 ])
 
 export const launchableClients = (environment: Environment): string[] =>
   [...launchers]
-    .filter(([, { program }]) => findCommand(environment, program))
+    .filter(([, { program, notOn }]) => notOn !== environment.platform && findCommand(environment, program))
     .map(([name]) => name)
-    // On Windows, Node cannot reach the socket of Codex's daemon.
-    .filter((name) => name !== 'codex' || environment.platform !== 'win32')

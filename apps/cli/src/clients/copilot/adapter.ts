@@ -38,7 +38,7 @@ export const copilotAdapter: Adapter = {
     // VS Code runs the hooks in the same folder. It gives the time as text, and sets no such variable.
     const isCopilot = typeof fields.timestamp === 'number' && started?.environment.variables.COPILOT_CLI === '1'
     if (!isCopilot || !name || !own) return undefined
-    if (isSecondHook(started.flags, usersHooksFile(started.environment))) return undefined
+    if (isSecondHook('copilot', started.flags, usersHooksFile(started.environment))) return undefined
     const parent = textOf(fields.parentAgentId)
     // The parent may be a subagent too.
     const session = parent ? (readLink(linkFile(subagentLink(parent)))?.session ?? parent) : own

@@ -37,7 +37,7 @@ export function copilot(environment: Environment): McpClient {
       user: () => oneRuleFile(join(folder, 'copilot-instructions.md')),
       project: () => oneRuleFile(join(github, 'copilot-instructions.md')),
     },
-    hooks: listedHooks(environment, hookFiles, (program, ending) =>
+    hooks: listedHooks(environment, 'copilot', hookFiles, (program, ending) =>
       Object.entries(events).map(([event, timeoutSec]) => {
         const command = shellCommand(environment, program)
         // Its input does not name the event.

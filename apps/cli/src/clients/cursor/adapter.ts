@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { quickly } from '@beckon/client'
+import type { Environment } from '../../connection/index.ts'
 import { hasShim } from '../../conversation/index.ts'
 import { type Adapter, type Hook, listOf, parseField, textOf } from '../../hook/event.ts'
 import { isInteractive, setWakeable, waitForNextTask } from '../../hook/next-task.ts'
@@ -12,12 +13,14 @@ import { entryName, longestWaitSeconds } from '../client.ts'
 /** The editor's own process. Its terminals do not pass this on. */
 const pidVariable = 'VSCODE_PID'
 
+const usersHooksFile = ({ home }: Environment): string => join(home, '.cursor/hooks.json')
+
 export const cursorAdapter: Adapter = {
   read(fields, started) {
     const name = textOf(fields.hook_event_name)
     const session = textOf(fields.conversation_id)
     if (!name || !session) return undefined
-    if (started && isSecondHook(started.flags, join(started.environment.home, '.cursor/hooks.json'))) return undefined
+    if (started && isSecondHook('cursor', started.flags, usersHooksFile(started.environment))) return undefined
     return {
       name,
       session,

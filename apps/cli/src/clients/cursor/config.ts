@@ -27,7 +27,7 @@ export function cursor(environment: Environment): McpClient {
     serversKey: 'mcpServers',
     settings: {},
     rules: { project: () => oneRuleFile(join(directory, 'AGENTS.md')) },
-    hooks: listedHooks(environment, files('hooks.json'), (program, ending) => {
+    hooks: listedHooks(environment, 'cursor', files('hooks.json'), (program, ending) => {
       const command = `${shellCommand(environment, program)} hook cursor${ending}`
       return Object.entries(events).map(([event, settings]) => [event, { command, ...settings }])
     }),
