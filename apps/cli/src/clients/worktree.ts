@@ -1,10 +1,8 @@
 // A new git worktree for a task.
-import { execFile } from 'node:child_process'
 import { mkdir, realpath, writeFile } from 'node:fs/promises'
-import { devNull } from 'node:os'
 import { join } from 'node:path'
-import { promisify } from 'node:util'
 import type { Environment } from '../connection/index.ts'
+import { runGit } from '../files/git.ts'
 import { LaunchError, type Task } from './launch.ts'
 
 /**
@@ -48,15 +46,13 @@ export async function inWorktree<Result>(
   }
 }
 
-/** It runs no hooks and no file monitor, since an agent in a sandbox may have written them. */
-async function git({ directory, variables }: Environment, ...args: string[]): Promise<string> {
-  const env = { ...variables, NoDefaultCurrentDirectoryInExePath: '1' }
+/** Not `openRepository`, which switches off the filters that a checkout needs, such as LFS. */
+async function git(environment: Environment, ...args: string[]): Promise<string> {
   try {
-    const options = { cwd: directory, env, timeout: 300_000, windowsHide: true }
-    const settings = ['-c', `core.hooksPath=${devNull}`, '-c', 'core.fsmonitor=']
-    return (await promisify(execFile)('git', [...settings, ...args], options)).stdout.trim()
+    return String(await runGit(environment, args, { timeout: 300_000 })).trim()
   } catch (error) {
-    const said = String(Object(error).stderr || error).trim()
+    const said = (String(Object(error).stderr ?? '') || String(error)).trim()
+    const { directory } = environment
     throw new LaunchError('no_repository', `No worktree could be made in ${directory}. Send it without one. (${said})`)
   }
 }

@@ -28,30 +28,33 @@ type More = { input?: string | Buffer; variables?: Record<string, string> }
 const timeoutSeconds = 20
 const outputBytes = 64 * 2 ** 20
 
+type GitOptions = More & { settings?: string[]; timeout: number; signal?: AbortSignal }
+
+/** It runs no hooks and no file monitor, since an agent in a sandbox may have written them. */
+export async function runGit(
+  environment: Environment,
+  args: string[],
+  { input, variables, settings = [], ...limits }: GitOptions,
+): Promise<Buffer> {
+  const flags = ['core.fsmonitor=', `core.hooksPath=${devNull}`, ...settings].flatMap((setting) => ['-c', setting])
+  // Without the last, Windows would look for git in the project first.
+  const env = { ...environment.variables, ...variables, NoDefaultCurrentDirectoryInExePath: '1' }
+  const options = { ...limits, cwd: environment.directory, env, maxBuffer: outputBytes, windowsHide: true }
+  const running = promisify(execFile)('git', [...flags, ...args], { ...options, encoding: 'buffer' })
+  // If git stops reading early, its exit code says why.
+  running.child.stdin?.on('error', () => {}).end(input)
+  return (await running).stdout
+}
+
 /** A repository's config can name programs for git to run, and an agent can write that config. This git runs none. */
 export async function openRepository(environment: Environment, signal?: AbortSignal): Promise<Repository> {
-  const { directory, variables } = environment
-  const settings = ['core.fsmonitor=', `core.hooksPath=${devNull}`, 'diff.autoRefreshIndex=true']
-  const env = {
-    ...variables,
-    LC_ALL: 'C',
-    GIT_OPTIONAL_LOCKS: '0',
-    // A partial clone would fetch what it lacks, through whatever command its config names.
-    GIT_ALLOW_PROTOCOL: 'none',
-    // Or Windows would look for git in the project first.
-    NoDefaultCurrentDirectoryInExePath: '1',
-  }
-  const options = { cwd: directory, signal, timeout: timeoutSeconds * 1000, maxBuffer: outputBytes }
+  const { directory } = environment
+  const settings = ['diff.autoRefreshIndex=true']
   async function run(args: string[], { input, variables: more }: More = {}): Promise<Buffer> {
-    const running = promisify(execFile)('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
-      ...options,
-      env: { ...env, ...more },
-      encoding: 'buffer',
-    })
-    // If git stops reading early, its exit code says why.
-    running.child.stdin?.on('error', () => {}).end(input)
+    // A partial clone would fetch what it lacks, through whatever command its config names.
+    const variables = { GIT_ALLOW_PROTOCOL: 'none', GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C', ...more }
     try {
-      return (await running).stdout
+      return await runGit(environment, args, { input, variables, settings, signal, timeout: timeoutSeconds * 1000 })
     } catch (error) {
       if (Object(error).code === 1) return Buffer.alloc(0)
       throw signal?.aborted ? error : new Error(describeFailure(error, directory))
