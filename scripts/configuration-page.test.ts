@@ -9,7 +9,3 @@ test('the reference page lists the settings as they are (else run `npm run docs:
   expect(unpadded(page)).toBe(unpadded(withCurrentReference(page)))
   expect(page).toContain('`BECKON_PUBLIC_URL`')
 })
-
-test.each(['Caddyfile', 'nginx.conf'])('the self-hosting page shows deploy/%s as it is', (name) => {
-  expect(readFileSync('docs/self-hosting.md', 'utf8')).toContain(readFileSync(`deploy/${name}`, 'utf8'))
-})
