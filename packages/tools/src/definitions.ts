@@ -89,6 +89,7 @@ export function listTools(images: string, hasHooks = false): Tool[] {
               required: ['question'],
             },
           },
+          // An argument and not a second tool, so that lists of approved tools keep working.
           resume: {
             type: 'string',
             description: `The last result's handle, to keep waiting. "${notesHandle}" reads the user's notes`,
