@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { retryingRename } from './renaming.ts'
@@ -21,4 +21,13 @@ export function replaceFile(path: string, text: string | Buffer, { fsync, mode =
     check?.(draft)
   }
   retryingRename(() => writeFileAtomic.sync(path, text, { mode, fsync, tmpfileCreated }))
+}
+
+/** The JSON object in a file. One that is missing or damaged gives an empty object. */
+export function readRecord<Value = Record<string, unknown>>(path: string): Partial<Value> {
+  try {
+    return Object(JSON.parse(readFileSync(path, 'utf8')))
+  } catch {
+    return {}
+  }
 }

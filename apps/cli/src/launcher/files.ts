@@ -1,16 +1,16 @@
 // What the launcher keeps in ~/.beckon/launcher: the folders that its user allowed, and which process serves them.
 import { randomUUID } from 'node:crypto'
-import { readFileSync, realpathSync, statSync } from 'node:fs'
+import { realpathSync, statSync } from 'node:fs'
 import { isAbsolute, join, resolve } from 'node:path'
 import { isRunning } from '@beckon/client/processes'
-import { replaceFile } from '@beckon/client/whole-file'
+import { readRecord, replaceFile } from '@beckon/client/whole-file'
 import type { Connection } from '../connection/connect.ts'
 import { beckonDirectory, type Environment } from '../connection/environment.ts'
 import { shortHash } from '../conversation/links.ts'
 import { UsageError } from '../exit-codes.ts'
 
 /** `folders` are real paths. `variables` and `umask` are those of the terminal in which the latest was allowed. */
-export type Settings = { folders: string[]; variables: Record<string, string>; umask?: number }
+type Settings = { folders: string[]; variables: Record<string, string>; umask?: number }
 
 /** A launcher exits once this record names another, or is gone. `folders` are those of its `--allow`. */
 export type Serving = { id: string; pid: number; folders: string[] }
@@ -33,18 +33,10 @@ export function launcherPaths(environment: Environment) {
 export const agentFile = (environment: Environment, runId: string): string =>
   join(launcherPaths(environment).agents, runId)
 
-/** A damaged file counts as none, and so allows nothing. */
-export function readRecord<Value>(file: string): Partial<Value> {
-  try {
-    return Object(JSON.parse(readFileSync(file, 'utf8')))
-  } catch {
-    return {}
-  }
-}
-
 export const writeRecord = (file: string, value: object): void =>
   replaceFile(file, `${JSON.stringify(value, null, 2)}\n`, { fsync: true })
 
+/** A damaged file counts as none, and so allows nothing. */
 export function readSettings(environment: Environment): Settings {
   const { folders, variables, umask } = readRecord<Settings>(launcherPaths(environment).settings)
   const paths = Array.isArray(folders) ? folders.filter((path) => typeof path === 'string' && isAbsolute(path)) : []

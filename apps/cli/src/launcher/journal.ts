@@ -1,13 +1,15 @@
 // This machine's record of each launch. It prevents a second start after a crash, or when the relay repeats a request.
+
 import { randomUUID } from 'node:crypto'
 import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pause, systemClock } from '@beckon/client'
 import { isRunning } from '@beckon/client/processes'
+import { readRecord } from '@beckon/client/whole-file'
 import type { Outcome } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import type { Environment } from '../connection/environment.ts'
-import { launcherPaths, readRecord, writeRecord } from './files.ts'
+import { launcherPaths, writeRecord } from './files.ts'
 
 export type Entry = {
   /** The worker that has it in hand. */

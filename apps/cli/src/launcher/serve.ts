@@ -1,11 +1,13 @@
 // `beckon launcher serve`: holds one request, and starts a worker for each thing that it is asked to do. It runs all
 // day, so whatever only a worker needs is not imported here.
+
 import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { existsSync, utimesSync, watch } from 'node:fs'
 import { hostname } from 'node:os'
 import { parseArgs } from 'node:util'
 import { describeCause, pause, RequestError, systemClock } from '@beckon/client'
+import { readRecord } from '@beckon/client/whole-file'
 import { limits } from '@beckon/contract/limits'
 import { launchableClients } from '../clients/launchers.ts'
 import { type Connection, connect, findLogin } from '../connection/connect.ts'
@@ -19,7 +21,6 @@ import {
   forgetMachine,
   launcherPaths,
   machineId,
-  readRecord,
   type Serving,
   writeRecord,
 } from './files.ts'

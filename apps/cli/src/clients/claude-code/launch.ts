@@ -1,13 +1,15 @@
 // Claude Code as a background session, which its own daemon runs.
+
 import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { closeSync, openSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify, stripVTControlCharacters } from 'node:util'
 import { isRunning, waitUntil } from '@beckon/client/processes'
+import { readRecord } from '@beckon/client/whole-file'
 import { type ClientLauncher, type Installed, LaunchError, type Task } from '../launch.ts'
 import { inWorktree } from '../worktree.ts'
-import { configFolder, readJson } from './session.ts'
+import { configFolder } from './session.ts'
 
 /** A row of `claude agents --json`. Only a background session has an `id`, and only a running one a `pid`. */
 type Listed = { id?: string; sessionId: string; kind: string; pid?: number; status?: string }
@@ -85,8 +87,8 @@ function refuseDisabledHooks({ environment }: Installed): void {
     join(configFolder(environment), 'settings.json'),
     ...['settings.json', 'settings.local.json'].map((name) => join(project, name)),
   ]
-  const file = files.findLast((one) => 'disableAllHooks' in readJson(one))
-  if (!file || !readJson(file).disableAllHooks) return
+  const file = files.findLast((one) => 'disableAllHooks' in readRecord(one))
+  if (!file || !readRecord(file).disableAllHooks) return
   throw new LaunchError('no_hooks', `${file} sets disableAllHooks, so you could not see this agent. Take that out.`)
 }
 

@@ -3,6 +3,7 @@
 import { join } from 'node:path'
 import { pause } from '@beckon/client'
 import { isRunning } from '@beckon/client/processes'
+import { readRecord } from '@beckon/client/whole-file'
 import type { Unconfirmed } from '../../conversation/index.ts'
 import { askOwner } from '../../hook/ask-owner.ts'
 import { answerChoices } from '../../hook/choices.ts'
@@ -12,7 +13,7 @@ import { permissionOutput, permissionPrompt } from '../../hook/permission.ts'
 import * as steering from '../../hook/steering.ts'
 import { transcriptBytes } from '../../hook/transcript.ts'
 import { whileAway } from '../../hook/while-away.ts'
-import { clientPid, configFolder, isHeadless, lookAgainMs, readJson, type Session, sessionOf } from './session.ts'
+import { clientPid, configFolder, isHeadless, lookAgainMs, type Session, sessionOf } from './session.ts'
 
 type Answering = (hook: Hook) => Promise<void>
 
@@ -143,7 +144,7 @@ function offersAutoMode({ event: { tool, fields }, conversation: { environment }
     ...['settings.json', 'settings.local.json'].map((name) => join(project, name)),
     join(managedFolders[platform] ?? '/etc/claude-code', 'managed-settings.json'),
   ]
-    .map(readJson)
+    .map(readRecord)
     .some((settings) => settings.disableAutoMode || Object(settings.permissions).disableAutoMode)
   // The models that are too old or too small for auto mode have no effort level either.
   const isAvailable = fields.effort !== undefined && !isForbidden

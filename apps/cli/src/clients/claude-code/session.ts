@@ -1,7 +1,8 @@
 // Claude Code fires no hook when a dialog is answered at the terminal. It does note that at once, in a file for its process.
-import { readFileSync } from 'node:fs'
+
 import { join } from 'node:path'
 import { pause } from '@beckon/client'
+import { readRecord } from '@beckon/client/whole-file'
 import type { Environment } from '../../connection/index.ts'
 import type { Conversation, State, Unconfirmed } from '../../conversation/index.ts'
 import { type Hook, textOf } from '../../hook/event.ts'
@@ -21,17 +22,9 @@ export const configFolder = ({ variables, home }: Environment): string =>
 export const clientPid = ({ conversation, flags }: Hook): number =>
   flags.includes('--shim') ? process.ppid : Number(conversation.environment.variables.CLAUDE_PID ?? process.ppid)
 
-export function readJson(file: string): Record<string, unknown> {
-  try {
-    return Object(JSON.parse(readFileSync(file, 'utf8')))
-  } catch {
-    return {}
-  }
-}
-
 /** Gives undefined if there is no such file, or it is being written. */
 function readSession(environment: Environment, pid: number): Session | undefined {
-  const { kind, status, statusUpdatedAt } = readJson(join(configFolder(environment), 'sessions', `${pid}.json`))
+  const { kind, status, statusUpdatedAt } = readRecord(join(configFolder(environment), 'sessions', `${pid}.json`))
   return textOf(status)
     ? { kind: String(kind), status: String(status), statusUpdatedAt: Number(statusUpdatedAt) }
     : undefined
