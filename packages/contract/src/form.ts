@@ -1,7 +1,7 @@
 // A form's rules, and its answer in words. The relay and the app check a value with the same code.
-import { isGiven, orderedChoices } from './content.ts'
+import { answerLines, isGiven, orderedChoices, type Written } from './content.ts'
 import type { Field, Option, Value } from './fields.ts'
-import type { NewAnswer } from './questions.ts'
+import type { NewAnswer, Question } from './questions.ts'
 
 /** What can be wrong with a value. The relay and the app each have their own words for these. */
 export type Problem =
@@ -168,4 +168,12 @@ export function formLines(fields: Field[] | undefined, values: Value[] | undefin
   return pairsOf(fields, values)
     .filter(pairInWords)
     .map((pair) => `${pair.field.label} → ${pairInWords(pair)}`)
+}
+
+/** A whole answer in words: its form's values, and then the rest. */
+export function answerInWords(
+  question: Pick<Question, 'options'> & { fields?: Field[] | null },
+  answer: Written,
+): string[] {
+  return [...formLines(question.fields ?? [], answer.values), ...answerLines(question, answer)]
 }

@@ -1,6 +1,5 @@
 import type { HistoryEntry, HistoryFilter, Question } from '@beckon/contract'
-import { answerLines } from '@beckon/contract/content'
-import { formLines } from '@beckon/contract/form'
+import { answerInWords } from '@beckon/contract/form'
 import { gateOf } from '@beckon/contract/votes'
 import pLimit from 'p-limit'
 import { teamIdsOf } from '../../common/visibility.ts'
@@ -177,12 +176,7 @@ function viewReport({ id, message, run, createdAt }: FinalReport, owner: UserCal
 
 function viewEntry(row: Row<'questions'>, search: Search): HistoryEntry {
   const answer = viewAnswer(row)
-  const said = answer
-    ? [
-        ...formLines(row.fields ?? [], answer.values),
-        ...answerLines(row, { ...answer, text: answer.text.trim() }),
-      ].join(' · ')
-    : ''
+  const said = answer ? answerInWords(row, { ...answer, text: answer.text.trim() }).join(' · ') : ''
   return {
     id: row.id,
     label: row.label,

@@ -1,6 +1,5 @@
 import type { HistoryEntry, HistoryFilter, Reply } from '@beckon/contract'
-import { answerLines } from '@beckon/contract/content'
-import { formLines } from '@beckon/contract/form'
+import { answerInWords } from '@beckon/contract/form'
 import { signal } from '@preact/signals'
 import { useEffect, useMemo } from 'preact/hooks'
 import { type Api, failedWith, oneAtATime, useApp } from '../../app/index.ts'
@@ -119,10 +118,7 @@ function createPager(api: Api, filter: HistoryFilter) {
       if (question.state === listed.state) return
       const answer = question.answer && {
         ...question.answer,
-        excerpt: [
-          ...formLines(question.fields, question.answer.values),
-          ...answerLines(question, question.answer),
-        ].join(' · '),
+        excerpt: answerInWords(question, question.answer).join(' · '),
       }
       const closed = { state: question.state, gate: question.gate, answer }
       change({ items: state.value.items.map((item) => (item.id === id ? { ...item, ...closed } : item)) })

@@ -1,7 +1,7 @@
 import './earlier.css'
 import type { EarlierAnswer, Question, Value } from '@beckon/contract'
-import { answerLines, type Written, writtenOf } from '@beckon/contract/content'
-import { formLines } from '@beckon/contract/form'
+import { type Written, writtenOf } from '@beckon/contract/content'
+import { answerInWords } from '@beckon/contract/form'
 import { CornerDownLeft } from 'lucide'
 import type { VNode } from 'preact'
 import { type Draft, defineStrings, useStrings } from '../../app/index.ts'
@@ -34,9 +34,7 @@ export function Earlier({ question, earlier, draft, onChange }: EarlierProps): V
       <a class="muted small" href={`/q/${questionId}`}>
         {t.before(by)} · <RelativeTime at={at} />
       </a>
-      <p dir="auto">
-        {[...formLines(question.fields, values), ...answerLines(question, writtenOf(earlier))].join('\n')}
-      </p>
+      <p dir="auto">{answerInWords(question, writtenOf(earlier)).join('\n')}</p>
       <Button icon={CornerDownLeft} decides onClick={() => onChange({ choices, text, values: values?.map(withTyped) })}>
         {t.use}
       </Button>
