@@ -31,7 +31,7 @@ const secretMs = 24 * 3600 * 1000
 /** A later shim may resume the question for as long as it can live. */
 const keyMs = limits.questionLifeMaxSeconds * 1000
 
-export type ShimVault = Vault & {
+type ShimVault = Vault & {
   /** For a run that may end before its shim does. What is saved through this is removed when `ended` settles. */
   until(ended: () => Promise<unknown>): Vault
   /** Removes all the secrets that this shim saved. */

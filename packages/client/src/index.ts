@@ -1,6 +1,6 @@
 export { type Client, createClient, OutOfTime, type RequestOptions, retryUntil } from './client.ts'
 export { type Clock, pause, systemClock, within } from './clock.ts'
 export { describeCause, isRefusal, RequestError } from './request-error.ts'
-export { linkRun, quickly, type RunLink, type Waited, type WaitOptions } from './run-link.ts'
+export { linkRun, quickly, type RunLink, type Waited } from './run-link.ts'
 export * from './run-state.ts'
 export type { Transport } from './send.ts'

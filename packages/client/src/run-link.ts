@@ -36,7 +36,7 @@ export type RunLink = {
   end(): Promise<void>
 }
 
-export type WaitOptions = Pick<RequestOptions, 'retrySeconds' | 'timeoutSeconds' | 'onRetry'> & {
+type WaitOptions = Pick<RequestOptions, 'retrySeconds' | 'timeoutSeconds' | 'onRetry'> & {
   /** When the time is up, by the client's clock. */
   at: number
   /** Aborting rejects with the signal's reason. */

@@ -1,5 +1,5 @@
 /** What is known of a person. All times are by one clock, so a machine sends the relay durations. */
-export type Whereabouts = {
+type Whereabouts = {
   awaySeconds: number
   /** When they last touched the agent's machine, if it gives a signal of that. */
   inputAt?: number | null

@@ -1,6 +1,6 @@
 const publicBarkServer = 'https://api.day.app'
 
-export type BarkAddress = {
+type BarkAddress = {
   /** With any path prefix and Basic credentials, and no trailing slash. */
   server: string
   key: string

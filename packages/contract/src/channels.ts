@@ -150,13 +150,12 @@ export const Channel = z
   .meta({ id: 'Channel' })
 export type Channel = z.infer<typeof Channel>
 
-export const ChannelHealth = z.object({
+const ChannelHealth = z.object({
   kind: z.string(),
   label: z.string(),
   state: ChannelState,
   problem: z.string().nullable().describe('What failed, and what to do about it'),
 })
-export type ChannelHealth = z.infer<typeof ChannelHealth>
 
 export const channelRoutes = {
   'GET /channels': {

@@ -9,7 +9,7 @@ const hiding = `(?<character>${invisible.source})|(?<padding>${padding.source})`
 const patterns = { exact: new RegExp(hiding, 'gu'), prose: new RegExp(`${ofProse.source}|${hiding}`, 'gu') }
 
 /** A `mark` stands for what could not be seen. */
-export type Piece = { text: string; mark: boolean }
+type Piece = { text: string; mark: boolean }
 
 export function revealedPieces(text: string, reading: keyof typeof patterns = 'exact'): Piece[] {
   const pieces: Piece[] = []

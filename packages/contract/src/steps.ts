@@ -3,7 +3,7 @@ import type { NewStep, Step } from './steering.ts'
 
 type AnyStep = Step | NewStep
 
-export type Gap = { kind: 'gap'; text: string; at: number; leftOut: NonNullable<Step['leftOut']> }
+type Gap = { kind: 'gap'; text: string; at: number; leftOut: NonNullable<Step['leftOut']> }
 
 /** A tool's line may come as bare text. It then counts as made at `at`. */
 export const stepOf = (step: NewStep | string, at: number): NewStep =>

@@ -184,7 +184,7 @@ export type FoldToken = { type: 'fold'; raw: string; open: boolean; summary: Tok
 const foldOpening = /^ {0,3}<details( open(?:="\w*")?)?>(?:\s*<summary>([^\n]{0,500}?|\n[^\n]{0,500}\n *)<\/summary>)?/i
 
 /** `<details>`, up to its own closing tag. Without one it stays text. */
-export function fold(this: TokenizerThis, source: string): FoldToken | undefined {
+function fold(this: TokenizerThis, source: string): FoldToken | undefined {
   const [opening, open, summary = ''] = foldOpening.exec(source) ?? []
   if (!opening) return undefined
   const rest = source.slice(opening.length)

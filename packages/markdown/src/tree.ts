@@ -21,14 +21,14 @@ export type Branch = {
 }
 
 export const alerts = ['note', 'tip', 'important', 'warning', 'caution'] as const
-export type Alert = (typeof alerts)[number]
+type Alert = (typeof alerts)[number]
 
 type BlockTag = 'p' | 'plain' | 'heading' | 'blockquote' | 'hr' | 'ul' | 'ol' | 'li' | 'table' | 'tr' | 'th' | 'td'
 type InlineTag = 'strong' | 'em' | 'del' | 'code' | 'br' | 'link' | 'image'
 
 export type Code = { tag: 'pre'; text: string; language: string; caption: string }
 export type Formula = { tag: 'math'; tex: string; source: string; display: boolean }
-export type Task = { tag: 'task'; done: boolean }
+type Task = { tag: 'task'; done: boolean }
 
 export function isBranch(tree: Tree): tree is Branch {
   return typeof tree !== 'string' && 'children' in tree

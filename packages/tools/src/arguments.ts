@@ -16,10 +16,10 @@ import {
   withLeakedArguments,
 } from './loose-values.ts'
 
-export type UpdateContent = { message: string; title: string | undefined } & Sources
+type UpdateContent = { message: string; title: string | undefined } & Sources
 
 /** At least one of the two is there. */
-export type AskArguments = { content: GivenQuestion | undefined; resume: string | undefined }
+type AskArguments = { content: GivenQuestion | undefined; resume: string | undefined }
 
 /** Our name first, then those of the tools that Beckon replaces. Other keys, such as `timeout`, are ignored. */
 const names = {

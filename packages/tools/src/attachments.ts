@@ -11,7 +11,7 @@ export type Upload = Image & { file?: { name: string; path?: string }; ownerOnly
 /** `warnings` tell both sides what was left out, and why. */
 export type Read = { uploads: Upload[]; warnings: string[] }
 /** `late` are those for which the time ran out. */
-export type Attached = { attachments: string[]; shared: string[]; warnings: string[]; late: Upload[] }
+type Attached = { attachments: string[]; shared: string[]; warnings: string[]; late: Upload[] }
 
 /**
  * Reads `files` and `diff`, and applies the machine's rules to them and to the images. It throws if there is no such

@@ -12,7 +12,7 @@ import { type Context, printableJson } from '../terminal.ts'
 
 export type ContentOptions = { title?: string; image?: string[]; file?: string[]; diff?: string; json?: boolean }
 
-export type Content = { message: string; title: string | undefined; uploads: Upload[]; warnings: string[] }
+type Content = { message: string; title: string | undefined; uploads: Upload[]; warnings: string[] }
 
 /** Long enough for a relay to restart, and short enough that a wrong URL fails a script soon. */
 const sendRetrySeconds = 15

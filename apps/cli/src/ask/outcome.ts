@@ -7,7 +7,7 @@ import { saveAnswerFile } from '../files/answers.ts'
 import { type Context, printableJson } from '../terminal.ts'
 import { type Offer, passes } from './offer.ts'
 
-export type Outcome = 'replied' | 'unconfirmed' | 'declined' | 'finished' | 'expired' | 'withdrawn' | 'interrupted'
+type Outcome = 'replied' | 'unconfirmed' | 'declined' | 'finished' | 'expired' | 'withdrawn' | 'interrupted'
 
 export function outcomeOf({ state, answer, gate }: Question, offer: Offer): Outcome {
   if (!answer) return state === 'withdrawn' ? 'withdrawn' : 'expired'

@@ -27,7 +27,7 @@ import { openRepository } from '../files/git.ts'
 import { countGitDiff, type DiffSource, readGitDiff, warningOf } from '../files/git-diff.ts'
 import { compareWith, openWorkingTree, type Snapshot, takeSnapshot } from './snapshot.ts'
 
-export type Run = { environment: Environment; runId: string }
+type Run = { environment: Environment; runId: string }
 
 /** `late` if a turn had passed with no snapshot. */
 type Stored = Snapshot & { directory: string; at: number; late: boolean }

@@ -21,7 +21,7 @@ type Uncommitted = { path: string; stamp: string; committed?: Entry; present?: E
 export type Snapshot = { commit?: string; files: Uncommitted[]; repositories: string[] }
 
 /** A repository, with `folder` for whatever git writes. */
-export type WorkingTree = { repository: Repository; root: string; folder: string }
+type WorkingTree = { repository: Repository; root: string; folder: string }
 
 /** A larger file is only noted, as are the files past these totals. */
 const most = { fileBytes: 4 * 2 ** 20, bytes: 32 * 2 ** 20, files: 2_000 }

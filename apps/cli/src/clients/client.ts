@@ -58,7 +58,7 @@ export type OtherSettings = {
 }
 
 export type Scope = 'user' | 'project'
-export type Files = Partial<Record<Scope, string>>
+type Files = Partial<Record<Scope, string>>
 
 /** How a client starts the shim. */
 export type ShimStart = { command: string; args: string[]; env: Record<string, string> }

@@ -6,7 +6,7 @@ import { desktopSession, openBrowser } from '@beckon/client/browser'
 import { beckonDirectory, type Environment } from './environment.ts'
 
 /** The relay that `beckon-relay up` keeps running on this machine, as that command recorded it. */
-export type KeptRelay = { url: string; node: string; script: string; session?: Record<string, string> }
+type KeptRelay = { url: string; node: string; script: string; session?: Record<string, string> }
 
 const wakeEveryMs = 3_000
 /** A new tab needs a moment before it counts as an open app. */

@@ -3,8 +3,8 @@ import { approves } from '@beckon/contract/content'
 import { askOwner, type Prompt } from './ask-owner.ts'
 import type { Hook } from './event.ts'
 
-export type Elicitation = { server: string; message: string | undefined; schema: unknown }
-export type ElicitationResult = { action: 'accept'; content: Record<string, unknown> } | { action: 'decline' }
+type Elicitation = { server: string; message: string | undefined; schema: unknown }
+type ElicitationResult = { action: 'accept'; content: Record<string, unknown> } | { action: 'decline' }
 
 /** The reply breaks a rule of the schema that our form cannot check, such as a `pattern`. */
 class Refused extends Error {}

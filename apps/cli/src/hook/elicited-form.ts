@@ -35,7 +35,7 @@ const Schema = z.object({ properties: z.record(z.string(), Property), required: 
 
 type Part = { name: string; field: Field; read(value: Value): unknown }
 
-export type ElicitedForm = {
+type ElicitedForm = {
   fields: Field[]
   /** The content for the server, or what its schema has against it. */
   read(values: Value[]): { content: Record<string, unknown> } | { problem: string }

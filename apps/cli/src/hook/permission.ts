@@ -84,14 +84,14 @@ function planOffers({ echoesPlan, autoMode }: Abilities): Offer[] {
 }
 
 /** `updates` go to Claude Code as `updatedPermissions`. `shown` says all that they grant, a line for each rule. */
-export type Grant = { updates: object[]; shown: string }
+type Grant = { updates: object[]; shown: string }
 
 type Item = { update: object; lines: string[] }
 
 /** Any other destination is a settings file. */
 const destination = 'session'
 
-export const acceptEdits = { type: 'setMode', mode: 'acceptEdits', destination }
+const acceptEdits = { type: 'setMode', mode: 'acceptEdits', destination }
 const auto = { ...acceptEdits, mode: 'auto' }
 
 /**

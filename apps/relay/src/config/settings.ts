@@ -16,7 +16,7 @@ import {
   wholeNumber,
 } from './kinds.ts'
 
-export type Setting<Value = unknown> = {
+type Setting<Value = unknown> = {
   group: 'Server' | 'Storage' | 'Network rules' | 'Single sign-on' | 'Retention' | 'Logs and metrics'
   kind: ValueKind<Value>
   default: Value
@@ -37,7 +37,7 @@ function optional<Value>(definition: Omit<Setting<Value>, 'default'>): Setting<V
 const days = wholeNumber('days', 0, 36_500)
 
 /** The one description of the settings. Flags, variables, file keys, the JSON Schema and the reference come from it. */
-export const settings = {
+const settings = {
   host: setting({
     group: 'Server',
     kind: bindAddress,

@@ -1,5 +1,5 @@
 /** The payload is undefined when wake-ups may have been lost, and the subscriber should read everything again. */
-export type WakeupListener = (payload: string | undefined) => void
+type WakeupListener = (payload: string | undefined) => void
 
 export type Wakeup = [topic: string, payload: string]
 

@@ -41,7 +41,7 @@ type Result<Key extends RouteKey> = Api[Key] extends { produces: string }
       void
 
 /** Runs once the caller is known, and refuses the request by throwing. */
-export type Guard = (caller: Caller, context: Context) => void
+type Guard = (caller: Caller, context: Context) => void
 
 type UserCheck = (caller: UserCaller, context: Context) => Promise<void>
 

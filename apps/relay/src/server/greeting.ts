@@ -3,7 +3,7 @@ import type { NetworkInterfaceInfo } from 'node:os'
 import type { RelayConfig } from '../config/index.ts'
 import { isLoopbackHost } from '../platform/networks.ts'
 
-export type GreetingFacts = {
+type GreetingFacts = {
   config: Pick<RelayConfig, 'host' | 'port' | 'publicUrl' | 'dataDir' | 'databaseUrl'>
   configFile: string | null
   setupPath: string | null

@@ -13,7 +13,7 @@ export const arrivalTimeouts = {
   keepAliveTimeout: 125_000,
 }
 
-export type HttpServer = {
+type HttpServer = {
   port: number
   /** Requests that came before this have waited for it. */
   serve(listener: RequestListener): void

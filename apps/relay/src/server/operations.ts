@@ -26,7 +26,7 @@ function closedMetrics(): never {
   throw new RelayError('not_found', 'Metrics are closed. Set metrics_token (BECKON_METRICS_TOKEN) to open them.')
 }
 
-export type Health = { noteFailure(error: unknown): void }
+type Health = { noteFailure(error: unknown): void }
 
 const isFull = (error: unknown): boolean => error instanceof StorageError && error.reason === 'full'
 

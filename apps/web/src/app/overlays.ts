@@ -1,8 +1,8 @@
 import { type Signal, signal } from '@preact/signals'
 
-export type Toast = { text: string; tone?: 'neutral' | 'danger'; link?: { label: string; href: string } }
+type Toast = { text: string; tone?: 'neutral' | 'danger'; link?: { label: string; href: string } }
 
-export type Confirmation = {
+type Confirmation = {
   title: string
   body?: string
   /** The confirming button's label: a verb, such as "Revoke". */

@@ -1,7 +1,7 @@
 import { useRef, useState } from 'preact/hooks'
 import { useApp } from './app.ts'
 
-export type KeptEdits<Fields> = {
+type KeptEdits<Fields> = {
   /** What is saved, with the edits over it. A field that was not edited follows changes from other devices. */
   fields: Fields
   changed: (keyof Fields)[]

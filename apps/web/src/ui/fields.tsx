@@ -47,7 +47,6 @@ type TextFieldProps = Labelled &
     readOnly?: boolean
     minLength?: number
     maxLength?: number
-    pattern?: string
     min?: number | string
     max?: number | string
     step?: number | string

@@ -6,7 +6,7 @@ import { listOf, textOf } from '../../hook/event.ts'
 import { parseRecord, recordsWith, tailOf } from '../../hook/transcript.ts'
 
 /** `agentId` is set on a subagent's records. */
-export type Entry = { type: string; agentId: unknown; data: Record<string, unknown> }
+type Entry = { type: string; agentId: unknown; data: Record<string, unknown> }
 
 export const configFolder = ({ variables, home }: Environment): string =>
   variables.COPILOT_HOME ?? join(home, '.copilot')

@@ -20,7 +20,7 @@ type Target = { config: RelayConfig; url: string; userName: string | undefined }
 const StoredLogin = z.object({ url: z.string(), token: z.string() })
 
 /** Whom this machine's agents will ask, and the stored token if it is already theirs. No user if there is none yet. */
-export type LoginState = {
+type LoginState = {
   user?: UserRow
   token?: string
   /** Whether the stored token is another user's. */

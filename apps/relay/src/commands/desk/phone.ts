@@ -10,7 +10,7 @@ import { localUrl } from './settings.ts'
 import { findTailscale, isTailnet, planServing, type Serving } from './tailscale.ts'
 
 /** A `problem` is reported once the desk itself works. */
-export type PhonePlan = Partial<Serving> & { problem?: OperatorError; lacksTailscale?: true }
+type PhonePlan = Partial<Serving> & { problem?: OperatorError; lacksTailscale?: true }
 
 const again = 'run `beckon-relay up --phone` again'
 const otherRoutes =

@@ -4,10 +4,10 @@ import type { Clock } from '../../platform/clock.ts'
 import { RelayError, reasonOf } from '../../platform/errors.ts'
 import { hashSecret } from '../../platform/ids.ts'
 
-export type ProviderSettings = { issuer: string; clientId: string; clientSecret: string | null }
+type ProviderSettings = { issuer: string; clientId: string; clientSecret: string | null }
 
 /** What the relay remembers while the browser is at the provider. */
-export type Attempt = { redirectUri: string; nonce: string; verifier: string }
+type Attempt = { redirectUri: string; nonce: string; verifier: string }
 
 /** A refresh token, with its life and its access token's, where the provider states them. */
 export type Grant = { refreshToken: string; lifeMs: number | undefined; accessLifeMs: number | undefined }

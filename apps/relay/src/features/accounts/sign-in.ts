@@ -26,7 +26,7 @@ import { getUser, readMe } from './users.ts'
 import { findUser, findUserByName, nameKey, updateActiveUser } from './users-store.ts'
 
 /** A user who has shown who they are. If that was by password, it holds only while the password is the same. */
-export type Proof = { id: string; passwordHash?: string; byPasskey?: boolean; signedOnAt?: number | null }
+type Proof = { id: string; passwordHash?: string; byPasskey?: boolean; signedOnAt?: number | null }
 
 export type SignIn = {
   throttle: Throttle

@@ -7,7 +7,7 @@ import { readDataUrl } from '@beckon/tools/images'
 import type { Share } from '../../platform/in-flight.ts'
 import type { Platform } from '../../platform/platform.ts'
 
-export type Agent = { tokenId: string; token: string; origin: string; waitSeconds: number | undefined; share: Share }
+type Agent = { tokenId: string; token: string; origin: string; waitSeconds: number | undefined; share: Share }
 
 /** A run here holds no watch between calls. It counts as live for this long after one, so that it can be sent a note. */
 const lingerSeconds = 2 * 3600

@@ -10,7 +10,7 @@ import type { Person } from './settings.ts'
  * Nor is it lost by being skipped or failing: owed.ts queues again whatever still waits.
  */
 
-export type Reason = NonNullable<DeliveryRow['reason']>
+type Reason = NonNullable<DeliveryRow['reason']>
 
 export type Decision =
   | { action: 'send'; silent: boolean }

@@ -13,7 +13,7 @@ import * as store from './store.ts'
 import { askingRunIds, setLostAt } from './store.ts'
 
 /** Callbacks run inside the write that made the change. */
-export type RunObserver = {
+type RunObserver = {
   /** The run ended, went offline, or came back. */
   livenessChanged?(tx: Tx, run: Row<'runs'>): Promise<void>
 }

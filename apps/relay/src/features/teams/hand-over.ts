@@ -12,7 +12,7 @@ import { othersReachedBy, pickAddressee } from './cover.ts'
 import type { Escalations } from './escalation.ts'
 import { deleteEscalations, findCovers } from './escalation-store.ts'
 
-export type HandOver = {
+type HandOver = {
   candidates(caller: UserCaller, id: string): Promise<Addressee[]>
   hand(caller: UserCaller, id: string, body: { to: string; comment?: string }, act: Act): Promise<Question>
 }

@@ -17,8 +17,8 @@ import {
 } from './oauth-store.ts'
 import { createToken, revokeToken } from './tokens.ts'
 
-export type Exchange = { headers: Record<string, string>; form: Record<string, string>; address: string; now: number }
-export type Exchanged = { status: number; body: object; revoked: boolean }
+type Exchange = { headers: Record<string, string>; form: Record<string, string>; address: string; now: number }
+type Exchanged = { status: number; body: object; revoked: boolean }
 
 type Model = Omit<
   OAuth2Server.AuthorizationCodeModel & OAuth2Server.RefreshTokenModel,

@@ -2,7 +2,7 @@ import type { Question, WebNotification } from '@beckon/contract'
 import { type App, oneAtATime } from '../../app/index.ts'
 import { mayNotify, ownChannel, resyncPush } from './subscription.ts'
 
-export type NotificationHooks = {
+type NotificationHooks = {
   /** A question for this user came in while the app was running. */
   arrived(question: Question): void
   /** The questions that are open now. Called after each change. */

@@ -1,6 +1,6 @@
 import { lazy, lazyPage } from '../../ui/index.ts'
 
-export { type NotificationHooks, startNotifications } from './background.ts'
+export { startNotifications } from './background.ts'
 export { unsubscribe as forgetDevice } from './subscription.ts'
 
 export const NotificationsPage = lazyPage(async () => (await import('./notifications-page.tsx')).NotificationsPage)

@@ -1,7 +1,7 @@
 import type { Reply, SavedNotificationSettings } from '@beckon/contract'
 import { type Resource, useResource } from '../../app/index.ts'
 
-export type Channels = Resource<Reply<'GET /channels'>>
+type Channels = Resource<Reply<'GET /channels'>>
 
 export function useChannels(team?: string): Channels {
   return useResource((api) => api.call('GET /channels', { query: { team } }), {

@@ -24,7 +24,7 @@ export type OutboxOptions = {
   beforeRefusal(key: string): Promise<void>
 }
 
-export type Outbox = { retry(): void; stop(): void }
+type Outbox = { retry(): void; stop(): void }
 
 const strings = defineStrings({
   en: { imageLost: 'This browser lost an image or a file of the draft, so nothing was sent. Add it again.' },

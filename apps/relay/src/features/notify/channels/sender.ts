@@ -18,7 +18,7 @@ import {
 import { type Failure, refusedFor } from './failures.ts'
 
 /** With no `rejection`, the service accepted the request. A rejection holds no secret. */
-export type Exchanged = { rejection?: Rejection; response?: OutboundResponse }
+type Exchanged = { rejection?: Rejection; response?: OutboundResponse }
 /** `message` is what a chat made of the notice. */
 export type Sent = { rejection?: Rejection; message?: { id: string; takesAnswer: boolean } }
 

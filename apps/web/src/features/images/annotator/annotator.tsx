@@ -118,7 +118,7 @@ export function Annotator({ picture, start, selectRegion, onChange, onAttach, on
   )
 }
 
-export type Typing = { at: Point; text: string }
+type Typing = { at: Point; text: string }
 
 type Pointing = TargetedPointerEvent<HTMLDivElement>
 
@@ -134,7 +134,7 @@ type SurfaceProps = {
 }
 
 /** The picture and its marks, which takes drags and taps from a mouse, a finger or a pen. */
-export function Surface({ picture, drawing, tool, colour, typing, zooming, onDraw, onTyping }: SurfaceProps): VNode {
+function Surface({ picture, drawing, tool, colour, typing, zooming, onDraw, onTyping }: SurfaceProps): VNode {
   const t = useStrings(strings)
   const canvas = useRef<HTMLCanvasElement>(null)
   const field = useRef<HTMLInputElement>(null)

@@ -10,7 +10,7 @@ export type Stroke = {
   points: Point[]
 }
 export type Label = { kind: 'text'; colour: string; fontSize: number; at: Point; text: string }
-export type Mark = Stroke | Label
+type Mark = Stroke | Label
 
 export type Tool = Mark['kind'] | 'crop'
 export type Drawing = { marks: Mark[]; crop: Box }

@@ -21,7 +21,7 @@ type ControlProps = {
 }
 
 /** What a person fills in for one kind of field. The form draws its label and what is wrong with it. */
-export type Control = (props: ControlProps) => VNode
+type Control = (props: ControlProps) => VNode
 
 const ChoiceControl: Control = ({ field, name, value, hasKeys, onChange }) => {
   const t = useStrings(strings)
