@@ -125,6 +125,16 @@ test('its prompts show as waiting at the terminal, until they are refused there'
   expect(gemini.has('asked')).toBe(false)
 })
 
+test('after a Yes at its prompt, the run works again while the command still runs', async () => {
+  const gemini = await start(startInTerminal, () => [shell('touch began; sleep 600')], 'default')
+  await gemini.phone.shows({ state: 'stuck', stall: 'terminal' })
+  await gemini.shows('Allow once')
+  gemini.press('Enter')
+  await gemini.phone.shows({ state: 'working', stall: null, waiting: null })
+  await expect.poll(() => gemini.has('began'), patiently).toBe(true)
+  expect(gemini.turns).toHaveLength(1)
+})
+
 test('a client that is killed in mid-turn notifies', async () => {
   const { phone } = await start(startInTerminal, (phone) => [
     after(() => phone.shows({ state: 'working' }), shell('sleep 2; kill -9 $PPID')),

@@ -6,6 +6,7 @@ import { isInteractive, setWakeable, waitForNextTask } from '../../hook/next-tas
 import * as steering from '../../hook/steering.ts'
 import { longestWaitSeconds } from '../client.ts'
 import { type Ending, latestEnding, latestWords } from './chat-log.ts'
+import { noticeYes } from './prompt.ts'
 
 /** Its events do not say whose they are, so every tool counts as a subagent's while this one runs. */
 const subagentTool = 'invoke_agent'
@@ -52,7 +53,9 @@ export const geminiAdapter: Adapter = {
     }
   },
 
-  attend: noticeCancels,
+  async attend(conversation, _session, signal) {
+    await Promise.all([noticeCancels(conversation, signal), noticeYes(conversation, signal)])
+  },
 }
 
 /** On Windows a hook's parent is a PowerShell. Asking for that one's parent is slow, so it is done once in each turn. */
@@ -130,7 +133,7 @@ async function afterAgent(hook: Hook): Promise<void> {
 }
 
 /** After Esc, or a "No" at a prompt, the run would seem to be at work or waiting until the next turn. */
-async function noticeCancels({ store }: Conversation, _session: string, signal: AbortSignal): Promise<void> {
+async function noticeCancels({ store }: Conversation, signal: AbortSignal): Promise<void> {
   const isCancelled = (state: State): boolean =>
     (state.phase === 'working' || state.stall?.kind === 'terminal') && endingOf(state)?.kind === 'cancelled'
   for (;;) {
