@@ -201,13 +201,17 @@ test.each(['terminal', 'terminal with no daemon'])(
   },
 )
 
-test('with no daemon, its last report leaves the inbox when the person quits', async () => {
-  const { phone, submit } = await start('terminal with no daemon', () => [{ say: 'All done.' }])
+test.each([
+  ['terminal with no daemon', { live: false, waiting: null }],
+  // The daemon keeps the thread for a while.
+  ['terminal', { waiting: null }],
+])('in a %s, its last report leaves the inbox when the person quits', async (way, expected) => {
+  const { phone, submit } = await start(way, () => [{ say: 'All done.' }])
   await phone.shows({ waiting: { kind: 'turn_ended' } })
   // Linux dates a terminal's keys to 8 s.
   await sleep(8000)
   await submit('/quit')
-  await phone.shows({ live: false, waiting: null })
+  await phone.shows(expected)
 })
 
 test('the last report of `codex exec` stays in the inbox', async () => {

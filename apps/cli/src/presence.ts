@@ -114,12 +114,27 @@ async function readTerminal(environment: Environment, pid: number): Promise<numb
   return undefined
 }
 
-/** Codex's daemon has no terminal of its own, and works for all those in which its user runs Codex. */
+export type CodexTerminal = { pid: number; device: string; typedAt: number }
+
+/** Codex's daemon has no terminal of its own, and works for all those in which its user runs Codex. Never throws. */
+export async function listCodexTerminals(environment: Environment): Promise<CodexTerminal[]> {
+  const listed = await outputOf(environment, '/bin/ps', '-ww', '-U', `${process.getuid?.()}`, '-o', 'pid=,tty=,comm=')
+  const terminals: CodexTerminal[] = []
+  for (const [, pid, name] of listed.matchAll(/^\s*(\d+)\s+(pts\/\d+|ttys?\d+)\s+(?:.*\/)?codex$/gm)) {
+    const device = `/dev/${name}`
+    const typedAt = await lastKeyAt(device)
+    if (typedAt !== undefined) terminals.push({ pid: Number(pid), device, typedAt })
+  }
+  return terminals
+}
+
+/** Gives undefined once the terminal has closed. */
+export const lastKeyAt = async (device: string): Promise<number | undefined> =>
+  (await stat(device).catch(() => undefined))?.atimeMs
+
 async function readCodexTerminals(environment: Environment): Promise<number | undefined> {
-  const listed = await outputOf(environment, '/bin/ps', '-ww', '-U', `${process.getuid?.()}`, '-o', 'tty=,comm=')
-  const names = [...listed.matchAll(/^\s*(pts\/\d+|ttys?\d+)\s+(?:.*\/)?codex$/gm)].map(([, name]) => name)
-  const devices = await Promise.all(names.map((name) => stat(`/dev/${name}`)))
-  return devices.length > 0 ? Math.max(...devices.map(({ atimeMs }) => atimeMs)) : undefined
+  const terminals = await listCodexTerminals(environment)
+  return terminals.length > 0 ? Math.max(...terminals.map(({ typedAt }) => typedAt)) : undefined
 }
 
 type Process = { device: string; parent: number; command: string }

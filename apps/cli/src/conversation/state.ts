@@ -124,6 +124,8 @@ type ClientEvent =
   | { type: 'decisionChecked'; questionId: string; isApplied: boolean }
   /** By the answer to a prompt, and not by a control. */
   | { type: 'stopped' }
+  /** The person has quit the terminal that showed the report, while the conversation itself stays open. */
+  | { type: 'seen' }
   /** `typed` is for a client which tells that a person ended it at its terminal, and not a script. */
   | { type: 'closed'; onPurpose: boolean; typed?: boolean }
 

@@ -135,6 +135,8 @@ function change(state: State, event: Event, now: number): State {
     }
     case 'stopped':
       return state.brake ? state : { ...announceNotes(state), brake: 'stop' }
+    case 'seen':
+      return report({ ...state, stall: null }, now, { typed: true })
     case 'closed': {
       // The relay tells of a run that ends while it works.
       const told = event.typed ? report(state, now, { typed: true }) : state

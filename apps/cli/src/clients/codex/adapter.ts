@@ -5,6 +5,7 @@ import { answerInHook } from './approvals.ts'
 import { followPrompts, keepLoaded } from './follow.ts'
 import { endWithPlan, proposedPlan } from './plan.ts'
 import { answerInPlaceOfTool, answerLater } from './questions.ts'
+import { noticeQuit } from './quit.ts'
 import { followTranscript, noticeResets } from './story.ts'
 import { checkTrust, followTrust } from './trust.ts'
 import { interrupt, isOurPrompt, wakeWhenWanted } from './turns.ts'
@@ -26,7 +27,7 @@ export const codexAdapter: Adapter = {
 
   async attend(conversation, session, signal) {
     await Promise.all(
-      [wakeWhenWanted, followPrompts, keepLoaded, followTrust, noticeResets].map((work) =>
+      [wakeWhenWanted, followPrompts, keepLoaded, followTrust, noticeResets, noticeQuit].map((work) =>
         work(conversation, session, signal),
       ),
     )
