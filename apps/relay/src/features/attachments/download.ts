@@ -30,9 +30,10 @@ export function attachmentReply(context: Context, db: Database, attachment: Atta
   let sent = 0
   const content = new ReadableStream<Uint8Array>({
     async pull(controller) {
-      const data = await db.read((tx) => readChunk(tx, attachment.id, position++))
+      const data = await db.read((tx) => readChunk(tx, attachment.id, position))
       if (!data) throw notFound('attachment')
       controller.enqueue(data)
+      position++
       sent += data.length
       if (sent >= attachment.bytes) controller.close()
     },

@@ -95,15 +95,15 @@ export function createDeleting({ db, clock, lifecycle }: Platform): Deleting {
       let cursor: string | null = null
       do {
         refuseWhenStopping()
-        const attachmentIds = await db.write(async (tx) => {
-          const batch = { after: fromCursor(cursor ?? undefined), limit: batchSize + 1 }
-          const { entries, next } = cutPage(await ownQuestions(tx, userId, batch), batchSize)
-          const ids = idsOf(await settled(tx, entries))
-          total.deleted += ids.length
-          total.kept += entries.length - ids.length
-          cursor = next
-          return deleteAndListAttachments(tx, ids)
+        const after = fromCursor(cursor ?? undefined)
+        const { entries, next, ids, attachmentIds } = await db.write(async (tx) => {
+          const page = cutPage(await ownQuestions(tx, userId, { after, limit: batchSize + 1 }), batchSize)
+          const ids = idsOf(await settled(tx, page.entries))
+          return { ...page, ids, attachmentIds: await deleteAndListAttachments(tx, ids) }
         })
+        total.deleted += ids.length
+        total.kept += entries.length - ids.length
+        cursor = next
         await dropAttachments(attachmentIds)
       } while (cursor)
       await deleteThreads(userId)

@@ -62,13 +62,18 @@ export async function readStaying(db: Database, userId: string, now: number): Pr
   const staying: Staying = { coverDisabled: cover?.coverDisabled ?? false, count: 0, items: [] }
   const ids = cover?.away ? await db.read((tx) => openQuestionIdsOf(tx, userId, now)) : []
   while (ids.length > 0) {
-    await db.read(async (tx) => {
-      for (const question of await findHeads(tx, ids.splice(0, stayingShown))) {
+    const batch = ids.splice(0, stayingShown)
+    const found = await db.read(async (tx) => {
+      const items: Staying['items'] = []
+      for (const question of await findHeads(tx, batch)) {
         const stay = planEscalation(await readFacts(tx, question), now).stays.find((each) => each.userId === userId)
         const { id, label, owner } = question
-        if (stay && staying.count++ < stayingShown) staying.items.push({ id, label, owner, reason: stay.reason })
+        if (stay) items.push({ id, label, owner, reason: stay.reason })
       }
+      return items
     })
+    staying.count += found.length
+    staying.items = [...staying.items, ...found].slice(0, stayingShown)
   }
   return staying
 }
