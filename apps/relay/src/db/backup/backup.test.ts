@@ -27,7 +27,7 @@ async function everyRow(config) {
     }
   })
   await db.close()
-  rows.keys = rows.keys.filter((row) => !row.includes('restored-at'))
+  rows.keys = rows.keys.filter((row) => !row.includes('restored-'))
   return rows
 }
 

@@ -220,6 +220,37 @@ test('a second restore, of a later backup, keeps what was made before it and not
   expect(await signIn({ ...ada, password })).toBe('201')
 })
 
+test.each([
+  ['nothing', async () => {}],
+  ['a new token', (relay, ada) => newToken(relay, ada, 'new')],
+])('a later backup brings what an earlier one lacked, when the audit log has %s between them', async (_, audited) => {
+  const { relay, ada, backup, restoreFrom } = await scene()
+  relay.clock.advance(minutes(5))
+  const removed = await addBark(ada)
+  const monday = await backup()
+  relay.clock.advance(minutes(5))
+  const added = await addNtfy(ada)
+  await ada.patch('/escalation', { cover: 'bob', afterMinutes: 10 })
+  await audited(relay, ada)
+  const thursday = await backup()
+
+  await restoreFrom(monday)
+  relay.clock.advance(minutes(5))
+  await ada.delete(`/channels/${removed.id}`)
+  await restoreFrom(thursday)
+  expect((await ada.get('/channels')).body.items).toMatchObject([{ id: added.id }])
+  expect((await ada.get('/escalation')).body.cover).toBe('bob')
+})
+
+test('a backup that is restored twice undoes nothing that was taken back in between', async () => {
+  const { ada, backup, restoreFrom } = await scene()
+  await ada.patch('/escalation', { cover: 'bob', afterMinutes: 10 })
+  const file = await backup()
+  await restoreFrom(file)
+  await ada.patch('/escalation', { cover: null })
+  expect((await restoreFrom(file)).carried).toEqual({ 'Ended covers': ['bob for ada'] })
+})
+
 test("an older copy of the database, or another relay's, revokes nothing that it never knew", async () => {
   const { relay, ada, backup } = await scene()
   await newToken(relay, ada, 'first')

@@ -1,6 +1,6 @@
 import Sqlite from 'better-sqlite3'
 import { restoredAtKey } from '../queries.ts'
-import { type Comparison, compare, unlessDamaged } from './comparison.ts'
+import { type Comparison, compare, prepareRestoreMark, unlessDamaged } from './comparison.ts'
 import { revocations } from './revocations.ts'
 
 export type CarriedOver = {
@@ -59,10 +59,12 @@ export function carryOver(copy: string, replaced: string | undefined, earlier: s
   try {
     client.pragma('foreign_keys = ON')
     const hadAdmins = admins() > 0
+    const markRestore = prepareRestoreMark(client)
     dropResumes(client)
     client.prepare('insert or replace into keys (name, value) values (?, ?)').run(restoredAtKey, String(Date.now()))
     for (const file of earlier) withAttached(file, (both) => both.later && carry(both))
     const found = replaced ? withAttached(replaced, carryReplaced) : 'none'
+    markRestore()
     const lostAdmins = hadAdmins && admins() === 0
     return { replaced: found, carried, unread, reopenedQuestions, lostAdmins, droppedVotes: dropVotes(client) }
   } finally {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import type { AuditAction } from '@beckon/contract'
 import type Sqlite from 'better-sqlite3'
 import { errorCode } from '../database.ts'
@@ -25,6 +26,26 @@ export type Comparison = {
 
 /** A credential's last use is stored once a minute. */
 const activityLagMs = 120_000
+
+/** Each restore leaves a key with this prefix for good. It holds the last activity in the backup. */
+const restoredFromKey = 'restored-from-'
+
+/** The audit log has no entry for a new channel or one-time link. */
+const lastActivityIn = (database: string): string => `select coalesce(max(at), 0) from (
+  select max(at) as at from ${database}.audit_entries where action <> 'relay.restored'
+  union all select max(last_used_at) from ${database}.sessions
+  union all select max(coalesce(last_used_at, created_at)) from ${database}.tokens
+  union all select max(created_at) from ${database}.channels
+  union all select max(created_at) from ${database}.codes)`
+
+/**
+ * Notes how far the backup reaches, for a later restore of a newer one. Call it before the backup is changed, and its
+ * result after the last comparison.
+ */
+export function prepareRestoreMark(client: Sqlite.Database): () => void {
+  const until = String(client.prepare(lastActivityIn('main')).pluck().get())
+  return () => void client.prepare('insert into keys (name, value) values (?, ?)').run(restoredFromKey + randomUUID(), until)
+}
 
 /** Gives undefined where the data is too damaged to read. Any other failure is the restore's own. */
 export function unlessDamaged<Result>(read: () => Result): Result | undefined {
@@ -56,22 +77,27 @@ export function compare(client: Sqlite.Database): Comparison | 'unreadable' | 'u
   ].map((query) => unlessDamaged(() => number(query)))
   if (!inBoth.some(Boolean)) return inBoth.includes(undefined) ? 'unreadable' : 'unrelated'
 
-  const lastActivity = (database: string): number =>
-    number(`select max(at) from (
-      select max(at) as at from ${database}.audit_entries where action <> 'relay.restored'
-      union all select max(last_used_at) from ${database}.sessions
-      union all select max(coalesce(last_used_at, created_at)) from ${database}.tokens)`)
+  // A restore that only one of the two has been through took it back to this time.
+  const restoredTo =
+    unlessDamaged(() =>
+      number(`select min(cast(value as integer)) from (
+        select value from (select name, value from main.keys union all select name, value from replaced.keys)
+        where name glob '${restoredFromKey}*' group by name having count(*) = 1)`),
+    ) || Number.POSITIVE_INFINITY
 
   /** The time at which the two diverged, or undefined if `replaced` has all that the backup has. */
   function findDivergence(): number | undefined {
     // Retention may have taken the oldest entries.
-    const unknown = `select count(*) from main.audit_entries
-      where at >= (select min(at) from replaced.audit_entries) and id not in (select id from replaced.audit_entries)`
-    if (number(unknown) > 0) {
+    const firstUnknown = number(`select min(at) from main.audit_entries
+      where at >= (select min(at) from replaced.audit_entries) and id not in (select id from replaced.audit_entries)`)
+    if (firstUnknown > 0) {
+      if (restoredTo < firstUnknown) return restoredTo
       return number('select max(at) from main.audit_entries where id in (select id from replaced.audit_entries)')
     }
-    const end = lastActivity('replaced')
-    return lastActivity('main') > end + activityLagMs ? end : undefined
+    const backupEnd = number(lastActivityIn('main'))
+    if (backupEnd > restoredTo) return restoredTo
+    const end = number(lastActivityIn('replaced'))
+    return backupEnd > end + activityLagMs ? end : undefined
   }
   // A damaged database is nearly always the one that the backup was made of.
   const divergedAt = unlessDamaged(findDivergence)
