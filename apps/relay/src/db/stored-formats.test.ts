@@ -48,6 +48,14 @@ describe.each(formats)('the stored database of %s', (format) => {
     expect(empty.map(({ name }) => name)).toEqual([])
   })
 
+  test('was made by migrations that have not been edited since', () => {
+    const client = new Sqlite(readFileSync(file))
+    const applied = client.prepare('select hash from __drizzle_migrations').pluck().all()
+    client.close()
+    const hashes = readSqliteMigrations('drizzle').map(({ hash }) => hash)
+    expect(applied).toEqual(hashes.slice(0, Number(format.replace('format-', ''))))
+  })
+
   test('gives the same browsers the same accounts, teams, settings, channels, questions and images', async () => {
     const { as, ada } = await open()
     for (const [name, replies] of Object.entries(stored.replies)) {

@@ -44,7 +44,8 @@ const lastActivityIn = (database: string): string => `select coalesce(max(at), 0
  */
 export function prepareRestoreMark(client: Sqlite.Database): () => void {
   const until = String(client.prepare(lastActivityIn('main')).pluck().get())
-  return () => void client.prepare('insert into keys (name, value) values (?, ?)').run(restoredFromKey + randomUUID(), until)
+  return () =>
+    void client.prepare('insert into keys (name, value) values (?, ?)').run(restoredFromKey + randomUUID(), until)
 }
 
 /** Gives undefined where the data is too damaged to read. Any other failure is the restore's own. */

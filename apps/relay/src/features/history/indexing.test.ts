@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { cpSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { eq, sql } from 'drizzle-orm'
 import fc from 'fast-check'
@@ -10,7 +10,7 @@ import { newId } from '../../platform/ids.ts'
 import { createLog } from '../../platform/log.ts'
 import { createTestStorage } from '../../testing/database.ts'
 import { seedHistory } from '../../testing/history.ts'
-import { answer, ask, newRun } from '../../testing/questions.ts'
+import { answer, ask, newRun, reread } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
 import { startTeamRelay } from '../../testing/teams.ts'
 import { findCandidates } from './candidates.ts'
@@ -148,7 +148,97 @@ test('a search reads escapes as the app shows them, and as they were written', a
   expect(await found(ada, 'u8981')).toEqual([id])
 })
 
-test("the index never holds a permission's input, and its files forget what is deleted", async () => {
+const termsById = async (relay) =>
+  Object.fromEntries((await rowsOf(relay, 'entries')).map(({ id, terms }) => [id, terms.match(/[a-z\d]+/g)]))
+
+const inFiles = ({ dataDir }, text) =>
+  readdirSync(dataDir).some((name) => /\.db(-wal)?$/.test(name) && readFileSync(join(dataDir, name)).includes(text))
+
+test("the index never holds a secret or a permission's input, before or after they are erased", async () => {
+  const { relay, ada } = await startTeamRelay()
+  const publicKey = { kty: 'EC', crv: 'P-256', x: 'x'.repeat(43), y: 'y'.repeat(43) }
+  const hidden = 'QZXWVKJQZ'
+  const fields = [
+    { kind: 'secret', label: 'API key', publicKey },
+    { kind: 'text', label: 'Name' },
+  ]
+  const form = await ask(ada.agent, { options: [], fields })
+  await answer(ada, form, {
+    values: [{ text: `eyJhbGci..${'n'.repeat(16)}.${hidden}.${'t'.repeat(22)}` }, { text: 'okapi' }],
+  })
+  const prompt = await ask(ada.agent, {
+    kind: 'permission',
+    permission: { tool: 'Bash', input: { command: `okapi <<E\n${hidden}\nE` } },
+    message: hidden,
+    options: [{ label: 'Allow', description: `Bash(${hidden})` }, { label: 'Deny' }],
+    attachments: [await upload(ada.agent, hidden)],
+    shared: [],
+  })
+  await answer(ada, prompt, { choices: [0] })
+
+  async function expectNoPiece() {
+    await indexed(relay)
+    const stored = await termsById(relay)
+    // The first finds what anyone may search for, and the second what only the owner may.
+    const piecesOf = (text) =>
+      [
+        termsOf({ forAll: [text], forOwner: [] }, ada.id, false),
+        termsOf({ forAll: [], forOwner: [text] }, ada.id, false),
+      ].flatMap((terms) => terms.filter((term) => !termsOf({ forAll: [], forOwner: [] }, ada.id, false).includes(term)))
+    for (const { id } of [form, prompt]) {
+      const held = (text) => piecesOf(text).filter((term) => stored[id].includes(term))
+      expect([held('okapi').length, held(hidden)]).toEqual([3, []])
+    }
+  }
+  await expectNoPiece()
+  relay.clock.advance(23.5 * 3_600_000)
+  await expect.poll(async () => (await reread(ada, prompt)).inputErased).toBe(true)
+  await expectNoPiece()
+})
+
+test('the index forgets a question, a report, a user, and what retention takes', async () => {
+  const { relay, ada, bob } = await startTeamRelay({ config: { keepHistoryDays: 1 } })
+  const root = await relay.addUser('root', { admin: true })
+  async function addBoth(user) {
+    const run = newRun()
+    const { id } = await answer(user, await ask(user.agent, { run }))
+    await user.agent.post(`/questions/${id}/received`)
+    await user.agent.post(`/runs/${run.id}/end`)
+    return [id, await addReport(relay, run.id, 'Done')]
+  }
+  async function expectOnly(...ids) {
+    await indexed(relay)
+    expect(Object.keys(await termsById(relay)).sort()).toEqual(ids.sort())
+  }
+  const [deleted, bobs, old] = [await addBoth(ada), await addBoth(bob), await addBoth(ada)]
+  await expectOnly(...deleted, ...bobs, ...old)
+  for (const id of deleted) await ada.delete(`/history/${id}`)
+  await expectOnly(...bobs, ...old)
+  await root.delete(`/users/${bob.id}`)
+  await expectOnly(...old)
+  relay.clock.advance(2 * 86_400_000)
+  await expect.poll(() => found(ada, '')).toEqual([])
+  await expectOnly()
+})
+
+test("SQLite's files forget what was deleted just before a crash", async () => {
+  const { relay, ada } = await startTeamRelay({ config: { databaseUrl: null } })
+  const { id } = await answer(ada, await ask(ada.agent))
+  await indexed(relay)
+  const [{ terms }] = await rowsOf(relay, 'entries')
+  relay.db.purge = async () => {}
+  await ada.delete(`/history/${id}`)
+  await indexed(relay)
+
+  const config = { ...(await createTestStorage()), databaseUrl: null }
+  for (const name of ['beckon.db', 'beckon.db-wal'])
+    cpSync(join(relay.config.dataDir, name), join(config.dataDir, name))
+  expect(inFiles(config, terms)).toBe(true)
+  await startRelay({ config })
+  await expect.poll(() => inFiles(config, terms)).toBe(false)
+})
+
+test("the index's pages and files forget what is deleted", async () => {
   const { relay, ada, bob } = await startTeamRelay()
   await seedHistory(relay.db, { owner: bob, count: 50 })
   // A withheld name has long terms, which no file holds by chance.
@@ -157,10 +247,6 @@ test("the index never holds a permission's input, and its files forget what is d
     const asked = sql`${searchIndexOf(relay.db).matching(term)}`
     return (await relay.db.read(({ orm }) => orm.select({ id: sql`id` }).from(asked))).length > 0
   }
-  const permission = { tool: 'Bash', input: { command: 'cat <<E\n密码\nE' } }
-  await answer(ada, await ask(ada.agent, { kind: 'permission', permission, message: '密码' }))
-  await indexed(relay)
-  expect(await candidates(relay, ada, '密码')).toEqual([])
 
   const run = newRun()
   const attachments = [await upload(ada.agent, '薪')]
@@ -177,17 +263,14 @@ test("the index never holds a permission's input, and its files forget what is d
     const blocks = await relay.db.read(({ orm }) => orm.select({ block: sql`block` }).from(sql`search_index_data`))
     return blocks.some(({ block }) => block.includes(ending))
   }
-  const folder = relay.config.dataDir
-  const inFiles = () =>
-    readdirSync(folder).some((name) => /\.db(-wal)?$/.test(name) && readFileSync(join(folder, name)).includes(term))
   const isSqlite = relay.db.dialect === 'sqlite'
   expect(await holds(term)).toBe(true)
-  if (isSqlite) expect([await inPages(), inFiles()]).toEqual([true, true])
+  if (isSqlite) expect([await inPages(), inFiles(relay.config, term)]).toEqual([true, true])
 
-  expect((await ada.delete('/history')).body).toMatchObject({ deleted: 2 })
+  expect((await ada.delete('/history')).body).toMatchObject({ deleted: 1 })
   await indexed(relay)
   expect([await holds(term), (await rowsOf(relay, 'entries')).length]).toEqual([false, 50])
-  if (isSqlite) await expect.poll(async () => [await inPages(), inFiles()]).toEqual([false, false])
+  if (isSqlite) await expect.poll(async () => [await inPages(), inFiles(relay.config, term)]).toEqual([false, false])
 })
 
 test.each([1, 2])('history that format %i stored is found at once, and then through the index', async (format) => {

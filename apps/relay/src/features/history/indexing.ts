@@ -19,7 +19,8 @@ const restAfter = { adding: 15, removing: 1 }
 export function mountIndexing({ db, clock, lifecycle }: Platform): void {
   const index = searchIndexOf(db)
   let cancelRest = (): void => {}
-  let removed = false
+  // The last relay may have been killed between removing and purging.
+  let removed = true
 
   const runSooner = lifecycle.every('index history', everyMs, async () => {
     cancelRest()
