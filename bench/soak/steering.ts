@@ -12,9 +12,13 @@ export async function startSteeredAgent(world: World, name: string, token: strin
   const readRun = async () =>
     (await persist(world, () => user.get('/runs')))?.body.items.find((run) => run.project === name)
 
-  /** Whether the tool ran. A pause holds it, and after a long outage denies it. */
-  async function runTool(): Promise<boolean> {
-    if (await agent.call('PreToolUse', { tool_name: 'Bash', tool_input: { command: 'make' } })) return false
+  /** Whether the tool may run. A pause holds it, and after a long outage denies it. */
+  const askForTool = async () =>
+    !(await agent.call('PreToolUse', { tool_name: 'Bash', tool_input: { command: 'make' } }))
+
+  /** Whether the tool ran. */
+  async function runTool(allowed = askForTool()): Promise<boolean> {
+    if (!(await allowed)) return false
     ledger.shown(name, await endStep())
     return true
   }
@@ -66,8 +70,10 @@ export async function startSteeredAgent(world: World, name: string, token: strin
     await (isEven && !world.calm ? sleepMachine(run.id, pause) : pause())
     if (!(await isConfirmed('pause'))) return false
     await shake(run.id, 'pause', turn % 4 < 2 ? 'kill' : 'sleep')
-    const held = runTool().catch(() => false)
-    const ran = await Promise.race([held, sleep(200 + world.random() * 500, false)])
+    const allowed = askForTool().catch(() => false)
+    const held = runTool(allowed).catch(() => false)
+    // A new shim first asks the relay, which may be down. A resume that came sooner would excuse a tool that slips through.
+    const ran = await Promise.race([allowed, readRun().then(() => sleep(1_500 + world.random() * 500, false))])
     ledger.check('pauses', ran && `false pause: ${name} ran a tool after it was confirmed`)
 
     await request(run.id, 'resume')
@@ -78,7 +84,7 @@ export async function startSteeredAgent(world: World, name: string, token: strin
 
     if (!resumed) return false
     await request(run.id, 'stop')
-    if (!(await isConfirmed('stop', runTool))) return false
+    if (!(await isConfirmed('stop', () => runTool()))) return false
     await shake(run.id, 'stop', isEven ? 'kill' : 'sleep')
     ledger.check('stops', (await runTool()) && `false stop: ${name} ran a tool after it was confirmed`)
     return true
