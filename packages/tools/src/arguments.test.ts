@@ -32,14 +32,14 @@ test.each([
     {
       options: [
         { label: 'Rebase', default: true },
-        { text: 'Merge', description: 'Keeps both' },
+        { text: 'Merge', description: 'Keeps both', preview: 'git merge main' },
         { value: 3, checked: 'true' },
       ],
     },
     {
       options: [
         { label: 'Rebase', recommended: true },
-        { label: 'Merge', description: 'Keeps both' },
+        { label: 'Merge', description: 'Keeps both', preview: 'git merge main' },
         { label: '3', recommended: true },
       ],
     },

@@ -41,7 +41,7 @@ export function readAskArguments(sent: Fields): AskArguments {
     )
   }
   const resume = readText(unlessNull(fields.resume), 'resume', limits.url)
-  const options = readOptions(fields, { name: 'predefined_options' })
+  const options = readOptions(fields, 'predefined_options')
   const title = readTitle(fields)
   const given = readMessage(fields)
   const form = readForm(fields, given)
@@ -139,26 +139,23 @@ const optionNames = {
   preview: ['preview', 'markdown'],
 }
 
-/** `name` is what an error calls the list. */
-type Reading = { name: string; previews?: boolean }
-
-/** The options of a call, or of one of its questions. */
-function readOptions(fields: Fields, reading: Reading): Option[] {
+/** The options of a call, or of one of its questions. `list` is what an error calls them. */
+function readOptions(fields: Fields, list: string): Option[] {
   const defaults = readList(fields.predefined_options_defaults, 'predefined_options_defaults')
   const options = new Map<string, Option>()
-  for (const [index, item] of readList(firstGiven(fields, optionNames.options), reading.name).entries()) {
-    const option = readOption(item, readFlag(defaults[index]), reading)
+  for (const [index, item] of readList(firstGiven(fields, optionNames.options), list).entries()) {
+    const option = readOption(item, readFlag(defaults[index]), list)
     if (option && !options.has(option.label)) options.set(option.label, option)
     if (options.size > limits.options) {
-      throw new ArgumentError(`${reading.name} has more than the limit of ${limits.options} options. Offer 2 to 4.`)
+      throw new ArgumentError(`${list} has more than the limit of ${limits.options} options. Offer 2 to 4.`)
     }
   }
   return [...options.values()]
 }
 
-function readOption(item: unknown, isDefault: boolean, reading: Reading): Option | undefined {
+function readOption(item: unknown, isDefault: boolean, list: string): Option | undefined {
   const fields: Fields = typeof item === 'object' ? Object(item) : { label: item }
-  const name = `An option in ${reading.name}`
+  const name = `An option in ${list}`
   const description = readLabel(fields.description, name, limits.option)?.trim()
   const label = readLabel(firstGiven(fields, optionNames.label), name, limits.option)?.trim() ?? description
   if (label === undefined) {
@@ -166,7 +163,7 @@ function readOption(item: unknown, isDefault: boolean, reading: Reading): Option
     throw new ArgumentError(`${name} has no label. Pass each option as a string.`)
   }
   const recommended = isDefault || optionNames.recommended.some((key) => readFlag(fields[key]))
-  const preview = reading.previews && readText(firstGiven(fields, optionNames.preview), name, limits.option)
+  const preview = readText(firstGiven(fields, optionNames.preview), name, limits.option)
   return {
     label,
     ...(description && description !== label && { description }),
@@ -240,7 +237,7 @@ function readField(item: unknown, name: string): Field {
   if (!label) throw new ArgumentError(`${name} has no question. Give each as {"question": "…", "options": […]}.`)
   const header = readLabel(unlessNull(fields.header), `${name}.header`, limits.title)?.trim()
   const description = readLabel(fields.description, `${name}.description`, limits.fieldLabel)?.trim()
-  const options = readOptions(fields, { name: `${name}.options`, previews: true })
+  const options = readOptions(fields, `${name}.options`)
   const kindName = readText(firstGiven(fields, formNames.kind), `${name}.kind`, limits.title)?.trim().toLowerCase()
   const masked = isSecret(fields) || isSaid(fields.sensitive) || fields.format === 'password'
   const bounds = readBounds(fields, name)
