@@ -42,9 +42,9 @@ function explain(cause: unknown, file: string): unknown {
 export function explainDriverFailure(cause: unknown): unknown {
   if (errorCode(cause) === 'ERR_DLOPEN_FAILED' || /bindings file/.test(reasonOf(cause))) {
     return new OperatorError(
-      `SQLite's driver is not built for Node ${process.versions.node}. Run \`npm rebuild better-sqlite3\` where ` +
-        'Beckon is installed; npm 12 must first be allowed to run its script (see docs/troubleshooting.md). ' +
-        'In a clone, `npm start` does that, and renews the copy that `beckon-relay up` keeps.',
+      `SQLite's driver is not built for Node ${process.versions.node}. In a clone, run \`npm start\`, which also ` +
+        'renews the copy that `beckon-relay up` keeps. Otherwise run `npm rebuild better-sqlite3` where Beckon is ' +
+        'installed, or install Beckon again on Node 22 or later, where the driver needs no build.',
       { cause },
     )
   }
