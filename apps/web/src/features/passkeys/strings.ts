@@ -24,7 +24,7 @@ export const strings = defineStrings({
     },
     passkeyToApprove: {
       label: 'Require a passkey to approve',
-      hint: 'Each time you allow a permission or give an approval. Denying needs none.',
+      hint: 'Each time you allow a permission, give an approval or start an agent. Denying needs none.',
     },
     caution: (host: string): string =>
       `A passkey works only at the address where it was added, so turn both off before the relay moves from ${host}. If you lose every passkey, an admin must reset your account.`,
@@ -59,7 +59,7 @@ export const strings = defineStrings({
     },
     passkeyToApprove: {
       label: '批准时必须使用通行密钥',
-      hint: '每次允许权限请求或给出批准时都要验证。拒绝则不需要。',
+      hint: '每次允许权限请求、给出批准或启动智能体时都要验证。拒绝则不需要。',
     },
     caution: (host) =>
       `通行密钥只能在添加它的地址使用，因此中继从 ${host} 迁走之前，请先关闭这两项。如果所有通行密钥都丢失了，需要管理员重置你的账户。`,
