@@ -151,3 +151,28 @@ test("single sign-on, other data and another user take an admin's password, and 
   expect(await desk.up('--data-dir', desk.path('new'))).toMatchObject(refused)
   expect(await desk.relay(['serve', ...signOn])).toMatchObject(refused)
 })
+
+test("another public URL, no quotas and a shorter retention take an admin's password, also with `serve`", async () => {
+  const { desk, told, run } = await startDesk()
+  const risky = ['--public-url', 'https://elsewhere.example', '--quotas', 'off', '--keep-history-days', '1']
+  const refused = {
+    status: 1,
+    stderr: expect.stringContaining('Changing --public-url, --quotas, --keep-history-days needs a person'),
+  }
+  const before = desk.read('.config/beckon-relay/config.jsonc')
+  expect(await desk.up(...risky)).toMatchObject(refused)
+  desk.write('old.jsonc', '{ "network_security": { "blocked_ips": ["203.0.113.7"] } }')
+  expect(await desk.relay(['import', 'old.jsonc', '--user', 'ada'])).toMatchObject(needsPerson)
+  expect(desk.read('.config/beckon-relay/config.jsonc')).toBe(before)
+
+  // Another HOME knows nothing of the stored settings, but the data is still the desk's.
+  const elsewhere = { env: { ...desk.env, HOME: desk.path('elsewhere') } }
+  expect(await desk.relay(['serve', ...risky])).toMatchObject(refused)
+  expect(await desk.relay(['serve', '--data-dir', desk.path(data), ...risky], elsewhere)).toMatchObject(refused)
+
+  const changing = run('up --yes --keep-history-days 365')
+  await changing.answer('password for ada', password)
+  expect(await changing.done).toBe(0)
+  // The restart may cut a delivery short, which is then sent again.
+  await told().toContain("Beckon's relay was changed")
+})

@@ -1,7 +1,8 @@
-// Agents can run `up` and `serve`. So a change to who may sign in to a desk, or to whom its agents ask, needs a person.
+// Agents can run `up` and `serve`. So a change to a desk's settings, or to whom its agents ask, needs a person.
 import { existsSync } from 'node:fs'
+import { isDeepStrictEqual } from 'node:util'
 import { commandLine, recordAudit } from '../../common/audit.ts'
-import { type RelayConfig, type SettingName, settingList } from '../../config/index.ts'
+import { defaultConfig, type NamedSetting, type RelayConfig, type SettingName, settingList } from '../../config/index.ts'
 import { hasDatabaseFile, hasDeskMark } from '../../db/data-directory.ts'
 import { listUsers } from '../../features/accounts/index.ts'
 import { OperatorError } from '../../platform/errors.ts'
@@ -11,14 +12,10 @@ import { readLoginState } from './login.ts'
 import { askForPassword, canAskPerson, confirmingUsers } from './person.ts'
 import { loadKept, localUrl, usualFile } from './settings.ts'
 
-const signOn: SettingName[] = ['oidcIssuer', 'oidcClientId', 'oidcSignUp']
-/** Other data has other users, or prints a set-up link that makes one. */
-const storage: SettingName[] = ['dataDir', 'databaseUrl']
-
 export async function confirmUp(desk: Desk, config: RelayConfig, userName: string | undefined): Promise<void> {
-  const kept = await keptConfig(desk)
+  const kept = (await keptConfig(desk)) ?? (hasDeskMark(config) ? withStorageOf(config, defaultConfig) : undefined)
   if (!kept) return
-  const changes = differences(kept, config, [...signOn, ...storage])
+  const changes = riskyChanges(kept, config)
   if (changes.length === 0 && userName !== undefined) {
     const { replacesUser } = await readLoginState(desk, { config, url: localUrl(config), userName })
     if (replacesUser) changes.push('--user')
@@ -27,10 +24,16 @@ export async function confirmUp(desk: Desk, config: RelayConfig, userName: strin
 }
 
 export async function confirmServing(config: RelayConfig): Promise<void> {
-  if (!config.oidcIssuer || !hasDeskMark(config)) return
-  const kept = await keptConfig(openDesk())
-  await confirmChanges(config, differences(kept, config, signOn))
+  if (!hasDeskMark(config)) return
+  const kept = withStorageOf(config, (await keptConfig(openDesk())) ?? defaultConfig)
+  await confirmChanges(kept, riskyChanges(kept, config))
 }
+
+const withStorageOf = ({ dataDir, databaseUrl }: RelayConfig, others: RelayConfig): RelayConfig => ({
+  ...others,
+  dataDir,
+  databaseUrl,
+})
 
 /** The settings that `up` last stored, also after `down`. */
 async function keptConfig(desk: Desk): Promise<RelayConfig | undefined> {
@@ -40,8 +43,21 @@ async function keptConfig(desk: Desk): Promise<RelayConfig | undefined> {
   return config && (record || hasDeskMark(config)) ? config : undefined
 }
 
-function differences(kept: RelayConfig | undefined, config: RelayConfig, names: SettingName[]): string[] {
-  return settingList.filter(({ name }) => names.includes(name) && kept?.[name] !== config[name]).map(({ flag }) => flag)
+/** The flags of the changes that could let someone in, send something elsewhere, or delete something. */
+export function riskyChanges(kept: RelayConfig, config: RelayConfig): string[] {
+  return settingList
+    .filter(({ name }) => !isDeepStrictEqual(kept[name], config[name]))
+    .filter((setting) => !isHarmless(setting, kept, config))
+    .map(({ flag }) => flag)
+}
+
+const alwaysHarmless: SettingName[] = ['port', 'openBrowser', 'logLevel', 'logFormat']
+
+/** It names the harmless changes, so that a new setting needs a person until it is added here. */
+function isHarmless({ name, group }: NamedSetting, kept: RelayConfig, config: RelayConfig): boolean {
+  // 0 days is the longest time.
+  if (group === 'Retention') return (Number(config[name]) || Infinity) > (Number(kept[name]) || Infinity)
+  return name === 'quotas' ? config.quotas : alwaysHarmless.includes(name)
 }
 
 /** Where no admin's password can be checked, a terminal is enough, as it is for a reset. */

@@ -3,6 +3,7 @@ import { addSettingFlags } from '../config.ts'
 
 const examples = `
 It shows what it will change, and asks once. A setting that you give is stored in config.jsonc.
+After the first set-up, changing most settings takes an admin's password, typed in a terminal.
 
 Examples:
   beckon-relay up

@@ -9,6 +9,7 @@ import { addChannel, changeNotificationSettings } from '../../features/notify/in
 import { OperatorError } from '../../platform/errors.ts'
 import type { AppDeps } from '../../platform/platform.ts'
 import { loadCommandConfig, withDatabase } from '../context.ts'
+import { requireTerminalAtDesk } from '../desk/person.ts'
 import { formatTable } from '../output.ts'
 import type { BarkPlan, ImportPlan } from './plan.ts'
 
@@ -29,6 +30,7 @@ export function addImportCommand(program: Command): void {
       const plan = planImport(readOldFile(file), file)
       // Both tools call their file config.jsonc, and it may well be imported from where it lies.
       const loaded = await loadCommandConfig(command, { ignore: resolve(file) })
+      await requireTerminalAtDesk(loaded.config, 'Importing network rules and a channel')
       await withDatabase(loaded.config, (deps) => applyImport(deps, plan, { userName: user, configFile: loaded.file }))
       console.log(report(plan, loaded))
     })

@@ -25,7 +25,7 @@ const accountEn: AccountStrings = {
   }),
   'relay.changed': ({ detail }) => ({
     title: "Beckon's relay was changed",
-    body: `A command on the relay's computer changed ${detail}. That decides who can sign in, or whom its agents ask.`,
+    body: `A command on the relay's computer changed ${detail}. If that was not you, check its config.jsonc.`,
   }),
   'session.created': ({ detail, address }) => ({
     title: 'New sign-in to Beckon',
@@ -80,7 +80,7 @@ const accountZh: AccountStrings = {
   }),
   'relay.changed': ({ detail }) => ({
     title: 'Beckon 中继的设置已更改',
-    body: `中继所在电脑上的一条命令更改了 ${detail}。这决定谁可以登录，或智能体向谁提问。`,
+    body: `中继所在电脑上的一条命令更改了 ${detail}。如果不是你本人操作，请检查它的 config.jsonc。`,
   }),
   'session.created': ({ detail, address }) => ({
     title: 'Beckon 有新的登录',
