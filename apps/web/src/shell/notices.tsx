@@ -1,7 +1,6 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { defineStrings, isLoopback, useApp, useMe, useResource, useStrings } from '../app/index.ts'
-import { AccountNotices } from '../features/account/index.ts'
 import { QuotaNotice } from '../features/history/index.ts'
 import { NotificationNotices } from '../features/notifications/index.ts'
 import { Button, Flags, Notice } from '../ui/index.ts'
@@ -37,6 +36,8 @@ const strings = defineStrings({
   },
 })
 
+export { AccountNotices } from '../features/account/index.ts'
+
 /** What the inbox says besides its questions. */
 export function Notices({ outdated }: { outdated: boolean }): VNode {
   const t = useStrings(strings)
@@ -49,7 +50,6 @@ export function Notices({ outdated }: { outdated: boolean }): VNode {
           {t.outdated}
         </Notice>
       )}
-      <AccountNotices />
       {nearQuota && <QuotaNotice {...nearQuota} />}
       <AddressNotice admin={me.admin} />
       <NotificationNotices />

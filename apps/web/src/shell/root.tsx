@@ -45,6 +45,7 @@ const strings = defineStrings({
 })
 
 const Settings = lazyPage(async () => (await import('./settings.tsx')).Settings)
+const AccountNotices = lazy(async () => (await import('./notices.tsx')).AccountNotices, { optional: true })
 const Notices = lazy(async () => (await import('./notices.tsx')).Notices, { optional: true })
 
 type RootProps = { inbox: ReadonlySignal<InboxState | null>; outdated: ReadonlySignal<boolean> }
@@ -114,7 +115,8 @@ function Screen({ inbox: { value: inbox }, outdated }: RootProps): VNode | null 
     reportId ? <ReportPage key={id} store={reports} id={id} /> : <QuestionPage key={id} store={store} id={id} />
 
   function page(state: InboxState): VNode {
-    if (section === 'inbox') return <Inbox inbox={state} notices={<Notices outdated={outdated.value} />} />
+    if (section === 'inbox')
+      return <Inbox inbox={state} warning={<AccountNotices />} notices={<Notices outdated={outdated.value} />} />
     if (changesOf) return <ChangesPage key={changesOf} runId={changesOf} />
     if (section === 'agents')
       return <RunsPage runId={rest[0]} open={state.store.cache.open.value} waiting={state.waiting.value} />

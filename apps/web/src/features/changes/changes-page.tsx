@@ -102,7 +102,7 @@ function Shown({ diff, since, runId }: { diff: Diff; since: Since; runId: string
   return (
     <>
       {patch ? (
-        <p class="muted small">{`${from} ${t.hint}`}</p>
+        <p class="muted small">{t.withHint(from)}</p>
       ) : (
         <EmptyState icon={FileDiff} title={t.none[since]}>
           {from}

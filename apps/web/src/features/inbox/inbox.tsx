@@ -17,7 +17,14 @@ import type { InboxState } from './state.ts'
 import { strings } from './strings.ts'
 
 /** The list and one question or report: side by side on a desktop, and one at a time on a phone. */
-export function Inbox({ inbox, notices }: { inbox: InboxState; notices: ComponentChildren }): VNode {
+type InboxProps = {
+  inbox: InboxState
+  /** Stands above the list, where `notices` may be out of sight below it. */
+  warning: ComponentChildren
+  notices: ComponentChildren
+}
+
+export function Inbox({ inbox, warning, notices }: InboxProps): VNode {
   const t = useStrings(strings)
   const { wide, session } = useApp()
   const me = useMe()
@@ -51,6 +58,7 @@ export function Inbox({ inbox, notices }: { inbox: InboxState; notices: Componen
             {wide.value && <IconButton icon={Keyboard} label={t.keys} onClick={() => setHelp(true)} />}
           </div>
           <div class="inbox-scroller" ref={scroller}>
+            {me.resets.length > 0 && <div class="inbox-offer">{warning}</div>}
             {offersRemoteMode && (
               <div class="inbox-offer">
                 <RemoteOffer />
