@@ -179,7 +179,10 @@ test("an admin's reset link sets a new password, and the user is told who reset 
   await page.getByLabel('New password').fill('a second password')
   await button(page, 'Set password').click()
 
-  await page.locator('.inbox-scroller > :first-child').getByText(/^By root, on/).waitFor()
+  await page
+    .locator('.inbox-scroller > :first-child')
+    .getByText(/^By root, on/)
+    .waitFor()
   expect(await signedInAs(page)).toBe('ada')
 })
 

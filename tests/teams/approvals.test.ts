@@ -53,7 +53,7 @@ test('a comment alone refuses only once the voter has agreed to that, and the as
   expect((await nextQuestion(bob)).gate).toBe('pending')
   await button(voter, 'Send').click()
   await button(voter, 'Close as not approved').click()
-  expect(await refused.done).toMatchObject({ status: 3, stderr: expect.stringContaining('Not approved. bob') })
+  expect(await refused.done).toMatchObject({ status: 4, stderr: expect.stringMatching(/Not approved\. bob.*LGTM/s) })
   await voter.goto(`${relay.url}/history`)
   await voter.locator('.history-entry', { hasText: 'LGTM' }).getByText('Not approved').waitFor()
 
@@ -66,6 +66,18 @@ test('a comment alone refuses only once the voter has agreed to that, and the as
     status: 7,
     stderr: expect.stringContaining("Not approved. The question was withdrawn by the token's user"),
   })
+})
+
+test('with --not-me alone, a yes or no is approved or not, in whatever order its options stand', async () => {
+  const command = ['ask', 'Go?', '--to', 'bob', '--not-me', '-o', 'No', '-o', 'Yes']
+  for (const [choice, status, said] of [
+    [1, 0, 'Approved by bob.'],
+    [0, 3, 'Not approved. bob did not choose Yes.'],
+  ]) {
+    const { done } = startCli(command, { env: variablesFor(relay, ada) })
+    await answerNext(bob, { choices: [choice] })
+    expect(await done).toMatchObject({ status, stderr: expect.stringContaining(said) })
+  }
 })
 
 test('the command fails at once if too few could vote, and exits 3 on any but the first option', async () => {

@@ -2,7 +2,7 @@
 import { approves, orderedChoices, type Written } from './content.ts'
 import type { Option } from './fields.ts'
 import type { Permission } from './questions.ts'
-import { isRestricted, type VoteRule } from './votes.ts'
+import { approvingOption, isRestricted, type Offered } from './votes.ts'
 
 /** The labels that hooks give their options. The app translates these, and shows any other as it is. */
 export const verdictLabels = {
@@ -44,7 +44,7 @@ export function planOf({ tool, input }: Permission): string | undefined {
   return ['ExitPlanMode', 'proposed_plan'].includes(tool) && typeof plan === 'string' && plan.trim() ? plan : undefined
 }
 
-type Asked = VoteRule & { id: string; kind: string; options: Option[] }
+type Asked = Omit<Offered, 'options'> & { id: string; kind: string; options: Option[] }
 
 /**
  * What a passkey must confirm, if these choices allow a permission or cast a vote. An option of a permission that is
@@ -54,6 +54,6 @@ export function approvalPurpose(question: Asked, choices: number[]): string | un
   const isApproval = (choice: number): boolean =>
     question.kind === 'permission'
       ? choice === 0 || (choice > 1 && verdictOf(question.options[choice]) !== 'denyAndStop')
-      : choice === 0 && isRestricted(question)
+      : isRestricted(question) && choice === (approvingOption(question) ?? 0)
   return choices.some(isApproval) ? `answer ${question.id} ${orderedChoices(choices).join()}` : undefined
 }

@@ -17,7 +17,9 @@ export type WithdrawalCause = z.infer<typeof WithdrawalCause>
 
 export const Gate = z
   .enum(['pending', 'approved', 'not_approved'])
-  .describe('How a question with `approvals` stands. A refusal, a withdrawal and expiry all leave it `not_approved`')
+  .describe(
+    'How a question with `approvals`, or a yes or no with `excludeOwner`, stands. A refusal, a withdrawal and expiry all leave it `not_approved`',
+  )
 export type Gate = z.infer<typeof Gate>
 
 /** A deleted user's name can be taken again, so people are compared by id. */
@@ -192,7 +194,9 @@ export const NewQuestion = z.object({
     .min(1)
     .max(limits.approvals)
     .optional()
-    .describe('Choosing option 0 casts a vote, and it takes this many people. Any other answer closes the question'),
+    .describe(
+      'Choosing option 0 casts a vote, and it takes this many people. Another option, or a decline, closes the question',
+    ),
   excludeOwner: z.boolean().optional().describe("The token's user may not answer or vote"),
   placeholder: text(limits.title).optional(),
   warnings: Warnings.default([]),

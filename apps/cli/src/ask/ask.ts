@@ -10,7 +10,7 @@ import { exitCodes, UsageError } from '../exit-codes.ts'
 import { createKeyPair, unseal } from '../secrets.ts'
 import { type Context, type Terminal, watchInterrupts } from '../terminal.ts'
 import { type ContentOptions, readContent, sendOptions, uploadContent } from './content.ts'
-import { approvalsFor, type OfferOptions, readOffer } from './offer.ts'
+import { type OfferOptions, readOffer } from './offer.ts'
 import { outcomeOf, printOutcome } from './outcome.ts'
 
 type AskOptions = ContentOptions &
@@ -21,9 +21,8 @@ type AskOptions = ContentOptions &
   }
 
 export async function ask(context: Context, argument: string | undefined, options: AskOptions): Promise<number> {
-  const { multiple, notMe: excludeOwner, timeout: seconds = limits.questionLifeSeconds } = options
+  const { multiple, approvals, notMe: excludeOwner, timeout: seconds = limits.questionLifeSeconds } = options
   const offer = readOffer(options)
-  const approvals = approvalsFor(offer, options)
   const names = [...new Set(options.to)]
   const to = names.length > 1 ? names : names[0]
   if (names.length > 1 && names.some((name) => name.trim() === ''))

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { approvalsFor, passes, readOffer } from './offer.ts'
+import { passes, readOffer } from './offer.ts'
 
 test.each([
   [{}, ['Yes']],
@@ -31,15 +31,4 @@ test('Yes together with No is not a yes', () => {
 
 test('--multiple is refused without options', () => {
   expect(() => readOffer({ multiple: true })).toThrow('--multiple needs options')
-})
-
-test.each([
-  [{ notMe: true }, 1],
-  [{ notMe: true, option: ['Yes', 'No'] }, 1],
-  [{ notMe: true, approvals: 2 }, 2],
-  [{ notMe: true, option: ['eu', 'us'] }, undefined],
-  [{ notMe: true, text: true }, undefined],
-  [{}, undefined],
-])('with %j, the approvals that it needs are %s', (options, approvals) => {
-  expect(approvalsFor(readOffer(options), options)).toBe(approvals)
 })

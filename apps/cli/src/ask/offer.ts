@@ -1,4 +1,5 @@
 // What `beckon ask` offers a person, and which of their replies exit 0.
+import { agreeing } from '@beckon/contract/yes-or-no'
 import { UsageError } from '../exit-codes.ts'
 
 export type OfferOptions = {
@@ -18,21 +19,6 @@ export type Offer = {
   bare: boolean
 }
 
-// An option counts by its first word, as in "No, wait" and "✅ Yes".
-const isYes = (label: string): boolean => /^[^\p{L}\d]*(yes|y|是的?)($|[\s,.:;!，。：；！])/iu.test(label)
-const isNo = (label: string): boolean => /^[^\p{L}\d]*(no|n|否|不是?)($|[\s,.:;!，。：；！])/iu.test(label)
-/** Unlike "No cache" or "N", it is a yes or a no whatever the other options are. */
-const isPlain = (label: string): boolean => /^[^\p{L}\d]*(yes|no|是的?|否|不是?)\s*($|[,.:;!，。：；！])/iu.test(label)
-
-/** The options that mean "go ahead". */
-function agreeing(options: string[]): string[] {
-  const yeses = options.filter(isYes)
-  if (yeses.some(isPlain) || (yeses.length > 0 && options.some(isNo))) return yeses
-  // Among codes such as `se` and `dk`, `no` is Norway.
-  const areCodes = options.length > 2 && options.every((label) => /^[a-z]{2}$/i.test(label))
-  return areCodes ? options : options.filter((label) => !(isNo(label) && isPlain(label)))
-}
-
 export function readOffer({ option, multiple, confirm, text, secret, approvals }: OfferOptions): Offer {
   if (multiple && !option) throw new UsageError('--multiple needs options. Give each with --option.')
   if (text || secret !== undefined) return { labels: [], passing: [], bare: false }
@@ -46,12 +32,6 @@ export function readOffer({ option, multiple, confirm, text, secret, approvals }
   }
   const passing = option.flatMap((label, index) => (agreed.includes(label) ? [index] : []))
   return { labels: option, passing, bare: false }
-}
-
-/** With `--not-me`, a yes or no is a gate that needs one approval, so that a No reads as not approved. */
-export function approvalsFor(offer: Offer, options: OfferOptions & { notMe?: boolean }): number | undefined {
-  const isYesOrNo = offer.labels.length > 1 && offer.passing.length === 1 && offer.passing[0] === 0 && !options.multiple
-  return options.approvals ?? (options.notMe && isYesOrNo ? 1 : undefined)
 }
 
 /** Words never stand for an option, whatever they say. */

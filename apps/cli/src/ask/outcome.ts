@@ -1,6 +1,7 @@
 import type { Client } from '@beckon/client'
 import type { Question } from '@beckon/contract'
 import { answerLines, chosenLabels } from '@beckon/contract/content'
+import { approvingOption } from '@beckon/contract/votes'
 import { wasWithdrawn } from '@beckon/contract/withdrawal'
 import { withQuotes } from '@beckon/tools/answer-parts'
 import { saveAnswerFile } from '../files/answers.ts'
@@ -30,21 +31,24 @@ export async function printOutcome(
     terminal.print(printableJson({ outcome, chosen, images, files, ...question }))
     return
   }
-  const { votes, gate } = question
+  const { votes, gate, approvals } = question
   const names = votes.map(({ by }) => by).join(', ')
-  const wanted = offer.passing.map((index) => offer.labels[index]).join(' or ')
+  const approving = approvingOption(question)
+  const wanted = (approving === undefined ? offer.passing : [approving])
+    .map((index) => offer.labels[index])
+    .join(' or ')
   const remarks: Record<Outcome, string> = {
-    replied: gate ? `Approved by ${names}.` : `${answer?.by} ${offer.bare ? 'chose Yes' : 'replied'}.`,
+    replied: gate ? `Approved by ${names || answer?.by}.` : `${answer?.by} ${offer.bare ? 'chose Yes' : 'replied'}.`,
     unconfirmed: `${answer?.by} did not choose ${wanted}.`,
     declined: `${answer?.by} declined to answer.`,
     finished: `${answer?.by} chose Finish.`,
-    expired: gate ? 'Too few approved in time.' : 'Nobody answered in time.',
+    expired: approvals ? 'Too few approved in time.' : 'Nobody answered in time.',
     withdrawn: `The question ${wasWithdrawn(question.withdrawalCause)}.`,
     interrupted: `Interrupted. The question is ${question.state}.`,
   }
   terminal.remark(`${gate === 'not_approved' ? 'Not approved. ' : ''}${remarks[outcome]}`)
-  if (gate && outcome !== 'replied')
-    terminal.remark(`It had ${votes.length} of ${question.approvals} approvals${names && `: ${names}`}.`)
+  if (approvals && outcome !== 'replied')
+    terminal.remark(`It had ${votes.length} of ${approvals} approvals${names && `: ${names}`}.`)
   for (const { by, text } of votes) if (text.trim()) terminal.remark(`${by}: ${text}`)
   const say = answer?.kind === 'reply' ? terminal.print : terminal.remark
   // A script that wanted words, and left out --text, must not take "Yes" for them.

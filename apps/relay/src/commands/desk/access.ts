@@ -2,7 +2,13 @@
 import { existsSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
 import { commandLine, recordAudit } from '../../common/audit.ts'
-import { defaultConfig, type NamedSetting, type RelayConfig, type SettingName, settingList } from '../../config/index.ts'
+import {
+  defaultConfig,
+  type NamedSetting,
+  type RelayConfig,
+  type SettingName,
+  settingList,
+} from '../../config/index.ts'
 import { hasDatabaseFile, hasDeskMark } from '../../db/data-directory.ts'
 import { listUsers } from '../../features/accounts/index.ts'
 import { OperatorError } from '../../platform/errors.ts'

@@ -165,7 +165,10 @@ function wordOutcome({ question }: QuestionSubject, { hideContent }: Reader, t: 
   if (state === 'open' || gate === 'pending') return undefined
   const closed = withdrawalCause ? t.withdrawn[withdrawalCause] : t.closed[state]
   if (gate && hideContent) return t.gate[gate]
-  if (gate === 'approved') return shorten(t.approvedBy(countedVotes({ votes }).map(({ by }) => by)), maxCommentBytes)
+  if (gate === 'approved') {
+    const approvers = question.approvals ? countedVotes({ votes }).map(({ by }) => by) : [answeredBy ?? '']
+    return shorten(t.approvedBy(approvers), maxCommentBytes)
+  }
   if (gate)
     return `${t.gate[gate]} · ${answeredBy ? t.refusedBy(answeredBy) : state === 'expired' ? t.gateExpired : closed}`
   if (hideContent || !answeredBy) return closed

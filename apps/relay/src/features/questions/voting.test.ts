@@ -49,9 +49,9 @@ test('it takes different people, each of whom sees the votes, and may take their
   )
 })
 
-test('any other answer closes it, and nothing but enough votes closes it with option 0', async () => {
+test('another option, Finish or a dismissal closes it, and nothing but enough votes closes it with option 0', async () => {
   const { ada, bob, cyd } = await startTeamRelay()
-  for (const body of [{ choices: [1] }, { text: 'yes' }, { kind: 'finish' }, { kind: 'decline' }]) {
+  for (const body of [{ choices: [1] }, { kind: 'finish' }, { kind: 'decline' }]) {
     const question = await ask(ada.agent, { ...gate, approvals: 3 })
     for (const user of [bob, cyd]) await answer(user, question)
     const closed = await answer(bob, question, body)
@@ -166,7 +166,7 @@ const withdrawAs = (who) => (scene, question) => who(scene).post(`/questions/${q
 test.each([
   ['approved', 'approved', 'Approved by bob, cyd', closeWith({ choices: [0] })],
   ['not_approved', 'not approved', 'Not approved · Closed by cyd', closeWith({ choices: [1] })],
-  ['not_approved', 'not approved', 'Not approved · Closed by cyd', closeWith({ text: 'LGTM' })],
+  ['not_approved', 'not approved', 'Not approved · Closed by cyd', closeWith({ kind: 'decline', text: 'Not today' })],
   ['not_approved', 'not approved', 'Not approved · Closed by cyd', closeWith({ kind: 'finish' })],
   ['not_approved', 'agent', 'Not approved · Withdrawn by the agent', withdrawAs(({ ada }) => ada.agent)],
   ['not_approved', 'owner', 'Not approved · Withdrawn by the person', withdrawAs(({ ada }) => ada)],
@@ -193,6 +193,44 @@ test.each([
   const word = (hideContent) => createWording()(subject, { ownerId: bob.id, language: 'en', hideContent }).outcome
   expect(word(false)).toContain(told)
   expect(word(true)).toBe(stands === 'approved' ? 'Approved' : 'Not approved')
+})
+
+const offering = (...labels) => ({ to: 'bob', excludeOwner: true, options: labels.map((label) => ({ label })) })
+
+test.each([gate, offering('Yes', 'No')])('a comment alone decides nothing, and is told how to: %j', async (rule) => {
+  const { ada, bob } = await startTeamRelay()
+  const question = await ask(ada.agent, rule)
+  const reply = await send(bob, question, { text: 'LGTM' })
+  expect([refusal(reply), reply.body.error?.message]).toEqual([
+    '400 invalid_choice',
+    expect.stringContaining('decline'),
+  ])
+  expect((await reread(ada.agent, question)).gate).toBe('pending')
+  expect((await answer(bob, question, { kind: 'decline', text: 'Not today' })).gate).toBe('not_approved')
+  expect(refusal(await send(bob, question, { text: 'LGTM' }))).toBe('409 question_closed')
+})
+
+test.each([
+  [offering('Yes', 'No'), { choices: [0] }, 'approved', 'approved', 'Approved by bob'],
+  [offering('No', 'Deploy'), { choices: [0] }, 'not_approved', 'not approved', 'Not approved · Closed by bob'],
+  [offering('Reject', 'Approve'), { choices: [1] }, 'approved', 'approved', 'Approved by bob'],
+  [
+    offering('是', '否'),
+    { kind: 'finish', choices: [0] },
+    'not_approved',
+    'not approved',
+    'Not approved · Closed by bob',
+  ],
+  [offering('eu', 'us'), { choices: [1] }, null, 'reply', 'Answered by bob: us'],
+  [offering(), { text: 'Friday' }, null, 'reply', 'Answered by bob'],
+])('with excludeOwner alone, only a yes or no is a gate: %j, %j', async (rule, body, stands, logged, told) => {
+  const { relay, ada, bob, root } = await startGate()
+  const question = await ask(ada.agent, rule)
+  expect((await answer(bob, question, body)).gate).toBe(stands)
+  expect((await bob.get('/history')).body.items).toMatchObject([{ gate: stands }])
+  expect((await root.get('/audit?about=question')).body.items[0].detail).toBe(`${question.label} (${logged})`)
+  const subject = { type: 'question', question: await relay.db.read((tx) => findQuestionById(tx, question.id)) }
+  expect(createWording()(subject, { ownerId: bob.id, language: 'en' }).outcome).toBe(told)
 })
 
 test('only its asker withdraws a gate in the app, twice if need be, and a late voter is told why it closed', async () => {

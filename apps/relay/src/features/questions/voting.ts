@@ -2,6 +2,7 @@
 // the write that removes its voter.
 import { limits, type NewAnswer } from '@beckon/contract'
 import { approves, isEmptyAnswer, orderedChoices } from '@beckon/contract/content'
+import { approvingOption } from '@beckon/contract/votes'
 import { and, eq, gt, inArray, isNotNull, sql } from 'drizzle-orm'
 import { recordAudit } from '../../common/audit.ts'
 import { lockTeams } from '../../common/visibility.ts'
@@ -29,6 +30,7 @@ export async function takeBallot(
   const { userId, name } = caller
   if (!(await votersOf(tx, question)).includes(userId))
     throw new RelayError('forbidden', 'You can no longer answer this question.')
+  requireDecision(question, body)
   const { approvals, votes } = question
   if (!approvals) return { question, decides: true }
 
@@ -47,6 +49,16 @@ export async function takeBallot(
   if (!own || own.takenBack) await audit(tx, 'question.voted', caller, changed, now)
   if (count < approvals) await announceQuestion(tx, changed)
   return { question: changed, decides: count >= approvals }
+}
+
+/** A comment alone, such as "LGTM", would close a gate as not approved without its writer knowing. */
+function requireDecision(question: QuestionRow, { kind, choices }: NewAnswer): void {
+  const approving = approvingOption(question)
+  if (approving === undefined || question.state !== 'open' || kind !== 'reply' || choices.length > 0) return
+  throw new RelayError(
+    'invalid_choice',
+    `choices: a comment alone decides nothing, so it was not stored. To approve, send it with option ${approving}. To refuse, send it with another option, or with the kind "decline".`,
+  )
 }
 
 /**

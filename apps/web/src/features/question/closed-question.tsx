@@ -68,10 +68,10 @@ export function ClosedQuestion({ store, question, justClosed }: ClosedQuestionPr
           </details>
         )}
         <div class="outcome stack" ref={outcome}>
-          {answer && gate !== 'approved' && (
+          {answer && !(gate === 'approved' && question.approvals) && (
             <section class="card stack">
               <h2 class="muted small">
-                {(gate ? t.refusedBy : t.answeredBy)(answer.by)} · <RelativeTime at={answer.at} />
+                {(gate === 'not_approved' ? t.refusedBy : t.answeredBy)(answer.by)} · <RelativeTime at={answer.at} />
               </h2>
               <AnswerSummary question={question} />
             </section>

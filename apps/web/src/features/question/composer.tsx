@@ -25,7 +25,7 @@ export function Composer({ question, form, draft, onChange, onSend }: ComposerPr
   const box = useRef<HTMLTextAreaElement>(null)
   const permission = question.kind === 'permission'
   /** A vote or a client's own prompt carries no images, and Finish would only be one more way to refuse. */
-  const bare = permission || Boolean(question.approvals || question.fromClient)
+  const bare = permission || Boolean(question.approvals || question.gate || question.fromClient)
   const quickReplies = bare ? [] : (session.settings.value?.quickReplies ?? [])
   const hint = permission ? t.writeReason : question.options.length > 0 ? t.writeMore : t.write
   const sending = draft.outgoing?.to.kind

@@ -1,6 +1,7 @@
 import type { AnswerKind, Question } from '@beckon/contract'
 import { chosenLabels, type Written } from '@beckon/contract/content'
 import { limits } from '@beckon/contract/limits'
+import { approvingOption } from '@beckon/contract/votes'
 import { ArrowDown } from 'lucide'
 import type { RefObject, VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
@@ -41,14 +42,16 @@ export function OpenQuestion({ store, question, form, onAnswered }: OpenQuestion
     drafts.dispatch(id, { type: 'write', change })
     lastEdit.value = { questionId: id, at: clock.now() }
   }
-  async function send(kind: AnswerKind): Promise<void> {
+  async function send(asked: AnswerKind): Promise<void> {
     if (draft.text.length > limits.answerText && [...draft.text].length > limits.answerText) {
       return toast(t.tooLong(limits.answerText.toLocaleString(language.value)), { tone: 'danger' })
     }
     // Only choosing an option says yes or no. A comment such as "LGTM", or Dismiss, would refuse unawares.
-    if (question.approvals && (kind !== 'reply' || draft.choices.length === 0)) {
-      if (!(await app.confirm({ ...t.refusal(question.options[0]?.label ?? ''), danger: true }))) return
-    }
+    const approving = approvingOption(question)
+    const refuses = approving !== undefined && (asked !== 'reply' || draft.choices.length === 0)
+    if (refuses && !(await app.confirm({ ...t.refusal(question.options[approving]?.label ?? ''), danger: true })))
+      return
+    const kind = refuses ? 'decline' : asked
     const completed = form && (await form.complete(kind))
     if (form && !completed) return
     const typed = [draft, ...draft.comments, ...(draft.values ?? [])].map(({ text }) => text).join('\n')

@@ -1,0 +1,24 @@
+// Which of a question's options say yes, judged by their labels.
+
+// An option counts by its first word, as in "No, wait" and "✅ Yes".
+const isYes = (label: string): boolean => /^[^\p{L}\d]*(yes|y|是的?)($|[\s,.:;!，。：；！])/iu.test(label)
+const isNo = (label: string): boolean => /^[^\p{L}\d]*(no|n|否|不是?)($|[\s,.:;!，。：；！])/iu.test(label)
+/** Unlike "No cache" or "N", it is a yes or a no whatever the other options are. */
+const isPlain = (label: string): boolean => /^[^\p{L}\d]*(yes|no|是的?|否|不是?)\s*($|[,.:;!，。：；！])/iu.test(label)
+const isApprove = (label: string): boolean => /^[^\p{L}\d]*(approve\b|批准)/iu.test(label)
+
+/** The options that mean "go ahead". Where none says yes or no, all do. */
+export function agreeing(options: string[]): string[] {
+  const yeses = options.filter(isYes)
+  if (yeses.some(isPlain) || (yeses.length > 0 && options.some(isNo))) return yeses
+  // Among codes such as `se` and `dk`, `no` is Norway.
+  const areCodes = options.length > 2 && options.every((label) => /^[a-z]{2}$/i.test(label))
+  return areCodes ? options : options.filter((label) => !(isNo(label) && isPlain(label)))
+}
+
+/** The place of the one option that says yes. Undefined for an open choice, such as one between regions. */
+export function onlyYes(options: string[]): number | undefined {
+  const agreed = agreeing(options)
+  const [yes, ...others] = agreed.length === options.length ? options.filter(isApprove) : agreed
+  return yes === undefined || others.length > 0 ? undefined : options.indexOf(yes)
+}
