@@ -7,7 +7,7 @@ import type { Wakeup, Wakeups } from './wakeups.ts'
 type Options = { settings: pg.ClientConfig; pool: pg.Pool; wakeups: Wakeups; log: Log }
 
 export type Listener = {
-  /** The SQL that sends wake-ups to the other replicas when its transaction commits. */
+  /** The SQL that sends wake-ups to the other replicas. */
   notifyCommands(wakeups: Wakeup[]): string[]
   stop(): Promise<void>
 }

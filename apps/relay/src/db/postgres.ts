@@ -92,10 +92,14 @@ export async function openPostgres({ url, migrations, log }: PostgresOptions): P
     }
   }
 
+  /**
+   * Transactions that notify commit one at a time, each with a flush of its own. So the NOTIFY follows the commit, where
+   * it needs no flush. Both go in one message, which the server runs to its end even if this replica dies.
+   */
   async function commit(client: pg.PoolClient, raised: Wakeup[]): Promise<void> {
-    const results = await client.query([...listener.notifyCommands(raised), 'commit'].join(';'))
+    const results = await client.query(['commit', ...listener.notifyCommands(raised)].join(';'))
     // After an SQL error that was caught, COMMIT reports no error and stores nothing.
-    if ([results].flat().at(-1)?.command !== 'COMMIT') {
+    if ([results].flat()[0]?.command !== 'COMMIT') {
       throw new Error('The write was rolled back, because it caught an SQL error and went on.')
     }
     wakeups.deliver(raised)
