@@ -35,8 +35,10 @@ export async function run(): Promise<void> {
       wakeTime(pair, 30),
     )
 
+    await postgres.untilIndexed()
     const ofCycle = await postgres.costOf(crowd.length, () => Promise.all(crowd.map(cycle)))
     const perSecond = async () => (await postgres.costOf(5, () => sleep(5_000))).statements
+    await postgres.untilIndexed()
     const idle = await perSecond()
     const hold = async (_, n: number) => {
       const pair = await connect(n % 2)

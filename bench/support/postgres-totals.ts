@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import pg from 'pg'
 import { startPostgres } from '../../tests/support/postgres.ts'
 
@@ -32,6 +33,10 @@ export async function startCountingPostgres() {
       await work()
       const after = await totals()
       return Object.fromEntries(Object.keys(after).map((key) => [key, (after[key] - before[key]) / count]))
+    },
+    /** A burst of questions leaves the search index with work, which would count towards whatever is measured next. */
+    async untilIndexed(): Promise<void> {
+      while ((await number('select count(*) from search_queue')) > 0) await sleep(100)
     },
     busyConnections: () =>
       number("select count(*) from pg_stat_activity where application_name = 'beckon-relay' and state <> 'idle'"),
