@@ -1,10 +1,10 @@
 // A user's launchers, and the one request that each of them holds.
 import { limits, type Machine, type MachineReport, type MachineRequest, quotas } from '@beckon/contract'
-import { and, count, desc, eq, lt, lte } from 'drizzle-orm'
+import { and, count, desc, eq, lt, lte, sql } from 'drizzle-orm'
 import type { Context } from 'hono'
 import { actOf, recordAudit } from '../../common/audit.ts'
 import type { Quotas } from '../../common/quotas.ts'
-import type { Row, Tx } from '../../db/index.ts'
+import { type Row, statement, type Tx } from '../../db/index.ts'
 import { announce, topics } from '../../platform/announce.ts'
 import type { Caller, TokenCaller, UserCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
@@ -156,18 +156,24 @@ export function createMachines(platform: Platform, { hold }: Quotas): Machines {
 
     markOffline: () =>
       db.write(async (tx) => {
-        const { machines } = tx.tables
-        const lapsed = await tx.orm
-          .update(machines)
-          .set({ onlineUntil: null })
-          .where(lte(machines.onlineUntil, clock.now()))
-          .returning({ id: machines.id, userId: machines.userId })
-        for (const { id, userId } of lapsed) {
+        for (const { id, userId } of await tx.run(markLapsed, { now: clock.now() })) {
           announce(tx, userId, { type: 'machines' })
           // A relay that slept along with the machine still holds its watch.
           wakeMachine(tx, id)
         }
-        await tx.orm.delete(machines).where(lt(machines.seenAt, clock.now() - keptOfflineMs))
+        await tx.run(deleteUnseen, { since: clock.now() - keptOfflineMs })
       }),
   }
 }
+
+const markLapsed = statement(({ orm, tables: { machines } }) =>
+  orm
+    .update(machines)
+    .set({ onlineUntil: null })
+    .where(lte(machines.onlineUntil, sql.placeholder('now')))
+    .returning({ id: machines.id, userId: machines.userId }),
+)
+
+const deleteUnseen = statement(({ orm, tables: { machines } }) =>
+  orm.delete(machines).where(lt(machines.seenAt, sql.placeholder('since'))),
+)

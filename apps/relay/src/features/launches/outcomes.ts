@@ -3,7 +3,7 @@ import { type Launch, limits, type MachineRequest, type Outcome } from '@beckon/
 import { and, eq, gt, isNull, lte, or, type SQL, sql } from 'drizzle-orm'
 import { recordAudit } from '../../common/audit.ts'
 import { readSettings } from '../../common/settings.ts'
-import { inBatches, type Tables, type Tx } from '../../db/index.ts'
+import { inBatches, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { TokenCaller } from '../../platform/caller.ts'
 import { notFound } from '../../platform/errors.ts'
 import type { Platform } from '../../platform/platform.ts'
@@ -30,6 +30,14 @@ const watchedMs = 20_000
 
 /** A literal, or the planners cannot tell that the index applies. */
 const isRequested = ({ state }: Tables['launches']): SQL => sql`${state} = 'requested'`
+
+const overdue = statement(({ orm, tables: { launches } }) =>
+  orm
+    .select()
+    .from(launches)
+    .where(and(isRequested(launches), lte(launches.createdAt, sql.placeholder('madeBy'))))
+    .limit(sql.placeholder('limit')),
+)
 
 export function createOutcomes({ db, clock }: Platform): Outcomes {
   const isOverdue = ({ createdAt }: LaunchRow): boolean => createdAt <= clock.now() - lifeMs
@@ -98,9 +106,7 @@ export function createOutcomes({ db, clock }: Platform): Outcomes {
 
     expire: () =>
       inBatches(db, async (tx, limit) => {
-        const { launches } = tx.tables
-        const overdue = and(isRequested(launches), lte(launches.createdAt, clock.now() - lifeMs))
-        const rows = await tx.orm.select().from(launches).where(overdue).limit(limit)
+        const rows = await tx.run(overdue, { madeBy: clock.now() - lifeMs, limit })
         for (const row of rows) await settle(tx, row, failures.expired)
         return rows.length
       }),

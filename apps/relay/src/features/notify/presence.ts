@@ -8,7 +8,7 @@ import type { Platform } from '../../platform/platform.ts'
 import { findRun } from '../runs/index.ts'
 import { lockChannels } from './channels/store.ts'
 import { reconsider } from './queue.ts'
-import { findPerson, type Person, upsertSettings } from './settings.ts'
+import { findPhoneAct, type Person, upsertSettings } from './settings.ts'
 import type { Subject } from './subject.ts'
 
 /** A phone's browser, or an app on it that answers from a notification. */
@@ -38,7 +38,7 @@ export function servePresence(platform: Platform): void {
       if (inputAt !== null) await forgetPhoneAct(tx, userId, inputAt - lagMs)
       if (locked) await reconsider(tx, userId, 'at_desk')
       const { awaySeconds } = await readSettings(tx, userId)
-      const phoneAt = (await findPerson(tx, userId))?.phoneActAt
+      const phoneAt = await findPhoneAct(tx, userId)
       const now = clock.now()
       return { awaySeconds, isAway: awayAt(inputAt ?? now, { awaySeconds, inputAt, lagMs, locked, phoneAt }) <= now }
     })
@@ -61,7 +61,7 @@ export async function recordAct(
   { onPhone }: { onPhone: boolean },
 ): Promise<void> {
   try {
-    if (!onPhone && !(await db.read((tx) => findPerson(tx, userId)))?.phoneActAt) return
+    if (!onPhone && !(await db.read((tx) => findPhoneAct(tx, userId)))) return
     await db.write(async (tx) => {
       await lockChannels(tx, userId)
       await upsertSettings(tx, userId, { phoneActAt: onPhone ? clock.now() : null })

@@ -54,6 +54,18 @@ export async function findPerson(tx: Tx, id: string): Promise<Person | undefined
   }
 }
 
+const phoneAct = statement(({ orm, tables: { notificationSettings } }) =>
+  orm
+    .select({ at: notificationSettings.phoneActAt })
+    .from(notificationSettings)
+    .where(eq(notificationSettings.userId, sql.placeholder('userId'))),
+)
+
+/** When the user acted on a phone, unless they have acted elsewhere since. */
+export async function findPhoneAct(tx: Tx, userId: string): Promise<number | null> {
+  return (await tx.run(phoneAct, { userId }))[0]?.at ?? null
+}
+
 export async function readNotificationSettings(tx: Tx, userId: string): Promise<SavedNotificationSettings> {
   const row = (await tx.run(person, { id: userId }))[0]?.row ?? null
   return { ...settingsOf(row), lastQuietHours: row?.quietHours ?? row?.lastQuietHours ?? null }

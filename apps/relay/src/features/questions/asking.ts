@@ -17,7 +17,7 @@ import type { Changes } from './changes.ts'
 import { repeatKeyOf } from './earlier.ts'
 import { maskPrompt } from './permission-input.ts'
 import { findRecipients } from './recipients.ts'
-import { type Asked, findQuestionByKey, insertQuestion, type QuestionRow, withStoredKind } from './store.ts'
+import { type Asked, findQuestionByKey, insertQuestion, type QuestionRow, untouched, withStoredKind } from './store.ts'
 import { viewQuestion } from './view.ts'
 import { withEnoughVoters } from './voters.ts'
 
@@ -109,29 +109,6 @@ export function createAsking({ db, clock }: Platform, { changes, calls, quotas, 
         return viewQuestion(tx, caller, question, clock.now())
       }),
   }
-}
-
-const untouched = {
-  inputErased: null,
-  seenAt: null,
-  closedAt: null,
-  withdrawalCause: null,
-  receivedAt: null,
-  passedOnAt: null,
-  claimedById: null,
-  claimedBy: null,
-  claimedUntil: null,
-  votes: null,
-  answerKind: null,
-  answeredById: null,
-  answeredBy: null,
-  answerKey: null,
-  answerChoices: null,
-  answerAttachments: null,
-  answerText: null,
-  answerComments: null,
-  answerValues: null,
-  answerSecrets: null,
 }
 
 /** The names in `to`, by their keys. */

@@ -1,5 +1,5 @@
 import type { Call, Question, RunReport } from '@beckon/contract'
-import { and, desc, eq, gt, inArray, isNull, lte, type SQL, sql } from 'drizzle-orm'
+import { and, desc, eq, gt, inArray, isNull, lte, type Placeholder, type SQL, sql } from 'drizzle-orm'
 import { visibleStatement } from '../../common/visibility.ts'
 import { inBatches, placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller, TokenCaller } from '../../platform/caller.ts'
@@ -8,7 +8,7 @@ import type { Platform } from '../../platform/platform.ts'
 import { holdAttachments } from '../attachments/index.ts'
 import { findLiveRuns, type Runs } from '../runs/index.ts'
 import type { Changes } from './changes.ts'
-import { findBatch, findQuestionById, headColumns, isOpen, type QuestionHead, type QuestionRow } from './store.ts'
+import { dueStatement, findQuestionById, headColumns, isOpen, type QuestionHead, type QuestionRow } from './store.ts'
 import { agentPresence, betweenCallsMs, requireQuestion, viewQuestion } from './view.ts'
 
 /** What the relay knows of the tool calls that wait on a question. */
@@ -259,6 +259,11 @@ export async function markAnswerPassedOn(
   return question
 }
 
+const isSilent = (questions: Tables['questions'], endedBefore: number | Placeholder): SQL | undefined =>
+  and(isOpen(questions), lte(questions.callEndsAt, endedBefore))
+
+const findSilent = dueStatement(({ tables }, endedBefore) => isSilent(tables.questions, endedBefore))
+
 /** Gives up on a batch of the calls that ended before that time, and says whether more are left. */
 async function giveUpOnCalls(
   tx: Tx,
@@ -266,13 +271,12 @@ async function giveUpOnCalls(
   limit: number,
 ): Promise<{ questions: QuestionHead[]; more: boolean }> {
   const { questions } = tx.tables
-  const silent = and(isOpen(questions), lte(questions.callEndsAt, endedBefore))
-  const { ids, more } = await findBatch(tx, silent, limit)
+  const { ids, more } = await findSilent(tx, endedBefore, limit)
   if (ids.length === 0) return { questions: [], more }
   const changed = await tx.orm
     .update(questions)
     .set({ callState: 'gone', callEndsAt: null })
-    .where(and(inArray(questions.id, ids), silent))
+    .where(and(inArray(questions.id, ids), isSilent(questions, endedBefore)))
     .returning(headColumns(questions))
   return { questions: changed, more }
 }

@@ -17,6 +17,7 @@ import type { Changes } from './changes.ts'
 import {
   closeQuestions,
   type Ending,
+  type FindDue,
   findBatch,
   ofDisabledOwners,
   ofEndedTokens,
@@ -76,10 +77,10 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
   }
 
   /** Closes them in many short writes, and gives their number. It looks first, since a job seldom finds any. */
-  async function closeAll(which: (tx: Tx) => Parameters<typeof findBatch>[1], ending: Ending): Promise<number> {
+  async function closeAll(findDue: FindDue, ending: Ending): Promise<number> {
     let count = 0
     for (let more = true; more; ) {
-      const batch = await db.read((tx) => findBatch(tx, which(tx), batchSize))
+      const batch = await db.read((tx) => findDue(tx, clock.now(), batchSize))
       if (batch.ids.length > 0) count += await db.write((tx) => close(tx, batch.ids, ending))
       more = batch.more
     }
@@ -131,7 +132,7 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
           const detail = `${isOwn ? withoutProject(answered.label) : answered.label} (${outcome})`
           await recordAudit(tx, { action: 'question.answered', actor: caller.name, user: answered.owner, detail, now })
           await changes.closed(tx, answered)
-          return viewQuestion(tx, caller, { ...answered, ...values }, now)
+          return viewQuestion(tx, caller, Object.assign(answered, values), now)
         }
         const retried = question.answerKey === idempotencyKey && question.answeredById === caller.userId
         if (!retried) throw alreadyClosed(question)
@@ -163,10 +164,10 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
 
     async withdrawOrphans() {
       await closeAll(ofDisabledOwners, withdrawal('owner_disabled'))
-      await closeAll((tx) => ofEndedTokens(tx, clock.now()), withdrawal('token_ended'))
+      await closeAll(ofEndedTokens, withdrawal('token_ended'))
     },
 
-    expireDue: async () => void (await closeAll((tx) => pastTheirTime(tx, clock.now()), { state: 'expired' })),
+    expireDue: async () => void (await closeAll(pastTheirTime, { state: 'expired' })),
   }
 }
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { type EarlierAnswer, type Field, limits, type Option } from '@beckon/contract'
 import { isEmptyAnswer, orderedChoices, writtenOf } from '@beckon/contract/content'
 import { isRestricted } from '@beckon/contract/votes'
@@ -34,7 +34,7 @@ export function repeatKeyOf(question: QuestionRow): string {
   // "Does this look right?" is another question with another picture.
   const shown = attachments.map(({ id, shared, ...rest }) => rest)
   const parts = [project, fold(title), options.map(optionKey).sort(), multiple, shown, fields.map(fieldKey)]
-  return createHash('sha256').update(JSON.stringify(parts)).update(fold(message)).digest('base64url').slice(0, 22)
+  return hash('sha256', JSON.stringify(parts) + fold(message), 'base64url').slice(0, 22)
 }
 
 /** For each open question, by its id, the latest reply to one like it that this user may see. */

@@ -35,6 +35,19 @@ describe('asking and answering', () => {
     expect((await reply).body.state).toBe('answered')
   })
 
+  test.each([
+    ['small', 'Go on?'],
+    ['large', 'Long. '.repeat(20_000)],
+  ])('a poll that is woken while its %s question is open waits on for the answer', async (_size, message) => {
+    const { relay, ada } = await setUp()
+    const question = await ask(ada.agent, { message })
+    const { reply } = await poll(relay, ada.agent, question)
+    relay.db.wakeups.wakeEveryone()
+    expect((await reread(ada.agent, question)).state).toBe('open')
+    await answer(ada, question)
+    expect((await reply).body.state).toBe('answered')
+  })
+
   test('a poll whose wait ends returns the question still open', async () => {
     const { ada } = await setUp()
     const { id } = await ask(ada.agent)

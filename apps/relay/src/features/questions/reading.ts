@@ -57,6 +57,19 @@ export function createReading(platform: Platform, quotas: Quotas): Reading {
   const viewInTurn = (caller: Caller, id: string): Promise<Question> =>
     readInTurn(caller, async (tx) => viewQuestion(tx, caller, await requireQuestion(tx, caller, id), clock.now()))
 
+  /** An open question can be megabytes, so it is not loaded only to be held. */
+  const look = async (caller: Caller, id: string, watch: Watch): Promise<Question | 'open'> =>
+    (await db.read(async (tx) =>
+      !watch.ended && (await isOpenTo(tx, caller, id)) ? 'open' : viewIfSmall(tx, caller, id),
+    )) ?? viewInTurn(caller, id)
+
+  /** After a wake-up the question has nearly always closed, so a small one is loaded at once. */
+  async function lookAgain(caller: Caller, id: string, watch: Watch): Promise<Question | 'open'> {
+    const small = await db.read((tx) => viewIfSmall(tx, caller, id))
+    if (!small) return look(caller, id, watch)
+    return small.state === 'open' && !watch.ended ? 'open' : small
+  }
+
   return {
     page: (caller, filter) => readInTurn(caller, (tx) => pageOfQuestions(tx, caller, filter, clock.now())),
 
@@ -66,17 +79,12 @@ export function createReading(platform: Platform, quotas: Quotas): Reading {
       // Subscribed before the first read, so that an answer between the two is not missed.
       const watched = [topics.question(id), topics.access(caller.userId)]
       const watch = new Watch(platform, { context, topics: watched, seconds: Math.min(seconds, limits.pollSeconds) })
-      // An open question can be megabytes, so it is not loaded only to be held.
-      const look = async (): Promise<Question | 'open'> =>
-        (await db.read(async (tx) =>
-          !watch.ended && (await isOpenTo(tx, caller, id)) ? 'open' : viewIfSmall(tx, caller, id),
-        )) ?? viewInTurn(caller, id)
       try {
-        let reply = await look()
+        let reply = await look(caller, id, watch)
         while (reply === 'open') {
           await watch.next()
           // The credential may have been revoked meanwhile, by a command that wakes nobody.
-          reply = (await Promise.all([look(), router.authenticate(context, [caller.kind])]))[0]
+          reply = (await Promise.all([lookAgain(caller, id, watch), router.authenticate(context, [caller.kind])]))[0]
         }
         return reply
       } finally {

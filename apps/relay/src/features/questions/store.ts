@@ -13,12 +13,13 @@ import {
   ne,
   notExists,
   or,
+  type Placeholder,
   type SQL,
   type SQLWrapper,
   sql,
 } from 'drizzle-orm'
 import { visibleStatement } from '../../common/visibility.ts'
-import { placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
+import { type Connection, placeholders, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import type { Caller } from '../../platform/caller.ts'
 import { RelayError } from '../../platform/errors.ts'
 import { excerpt } from '../../platform/excerpt.ts'
@@ -114,10 +115,35 @@ export async function findQuestionByKey(tx: Tx, tokenId: string, key: string): P
   return (await tx.run(byKey, { tokenId, key }))[0]
 }
 
-// Through a placeholder, SQLite would get false for a null boolean, and the index of inputs to erase wants null.
-const insert = statement(({ orm, tables: { questions } }) =>
-  orm.insert(questions).values({ ...placeholders(questions), inputErased: sql`null` }),
-)
+/** The columns that a new question has no value for. */
+export const untouched = {
+  inputErased: null,
+  seenAt: null,
+  closedAt: null,
+  withdrawalCause: null,
+  receivedAt: null,
+  passedOnAt: null,
+  claimedById: null,
+  claimedBy: null,
+  claimedUntil: null,
+  votes: null,
+  answerKind: null,
+  answeredById: null,
+  answeredBy: null,
+  answerKey: null,
+  answerChoices: null,
+  answerAttachments: null,
+  answerText: null,
+  answerComments: null,
+  answerValues: null,
+  answerSecrets: null,
+}
+
+// They are left out, since through a placeholder SQLite would get false for a null boolean.
+const insert = statement(({ orm, tables: { questions } }) => {
+  const left = Object.fromEntries(Object.keys(untouched).map((name) => [name, undefined]))
+  return orm.insert(questions).values({ ...placeholders(questions), ...left })
+})
 
 export async function insertQuestion(tx: Tx, question: QuestionRow): Promise<void> {
   await tx.run(insert, question)
@@ -329,20 +355,27 @@ export function valuesFor(caller: Caller | undefined, row: QuestionRow): Value[]
 /** As many questions as one write should change, and whether others are left. */
 type Batch = { ids: string[]; more: boolean }
 
-/** Large questions make a short batch, since SQLite writes a whole row again to change one column of it. */
-export async function findBatch(
-  { orm, tables: { questions } }: Tx,
-  where: SQL | undefined,
-  limit: number,
-): Promise<Batch> {
+function selectKeys({ orm, tables: { questions } }: Connection, where: SQL | undefined, limit: number | Placeholder) {
   const { id, createdAt, bytes } = questions
-  const found = await orm
-    .select({ id, createdAt, bytes })
-    .from(questions)
-    .where(where)
-    .limit(limit + 1)
-  const { entries, next } = cutPage(found, limit)
+  return orm.select({ id, createdAt, bytes }).from(questions).where(where).limit(limit)
+}
+
+/** Large questions make a short batch, since SQLite writes a whole row again to change one column of it. */
+function cutBatch(keys: Pick<QuestionRow, 'id' | 'createdAt' | 'bytes'>[], limit: number): Batch {
+  const { entries, next } = cutPage(keys, limit)
   return { ids: entries.map((entry) => entry.id), more: next !== null }
+}
+
+export async function findBatch(tx: Tx, where: SQL | undefined, limit: number): Promise<Batch> {
+  return cutBatch(await selectKeys(tx, where, limit + 1), limit)
+}
+
+export type FindDue = (tx: Tx, time: number, limit: number) => Promise<Batch>
+
+/** `findBatch` as a statement, for a job that looks every few seconds. */
+export function dueStatement(where: (connection: Connection, time: Placeholder) => SQL | undefined): FindDue {
+  const due = statement((connection) => selectKeys(connection, where(connection, slot('time')), slot('limit')))
+  return async (tx, time, limit) => cutBatch(await tx.run(due, { time, limit: limit + 1 }), limit)
 }
 
 export type Selection = Pick<QuestionRow, 'ownerId'> &
@@ -356,26 +389,26 @@ export function selected({ tables: { questions } }: Tx, selection: Selection): S
   return and(isOpen(questions), ...matches)
 }
 
-export function pastTheirTime({ tables: { questions } }: Tx, now: number): SQL | undefined {
-  return and(isOpen(questions), lte(questions.expiresAt, now))
-}
+export const pastTheirTime = dueStatement(({ tables: { questions } }, now) =>
+  and(isOpen(questions), lte(questions.expiresAt, now)),
+)
 
 /** The open questions whose token is revoked or expired. */
-export function ofEndedTokens({ orm, tables: { questions, tokens } }: Tx, now: number): SQL | undefined {
+export const ofEndedTokens = dueStatement(({ orm, tables: { questions, tokens } }, now) => {
   const validToken = orm
     .select({ id: tokens.id })
     .from(tokens)
     .where(and(eq(tokens.id, questions.tokenId), or(isNull(tokens.expiresAt), gt(tokens.expiresAt, now))))
   return and(isOpen(questions), isNotNull(questions.tokenId), notExists(validToken))
-}
+})
 
-export function ofDisabledOwners({ orm, tables: { questions, users } }: Tx): SQL | undefined {
+export const ofDisabledOwners = dueStatement(({ orm, tables: { questions, users } }) => {
   const disabledOwner = orm
     .select({ id: users.id })
     .from(users)
     .where(and(eq(users.id, questions.ownerId), isNotNull(users.disabledAt)))
   return and(isOpen(questions), exists(disabledOwner))
-}
+})
 
 export type Ending = { state: 'withdrawn'; cause: WithdrawalCause; now: number } | { state: 'expired' }
 

@@ -37,8 +37,14 @@ export async function viewQuestion(
   return (await prepareView(tx, caller, [row], now, run))(row)
 }
 
-export async function viewQuestions(tx: Tx, caller: Caller, rows: QuestionRow[], now: number): Promise<Question[]> {
-  return rows.map(await prepareView(tx, caller, rows, now))
+export async function viewQuestions(
+  tx: Tx,
+  caller: Caller,
+  rows: QuestionRow[],
+  now: number,
+  run?: Liveness,
+): Promise<Question[]> {
+  return rows.map(await prepareView(tx, caller, rows, now, run))
 }
 
 export async function pageOfQuestions(

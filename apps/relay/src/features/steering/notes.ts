@@ -148,12 +148,12 @@ export function createThreads(
 
     pending: (caller, runId) =>
       db.read(async (tx) => {
-        await requireRun(tx, caller, runId)
+        const run = await requireRun(tx, caller, runId)
         const { notes, answers } = await store.findUnreceived(tx, runId, limits.pendingPerResult)
         // Answers to large questions come a page at a time. The rest go with later results.
         const ids = cutPage(answers, limits.pendingPerResult).entries.map(({ id }) => id)
         const questions = await loadQuestions(tx, caller, ids)
-        const answered = await viewQuestions(tx, caller, questions, clock.now())
+        const answered = await viewQuestions(tx, caller, questions, clock.now(), run)
         return { notes: notes.map(viewNote), questions: answered.filter(({ agent }) => agent.state !== 'waiting') }
       }),
 

@@ -1,7 +1,7 @@
 // Which of a run's stalls wait in its user's inbox, where they are called reports, and when they leave it.
 import { mostReports, type Report, type StallKind } from '@beckon/contract'
-import { and, count, desc, eq, inArray, isNotNull, lte, max, ne, type SQL, sql } from 'drizzle-orm'
-import { type Row, statement, type Tables, type Tx } from '../../db/index.ts'
+import { and, count, desc, eq, inArray, isNotNull, lte, max, ne, type Placeholder, type SQL, sql } from 'drizzle-orm'
+import { type Connection, type Row, statement, type Tables, type Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import { notFound } from '../../platform/errors.ts'
 import { oldestFirst } from '../../platform/page.ts'
@@ -99,7 +99,11 @@ export function createReports(): Reports {
 }
 
 /** Each of the user's runs that has a report waiting, longest wait first. */
-function waitingRuns({ orm, tables: { updates, runs } }: Tx, userId: string, limit: number) {
+function waitingRuns(
+  { orm, tables: { updates, runs } }: Connection,
+  userId: string | Placeholder,
+  limit: number | Placeholder,
+) {
   return orm
     .select({ runId: updates.runId, latestAt: max(updates.createdAt).as('latest_at'), all: count().as('waiting') })
     .from(updates)
@@ -110,9 +114,13 @@ function waitingRuns({ orm, tables: { updates, runs } }: Tx, userId: string, lim
     .limit(limit)
 }
 
+const runsWithReports = statement((connection) =>
+  waitingRuns(connection, sql.placeholder('userId'), sql.placeholder('limit')),
+)
+
 /** How many rows `listReports` gives, up to `limit`. */
 export async function countReports(tx: Tx, userId: string, limit: number): Promise<number> {
-  return (await waitingRuns(tx, userId, Math.min(limit, mostReports))).length
+  return (await tx.run(runsWithReports, { userId, limit: Math.min(limit, mostReports) })).length
 }
 
 export async function listReports(tx: Tx, userId: string): Promise<Report[]> {

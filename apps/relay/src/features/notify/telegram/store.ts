@@ -1,5 +1,5 @@
 import { and, eq, gt, isNull, lte, notExists, or } from 'drizzle-orm'
-import type { Row, Tx } from '../../../db/index.ts'
+import { type Row, statement, type Tx } from '../../../db/index.ts'
 
 export type Bot = Row<'telegramBots'>
 type Pairing = Row<'telegramPairings'>
@@ -43,8 +43,12 @@ export async function spendCode(
   return (await orm.update(telegramPairings).set({ account: code.account }).where(where).returning())[0]
 }
 
-export async function listBots({ orm, tables: { telegramBots } }: Tx): Promise<Pick<Bot, 'id' | 'heldUntil'>[]> {
-  return orm.select({ id: telegramBots.id, heldUntil: telegramBots.heldUntil }).from(telegramBots)
+const allBots = statement(({ orm, tables: { telegramBots } }) =>
+  orm.select({ id: telegramBots.id, heldUntil: telegramBots.heldUntil }).from(telegramBots),
+)
+
+export async function listBots(tx: Tx): Promise<Pick<Bot, 'id' | 'heldUntil'>[]> {
+  return tx.run(allBots)
 }
 
 /** Deletes expired codes, and the tokens of bots that nothing names any more. */
