@@ -31,6 +31,7 @@ export type Tx = Connection & {
   lock(key: string): Promise<void>
 }
 
+/** PostgreSQL runs it again after a deadlock or a lost statement, so it must be safe to repeat. */
 export type Work<Result> = (tx: Tx) => PromiseLike<Result>
 
 /** Only database calls go inside `read` and `write`, and nesting them throws. */

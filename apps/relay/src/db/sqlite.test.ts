@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { expect, onTestFinished, test, vi } from 'vitest'
@@ -42,4 +43,18 @@ test('a write gives up on a lock that is never released, and closing waits for i
   const outcome = db.write(async () => {}).catch((error) => error)
   await db.close()
   expect(await outcome).toMatchObject({ reason: 'unavailable', cause: { code: 'SQLITE_BUSY' } })
+})
+
+test('a purge that a backup holds up is made once the backup has ended', async () => {
+  const file = join((await createTestStorage()).dataDir, 'beckon.db')
+  const db = await openSqlite({ file, migrations: 'drizzle' })
+  onTestFinished(() => db.close())
+  const backup = new Sqlite(file).exec('begin; select * from keys')
+  onTestFinished(() => void backup.close())
+  await db.write(({ orm, tables }) => orm.insert(tables.keys).values({ name: 'a', value: 'b' }))
+  const logBytes = () => statSync(`${file}-wal`).size
+  await db.purge()
+  expect(logBytes()).toBeGreaterThan(0)
+  backup.exec('commit')
+  await expect.poll(logBytes).toBe(0)
 })

@@ -37,6 +37,7 @@ type SqliteOptions = {
 }
 
 const lockRetryMs = 25
+const purgeRetryMs = 1_000
 
 /**
  * Jobs queue up and run in a turn of the event loop of their own. The writes of one turn share a transaction,
@@ -169,18 +170,27 @@ export async function openSqlite({ file, migrations, log, lockPatienceMs = 10_00
     }
   }
 
+  let purgeAgain: NodeJS.Timeout | undefined
+
+  /** It takes a turn of its own, since it cannot run inside a transaction. */
+  function purge(): Promise<void> {
+    const purged = turns.then(() => {
+      clearTimeout(purgeAgain)
+      // SQLite keeps the log while another program, such as a backup, reads from it.
+      const busy = client.open && client.pragma('wal_checkpoint(TRUNCATE)', { simple: true })
+      if (busy) purgeAgain = setTimeout(purge, purgeRetryMs).unref()
+    })
+    turns = purged.catch(() => {})
+    return purged
+  }
+
   const reads = queue({ writes: false })
   const writes = queue({ writes: true })
   return {
     dialect: 'sqlite',
     read: reads.add,
     write: writes.add,
-    purge() {
-      // It takes a turn of its own, since it cannot run inside a transaction.
-      const purged = turns.then(() => void (client.open && client.pragma('wal_checkpoint(TRUNCATE)')))
-      turns = purged.catch(() => {})
-      return purged
-    },
+    purge,
     wakeups,
     async close() {
       // Whatever was queued before this has run by the time it resolves. With nothing to write, it needs no lock.
