@@ -12,7 +12,7 @@ export type VoteRule = { approvals?: number | null; excludeOwner?: boolean | nul
 export const isRestricted = ({ approvals, excludeOwner }: VoteRule): boolean => Boolean(approvals || excludeOwner)
 
 export type Offered = VoteRule & {
-  options?: { label: string }[] | null
+  options: { label: string }[] | null
   multiple?: boolean | null
   fields?: unknown[] | null
 }
@@ -21,13 +21,7 @@ export type Offered = VoteRule & {
  * The option that approves a gate, and undefined for any other question. A gate needs `approvals`, or is a yes or no
  * that its owner may not answer.
  */
-export function approvingOption({
-  approvals,
-  excludeOwner,
-  options = [],
-  multiple,
-  fields,
-}: Offered): number | undefined {
+export function approvingOption({ approvals, excludeOwner, options, multiple, fields }: Offered): number | undefined {
   if (approvals) return 0
   return excludeOwner && options && !multiple && !fields?.length
     ? onlyYes(options.map(({ label }) => label))

@@ -19,6 +19,7 @@ import {
   type Ending,
   type FindDue,
   findBatch,
+  findQuestionById,
   ofDisabledOwners,
   ofEndedTokens,
   pastTheirTime,
@@ -60,7 +61,8 @@ export function createClosing({ db, clock }: Platform, { changes }: { changes: C
   async function close(tx: Tx, ids: string[], ending: Ending): Promise<number> {
     const questions = await closeQuestions(tx, ids, ending)
     for (const question of questions) {
-      if (gateOf(question)) await auditUnapproved(tx, question, ending, clock.now())
+      const whole = isRestricted(question) && (await findQuestionById(tx, question.id))
+      if (whole && gateOf(whole)) await auditUnapproved(tx, question, ending, clock.now())
       await changes.closed(tx, question)
     }
     return questions.length

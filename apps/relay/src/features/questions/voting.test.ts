@@ -233,6 +233,13 @@ test.each([
   expect(createWording()(subject, { ownerId: bob.id, language: 'en' }).outcome).toBe(told)
 })
 
+test('a yes or no with excludeOwner alone that nobody decides is logged as not approved', async () => {
+  const { ada, log } = await startGate()
+  for (const rule of [offering('Yes', 'No'), offering('eu', 'us')])
+    await ada.post(`/questions/${(await ask(ada.agent, rule)).id}/withdraw`)
+  expect(await log()).toEqual(['question.unapproved ada'])
+})
+
 test('only its asker withdraws a gate in the app, twice if need be, and a late voter is told why it closed', async () => {
   const { ada, bob } = await startTeamRelay()
   const question = await ask(ada.agent, needsBoth)
