@@ -27,7 +27,9 @@ export type Terminal = {
 /** What a command works with. */
 export type Context = { environment: Environment; terminal: Terminal }
 
-const tooMuchInput = `Stdin holds more than ${limits.questionBodyBytes / 2 ** 20} MiB, and the limit of a message is ${limits.message.toLocaleString('en')} characters. Nothing was sent. Shorten it, for example with "tail".`
+/** A function, since the first number that a process formats loads 7 MiB of locale data. */
+const tooMuchInput = (): string =>
+  `Stdin holds more than ${limits.questionBodyBytes / 2 ** 20} MiB, and the limit of a message is ${limits.message.toLocaleString('en')} characters. Nothing was sent. Shorten it, for example with "tail".`
 
 const frames = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'
 const clearLine = '\r\x1b[K'
@@ -78,7 +80,7 @@ export function openTerminal({ variables }: Environment): Terminal {
       let length = 0
       for await (const chunk of stdin) {
         length += chunk.length
-        if (length > limits.questionBodyBytes) throw new UsageError(tooMuchInput)
+        if (length > limits.questionBodyBytes) throw new UsageError(tooMuchInput())
         chunks.push(chunk)
       }
       const bytes = Buffer.concat(chunks)
