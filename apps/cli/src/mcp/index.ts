@@ -1,11 +1,8 @@
-import { existsSync, watchFile } from 'node:fs'
 import { fileArguments } from '@beckon/tools/definitions'
 import { createToolServer, type ToolRequest } from '@beckon/tools/server'
 import type { CallToolResult } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { readEnvironment } from '../connection/environment.ts'
-import { linkFile } from '../conversation/links.ts'
-import { linksOfClient } from './links.ts'
 import type { Run } from './run.ts'
 import { ShimTransport } from './shim-transport.ts'
 import { directoryArgument, type FindProject, projectFinder, startedOutsideProject } from './workspace.ts'
@@ -75,18 +72,17 @@ export async function serveShim(args: string[]): Promise<void> {
   }
   serveStdio(createServer, { transport, onerror: (error) => console.error(`beckon: ${error.message.slice(0, 500)}`) })
 
-  // A run with hooks is watched from its start, which may be long before it calls a tool.
-  const links = linksOfClient(readEnvironment().variables).map(linkFile)
   function adopt(): void {
-    if (!links.some(existsSync)) return
     // With no login there is nothing to watch, and a call will say so.
     loadRun()
       .then(({ hooked }) => hooked.adopt())
       .catch(() => {})
   }
-  for (const link of links) watchFile(link, { interval: 500, persistent: false }, adopt)
+  // A run with hooks is watched from its start, which may be long before it calls a tool.
   // Not at once, since the client is waiting for the list of tools.
-  setTimeout(adopt, 300).unref()
+  setTimeout(() => {
+    import('./links.ts').then(({ watchLinks }) => watchLinks(readEnvironment().variables, adopt)).catch(() => {})
+  }, 150).unref()
 }
 
 function readLoginArgument(args: string[]): string | undefined {

@@ -1,5 +1,6 @@
 // The names under which a hook may have filed a shim's conversation. See conversation/links.ts.
-import { processLink } from '../conversation/links.ts'
+import { existsSync, watchFile } from 'node:fs'
+import { linkFile, processLink } from '../conversation/links.ts'
 
 /** For a client that starts a shim for each of its sessions, as Copilot CLI does. */
 export const sessionLink = (pid: number, session: string): string => processLink(`${pid} session ${session}`)
@@ -12,6 +13,17 @@ export const argumentsLink = ({ message, resume }: Record<string, unknown>): str
 export function linksOfClient(variables: Record<string, string | undefined>): string[] {
   const session = variables.COPILOT_AGENT_SESSION_ID
   return [...(session ? [sessionLink(process.ppid, session)] : []), processLink(process.ppid)]
+}
+
+/** Calls back if a hook has filed a conversation under this shim's client, and whenever one does again. */
+export function watchLinks(variables: Record<string, string | undefined>, onLinked: () => void): void {
+  const files = linksOfClient(variables).map(linkFile)
+  function look(): void {
+    if (files.some(existsSync)) onLinked()
+  }
+  for (const file of files) watchFile(file, { interval: 500, persistent: false }, look)
+  // A watcher does not report a file that is there when it begins, and it begins a moment from now.
+  setTimeout(look, 150).unref()
 }
 
 type Call = { meta: Record<string, unknown>; client: string | undefined; arguments: Record<string, unknown> }
