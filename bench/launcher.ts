@@ -12,8 +12,8 @@ import { cliProgram, launchRelay } from '../tests/support/relay-process.ts'
 import { atMost, interleave, printTable, residentMiB, timed } from './support/figures.ts'
 
 const rounds = 7
-/** By then Node has given back the memory that it needed only to start. */
-const idleMs = 20_000
+/** By then the first held request has been renewed, and Node has given back the memory that it needed only to start. */
+const idleMs = 70_000
 
 /** Stands between the launcher and the relay, and counts the requests that are open. */
 async function startCounter(target: string) {

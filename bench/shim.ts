@@ -1,12 +1,15 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { createInterface } from 'node:readline'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { atMost, median, printTable, residentMiB } from './support/figures.ts'
 
 const program = fileURLToPath(new URL('../dist/cli/beckon.js', import.meta.url))
 const rounds = 21
-const targets = { time: 4.5, memory: 1.6 }
+const targets = { time: 4.5, memory: 1.6, listBytes: 3_600 }
+/** By then the shim has also loaded what it puts off until the client has its tools. */
+const settledMs = 500
 
 const clientInfo = { name: 'bench', version: '1' }
 const envelope = {
@@ -29,6 +32,7 @@ const openings: Record<string, object[]> = {
 }
 
 type Sample = { ms: number; mib: number }
+type ShimSample = Sample & { listBytes: number }
 
 /** The shim's start, as ratios to a Node that does nothing. Rounds are interleaved, so that load hits both alike. */
 export async function run(): Promise<void> {
@@ -36,7 +40,7 @@ export async function run(): Promise<void> {
   const shims = Object.entries(openings).map(([revision, messages]) => ({
     revision,
     messages,
-    samples: [] as Sample[],
+    samples: [] as ShimSample[],
   }))
   for (let round = 0; round < rounds; round++) {
     floor.push(await measureBareNode())
@@ -46,9 +50,11 @@ export async function run(): Promise<void> {
   const base = medians(floor)
   const rows = shims.flatMap(({ revision, samples }) => {
     const { ms, mib } = medians(samples)
+    const [{ listBytes }] = samples
     return [
       [`Start to \`tools/list\`, ms (${revision})`, ms, base.ms, ms / base.ms, atMost(ms / base.ms, targets.time)],
       [`Memory, MiB (${revision})`, mib, base.mib, mib / base.mib, atMost(mib / base.mib, targets.memory)],
+      [`The result of \`tools/list\`, bytes (${revision})`, listBytes, '', '', atMost(listBytes, targets.listBytes)],
     ]
   })
   printTable(['', 'Shim', '`node -e 0`', 'Ratio', 'Target'], rows)
@@ -63,7 +69,7 @@ async function measureBareNode(): Promise<Sample> {
   return { ms, mib: Number(bytes) / 2 ** 20 }
 }
 
-async function measureShim(messages: object[]): Promise<Sample> {
+async function measureShim(messages: object[]): Promise<ShimSample> {
   const startedAt = performance.now()
   const shim = spawn(process.execPath, [program, 'mcp'], { env: {}, stdio: ['pipe', 'pipe', 'inherit'] })
   const replies = createInterface({ input: shim.stdout })[Symbol.asyncIterator]()
@@ -73,11 +79,12 @@ async function measureShim(messages: object[]): Promise<Sample> {
     if ('id' in message) reply = (await replies.next()).value ?? ''
   }
   const ms = performance.now() - startedAt
+  await sleep(settledMs)
   const mib = residentMiB(Number(shim.pid))
   shim.stdin.end()
   await once(shim, 'exit')
   if (!reply.includes('interactive_feedback')) throw new Error(`The shim did not list its tools: ${reply}`)
-  return { ms, mib }
+  return { ms, mib, listBytes: Buffer.byteLength(JSON.stringify(JSON.parse(reply).result)) }
 }
 
 function medians(samples: Sample[]): Sample {

@@ -21,7 +21,7 @@ test('only a model whose client has no hooks is told to ask before it finishes',
   ])
 })
 
-test.each([1, 2])('with no relay or token, SDK %i gets small, flat tools, and a call says what to do', async (sdk) => {
+test.each([1, 2])('with no relay or token, SDK %i gets flat tools, and a call says what to do', async (sdk) => {
   const shim = await scene.shim({ ...unconnected, sdk })
   const listed = await shim.client.listTools()
 
@@ -43,7 +43,6 @@ test.each([1, 2])('with no relay or token, SDK %i gets small, flat tools, and a 
     ],
     ['notify_user', ['diff', 'files', 'message', 'message_images', 'title']],
   ])
-  expect(Buffer.byteLength(JSON.stringify(listed))).toBeLessThanOrEqual(3_600)
   expect(listed.tools[0].inputSchema.properties.questions.items.properties).toMatchObject({
     kind: { enum: expect.arrayContaining(['number', 'boolean']) },
     required: {},
@@ -62,6 +61,14 @@ test.each([1, 2])('with no relay or token, SDK %i gets small, flat tools, and a 
     text: expect.stringContaining('beckon login'),
   })
   await expect(shim.client.callTool({ name: 'other', arguments: {} })).rejects.toThrow('no such tool')
+})
+
+test.each([1, 2])('the list of tools, which every model request pays for, is small with SDK %i', async (sdk) => {
+  // It is longest with no hooks, and outside a project.
+  const { client } = await scene.shim({ ...unconnected, sdk, cwd: '/' })
+  const listed = JSON.stringify(await client.listTools())
+  expect(listed).toContain('project_directory')
+  expect(Buffer.byteLength(listed)).toBeLessThanOrEqual(3_600)
 })
 
 test('a login is found under HOME without a restart, or in the file that --login names', async () => {
