@@ -54,6 +54,12 @@ export function editConfigFile(file: LoadedConfig['file'], values: Record<string
   const changes = Object.entries(values).filter(([, value]) => value !== undefined)
   if (changes.length === 0) return
   const { path, exists } = file
+  // Replacing a file takes only a writable folder, but whoever made it read-only wants it to stay as it is.
+  if (exists && isReadOnly(path)) {
+    throw new OperatorError(
+      `Cannot write ${path}: it is read-only. Make it writable, or name another file with --config.`,
+    )
+  }
   let text = exists ? readTextFile(path) : starterText()
   for (const [key, value] of changes) {
     text = applyEdits(text, modify(text, [key], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }))
@@ -67,6 +73,8 @@ export function editConfigFile(file: LoadedConfig['file'], values: Record<string
     throw new OperatorError(`Cannot write ${path}: ${reasonOf(cause)}. ${fix}`, { cause })
   }
 }
+
+const isReadOnly = (path: string): boolean => (statSync(path).mode & 0o200) === 0
 
 function createConfigFile(path: string, text: string): void {
   makePrivateDirectory(dirname(path))

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
@@ -46,6 +46,15 @@ test.each([
     accessControl: true,
   })
   expect(readFileSync(path, 'utf8')).toContain('// Mine.')
+})
+
+test('a read-only file of settings is refused as such, and nothing is imported', async () => {
+  const { ada, path, run } = await start()
+  const before = readFileSync(path, 'utf8')
+  chmodSync(path, 0o400)
+  await expect(run(toml)).rejects.toThrow(`Cannot write ${path}: it is read-only. Make it writable`)
+  expect(readFileSync(path, 'utf8')).toBe(before)
+  expect((await ada.get('/channels')).body.items).toEqual([])
 })
 
 test('every key is reported, with no secret, and the warnings name mobile data', () => {
