@@ -24,6 +24,9 @@ test('an agent at work keeps the machine awake, one that waits takes over, and a
   const login = { url: relay.url, token: ada.agent.token }
   const working = await startHookedAgent({ ...login, withShim: true, env })
   onTestFinished(() => working.close())
+  // Until the shim has taken up the conversation, a stand-in might hold the machine and then hand it over.
+  await working.hook('SessionStart', { source: 'startup' })
+  await working.call('PostToolBatch')
   await working.hook('UserPromptSubmit', { prompt: 'Paint it' })
   await expect.poll(holders).toHaveLength(1)
   const [first] = holders()
