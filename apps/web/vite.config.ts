@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import { defineConfig, type Plugin, type Rolldown } from 'vite'
+import { defineConfig, type HtmlTagDescriptor, type Plugin, type Rolldown } from 'vite'
 import { VitePWA } from 'vite-plugin-pwa'
 
 const root = import.meta.dirname
@@ -21,17 +21,23 @@ const entityTable: Plugin = {
   resolveId: (id) => (id === 'decode-named-character-reference' ? createRequire(import.meta.url).resolve(id) : null),
 }
 
-/** The page's own script only imports the app. Naming the app in the page has the browser fetch the two together. */
+/**
+ * The page's own script only imports the app. Naming the app in the page has the browser fetch the two together.
+ * The Markdown parser is slow to start, so it is a script of its own, which runs while the larger app still downloads.
+ */
 const preloadApp: Plugin = {
   name: 'preload-app',
-  transformIndexHtml: (_html, { bundle = {} }) =>
-    Object.keys(bundle)
-      .filter((name) => name.startsWith('assets/show-app-'))
-      .map((name) => ({
-        tag: 'link',
-        attrs: { rel: name.endsWith('.css') ? 'stylesheet' : 'modulepreload', crossorigin: true, href: `/${name}` },
-        injectTo: 'head',
-      })),
+  transformIndexHtml(_html, { bundle = {} }) {
+    const tags = (file: RegExp, tag: string, attrs: (url: string) => HtmlTagDescriptor['attrs']): HtmlTagDescriptor[] =>
+      Object.keys(bundle)
+        .filter((name) => file.test(name))
+        .map((name) => ({ tag, attrs: { crossorigin: true, ...attrs(`/${name}`) }, injectTo: 'head' }))
+    return [
+      ...tags(/^assets\/parser-.+\.js$/, 'script', (src) => ({ type: 'module', async: true, src })),
+      ...tags(/^assets\/show-app-.+\.js$/, 'link', (href) => ({ rel: 'modulepreload', href })),
+      ...tags(/^assets\/show-app-.+\.css$/, 'link', (href) => ({ rel: 'stylesheet', href })),
+    ]
+  },
 }
 
 const installable = VitePWA({
@@ -85,6 +91,7 @@ export default defineConfig({
         codeSplitting: {
           groups: [
             { name: 'main', test: /src\/main\.ts|index\.html/ },
+            { name: 'parser', test: /packages\/markdown\// },
             { name: 'show-app', tags: ['$initial'] },
             // The worker stores one file after another, so a chunk for each lazy screen would make installing slow.
             { name: 'question-parts', test: /src\/features\/(question|permission|files|comments|summaries)\// },

@@ -26,10 +26,11 @@ export function Markdown(props: MarkdownProps): VNode {
   const t = useStrings(strings)
   const [sourceOf, setSourceOf] = useState<string>()
   const showsSource = sourceOf === text
-  const prose = useMemo(() => isProse(text), [text])
+  const trees = useMemo(() => (isQuickToParse(text) ? parse(text) : undefined), [text])
+  const prose = useMemo(() => trees && isProse(text, trees), [text, trees])
   return (
     <div class="markdown-message">
-      {(showsSource && source) || <MarkdownBody {...props} showsSource={showsSource} />}
+      {(showsSource && source) || <MarkdownBody {...props} trees={trees} showsSource={showsSource} />}
       {!prose && (
         <Button variant="ghost" onClick={() => setSourceOf(showsSource ? undefined : text)}>
           {showsSource ? t.hideSource : t.showSource}
@@ -39,14 +40,12 @@ export function Markdown(props: MarkdownProps): VNode {
   )
 }
 
-function MarkdownBody({
-  text,
-  Block,
-  hideNothing = false,
-  showsSource,
-}: MarkdownProps & { showsSource: boolean }): VNode {
+/** `trees` is missing if the message is too long to parse at once. */
+type BodyProps = MarkdownProps & { trees: Tree[] | undefined; showsSource: boolean }
+
+function MarkdownBody({ text, trees, Block, hideNothing = false, showsSource }: BodyProps): VNode {
   const t = useStrings(strings)
-  const formatted = usePages(text)
+  const formatted = usePages(text, trees)
   const { status, pages } = useMemo(
     (): Pages =>
       showsSource ? { status: 'formatted', pages: paginate([{ tag: 'plain', children: [text] }]) } : formatted,
@@ -94,23 +93,18 @@ function isQuickToParse(source: string): boolean {
   return source.length <= 10_000 && source.split(/[*_[<>\\]|- /).length <= 600
 }
 
-/** Whether a message is short and looks the same formatted as it does in its source. */
-function isProse(source: string): boolean {
-  if (!isQuickToParse(source)) return false
-  const trees = parse(source)
+/** Whether a message looks the same formatted as it does in its source. */
+function isProse(source: string, trees: Tree[]): boolean {
   const isPlain = (tree: Tree): boolean =>
     typeof tree === 'string' || (isBranch(tree) && ['p', 'br'].includes(tree.tag) && tree.children.every(isPlain))
   return trees.every(isPlain) && trees.map(textOf).join('\n\n') === source.trim().replace(/\n{3,}/g, '\n\n')
 }
 
-/** Parses a short message at once. A long one goes to a worker, which can be stopped if the parser never returns. */
-function usePages(source: string): Pages {
+/** A message that is not parsed yet goes to a worker, which can be stopped if the parser never returns. */
+function usePages(source: string, trees: Tree[] | undefined): Pages {
   const immediate = useMemo(
-    (): Pages =>
-      isQuickToParse(source)
-        ? { status: 'formatted', pages: paginate(parse(source)) }
-        : { status: 'formatting', pages: [] },
-    [source],
+    (): Pages => (trees ? { status: 'formatted', pages: paginate(trees) } : { status: 'formatting', pages: [] }),
+    [trees],
   )
   const [later, setLater] = useState<Pages & { source: string }>()
   useEffect(() => {
