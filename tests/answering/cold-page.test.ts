@@ -59,6 +59,17 @@ test('ordinary Markdown is shown and answered with only the files that the page 
   expect(await answerTo(question)).toMatchObject({ choices: [1] })
 })
 
+test('the service worker is not installed before the first screen is drawn', async () => {
+  const page = await open('/api/v1/relay', { serviceWorkers: 'allow' })
+  await page.addInitScript(() => {
+    window.drawnFirst = new Promise((resolve) => {
+      navigator.serviceWorker.register = async () => resolve(document.querySelector('.shell') !== null)
+    })
+  })
+  await page.goto(`/q/${(await ask()).id}`)
+  expect(await page.evaluate(() => window.drawnFirst)).toBe(true)
+})
+
 test.each([
   ['phone', 'en', 'could not be loaded', 'Reload', 'Send'],
   ['desktop', 'zh-CN', '无法加载应用', '刷新', '发送'],

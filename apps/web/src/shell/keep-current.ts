@@ -1,4 +1,4 @@
-import { type ReadonlySignal, signal } from '@preact/signals'
+import { computed, type ReadonlySignal, signal } from '@preact/signals'
 import type { App } from '../app/index.ts'
 
 const retryMs = 5000
@@ -9,7 +9,7 @@ const retryMs = 5000
  * The page reloads only once it knows that a reload brings another version, so it cannot loop. It waits for a moment
  * that interrupts nothing, unless the relay refuses this version. It never reloads while a draft is only in memory.
  */
-export function keepCurrent({ api, router, live, drafts, tooOld }: App): ReadonlySignal<boolean> {
+export function keepCurrent({ api, router, session, live, drafts, tooOld }: App): ReadonlySignal<boolean> {
   const outdated = signal(false)
   // Plain HTTP has no service workers, and the development server builds none.
   const workers = 'serviceWorker' in navigator && !import.meta.env.DEV ? navigator.serviceWorker : undefined
@@ -36,7 +36,11 @@ export function keepCurrent({ api, router, live, drafts, tooOld }: App): Readonl
 
   if (workers) listenToWorker(workers, router, found)
   // A browser refuses a worker in some private windows, and behind a certificate warning. The app runs without.
-  registration().catch(() => {})
+  const install = (): void => void registration().catch(() => {})
+  // Installing downloads every screen, so it waits for the first one, which is drawn once the user is known.
+  computed(() => session.me.value !== undefined).subscribe(
+    (known) => known && requestAnimationFrame(() => setTimeout(install)),
+  )
 
   // A release restarts the relay, and so the stream.
   let streams = 0
