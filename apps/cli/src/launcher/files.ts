@@ -1,12 +1,11 @@
 // What the launcher keeps in ~/.beckon/launcher: the folders that its user allowed, and which process serves them.
-import { randomUUID } from 'node:crypto'
+import { hash, randomUUID } from 'node:crypto'
 import { realpathSync, statSync } from 'node:fs'
 import { isAbsolute, join, resolve } from 'node:path'
 import { isRunning } from '@beckon/client/processes'
 import { readRecord, replaceFile } from '@beckon/client/whole-file'
 import type { Connection } from '../connection/connect.ts'
 import { beckonDirectory, type Environment } from '../connection/environment.ts'
-import { shortHash } from '../conversation/links.ts'
 import { UsageError } from '../exit-codes.ts'
 
 /** `folders` are real paths. `variables` and `umask` are those of the terminal in which the latest was allowed. */
@@ -67,7 +66,7 @@ export function servingNow(environment: Environment): Serving | undefined {
 export function machineId(environment: Environment, token: string): string {
   const file = launcherPaths(environment).machine
   if (!readRecord<{ id: string }>(file).id) writeRecord(file, { id: randomUUID() })
-  return shortHash(`${readRecord<{ id: string }>(file).id} ${token}`)
+  return hash('sha256', `${readRecord<{ id: string }>(file).id} ${token}`).slice(0, 32)
 }
 
 export async function forgetMachine(environment: Environment, { client, token }: Connection): Promise<void> {

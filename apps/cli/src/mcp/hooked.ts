@@ -10,10 +10,9 @@ import {
   openConversation,
   runIdOf,
 } from '../conversation/index.ts'
-import { type Identity, linkFile, readLink } from '../conversation/links.ts'
+import { type Identity, linkFile, linksOfCall, linksOfClient, readLink } from '../conversation/links.ts'
 import { parseField } from '../hook/event.ts'
 import { denialOf, identityOf, serveEvent } from '../hook/serve.ts'
-import { linksOfCall, linksOfClient } from './links.ts'
 
 /** The shim's part in the conversations that its client's hooks report. It keeps each until that ends. */
 export type Hooked = {

@@ -81,7 +81,9 @@ export async function serveShim(args: string[]): Promise<void> {
   // A run with hooks is watched from its start, which may be long before it calls a tool.
   // Not at once, since the client is waiting for the list of tools.
   setTimeout(() => {
-    import('./links.ts').then(({ watchLinks }) => watchLinks(readEnvironment().variables, adopt)).catch(() => {})
+    import('../conversation/links.ts')
+      .then(({ watchLinks }) => watchLinks(readEnvironment().variables, adopt))
+      .catch(() => {})
   }, 150).unref()
 }
 

@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto'
 import { pause } from '@beckon/client'
 import type { Conversation, State } from '../../conversation/index.ts'
-import { linkFile, readLink } from '../../conversation/links.ts'
+import { linkFile, readLink, sessionLink } from '../../conversation/links.ts'
 import { type Adapter, type Hook, parseField, textOf } from '../../hook/event.ts'
 import { isInteractive, setWakeable, waitForNextTask } from '../../hook/next-task.ts'
 import { isSecondHook } from '../../hook/scopes.ts'
 import * as steering from '../../hook/steering.ts'
 import { transcriptBytes } from '../../hook/transcript.ts'
-import { sessionLink } from '../../mcp/links.ts'
 import { longestWaitSeconds } from '../client.ts'
 import {
   entriesSince,

@@ -3,11 +3,11 @@ import { join } from 'node:path'
 import { quickly } from '@beckon/client'
 import type { Environment } from '../../connection/index.ts'
 import { hasShim } from '../../conversation/index.ts'
+import { argumentsLink } from '../../conversation/links.ts'
 import { type Adapter, type Hook, listOf, parseField, textOf } from '../../hook/event.ts'
 import { isInteractive, setWakeable, waitForNextTask } from '../../hook/next-task.ts'
 import { isSecondHook } from '../../hook/scopes.ts'
 import * as steering from '../../hook/steering.ts'
-import { argumentsLink } from '../../mcp/links.ts'
 import { entryName, longestWaitSeconds } from '../client.ts'
 
 /** The editor's own process. Its terminals do not pass this on. */
