@@ -32,6 +32,9 @@ function machine(major, { npm12 = false } = {}) {
     npm_config_audit: 'false',
     // Where no ready build can be downloaded, neither can Node's headers.
     npm_config_nodedir: node,
+    // Optimising SQLite would take most of this file's time.
+    CFLAGS: '-O0',
+    CXXFLAGS: '-O0',
   }
   const options = { env, cwd: home }
   return {
