@@ -1,6 +1,7 @@
 // Plays each client's part towards the built hook or plugin, with the events that the real one sends.
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { onTestFinished } from 'vitest'
 import { runCli } from './cli.ts'
 import { cliProgram } from './relay-process.ts'
@@ -95,9 +96,15 @@ function playCopilot(variables) {
     },
     afterTool: () => afterTool(),
     subagentStep: () => afterTool({ sessionId: 'helper', agentId: 'helper', parentAgentId: 'one' }),
-    endTurn(content) {
-      appendFileSync(log, `${JSON.stringify({ type: 'assistant.message', data: { content } })}\n`)
-      return hook('agentStop', { transcriptPath: log })
+    /** It does not wait for its log to be written before it starts a hook. */
+    async endTurn(content) {
+      const input = { transcriptPath: log, timestamp: Date.now() }
+      const entries = [
+        { type: 'assistant.message', data: { content } },
+        { type: 'hook.start', data: { hookType: 'agentStop', input } },
+      ]
+      const logLate = () => appendFileSync(log, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(''))
+      return (await Promise.all([hook('agentStop', input), sleep(500).then(logLate)]))[0]
     },
   }
 }

@@ -14,6 +14,7 @@ import {
   isJustAllowed,
   latestOfTurn,
   logFile,
+  untilHookIsLogged,
   usersHooksFile,
   wordsSince,
 } from './session-log.ts'
@@ -88,6 +89,7 @@ export const copilotAdapter: Adapter = {
         return agent ? undefined : agentStop(hook)
       case 'sessionEnd':
         // With `-p` it exits before the shim has read of an error.
+        await untilHookIsLogged(event)
         await reportFromLog(conversation)
         return steering.closed(hook, fields.reason !== 'error', fields.reason === 'user_exit')
     }
@@ -110,12 +112,17 @@ async function prompted(hook: Hook): Promise<void> {
   await steering.turnStarted(hook, isAutomatic ? undefined : prompt)
 }
 
+/** What is not in the log yet is sent at the next tool, or at the turn's end. */
+async function sendWords(hook: Hook): Promise<void> {
+  const { turn, sendsWords } = hook.conversation.store.read()
+  if (sendsWords) await steering.spoke(hook, wordsSince(hook.event.transcript, turn.mark))
+}
+
 async function beforeTool(hook: Hook): Promise<void> {
   const { tool } = hook.event
   if (!tool) return
-  const { brake, turn, sendsWords } = hook.conversation.store.read()
-  if (sendsWords) await steering.spoke(hook, wordsSince(hook.event.transcript, turn.mark))
-  if (brake === 'pause') await show(hook, steering.words.paused)
+  await sendWords(hook)
+  if (hook.conversation.store.read().brake === 'pause') await show(hook, steering.words.paused)
   const reason = await steering.beforeTool(hook, longestWaitSeconds)
   const endsTurnNext = steering.isStopped(hook) && askingTools.includes(tool)
   if (reason && !endsTurnNext) await hook.output(denial(reason))
@@ -135,6 +142,7 @@ async function afterTool(hook: Hook): Promise<void> {
 
 /** This hook runs beside the dialog, which may have been answered by now. */
 async function dialogShown(hook: Hook): Promise<void> {
+  await untilHookIsLogged(hook.event)
   const { turn } = hook.conversation.store.read()
   const entries = entriesSince(hook.event.transcript, turn.mark, recentBytes)
   // For its own question, the event says only "Information requested".
@@ -156,6 +164,8 @@ async function agentStop(hook: Hook): Promise<void> {
     return hook.output({ decision: 'block', reason })
   }
 
+  await untilHookIsLogged(hook.event)
+  await sendWords(hook)
   const entries = entriesSince(transcript, store.read().turn.mark)
   const latest = latestOfTurn(entries)
   const end = {

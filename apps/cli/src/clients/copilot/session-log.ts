@@ -1,8 +1,9 @@
 // Copilot CLI's hooks tell nothing of the agent's words, of Esc, of a dialog's closing or of giving up on the model.
 // It writes all of those to the session's log, one JSON record to a line.
 import { join } from 'node:path'
+import { waitUntil } from '@beckon/client/processes'
 import type { Environment } from '../../connection/index.ts'
-import { listOf, textOf } from '../../hook/event.ts'
+import { type HookEvent, listOf, textOf } from '../../hook/event.ts'
 import { parseRecord, recordsWith, tailOf } from '../../hook/transcript.ts'
 
 /** `agentId` is set on a subagent's records. */
@@ -22,6 +23,15 @@ export function entriesSince(log: string | undefined, mark: number, bytes = 16 *
     .split('\n')
     .map(parseRecord)
   return records.map(({ type, agentId, data }) => ({ type: String(type), agentId, data: Object(data) }))
+}
+
+/**
+ * Copilot writes its log about 100 ms late, so a hook may start before what led to it is there. Its record of the hook
+ * comes after all that. The record of `preToolUse` has no time to know it by.
+ */
+export async function untilHookIsLogged({ transcript, fields }: HookEvent): Promise<void> {
+  const isThisHook = ({ data }: Record<string, unknown>): boolean => Object(data).input?.timestamp === fields.timestamp
+  await waitUntil(() => recordsWith(transcript, 0, '"type":"hook.start"').some(isThisHook), 3_000, 20)
 }
 
 /** What the main agent said before each of its tools. */
