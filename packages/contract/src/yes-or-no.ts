@@ -16,9 +16,15 @@ export function agreeing(options: string[]): string[] {
   return areCodes ? options : options.filter((label) => !(isNo(label) && isPlain(label)))
 }
 
+/** As `agreeing`, where someone else's approval is asked for. Beside Approve, an option such as Reject is no yes. */
+export function approving(options: string[]): string[] {
+  const agreed = agreeing(options)
+  return agreed.some(isApprove) ? agreed.filter(isApprove) : agreed
+}
+
 /** The place of the one option that says yes. Undefined for an open choice, such as one between regions. */
 export function onlyYes(options: string[]): number | undefined {
-  const agreed = agreeing(options)
-  const [yes, ...others] = agreed.length === options.length ? options.filter(isApprove) : agreed
-  return yes === undefined || others.length > 0 ? undefined : options.indexOf(yes)
+  const [yes, ...others] = approving(options)
+  if (yes === undefined || others.length > 0) return undefined
+  return options.length > 1 || isApprove(yes) ? options.indexOf(yes) : undefined
 }

@@ -16,7 +16,6 @@ import { outcomeOf, printOutcome } from './outcome.ts'
 type AskOptions = ContentOptions &
   OfferOptions & {
     to?: string[]
-    notMe?: boolean
     timeout?: number
   }
 

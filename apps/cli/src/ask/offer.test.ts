@@ -19,6 +19,10 @@ test.each([
   [{ option: ['Yesterday', 'Now'] }, ['Yesterday', 'Now']],
   [{ option: ['Ship', 'Hold'], approvals: 2 }, ['Ship']],
   [{ option: ['No', 'Yes'], approvals: 2 }, ['Yes']],
+  [{ option: ['Ship', 'Approve later'], approvals: 2, notMe: true }, ['Ship']],
+  [{ option: ['Approve', 'Approve with changes', 'Reject'], notMe: true }, ['Approve', 'Approve with changes']],
+  [{ option: ['Approve', 'Reject'], multiple: true, notMe: true }, ['Approve']],
+  [{ option: ['eu', 'us'], notMe: true }, ['eu', 'us']],
 ])('with %j, choosing %j exits 0, and words alone do not', (options, passing) => {
   const offer = readOffer(options)
   expect(offer.labels.filter((_, index) => passes(offer, [index]))).toEqual(passing)

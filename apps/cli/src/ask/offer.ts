@@ -1,5 +1,5 @@
 // What `beckon ask` offers a person, and which of their replies exit 0.
-import { agreeing } from '@beckon/contract/yes-or-no'
+import { agreeing, approving } from '@beckon/contract/yes-or-no'
 import { UsageError } from '../exit-codes.ts'
 
 export type OfferOptions = {
@@ -9,6 +9,7 @@ export type OfferOptions = {
   text?: boolean
   secret?: string
   approvals?: number
+  notMe?: boolean
 }
 
 export type Offer = {
@@ -19,12 +20,12 @@ export type Offer = {
   bare: boolean
 }
 
-export function readOffer({ option, multiple, confirm, text, secret, approvals }: OfferOptions): Offer {
+export function readOffer({ option, multiple, confirm, text, secret, approvals, notMe }: OfferOptions): Offer {
   if (multiple && !option) throw new UsageError('--multiple needs options. Give each with --option.')
   if (text || secret !== undefined) return { labels: [], passing: [], bare: false }
   if (!option) return { labels: ['Yes', 'No'], passing: [0], bare: !confirm && !approvals }
   if (option.some((label) => label.trim() === '')) throw new UsageError('An --option is empty. Give each some text.')
-  const agreed = agreeing(option)
+  const agreed = notMe && !approvals ? approving(option) : agreeing(option)
   if (agreed.length === 0) throw new UsageError('Every --option is a No. Add one that means yes.')
   if (approvals) {
     // The relay counts the first option as the vote, so that must not be No.
