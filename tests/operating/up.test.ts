@@ -4,6 +4,7 @@ import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { createServer as createHttpServer } from 'node:http'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
+import Sqlite from 'better-sqlite3'
 import { expect, onTestFinished, test } from 'vitest'
 import { openPage } from '../support/browser.ts'
 import { createDesk, systemctl } from '../support/desk.ts'
@@ -174,10 +175,25 @@ test('`status` names a copy that is gone, and `down` the file of settings that b
   desk.write('mine.jsonc', `{ "port": ${desk.port}, "data_dir": ${JSON.stringify(desk.path('mine'))} }`)
   const config = ['--config', desk.path('mine.jsonc')]
   await desk.relay(['user', 'add', 'ada', '--admin', '--password-stdin', ...config], { input: password })
-  expect((await desk.relay(['up', '--yes', ...config])).status).toBe(0)
+  expect((await desk.relay(['up', '--yes', ...config, '--public-url', 'https://beckon.example'])).status).toBe(0)
   rmSync(desk.path('.beckon/agent'), { recursive: true })
   expect((await desk.status()).problems).toEqual([expect.stringContaining('`beckon` is no longer at')])
   expect((await desk.relay(['down'])).stdout).toContain(`\`beckon-relay up --config "${config[1]}"\` brings it back`)
+  expect((await desk.relay(['up', '--yes', ...config, '--quotas', 'off'])).stderr).toContain('needs a person')
+  expect(await desk.relay(['up', '--yes', ...config])).toMatchObject({ status: 0 })
+})
+
+test('a change that needs a person is refused before the database is upgraded under an older relay', async () => {
+  const desk = await createDesk()
+  await desk.addUser('ada')
+  await desk.up()
+  desk.write('.beckon/relay/web/index.html', 'As an earlier release had it')
+  // Without its last entry, the database is one that a command would back up and upgrade.
+  new Sqlite(desk.path('.local/share/beckon-relay/beckon.db'))
+    .exec('delete from __drizzle_migrations where created_at = (select max(created_at) from __drizzle_migrations)')
+    .close()
+  expect((await desk.up('--quotas', 'off')).stderr).toContain('Changing --quotas needs a person')
+  expect(existsSync(desk.path('.local/share/beckon-relay/backups/before-migration-2.db'))).toBe(false)
 })
 
 test('a first question to any other relay that refuses connections does not wait out the outage, and names the command', async () => {

@@ -13,15 +13,19 @@ import { hasDatabaseFile, hasDeskMark } from '../../db/data-directory.ts'
 import { listUsers } from '../../features/accounts/index.ts'
 import { OperatorError } from '../../platform/errors.ts'
 import { withDatabase } from '../context.ts'
-import { type Desk, openDesk, readRecord } from './desk.ts'
+import { type Desk, openDesk, readOrEmpty, readRecord } from './desk.ts'
 import { readLoginState } from './login.ts'
 import { askForPassword, canAskPerson, confirmingUsers } from './person.ts'
-import { loadKept, localUrl, usualFile } from './settings.ts'
+import { loadKept, localUrl, settingsMark, usualFile } from './settings.ts'
 
-export async function confirmUp(desk: Desk, config: RelayConfig, userName: string | undefined): Promise<void> {
-  const kept = (await keptConfig(desk)) ?? (hasDeskMark(config) ? withStorageOf(config, defaultConfig) : undefined)
+type UpOptions = { userName: string | undefined; runsOlder: boolean }
+
+export async function confirmUp(desk: Desk, config: RelayConfig, { userName, runsOlder }: UpOptions): Promise<void> {
+  const kept = (await keptConfig(desk)) ?? (hasDeskMark(config) ? markedConfig(config) : undefined)
   if (!kept) return
   const changes = riskyChanges(kept, config)
+  // Looking for an admin would migrate the database under an older relay, which could then not start again.
+  if (changes.length > 0 && runsOlder && !canAskPerson()) throw needsPerson(changes)
   if (changes.length === 0 && userName !== undefined) {
     const { replacesUser } = await readLoginState(desk, { config, url: localUrl(config), userName })
     if (replacesUser) changes.push('--user')
@@ -31,7 +35,7 @@ export async function confirmUp(desk: Desk, config: RelayConfig, userName: strin
 
 export async function confirmServing(config: RelayConfig): Promise<void> {
   if (!hasDeskMark(config)) return
-  const kept = withStorageOf(config, (await keptConfig(openDesk())) ?? defaultConfig)
+  const kept = withStorageOf(config, (await keptConfig(openDesk())) ?? markedConfig(config))
   await confirmChanges(kept, riskyChanges(kept, config))
 }
 
@@ -40,6 +44,12 @@ const withStorageOf = ({ dataDir, databaseUrl }: RelayConfig, others: RelayConfi
   dataDir,
   databaseUrl,
 })
+
+/** For a desk's data whose file of settings is not known, such as one that was named with --config before `down`. */
+function markedConfig(config: RelayConfig): RelayConfig {
+  const { file, hash } = settingsMark(config)
+  return readOrEmpty(file).toString() === hash ? config : withStorageOf(config, defaultConfig)
+}
 
 /** The settings that `up` last stored, also after `down`. */
 async function keptConfig(desk: Desk): Promise<RelayConfig | undefined> {
@@ -66,14 +76,17 @@ function isHarmless({ name, group }: NamedSetting, kept: RelayConfig, config: Re
   return name === 'quotas' ? config.quotas : alwaysHarmless.includes(name)
 }
 
+const needsPerson = (flags: string[]): OperatorError =>
+  new OperatorError(
+    `Changing ${flags.join(', ')} needs a person, since agents share this relay's computer. Nothing was changed. ` +
+      "Run it yourself in a terminal, and type an admin's password.",
+  )
+
 /** Where no admin's password can be checked, a terminal is enough, as it is for a reset. */
 async function confirmChanges(kept: RelayConfig, flags: string[]): Promise<void> {
   if (flags.length === 0) return
   const detail = flags.join(', ')
-  const refusal = new OperatorError(
-    `Changing ${detail} needs a person, since agents share this relay's computer. Nothing was changed. ` +
-      "Run it yourself in a terminal, and type an admin's password.",
-  )
+  const refusal = needsPerson(flags)
   if (!kept.databaseUrl && !hasDatabaseFile(kept.dataDir)) {
     if (canAskPerson()) return
     throw refusal

@@ -12,6 +12,7 @@ import {
 } from '../../config/index.ts'
 import { editConfigFile } from '../../config/write-file.ts'
 import { OperatorError } from '../../platform/errors.ts'
+import { hashSecret } from '../../platform/ids.ts'
 import { showValue } from '../config.ts'
 import { type Change, type Desk, type DeskRecord, readRecord, shortPath } from './desk.ts'
 
@@ -36,6 +37,11 @@ export function refuseMoved(config: RelayConfig, { url }: DeskRecord): void {
 
 /** The file of settings that is used when none is named. */
 export const usualFile = (desk: Desk): string => join(userDirectories(desk).config, 'config.jsonc')
+
+/** What `up` leaves of its settings in the data directory. Unlike the record, it outlasts `down`. */
+export function settingsMark(config: RelayConfig): { file: string; hash: string } {
+  return { file: join(config.dataDir, 'settings-of-up'), hash: hashSecret(JSON.stringify(config)) }
+}
 
 /** At login there are no flags, variables or clone, so whatever those give now is stored in one lasting file. */
 export async function planSettings(desk: Desk, flags: Record<string, unknown>): Promise<DeskSettings> {

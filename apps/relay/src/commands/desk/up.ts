@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util'
 import { desktopSession } from '@beckon/client/browser'
 import { loadConfig } from '../../config/index.ts'
 import { OperatorError } from '../../platform/errors.ts'
-import { hashSecret } from '../../platform/ids.ts'
 import { listen } from '../../server/http-server.ts'
 import { runRelay, type Serving } from '../../server/run.ts'
 import { builtFiles } from '../context.ts'
@@ -17,12 +16,12 @@ import { atTerminal, confirm, openInBrowser } from './person.ts'
 import { addPhone, planPhone, planPortChange, tailscaleProblem } from './phone.ts'
 import { pathAdvice, planAgentCopy, planCommands, planRelayCopy } from './programs.ts'
 import { autostartProblem, enabledManager, planAutostart } from './service-managers.ts'
-import { type DeskSettings, localUrl, planSettings } from './settings.ts'
+import { type DeskSettings, localUrl, planSettings, settingsMark } from './settings.ts'
 
 type UpFlags = Record<string, unknown> & { yes?: boolean; user?: string; phone?: boolean; public?: boolean }
 
 /** Each change is worked out from what is there now, so a second run finishes what a first one left. */
-type Plan = { changes: Change[]; goesPublic: boolean; finish(unlock: () => void): Promise<void> }
+type Plan = { changes: Change[]; goesPublic: boolean; runsOlder: boolean; finish(unlock: () => void): Promise<void> }
 
 export async function up(flags: UpFlags): Promise<void> {
   exitOnInterrupt()
@@ -42,7 +41,7 @@ export async function up(flags: UpFlags): Promise<void> {
     if (asks && !atTerminal()) throw new OperatorError('Nothing was changed. To make these changes, add --yes.')
     if (asks && !(await confirm('Go ahead?'))) throw new OperatorError('Nothing was changed.')
   }
-  await confirmUp(desk, settings.config, flags.user)
+  await confirmUp(desk, settings.config, { userName: flags.user, runsOlder: plan.runsOlder })
   await carryOut(desk, plan)
 }
 
@@ -57,12 +56,13 @@ async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
   const agentCopy = planAgentCopy(desk)
   const autostart = planAutostart(desk)
   const running = runningPid(desk) !== undefined
+  const runsOlder = running && relayCopy !== undefined
   // Opening the database would migrate it under an older relay.
-  const login = planLogin(desk, target, running && relayCopy ? undefined : await readLoginState(desk, target))
+  const login = planLogin(desk, target, runsOlder ? undefined : await readLoginState(desk, target))
   const clients = planClients(desk, { copied: !agentCopy })
 
   const earlier = readRecord(desk)
-  const hash = hashSecret(JSON.stringify(config))
+  const { file: markFile, hash } = settingsMark(config)
   const setUp = { url, node: desk.node, script: desk.paths.relayScript, config: settings.file, settings: hash }
   const record: DeskRecord = { ...setUp, session: desktopSession(desk.variables) ?? earlier?.session ?? {} }
   const same = isDeepStrictEqual(earlier, { ...setUp, session: earlier?.session })
@@ -73,6 +73,7 @@ async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
       await stopRelay(desk)
       writeWhole(desk.paths.record, `${JSON.stringify(record, null, 2)}\n`)
       await startRelay(desk, record)
+      writeWhole(markFile, hash)
     },
   }
   const changes = [
@@ -114,7 +115,7 @@ async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
     if (phone) await addPhone(desk, config, { plan: phone, user, mayAsk: !flags.yes })
     await offerLauncher(desk, { asks: changes.length > 0 && !flags.yes && !phone })
   }
-  return { changes, goesPublic: phone?.goesPublic ?? false, finish }
+  return { changes, goesPublic: phone?.goesPublic ?? false, runsOlder, finish }
 }
 
 /** If the change fails, the relay that was running runs again. */

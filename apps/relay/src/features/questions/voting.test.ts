@@ -214,7 +214,13 @@ test.each([
   [offering('Yes', 'No'), { choices: [0] }, 'approved', 'approved', 'Approved by bob'],
   [offering('No', 'Deploy'), { choices: [0] }, 'not_approved', 'not approved', 'Not approved · Closed by bob'],
   [offering('Reject', 'Approve'), { choices: [1] }, 'approved', 'approved', 'Approved by bob'],
-  [offering('Approve', 'Later', 'No'), { choices: [1] }, 'not_approved', 'not approved', 'Not approved · Closed by bob'],
+  [
+    offering('Approve', 'Later', 'No'),
+    { choices: [1] },
+    'not_approved',
+    'not approved',
+    'Not approved · Closed by bob',
+  ],
   [
     offering('是', '否'),
     { kind: 'finish', choices: [0] },
