@@ -2,9 +2,11 @@
 
 // An option counts by its first word, as in "No, wait" and "✅ Yes".
 const isYes = (label: string): boolean => /^[^\p{L}\d]*(yes|y|是的?)($|[\s,.:;!，。：；！])/iu.test(label)
-const isNo = (label: string): boolean => /^[^\p{L}\d]*(no|n|否|不是?)($|[\s,.:;!，。：；！])/iu.test(label)
+const isNo = (label: string): boolean =>
+  /^[^\p{L}\d]*(no|n|reject|deny|否|不是?|拒绝)($|[\s,.:;!，。：；！])/iu.test(label)
 /** Unlike "No cache" or "N", it is a yes or a no whatever the other options are. */
-const isPlain = (label: string): boolean => /^[^\p{L}\d]*(yes|no|是的?|否|不是?)\s*($|[,.:;!，。：；！])/iu.test(label)
+const isPlain = (label: string): boolean =>
+  /^[^\p{L}\d]*(yes|no|reject|deny|是的?|否|不是?|拒绝)\s*($|[,.:;!，。：；！])/iu.test(label)
 const isApprove = (label: string): boolean => /^[^\p{L}\d]*(approve\b|批准)/iu.test(label)
 
 /** The options that mean "go ahead". Where none says yes or no, all do. */
@@ -16,7 +18,7 @@ export function agreeing(options: string[]): string[] {
   return areCodes ? options : options.filter((label) => !(isNo(label) && isPlain(label)))
 }
 
-/** As `agreeing`, where someone else's approval is asked for. Beside Approve, an option such as Reject is no yes. */
+/** As `agreeing`, where someone else's approval is asked for. Beside Approve, an option such as Later is no yes. */
 export function approving(options: string[]): string[] {
   const agreed = agreeing(options)
   return agreed.some(isApprove) ? agreed.filter(isApprove) : agreed
