@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events'
-import { readdirSync, statSync } from 'node:fs'
-import { join } from 'node:path'
+import { readdirSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
@@ -92,13 +91,13 @@ async function sample({ relays: [relay] }: Stage) {
   const printed = () => /^memory (.+)\n/m.exec(relay.output.slice(from))?.[1]
   relay.child.kill('SIGUSR2')
   await until('figure for memory', () => printed() !== undefined)
-  const { heapUsed, heapTotal, external, rss } = JSON.parse(printed())
-  const file = statSync(join(relay.env.BECKON_DATA_DIR, 'beckon.db'), { throwIfNoEntry: false })
+  const { heapUsed, heapTotal, external, rss, compiled } = JSON.parse(printed())
   return {
-    'Heap in use, MiB': (heapUsed + external) / 2 ** 20,
+    'Data in the heap, MiB': (heapUsed + external - compiled) / 2 ** 20,
+    'Compiled code, MiB': compiled / 2 ** 20,
+    // V8 reserves more when it is busier, whatever it keeps.
     'Heap reserved, MiB': heapTotal / 2 ** 20,
-    'Resident, MiB': rss / 2 ** 20,
-    'SQLite file, MiB': (file?.size ?? 0) / 2 ** 20,
+    'Outside the heap, MiB': (rss - heapTotal) / 2 ** 20,
     'File handles': readdirSync(`/proc/${relay.child.pid}/fd`).length,
   }
 }
@@ -116,11 +115,11 @@ async function watchSteadyState(stage: Stage, minutes: number): Promise<void> {
     ['Median in each quarter', '1', '2', '3', '4'],
     Object.keys(quarters[0]).map((name) => [name, ...quarters.map((one) => String(Number(one[name].toFixed(1))))]),
   )
-  // In the first quarter, the relay is still compiling its code.
+  // In the first quarter, the relay is still warming up.
   const [, second, , last] = quarters
   const limits = {
-    'Heap in use, MiB': second['Heap in use, MiB'] * 1.05,
-    'Resident, MiB': second['Resident, MiB'] * 1.1,
+    'Data in the heap, MiB': second['Data in the heap, MiB'] * 1.05,
+    'Outside the heap, MiB': second['Outside the heap, MiB'] * 1.1,
     // Idle connections come and go, which in a small run is more than a tenth of the handles.
     'File handles': second['File handles'] * 1.1 + stage.agents.length / 2,
   }
