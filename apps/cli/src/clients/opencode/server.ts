@@ -8,7 +8,7 @@ import { type AddressInfo, createServer } from 'node:net'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { isRunning, waitUntil } from '@beckon/client/processes'
-import { replaceFile } from '@beckon/client/whole-file'
+import { readRecord, replaceFile } from '@beckon/client/whole-file'
 import { beckonDirectory, type Environment } from '../../connection/index.ts'
 import type { Conversation, State } from '../../conversation/index.ts'
 import { removeOlder } from '../../private-files.ts'
@@ -114,13 +114,9 @@ async function freePort(): Promise<number> {
   return port
 }
 
-function readRecord(environment: Environment, session: string): Server | { pid?: never; directory?: string } {
-  const file = recordOf(environment, session)
-  try {
-    return JSON.parse(readFileSync(file, 'utf8'))
-  } catch {
-    return {}
-  }
+function readServer(environment: Environment, session: string): Server | { pid?: never; directory?: string } {
+  // A record holds a whole server, or only the folder of one that was stopped.
+  return readRecord<Server>(recordOf(environment, session)) as Server | { directory?: string }
 }
 
 /** After a reboot its process id and its port may be another program's. One that is only slow to answer is there. */
@@ -133,7 +129,7 @@ async function isUp(server: Server): Promise<boolean> {
 }
 
 export async function findServer(environment: Environment, session: string): Promise<Server | undefined> {
-  const server = readRecord(environment, session)
+  const server = readServer(environment, session)
   return server.pid && (await isUp(server)) ? server : undefined
 }
 
@@ -167,7 +163,7 @@ export async function stopWhenForgotten(
   session: string,
   left: AbortSignal,
 ): Promise<void> {
-  const server = readRecord(environment, session)
+  const server = readServer(environment, session)
   if (!server.pid || environment.variables.OPENCODE_SERVER_PASSWORD !== server.password) return
   const mark = terminalMark(session)
   const hasTerminal = (): boolean =>
@@ -186,7 +182,7 @@ export async function stopWhenForgotten(
 
 /** `beckon launcher open`. It joins the session's server, or with none opens the session as usual. Gives the exit code. */
 export async function openInTerminal(environment: Environment, session: string): Promise<number> {
-  const { directory = environment.directory } = readRecord(environment, session)
+  const { directory = environment.directory } = readServer(environment, session)
   const server = await findServer(environment, session)
   const mark = join(serversFolder(environment), terminalMark(session) + process.pid)
   if (server) replaceFile(mark, '', { fsync: false })
