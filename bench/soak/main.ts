@@ -93,6 +93,7 @@ async function sample({ relays: [relay] }: Stage) {
   await until('figure for memory', () => printed() !== undefined)
   const { heapUsed, heapTotal, external, rss, compiled } = JSON.parse(printed())
   return {
+    'Heap in use, MiB': (heapUsed + external) / 2 ** 20,
     'Data in the heap, MiB': (heapUsed + external - compiled) / 2 ** 20,
     'Compiled code, MiB': compiled / 2 ** 20,
     // V8 reserves more when it is busier, whatever it keeps.
@@ -118,6 +119,7 @@ async function watchSteadyState(stage: Stage, minutes: number): Promise<void> {
   // In the first quarter, the relay is still warming up.
   const [, second, , last] = quarters
   const limits = {
+    'Heap in use, MiB': second['Heap in use, MiB'] * 1.05,
     'Data in the heap, MiB': second['Data in the heap, MiB'] * 1.05,
     'Outside the heap, MiB': second['Outside the heap, MiB'] * 1.1,
     // Idle connections come and go, which in a small run is more than a tenth of the handles.
