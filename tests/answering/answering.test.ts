@@ -242,3 +242,27 @@ test('a permission request shows the whole command, says where its options are, 
   await button(page, 'Send').tap()
   expect(await answerTo(question)).toMatchObject({ choices: [1] })
 })
+
+test('a key that follows Escape at once opens its dialog, which the closing of the last one leaves open', async () => {
+  const run = newRun()
+  await inbox.user.agent.post('/updates', { message: 'Tests are green', run })
+  const page = await open(`/q/${(await ask({ run })).id}`, { size: 'desktop' })
+  const dialog = page.getByRole('dialog')
+  await button(page, 'Thread').click()
+  await dialog.getByText('Tests are green').waitFor()
+
+  for (const [key, text] of [
+    ['i', 'Expires'],
+    ['i', 'Expires'],
+    ['t', 'Tests are green'],
+  ]) {
+    // A browser tells of a closed dialog only with its next frame. This is Escape and the key before that frame.
+    await dialog.evaluate(async (element, pressed) => {
+      element.requestClose()
+      await null
+      dispatchEvent(new KeyboardEvent('keydown', { key: pressed }))
+      await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))
+    }, key)
+    await dialog.getByText(text).waitFor()
+  }
+})

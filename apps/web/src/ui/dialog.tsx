@@ -24,8 +24,25 @@ export function Dialog({ title, onClose, wide, children }: DialogProps): VNode {
   const t = useStrings(strings)
   const id = useId()
   const dialog = useModal()
+
+  /**
+   * `cancel` comes with the key. `close` comes a frame later, when another dialog may have opened, and is needed only
+   * where a browser skips `cancel`. A file picker's `cancel` bubbles up to here too.
+   */
+  function dismiss(event: Event): void {
+    if (event.target !== dialog.current) return
+    event.preventDefault()
+    onClose()
+  }
+
   return (
-    <dialog ref={dialog} class={wide ? 'dialog wide' : 'dialog'} aria-labelledby={id} onClose={onClose}>
+    <dialog
+      ref={dialog}
+      class={wide ? 'dialog wide' : 'dialog'}
+      aria-labelledby={id}
+      onCancel={dismiss}
+      onClose={dismiss}
+    >
       <div class="stack">
         <div class="dialog-header">
           <h2 id={id}>{title}</h2>
