@@ -33,7 +33,7 @@ test("a request reaches the run's watch, only its own token can reply, and nothi
   expect((await (await relay.addToken(ada)).put(`/changes/${id}`, { diff })).status).toBe(404)
   expect((await ada.agent.put(`/changes/${id}`, { diff })).status).toBe(204)
   expect(await asking).toEqual({ diff })
-  expect([await rows(), await watch([id])]).toEqual([[], undefined])
+  expect([await rows(), await watch([id], 0)]).toEqual([[], undefined])
 })
 
 test('no browser or proxy may keep a diff, or the steps of a run', async () => {
