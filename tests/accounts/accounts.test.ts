@@ -42,6 +42,24 @@ test('the printed set-up link makes the admin, and says so when it is opened aga
   root = await signIn(relay.url, 'root', password)
 })
 
+test('a refusal that was on its way during the sign-in does not sign the user out', async () => {
+  const page = await open({ path: '/healthz' })
+  const held = []
+  await page.route('**/api/v1/settings', (route) => (held.length > 0 ? route.continue() : held.push(route)))
+  await page.goto('/history')
+  await expect.poll(() => held).toHaveLength(1)
+  const [route] = held
+  const response = await route.fetch()
+  expect(response.status()).toBe(401)
+  await enter(page, 'root', password, 'Sign in')
+  await inApp(page)
+
+  await route.fulfill({ response })
+  await (await route.request().response()).finished()
+  await page.getByRole('link', { name: 'Agents' }).click()
+  await page.getByRole('heading', { name: 'Agents' }).waitFor()
+})
+
 test("a login's link survives signing in, a wrong password keeps what was typed, and approval gives the token", async () => {
   const agent = apiCaller(relay.url)
   const grant = (

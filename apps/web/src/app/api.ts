@@ -61,6 +61,8 @@ type ApiOptions = {
   /** The first call to one of these paths takes its response, and makes no request. */
   ahead?: ReadAhead
   onReachable(reachable: boolean): void
+  /** Tells one sign-in from the next. A request that was refused under an earlier one says nothing of this one. */
+  signInCount(): number
   onSignedOut(): void
   /** The relay refuses this version of the app. */
   onTooOld(): void
@@ -70,7 +72,7 @@ type ApiOptions = {
 /** A shorter body is sent well within the deadline on any link. */
 const longBodyLength = 32_000
 
-export function createApi({ grant, ahead, onReachable, onSignedOut, onTooOld, confirm }: ApiOptions): Api {
+export function createApi({ grant, ahead, onReachable, signInCount, onSignedOut, onTooOld, confirm }: ApiOptions): Api {
   async function send<Result>(key: string, read: (response: Response) => Promise<Result>, input: AnyInput = {}) {
     const { method, path } = locate(key, input)
     const abort = new AbortController()
@@ -86,6 +88,7 @@ export function createApi({ grant, ahead, onReachable, onSignedOut, onTooOld, co
     const isLong = request.body instanceof Blob || (request.body?.length ?? 0) > longBodyLength
     const begun = ahead?.get(path)
     ahead?.delete(path)
+    const sentUnder = signInCount()
     try {
       const response = await (begun || (isLong ? fetchWithProgress(path, request, onSent) : fetch(path, request)))
       clearTimeout(deadline)
@@ -96,7 +99,7 @@ export function createApi({ grant, ahead, onReachable, onSignedOut, onTooOld, co
     } catch (cause) {
       const error = cause instanceof ApiError ? cause : new ApiError('unreachable', String(cause), 0)
       if (!input.signal?.aborted) onReachable(error.code !== 'unreachable')
-      if (error.code === 'unauthenticated') onSignedOut()
+      if (error.code === 'unauthenticated' && sentUnder === signInCount()) onSignedOut()
       if (error.code === 'update_required') onTooOld()
       throw error
     } finally {

@@ -54,6 +54,7 @@ export function createApp(startup: Startup): App {
       reachable.value = reached
       if (reached) live.heard()
     },
+    signInCount: () => session.signInCount(),
     onSignedOut: () => session.lost(),
     onTooOld() {
       tooOld.value = true

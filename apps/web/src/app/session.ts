@@ -14,6 +14,8 @@ export type Session = {
   owner(): string | null
   /** Call with the reply of any route that signs in. */
   signedIn(me: Me): void
+  /** How often that has happened on this page. */
+  signInCount(): number
   /** Reads the user and their settings again. It never fails. */
   refresh(): Promise<void>
   saveSettings(change: Partial<Settings> & { expected?: Pick<Settings, 'quickReplies'> }): Promise<void>
@@ -35,6 +37,7 @@ export function createSession({ api, storage, onCleared }: SessionOptions): Sess
   const signOutTasks: (() => Promise<void>)[] = []
   /** Counts changes made here, so that a read which began before one cannot undo it. */
   let changes = 0
+  let signIns = 0
 
   function keep<Value>(key: string, target: { value: Value }, value: Value): void {
     if (JSON.stringify(value) === JSON.stringify(target.value)) return
@@ -82,7 +85,9 @@ export function createSession({ api, storage, onCleared }: SessionOptions): Sess
     owner,
     refresh,
     lost,
+    signInCount: () => signIns,
     signedIn(user) {
+      signIns++
       changes++
       setUser(user)
       void refresh()
