@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { expectAccessible } from '../support/browser.ts'
-import { answerBox, attach, button, newRun, shown, useInbox } from '../support/browser-inbox.ts'
+import { answerBox, attach, button, newRun, shown, stopTime, useInbox } from '../support/browser-inbox.ts'
 import { png } from '../support/images.ts'
 
 const inbox = useInbox()
@@ -83,7 +83,7 @@ test('the second tap of a double tap does not land on the next question, which F
   await button(page, 'Send').tap({ trial: true })
   const { x, y } = await button(page, 'Send').boundingBox()
 
-  await page.clock.pauseAt(Date.now() + 30_000)
+  await stopTime(page)
   await page.touchscreen.tap(x + 20, y + 20)
   await page.getByRole('article').getByText('Drop the table?').waitFor()
   await page.touchscreen.tap(x + 20, y + 20)
@@ -137,7 +137,7 @@ test('the keyboard does everything, and the Enter that confirms IME input sends 
   }
   await keyboard.type('\nmore')
   await page.clock.install()
-  await page.clock.pauseAt(Date.now() + 30_000)
+  await stopTime(page)
   await keyboard.press('Control+Enter')
   expect(await answerTo(first)).toMatchObject({ choices: [1], text: 'jk 1\nmore' })
 

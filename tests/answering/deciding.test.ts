@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { answerBox, button, useInbox } from '../support/browser-inbox.ts'
+import { answerBox, button, stopTime, useInbox } from '../support/browser-inbox.ts'
 
 const inbox = useInbox()
 const { ask, open, answerTo, reread } = inbox
@@ -7,7 +7,7 @@ const { ask, open, answerTo, reread } = inbox
 /** Stops the page's time once `control` takes presses, so that whatever follows is within the same moment. */
 async function stopTimeAt(page, control) {
   await control.tap({ trial: true })
-  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 30_000)
+  await stopTime(page)
 }
 
 async function openWithClock(path) {
@@ -23,6 +23,7 @@ async function tapAtOnce(page, control) {
 
 /** The question has stayed open only if a later Finish is what closes it. */
 async function expectUndecided(page, question) {
+  await page.clock.runFor(1000)
   await page.clock.resume()
   await button(page, 'Finish').tap()
   expect(await answerTo(question)).toMatchObject({ kind: 'finish', choices: [] })

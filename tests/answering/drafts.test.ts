@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { expectAccessible, lanUrl } from '../support/browser.ts'
-import { answerBox, button, shown, useInbox } from '../support/browser-inbox.ts'
+import { answerBox, button, shown, stopTime, useInbox } from '../support/browser-inbox.ts'
 import { drag } from '../support/gestures.ts'
 import { png } from '../support/images.ts'
 import { readPixels } from '../support/pixels.ts'
@@ -211,7 +211,7 @@ test('on a small phone, typing scrolls nothing, Add images has its full width, a
   expect((await button(page, 'Add images or files').boundingBox()).width).toBeGreaterThanOrEqual(44)
 
   await page.clock.install()
-  await page.clock.pauseAt(Date.now() + 30_000)
+  await stopTime(page)
   await button(page, 'Send').tap()
   await shown(page, 'The next one')
   const [toast, status] = [

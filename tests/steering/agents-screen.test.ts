@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { expectAccessible } from '../support/browser.ts'
-import { button, newRun, useInbox } from '../support/browser-inbox.ts'
+import { button, newRun, stopTime, useInbox } from '../support/browser-inbox.ts'
 
 const inbox = useInbox()
 const controls = ['pause', 'resume', 'stop']
@@ -24,7 +24,8 @@ test('the switch turns remote mode on, and those who need the user then stand ab
   await page.getByRole('switch', { name: 'Remote mode' }).click()
   await expect.poll(async () => (await inbox.user.get('/settings')).body.remoteMode).toBe(true)
   await page.getByRole('link', { name: 'Agents' }).click()
-  expect(await page.getByRole('switch', { name: 'Remote mode' }).isChecked()).toBe(true)
+  await page.getByRole('heading', { name: 'Agents' }).waitFor()
+  await page.getByRole('switch', { name: 'Remote mode', checked: true }).waitFor()
 
   const run = await report('ledger', { state: 'working', task: 'Fix rounding', steps: ['Run cargo test'], controls })
   await report('infra', { state: 'stuck', stall: { id: 'a', kind: 'error', message: 'Rate limit reached' } })
@@ -134,7 +135,7 @@ test('a double tap on Pause does not press the Resume that takes its place', asy
   const page = await inbox.open('/agents/twice')
   await page.clock.install()
   await button(page, 'Pause').tap({ trial: true })
-  await page.clock.pauseAt(Date.now() + 5000)
+  await stopTime(page)
   await button(page, 'Pause').tap()
   await page.getByRole('button', { name: 'Resume' }).and(page.locator(':enabled')).tap({ force: true })
   expect(await button(page, 'Stop').getAttribute('disabled'), 'a request would disable it').toBeNull()
@@ -191,10 +192,12 @@ test('a run in error needs the user while it is paused, and not once it is stopp
 
 test('the app says within 30 s that it has lost a relay whose requests hang', async () => {
   const page = await inbox.open('/agents')
-  await page.clock.install()
-  await page.reload()
   await page.getByRole('heading', { name: 'Agents' }).waitFor()
+  await page.clock.install()
+  // The reload leaves no earlier request whose reply could still be heard.
   await page.route('**/api/**', () => {})
+  await Promise.all([page.waitForRequest('**/events'), page.reload()])
+  await page.getByRole('heading', { name: 'Agents' }).waitFor()
   await page.clock.runFor(31_000)
   await page.locator('.offline-bar').waitFor()
 })

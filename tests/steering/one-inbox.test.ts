@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { beforeEach, expect, test } from 'vitest'
 import { expectAccessible } from '../support/browser.ts'
-import { button, newRun, rowTexts, shown, useInbox } from '../support/browser-inbox.ts'
+import { button, newRun, rowTexts, shown, stopTime, useInbox } from '../support/browser-inbox.ts'
 
 const inbox = useInbox()
 beforeEach(() => inbox.user.patch('/settings', { remoteMode: true }))
@@ -119,7 +119,7 @@ test("after a decision the run's next prompt opens by itself, and a second tap d
   await shown(page, '/home/ada/shop')
   await button(page, 'Allow').tap({ trial: true })
   const { x, y } = await button(page, 'Allow').boundingBox()
-  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 2000)
+  await stopTime(page)
   await button(page, 'Allow').tap()
   await shown(page, 'next prompt opens here')
   await page.touchscreen.tap(x + 20, y + 20)

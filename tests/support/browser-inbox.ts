@@ -73,6 +73,12 @@ export const button = (page, name) => page.getByRole('button', { name, exact: tr
 
 export const shown = (page, text) => page.getByText(text).first().waitFor()
 
+/**
+ * Stops a clock that was installed. It must jump ahead to do so: further than a busy machine lags, and not so far that
+ * the app takes its relay for lost, which moves the whole page.
+ */
+export const stopTime = async (page) => page.clock.pauseAt((await page.evaluate(() => Date.now())) + 10_000)
+
 export const rowTexts = (page) => page.locator('.question-row-text').allTextContents()
 
 export async function attach(page, buffer) {
