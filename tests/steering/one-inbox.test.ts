@@ -99,9 +99,10 @@ test('a report whose client cannot be woken says so, and takes no reply', async 
 test('marking all done leaves a report that the list has not shown', async () => {
   const run = await stall('turn_ended', 'One')
   await stall('turn_ended', 'Two')
-  const page = await inbox.open('/')
-  await button(page, 'Mark all 2 done').waitFor()
-  await page.route('**/api/v1/reports', (route) => route.abort())
+  const { body: json } = await inbox.user.get('/reports')
+  const page = await inbox.open('/healthz')
+  await page.route('**/api/v1/reports', (route) => route.fulfill({ json }))
+  await page.goto('/')
   await stall('turn_ended', 'One again', run)
   await stall('turn_ended', 'Three')
   await button(page, 'Mark all 2 done').tap()
