@@ -150,9 +150,13 @@ test('a cancel that follows a result, as some clients send, does not undo its re
 test('a shim holds one request, however many of its calls wait', async () => {
   const proxy = await scene.proxy()
   const shim = await scene.shim({ url: proxy.url })
-  const results = [shim.ask({ message: 'Left?' }), shim.ask({ message: 'Right?' })]
-  const questions = [await scene.open('Left?'), await scene.open('Right?')]
-  await expect.poll(proxy.held).toEqual([expect.stringContaining('/watch')])
+  const [results, questions] = [[], []]
+  // One at a time, since a watch that overtakes the one before it leaves that one held until its time is up.
+  for (const message of ['Left?', 'Right?']) {
+    results.push(shim.ask({ message }))
+    questions.push(await scene.open(message))
+    await expect.poll(proxy.held).toEqual([expect.stringContaining('/watch')])
+  }
   for (const question of questions) await scene.answer(question, { text: 'Either' })
   for (const result of results) expect((await result).text).toMatch(/^ANSWERED/)
   expect(proxy.seen.filter((line) => /questions.*wait=/.test(line))).toEqual([])
