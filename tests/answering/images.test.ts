@@ -33,6 +33,7 @@ test("the agent's images can be pinched, moved and turned through", async () => 
   await page.getByText('This PNG image could not be shown').waitFor()
   await button(page, 'Image 1 of 3').click()
   const image = page.getByRole('dialog').locator('img')
+  await image.evaluate((img) => img.decode())
   const { x, y, width, height } = await image.boundingBox()
   const across = (offset) => ({ x: x + width / 2 + offset, y: y + height / 2 })
 
@@ -65,6 +66,20 @@ test('an image that fails before its first frame says so', async () => {
   await page.reload()
   await page.locator('.thumbnail').waitFor()
   await expect.poll(() => page.locator('.thumbnail').innerText()).toBe('This PNG image could not be shown')
+})
+
+test('a file that is pasted before the first frame is attached', async () => {
+  const { page } = await inbox.read({ message: 'Show me' })
+  await page.addInitScript(() => {
+    new MutationObserver((_, observer) => {
+      const clipboardData = new DataTransfer()
+      clipboardData.items.add(new File(['A line'], 'early.txt'))
+      const paste = new ClipboardEvent('paste', { clipboardData, bubbles: true })
+      if (document.querySelector('.composer')?.dispatchEvent(paste)) observer.disconnect()
+    }).observe(document, { childList: true, subtree: true })
+  })
+  await page.reload()
+  await button(page, 'Remove early.txt').waitFor()
 })
 
 test("the holder of an answer link sees the agent's SVG and can send it back annotated", async () => {

@@ -3,7 +3,7 @@ import { toFileName } from '@beckon/contract/characters'
 import { limits } from '@beckon/contract/limits'
 import { Camera, ImagePlus, Images, Paperclip, ScanLine } from 'lucide'
 import type { TargetedEvent, VNode } from 'preact'
-import { useEffect, useRef, useState } from 'preact/hooks'
+import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { randomId, useApp, useStrings } from '../../app/index.ts'
 import { Dialog, Icon, IconButton, List, lazy, Row } from '../../ui/index.ts'
 import type { Picture } from './annotator/paint.ts'
@@ -98,7 +98,8 @@ function useIncomingFiles(onFiles: (files: File[]) => void): boolean {
   const latest = useRef(onFiles)
   latest.current = onFiles
 
-  useEffect(() => {
+  // Before the paint, or a file that is pasted at first sight of the box would be lost.
+  useLayoutEffect(() => {
     const stop = new AbortController()
     function listen<Type extends 'paste' | 'dragover' | 'dragleave' | 'drop'>(
       type: Type,
