@@ -48,12 +48,14 @@ test.each(['a sign-in', 'an answer link'])(
   },
 )
 
-test('ordinary Markdown is shown and answered with only the files that the page names', async () => {
+test('ordinary Markdown and an earlier answer are shown, and answered, with only the files that the page names', async () => {
   const message = '## Paging\n\nSee [this](https://shop.example).\n\n| a | b |\n|-|-|\n| 1 | 2 |\n\n```js\nship()\n```'
+  await inbox.user.post(`/questions/${(await ask({ message })).id}/answer`, { choices: [0] })
   const question = await ask({ message })
   const { page, visit } = await openWithout(/\/assets\/(?!index-|parser-|show-app-)/, question)
   await visit()
   for (const part of ['h2', 'a', 'table', '.code-frame pre']) await page.locator(`.markdown ${part}`).waitFor()
+  await shown(page, 'Answered before')
   await page.getByRole('radio', { name: 'No' }).tap()
   await button(page, 'Send').tap()
   expect(await answerTo(question)).toMatchObject({ choices: [1] })

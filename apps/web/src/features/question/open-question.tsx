@@ -6,16 +6,15 @@ import { ArrowDown } from 'lucide'
 import type { RefObject, VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import { loadPasskey, phaseOf, useApp, useStrings, watchPane } from '../../app/index.ts'
-import { Button, lazy, Notice } from '../../ui/index.ts'
+import { Button, Notice } from '../../ui/index.ts'
 import { FurtherVerdicts, VerdictDock } from '../permission/index.ts'
 import { OutgoingNotice, type QuestionStore } from '../question-store/index.ts'
 import { Composer } from './composer.tsx'
+import { Earlier } from './earlier.tsx'
 import type { FormParts } from './form/form.tsx'
 import { Message } from './message.tsx'
 import { Options } from './options.tsx'
 import { strings } from './strings.ts'
-
-const Earlier = lazy(async () => (await import('./earlier.tsx')).Earlier, { optional: true })
 
 type OpenQuestionProps = {
   store: QuestionStore
