@@ -120,3 +120,16 @@ test('a gate and a form that close while a search lists them show how they ended
     .poll(() => page.locator('.history-outcome').allInnerTexts())
     .toEqual([expect.stringContaining('Region → Oslo'), expect.stringContaining('Not approved')])
 })
+
+test('a question that closes before the stream has begun shows so in a search', async () => {
+  const joe = await relay.addUser('joe')
+  const { id } = (await joe.agent.post('/questions', { message: 'Deploy now?' })).body
+  const page = await openPage(relay, { user: joe, size: 'desktop', path: '/healthz' })
+  let release: (reply: unknown) => void
+  const answered = new Promise((resolve) => (release = resolve))
+  await page.route('**/events', (route) => answered.then(() => route.continue()))
+  await page.goto('/history?search=deploy')
+  await expectRows(page, 1)
+  release(await joe.post(`/questions/${id}/answer`, { text: 'Tonight' }))
+  await rows(page).getByText('Tonight').waitFor()
+})

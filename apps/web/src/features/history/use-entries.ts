@@ -35,7 +35,7 @@ export function useEntries(filter: HistoryFilter): Entries {
     const unsubscribe = live.subscribe((event) => {
       const { type } = event
       if (type === 'question') void pager.reread(event.id)
-      if (type === 'resync') void pager.dropDeleted()
+      if (type === 'resync') void pager.catchUp()
       // A search is too much work to repeat at each event.
       if (!filter.search && (type === 'question' || type === 'reports' || type === 'resync')) void pager.refresh()
     })
@@ -90,22 +90,28 @@ function createPager(api: Api, filter: HistoryFilter) {
   /** In a search or past the first page, `refresh` does nothing, and entries are brought up to date where they stand. */
   const isRefreshed = (): boolean => !filter.search && state.value.items.length <= pageSize
 
-  /** Reads as far back as the list goes, and takes out what is no longer there. */
-  const dropDeleted = oneAtATime(async () => {
+  /** Reads as far back as the list goes, takes out what is no longer there, and shows what has closed. */
+  const catchUp = oneAtATime(async () => {
     const { items } = state.value
     const oldest = items.at(-1)
     if (!oldest || isRefreshed()) return
     const { signal } = abort
     const gone = new Set(items.map(({ id }) => id))
+    const closed = new Map<string, HistoryEntry>()
     let cursor: string | null = null
     do {
       const page: Reply<'GET /history'> | undefined = await read(cursor, signal).catch(() => undefined)
       if (!page) return
-      for (const { id } of page.items) gone.delete(id)
+      for (const entry of page.items) {
+        gone.delete(entry.id)
+        if (entry.state !== 'open') closed.set(entry.id, entry)
+      }
       cursor = page.items.some(({ createdAt }) => createdAt < oldest.createdAt) ? null : page.next
     } while (cursor && gone.size > 0)
-    if (gone.size === 0) return
-    const left = state.value.items.filter(({ id }) => !gone.has(id))
+    const left = state.value.items
+      .filter(({ id }) => !gone.has(id))
+      .map((item) => (item.state === 'open' && closed.get(item.id)) || item)
+    if (gone.size === 0 && left.every((item, index) => item === state.value.items[index])) return
     change({ items: left })
     if (left.length === 0 && state.value.next && !state.value.loading) await more()
   })
@@ -132,7 +138,7 @@ function createPager(api: Api, filter: HistoryFilter) {
     more,
     refresh,
     reread,
-    dropDeleted,
+    catchUp,
     stop: (): void => abort.abort(),
     drop,
     restart(): Promise<void> {
