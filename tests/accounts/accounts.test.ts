@@ -137,6 +137,8 @@ test('a phone signs in with the short code, gets the page that it came for, and 
   await desktop.getByText('The new device is signed in.').waitFor()
   await expectAccessible(desktop)
   await button(desktop, 'Sign out Chrome, Android').click()
+  // The dialog reads the channels, and its button moves once they have come.
+  await desktop.locator('dialog:not(:has(.spinner))').waitFor()
   await button(desktop.getByRole('dialog'), 'Sign out').click()
   await phone.getByRole('heading', { name: 'Sign in to Beckon' }).waitFor()
 })

@@ -50,6 +50,8 @@ test('a draft with an image survives a reload, and one whose question closes fir
 
   await page.reload()
   await page.locator('.composer img').waitFor()
+  // The next question opens only if the page knows of it.
+  await expect.poll(() => page.title()).toBe('(2) Beckon')
   await button(page, 'Send').click()
   const sent = { choices: [0, 2], text: 'See the picture', attachments: [{ width: 40, height: 30 }] }
   expect(await answerTo(several)).toMatchObject(sent)

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { answerBox, button, stopTime, useInbox } from '../support/browser-inbox.ts'
+import { answerBox, button, shown, stopTime, useInbox } from '../support/browser-inbox.ts'
 
 const inbox = useInbox()
 const { ask, open, answerTo, reread } = inbox
@@ -78,12 +78,13 @@ test('a scroll that a tap brought about holds the options, and one by hand does 
   await page.clock.runFor(1000)
   await page.locator('.question-body').evaluate((pane) => pane.scrollBy(0, -20))
   await tapAtOnce(page, yes)
-  expect(await yes.isChecked()).toBe(true)
+  await expect.poll(() => yes.isChecked()).toBe(true)
 })
 
 test('a key that is held down closes one question and no more', async () => {
   const [first, second] = [await ask(), await ask({ message: 'Drop the table?' })]
   const page = await open(`/q/${first.id}`, { size: 'desktop' })
+  await shown(page, 'Drop the table?')
   await answerBox(page).fill('Done')
   for (const key of ['Control', 'Shift', 'Enter']) await page.keyboard.down(key)
   await page.getByRole('article').getByText('Drop the table?').waitFor()

@@ -210,6 +210,8 @@ test('on a small phone, typing scrolls nothing, Add images has its full width, a
   expect(await scrolled()).toBe(before)
   expect((await button(page, 'Add images or files').boundingBox()).width).toBeGreaterThanOrEqual(44)
 
+  // The next question opens only if the page knows of it.
+  await expect.poll(() => page.title()).toBe('(2) Beckon')
   await page.clock.install()
   await stopTime(page)
   await button(page, 'Send').tap()

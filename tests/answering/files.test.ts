@@ -99,6 +99,8 @@ test('comments outlive their question and go as a note, and a file past the limi
   await page.locator('input[type=file]:not([accept])').setInputFiles(large)
   await shown(page, 'dump.bin is larger than 25 MiB')
   expect((await inbox.user.agent.post(`/questions/${question.id}/withdraw`)).status).toBe(200)
+  // The file is read again, and its lines move the button.
+  await page.locator('.lines .comment.written').waitFor()
   await button(page, 'Send as a note').click()
   await expect.poll(() => inbox.notesOf(question.run)).toMatchObject([{ text: 'a.txt:2\n> two\nWhy two?' }])
 })

@@ -46,7 +46,9 @@ test('a Chinese browser gets the app and the sample question in Chinese', async 
 
 test('a new question buzzes with no sound and counts on the badge, but takes no focus, and no row moves while pressed', async () => {
   const question = await ask()
-  const page = await open(`/q/${question.id}`, { size: 'desktop' })
+  // Only a question that comes after the first list is new.
+  const page = await open('/', { size: 'desktop' })
+  await page.getByText('Ship it?').click()
   await expect.poll(() => page.title()).toBe('(1) Beckon')
   await page.getByRole('region', { name: 'Inbox' }).getByText('Notifications open').waitFor()
   await page.evaluate(() => {

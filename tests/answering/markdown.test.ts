@@ -49,7 +49,7 @@ test('every kind of content is readable on a narrow phone', async () => {
   expect(await message.evaluate((element) => element.scrollWidth - element.clientWidth)).toBe(0)
 
   await message.getByRole('button', { name: 'Copy code' }).first().click()
-  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(source)
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(source)
   expect(await message.locator('[data-alert=warning]').innerText()).toMatch(/^Warning\s+p95 ≤ 5\*1024\*1024$/)
   expect(await message.locator('li:dir(rtl)').count()).toBe(1)
   expect(text).not.toContain('line one')

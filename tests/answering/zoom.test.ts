@@ -8,6 +8,8 @@ const inbox = useInbox()
 async function view(size) {
   const { page } = await inbox.read({ message: 'Where?', images: [png({ width: 1600, height: 1000 })] }, { size })
   await button(page, 'Image 1 of 1').click()
+  // It has no size until then.
+  await page.locator('dialog img').evaluate((image) => image.decode())
   return page
 }
 

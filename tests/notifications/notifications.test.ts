@@ -317,6 +317,8 @@ describe('the service worker', () => {
 
 /** Types until the page has told the relay that someone is using it. */
 async function untilPresent(page) {
+  // Only a question that comes after the first list is new.
+  await shown(page, 'Nothing is waiting for you')
   const reported = page.waitForResponse('**/notifications/presence')
   await expect.poll(() => page.keyboard.press('Shift').then(() => Promise.race([reported, false]))).toBeTruthy()
 }

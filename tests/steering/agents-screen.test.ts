@@ -67,7 +67,7 @@ test('a run reads like a conversation, once its user has accepted words and outp
   const stall = { id: 'limit', kind: 'error', message: 'Limit reached', resetsAt: Date.now() + 7_300_000 }
   await report('cart', { state: 'stuck', task: 'And the tax', steps, stall })
   await page.getByText(/Its usage limit resets in 2/).waitFor()
-  expect(await page.locator('.run-view').innerText()).toMatch(
+  await expect.poll(() => page.locator('.run-view').innerText()).toMatch(
     /Fix the cart.*Left out: 4,600 steps \(2 failed\) and 1 message.*And the tax.*The rate is wrong.*Edited 2 files, ran 1 command\s+Bash: make test\s+Failed\s+Error/s,
   )
   await page.getByText('Bash: make test').click()

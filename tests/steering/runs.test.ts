@@ -54,10 +54,11 @@ test('a note outlives a reload, the network and a lost reply, can be found again
     await route.fetch()
     await route.abort()
   }
-  await page.route('**/notes', loseReply, { times: 1 })
+  await page.route('**/notes', loseReply)
   await button(page, 'Send').click()
   await page.getByText('Not confirmed yet').waitFor()
   expect(await button(page, 'Edit').count()).toBe(0)
+  await page.unrouteAll({ behavior: 'wait' })
 
   await page.reload()
   await expect.poll(() => noteBox(page).inputValue()).toBe('')

@@ -167,6 +167,8 @@ test('a prompt whose dialog shows outlasts a long outage, and its answer arrives
   showStatus(agent, 'waiting')
   const prompt = agent.hook('PermissionRequest', bash)
   const { id } = await nextQuestion(user)
+  // A hook that cannot check remote mode after asking withdraws its question.
+  await expect.poll(() => proxy.seen.join()).toMatch(/POST \/api\/v1\/questions,.*GET \/api\/v1\/agent(,|$)/)
   await expect.poll(() => proxy.held().length).toBe(1)
   let failures = 0
   const outage = new Promise((resolve) => {
