@@ -57,7 +57,7 @@ test('a refusal that was on its way during the sign-in does not sign the user ou
   await route.fulfill({ response })
   await (await route.request().response()).finished()
   await page.getByRole('link', { name: 'Agents' }).click()
-  await page.getByRole('heading', { name: 'Agents' }).waitFor()
+  await page.getByRole('heading', { name: 'Agents', exact: true }).waitFor()
 })
 
 test("a login's link survives signing in, a wrong password keeps what was typed, and approval gives the token", async () => {

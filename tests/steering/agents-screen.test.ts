@@ -24,7 +24,7 @@ test('the switch turns remote mode on, and those who need the user then stand ab
   await page.getByRole('switch', { name: 'Remote mode' }).click()
   await expect.poll(async () => (await inbox.user.get('/settings')).body.remoteMode).toBe(true)
   await page.getByRole('link', { name: 'Agents' }).click()
-  await page.getByRole('heading', { name: 'Agents' }).waitFor()
+  await page.getByRole('heading', { name: 'Agents', exact: true }).waitFor()
   await page.getByRole('switch', { name: 'Remote mode', checked: true }).waitFor()
 
   const run = await report('ledger', { state: 'working', task: 'Fix rounding', steps: ['Run cargo test'], controls })
@@ -67,9 +67,11 @@ test('a run reads like a conversation, once its user has accepted words and outp
   const stall = { id: 'limit', kind: 'error', message: 'Limit reached', resetsAt: Date.now() + 7_300_000 }
   await report('cart', { state: 'stuck', task: 'And the tax', steps, stall })
   await page.getByText(/Its usage limit resets in 2/).waitFor()
-  await expect.poll(() => page.locator('.run-view').innerText()).toMatch(
-    /Fix the cart.*Left out: 4,600 steps \(2 failed\) and 1 message.*And the tax.*The rate is wrong.*Edited 2 files, ran 1 command\s+Bash: make test\s+Failed\s+Error/s,
-  )
+  await expect
+    .poll(() => page.locator('.run-view').innerText())
+    .toMatch(
+      /Fix the cart.*Left out: 4,600 steps \(2 failed\) and 1 message.*And the tax.*The rate is wrong.*Edited 2 files, ran 1 command\s+Bash: make test\s+Failed\s+Error/s,
+    )
   await page.getByText('Bash: make test').click()
   await page.getByText('Expected 19').waitFor()
   await expectAccessible(page)
@@ -192,12 +194,12 @@ test('a run in error needs the user while it is paused, and not once it is stopp
 
 test('the app says within 30 s that it has lost a relay whose requests hang', async () => {
   const page = await inbox.open('/agents')
-  await page.getByRole('heading', { name: 'Agents' }).waitFor()
+  await page.getByRole('heading', { name: 'Agents', exact: true }).waitFor()
   await page.clock.install()
   // The reload leaves no earlier request whose reply could still be heard.
   await page.route('**/api/**', () => {})
   await Promise.all([page.waitForRequest('**/events'), page.reload()])
-  await page.getByRole('heading', { name: 'Agents' }).waitFor()
+  await page.getByRole('heading', { name: 'Agents', exact: true }).waitFor()
   await page.clock.runFor(31_000)
   await page.locator('.offline-bar').waitFor()
 })
