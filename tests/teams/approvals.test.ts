@@ -54,6 +54,7 @@ test('a comment alone refuses only once the voter has agreed to that, and the as
   await button(voter, 'Send').click()
   await button(voter, 'Close as not approved').click()
   expect(await refused.done).toMatchObject({ status: 4, stderr: expect.stringMatching(/Not approved\. bob.*LGTM/s) })
+  await shown(voter, '“Yes” was not chosen')
   await voter.goto(`${relay.url}/history`)
   await voter.locator('.history-entry', { hasText: 'LGTM' }).getByText('Not approved').waitFor()
 

@@ -1,4 +1,5 @@
 import type { Question } from '@beckon/contract'
+import { approvingOption } from '@beckon/contract/votes'
 import {
   Check,
   CheckCheck,
@@ -101,9 +102,11 @@ type Status = { tone: Tone; icon: IconNode; title: string; help?: string }
 function statusOfGate(question: Question, t: typeof strings.en): Status {
   const { title, help } = statusOf(question, t)
   const detail = question.answer ? title : question.state === 'expired' ? t.gateExpiredHelp : help
-  return question.gate === 'approved'
-    ? { tone: 'success', icon: CircleCheck, title: t.approved, help: detail }
-    : { tone: 'warning', icon: CircleX, title: t.notApproved, help: detail }
+  if (question.gate === 'approved') return { tone: 'success', icon: CircleCheck, title: t.approved, help: detail }
+  // Under a comment such as "LGTM", the refusal would otherwise look like a mistake.
+  const approving = question.options[approvingOption(question) ?? 0]?.label ?? ''
+  const explained = question.answer?.choices.length === 0 ? `${t.notChosen(approving)} · ${detail}` : detail
+  return { tone: 'warning', icon: CircleX, title: t.notApproved, help: explained }
 }
 
 function statusOf({ state, withdrawalCause, answer, fromClient, agent }: Question, t: typeof strings.en): Status {

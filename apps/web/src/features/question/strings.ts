@@ -83,6 +83,7 @@ export const strings = defineStrings({
     approved: 'Approved',
     notApproved: 'Not approved',
     refusedBy: (name: string): string => `Closed by ${name}`,
+    notChosen: (option: string): string => `“${option}” was not chosen`,
     gateExpiredHelp: 'Too few people approved in time.',
     refusal: (option: string) => ({
       title: 'Close this as not approved?',
@@ -175,6 +176,7 @@ export const strings = defineStrings({
     approved: '已批准',
     notApproved: '未批准',
     refusedBy: (name) => `由 ${name} 结束`,
+    notChosen: (option) => `没有选择“${option}”`,
     gateExpiredHelp: '到期时批准人数不足。',
     refusal: (option) => ({
       title: '以未批准结束此问题？',
