@@ -3,22 +3,8 @@ import { button, shown, useInbox } from '../support/browser-inbox.ts'
 import { startService } from '../support/push.ts'
 
 const inbox = useInbox()
+const { openStale } = inbox
 const read = async (path) => (await inbox.user.get(path)).body
-
-/** A tab whose stream seems alive, and tells it of no change. */
-async function openStale(path) {
-  const page = await inbox.open('/api/v1/relay', { size: 'desktop' })
-  await page.addInitScript(() => {
-    window.EventSource = class extends EventTarget {
-      ping = setInterval(() => {
-        this.dispatchEvent(new MessageEvent('ping', { data: JSON.stringify({ type: 'ping', now: Date.now() }) }))
-      }, 1000)
-      close = () => clearInterval(this.ping)
-    }
-  })
-  await page.goto(path)
-  return page
-}
 
 async function startFailingService() {
   const service = await startService({ status: 404 })

@@ -20,6 +20,20 @@ export function useInbox({ relayOptions = () => ({}) } = {}) {
     relay: undefined,
     user: undefined,
     open: (path = '/', options = {}) => openPage(inbox.relay, { user: inbox.user, path, ...options }),
+    /** A tab whose stream seems alive, and tells it of no change. */
+    async openStale(path) {
+      const page = await inbox.open('/api/v1/relay', { size: 'desktop' })
+      await page.addInitScript(() => {
+        window.EventSource = class extends EventTarget {
+          ping = setInterval(() => {
+            this.dispatchEvent(new MessageEvent('ping', { data: JSON.stringify({ type: 'ping', now: Date.now() }) }))
+          }, 1000)
+          close = () => clearInterval(this.ping)
+        }
+      })
+      await page.goto(path)
+      return page
+    },
     /** Asks as an agent whose call is waiting. The question comes back with that call's id. */
     async ask(fields = {}) {
       const call = { id: randomUUID(), waitSeconds: 600 }

@@ -73,6 +73,9 @@ type ApiOptions = {
 const longBodyLength = 32_000
 
 export function createApi({ grant, ahead, onReachable, signInCount, onSignedOut, onTooOld, confirm }: ApiOptions): Api {
+  let requests = 0
+  let latestAnswered = 0
+
   async function send<Result>(key: string, read: (response: Response) => Promise<Result>, input: AnyInput = {}) {
     const { method, path } = locate(key, input)
     const abort = new AbortController()
@@ -89,16 +92,22 @@ export function createApi({ grant, ahead, onReachable, signInCount, onSignedOut,
     const begun = ahead?.get(path)
     ahead?.delete(path)
     const sentUnder = signInCount()
+    const number = ++requests
+    /** A request that hung on an earlier network fails long after later ones have got through. */
+    function report(reached: boolean): void {
+      if (reached) latestAnswered = Math.max(latestAnswered, number)
+      if (reached || number > latestAnswered) onReachable(reached)
+    }
     try {
       const response = await (begun || (isLong ? fetchWithProgress(path, request, onSent) : fetch(path, request)))
       clearTimeout(deadline)
       if (!response.ok) throw await readFailure(response)
       const result = await read(response)
-      onReachable(true)
+      report(true)
       return result
     } catch (cause) {
       const error = cause instanceof ApiError ? cause : new ApiError('unreachable', String(cause), 0)
-      if (!input.signal?.aborted) onReachable(error.code !== 'unreachable')
+      if (!input.signal?.aborted) report(error.code !== 'unreachable')
       if (error.code === 'unauthenticated' && sentUnder === signInCount()) onSignedOut()
       if (error.code === 'update_required') onTooOld()
       throw error

@@ -1,5 +1,5 @@
 import type { Me } from '@beckon/contract'
-import { type ReadonlySignal, type Signal, signal } from '@preact/signals'
+import { computed, type ReadonlySignal, type Signal, signal } from '@preact/signals'
 import { createContext } from 'preact'
 import { useContext, useRef } from 'preact/hooks'
 import { type Api, createApi } from './api.ts'
@@ -63,6 +63,9 @@ export function createApp(startup: Startup): App {
   })
   const appearance = createAppearance(storage.small)
   const overlays = createOverlays()
+  const router = createRouter()
+  // Above the next screen, a confirmation would seem to be about that one.
+  computed(() => router.address.value.path).subscribe(() => overlays.shownConfirmation.peek()?.settle(false))
   const drafts = createDrafts(storage, () =>
     overlays.toast(strings[appearance.language.peek()].notKept, { tone: 'danger' }),
   )
@@ -81,7 +84,7 @@ export function createApp(startup: Startup): App {
     ...appearance,
     ...overlays,
     api,
-    router: createRouter(),
+    router,
     session,
     live,
     storage,

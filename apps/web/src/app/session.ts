@@ -35,8 +35,9 @@ export function createSession({ api, storage, onCleared }: SessionOptions): Sess
   const settings = signal(api.byLink ? null : small.get<Settings>('settings'))
   const users = signal(0)
   const signOutTasks: (() => Promise<void>)[] = []
-  /** Counts changes made here, so that a read which began before one cannot undo it. */
-  let changes = 0
+  /** Each read takes a ticket as it begins, and each change as it is made, so that an older read undoes nothing. */
+  let tickets = 0
+  let shownTicket = 0
   let signIns = 0
 
   function keep<Value>(key: string, target: { value: Value }, value: Value): void {
@@ -65,14 +66,15 @@ export function createSession({ api, storage, onCleared }: SessionOptions): Sess
     })
   }
   function lost(): void {
-    if (me.peek()) changes++
+    if (me.peek()) shownTicket = ++tickets
     keep('me', me, null)
     keep('settings', settings, null)
   }
   async function refresh(): Promise<void> {
-    const before = changes
+    const ticket = ++tickets
     const [user, saved] = await Promise.allSettled([api.call('GET /me'), api.call('GET /settings')])
-    if (before !== changes) return
+    if (ticket < shownTicket) return
+    if (user.status === 'fulfilled' && saved.status === 'fulfilled') shownTicket = ticket
     if (user.status === 'fulfilled') setUser(user.value)
     else if (me.value === undefined) me.value = null
     if (saved.status === 'fulfilled') keep('settings', settings, saved.value)
@@ -88,14 +90,19 @@ export function createSession({ api, storage, onCleared }: SessionOptions): Sess
     signInCount: () => signIns,
     signedIn(user) {
       signIns++
-      changes++
+      shownTicket = ++tickets
       setUser(user)
       void refresh()
     },
     async saveSettings(change) {
+      const before = { tickets, userId: me.peek()?.id }
       const saved = await api.call('PATCH /settings', { body: change })
-      changes++
+      if (me.peek()?.id !== before.userId) return
+      const overlapped = tickets !== before.tickets
+      shownTicket = ++tickets
       keep('settings', settings, saved)
+      // A read or another save that came meanwhile may have been newer than this reply.
+      if (overlapped) void refresh()
     },
     beforeSignOut: (task) => void signOutTasks.push(task),
     async signOut() {

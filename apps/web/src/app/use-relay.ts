@@ -1,7 +1,7 @@
 // How a screen reads from the relay, and how it acts on it.
 import type { RelayEvent } from '@beckon/contract'
 import { locate } from '@beckon/contract/locate'
-import { useEffect, useMemo, useRef, useState } from 'preact/hooks'
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
 import type { Api } from './api.ts'
 import { useApp, useErrorText } from './app.ts'
 import { oneAtATime } from './one-at-a-time.ts'
@@ -36,11 +36,24 @@ export function useResource<Data>(
       Object.assign(made, fields)
       setRenders((count) => count + 1)
     }
+    let sets = 0
+    /** A read that began before a `set` may be older than it, so it is made again. */
+    async function read(): Promise<void> {
+      const before = sets
+      const fields = await latest.current.load(api).then(
+        (data) => ({ data, error: undefined }),
+        (error) => ({ error }),
+      )
+      return before === sets ? change(fields) : read()
+    }
     const made: Resource<Data> = {
       data: undefined,
       error: undefined,
-      set: (data) => change({ data, error: undefined }),
-      reload: oneAtATime(() => latest.current.load(api).then(made.set, (error) => change({ error }))),
+      set(data) {
+        sets++
+        change({ data, error: undefined })
+      },
+      reload: oneAtATime(read),
     }
     return made
   }, keys)
@@ -63,15 +76,29 @@ export type Action<Arguments extends unknown[]> = {
   error: string | null
 }
 
-/** Something the user does that may fail. The failure is a toast, unless `inline` says that the caller shows it. */
+type ActionOptions = {
+  /** The caller shows the failure. It is a toast otherwise, and once the caller has gone. */
+  inline?: boolean
+  /** Follows a success, unless the caller has gone. So a dialog that was closed meanwhile does not close the next. */
+  onDone?(): void
+}
+
+/** Something the user does that may fail. */
 export function useAction<Arguments extends unknown[]>(
   perform: (...args: Arguments) => Promise<unknown>,
-  { inline = false } = {},
+  { inline = false, onDone }: ActionOptions = {},
 ): Action<Arguments> {
   const { toast } = useApp()
   const errorText = useErrorText()
   const running = useRef(false)
   const [state, setState] = useState<{ busy: boolean; error: string | null }>({ busy: false, error: null })
+  const gone = useRef(false)
+  useLayoutEffect(
+    () => () => {
+      gone.current = true
+    },
+    [],
+  )
 
   async function run(...args: Arguments): Promise<void> {
     if (running.current) return
@@ -80,9 +107,10 @@ export function useAction<Arguments extends unknown[]>(
     let error: string | null = null
     try {
       await perform(...args)
+      if (!gone.current) onDone?.()
     } catch (cause) {
       error = errorText(cause)
-      if (!inline) toast(error, { tone: 'danger' })
+      if (!inline || gone.current) toast(error, { tone: 'danger' })
     }
     running.current = false
     setState({ busy: false, error })

@@ -104,10 +104,9 @@ function ChangePasswordDialog({ onClose }: { onClose(): void }): VNode {
       await api.call('PUT /me/password', { body: { currentPassword: changedTo.current ?? currentPassword, password } })
       changedTo.current = password
       await removeChosen()
-      onClose()
       toast(t.passwordChanged)
     },
-    { inline: true },
+    { inline: true, onDone: onClose },
   )
   return (
     <Dialog title={t.changePassword} onClose={onClose}>

@@ -75,9 +75,8 @@ function SignOutDialog({ which, onDone, onClose }: SignOutProps): VNode {
       if (which === 'others') await api.call('DELETE /sessions')
       else await api.call('DELETE /sessions/:id', { params: { id: which.id } }).catch(unlessGone)
       await removeChosen().finally(onDone)
-      onClose()
     },
-    { inline: true },
+    { inline: true, onDone: onClose },
   )
   return (
     <Dialog

@@ -51,10 +51,9 @@ export function AddChannelDialog({ team, channels, onAdded, onClose }: Props): V
       }
       const { problem } = await api.call('POST /channels/:id/test', { params: { id } }).finally(onAdded)
       if (problem) throw new Error(t.addedButFailed(problem.message))
-      onClose()
       toast(existed ? t.alreadyAdded(name) : t.testAccepted)
     },
-    { inline: true },
+    { inline: true, onDone: onClose },
   )
 
   const kinds: { value: Kind; label: string }[] = [

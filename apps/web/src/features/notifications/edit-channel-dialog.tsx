@@ -32,9 +32,8 @@ export function EditChannelDialog({ channel, shared, onChange, onCorrect, onClos
       )
       await api.call('PATCH /channels/:id', { params, body: Object.fromEntries(changes) })
       await onChange()
-      onClose()
     },
-    { inline: true },
+    { inline: true, onDone: onClose },
   )
   const remove = useAction(async () => {
     if (!(await confirm({ title: t.removeNamed(channel.label), body: t.removeHelp, action: t.remove, danger: true })))
@@ -85,10 +84,9 @@ export function AddressDialog({ channel: { id, label, host, form }, kind, onChan
       await api.call('PUT /channels/:id/address', { params: { id }, body: address })
       const { problem } = await api.call('POST /channels/:id/test', { params: { id } }).finally(onChange)
       if (problem) throw new Error(t.savedButFailed(problem.message))
-      onClose()
       toast(t.testAccepted)
     },
-    { inline: true },
+    { inline: true, onDone: onClose },
   )
 
   return (

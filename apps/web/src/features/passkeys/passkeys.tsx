@@ -142,7 +142,7 @@ function EditDialog({ passkey, onClose }: { passkey: Passkey; onClose(): void })
   const { api } = useApp()
   const [name, setName] = useState(passkey.name)
   const params = { id: passkey.id }
-  const change = useAction((request: () => Promise<void>) => request().then(onClose), { inline: true })
+  const change = useAction((request: () => Promise<void>) => request(), { inline: true, onDone: onClose })
   const rename = () => api.call('PATCH /me/passkeys/:id', { params, body: { name } })
   const remove = () => api.call('DELETE /me/passkeys/:id', { params })
   return (

@@ -12,6 +12,25 @@ test('a slow reply does not replace a newer one, nor does a stale list drop a ne
   expect(cache.open.value).toEqual([question({ seenAt: 5 })])
 })
 
+test('the reply that closed a question gives way to a read that finds it closed, whichever comes first', () => {
+  const [reply, read] = [null, 5].map((receivedAt) => question({ state: 'answered', answer: { receivedAt } }))
+  for (const replyFirst of [true, false]) {
+    const cache = createQuestionCache({})
+    const ticket = cache.ticket()
+    const steps = [() => cache.putReply(reply), () => cache.put([read], ticket)]
+    for (const step of replyFirst ? steps : steps.toReversed()) step()
+    expect(cache.questions.value.get('a')).toBe(read)
+  }
+})
+
+test("a vote's late reply does not hide a later vote for long", async () => {
+  const both = question({ votes: ['ada', 'bob'] })
+  const cache = createQuestionCache({ call: async () => both })
+  cache.put([both])
+  cache.putReply(question({ votes: ['ada'] }))
+  await expect.poll(() => cache.open.value).toEqual([both])
+})
+
 test('a closed question never reopens', () => {
   const cache = createQuestionCache({})
   cache.put([question({ state: 'answered' })])

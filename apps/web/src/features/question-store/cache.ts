@@ -11,6 +11,8 @@ export type QuestionCache = {
   /** Take one before a read and pass it to `put`, so that a slow reply cannot replace a newer one. */
   ticket(): number
   put(questions: Question[], ticket?: number): void
+  /** Takes the reply to a change, which may be older than a read that came while it was on its way. */
+  putReply(question: Question): void
   /** Forgets questions, unless they were read after the ticket was taken. */
   drop(ids: string[], ticket?: number): void
   /** Reads one question. It never fails. */
@@ -34,6 +36,16 @@ export function createQuestionCache(api: Api): QuestionCache {
     const changed = fresh.filter((question) => claim(question.id, taken) && supersedes(question, held.get(question.id)))
     if (changed.length > 0) questions.value = new Map([...held, ...changed.map((item) => [item.id, item] as const)])
   }
+  function putReply(question: Question): void {
+    const { id } = question
+    if (question.state === 'open') {
+      put([question])
+      void load(id)
+    } else if ((questions.peek().get(id)?.state ?? 'open') === 'open') {
+      // Any read that finds it closed is at least as new as the reply that closed it, so this takes no ticket.
+      put([question], readAt.get(id) ?? 0)
+    }
+  }
   function drop(ids: string[], taken = ticket()): void {
     const left = new Map(questions.peek())
     for (const id of ids) if (claim(id, taken)) left.delete(id)
@@ -51,7 +63,7 @@ export function createQuestionCache(api: Api): QuestionCache {
   }
 
   const open = computed(() => [...questions.value.values()].filter((question) => question.state === 'open'))
-  return { questions, open, failures, ticket, put, drop, load }
+  return { questions, open, failures, ticket, put, putReply, drop, load }
 }
 
 /** An unchanged question keeps its object, so its row is not drawn again. A closed one never reopens. */

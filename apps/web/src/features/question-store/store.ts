@@ -114,7 +114,7 @@ export function createQuestionStore(
       if (to.kind === 'note') return tellOfNote(to.runId, words().noteSent)
       relist('answered', (ids) => [...ids, key])
       if (question?.run !== null && question?.state !== 'open' && !api.byLink) relist('awaited', (ids) => [...ids, key])
-      if (question) cache.put([question])
+      if (question) cache.putReply(question)
       else void cache.load(key)
       tell(key, words().sent)
     },

@@ -26,7 +26,7 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
   const me = useApp().session.me.value
   const { title, attachments, recipients, claim, warnings } = question
   const restricted = isRestricted(question)
-  const put = (changed: Question): void => store.cache.put([changed])
+  const { putReply } = store.cache
   const open = question.state === 'open'
   const permission = question.kind === 'permission'
   const inTeam = Boolean(me?.teams.length)
@@ -64,7 +64,7 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
           ))}
         </ul>
       )}
-      {open && inTeam && !question.fromClient && !restricted && <TeamActions question={question} onChange={put} />}
+      {open && inTeam && !question.fromClient && !restricted && <TeamActions question={question} onChange={putReply} />}
       {question.permission ? (
         <PermissionRequest question={question} permission={question.permission}>
           {said}
@@ -86,7 +86,7 @@ export function Message({ store, question, draftKey }: MessageProps): VNode {
           ))}
         </Notice>
       )}
-      {restricted && recipients.length > 0 && <Votes question={question} onChange={put} />}
+      {restricted && recipients.length > 0 && <Votes question={question} onChange={putReply} />}
     </>
   )
 }

@@ -207,9 +207,8 @@ function EditReply({ reply, onClose }: { reply: string; onClose(): void }): VNod
       await changeReplies((saved) =>
         saved.includes(reply) ? saved.toSpliced(saved.indexOf(reply), 1, ...replacement) : [...saved, ...replacement],
       )
-      onClose()
     },
-    { inline: true },
+    { inline: true, onDone: onClose },
   )
   return (
     <Dialog title={t.editReply} onClose={onClose}>

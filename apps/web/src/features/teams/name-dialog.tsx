@@ -16,7 +16,7 @@ type NameDialogProps = {
 /** Asks for one name, and stays open with the reason if the relay refuses it. */
 export function NameDialog({ title, label, hint, action, initial = '', onSubmit, onClose }: NameDialogProps): VNode {
   const [name, setName] = useState(initial)
-  const submit = useAction(() => onSubmit(name).then(onClose), { inline: true })
+  const submit = useAction(() => onSubmit(name), { inline: true, onDone: onClose })
   return (
     <Dialog title={title} onClose={onClose}>
       <Form onSubmit={submit.run} error={submit.error}>

@@ -18,6 +18,7 @@ export function TeamsPage({ rest: [teamId] }: { rest: string[] }): VNode {
   async function create(name: string): Promise<void> {
     const { id } = await api.call('POST /teams', { body: { name } })
     await refresh()
+    setCreating(false)
     router.go(`/settings/teams/${id}`)
   }
 
