@@ -132,6 +132,8 @@ test('one tap fills the earlier answer into the draft, beside what was typed, an
   const { id } = await ask('Memcached', 'Redis')
   const app = await openPage(relay, { user: ada, path: `/q/${id}`, size: 'phone' })
   await shown(app, 'Answered before by ada')
+  // The team's buttons come later, and move what is below them.
+  await button(app, 'Hand over').waitFor()
   expect(await app.getByRole('radio', { checked: true }).count()).toBe(0)
   await answerBox(app).fill('Still true')
   await button(app, 'Use this answer').dblclick()
@@ -153,6 +155,7 @@ test("one tap fills a form's fields too", async () => {
   await answerNext(ada, { values })
   const { id } = await ask()
   const app = await openPage(relay, { user: ada, path: `/q/${id}`, size: 'desktop' })
+  await button(app, 'Hand over').waitFor()
   await button(app, 'Use this answer').click()
   await button(app, 'Send').click()
   expect((await ada.agent.get(`/questions/${id}?wait=30`)).body.answer.values).toMatchObject(values)

@@ -160,6 +160,8 @@ test('each change of a team is audited, in order', async () => {
   const { relay, bob } = await startTeamRelay()
   const root = await relay.addUser('root', { admin: true })
   const team = (await root.post('/teams', { name: 'ops' })).body
+  // Members who joined in the same millisecond are listed by name.
+  relay.clock.advance(1)
   await root.post(`/teams/${team.id}/members`, { name: 'bob' })
   await root.patch(membership(team, bob), { owner: true })
   await bob.patch(membership(team, root), { owner: false })
