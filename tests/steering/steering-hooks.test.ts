@@ -47,6 +47,9 @@ test('a call and a prompt wait in one run on one request, and Stop ends both', a
   // The hook and the shim then have only their parent in common.
   const { agent, phone, proxy, user } = await start({ withShim: true, env: { CLAUDE_PID: undefined } })
   const asked = agent.shim.ask({ message: 'Which colour?' })
+  // One at a time, since a watch that overtakes the one before it leaves that one held until its time is up.
+  await nextQuestion(user)
+  await expect.poll(proxy.held).toHaveLength(1)
   const prompt = agent.hook('PermissionRequest', bash)
   const open = async () => (await user.get('/questions?state=open')).body.items
   await expect.poll(open).toMatchObject([{ run: { task: 'Paint it' } }, { run: { task: 'Paint it' } }])
