@@ -54,14 +54,14 @@ test('a new question buzzes with no sound and counts on the badge, but takes no 
   await page.evaluate(() => {
     window.calls = []
     navigator.vibrate = () => calls.push('vibrate')
-    navigator.setAppBadge = async (count) => calls.push(`badge ${count}`)
+    navigator.setAppBadge = async (count) => (window.badge = count)
     OscillatorNode.prototype.start = () => calls.push('tone')
     OscillatorNode.prototype.stop = () => {}
   })
   await answerBox(page).click()
   await page.keyboard.type('before ')
   await ask({ message: 'Newer' })
-  await expect.poll(() => page.evaluate(() => [...new Set(calls)].sort())).toEqual(['badge 2', 'vibrate'])
+  await expect.poll(() => page.evaluate(() => [window.badge, ...calls])).toEqual([2, 'vibrate'])
   await page.keyboard.type('after')
   expect(await answerBox(page).inputValue()).toBe('before after')
 
