@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, expect, test } from 'vitest'
@@ -57,6 +58,19 @@ test.each([
 test('a timeout exits 6, prints no answer and closes the question', async () => {
   expect(await start(['ask', 'Anyone?', '--timeout', '0.3']).done).toMatchObject({ status: 6, stdout: '' })
   await expect.poll(async () => (await ada.get('/questions?state=open')).body.items).toEqual([])
+})
+
+test('an image that git encrypts is marked for the owner alone, and the script is told', async () => {
+  const folder = temporaryHome()
+  const [open, secret] = ['open.png', 'secret.png'].map((name) => join(folder, name))
+  writeFileSync(open, png())
+  writeFileSync(secret, png({ width: 3 }))
+  writeFileSync(join(folder, '.gitattributes'), 'secret.png filter=git-crypt\n')
+  execFileSync('git', ['init', '--quiet', folder])
+  const { done } = start(['ask', 'Like them?', '--image', open, '--image', secret])
+  const { attachments } = await answerNext(ada, { choices: [0] })
+  expect(attachments.map(({ shared }) => shared !== false)).toEqual([true, false])
+  expect((await done).stderr).toMatch(/secret\.png" is shown only to you: .*filter/)
 })
 
 test('a question that is withdrawn exits 7', async () => {

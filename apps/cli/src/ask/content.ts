@@ -3,7 +3,7 @@ import type { Client, RequestOptions } from '@beckon/client'
 import type { RunReport } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import type { Upload } from '@beckon/tools/attachments'
-import { readImages } from '@beckon/tools/images'
+import { nameOf, readImages } from '@beckon/tools/images'
 import { connect, describeRun } from '../connection/index.ts'
 import { exitCodes, UsageError } from '../exit-codes.ts'
 import { createImageReader } from '../files/images.ts'
@@ -39,20 +39,24 @@ export async function readContent(
     throw new UsageError(`${error.message} Nothing was sent.`)
   })
   for (const warning of read.warnings) terminal.remark(warning)
+  for (const { source, ownerOnly } of read.uploads) {
+    if (ownerOnly) terminal.remark(`The image ${nameOf(source)} is shown only to you: ${ownerOnly}.`)
+  }
   return { message, title, uploads: read.uploads, warnings: read.warnings }
 }
 
-/** Uploads the attachments, and gives the fields that a question and an update share. */
+/** Uploads the attachments, and gives the fields for a question. An update has all of them but `shared`. */
 export async function uploadContent(
   { environment }: Context,
   client: Client,
   { uploads, ...text }: Content,
   options: RequestOptions,
-): Promise<Omit<Content, 'uploads'> & { attachments: string[]; run: RunReport }> {
+): Promise<Omit<Content, 'uploads'> & { attachments: string[]; shared: string[]; run: RunReport }> {
   const attachments: string[] = []
   for (const { bytes, file } of uploads) attachments.push((await client.upload(bytes, options, file)).id)
   const run = await describeRun({ id: randomUUID(), client: 'beckon', directory: environment.directory })
-  return { ...text, attachments, run }
+  const shared = attachments.filter((_, index) => !uploads[index]?.ownerOnly)
+  return { ...text, attachments, shared, run }
 }
 
 export function sendOptions({ terminal }: Context, seconds = sendRetrySeconds): RequestOptions & { onRetry(): void } {
@@ -70,7 +74,7 @@ export async function notify(context: Context, argument: string | undefined, opt
   const content = await readContent(context, argument, options)
   const { client } = await connect(context.environment)
   const sending = sendOptions(context)
-  const { run, ...fields } = await uploadContent(context, client, content, sending)
+  const { run, shared: _, ...fields } = await uploadContent(context, client, content, sending)
   // This process ends now, so the app must not offer to send it a note.
   const body = { ...fields, run: { ...run, aliveSeconds: 1 } }
   const update = await client.call('POST /updates', { body, idempotencyKey: randomUUID() }, sending)

@@ -259,9 +259,7 @@ test("others get only the project's files that git does not ignore, and temporar
   const images = [...files, ...Object.keys(onlyAsImages)].map((source) => ({ source, bytes: png() }))
   expect(await reasons(read({ files }))).toEqual(expected(forOwner))
   expect(await reasons(read({ images }))).toEqual(expected({ ...forOwner, ...onlyAsImages }))
-  expect(await reasons(readAnyFiles(environment)({ images, files }))).toEqual(
-    [...images, ...files].map(() => undefined),
-  )
+  expect((await reasons(readAnyFiles(environment)({ images, files }))).filter(Boolean)).toEqual([containing('filter')])
 
   rmSync(path('shop/.gitattributes'))
   const withoutGit = readProjectFiles({ ...environment, variables: { PATH: temporary } }, agent)
@@ -302,6 +300,31 @@ test('a file under a git filter is only named, for a script too', async () => {
     const named = files.map(() => expect.stringMatching(/has a filter.*git is not installed/))
     expect(await read({ files })).toEqual({ uploads: [], warnings: named })
   }
+})
+
+test('a picture under LFS is like any other, and one under another filter is shown only to the owner', async () => {
+  const { environment, path, commit } = setUp({
+    'shop/art/.gitattributes': '* filter=lfs\n',
+    'shop/art/logo.png': png(),
+    'shop/art/data.csv': 'a,b\n',
+    'shop/vault/.gitattributes': '*.png filter=git-crypt\n',
+    'shop/vault/scan.png': png(),
+  })
+  commit()
+  symlinkSync(path('shop/vault/scan.png'), path('shop/link.png'))
+  const pictures = ['art/logo.png', 'vault/scan.png', 'link.png']
+  const images = pictures.map((source) => ({ source, bytes: png() }))
+  const reasons = ({ uploads }) => uploads.map(({ ownerOnly }) => ownerOnly)
+  const forOwner = [undefined, containing('filter'), containing('filter')]
+  for (const read of [readProjectFiles(environment, agent), readAnyFiles(environment)]) {
+    expect(reasons(await read({ images }))).toEqual(forOwner)
+    expect(await read({ files: [...pictures, 'art/data.csv'] })).toEqual({
+      uploads: [images[0]],
+      warnings: ['vault/scan.png', 'link.png', 'art/data.csv'].map((name) => containing(`"${name}" was not attached`)),
+    })
+  }
+  const withoutGit = readAnyFiles({ ...environment, variables: { PATH: environment.home } })
+  expect(reasons(await withoutGit({ images }))).toEqual(forOwner)
 })
 
 const key = ['ghp', 'madeUp0123456789abcdefGHIJKLmnopqrst'].join('_')

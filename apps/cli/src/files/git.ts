@@ -19,8 +19,8 @@ export type Repository = {
   submodule(path: string): Promise<Repository | undefined>
   /** Those of the paths that git ignores. A tracked file is never one. */
   ignored(paths: string[]): Promise<Set<string>>
-  /** Those of the paths that have a `filter` attribute, as LFS and git-crypt give. */
-  filtered(paths: string[]): Promise<Set<string>>
+  /** Those of the paths that have a `filter` attribute, as LFS and git-crypt give, each with the filter's name. */
+  filtered(paths: string[]): Promise<Map<string, string>>
 }
 
 type More = { input?: string | Buffer; variables?: Record<string, string> }
@@ -91,7 +91,8 @@ export async function openRepository(environment: Environment, signal?: AbortSig
     async filtered(paths) {
       // Each path gives three fields, of which the last is the value.
       const fields = await check(['check-attr', 'filter'], paths)
-      return new Set(paths.filter((_, index) => !/^(unspecified|unset)$/.test(fields[3 * index + 2] ?? '')))
+      const values = paths.map((path, index) => [path, fields[3 * index + 2] ?? ''] as const)
+      return new Map(values.filter(([, value]) => !/^(unspecified|unset)$/.test(value)))
     },
   }
 }

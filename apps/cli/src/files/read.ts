@@ -24,7 +24,7 @@ export const readProjectFiles =
   (sources, signal) =>
     readAll({ environment, agent, signal }, sources)
 
-/** For what a person typed: any path, and the diff of any repository, for anyone. A diff still leaves credentials out. */
+/** For what a person typed: any path, and the diff of any repository. The rules for diffs and filters still hold. */
 export const readAnyFiles =
   (environment: Environment): FileReader =>
   (sources, signal) =>
@@ -33,7 +33,8 @@ export const readAnyFiles =
 type Call = { environment: Environment; agent?: Agent; signal?: AbortSignal }
 type Reading = Call & { folders: AllowedFolders; open(root: string): Promise<Repository> }
 
-const filterReason = 'git keeps it under a filter, such as LFS or git-crypt'
+/** It only stores a file elsewhere, so an image under it is like any other. Any other filter may encrypt. */
+const lfs = 'lfs'
 const binaryReason = 'it holds what looks like a key, which cannot be hidden in a binary file'
 
 /** An SVG does not count: given as a file, it is more often meant as source code. */
@@ -101,8 +102,8 @@ async function readOne(reading: Reading, source: string): Promise<Upload | strin
   const refusal = agent && real && refusalOf(folders, located, real)
   if (refusal) throw new Error(refusal)
   if (agent && !real) throw new Error('there is no such file')
-  const filtered = real && (await whyOnlyNamed(reading, real))
-  if (filtered) return filtered
+  const filtered = real && (await whyFiltered(reading, real))
+  if (filtered && !(await isLfsPicture(reading, real))) return filtered
   const bytes = await readLocalFile(real ?? located, limits.fileBytes, signal)
   const upload = { source, bytes, ownerOnly: await whyOwnerOnly(reading, located) }
   if (bytes.length <= limits.imageBytes && isPicture(bytes)) return upload
@@ -114,11 +115,13 @@ async function readOne(reading: Reading, source: string): Promise<Upload | strin
 const pathIn = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, '/')
 
 async function whyImageIsOwnerOnly(reading: Reading, source: string): Promise<string | undefined> {
+  const { agent, environment } = reading
   // The model wrote these bytes itself, as it did the message.
-  if (!reading.agent || /^data:/i.test(source)) return undefined
+  if (/^data:/i.test(source)) return undefined
   // The machine may reach addresses that the other readers cannot.
-  if (/^https?:\/\//i.test(source)) return 'it was fetched from a URL'
-  return whyOwnerOnly(reading, await findLookalike(locateFile(source, reading.environment)))
+  if (/^https?:\/\//i.test(source)) return agent && 'it was fetched from a URL'
+  const path = await findLookalike(locateFile(source, environment))
+  return agent ? whyOwnerOnly(reading, path) : whyFiltered(reading, await realpath(path).catch(() => path), lfs)
 }
 
 /** Others get only the project's files that git does not ignore, and temporary files written since the run began. */
@@ -127,9 +130,8 @@ async function whyOwnerOnly(reading: Reading, path: string): Promise<string | un
   if (!agent) return undefined
   try {
     const real = await realpath(path)
-    const refusal = refusalOf(folders, path, real)
+    const refusal = refusalOf(folders, path, real) ?? (await whyFiltered(reading, real, lfs))
     if (refusal) return refusal
-    if (await isFiltered(reading, real)) return filterReason
     const { project } = folders
     if (project && isWithin(project, real))
       return (await isIgnored(reading, project, real)) ? 'git ignores it' : undefined
@@ -142,25 +144,27 @@ async function whyOwnerOnly(reading: Reading, path: string): Promise<string | un
 }
 
 /** Where git cannot run, as in a container without it, any filter that is named above a file may be its own. */
-async function whyOnlyNamed(reading: Reading, real: string): Promise<string | undefined> {
+async function whyFiltered({ open }: Reading, real: string, except?: string): Promise<string | undefined> {
   try {
-    return (await isFiltered(reading, real)) ? filterReason : undefined
+    const root = (await findRepository(dirname(real)))?.root
+    const [filter] = root ? (await (await open(root)).filtered([pathIn(root, real)])).values() : []
+    return filter === undefined || filter === except ? undefined : `git keeps it under the filter ${filter}`
   } catch (error) {
-    if (!(await namesFilter(dirname(real)))) return undefined
+    if ((await filtersAbove(dirname(real))).every((filter) => filter === except)) return undefined
     return `its repository has a filter, such as LFS or git-crypt, and it could not be checked: ${describeCause(error)}`
   }
 }
 
-async function namesFilter(folder: string): Promise<boolean> {
-  for (const name of ['.gitattributes', '.git/info/attributes']) {
-    if (/\sfilter=/.test(await readFile(join(folder, name), 'utf8').catch(() => ''))) return true
-  }
-  return dirname(folder) !== folder && namesFilter(dirname(folder))
+async function filtersAbove(folder: string): Promise<string[]> {
+  const read = (name: string): Promise<string> => readFile(join(folder, name), 'utf8').catch(() => '')
+  const attributes = `${await read('.gitattributes')}\n${await read('.git/info/attributes')}`
+  const own = attributes.match(/(?<=\sfilter=)\S*/g) ?? []
+  return dirname(folder) === folder ? own : [...own, ...(await filtersAbove(dirname(folder)))]
 }
 
-async function isFiltered({ open }: Reading, real: string): Promise<boolean> {
-  const root = (await findRepository(dirname(real)))?.root
-  return root !== undefined && (await (await open(root)).filtered([pathIn(root, real)])).size > 0
+async function isLfsPicture(reading: Reading, real: string): Promise<boolean> {
+  if (await whyFiltered(reading, real, lfs)) return false
+  return readLocalFile(real, limits.fileBytes, reading.signal).then(isPicture, () => false)
 }
 
 /** A repository inside the project has rules of its own, and may itself lie in an ignored folder. */
