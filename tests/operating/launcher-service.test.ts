@@ -44,7 +44,8 @@ test('`up` offers the launcher, which a service keeps through an update and a re
   })
   expect(desk.read('.beckon/launcher/settings.json') + desk.read(unit)).not.toContain('made-up-key')
 
-  const app = launchFrom(await signIn(desk.url, 'ada', password))
+  const ada = await signIn(desk.url, 'ada', password)
+  const app = launchFrom(ada)
   const folders = async () => (await app.online()).folders
   expect(await desk.terminal(`beckon launcher allow "${desk.path('blog')}"`).done).toBe(0)
   await expect.poll(folders).toEqual([desk.path('shop'), desk.path('blog')])
@@ -62,6 +63,11 @@ test('`up` offers the launcher, which a service keeps through an update and a re
 
   expect(beckon('launcher', 'remove', 'shop').status).toBe(0)
   expect(await app.start('Not there', { folder: desk.path('shop') })).toMatchObject({ cause: 'folder_not_allowed' })
-  expect(beckon('launcher', 'remove', 'blog').stdout).toContain('the launcher has stopped')
+  expect(claude.calls('stop')).toEqual([])
+  expect(beckon('launcher', 'remove', 'blog').stdout).toMatch(/the launcher has stopped.*was ended.*was ended/s)
+  expect(claude.calls('stop')).toHaveLength(2)
+  await expect
+    .poll(async () => (await ada.get('/runs')).body.items)
+    .toMatchObject(Array(2).fill({ state: 'ended', stall: null }))
   expect([status().running, existsSync(desk.path(unit)), await app.machines()]).toEqual([false, false, []])
 })

@@ -145,7 +145,7 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
     .action((folder) => launcher.allow(context, running, folder).then(exitWith))
   launching
     .command('remove')
-    .description('take a folder back; with the last one, the launcher stops')
+    .description('take a folder back; the last one stops the launcher and ends its agents')
     .argument('[dir]', 'a folder that was allowed (default: this one)')
     .action((folder) => launcher.remove(context, running, folder).then(exitWith))
   launching

@@ -1,5 +1,6 @@
 // The agents that this launcher has started: how their clients are reached, and how they are ended.
 import { existsSync, readdirSync, rmSync } from 'node:fs'
+import { quickly, type RequestOptions } from '@beckon/client'
 import type { MachineRequest, Outcome } from '@beckon/contract'
 import { limits } from '@beckon/contract/limits'
 import { maskedLine } from '@beckon/mask'
@@ -64,12 +65,37 @@ export async function endAgent(work: Work, { id, runId }: Extract<MachineRequest
   } catch (error) {
     return void (await report({ failure: await failureOf(error) }))
   }
-  // The client tells its hooks only that it was ended, which in mid-turn would be reported as a death.
-  const { store, link } = openConversation(environment, connection, identity)
-  store.apply({ type: 'closed', onPurpose: true })
-  await link.flush(throughOutage)
-  await client.call('POST /runs/:id/end', { params: { id: runId } }, throughOutage)
+  await reportEnded(work, identity, throughOutage)
   await report({})
+}
+
+/** The client tells its hooks only that it was ended, which in mid-turn would be reported as a death. */
+async function reportEnded(
+  { environment, connection }: Omit<Work, 'folders'>,
+  identity: Identity,
+  options: RequestOptions,
+): Promise<void> {
+  const { store, link, runId } = openConversation(environment, connection, identity)
+  store.apply({ type: 'closed', onPurpose: true })
+  await link.flush(options)
+  await connection.client.call('POST /runs/:id/end', { params: { id: runId } }, options)
+}
+
+/** For when the launcher goes, and with it the app's End. Gives each agent's folder, and why it goes on, if it does. */
+export async function* endRunning(
+  environment: Environment,
+  connection: Connection | undefined,
+): AsyncGenerator<{ directory: string; problem?: string }> {
+  for (const runId of runningAgents(environment)) {
+    const identity = readLink(agentFile(environment, runId))
+    if (!identity) continue
+    const failure = await endSession(environment, identity).then(() => undefined, failureOf)
+    if (!failure && connection && runIdOf(connection, identity) === runId) {
+      // If the relay cannot be told, the run's hooks or its stand-in tell it later.
+      await reportEnded({ environment, connection }, identity, quickly).catch(() => {})
+    }
+    yield { directory: identity.directory, problem: failure?.error }
+  }
 }
 
 /** Those that have not ended, by their runs' ids. */

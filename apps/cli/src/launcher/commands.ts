@@ -10,6 +10,7 @@ import { connect, defaultLoginFile, type Environment, readLogin } from '../conne
 import { exitCodes, UsageError } from '../exit-codes.ts'
 import { isWithin } from '../files/allowed.ts'
 import { type Context, printableJson, shortPath } from '../terminal.ts'
+import { endRunning } from './agents.ts'
 import {
   allowedFolders,
   atDesk,
@@ -87,11 +88,16 @@ export async function remove({ environment, terminal }: Context, running: Progra
   if (folders.length === 0) removeService(environment, running)
   if (left.length > 0) return exitCodes.ok
 
+  const desk = atDesk(environment)
+  const connection = await connect(desk).catch(() => undefined)
   // If the relay cannot be told, it shows the machine as offline.
-  await connect(environment)
-    .then((connection) => forgetMachine(environment, connection))
-    .catch(() => {})
-  terminal.print('That was the last folder, so the launcher has stopped. The agents that it started go on.')
+  if (connection) await forgetMachine(environment, connection).catch(() => {})
+  terminal.print('That was the last folder, so the launcher has stopped.')
+  for await (const { directory, problem } of endRunning(desk, connection)) {
+    const agent = `Its agent in ${shortPath(environment, directory)}`
+    if (problem) terminal.print(`${agent} goes on, and the app can no longer end it. ${problem}`, 'yellow')
+    else terminal.print(`${agent} was ended. Its files and its conversation stay.`)
+  }
   return exitCodes.ok
 }
 

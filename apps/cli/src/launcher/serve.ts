@@ -144,7 +144,7 @@ async function serve({ environment, terminal }: Context, script: string, allow: 
     await pause(systemClock, Math.max(0, restUntil - systemClock.now()), signal).catch(() => {})
   }
   watcher.close()
-  say('the launcher has stopped. The agents that it started go on.')
+  say(`the launcher has stopped.${folders().length > 0 ? ' The agents that it started go on.' : ''}`)
 }
 
 /** The login is read each time, since `beckon login` may have replaced it. After a logout, the last one is kept. */
