@@ -196,6 +196,44 @@ test('a change that needs a person is refused before the database is upgraded un
   expect(existsSync(desk.path('.local/share/beckon-relay/backups/before-migration-2.db'))).toBe(false)
 })
 
+test('an upgrade that is given up at a prompt leaves the database as the older relay needs it', async () => {
+  const desk = await createDesk()
+  await desk.addUser('ada')
+  await desk.up()
+  await desk.relay(['down'])
+  desk.write('.beckon/relay/web/index.html', 'As an earlier release had it')
+  const data = '.local/share/beckon-relay/beckon.db'
+  for (const ending of ['-wal', '-shm']) rmSync(desk.path(data + ending), { force: true })
+  desk.write(data, readFileSync('tests/fixtures/stored-formats/format-2/beckon.db'))
+  const { credentials } = JSON.parse(readFileSync('tests/fixtures/stored-formats/format-2/contents.json', 'utf8'))
+  desk.write('.beckon/login.json', JSON.stringify({ url: desk.url, token: credentials.ada.token }))
+  const db = new Sqlite(desk.path(data))
+  onTestFinished(() => void db.close())
+  // Nothing is to be sent to the addresses that were stored with it.
+  db.exec('delete from channels; delete from telegram_pairings; delete from telegram_bots')
+  const column = (query) => db.prepare(query).pluck().all()
+  const expectUnchanged = () => expect(column('select hash from __drizzle_migrations')).toHaveLength(2)
+  const run = (flags) => desk.terminal(`node ${relayProgram} up ${flags}`)
+
+  const declining = run('')
+  await declining.answer('Go ahead?', 'n')
+  expect(await declining.done).toBe(1)
+  expectUnchanged()
+  expect((await desk.up('--user', '林')).stderr).toContain('Changing --user needs a person')
+  expectUnchanged()
+  const leaving = run('--yes --quotas off')
+  await leaving.answer('password for ada', 'a guess')
+  await leaving.shows('wrong.\r\nTo change')
+  leaving.type('\x03')
+  expect(await leaving.done).toBe(130)
+  expectUnchanged()
+
+  const knowing = run('--yes --quotas off')
+  await knowing.answer('password for ada', credentials.ada.password)
+  expect(await knowing.done, knowing.screen()).toBe(0)
+  expect(column("select detail from audit_entries where action = 'relay.changed'")).toEqual(['--quotas'])
+})
+
 test('a first question to any other relay that refuses connections does not wait out the outage, and names the command', async () => {
   const clock = await startProgramClock()
   const url = `http://127.0.0.1:${await freePort()}`

@@ -3,6 +3,8 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import pg from 'pg'
 import { expect, inject, test } from 'vitest'
+import { openDatabase } from '../../apps/relay/src/db/open.ts'
+import { createLog } from '../../apps/relay/src/platform/log.ts'
 import { run } from '../support/deployment.ts'
 import { freePort } from '../support/ports.ts'
 import { startPostgres, unprivilegedUser } from '../support/postgres.ts'
@@ -52,6 +54,14 @@ test('a database from a newer release is refused', async () => {
   await query(server, 'create database newer template migrated')
   await query(url, "insert into __drizzle_migrations values ('later', 9999999999999)")
   await expectRefusal(url, 'newer release')
+})
+
+test('a database that is opened as it is gets no migration', async ({ onTestFinished }) => {
+  const server = await startPostgres({ durable: false })
+  onTestFinished(() => server.remove())
+  const options = { config: { databaseUrl: server.url }, migrations: 'drizzle', log: createLog({ level: 'silent' }) }
+  await (await openDatabase(options, { asItIs: true })).close()
+  await expect(query(server.url, 'select from users')).rejects.toThrow('does not exist')
 })
 
 test('a certificate of a private authority is refused by naming sslrootcert, which then lets it in', async ({

@@ -9,8 +9,10 @@ export type OpenOptions = { config: Pick<RelayConfig, 'dataDir' | 'databaseUrl'>
 
 const busyPatienceMs = 60_000
 
-/** Opens the configured database and brings it up to date. Only that dialect's driver is loaded. */
-export async function openDatabase({ config, migrations, log }: OpenOptions): Promise<Database> {
+/** Opens the configured database and brings it up to date, unless `asItIs`. Only that dialect's driver is loaded. */
+export async function openDatabase(options: OpenOptions, { asItIs = false } = {}): Promise<Database> {
+  const { config, log } = options
+  const migrations = asItIs ? undefined : options.migrations
   if (config.databaseUrl) {
     const { openPostgres } = await import('./postgres.ts')
     return openPostgres({ url: config.databaseUrl, migrations, log })

@@ -22,7 +22,8 @@ import { defineTables } from './schema/index.ts'
 import { asSqlite, postgresKit } from './schema/kit.ts'
 import { createWakeups, type Wakeup } from './wakeups.ts'
 
-type PostgresOptions = { url: string; migrations: string; log: Log }
+/** Without `migrations`, the tables stay as they are. */
+type PostgresOptions = { url: string; migrations: string | undefined; log: Log }
 
 type Queries = Pick<Tx, 'orm' | 'tables' | 'run'>
 
@@ -153,8 +154,8 @@ export async function openPostgres({ url, migrations, log }: PostgresOptions): P
  * Applies drizzle's migrations in one transaction. Its own migrator takes no lock, so replicas that start together
  * would collide, and it needs the right to create a schema.
  */
-async function migratePostgres(settings: pg.ClientConfig, folder: string): Promise<void> {
-  const migrations = readMigrationFiles({ migrationsFolder: join(folder, 'postgres') })
+async function migratePostgres(settings: pg.ClientConfig, folder: string | undefined): Promise<void> {
+  const migrations = folder && readMigrationFiles({ migrationsFolder: join(folder, 'postgres') })
   const client = new pg.Client(settings).on('error', () => {})
   try {
     await client.connect()
@@ -166,6 +167,7 @@ async function migratePostgres(settings: pg.ClientConfig, folder: string): Promi
         `The database's encoding is ${server.server_encoding}. Create one with ENCODING 'UTF8' and use that.`,
       )
     }
+    if (!migrations) return
     await client.query(begin)
     await client.query("select pg_advisory_xact_lock(hashtextextended('migrations', 0))")
     await client.query(

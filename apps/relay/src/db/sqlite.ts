@@ -30,7 +30,8 @@ const turnMs = 25
 
 type SqliteOptions = {
   file: string
-  migrations: string
+  /** Without them, the tables stay as they are. */
+  migrations: string | undefined
   log?: Log
   /** How long a write waits while another program holds the write lock. */
   lockPatienceMs?: number
@@ -51,7 +52,7 @@ export async function openSqlite({ file, migrations, log, lockPatienceMs = 10_00
     // On macOS, a plain flush leaves the data in the drive's cache.
     client.pragma('fullfsync = ON')
     client.pragma(`journal_size_limit = ${64 * 1024 * 1024}`)
-    await migrateSqlite(client, migrations, log)
+    if (migrations) await migrateSqlite(client, migrations, log)
     client.pragma('foreign_keys = ON')
     // Otherwise what is erased stays in the file's free pages.
     client.pragma('secure_delete = ON')

@@ -1,6 +1,7 @@
 // Agents can run `up` and `serve`. So a change to a desk's settings, or to whom its agents ask, needs a person.
 import { existsSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
+import { eq, ne } from 'drizzle-orm'
 import { commandLine, recordAudit } from '../../common/audit.ts'
 import {
   defaultConfig,
@@ -10,33 +11,39 @@ import {
   settingList,
 } from '../../config/index.ts'
 import { hasDatabaseFile, hasDeskMark } from '../../db/data-directory.ts'
-import { listUsers } from '../../features/accounts/index.ts'
+import type { Tx } from '../../db/index.ts'
+import { deletedUsersId, nameKey } from '../../features/accounts/index.ts'
 import { OperatorError } from '../../platform/errors.ts'
-import { withDatabase } from '../context.ts'
+import { hashSecret } from '../../platform/ids.ts'
+import { type CommandDeps, withDatabase } from '../context.ts'
 import { type Desk, openDesk, readOrEmpty, readRecord } from './desk.ts'
-import { readLoginState } from './login.ts'
-import { askForPassword, canAskPerson, confirmingUsers } from './person.ts'
-import { loadKept, localUrl, settingsMark, usualFile } from './settings.ts'
+import { storedToken } from './login.ts'
+import { type Account, askForPassword, canAskPerson, confirmingUsers } from './person.ts'
+import { loadKept, settingsMark, usualFile } from './settings.ts'
 
-type UpOptions = { userName: string | undefined; runsOlder: boolean }
+/** Stores that a person has confirmed a change. This migrates the database. */
+type Audit = () => Promise<void>
 
-export async function confirmUp(desk: Desk, config: RelayConfig, { userName, runsOlder }: UpOptions): Promise<void> {
+/** It leaves the database's tables as they are, so that an older relay still works if the person gives up. */
+export async function confirmUp(
+  desk: Desk,
+  config: RelayConfig,
+  userName: string | undefined,
+): Promise<Audit | undefined> {
   const kept = (await keptConfig(desk)) ?? (hasDeskMark(config) ? markedConfig(config) : undefined)
-  if (!kept) return
+  if (!kept) return undefined
   const changes = riskyChanges(kept, config)
-  // Looking for an admin would migrate the database under an older relay, which could then not start again.
-  if (changes.length > 0 && runsOlder && !canAskPerson()) throw needsPerson(changes)
-  if (changes.length === 0 && userName !== undefined) {
-    const { replacesUser } = await readLoginState(desk, { config, url: localUrl(config), userName })
-    if (replacesUser) changes.push('--user')
+  if (changes.length === 0 && userName !== undefined && (await replacesUser(desk, config, userName))) {
+    changes.push('--user')
   }
-  await confirmChanges(kept, changes)
+  return confirmChanges(kept, changes)
 }
 
 export async function confirmServing(config: RelayConfig): Promise<void> {
   if (!hasDeskMark(config)) return
   const kept = withStorageOf(config, (await keptConfig(openDesk())) ?? markedConfig(config))
-  await confirmChanges(kept, riskyChanges(kept, config))
+  const audit = await confirmChanges(kept, riskyChanges(kept, config))
+  await audit?.()
 }
 
 const withStorageOf = ({ dataDir, databaseUrl }: RelayConfig, others: RelayConfig): RelayConfig => ({
@@ -83,23 +90,59 @@ const needsPerson = (flags: string[]): OperatorError =>
   )
 
 /** Where no admin's password can be checked, a terminal is enough, as it is for a reset. */
-async function confirmChanges(kept: RelayConfig, flags: string[]): Promise<void> {
-  if (flags.length === 0) return
+async function confirmChanges(kept: RelayConfig, flags: string[]): Promise<Audit | undefined> {
+  if (flags.length === 0) return undefined
   const detail = flags.join(', ')
   const refusal = needsPerson(flags)
-  if (!kept.databaseUrl && !hasDatabaseFile(kept.dataDir)) {
-    if (canAskPerson()) return
+  if (!hasDatabase(kept)) {
+    if (canAskPerson()) return undefined
     throw refusal
   }
-  await withDatabase(kept, async (deps) => {
-    const users = await deps.db.read((tx) => listUsers(tx))
+  const audit: Audit = () =>
+    withDatabase(kept, ({ db, clock }) =>
+      db.write((tx) => recordAudit(tx, { ...commandLine, action: 'relay.changed', detail, now: clock.now() })),
+    )
+  return withTablesAsTheyAre(kept, async (deps) => {
+    const users = await deps.db.read(listAccounts)
     // The first set-up is still under way.
-    if (users.length === 0) return
+    if (users.length === 0) return undefined
     const able = confirmingUsers(users)
     const prompt = `To change ${detail}, type the password for ${able.map(({ name }) => name).join(' or ')}:`
     if (!canAskPerson() || (able.length > 0 && !(await askForPassword(deps, able, prompt)))) throw refusal
-    await deps.db.write((tx) =>
-      recordAudit(tx, { ...commandLine, action: 'relay.changed', detail, now: deps.clock.now() }),
-    )
+    return audit
   })
+}
+
+const hasDatabase = ({ databaseUrl, dataDir }: RelayConfig): boolean => Boolean(databaseUrl) || hasDatabaseFile(dataDir)
+
+/** The action may use only the columns of format 2, which is the oldest that `up` has run. */
+const withTablesAsTheyAre = <Result>(
+  config: RelayConfig,
+  action: (deps: CommandDeps) => Promise<Result>,
+): Promise<Result> => withDatabase(config, action, { asItIs: true })
+
+async function listAccounts({ orm, tables: { users, names } }: Tx): Promise<Account[]> {
+  const { admin, passwordHash, disabledAt, passkeyToSignIn, passkeyToApprove } = users
+  return orm
+    .select({ name: names.name, admin, passwordHash, disabledAt, passkeyToSignIn, passkeyToApprove })
+    .from(users)
+    .innerJoin(names, eq(names.id, users.id))
+    .where(ne(users.id, deletedUsersId))
+    .orderBy(names.key)
+}
+
+/** Whether this machine's stored token is another user's. */
+async function replacesUser(desk: Desk, config: RelayConfig, userName: string): Promise<boolean> {
+  const token = storedToken(desk)
+  if (!token || !hasDatabase(config)) return false
+  const owners = await withTablesAsTheyAre(config, ({ db }) =>
+    db.read(async ({ orm, tables: { tokens, names } }) =>
+      orm
+        .select({ key: names.key })
+        .from(tokens)
+        .innerJoin(names, eq(names.id, tokens.userId))
+        .where(eq(tokens.secretHash, hashSecret(token))),
+    ),
+  )
+  return owners.some(({ key }) => key !== nameKey(userName))
 }

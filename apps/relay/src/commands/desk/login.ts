@@ -20,22 +20,19 @@ type Target = { config: RelayConfig; url: string; userName: string | undefined }
 const StoredLogin = z.object({ url: z.string(), token: z.string() })
 
 /** Whom this machine's agents will ask, and the stored token if it is already theirs. No user if there is none yet. */
-type LoginState = {
-  user?: UserRow
-  token?: string
-  /** Whether the stored token is another user's. */
-  replacesUser?: boolean
-}
+type LoginState = { user?: UserRow; token?: string }
+
+export const storedToken = (desk: Desk): string | undefined => readJson(desk.paths.login, StoredLogin)?.token
 
 export async function readLoginState(desk: Desk, { config, userName }: Target): Promise<LoginState> {
   if (!config.databaseUrl && !hasDatabaseFile(config.dataDir)) return {}
-  const token = readJson(desk.paths.login, StoredLogin)?.token
+  const token = storedToken(desk)
   return withDatabase(config, ({ db, clock }) =>
     db.read(async (tx) => {
       const found = token ? await findToken(tx, { secretHash: hashSecret(token) }) : undefined
       const user = await chooseUser(tx, userName, found?.userId)
       const good = user && found?.userId === user.id && (found.expiresAt ?? Infinity) > clock.now()
-      return { user, token: good ? token : undefined, replacesUser: found && found.userId !== user?.id }
+      return { user, token: good ? token : undefined }
     }),
   )
 }

@@ -90,12 +90,18 @@ export async function readHidden(prompt: string): Promise<string> {
   return line
 }
 
+/** What it takes to check a user's password. */
+export type Account = Pick<
+  UserRow,
+  'name' | 'admin' | 'passwordHash' | 'disabledAt' | 'passkeyToSignIn' | 'passkeyToApprove'
+>
+
 /** A password must not get round a passkey that its user requires. */
-export const canUsePassword = (user: UserRow): boolean =>
+export const canUsePassword = (user: Account): boolean =>
   user.passwordHash !== null && user.disabledAt === null && !requiresPasskey(user)
 
 /** Those whose password confirms an admin's command. On a relay that has no admin yet, any user's does. */
-export function confirmingUsers(users: UserRow[]): UserRow[] {
+export function confirmingUsers(users: Account[]): Account[] {
   const admins = users.filter(({ admin }) => admin)
   return (admins.length > 0 ? admins : users).filter(canUsePassword)
 }
@@ -103,9 +109,9 @@ export function confirmingUsers(users: UserRow[]): UserRow[] {
 /** Gives the one of `users` whose password is typed, or undefined if none is typed. */
 export async function askForPassword(
   { db, clock }: CommandDeps,
-  users: UserRow[],
+  users: Account[],
   prompt: string,
-): Promise<UserRow | undefined> {
+): Promise<Account | undefined> {
   for (let tries = 1; ; tries++) {
     const password = await readHidden(prompt)
     if (!password) return undefined

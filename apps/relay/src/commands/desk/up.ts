@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
 import { desktopSession } from '@beckon/client/browser'
 import { loadConfig } from '../../config/index.ts'
@@ -21,7 +22,13 @@ import { type DeskSettings, localUrl, planSettings, settingsMark } from './setti
 type UpFlags = Record<string, unknown> & { yes?: boolean; user?: string; phone?: boolean; public?: boolean }
 
 /** Each change is worked out from what is there now, so a second run finishes what a first one left. */
-type Plan = { changes: Change[]; goesPublic: boolean; runsOlder: boolean; finish(unlock: () => void): Promise<void> }
+type Plan = {
+  changes: Change[]
+  /** The one of them that replaces an older relay. Until it is made, the database must not be migrated. */
+  upgrade: Change | undefined
+  goesPublic: boolean
+  finish(unlock: () => void): Promise<void>
+}
 
 export async function up(flags: UpFlags): Promise<void> {
   exitOnInterrupt()
@@ -41,8 +48,7 @@ export async function up(flags: UpFlags): Promise<void> {
     if (asks && !atTerminal()) throw new OperatorError('Nothing was changed. To make these changes, add --yes.')
     if (asks && !(await confirm('Go ahead?'))) throw new OperatorError('Nothing was changed.')
   }
-  await confirmUp(desk, settings.config, { userName: flags.user, runsOlder: plan.runsOlder })
-  await carryOut(desk, plan)
+  await carryOut(desk, plan, await confirmUp(desk, settings.config, flags.user))
 }
 
 async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
@@ -56,9 +62,10 @@ async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
   const agentCopy = planAgentCopy(desk)
   const autostart = planAutostart(desk)
   const running = runningPid(desk) !== undefined
-  const runsOlder = running && relayCopy !== undefined
-  // Opening the database would migrate it under an older relay.
-  const login = planLogin(desk, target, runsOlder ? undefined : await readLoginState(desk, target))
+  const copy = relayCopy && { ...relayCopy, make: () => whileStopped(desk, relayCopy) }
+  // One that is stopped counts too, since a service or a shim will start it.
+  const upgrade = running || existsSync(desk.paths.relay) ? copy : undefined
+  const login = planLogin(desk, target, upgrade ? undefined : await readLoginState(desk, target))
   const clients = planClients(desk, { copied: !agentCopy })
 
   const earlier = readRecord(desk)
@@ -78,7 +85,7 @@ async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
   }
   const changes = [
     phone ? phone.change : planPortChange(desk, settings),
-    relayCopy && { ...relayCopy, make: () => whileStopped(desk, relayCopy) },
+    copy,
     agentCopy,
     planCommands(desk),
     settings.change,
@@ -115,7 +122,7 @@ async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
     if (phone) await addPhone(desk, config, { plan: phone, user, mayAsk: !flags.yes })
     await offerLauncher(desk, { asks: changes.length > 0 && !flags.yes && !phone })
   }
-  return { changes, goesPublic: phone?.goesPublic ?? false, runsOlder, finish }
+  return { changes, upgrade, goesPublic: phone?.goesPublic ?? false, finish }
 }
 
 /** If the change fails, the relay that was running runs again. */
@@ -141,9 +148,13 @@ function exitOnInterrupt(): void {
   })
 }
 
-async function carryOut(desk: Desk, { changes, finish }: Plan): Promise<void> {
+async function carryOut(desk: Desk, { changes, upgrade, finish }: Plan, audit?: () => Promise<void>): Promise<void> {
   const held = lockDesk(desk)
-  for (const change of changes) await change.make()
+  if (!upgrade) await audit?.()
+  for (const change of changes) {
+    await change.make()
+    if (change === upgrade) await audit?.()
+  }
   await finish(() => held.release())
 }
 

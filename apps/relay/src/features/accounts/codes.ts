@@ -65,7 +65,8 @@ export function hashShortCode(typed: string): string | null {
 }
 
 /** With either requirement on, every change that could remove or bypass it needs the passkey too. */
-export const requiresPasskey = (user: UserRow): boolean => Boolean(user.passkeyToSignIn || user.passkeyToApprove)
+export const requiresPasskey = (user: Pick<UserRow, 'passkeyToSignIn' | 'passkeyToApprove'>): boolean =>
+  Boolean(user.passkeyToSignIn || user.passkeyToApprove)
 
 /** Says whether the code confirms this purpose. If not, the caller must throw, so that the code is not spent. */
 export async function spendConfirmation(
