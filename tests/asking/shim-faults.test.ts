@@ -127,6 +127,22 @@ test('an image that the relay cannot take stops neither the question nor the ans
   expect((await asked).text).toMatch(/^WAITING.*was not attached: the upload failed/s)
 })
 
+test.each(['SIGTERM', 'SIGKILL'])('the person is told of a slow upload that %s cuts short', async (signal) => {
+  const proxy = await scene.proxy()
+  proxy.meddle = (line) => line.includes('/attachments') && new Promise(() => {})
+  const clock = await startProgramClock()
+  const shim = await scene.shim({ url: proxy.url, env: clock.env })
+  const sent = shim.notify({ message: signal, message_images: [`data:image/png;base64,${png().toString('base64')}`] })
+  await expect.poll(() => proxy.seen).toContain('POST /api/v1/attachments')
+  await clock.advance(10_000)
+  expect((await sent).text).toContain('follows in an update')
+  const { id } = (await scene.ada.get('/runs')).body.items.find(({ lastUpdate }) => lastUpdate === signal)
+
+  await shim.kill(signal)
+  const read = async () => (await scene.ada.get(`/runs/${id}`)).body
+  await expect.poll(read).toMatchObject({ lastUpdate: expect.stringContaining('did not arrive'), live: false })
+})
+
 test('a token that is revoked while its call waits ends the call with the fix', async () => {
   const { token, id } = await scene.newToken()
   const result = (await scene.shim({ token })).ask({ message: 'Revoked?' })

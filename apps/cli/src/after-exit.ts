@@ -1,10 +1,15 @@
 // A broken connection tells the relay only that the machine is offline. So something must outlive a killed process.
 import { spawn } from 'node:child_process'
+import type { PendingUpdate } from '@beckon/tools/attachments'
 import type { Identity } from './conversation/links.ts'
 
-/** What hook/stand-in.ts takes over: a run that ends with its process, or a conversation that lasts as long as its client. */
+/**
+ * What hook/stand-in.ts takes over: a run that ends with its process, an update that is left to post, or a conversation
+ * that lasts as long as its client.
+ */
 export type Handover = { loginFile?: string } & (
   | { runId: string }
+  | { update: PendingUpdate }
   | { identity: Identity; clientPid: number; standIn: string | null; shimPid?: number }
 )
 

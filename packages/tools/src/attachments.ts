@@ -1,7 +1,7 @@
 // What an agent attaches: reading it from its sources, and uploading it.
 import { randomUUID } from 'node:crypto'
 import { type Client, describeCause, type RequestOptions } from '@beckon/client'
-import type { RunReport } from '@beckon/contract'
+import type { RouteInput, RunReport } from '@beckon/contract'
 import type { Sources } from '@beckon/contract/content'
 import { type Image, type ImageReader, notAttached, readImages } from './images.ts'
 import { ArgumentError } from './loose-values.ts'
@@ -51,7 +51,7 @@ export async function uploadAll(client: Client, read: Read, options: RequestOpti
       const isLate = options.signal?.aborted
       if (isLate) attached.late.push(item)
       const reason = isLate
-        ? 'the upload failed to finish in time. It is tried again, and follows in an update'
+        ? 'the upload failed to finish in time. It is tried again while the agent runs, and follows in an update if that works'
         : `the upload failed: ${describeCause(error)}`
       attached.warnings.push(notAttached(item.source, reason, item.file ? 'file' : 'image'))
     }
@@ -61,19 +61,31 @@ export async function uploadAll(client: Client, read: Read, options: RequestOpti
 
 const lateRetrySeconds = 60
 
+export type PendingUpdate = { body: RouteInput<'POST /updates'>['body']; idempotencyKey: string }
+
+/** Has the update posted if this process exits, however it does. The returned function decides sooner: now, or never. */
+export type PostAfterExit = (update: PendingUpdate) => (isNeeded: boolean) => void
+
 /**
- * Sends as an update what a call had no time to upload. It outlives the call, and gives up only when the upload stalls.
- * It never throws, since both sides were already told that these were not attached.
+ * Sends as an update what a call had no time to upload, or says that it did not arrive. It outlives the call, gives up
+ * only when the upload stalls, and never throws.
  */
 export async function sendLate(
-  { client, run }: { client: Client; run: RunReport },
+  { client, run, postAfterExit }: { client: Client; run: RunReport; postAfterExit?: PostAfterExit },
   late: Upload[],
   of: string,
 ): Promise<void> {
   if (late.length === 0) return
+  const lost = `What was still being uploaded for ${of} did not arrive. If you need it, ask the agent to send it again.`
+  // Both updates have this key, so the relay stores only one.
+  const idempotencyKey = randomUUID()
+  // By then the run may have ended, and must not look live again.
+  const decide = postAfterExit?.({ body: { message: lost, run: { ...run, aliveSeconds: 1 } }, idempotencyKey })
   const options = { retrySeconds: lateRetrySeconds }
   const { attachments, warnings } = await uploadAll(client, { uploads: late, warnings: [] }, options)
-  if (attachments.length === 0) return
-  const body = { message: `This belongs to ${of}, and took longer to upload.`, attachments, warnings, run }
-  await client.call('POST /updates', { body, idempotencyKey: randomUUID() }, options).catch(() => {})
+  const message = attachments.length > 0 ? `This belongs to ${of}, and took longer to upload.` : lost
+  await client.call('POST /updates', { body: { message, attachments, warnings, run }, idempotencyKey }, options).then(
+    () => decide?.(false),
+    () => decide?.(true),
+  )
 }

@@ -1,7 +1,7 @@
 import type { Client, RequestError, RunLink } from '@beckon/client'
 import type { PublicKey, Question, RunReport } from '@beckon/contract'
 import type { CallToolResult } from '@modelcontextprotocol/server'
-import type { FileReader } from './attachments.ts'
+import type { FileReader, PostAfterExit } from './attachments.ts'
 import type { ImageReader } from './images.ts'
 
 /** What the tools need from the program that serves them: the shim, or the relay's `/mcp`. */
@@ -18,6 +18,7 @@ export type Host = {
   readImage: ImageReader
   /** Without it, `files` and `diff` are refused. */
   readFiles?: FileReader
+  postAfterExit?: PostAfterExit
   /** Saves part of an answer on the agent's machine and gives its path. Without it, everything is returned inline. */
   saveFile?: (name: string, content: Uint8Array | string) => Promise<string>
   /** Without it, a call that asks for a secret is refused. */

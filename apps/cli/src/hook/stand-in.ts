@@ -42,6 +42,7 @@ export async function serveStandIn(handover: Handover): Promise<void> {
   const end = (id: string): Promise<void> => connection.client.call('POST /runs/:id/end', { params: { id } })
   const isWanted = (): boolean => existsSync(environment.home)
   if ('runId' in handover) return keepTrying(isWanted, () => end(handover.runId))
+  if ('update' in handover) return keepTrying(isWanted, () => connection.client.call('POST /updates', handover.update))
 
   const { identity, clientPid, standIn, shimPid } = handover
   // A machine that cannot store a conversation can still say that its client has gone.
@@ -79,11 +80,11 @@ export async function serveStandIn(handover: Handover): Promise<void> {
   )
 }
 
-async function keepTrying(isWanted: () => boolean, tell: () => Promise<void>): Promise<void> {
+async function keepTrying(isWanted: () => boolean, tell: () => Promise<unknown>): Promise<void> {
   const giveUpAt = systemClock.now() + tellingSeconds * 1000
   while (isWanted() && systemClock.now() < giveUpAt) {
     try {
-      return await tell()
+      return void (await tell())
     } catch (error) {
       if (error instanceof RequestError && !error.transient) return
       await pause(systemClock, retryMs)

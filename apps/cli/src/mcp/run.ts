@@ -12,6 +12,7 @@ import {
 } from '@beckon/client'
 import type { Question, RunReport } from '@beckon/contract'
 import { callTool, failure, type Host, type Outcome, type ToolRequest } from '@beckon/tools'
+import type { PendingUpdate } from '@beckon/tools/attachments'
 import { type ImageReader, readImages } from '@beckon/tools/images'
 import { afterExit } from '../after-exit.ts'
 import { keepAwake } from '../awake/index.ts'
@@ -142,6 +143,7 @@ export function startRun(loginFile: string | undefined): Run {
           { ...environment, directory },
           { claim, folder, beganAt: hooked.beganAt(reported) },
         ),
+        postAfterExit: (update: PendingUpdate) => afterExit({ update, loginFile }),
         waitSeconds,
         lifeSeconds,
         onOutage(error: RequestError, ms: number) {

@@ -96,7 +96,7 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
     }
     let run = await store.upsertRun(tx, row)
     if (!run) {
-      await revive(tx, caller, context.id)
+      await revive(tx, caller, context.id, aliveSeconds)
       run = await store.upsertRun(tx, row)
     }
     if (!run) throw new RelayError('conflict', 'run.id: belongs to another token. Make up a random one for each run.')

@@ -248,6 +248,15 @@ test('a look between two hooks keeps the run live for as long as it asks', async
   expect(await read()).toMatchObject({ state: 'working', stall: null })
 })
 
+test('an update brings an ended run back for only as long as it asks', async () => {
+  const { relay, ada, run, path, report, read } = await setUp()
+  await report({ state: 'idle' })
+  await ada.agent.post(`${path}/end`)
+  await ada.agent.post('/updates', { message: 'One more thing', run: { ...run, aliveSeconds: 1 } })
+  relay.clock.advance(1_000)
+  expect(await read()).toMatchObject({ state: 'ended', stall: null, lastUpdate: 'One more thing' })
+})
+
 test('a stall is stored once, however often it is reported', async () => {
   const { report, read, stalls } = await setUp()
   const stall = { id: 'turn-1', kind: 'turn_ended', message: 'All tests pass.' }
