@@ -88,8 +88,8 @@ export const copilotAdapter: Adapter = {
       case 'agentStop':
         return agent ? undefined : agentStop(hook)
       case 'sessionEnd':
-        // With `-p` it exits before the shim has read of an error.
-        await untilHookIsLogged(event)
+        // With `-p` it exits before the shim has read of an error. Before the first prompt it has no log to wait for.
+        if (isUnderWay(conversation.store.read())) await untilHookIsLogged(event)
         await reportFromLog(conversation)
         return steering.closed(hook, fields.reason !== 'error', fields.reason === 'user_exit')
     }
