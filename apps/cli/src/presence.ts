@@ -39,6 +39,10 @@ export async function outputOf({ variables: env }: Environment, command: string,
   )
 }
 
+/** One line for each of this user's processes, with these columns of `ps`. */
+export const listOwnProcesses = (environment: Environment, columns: string): Promise<string> =>
+  outputOf(environment, '/bin/ps', '-ww', '-U', `${process.getuid?.()}`, '-o', columns)
+
 function numberIn(text: string, pattern: RegExp, perMs = 1): number | null {
   const digits = pattern.exec(text)?.[1]
   return digits ? Math.round(Number(digits) / perMs) : null
@@ -118,7 +122,7 @@ export type CodexTerminal = { pid: number; device: string; typedAt: number }
 
 /** Codex's daemon has no terminal of its own, and works for all those in which its user runs Codex. Never throws. */
 export async function listCodexTerminals(environment: Environment): Promise<CodexTerminal[]> {
-  const listed = await outputOf(environment, '/bin/ps', '-ww', '-U', `${process.getuid?.()}`, '-o', 'pid=,tty=,comm=')
+  const listed = await listOwnProcesses(environment, 'pid=,tty=,comm=')
   const terminals: CodexTerminal[] = []
   for (const [, pid, name] of listed.matchAll(/^\s*(\d+)\s+(pts\/\d+|ttys?\d+)\s+(?:.*\/)?codex$/gm)) {
     const device = `/dev/${name}`

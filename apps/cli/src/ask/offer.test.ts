@@ -16,6 +16,8 @@ test.each([
   [{ option: ['No', 'Deploy'], approvals: 2 }, ['Deploy']],
   [{ option: ['Approve', 'Reject'] }, ['Approve']],
   [{ option: ['Reject', 'Approve'], approvals: 2 }, ['Approve']],
+  [{ option: ['Approve', 'Later'] }, ['Approve', 'Later']],
+  [{ option: ['Approve', 'Later'], notMe: true }, ['Approve']],
   [{ option: ['Allow', 'Deny'] }, ['Allow']],
   [{ option: ['批准', '拒绝'] }, ['批准']],
   [{ option: ['Reject duplicates', 'Merge them'] }, ['Reject duplicates', 'Merge them']],

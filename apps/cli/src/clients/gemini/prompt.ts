@@ -3,7 +3,7 @@
 import { pause } from '@beckon/client'
 import type { Environment } from '../../connection/index.ts'
 import { type Conversation, isReported, type State } from '../../conversation/index.ts'
-import { outputOf } from '../../presence.ts'
+import { listOwnProcesses } from '../../presence.ts'
 
 const lookAgainMs = 2000
 
@@ -32,7 +32,7 @@ export async function noticeYes(conversation: Conversation, signal: AbortSignal)
 }
 
 async function shellsOf(environment: Environment, command: string): Promise<string[]> {
-  const listed = await outputOf(environment, '/bin/ps', '-ww', '-U', `${process.getuid?.()}`, '-o', 'pid=,ppid=,args=')
+  const listed = await listOwnProcesses(environment, 'pid=,ppid=,args=')
   return [...listed.matchAll(/^\s*(\d+)\s+(\d+)\s.*?gemini-shell-(.*)/gm)].flatMap(([, pid = '', parent, script]) =>
     Number(parent) === process.ppid && script?.includes(command) ? [pid] : [],
   )

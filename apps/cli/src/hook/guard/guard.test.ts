@@ -154,10 +154,13 @@ test("where the relay's data shares the agent's folder, only the database is den
   expect(await Promise.all(reasons)).toEqual([undefined, expect.stringContaining("the relay's data")])
 })
 
-test('a chosen data folder stays denied after `down`, which removes the record', async () => {
+test('a chosen data folder stays denied after `down`, which removes the record, and with a record that names nothing', async () => {
   const other = join(home, 'other')
   mkdirSync(join(other, '.config/beckon-relay'), { recursive: true })
   writeFileSync(join(other, '.config/beckon-relay/config.jsonc'), '{ "data_dir": "~/store" }')
   const event = { tool: 'Read', input: { file_path: '~/store/data.db' } }
+  expect(await forbidden({ ...environment, home: other }, event)).toContain("the relay's data")
+  mkdirSync(join(other, '.beckon'))
+  writeFileSync(join(other, '.beckon/relay.json'), '{}')
   expect(await forbidden({ ...environment, home: other }, event)).toContain("the relay's data")
 })

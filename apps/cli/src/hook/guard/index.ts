@@ -1,6 +1,7 @@
 // What no agent may do, whether remote mode is on or off: approve or release itself with Beckon's own commands and files.
 import { readFileSync } from 'node:fs'
 import { basename, dirname, join, resolve, sep } from 'node:path'
+import { readRecord } from '@beckon/client/whole-file'
 import { beckonDirectory, defaultLoginFile, type Environment, originOf, readLogin } from '../../connection/index.ts'
 import { type HookEvent, textOf } from '../event.ts'
 import type { Run } from './shell.ts'
@@ -164,13 +165,9 @@ async function guardedFolders(environment: Environment): Promise<Folder[]> {
 
 /** The settings of the relay that `beckon-relay up` runs. `down` removes the record, and leaves them in the usual place. */
 function settingsFile({ home, platform, variables }: Environment, record: string): string {
-  try {
-    return String(JSON.parse(readFileSync(record, 'utf8')).config)
-  } catch {
-    const usual = platform === 'darwin' ? join(home, 'Library', 'Application Support') : join(home, '.config')
-    const chosen = platform === 'win32' ? variables.APPDATA : variables.XDG_CONFIG_HOME
-    return join(chosen || usual, 'beckon-relay', 'config.jsonc')
-  }
+  const usual = platform === 'darwin' ? join(home, 'Library', 'Application Support') : join(home, '.config')
+  const chosen = platform === 'win32' ? variables.APPDATA : variables.XDG_CONFIG_HOME
+  return textOf(readRecord(record).config) ?? join(chosen || usual, 'beckon-relay', 'config.jsonc')
 }
 
 async function chosenDataFolder(environment: Environment, file: string): Promise<string | undefined> {
