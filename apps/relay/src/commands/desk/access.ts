@@ -1,7 +1,6 @@
 // Agents can run `up` and `serve`. So a change to a desk's settings, or to whom its agents ask, needs a person.
 import { existsSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
-import { eq, ne } from 'drizzle-orm'
 import { commandLine, recordAudit } from '../../common/audit.ts'
 import {
   defaultConfig,
@@ -11,14 +10,13 @@ import {
   settingList,
 } from '../../config/index.ts'
 import { hasDatabaseFile, hasDeskMark } from '../../db/data-directory.ts'
-import type { Tx } from '../../db/index.ts'
-import { deletedUsersId, nameKey } from '../../features/accounts/index.ts'
+import { findTokenOwner, listAccounts, nameKey } from '../../features/accounts/index.ts'
 import { OperatorError } from '../../platform/errors.ts'
 import { hashSecret } from '../../platform/ids.ts'
 import { type CommandDeps, withDatabase } from '../context.ts'
 import { type Desk, openDesk, readOrEmpty, readRecord } from './desk.ts'
 import { storedToken } from './login.ts'
-import { type Account, askForPassword, canAskPerson, confirmingUsers } from './person.ts'
+import { askForPassword, canAskPerson, confirmingUsers } from './person.ts'
 import { loadKept, settingsMark, usualFile } from './settings.ts'
 
 /** Stores that a person has confirmed a change. This migrates the database. */
@@ -121,28 +119,10 @@ const withTablesAsTheyAre = <Result>(
   action: (deps: CommandDeps) => Promise<Result>,
 ): Promise<Result> => withDatabase(config, action, { asItIs: true })
 
-async function listAccounts({ orm, tables: { users, names } }: Tx): Promise<Account[]> {
-  const { admin, passwordHash, disabledAt, passkeyToSignIn, passkeyToApprove } = users
-  return orm
-    .select({ name: names.name, admin, passwordHash, disabledAt, passkeyToSignIn, passkeyToApprove })
-    .from(users)
-    .innerJoin(names, eq(names.id, users.id))
-    .where(ne(users.id, deletedUsersId))
-    .orderBy(names.key)
-}
-
 /** Whether this machine's stored token is another user's. */
 async function replacesUser(desk: Desk, config: RelayConfig, userName: string): Promise<boolean> {
   const token = storedToken(desk)
   if (!token || !hasDatabase(config)) return false
-  const owners = await withTablesAsTheyAre(config, ({ db }) =>
-    db.read(async ({ orm, tables: { tokens, names } }) =>
-      orm
-        .select({ key: names.key })
-        .from(tokens)
-        .innerJoin(names, eq(names.id, tokens.userId))
-        .where(eq(tokens.secretHash, hashSecret(token))),
-    ),
-  )
-  return owners.some(({ key }) => key !== nameKey(userName))
+  const owner = await withTablesAsTheyAre(config, ({ db }) => db.read((tx) => findTokenOwner(tx, hashSecret(token))))
+  return owner !== undefined && nameKey(owner) !== nameKey(userName)
 }

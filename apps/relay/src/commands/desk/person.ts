@@ -5,7 +5,7 @@ import { desktopSession, openBrowser } from '@beckon/client/browser'
 import { commandLine, recordAudit } from '../../common/audit.ts'
 import type { RelayConfig } from '../../config/index.ts'
 import { hasDeskMark } from '../../db/data-directory.ts'
-import { requiresPasskey, type UserRow, verifyPassword } from '../../features/accounts/index.ts'
+import { type Account, requiresPasskey, verifyPassword } from '../../features/accounts/index.ts'
 import { OperatorError } from '../../platform/errors.ts'
 import type { CommandDeps } from '../context.ts'
 import { type Desk, openDesk, readRecord } from './desk.ts'
@@ -89,12 +89,6 @@ export async function readHidden(prompt: string): Promise<string> {
   process.stderr.write('\n')
   return line
 }
-
-/** What it takes to check a user's password. */
-export type Account = Pick<
-  UserRow,
-  'name' | 'admin' | 'passwordHash' | 'disabledAt' | 'passkeyToSignIn' | 'passkeyToApprove'
->
 
 /** A password must not get round a passkey that its user requires. */
 export const canUsePassword = (user: Account): boolean =>

@@ -28,7 +28,15 @@ export { hashPassword, verifyPassword } from './passwords.ts'
 export { insertSession } from './sessions-store.ts'
 export { issueSetupPath } from './setup-routes.ts'
 export type { SignIn } from './sign-in.ts'
-export { accessPrefix, clearDefaultTeam, deleteToken, findToken, insertToken, listTokens } from './tokens-store.ts'
+export {
+  accessPrefix,
+  clearDefaultTeam,
+  deleteToken,
+  findToken,
+  findTokenOwner,
+  insertToken,
+  listTokens,
+} from './tokens-store.ts'
 export {
   createUser,
   getUser,
@@ -41,6 +49,7 @@ export {
   viewSessions,
 } from './users.ts'
 export {
+  type Account,
   claimName,
   deletedUsersId,
   deleteName,
@@ -48,6 +57,7 @@ export {
   findUserByName,
   insertDeletedUsers,
   insertUser,
+  listAccounts,
   listUsers,
   lockAdmins,
   nameKey,

@@ -52,6 +52,19 @@ export async function findToken(tx: Tx, by: { id: string } | { secretHash: strin
   return token
 }
 
+/** The name of the token's user. `up` calls this before it migrates, so it reads only the columns of format 2. */
+export async function findTokenOwner(
+  { orm, tables: { tokens, names } }: Tx,
+  secretHash: string,
+): Promise<string | undefined> {
+  const [owner] = await orm
+    .select({ name: names.name })
+    .from(tokens)
+    .innerJoin(names, eq(names.id, tokens.userId))
+    .where(eq(tokens.secretHash, secretHash))
+  return owner?.name
+}
+
 export async function touchToken({ orm, tables: { tokens } }: Tx, id: string, now: number): Promise<void> {
   const stale = or(isNull(tokens.lastUsedAt), lt(tokens.lastUsedAt, now - lifetimes.lastUse))
   await orm

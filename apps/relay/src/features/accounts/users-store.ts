@@ -60,6 +60,23 @@ export async function listUsers({ orm, tables: { users, names } }: Tx, where?: S
     .orderBy(names.key)
 }
 
+/** What it takes to check a user's password. */
+export type Account = Pick<
+  UserRow,
+  'name' | 'admin' | 'passwordHash' | 'disabledAt' | 'passkeyToSignIn' | 'passkeyToApprove'
+>
+
+/** `up` calls this before it migrates, so it reads only the columns of format 2. */
+export async function listAccounts({ orm, tables: { users, names } }: Tx): Promise<Account[]> {
+  const { admin, passwordHash, disabledAt, passkeyToSignIn, passkeyToApprove } = users
+  return orm
+    .select({ name: names.name, admin, passwordHash, disabledAt, passkeyToSignIn, passkeyToApprove })
+    .from(users)
+    .innerJoin(names, eq(names.id, users.id))
+    .where(ne(users.id, deletedUsersId))
+    .orderBy(names.key)
+}
+
 export async function findUser(tx: Tx, id: string): Promise<UserRow | undefined> {
   return (await listUsers(tx, eq(tx.tables.users.id, id)))[0]
 }
