@@ -302,11 +302,10 @@ test('a file under a git filter is only named, for a script too', async () => {
   }
 })
 
-test('a picture under LFS is like any other, and one under another filter is shown only to the owner', async () => {
+test('an image under LFS is shown to anyone, one under another filter only to the owner, and neither goes as a file', async () => {
   const { environment, path, commit } = setUp({
     'shop/art/.gitattributes': '* filter=lfs\n',
     'shop/art/logo.png': png(),
-    'shop/art/data.csv': 'a,b\n',
     'shop/vault/.gitattributes': '*.png filter=git-crypt\n',
     'shop/vault/scan.png': png(),
   })
@@ -318,9 +317,9 @@ test('a picture under LFS is like any other, and one under another filter is sho
   const forOwner = [undefined, containing('filter'), containing('filter')]
   for (const read of [readProjectFiles(environment, agent), readAnyFiles(environment)]) {
     expect(reasons(await read({ images }))).toEqual(forOwner)
-    expect(await read({ files: [...pictures, 'art/data.csv'] })).toEqual({
-      uploads: [images[0]],
-      warnings: ['vault/scan.png', 'link.png', 'art/data.csv'].map((name) => containing(`"${name}" was not attached`)),
+    expect(await read({ files: pictures })).toEqual({
+      uploads: [],
+      warnings: pictures.map((name) => containing(`"${name}" was not attached`)),
     })
   }
   const withoutGit = readAnyFiles({ ...environment, variables: { PATH: environment.home } })

@@ -33,7 +33,7 @@ export const readAnyFiles =
 type Call = { environment: Environment; agent?: Agent; signal?: AbortSignal }
 type Reading = Call & { folders: AllowedFolders; open(root: string): Promise<Repository> }
 
-/** It only stores a file elsewhere, so an image under it is like any other. Any other filter may encrypt. */
+/** It only stores a file elsewhere, so anyone may be shown an image under it. Any other filter may encrypt. */
 const lfs = 'lfs'
 const binaryReason = 'it holds what looks like a key, which cannot be hidden in a binary file'
 
@@ -103,7 +103,7 @@ async function readOne(reading: Reading, source: string): Promise<Upload | strin
   if (refusal) throw new Error(refusal)
   if (agent && !real) throw new Error('there is no such file')
   const filtered = real && (await whyFiltered(reading, real))
-  if (filtered && !(await isLfsPicture(reading, real))) return filtered
+  if (filtered) return filtered
   const bytes = await readLocalFile(real ?? located, limits.fileBytes, signal)
   const upload = { source, bytes, ownerOnly: await whyOwnerOnly(reading, located) }
   if (bytes.length <= limits.imageBytes && isPicture(bytes)) return upload
@@ -160,11 +160,6 @@ async function filtersAbove(folder: string): Promise<string[]> {
   const attributes = `${await read('.gitattributes')}\n${await read('.git/info/attributes')}`
   const own = attributes.match(/(?<=\sfilter=)\S*/g) ?? []
   return dirname(folder) === folder ? own : [...own, ...(await filtersAbove(dirname(folder)))]
-}
-
-async function isLfsPicture(reading: Reading, real: string): Promise<boolean> {
-  if (await whyFiltered(reading, real, lfs)) return false
-  return readLocalFile(real, limits.fileBytes, reading.signal).then(isPicture, () => false)
 }
 
 /** A repository inside the project has rules of its own, and may itself lie in an ignored folder. */
