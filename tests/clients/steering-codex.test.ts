@@ -304,7 +304,12 @@ test('with no daemon, its dialog shows and is told of, and is held only while th
   ])
   await codex.shows(dialog)
   await codex.phone.shows({ state: 'stuck', stall: 'terminal' })
-  codex.press('y')
+  // Codex can drop a key that comes just as the dialog opens.
+  const allow = () => {
+    if (!codex.has('here') && codex.screen().includes(dialog)) codex.press('y')
+    return codex.has('here')
+  }
+  await expect.poll(allow, { ...patiently, interval: 2000 }).toBe(true)
   expect((await codex.choose('Allow')).permission.input.command).toBe('touch away')
   const held = await codex.nextQuestion()
   await codex.shows('press a key to answer here')
