@@ -234,6 +234,28 @@ test('an upgrade that is given up at a prompt leaves the database as the older r
   expect(column("select detail from audit_entries where action = 'relay.changed'")).toEqual(['--quotas'])
 })
 
+test('a change that needs a person says so after a restore of format 1, which has no passkeys', async () => {
+  const desk = await createDesk()
+  await desk.addUser('ada')
+  await desk.up()
+  await desk.relay(['down'])
+  desk.write('old.db', readFileSync('tests/fixtures/stored-formats/format-1/beckon.db'))
+  expect(await desk.terminal(`node ${relayProgram} restore "${desk.path('old.db')}"`).done).toBe(0)
+  expect((await desk.relay(['serve', '--quotas', 'off'])).stderr).toContain('Changing --quotas needs a person')
+})
+
+test("a newer release's relay is not replaced by one that cannot open its database", async () => {
+  const desk = await createDesk()
+  await desk.addUser('ada')
+  const page = '.beckon/relay/web/index.html'
+  desk.write(page, 'As a later release has it')
+  new Sqlite(desk.path('.local/share/beckon-relay/beckon.db'))
+    .exec("insert into __drizzle_migrations (hash, created_at) values ('later', 9999999999999)")
+    .close()
+  expect((await desk.up()).stderr).toContain('from a newer release')
+  expect(desk.read(page)).toBe('As a later release has it')
+})
+
 test('a first question to any other relay that refuses connections does not wait out the outage, and names the command', async () => {
   const clock = await startProgramClock()
   const url = `http://127.0.0.1:${await freePort()}`

@@ -56,12 +56,13 @@ test('a database from a newer release is refused', async () => {
   await expectRefusal(url, 'newer release')
 })
 
-test('a database that is opened as it is gets no migration', async ({ onTestFinished }) => {
+test('a database that is opened for format 2 is migrated that far and no further', async ({ onTestFinished }) => {
   const server = await startPostgres({ durable: false })
   onTestFinished(() => server.remove())
   const options = { config: { databaseUrl: server.url }, migrations: 'drizzle', log: createLog({ level: 'silent' }) }
-  await (await openDatabase(options, { asItIs: true })).close()
-  await expect(query(server.url, 'select from users')).rejects.toThrow('does not exist')
+  await (await openDatabase(options, 2)).close()
+  await query(server.url, 'select passkey_to_sign_in from users')
+  await expect(query(server.url, 'select from machines')).rejects.toThrow('does not exist')
 })
 
 test('a certificate of a private authority is refused by naming sslrootcert, which then lets it in', async ({

@@ -42,11 +42,11 @@ export async function storageOf(config: RelayConfig): Promise<OpenOptions> {
 export async function withDatabase<Result>(
   config: RelayConfig,
   action: (deps: CommandDeps) => Promise<Result>,
-  { create = false, asItIs = false } = {},
+  { create = false, format }: { create?: boolean; format?: number } = {},
 ): Promise<Result> {
   const isNew = !config.databaseUrl && !hasDatabaseFile(config.dataDir)
   if (isNew && !create) throw noDatabaseIn(config.dataDir)
-  const db = await openDatabase(await storageOf(config), { asItIs })
+  const db = await openDatabase(await storageOf(config), format)
   if (isNew) console.error(`Made a new database in ${config.dataDir}.`)
   return action({ config, db, clock: systemClock }).finally(() => db.close())
 }

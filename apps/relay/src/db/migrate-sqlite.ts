@@ -21,8 +21,13 @@ export function isFromNewerRelease(applied: number[], known: MigrationMeta[]): b
   return applied.some((stamp) => known.every(({ folderMillis }) => folderMillis < stamp))
 }
 
-/** Brings the live database up to date, after a backup of it. */
-export async function migrateSqlite(client: Sqlite.Database, migrations: string, log?: Log): Promise<void> {
+/** Brings the live database up to date, or up to `format`, after a backup of it. Each format has one migration. */
+export async function migrateSqlite(
+  client: Sqlite.Database,
+  migrations: string,
+  format?: number,
+  log?: Log,
+): Promise<void> {
   const known = readSqliteMigrations(migrations)
   const applied = appliedMigrations(client)
   if (isFromNewerRelease(applied, known)) {
@@ -31,9 +36,10 @@ export async function migrateSqlite(client: Sqlite.Database, migrations: string,
         'Run that release again, or restore a backup that this one made.',
     )
   }
-  if (pendingAfter(applied, known).length === 0) return
+  const wanted = known.slice(0, format)
+  if (pendingAfter(applied, wanted).length === 0) return
   const { copyDatabase, backupsDirectory } = await import('./backup/file.ts')
-  applyMigrations(client, known, (appliedSoFar) => {
+  applyMigrations(client, wanted, (appliedSoFar) => {
     if (appliedSoFar === 0) return
     // One name for each version, so that a start which fails again and again does not fill the disk.
     const backup = join(backupsDirectory(dirname(client.name)), `before-migration-${appliedSoFar}.db`)

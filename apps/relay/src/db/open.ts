@@ -9,20 +9,18 @@ export type OpenOptions = { config: Pick<RelayConfig, 'dataDir' | 'databaseUrl'>
 
 const busyPatienceMs = 60_000
 
-/** Opens the configured database and brings it up to date, unless `asItIs`. Only that dialect's driver is loaded. */
-export async function openDatabase(options: OpenOptions, { asItIs = false } = {}): Promise<Database> {
-  const { config, log } = options
-  const migrations = asItIs ? undefined : options.migrations
+/** Opens the configured database and migrates it, no further than to `format`. Only that dialect's driver is loaded. */
+export async function openDatabase({ config, migrations, log }: OpenOptions, format?: number): Promise<Database> {
   if (config.databaseUrl) {
     const { openPostgres } = await import('./postgres.ts')
-    return openPostgres({ url: config.databaseUrl, migrations, log })
+    return openPostgres({ url: config.databaseUrl, migrations, format, log })
   }
   const file = ensureDatabaseFile(config.dataDir)
   const { openSqlite } = await import('./sqlite.ts')
   const giveUpAt = performance.now() + busyPatienceMs
   for (;;) {
     try {
-      return await openSqlite({ file, migrations, log })
+      return await openSqlite({ file, migrations, format, log })
     } catch (error) {
       // When two processes switch a new file to WAL together, SQLite fails one at once instead of making it wait.
       if (!errorCode(error).startsWith('SQLITE_BUSY') || performance.now() > giveUpAt) throw explain(error, file)

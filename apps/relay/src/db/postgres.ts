@@ -22,8 +22,7 @@ import { defineTables } from './schema/index.ts'
 import { asSqlite, postgresKit } from './schema/kit.ts'
 import { createWakeups, type Wakeup } from './wakeups.ts'
 
-/** Without `migrations`, the tables stay as they are. */
-type PostgresOptions = { url: string; migrations: string | undefined; log: Log }
+type PostgresOptions = { url: string; migrations: string; format?: number; log: Log }
 
 type Queries = Pick<Tx, 'orm' | 'tables' | 'run'>
 
@@ -43,7 +42,7 @@ const nameOf = (sql: string): string => createHash('sha256').update(sql).digest(
  */
 const begin = "begin; set local idle_in_transaction_session_timeout = '10s'"
 
-export async function openPostgres({ url, migrations, log }: PostgresOptions): Promise<Database> {
+export async function openPostgres({ url, migrations, format, log }: PostgresOptions): Promise<Database> {
   const settings: pg.ClientConfig = {
     connectionString: url,
     application_name: 'beckon-relay',
@@ -51,7 +50,7 @@ export async function openPostgres({ url, migrations, log }: PostgresOptions): P
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
   }
-  await migratePostgres(settings, migrations).catch((error) => {
+  await migratePostgres(settings, migrations, format).catch((error) => {
     throw explainStartFailure(error, url)
   })
 
@@ -154,8 +153,8 @@ export async function openPostgres({ url, migrations, log }: PostgresOptions): P
  * Applies drizzle's migrations in one transaction. Its own migrator takes no lock, so replicas that start together
  * would collide, and it needs the right to create a schema.
  */
-async function migratePostgres(settings: pg.ClientConfig, folder: string | undefined): Promise<void> {
-  const migrations = folder && readMigrationFiles({ migrationsFolder: join(folder, 'postgres') })
+async function migratePostgres(settings: pg.ClientConfig, folder: string, format?: number): Promise<void> {
+  const migrations = readMigrationFiles({ migrationsFolder: join(folder, 'postgres') })
   const client = new pg.Client(settings).on('error', () => {})
   try {
     await client.connect()
@@ -167,7 +166,6 @@ async function migratePostgres(settings: pg.ClientConfig, folder: string | undef
         `The database's encoding is ${server.server_encoding}. Create one with ENCODING 'UTF8' and use that.`,
       )
     }
-    if (!migrations) return
     await client.query(begin)
     await client.query("select pg_advisory_xact_lock(hashtextextended('migrations', 0))")
     await client.query(
@@ -179,7 +177,7 @@ async function migratePostgres(settings: pg.ClientConfig, folder: string | undef
         'This database was written by a newer release of Beckon, and was left untouched. Run that release or a later one.',
       )
     }
-    for (const { sql, hash, folderMillis } of migrations.slice(applied)) {
+    for (const { sql, hash, folderMillis } of migrations.slice(applied, format)) {
       for (const command of sql) await client.query(command)
       await client.query('insert into __drizzle_migrations values ($1, $2)', [hash, folderMillis])
     }

@@ -30,8 +30,8 @@ const turnMs = 25
 
 type SqliteOptions = {
   file: string
-  /** Without them, the tables stay as they are. */
-  migrations: string | undefined
+  migrations: string
+  format?: number
   log?: Log
   /** How long a write waits while another program holds the write lock. */
   lockPatienceMs?: number
@@ -44,7 +44,8 @@ const purgeRetryMs = 1_000
  * Jobs queue up and run in a turn of the event loop of their own. The writes of one turn share a transaction,
  * and so one flush to disk, each inside its own savepoint. No caller resumes before its turn has committed.
  */
-export async function openSqlite({ file, migrations, log, lockPatienceMs = 10_000 }: SqliteOptions): Promise<Database> {
+export async function openSqlite(options: SqliteOptions): Promise<Database> {
+  const { file, migrations, format, log, lockPatienceMs = 10_000 } = options
   const client = new Sqlite(file, { timeout: lockPatienceMs })
   try {
     client.pragma('journal_mode = WAL')
@@ -52,7 +53,7 @@ export async function openSqlite({ file, migrations, log, lockPatienceMs = 10_00
     // On macOS, a plain flush leaves the data in the drive's cache.
     client.pragma('fullfsync = ON')
     client.pragma(`journal_size_limit = ${64 * 1024 * 1024}`)
-    if (migrations) await migrateSqlite(client, migrations, log)
+    await migrateSqlite(client, migrations, format, log)
     client.pragma('foreign_keys = ON')
     // Otherwise what is erased stays in the file's free pages.
     client.pragma('secure_delete = ON')

@@ -22,7 +22,7 @@ import { loadKept, settingsMark, usualFile } from './settings.ts'
 /** Stores that a person has confirmed a change. This migrates the database. */
 type Audit = () => Promise<void>
 
-/** It leaves the database's tables as they are, so that an older relay still works if the person gives up. */
+/** It does not migrate the database past an older relay, which must still work if the person gives up. */
 export async function confirmUp(
   desk: Desk,
   config: RelayConfig,
@@ -100,7 +100,7 @@ async function confirmChanges(kept: RelayConfig, flags: string[]): Promise<Audit
     withDatabase(kept, ({ db, clock }) =>
       db.write((tx) => recordAudit(tx, { ...commandLine, action: 'relay.changed', detail, now: clock.now() })),
     )
-  return withTablesAsTheyAre(kept, async (deps) => {
+  return withoutUpgrade(kept, async (deps) => {
     const users = await deps.db.read(listAccounts)
     // The first set-up is still under way.
     if (users.length === 0) return undefined
@@ -113,16 +113,19 @@ async function confirmChanges(kept: RelayConfig, flags: string[]): Promise<Audit
 
 const hasDatabase = ({ databaseUrl, dataDir }: RelayConfig): boolean => Boolean(databaseUrl) || hasDatabaseFile(dataDir)
 
-/** The action may use only the columns of format 2, which is the oldest that `up` has run. */
-const withTablesAsTheyAre = <Result>(
-  config: RelayConfig,
-  action: (deps: CommandDeps) => Promise<Result>,
-): Promise<Result> => withDatabase(config, action, { asItIs: true })
+/** Every relay that `up` has run can open format 2. The action may use only that format's columns. */
+const withoutUpgrade = <Result>(config: RelayConfig, action: (deps: CommandDeps) => Promise<Result>): Promise<Result> =>
+  withDatabase(config, action, { format: 2 })
+
+/** Opening a newer release's database fails, and must do so before that release's relay is replaced. */
+export async function refuseNewerDatabase(config: RelayConfig): Promise<void> {
+  if (hasDatabase(config)) await withoutUpgrade(config, async () => {})
+}
 
 /** Whether this machine's stored token is another user's. */
 async function replacesUser(desk: Desk, config: RelayConfig, userName: string): Promise<boolean> {
   const token = storedToken(desk)
   if (!token || !hasDatabase(config)) return false
-  const owner = await withTablesAsTheyAre(config, ({ db }) => db.read((tx) => findTokenOwner(tx, hashSecret(token))))
+  const owner = await withoutUpgrade(config, ({ db }) => db.read((tx) => findTokenOwner(tx, hashSecret(token))))
   return owner !== undefined && nameKey(owner) !== nameKey(userName)
 }

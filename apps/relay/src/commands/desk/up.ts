@@ -7,7 +7,7 @@ import { listen } from '../../server/http-server.ts'
 import { runRelay, type Serving } from '../../server/run.ts'
 import { builtFiles } from '../context.ts'
 import { describeFailure } from '../output.ts'
-import { confirmServing, confirmUp } from './access.ts'
+import { confirmServing, confirmUp, refuseNewerDatabase } from './access.ts'
 import { answers, lockDesk, runningPid, startRelay, stopRelay } from './background.ts'
 import { planClients, runAgentCommand } from './clients.ts'
 import { type Change, type Desk, type DeskRecord, openDesk, readRecord, writeWhole } from './desk.ts'
@@ -65,6 +65,7 @@ async function planUp(desk: Desk, flags: UpFlags): Promise<Plan> {
   const copy = relayCopy && { ...relayCopy, make: () => whileStopped(desk, relayCopy) }
   // One that is stopped counts too, since a service or a shim will start it.
   const upgrade = running || existsSync(desk.paths.relay) ? copy : undefined
+  if (upgrade) await refuseNewerDatabase(config)
   const login = planLogin(desk, target, upgrade ? undefined : await readLoginState(desk, target))
   const clients = planClients(desk, { copied: !agentCopy })
 
