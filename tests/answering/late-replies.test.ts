@@ -134,3 +134,26 @@ test('a confirmation does not stay above another screen', async () => {
   await page.getByRole('dialog').waitFor({ state: 'detached' })
   expect((await inbox.user.get('/tokens')).body.items).toHaveLength(1)
 })
+
+async function expectToStay(page, reply) {
+  await page.getByRole('navigation').getByRole('link', { name: 'History', exact: true }).click()
+  await page.waitForURL('/history')
+  await reply.arrive()
+  expect(new URL(page.url()).pathname).toBe('/history')
+}
+
+test("a sample question's late reply does not take the person from another screen", async () => {
+  const page = await inbox.open('/', { user: await inbox.relay.addUser('eve'), size: 'desktop' })
+  const sample = await hold(page, 'POST /questions/sample', () => button(page, 'Send a sample question').press('Enter'))
+  await expectToStay(page, sample)
+})
+
+test("a deleted team's late reply does not take the person from another screen", async () => {
+  const user = await inbox.relay.addUser('joe')
+  const { id } = (await user.post('/teams', { name: 'ops' })).body
+  const page = await inbox.open(`/settings/teams/${id}`, { user, size: 'desktop' })
+  // By key, since the sections above it move it as they load.
+  await button(page, 'Delete team').press('Enter')
+  const confirm = button(page.getByRole('dialog'), 'Delete team')
+  await expectToStay(page, await hold(page, `DELETE /teams/${id}`, () => confirm.click()))
+})

@@ -10,6 +10,8 @@ type Address = {
 export type Router = {
   address: ReadonlySignal<Address>
   go(to: string, options?: { replace?: boolean }): void
+  /** Take this before a request. It gives a `go` that does nothing if the person is on another screen by then. */
+  fromHere(): Router['go']
 }
 
 /** Also takes over clicks on plain links to the app's own pages, so there is no Link component. */
@@ -30,6 +32,13 @@ export function createRouter(): Router {
     sync()
   }
 
+  function fromHere(): Router['go'] {
+    const { path } = address.peek()
+    return (to, options) => {
+      if (address.peek().path === path) go(to, options)
+    }
+  }
+
   addEventListener('popstate', sync)
   addEventListener('click', (event) => {
     const link = event.target instanceof Element ? event.target.closest('a') : null
@@ -39,7 +48,7 @@ export function createRouter(): Router {
     event.preventDefault()
     go(link.href)
   })
-  return { address, go }
+  return { address, go, fromHere }
 }
 
 /** Whether only the relay's own machine can open this URL. */

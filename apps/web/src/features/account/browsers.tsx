@@ -59,14 +59,16 @@ export function Browsers(): VNode {
         )}
       </Loaded>
       {pairing && <PairingDialog onClose={() => setPairing(false)} />}
-      {signingOut && <SignOutDialog which={signingOut} onDone={sessions.reload} onClose={() => setSigningOut(null)} />}
+      {signingOut && (
+        <SignOutDialog which={signingOut} onChange={sessions.reload} onClose={() => setSigningOut(null)} />
+      )}
     </Section>
   )
 }
 
-type SignOutProps = { which: Session | 'others'; onDone(): Promise<void>; onClose(): void }
+type SignOutProps = { which: Session | 'others'; onChange(): Promise<void>; onClose(): void }
 
-function SignOutDialog({ which, onDone, onClose }: SignOutProps): VNode {
+function SignOutDialog({ which, onChange, onClose }: SignOutProps): VNode {
   const t = useStrings(strings)
   const { api } = useApp()
   const { offer, removeChosen } = usePhoneChannels()
@@ -74,7 +76,7 @@ function SignOutDialog({ which, onDone, onClose }: SignOutProps): VNode {
     async () => {
       if (which === 'others') await api.call('DELETE /sessions')
       else await api.call('DELETE /sessions/:id', { params: { id: which.id } }).catch(unlessGone)
-      await removeChosen().finally(onDone)
+      await removeChosen().finally(onChange)
     },
     { inline: true, onDone: onClose },
   )

@@ -101,7 +101,10 @@ export function Inbox({ inbox, warning, notices }: InboxProps): VNode {
 function EmptyInbox({ listing, connecting }: { listing: Listing; connecting: boolean }): VNode {
   const t = useStrings(strings)
   const { api, router } = useApp()
-  const sample = useAction(async () => router.go(`/q/${(await api.call('POST /questions/sample')).id}`))
+  const sample = useAction(async () => {
+    const go = router.fromHere()
+    go(`/q/${(await api.call('POST /questions/sample')).id}`)
+  })
   const sampleButton = (
     <Button busy={sample.busy} onClick={sample.run}>
       {t.sample}

@@ -28,17 +28,19 @@ export function TeamPage({ team, onChange }: { team: Team; onChange(): Promise<u
   const [renaming, setRenaming] = useState(false)
   const { id, name } = team
 
-  async function depart(): Promise<void> {
-    router.go('/settings/teams', { replace: true })
+  async function depart(request: Promise<void>): Promise<void> {
+    const go = router.fromHere()
+    await request
+    go('/settings/teams', { replace: true })
     await onChange()
   }
   const leave = useAction(async () => {
     if (!(await confirm({ title: t.leaveTitle(name), body: t.leaveBody, action: t.leave, danger: true }))) return
-    await api.call('DELETE /teams/:id/members/:userId', { params: { id, userId: me.id } }).then(depart)
+    await depart(api.call('DELETE /teams/:id/members/:userId', { params: { id, userId: me.id } }))
   })
   const disband = useAction(async () => {
     if (!(await confirm({ title: t.deleteTitle(name), body: t.deleteBody, action: t.delete, danger: true }))) return
-    await api.call('DELETE /teams/:id', { params: { id } }).then(depart)
+    await depart(api.call('DELETE /teams/:id', { params: { id } }))
   })
 
   return (

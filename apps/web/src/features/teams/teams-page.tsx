@@ -16,10 +16,11 @@ export function TeamsPage({ rest: [teamId] }: { rest: string[] }): VNode {
   const refresh = (): Promise<unknown> => Promise.all([teams.reload(), session.refresh()])
 
   async function create(name: string): Promise<void> {
+    const go = router.fromHere()
     const { id } = await api.call('POST /teams', { body: { name } })
     await refresh()
     setCreating(false)
-    router.go(`/settings/teams/${id}`)
+    go(`/settings/teams/${id}`)
   }
 
   const shown = teams.data?.find(({ id }) => id === teamId)
