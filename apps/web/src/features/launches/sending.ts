@@ -14,6 +14,9 @@ type Unanswered = { key: string; body: string }
 
 export const choicesKey = 'launch.choices'
 
+/** The id of the launch whose text was last put back. The reply to sending it may still be on its way. */
+const takenBackKey = 'launch.takenBack'
+
 export const draftKeyOf = (runId: string | null | undefined): string => notePrefix + (runId ?? newTaskId)
 
 /** Comments on the lines of a run's changes go too, as they do in a note. */
@@ -43,7 +46,7 @@ export async function sendLaunch(
     return post(await (await loadPasskey()).confirmWithPasskey(api, `${method} ${path}`))
   })
   // The relay now keeps the text until the agent has it.
-  if (promptOf(drafts.get(draftKey)) === body.prompt)
+  if (promptOf(drafts.get(draftKey)) === body.prompt && storage.small.get(takenBackKey) !== launch.id)
     drafts.dispatch(draftKey, { type: 'write', change: { text: '', comments: [] } })
   storage.small.set(name, null)
   return launch
@@ -58,6 +61,7 @@ export async function takeBack({ api, drafts, storage }: App, launch: Launch): P
   const both = !prompt || before.includes(prompt) ? before : [prompt, before].filter(Boolean).join('\n')
   // First, since the relay erases the text even if its reply is lost.
   write(both)
+  storage.small.set(takenBackKey, id)
   if (folder) storage.small.set(choicesKey, { machineId, folder, client, worktree })
   await api.call('DELETE /launches/:id', { params: { id } }).catch((error) => {
     if (failedWith(error, 'conflict') && drafts.get(draftKey).text === both) write(before)
