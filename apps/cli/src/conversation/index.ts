@@ -89,7 +89,11 @@ export function liftPauses(environment: Environment): number {
   const unfiled = (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [])
     .filter((entry) => entry.isDirectory())
     .map(({ name }) => openStore(join(folder, name)))
-    .filter((store) => store.read().paused && !store.read().filed.includes('pause'))
+    .filter((store) => {
+      // One reading, since the conversation's own processes are just noticing that their file has gone.
+      const { paused, filed } = store.read()
+      return paused && !filed.includes('pause')
+    })
   for (const store of unfiled) {
     store.apply({ type: 'lifted' })
     const fault = store.diskFault()
