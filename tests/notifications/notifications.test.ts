@@ -319,8 +319,9 @@ describe('the service worker', () => {
 async function untilPresent(page) {
   // Only a question that comes after the first list is new.
   await shown(page, 'Nothing is waiting for you')
-  const reported = page.waitForResponse('**/notifications/presence')
-  await expect.poll(() => page.keyboard.press('Shift').then(() => Promise.race([reported, false]))).toBeTruthy()
+  // The mouse may have caused the report already, and the next is not due for a while.
+  const hasReported = () => performance.getEntriesByType('resource').some(({ name }) => name.endsWith('/presence'))
+  await expect.poll(() => page.keyboard.press('Shift').then(() => page.evaluate(hasReported))).toBe(true)
 }
 
 test('with no subscription an open page notifies and clears, and using the desktop app holds the phone back', async () => {
