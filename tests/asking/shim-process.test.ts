@@ -89,8 +89,8 @@ test('an unknown argument is refused on stderr', async () => {
 })
 
 /** A shim with no client library between it and the test, with one call waiting. */
-async function waitingShim(message, url = scene.relay.url) {
-  const env = { HOME: scene.relay.home, BECKON_URL: url, BECKON_TOKEN: scene.ada.agent.token }
+async function waitingShim(message) {
+  const env = { HOME: scene.relay.home, BECKON_URL: scene.relay.url, BECKON_TOKEN: scene.ada.agent.token }
   const child = spawn(process.execPath, [cliProgram, 'mcp'], { env, cwd: scene.relay.home })
   onTestFinished(() => void child.kill('SIGKILL'))
   const shim = { child, stdout: '', exit: once(child, 'exit') }
@@ -108,10 +108,7 @@ test.each([
   ['it gets SIGINT', (child) => child.kill('SIGINT')],
   ['it gets SIGTERM', (child) => child.kill('SIGTERM')],
 ])('when %s, the shim ends its run and exits, and the question stays open', async (name, stop) => {
-  const proxy = await scene.proxy()
-  const shim = await waitingShim(`What if ${name}?`, proxy.url)
-  // If the end overtook both of its first watches, the run would read as offline.
-  await expect.poll(proxy.held).toHaveLength(1)
+  const shim = await waitingShim(`What if ${name}?`)
   stop(shim.child)
 
   expect(await shim.exit).toEqual([0, null])

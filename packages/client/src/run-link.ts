@@ -34,6 +34,8 @@ export type RunLink = {
   flushBeforeAsking(remoteMode: boolean, options: RequestOptions): Promise<void>
   /** Tells the relay that the run has ended. If it cannot, an outage shows in the state. */
   end(): Promise<void>
+  /** Resolves when every watch that has begun so far has returned. */
+  untilWatchesReturn(): Promise<unknown>
 }
 
 type WaitOptions = Pick<RequestOptions, 'retrySeconds' | 'timeoutSeconds' | 'onRetry'> & {
@@ -99,6 +101,7 @@ export function linkRun({ client, runId, store, describe, listensOnly, hear, sen
   let latestWatch = 0
   /** Whether the latest watch was held and has returned, so that the next has none to replace. */
   let renews = false
+  const unreturned = new Set<Promise<boolean>>()
 
   /** Says whether the relay replied. A reply counts only if no later watch has begun. */
   async function watch(seconds: number, questions: string[], signal?: AbortSignal): Promise<boolean> {
@@ -141,8 +144,10 @@ export function linkRun({ client, runId, store, describe, listensOnly, hear, sen
       const startedAt = clock.now()
       const over = new AbortController()
       stopped.addEventListener('abort', () => over.abort(), { signal: over.signal })
+      const held: Promise<boolean> = watch(heldSeconds, named, disconnected).finally(() => unreturned.delete(held))
+      unreturned.add(held)
       const outcome = await Promise.race([
-        watch(heldSeconds, named, disconnected).then((replied) => (replied ? 'replied' : 'failed')),
+        held.then((replied) => (replied ? 'replied' : 'failed')),
         store.until((state) => questionsOf(state).some((id) => !named.includes(id)), over.signal),
       ]).finally(() => over.abort())
       // A held request that a proxy cuts after a while is no reason to back off further each time.
@@ -274,6 +279,7 @@ export function linkRun({ client, runId, store, describe, listensOnly, hear, sen
     flush: (options) => sendEach(nextMessage, options),
     flushReceipts: (options) => sendEach(firstReceipt, options),
     flushBeforeAsking: (remoteMode, options) => sendEach(remoteMode ? beforeQuestion : firstReceipt, options),
+    untilWatchesReturn: () => Promise.allSettled(unreturned),
     end: () =>
       client.call('POST /runs/:id/end', { params }, { timeoutSeconds: 0.3 }).catch((error) => {
         if (error instanceof RequestError && error.transient) store.apply({ type: 'unreachable' })
