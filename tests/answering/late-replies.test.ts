@@ -11,7 +11,7 @@ const resync = (page) => page.evaluate(() => dispatchEvent(new Event('online')))
 const remoteMode = (page, checked) => page.getByRole('switch', { name: 'Remote mode', checked, disabled: false })
 
 /** Lets the relay serve the request that `act` causes, and keeps its reply from the page until it may `arrive` or is `cut`. */
-async function hold(page, call, act) {
+async function hold(page, call, act, { refused = false } = {}) {
   const [method, path] = call.split(' ')
   const held = []
   await page.route(`**/api/v1${path}`, (route) =>
@@ -21,7 +21,7 @@ async function hold(page, call, act) {
   await expect.poll(() => held).toHaveLength(1)
   const [route] = held
   const response = await route.fetch()
-  expect(response.ok()).toBe(true)
+  expect(response.ok()).toBe(!refused)
   const drawn = () => page.evaluate(() => fetch('/healthz').then(() => new Promise(requestAnimationFrame)))
   return { arrive: () => route.fulfill({ response }).then(drawn), cut: () => route.abort().then(drawn) }
 }
@@ -87,6 +87,28 @@ test("a screen's older read does not undo a save", async () => {
   expect(await pause.isChecked()).toBe(true)
 })
 
+test("a screen's late save does not hide what another device changed after it", async () => {
+  const user = await inbox.relay.addUser('kim')
+  const page = await inbox.open('/settings/notifications', { user })
+  const switchOf = (name, checked) => page.getByRole('switch', { name, checked })
+  const save = await hold(page, 'PATCH /notifications/settings', () => switchOf('Pause all').click())
+  await user.patch('/notifications/settings', { hideContent: true })
+  await switchOf('Hide', true).waitFor()
+  await page.route('**/api/v1/notifications/settings', () => {})
+  await save.arrive()
+  expect(await switchOf('Hide', true).count()).toBe(1)
+})
+
+test("a switch's reply does not take back the switch that was pressed next", async () => {
+  const page = await inbox.open('/settings/notifications', { user: await inbox.relay.addUser('lou') })
+  const switchOf = (name) => page.getByRole('switch', { name })
+  const first = await hold(page, 'PATCH /notifications/settings', () => switchOf('Pause all').click())
+  await switchOf('Hide').click()
+  await hold(page, 'PATCH /notifications/settings', first.cut)
+  await shown(page, 'The relay cannot be reached')
+  expect(await switchOf('Hide').isChecked()).toBe(true)
+})
+
 test("an answer's late reply does not take back the agent's receipt", async () => {
   const { id } = await ask()
   const page = await openStale(`/q/${id}`)
@@ -116,6 +138,20 @@ test('a dialog that was closed while it saved does not close the next one', asyn
   expect(await page.getByRole('dialog').count()).toBe(1)
 })
 
+test('a dialog that was opened again outlasts the late reply to a deletion', async () => {
+  const page = await inbox.open('/history', { user: await inbox.relay.addUser('pat'), size: 'desktop' })
+  const dialog = page.getByRole('dialog')
+  await button(page, 'Export or delete').click()
+  await button(page, 'Delete my history').click()
+  const reply = await hold(page, 'DELETE /history', () => button(dialog, 'Delete').click())
+  await page.keyboard.press('Escape')
+  await dialog.waitFor({ state: 'detached' })
+  await button(page, 'Export or delete').click()
+  await reply.arrive()
+  await page.locator('.toast').waitFor()
+  expect(await dialog.count()).toBe(1)
+})
+
 test('a failure is told even if its dialog was closed meanwhile', async () => {
   const page = await openStale('/settings/general')
   const save = await saveAndLeave(page)
@@ -133,6 +169,43 @@ test('a confirmation does not stay above another screen', async () => {
   await page.goBack()
   await page.getByRole('dialog').waitFor({ state: 'detached' })
   expect((await inbox.user.get('/tokens')).body.items).toHaveLength(1)
+})
+
+test('a confirmation does not stay above the sign-in screen', async () => {
+  const user = await inbox.relay.addUser('max')
+  const page = await inbox.open('/history', { user })
+  await button(page, 'Export or delete').click()
+  await button(page, 'Delete my history').click()
+  await shown(page, 'Delete your whole history?')
+  await user.delete('/sessions/current')
+  await page.getByLabel('Password').waitFor({ state: 'attached' })
+  expect(await page.getByRole('dialog').count()).toBe(0)
+})
+
+test('a sign-in in one tab holds in another, even if a refusal from before it comes late', async () => {
+  const user = await inbox.relay.addUser('ned')
+  const page = await inbox.open('/history', { user })
+  const history = page.getByRole('heading', { name: 'History' })
+  await history.waitFor()
+  const tab = await page.context().newPage()
+  await tab.goto('/history')
+  await tab.getByRole('heading', { name: 'History' }).waitFor()
+  const refusal = await hold(
+    page,
+    'GET /me',
+    async () => {
+      await page.context().clearCookies()
+      await resync(page)
+    },
+    { refused: true },
+  )
+  await tab.getByLabel('Name').fill(user.name)
+  await tab.getByLabel('Password').fill(user.password)
+  await button(tab, 'Sign in').click()
+  await history.waitFor()
+  await page.route('**/api/**', () => {})
+  await refusal.arrive()
+  expect(await history.count()).toBe(1)
 })
 
 async function expectToStay(page, reply) {

@@ -64,14 +64,15 @@ export function createApp(startup: Startup): App {
   const appearance = createAppearance(storage.small)
   const overlays = createOverlays()
   const router = createRouter()
-  // Above the next screen, a confirmation would seem to be about that one.
-  computed(() => router.address.value.path).subscribe(() => overlays.shownConfirmation.peek()?.settle(false))
   const drafts = createDrafts(storage, () =>
     overlays.toast(strings[appearance.language.peek()].notKept, { tone: 'danger' }),
   )
   // A page that was frozen, or in the back-forward cache, has missed the storage events.
   for (const type of ['storage', 'focus', 'pageshow']) addEventListener(type, drafts.refresh)
   const session = createSession({ api, storage, onCleared: drafts.reset })
+  // Above the next screen, or for the next user, a confirmation would seem to be about something else.
+  const screen = computed(() => `${session.generation.value} ${router.address.value.path}`)
+  screen.subscribe(() => overlays.shownConfirmation.peek()?.settle(false))
   const clock = createClock()
   const live = createLive(() => {
     reachable.value = false

@@ -14,7 +14,9 @@ export type Session = {
   owner(): string | null
   /** Call with the reply of any route that signs in. */
   signedIn(me: Me): void
-  /** How often that has happened on this page. */
+  /** Call when another tab has signed in or out, since all tabs share one cookie. */
+  changedElsewhere(): void
+  /** How often either has happened. */
   signInCount(): number
   /** Reads the user and their settings again. It never fails. */
   refresh(): Promise<void>
@@ -92,6 +94,10 @@ export function createSession({ api, storage, onCleared }: SessionOptions): Sess
       signIns++
       shownTicket = ++tickets
       setUser(user)
+      void refresh()
+    },
+    changedElsewhere() {
+      signIns++
       void refresh()
     },
     async saveSettings(change) {

@@ -9,6 +9,8 @@ export type SmallStorage = {
   /** Null removes the key. False if the browser refused: its storage is full or turned off. */
   set(key: string, value: unknown): boolean
   keys(prefix: string): string[]
+  /** Hears when another tab changes or removes the key. */
+  watch(key: string, listener: () => void): void
 }
 
 const namespace = 'beckon.'
@@ -26,6 +28,8 @@ export function createSmallStorage(): SmallStorage {
       attempt(() => Object.keys(localStorage), [])
         .filter((key) => key.startsWith(namespace + prefix))
         .map((key) => key.slice(namespace.length)),
+    watch: (key, listener) =>
+      addEventListener('storage', (event) => (event.key === null || event.key === namespace + key) && listener()),
   }
 }
 

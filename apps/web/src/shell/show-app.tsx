@@ -1,4 +1,3 @@
-import type { Me } from '@beckon/contract'
 import { computed, effect, type ReadonlySignal, signal, untracked } from '@preact/signals'
 import { type InboxState, openInbox } from '../features/inbox/index.ts'
 import { forgetDevice } from '../features/notifications/index.ts'
@@ -57,11 +56,7 @@ function startSession(app: App): ReadonlySignal<InboxState | null> {
     if (next !== choice && session.settings.peek()) saveLanguage()
     choice = next
   })
-  // A sign-out or another user's sign-in in one tab changes the storage that all of them share.
-  addEventListener('storage', () => {
-    const me = session.me.value
-    if (me && app.storage.small.get<Me>('me')?.id !== me.id) void session.refresh()
-  })
+  app.storage.small.watch('me', session.changedElsewhere)
 
   return inbox
 }

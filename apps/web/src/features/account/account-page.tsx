@@ -210,9 +210,8 @@ function LinkDialog(props: { linked: boolean; onChange(): Promise<void>; onClose
       if (!props.linked) return leaveForProvider((await api.call('POST /me/oidc', { body: { password } })).url)
       await api.call('DELETE /me/oidc', { body: { password } })
       await props.onChange()
-      props.onClose()
     },
-    { inline: true },
+    { inline: true, onDone: props.linked ? props.onClose : undefined },
   )
   return (
     <Dialog title={t.signOn} onClose={props.onClose}>

@@ -239,13 +239,18 @@ type ManageDialogProps = { filter: HistoryFilter; onDeleted(): void; onClose(): 
 function ManageDialog({ filter, onDeleted, onClose }: ManageDialogProps): VNode {
   const t = useStrings(strings)
   const { api, confirm, toast } = useApp()
-  const deleteAll = useAction(async () => {
-    if (!(await confirm({ title: t.deleteAllTitle, body: t.deleteAllBody, action: t.delete, danger: true }))) return
-    // A toast cannot be seen behind a dialog, so this one closes whatever the outcome.
-    const { deleted, kept } = await api.call('DELETE /history').finally(onClose)
-    toast(t.deleted(deleted, kept))
-    onDeleted()
-  })
+  const deleteAll = useAction(
+    async () => {
+      const { deleted, kept } = await api.call('DELETE /history')
+      toast(t.deleted(deleted, kept))
+      onDeleted()
+    },
+    { inline: true, onDone: onClose },
+  )
+  async function askAndDelete(): Promise<void> {
+    if (await confirm({ title: t.deleteAllTitle, body: t.deleteAllBody, action: t.delete, danger: true }))
+      await deleteAll.run()
+  }
 
   return (
     <Dialog title={t.manage} onClose={onClose}>
@@ -264,8 +269,9 @@ function ManageDialog({ filter, onDeleted, onClose }: ManageDialogProps): VNode 
         </div>
       </Section>
       <Section title={t.delete} description={t.deleteAllBody}>
+        {deleteAll.error && <Notice tone="danger">{deleteAll.error}</Notice>}
         <div class="cluster">
-          <Button variant="danger" icon={Trash2} busy={deleteAll.busy} onClick={deleteAll.run}>
+          <Button variant="danger" icon={Trash2} busy={deleteAll.busy} onClick={askAndDelete}>
             {t.deleteAll}
           </Button>
         </div>

@@ -45,12 +45,18 @@ function AgeChoice({ ages, onClose }: { ages: OldAttachments[]; onClose(): void 
   const { api, confirm, toast } = useApp()
   const [days, setDays] = useState('')
   const chosen = ages.find(({ olderThanDays }) => String(olderThanDays) === days) ?? ages[0]
-  const remove = useAction(async ({ olderThanDays, count }: OldAttachments) => {
+  const remove = useAction(
+    async (olderThanDays: number) => {
+      const { deleted } = await api.call('DELETE /storage/attachments', { query: { olderThanDays } })
+      toast(t.deletedAttachments(deleted))
+    },
+    { inline: true, onDone: onClose },
+  )
+  async function askAndRemove({ olderThanDays, count }: OldAttachments): Promise<void> {
     const title = t.deleteAttachmentsTitle(count)
-    if (!(await confirm({ title, body: t.oldAttachmentsBody, action: t.delete, danger: true }))) return
-    const { deleted } = await api.call('DELETE /storage/attachments', { query: { olderThanDays } }).finally(onClose)
-    toast(t.deletedAttachments(deleted))
-  })
+    if (await confirm({ title, body: t.oldAttachmentsBody, action: t.delete, danger: true }))
+      await remove.run(olderThanDays)
+  }
 
   if (!chosen) {
     return (
@@ -70,8 +76,9 @@ function AgeChoice({ ages, onClose }: { ages: OldAttachments[]; onClose(): void 
     <div class="stack">
       <p>{t.oldAttachmentsBody}</p>
       <Select label={t.olderThan} options={options} value={String(chosen.olderThanDays)} onValue={setDays} />
+      {remove.error && <Notice tone="danger">{remove.error}</Notice>}
       <Actions>
-        <Button variant="danger" icon={Trash2} busy={remove.busy} onClick={() => remove.run(chosen)}>
+        <Button variant="danger" icon={Trash2} busy={remove.busy} onClick={() => askAndRemove(chosen)}>
           {t.delete}
         </Button>
       </Actions>

@@ -55,7 +55,7 @@ function Health({ channels }: { channels: Channel[] | undefined }): VNode | null
   const settings = useNotificationSettings()
   const [dismissed, setDismissed] = useState(() => storage.small.get<boolean>(dismissedKey))
   const resume = useAction(() =>
-    api.call('PATCH /notifications/settings', { body: { paused: false } }).then(settings.set),
+    api.call('PATCH /notifications/settings', { body: { paused: false } }).then(settings.reload),
   )
 
   if (settings.data?.paused) {

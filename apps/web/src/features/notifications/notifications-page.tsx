@@ -1,6 +1,6 @@
 import type { Channel, NotificationSettings, QuietHours, SavedNotificationSettings, Settings } from '@beckon/contract'
 import type { VNode } from 'preact'
-import { useRef } from 'preact/hooks'
+import { useRef, useState } from 'preact/hooks'
 import { retryOnConflict, useAction, useApp, useErrorText, useKeptEdits, useStrings } from '../../app/index.ts'
 import {
   Actions,
@@ -32,7 +32,7 @@ export function NotificationsPage(): VNode {
             <ThisDevice channels={items} pushKey={pushKey} onChange={channels.reload} />
             <ChannelSection channels={items} onChange={channels.reload} canManage />
             <Loaded resource={settings}>
-              {(data) => <Rules settings={data} channels={items} onSaved={settings.set} />}
+              {(data) => <Rules stored={data} channels={items} onChange={settings.reload} />}
             </Loaded>
           </>
         )}
@@ -42,21 +42,27 @@ export function NotificationsPage(): VNode {
 }
 
 type RulesProps = {
-  settings: SavedNotificationSettings
+  stored: SavedNotificationSettings
   channels: Channel[]
-  onSaved(settings: SavedNotificationSettings): void
+  onChange(): Promise<void>
 }
 
 /** Quiet hours are saved whole, so a change to them is a function of the relay's copy: this tab's may be stale. */
 type Change = Partial<NotificationSettings> | ((saved: SavedNotificationSettings) => Partial<NotificationSettings>)
 
+function withChange(settings: SavedNotificationSettings, change: Change): SavedNotificationSettings {
+  return { ...settings, ...(typeof change === 'function' ? change(settings) : change) }
+}
+
 const reminderMinutes = [2, 5, 15, 30, 60]
 
-function Rules({ settings, channels, onSaved }: RulesProps): VNode {
+function Rules({ stored, channels, onChange }: RulesProps): VNode {
   const t = useStrings(strings)
   const { api, toast } = useApp()
   const errorText = useErrorText()
-  const saving = useRef(Promise.resolve())
+  const saving = useRef<Promise<unknown>>(Promise.resolve())
+  const [unsaved, setUnsaved] = useState<Change[]>([])
+  const settings = unsaved.reduce(withChange, stored)
   const { paused, hideContent, muteUpdates, remindAfterMinutes, fallbackChannelId } = settings
 
   /** Sent in order, so that a quick second change is neither lost nor overtaken. */
@@ -67,18 +73,18 @@ function Rules({ settings, channels, onSaved }: RulesProps): VNode {
       const body = { ...change(saved), expected: { quietHours: saved.quietHours } }
       return api.call('PATCH /notifications/settings', { body })
     }
-    const sent = saving.current.then(() => retryOnConflict(patch)).then(onSaved)
+    const sent = saving.current.then(() => retryOnConflict(patch))
     saving.current = sent.catch(() => {})
-    return sent
+    // The reply may be older than what was read meanwhile.
+    return sent.then(onChange)
   }
 
   /** Shown at once, and taken back if it fails. */
   function save(change: Change): void {
-    onSaved({ ...settings, ...(typeof change === 'function' ? change(settings) : change) })
-    send(change).catch((error) => {
-      onSaved(settings)
-      toast(errorText(error), { tone: 'danger' })
-    })
+    setUnsaved((changes) => [...changes, change])
+    send(change)
+      .catch((error) => toast(errorText(error), { tone: 'danger' }))
+      .then(() => setUnsaved((changes) => changes.filter((other) => other !== change)))
   }
 
   const minutes = [...new Set([...reminderMinutes, remindAfterMinutes ?? 15])].sort((a, b) => a - b)

@@ -92,7 +92,7 @@ export function Passkeys(): VNode {
           )
         }
       </Loaded>
-      {dialog === 'add' && <AddDialog onAdded={close} onClose={close} />}
+      {dialog === 'add' && <AddDialog onAdded={passkeys.reload} onClose={close} />}
       {dialog && dialog !== 'add' && <EditDialog passkey={dialog} onClose={close} />}
     </Section>
   )
@@ -110,7 +110,7 @@ function AddDialog({ onAdded, onClose }: { onAdded(): void; onClose(): void }): 
       onAdded()
       toast(t.added)
     },
-    { inline: true },
+    { inline: true, onDone: onClose },
   )
   return (
     <Dialog title={t.add} onClose={onClose}>
@@ -179,7 +179,9 @@ export function PasskeyOffer(): VNode | null {
       <Notice icon={Fingerprint} title={t.offer} actions={add} onClose={close}>
         {t.help}
       </Notice>
-      {state === 'adding' && <AddDialog onAdded={close} onClose={() => setState('offered')} />}
+      {state === 'adding' && (
+        <AddDialog onAdded={close} onClose={() => setState((now) => (now === 'adding' ? 'offered' : now))} />
+      )}
     </>
   )
 }

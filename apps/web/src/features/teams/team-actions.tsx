@@ -100,10 +100,9 @@ function HandOverForm({ id, candidates, onChange, onClose }: HandOverProps & { c
     async () => {
       const question = await api.call('POST /questions/:id/hand-over', { params: { id }, body: { to, comment } })
       toast(t.handedOver(to))
-      onClose()
       onChange(question)
     },
-    { inline: true },
+    { inline: true, onDone: onClose },
   )
   const options = candidates.map(({ name, kind, away }) => ({
     value: name,
