@@ -34,8 +34,6 @@ export type RunLink = {
   flushBeforeAsking(remoteMode: boolean, options: RequestOptions): Promise<void>
   /** Tells the relay that the run has ended. If it cannot, an outage shows in the state. */
   end(): Promise<void>
-  /** Resolves when every watch that has begun so far has returned. */
-  untilWatchesReturn(): Promise<unknown>
 }
 
 type WaitOptions = Pick<RequestOptions, 'retrySeconds' | 'timeoutSeconds' | 'onRetry'> & {
@@ -101,13 +99,16 @@ export function linkRun({ client, runId, store, describe, listensOnly, hear, sen
   let latestWatch = 0
   /** Whether the latest watch was held and has returned, so that the next has none to replace. */
   let renews = false
-  const unreturned = new Set<Promise<boolean>>()
+
+  function nextSequence(): number {
+    latestWatch = Math.max(latestWatch + 1, Date.now())
+    return latestWatch
+  }
 
   /** Says whether the relay replied. A reply counts only if no later watch has begun. */
   async function watch(seconds: number, questions: string[], signal?: AbortSignal): Promise<boolean> {
-    const watcher = { id: runId, sequence: Math.max(latestWatch + 1, Date.now()), renews }
+    const watcher = { id: runId, sequence: nextSequence(), renews }
     const isLatest = (): boolean => watcher.sequence === latestWatch && !signal?.aborted
-    latestWatch = watcher.sequence
     renews = false
     try {
       const run = await describe?.(seconds > 0)
@@ -144,10 +145,8 @@ export function linkRun({ client, runId, store, describe, listensOnly, hear, sen
       const startedAt = clock.now()
       const over = new AbortController()
       stopped.addEventListener('abort', () => over.abort(), { signal: over.signal })
-      const held: Promise<boolean> = watch(heldSeconds, named, disconnected).finally(() => unreturned.delete(held))
-      unreturned.add(held)
       const outcome = await Promise.race([
-        held.then((replied) => (replied ? 'replied' : 'failed')),
+        watch(heldSeconds, named, disconnected).then((replied) => (replied ? 'replied' : 'failed')),
         store.until((state) => questionsOf(state).some((id) => !named.includes(id)), over.signal),
       ]).finally(() => over.abort())
       // A held request that a proxy cuts after a while is no reason to back off further each time.
@@ -279,10 +278,11 @@ export function linkRun({ client, runId, store, describe, listensOnly, hear, sen
     flush: (options) => sendEach(nextMessage, options),
     flushReceipts: (options) => sendEach(firstReceipt, options),
     flushBeforeAsking: (remoteMode, options) => sendEach(remoteMode ? beforeQuestion : firstReceipt, options),
-    untilWatchesReturn: () => Promise.allSettled(unreturned),
-    end: () =>
-      client.call('POST /runs/:id/end', { params }, { timeoutSeconds: 0.3 }).catch((error) => {
+    async end() {
+      const query = { sequence: nextSequence() }
+      await client.call('POST /runs/:id/end', { params, query }, { timeoutSeconds: 0.3 }).catch((error) => {
         if (error instanceof RequestError && error.transient) store.apply({ type: 'unreachable' })
-      }),
+      })
+    },
   }
 }

@@ -140,7 +140,14 @@ export const runRoutes = {
     status: 201,
     reply: Note,
   },
-  'POST /runs/:id/end': { summary: 'Report that a run has ended', who: ['token'], private: true },
+  'POST /runs/:id/end': {
+    summary: 'Report that a run has ended',
+    who: ['token'],
+    private: true,
+    query: z.object({
+      sequence: z.coerce.number().default(0).describe('Only a watch with a higher `sequence` revives the run'),
+    }),
+  },
   'GET /runs/:id/pending': {
     summary: 'List the notes and late answers that the run has not received',
     who: ['token'],

@@ -39,7 +39,8 @@ export async function serveStandIn(handover: Handover): Promise<void> {
   const login = await findLogin(environment, handover.loginFile)
   // Unlike `connect`, this does not start a relay that has stopped.
   const connection = { ...login, client: clientFor(environment, login) }
-  const end = (id: string): Promise<void> => connection.client.call('POST /runs/:id/end', { params: { id } })
+  const end = (id: string): Promise<void> =>
+    connection.client.call('POST /runs/:id/end', { params: { id }, query: { sequence: Date.now() } })
   const isWanted = (): boolean => existsSync(environment.home)
   if ('runId' in handover) return keepTrying(isWanted, () => end(handover.runId))
   if ('update' in handover) return keepTrying(isWanted, () => connection.client.call('POST /updates', handover.update))

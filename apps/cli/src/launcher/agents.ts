@@ -78,7 +78,11 @@ async function reportEnded(
   const { store, link, runId } = openConversation(environment, connection, identity)
   store.apply({ type: 'closed', onPurpose: true })
   await link.flush(options)
-  await connection.client.call('POST /runs/:id/end', { params: { id: runId } }, options)
+  await connection.client.call(
+    'POST /runs/:id/end',
+    { params: { id: runId }, query: { sequence: Date.now() } },
+    options,
+  )
 }
 
 /** For when the launcher goes, and with it the app's End. Gives each agent's folder, and why it goes on, if it does. */

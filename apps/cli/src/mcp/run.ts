@@ -56,8 +56,6 @@ type PerLogin = Connection & {
 }
 
 const exitMs = 300
-/** An end makes the relay return the watches that it holds. One that stays out this long came after the end. */
-const lateWatchMs = 100
 /** Retries are at most 5 s apart, so a first question to a relay that is not there fails within 15 s. */
 const refusedMs = 7_000
 /** A relay that is being started gets longer. */
@@ -172,14 +170,10 @@ export function startRun(loginFile: string | undefined): Run {
     async end(isSignalled) {
       vault.close()
       const endings = [...logins.values()].map(async ({ own }) => {
-        if (!own) return
-        own.stop()
-        await own.link.flush({})
-        await own.link.end()
-        // A watch that was still on its way revives the run, so the end is told again after it.
-        await Promise.race([own.link.untilWatchesReturn(), pause(systemClock, lateWatchMs)])
-        await own.link.end()
-        own.handOver(own.link.store.read().outageSince !== null)
+        own?.stop()
+        await own?.link.flush({})
+        await own?.link.end()
+        own?.handOver(own.link.store.read().outageSince !== null)
       })
       await Promise.race([Promise.allSettled([...endings, hooked.end(isSignalled)]), pause(systemClock, exitMs)])
     },

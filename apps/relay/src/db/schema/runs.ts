@@ -40,7 +40,10 @@ export function runTables({ table, index, uniqueIndex, text, integer, boolean, j
       activeAt: integer().notNull(),
       /** Null once the run has ended. */
       aliveUntil: integer(),
-      /** Set while a watch keeps it live, so that its silence means that it is offline, and not that it has ended. */
+      /**
+       * Set while a watch keeps it live, so that its silence means that it is offline, and not that it has ended.
+       * After its machine has ended it, only a watch with a later one revives it.
+       */
       heartbeatId: text(),
       /** When its machine stopped answering. */
       offlineAt: integer(),

@@ -1,11 +1,9 @@
 import { limits, type Run, type RunReport } from '@beckon/contract'
-import { isNull } from 'drizzle-orm'
 import { type Quotas, rowBytes } from '../../common/quotas.ts'
 import { inBatches, type Row, type Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import type { TokenCaller, UserCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
-import { newId } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { findOwnImages, holdAttachments } from '../attachments/index.ts'
 import { activeControl, isMidTurn, isStoppedInError, stateOf, titleOf } from './status.ts'
@@ -24,14 +22,12 @@ export type Runs = {
   report(tx: Tx, caller: TokenCaller, report: RunReport): Promise<Row<'runs'>>
   list(caller: UserCaller): Promise<Run[]>
   read(caller: UserCaller, id: string): Promise<Run>
-  /** Keeps the run live for one more watch, or longer if it asks. Gives that heartbeat's id, if it has one. */
-  renew(tx: Tx, caller: TokenCaller, id: string, first: RunReport | undefined): Promise<string | undefined>
-  /** The run's machine says that it has ended. */
-  end(caller: TokenCaller, id: string): Promise<void>
+  /** Keeps the run live for one more watch, or longer if it asks. Gives that heartbeat's id, if the watch counts. */
+  renew(tx: Tx, caller: TokenCaller, id: string, sequence: number, first?: RunReport): Promise<string | undefined>
+  /** The run's machine says that it has ended. Its watches up to `sequence` may still be on their way. */
+  end(caller: TokenCaller, id: string, sequence: number): Promise<void>
   /** A watch's connection broke. The run is offline, unless a later heartbeat has come. */
   disconnect(id: string, heartbeatId: string): Promise<void>
-  /** A watch that had revived the run broke. It may have been the last of a process that had said that it ends. */
-  endUnlessWatched(caller: TokenCaller, id: string): Promise<void>
   markSilent(): Promise<void>
 }
 
@@ -44,6 +40,9 @@ const longestOfflineMs = 3 * 24 * 3600 * 1000
 
 /** Wakes a watch that is still held for a run that counts as ended or offline, so that its next one puts that right. */
 export const runEndedTopic = (id: string): string => `run-ended:${id}`
+
+/** These sort as the machine's sequence numbers do, under every collation. */
+const heartbeatOf = (sequence: number): string => Math.floor(sequence).toString(16).padStart(12, '0')
 
 /** One that has been offline for too long has ended as well, but nothing says that it died. */
 const isLost = (run: Row<'runs'>, now: number): boolean =>
@@ -61,12 +60,10 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
     for (const observer of observers) await observer.livenessChanged?.(tx, run)
   }
 
-  async function revive(tx: Tx, { tokenId }: TokenCaller, id: string, seconds = graceSeconds): Promise<string | null> {
-    const now = clock.now()
-    const renewal = { id, tokenId, heartbeatId: newId(now), aliveUntil: now + Math.ceil(seconds * 1000) }
+  async function revive(tx: Tx, renewal: store.Renewal): Promise<boolean> {
     const revived = await store.reviveRun(tx, renewal)
     if (revived) await livenessChanged(tx, revived)
-    return revived?.heartbeatId ?? null
+    return revived !== undefined
   }
 
   const offlineFromNow = (): store.Offline => ({ offlineAt: clock.now(), aliveUntil: clock.now() + longestOfflineMs })
@@ -96,7 +93,9 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
     }
     let run = await store.upsertRun(tx, row)
     if (!run) {
-      await revive(tx, caller, context.id, aliveSeconds)
+      // A report has no place among the watches, so it counts as later than any end.
+      const heartbeatId = heartbeatOf(2 ** 48 - 1)
+      await revive(tx, { id: row.id, tokenId: row.tokenId, aliveUntil: row.aliveUntil, heartbeatId })
       run = await store.upsertRun(tx, row)
     }
     if (!run) throw new RelayError('conflict', 'run.id: belongs to another token. Make up a random one for each run.')
@@ -154,37 +153,36 @@ export function createRuns({ db, clock }: Platform, quotas: Quotas): Runs {
         return run
       }),
 
-    async renew(tx, caller, id, first) {
-      const heartbeatId = newId(clock.now())
+    async renew(tx, caller, id, sequence, first) {
+      const heartbeatId = heartbeatOf(sequence)
       const seconds = Math.max(limits.pollSeconds + graceSeconds, first?.aliveSeconds ?? 0)
       const aliveUntil = clock.now() + Math.ceil(seconds * 1000)
       const renewal = { id, tokenId: caller.tokenId, heartbeatId, aliveUntil }
       if (await store.renewRun(tx, renewal)) return heartbeatId
-      // A watch may arrive just after its run's end. So a run that had ended gets its heartbeat only with a second one.
-      if (await store.findRun(tx, caller, id)) return (await revive(tx, caller, id, seconds)) ?? undefined
+      if (await store.findRun(tx, caller, id)) {
+        if (await revive(tx, renewal)) return heartbeatId
+        // The run's end has overtaken this watch. If its process lives on, the next one revives the run.
+        tx.wake(runEndedTopic(id))
+        return undefined
+      }
       if (!first) return undefined
       await report(tx, caller, { ...first, id })
       return (await store.renewRun(tx, renewal)) ? heartbeatId : undefined
     },
 
-    end: (caller, id) =>
+    end: ({ tokenId }, id, sequence) =>
       db.write(async (tx) => {
-        const run = await store.endRun(tx, caller.tokenId, id)
-        if (run) {
-          tx.wake(runEndedTopic(id))
-          await livenessChanged(tx, run)
-        } else if (!(await store.findRun(tx, caller, id))) throw notFound('run')
+        // Also for a run that has ended already, since each of its processes tells of the end.
+        if (!(await store.setHeartbeat(tx, { id, tokenId, heartbeatId: heartbeatOf(sequence) }))) throw notFound('run')
+        const run = await store.endRun(tx, id)
+        if (!run) return
+        tx.wake(runEndedTopic(id))
+        await livenessChanged(tx, run)
       }),
 
     disconnect: (id, heartbeatId) =>
       db.write(async (tx) => {
         const run = await store.markOffline(tx, { id, heartbeatId, ...offlineFromNow() })
-        if (run) await livenessChanged(tx, run)
-      }),
-
-    endUnlessWatched: (caller, id) =>
-      db.write(async (tx) => {
-        const run = await store.endRun(tx, caller.tokenId, id, isNull(tx.tables.runs.heartbeatId))
         if (run) await livenessChanged(tx, run)
       }),
 

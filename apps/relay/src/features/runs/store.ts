@@ -50,17 +50,24 @@ const revive = statement(({ orm, tables: { runs } }) =>
     .update(runs)
     .set({
       ...placeholders(runs, ['aliveUntil']),
-      // One that was only offline goes offline again if it falls silent.
+      // One that was only offline goes offline again if it falls silent. One that had ended may have had only a late hook.
       heartbeatId: sql`case when ${runs.aliveUntil} is not null then ${slot('heartbeatId')} end`,
       offlineAt: null,
     })
-    .where(and(eq(runs.id, slot('id')), eq(runs.tokenId, slot('tokenId')), sql`not ${isOnline(runs)}`))
+    .where(
+      and(
+        eq(runs.id, slot('id')),
+        eq(runs.tokenId, slot('tokenId')),
+        sql`not ${isOnline(runs)}`,
+        or(isNull(runs.heartbeatId), lt(runs.heartbeatId, slot('heartbeatId'))),
+      ),
+    )
     .returning(),
 )
 
-type Renewal = Pick<RunRow, 'id' | 'tokenId' | 'aliveUntil' | 'heartbeatId'>
+export type Renewal = Pick<RunRow, 'id' | 'tokenId' | 'aliveUntil' | 'heartbeatId'>
 
-/** The run, if it had counted as ended or offline. */
+/** The run, if it had counted as ended or offline, and the heartbeat is later than its end. */
 export async function reviveRun(tx: Tx, run: Renewal): Promise<RunRow | undefined> {
   return (await tx.run(revive, run))[0]
 }
@@ -78,16 +85,21 @@ export async function renewRun(tx: Tx, run: Renewal): Promise<boolean> {
   return (await tx.run(renew, run)).length > 0
 }
 
-export async function endRun(
+/** False if the token has no such run. */
+export async function setHeartbeat(
   { orm, tables: { runs } }: Tx,
-  tokenId: string,
-  id: string,
-  only?: SQL,
-): Promise<RunRow | undefined> {
+  { id, tokenId, heartbeatId }: Omit<Renewal, 'aliveUntil'>,
+): Promise<boolean> {
+  const own = and(eq(runs.id, id), eq(runs.tokenId, tokenId))
+  return (await orm.update(runs).set({ heartbeatId }).where(own).returning({ id: runs.id })).length > 0
+}
+
+/** Undefined if it had ended already. */
+export async function endRun({ orm, tables: { runs } }: Tx, id: string): Promise<RunRow | undefined> {
   const [run] = await orm
     .update(runs)
     .set({ aliveUntil: null, offlineAt: null })
-    .where(and(eq(runs.id, id), eq(runs.tokenId, tokenId), isNotNull(runs.aliveUntil), only))
+    .where(and(eq(runs.id, id), isNotNull(runs.aliveUntil)))
     .returning()
   return run
 }

@@ -53,7 +53,7 @@ export function mountSteering(
     await steering.control(caller, params.id, body.action)
     return runs.read(caller, params.id)
   })
-  router.handle('POST /runs/:id/end', ({ caller, params }) => runs.end(caller, params.id))
+  router.handle('POST /runs/:id/end', ({ caller, params, query }) => runs.end(caller, params.id, query.sequence))
 
   router.handle('POST /updates', ({ caller, body, idempotencyKey }) => updates.post(caller, body, idempotencyKey))
   router.handle('GET /runs/:id/thread', ({ caller, params, query }) => threads.page(caller, params.id, query))

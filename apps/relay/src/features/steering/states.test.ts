@@ -52,17 +52,19 @@ async function setUp(relay, name = 'ada') {
 
 const stuck = (kind) => ({ state: 'stuck', stall: { id: `stall-${++sequence}`, kind, message: 'Why' } })
 
-test("a watch that its run's end has overtaken does not keep the run live once its process has gone", async () => {
-  const relay = await startRelay()
-  const { user, startRun } = await setUp(relay)
-  const { run, end, read } = await startRun('laptop', { state: 'idle' })
-  await end()
-  const exit = new AbortController()
-  const body = { watcher: { id: run.id, sequence: ++sequence }, known: { remoteMode: true } }
-  user.agent.post(`/runs/${run.id}/watch?wait=50`, body, { signal: exit.signal }).catch(() => {})
-  await expect.poll(read).toMatchObject({ live: true })
-  exit.abort()
-  await expect.poll(read).toMatchObject({ live: false })
+test('only a watch that began after the latest end revives a run', async () => {
+  const { user, startRun } = await setUp(await startRelay())
+  const { run, read } = await startRun('laptop', { state: 'idle' })
+  async function isLiveAfterWatch(sequence) {
+    await user.agent.post(`/runs/${run.id}/watch`, { watcher: { id: run.id, sequence } })
+    return (await read()).live
+  }
+  for (const sequence of [9, 16]) await user.agent.post(`/runs/${run.id}/end?sequence=${sequence}`)
+  expect([await isLiveAfterWatch(15), await isLiveAfterWatch(16), await isLiveAfterWatch(17)]).toEqual([
+    false,
+    false,
+    true,
+  ])
 })
 
 test('an outage is told once for each machine, what is sent meanwhile waits, and its return clears it', async () => {
@@ -233,4 +235,4 @@ test('in any order of events, the relay shows what the machine last said, and on
     }
   })
   await fc.assert(property, { seed: 25, numRuns: 12, endOnFailure: true })
-}, 60_000)
+})

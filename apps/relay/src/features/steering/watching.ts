@@ -64,11 +64,11 @@ export function createWatchRun(platform: Platform, { quotas, runs, questions }: 
     try {
       const { heartbeatId, found } = watcher
         ? await db.write(async (tx) => {
-            const heartbeatId = await runs.renew(tx, caller, runId, watching.run)
+            const heartbeatId = await runs.renew(tx, caller, runId, watcher.sequence, watching.run)
             // On PostgreSQL a wake-up is a NOTIFY, which is too costly for every renewal.
             if (!watcher.renews) tx.wake(replaced, String(watcher.sequence))
             const { found, cut } = await look(tx, caller, runId, watching.questions)
-            for (const id of cut) await questions.reconnect(tx, id)
+            if (heartbeatId) for (const id of cut) await questions.reconnect(tx, id)
             return { heartbeatId, found }
           })
         : { found: await read() }
@@ -77,7 +77,6 @@ export function createWatchRun(platform: Platform, { quotas, runs, questions }: 
       await watch.next()
       if (watch.ended === 'disconnected') {
         if (heartbeatId) await runs.disconnect(runId, heartbeatId)
-        else if (watcher) await runs.endUnlessWatched(caller, runId)
         return found
       }
       // The credential may have been revoked meanwhile, by a command that wakes nobody.
