@@ -92,6 +92,18 @@ test('a pause that an earlier release stored holds, until it is lifted', () => {
   expect(open().read()).toMatchObject({ brake: null, outbox: [{ report: { lifts: 'p' } }] })
 })
 
+test('a lifted pause counts once, although its conversation notices in the middle of the count', () => {
+  const { home, open, hear } = setUp()
+  hear('pause')
+  const own = open()
+  const { parse } = JSON
+  vi.spyOn(JSON, 'parse').mockImplementationOnce((text) => {
+    own.read()
+    return parse(text)
+  })
+  expect([liftPauses({ home }), open().read().brake]).toEqual([1, null])
+})
+
 test('what an earlier release had yet to tell the relay is still sent, once', () => {
   const { open, file } = setUp()
   const errands = [
