@@ -2,8 +2,11 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { createMachine } from '../../apps/cli/src/testing/machine.ts'
+import { random } from '../../packages/mask/src/testing/made-up.ts'
 import { png } from '../support/images.ts'
 import { useScene } from '../support/mcp-scene.ts'
+import { shellIn } from '../support/repository.ts'
 
 const scene = useScene()
 const predefined_options = ['Rebase', 'Merge', 'Squash']
@@ -153,6 +156,26 @@ test('Flag MCP’s variables set the agent’s icon and the question’s life, a
   expect(isError).toBeUndefined()
   const [question] = await scene.all('Anyone?')
   expect((await scene.ada.get(`/attachments/${question.run.icon}`)).body).toEqual(png())
+})
+
+test('an icon loses its keys, and one that git may encrypt is left out, since teammates and push services get it', async () => {
+  const key = `ghp_${random(36)}`
+  const svg = (text) => `<svg xmlns="http://www.w3.org/2000/svg"><text>${text}</text></svg>`
+  const { path } = createMachine({
+    'shop/.gitattributes': '*.png filter=git-crypt\n',
+    'shop/scan.png': png(),
+    'shop/logo.svg': svg(key),
+  })
+  shellIn(path('shop'))('git init -q')
+  async function askWith(name) {
+    const shim = await scene.shim({ env: { INTERACTIVE_FEEDBACK_ICON: path(`shop/${name}`) } })
+    return { shim, icon: (await scene.exchange(shim, { message: name }, { text: 'Seen' })).question.run.icon }
+  }
+  const { icon } = await askWith('logo.svg')
+  expect.soft(String((await scene.ada.get(`/attachments/${icon}`)).body)).toBe(svg('•••'))
+  const filtered = await askWith('scan.png')
+  expect(filtered.icon).toBeUndefined()
+  await expect.poll(filtered.shim.stderr).toMatch(/ignoring INTERACTIVE_FEEDBACK_ICON.*git-crypt/)
 })
 
 test('a call that cannot be served is an error that names the cause, and asks nothing', async () => {

@@ -21,6 +21,7 @@ import {
   type Connection,
   connect,
   describeRun,
+  type Environment,
   keptRelay,
   openIfUnnoticed,
   projectFolder,
@@ -30,7 +31,7 @@ import {
 import { type Conversation, isReported } from '../conversation/index.ts'
 import { saveAnswerFile } from '../files/answers.ts'
 import { createImageReader } from '../files/images.ts'
-import { readProjectFiles } from '../files/read.ts'
+import { readAnyFiles, readProjectFiles } from '../files/read.ts'
 import { openVault } from '../secrets.ts'
 import { followHooks, type Hooked } from './hooked.ts'
 import { isDirectory, type Project } from './workspace.ts'
@@ -84,11 +85,7 @@ export function startRun(loginFile: string | undefined): Run {
     const login = logins.get(key) ?? {
       ...connection,
       cancelled: new Set(),
-      icon: iconUploader(
-        connection.client,
-        environment.variables.INTERACTIVE_FEEDBACK_ICON,
-        readerIn(environment.directory),
-      ),
+      icon: iconUploader(connection.client, environment),
     }
     logins.set(key, login)
     return login
@@ -194,17 +191,18 @@ const endOf = ({ store }: Conversation): Promise<unknown> =>
 const iconSeconds = 2
 
 /** Gives the attachment id of `INTERACTIVE_FEEDBACK_ICON`, uploaded once. A run does without an icon that fails. */
-function iconUploader(
-  client: Client,
-  source: string | undefined,
-  readImage: ImageReader,
-): () => Promise<string | undefined> {
+function iconUploader(client: Client, environment: Environment): () => Promise<string | undefined> {
+  const source = environment.variables.INTERACTIVE_FEEDBACK_ICON
   let uploaded: Promise<string | undefined> | undefined
 
   async function upload(from: string): Promise<string | undefined> {
-    const { images, warnings } = await readImages([from], readImage, AbortSignal.timeout(iconSeconds * 1000))
-    if (!images[0]) throw new Error(warnings[0])
-    return (await client.upload(images[0].bytes, { timeoutSeconds: iconSeconds })).id
+    const signal = AbortSignal.timeout(iconSeconds * 1000)
+    const { images, warnings } = await readImages([from], createImageReader(environment), signal)
+    const read = await readAnyFiles(environment)({ images }, signal)
+    const [icon] = read.uploads
+    if (!icon) throw new Error(warnings[0] ?? read.warnings[0])
+    if (icon.ownerOnly) throw new Error(`Teammates and push services would get it, and ${icon.ownerOnly}.`)
+    return (await client.upload(icon.bytes, { timeoutSeconds: iconSeconds })).id
   }
 
   return async () => {
