@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { createClient, systemClock } from '@beckon/client'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { writeLogin } from '../../apps/cli/src/connection/index.ts'
-import { machineId } from '../../apps/cli/src/launcher/files.ts'
+import { launcherPaths, machineId, writeRecord } from '../../apps/cli/src/launcher/files.ts'
 import { launch } from '../../apps/cli/src/launcher/launching.ts'
 import { startRelay } from '../../apps/relay/src/testing/relay.ts'
 import { startCli, variablesFor } from '../support/cli.ts'
@@ -160,6 +160,26 @@ test('once its token is revoked, the launcher ends the agents that nobody can se
   expect(await app.start('Paint the shed')).toMatchObject({ state: 'started' })
   await ada.agent.delete('/tokens/current')
   await claude.wasCalled('stop')
+})
+
+test('an agent that cannot be ended after its token is revoked is named in the log', async () => {
+  const { ada, claude, app, serve } = await scene()
+  const { output } = serve()
+  await app.start('Paint the shed')
+  claude.fail('stop')
+  await ada.agent.delete('/tokens/current')
+  await expect.poll(() => output.stderr).toMatch(/agent in \S+shop goes on.*supervisor does not answer/)
+})
+
+test('an agent that cannot be ended with the last folder is named, and stays in the app', async () => {
+  const { env, path, claude, app } = await scene()
+  writeRecord(launcherPaths({ home: env.HOME }).settings, { folders: [path('shop')], variables: { PATH: env.PATH } })
+  startCli(['launcher', 'serve'], { env })
+  const { runId } = await app.start('Paint the shed')
+  claude.fail('stop')
+  const { stdout } = await startCli(['launcher', 'remove', 'shop'], { env }).done
+  expect(stdout).toMatch(/agent in ~\/shop goes on.*supervisor does not answer/)
+  await app.shows(runId, { live: true, state: 'working', controls: ['pause', 'resume', 'stop'] })
 })
 
 test('a new login ends the agents of the earlier one, which the app could no longer end, and the machine is listed once', async () => {

@@ -11,6 +11,10 @@ const [command] = args
 const prompt = command === '--bg' ? fs.readFileSync(0, 'utf8') : undefined
 fs.appendFileSync(file('calls'), JSON.stringify({ args, prompt, cwd: process.cwd() }) + '\\n')
 while (fs.existsSync(file('hold' + command))) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20)
+if (fs.existsSync(file('fail' + command))) {
+  console.error('Its supervisor does not answer.')
+  process.exit(1)
+}
 
 const sessions = fs.existsSync(file('sessions')) ? JSON.parse(fs.readFileSync(file('sessions'))) : []
 if (command === 'agents') console.log(JSON.stringify(sessions))
@@ -45,6 +49,7 @@ export function playClaude(folder) {
       writeFileSync(join(folder, `hold${command}`), '')
       return () => rmSync(join(folder, `hold${command}`))
     },
+    fail: (command) => writeFileSync(join(folder, `fail${command}`), ''),
     /** Its hooks then do not run. */
     silence: () => writeFileSync(join(folder, 'silent'), ''),
   }

@@ -10,6 +10,7 @@ import { findCommand } from '../clients/program.ts'
 import type { Connection, Environment } from '../connection/index.ts'
 import { isOpen, openConversation, runIdOf } from '../conversation/index.ts'
 import { type Identity, readLink, writeLink } from '../conversation/links.ts'
+import { shortPath } from '../terminal.ts'
 import { agentFile, launcherPaths, realFolder } from './files.ts'
 
 /** What a worker has. `folders` gives those that are allowed at that moment. */
@@ -85,20 +86,30 @@ async function reportEnded(
   )
 }
 
-/** For when the launcher goes, and with it the app's End. Gives each agent's folder, and why it goes on, if it does. */
-export async function* endRunning(
+/**
+ * Ends the agents that the app can no longer end, and gives a sentence on each. Those of the `connection`'s own login go
+ * only if the launcher does.
+ */
+export async function* endAgents(
   environment: Environment,
   connection: Connection | undefined,
-): AsyncGenerator<{ directory: string; problem?: string }> {
+  { launcherGoes = false } = {},
+): AsyncGenerator<{ text: string; goesOn: boolean }> {
   for (const runId of runningAgents(environment)) {
-    const identity = readLink(agentFile(environment, runId))
+    const file = agentFile(environment, runId)
+    const identity = readLink(file)
     if (!identity) continue
+    const isOfLogin = connection && runIdOf(connection, identity) === runId
+    if (isOfLogin && !launcherGoes) continue
     const failure = await endSession(environment, identity).then(() => undefined, failureOf)
-    if (!failure && connection && runIdOf(connection, identity) === runId) {
-      // If the relay cannot be told, the run's hooks or its stand-in tell it later.
-      await reportEnded({ environment, connection }, identity, quickly).catch(() => {})
-    }
-    yield { directory: identity.directory, problem: failure?.error }
+    // If the relay cannot be told, the run's hooks or its stand-in tell it later.
+    if (isOfLogin && !failure) await reportEnded({ environment, connection }, identity, quickly).catch(() => {})
+    // A session that a terminal has taken over, or opens again later, is no longer the launcher's to end.
+    if (!failure || failure.cause === 'still_open') rmSync(file, { force: true })
+    const fate = failure
+      ? `goes on, and the app can no longer end it. ${failure.error}`
+      : 'was ended. Its files and its conversation stay.'
+    yield { text: `The agent in ${shortPath(environment, identity.directory)} ${fate}`, goesOn: Boolean(failure) }
   }
 }
 
@@ -106,20 +117,4 @@ export async function* endRunning(
 export function runningAgents(environment: Environment): string[] {
   const folder = launcherPaths(environment).agents
   return (existsSync(folder) ? readdirSync(folder) : []).filter((runId) => isOpen(environment, runId))
-}
-
-/** Ends the agents of other logins, which the app can no longer reach. With no login given, it ends all agents. */
-export async function endUnreachable(environment: Environment, connection?: Connection): Promise<void> {
-  for (const runId of runningAgents(environment)) {
-    const file = agentFile(environment, runId)
-    const identity = readLink(file)
-    if (!identity || (connection && runIdOf(connection, identity) === runId)) continue
-    // An agent that a terminal has taken over stays, since its user can see it there.
-    const isSettled = await endSession(environment, identity).then(
-      () => true,
-      (error) => error.code === 'still_open',
-    )
-    // Its hooks may not tell this run that it has ended, and the session must not be ended again after it is reopened.
-    if (isSettled) rmSync(file, { force: true })
-  }
 }

@@ -10,7 +10,7 @@ import { connect, defaultLoginFile, type Environment, readLogin } from '../conne
 import { exitCodes, UsageError } from '../exit-codes.ts'
 import { isWithin } from '../files/allowed.ts'
 import { type Context, printableJson, shortPath } from '../terminal.ts'
-import { endRunning } from './agents.ts'
+import { endAgents } from './agents.ts'
 import {
   allowedFolders,
   atDesk,
@@ -93,10 +93,8 @@ export async function remove({ environment, terminal }: Context, running: Progra
   // If the relay cannot be told, it shows the machine as offline.
   if (connection) await forgetMachine(environment, connection).catch(() => {})
   terminal.print('That was the last folder, so the launcher has stopped.')
-  for await (const { directory, problem } of endRunning(desk, connection)) {
-    const agent = `Its agent in ${shortPath(environment, directory)}`
-    if (problem) terminal.print(`${agent} goes on, and the app can no longer end it. ${problem}`, 'yellow')
-    else terminal.print(`${agent} was ended. Its files and its conversation stay.`)
+  for await (const { text, goesOn } of endAgents(desk, connection, { launcherGoes: true })) {
+    terminal.print(text, goesOn ? 'yellow' : undefined)
   }
   return exitCodes.ok
 }

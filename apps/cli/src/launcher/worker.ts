@@ -2,11 +2,11 @@
 import { text } from 'node:stream/consumers'
 import type { ChangesRead, MachineRequest, Since } from '@beckon/contract'
 import { readChanges, sendChanges } from '../changes/index.ts'
-import { connect, type Environment, readEnvironment } from '../connection/index.ts'
+import { type Connection, connect, type Environment, readEnvironment } from '../connection/index.ts'
 import { exitCodes } from '../exit-codes.ts'
 import { isWithin } from '../files/allowed.ts'
 import { openTerminal } from '../terminal.ts'
-import { endAgent, endUnreachable, type Work } from './agents.ts'
+import { endAgent, endAgents, type Work } from './agents.ts'
 import { allowedFolders, readSettings, realFolder } from './files.ts'
 import { findConversation, launch } from './launching.ts'
 
@@ -31,7 +31,7 @@ async function work(environment: Environment): Promise<void> {
   const { given, request }: Job = JSON.parse(await text(process.stdin))
   const { umask } = readSettings(environment)
   if (umask !== undefined) process.umask(umask)
-  if (request.kind === 'end-all') return endUnreachable(environment)
+  if (request.kind === 'end-all') return endAndLog(environment)
   const connection = await connect(environment)
   const context: Work = { environment, connection, folders: () => allowedFolders(environment, given) }
   // An id becomes the name of a file.
@@ -46,10 +46,15 @@ async function work(environment: Environment): Promise<void> {
     case 'end':
       return endAgent(context, request)
     case 'end-earlier':
-      return endUnreachable(environment, connection)
+      return endAndLog(environment, connection)
     case 'changes':
       return answerForRun(context, request)
   }
+}
+
+async function endAndLog(environment: Environment, connection?: Connection): Promise<void> {
+  for await (const agent of endAgents(environment, connection))
+    openTerminal(environment).remark(`beckon: ${agent.text}`)
 }
 
 /** The launcher reads a run's changes when no process of the run can. It does so only in an allowed folder. */
