@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto'
-import { setTimeout } from 'node:timers/promises'
 import { afterAll, afterEach, beforeAll, expect, onTestFinished } from 'vitest'
 import { openPage } from './browser.ts'
 import { startShim } from './mcp.ts'
@@ -43,8 +42,6 @@ export function useInbox({ relayOptions = () => ({}) } = {}) {
       const reply = await inbox.user.agent.post('/questions', body)
       expect(reply.status, JSON.stringify(reply.body)).toBe(201)
       asked.push(reply.body.id)
-      // Questions of the same millisecond are listed in no set order.
-      await setTimeout(2)
       return { ...reply.body, callId: body.call?.id }
     },
     /** Asks a question, with `images` as bytes, and opens it. */

@@ -122,19 +122,13 @@ const insertEntry = statement(({ orm, tables }) =>
   }),
 )
 
-/** The log is read in the order of its ids, and one change makes several entries in the same millisecond. */
-function orderedId(now: number): string {
-  const id = newId(now)
-  return id.slice(0, 12) + process.hrtime.bigint().toString(16).padStart(16, '0') + id.slice(-8)
-}
-
 /**
  * Call it in the transaction of the change itself, so that neither is stored without the other. If the change signs
  * browsers out, call it before that, and they are still told.
  */
 export async function recordAudit(tx: Tx, entry: NewAuditEntry): Promise<void> {
   const { now, action, actor = null, user = null, team = null, detail = null, address = null } = entry
-  const id = orderedId(now)
+  const id = newId(now)
   await tx.run(insertEntry, { id, at: now, action, actor, user, team, detail, address })
   announce(tx, adminsId, { type: 'audit' })
   if (isTold(action)) await queueDeliveries(tx, id, entry)

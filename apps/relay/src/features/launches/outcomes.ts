@@ -72,7 +72,7 @@ export function createOutcomes({ db, clock }: Platform): Outcomes {
         .select()
         .from(launches)
         .where(and(eq(launches.machineId, machineId), isRequested(launches), inTime))
-        .orderBy(launches.createdAt)
+        .orderBy(launches.createdAt, launches.id)
         .limit(limits.page / 2)
       return rows.map(asRequest)
     },

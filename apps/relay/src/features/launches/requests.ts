@@ -115,7 +115,7 @@ export function createRequests(platform: Platform): Requests {
           .select()
           .from(launches)
           .where(and(eq(launches.userId, userId), isNotNull(launches.prompt)))
-          .orderBy(desc(launches.createdAt))
+          .orderBy(desc(launches.createdAt), desc(launches.id))
           .limit(mostListed)
         return rows.map(viewLaunch)
       }),
@@ -201,5 +201,5 @@ function launchesOfRun({ orm, tables: { launches } }: Tx, run: Row<'runs'>): Pro
     .select()
     .from(launches)
     .where(and(eq(launches.runId, run.id), eq(launches.userId, run.userId)))
-    .orderBy(desc(launches.createdAt))
+    .orderBy(desc(launches.createdAt), desc(launches.id))
 }

@@ -4,6 +4,7 @@ import { inBatches, type Row, type Tx } from '../../db/index.ts'
 import { announce } from '../../platform/announce.ts'
 import type { TokenCaller, UserCaller } from '../../platform/caller.ts'
 import { notFound, RelayError } from '../../platform/errors.ts'
+import { sortable } from '../../platform/ids.ts'
 import type { Platform } from '../../platform/platform.ts'
 import { findOwnImages, holdAttachments } from '../attachments/index.ts'
 import { activeControl, isMidTurn, isStoppedInError, stateOf, titleOf } from './status.ts'
@@ -41,8 +42,7 @@ const longestOfflineMs = 3 * 24 * 3600 * 1000
 /** Wakes a watch that is still held for a run that counts as ended or offline, so that its next one puts that right. */
 export const runEndedTopic = (id: string): string => `run-ended:${id}`
 
-/** These sort as the machine's sequence numbers do, under every collation. */
-const heartbeatOf = (sequence: number): string => Math.floor(sequence).toString(16).padStart(12, '0')
+const heartbeatOf = (sequence: number): string => sortable(sequence, 12)
 
 /** One that has been offline for too long has ended as well, but nothing says that it died. */
 const isLost = (run: Row<'runs'>, now: number): boolean =>

@@ -203,7 +203,6 @@ test('in any order of events, the relay shows what the machine last said, and on
         const { status, body } = await one.note()
         expect(status, 'only an ended run refuses a note').toBe(reach === 'ended' ? 409 : 201)
         if (status === 201) notes = [...notes, body.id]
-        relay.clock.advance(1)
       },
       async 'pass on'() {
         if (notes[0]) expect((await other.note({ passOn: notes.shift() })).status).toBe(201)

@@ -59,7 +59,7 @@ const unreceivedNotes = statement(({ orm, tables: { notes } }) =>
     .select()
     .from(notes)
     .where(and(eq(notes.runId, slot('runId')), isNull(notes.receivedAt), isNull(notes.passedOnAt)))
-    .orderBy(notes.createdAt)
+    .orderBy(notes.createdAt, notes.id)
     .limit(slot('limit')),
 )
 
@@ -77,7 +77,7 @@ const unreceivedAnswers = statement(({ orm, tables: { questions } }) =>
         eq(questions.kind, 'question'),
       ),
     )
-    .orderBy(questions.createdAt)
+    .orderBy(questions.createdAt, questions.id)
     .limit(slot('limit')),
 )
 

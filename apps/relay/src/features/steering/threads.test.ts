@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { png } from '../../../../../tests/support/images.ts'
+import { stoppedClock } from '../../testing/channels.ts'
 import { answer, ask, newCall, newRun } from '../../testing/questions.ts'
 import { startRelay } from '../../testing/relay.ts'
 
@@ -67,4 +68,26 @@ test("an empty note is refused, and so is the use of another token's run", async
   const other = await relay.addToken(ada)
   expect((await other.post('/updates', { message: 'Mine now', run })).status).toBe(409)
   expect((await other.get(`/runs/${run.id}/pending`)).status).toBe(404)
+})
+
+test('questions and notes of one millisecond are listed and paged in the order in which they came', async () => {
+  const relay = await startRelay({ clock: stoppedClock() })
+  const ada = await relay.addUser('ada')
+  const run = newRun()
+  const [questions, notes] = [[], []]
+  for (const text of 'abcdefgh') questions.push((await ask(ada.agent, { run, message: text })).id)
+  for (const text of 'abcdefgh') notes.push((await ada.post(`/runs/${run.id}/notes`, { text })).body.id)
+  async function paged(path, cursor = '') {
+    const { items, next } = (await ada.get(`${path}limit=3${cursor}`)).body
+    const ids = items.map((item) => (item.question ?? item.note ?? item).id)
+    return next ? [...ids, ...(await paged(path, `&cursor=${next}`))] : ids
+  }
+  expect(await paged('/questions?state=open&')).toEqual(questions)
+  expect(await paged('/questions?')).toEqual(questions.toReversed())
+  expect(await paged(`/runs/${run.id}/thread?`)).toEqual([...questions, ...notes].toReversed())
+
+  for (const id of questions.toReversed()) await answer(ada, { id })
+  const pending = (await ada.agent.get(`/runs/${run.id}/pending`)).body
+  expect([pending.questions, pending.notes].map((items) => items.map(({ id }) => id))).toEqual([questions, notes])
+  expect((await ada.agent.post(`/runs/${run.id}/watch`, {})).body.notes).toEqual(notes)
 })

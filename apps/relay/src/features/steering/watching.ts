@@ -112,7 +112,7 @@ const news = statement(({ orm, tables: { users, settings, runs, notes, changeReq
     .leftJoin(runs, and(eq(runs.id, slot('id')), eq(runs.tokenId, slot('tokenId'))))
     .leftJoin(notes, and(eq(notes.runId, runs.id), isNull(notes.receivedAt), isNull(notes.passedOnAt)))
     .where(eq(users.id, slot('userId')))
-    .orderBy(notes.createdAt)
+    .orderBy(notes.createdAt, notes.id)
     .limit(limits.pendingPerResult),
 )
 

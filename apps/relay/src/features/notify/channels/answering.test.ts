@@ -83,11 +83,7 @@ test.each([
 ])('%s turns answering off, and turning it on again revives no link', async (_what, signOut) => {
   const relay = await startRelay()
   const [ada, bob] = [await relay.addUser('ada', { admin: true }), await relay.addUser('bob')]
-  // Channels of the same millisecond are listed in no set order.
-  const bark = await addBark(bob, { answerLinks: true })
-  relay.clock.advance(1)
-  const ntfy = await addNtfy(bob, { answerLinks: true })
-  relay.clock.advance(1)
+  const [bark, ntfy] = [await addBark(bob, { answerLinks: true }), await addNtfy(bob, { answerLinks: true })]
   await addNtfy(bob)
   await addBark(ada, { answerLinks: true })
   async function asked(body?) {
