@@ -56,6 +56,7 @@ test('a user links their account, a stranger is turned away, and an invitation l
   await signOn(stranger)
   await atProvider(stranger, 'grace')
   await stranger.getByRole('heading', { name: 'Choose your name' }).waitFor()
+  expect(await stranger.getByLabel('Name').getAttribute('autocorrect')).toBe('off')
   await button(stranger, 'Create account').click()
   await stranger.getByRole('heading', { name: 'Inbox' }).waitFor()
   expect((await ada.get('/users')).body.items.map(({ name }) => name)).toContain('grace')

@@ -146,6 +146,19 @@ test('a later shim opens a secret on the same machine, and on another is told to
   await shown(await inbox.open(`/q/${ids[1]}`), 'The secret did not arrive')
 })
 
+test('a field says what it takes before anything is entered', async () => {
+  const fields = [
+    { kind: 'number', label: 'Rows', min: 1, max: 10 },
+    { kind: 'text', label: 'Title', max: 40 },
+    { kind: 'choice', label: 'Regions', options: [{ label: 'A' }, { label: 'B' }], multiple: true, min: 2 },
+  ]
+  const { page } = await inbox.read({ fields })
+  await part(page, 'Rows').waitFor()
+  expect(await part(page, 'Rows').innerText()).toContain('at least 1 and at most 10')
+  expect(await part(page, 'Title').innerText()).toContain('at most 40 characters')
+  expect(await part(page, 'Regions').innerText()).toContain('Choose at least 2')
+})
+
 test('Dismiss carries the text of the fields, and no choice or secret', async () => {
   const result = (await inbox.shim()).ask({ questions: [...questions, ...secretCall.questions] })
   const page = await openNext()

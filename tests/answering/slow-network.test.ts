@@ -40,6 +40,8 @@ test('a slow upload shows its progress, outlasts any deadline while it moves, an
   await expectAccessible(page)
   expect(uploads.map((request) => request.failure())).toEqual([null])
 
+  await page.getByRole('link', { name: 'Back' }).click()
+  await page.getByRole('link', { name: 'Sending…' }).click()
   await Promise.all([
     page.waitForEvent('requestfailed', (request) => request === uploads[0]),
     button(page, 'Cancel').click(),

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import { signIn } from '../support/api.ts'
 import { expectAccessible, lanUrl, openPage } from '../support/browser.ts'
 import { button, shown } from '../support/browser-inbox.ts'
+import { readPixels } from '../support/pixels.ts'
 import { startPushService, startService } from '../support/push.ts'
 import { launchRelay } from '../support/relay-process.ts'
 
@@ -116,6 +117,30 @@ describe('the settings screen', () => {
     await button(page, 'Remove').click()
     await button(page.getByRole('dialog', { name: 'Remove Bark?' }), 'Remove').click()
     await shown(page, 'None yet')
+  })
+
+  test("a failure is brought into sight, above a dialog too, and stays with its own kind's form", async () => {
+    const bark = await standIn()
+    bark.always = { status: 400, body: { code: 400, message: 'failed to get device token' } }
+    const page = await open({ path, viewport: { width: 390, height: 500 } })
+    const dialog = page.getByRole('dialog')
+    await button(page, 'Add').click()
+    await page.getByLabel('Bark URL or key').fill(`${bark.url}/WrongKey`)
+    await page.getByLabel('Bark URL or key').press('Enter')
+    const { y, height } = await dialog.getByRole('alert').boundingBox()
+    expect.soft([y >= 0, y + height <= 501]).toEqual([true, true])
+    await page.getByRole('radio', { name: 'ntfy' }).check()
+    await page.getByLabel('Topic URL').waitFor()
+    expect.soft(await dialog.getByRole('alert').count()).toBe(0)
+
+    await button(dialog, 'Close').click()
+    await button(page, 'Change Bark').click()
+    await page.route('**/api/v1/channels/*', (route) => route.abort())
+    await button(page, 'Remove').click()
+    await button(page.getByRole('dialog', { name: 'Remove Bark?' }), 'Remove').click()
+    const toast = page.locator('.toast[data-tone=danger]')
+    const pixels = await readPixels(page, await toast.screenshot())
+    expect(pixels.at(30, 3)).toEqual([255, 255, 255])
   })
 
   test("quiet hours are saved when asked, in the browser's time zone, and kept while off, and a pause shows in the inbox until it is lifted", async () => {

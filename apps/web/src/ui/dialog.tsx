@@ -66,10 +66,16 @@ export function Overlays(): VNode {
   const toast = shownToast.value
   const confirmation = shownConfirmation.value
   const failed = toast?.tone === 'danger'
+  const toasts = useRef<HTMLDivElement>(null)
+  // Only a popover that opens after a dialog is drawn above it.
+  useLayoutEffect(() => {
+    toasts.current?.togglePopover?.(false)
+    if (toast) toasts.current?.showPopover?.()
+  }, [toast])
 
   return (
     <>
-      <div class="toasts" role="status">
+      <div class="toasts" role="status" popover="manual" ref={toasts}>
         {toast && (
           <div class="toast" data-tone={failed ? 'danger' : 'success'}>
             <Icon icon={failed ? CircleAlert : CircleCheck} size={16} />

@@ -1,5 +1,5 @@
 import type { ComponentChildren, HTMLAttributes, TextareaHTMLAttributes, VNode } from 'preact'
-import { useId } from 'preact/hooks'
+import { useId, useLayoutEffect, useRef } from 'preact/hooks'
 import { Notice } from './feedback.tsx'
 
 type Labelled = {
@@ -175,8 +175,14 @@ type FormProps = { onSubmit(): void; error?: string | null; children: ComponentC
 
 /** Stacks its fields, with the failure of the last submit above them. */
 export function Form({ onSubmit, error, children }: FormProps): VNode {
+  const form = useRef<HTMLFormElement>(null)
+  // The top of a long form is out of sight by the time its button is pressed.
+  useLayoutEffect(() => {
+    if (error) form.current?.firstElementChild?.scrollIntoView({ block: 'nearest' })
+  }, [error])
   return (
     <form
+      ref={form}
       class="stack"
       onSubmit={(event) => {
         event.preventDefault()

@@ -46,7 +46,7 @@ export function QuestionList({ inbox: { store, reports, groups: latest } }: { in
                 question={question}
                 current={question.id === shown}
                 withHost={needsHost(question.run)}
-                hasDraft={name !== 'queued' && question.id !== shown && drafts.has(question.id)}
+                draft={name === 'queued' ? undefined : drafts.get(question.id)}
               />
             ))}
           </Group>
@@ -94,9 +94,14 @@ function useExcerpt(message: string): string {
   return useMemo(() => excerpt(message), [message])
 }
 
-type QuestionRowProps = { question: Question; current: boolean; withHost: boolean; hasDraft: boolean }
+function DraftBadge({ phase }: { phase: Phase }): VNode {
+  const t = useStrings(strings)
+  return <Badge icon={PenLine}>{phase === 'writing' ? t.draft : phase === 'sending' ? t.sending : t.queued}</Badge>
+}
 
-function QuestionRow({ question, current, withHost, hasDraft }: QuestionRowProps): VNode {
+type QuestionRowProps = { question: Question; current: boolean; withHost: boolean; draft: Phase | undefined }
+
+function QuestionRow({ question, current, withHost, draft }: QuestionRowProps): VNode {
   const t = useStrings(strings)
   const { clock } = useApp()
   const { claim, label } = question
@@ -142,7 +147,7 @@ function QuestionRow({ question, current, withHost, hasDraft }: QuestionRowProps
           )}
           {waitsFor.length > 0 && <Badge>{t.to(waitsFor.join(', '))}</Badge>}
           {claim && claim.until > clock.tenSeconds.value && <Badge tone="accent">{t.claimedBy(claim.by)}</Badge>}
-          {hasDraft && <Badge icon={PenLine}>{t.draft}</Badge>}
+          {draft && !current && <DraftBadge phase={draft} />}
         </span>
       </a>
     </li>
@@ -170,7 +175,7 @@ function ReportRow({ report, current, withHost, note }: ReportRowProps): VNode {
           {kind !== 'turn_ended' && <StallBadge kind={kind} />}
           {report.changes && <Counted counts={report.changes} />}
           {earlier > 0 && <Badge>{t.earlier(earlier)}</Badge>}
-          {note && !current && <Badge icon={PenLine}>{note === 'writing' ? t.draft : t.queued}</Badge>}
+          {note && !current && <DraftBadge phase={note} />}
         </span>
       </a>
     </li>

@@ -33,10 +33,12 @@ export function AddChannelDialog({ team, channels, onAdded, onClose }: Props): V
 
   /** The channel of each kind that this dialog added. It stays open after a failed test, so that a correction can replace that one. */
   const added = useRef<Partial<Record<Kind, string>>>({}).current
+  const tried = useRef(kind)
 
   const add = useAction(
     async () => {
       if (kind === 'telegram') return
+      tried.current = kind
       const body = { ...addressOf(kind), ...options, answerLinks: answering[kind], label, team }
       const replaced = added[kind]
       const { id, label: name } = await api.call('POST /channels', { body })
@@ -69,7 +71,7 @@ export function AddChannelDialog({ team, channels, onAdded, onClose }: Props): V
         {kind === 'telegram' ? (
           <TelegramPairing onPaired={onAdded} onClose={onClose} />
         ) : (
-          <Form onSubmit={add.run}>
+          <Form onSubmit={add.run} error={tried.current === kind ? add.error : null}>
             <DestinationFields
               channel={addressOf(kind)}
               onChange={(address) => setTyped({ ...typed, [kind]: address })}
@@ -87,8 +89,6 @@ export function AddChannelDialog({ team, channels, onAdded, onClose }: Props): V
               </div>
             </details>
             {linkBase && isLoopback(linkBase) && <Notice>{t.loopback(new URL(linkBase).hostname)}</Notice>}
-            {/* Beside the button, since the top of this form is often scrolled out of sight. */}
-            {add.error && <Notice tone="danger">{add.error}</Notice>}
             <Actions>
               <Button variant="primary" type="submit" busy={add.busy}>
                 {t.addAndTest}

@@ -3,7 +3,7 @@ import { limits } from '@beckon/contract/limits'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { useAction, useApp, useStrings } from '../../app/index.ts'
-import { Actions, Button, Dialog, Form, List, Notice, Row, TextField } from '../../ui/index.ts'
+import { Actions, Button, Dialog, Form, List, Row, TextField } from '../../ui/index.ts'
 import { DestinationFields, OptionFields } from './channel-fields.tsx'
 import { channelStrings } from './channel-strings.ts'
 import { unsubscribe } from './subscription.ts'
@@ -91,10 +91,9 @@ export function AddressDialog({ channel: { id, label, host, form }, kind, onChan
 
   return (
     <Dialog title={t.correctNamed(label)} onClose={onClose}>
-      <Form onSubmit={save.run}>
+      <Form onSubmit={save.run} error={save.error}>
         <p class="muted">{t.correctHelp(host)}</p>
         <DestinationFields channel={address} onChange={setAddress} />
-        {save.error && <Notice tone="danger">{save.error}</Notice>}
         <Actions>
           <Button variant="primary" type="submit" busy={save.busy}>
             {t.saveAndTest}

@@ -27,7 +27,8 @@ export function Composer({ question, form, draft, onChange, onSend }: ComposerPr
   /** A vote or a client's own prompt carries no images, and Finish would only be one more way to refuse. */
   const bare = permission || Boolean(question.approvals || question.gate || question.fromClient)
   const quickReplies = bare ? [] : (session.settings.value?.quickReplies ?? [])
-  const hint = permission ? t.writeReason : question.options.length > 0 ? t.writeMore : t.write
+  const ordinaryHint = question.options.length > 0 ? t.writeMore : t.write
+  const hint = permission ? t.writeReason : question.gate ? t.writeBesideVote : ordinaryHint
   const sending = draft.outgoing?.to.kind
 
   useLayoutEffect(() => {

@@ -88,6 +88,7 @@ function ChooseName({ suggestion, onSubmit }: { suggestion: string; onSubmit(nam
         <TextField
           label={t.name}
           autocapitalize="none"
+          spellcheck={false}
           maxLength={limits.name}
           required
           value={name}

@@ -28,6 +28,7 @@ export function NameDialog({ title, label, hint, action, initial = '', onSubmit,
           autofocus
           autocomplete="off"
           autocapitalize="off"
+          spellcheck={false}
         />
         <Actions>
           <Button type="submit" variant="primary" busy={submit.busy}>

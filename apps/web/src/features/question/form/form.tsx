@@ -22,6 +22,13 @@ export type FormParts = {
   complete(kind: AnswerKind): Promise<Value[] | undefined>
 }
 
+/** The text of this problem also states a field's bounds before anything is entered. */
+const outOfBounds: Partial<Record<Field['kind'], FieldProblem>> = {
+  number: 'range',
+  text: 'length',
+  choice: 'choice_count',
+}
+
 type FormProps = { question: Question; children(parts: FormParts): VNode }
 
 export function Form({ question, children }: FormProps): VNode {
@@ -85,6 +92,7 @@ export function Form({ question, children }: FormProps): VNode {
     const Control = controls[field.kind]
     const problem = problems[index]
     const above = [field.header, field.required && t.required].filter(Boolean).join(' · ')
+    const bounds = (field.min ?? field.max) !== undefined && outOfBounds[field.kind]
     return (
       <fieldset key={index} class="form-part" data-kind={field.kind} onFocusIn={() => setActive(index)}>
         <legend dir="auto">
@@ -108,6 +116,7 @@ export function Form({ question, children }: FormProps): VNode {
             {t.problems[problem](field)}
           </p>
         )}
+        {!problem && bounds && <p class="muted small">{t.problems[bounds](field)}</p>}
       </fieldset>
     )
   })
