@@ -193,3 +193,11 @@ test('old deliveries that belong to no question are pruned', async () => {
   await expect.poll(() => prune(relay.clock.now() + 1)).toBe(1)
   await expectDeliveries(ada, question).toHaveLength(1)
 })
+
+test("the asker's own channel does not hide that those who must decide have none", async () => {
+  const { relay, ada } = await startWithBark()
+  await relay.addTeam('ops', [ada, await relay.addUser('bob')])
+  const question = await ask(ada.agent, { to: 'ops', excludeOwner: true, options: [{ label: 'Yes' }] })
+  await expect.poll(() => reach(ada, question)).toMatchObject({ state: 'nobody' })
+  expect((await reach(ada, question)).reason).toContain('no notification channel')
+})

@@ -55,7 +55,10 @@ export async function reachOf(tx: Tx, question: Row<'questions'>): Promise<Reach
   const all = await deliveriesOf(tx, question.id)
   if (all.some(({ delivery }) => delivery.state === 'accepted')) return { state: 'accepted', reason: null }
 
-  const reasons = all.filter(({ delivery }) => delivery.purpose === 'question').map(obstacleOf)
+  // The channel of someone who may not answer says nothing of why the others were not reached.
+  const counts = ({ delivery: { purpose, reason } }: DeliveryOnChannel): boolean =>
+    purpose === 'question' && !(question.state === 'open' && reason === 'not_needed')
+  const reasons = all.filter(counts).map(obstacleOf)
   if (reasons.includes(undefined)) return { state: 'queued', reason: null }
   const reason = [...new Set(reasons)].join('; ') || 'no notification channel is set up, so only an open app shows it'
   return { state: 'nobody', reason }
