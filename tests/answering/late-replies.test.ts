@@ -147,8 +147,7 @@ test('a dialog that was opened again outlasts the late reply to a deletion', asy
   await page.keyboard.press('Escape')
   await dialog.waitFor({ state: 'detached' })
   await button(page, 'Export or delete').click()
-  await reply.arrive()
-  await page.locator('.toast').waitFor()
+  await Promise.all([page.locator('.toast').waitFor(), reply.arrive()])
   expect(await dialog.count()).toBe(1)
 })
 
@@ -183,8 +182,8 @@ test('a confirmation does not stay above the sign-in screen', async () => {
 })
 
 test('a sign-in in one tab holds in another, even if a refusal from before it comes late', async () => {
-  const user = await inbox.relay.addUser('ned')
-  const page = await inbox.open('/history', { user })
+  const { user } = inbox
+  const page = await openStale('/history')
   const history = page.getByRole('heading', { name: 'History' })
   await history.waitFor()
   const tab = await page.context().newPage()
