@@ -27,7 +27,7 @@ test('a suggested rule is shown, and is granted for the session alone', () => {
 test('without a rule, accepting edits and a directory are offered in words', () => {
   const directories = { type: 'addDirectories', directories: ['/srv\n\u202E'], destination: 'projectSettings' }
   const asked = permissionPrompt({ ...bash, suggestions: [directories, setMode('acceptEdits')] }, claude)
-  expect(asked.prompt.options[2].description).toBe('Accept all edits to files\nWork in /srv⟨U+000A⟩⟨U+202E⟩')
+  expect(asked.prompt.options[2].description).toBe('Edits, and file commands such as rm\nWork in /srv⟨U+000A⟩⟨U+202E⟩')
   expect(asked.decide(reply([2])).updatedPermissions.map(({ destination }) => destination)).toEqual([
     'session',
     'session',

@@ -103,7 +103,7 @@ function sessionGrant(suggestions: unknown): Grant | undefined {
   const rules = given.flatMap(readRules)
   const acceptsEdits =
     rules.length === 0 && given.some(({ type, mode }) => type === 'setMode' && mode === 'acceptEdits')
-  const mode = acceptsEdits ? [{ update: acceptEdits, lines: ['Accept all edits to files'] }] : []
+  const mode = acceptsEdits ? [{ update: acceptEdits, lines: ['Edits, and file commands such as rm'] }] : []
   const items = [...rules, ...mode, ...given.flatMap(readDirectories)]
   const shown = items.flatMap(({ lines }) => lines.map((line) => reveal(line).replaceAll('\n', '⟨U+000A⟩'))).join('\n')
   return shown && shown.length <= limits.option ? { updates: items.map(({ update }) => update), shown } : undefined
