@@ -1,11 +1,11 @@
 // What opens once the person has dealt with what is on screen.
-import type { Question } from '@beckon/contract'
+import type { Question, Report } from '@beckon/contract'
 import { ArrowRight } from 'lucide'
 import type { VNode } from 'preact'
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { useApp, useStrings } from '../../app/index.ts'
 import { Button } from '../../ui/index.ts'
-import type { InboxState } from './state.ts'
+import { type InboxState, pathOf } from './state.ts'
 import { strings } from './strings.ts'
 
 /** How long a decided prompt stays on screen for its run's next one, although other questions wait. */
@@ -35,13 +35,15 @@ export function useNext({ store, reports, groups, rows }: InboxState): Next {
   const others = (): Question[] => groups.value.waiting.filter((question) => question.id !== id)
   const promptAfter = ({ run }: Question): Question | undefined =>
     others().find((question) => question.fromClient && run && question.run?.id === run.id)
+  const reportAfter = ({ run, fromClient, createdAt }: Question): Report | undefined =>
+    reports.waiting.value?.find((report) => fromClient && report.run.id === run?.id && report.createdAt > createdAt)
   /** An answer that its run can no longer get needs one more decision. */
   const mayLeave = (): boolean => store.shown.value === id && !store.undelivered.value.some((one) => one.id === id)
 
-  function openLate(next: Question | undefined): void {
+  function openLate(next: Question | Report | undefined): void {
     if (!next || !mayLeave() || document.querySelector('dialog[open]')) return
     late.current = next.id
-    router.go(`/q/${next.id}`, { replace: true })
+    router.go(pathOf(next), { replace: true })
   }
 
   useLayoutEffect(() => {
@@ -50,7 +52,7 @@ export function useNext({ store, reports, groups, rows }: InboxState): Next {
     setDecided(undefined)
   }, [id])
 
-  const arrived = following && promptAfter(following)
+  const arrived = following && (promptAfter(following) ?? reportAfter(following))
   useLayoutEffect(() => openLate(arrived), [arrived?.id])
 
   useEffect(() => {

@@ -58,7 +58,7 @@ export function openInbox(app: App): InboxState {
 
 export const groupOrder = ['waiting', 'stuck', 'finished', 'idle', 'queued', 'withOthers'] as const
 
-const pathOf = (row: Question | Report): string => `/${'start' in row ? 'r' : 'q'}/${row.id}`
+export const pathOf = (row: Question | Report): string => `/${'start' in row ? 'r' : 'q'}/${row.id}`
 
 /** Open questions and waiting reports, each group with the longest wait first. */
 type Groups = {
