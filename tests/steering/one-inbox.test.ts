@@ -122,7 +122,7 @@ test("after a decision the run's next prompt opens by itself, and a second tap d
   const { x, y } = await button(page, 'Allow').boundingBox()
   await stopTime(page)
   await button(page, 'Allow').tap()
-  await shown(page, 'next prompt opens here')
+  await shown(page, 'opens here by itself')
   await page.touchscreen.tap(x + 20, y + 20)
   await page.clock.runFor(2000)
 
@@ -134,6 +134,52 @@ test("after a decision the run's next prompt opens by itself, and a second tap d
   await button(page, 'Deny').tap()
   expect((await inbox.answerTo(second)).choices).toEqual([1])
   await page.getByRole('article').getByText('Of another agent').waitFor()
+})
+
+test("after its last prompt, a run's report opens by itself, but none from before that prompt", async () => {
+  const run = await stall('turn_ended', 'An earlier turn')
+  const page = await inbox.open(`/q/${(await prompt(run, 'make one')).id}`)
+  await button(page, 'Allow').tap()
+  await shown(page, 'opens here by itself')
+  await stall('turn_ended', 'Of another agent')
+  await expect.poll(() => page.title()).toBe('(2) Beckon')
+  expect(page.url()).toContain('/q/')
+
+  await stall('turn_ended', 'It is made', run)
+  await page.getByRole('article').getByText('It is made').waitFor()
+})
+
+test("a run's page folds the prompts that were simply allowed, or left to the terminal, into its steps", async () => {
+  const run = newRun()
+  const { user } = inbox
+  async function step(command, close) {
+    const steps = [{ text: `Bash: ${command}`, at: Date.now() }]
+    await user.agent.post(`/runs/${run.id}/progress`, { run, sequence: ++sequence, state: 'working', steps })
+    const { id } = await prompt(run, command)
+    await close?.(`/questions/${id}`)
+    return id
+  }
+  const decide = (answer) => async (path) => {
+    await user.post(`${path}/answer`, answer)
+    await user.agent.post(`${path}/received`, {})
+  }
+  await step('make one', decide({ choices: [0] }))
+  const second = await step('make two', decide({ choices: [0] }))
+  await step('make at the desk', (path) => user.agent.post(`${path}/withdraw`))
+  await step('make denied', decide({ choices: [1] }))
+  await step('make with words', decide({ choices: [0], text: 'Then stop' }))
+  await step('make unconfirmed', (path) => user.post(`${path}/answer`, { choices: [0] }))
+  await step('make open')
+
+  const page = await inbox.open(`/agents/${run.id}`)
+  await shown(page, 'Ran 4 commands, asked 3 times')
+  expect(await page.getByRole('article').locator('code').allInnerTexts()).toEqual(
+    ['denied', 'with words', 'unconfirmed', 'open'].map((what) => `make ${what}`),
+  )
+  await page.getByText('Ran 4 commands').tap()
+  await expectAccessible(page)
+  await page.getByRole('link', { name: 'Allow Bash? make two' }).tap()
+  await page.waitForURL(`**/q/${second}`)
 })
 
 test('history folds permissions away, and opens a report that was found by its words', async () => {

@@ -89,7 +89,7 @@ test('when a run ends, its unreceived note and its draft can go to another run',
 test("a question opens its run's thread, which goes back to the start, and shows in its run's row", async () => {
   const run = await startRun(
     'docs',
-    Array.from({ length: 22 }, (_, step) => `Step ${step}.`),
+    Array.from({ length: 52 }, (_, step) => `Step ${step}.`),
   )
   const earlier = await inbox.user.agent.post('/questions', {
     message: 'Which theme?',
@@ -103,8 +103,8 @@ test("a question opens its run's thread, which goes back to the start, and shows
   await page.getByText('Step 0.').waitFor()
 
   const entries = await page.getByRole('dialog').getByRole('article').allInnerTexts()
-  expect(entries).toHaveLength(24)
-  expect(entries.slice(-3)).toEqual(['Step 21.', 'Which theme?', 'Plain'].map((text) => expect.stringContaining(text)))
+  expect(entries).toHaveLength(54)
+  expect(entries.slice(-3)).toEqual(['Step 51.', 'Which theme?', 'Plain'].map((text) => expect.stringContaining(text)))
 
   await button(page, 'Close').click()
   await page.getByRole('link', { name: 'Back' }).click()

@@ -1,6 +1,6 @@
 import { lazy } from '../../ui/index.ts'
 
-export { useSummary } from './summary.ts'
+export { isOfTool, PromptLine, useSummary } from './summary.tsx'
 
 export const VerdictLabel = lazy(async () => (await import('./verdicts.tsx')).VerdictLabel)
 

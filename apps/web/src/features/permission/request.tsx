@@ -9,7 +9,7 @@ import { Notice, revealed } from '../../ui/index.ts'
 import { Plan, useReview } from '../comments/index.ts'
 import { Markdown, useGradual } from '../markdown/index.ts'
 import { strings } from './strings.ts'
-import { titles } from './summary.ts'
+import { titles } from './summary.tsx'
 
 type RequestProps = {
   question: Question
@@ -35,7 +35,7 @@ export function Request({ question, permission, children }: RequestProps): VNode
 
   return (
     <>
-      <h1 class="question-title">{isPlan ? approvePlan : allowTool(reveal(permission.tool))}</h1>
+      <h1 class="question-title">{isPlan ? approvePlan : breakable(allowTool(reveal(permission.tool)))}</h1>
       {permission.subagent && <p class="muted">{t.subagent(reveal(permission.subagent))}</p>}
       {title && title !== titleOf(permission) && <p dir="auto">{title}</p>}
       {hides && (
@@ -58,6 +58,10 @@ export function Request({ question, permission, children }: RequestProps): VNode
     </>
   )
 }
+
+/** An MCP tool's name, as in `mcp__github__merge`, is often too long for a line. */
+const breakable = (title: string): ComponentChildren =>
+  title.split('__').map((part, index) => (index > 0 ? ['__', <wbr key={index} />, part] : part))
 
 function RequestedPlan({ question }: { question: Question }): VNode {
   return <Plan text={question.message} review={useReview(question)} hideNothing />

@@ -14,7 +14,7 @@ import {
   newTaskId,
   useContinue,
 } from '../launches/index.ts'
-import { ChangesLink, RunLine } from '../summaries/index.ts'
+import { ChangesLink, clientName, RunLine } from '../summaries/index.ts'
 import { Controls } from './controls.tsx'
 import { NoteBox } from './note-box.tsx'
 import { RemoteSwitch } from './remote-switch.tsx'
@@ -91,7 +91,7 @@ function RunView({ runId }: { runId: string }): VNode {
         {!wide && <BackLink href="/agents" />}
         <div>
           <Heading>
-            <RunLine run={run ?? null} fallback={t.agent} />
+            <RunLine run={run ? { ...run, client: undefined } : null} fallback={t.agent} />
           </Heading>
           {run && <RunOrigin run={run} />}
         </div>
@@ -169,6 +169,7 @@ function RunOrigin({ run }: { run: Run }): VNode {
   const place = [run.host, run.directory].filter(Boolean).join(':')
   return (
     <p class="truncate" title={place}>
+      {run.client && `${clientName(run.client)} · `}
       {useStrings(strings).started}
       <RelativeTime at={run.startedAt} />
       {place && ` · ${place}`}

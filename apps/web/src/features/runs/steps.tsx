@@ -1,11 +1,13 @@
 import './steps.css'
-import type { Run, Step } from '@beckon/contract'
+import type { Question, Run, Step } from '@beckon/contract'
 import { ChevronRight, CircleX, MessagesSquare } from 'lucide'
 import type { VNode } from 'preact'
 import { defineStrings, useAction, useApp, useStrings } from '../../app/index.ts'
 import { Button, Icon, Notice, RelativeTime } from '../../ui/index.ts'
 import { Markdown } from '../markdown/index.ts'
-import { type Action, fold, tally } from './folding.ts'
+import { PromptLine } from '../permission/index.ts'
+import { StateBadge } from '../summaries/index.ts'
+import { type Action, fold, type Line, tally } from './folding.ts'
 
 const many = (count: number, noun: string): string => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`
 
@@ -18,7 +20,9 @@ const strings = defineStrings({
       read: (count: number): string => `read ${many(count, 'file')}`,
       searched: (count: number): string => (count === 1 ? 'searched once' : `searched ${count} times`),
       used: (count: number): string => `used ${many(count, 'tool')}`,
+      asked: (count: number): string => `asked ${count === 1 ? 'once' : `${count} times`}`,
     },
+    allowed: 'Allowed',
     comma: ', ',
     failed: 'Failed',
     noOutput: 'No output was sent.',
@@ -39,7 +43,9 @@ const strings = defineStrings({
       read: (count) => `读取 ${count} 个文件`,
       searched: (count) => `搜索 ${count} 次`,
       used: (count) => `使用 ${count} 次工具`,
+      asked: (count) => `请求权限 ${count} 次`,
     },
+    allowed: '已允许',
     comma: '，',
     failed: '失败',
     noOutput: '没有发来输出。',
@@ -53,8 +59,10 @@ const strings = defineStrings({
   },
 })
 
-/** `place` counts from the run's start, so that a fold stays open while older steps are left out. */
-export type PlacedStep = Step & { place: number }
+/** A step's `place` counts from the run's start, so that a fold stays open while older steps are left out. */
+export type PlacedStep = Line & { place: number | string }
+
+export const asStep = (prompt: Question): PlacedStep => ({ text: '', at: prompt.createdAt, place: prompt.id, prompt })
 
 export function placed(steps: Step[]): PlacedStep[] {
   let place = 0
@@ -79,12 +87,21 @@ function Tools({ steps, showsLatest }: { steps: PlacedStep[]; showsLatest?: bool
   const t = useStrings(strings)
   const lines = (
     <ol class="step-lines" aria-label={t.steps}>
-      {steps.map(({ text, at, place }) => (
-        <li key={place}>
-          <code dir="auto">{text}</code>
-          <RelativeTime at={at} brief />
-        </li>
-      ))}
+      {steps.map(({ text, at, place, prompt }) =>
+        prompt ? (
+          <li key={place}>
+            <a class="truncate" href={`/q/${prompt.id}`}>
+              <PromptLine question={prompt} />
+            </a>
+            {prompt.answer ? <span>{t.allowed}</span> : <StateBadge question={prompt} />}
+          </li>
+        ) : (
+          <li key={place}>
+            <code dir="auto">{text}</code>
+            <RelativeTime at={at} brief />
+          </li>
+        ),
+      )}
     </ol>
   )
   if (steps.length === 1) return lines
@@ -99,7 +116,7 @@ function Tools({ steps, showsLatest }: { steps: PlacedStep[]; showsLatest?: bool
           {summary.replace(/^./, (first) => first.toUpperCase())}
           {showsLatest && (
             <code class="step-latest truncate" dir="auto">
-              {steps.at(-1)?.text}
+              {steps.findLast(({ prompt }) => !prompt)?.text}
             </code>
           )}
         </span>

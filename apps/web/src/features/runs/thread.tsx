@@ -1,5 +1,6 @@
 import './thread.css'
 import type { Answer, Note, Question, Run, ThreadEntry, Update } from '@beckon/contract'
+import { approves } from '@beckon/contract/content'
 import { Check, CheckCheck, CircleHelp, Forward, type IconNode, Megaphone, TriangleAlert } from 'lucide'
 import { type ComponentChildren, Fragment, type VNode } from 'preact'
 import { useState } from 'preact/hooks'
@@ -7,11 +8,11 @@ import { passPrefix, useAction, useApp, useStrings } from '../../app/index.ts'
 import { Button, Icon, LinkButton, Loaded, Notice, RelativeTime } from '../../ui/index.ts'
 import { Attachments } from '../files/index.ts'
 import { Markdown } from '../markdown/index.ts'
-import { useSummary } from '../permission/index.ts'
+import { isOfTool, PromptLine, useSummary } from '../permission/index.ts'
 import { OutgoingNotice } from '../question-store/index.ts'
 import { AnswerSummary, excerpt, LimitReset, StateBadge, stallLooks, stallStrings } from '../summaries/index.ts'
 import { SendElsewhere } from './note-box.tsx'
-import { type PlacedStep, placed, Steps, WordsOffer } from './steps.tsx'
+import { asStep, type PlacedStep, placed, Steps, WordsOffer } from './steps.tsx'
 import { strings } from './strings.ts'
 import { itemOf, type RunThread, useRunThread } from './use-runs.ts'
 
@@ -33,18 +34,30 @@ export function Thread({ runId, exceptQuestionId }: { runId: string; exceptQuest
 /** A phone cuts a longer title, so the thread then begins with it. */
 const clampedTitleLength = 60
 
+/** A prompt that closed with no answer, or with a plain Allow that the agent took, tells little more than its step. */
+function isRoutine(question: Question): boolean {
+  const { state, answer } = question
+  if (!isOfTool(question) || state === 'open') return false
+  return !answer || (approves(answer) && !answer.text && answer.receivedAt !== null)
+}
+
 /** Oldest at the top, and opened at the newest. */
 export function Entries({ thread, onEarlier }: { thread: RunThread; onEarlier(): Promise<void> }): VNode {
   const t = useStrings(strings)
   const earlier = useAction(onEarlier)
-  const entries = thread.entries.toReversed()
+  const all = thread.entries.toReversed()
+  const prompts = all.flatMap((entry) => (entry.type === 'question' && isRoutine(entry.question) ? entry.question : []))
+  const entries = all.filter((entry) => !prompts.some(({ id }) => id === itemOf(entry).id))
   const times = entries.map((entry) => itemOf(entry).createdAt)
   const { title, startedAt } = thread.run
   const first =
     title && title.length > clampedTitleLength ? [{ kind: 'prompt' as const, text: title, at: startedAt }] : []
   const steps = placed([...first, ...thread.steps])
+  for (const prompt of prompts) {
+    steps.splice(steps.findLastIndex(({ at }) => at <= prompt.createdAt) + 1, 0, asStep(prompt))
+  }
   // Steps from before the oldest entry on show wait for the entries that stand between them.
-  const start = (thread.hasEarlier && times[0]) || 0
+  const start = thread.hasEarlier && all[0] ? itemOf(all[0]).createdAt - 1 : 0
   const stepsBefore = (index: number): PlacedStep[] =>
     steps.filter(({ at }) => at > (times[index - 1] ?? start) && at <= (times[index] ?? Infinity))
   return (
@@ -56,7 +69,7 @@ export function Entries({ thread, onEarlier }: { thread: RunThread; onEarlier():
             {t.earlier}
           </Button>
         )}
-        {entries.length + thread.steps.length === 0 && <p class="muted">{t.emptyThread}</p>}
+        {all.length + thread.steps.length === 0 && <p class="muted">{t.emptyThread}</p>}
         {entries.map((entry, index) => (
           <Fragment key={itemOf(entry).id}>
             <Steps steps={stepsBefore(index)} />
@@ -108,7 +121,13 @@ function QuestionEntry({ question, run }: { question: Question; run: Run }): VNo
   return (
     <>
       <Card icon={CircleHelp} caption={caption} at={question.createdAt}>
-        <AgentText from={{ ...question, title }} hideNothing={question.kind === 'permission'} />
+        {isOfTool(question) ? (
+          <p class="thread-prompt">
+            <PromptLine question={question} />
+          </p>
+        ) : (
+          <AgentText from={{ ...question, title }} hideNothing={question.kind === 'permission'} />
+        )}
         {question.state === 'open' && (
           <LinkButton variant="primary" href={href}>
             {t.answerIt}

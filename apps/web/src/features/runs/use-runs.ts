@@ -11,7 +11,7 @@ export type RunThread = {
   steps: Step[]
 }
 
-const pageSize = 20
+const pageSize = 50
 
 export function useRuns(): Resource<Run[]> {
   return useResource(async (api) => (await api.call('GET /runs')).items, {

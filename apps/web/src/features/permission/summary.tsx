@@ -1,4 +1,5 @@
 import type { Question } from '@beckon/contract'
+import type { VNode } from 'preact'
 import { defineStrings, useStrings } from '../../app/index.ts'
 
 export const titles = defineStrings({
@@ -8,6 +9,8 @@ export const titles = defineStrings({
 
 type Summary = Pick<Question, 'title' | 'message'>
 type Source = { kind: string; run?: Question['run'] }
+
+const toolOf = (title: string | null): string | undefined => title?.match(/^Allow (.+)\?$/)?.[1]
 
 /** What the tool would work on, which opens a permission's message in a code block. A plan has none. */
 function commandOf(message: string, directory: string | undefined): string | undefined {
@@ -22,10 +25,22 @@ function commandOf(message: string, directory: string | undefined): string | und
 export function useSummary({ kind, title, message, run }: Summary & Source): Summary & { command?: string } {
   const t = useStrings(titles)
   if (kind !== 'permission') return { title, message }
-  const tool = title?.match(/^Allow (.+)\?$/)?.[1]
+  const tool = toolOf(title)
   return {
     title: tool ? t.allowTool(tool) : title === titles.en.approvePlan ? t.approvePlan : title,
     command: commandOf(message, run?.directory),
     message: message.replace('\n\n`description`\n\n', '\n\n'),
   }
+}
+
+/** Whether it asks for a tool's use, which one line can stand for, and not for a plan's approval. */
+export const isOfTool = ({ kind, title }: Question): boolean => kind === 'permission' && toolOf(title) !== undefined
+
+export function PromptLine({ question }: { question: Question }): VNode {
+  const { title, command } = useSummary(question)
+  return (
+    <>
+      {title} {command && <code dir="auto">{command}</code>}
+    </>
+  )
 }
