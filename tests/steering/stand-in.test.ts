@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
 import { startHookedAgent } from '../support/hooked-agent.ts'
 import { startProxy } from '../support/mcp-proxy.ts'
@@ -33,3 +34,22 @@ test('with no shim, a run says what it lacks, is offline through a cut, and is e
   await phone.shows({ state: 'ended', stall: 'turn_ended' })
   expect(await phone.stalls()).toEqual([['turn_ended', 'Painted']])
 })
+
+test.runIf(process.platform === 'linux')(
+  'a killed client is noticed although its parent never collects it',
+  async () => {
+    const user = await relay.addUser('bob')
+    await user.patch('/settings', { remoteMode: true })
+    const parent = spawn('sh', ['-c', 'sleep 600 & echo $!; exec sleep 600'], { detached: true })
+    onTestFinished(() => void process.kill(-parent.pid, 'SIGKILL'))
+    const pid = Number(String(await once(parent.stdout, 'data')))
+    const env = { CLAUDE_PID: String(pid) }
+    const agent = await startHookedAgent({ url: relay.url, token: user.agent.token, withShim: false, env })
+    onTestFinished(agent.close)
+    const phone = steer(user)
+    await agent.hook('UserPromptSubmit', { prompt: 'Paint it' })
+    await phone.shows({ state: 'working' })
+    process.kill(pid, 'SIGKILL')
+    await phone.shows({ state: 'ended', stall: 'lost' })
+  },
+)

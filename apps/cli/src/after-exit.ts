@@ -10,7 +10,7 @@ import type { Identity } from './conversation/links.ts'
 export type Handover = { loginFile?: string } & (
   | { runId: string }
   | { update: PendingUpdate }
-  | { identity: Identity; clientPid: number; standIn: string | null; shimPid?: number }
+  | { identity: Identity; clientPid: number; standIn: string | null }
 )
 
 export const standInFlag = '--stand-in'

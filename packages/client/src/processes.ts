@@ -1,10 +1,21 @@
+import { readFileSync } from 'node:fs'
 import { pause, systemClock } from './clock.ts'
 
 export function isRunning(pid: number): boolean {
   try {
-    return process.kill(pid, 0)
+    return process.kill(pid, 0) && !isZombie(pid)
   } catch (error) {
     return Object(error).code === 'EPERM'
+  }
+}
+
+/** A process that has died takes signals until its parent collects it, which tmux or a container may never do. */
+function isZombie(pid: number): boolean {
+  if (process.platform !== 'linux' || pid === process.pid) return false
+  try {
+    return /^State:\tZ.*^Threads:\t1$/ms.test(readFileSync(`/proc/${pid}/status`, 'utf8'))
+  } catch {
+    return false
   }
 }
 

@@ -45,15 +45,13 @@ export async function serveStandIn(handover: Handover): Promise<void> {
   if ('runId' in handover) return keepTrying(isWanted, () => end(handover.runId))
   if ('update' in handover) return keepTrying(isWanted, () => connection.client.call('POST /updates', handover.update))
 
-  const { identity, clientPid, standIn, shimPid } = handover
+  const { identity, clientPid, standIn } = handover
   // A machine that cannot store a conversation can still say that its client has gone.
   if (!hasConversation(environment, connection, identity)) {
     return isRunning(clientPid) ? undefined : end(runIdOf(connection, identity))
   }
   const conversation = openConversation(environment, connection, identity)
   const { store, link, runId } = conversation
-  // In a container, nothing may reap a killed shim, and its process id then still looks alive.
-  if (shimPid && store.read().keeper?.pid === shimPid) store.apply({ type: 'died', pid: shimPid })
   const isMine = (state: State): boolean => isWanted() && state.standIn === standIn && !hasShim(state)
   const goesOn = (state: State): boolean => isMine(state) && state.phase !== 'ended' && isRunning(clientPid)
   function closeIfMine(): void {

@@ -76,7 +76,7 @@ export function followHooks(
 
     const left = new AbortController()
     const stepDown = conversation.keep({ lasting: true })
-    const handOver = afterExit({ identity, clientPid, standIn: null, shimPid: process.pid, loginFile })
+    const handOver = afterExit({ identity, clientPid, standIn: null, loginFile })
     async function leave(isSignalled = false): Promise<void> {
       if (!kept.delete(runId)) return
       left.abort()

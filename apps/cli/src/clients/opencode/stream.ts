@@ -51,7 +51,7 @@ export async function serveStream(adapter: Adapter): Promise<never> {
     const hook = hookOf({ ...event, agent: undefined }, conversation, left.signal)
     await conversation.catchUp()
     const stepDown = conversation.keep({ lasting: true })
-    const handOver = afterExit({ identity, clientPid: process.ppid, standIn: null, shimPid: process.pid })
+    const handOver = afterExit({ identity, clientPid: process.ppid, standIn: null })
     // Wait until this event is served. Before that the run looks idle, and a waiting note would start a second turn.
     void queue.then(() => stopAndWake(hook)).catch(() => {})
     stopWhenForgotten(conversation, event.session, left.signal).catch(() => {})
