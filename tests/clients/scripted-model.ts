@@ -105,6 +105,7 @@ export function usageLimit(resetsAt) {
 /**
  * A model on loopback that plays one step for each request that offers tools, and then says "Done."
  * `{refuse, status?, error?, headers?}` is an API error with that message, and is played again for a retry.
+ * With `unfinished`, the reply stays open after what it has to `say`.
  * A step may be a function of that request's text. `turns` holds those requests' texts.
  */
 export async function startModel(steps, harness = { onTestFinished }) {
@@ -131,7 +132,9 @@ export async function startModel(steps, harness = { onTestFinished }) {
       return
     }
     response.setHeader('content-type', 'text/event-stream')
-    response.end(provider(step ?? { say: 'Done.' }, turns.length, body))
+    const stream = provider(step ?? { say: 'Done.' }, turns.length, body)
+    if (step?.unfinished) response.write(stream.slice(0, stream.indexOf('\n\n', stream.indexOf(step.say)) + 2))
+    else response.end(stream)
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
   harness.onTestFinished(() => {

@@ -222,6 +222,20 @@ test('a client that is killed in mid-turn notifies', async () => {
   await expect.poll(phone.stalls, patiently).toEqual([['lost', expect.stringContaining('kill -9')]])
 })
 
+test.each([
+  ['a signal', 'lost', ({ tmux }) => tmux('run-shell', 'kill -HUP #{pane_pid}')],
+  ['its user', null, ({ submit }) => submit('/exit')],
+])('a reply that %s cuts short is no final report, and leaves the stall %s', async (_, stall, end) => {
+  const opencode = await start(startInTerminal, () => [{ say: 'The tests pass, except', unfinished: true }])
+  await opencode.shows('The tests pass, except')
+  await opencode.phone.shows({ state: 'working' })
+  // The terminal's replies to a program that starts count as keys.
+  opencode.tmux('run-shell', `touch -a -d '1 minute ago' #{pane_tty}`)
+  await end(opencode)
+  await opencode.phone.shows({ state: 'ended', stall })
+  expect((await opencode.phone.stalls()).map(([kind]) => kind)).not.toContain('turn_ended')
+})
+
 function stateOf(home) {
   const folder = join(home, '.beckon/conversations')
   return readFileSync(join(folder, readdirSync(folder)[0], 'state.json'), 'utf8')

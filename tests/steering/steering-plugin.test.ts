@@ -80,3 +80,28 @@ test('a pause holds although the process that holds it is killed', async () => {
   await phone.request('stop')
   await held
 })
+
+/** As opencode does between two requests to the model: only the reply that it had begun has the error. */
+async function abortedTurn(variables = {}) {
+  const { env, user } = await start()
+  const { hooks, emit } = await loadPlugin({ ...env, ...variables })
+  const phone = steer(user)
+  await hooks['chat.message']({}, { message: { sessionID: 'one' }, parts: [{ type: 'text', text: 'Fix it' }] })
+  await emit('session.status', { status: { type: 'busy' } })
+  await phone.shows({ state: 'working' })
+  await emit('message.part.updated', { part: { type: 'text', text: 'First the tests.', time: { start: 1, end: 2 } } })
+  await emit('message.updated', { info: { sessionID: 'one', error: { name: 'MessageAbortedError' } } })
+  await emit('session.status', { status: { type: 'idle' } })
+  await hooks.dispose()
+  return phone
+}
+
+test('the words of a turn that the launcher ends are no final report', async () => {
+  const phone = await abortedTurn({ OPENCODE_SERVER_USERNAME: 'beckon-launcher' })
+  await phone.shows({ state: 'ended', stall: null })
+  expect(await phone.stalls()).toEqual([])
+})
+
+test('a turn that opencode aborts as it exits, with no key pressed, has died', async () => {
+  await (await abortedTurn()).shows({ state: 'ended', stall: 'lost' })
+})

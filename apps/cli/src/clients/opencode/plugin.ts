@@ -30,6 +30,7 @@ type Properties = {
   status?: { type: string }
   error?: unknown
   part?: Part & ToolPart & { sessionID: string }
+  info?: { sessionID?: string; error?: unknown }
   tool?: { callID: string }
 }
 
@@ -180,7 +181,7 @@ export default async function beckon({ client, directory }: { client: Client; di
   }
 
   function onEvent(type: string, properties: Properties): unknown {
-    const id = properties.sessionID ?? properties.part?.sessionID
+    const id = properties.sessionID ?? (properties.part ?? properties.info)?.sessionID
     if (!id) return
     if (type === 'session.status') return onStatus(id, sessionOf(id), properties.status)
     const session = sessions.get(id)
@@ -188,6 +189,10 @@ export default async function beckon({ client, directory }: { client: Client; di
     switch (type) {
       case 'session.error':
         session.turn.error = properties.error
+        return
+      case 'message.updated':
+        // An abort that comes before the next request to the model shows only here.
+        session.turn.error ??= properties.info?.error
         return
       case 'message.part.updated':
         return properties.part && onPart(id, session, properties.part)

@@ -6,19 +6,24 @@ import { type Conversation, connectFor, openConversation, reasonToWake, type Sta
 import type { Adapter, Hook, HookEvent } from '../../hook/event.ts'
 import { denialOf, identityOf, serveEvent, tellShim } from '../../hook/serve.ts'
 import * as steering from '../../hook/steering.ts'
+import { hasJustTyped } from '../../presence.ts'
 import { watchInterrupts } from '../../terminal.ts'
-import type { Action, FromPlugin, ToPlugin } from './hook-process.ts'
+import { type Action, type FromPlugin, launchedUser, type ToPlugin } from './hook-process.ts'
 import { stopWhenForgotten } from './server.ts'
 
 type Kept = { conversation: Conversation; close(onPurpose: boolean): Promise<void> }
 
 const clientName = 'opencode'
 const waitingEvents = ['tool.execute.before', 'permission.asked', 'question.asked']
+/** An abort that came this shortly before opencode quit was part of its exit. */
+const exitingMs = 5_000
 
 export async function serveStream(adapter: Adapter): Promise<never> {
   const environment = readEnvironment()
   const kept = new Map<string, Kept>()
   const cancels = new Map<number, AbortController>()
+  /** When each session's turn was last aborted, other than by us. */
+  const abortedAt = new Map<string, number>()
   const confirmations = new Map<number, (ok: boolean) => void>()
   const waiting = new Set<Promise<void>>()
   let queue = Promise.resolve()
@@ -43,6 +48,13 @@ export async function serveStream(adapter: Adapter): Promise<never> {
     return { clientName, event, conversation, flags: [], interrupted, output: outputFor(event, id) }
   }
 
+  /** A signal or a lost terminal makes opencode abort and quit, just as its user or the launcher's End does. */
+  async function wasCutShort(session: string, { phase }: State): Promise<boolean> {
+    if (environment.variables.OPENCODE_SERVER_USERNAME === launchedUser) return false
+    const wasAtWork = phase === 'working' || Date.now() - (abortedAt.get(session) ?? 0) < exitingMs
+    return wasAtWork && !(await hasJustTyped(environment, process.ppid, 0))
+  }
+
   /** It keeps the conversation before the shim can, since the shim may be ended before the turn's last event is served. */
   async function take(event: HookEvent): Promise<Kept> {
     const identity = identityOf(environment, clientName, event)
@@ -55,9 +67,12 @@ export async function serveStream(adapter: Adapter): Promise<never> {
     // Wait until this event is served. Before that the run looks idle, and a waiting note would start a second turn.
     void queue.then(() => stopAndWake(hook)).catch(() => {})
     stopWhenForgotten(conversation, event.session, left.signal).catch(() => {})
-    async function close(onPurpose: boolean): Promise<void> {
+    async function close(isQuit: boolean): Promise<void> {
       kept.delete(event.session)
       left.abort()
+      const hasDied = await wasCutShort(event.session, conversation.store.read())
+      if (hasDied) conversation.store.apply({ type: 'turnStarted', mark: 0 })
+      const onPurpose = isQuit && !hasDied
       const typed = onPurpose && event.session === latestSession && (await steering.isQuitAtTerminal(hook))
       await steering.closed(hook, onPurpose, typed).finally(stepDown)
       handOver(conversation.store.read().outageSince !== null)
@@ -74,6 +89,8 @@ export async function serveStream(adapter: Adapter): Promise<never> {
   ): Promise<void> {
     if (event.name === 'session.deleted' && !event.agent) return close(true)
     if (event.name === 'chat.message' && !event.agent && 'prompt' in event.fields) latestSession = event.session
+    const isAborted = Object(event.fields.error).name === 'MessageAbortedError' && !event.fields.aborted
+    if (isAborted && !event.agent) abortedAt.set(event.session, Date.now())
     const hook = hookOf(event, conversation, signal, id)
     tellShim(adapter, hook, identityOf(environment, clientName, event))
     await serveEvent(adapter, hook)
