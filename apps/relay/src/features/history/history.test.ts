@@ -101,11 +101,11 @@ test('search finds a yes or no and the names of files, and the CSV has those nam
     attachments: [await upload(bob, 'name=rates.txt')],
   })
 
-  const searches = ['back yes', 'src/cart.ts', 'rates.txt', 'payroll', '"→ no"', 'lost']
+  const searches = ['back yes', 'src/cart.ts', 'rates.txt', 'payroll', '"→ no"', 'lost', 'back 是', '否']
   const found = (user) => Promise.all(searches.map(async (search) => (await excerpts(user, { search })).length))
   expect([await found(ada), await found(bob)]).toEqual([
-    [1, 1, 1, 1, 0, 0],
-    [1, 1, 1, 0, 0, 0],
+    [1, 1, 1, 1, 0, 0, 1, 0],
+    [1, 1, 1, 0, 0, 0, 1, 0],
   ])
   const csv = async (user) => String((await user.get('/history/export.csv')).body)
   expect(await csv(ada)).toContain('"src/cart.ts\npayroll.csv","rates.txt"')

@@ -1,7 +1,7 @@
 import type { Attachment, Option } from '@beckon/contract'
 import { commentText, type QuestionContent, type Written } from '@beckon/contract/content'
 import { isFile } from '@beckon/contract/files'
-import { formLines } from '@beckon/contract/form'
+import { formLines, type Pair, pairsOf } from '@beckon/contract/form'
 import { ownerOnly } from '../../common/visibility.ts'
 import { withoutInput } from '../questions/index.ts'
 import type { FinalReport } from './reports.ts'
@@ -17,6 +17,10 @@ const writtenAndShown = (message: string): string[] => [...new Set([message, asS
 
 const wordsOf = ({ label, description }: Option): Words => [label, description]
 
+/** The app shows a yes or a no in its reader's language. */
+const inChinese = ({ field, chosen }: Pair): string[] =>
+  field.kind === 'boolean' ? chosen.map((label) => (label === 'Yes' ? '是' : '否')) : []
+
 const namesOf = (attachments: Attachment[]): string[] =>
   attachments.filter(isFile).map(({ name, path }) => (path?.endsWith(name) ? path : `${path ?? ''} ${name}`))
 
@@ -30,6 +34,7 @@ export function searchableOf(stored: Texts | FinalReport): Searchable {
   const row = withoutInput(stored)
   const { attachments, run } = row
   const fields = row.fields ?? []
+  const values = row.answerValues ?? []
   const withheld = ownerOnly(row)
   const asked: Record<keyof QuestionContent, Words> = {
     title: row.title,
@@ -41,7 +46,7 @@ export function searchableOf(stored: Texts | FinalReport): Searchable {
   }
   const answered: Record<keyof Written | 'attachments', Words> = {
     text: row.answerText,
-    values: formLines(fields, row.answerValues ?? []),
+    values: [...formLines(fields, values), ...pairsOf(fields, values).flatMap(inChinese)],
     comments: row.answerComments?.map(commentText),
     attachments: namesOf(row.answerAttachments ?? []),
     choices: null,
