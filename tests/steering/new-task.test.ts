@@ -142,6 +142,25 @@ test('writing to an ended run continues it, and it can then be ended', async () 
   expect(await next()).toMatchObject({ kind: 'end', runId: run.id })
 })
 
+test('a Cancel that came too late leaves no text to send twice, although the reply to sending it has not come', async () => {
+  const { open, watch, next, work, started, end, run } = await newUser()
+  await watch()
+  await work('idle')
+  await end()
+  const page = await open(`/agents/${run.id}`)
+  // The relay gets the request, and its reply never comes.
+  await page.route('**/api/v1/launches', (route) => route.fetch())
+  await page.route('**/api/v1/launches/*', async (route) => {
+    if (route.request().method() === 'DELETE') await started(await next())
+    await route.continue()
+  })
+  await noteBox(page).fill('Now the tests')
+  await button(page, 'Continue').click()
+  await button(page, 'Cancel').click()
+  await shown(page, 'has taken this launch')
+  await expect.poll(() => noteBox(page).inputValue()).toBe('')
+})
+
 test('a note that an agent never got can continue it', async () => {
   const { user, open, watch, next, work, end, run } = await newUser()
   await watch()

@@ -90,7 +90,7 @@ export function LaunchedAgent({ run, launcher }: Continue): VNode | null {
   const { api, confirm } = useApp()
   const end = useAction(async (id: string) => {
     if (!(await confirm({ title: t.endTitle, body: t.endBody, action: t.end, danger: true }))) return
-    launcher.set(await api.call('POST /runs/:id/launcher/end', { params: { id } }))
+    await api.call('POST /runs/:id/launcher/end', { params: { id } }).finally(launcher.reload)
   })
   if (!run || !launcher.data?.launched) return null
   const { terminal, ending, machine } = launcher.data

@@ -17,6 +17,8 @@ export const choicesKey = 'launch.choices'
 /** The id of the launch whose text was last put back. The reply to sending it may still be on its way. */
 const takenBackKey = 'launch.takenBack'
 
+const emptied: Partial<Draft> = { text: '', comments: [] }
+
 export const draftKeyOf = (runId: string | null | undefined): string => notePrefix + (runId ?? newTaskId)
 
 /** Comments on the lines of a run's changes go too, as they do in a note. */
@@ -47,7 +49,7 @@ export async function sendLaunch(
   })
   // The relay now keeps the text until the agent has it.
   if (promptOf(drafts.get(draftKey)) === body.prompt && storage.small.get(takenBackKey) !== launch.id)
-    drafts.dispatch(draftKey, { type: 'write', change: { text: '', comments: [] } })
+    drafts.dispatch(draftKey, { type: 'write', change: emptied })
   storage.small.set(name, null)
   return launch
 }
@@ -56,15 +58,17 @@ export async function sendLaunch(
 export async function takeBack({ api, drafts, storage }: App, launch: Launch): Promise<void> {
   const { id, runId, machineId, folder, client, worktree, prompt } = launch
   const draftKey = draftKeyOf(folder ? null : runId)
-  const write = (text: string): boolean => drafts.dispatch(draftKey, { type: 'write', change: { text } })
+  const write = (change: Partial<Draft>): boolean => drafts.dispatch(draftKey, { type: 'write', change })
   const before = drafts.get(draftKey).text
+  // The draft still holds the launch's own text while the reply to sending it is on its way.
+  const withoutLaunch = promptOf(drafts.get(draftKey)) === prompt ? emptied : { text: before }
   const both = !prompt || before.includes(prompt) ? before : [prompt, before].filter(Boolean).join('\n')
   // First, since the relay erases the text even if its reply is lost.
-  write(both)
+  write({ text: both })
   storage.small.set(takenBackKey, id)
   if (folder) storage.small.set(choicesKey, { machineId, folder, client, worktree })
   await api.call('DELETE /launches/:id', { params: { id } }).catch((error) => {
-    if (failedWith(error, 'conflict') && drafts.get(draftKey).text === both) write(before)
+    if (failedWith(error, 'conflict') && drafts.get(draftKey).text === both) write(withoutLaunch)
     throw error
   })
 }
