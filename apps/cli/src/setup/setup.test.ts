@@ -150,6 +150,7 @@ describe("the user's files", () => {
     '.codex/config.toml': '\uFEFF# mine\r\n[mcp_servers.other]\r\nenv = { SECRET = "hunter2" }\r\n',
     '.config/Code/User/mcp.json': '\uFEFF{\r\n\t// mine\r\n\t"servers": {\r\n\t\t"a": { "env": {}, },\r\n\t},\r\n}',
     '.config/opencode/opencode.jsonc': '{"mcp":{"other":{"environment":{"SECRET":"hunter2"}}}}',
+    '.gemini/settings.json': '{}',
     '.gemini/GEMINI.md': '',
     '.copilot/mcp-config.json': '{"mcpServers":{}}',
     '.cursor/hooks.json': '{"version":1,"hooks":{"stop":[{"command":"say done"}]}}',
@@ -167,6 +168,15 @@ describe("the user's files", () => {
     expect(machine.files()).toEqual(once)
     await run(machine, undefined, { remove: true })
     expect(machine.files()).toEqual(theirs)
+  })
+
+  test('get none for Gemini CLI where only Antigravity CLI uses their folder', async () => {
+    const machine = createMachine({ '.gemini/antigravity-cli/settings.json': '{}' })
+    await run(machine, undefined, { yes: true })
+    expect(Object.keys(machine.files()).filter((name) => name.startsWith('.gemini'))).toEqual([
+      '.gemini/antigravity-cli/settings.json',
+      '.gemini/config/mcp_config.json',
+    ])
   })
 
   test('are empty again after --remove if they were empty', async () => {

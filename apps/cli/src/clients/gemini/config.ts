@@ -11,7 +11,8 @@ export function gemini(environment: Environment): McpClient {
   return {
     name: 'gemini',
     title: 'Gemini CLI',
-    installedAt: [folder],
+    // Antigravity CLI has its files in the same folder.
+    installedAt: [config.user],
     program: 'gemini',
     config,
     serversKey: 'mcpServers',
