@@ -53,6 +53,12 @@ test.each(names)('%s loses its position, and keeps its other metadata', async (n
   if (!name.includes('compressed')) expect(after).toHaveLength(before.length)
 })
 
+test('a GIF loses the position in its XMP', async () => {
+  const gif = (property) => Buffer.from(`GIF89a!\xff\x0bXMP DataXMP<a dc:title="Boats" ${property}/>\0;`, 'latin1')
+  const position = 'exif:GPSLatitude="48,51.498N"'
+  expect(await clean(gif(position))).toEqual(gif(' '.repeat(position.length)))
+})
+
 test('the relay stores no position, from an agent or a person, in an image or in a file of any name', async () => {
   const ada = await (await startRelay()).addUser('ada')
   const before = photo('harbour.jpg')

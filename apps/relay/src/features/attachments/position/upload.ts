@@ -12,8 +12,8 @@ const lookAheadBytes = 128 * 1024
 /** A block's length stands before its signature, so a signature just past the cut is dealt with before the cut. */
 const lookBehindBytes = 16
 
-/** JPEG, WebP, and MP4 with its relatives: QuickTime, HEIC, AVIF, Canon's raw files and JPEG XL. */
-const cameraStart = /^(\xff\xd8\xff|RIFF.{4}WEBP|.{4}ftyp|.{4}JXL )/s
+/** JPEG, GIF, WebP, and MP4 with its relatives: QuickTime, HEIC, AVIF, Canon's raw files and JPEG XL. */
+const cameraStart = /^(\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP|.{4}ftyp|.{4}JXL )/s
 
 /** A file's name and declared type prove nothing, so its first bytes decide. */
 function cleanerFor(bytes: Buffer): Cleaner {
