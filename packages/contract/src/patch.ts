@@ -18,6 +18,8 @@ export type Listing = {
   oldPath?: string
   /** Such as `100644 → 100755`. */
   mode?: string
+  /** A symbolic link, whose one line is its target. */
+  isLink?: boolean
   /** Such as `LF → CRLF`. */
   lineEnds?: string
   /** The diff says only that it changed. */
@@ -32,6 +34,7 @@ export type Listing = {
  * line, after a carriage return.
  */
 const unlisted = /(?:^|\n)(?:\* Unmerged path |Only in |Binary files )/
+const linkMode = /\n(?:(?:new|deleted) file mode|index \S+) 120000\n/
 
 /** Throws if the patch is damaged, or holds a change that no listing would show. */
 export function readDiff(text: string): Listing[] {
@@ -43,7 +46,8 @@ export function readDiff(text: string): Listing[] {
     if (format && format !== 'git') return { ...listMerge(section), withheld }
     // What comes before the first file, such as a commit's message, has neither a name nor hunks.
     const patches = parsePatch(section).filter(({ oldFileName, hunks }) => format || oldFileName || hunks.length > 0)
-    return patches.map((patch) => ({ ...listChange(patch), withheld }))
+    const isLink = (format && linkMode.test(section)) || undefined
+    return patches.map((patch) => ({ ...listChange(patch), withheld, isLink }))
   })
 }
 

@@ -163,6 +163,42 @@ test('the working diff has staged, unstaged and untracked changes, and lists wha
   ])
 })
 
+test('a change that git would commit or merge is named, though the working tree has undone it', async () => {
+  const { write, path, git, commit, diff } = setUp({
+    'shop/a.ts': 'one\n',
+    'shop/b.ts': 'one\n',
+    'shop/old.ts': 'moved\n',
+  })
+  commit()
+  git('checkout', '-b', 'work')
+  write('shop/a.ts', 'committed\n')
+  commit()
+  write('shop/dump.sql', 'rows\n')
+  write('shop/b.ts', 'staged\n')
+  git('add', '-A')
+  git('mv', 'old.ts', 'new.ts')
+  rmSync(path('shop/dump.sql'))
+  write('shop/a.ts', 'one\n')
+  write('shop/b.ts', 'edited again\n')
+  const undone = (names) => [
+    `What changed in ${names} is not shown: git has it staged or committed, but the working tree has undone it.`,
+  ]
+  expect((await diff()).warnings).toEqual(undone('"dump.sql"'))
+  expect((await diff('main')).warnings).toEqual(undone('"a.ts", "dump.sql"'))
+  expect((await diff('main...HEAD')).warnings).toEqual([])
+})
+
+test('a symbolic link is told from a file that holds a path', async () => {
+  const { write, path, commit, diff } = setUp({ 'shop/text': 'a' })
+  for (const name of ['moved', 'gone']) symlinkSync(`${name}-target`, path(`shop/${name}`))
+  commit()
+  for (const name of ['moved', 'gone']) rmSync(path(`shop/${name}`))
+  for (const name of ['moved', 'new']) symlinkSync('../elsewhere', path(`shop/${name}`))
+  write('shop/text', 'new file mode 120000\n')
+  const links = Object.values((await diff()).files).filter(({ isLink }) => isLink)
+  expect(links.map((link) => link.path)).toEqual(['gone', 'moved', 'new'])
+})
+
 test('a revision is compared with the working tree, a range is not, and anything else is explained', async () => {
   const { write, path, git, commit, diff } = setUp({ 'shop/a.ts': 'one\n' })
   await expect(diff()).rejects.toThrow('is not in a git repository')

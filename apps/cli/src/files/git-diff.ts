@@ -122,7 +122,7 @@ async function listChanges(source: Source, { from, to }: Comparison): Promise<Li
   for (const path of to ? [] : await entries('--others', '--exclude-standard'))
     changes.push({ source, path: prefix + path, isNew: true })
 
-  const found: Listed[] = [{ changes, warnings: [] }]
+  const found: Listed[] = [{ changes, warnings: to ? [] : await findUndone(source, from, changes) }]
   for (const [path, comparison] of submodules) {
     try {
       const submodule = await repository.submodule(path)
@@ -133,6 +133,16 @@ async function listChanges(source: Source, { from, to }: Comparison): Promise<Li
     }
   }
   return { changes: found.flatMap((one) => one.changes), warnings: found.flatMap((one) => one.warnings) }
+}
+
+/** A file that was staged and then deleted or put back is no change in the working tree, but the next commit takes it. */
+async function findUndone({ repository, prefix }: Source, from: string, changes: Change[]): Promise<DiffWarning[]> {
+  const listed = new Set(changes.flatMap(({ path, oldPath }) => [path, oldPath]))
+  const staged = await repository.git('diff', ...options, '--cached', '--no-renames', '--name-only', '-z', from, '--')
+  const paths = staged.split('\0').slice(0, -1)
+  const undone = paths.map((path) => ({ path: prefix + path })).filter(({ path }) => !listed.has(path))
+  const why = 'git has it staged or committed, but the working tree has undone it'
+  return undone.length > 0 ? [{ ...warningOf('failed', undone), detail: why }] : []
 }
 
 /** The changes that come first get the room. */

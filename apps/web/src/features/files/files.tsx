@@ -187,7 +187,7 @@ function DiffView({ name = '', action, data, review, folded }: DiffViewProps): V
 
 function Change({ listing, review, startsOpen }: { listing: Listing; review: Review; startsOpen: boolean }): VNode {
   const t = useStrings(strings)
-  const { path, change, oldPath, mode, lineEnds, withheld, lines } = listing
+  const { path, change, oldPath, mode, isLink, lineEnds, withheld, lines } = listing
   const own = { ...review, comments: review.comments.filter((comment) => comment.path === path) }
   // Typing an answer must not redraw hundreds of files.
   return useMemo(() => {
@@ -195,6 +195,7 @@ function Change({ listing, review, startsOpen }: { listing: Listing; review: Rev
       change && t.changes[change],
       oldPath && t.from(reveal(oldPath)),
       mode,
+      isLink && t.link,
       lineEnds && t.lineEnds(lineEnds),
     ]
       .filter(Boolean)
