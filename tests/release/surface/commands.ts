@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs'
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { runProgram } from '../../support/relay-process.ts'
 import type { Build } from '../build.ts'
@@ -74,6 +74,7 @@ async function setupVariables(run, home: string): Promise<Parts> {
   for (const [variable, folder] of Object.entries(folders)) {
     mkdirSync(join(home, `at-${variable}`, folder), { recursive: true })
   }
+  writeFileSync(join(home, 'at-GEMINI_CLI_HOME/.gemini/settings.json'), '{}')
   return present(await pathsFollowed(run, ['setup', '--dry-run'], Object.keys(folders), home))
 }
 
