@@ -189,7 +189,7 @@ export async function runCommandLine(args: string[], script: string): Promise<nu
     if (error instanceof CommanderError) return error.exitCode === 0 ? exitCodes.ok : exitCodes.usage
     context.terminal.remark(`beckon: ${error instanceof Error ? error.message : error}`)
     if (error instanceof RequestError && error.code === 'invalid_token' && environment.variables.BECKON_TOKEN) {
-      context.terminal.remark('The token is from BECKON_TOKEN, which overrides a login. Correct it, or unset it.')
+      context.terminal.remark('The token is from BECKON_TOKEN, which overrides a login until you unset it.')
     }
     return exitCodeOf(error)
   }

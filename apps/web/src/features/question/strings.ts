@@ -31,7 +31,7 @@ export const strings = defineStrings({
       'When the ring is empty, the agent hears “no answer yet” and can keep waiting. Nothing is sent for you, and your draft stays.',
     notWaitingHelp: 'You can still answer. The agent gets it with its next Beckon call.',
     runEndedHelp: 'This run has ended. If you answer, you can pass it on to another run.',
-    warnings: 'The agent could not attach everything',
+    warnings: 'Not everything is shown',
     sentTo: (name: string): string => `Sent to ${name}`,
     escalatedTo: (name: string): string => `Escalated to ${name}`,
     returnedTo: {
@@ -127,7 +127,7 @@ export const strings = defineStrings({
     checkInHelp: '倒计时结束时，智能体会得知“尚无回答”，并可继续等待。不会替你发送任何内容，草稿也会保留。',
     notWaitingHelp: '你仍然可以回答。智能体下次调用 Beckon 时会收到。',
     runEndedHelp: '该会话已结束。回答后可以转给另一个会话。',
-    warnings: '智能体有部分附件未能添加',
+    warnings: '有些内容未显示',
     sentTo: (name) => `已发给 ${name}`,
     escalatedTo: (name) => `已转给代班人 ${name}`,
     returnedTo: {
