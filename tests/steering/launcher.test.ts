@@ -177,7 +177,8 @@ test('an agent that cannot be ended with the last folder is named, and stays in 
   startCli(['launcher', 'serve'], { env })
   const { runId } = await app.start('Paint the shed')
   claude.fail('stop')
-  const { stdout } = await startCli(['launcher', 'remove', 'shop'], { env }).done
+  const { status, stdout } = await startCli(['launcher', 'remove', 'shop'], { env }).done
+  expect(status).toBe(1)
   expect(stdout).toMatch(/agent in ~\/shop goes on.*supervisor does not answer/)
   await app.shows(runId, { live: true, state: 'working', controls: ['pause', 'resume', 'stop'] })
 })

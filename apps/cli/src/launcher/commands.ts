@@ -93,10 +93,12 @@ export async function remove({ environment, terminal }: Context, running: Progra
   // If the relay cannot be told, it shows the machine as offline.
   if (connection) await forgetMachine(environment, connection).catch(() => {})
   terminal.print('That was the last folder, so the launcher has stopped.')
+  let status: number = exitCodes.ok
   for await (const { text, goesOn } of endAgents(desk, connection, { launcherGoes: true })) {
     terminal.print(text, goesOn ? 'yellow' : undefined)
+    if (goesOn) status = exitCodes.failed
   }
-  return exitCodes.ok
+  return status
 }
 
 /** For after the command has been replaced, and for a service manager that cannot keep a process itself. */
