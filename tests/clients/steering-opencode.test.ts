@@ -236,6 +236,18 @@ test.each([
   expect((await opencode.phone.stalls()).map(([kind]) => kind)).not.toContain('turn_ended')
 })
 
+test.each([
+  ['a signal', 'lost', ({ tmux }) => tmux('run-shell', 'kill -TERM #{pane_pid}')],
+  ['Ctrl+C', null, ({ press }) => press('C-c')],
+])('an `opencode run` that %s ends leaves the stall %s', async (_, stall, end) => {
+  const runInTerminal = (name, options) => startInTerminal(name, { ...options, flags: ['run', 'Do the task.'] })
+  const opencode = await start(runInTerminal, () => [{ say: 'The tests pass, except', unfinished: true }])
+  await expect.poll(() => opencode.turns, patiently).toHaveLength(1)
+  await opencode.phone.shows({ state: 'working' })
+  end(opencode)
+  await opencode.phone.shows({ state: 'ended', stall })
+})
+
 function stateOf(home) {
   const folder = join(home, '.beckon/conversations')
   return readFileSync(join(folder, readdirSync(folder)[0], 'state.json'), 'utf8')

@@ -82,7 +82,7 @@ test('a pause holds although the process that holds it is killed', async () => {
 })
 
 /** As opencode does between two requests to the model: only the reply that it had begun has the error. */
-async function abortedTurn(variables = {}) {
+async function abortedTurn(variables = {}, beforeExit = async (_emit) => {}) {
   const { env, user } = await start()
   const { hooks, emit } = await loadPlugin({ ...env, ...variables })
   const phone = steer(user)
@@ -92,6 +92,7 @@ async function abortedTurn(variables = {}) {
   await emit('message.part.updated', { part: { type: 'text', text: 'First the tests.', time: { start: 1, end: 2 } } })
   await emit('message.updated', { info: { sessionID: 'one', error: { name: 'MessageAbortedError' } } })
   await emit('session.status', { status: { type: 'idle' } })
+  await beforeExit(emit)
   await hooks.dispose()
   return phone
 }
@@ -104,4 +105,13 @@ test('the words of a turn that the launcher ends are no final report', async () 
 
 test('a turn that opencode aborts as it exits, with no key pressed, has died', async () => {
   await (await abortedTurn()).shows({ state: 'ended', stall: 'lost' })
+})
+
+test('a session that is deleted in mid-turn has not died', async () => {
+  await (await abortedTurn({}, (emit) => emit('session.deleted'))).shows({ state: 'ended', stall: null })
+})
+
+test('on Windows, where no key can be seen, an opencode that quits in mid-turn has not died', async () => {
+  const NODE_OPTIONS = `--import=data:text/javascript,Object.defineProperty(process,'platform',{value:'win32'})`
+  await (await abortedTurn({ NODE_OPTIONS })).shows({ state: 'ended', stall: null })
 })

@@ -7,6 +7,8 @@ test.each([
   ['codex --no-daemon', 1, 60, true],
   ['node /usr/bin/gemini -i Paint', 9, 60, true],
   ['opencode --prompt Paint', 1, 2, true],
+  ['opencode --prompt Please run the tests', 1, 2, true],
+  ['node /usr/bin/gemini -i Now review it', 1, 2, true],
   ['opencode', 2, 1, false],
   ['opencode', 30, 60, false],
   ['codex exec Paint', 1, 60, false],

@@ -88,6 +88,8 @@ const isTerminal = (device: string): boolean => /^\/dev\/(pts\/|ttys?)\d+$/.test
 const justNowMs = 12_000
 /** A client that runs without its interface may share a terminal with a program that does read keys. */
 const headless = / (exec|e|review|run|serve|web|app-server|mcp-server|\S*acp)( |$)|gemini.* (-p|--prompt)[ =]/
+/** A first prompt may have any of those words. */
+const promptText = /(?<= (-i|--prompt|--prompt-interactive)[ =]).*/s
 
 /** Whether the client's own terminal has just had a key, later than `since`. No other terminal counts. Never throws. */
 export async function hasJustTyped(environment: Environment, clientPid: number, since: number): Promise<boolean> {
@@ -100,7 +102,7 @@ export async function hasJustTyped(environment: Environment, clientPid: number, 
 }
 
 export const isFreshKey = (command: string, typedAt: number, since: number): boolean =>
-  !headless.test(command) && typedAt > Math.max(since, Date.now() - justNowMs)
+  !headless.test(command.replace(promptText, '')) && typedAt > Math.max(since, Date.now() - justNowMs)
 
 /** When the terminal last had input. Its device's access time follows keys, and not the program's output. */
 async function readTerminal(environment: Environment, pid: number): Promise<number | undefined> {

@@ -1,5 +1,6 @@
 // `beckon hook opencode --stream`: one process serves all the events of one opencode, and keeps its conversations.
 import { createInterface } from 'node:readline'
+import { setImmediate } from 'node:timers/promises'
 import { afterExit } from '../../after-exit.ts'
 import { readEnvironment } from '../../connection/index.ts'
 import { type Conversation, connectFor, openConversation, reasonToWake, type State } from '../../conversation/index.ts'
@@ -29,6 +30,8 @@ export async function serveStream(adapter: Adapter): Promise<never> {
   let queue = Promise.resolve()
   let actions = 0
   let isGone = false
+  /** A terminal sends its Ctrl+C to this process too, where opencode runs without its interface. */
+  let gotCtrlC = false
   /** The one that the person last wrote to. They may not have seen the reports of the others. */
   let latestSession: string | undefined
   const write = (message: ToPlugin): unknown => process.stdout.write(`${JSON.stringify(message)}\n`)
@@ -50,7 +53,8 @@ export async function serveStream(adapter: Adapter): Promise<never> {
 
   /** A signal or a lost terminal makes opencode abort and quit, just as its user or the launcher's End does. */
   async function wasCutShort(session: string, { phase }: State): Promise<boolean> {
-    if (environment.variables.OPENCODE_SERVER_USERNAME === launchedUser) return false
+    const seesKeys = environment.platform !== 'win32'
+    if (gotCtrlC || !seesKeys || environment.variables.OPENCODE_SERVER_USERNAME === launchedUser) return false
     const wasAtWork = phase === 'working' || Date.now() - (abortedAt.get(session) ?? 0) < exitingMs
     return wasAtWork && !(await hasJustTyped(environment, process.ppid, 0))
   }
@@ -67,12 +71,9 @@ export async function serveStream(adapter: Adapter): Promise<never> {
     // Wait until this event is served. Before that the run looks idle, and a waiting note would start a second turn.
     void queue.then(() => stopAndWake(hook)).catch(() => {})
     stopWhenForgotten(conversation, event.session, left.signal).catch(() => {})
-    async function close(isQuit: boolean): Promise<void> {
+    async function close(onPurpose: boolean): Promise<void> {
       kept.delete(event.session)
       left.abort()
-      const hasDied = await wasCutShort(event.session, conversation.store.read())
-      if (hasDied) conversation.store.apply({ type: 'turnStarted', mark: 0 })
-      const onPurpose = isQuit && !hasDied
       const typed = onPurpose && event.session === latestSession && (await steering.isQuitAtTerminal(hook))
       await steering.closed(hook, onPurpose, typed).finally(stepDown)
       handOver(conversation.store.read().outageSince !== null)
@@ -118,7 +119,7 @@ export async function serveStream(adapter: Adapter): Promise<never> {
     })
   }
 
-  const onPurpose = await new Promise<boolean>((resolve) => {
+  const isQuit = await new Promise<boolean>((resolve) => {
     function receive(message: FromPlugin): void {
       if (message.type === 'event') enqueue(message.id, Object(message.fields))
       else if (message.type === 'cancel') cancels.get(message.id)?.abort()
@@ -129,6 +130,7 @@ export async function serveStream(adapter: Adapter): Promise<never> {
       }
     }
     process.stdout.on('error', () => {})
+    process.once('SIGINT', () => (gotCtrlC = true))
     watchInterrupts().addEventListener('abort', () => resolve(false))
     createInterface(process.stdin)
       .on('close', () => resolve(false))
@@ -146,7 +148,14 @@ export async function serveStream(adapter: Adapter): Promise<never> {
   for (const cancelled of cancels.values()) cancelled.abort()
   await queue
   await Promise.all(waiting)
-  await Promise.allSettled([...kept.values()].map(({ close }) => close(onPurpose)))
+  // Node tells of a signal only after the end of input that came with it.
+  await setImmediate()
+  const closings = [...kept].map(async ([session, { conversation, close }]) => {
+    const hasDied = await wasCutShort(session, conversation.store.read())
+    if (hasDied) conversation.store.apply({ type: 'turnStarted', mark: 0 })
+    await close((isQuit || gotCtrlC) && !hasDied)
+  })
+  await Promise.allSettled(closings)
   process.exit(0)
 }
 
