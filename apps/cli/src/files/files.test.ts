@@ -188,6 +188,20 @@ test('a change that git would commit or merge is named, though the working tree 
   expect((await diff('main...HEAD')).warnings).toEqual([])
 })
 
+test('a conflict that leaves a file as it was is not taken for an undone change', async () => {
+  const { write, git, commit, diff } = setUp({ 'shop/a.ts': 'one\n', 'shop/b.ts': 'one\n' })
+  commit()
+  git('checkout', '-b', 'theirs')
+  git('rm', 'a.ts')
+  write('shop/b.ts', 'two\n')
+  commit()
+  git('checkout', 'main')
+  write('shop/a.ts', 'ours\n')
+  commit()
+  expect(() => git('merge', 'theirs')).toThrow()
+  expect((await diff()).warnings).toEqual([])
+})
+
 test('a symbolic link is told from a file that holds a path', async () => {
   const { write, path, commit, diff } = setUp({ 'shop/text': 'a' })
   for (const name of ['moved', 'gone']) symlinkSync(`${name}-target`, path(`shop/${name}`))

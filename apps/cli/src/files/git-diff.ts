@@ -138,7 +138,9 @@ async function listChanges(source: Source, { from, to }: Comparison): Promise<Li
 /** A file that was staged and then deleted or put back is no change in the working tree, but the next commit takes it. */
 async function findUndone({ repository, prefix }: Source, from: string, changes: Change[]): Promise<DiffWarning[]> {
   const listed = new Set(changes.flatMap(({ path, oldPath }) => [path, oldPath]))
-  const staged = await repository.git('diff', ...options, '--cached', '--no-renames', '--name-only', '-z', from, '--')
+  // A file that is in conflict has nothing staged.
+  const names = ['--no-renames', '--diff-filter=u', '--name-only', '-z']
+  const staged = await repository.git('diff', ...options, '--cached', ...names, from, '--')
   const paths = staged.split('\0').slice(0, -1)
   const undone = paths.map((path) => ({ path: prefix + path })).filter(({ path }) => !listed.has(path))
   const why = 'git has it staged or committed, but the working tree has undone it'
