@@ -149,6 +149,22 @@ test("after its last prompt, a run's report opens by itself, but none from befor
   await page.getByRole('article').getByText('It is made').waitFor()
 })
 
+test('a report does not hide that a decision is still queued', async () => {
+  const run = newRun()
+  const { id } = await prompt(run, 'make one')
+  await stall('error', 'Rate limit', run)
+  const page = await inbox.open(`/q/${id}`)
+  await expect.poll(() => page.title()).toBe('(2) Beckon')
+  await page.route('**/answer', (route) => route.abort())
+  await button(page, 'Allow').tap()
+  await shown(page, 'opens here by itself')
+  expect(page.url()).toContain(id)
+
+  await page.unroute('**/answer')
+  await page.evaluate(() => dispatchEvent(new Event('online')))
+  await page.getByRole('article').getByText('Rate limit').waitFor()
+})
+
 test("a run's page folds the prompts that were simply allowed, or left to the terminal, into its steps", async () => {
   const run = newRun()
   const { user } = inbox
@@ -180,6 +196,37 @@ test("a run's page folds the prompts that were simply allowed, or left to the te
   await expectAccessible(page)
   await page.getByRole('link', { name: 'Allow Bash? make two' }).tap()
   await page.waitForURL(`**/q/${second}`)
+})
+
+test('an open fold stays open while prompts come and go, and when earlier ones join it', async () => {
+  const run = newRun()
+  const withdraw = ({ id }) => inbox.user.agent.post(`/questions/${id}/withdraw`)
+  for (let count = 0; count < 52; count++) await withdraw(await prompt(run, `make ${count}`))
+  const page = await inbox.open(`/agents/${run.id}`)
+  const isOpen = () => page.getByText('make 51').isVisible()
+  await page.getByText('Asked 50 times').tap()
+  await button(page, 'Show earlier').tap()
+  await shown(page, 'Asked 52 times')
+  expect.soft(await isOpen(), 'with earlier ones').toBe(true)
+
+  const next = await prompt(run, 'make more')
+  await page.getByRole('article').getByText('make more').waitFor()
+  expect.soft(await isOpen(), 'above an open prompt').toBe(true)
+  await withdraw(next)
+  await shown(page, 'Asked 53 times')
+  expect.soft(await isOpen(), 'with that prompt').toBe(true)
+
+  await page.getByText('Asked 53 times').tap()
+  await prompt(run, 'make the last')
+  await page.getByRole('article').getByText('make the last').waitFor()
+  expect(await isOpen(), 'once it was closed').toBe(false)
+})
+
+test("the line that is kept of a prompt spells out a character that can't be seen", async () => {
+  await inbox.user.post(`/questions/${(await prompt(newRun(), 'rm \u202Etxt.a')).id}/answer`, { choices: [0] })
+  const page = await inbox.open('/history')
+  await page.getByRole('searchbox').fill('txt.a')
+  expect(await page.getByText('txt.a').first().textContent()).toBe('rm ⟨U+202E⟩txt.a')
 })
 
 test('history folds permissions away, and opens a report that was found by its words', async () => {

@@ -52,7 +52,9 @@ export function useNext({ store, reports, groups, rows }: InboxState): Next {
     setDecided(undefined)
   }, [id])
 
-  const arrived = following && (promptAfter(following) ?? reportAfter(following))
+  /** A report would hide that the decision has not reached the relay. */
+  const isQueued = groups.value.queued.some((question) => question.id === id)
+  const arrived = following && (promptAfter(following) ?? (isQueued ? undefined : reportAfter(following)))
   useLayoutEffect(() => openLate(arrived), [arrived?.id])
 
   useEffect(() => {

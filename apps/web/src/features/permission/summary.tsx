@@ -1,4 +1,5 @@
 import type { Question } from '@beckon/contract'
+import { reveal } from '@beckon/contract/reveal'
 import type { VNode } from 'preact'
 import { defineStrings, useStrings } from '../../app/index.ts'
 
@@ -16,7 +17,9 @@ const toolOf = (title: string | null): string | undefined => title?.match(/^Allo
 function commandOf(message: string, directory: string | undefined): string | undefined {
   const block = /^(?:`\w+`\n\n)?(`{3,})\w*\n([\s\S]*?)(?:\n\1|$)/.exec(message.slice(0, 1_000))?.[2]
   const patched = block?.startsWith('*** Begin Patch') ? /^\*\*\* \w+ File: (.+)/m.exec(block)?.[1] : undefined
-  const command = patched ?? block?.trim().replace(/\n+/g, ' ⏎ ')
+  const line = patched ?? block?.trim().replace(/\n+/g, ' ⏎ ')
+  // A hook spells out hidden characters, but the line that the relay keeps is made from the input itself.
+  const command = line && reveal(line)
   // A whole path would leave no room for the file's name.
   return directory && command?.startsWith(`${directory}/`) ? command.slice(directory.length + 1) : command
 }

@@ -1,7 +1,7 @@
 import './steps.css'
 import type { Question, Run, Step } from '@beckon/contract'
 import { ChevronRight, CircleX, MessagesSquare } from 'lucide'
-import type { VNode } from 'preact'
+import type { DetailsHTMLAttributes, VNode } from 'preact'
 import { defineStrings, useAction, useApp, useStrings } from '../../app/index.ts'
 import { Button, Icon, Notice, RelativeTime } from '../../ui/index.ts'
 import { Markdown } from '../markdown/index.ts'
@@ -72,18 +72,37 @@ export function placed(steps: Step[]): PlacedStep[] {
   })
 }
 
+/** The places of the steps that the reader has unfolded. A fold is drawn anew as entries come and go around it. */
+export type Unfolded = Set<PlacedStep['place']>
+
+function keptOpen(steps: PlacedStep[], unfolded: Unfolded): DetailsHTMLAttributes<HTMLDetailsElement> {
+  return {
+    open: steps.some(({ place }) => unfolded.has(place)),
+    onToggle({ currentTarget }) {
+      for (const { place } of steps) unfolded[currentTarget.open ? 'add' : 'delete'](place)
+    },
+  }
+}
+
+type StepsProps = { steps: PlacedStep[]; unfolded: Unfolded }
+
 /** With `isAtWork`, the last of them is what the agent is doing now. */
-export function Steps({ steps, isAtWork }: { steps: PlacedStep[]; isAtWork?: boolean }): VNode[] {
+export function Steps({ steps, unfolded, isAtWork }: StepsProps & { isAtWork?: boolean }): VNode[] {
   return fold(steps).map((part, index, parts) =>
     Array.isArray(part) ? (
-      <Tools key={part[0]?.place} steps={part} showsLatest={isAtWork && index === parts.length - 1} />
+      <Tools
+        key={part[0]?.place}
+        steps={part}
+        unfolded={unfolded}
+        showsLatest={isAtWork && index === parts.length - 1}
+      />
     ) : (
-      <Single key={part.place} step={part} />
+      <Single key={part.place} step={part} unfolded={unfolded} />
     ),
   )
 }
 
-function Tools({ steps, showsLatest }: { steps: PlacedStep[]; showsLatest?: boolean }): VNode {
+function Tools({ steps, unfolded, showsLatest }: StepsProps & { showsLatest?: boolean }): VNode {
   const t = useStrings(strings)
   const lines = (
     <ol class="step-lines" aria-label={t.steps}>
@@ -109,7 +128,7 @@ function Tools({ steps, showsLatest }: { steps: PlacedStep[]; showsLatest?: bool
     .map(([action, count]: [Action, number]) => t.did[action](count))
     .join(t.comma)
   return (
-    <details class="step-fold">
+    <details class="step-fold" {...keptOpen(steps, unfolded)}>
       <summary>
         <Icon icon={ChevronRight} size={14} class="step-chevron" />
         <span>
@@ -126,8 +145,9 @@ function Tools({ steps, showsLatest }: { steps: PlacedStep[]; showsLatest?: bool
   )
 }
 
-function Single({ step: { kind, text, at, output, leftOut } }: { step: Step }): VNode {
+function Single({ step, unfolded }: { step: PlacedStep; unfolded: Unfolded }): VNode {
   const t = useStrings(strings)
+  const { kind, text, at, output, leftOut } = step
   if (leftOut) return <p class="step-gap">{t.leftOut(leftOut)}</p>
   if (kind === 'words') {
     return (
@@ -148,7 +168,7 @@ function Single({ step: { kind, text, at, output, leftOut } }: { step: Step }): 
     )
   }
   return (
-    <details class="step-fold step-failed">
+    <details class="step-fold step-failed" {...keptOpen([step], unfolded)}>
       <summary>
         <Icon icon={ChevronRight} size={14} class="step-chevron" />
         <code dir="auto">{text}</code>

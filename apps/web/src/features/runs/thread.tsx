@@ -12,7 +12,7 @@ import { isOfTool, PromptLine, useSummary } from '../permission/index.ts'
 import { OutgoingNotice } from '../question-store/index.ts'
 import { AnswerSummary, excerpt, LimitReset, StateBadge, stallLooks, stallStrings } from '../summaries/index.ts'
 import { SendElsewhere } from './note-box.tsx'
-import { asStep, type PlacedStep, placed, Steps, WordsOffer } from './steps.tsx'
+import { asStep, type PlacedStep, placed, Steps, type Unfolded, WordsOffer } from './steps.tsx'
 import { strings } from './strings.ts'
 import { itemOf, type RunThread, useRunThread } from './use-runs.ts'
 
@@ -45,6 +45,7 @@ function isRoutine(question: Question): boolean {
 export function Entries({ thread, onEarlier }: { thread: RunThread; onEarlier(): Promise<void> }): VNode {
   const t = useStrings(strings)
   const earlier = useAction(onEarlier)
+  const [unfolded] = useState<Unfolded>(new Set())
   const all = thread.entries.toReversed()
   const prompts = all.flatMap((entry) => (entry.type === 'question' && isRoutine(entry.question) ? entry.question : []))
   const entries = all.filter((entry) => !prompts.some(({ id }) => id === itemOf(entry).id))
@@ -72,11 +73,11 @@ export function Entries({ thread, onEarlier }: { thread: RunThread; onEarlier():
         {all.length + thread.steps.length === 0 && <p class="muted">{t.emptyThread}</p>}
         {entries.map((entry, index) => (
           <Fragment key={itemOf(entry).id}>
-            <Steps steps={stepsBefore(index)} />
+            <Steps steps={stepsBefore(index)} unfolded={unfolded} />
             <Entry entry={entry} run={thread.run} />
           </Fragment>
         ))}
-        <Steps steps={stepsBefore(entries.length)} isAtWork={thread.run.state === 'working'} />
+        <Steps steps={stepsBefore(entries.length)} unfolded={unfolded} isAtWork={thread.run.state === 'working'} />
         <LimitReset run={thread.run} />
         <WordsOffer run={thread.run} />
       </div>
