@@ -99,6 +99,16 @@ test("a screen's late save does not hide what another device changed after it", 
   expect(await switchOf('Hide', true).count()).toBe(1)
 })
 
+test('a switch that was saved stays, although the settings cannot be read again', async () => {
+  const page = await openStale('/settings/notifications')
+  const hide = page.getByRole('switch', { name: 'Hide' })
+  const save = await hold(page, 'PATCH /notifications/settings', () => hide.click())
+  const read = await hold(page, 'GET /notifications/settings', save.arrive)
+  await page.route('**/api/v1/notifications/settings', () => {})
+  await read.cut()
+  expect(await hide.isChecked()).toBe(true)
+})
+
 test("a switch's reply does not take back the switch that was pressed next", async () => {
   const page = await inbox.open('/settings/notifications', { user: await inbox.relay.addUser('lou') })
   const switchOf = (name) => page.getByRole('switch', { name })

@@ -1,7 +1,15 @@
 import type { Channel, NotificationSettings, QuietHours, SavedNotificationSettings, Settings } from '@beckon/contract'
 import type { VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
-import { retryOnConflict, useAction, useApp, useErrorText, useKeptEdits, useStrings } from '../../app/index.ts'
+import {
+  type Resource,
+  retryOnConflict,
+  useAction,
+  useApp,
+  useErrorText,
+  useKeptEdits,
+  useStrings,
+} from '../../app/index.ts'
 import {
   Actions,
   Button,
@@ -32,7 +40,7 @@ export function NotificationsPage(): VNode {
             <ThisDevice channels={items} pushKey={pushKey} onChange={channels.reload} />
             <ChannelSection channels={items} onChange={channels.reload} canManage />
             <Loaded resource={settings}>
-              {(data) => <Rules stored={data} channels={items} onChange={settings.reload} />}
+              {(data) => <Rules stored={data} channels={items} resource={settings} />}
             </Loaded>
           </>
         )}
@@ -44,7 +52,7 @@ export function NotificationsPage(): VNode {
 type RulesProps = {
   stored: SavedNotificationSettings
   channels: Channel[]
-  onChange(): Promise<void>
+  resource: Resource<SavedNotificationSettings>
 }
 
 /** Quiet hours are saved whole, so a change to them is a function of the relay's copy: this tab's may be stale. */
@@ -56,12 +64,14 @@ function withChange(settings: SavedNotificationSettings, change: Change): SavedN
 
 const reminderMinutes = [2, 5, 15, 30, 60]
 
-function Rules({ stored, channels, onChange }: RulesProps): VNode {
+function Rules({ stored, channels, resource }: RulesProps): VNode {
   const t = useStrings(strings)
   const { api, toast } = useApp()
   const errorText = useErrorText()
   const saving = useRef<Promise<unknown>>(Promise.resolve())
   const [unsaved, setUnsaved] = useState<Change[]>([])
+  const latest = useRef(stored)
+  latest.current = stored
   const settings = unsaved.reduce(withChange, stored)
   const { paused, hideContent, muteUpdates, remindAfterMinutes, fallbackChannelId } = settings
 
@@ -75,8 +85,11 @@ function Rules({ stored, channels, onChange }: RulesProps): VNode {
     }
     const sent = saving.current.then(() => retryOnConflict(patch))
     saving.current = sent.catch(() => {})
-    // The reply may be older than what was read meanwhile.
-    return sent.then(onChange)
+    // The reply may be older than what was read meanwhile, so only the change is kept, until the next read.
+    return sent.then(() => {
+      resource.set(withChange(latest.current, change))
+      void resource.reload()
+    })
   }
 
   /** Shown at once, and taken back if it fails. */
