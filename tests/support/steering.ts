@@ -12,8 +12,11 @@ export function steer(user) {
   const thread = async (type) =>
     (await user.get(`/runs/${(await run()).id}/thread`)).body.items.flatMap((entry) => entry[type] ?? []).reverse()
   const shows = (expected) => expect.poll(run, patiently).toMatchObject(expected)
-  const request = async (action) =>
-    expect((await user.post(`/runs/${(await run()).id}/control`, { action })).status).toBe(200)
+  /** A run's watch can come before its first report, and until then the relay refuses a control. */
+  const request = (action) =>
+    expect
+      .poll(async () => (await user.post(`/runs/${(await run()).id}/control`, { action })).status, patiently)
+      .toBe(200)
   return {
     runs,
     run,
