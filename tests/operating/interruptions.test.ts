@@ -10,13 +10,21 @@ afterAll(() => relay.remove())
 const backup = join(relay.home, 'backup.db')
 const draftsIn = (directory) => readdirSync(directory, { recursive: true }).filter((name) => name.includes('.partial'))
 
-/** Runs a command that sends itself a signal when it is about to make this call of `node:fs`. */
+/**
+ * Runs a command that sends itself a signal when it is about to make this call of `node:fs`. Node's threads are busy
+ * then, so that what the call leaves to them happens after the signal.
+ */
 function interrupted(args, { signal, before }) {
   const preload = `
+    import { pbkdf2 } from 'node:crypto'
     import fs from 'node:fs'
     import { syncBuiltinESMExports } from 'node:module'
     const real = fs.${before}
-    fs.${before} = (...args) => (process.kill(process.pid, '${signal}'), real(...args))
+    fs.${before} = (...args) => {
+      for (let thread = 0; thread < 4; thread++) pbkdf2('', '', 60_000, 32, 'sha256', () => {})
+      process.kill(process.pid, '${signal}')
+      return real(...args)
+    }
     syncBuiltinESMExports()`
   const env = { ...relay.env, NODE_OPTIONS: `--import=data:text/javascript;base64,${btoa(preload)}` }
   return runProgram(relayProgram, args, { env, cwd: relay.home })

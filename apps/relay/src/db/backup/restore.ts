@@ -50,7 +50,9 @@ export async function restore(source: string | Readable, options: OpenOptions): 
   // What is checked is the copy, so that it is the very bytes that go into service.
   const draft = createDraft(databaseFile(dataDir))
   try {
-    await pipeline(isFile ? createReadStream(source) : source, createWriteStream(draft.path)).catch((cause) => {
+    // The stream opens its file later, and must not make it anew if Ctrl+C has discarded it by then.
+    const copy = createWriteStream(draft.path, { flags: 'r+' })
+    await pipeline(isFile ? createReadStream(source) : source, copy).catch((cause) => {
       throw refusal(reasonOf(cause))
     })
     const fault = findFault(draft.path, readSqliteMigrations(options.migrations))
