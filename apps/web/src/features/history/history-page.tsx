@@ -212,7 +212,7 @@ function EntryRow({ entry, href, withHost, onDeleted }: EntryRowProps): VNode {
           <RunLine run={entry.run} fallback={label || t.report} withHost={withHost} />
           <RelativeTime at={entry.createdAt} />
         </div>
-        <p class="history-excerpt" dir="auto">
+        <p class="history-excerpt clamp" dir="auto">
           {title && <strong>{title} </strong>}
           {command ? <code>{command}</code> : excerpt(message)}
         </p>

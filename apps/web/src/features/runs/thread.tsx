@@ -48,7 +48,7 @@ export function Entries({ thread, onEarlier }: { thread: RunThread; onEarlier():
   const [unfolded] = useState<Unfolded>(new Set())
   const all = thread.entries.toReversed()
   const prompts = all.flatMap((entry) => (entry.type === 'question' && isRoutine(entry.question) ? entry.question : []))
-  const entries = all.filter((entry) => !prompts.some(({ id }) => id === itemOf(entry).id))
+  const entries = all.filter((entry) => entry.type !== 'question' || !isRoutine(entry.question))
   const times = entries.map((entry) => itemOf(entry).createdAt)
   const { title, startedAt } = thread.run
   const first =
@@ -123,7 +123,7 @@ function QuestionEntry({ question, run }: { question: Question; run: Run }): VNo
     <>
       <Card icon={CircleHelp} caption={caption} at={question.createdAt}>
         {isOfTool(question) ? (
-          <p class="thread-prompt">
+          <p class="thread-prompt clamp">
             <PromptLine question={question} />
           </p>
         ) : (
